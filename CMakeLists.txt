@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(sheaf VERSION 0.1.0 DESCRIPTION "Gameplay objects replicated from a server to its clients" LANGUAGES CXX)
+
+option(SHEAF_BUILD_TESTS "Build Sheaf's tests" ${PROJECT_IS_TOP_LEVEL})
+option(SHEAF_WARNINGS_AS_ERRORS "Fail the build on a compiler warning in Sheaf's code" OFF)
+option(SHEAF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+    include(tools/cmake/toolchain.cmake)
+endif()
+include(tools/cmake/dependencies.cmake)
+include(tools/cmake/targets.cmake)
+
+foreach(library IN ITEMS core net replication server client)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${library}/src/*.cpp")
+    if(sources AND EXISTS "${PROJECT_SOURCE_DIR}/${library}/CMakeLists.txt")
+        add_subdirectory(${library})
+    endif()
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+    sheaf_add_subdirectories(tools)
+    if(SHEAF_BUILD_TESTS)
+        enable_testing()
+        include(tools/cmake/tests.cmake)
+        sheaf_add_subdirectories(tests)
+    endif()
+endif()

@@ -1,0 +1,1 @@
+sheaf_add_library(net PRIVATE PkgConfig::enet)

@@ -1,0 +1,1 @@
+sheaf_add_tests(net LINK sheaf::net PkgConfig::enet)

@@ -1,0 +1,62 @@
+# How Sheaf's own libraries and programs are declared.
+
+# sheaf_set_build_options(<target>)
+# Gives a target the project's language level and warnings.
+function(sheaf_set_build_options target)
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    target_compile_options(${target} PRIVATE
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor -Woverloaded-virtual
+        -Wold-style-cast -Wimplicit-fallthrough
+        # Designated initialisers that leave members at their defaults are the house style.
+        -Wno-missing-field-initializers)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        # In a unity build g++ takes every source file for a header, and warns of its file-local types.
+        target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+        if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+            # g++ 12 sees overlapping copies in correct std::string code (GCC bug 105329).
+            target_compile_options(${target} PRIVATE -Wno-restrict)
+        endif()
+    endif()
+    if(SHEAF_WARNINGS_AS_ERRORS)
+        target_compile_options(${target} PRIVATE -Werror)
+    endif()
+endfunction()
+
+# sheaf_add_library(<name> [PUBLIC <library>...] [PRIVATE <library>...])
+# Makes sheaf_<name>, also known as sheaf::<name>, from this folder's src/ and include/.
+# It is shared, because a program and the game modules that it loads must use one copy.
+function(sheaf_add_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+    set(target sheaf_${name})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+    add_library(${target} SHARED ${sources})
+    add_library(sheaf::${name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" PRIVATE src)
+    target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    # Calls within the library are then inlined and bound as they would be in a static one.
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    if(NOT SHEAF_SANITIZE)
+        # A call outside the link list fails here and not at load time. Clang's sanitizers need such calls.
+        target_link_options(${target} PRIVATE LINKER:--no-undefined)
+    endif()
+    sheaf_set_build_options(${target})
+endfunction()
+
+# sheaf_add_program(<name> SOURCES <file>... [LINK <library>...])
+function(sheaf_add_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE ${arg_LINK})
+    sheaf_set_build_options(${name})
+endfunction()
+
+# sheaf_add_subdirectories(<folder>)
+# Adds each folder directly inside <folder> that has a CMakeLists.txt.
+function(sheaf_add_subdirectories folder)
+    file(GLOB lists CONFIGURE_DEPENDS "${folder}/*/CMakeLists.txt")
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH subdirectory)
+        add_subdirectory("${subdirectory}")
+    endforeach()
+endfunction()

@@ -1,0 +1,34 @@
+# Choices for the whole build tree, made only when Sheaf is the top-level project.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Source files in one unity batch")
+
+find_program(SHEAF_CCACHE ccache)
+if(SHEAF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    # With a base folder, several checkouts share their cache entries.
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${SHEAF_CCACHE}")
+endif()
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold SHEAF_HAS_MOLD)
+if(SHEAF_HAS_MOLD)
+    add_link_options(-fuse-ld=mold)
+endif()
+
+if(SHEAF_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
+    add_compile_options(${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(${sanitizers})
+endif()
