@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sheaf/net/detail/transport.hpp>
+#include <sheaf/net/link_spec.hpp>
+
+#include <cstdint>
+#include <memory>
+
+namespace sheaf::detail {
+
+/// Worsens what another transport sends. Packets are lost, duplicated and delayed; messages and disconnections are
+/// only delayed, and keep their order. A delay runs from the next `flush` or `poll`.
+class ImpairedTransport : public Transport {
+public:
+    /// Applies to what is sent from now on. Throws std::invalid_argument for a value out of range.
+    virtual void set_spec(const LinkSpec& spec) = 0;
+};
+
+/// The same seed and the same calls give the same result on every platform.
+/// Throws std::invalid_argument for a value out of range.
+[[nodiscard]] std::unique_ptr<ImpairedTransport> impair(std::unique_ptr<Transport> inner, const LinkSpec& spec,
+                                                        std::uint64_t seed);
+
+}  // namespace sheaf::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <sheaf/net/detail/net_time.hpp>
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <string>
+
+// All that Sheaf's programs ask of the operating system, apart from sockets and loading modules.
+namespace sheaf::detail {
+
+/// The time on a clock that never jumps.
+[[nodiscard]] NetTime steady_now();
+
+/// Makes SIGINT and SIGTERM raise the stop flag instead of ending the process. For `main` only.
+void catch_stop_signals();
+[[nodiscard]] bool stop_requested();
+
+/// Makes a write to a closed pipe fail instead of ending the process. For `main` only.
+void ignore_broken_pipes();
+
+[[nodiscard]] bool stdout_is_terminal();
+
+struct InputLine {
+    std::string text;       ///< Without its line ending.
+    bool too_long = false;  ///< `text` is only the start of the line: report it, don't act on it.
+};
+
+/// Reads lines without ever blocking. In a background job it leaves the terminal alone.
+class LineReader {
+public:
+    static constexpr std::size_t max_line_bytes = 4096;
+
+    /// Reads standard input by default. Does not own the descriptor.
+    explicit LineReader(int descriptor = 0) : descriptor_(descriptor) {}
+
+    /// The next whole line, if one has arrived. The last line needs no line ending.
+    [[nodiscard]] std::optional<InputLine> poll();
+
+    /// Whether the input is over and every line has been given.
+    [[nodiscard]] bool ended() const { return closed_ && lines_.empty(); }
+
+private:
+    void read_some();
+    void finish_line();
+
+    int descriptor_;
+    std::deque<InputLine> lines_;
+    InputLine partial_;
+    bool closed_ = false;
+};
+
+}  // namespace sheaf::detail

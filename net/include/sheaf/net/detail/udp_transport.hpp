@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sheaf/net/detail/transport.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace sheaf::detail {
+
+/// A transport over UDP and IPv4. A peer counts as connected only once it has shown that it receives at its address.
+class UdpTransport : public Transport {
+public:
+    /// The local port, which the system chose if 0 was asked for.
+    [[nodiscard]] virtual std::uint16_t port() const = 0;
+};
+
+inline constexpr std::size_t max_udp_peers = 4000;
+
+/// Listens on an IPv4 address or "localhost". Clients beyond `max_peers`, or beyond `max_per_address` from one
+/// address, are refused with the reason. The latter defaults to 64, and to no limit when listening on loopback.
+/// Throws std::runtime_error with one line that names the cause.
+[[nodiscard]] std::unique_ptr<UdpTransport> listen_udp(const std::string& address, std::uint16_t port,
+                                                       std::size_t max_peers,
+                                                       std::optional<std::size_t> max_per_address = std::nullopt);
+
+/// Starts to connect; looking up a name may block. Within 5 s of its first poll the transport gives `connected` or
+/// `disconnected` for `server_peer`. Throws std::runtime_error with one line that names the cause.
+[[nodiscard]] std::unique_ptr<UdpTransport> connect_udp(const std::string& host, std::uint16_t port);
+
+}  // namespace sheaf::detail

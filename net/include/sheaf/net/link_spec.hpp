@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sheaf {
+
+/// How bad to make one direction of a link, to try a game under poor conditions. The default is a perfect link.
+struct LinkSpec {
+    double loss = 0;                         ///< The chance, 0 to 1, that a packet is dropped.
+    double duplicate = 0;                    ///< The chance, 0 to 1, that a packet is sent twice.
+    std::chrono::duration<double> delay{};   ///< Added to every packet; up to 10 s.
+    std::chrono::duration<double> jitter{};  ///< Each packet waits up to this much more, which reorders; up to 10 s.
+
+    friend bool operator==(const LinkSpec&, const LinkSpec&) = default;
+};
+
+/// Reads text such as `loss=10%,delay=50ms,jitter=20ms,dup=2%`. Each setting is optional; times are in `ms` or `s`.
+/// On a mistake it gives nothing and sets `error` to one line that names it.
+[[nodiscard]] std::optional<LinkSpec> parse_link_spec(std::string_view text, std::string& error);
+
+}  // namespace sheaf
