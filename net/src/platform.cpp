@@ -1,0 +1,115 @@
+#include <sheaf/net/detail/platform.hpp>
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <string_view>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+// A signal handler can reach nothing but a global.
+std::atomic<bool> stop_flag{false};  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+static_assert(std::atomic<bool>::is_always_lock_free);
+
+void handle_signal(int number, void (*handler)(int)) {
+    struct sigaction action = {};
+    action.sa_handler = handler;
+    action.sa_flags = SA_RESTART;
+    sigemptyset(&action.sa_mask);
+    sigaction(number, &action, nullptr);
+}
+
+bool is_background_terminal(int descriptor) {
+    const pid_t foreground = tcgetpgrp(descriptor);
+    return foreground != -1 && foreground != getpgrp();
+}
+
+/// In a process that starts with standard input closed, the game's own socket takes that descriptor.
+bool is_datagram_socket(int descriptor) {
+    int type = 0;
+    socklen_t size = sizeof type;
+    return getsockopt(descriptor, SOL_SOCKET, SO_TYPE, &type, &size) == 0 && type == SOCK_DGRAM;
+}
+
+/// The count of bytes read, 0 at the end of the input, or nothing if there is none for now.
+std::optional<std::size_t> read_if_ready(int descriptor, char* buffer, std::size_t capacity) {
+    // O_NONBLOCK would change the terminal for the shell too.
+    pollfd request{.fd = descriptor, .events = POLLIN, .revents = 0};
+    if (::poll(&request, 1, 0) <= 0 || is_background_terminal(descriptor)) return std::nullopt;
+    if (is_datagram_socket(descriptor)) return 0;
+
+    // Should the job move to the background just now, the read then fails instead of stopping the process.
+    sigset_t blocked;
+    sigset_t previous;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTTIN);
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+    const ssize_t count = read(descriptor, buffer, capacity);
+    const int error = errno;
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+
+    if (count >= 0) return static_cast<std::size_t>(count);
+    if (error == EINTR || error == EAGAIN || is_background_terminal(descriptor)) return std::nullopt;
+    return 0;
+}
+
+}  // namespace
+
+NetTime steady_now() {
+    return std::chrono::steady_clock::now().time_since_epoch();
+}
+
+void catch_stop_signals() {
+    for (const int number : {SIGINT, SIGTERM}) handle_signal(number, [](int) { stop_flag = true; });
+}
+
+bool stop_requested() {
+    return stop_flag;
+}
+
+void ignore_broken_pipes() {
+    handle_signal(SIGPIPE, SIG_IGN);
+}
+
+bool stdout_is_terminal() {
+    return isatty(STDOUT_FILENO) == 1;
+}
+
+std::optional<InputLine> LineReader::poll() {
+    if (lines_.empty() && !closed_) read_some();
+    if (lines_.empty()) return std::nullopt;
+    InputLine line = std::move(lines_.front());
+    lines_.pop_front();
+    return line;
+}
+
+void LineReader::read_some() {
+    std::array<char, 2 * max_line_bytes> buffer;
+    const std::optional<std::size_t> count = read_if_ready(descriptor_, buffer.data(), buffer.size());
+    if (!count) return;
+    for (const char letter : std::string_view(buffer.data(), *count)) {
+        if (letter == '\n') {
+            finish_line();
+        } else if (partial_.text.size() < max_line_bytes) {
+            partial_.text += letter;
+        } else {
+            partial_.too_long = true;
+        }
+    }
+    closed_ = *count == 0;
+    if (closed_ && !partial_.text.empty()) finish_line();
+}
+
+void LineReader::finish_line() {
+    if (partial_.text.ends_with('\r')) partial_.text.pop_back();
+    lines_.push_back(std::exchange(partial_, {}));
+}
+
+}  // namespace sheaf::detail

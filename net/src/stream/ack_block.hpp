@@ -1,0 +1,55 @@
+#pragma once
+
+#include "stream/wire_number.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace sheaf::detail {
+
+/// The acks in one header: ranges of accepted packets, newest first. On the wire:
+///
+///     1 bit      any acks; if 0, nothing follows
+///     1 bit      fresh
+///     number     the newest packet acked
+///     varint(3)  the first range's length - 1
+///     varint(0)  how many more ranges follow, and for each:
+///     varint(0)  the gap's length - 1
+///     varint(0)  the range's length - 1
+class AckBlock {
+public:
+    /// What a header has left after a wide packet number.
+    static constexpr std::size_t max_bits = PacketStream::max_header_bits - 33;
+
+    struct Range {
+        PacketNumber low;
+        PacketNumber high;
+    };
+
+    /// A `fresh` block acks some packet for the first time, so its arrival measures the round trip.
+    void reset(bool fresh, bool wide);
+
+    /// Adds a range below the last one, with a gap between. False if the block has no room for it.
+    bool add(Range range);
+
+    void write(BitWriter& writer) const;
+
+    /// Fails the reader on a block that is too large or acks a packet outside `sent`.
+    void read(BitReader& reader, Range sent, PacketNumber newest_acked);
+
+    [[nodiscard]] std::span<const Range> ranges() const { return {ranges_.data(), count_}; }
+    [[nodiscard]] bool fresh() const { return fresh_; }
+    [[nodiscard]] std::size_t bits() const { return count_ == 0 ? 1 : range_bits_ + varint_bits(count_ - 1); }
+
+private:
+    // A range takes two bits at least. Only the first `count_` are set: a block is made for every packet.
+    std::array<Range, max_bits / 2> ranges_;
+    std::size_t count_ = 0;
+    std::size_t range_bits_ = 0;  // All but the count.
+    bool fresh_ = false;
+    bool wide_ = false;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,137 @@
+#include <sheaf/net/detail/packet_stream.hpp>
+
+#include "stream/ack_block.hpp"
+#include "stream/received_packets.hpp"
+#include "stream/sent_packets.hpp"
+#include "stream/wire_number.hpp"
+
+#include <stdexcept>
+
+namespace sheaf::detail {
+
+struct PacketStream::State {
+    /// A packet between `begin_packet` and `end_packet`.
+    struct Draft {
+        NetTime begun_at{};
+        PacketNumber newest_acked = 0;
+        bool acks_are_current = true;
+    };
+
+    /// The byte counts at the start of the second being measured.
+    struct RateSample {
+        NetTime at{};
+        std::uint64_t bytes_sent = 0;
+        std::uint64_t bytes_received = 0;
+    };
+
+    explicit State(PacketNumber start) : first(start), next(start), sent(start), received(start) {}
+
+    [[nodiscard]] WireNumber next_on_wire() const {
+        return {.number = next, .wide = next - sent.newest_acked() > narrow_reach};
+    }
+
+    void measure_rates(NetTime now) {
+        if (rate_sample) {
+            const double seconds = (now - rate_sample->at).count();
+            if (seconds < 1) return;
+            stats.send_bytes_per_second = static_cast<double>(stats.bytes_sent - rate_sample->bytes_sent) / seconds;
+            stats.receive_bytes_per_second =
+                static_cast<double>(stats.bytes_received - rate_sample->bytes_received) / seconds;
+        }
+        rate_sample = {.at = now, .bytes_sent = stats.bytes_sent, .bytes_received = stats.bytes_received};
+    }
+
+    PacketNumber first;
+    PacketNumber next;
+    SentPackets sent;
+    ReceivedPackets received;
+    std::optional<Draft> draft;
+    std::optional<RateSample> rate_sample;
+    NetTime last_received{};
+    PacketStats stats;
+};
+
+PacketStream::PacketStream(PacketNumber first) : state_(std::make_unique<State>(first)) {
+    if (first == 0) throw std::invalid_argument("PacketStream: packet numbers start at 1 or above");
+}
+
+PacketStream::PacketStream(PacketStream&& other) noexcept = default;
+PacketStream& PacketStream::operator=(PacketStream&& other) noexcept = default;
+PacketStream::~PacketStream() = default;
+
+std::size_t PacketStream::header_bits() const {
+    AckBlock acks;
+    state_->received.choose_acks(acks);
+    return state_->next_on_wire().bits() + acks.bits();
+}
+
+PacketNumber PacketStream::begin_packet(BitWriter& writer, NetTime now) {
+    AckBlock acks;
+    state_->received.choose_acks(acks);
+    state_->next_on_wire().write(writer);
+    acks.write(writer);
+    state_->draft = State::Draft{.begun_at = now, .newest_acked = acks.ranges().empty() ? 0 : acks.ranges()[0].high};
+    return state_->next;
+}
+
+void PacketStream::end_packet(std::size_t bytes, bool wants_ack) {
+    State& state = *state_;
+    if (!state.draft) throw std::logic_error("PacketStream: end_packet without begin_packet");
+    if (state.draft->acks_are_current) state.received.on_header_sent(state.draft->newest_acked);
+    if (wants_ack) state.sent.track(state.next, bytes, state.draft->begun_at);
+    state.draft.reset();
+    ++state.next;
+    ++state.stats.packets_sent;
+    state.stats.bytes_sent += bytes;
+}
+
+std::optional<PacketNumber> PacketStream::read_header(BitReader& reader, NetTime now) {
+    State& state = *state_;
+    const std::size_t bytes = bytes_for_bits(reader.position() + reader.remaining());
+    const WireNumber packet = WireNumber::read(reader, state.received.newest());
+    if (packet.number < state.first) reader.fail();
+    if (reader.failed() || !state.received.is_new(packet.number)) return std::nullopt;
+
+    AckBlock acks;
+    acks.read(reader, {.low = state.first, .high = state.next - 1}, state.sent.newest_acked());
+    if (reader.failed()) return std::nullopt;
+
+    state.sent.on_acks(acks, now);
+    if (packet.wide) state.received.note_wide(packet.number);
+    state.last_received = now;
+    ++state.stats.packets_received;
+    state.stats.bytes_received += bytes;
+    return packet.number;
+}
+
+void PacketStream::accept(PacketNumber number, bool wants_ack) {
+    state_->received.accept(number, wants_ack);
+    if (state_->draft) state_->draft->acks_are_current = false;
+}
+
+bool PacketStream::owes_ack() const {
+    return state_->received.owes_ack();
+}
+
+void PacketStream::poll(NetTime now, std::vector<PacketFate>& out) {
+    state_->sent.poll(now, out, state_->stats);
+    state_->measure_rates(now);
+}
+
+std::size_t PacketStream::in_flight() const {
+    return state_->sent.in_flight();
+}
+
+NetTime PacketStream::last_received() const {
+    return state_->last_received;
+}
+
+NetTime PacketStream::oldest_unanswered() const {
+    return state_->sent.oldest_unanswered();
+}
+
+PacketStats PacketStream::stats() const {
+    return state_->stats;
+}
+
+}  // namespace sheaf::detail

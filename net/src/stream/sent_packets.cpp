@@ -1,0 +1,89 @@
+#include "stream/sent_packets.hpp"
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr std::size_t most_given_up = 128;
+/// How long after a loss a new packet still counts as a further try.
+constexpr NetTime retry_grace{1.0};
+/// The weight of one fate in the recent loss fraction.
+constexpr double fate_weight = 1.0 / 64;
+
+}  // namespace
+
+void SentPackets::track(PacketNumber number, std::size_t bytes, NetTime now) {
+    in_flight_.push_back({.number = number, .sent_at = now, .bytes = bytes});
+    unanswered_since_ = std::min(unanswered_since_, now);
+}
+
+const SentPackets::Record* SentPackets::mark_acked(std::vector<Record>& records, const AckBlock& block, NetTime now) {
+    const Record* newest = nullptr;
+    auto end = records.end();
+    for (const AckBlock::Range& range : block.ranges()) {
+        end = std::ranges::upper_bound(records.begin(), end, range.high, {}, &Record::number);
+        while (end != records.begin() && (end - 1)->number >= range.low) {
+            Record& record = *--end;
+            if (record.acked) continue;
+            record.acked = true;
+            if (newest == nullptr) newest = &record;
+            if (record.number < newest_acked_) timer_.on_reordered(now - record.sent_at);
+        }
+    }
+    return newest;
+}
+
+void SentPackets::on_acks(const AckBlock& block, NetTime now) {
+    if (block.ranges().empty()) return;
+    const Record* const late = mark_acked(given_up_, block, now);
+    const Record* const timely = mark_acked(in_flight_, block, now);
+    newest_acked_ = std::max(newest_acked_, block.ranges().front().high);
+
+    const Record* const newest = timely != nullptr ? timely : late;
+    if (newest == nullptr) return;
+    if (block.fresh()) timer_.on_round_trip(now - newest->sent_at);
+    timer_.end_back_off();
+    unanswered_since_ = std::ranges::all_of(in_flight_, &Record::acked) ? NetTime::max() : now;
+}
+
+void SentPackets::give_up_on(const Record& record, NetTime now) {
+    if (given_up_.size() == most_given_up) {
+        // Keeping every second one leaves some of every age, so a round trip of any length finds a match.
+        for (std::size_t kept = 0; kept < most_given_up / 2; ++kept) given_up_[kept] = given_up_[2 * kept];
+        given_up_.resize(most_given_up / 2);
+    }
+    given_up_.push_back(record);
+    last_loss_ = now;
+}
+
+void SentPackets::poll(NetTime now, std::vector<PacketFate>& out, PacketStats& stats) {
+    const NetTime time_out = timer_.time_out();
+    const NetTime overtaken_limit = std::min(timer_.overtaken_limit(), time_out);
+    std::size_t kept = 0;
+    for (const Record& record : in_flight_) {
+        const bool overtaken = record.number < newest_acked_;
+        if (!record.acked && now - record.sent_at <= (overtaken ? overtaken_limit : time_out)) {
+            in_flight_[kept++] = record;
+            continue;
+        }
+        out.push_back({.number = record.number, .acked = record.acked});
+        stats.loss += ((record.acked ? 0 : 1) - stats.loss) * fate_weight;
+        if (record.acked) continue;
+
+        ++stats.packets_lost;
+        stats.bytes_lost += record.bytes;
+        give_up_on(record, now);
+        // One silence times out many packets, but backs off only once.
+        if (!overtaken && record.sent_at >= last_back_off_) {
+            timer_.back_off();
+            last_back_off_ = now;
+        }
+    }
+    in_flight_.resize(kept);
+
+    if (in_flight_.empty() && now - last_loss_ > retry_grace) unanswered_since_ = NetTime::max();
+    stats.round_trip = timer_.round_trip();
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "stream/ack_block.hpp"
+#include "stream/loss_timer.hpp"
+
+#include <cstddef>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Follows each tracked packet until it is acked or lost. Memory follows what is sent within one time-out.
+class SentPackets {
+public:
+    explicit SentPackets(PacketNumber first) : newest_acked_(first - 1) {}
+
+    void track(PacketNumber number, std::size_t bytes, NetTime now);
+    void on_acks(const AckBlock& block, NetTime now);
+    /// Also keeps the loss figures and the round trip in `stats`.
+    void poll(NetTime now, std::vector<PacketFate>& out, PacketStats& stats);
+
+    [[nodiscard]] PacketNumber newest_acked() const { return newest_acked_; }
+    [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
+    [[nodiscard]] NetTime oldest_unanswered() const { return unanswered_since_; }
+
+private:
+    struct Record {
+        PacketNumber number = 0;
+        NetTime sent_at{};
+        std::size_t bytes = 0;
+        bool acked = false;
+    };
+
+    /// Marks the records that `block` acks for the first time, and gives the newest of them, or null.
+    const Record* mark_acked(std::vector<Record>& records, const AckBlock& block, NetTime now);
+    void give_up_on(const Record& record, NetTime now);
+
+    std::vector<Record> in_flight_;
+    /// A sample of the packets called lost. A late ack for one shows that the timer is too short.
+    std::vector<Record> given_up_;
+    LossTimer timer_;
+    PacketNumber newest_acked_;
+    NetTime unanswered_since_ = NetTime::max();
+    NetTime last_loss_{};
+    NetTime last_back_off_ = NetTime::min();
+};
+
+}  // namespace sheaf::detail

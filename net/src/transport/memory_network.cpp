@@ -1,0 +1,133 @@
+#include <sheaf/net/detail/memory_network.hpp>
+
+#include "transport/memory_link.hpp"
+#include "transport/transport_rules.hpp"
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+class MemoryTransport final : public Transport {
+public:
+    MemoryTransport(std::shared_ptr<MemoryEndpoint> endpoint, bool is_server)
+        : endpoint_(std::move(endpoint)), is_server_(is_server) {}
+
+    ~MemoryTransport() override {
+        while (!endpoint_->peers.empty()) disconnect(endpoint_->peers.begin()->first);
+    }
+
+    std::optional<TransportEvent> poll(NetTime now) override {
+        std::optional<TransportEvent> event;
+        if (drained_ < max_events_per_drain) event = endpoint_->inbox.empty() ? next_time_out(now) : next_arrival(now);
+        drained_ = event ? drained_ + 1 : 0;
+        if (event && event->kind == Kind::disconnected) endpoint_->peers.erase(event->peer);
+        return event;
+    }
+
+    void send_message(PeerId peer, std::span<const std::uint8_t> bytes) override {
+        check_send_size("message", bytes.size(), max_message_bytes());
+        send(peer, Kind::message, bytes);
+    }
+
+    void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override {
+        check_send_size("packet", bytes.size(), largest_packet_limit);
+        send(peer, Kind::packet, bytes);
+    }
+
+    void disconnect(PeerId peer) override {
+        send(peer, Kind::disconnected, {});
+        endpoint_->peers.erase(peer);
+    }
+
+    void flush(NetTime /*now*/) override {}
+    void wait(NetTime /*at_most*/) override {}
+    [[nodiscard]] bool idle() const override { return true; }
+    [[nodiscard]] std::size_t max_packet_bytes(PeerId /*peer*/) const override { return largest_packet_limit; }
+
+    [[nodiscard]] std::size_t max_message_bytes() const override {
+        return is_server_ ? max_message_bytes_to_client : max_message_bytes_to_server;
+    }
+
+    [[nodiscard]] std::string address(PeerId peer) const override {
+        if (!endpoint_->peers.contains(peer)) return {};
+        return is_server_ ? "memory:" + std::to_string(peer) : "memory:server";
+    }
+
+private:
+    using Kind = TransportEvent::Kind;
+
+    void send(PeerId peer, Kind kind, std::span<const std::uint8_t> bytes) {
+        const auto found = endpoint_->peers.find(peer);
+        if (found == endpoint_->peers.end()) return;
+        const std::shared_ptr<MemoryLink> link = found->second;  // A tap may disconnect the peer.
+        MemoryLink::send(is_server_ ? link->to_client : link->to_server, kind, bytes);
+    }
+
+    std::optional<TransportEvent> next_arrival(NetTime now) {
+        while (!endpoint_->inbox.empty()) {
+            current_ = std::move(endpoint_->inbox.front());
+            endpoint_->inbox.pop_front();
+            current_.event.bytes = current_.bytes;
+            if (endpoint_->peers.contains(current_.event.peer)) return current_.event;
+        }
+        return next_time_out(now);
+    }
+
+    std::optional<TransportEvent> next_time_out(NetTime now) {
+        std::erase_if(endpoint_->silent_since, [&](const auto& cut) { return !endpoint_->peers.contains(cut.first); });
+        for (auto& [peer, since] : endpoint_->silent_since) {
+            const NetTime start = since.value_or(now);
+            since = start;
+            if (now - start >= MemoryNetwork::silence_limit) return disconnection(peer, timed_out_reason, true);
+        }
+        return std::nullopt;
+    }
+
+    std::shared_ptr<MemoryEndpoint> endpoint_;
+    MemoryEndpoint::Arrival current_;
+    std::size_t drained_ = 0;
+    bool is_server_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> MemoryNetwork::listen() {
+    if (!listener_.expired()) throw std::logic_error("MemoryNetwork: there is a listener already");
+    auto endpoint = std::make_shared<MemoryEndpoint>();
+    listener_ = endpoint;
+    return std::make_unique<MemoryTransport>(std::move(endpoint), true);
+}
+
+std::unique_ptr<Transport> MemoryNetwork::connect() {
+    auto endpoint = std::make_shared<MemoryEndpoint>();
+    const auto& added = links_.emplace_back(std::make_shared<MemoryLink>());
+    if (const std::shared_ptr<MemoryEndpoint> server = listener_.lock()) {
+        MemoryLink::join(added, server, endpoint, static_cast<PeerId>(links_.size()));
+    } else {
+        endpoint->peers[server_peer] = added;
+        endpoint->inbox.push_back({.event = disconnection(server_peer, "no server answered at memory:server", true)});
+    }
+    return std::make_unique<MemoryTransport>(std::move(endpoint), false);
+}
+
+MemoryLane& MemoryNetwork::to_client(std::size_t client) {
+    return link(client).to_client;
+}
+
+MemoryLane& MemoryNetwork::to_server(std::size_t client) {
+    return link(client).to_server;
+}
+
+void MemoryNetwork::cut(std::size_t client) {
+    link(client).cut();
+}
+
+MemoryLink& MemoryNetwork::link(std::size_t client) {
+    if (client >= links_.size()) throw std::out_of_range("MemoryNetwork: no client " + std::to_string(client));
+    return *links_[client];
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,107 @@
+#include "udp/enet_host.hpp"
+
+#include <sheaf/net/detail/transport.hpp>
+
+#include "udp/udp_address.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+/// ENet's 256 KiB loses most of a burst. The system may grant less than this, so senders still pace themselves.
+constexpr int socket_buffer_bytes = 4 << 20;
+/// One receive pass can queue 256 full datagrams from a single peer.
+constexpr std::size_t waiting_packet_bytes = 512 << 10;
+/// A pass that gives no event counts as this many events towards the end of a drain.
+constexpr std::size_t empty_pass_work = 64;
+
+void queue_enet_packet(ENetPeer& peer, std::uint8_t channel, std::span<const std::uint8_t> bytes, enet_uint32 flags) {
+    ENetPacket* const packet = enet_packet_create(bytes.empty() ? nullptr : bytes.data(), bytes.size(), flags);
+    if (packet != nullptr && enet_peer_send(&peer, channel, packet) != 0) enet_packet_destroy(packet);
+}
+
+}  // namespace
+
+void EnetHost::Destroy::operator()(ENetHost* host) const {
+    enet_host_destroy(host);
+    enet_deinitialize();
+}
+
+EnetHost::EnetHost(const Settings& settings) {
+    if (enet_initialize() != 0) throw std::runtime_error(settings.failure + ": ENet did not start");
+    // No bandwidth limits: ENet meets them by dropping packets, not by pacing.
+    host_.reset(enet_host_create(&settings.local, settings.slots, channel_count, 0, 0));
+    if (!host_) {
+        const int error = errno;
+        enet_deinitialize();
+        throw std::runtime_error(settings.failure + ": " + explain_socket_error(error));
+    }
+    // Both default to 32 MiB a peer, and one fragment allocates the total that it declares.
+    host_->maximumPacketSize = settings.max_incoming_message;
+    host_->maximumWaitingData = waiting_packet_bytes + (4 * settings.max_incoming_message);
+    // By default one address may take every slot.
+    host_->duplicatePeers = settings.slots_per_address;
+    enet_socket_set_option(host_->socket, ENET_SOCKOPT_RCVBUF, socket_buffer_bytes);
+    enet_socket_set_option(host_->socket, ENET_SOCKOPT_SNDBUF, socket_buffer_bytes);
+}
+
+std::optional<ENetEvent> EnetHost::service() {
+    while (drain_work_ < Transport::max_events_per_drain) {
+        ENetEvent event{};
+        if (enet_host_service(host_.get(), &event, 0) > 0) {
+            ++drain_work_;
+            return event;
+        }
+        // A pass stops after 256 datagrams, and gives -1 for one oversized datagram or one failed send.
+        // None of these means that the socket is empty or broken.
+        if (!socket_readable(0)) break;
+        drain_work_ += empty_pass_work;
+    }
+    drain_work_ = 0;
+    return std::nullopt;
+}
+
+void EnetHost::send_reliable(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
+    // ENet has one size limit for both directions, and a server sends far more than it accepts.
+    const std::size_t incoming_limit = std::exchange(host_->maximumPacketSize, max_message_bytes_to_client);
+    queue_enet_packet(peer, message_channel, bytes, ENET_PACKET_FLAG_RELIABLE);
+    host_->maximumPacketSize = incoming_limit;
+}
+
+void EnetHost::send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
+    // The throttle silently drops packets when the round trip rises. The remote side can turn it back on at any
+    // time, directly or by declaring a bandwidth, so it is turned off for each packet.
+    peer.packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+    peer.packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
+    peer.packetThrottleDeceleration = 0;
+    peer.incomingBandwidth = 0;
+    // Sequenced packets would stall behind a lost reliable one, and unreliable fragments leak under loss.
+    queue_enet_packet(peer, packet_channel, bytes, ENET_PACKET_FLAG_UNSEQUENCED);
+}
+
+std::size_t EnetHost::unsequenced_limit(const ENetPeer& peer) {
+    // Anything larger is fragmented and silently becomes reliable. The client picks the MTU.
+    constexpr std::size_t overhead = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment);
+    static_assert(ENET_PROTOCOL_MINIMUM_MTU - overhead == smallest_packet_limit);
+    return std::min(peer.mtu - overhead, largest_packet_limit);
+}
+
+void EnetHost::wait(NetTime at_most) {
+    const bool has_events = !enet_list_empty(&host_->dispatchQueue);
+    if (has_events || !(at_most.count() > 0)) return;
+    // Resends and keep-alives happen only in a poll, so never sleep through many of them.
+    socket_readable(
+        static_cast<std::uint32_t>(std::min<double>(std::ceil(at_most.count() * 1000), ENET_PEER_PING_INTERVAL)));
+}
+
+bool EnetHost::socket_readable(std::uint32_t wait_ms) {
+    enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE | ENET_SOCKET_WAIT_INTERRUPT;
+    return enet_socket_wait(host_->socket, &condition, wait_ms) == 0 && (condition & ENET_SOCKET_WAIT_RECEIVE) != 0;
+}
+
+}  // namespace sheaf::detail

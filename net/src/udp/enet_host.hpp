@@ -1,0 +1,59 @@
+#pragma once
+
+#include <sheaf/net/detail/net_time.hpp>
+
+#include <enet/enet.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace sheaf::detail {
+
+/// An ENet host with the settings and habits that make it safe to carry a game. It knows nothing of peers' states.
+class EnetHost {
+public:
+    static constexpr std::uint8_t message_channel = 0;
+    static constexpr std::uint8_t packet_channel = 1;
+    static constexpr std::size_t channel_count = 2;
+
+    struct Settings {
+        ENetAddress local{};
+        std::size_t slots = 1;
+        std::size_t slots_per_address = 1;
+        std::size_t max_incoming_message = 0;
+        std::string failure;  ///< How the error starts if the socket cannot be opened.
+    };
+
+    /// Throws std::runtime_error.
+    explicit EnetHost(const Settings& settings);
+
+    /// The next event, or nothing at the end of a drain, which is bounded whatever arrives.
+    std::optional<ENetEvent> service();
+
+    void send_reliable(ENetPeer& peer, std::span<const std::uint8_t> bytes);
+    static void send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> bytes);
+
+    /// The most that `send_unsequenced` can carry in one datagram.
+    [[nodiscard]] static std::size_t unsequenced_limit(const ENetPeer& peer);
+
+    void wait(NetTime at_most);
+
+    [[nodiscard]] ENetHost* get() const { return host_.get(); }
+    [[nodiscard]] std::span<ENetPeer> slots() const { return {host_->peers, host_->peerCount}; }
+
+private:
+    struct Destroy {
+        void operator()(ENetHost* host) const;
+    };
+
+    bool socket_readable(std::uint32_t wait_ms);
+
+    std::unique_ptr<ENetHost, Destroy> host_;
+    std::size_t drain_work_ = 0;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,194 @@
+#include "udp/enet_transport.hpp"
+
+#include "transport/transport_rules.hpp"
+#include "udp/udp_address.hpp"
+
+#include <algorithm>
+#include <random>
+#include <stdexcept>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+/// Left alone, ENet waits about 30 s for a server that is not there, and as long for a half-open client.
+constexpr NetTime handshake_limit{4.9};
+constexpr NetTime closing_limit{10.0};
+constexpr NetTime sweep_interval{0.05};
+
+}  // namespace
+
+EnetTransport::EnetTransport(const EnetHost::Settings& settings, Admission admission)
+    : host_(settings), slots_(settings.slots), admission_(admission), is_server_(true) {}
+
+EnetTransport::EnetTransport(const EnetHost::Settings& settings, const ENetAddress& server)
+    : host_(settings), slots_(settings.slots), server_address_(address_text(server)), is_server_(false) {
+    const ENetPeer* const peer = enet_host_connect(host_.get(), &server, EnetHost::channel_count, 0);
+    if (peer == nullptr) throw std::runtime_error(settings.failure + ": out of memory");
+    slot_of(*peer).stage = Stage::proving;
+}
+
+EnetTransport::~EnetTransport() {
+    enet_host_flush(host_.get());
+    for (ENetPeer& peer : host_.slots()) enet_peer_disconnect_now(&peer, static_cast<enet_uint32>(Farewell::closed));
+}
+
+std::optional<TransportEvent> EnetTransport::poll(NetTime now) {
+    while (const std::optional<ENetEvent> raw = host_.service()) {
+        received_.reset(raw->packet);
+        std::optional<TransportEvent> event;
+        if (raw->type == ENET_EVENT_TYPE_CONNECT) on_connect(*raw->peer);
+        if (raw->type == ENET_EVENT_TYPE_RECEIVE) event = on_receive(*raw->peer, raw->channelID);
+        if (raw->type == ENET_EVENT_TYPE_DISCONNECT) event = on_disconnect(*raw->peer, raw->data);
+        if (event) return event;
+    }
+    return sweep(now);
+}
+
+void EnetTransport::on_connect(ENetPeer& peer) {
+    if (!is_server_) return;
+    std::size_t admitted = 0;
+    std::size_t from_same_address = 0;
+    for (const ENetPeer& other : host_.slots()) {
+        if (slot_of(other).stage != Stage::proving && slot_of(other).stage != Stage::open) continue;
+        ++admitted;
+        if (other.address.host == peer.address.host) ++from_same_address;
+    }
+
+    if (admitted >= admission_.max_peers) {
+        close(peer, Farewell::server_full);
+    } else if (from_same_address >= admission_.max_per_address) {
+        close(peer, Farewell::address_full);
+    } else {
+        Slot& slot = slot_of(peer) = {.stage = Stage::proving};
+        std::random_device entropy;
+        for (std::uint8_t& byte : slot.challenge) byte = static_cast<std::uint8_t>(entropy());
+        host_.send_reliable(peer, slot.challenge);
+    }
+}
+
+std::optional<TransportEvent> EnetTransport::on_receive(ENetPeer& peer, std::uint8_t channel) {
+    const Slot& slot = slot_of(peer);
+    const std::span<const std::uint8_t> bytes(received_->data, received_->dataLength);
+    const bool is_message = channel == EnetHost::message_channel;
+    if (slot.stage == Stage::proving && is_message) return on_challenge(peer, bytes);
+    if (slot.stage != Stage::open || (!is_message && bytes.size() > largest_packet_limit)) return std::nullopt;
+    const auto kind = is_message ? TransportEvent::Kind::message : TransportEvent::Kind::packet;
+    return TransportEvent{.kind = kind, .peer = slot.id, .bytes = bytes};
+}
+
+std::optional<TransportEvent> EnetTransport::on_challenge(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
+    Slot& slot = slot_of(peer);
+    if (is_server_ ? !std::ranges::equal(bytes, slot.challenge) : bytes.size() != slot.challenge.size()) {
+        close(peer, Farewell::closed);
+        if (is_server_) return std::nullopt;
+        return disconnection(server_peer, server_address_ + " is not a Sheaf server", false);
+    }
+    if (!is_server_) host_.send_reliable(peer, bytes);
+    slot = {.stage = Stage::open, .id = next_id_++};
+    open_[slot.id] = &peer;
+    return TransportEvent{.kind = TransportEvent::Kind::connected, .peer = slot.id};
+}
+
+std::optional<TransportEvent> EnetTransport::on_disconnect(ENetPeer& peer, std::uint32_t farewell) {
+    const Slot slot = std::exchange(slot_of(peer), {});
+    open_.erase(slot.id);
+    const bool was_connecting = !is_server_ && slot.stage == Stage::proving;
+    if (slot.stage != Stage::open && !was_connecting) return std::nullopt;
+
+    std::string reason = closed_by_peer_reason;
+    if (farewell == 0) {
+        reason = was_connecting ? "no server answered at " + server_address_ : timed_out_reason;
+    } else if (was_connecting && farewell == static_cast<std::uint32_t>(Farewell::server_full)) {
+        reason = "the server is full";
+    } else if (was_connecting && farewell == static_cast<std::uint32_t>(Farewell::address_full)) {
+        reason = "the server has too many connections from this address";
+    }
+    return disconnection(was_connecting ? server_peer : slot.id, std::move(reason), farewell == 0);
+}
+
+std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
+    if (now < next_sweep_) return std::nullopt;
+    next_sweep_ = now + sweep_interval;
+    for (ENetPeer& peer : host_.slots()) {
+        Slot& slot = slot_of(peer);
+        // ENet reports neither the start nor the end of a half-open connection.
+        if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+            if (slot.stage != Stage::half_open || slot.attempt != peer.connectID) {
+                slot = {.stage = Stage::half_open, .attempt = peer.connectID};
+            }
+        } else if (slot.stage == Stage::half_open) {
+            slot = {};
+        }
+        if (slot.stage == Stage::unused || slot.stage == Stage::open) continue;
+
+        const NetTime since = slot.since.value_or(now);
+        slot.since = since;
+        if (now - since < (slot.stage == Stage::closing ? closing_limit : handshake_limit)) continue;
+        enet_peer_reset(&peer);
+        if (std::optional<TransportEvent> event = on_disconnect(peer, 0)) return event;
+    }
+    return std::nullopt;
+}
+
+void EnetTransport::close(ENetPeer& peer, Farewell farewell) {
+    open_.erase(slot_of(peer).id);
+    // A plain enet_peer_disconnect would discard the queued messages.
+    enet_peer_disconnect_later(&peer, static_cast<enet_uint32>(farewell));
+    slot_of(peer) = {.stage = peer.state == ENET_PEER_STATE_DISCONNECTED ? Stage::unused : Stage::closing};
+}
+
+void EnetTransport::send_message(PeerId peer, std::span<const std::uint8_t> bytes) {
+    check_send_size("message", bytes.size(), max_message_bytes());
+    if (ENetPeer* const found = find(peer)) host_.send_reliable(*found, bytes);
+}
+
+void EnetTransport::send_packet(PeerId peer, std::span<const std::uint8_t> bytes) {
+    check_send_size("packet", bytes.size(), max_packet_bytes(peer));
+    if (ENetPeer* const found = find(peer)) EnetHost::send_unsequenced(*found, bytes);
+}
+
+void EnetTransport::disconnect(PeerId peer) {
+    if (ENetPeer* const found = find(peer)) {
+        close(*found, Farewell::closed);
+    } else if (!is_server_ && peer == server_peer && slots_.front().stage == Stage::proving) {
+        close(host_.slots().front(), Farewell::closed);
+    }
+}
+
+void EnetTransport::flush(NetTime /*now*/) {
+    enet_host_flush(host_.get());
+}
+
+void EnetTransport::wait(NetTime at_most) {
+    host_.wait(at_most);
+}
+
+bool EnetTransport::idle() const {
+    return std::ranges::find(slots_, Stage::closing, &Slot::stage) == slots_.end();
+}
+
+std::size_t EnetTransport::max_packet_bytes(PeerId peer) const {
+    const ENetPeer* const found = find(peer);
+    return found != nullptr ? EnetHost::unsequenced_limit(*found) : largest_packet_limit;
+}
+
+std::size_t EnetTransport::max_message_bytes() const {
+    return is_server_ ? max_message_bytes_to_client : max_message_bytes_to_server;
+}
+
+std::string EnetTransport::address(PeerId peer) const {
+    const ENetPeer* const found = find(peer);
+    return found != nullptr ? address_text(found->address) : std::string();
+}
+
+std::uint16_t EnetTransport::port() const {
+    return host_.get()->address.port;
+}
+
+ENetPeer* EnetTransport::find(PeerId peer) const {
+    const auto found = open_.find(peer);
+    return found != open_.end() ? found->second : nullptr;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <sheaf/net/detail/udp_transport.hpp>
+
+#include "udp/enet_host.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Takes each ENet peer from its first datagram to its last.
+///
+/// ENet's handshake does not prove a client's address. So the server's first message is eight random bytes, the
+/// client's first message repeats them, and until then the server reports nothing and sends nothing else.
+class EnetTransport final : public UdpTransport {
+public:
+    struct Admission {
+        std::size_t max_peers = 0;
+        std::size_t max_per_address = 0;
+    };
+
+    /// A server.
+    EnetTransport(const EnetHost::Settings& settings, Admission admission);
+    /// A client.
+    EnetTransport(const EnetHost::Settings& settings, const ENetAddress& server);
+    ~EnetTransport() override;
+
+    std::optional<TransportEvent> poll(NetTime now) override;
+    void send_message(PeerId peer, std::span<const std::uint8_t> bytes) override;
+    void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override;
+    void disconnect(PeerId peer) override;
+    void flush(NetTime now) override;
+    void wait(NetTime at_most) override;
+    [[nodiscard]] bool idle() const override;
+    [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const override;
+    [[nodiscard]] std::size_t max_message_bytes() const override;
+    [[nodiscard]] std::string address(PeerId peer) const override;
+    [[nodiscard]] std::uint16_t port() const override;
+
+private:
+    enum class Stage : std::uint8_t { unused, half_open, proving, open, closing };
+    /// Travels with ENet's disconnection, where 0 stands for a time-out.
+    enum class Farewell : std::uint8_t { closed = 1, server_full = 2, address_full = 3 };
+
+    /// What is known of the ENet peer with the same index.
+    struct Slot {
+        Stage stage = Stage::unused;
+        PeerId id = 0;
+        std::uint32_t attempt = 0;     // Tells one half-open connection from the next.
+        std::optional<NetTime> since;  // When a sweep first saw this stage.
+        std::array<std::uint8_t, 8> challenge{};
+    };
+
+    struct DestroyPacket {
+        void operator()(ENetPacket* packet) const { enet_packet_destroy(packet); }
+    };
+
+    void on_connect(ENetPeer& peer);
+    std::optional<TransportEvent> on_receive(ENetPeer& peer, std::uint8_t channel);
+    std::optional<TransportEvent> on_challenge(ENetPeer& peer, std::span<const std::uint8_t> bytes);
+    std::optional<TransportEvent> on_disconnect(ENetPeer& peer, std::uint32_t farewell);
+    /// Frees the slots that have spent too long in any stage but `open`.
+    std::optional<TransportEvent> sweep(NetTime now);
+    void close(ENetPeer& peer, Farewell farewell);
+
+    [[nodiscard]] Slot& slot_of(const ENetPeer& peer) { return slots_[peer.incomingPeerID]; }
+    /// Null unless the peer is open.
+    [[nodiscard]] ENetPeer* find(PeerId peer) const;
+
+    EnetHost host_;
+    std::vector<Slot> slots_;
+    std::unordered_map<PeerId, ENetPeer*> open_;
+    std::unique_ptr<ENetPacket, DestroyPacket> received_;
+    Admission admission_;
+    std::string server_address_;
+    NetTime next_sweep_ = NetTime::min();
+    PeerId next_id_ = server_peer;
+    bool is_server_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <enet/enet.h>
+
+#include <cstdint>
+#include <string>
+
+namespace sheaf::detail {
+
+/// Throws std::runtime_error unless `text` is an IPv4 address or "localhost".
+[[nodiscard]] ENetAddress parse_listen_address(const std::string& text, std::uint16_t port);
+
+/// Throws std::runtime_error if `host` has no IPv4 address or the port is 0.
+[[nodiscard]] ENetAddress resolve_server_address(const std::string& host, std::uint16_t port);
+
+[[nodiscard]] bool is_loopback(const ENetAddress& address);
+
+/// As in "127.0.0.1:7777".
+[[nodiscard]] std::string address_text(const ENetAddress& address);
+
+/// One line on why a socket could not be opened, from the `errno` of the attempt.
+[[nodiscard]] std::string explain_socket_error(int error);
+
+}  // namespace sheaf::detail
