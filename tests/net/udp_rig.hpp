@@ -1,0 +1,118 @@
+#pragma once
+
+#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/udp_transport.hpp>
+
+#include "transport_log.hpp"
+#include "udp/udp_address.hpp"
+
+#include <enet/enet.h>
+#include <catch.hpp>
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+
+namespace udp_rig {
+
+using namespace transport_log;
+
+/// A bare UDP socket on a free loopback port.
+class Socket {
+public:
+    struct Datagram {
+        ENetAddress from;
+        std::string content;
+    };
+
+    Socket() {
+        REQUIRE(enet_socket_bind(socket_, &address_) == 0);
+        enet_socket_get_address(socket_, &address_);
+        enet_socket_set_option(socket_, ENET_SOCKOPT_NONBLOCK, 1);
+    }
+    Socket(const Socket&) = delete;
+    Socket& operator=(const Socket&) = delete;
+    ~Socket() { enet_socket_destroy(socket_); }
+
+    [[nodiscard]] std::uint16_t port() const { return address_.port; }
+
+    void send(std::uint16_t to_port, std::string content) const {
+        const ENetAddress to = parse_listen_address("127.0.0.1", to_port);
+        const ENetBuffer buffer{.data = content.data(), .dataLength = content.size()};
+        enet_socket_send(socket_, &to, &buffer, 1);
+    }
+
+    [[nodiscard]] std::optional<Datagram> receive() const {
+        std::array<char, 4096> content{};
+        ENetBuffer buffer{.data = content.data(), .dataLength = content.size()};
+        ENetAddress from{};
+        const int size = enet_socket_receive(socket_, &from, &buffer, 1);
+        if (size <= 0) return std::nullopt;
+        return Datagram{.from = from, .content = std::string(content.data(), size)};
+    }
+
+private:
+    ENetSocket socket_ = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
+    ENetAddress address_ = parse_listen_address("127.0.0.1", 0);
+};
+
+/// A transport and all that it has reported.
+struct Side {
+    std::unique_ptr<UdpTransport> transport;
+    Log log;
+};
+
+/// A server and its clients on loopback.
+struct Rig {
+    explicit Rig(std::size_t max_peers = 4, std::optional<std::size_t> max_per_address = std::nullopt)
+        : server{.transport = listen_udp("127.0.0.1", 0, max_peers, max_per_address)} {}
+
+    /// Connects, and waits for the client's first event.
+    Side& add_client(std::uint16_t port = 0) {
+        Side& client = clients.emplace_back();
+        client.transport = connect_udp("127.0.0.1", port != 0 ? port : server.transport->port());
+        run_until([&] { return !client.log.empty(); });
+        return client;
+    }
+
+    /// Connects, waits until both sides know, and clears their logs.
+    Side& join(std::uint16_t port = 0) {
+        Side& client = add_client(port);
+        run_until([&] { return !server.log.empty(); });
+        REQUIRE(client.log == Log{"1 connected"});
+        REQUIRE_THAT(server.log.front(), ContainsSubstring(" connected"));
+        client.log.clear();
+        server.log.clear();
+        return client;
+    }
+
+    void step() {
+        if (on_step) on_step();
+        serve(server);
+        for (Side& client : clients) serve(client);
+        server.transport->wait(NetTime{0.001});
+    }
+
+    void run_until(const std::function<bool()>& done) {
+        const NetTime deadline = steady_now() + NetTime{30};
+        while (!done()) {
+            if (steady_now() > deadline) FAIL("the condition never came true");
+            step();
+        }
+    }
+
+    void serve(Side& side) const {
+        if (!side.transport) return;
+        for (std::string& line : drain(*side.transport, now)) side.log.push_back(std::move(line));
+        side.transport->flush(now);
+    }
+
+    Side server;
+    std::deque<Side> clients;
+    std::function<void()> on_step;
+    NetTime now{};  ///< Stands still unless a test moves it, so a slow machine misses no deadline.
+};
+
+}  // namespace udp_rig
