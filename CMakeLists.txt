@@ -20,6 +20,9 @@ endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
     sheaf_add_subdirectories(tools)
+    add_custom_target(sheaf_without_tests)
+    sheaf_depend_on_folder(sheaf_without_tests "${PROJECT_SOURCE_DIR}")
+
     if(SHEAF_BUILD_TESTS)
         enable_testing()
         include(tools/cmake/tests.cmake)

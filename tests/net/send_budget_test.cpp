@@ -14,7 +14,10 @@ using namespace sheaf::detail;
 double drain(SendBudget& budget, double now) {
     budget.refill(NetTime{now});
     double sent = 0;
-    for (; budget.available() > 0; sent += 1200) budget.spend(1200);
+    while (budget.available() > 0) {
+        budget.spend(1200);
+        sent += 1200;
+    }
     return sent;
 }
 

@@ -5,7 +5,7 @@ include(Catch)
 
 # sheaf_add_tests(<name> [LINK <library>...] [SOURCES <file>...] [DEPENDS <target>...] [TIMEOUT <seconds>])
 # Makes the program sheaf_<name>_tests from SOURCES and every *_test.cpp under this folder, and registers each test
-# case with CTest as "<name>: <case>". The tests may include tests/support/ and the src/ of the library <name>.
+# case with CTest as "<name>:<case>". The tests may include tests/support/ and the src/ of the library <name>.
 function(sheaf_add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "LINK;SOURCES;DEPENDS")
     if(NOT arg_TIMEOUT)
@@ -31,7 +31,7 @@ function(sheaf_add_tests name)
         set(must_match --warn NoTests)
     endif()
     catch_discover_tests(${target}
-        TEST_PREFIX "${name}: "
+        TEST_PREFIX "${name}:"
         EXTRA_ARGS ${must_match}
         PROPERTIES TIMEOUT ${arg_TIMEOUT} LABELS ${name})
 endfunction()

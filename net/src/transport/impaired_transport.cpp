@@ -14,7 +14,7 @@
 namespace sheaf::detail {
 namespace {
 
-const LinkSpec& checked_link_spec(const LinkSpec& spec) {
+LinkSpec checked_link_spec(const LinkSpec& spec) {
     if (!is_link_chance(spec.loss) || !is_link_chance(spec.duplicate)) {
         throw std::invalid_argument("LinkSpec: loss and duplicate must be from 0 to 1");
     }
