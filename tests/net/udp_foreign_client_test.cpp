@@ -9,10 +9,10 @@ using namespace udp_rig;
 
 class BareClient {
 public:
-    explicit BareClient(Rig& rig, enet_uint32 mtu = 1400) {
+    explicit BareClient(Rig& rig, enet_uint32 mtu = 1400, enet_uint32 declared_bandwidth = 0) {
         const ENetAddress local = parse_listen_address("127.0.0.1", 0);
         const ENetAddress server = parse_listen_address("127.0.0.1", rig.server.transport->port());
-        host_.reset(enet_host_create(&local, 1, 2, 0, 0));
+        host_.reset(enet_host_create(&local, 1, 2, declared_bandwidth, 0));
         REQUIRE(host_);
         host_->peers->mtu = mtu;
         peer = enet_host_connect(host_.get(), &server, 2, 0);
@@ -101,11 +101,11 @@ TEST_CASE("a server takes in no message above its limit") {
 
 TEST_CASE("a client cannot turn the server's throttle back on") {
     Rig rig;
-    BareClient client(rig);
+    BareClient client(rig, 1400, 1);
     client.join(rig);
     enet_peer_throttle_configure(client.peer, 5000, 0, 32);
-    enet_host_bandwidth_limit(client.peer->host, 1, 0);
-    const NetTime throttle_period_over = steady_now() + NetTime{2.2};
+    // ENet applies a declared bandwidth once a second.
+    const NetTime throttle_period_over = steady_now() + NetTime{1.2};
     std::ptrdiff_t sent = 0;
     rig.run_until([&] {
         rig.server.transport->send_packet(1, bytes("state"));
