@@ -1,0 +1,70 @@
+#pragma once
+
+#include <sheaf/core/base/time.hpp>
+#include <sheaf/core/detail/class_key.hpp>
+#include <sheaf/core/detail/property.hpp>
+#include <sheaf/core/detail/rpc.hpp>
+#include <sheaf/core/world/relevance.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <typeinfo>
+#include <vector>
+
+namespace sheaf {
+
+class SubsystemCollection;
+
+namespace detail {
+
+struct ClassInfo;
+
+/// What the compiler knows about a class.
+struct ClassRecipe {
+    ClassKey key;
+    ClassKey parent;  ///< Nameless for `Object`.
+    const std::type_info* cpp_type = nullptr;
+    Object* (*construct)() = nullptr;  ///< Null if C++ cannot.
+    void (*describe)(ClassInfo&) = nullptr;
+    SubsystemCollection& (*collection)(Object&) = nullptr;
+};
+
+struct DefaultSubobject {
+    std::string name;
+    ClassKey type;
+    void (*assign)(Object& outer, Object& subobject) = nullptr;
+};
+
+enum class Side : std::uint8_t { both, server, client };
+
+/// What `describe` says about a class. It starts as a copy of the parent's.
+struct ClassInfo {
+    std::string name;
+    bool abstract = false;
+    bool replicated = false;
+    bool initial_only = false;
+    Side side = Side::both;
+    Visibility visibility = Visibility::everyone;
+    std::optional<ClassKey> within;
+    std::optional<Seconds> tick_interval;
+    Relevance relevance;
+    float priority = 1;
+    Seconds update_interval{0};
+
+    std::vector<Property> properties;
+    std::vector<Property> fields;
+    std::vector<Rpc> rpcs;
+    std::vector<DefaultSubobject> default_subobjects;
+
+    // Listing an inherited member again gives its entry, to be overridden. A clash of names throws.
+    Property& add(Property property);
+    Rpc& add(Rpc rpc);
+    void add(DefaultSubobject subobject);
+
+    /// A property or a field; null if there is neither.
+    const Property* find_member(std::string_view member_name) const;
+};
+
+}  // namespace detail
+}  // namespace sheaf

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/core/detail/property_slot.hpp>
+#include <sheaf/core/detail/value_io.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// An element's identity, which never changes and is never reused, and its rank among an array's elements.
+struct ElementKey {
+    std::uint64_t id = 0;
+    std::int64_t order = 0;
+
+    /// The order of an element that was appended. It is left off the wire.
+    static constexpr std::int64_t natural_order(std::uint64_t id) { return static_cast<std::int64_t>(id << 20U); }
+};
+
+using ElementSink = FunctionRef<void(ElementKey, FunctionRef<void(ValueWriter&)>)>;
+
+/// What replication needs of an array or a map, whatever its element type.
+class Container : public PropertySlot {
+public:
+    /// Runs `handler` after each update that edits the container, for as long as the result lives.
+    ScopedSubscription subscribe(std::function<void()> handler) const;
+    /// The same, for as long as `listener` lives.
+    Subscription subscribe(const Object& listener, std::function<void()> handler) const;
+
+protected:
+    Container() = default;
+    Container(const Container& other) : PropertySlot(other), next_id_(other.next_id_) {}
+    virtual ~Container() = default;
+
+    std::uint64_t take_id() { return next_id_++; }
+    void reserve_id(std::uint64_t id);
+    /// Notes an edit, and says whether to list it. Past a bound, edits are dropped for one pass over everything.
+    bool note_edit(std::size_t size);
+    void note_removal(std::uint64_t id, std::size_t size);
+
+private:
+    friend struct ContainerAccess;
+
+    virtual void visit_all(ElementSink sink) const = 0;
+    virtual void visit_edited(ElementSink sink) const = 0;
+    virtual void forget_edited() = 0;
+
+    // The proxy's side. These mark nothing.
+    virtual void place(ElementKey key, ValueReader& element) = 0;
+    virtual void displace(ElementKey key, ValueReader& element) = 0;
+    virtual void displace_all() = 0;
+
+    std::vector<std::uint64_t> removed_;
+    std::uint64_t next_id_ = 1;
+    std::size_t edits_ = 0;
+    bool edits_dropped_ = false;
+};
+
+/// Replication's door to a container, kept apart so that these names stay out of users' way.
+struct ContainerAccess {
+    Container& container;
+
+    bool has_edits() const { return container.edits_ > 0; }
+    /// If so, only `visit_all` tells the truth.
+    bool edits_dropped() const { return container.edits_dropped_; }
+    const std::vector<std::uint64_t>& removed() const { return container.removed_; }
+    void visit_all(ElementSink sink) const { container.visit_all(sink); }
+    void visit_edited(ElementSink sink) const { container.visit_edited(sink); }
+    void forget_edits() const;
+
+    void place(ElementKey key, ValueReader& element) const;
+    void displace(ElementKey key, ValueReader& element) const { container.displace(key, element); }
+    void displace_all() const { container.displace_all(); }
+};
+
+}  // namespace sheaf::detail

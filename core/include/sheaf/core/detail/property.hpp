@@ -1,0 +1,70 @@
+#pragma once
+
+#include <sheaf/core/detail/container.hpp>
+#include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/core/detail/quantiser.hpp>
+#include <sheaf/core/detail/value_io.hpp>
+#include <sheaf/core/property/visibility.hpp>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <typeinfo>
+
+namespace sheaf::detail {
+
+/// A C++ type with its name rubbed off.
+struct ValueType {
+    void (*write)(ValueWriter& out, const void* value);
+    void (*read)(ValueReader& in, void* value);
+    /// Lends `use` a value-initialised instance.
+    void (*with_temporary)(FunctionRef<void(void*)> use);
+};
+
+/// The type's members and their types, as in `{name:string,count:int32}`.
+std::string signature_of(const ValueType& type);
+
+enum class PropertyKind : std::uint8_t {
+    number,  ///< Quantised to lanes.
+    blob,    ///< Serialised, and sent whole on any change.
+    array,
+    map,
+};
+
+enum class ElementEvent : std::uint8_t { added, changed, removed };
+
+/// One described member of a class.
+struct Property {
+    /// `previous` is read only for a change.
+    using ElementHandler = void (*)(Object&, ValueReader& element, ValueReader& previous);
+
+    std::string name;
+    PropertyKind kind = PropertyKind::blob;
+    const std::type_info* member = nullptr;  ///< Tells members apart across shared libraries.
+    const ValueType* type = nullptr;         ///< For a container, its element's.
+    bool is_reference = false;
+
+    /// Reaches the value, or for a container the `Container`, without marking it.
+    void* (*address)(Object&) = nullptr;
+    /// Null for a field, which files may set but which does not replicate.
+    PropertySlot& (*slot)(Object&) = nullptr;
+    /// Replaces the whole value by what is read, as a write by gameplay would.
+    void (*assign)(Object&, ValueReader&) = nullptr;
+    std::function<void(Object&)> set_default;
+
+    NumberFormat format;
+    std::shared_ptr<const Quantiser> quantiser;
+    bool has_own_quantiser = false;
+    Visibility visibility = Visibility::everyone;
+    bool initial_only = false;
+
+    void (*on_rep)(Object&, const void* previous) = nullptr;
+    std::array<ElementHandler, 3> on_element{};  ///< By `ElementEvent`.
+
+    bool is_container() const { return kind == PropertyKind::array || kind == PropertyKind::map; }
+    ContainerAccess container(Object& object) const { return {*static_cast<Container*>(address(object))}; }
+};
+
+}  // namespace sheaf::detail

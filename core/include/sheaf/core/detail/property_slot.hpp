@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sheaf/core/object/signal.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sheaf {
+
+class Object;
+
+namespace detail {
+
+/// Emits a pointer to the property's previous value, or null for a container.
+using ChangeSignal = Signal<const void*>;
+
+/// The four bytes by which a replicated member finds its object and its own index. Copies start unbound.
+class PropertySlot {
+public:
+    static constexpr unsigned index_bits = 12;
+    static constexpr std::size_t max_properties = std::size_t{1} << index_bits;
+
+    PropertySlot() = default;
+    PropertySlot(const PropertySlot& /*other*/) {}
+    PropertySlot& operator=(const PropertySlot&) = delete;
+    ~PropertySlot() = default;
+
+    /// False if the member lies too far from the start of its object.
+    bool bind(Object& owner, std::size_t index);
+
+protected:
+    /// Call before each write. Throws if the property is frozen.
+    void mark_dirty();
+    /// Throws unless the member is a described property of a live object.
+    ChangeSignal& change_signal() const;
+
+private:
+    Object* owner() const;
+    std::size_t index() const { return static_cast<std::size_t>(packed_) % max_properties; }
+
+    /// The distance from the owner, in units of this slot's alignment, above the index. Zero while unbound.
+    std::int32_t packed_ = 0;
+};
+
+}  // namespace detail
+}  // namespace sheaf

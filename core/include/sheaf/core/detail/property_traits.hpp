@@ -1,0 +1,150 @@
+#pragma once
+
+#include <sheaf/core/detail/property.hpp>
+#include <sheaf/core/detail/value_codec.hpp>
+#include <sheaf/core/property/replicated.hpp>
+
+#include <tuple>
+#include <type_traits>
+#include <typeinfo>
+
+namespace sheaf {
+
+template <class T>
+class ReplicatedArray;
+template <class Key, class T>
+class ReplicatedMap;
+
+namespace detail {
+
+/// Gives each member pointer a type, and so a `type_info`, of its own.
+template <auto Member>
+struct MemberTag {};
+
+template <class Pointer>
+struct MemberTraits;
+template <class Class, class T>
+struct MemberTraits<T Class::*> {
+    using Owner = Class;
+    using Type = T;
+};
+
+template <auto Member>
+using OwnerOf = typename MemberTraits<decltype(Member)>::Owner;
+template <auto Member>
+using TypeOf = typename MemberTraits<decltype(Member)>::Type;
+
+template <class T>
+inline constexpr ValueType value_type_of{
+    [](ValueWriter& out, const void* value) { write_value(out, *static_cast<const T*>(value)); },
+    [](ValueReader& in, void* value) { read_value(in, *static_cast<T*>(value)); },
+    [](FunctionRef<void(void*)> use) {
+        T temporary{};
+        use(&temporary);
+    }};
+
+/// The numbers that a type consists of, if it is a number, a vector or a rotation.
+template <class T>
+struct NumberTraits {
+    using Scalar = T;
+    static constexpr std::size_t count = 1;
+    static constexpr NumberKind kind = [] {
+        if constexpr (std::is_same_v<T, bool>)
+            return NumberKind::boolean;
+        else if constexpr (std::is_floating_point_v<T>)
+            return NumberKind::real;
+        else if constexpr (std::is_enum_v<T>)
+            return NumberTraits<std::underlying_type_t<T>>::kind;
+        else if constexpr (!std::is_integral_v<T>)
+            return NumberKind::none;
+        else
+            return std::is_signed_v<T> ? NumberKind::signed_integer : NumberKind::unsigned_integer;
+    }();
+};
+
+template <NumberKind Kind, std::size_t Count>
+struct FloatsTraits {
+    using Scalar = float;
+    static constexpr std::size_t count = Count;
+    static constexpr NumberKind kind = Kind;
+};
+template <>
+struct NumberTraits<Vec2> : FloatsTraits<NumberKind::real, 2> {};
+template <>
+struct NumberTraits<Vec3> : FloatsTraits<NumberKind::real, 3> {};
+template <>
+struct NumberTraits<Rotator> : FloatsTraits<NumberKind::angle, 3> {};
+
+template <class T>
+inline constexpr bool is_ref = false;
+template <class T>
+inline constexpr bool is_ref<Ref<T>> = true;
+
+/// How a member holds its value. This one is for a plain member, which is a field.
+template <class T>
+struct HolderTraits {
+    using Type = T;
+    static constexpr PropertyKind kind = PropertyKind::blob;
+    static void* address(T& member) { return &member; }
+    static void assign(T& member, ValueReader& in) { read_value(in, member); }
+};
+
+template <class T>
+struct HolderTraits<Replicated<T>> {
+    using Type = T;
+    static constexpr PropertyKind kind =
+        NumberTraits<T>::kind == NumberKind::none ? PropertyKind::blob : PropertyKind::number;
+    static void* address(Replicated<T>& member) { return const_cast<T*>(&member.get()); }
+    static void assign(Replicated<T>& member, ValueReader& in) { read_value(in, member.edit()); }
+};
+
+template <class T>
+struct HolderTraits<ReplicatedArray<T>> {
+    using Type = T;
+    static constexpr PropertyKind kind = PropertyKind::array;
+    static void* address(Container& member) { return &member; }
+    static void assign(ReplicatedArray<T>& member, ValueReader& in) { member.assign(read_value<std::vector<T>>(in)); }
+};
+
+template <class Key, class T>
+struct HolderTraits<ReplicatedMap<Key, T>> {
+    using Type = std::pair<Key, T>;
+    static constexpr PropertyKind kind = PropertyKind::map;
+    static void* address(Container& member) { return &member; }
+    static void assign(ReplicatedMap<Key, T>& member, ValueReader& in) {
+        member.clear();
+        for (auto& [key, value] : read_value<std::vector<Type>>(in)) member.set(key, std::move(value));
+    }
+};
+
+template <auto Member>
+auto& member_of(Object& object) {
+    return static_cast<OwnerOf<Member>&>(object).*Member;
+}
+
+template <auto Member>
+Property make_property(std::string_view name) {
+    using Holder = HolderTraits<TypeOf<Member>>;
+    using T = typename Holder::Type;
+
+    Property property;
+    property.name = name;
+    property.kind = Holder::kind;
+    property.member = &typeid(MemberTag<Member>);
+    property.type = &value_type_of<T>;
+    property.is_reference = is_ref<T>;
+    property.address = [](Object& object) { return Holder::address(member_of<Member>(object)); };
+    property.assign = [](Object& object, ValueReader& in) { Holder::assign(member_of<Member>(object), in); };
+    if constexpr (std::is_base_of_v<PropertySlot, TypeOf<Member>>) {
+        property.slot = [](Object& object) -> PropertySlot& { return member_of<Member>(object); };
+    }
+    if constexpr (Holder::kind == PropertyKind::number) {
+        property.format.kind = NumberTraits<T>::kind;
+        property.format.bytes = sizeof(typename NumberTraits<T>::Scalar);
+        property.format.count = NumberTraits<T>::count;
+    }
+    return property;
+}
+
+}  // namespace detail
+}  // namespace sheaf

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// One whole number of a quantised value. A vector has three.
+using Lane = std::uint64_t;
+inline constexpr std::size_t max_lanes = 8;
+
+/// Turns a value into lanes of fixed widths and back. Lanes are what the server compares and sends.
+class Quantiser {
+public:
+    virtual ~Quantiser() = default;
+
+    virtual void quantise(const void* value, Lane* lanes) const = 0;
+    /// Takes any lanes that fit their widths, since they come from a peer.
+    virtual void restore(const Lane* lanes, void* value) const = 0;
+
+    std::vector<unsigned> lane_bits;
+    /// Differs whenever the same lanes would mean another value.
+    std::string signature;
+};
+
+enum class NumberKind : std::uint8_t { none, boolean, signed_integer, unsigned_integer, real, angle };
+
+/// A property made of `count` numbers of one kind, and what `describe` said about them.
+struct NumberFormat {
+    /// A limit in both forms, since a double cannot hold every 64-bit integer.
+    struct Limit {
+        double real = 0;
+        std::uint64_t integer = 0;  ///< Two's complement if the number is signed.
+    };
+    struct Range {
+        Limit min;
+        Limit max;
+    };
+
+    NumberKind kind = NumberKind::none;
+    std::size_t bytes = 0;
+    std::size_t count = 0;
+    std::optional<Range> range;
+    std::optional<double> precision;
+    std::optional<unsigned> bits;
+};
+
+/// Throws `std::invalid_argument` if the format makes no sense.
+std::shared_ptr<const Quantiser> make_quantiser(const NumberFormat& format);
+
+}  // namespace sheaf::detail

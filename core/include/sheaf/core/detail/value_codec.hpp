@@ -1,0 +1,188 @@
+#pragma once
+
+#include <sheaf/core/base/math.hpp>
+#include <sheaf/core/detail/value_io.hpp>
+#include <sheaf/core/object/ref.hpp>
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Defined in <sheaf/serialize.hpp>, so that only code that replicates its own structs pays for cereal.
+template <class T>
+struct StructCodec;
+
+/// How a type is written and read. `write` and `read` of one type stand side by side so that they cannot drift.
+template <class T>
+struct Codec {
+    static_assert(
+        requires { sizeof(StructCodec<T>); },
+        "to replicate this type, give it a cereal serialize function and include <sheaf/serialize.hpp>");
+
+    static void write(ValueWriter& out, const T& value) { StructCodec<T>::write(out, value); }
+    static void read(ValueReader& in, T& value) { StructCodec<T>::read(in, value); }
+};
+
+template <class T>
+void write_value(ValueWriter& out, const T& value) {
+    Codec<T>::write(out, value);
+}
+
+template <class T>
+void read_value(ValueReader& in, T& value) {
+    Codec<T>::read(in, value);
+}
+
+template <class T>
+T read_value(ValueReader& in) {
+    T value{};
+    read_value(in, value);
+    return value;
+}
+
+template <class T>
+    requires std::is_arithmetic_v<T>
+struct Codec<T> {
+    static_assert(sizeof(T) <= 8, "numbers wider than 64 bits do not replicate");
+    static constexpr unsigned bits = sizeof(T) * 8;
+
+    static void write(ValueWriter& out, T value) {
+        if constexpr (std::is_same_v<T, bool>)
+            out.boolean(value);
+        else if constexpr (std::is_same_v<T, float>)
+            out.real32(value);
+        else if constexpr (std::is_same_v<T, double>)
+            out.real64(value);
+        else if constexpr (std::is_signed_v<T>)
+            out.integer(value, bits);
+        else
+            out.natural(value, bits);
+    }
+    static void read(ValueReader& in, T& value) {
+        if constexpr (std::is_same_v<T, bool>)
+            value = in.boolean();
+        else if constexpr (std::is_same_v<T, float>)
+            value = in.real32();
+        else if constexpr (std::is_same_v<T, double>)
+            value = in.real64();
+        else if constexpr (std::is_signed_v<T>)
+            value = static_cast<T>(in.integer(bits));
+        else
+            value = static_cast<T>(in.natural(bits));
+    }
+};
+
+template <class T>
+    requires std::is_enum_v<T>
+struct Codec<T> {
+    using Number = std::underlying_type_t<T>;
+
+    static void write(ValueWriter& out, T value) { write_value(out, static_cast<Number>(value)); }
+    static void read(ValueReader& in, T& value) { value = static_cast<T>(read_value<Number>(in)); }
+};
+
+template <>
+struct Codec<std::string> {
+    static void write(ValueWriter& out, const std::string& value) { out.text(value); }
+    static void read(ValueReader& in, std::string& value) { value = in.text(); }
+};
+
+template <class T>
+struct Codec<Ref<T>> {
+    static void write(ValueWriter& out, const Ref<T>& value) { out.reference(value.anchor()); }
+    static void read(ValueReader& in, Ref<T>& value) { value = Ref<T>(in.reference()); }
+};
+
+template <class... Members>
+void write_tuple(ValueWriter& out, const Members&... members) {
+    out.open(Group::tuple);
+    (write_value(out, members), ...);
+    out.close();
+}
+
+template <class... Members>
+void read_tuple(ValueReader& in, Members&... members) {
+    in.open(Group::tuple);
+    (read_value(in, members), ...);
+    in.close();
+}
+
+template <>
+struct Codec<Vec2> {
+    static void write(ValueWriter& out, const Vec2& value) { write_tuple(out, value.x, value.y); }
+    static void read(ValueReader& in, Vec2& value) { read_tuple(in, value.x, value.y); }
+};
+
+template <>
+struct Codec<Vec3> {
+    static void write(ValueWriter& out, const Vec3& value) { write_tuple(out, value.x, value.y, value.z); }
+    static void read(ValueReader& in, Vec3& value) { read_tuple(in, value.x, value.y, value.z); }
+};
+
+template <>
+struct Codec<Rotator> {
+    static void write(ValueWriter& out, const Rotator& value) { write_tuple(out, value.pitch, value.yaw, value.roll); }
+    static void read(ValueReader& in, Rotator& value) { read_tuple(in, value.pitch, value.yaw, value.roll); }
+};
+
+template <class First, class Second>
+struct Codec<std::pair<First, Second>> {
+    static void write(ValueWriter& out, const std::pair<First, Second>& value) {
+        write_tuple(out, value.first, value.second);
+    }
+    static void read(ValueReader& in, std::pair<First, Second>& value) { read_tuple(in, value.first, value.second); }
+};
+
+template <class... Members>
+struct Codec<std::tuple<Members...>> {
+    static void write(ValueWriter& out, const std::tuple<Members...>& value) {
+        std::apply([&](const Members&... members) { write_tuple(out, members...); }, value);
+    }
+    static void read(ValueReader& in, std::tuple<Members...>& value) {
+        std::apply([&](Members&... members) { read_tuple(in, members...); }, value);
+    }
+};
+
+template <class T>
+struct Codec<std::optional<T>> {
+    static void write(ValueWriter& out, const std::optional<T>& value) {
+        out.presence(value.has_value());
+        if (value)
+            write_value(out, *value);
+        else if (out.wants_types())
+            write_value(out, T{});
+    }
+    static void read(ValueReader& in, std::optional<T>& value) {
+        if (in.presence())
+            read_value(in, value.emplace());
+        else
+            value.reset();
+    }
+};
+
+template <class T>
+struct Codec<std::vector<T>> {
+    static void write(ValueWriter& out, const std::vector<T>& values) {
+        out.open(Group::record);
+        out.size(values.size());
+        if (out.wants_types())
+            write_value(out, T{});
+        else
+            for (const auto& value : values) write_value<T>(out, value);
+        out.close();
+    }
+    static void read(ValueReader& in, std::vector<T>& values) {
+        in.open(Group::record);
+        values.clear();
+        // Grown as elements are really read, so that a false count allocates nothing.
+        for (std::size_t left = in.size(); left > 0 && !in.failed(); --left) values.push_back(read_value<T>(in));
+        in.close();
+    }
+};
+
+}  // namespace sheaf::detail

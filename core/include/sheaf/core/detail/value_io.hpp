@@ -1,0 +1,69 @@
+#pragma once
+
+#include <sheaf/core/detail/anchor.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace sheaf::detail {
+
+enum class Group : std::uint8_t {
+    record,  ///< Named members. A call of `size` turns it into a list.
+    tuple,   ///< A fixed number of unnamed members.
+};
+
+/// Takes a value apart. Bits for the wire, trees for dumps and signatures for schemas all come through it.
+class ValueWriter {
+public:
+    virtual void boolean(bool value) = 0;
+    virtual void integer(std::int64_t value, unsigned bits) = 0;
+    virtual void natural(std::uint64_t value, unsigned bits) = 0;
+    virtual void real32(float value) = 0;
+    virtual void real64(double value) = 0;
+    virtual void text(std::string_view value) = 0;
+    virtual void reference(const AnchorPtr& target) = 0;
+    /// Starts an optional; its value follows if `present`.
+    virtual void presence(bool present) = 0;
+    virtual void size(std::size_t count) = 0;
+
+    virtual void open(Group /*group*/) {}
+    virtual void name(std::string_view /*member*/) {}
+    virtual void close() {}
+
+    /// A writer that wants types, not values, is shown one element of each empty list or optional.
+    virtual bool wants_types() const { return false; }
+
+protected:
+    ~ValueWriter() = default;
+};
+
+/// The mirror of `ValueWriter`. Its input is untrusted: after `fail`, every read gives zero or empty.
+class ValueReader {
+public:
+    virtual bool boolean() = 0;
+    /// Fails if the value does not fit in `bits`.
+    virtual std::int64_t integer(unsigned bits) = 0;
+    virtual std::uint64_t natural(unsigned bits) = 0;
+    virtual float real32() = 0;
+    virtual double real64() = 0;
+    virtual std::string text() = 0;
+    virtual AnchorPtr reference() = 0;
+    virtual bool presence() = 0;
+    /// A count that the rest of the input could really hold.
+    virtual std::size_t size() = 0;
+
+    virtual void open(Group group) = 0;
+    /// False if the input leaves that member out, which then keeps its value.
+    virtual bool name(std::string_view /*member*/) { return true; }
+    virtual void close() = 0;
+
+    virtual void fail(std::string_view reason) = 0;
+    virtual bool failed() const = 0;
+
+protected:
+    ~ValueReader() = default;
+};
+
+}  // namespace sheaf::detail

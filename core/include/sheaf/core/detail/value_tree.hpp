@@ -1,0 +1,18 @@
+#pragma once
+
+#include <sheaf/core/base/value.hpp>
+#include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/core/detail/property.hpp>
+
+namespace sheaf::detail {
+
+/// Chooses how a reference appears in a `Value`.
+using ReferenceNamer = FunctionRef<Value(const AnchorPtr&)>;
+
+/// What `write` writes, as a tree.
+Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference);
+
+/// A member's live value, as quantised for the wire. A map is a list of `[key, value]` pairs.
+Value to_value(const Property& property, const Object& object, ReferenceNamer name_reference);
+
+}  // namespace sheaf::detail

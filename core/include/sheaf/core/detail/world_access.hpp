@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <cstddef>
+#include <string_view>
+
+namespace sheaf::detail {
+
+/// An actor's first properties are its location, rotation, scale and velocity.
+inline constexpr std::size_t transform_properties = 4;
+
+/// What replication needs of an actor beyond its public face.
+struct ActorAccess {
+    static bool is_relevant_to(const Actor& actor, const Connection& connection) {
+        return actor.is_relevant_to(connection);
+    }
+    /// The actor whose relevance this one shares, or null.
+    static Actor* relevance_leader(const Actor& actor) { return actor.relevance_leader(); }
+
+    static void set_owned_by_this_client(Actor& actor, bool owned) { actor.owned_by_this_client_ = owned; }
+    static void tell_ownership_changed(Actor& actor) { actor.on_ownership_changed(); }
+    static void tell_left_relevance(Actor& actor) { actor.on_left_relevance(); }
+};
+
+/// What `Server` and `Client` need of a game instance beyond its public face.
+struct GameAccess {
+    /// The caller emits `logged_in` once the network knows the connection.
+    static Connection& create_connection(GameInstance& game, std::string_view player_name, bool is_local) {
+        return game.create_connection(player_name, is_local);
+    }
+    static void log_out(GameInstance& game, Connection& connection) { game.log_out(connection); }
+    static void complete_first_view(GameInstance& game) { game.complete_first_view(); }
+    static void finish_travel(GameInstance& game) { game.finish_travel(); }
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <sheaf/core/detail/class_info.hpp>
+#include <sheaf/core/object/object.hpp>
+#include <sheaf/core/property/property_builder.hpp>
+#include <sheaf/core/property/rpc_builder.hpp>
+
+#include <string_view>
+#include <type_traits>
+
+namespace sheaf {
+
+class Tickable;
+
+/// What a class's `static void describe(ClassBuilder<Self>&)` gets. It starts from the parent's description, so
+/// everything but `abstract` is inherited and may be overridden. A mistake throws when the module loads.
+template <class T>
+class ClassBuilder {
+public:
+    explicit ClassBuilder(detail::ClassInfo& info) : info_(info) {}
+
+    /// It has no instances of its own.
+    ClassBuilder& abstract() { return set(info_.abstract, true); }
+    /// Its instances are created on clients, and their properties and RPCs go over the network.
+    ClassBuilder& replicated(bool enabled = true) { return set(info_.replicated, enabled); }
+    /// It never exists on a client.
+    ClassBuilder& server_only() { return set(info_.side, detail::Side::server); }
+    /// It never exists on a dedicated server.
+    ClassBuilder& client_only() { return set(info_.side, detail::Side::client); }
+    /// Its outer must be an `Outer`. A subclass may only narrow this.
+    template <class Outer>
+    ClassBuilder& within() {
+        return set(info_.within, detail::key_of<Outer>());
+    }
+
+    /// `on_tick` runs this often; zero means on every tick.
+    ClassBuilder& tick_interval(Seconds interval) {
+        static_assert(std::is_base_of_v<Tickable, T>, "only actors, components and subsystems tick");
+        return set(info_.tick_interval, interval);
+    }
+
+    ClassBuilder& relevance(Relevance relevance) { return for_actors().set(info_.relevance, relevance); }
+    /// When bandwidth is short, an actor's turn comes by this times how long it has waited. The default is 1.
+    ClassBuilder& priority(float priority) { return for_channels().set(info_.priority, priority); }
+    /// Sends at most this many updates a second. Reliable calls and closes do not wait for it.
+    ClassBuilder& max_update_rate(double hertz) {
+        return for_channels().set(info_.update_interval, Seconds(1 / hertz));
+    }
+
+    /// Which clients get a subobject of this class. `Actor::set_subobject_visibility` overrides it for one instance.
+    ClassBuilder& visibility(Visibility visibility) {
+        static_assert(!std::is_base_of_v<Actor, T>, "an actor has a relevance, not a visibility");
+        return set(info_.visibility, visibility);
+    }
+    /// Makes all of its properties initial-only.
+    ClassBuilder& initial_only(bool enabled = true) { return set(info_.initial_only, enabled); }
+
+    /// Lists a `Replicated`, `ReplicatedArray` or `ReplicatedMap` member. Level files can set it too.
+    template <auto Member>
+    PropertyBuilder<T, Member> property(std::string_view name) {
+        static_assert(std::is_base_of_v<detail::OwnerOf<Member>, T>, "this member belongs to another class");
+        static_assert(std::is_base_of_v<detail::PropertySlot, detail::TypeOf<Member>>,
+                      "a property is a Replicated<T>, a ReplicatedArray<T> or a ReplicatedMap<Key, T>");
+        return PropertyBuilder<T, Member>(info_.add(detail::make_property<Member>(name)));
+    }
+
+    /// Lists a plain member that files can set but that does not replicate.
+    template <auto Member>
+    ClassBuilder& field(std::string_view name) {
+        static_assert(std::is_base_of_v<detail::OwnerOf<Member>, T>, "this member belongs to another class");
+        static_assert(!std::is_base_of_v<detail::PropertySlot, detail::TypeOf<Member>>, "list this with property()");
+        info_.add(detail::make_property<Member>(name));
+        return *this;
+    }
+
+    /// Called by the actor's owning client; runs on the server.
+    template <auto Method>
+    auto server_rpc(std::string_view name) {
+        return rpc<Method, detail::RpcKind::server>(name);
+    }
+    /// Called by the server; runs on the actor's owning client.
+    template <auto Method>
+    auto client_rpc(std::string_view name) {
+        return rpc<Method, detail::RpcKind::client>(name);
+    }
+    /// Called by the server; runs there and on every client that sees the object.
+    template <auto Method>
+    auto multicast_rpc(std::string_view name) {
+        return rpc<Method, detail::RpcKind::multicast>(name);
+    }
+
+    /// Every instance is constructed with a `Subobject` of this name, such as a component, on each side.
+    /// A subclass may list the name again with a more derived class.
+    template <class Subobject>
+    ClassBuilder& default_subobject(std::string_view name) {
+        return add_default<Subobject>(name, nullptr);
+    }
+    /// The same, and `Member`, a `Ref<Subobject>`, is pointed at it.
+    template <auto Member>
+    ClassBuilder& default_subobject(std::string_view name) {
+        static_assert(detail::is_ref<detail::TypeOf<Member>>, "a default subobject's member is a Ref<T>");
+        using Subobject = std::remove_pointer_t<decltype(std::declval<detail::TypeOf<Member>>().get())>;
+        return add_default<Subobject>(name, [](Object& outer, Object& subobject) {
+            detail::member_of<Member>(outer) = static_cast<Subobject*>(&subobject);
+        });
+    }
+
+private:
+    template <class Setting, class Value>
+    ClassBuilder& set(Setting& setting, const Value& value) {
+        setting = value;
+        return *this;
+    }
+    ClassBuilder& for_actors() {
+        static_assert(std::is_base_of_v<Actor, T>, "this option is for actors");
+        return *this;
+    }
+    ClassBuilder& for_channels() {
+        static_assert(std::is_base_of_v<Actor, T> || std::is_base_of_v<Subsystem, T>,
+                      "this option is for actors and for world and game-instance subsystems");
+        return *this;
+    }
+
+    template <class Subobject>
+    ClassBuilder& add_default(std::string_view name, void (*assign)(Object&, Object&)) {
+        static_assert(!std::is_base_of_v<Subsystem, Subobject> && !std::is_base_of_v<Actor, Subobject>,
+                      "subsystems and actors cannot be default subobjects");
+        info_.add(detail::DefaultSubobject{std::string(name), detail::key_of<Subobject>(), assign});
+        return *this;
+    }
+
+    template <auto Method, detail::RpcKind Kind>
+    RpcBuilder<T, Method, Kind> rpc(std::string_view name) {
+        using Arguments = detail::ArgumentsOf<Method>;
+        static_assert(std::is_base_of_v<detail::OwnerOf<Method>, T>, "this method belongs to another class");
+        detail::Rpc described;
+        described.name = name;
+        described.kind = Kind;
+        described.method = &typeid(detail::MemberTag<Method>);
+        described.type = &detail::value_type_of<Arguments>;
+        described.run = &detail::invoke_with<T, Method, Arguments>;
+        return RpcBuilder<T, Method, Kind>(info_.add(std::move(described)));
+    }
+
+    detail::ClassInfo& info_;
+};
+
+}  // namespace sheaf

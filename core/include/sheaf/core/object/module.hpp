@@ -1,0 +1,88 @@
+#pragma once
+
+#include <sheaf/core/object/class_builder.hpp>
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace sheaf {
+namespace detail {
+
+class AnyCollectionOwner;
+
+/// A friend of every class, so that constructors and `describe` may be private.
+struct ClassAccess {
+    template <class T>
+    static ClassRecipe recipe() {
+        ClassRecipe recipe;
+        recipe.key = key_of<T>();
+        recipe.cpp_type = &typeid(T);
+        if constexpr (!std::is_same_v<T, Object>) {
+            static_assert(std::is_base_of_v<typename T::Super, T>, "SHEAF_CLASS names a class that is not the parent");
+            recipe.parent = T::Super::class_key;
+        }
+        if constexpr (requires { new T(); }) recipe.construct = []() -> Object* { return new T(); };
+        // An inherited `describe` takes its own class's builder, so it does not match and never runs twice.
+        if constexpr (requires(ClassBuilder<T>& builder) { T::describe(builder); }) {
+            recipe.describe = [](ClassInfo& info) {
+                ClassBuilder<T> builder(info);
+                T::describe(builder);
+            };
+        }
+        if constexpr (std::is_base_of_v<AnyCollectionOwner, T>) {
+            static_assert(std::is_convertible_v<T*, AnyCollectionOwner*>, "an owner has one collection, in public");
+            recipe.collection = [](Object& owner) -> SubsystemCollection& {
+                return static_cast<T&>(owner).collection();
+            };
+        }
+        return recipe;
+    }
+};
+
+}  // namespace detail
+
+/// What the body of `SHEAF_MODULE` gets.
+class ModuleBuilder {
+public:
+    /// Their order is the order in which subsystems are initialised. Parents may come later or from an earlier module.
+    template <class... Classes>
+    ModuleBuilder& add() {
+        (recipes_.push_back(detail::ClassAccess::recipe<Classes>()), ...);
+        return *this;
+    }
+
+    /// The level that a server opens unless told otherwise. The last module that names one wins.
+    ModuleBuilder& default_level(std::string_view name) {
+        default_level_ = name;
+        return *this;
+    }
+
+private:
+    friend class Engine;
+
+    std::vector<detail::ClassRecipe> recipes_;
+    std::string default_level_;
+};
+
+/// A module that any number of engines can load. `SHEAF_MODULE(name, ...)` defines `name_module()` to give one.
+struct ModuleDefinition {
+    std::string name;
+    void (*describe)(ModuleBuilder&) = nullptr;
+    /// The folder with its `levels/` and `features/`, if it has any.
+    std::string content_dir{};
+};
+
+}  // namespace sheaf
+
+/// Declares `name_module()` for a program that links the module in.
+#define SHEAF_DECLARE_MODULE(name) ::sheaf::ModuleDefinition name##_module()
+
+/// Defines a module: `SHEAF_MODULE(match, module) { module.add<A, B>(); }`.
+#define SHEAF_MODULE(name, builder)                             \
+    static void sheaf_describe_##name(::sheaf::ModuleBuilder&); \
+    SHEAF_DECLARE_MODULE(name) {                                \
+        return {#name, &sheaf_describe_##name};                 \
+    }                                                           \
+    static void sheaf_describe_##name([[maybe_unused]] ::sheaf::ModuleBuilder& builder)

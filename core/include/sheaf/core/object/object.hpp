@@ -1,0 +1,198 @@
+#pragma once
+
+#include <sheaf/core/base/net_guid.hpp>
+#include <sheaf/core/base/net_mode.hpp>
+#include <sheaf/core/base/time.hpp>
+#include <sheaf/core/detail/class_key.hpp>
+#include <sheaf/core/detail/object_state.hpp>
+#include <sheaf/core/detail/rpc.hpp>
+#include <sheaf/core/object/ref.hpp>
+#include <sheaf/core/object/signal.hpp>
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+class Actor;
+class Class;
+class Engine;
+class GameInstance;
+class Log;
+class Subsystem;
+class SubsystemCollection;
+class World;
+template <class T>
+class ClassBuilder;
+
+/// The longest name of a package, a level, a placed actor or a default subobject.
+inline constexpr std::size_t max_name_bytes = 255;
+
+/// The base of everything that Sheaf creates. An object is owned by its outer and goes when that goes.
+///
+/// A constructor may set members only: the class, the outer and the engine are known from `on_construct` on.
+class Object {
+public:
+    using Self = Object;
+    static constexpr detail::ClassKey class_key = detail::ClassKey::root("Object");
+
+    Object(const Object&) = delete;
+    Object& operator=(const Object&) = delete;
+
+    const Class& type() const { return *state_.type; }
+    /// Its stable name if it has one; else `Class_GUID` if it replicates; else `Class_L` and a local number.
+    std::string name() const;
+    /// Names joined by `/`, outermost first. A replicated object's path is the same on every side.
+    std::string path() const;
+
+    template <class T>
+    bool is_a() const {
+        return is_a(detail::key_of<T>());
+    }
+    bool is_a(const Class& base) const;
+
+    /// Null only for a package.
+    Object* outer() const { return state_.outer; }
+    /// The nearest outer that is a `T`, or null.
+    template <class T>
+    T* find_outer() const {
+        return static_cast<T*>(find_outer(detail::key_of<T>()));
+    }
+    /// The `T`s directly inside this one, oldest first, less those that are being destroyed ahead of it.
+    template <class T = Object>
+    std::vector<T*> inners() const {
+        std::vector<T*> matches;
+        const detail::ClassKey& key = detail::key_of<T>();
+        for (Object* inner = next_inner(key, nullptr); inner != nullptr; inner = next_inner(key, inner)) {
+            matches.push_back(static_cast<T*>(inner));
+        }
+        return matches;
+    }
+    /// The first of `inners<T>()`, or null.
+    template <class T>
+    T* find_inner() const {
+        return static_cast<T*>(next_inner(detail::key_of<T>(), nullptr));
+    }
+    Object* find_inner(std::string_view name) const;
+
+    Engine& engine() const;
+    const Log& log() const;
+    /// Null where this object is not within one.
+    GameInstance* game_instance() const;
+    World* world() const;
+
+    /// The `T` of the nearest owner around this object that holds that family of subsystems, or null.
+    template <class T>
+    T* find_subsystem() const {
+        return static_cast<T*>(find_subsystem(detail::key_of<T>()));
+    }
+    Subsystem* find_subsystem(std::string_view class_name) const;
+    /// Null unless this object is a `CollectionOwner`.
+    SubsystemCollection* owned_collection() const;
+
+    /// Creates an object inside this one. It replicates if its class and this object do.
+    /// `initialise` runs before any callback. Throws `std::invalid_argument` if the class cannot live here.
+    template <class T>
+    T& create_subobject(const std::function<void(T&)>& initialise = {}) {
+        return static_cast<T&>(create_subobject(class_for(detail::key_of<T>()), as_initialiser<Object>(initialise)));
+    }
+    Object& create_subobject(const Class& type, const std::function<void(Object&)>& initialise = {});
+
+    /// Marks this object, and all inside it, to end play and be freed at the end of the tick.
+    /// Throws `std::logic_error` for a client's copy of a replicated object, and for the engine's own objects.
+    void destroy();
+    bool is_destroying() const { return state_.destroying; }
+
+    /// On a client, `proxy` for all but the actors that it spawned itself and what is inside them.
+    NetRole role() const { return state_.proxy ? NetRole::proxy : NetRole::authority; }
+    bool has_authority() const { return !state_.proxy; }
+    bool is_replicated() const { return state_.replicated; }
+    /// Zero until the network needs a name for this object.
+    NetGuid net_guid() const { return state_.guid; }
+
+    /// Makes the RPC that `describe` listed for `Method`; throws `std::logic_error` if it listed none.
+    template <auto Method, class... Args>
+    CallResult call(Args&&... args) {
+        return route<Method>(nullptr, std::forward<Args>(args)...);
+    }
+    /// Makes a client or multicast RPC for one connection alone.
+    template <auto Method, class... Args>
+    CallResult call_on(Connection& connection, Args&&... args) {
+        return route<Method>(&connection, std::forward<Args>(args)...);
+    }
+    /// Within a server RPC or its validator, who made the call; null elsewhere, or if the server itself did.
+    Connection* caller() const;
+
+    /// Runs `callback` once after `delay` of game time, unless this object is destroyed first.
+    Subscription set_timer(Seconds delay, std::function<void()> callback);
+    /// Runs `callback` every `period`, at most once a tick, until this object is destroyed.
+    Subscription set_repeating_timer(Seconds period, std::function<void()> callback);
+
+protected:
+    Object();
+    virtual ~Object();
+
+    /// The class, the outer and the default subobjects are in place. It runs for default objects too.
+    virtual void on_construct() {}
+    /// Just before the object is freed, inner objects first.
+    virtual void on_destroy() {}
+    /// On a client: the server's initial values are in place, and init or begin of play comes next.
+    virtual void on_created_from_replication() {}
+    /// On a client: the server destroyed this object, or no longer shows it.
+    virtual void on_destroyed_from_replication() {}
+
+    /// Throws `std::invalid_argument` if no loaded module has that class.
+    const Class& class_for(const detail::ClassKey& key) const;
+
+    template <class Base, class T>
+    static std::function<void(Base&)> as_initialiser(const std::function<void(T&)>& initialise) {
+        if (!initialise) return {};
+        return [&initialise](Base& object) { initialise(static_cast<T&>(object)); };
+    }
+
+private:
+    friend struct detail::ClassAccess;
+    friend class detail::Lifecycle;
+    friend class SubsystemCollection;
+    friend detail::ObjectState& detail::state_of(const Object& object);
+
+    // The steps of a life, which Sheaf's own classes turn into the callbacks that users see.
+    virtual void life_begins() {}
+    virtual void life_ends(EndPlayReason /*reason*/) {}
+    /// The next object outwards for look-ups. A level's is its world.
+    virtual Object* context_outer() const { return outer(); }
+
+    bool is_a(const detail::ClassKey& key) const;
+    Object* find_outer(const detail::ClassKey& key) const;
+    Object* next_inner(const detail::ClassKey& key, const Object* after) const;
+    Object* find_context(const detail::ClassKey& key) const;
+    Subsystem* find_subsystem(const detail::ClassKey& key) const;
+
+    template <auto Method, class... Args>
+    CallResult route(Connection* target, Args&&... args) {
+        static_assert(std::is_invocable_v<decltype(Method), detail::OwnerOf<Method>&, Args...>,
+                      "these arguments do not match the RPC's parameters");
+        const detail::ArgumentsOf<Method> arguments(std::forward<Args>(args)...);
+        return detail::dispatch_call(*this, typeid(detail::MemberTag<Method>), &arguments, target);
+    }
+
+    mutable detail::ObjectState state_;
+};
+
+/// `object` as a `T`, or null if it is null or no `T`.
+template <class T>
+T* cast(Object* object) {
+    return object != nullptr && object->is_a<T>() ? static_cast<T*>(object) : nullptr;
+}
+template <class T>
+const T* cast(const Object* object) {
+    return object != nullptr && object->is_a<T>() ? static_cast<const T*>(object) : nullptr;
+}
+
+inline detail::ObjectState& detail::state_of(const Object& object) {
+    return object.state_;
+}
+
+}  // namespace sheaf

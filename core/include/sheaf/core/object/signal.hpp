@@ -1,0 +1,105 @@
+#pragma once
+
+#include <sheaf/core/detail/anchor.hpp>
+#include <sheaf/core/detail/function_ref.hpp>
+
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace sheaf {
+namespace detail {
+
+/// A callback's lifetime, apart from its signature.
+struct Callback {
+    AnchorPtr listener;  ///< Empty if the callback is bound to no object.
+    bool cancelled = false;
+
+    bool is_live() const;
+};
+
+template <class... Args>
+struct TypedCallback : Callback {
+    std::function<void(Args...)> function;
+};
+
+/// Callbacks in order of subscription. They may come and go during a visit; newcomers wait for the next.
+class CallbackList {
+public:
+    void add(std::shared_ptr<Callback> callback);
+    void visit(FunctionRef<void(Callback&)> visitor);
+    bool empty() const { return callbacks_.empty(); }
+
+private:
+    void prune();
+
+    std::vector<std::shared_ptr<Callback>> callbacks_;
+    unsigned visits_in_progress_ = 0;
+};
+
+}  // namespace detail
+
+/// A handle to a subscription or a timer. Dropping it changes nothing, and it may outlive its source.
+class Subscription {
+public:
+    Subscription() = default;
+    explicit Subscription(std::weak_ptr<detail::Callback> callback) : callback_(std::move(callback)) {}
+
+    void cancel();
+    /// Whether the callback can still run.
+    bool is_active() const;
+
+private:
+    std::weak_ptr<detail::Callback> callback_;
+};
+
+/// A subscription that ends with this handle, for listeners that are not objects, such as a UI.
+class [[nodiscard]] ScopedSubscription {
+public:
+    ScopedSubscription() = default;
+    explicit ScopedSubscription(Subscription subscription) : subscription_(std::move(subscription)) {}
+    ScopedSubscription(ScopedSubscription&&) noexcept = default;
+    ScopedSubscription& operator=(ScopedSubscription&& other) noexcept;
+    ScopedSubscription(const ScopedSubscription&) = delete;
+    ScopedSubscription& operator=(const ScopedSubscription&) = delete;
+    ~ScopedSubscription() { cancel(); }
+
+    void cancel() { subscription_.cancel(); }
+    bool is_active() const { return subscription_.is_active(); }
+
+private:
+    Subscription subscription_;
+};
+
+/// An event. Subscribers run in the order in which they subscribed.
+template <class... Args>
+class Signal {
+public:
+    using Handler = std::function<void(Args...)>;
+
+    /// Runs `handler` until `listener` ends play, is uninitialised for good or is destroyed.
+    Subscription subscribe(const Object& listener, Handler handler) { return add(&listener, std::move(handler)); }
+    /// Runs `handler` for as long as the result lives.
+    ScopedSubscription subscribe(Handler handler) { return ScopedSubscription(add(nullptr, std::move(handler))); }
+
+    void emit(Args... args) {
+        if (callbacks_.empty()) return;
+        callbacks_.visit([&](detail::Callback& callback) { static_cast<Typed&>(callback).function(args...); });
+    }
+
+private:
+    using Typed = detail::TypedCallback<Args...>;
+
+    Subscription add(const Object* listener, Handler handler) {
+        auto callback = std::make_shared<Typed>();
+        callback->listener = detail::AnchorPtr::of(listener);
+        callback->function = std::move(handler);
+        callbacks_.add(callback);
+        return Subscription(callback);
+    }
+
+    detail::CallbackList callbacks_;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sheaf/core/object/object.hpp>
+
+#include <optional>
+
+namespace sheaf {
+
+namespace detail {
+class TickList;
+}
+
+/// The base of actors, components and subsystems. Nothing ticks, or costs anything in a tick, until it has an interval.
+class Tickable : public Object {
+    SHEAF_CLASS(Tickable, Object);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Overrides the class's interval for this instance. Zero means on every tick, and `std::nullopt` never.
+    void set_tick_interval(std::optional<Seconds> interval);
+    std::optional<Seconds> tick_interval() const;
+
+protected:
+    /// `delta` is the game time since the last `on_tick`, or since ticking began.
+    virtual void on_tick(Seconds /*delta*/) {}
+
+private:
+    friend class detail::TickList;
+    friend class SubsystemCollection;
+    friend class Playable;
+
+    void life_begins() override { restart_ticking(); }
+    /// Asks whoever drives this object to look at it on each tick.
+    virtual void request_ticks();
+    void restart_ticking();
+    void tick_if_due();
+
+    std::optional<Seconds> own_interval_;
+    Seconds last_tick_{0};
+    bool has_own_interval_ = false;
+    bool listed_ = false;
+};
+
+}  // namespace sheaf

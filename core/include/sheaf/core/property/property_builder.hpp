@@ -1,0 +1,176 @@
+#pragma once
+
+#include <sheaf/core/detail/property_traits.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace sheaf {
+namespace detail {
+
+template <class T, class Own>
+class OwnQuantiser final : public Quantiser {
+public:
+    explicit OwnQuantiser(Own own) : own_(std::move(own)) {
+        static_assert(Own::bits.size() >= 1 && Own::bits.size() <= max_lanes, "a quantiser has 1 to 8 lanes");
+        lane_bits.assign(Own::bits.begin(), Own::bits.end());
+        signature = Own::name;
+    }
+
+    void quantise(const void* value, Lane* lanes) const override {
+        const Lanes result = own_.quantise(*static_cast<const T*>(value));
+        for (std::size_t i = 0; i < result.size(); ++i) lanes[i] = std::min(result[i], ~Lane{0} >> (64 - lane_bits[i]));
+    }
+    void restore(const Lane* lanes, void* value) const override {
+        Lanes copy{};
+        std::copy_n(lanes, copy.size(), copy.begin());
+        *static_cast<T*>(value) = own_.restore(copy);
+    }
+
+private:
+    using Lanes = std::array<Lane, Own::bits.size()>;
+    Own own_;
+};
+
+}  // namespace detail
+
+/// Options for the property that `ClassBuilder::property` just listed. Use it within that statement.
+template <class Owner, auto Member>
+class PropertyBuilder {
+    using Holder = detail::HolderTraits<detail::TypeOf<Member>>;
+    using T = typename Holder::Type;
+    using Scalar = typename detail::NumberTraits<T>::Scalar;
+    static constexpr bool is_map = Holder::kind == detail::PropertyKind::map;
+    static constexpr bool is_container = is_map || Holder::kind == detail::PropertyKind::array;
+    static constexpr auto number = is_container ? detail::NumberKind::none : detail::NumberTraits<T>::kind;
+
+public:
+    explicit PropertyBuilder(detail::Property& property) : property_(property) {}
+
+    /// Clients get the value, or each component of a vector, clamped to this. An integer takes only the bits it needs.
+    PropertyBuilder& range(Scalar min, Scalar max) {
+        using enum detail::NumberKind;
+        static_assert(number == signed_integer || number == unsigned_integer || number == real,
+                      "range() is for integers, enums, floats and vectors");
+        property_.format.range = detail::NumberFormat::Range{limit(min), limit(max)};
+        return *this;
+    }
+
+    /// Rounds floats to multiples of `step`. Without a range, they are clamped to 32 bits' worth of steps.
+    PropertyBuilder& precision(double step) {
+        static_assert(number == detail::NumberKind::real, "precision() is for floats and vectors");
+        property_.format.precision = step;
+        property_.format.bits.reset();
+        return *this;
+    }
+
+    /// Spreads this many bits, 1 to 32, over each float's range or each angle's circle. Angles have 16 by default.
+    PropertyBuilder& bits(unsigned count) {
+        static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
+                      "bits() is for floats, vectors and rotations");
+        property_.format.bits = count;
+        property_.format.precision.reset();
+        return *this;
+    }
+
+    /// Replaces the encoding by your own. `Own` has a static `name` for the schema, a static array `bits` of lane
+    /// widths, `quantise(const T&)` giving a `std::array<std::uint64_t, N>`, and `restore` for the way back.
+    template <class Own>
+    PropertyBuilder& quantiser(Own own) {
+        static_assert(!is_container, "a container's elements cannot have a quantiser");
+        static_assert(std::ranges::min(Own::bits) >= 1 && std::ranges::max(Own::bits) <= 64, "lanes have 1 to 64 bits");
+        property_.kind = detail::PropertyKind::number;
+        property_.quantiser = std::make_shared<detail::OwnQuantiser<T, Own>>(std::move(own));
+        property_.has_own_quantiser = true;
+        return *this;
+    }
+
+    /// Overrides the member's initialiser for this class and its subclasses.
+    PropertyBuilder& default_value(T value) {
+        static_assert(!is_container, "fill a container in the constructor");
+        property_.set_default = [value](Object& object) { detail::member_of<Member>(object) = value; };
+        return *this;
+    }
+
+    /// Clients that may not see the property hold the class default.
+    PropertyBuilder& visibility(Visibility visibility) {
+        property_.visibility = visibility;
+        return *this;
+    }
+    PropertyBuilder& owner_only() { return visibility(Visibility::owner_only); }
+    PropertyBuilder& skip_owner() { return visibility(Visibility::skip_owner); }
+    PropertyBuilder& group_only() { return visibility(Visibility::group_only); }
+
+    /// The value freezes at the end of the object's first tick; a later write throws `std::logic_error`.
+    PropertyBuilder& initial_only(bool enabled = true) {
+        property_.initial_only = enabled;
+        return *this;
+    }
+
+    /// Calls `void method()` or `void method(T previous)` after an update that changed the value is fully applied.
+    template <auto Method>
+    PropertyBuilder& on_rep() {
+        constexpr bool takes_previous = !is_container && std::is_invocable_v<decltype(Method), Owner&, const T&>;
+        static_assert(takes_previous || std::is_invocable_v<decltype(Method), Owner&>,
+                      "on_rep takes nothing or, unless the property is a container, the previous value");
+        property_.on_rep = [](Object& object, [[maybe_unused]] const void* previous) {
+            if constexpr (takes_previous)
+                (static_cast<Owner&>(object).*Method)(*static_cast<const T*>(previous));
+            else
+                (static_cast<Owner&>(object).*Method)();
+        };
+        return *this;
+    }
+
+    /// For an array `void method(const T&)`; for a map `void method(const Key&, const T&)`.
+    template <auto Method>
+    PropertyBuilder& on_added() {
+        return on_element<Method, detail::ElementEvent::added>();
+    }
+    /// As `on_added`, with the previous value as one more parameter.
+    template <auto Method>
+    PropertyBuilder& on_changed() {
+        return on_element<Method, detail::ElementEvent::changed>();
+    }
+    /// As `on_added`, with the last value that this client held.
+    template <auto Method>
+    PropertyBuilder& on_removed() {
+        return on_element<Method, detail::ElementEvent::removed>();
+    }
+
+private:
+    static detail::NumberFormat::Limit limit(Scalar value) {
+        if constexpr (std::is_floating_point_v<Scalar>)
+            return {value, 0};
+        else
+            return {0, static_cast<std::uint64_t>(value)};
+    }
+
+    template <auto Method, detail::ElementEvent Event>
+    PropertyBuilder& on_element() {
+        static_assert(is_container, "on_added, on_changed and on_removed are for arrays and maps");
+        property_.on_element[static_cast<std::size_t>(Event)] = [](Object& object, detail::ValueReader& element,
+                                                                   [[maybe_unused]] detail::ValueReader& previous) {
+            auto& owner = static_cast<Owner&>(object);
+            const T now = detail::read_value<T>(element);
+            if constexpr (Event == detail::ElementEvent::changed) {
+                const T before = detail::read_value<T>(previous);
+                if constexpr (is_map)
+                    (owner.*Method)(now.first, now.second, before.second);
+                else
+                    (owner.*Method)(now, before);
+            } else if constexpr (is_map) {
+                (owner.*Method)(now.first, now.second);
+            } else {
+                (owner.*Method)(now);
+            }
+        };
+        return *this;
+    }
+
+    detail::Property& property_;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <sheaf/core/detail/property_slot.hpp>
+
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace sheaf {
+
+/// A member that replicates once `describe` lists it. Reads are const; every write marks it for sending.
+///
+/// A client may write one too, but only its own copy changes, until the server next sends that property.
+template <class T>
+class Replicated : public detail::PropertySlot {
+public:
+    using ValueType = T;
+
+    Replicated() = default;
+    template <class Initial>
+        requires(!std::is_base_of_v<PropertySlot, std::remove_cvref_t<Initial>> && std::is_convertible_v<Initial, T>)
+    Replicated(Initial&& initial) : value_(static_cast<T>(std::forward<Initial>(initial))) {}
+    Replicated(T initial) : value_(std::move(initial)) {}
+    Replicated(const Replicated&) = default;
+    ~Replicated() = default;
+
+    /// Copies only the value: each side keeps its own object.
+    Replicated& operator=(const Replicated& other) {
+        if (this != &other) edit() = other.value_;
+        return *this;
+    }
+    template <class Other = T>
+        requires(!std::is_base_of_v<PropertySlot, std::remove_cvref_t<Other>> && std::is_assignable_v<T&, Other>)
+    Replicated& operator=(Other&& value) {
+        if constexpr (std::is_arithmetic_v<T>)
+            edit() = static_cast<T>(value);
+        else
+            edit() = std::forward<Other>(value);
+        return *this;
+    }
+
+    const T& get() const { return value_; }
+    operator const T&() const { return value_; }
+    const T& operator*() const { return value_; }
+    /// Reaches the members of a struct, or through a `Ref` or an optional those of its target.
+    decltype(auto) operator->() const {
+        if constexpr (requires { value_.operator->(); })
+            return (value_);
+        else
+            return &value_;
+    }
+
+    /// Opens the value for change. Don't keep the result past the tick: later writes through it go unnoticed.
+    T& edit() {
+        mark_dirty();
+        return value_;
+    }
+
+    Replicated& operator+=(const T& other) { return edit() += other, *this; }
+    Replicated& operator-=(const T& other) { return edit() -= other, *this; }
+    Replicated& operator*=(const T& other) { return edit() *= other, *this; }
+    Replicated& operator/=(const T& other) { return edit() /= other, *this; }
+    Replicated& operator%=(const T& other) { return edit() %= other, *this; }
+    Replicated& operator|=(const T& other) { return edit() |= other, *this; }
+    Replicated& operator&=(const T& other) { return edit() &= other, *this; }
+    Replicated& operator^=(const T& other) { return edit() ^= other, *this; }
+    Replicated& operator++() { return ++edit(), *this; }
+    Replicated& operator--() { return --edit(), *this; }
+    T operator++(int) { return edit()++; }
+    T operator--(int) { return edit()--; }
+
+    /// Numbers and enums compare through the conversion; class types need this.
+    template <class Other>
+        requires(std::is_class_v<T> && !std::is_base_of_v<PropertySlot, Other> &&
+                 requires(const T& value, const Other& other) { value == other; })
+    bool operator==(const Other& other) const {
+        return value_ == other;
+    }
+
+    /// Runs `handler` whenever an `on_rep` would, for as long as the result lives.
+    ScopedSubscription subscribe(std::function<void(const T& previous)> handler) const {
+        return change_signal().subscribe(erase(std::move(handler)));
+    }
+    /// The same, for as long as `listener` lives.
+    Subscription subscribe(const Object& listener, std::function<void(const T& previous)> handler) const {
+        return change_signal().subscribe(listener, erase(std::move(handler)));
+    }
+
+private:
+    static auto erase(std::function<void(const T&)> handler) {
+        return [handler = std::move(handler)](const void* previous) { handler(*static_cast<const T*>(previous)); };
+    }
+
+    T value_{};
+};
+
+}  // namespace sheaf

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sheaf/core/detail/rpc.hpp>
+
+namespace sheaf {
+
+/// Options for the RPC that `ClassBuilder` just listed. Use it within that statement.
+template <class Owner, auto Method, detail::RpcKind Kind>
+class RpcBuilder {
+public:
+    explicit RpcBuilder(detail::Rpc& rpc) : rpc_(rpc) {}
+
+    /// It runs exactly once, in order with the actor's other reliable calls. Otherwise it runs at most once.
+    RpcBuilder& reliable(bool enabled = true) {
+        rpc_.reliable = enabled;
+        return *this;
+    }
+
+    /// Any client that sees the object may call it, not only the actor's owner.
+    RpcBuilder& open_to_all(bool enabled = true) {
+        static_assert(Kind == detail::RpcKind::server, "only a server RPC can be open to all");
+        rpc_.open_to_all = enabled;
+        return *this;
+    }
+
+    /// The call is refused unless `bool validator(same parameters)` agrees.
+    template <auto Validator>
+    RpcBuilder& validate() {
+        static_assert(Kind == detail::RpcKind::server, "only a server RPC has a validator");
+        rpc_.validate = &detail::invoke_with<Owner, Validator, detail::ArgumentsOf<Method>>;
+        return *this;
+    }
+
+private:
+    detail::Rpc& rpc_;
+};
+
+}  // namespace sheaf

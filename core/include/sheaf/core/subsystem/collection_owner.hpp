@@ -1,0 +1,83 @@
+#pragma once
+
+#include <sheaf/core/subsystem/subsystem_collection.hpp>
+
+#include <array>
+#include <type_traits>
+#include <vector>
+
+namespace sheaf {
+namespace detail {
+
+class AnyCollectionOwner {
+public:
+    SubsystemCollection& collection() { return collection_; }
+    const SubsystemCollection& collection() const { return collection_; }
+
+protected:
+    explicit AnyCollectionOwner(const ClassKey& family) : collection_(family) {}
+    ~AnyCollectionOwner() = default;
+
+    const Class& class_in_engine(const ClassKey& key) const;
+
+private:
+    SubsystemCollection collection_;
+};
+
+}  // namespace detail
+
+/// Inherit this beside any object class to give it a collection of the subsystems derived from `Family`.
+/// They are created when the owner begins its life and go when that ends, which makes a new lifetime.
+template <class Family>
+class CollectionOwner : public detail::AnyCollectionOwner {
+public:
+    /// The initialised subsystem that is a `T`, or null. An exact match comes before a derived one.
+    template <class T>
+    T* subsystem() const {
+        return static_cast<T*>(collection().find(member_key<T>()));
+    }
+
+    /// The initialised subsystems that are a `T`, in tick order.
+    template <class T = Family>
+    std::vector<T*> subsystems() const {
+        static_cast<void>(member_key<T>());
+        std::vector<T*> matches;
+        for (Subsystem* each : collection().all()) {
+            if (T* match = cast<T>(each)) matches.push_back(match);
+        }
+        return matches;
+    }
+
+    /// See `SubsystemCollection::add`.
+    template <class T>
+    T* add_subsystem() {
+        return static_cast<T*>(collection().add(class_in_engine(member_key<T>())));
+    }
+
+    /// See `SubsystemCollection::remove`.
+    template <class T>
+    bool remove_subsystem() {
+        return collection().remove(class_in_engine(member_key<T>()));
+    }
+
+    /// Initialises the collection with these classes alone, in this order.
+    template <class... Classes>
+    void init_subsystems() {
+        collection().init(std::array<const Class*, sizeof...(Classes)>{&class_in_engine(member_key<Classes>())...});
+    }
+
+protected:
+    CollectionOwner() : AnyCollectionOwner(detail::key_of<Family>()) {
+        static_assert(std::is_base_of_v<Subsystem, Family>, "a collection's family derives from Subsystem");
+    }
+    ~CollectionOwner() = default;
+
+private:
+    template <class T>
+    static constexpr const detail::ClassKey& member_key() {
+        static_assert(std::is_base_of_v<Family, T>, "this subsystem is not of this owner's family");
+        return detail::key_of<T>();
+    }
+};
+
+}  // namespace sheaf

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <sheaf/core/object/tickable.hpp>
+
+#include <cstdint>
+
+namespace sheaf {
+
+/// An object that lives in its outer's collection, at most one of each class.
+class Subsystem : public Tickable {
+    SHEAF_CLASS(Subsystem, Tickable);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// The collection that holds it, or null before it is added and after it is removed.
+    SubsystemCollection* holder() const { return holder_; }
+    /// True from the start of `on_init` to the end of `on_uninit`.
+    bool is_initialised() const { return phase_ != Phase::held; }
+
+protected:
+    /// Asked of the default object before a collection creates an instance by itself or for `require`.
+    virtual bool should_create(const Object& /*outer*/) const { return true; }
+    virtual void on_init() {}
+    virtual void on_uninit() {}
+
+    /// Initialises the sibling `T` first, creating it if need be, so that it also outlives this subsystem.
+    /// Null if `T` declines to be created, or is replicated and has not reached this client.
+    /// Throws `std::logic_error`, naming the members, on a cycle.
+    template <class T>
+    T* require() {
+        static_assert(std::is_base_of_v<Subsystem, T>, "require<T>() takes a subsystem");
+        return static_cast<T*>(require(class_for(detail::key_of<T>())));
+    }
+
+    /// Finds the collection through the outer and joins it.
+    void on_created_from_replication() override;
+    /// Leaves the collection.
+    void on_destroyed_from_replication() override;
+
+private:
+    friend class SubsystemCollection;
+    friend class detail::Lifecycle;
+
+    enum class Phase : std::uint8_t { held, initialising, active, uninitialising };
+
+    Subsystem* require(const Class& type);
+    void request_ticks() override;
+    void life_ends(EndPlayReason reason) override;
+    void join_collection();
+    void leave_collection();
+
+    SubsystemCollection* holder_ = nullptr;
+    Phase phase_ = Phase::held;
+};
+
+/// The base of a Manager's subsystems. Derive one abstract class from it for each family.
+class GameSubsystem : public Subsystem {
+    SHEAF_CLASS(GameSubsystem, Subsystem);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// The Manager, which is the outer. Null if that is no `T`.
+    template <class T = Object>
+    T* manager() const {
+        return cast<T>(outer());
+    }
+};
+
+}  // namespace sheaf

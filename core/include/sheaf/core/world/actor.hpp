@@ -1,0 +1,126 @@
+#pragma once
+
+#include <sheaf/core/base/math.hpp>
+#include <sheaf/core/property/replicated.hpp>
+#include <sheaf/core/property/visibility.hpp>
+#include <sheaf/core/world/component.hpp>
+#include <sheaf/core/world/relevance.hpp>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+namespace detail {
+struct ActorAccess;
+}
+
+/// Something in a level, placed by its file or made by `World::spawn`. It is the unit of replication: a client
+/// sees it, with all inside it, in a state that the server held at the end of one tick.
+class Actor : public Playable {
+    SHEAF_CLASS(Actor, Playable);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    // A subclass can list any of these again in its `describe` to quantise it differently.
+    Replicated<Vec3> location = Vec3(0);  ///< Sent to 0.01, within 50,000 of the origin.
+    Replicated<Rotator> rotation;         ///< Sent at 16 bits an angle.
+    Replicated<Vec3> scale = Vec3(1);     ///< Sent to 0.01, up to 1,000.
+    Replicated<Vec3> velocity = Vec3(0);  ///< Sent to 0.01, up to 5,000. Sheaf does not move the actor by it.
+
+    /// Whether the level's file placed it.
+    bool is_placed() const;
+
+    /// The first component that is a `T`, or null.
+    template <class T>
+    T* component() const {
+        static_assert(std::is_base_of_v<Component, T>, "component<T>() takes a component class");
+        return find_inner<T>();
+    }
+    /// The components that are a `T`, oldest first.
+    template <class T = Component>
+    std::vector<T*> components() const {
+        static_assert(std::is_base_of_v<Component, T>, "components<T>() takes a component class");
+        return inners<T>();
+    }
+    /// Creates a component, which begins play at once if the actor has. See `create_subobject`.
+    template <class T>
+    T& add_component(const std::function<void(T&)>& initialise = {}) {
+        static_assert(std::is_base_of_v<Component, T>, "add_component<T>() takes a component class");
+        return create_subobject<T>(initialise);
+    }
+    /// Ends the component's play now and destroys it.
+    void remove_component(Component& component);
+
+    /// Starts replicating an object inside this actor, under a new GUID. Does nothing if it already replicates.
+    /// Throws `std::invalid_argument`, naming the object, if it or its outer cannot be networked.
+    void add_replicated_subobject(Object& subobject);
+    /// Deletes a subobject, and all inside it, on clients. It lives on at the server.
+    void remove_replicated_subobject(Object& subobject);
+    /// Overrides the visibility that the subobject's class gave it.
+    void set_subobject_visibility(Object& subobject, Visibility visibility);
+
+    /// Null on a client while the owner is not relevant.
+    Actor* owner() const { return owner_.get().get(); }
+    /// The actor inherits its owning connection and its group from its owner. Throws on a cycle.
+    void set_owner(Actor* owner);
+    /// Its own, else the nearest up the owner chain. Always null on a client.
+    Connection* owning_connection() const;
+    void set_owning_connection(Connection* connection);
+    /// Whether this process's player owns it.
+    bool is_locally_owned() const;
+
+    /// The group, such as a team, that `Relevance::group` and `Visibility::group_only` mean. Its own, else the
+    /// nearest up the owner chain, else empty. Known on the authority alone.
+    std::string_view group() const;
+    void set_group(std::string_view group);
+
+    Relevance relevance() const;
+    /// Overrides the class's rule. Throws `std::invalid_argument` for a radius that is not positive and finite.
+    void set_relevance(Relevance relevance);
+    /// From now on it is seen by whoever sees `leader`. Throws on a cycle.
+    void tie_relevance_to(Actor& leader);
+
+protected:
+    Actor();
+    ~Actor() override;
+
+    /// The filter for `Relevance::custom`. It must change nothing.
+    virtual bool is_relevant_to(const Connection& /*connection*/) const { return true; }
+
+    /// On the authority, its owning connection changed. On a client, `is_locally_owned` did, and the values that
+    /// this reveals are in place.
+    virtual void on_ownership_changed() {}
+    /// On a client: the server no longer shows it. A spawned actor then ends play; a placed one stays as it is.
+    virtual void on_left_relevance() {}
+
+    virtual void on_subobject_created_from_replication(Object& /*subobject*/) {}
+    virtual void on_subobject_destroyed_from_replication(Object& /*subobject*/) {}
+
+private:
+    friend struct detail::ActorAccess;
+    friend class detail::Lifecycle;
+    struct Links;
+
+    void life_begins() override;
+    void life_ends(EndPlayReason reason) override;
+    void check_subobject(const Object& subobject, std::string_view action) const;
+
+    Links& links();
+    Actor* relevance_leader() const;
+    void check_leader(const Actor* leader) const;
+    Actor* listed_by() const;
+    void leave_owner();
+    void detach_from_owner();
+    void cut_links();
+    void links_changed(const Connection* previous_connection);
+
+    Replicated<Ref<Actor>> owner_;
+    bool owned_by_this_client_ = false;
+    std::unique_ptr<Links> links_;
+};
+
+}  // namespace sheaf

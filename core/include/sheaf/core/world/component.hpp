@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sheaf/core/world/playable.hpp>
+
+namespace sheaf {
+
+/// A part of an actor. Its outer is that actor.
+class Component : public Playable {
+    SHEAF_CLASS(Component, Playable);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    Actor& actor() const;
+
+protected:
+    /// Before begin of play, and before the actor's if that is still to come.
+    virtual void on_register() {}
+    /// After end of play.
+    virtual void on_unregister() {}
+
+private:
+    friend class Actor;
+
+    void life_begins() override;
+    void life_ends(EndPlayReason reason) override;
+    void ensure_registered();
+
+    bool registered_ = false;
+};
+
+}  // namespace sheaf

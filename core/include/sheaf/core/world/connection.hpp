@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sheaf/core/base/math.hpp>
+#include <sheaf/core/object/object.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+/// One side's view of a link.
+struct ConnectionStats {
+    Seconds round_trip{0};
+    double loss = 0;  ///< The recent share of sent packets that were lost, 0 to 1.
+    double sent_bytes_per_second = 0;
+    double received_bytes_per_second = 0;
+    std::uint64_t sent_bytes = 0;
+    std::uint64_t received_bytes = 0;
+    std::uint64_t sent_packets = 0;
+    std::uint64_t lost_packets = 0;
+    std::size_t queued_bytes = 0;  ///< Reliable calls and split bunches that are not yet acked.
+    std::uint64_t refused_calls = 0;
+};
+
+/// A player as the authority knows them: a remote client, or a listen server's or standalone game's own player.
+class Connection final : public Object {
+    SHEAF_CLASS(Connection, Object);
+
+public:
+    /// Counts from 1 and is never reused. It is `conn` in traces.
+    std::uint32_t id() const { return id_; }
+    /// Unique in the match.
+    const std::string& player_name() const { return player_name_; }
+    bool is_local() const { return local_; }
+
+    void join_group(std::string_view group);
+    void leave_group(std::string_view group);
+    bool is_in_group(std::string_view group) const;
+
+    /// The actor from which distances are measured. With none, the player sees by distance only what they own.
+    void set_view_target(Actor* actor);
+    Actor* view_target() const;
+
+    /// Overrides the server's byte budget for this connection.
+    void set_byte_budget(std::size_t bytes_per_second) { byte_budget_ = bytes_per_second; }
+    std::optional<std::size_t> byte_budget() const { return byte_budget_; }
+
+    /// All zero for a local player.
+    ConnectionStats stats() const;
+
+    /// Disconnects a remote client at the end of the tick. It is shown `reason`.
+    void kick(std::string_view reason);
+    const std::optional<std::string>& kick_reason() const { return kick_reason_; }
+
+private:
+    friend class GameInstance;
+
+    void groups_changed();
+
+    std::uint32_t id_ = 0;
+    std::string player_name_;
+    bool local_ = false;
+    std::vector<std::string> groups_;
+    Ref<Actor> view_target_;
+    std::optional<std::size_t> byte_budget_;
+    std::optional<std::string> kick_reason_;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <sheaf/core/base/log.hpp>
+#include <sheaf/core/object/class.hpp>
+#include <sheaf/core/object/module.hpp>
+#include <sheaf/core/subsystem/collection_owner.hpp>
+#include <sheaf/core/subsystem/lifetimes.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+struct LevelDescription;
+
+namespace detail {
+struct EngineParts;
+}
+
+struct EngineOptions {
+    NetMode net_mode = NetMode::standalone;
+    /// Loaded in this order.
+    std::vector<ModuleDefinition> modules{};
+    /// Folders with levels and features, searched before the modules' own.
+    std::vector<std::string> content_dirs{};
+    /// For the game's own random numbers.
+    std::uint64_t seed = 0;
+    /// Whether editor subsystems exist.
+    bool is_editor = false;
+    std::string log_name = "sheaf";
+    /// Empty means standard error.
+    LogSink log_sink{};
+};
+
+/// The owner of editor subsystems.
+class Editor final : public Object, public CollectionOwner<EditorSubsystem> {
+    SHEAF_CLASS(Editor, Object);
+};
+
+/// One side of a match: its modules, classes and objects. Engines share nothing, so a process may hold many;
+/// each must stay on one thread at a time. `Server` and `Client` each own one.
+class Engine final : public Object, public CollectionOwner<EngineSubsystem> {
+    SHEAF_CLASS(Engine, Object);
+
+public:
+    explicit Engine(EngineOptions options);
+    ~Engine() override;
+
+    /// After a module's classes and engine subsystems exist.
+    Signal<Package&> module_loaded;
+    /// Before a module's classes go.
+    Signal<Package&> module_unloading;
+
+    const EngineOptions& options() const { return options_; }
+    NetMode net_mode() const { return options_.net_mode; }
+
+    /// Does nothing if it is loaded already. Throws `std::invalid_argument`, naming the class and the field, for a
+    /// mistake in a description; then nothing of the module stays.
+    Package& load_module(const ModuleDefinition& definition);
+    /// Removes its engine and editor subsystems, then its classes. Call it between ticks. Throws `std::logic_error`,
+    /// naming what is in the way, while any other instance or subclass of its classes exists.
+    void unload_module(std::string_view name);
+    /// The loaded modules, oldest first, without Sheaf's own.
+    std::vector<ModuleDefinition> modules() const;
+    /// Empty if no module names one.
+    std::string default_level() const;
+
+    const Class* find_class(std::string_view name) const;
+    /// Throws `std::invalid_argument` if no loaded module has it.
+    template <class T>
+    const Class& class_of() const {
+        return class_for(detail::key_of<T>());
+    }
+    /// `base` and every class derived from it, in order of registration.
+    std::vector<const Class*> derived_classes(const Class& base) const;
+
+    Package* find_package(std::string_view name) const;
+    std::vector<Package*> packages() const;
+    /// The object with that path, or null.
+    Object* find_object(std::string_view path) const;
+
+    /// Null unless `is_editor`.
+    Editor* editor() const { return editor_.get(); }
+    /// Null until `start_game` or `open_level`.
+    GameInstance* game() const;
+    /// Creates the game instance if there is none.
+    GameInstance& start_game();
+    /// Starts the game and replaces its world at once. Call it between ticks; gameplay uses `GameInstance::travel`.
+    World& open_level(const LevelDescription& level);
+
+    /// Advances game time: timers, then ticks in order of creation, then destruction, then travel.
+    void tick(Seconds delta);
+    Seconds time() const { return time_; }
+
+    detail::EngineParts& parts() const { return *parts_; }
+
+private:
+    void boot();
+    void shut_down();
+    void check_between_ticks(std::string_view action) const;
+    std::vector<SubsystemCollection*> dynamic_collections();
+
+    EngineOptions options_;
+    std::unique_ptr<detail::EngineParts> parts_;
+    Ref<Editor> editor_;
+    Ref<GameInstance> game_;
+    Seconds time_{0};
+};
+
+}  // namespace sheaf

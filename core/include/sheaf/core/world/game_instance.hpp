@@ -1,0 +1,81 @@
+#pragma once
+
+#include <sheaf/core/world/connection.hpp>
+#include <sheaf/core/world/local_player.hpp>
+#include <sheaf/core/world/world.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+namespace detail {
+struct GameAccess;
+}
+
+/// A player who asks to join.
+struct LoginRequest {
+    std::string player_name;
+    std::string address;
+    /// Set this to turn them away. Their client shows it.
+    std::optional<std::string> refusal{};
+};
+
+/// One running game: its worlds in turn, and its players.
+class GameInstance final : public Object, public CollectionOwner<GameInstanceSubsystem> {
+    SHEAF_CLASS(GameInstance, Object);
+
+public:
+    // On the authority.
+    Signal<LoginRequest&> login_requested;
+    Signal<Connection&> logged_in;
+    /// The connection still owns its actors, and is destroyed afterwards. The actors stay.
+    Signal<Connection&> logging_out;
+
+    /// After the level's actors have begun play.
+    Signal<World&> world_opened;
+    /// Before anything in the world ends play.
+    Signal<World&> world_closing;
+    /// All that this process's player could see on entering the world has arrived.
+    Signal<> first_view_complete;
+    bool has_first_view() const { return has_first_view_; }
+
+    /// Null until the first level opens.
+    World* current_world() const { return world_.get(); }
+
+    /// Replaces the world at the end of the tick, and takes connected clients along.
+    /// Throws `std::logic_error` on a client, and `std::invalid_argument` if the description cannot be opened.
+    void travel(LevelDescription level);
+
+    /// The players on the authority, oldest first. Empty on a client.
+    std::vector<Connection*> connections() const;
+    Connection* find_connection(std::string_view player_name) const;
+
+    LocalPlayer& add_local_player(std::string_view player_name, bool is_bot = false);
+    /// Uninitialises the player's subsystems now and destroys it.
+    void remove_local_player(LocalPlayer& player);
+    std::vector<LocalPlayer*> local_players() const;
+
+private:
+    friend class Engine;
+    friend struct detail::GameAccess;
+
+    void check_level(const LevelDescription& level) const;
+    World& open_level(const LevelDescription& level);
+    void close_world(EndPlayReason reason);
+    void finish_travel();
+    void complete_first_view();
+    Connection& create_connection(std::string_view player_name, bool is_local);
+    void log_out(Connection& connection);
+    void life_ends(EndPlayReason reason) override;
+
+    Ref<World> world_;
+    std::optional<LevelDescription> destination_;
+    std::uint32_t last_connection_id_ = 0;
+    bool has_first_view_ = false;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sheaf/core/subsystem/collection_owner.hpp>
+#include <sheaf/core/subsystem/lifetimes.hpp>
+
+#include <string>
+
+namespace sheaf {
+
+/// Somebody who plays in this process. All of a client's local players share its one connection.
+class LocalPlayer final : public Object, public CollectionOwner<LocalPlayerSubsystem> {
+    SHEAF_CLASS(LocalPlayer, Object);
+
+public:
+    const std::string& player_name() const { return player_name_; }
+    /// Whether the game should play by itself for this player.
+    bool is_bot() const { return bot_; }
+
+private:
+    friend class GameInstance;
+
+    std::string player_name_;
+    bool bot_ = false;
+};
+
+}  // namespace sheaf

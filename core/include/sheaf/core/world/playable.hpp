@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sheaf/core/object/tickable.hpp>
+
+namespace sheaf {
+
+/// What actors and components share: a begin and an end of play, each exactly once.
+/// An actor begins before its components and ends after them.
+class Playable : public Tickable {
+    SHEAF_CLASS(Playable, Tickable);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// True from the start of `on_begin_play` to the end of `on_end_play`.
+    bool is_playing() const { return playing_; }
+
+protected:
+    virtual void on_begin_play() {}
+    virtual void on_end_play(EndPlayReason /*reason*/) {}
+
+private:
+    friend class Actor;
+    friend class Component;
+
+    void begin_play();
+    void end_play(EndPlayReason reason);
+
+    bool playing_ = false;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+namespace sheaf {
+
+/// Which clients see an actor. Under every rule but `custom`, its owning connection does.
+struct Relevance {
+    enum class Rule : std::uint8_t { always, owner_only, distance, group, with_owner, tied, custom };
+
+    Rule rule = Rule::always;
+    float radius = 0;
+
+    static constexpr Relevance always() { return {}; }
+    static constexpr Relevance owner_only() { return {Rule::owner_only}; }
+    /// Seen from within `radius` of a connection's view, and then until it is a tenth further away.
+    static constexpr Relevance within(float radius) { return {Rule::distance, radius}; }
+    /// Seen by the members of the actor's group.
+    static constexpr Relevance group() { return {Rule::group}; }
+    /// Seen by whoever sees the actor's owner. `Actor::tie_relevance_to` does the same for any other actor.
+    static constexpr Relevance with_owner() { return {Rule::with_owner}; }
+    /// `Actor::is_relevant_to` decides. It is asked for every connection on every tick.
+    static constexpr Relevance custom() { return {Rule::custom}; }
+
+    bool is_valid() const;
+    bool operator==(const Relevance&) const = default;
+};
+
+}  // namespace sheaf

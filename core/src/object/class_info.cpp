@@ -1,0 +1,101 @@
+#include "base/raise.hpp"
+#include "object/class_registry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sheaf::detail {
+namespace {
+
+void check_member_name(const ClassInfo& info, std::string_view name) {
+    const auto is_bad = [](char c) { return c == '/' || c == '.' || static_cast<unsigned char>(c) <= ' '; };
+    if (name.empty() || name.size() > max_name_bytes || std::ranges::any_of(name, is_bad)) {
+        raise("{}: \"{}\" cannot be a name, which has 1 to {} bytes and no space, dot or slash", info.name, name,
+              max_name_bytes);
+    }
+}
+
+/// The entry that `added` overrides, or null if it is new.
+template <class Entry>
+Entry* find_overridden(const ClassInfo& info, std::vector<Entry>& entries, const Entry& added,
+                       const std::type_info* Entry::* identity) {
+    check_member_name(info, added.name);
+    for (Entry& entry : entries) {
+        const bool same_name = entry.name == added.name;
+        const bool same_member = *(entry.*identity) == *(added.*identity);
+        if (same_name && same_member) return &entry;
+        if (same_name) raise("{}.{}: another member already has that name", info.name, added.name);
+        if (same_member) raise("{}.{}: that member is already listed as {}", info.name, added.name, entry.name);
+    }
+    return nullptr;
+}
+
+bool is_duration(Seconds time) {
+    return std::isfinite(time.count()) && time.count() >= 0;
+}
+
+}  // namespace
+
+Property& ClassInfo::add(Property property) {
+    std::vector<Property>& list = property.slot != nullptr ? properties : fields;
+    if (Property* overridden = find_overridden(*this, list, property, &Property::member)) return *overridden;
+    if (find_member(property.name) != nullptr)
+        raise("{}.{}: another member already has that name", name, property.name);
+    return list.emplace_back(std::move(property));
+}
+
+Rpc& ClassInfo::add(Rpc rpc) {
+    Rpc* overridden = find_overridden(*this, rpcs, rpc, &Rpc::method);
+    if (overridden == nullptr) return rpcs.emplace_back(std::move(rpc));
+    if (overridden->kind != rpc.kind) raise("{}.{}: it is already listed as another kind of RPC", name, rpc.name);
+    return *overridden;
+}
+
+void ClassInfo::add(DefaultSubobject subobject) {
+    check_member_name(*this, subobject.name);
+    const auto overridden = std::ranges::find(default_subobjects, subobject.name, &DefaultSubobject::name);
+    if (overridden == default_subobjects.end()) {
+        default_subobjects.push_back(std::move(subobject));
+        return;
+    }
+    if (subobject.assign != nullptr && overridden->assign != nullptr && subobject.assign != overridden->assign) {
+        raise("{}.{}: another member already holds that default subobject", name, subobject.name);
+    }
+    overridden->type = subobject.type;
+    if (subobject.assign != nullptr) overridden->assign = subobject.assign;
+}
+
+const Property* ClassInfo::find_member(std::string_view member_name) const {
+    for (const std::vector<Property>* list : {&properties, &fields}) {
+        const auto member = std::ranges::find(*list, member_name, &Property::name);
+        if (member != list->end()) return &*member;
+    }
+    return nullptr;
+}
+
+void finish_description(ClassInfo& info) {
+    if (info.replicated && info.side != Side::both) {
+        raise("{}: a replicated class exists on both sides; say replicated(false), or drop {}()", info.name,
+              info.side == Side::server ? "server_only" : "client_only");
+    }
+    if (info.properties.size() > PropertySlot::max_properties) {
+        raise("{}: a class has at most {} properties", info.name, PropertySlot::max_properties);
+    }
+    if (info.tick_interval && !is_duration(*info.tick_interval)) {
+        raise("{}: tick_interval must be finite and not negative", info.name);
+    }
+    if (!is_duration(info.update_interval)) raise("{}: max_update_rate must be positive", info.name);
+    if (!std::isfinite(info.priority) || info.priority <= 0) raise("{}: priority must be positive", info.name);
+    if (!info.relevance.is_valid()) raise("{}: a relevance radius must be positive and finite", info.name);
+
+    for (Property& property : info.properties) {
+        if (property.kind != PropertyKind::number || property.has_own_quantiser) continue;
+        try {
+            property.quantiser = make_quantiser(property.format);
+        } catch (const std::invalid_argument& error) {
+            raise("{}.{}: {}", info.name, property.name, error.what());
+        }
+    }
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,142 @@
+#include "object/class_registry.hpp"
+
+#include "base/raise.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+Package& ClassRegistry::add(std::string_view package_name, std::span<const ClassRecipe> recipes) {
+    const std::size_t first = classes_.size();
+    try {
+        for (const ClassRecipe& recipe : recipes) describe(recipe, recipes);
+        for (const Class* type : std::span(classes_).subspan(first)) check_dependencies(*type);
+    } catch (...) {
+        const std::vector<Class*> unattached(classes_.begin() + static_cast<std::ptrdiff_t>(first), classes_.end());
+        forget_from(first);
+        for (const Class* type : unattached) delete type;
+        throw;
+    }
+
+    const std::vector<Class*> added(classes_.begin() + static_cast<std::ptrdiff_t>(first), classes_.end());
+    Package& package = attach(package_name, added);
+    try {
+        for (Class* type : added) {
+            if (type->recipe_.construct != nullptr) type->default_object_ = &Lifecycle::create_default(*type);
+        }
+    } catch (...) {
+        remove(package);
+        throw;
+    }
+    return package;
+}
+
+void ClassRegistry::remove(Package& package) {
+    const auto is_its_class = [&](const Class* type) { return type->outer() == &package; };
+    std::erase_if(by_id_, [&](const auto& entry) { return is_its_class(entry.second); });
+    std::erase_if(classes_, is_its_class);
+    std::erase(packages_, &package);
+    Lifecycle::free_package(package);
+}
+
+const Class* ClassRegistry::find(std::uint64_t id) const {
+    const auto entry = by_id_.find(id);
+    return entry == by_id_.end() ? nullptr : entry->second;
+}
+
+Package* ClassRegistry::find_package(std::string_view name) const {
+    const auto package = std::ranges::find_if(packages_, [&](const Package* each) { return each->name() == name; });
+    return package == packages_.end() ? nullptr : *package;
+}
+
+void ClassRegistry::describe(const ClassRecipe& recipe, std::span<const ClassRecipe> siblings) {
+    if (const Class* existing = find(recipe.key.id)) {
+        if (existing->outer() != nullptr) {
+            raise("{}: the module {} already has a class of that name", recipe.key.name, existing->outer()->name());
+        }
+        if (*existing->recipe_.cpp_type != *recipe.cpp_type) raise("{}: two classes have that name", recipe.key.name);
+        return;
+    }
+
+    auto type = std::make_unique<Class>();
+    if (recipe.key.depth > 0) {
+        if (recipe.parent.id == recipe.key.id) raise("{}: it has the same name as its parent", recipe.key.name);
+        for (const ClassRecipe& sibling : siblings) {
+            if (sibling.key.id == recipe.parent.id && find(sibling.key.id) == nullptr) describe(sibling, siblings);
+        }
+        type->parent_ = find(recipe.parent.id);
+        if (type->parent_ == nullptr) {
+            raise("{}: its parent {} is in no loaded module; add it", recipe.key.name, recipe.parent.name);
+        }
+        type->info_ = type->parent_->info_;
+        type->ancestors_ = type->parent_->ancestors_;
+    }
+    type->engine_ = &engine_;
+    type->recipe_ = recipe;
+    type->ancestors_.push_back(recipe.key.id);
+    type->info_.name = recipe.key.name;
+    type->info_.abstract = recipe.construct == nullptr;
+    if (recipe.describe != nullptr) recipe.describe(type->info_);
+    finish_description(type->info_);
+
+    by_id_[recipe.key.id] = type.get();
+    classes_.push_back(type.release());
+}
+
+void ClassRegistry::check_dependencies(const Class& type) const {
+    const auto require = [&](const ClassKey& key, std::string_view role) -> const Class& {
+        const Class* found = find(key.id);
+        if (found == nullptr) raise("{}: its {} {} is in no loaded module; add it", type.class_name(), role, key.name);
+        return *found;
+    };
+    if (type.parent_ == nullptr) return;
+    const ClassInfo& info = type.info_;
+    const ClassInfo& inherited = type.parent_->info_;
+
+    if (info.within) {
+        const Class& outer = require(*info.within, "required outer");
+        if (inherited.within && !outer.derives_from(*inherited.within)) {
+            raise("{}: it must live within {}, which {} is not", info.name, inherited.within->name, info.within->name);
+        }
+    }
+    for (std::size_t i = 0; i < info.default_subobjects.size(); ++i) {
+        const DefaultSubobject& subobject = info.default_subobjects[i];
+        const Class& subobject_class = require(subobject.type, "default subobject's class");
+        if (i < inherited.default_subobjects.size() &&
+            !subobject_class.derives_from(inherited.default_subobjects[i].type)) {
+            raise("{}.{}: {} does not derive from {}, which it replaces", info.name, subobject.name,
+                  subobject.type.name, inherited.default_subobjects[i].type.name);
+        }
+    }
+}
+
+Package& ClassRegistry::attach(std::string_view package_name, std::span<Class* const> classes) {
+    Package* package = find_package(package_name);
+    if (package == nullptr) {
+        package = packages_.emplace_back(new Package());
+        Lifecycle::attach(*package, *find(Package::class_key.id), nullptr, package_name);
+        state_of(*package).started = true;
+    }
+    for (Class* type : classes) Lifecycle::attach(*type, *find(Class::class_key.id), package, type->class_name());
+    return *package;
+}
+
+void ClassRegistry::forget_from(std::size_t first) {
+    for (const Class* type : std::span(classes_).subspan(first)) by_id_.erase(type->recipe_.key.id);
+    classes_.resize(first);
+}
+
+}  // namespace sheaf::detail
+
+namespace sheaf {
+
+bool Class::can_exist_here() const {
+    const NetMode mode = engine_->net_mode();
+    if (info_.side == detail::Side::server) return mode != NetMode::client;
+    return info_.side == detail::Side::both || mode != NetMode::dedicated_server;
+}
+
+}  // namespace sheaf

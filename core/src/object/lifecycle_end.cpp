@@ -1,0 +1,132 @@
+// The second half of a life: end of play, release of references, and freeing.
+
+#include "object/teardown_guard.hpp"
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/actor.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+void tell_driver_released(Object& object) {
+    const ObjectState& state = state_of(object);
+    if (state.record == nullptr && !state.guid) return;
+    if (NetDriver* driver = driver_of(object)) driver->object_released(object);
+}
+
+void end_references(ObjectState& state) {
+    state.released = true;
+    if (Anchor* anchor = state.anchor.get()) *anchor = {.users = anchor->users, .gone = true};
+}
+
+}  // namespace
+
+void Lifecycle::stop_replicating(Object& object) {
+    if (!object.state_.replicated) return;
+    for_each_inner_reversed(object, stop_replicating);
+    tell_driver_released(object);
+    object.state_.replicated = false;
+    object.state_.frozen = false;
+    object.state_.guid = {};
+}
+
+void Lifecycle::stop(Object& object, EndPlayReason reason) {
+    ObjectState& state = object.state_;
+    if (state.stopping) return;
+    state.stopping = true;
+    NetDriver* driver = driver_of(object);
+    if (driver != nullptr && state.record != nullptr) driver->object_stopping(object, reason);
+
+    run_in_teardown(object, "end of play", [&] { object.life_ends(reason); });
+    if (SubsystemCollection* collection = object.owned_collection()) collection->uninit();
+    for_each_inner_reversed(object, [&](Object& inner) { stop(inner, reason); });
+    state.stopped = true;
+}
+
+void Lifecycle::mark_destroying(Object& object) {
+    object.state_.destroying = true;
+    for_each_inner(object, mark_destroying);
+}
+
+void Lifecycle::doom(Object& object, EndPlayReason reason) {
+    if (object.state_.destroying) return;
+    mark_destroying(object);
+    object.engine().parts().doomed.push_back({AnchorPtr::of(&object), reason});
+}
+
+void Lifecycle::doom_from_replication(Object& object, EndPlayReason reason) {
+    if (object.state_.stopping) return;
+    doom(object, reason);
+    // A subsystem's `on_destroyed_from_replication` is what uninitialises it; all else ends play first.
+    if (!object.is_a<Subsystem>()) stop(object, reason);
+    tell_destroyed_from_replication(object);
+    stop(object, reason);
+}
+
+void Lifecycle::tell_destroyed_from_replication(Object& object) {
+    if (!object.state_.replicated) return;
+    for_each_inner_reversed(object, tell_destroyed_from_replication);
+    object.state_.replicated = false;
+    run_in_teardown(object, "on_destroyed_from_replication", [&] {
+        object.on_destroyed_from_replication();
+        if (auto* actor = object.find_outer<Actor>()) actor->on_subobject_destroyed_from_replication(object);
+    });
+}
+
+void Lifecycle::free_doomed(Engine& engine) {
+    std::vector<Doomed>& doomed = engine.parts().doomed;
+    std::vector<Object*> batch;
+    while (!doomed.empty()) {
+        // All end play before any is released, so that their callbacks can still reach one another.
+        batch.clear();
+        for (std::size_t i = 0; i < doomed.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows meanwhile
+            if (Object* object = doomed[i].object.object()) stop(*batch.emplace_back(object), doomed[i].reason);
+        }
+        doomed.clear();
+        for (Object* object : batch) release(*object);
+        std::erase_if(batch, [](const Object* object) { return object->outer()->state_.released; });
+        for (Object* object : batch) free(*object);
+    }
+}
+
+void Lifecycle::release(Object& object) {
+    if (object.state_.released) return;
+    for_each_inner_reversed(object, release);
+    run_in_teardown(object, "on_destroy", [&] { object.on_destroy(); });
+    tell_driver_released(object);
+    end_references(object.state_);
+}
+
+void Lifecycle::free(Object& object) {
+    while (Object* inner = object.state_.last_inner) free(*inner);
+    end_references(object.state_);
+    unlink(object);
+    delete &object;
+}
+
+void Lifecycle::unlink(Object& object) {
+    ObjectState& state = object.state_;
+    if (state.outer == nullptr) return;
+    ObjectState& around = state.outer->state_;
+    (state.previous != nullptr ? state.previous->state_.next : around.first_inner) = state.next;
+    (state.next != nullptr ? state.next->state_.previous : around.last_inner) = state.previous;
+}
+
+void Lifecycle::dismantle(Object& object) {
+    mark_destroying(object);
+    stop(object, EndPlayReason::quit);
+    free_doomed(object.engine());
+    release(object);
+    while (Object* inner = object.state_.last_inner) free(*inner);
+    unlink(object);
+}
+
+void Lifecycle::free_package(Object& package) {
+    mark_destroying(package);
+    stop(package, EndPlayReason::quit);
+    release(package);
+    free(package);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,169 @@
+#include "base/raise.hpp"
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <cmath>
+
+namespace sheaf {
+namespace {
+
+using detail::Lifecycle;
+
+/// The engine alone decides when these come and go.
+bool is_engine_managed(const Class& type) {
+    for (const detail::ClassKey& key :
+         {Package::class_key, Class::class_key, Engine::class_key, Editor::class_key, GameInstance::class_key,
+          World::class_key, Level::class_key, Connection::class_key}) {
+        if (type.derives_from(key)) return true;
+    }
+    return false;
+}
+
+Subscription add_timer(const Object& owner, Seconds delay, bool repeats, std::function<void()> callback) {
+    if (!std::isfinite(delay.count()) || delay.count() < 0) {
+        detail::raise("{}: a timer's delay must be finite and not negative", owner.path());
+    }
+    Engine& engine = owner.engine();
+    return engine.parts().timers.add(owner, engine.time() + delay, repeats ? std::optional(delay) : std::nullopt,
+                                     std::move(callback));
+}
+
+}  // namespace
+
+Object::Object() = default;
+Object::~Object() = default;
+
+std::string Object::name() const {
+    if (state_.has_stable_name()) return state_.extras->stable_name;
+    if (state_.guid) return fmt::format("{}_{}", type().class_name(), state_.guid.value);
+    return fmt::format("{}_L{}", type().class_name(), state_.serial);
+}
+
+std::string Object::path() const {
+    return outer() == nullptr ? name() : outer()->path() + "/" + name();
+}
+
+bool Object::is_a(const Class& base) const {
+    return type().derives_from(base);
+}
+
+bool Object::is_a(const detail::ClassKey& key) const {
+    return type().derives_from(key);
+}
+
+Object* Object::find_outer(const detail::ClassKey& key) const {
+    Object* candidate = outer();
+    while (candidate != nullptr && !candidate->is_a(key)) candidate = candidate->outer();
+    return candidate;
+}
+
+Object* Object::find_context(const detail::ClassKey& key) const {
+    auto* candidate = const_cast<Object*>(this);
+    while (candidate != nullptr && !candidate->is_a(key)) candidate = candidate->context_outer();
+    return candidate;
+}
+
+Object* Object::find_inner(std::string_view name) const {
+    for (Object* inner = state_.first_inner; inner != nullptr; inner = inner->state_.next) {
+        if (inner->name() == name) return inner;
+    }
+    return nullptr;
+}
+
+Object* Object::next_inner(const detail::ClassKey& key, const Object* after) const {
+    Object* inner = after == nullptr ? state_.first_inner : after->state_.next;
+    while (inner != nullptr && (!inner->is_a(key) || inner->is_destroying() != is_destroying()))
+        inner = inner->state_.next;
+    return inner;
+}
+
+Engine& Object::engine() const {
+    if (state_.type == nullptr) {
+        throw std::logic_error("an object has no engine yet in its constructor; use on_construct or a later callback");
+    }
+    return *state_.type->engine_;
+}
+
+const Log& Object::log() const {
+    return engine().parts().log;
+}
+
+GameInstance* Object::game_instance() const {
+    return static_cast<GameInstance*>(find_context(GameInstance::class_key));
+}
+
+World* Object::world() const {
+    return static_cast<World*>(find_context(World::class_key));
+}
+
+Subsystem* Object::find_subsystem(std::string_view class_name) const {
+    const Class* wanted = engine().find_class(class_name);
+    return wanted == nullptr ? nullptr : find_subsystem(wanted->recipe().key);
+}
+
+Subsystem* Object::find_subsystem(const detail::ClassKey& key) const {
+    const Class* wanted = engine().parts().classes.find(key.id);
+    if (wanted == nullptr) return nullptr;
+    const auto collection_of = [&](const Object* owner) -> const SubsystemCollection* {
+        const SubsystemCollection* collection = owner == nullptr ? nullptr : owner->owned_collection();
+        return collection != nullptr && wanted->derives_from(collection->family_) ? collection : nullptr;
+    };
+    for (const Object* owner = this; owner != nullptr; owner = owner->context_outer()) {
+        if (const SubsystemCollection* collection = collection_of(owner)) return collection->find(key);
+    }
+    // These two surround every object, whatever its package.
+    for (const Object* owner : std::initializer_list<const Object*>{&engine(), engine().editor()}) {
+        if (const SubsystemCollection* collection = collection_of(owner)) return collection->find(key);
+    }
+    return nullptr;
+}
+
+SubsystemCollection* Object::owned_collection() const {
+    const auto reach = type().recipe().collection;
+    return reach == nullptr ? nullptr : &reach(const_cast<Object&>(*this));
+}
+
+Object& Object::create_subobject(const Class& type, const std::function<void(Object&)>& initialise) {
+    if (type.derives_from<Actor>()) detail::raise("{} is an actor, so World::spawn creates it", type.class_name());
+    if (is_engine_managed(type)) detail::raise("only the engine creates a {}", type.class_name());
+    Object& subobject = Lifecycle::create(type, *this);
+    Lifecycle::launch(subobject, [&] {
+        if (initialise) initialise(subobject);
+    });
+    return subobject;
+}
+
+void Object::destroy() {
+    if (state_.proxy && state_.replicated) {
+        detail::raise<std::logic_error>("{} is replicated, so only the authority can destroy it", path());
+    }
+    if (state_.is_default || is_engine_managed(type())) {
+        detail::raise<std::logic_error>("{} belongs to the engine, which alone can destroy it", path());
+    }
+    Lifecycle::doom(*this, EndPlayReason::destroyed);
+    // A subsystem makes way at once, so that its class can be added again.
+    if (is_a<Subsystem>()) Lifecycle::stop(*this, EndPlayReason::destroyed);
+}
+
+Connection* Object::caller() const {
+    return engine().parts().caller;
+}
+
+Subscription Object::set_timer(Seconds delay, std::function<void()> callback) {
+    return add_timer(*this, delay, false, std::move(callback));
+}
+
+Subscription Object::set_repeating_timer(Seconds period, std::function<void()> callback) {
+    return add_timer(*this, period, true, std::move(callback));
+}
+
+const Class& Object::class_for(const detail::ClassKey& key) const {
+    const Class* found = engine().parts().classes.find(key.id);
+    if (found == nullptr) detail::raise("the class {} is in no loaded module; add it to one", key.name);
+    if (!found->derives_from(key)) detail::raise("a loaded module has another class that is named {}", key.name);
+    return *found;
+}
+
+}  // namespace sheaf

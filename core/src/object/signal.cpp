@@ -1,0 +1,53 @@
+#include "base/scope_exit.hpp"
+
+#include <sheaf/core/object/object.hpp>
+
+namespace sheaf {
+namespace detail {
+
+bool Callback::is_live() const {
+    if (cancelled) return false;
+    if (listener.get() == nullptr) return true;
+    return listener.object() != nullptr && !state_of(*listener.object()).stopped;
+}
+
+void CallbackList::add(std::shared_ptr<Callback> callback) {
+    if (callbacks_.size() == callbacks_.capacity()) prune();
+    callbacks_.push_back(std::move(callback));
+}
+
+void CallbackList::visit(FunctionRef<void(Callback&)> visitor) {
+    ++visits_in_progress_;
+    const ScopeExit finish([this] {
+        --visits_in_progress_;
+        prune();
+    });
+    for (std::size_t i = 0, count = callbacks_.size(); i < count; ++i) {
+        if (callbacks_[i]->is_live()) visitor(*callbacks_[i]);
+    }
+}
+
+void CallbackList::prune() {
+    if (visits_in_progress_ == 0) std::erase_if(callbacks_, [](const auto& callback) { return !callback->is_live(); });
+}
+
+}  // namespace detail
+
+void Subscription::cancel() {
+    if (const auto callback = callback_.lock()) callback->cancelled = true;
+}
+
+bool Subscription::is_active() const {
+    const auto callback = callback_.lock();
+    return callback && callback->is_live();
+}
+
+ScopedSubscription& ScopedSubscription::operator=(ScopedSubscription&& other) noexcept {
+    if (this != &other) {
+        cancel();
+        subscription_ = std::move(other.subscription_);
+    }
+    return *this;
+}
+
+}  // namespace sheaf

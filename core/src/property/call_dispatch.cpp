@@ -1,0 +1,102 @@
+#include "base/raise.hpp"
+#include "base/scope_exit.hpp"
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/world/game_instance.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+const Rpc& find_rpc(const Object& object, const std::type_info& method) {
+    const std::vector<Rpc>& rpcs = object.type().info().rpcs;
+    // Addresses match within one shared library; only across two is the slower comparison of names needed.
+    for (const Rpc& rpc : rpcs) {
+        if (rpc.method == &method) return rpc;
+    }
+    for (const Rpc& rpc : rpcs) {
+        if (*rpc.method == method) return rpc;
+    }
+    raise<std::logic_error>("{}: call() was given a method that describe() does not list as an RPC",
+                            object.type().class_name());
+}
+
+const Actor* actor_around(const Object& object) {
+    const auto* actor = cast<Actor>(&object);
+    return actor != nullptr ? actor : object.find_outer<Actor>();
+}
+
+Connection* owner_of(const Object& object) {
+    const Actor* actor = actor_around(object);
+    return actor == nullptr ? nullptr : actor->owning_connection();
+}
+
+Connection* local_connection(const Object& object) {
+    const GameInstance* game = object.engine().game();
+    if (game == nullptr) return nullptr;
+    auto* oldest = game->find_inner<Connection>();
+    return oldest != nullptr && oldest->is_local() ? oldest : nullptr;
+}
+
+CallResult refuse_call(const Object& object, const Rpc& rpc, std::string_view reason) {
+    if (NetDriver* driver = driver_of(object))
+        driver->call_refused(object, rpc, reason);
+    else
+        object.log().warn(fmt::format("{}.{} was refused: {}", object.path(), rpc.name, reason));
+    return CallResult::refused;
+}
+
+CallResult send_remotely(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
+    NetDriver* driver = driver_of(object);
+    if (driver == nullptr || !object.is_replicated()) return refuse_call(object, rpc, "the object does not replicate");
+    return driver->send_call(object, rpc, arguments, target);
+}
+
+CallResult call_server(Object& object, const Rpc& rpc, const void* arguments) {
+    if (object.has_authority()) {
+        const bool accepted = run_server_call(object, rpc, arguments, local_connection(object));
+        return accepted ? CallResult::queued : refuse_call(object, rpc, "its validator refused the arguments");
+    }
+    const Actor* actor = actor_around(object);
+    if (!rpc.open_to_all && (actor == nullptr || !actor->is_locally_owned())) {
+        return refuse_call(object, rpc, "this client does not own the actor");
+    }
+    return send_remotely(object, rpc, arguments, nullptr);
+}
+
+CallResult call_clients(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
+    if (!object.has_authority()) return refuse_call(object, rpc, "only the authority can call clients");
+    if (target == nullptr && rpc.kind == RpcKind::client) {
+        target = owner_of(object);
+        if (target == nullptr) return refuse_call(object, rpc, "the actor has no owning connection");
+    }
+    if (target != nullptr && !target->is_local()) return send_remotely(object, rpc, arguments, target);
+
+    if (target == nullptr && object.is_replicated() && driver_of(object) != nullptr) {
+        const CallResult result = send_remotely(object, rpc, arguments, nullptr);
+        if (result != CallResult::queued) return result;
+    }
+    rpc.run(object, arguments);
+    return CallResult::queued;
+}
+
+}  // namespace
+
+CallResult dispatch_call(Object& object, const std::type_info& method, const void* arguments, Connection* target) {
+    const Rpc& rpc = find_rpc(object, method);
+    if (rpc.kind != RpcKind::server) return call_clients(object, rpc, arguments, target);
+    if (target != nullptr) {
+        raise<std::logic_error>("{}.{} is a server RPC, so it cannot be called on a connection",
+                                object.type().class_name(), rpc.name);
+    }
+    return call_server(object, rpc, arguments);
+}
+
+bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller) {
+    Connection*& current = object.engine().parts().caller;
+    const ScopeExit restore([&current, previous = std::exchange(current, caller)] { current = previous; });
+    if (rpc.validate != nullptr && !rpc.validate(object, arguments)) return false;
+    rpc.run(object, arguments);
+    return true;
+}
+
+}  // namespace sheaf::detail

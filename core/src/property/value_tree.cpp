@@ -1,0 +1,100 @@
+#include <sheaf/core/detail/value_tree.hpp>
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+/// The double that prints as the float does: 0.1, not 0.10000000149.
+double widen_as_printed(float value) {
+    std::array<char, 32> digits{};
+    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+    double widened = value;
+    std::from_chars(digits.data(), end, widened);
+    return widened;
+}
+
+class TreeWriter final : public ValueWriter {
+public:
+    explicit TreeWriter(ReferenceNamer name_reference) : name_reference_(name_reference) {}
+
+    Value result;
+
+    void boolean(bool value) override { add({value}); }
+    void integer(std::int64_t value, unsigned /*bits*/) override { add({value}); }
+    void natural(std::uint64_t value, unsigned /*bits*/) override { add({value}); }
+    void real32(float value) override { add({widen_as_printed(value)}); }
+    void real64(double value) override { add({value}); }
+    void text(std::string_view value) override { add({std::string(value)}); }
+    void reference(const AnchorPtr& target) override { add(name_reference_(target)); }
+    void presence(bool present) override {
+        if (!present) add({});
+    }
+    void size(std::size_t /*count*/) override { open_.back().is_list = true; }
+    void name(std::string_view member) override { open_.back().next_name = member; }
+    void open(Group group) override { open_.push_back({.is_list = group == Group::tuple}); }
+
+    void close() override {
+        OpenGroup group = std::move(open_.back());
+        open_.pop_back();
+        if (!group.is_list) return add({std::move(group.members)});
+        Value::List list;
+        for (Value::Field& member : group.members) list.push_back(std::move(member.value));
+        add({std::move(list)});
+    }
+
+private:
+    struct OpenGroup {
+        bool is_list = false;
+        std::string next_name;
+        Value::Record members;
+    };
+
+    void add(Value value) {
+        if (open_.empty()) {
+            result = std::move(value);
+            return;
+        }
+        OpenGroup& group = open_.back();
+        std::string member_name = std::exchange(group.next_name, {});
+        if (member_name.empty() && !group.is_list) member_name = "value" + std::to_string(group.members.size());
+        group.members.push_back({std::move(member_name), std::move(value)});
+    }
+
+    ReferenceNamer name_reference_;
+    std::vector<OpenGroup> open_;
+};
+
+}  // namespace
+
+Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference) {
+    TreeWriter writer(name_reference);
+    write(writer);
+    return std::move(writer.result);
+}
+
+Value to_value(const Property& property, const Object& object, ReferenceNamer name_reference) {
+    auto& holder = const_cast<Object&>(object);
+    const auto write = [&](ValueWriter& out) {
+        if (property.is_container()) {
+            out.open(Group::tuple);
+            property.container(holder).visit_all(
+                [&](ElementKey, FunctionRef<void(ValueWriter&)> element) { element(out); });
+            out.close();
+        } else if (property.quantiser) {
+            std::array<Lane, max_lanes> lanes{};
+            property.quantiser->quantise(property.address(holder), lanes.data());
+            property.type->with_temporary([&](void* value) {
+                property.quantiser->restore(lanes.data(), value);
+                property.type->write(out, value);
+            });
+        } else {
+            property.type->write(out, property.address(holder));
+        }
+    };
+    return to_value(write, name_reference);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,47 @@
+#include "base/raise.hpp"
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/world/actor.hpp>
+
+#include <algorithm>
+
+namespace sheaf {
+
+void Connection::join_group(std::string_view group) {
+    if (group.empty()) detail::raise("{} cannot join a group that has no name", player_name_);
+    if (is_in_group(group)) return;
+    groups_.emplace_back(group);
+    groups_changed();
+}
+
+void Connection::leave_group(std::string_view group) {
+    if (std::erase(groups_, group) > 0) groups_changed();
+}
+
+bool Connection::is_in_group(std::string_view group) const {
+    return std::ranges::find(groups_, group) != groups_.end();
+}
+
+void Connection::groups_changed() {
+    if (detail::NetDriver* driver = detail::driver_of(*this)) driver->groups_changed(*this);
+}
+
+void Connection::set_view_target(Actor* actor) {
+    view_target_ = actor;
+}
+
+Actor* Connection::view_target() const {
+    return view_target_.get();
+}
+
+ConnectionStats Connection::stats() const {
+    const detail::NetDriver* driver = detail::driver_of(*this);
+    return driver == nullptr ? ConnectionStats{} : driver->stats(*this);
+}
+
+void Connection::kick(std::string_view reason) {
+    if (local_) detail::raise<std::logic_error>("{} plays in this process, and cannot be kicked", player_name_);
+    if (!kick_reason_) kick_reason_ = reason;
+}
+
+}  // namespace sheaf

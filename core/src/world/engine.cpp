@@ -1,0 +1,120 @@
+#include "base/raise.hpp"
+#include "base/scope_exit.hpp"
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <cmath>
+
+namespace sheaf {
+
+Engine::Engine(EngineOptions options)
+    : options_(std::move(options)), parts_(std::make_unique<detail::EngineParts>(*this)) {
+    ModuleBuilder core;
+    const ModuleDefinition definition = detail::core_module();
+    definition.describe(core);
+    Package& package = parts_->classes.add(definition.name, core.recipes_);
+    detail::Lifecycle::attach(*this, *parts_->classes.find(class_key.id), &package, "Engine");
+    try {
+        boot();
+    } catch (...) {
+        shut_down();
+        throw;
+    }
+}
+
+Engine::~Engine() {
+    shut_down();
+}
+
+void Engine::boot() {
+    for (const ModuleDefinition& definition : options_.modules) load_module(definition);
+    detail::Lifecycle::start(*this);
+    if (!options_.is_editor) return;
+    editor_ = static_cast<Editor&>(detail::Lifecycle::create(class_of<Editor>(), *this, "Editor"));
+    detail::Lifecycle::start(*editor_);
+}
+
+void Engine::shut_down() {
+    for (Object* part : std::initializer_list<Object*>{game(), editor()}) {
+        if (part != nullptr) detail::Lifecycle::doom(*part, EndPlayReason::quit);
+        detail::Lifecycle::free_doomed(*this);
+    }
+    detail::Lifecycle::dismantle(*this);
+    // Their callbacks may hold code and data of the modules.
+    parts_->timers.clear();
+    while (!parts_->classes.packages().empty()) parts_->classes.remove(*parts_->classes.packages().back());
+}
+
+const Class* Engine::find_class(std::string_view name) const {
+    return parts_->classes.find(name);
+}
+
+std::vector<const Class*> Engine::derived_classes(const Class& base) const {
+    std::vector<const Class*> derived;
+    for (const Class* each : parts_->classes.classes()) {
+        if (each->derives_from(base)) derived.push_back(each);
+    }
+    return derived;
+}
+
+Package* Engine::find_package(std::string_view name) const {
+    return parts_->classes.find_package(name);
+}
+
+std::vector<Package*> Engine::packages() const {
+    return parts_->classes.packages();
+}
+
+Object* Engine::find_object(std::string_view path) const {
+    const auto take_name = [&] {
+        const std::string_view name = path.substr(0, path.find('/'));
+        path.remove_prefix(std::min(path.size(), name.size() + 1));
+        return name;
+    };
+    Object* object = find_package(take_name());
+    while (object != nullptr && !path.empty()) object = object->find_inner(take_name());
+    return object;
+}
+
+GameInstance* Engine::game() const {
+    return game_.get();
+}
+
+GameInstance& Engine::start_game() {
+    if (!game_) {
+        game_ = static_cast<GameInstance&>(detail::Lifecycle::create(class_of<GameInstance>(), *this, "GameInstance"));
+        detail::Lifecycle::start(*game_);
+    }
+    return *game_;
+}
+
+World& Engine::open_level(const LevelDescription& level) {
+    check_between_ticks("open a level");
+    return start_game().open_level(level);
+}
+
+void Engine::check_between_ticks(std::string_view action) const {
+    if (parts_->in_tick) detail::raise<std::logic_error>("cannot {} from inside a tick", action);
+}
+
+void Engine::tick(Seconds delta) {
+    if (!std::isfinite(delta.count()) || delta.count() < 0) detail::raise("a tick cannot last {} s", delta.count());
+    check_between_ticks("tick");
+    parts_->in_tick = true;
+    const detail::ScopeExit finish([this] { parts_->in_tick = false; });
+
+    time_ += delta;
+    parts_->timers.run_due(time_);
+    parts_->ticks.run();
+    detail::Lifecycle::free_doomed(*this);
+    if (game_) game_->finish_travel();
+    detail::Lifecycle::free_doomed(*this);
+}
+
+void detail::set_net_driver(Engine& engine, NetDriver* driver) {
+    engine.parts().driver = driver;
+}
+
+}  // namespace sheaf

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "object/class_registry.hpp"
+#include "object/tick_list.hpp"
+#include "object/timer_queue.hpp"
+
+#include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+struct Doomed {
+    AnchorPtr object;
+    EndPlayReason reason = EndPlayReason::destroyed;
+};
+
+struct LoadedModule {
+    ModuleDefinition definition;
+    std::string default_level;
+};
+
+/// The state of an engine that the rest of `core` shares.
+struct EngineParts {
+    explicit EngineParts(Engine& engine) : log(engine.options().log_name, engine.options().log_sink), classes(engine) {}
+
+    Log log;
+    ClassRegistry classes;
+    std::vector<LoadedModule> modules;
+    TickList ticks;
+    TimerQueue timers;
+    std::vector<Doomed> doomed;
+    NetDriver* driver = nullptr;
+    Connection* caller = nullptr;
+    std::uint64_t last_serial = 0;
+    bool in_tick = false;
+};
+
+inline NetDriver* driver_of(const Object& object) {
+    return object.engine().parts().driver;
+}
+
+/// Sheaf's own classes.
+ModuleDefinition core_module();
+
+}  // namespace sheaf::detail

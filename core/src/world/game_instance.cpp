@@ -1,0 +1,123 @@
+#include "base/raise.hpp"
+#include "object/teardown_guard.hpp"
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <set>
+
+namespace sheaf {
+
+void GameInstance::travel(LevelDescription level) {
+    if (!has_authority()) detail::raise<std::logic_error>("only the authority can travel");
+    check_level(level);
+    destination_ = std::move(level);
+}
+
+void GameInstance::check_level(const LevelDescription& level) const {
+    const auto check_name = [&](std::string_view name) {
+        if (name.empty() || name.size() > max_name_bytes || name.find('/') != std::string_view::npos) {
+            detail::raise("level {}: \"{}\" cannot be a name, which has 1 to {} bytes and no slash", level.name, name,
+                          max_name_bytes);
+        }
+    };
+    check_name(level.name);
+    check_name(level.package);
+    std::set<std::string_view> names;
+    for (const LevelDescription::Placement& placement : level.actors) {
+        check_name(placement.name);
+        if (!names.insert(placement.name).second) {
+            detail::raise("level {}: two actors are named {}", level.name, placement.name);
+        }
+        const Class* type = engine().find_class(placement.class_name);
+        if (type == nullptr || type->is_abstract() || !type->derives_from<Actor>()) {
+            detail::raise("level {}: {}, the class of {}, is not a concrete actor class of a loaded module", level.name,
+                          placement.class_name, placement.name);
+        }
+    }
+}
+
+void GameInstance::finish_travel() {
+    if (std::optional<LevelDescription> level = std::exchange(destination_, std::nullopt)) open_level(*level);
+}
+
+World& GameInstance::open_level(const LevelDescription& level) {
+    using detail::Lifecycle;
+    check_level(level);
+    close_world(EndPlayReason::travel);
+    Lifecycle::free_doomed(engine());
+
+    auto& world = static_cast<World&>(Lifecycle::create(engine().class_of<World>(), *this, "World"));
+    world_ = world;
+    has_first_view_ = false;
+    world.populate(level);
+    Lifecycle::start(world);
+    Lifecycle::start(world.level());
+    world_opened.emit(world);
+    if (has_authority()) complete_first_view();
+    return world;
+}
+
+void GameInstance::close_world(EndPlayReason reason) {
+    World* world = world_.get();
+    if (world == nullptr) return;
+    detail::run_in_teardown(*world, "a handler of its closing", [&] { world_closing.emit(*world); });
+    detail::Lifecycle::doom(*world, reason);
+    detail::Lifecycle::stop(*world, reason);
+}
+
+void GameInstance::complete_first_view() {
+    if (!std::exchange(has_first_view_, true)) first_view_complete.emit();
+}
+
+void GameInstance::life_ends(EndPlayReason reason) {
+    close_world(reason);
+    // Players go before the subsystems that they may depend on.
+    for (LocalPlayer* player : local_players()) detail::Lifecycle::stop(*player, reason);
+}
+
+Connection& GameInstance::create_connection(std::string_view player_name, bool is_local) {
+    auto& connection = static_cast<Connection&>(detail::Lifecycle::create(engine().class_of<Connection>(), *this));
+    connection.id_ = ++last_connection_id_;
+    connection.player_name_ = player_name;
+    connection.local_ = is_local;
+    detail::Lifecycle::start(connection);
+    return connection;
+}
+
+void GameInstance::log_out(Connection& connection) {
+    if (connection.is_destroying()) return;
+    detail::Lifecycle::doom(connection, EndPlayReason::destroyed);
+    detail::run_in_teardown(connection, "a handler of its logout", [&] { logging_out.emit(connection); });
+}
+
+std::vector<Connection*> GameInstance::connections() const {
+    return inners<Connection>();
+}
+
+Connection* GameInstance::find_connection(std::string_view player_name) const {
+    for (Connection* connection : connections()) {
+        if (connection->player_name() == player_name) return connection;
+    }
+    return nullptr;
+}
+
+LocalPlayer& GameInstance::add_local_player(std::string_view player_name, bool is_bot) {
+    return create_subobject<LocalPlayer>([&](LocalPlayer& player) {
+        player.player_name_ = player_name;
+        player.bot_ = is_bot;
+    });
+}
+
+void GameInstance::remove_local_player(LocalPlayer& player) {
+    if (player.outer() != this) detail::raise("{} does not play in this game", player.player_name());
+    player.destroy();
+    detail::Lifecycle::stop(player, EndPlayReason::destroyed);
+}
+
+std::vector<LocalPlayer*> GameInstance::local_players() const {
+    return inners<LocalPlayer>();
+}
+
+}  // namespace sheaf

@@ -1,0 +1,51 @@
+#include "object/teardown_guard.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/object/class_builder.hpp>
+#include <sheaf/core/subsystem/subsystem_collection.hpp>
+#include <sheaf/core/world/actor.hpp>
+
+namespace sheaf {
+
+void Playable::describe(ClassBuilder<Self>& type) {
+    type.abstract();
+}
+
+void Playable::begin_play() {
+    playing_ = true;
+    restart_ticking();
+    on_begin_play();
+    SubsystemCollection* collection = owned_collection();
+    if (collection != nullptr && collection->is_automatic()) collection->init();
+}
+
+void Playable::end_play(EndPlayReason reason) {
+    if (!playing_) return;
+    detail::run_in_teardown(*this, "on_end_play", [&] { on_end_play(reason); });
+    if (SubsystemCollection* collection = owned_collection()) collection->uninit();
+    playing_ = false;
+}
+
+void Component::describe(ClassBuilder<Self>& type) {
+    type.within<Actor>();
+}
+
+Actor& Component::actor() const {
+    return static_cast<Actor&>(*outer());
+}
+
+void Component::ensure_registered() {
+    if (!is_destroying() && !std::exchange(registered_, true)) on_register();
+}
+
+void Component::life_begins() {
+    ensure_registered();
+    if (!is_destroying()) begin_play();
+}
+
+void Component::life_ends(EndPlayReason reason) {
+    end_play(reason);
+    if (std::exchange(registered_, false)) on_unregister();
+}
+
+}  // namespace sheaf
