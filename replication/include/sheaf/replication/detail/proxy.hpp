@@ -1,0 +1,65 @@
+#pragma once
+
+#include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/core/world/connection.hpp>
+#include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/replication/detail/trace_record.hpp>
+#include <sheaf/replication/detail/world_guids.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+struct ProxyOptions {
+    std::uint32_t connection_id = 0;  ///< As the server numbers it.
+    std::size_t max_packet_bytes = 0;
+    std::size_t bytes_per_second = std::size_t{256} << 10U;
+    std::uint64_t first_packet = 1;
+    TraceSink* trace = nullptr;
+};
+
+/// A client's half of replication. It has no socket and no clock. Each tick its host calls `receive` for each
+/// packet, then `Engine::tick`, then `send`.
+///
+/// Create it before the engine's game starts. Destroy it before the engine, which then goes on without a network.
+class Proxy {
+public:
+    Proxy(Engine& engine, const ProxyOptions& options);
+    Proxy(const Proxy&) = delete;
+    Proxy& operator=(const Proxy&) = delete;
+    ~Proxy();
+
+    /// Call it just before `Engine::open_level`, with the server's GUIDs for the world that this will open.
+    void expect_world(const WorldGuids& guids);
+    /// Call it just after `Engine::open_level`.
+    void enter_world();
+
+    /// Applies the packet and runs its callbacks.
+    void receive(std::span<const std::uint8_t> packet, NetTime now);
+    void send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink);
+
+    /// Why the connection must be dropped: the server sent what this client cannot make sense of.
+    const std::optional<std::string>& fault() const;
+    /// The newest that a packet has carried.
+    std::uint64_t server_tick() const;
+    ConnectionStats stats() const;
+    /// Whether the server has acked every reliable call.
+    bool is_settled() const;
+
+    /// The objects on open channels, by rising GUID.
+    std::vector<const Object*> objects() const;
+    /// Whether the server shows this client that property of one of `objects`.
+    bool may_see(const Object& object, std::size_t property_index) const;
+
+private:
+    class Driver;
+    std::unique_ptr<Driver> driver_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <sheaf/core/base/net_guid.hpp>
+#include <sheaf/core/base/value.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::detail {
+
+enum class CloseReason : std::uint8_t { none, destroyed, irrelevant, travel };
+
+enum class BlockKind : std::uint8_t {
+    update,  ///< Also the actor's own block, even in an open.
+    create,  ///< A subobject that the client constructs.
+    bind,    ///< A default subobject, which the client already has.
+    remove,
+};
+
+struct TracedExport {
+    NetGuid guid;
+    NetGuid outer;
+    std::string name;
+};
+
+struct TracedCall {
+    std::string name;
+    bool reliable = false;
+    Value arguments;  ///< A list.
+};
+
+struct TracedBlock {
+    NetGuid guid;
+    std::string class_name;
+    BlockKind kind = BlockKind::update;
+    NetGuid outer;         ///< Of a create block whose outer is not the actor; else zero, as it is not on the wire.
+    std::size_t bits = 0;  ///< With those of its calls.
+    /// A reference is its GUID, or 0. A container edit is `{"replace": bool, "set": [{"id", "value"}], "remove":
+    /// [id]}`.
+    Value::Record properties;
+    std::vector<TracedCall> calls;
+};
+
+struct TracedPart {
+    std::size_t index = 0;
+    std::size_t count = 0;
+};
+
+/// One bunch, or one part of a split bunch, as it was written or read.
+struct TracedBunch {
+    std::uint64_t tick = 0;  ///< The server's.
+    bool sent = false;
+    std::uint32_t connection = 0;
+    std::uint64_t packet = 0;
+    std::optional<std::uint32_t> channel;  ///< A client's calls have none.
+    NetGuid actor;                         ///< Zero where the reader cannot know it yet.
+    std::size_t bits = 0;
+    bool open = false;
+    CloseReason close = CloseReason::none;
+    bool reliable = false;
+    bool superseded = false;         ///< The reader already had newer state, and took only the reliable calls.
+    std::optional<TracedPart> part;  ///< Only one part lists the whole bunch's exports and blocks.
+    std::vector<TracedExport> exports;
+    NetGuid archetype;  ///< These three where the bunch spawns a dynamic actor.
+    NetGuid level;
+    Value::Record spawn;  ///< The location, rotation, scale and velocity that are not the default.
+    std::vector<TracedBlock> blocks;
+};
+
+/// Where replication reports what it does.
+class TraceSink {
+public:
+    virtual void bunch(const TracedBunch& bunch) = 0;
+    /// Such as `packet_lost` with `conn` and `packet`. The fields become members of the record.
+    virtual void event(std::uint64_t tick, std::string_view name, const Value::Record& fields) = 0;
+
+protected:
+    ~TraceSink() = default;
+};
+
+}  // namespace sheaf::detail

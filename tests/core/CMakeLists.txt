@@ -1,1 +1,0 @@
-sheaf_add_tests(core LINK sheaf::core)
