@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sheaf/core/base/value.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+class Engine;
+class Object;
+
+namespace detail {
+
+class Authority;
+class Proxy;
+
+/// The `format` of a state dump. It rises only when an older reader would misread the dump.
+inline constexpr std::uint64_t dump_format = 1;
+
+/// Every replicated object, and the view of each remote connection of the engine's game, as JSON text that ends with
+/// a newline.
+std::string dump_state(const Engine& engine, const Authority& authority, std::uint64_t tick);
+/// The objects on open channels with the properties that this client may see, at `Proxy::server_tick`.
+std::string dump_state(const Engine& engine, const Proxy& proxy, std::string_view client_name);
+
+/// One object's entry in a dump, with all its properties. For the console's `get`: pass it to `to_json`.
+Value dump_object(const Object& object);
+
+/// How a client's dump differs from the server's, a sentence each. Empty if they are equal.
+/// An empty `client_name` means the one in the client's dump. A dump that cannot be read is a difference too.
+std::vector<std::string> compare_dumps(std::string_view server_dump, std::string_view client_dump,
+                                       std::string_view client_name = {});
+
+}  // namespace detail
+}  // namespace sheaf
