@@ -78,8 +78,12 @@ void ClassRegistry::describe(const ClassRecipe& recipe, std::span<const ClassRec
     type->recipe_ = recipe;
     type->ancestors_.push_back(recipe.key.id);
     type->info_.name = recipe.key.name;
-    type->info_.abstract = recipe.construct == nullptr;
+    type->info_.abstract = recipe.has_pure_virtuals || recipe.key.id == Engine::class_key.id;
     if (recipe.describe != nullptr) recipe.describe(type->info_);
+    if (recipe.construct == nullptr && !type->info_.abstract) {
+        raise("{}: it needs a default constructor, and its parent's must not be private; or make it abstract()",
+              recipe.key.name);
+    }
     finish_description(type->info_);
 
     by_id_[recipe.key.id] = type.get();

@@ -49,7 +49,7 @@ Object& Lifecycle::create_proxy(const Class& type, Object& outer) {
 
 std::string Lifecycle::why_not_within(const Class& type, const Object& outer) {
     const ClassInfo& info = type.info();
-    if (info.abstract) return fmt::format("{} is abstract, or has no default constructor", info.name);
+    if (info.abstract) return fmt::format("{} is abstract", info.name);
     if (!type.can_exist_here()) {
         return fmt::format("{} is {}-only", info.name, info.side == Side::server ? "server" : "client");
     }

@@ -4,7 +4,9 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/core/world/actor.hpp>
+#include <sheaf/core/world/level.hpp>
+
+#include <algorithm>
 
 namespace sheaf::detail {
 namespace {
@@ -84,6 +86,8 @@ void Lifecycle::free_doomed(Engine& engine) {
             if (Object* object = doomed[i].object.object()) stop(*batch.emplace_back(object), doomed[i].reason);
         }
         doomed.clear();
+        // A level is inside its world in all but its path, so its actors go while they can still reach that.
+        std::ranges::stable_partition(batch, [](const Object* object) { return object->is_a<Level>(); });
         for (Object* object : batch) release(*object);
         std::erase_if(batch, [](const Object* object) { return object->outer()->state_.released; });
         for (Object* object : batch) free(*object);

@@ -8,7 +8,9 @@ namespace detail {
 bool Callback::is_live() const {
     if (cancelled) return false;
     if (listener.get() == nullptr) return true;
-    return listener.object() != nullptr && !state_of(*listener.object()).stopped;
+    if (listener.object() == nullptr) return false;
+    const ObjectState& state = state_of(*listener.object());
+    return !state.stopped && !state.is_default;
 }
 
 void CallbackList::add(std::shared_ptr<Callback> callback) {

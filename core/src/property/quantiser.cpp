@@ -150,7 +150,10 @@ StepRule step_rule(const NumberFormat& format) {
         if (!format.range || !format.bits) raise("bits() needs a range to spread them over");
         const double min = format.range->min.real;
         const double max = format.range->max.real;
-        return {min, max, min, (std::ldexp(1.0, static_cast<int>(*format.bits)) - 1) / (max - min)};
+        const double steps = std::ldexp(1.0, static_cast<int>(*format.bits)) - 1;
+        // One code is given up so that a stick or a speed at rest arrives as zero.
+        if (min == -max && steps > 1) return {min, max, 0, (steps - 1) / (max - min)};
+        return {min, max, min, steps / (max - min)};
     }
     const double step = *format.precision;
     if (!std::isnormal(step) || step < 0) raise("its precision must be positive, but is {}", step);

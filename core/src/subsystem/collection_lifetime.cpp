@@ -17,7 +17,10 @@ void SubsystemCollection::init() {
 }
 
 void SubsystemCollection::init(std::span<const Class* const> classes) {
-    for (const Class* type : classes) check_class(*type);
+    for (const Class* type : classes) {
+        if (type == nullptr) detail::raise("{} cannot be initialised with a null class", owner().path());
+        check_class(*type);
+    }
     if (initialised_ || owner().is_destroying()) return;
     for (const Class* type : classes) {
         if (wants(*type)) create(*type);

@@ -92,11 +92,14 @@ GameInstance& Engine::start_game() {
 
 World& Engine::open_level(const LevelDescription& level) {
     check_between_ticks("open a level");
+    // Opening frees objects, so its callbacks must not start another opening or a tick.
+    parts_->in_tick = true;
+    const detail::ScopeExit finish([this] { parts_->in_tick = false; });
     return start_game().open_level(level);
 }
 
 void Engine::check_between_ticks(std::string_view action) const {
-    if (parts_->in_tick) detail::raise<std::logic_error>("cannot {} from inside a tick", action);
+    if (parts_->in_tick) detail::raise<std::logic_error>("cannot {} from inside a tick or while a level opens", action);
 }
 
 void Engine::tick(Seconds delta) {

@@ -25,6 +25,7 @@ struct ClassRecipe {
     ClassKey key;
     ClassKey parent;  ///< Nameless for `Object`.
     const std::type_info* cpp_type = nullptr;
+    bool has_pure_virtuals = false;
     Object* (*construct)() = nullptr;  ///< Null if C++ cannot.
     void (*describe)(ClassInfo&) = nullptr;
     SubsystemCollection& (*collection)(Object&) = nullptr;

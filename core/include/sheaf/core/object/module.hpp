@@ -19,13 +19,15 @@ struct ClassAccess {
         ClassRecipe recipe;
         recipe.key = key_of<T>();
         recipe.cpp_type = &typeid(T);
+        recipe.has_pure_virtuals = std::is_abstract_v<T>;
         if constexpr (!std::is_same_v<T, Object>) {
             static_assert(std::is_base_of_v<typename T::Super, T>, "SHEAF_CLASS names a class that is not the parent");
             recipe.parent = T::Super::class_key;
         }
         if constexpr (requires { new T(); }) recipe.construct = []() -> Object* { return new T(); };
-        // An inherited `describe` takes its own class's builder, so it does not match and never runs twice.
-        if constexpr (requires(ClassBuilder<T>& builder) { T::describe(builder); }) {
+        static_assert(has_own_describe<T>() || has_no_other_describe<T>(),
+                      "declare it as: static void describe(sheaf::ClassBuilder<Self>& type)");
+        if constexpr (has_own_describe<T>()) {
             recipe.describe = [](ClassInfo& info) {
                 ClassBuilder<T> builder(info);
                 T::describe(builder);
@@ -38,6 +40,22 @@ struct ClassAccess {
             };
         }
         return recipe;
+    }
+
+private:
+    /// An inherited `describe` takes its own class's builder, so it does not match and never runs twice.
+    template <class T>
+    static constexpr bool has_own_describe() {
+        return requires { requires std::is_convertible_v<decltype(&T::describe), void (*)(ClassBuilder<T>&)>; };
+    }
+
+    /// False for one that would be silently ignored: not static, a template, or for another class's builder.
+    template <class T>
+    static constexpr bool has_no_other_describe() {
+        if constexpr (requires { &T::describe; })
+            return requires { requires std::is_same_v<MemberTag<&T::describe>, MemberTag<&T::Super::describe>>; };
+        else
+            return !requires(T& object, ClassBuilder<T>& builder) { object.describe(builder); };
     }
 };
 

@@ -122,7 +122,7 @@ public:
     CallResult call_on(Connection& connection, Args&&... args) {
         return route<Method>(&connection, std::forward<Args>(args)...);
     }
-    /// Within a server RPC or its validator, who made the call; null elsewhere, or if the server itself did.
+    /// Within a server RPC or its validator, who made the call; null elsewhere, or if a dedicated server did.
     Connection* caller() const;
 
     /// Runs `callback` once after `delay` of game time, unless this object is destroyed first.
@@ -134,7 +134,8 @@ protected:
     Object();
     virtual ~Object();
 
-    /// The class, the outer and the default subobjects are in place. It runs for default objects too.
+    /// The class, the outer and the default subobjects are in place. It runs for default objects too, whose
+    /// timers and subscriptions never fire.
     virtual void on_construct() {}
     /// Just before the object is freed, inner objects first.
     virtual void on_destroy() {}

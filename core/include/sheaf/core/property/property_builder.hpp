@@ -67,6 +67,7 @@ public:
     }
 
     /// Spreads this many bits, 1 to 32, over each float's range or each angle's circle. Angles have 16 by default.
+    /// Both ends of the range arrive exactly, and so does zero if it is the middle.
     PropertyBuilder& bits(unsigned count) {
         static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
                       "bits() is for floats, vectors and rotations");

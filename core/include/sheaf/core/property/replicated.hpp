@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/property_slot.hpp>
+#include <sheaf/core/detail/replicated_operators.hpp>
 
 #include <functional>
 #include <type_traits>
@@ -30,7 +31,7 @@ public:
         return *this;
     }
     template <class Other = T>
-        requires(!std::is_base_of_v<PropertySlot, std::remove_cvref_t<Other>> && std::is_assignable_v<T&, Other>)
+        requires(!std::is_same_v<Replicated, std::remove_cvref_t<Other>> && std::is_assignable_v<T&, Other>)
     Replicated& operator=(Other&& value) {
         if constexpr (std::is_arithmetic_v<T>)
             edit() = static_cast<T>(value);
@@ -41,6 +42,12 @@ public:
 
     const T& get() const { return value_; }
     operator const T&() const { return value_; }
+    /// Whether a `Ref` has a target, or an optional a value.
+    explicit operator bool() const
+        requires(std::is_class_v<T> && std::is_constructible_v<bool, const T&>)
+    {
+        return static_cast<bool>(value_);
+    }
     const T& operator*() const { return value_; }
     /// Reaches the members of a struct, or through a `Ref` or an optional those of its target.
     decltype(auto) operator->() const {
@@ -56,10 +63,34 @@ public:
         return value_;
     }
 
-    Replicated& operator+=(const T& other) { return edit() += other, *this; }
-    Replicated& operator-=(const T& other) { return edit() -= other, *this; }
-    Replicated& operator*=(const T& other) { return edit() *= other, *this; }
-    Replicated& operator/=(const T& other) { return edit() /= other, *this; }
+    template <class Other = T>
+    Replicated& operator+=(const Other& other) {
+        if constexpr (std::is_arithmetic_v<T>)
+            return *this = detail::compute(value_, other, std::plus());
+        else
+            return edit() += detail::unwrapped(other), *this;
+    }
+    template <class Other = T>
+    Replicated& operator-=(const Other& other) {
+        if constexpr (std::is_arithmetic_v<T>)
+            return *this = detail::compute(value_, other, std::minus());
+        else
+            return edit() -= detail::unwrapped(other), *this;
+    }
+    template <class Other = T>
+    Replicated& operator*=(const Other& other) {
+        if constexpr (std::is_arithmetic_v<T>)
+            return *this = detail::compute(value_, other, std::multiplies());
+        else
+            return edit() *= detail::unwrapped(other), *this;
+    }
+    template <class Other = T>
+    Replicated& operator/=(const Other& other) {
+        if constexpr (std::is_arithmetic_v<T>)
+            return *this = detail::compute(value_, other, std::divides());
+        else
+            return edit() /= detail::unwrapped(other), *this;
+    }
     Replicated& operator%=(const T& other) { return edit() %= other, *this; }
     Replicated& operator|=(const T& other) { return edit() |= other, *this; }
     Replicated& operator&=(const T& other) { return edit() &= other, *this; }
@@ -71,10 +102,10 @@ public:
 
     /// Numbers and enums compare through the conversion; class types need this.
     template <class Other>
-        requires(std::is_class_v<T> && !std::is_base_of_v<PropertySlot, Other> &&
-                 requires(const T& value, const Other& other) { value == other; })
+        requires(std::is_class_v<T> &&
+                 requires(const T& value, const Other& other) { value == detail::unwrapped(other); })
     bool operator==(const Other& other) const {
-        return value_ == other;
+        return value_ == detail::unwrapped(other);
     }
 
     /// Runs `handler` whenever an `on_rep` would, for as long as the result lives.
