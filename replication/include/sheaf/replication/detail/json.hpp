@@ -3,6 +3,7 @@
 #include <sheaf/core/base/value.hpp>
 
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,9 +17,12 @@ inline constexpr std::size_t max_json_depth = 256;
 /// NaN and the infinities become the strings `NaN`, `Infinity` and `-Infinity`. A byte that is not UTF-8 becomes
 /// the text `\xNN`.
 std::string to_json(const Value& value);
+/// `text` as it stands between the quotes of a JSON string.
+std::string json_escaped(std::string_view text);
 
 /// Reads one JSON value, which a byte order mark may precede. A whole number is a `std::uint64_t` unless negative.
-/// On a mistake it gives nothing and sets `error` to one line that names it.
-[[nodiscard]] std::optional<Value> parse_json(std::string_view text, std::string& error);
+/// On a mistake, or past `max_values` values in all, it gives nothing and sets `error` to one line that says so.
+[[nodiscard]] std::optional<Value> parse_json(std::string_view text, std::string& error,
+                                              std::size_t max_values = std::numeric_limits<std::size_t>::max());
 
 }  // namespace sheaf::detail

@@ -35,7 +35,7 @@ public:
     TraceWriter& operator=(const TraceWriter&) = delete;
     ~TraceWriter();
 
-    /// It is written ahead of the first record, or at destruction, so a client can add what the handshake tells it.
+    /// A proxy writes it only ahead of its first record, or at destruction, so it can add what the handshake tells it.
     TraceHeader& header() { return header_; }
 
     void bunch(const TracedBunch& bunch) override;

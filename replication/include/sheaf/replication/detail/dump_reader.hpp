@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sheaf/core/base/net_guid.hpp>
+#include <sheaf/core/base/net_mode.hpp>
+#include <sheaf/core/base/value.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::detail {
+
+struct DumpedObject {
+    std::string kind;
+    std::string class_name;
+    std::string path;
+    NetGuid outer;
+    NetGuid collection;
+    Value::Record properties;
+};
+
+/// A state dump, read back.
+struct StateDump {
+    std::string client;  ///< A proxy's name.
+    std::uint64_t tick = 0;
+    std::map<NetGuid, DumpedObject> objects;
+    std::map<std::string, std::set<NetGuid>, std::less<>> views;
+};
+
+/// On a mistake, which another role than `role` is too, it gives nothing and sets `error` to one line that names it.
+[[nodiscard]] std::optional<StateDump> read_dump(std::string_view text, NetRole role, std::string& error);
+
+/// How the client's dump differs from what the server's says that `client.client` should hold, a sentence each.
+std::vector<std::string> compare_dumps(const StateDump& server, const StateDump& client);
+
+}  // namespace sheaf::detail

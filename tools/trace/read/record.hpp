@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sheaf/core/base/value.hpp>
+#include <sheaf/replication/detail/trace_record.hpp>
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+namespace sheaf::trace {
+
+using Block = detail::TracedBlock;
+using Bunch = detail::TracedBunch;
+using detail::BlockKind;
+using detail::CloseReason;
+
+struct Header {
+    std::string role;
+    std::string client;
+    std::string version;
+    Value tick_rate;
+};
+
+struct Event {
+    std::uint64_t tick = 0;
+    std::string name;
+    /// Where the record names none, a client's only connection. Zero if that is not known.
+    std::uint32_t connection = 0;
+    NetGuid guid;
+    std::string class_name;
+    NetGuid outer;
+    Value::Record fields;  ///< All its members but `type`, `tick` and `event`.
+};
+
+using Content = std::variant<Header, Bunch, Event>;
+
+/// One line of a trace.
+struct Record {
+    Content content;
+    Value json;  ///< As it was in the file, with the members that this version does not know.
+};
+
+/// Whether an event's member of that name holds a GUID.
+inline bool is_guid_member(const std::string& name) {
+    return name == "guid" || name == "outer" || name == "collection" || name == "target";
+}
+
+}  // namespace sheaf::trace

@@ -1,0 +1,137 @@
+#include "read/trace_reader.hpp"
+
+#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/replication/detail/record_reader.hpp>
+#include <sheaf/replication/detail/trace_format.hpp>
+#include <sheaf/replication/detail/trace_writer.hpp>
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace sheaf::trace {
+namespace {
+
+constexpr std::uint64_t max_damage_reports = 10;
+
+bool is_blank(std::string_view line) {
+    if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+    return line.find_first_not_of(" \t\r") == std::string_view::npos;
+}
+
+/// Whether it starts as a record does, so that what is wrong with it is damage and not another kind of file.
+bool resembles_record(std::string_view line) {
+    return line.substr(0, 32).find(R"({"type")") != std::string_view::npos;
+}
+
+bool resembles_dump(std::string_view line) {
+    return line.find(R"("objects")") != std::string_view::npos && line.find(R"("role")") != std::string_view::npos;
+}
+
+}  // namespace
+
+std::optional<Record> TraceReader::next() {
+    while (!refused_) {
+        const std::optional<FileLine> line = file_.read_line(max_line_bytes);
+        if (!line) break;
+        ++line_number_;
+        if (is_blank(line->text)) continue;
+        if (std::optional<Record> record = read_record(*line)) return record;
+    }
+    if (!file_.error().empty()) refuse(file_.error());
+    if (!started_) refuse("it is empty");
+    return std::nullopt;
+}
+
+std::optional<Record> TraceReader::read_record(const FileLine& line) {
+    std::string error;
+    std::optional<Value> json;
+    if (line.too_long) {
+        error = fmt::format("it is longer than {} MiB", max_line_bytes >> 20U);
+    } else {
+        json = detail::parse_json(line.text, error, max_line_values);
+    }
+    std::optional<Content> content = json ? read_content(*json, error) : std::nullopt;
+
+    if (error.empty()) {
+        if (content && !started_ && !std::holds_alternative<Header>(*content)) {
+            terminal_.complain(
+                fmt::format("{}: warning: no header, so it is read as format {}", name(), detail::trace_format));
+        }
+        started_ = started_ || content;
+        if (content) return Record{std::move(*content), std::move(*json)};
+        if (!started_) refuse("it is not a trace: its first line is no header");
+    } else if (!started_ && !resembles_record(line.text)) {
+        refuse(resembles_dump(line.text) ? "it is a state dump, not a trace; `sheaf-trace compare` reads those"
+                                         : fmt::format("it is not a trace (line {}: {})", line_number_, error));
+    } else {
+        started_ = true;
+        if (json || line.ended || line.too_long) {
+            report_damage(error);
+        } else {
+            terminal_.complain(fmt::format("{}:{}: warning: the trace is cut short here", name(), line_number_));
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Content> TraceReader::read_content(Value json, std::string& error) {
+    const std::string type = detail::RecordReader(json, "a record", error).need("type").text("type");
+    if (type == "header") return read_header(std::move(json), error);
+    if (type == "event") return read_event(std::move(json), error);
+    if (type != "bunch") return std::nullopt;
+
+    std::optional<Bunch> bunch = detail::read_bunch_record(std::move(json), error);
+    if (!bunch) return std::nullopt;
+    last_connection_ = bunch->connection;
+    return std::move(*bunch);
+}
+
+std::optional<Content> TraceReader::read_header(Value json, std::string& error) {
+    detail::RecordReader in(json, "the header", error);
+    const std::uint64_t format = in.need("format").natural("format");
+    if (error.empty() && format != detail::trace_format) {
+        const Value* writer = json.find("sheaf");
+        const auto* version = writer != nullptr ? writer->as<std::string>() : nullptr;
+        refuse(fmt::format("it is a trace of format {}{}, and this sheaf-trace {} reads format {}", format,
+                           version != nullptr ? ", from Sheaf " + detail::json_escaped(version->substr(0, 32)) : "",
+                           SHEAF_VERSION, detail::trace_format));
+        return std::nullopt;
+    }
+    const Value* tick_rate = json.find("tick_rate");
+    last_connection_ = 0;
+    return Header{in.text("role"), in.text("client"), in.text("sheaf"), tick_rate != nullptr ? *tick_rate : Value{}};
+}
+
+std::optional<Content> TraceReader::read_event(Value json, std::string& error) const {
+    Event event;
+    for (const Value::Field& field : *json.as<Value::Record>()) {
+        if (field.name != "type" && field.name != "tick" && field.name != "event") event.fields.push_back(field);
+    }
+    detail::RecordReader in(json, "an event", error);
+    event.tick = in.need("tick").natural("tick");
+    event.name = in.need("event").text("event");
+    event.connection = in.has("conn") ? static_cast<std::uint32_t>(in.natural("conn", UINT32_MAX)) : last_connection_;
+    event.guid = in.guid("guid");
+    event.class_name = in.text("class");
+    event.outer = in.guid("outer");
+    return event;
+}
+
+void TraceReader::report_damage(std::string_view error) {
+    if (++damaged_lines_ > max_damage_reports) return;
+    terminal_.complain(fmt::format("{}:{}: line skipped: {}", name(), line_number_, error));
+}
+
+void TraceReader::refuse(std::string_view reason) {
+    if (!std::exchange(refused_, true)) terminal_.complain(fmt::format("{}: {}", name(), reason));
+}
+
+ExitCode TraceReader::finish() {
+    if (damaged_lines_ > max_damage_reports) {
+        terminal_.complain(fmt::format("{}: {} lines skipped in all", name(), damaged_lines_));
+    }
+    return refused_ || damaged_lines_ > 0 ? ExitCode::bad_input : ExitCode::success;
+}
+
+}  // namespace sheaf::trace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace sheaf::trace {
+
+/// In rising order of severity.
+enum class ExitCode : std::uint8_t { success = 0, failure = 1, bad_input = 2 };
+
+enum class ColourChoice : std::uint8_t { automatic, always, never };
+
+enum class Tint : std::uint8_t { plain, faint, bold, red, green, yellow, magenta, cyan };
+
+/// Standard output and standard error.
+class Terminal {
+public:
+    explicit Terminal(ColourChoice choice);
+
+    std::string tinted(Tint tint, std::string_view text) const;
+    /// The caller must already have escaped whatever came from a file.
+    void print(std::string_view line);
+    void flush();
+    /// One line on standard error, after all that was printed so far.
+    void complain(std::string_view message);
+
+    /// False once a write has failed, as when `head` has seen enough.
+    bool is_open() const { return write_error_ == 0; }
+    /// What the process should exit with. A reader that left early is no failure.
+    int finish(ExitCode code);
+
+private:
+    bool colour_;
+    int write_error_ = 0;
+};
+
+}  // namespace sheaf::trace
