@@ -14,18 +14,27 @@ std::string bunch_with(const std::string& members) {
     return R"({"type":"bunch","tick":1,"dir":"recv","conn":1,"packet":1,"actor":20,"bits":1,)" + members + "}";
 }
 
-TEST_CASE("a byte order mark, CRLF, blank lines and later record types change nothing") {
+TEST_CASE("a byte order mark, other line endings, blank lines and 3.0 for 3 change nothing") {
     const Scratch scratch;
     const std::string trace = sample_trace();
     const std::string expected = scratch.show(trace).out;
     for (const std::string& variant :
          {"\xef\xbb\xbf" + trace, replaced(trace, "\n", "\r\n"), "\n" + replaced(trace, "\n", "\n \t\n\n"),
-          trace.substr(0, trace.size() - 1), with_line(R"({"type":"from_a_later_version"})")}) {
+          trace.substr(0, trace.size() - 1), replaced(trace, "\n", "\r"),
+          replaced(trace, R"("guid":8,)", R"("guid":8.0,)")}) {
         const Outcome outcome = scratch.show(variant);
         CHECK(outcome.out == expected);
         CHECK(outcome.err.empty());
         CHECK(outcome.exit_code == 0);
     }
+}
+
+TEST_CASE("records of unknown types are skipped with one warning") {
+    const Scratch scratch;
+    const Outcome outcome = scratch.show(with_line("{\"type\":\"later\"}\r\n{\"type\":\"Event\"}"));
+    CHECK(outcome.exit_code == 0);
+    CHECK(outcome.err == "sheaf-trace: t:3: warning: records of unknown types, such as \"later\", are skipped\n");
+    CHECK(outcome.out == scratch.show(sample_trace()).out);
 }
 
 TEST_CASE("a trace that is cut short is read up to the cut, with a warning") {
@@ -98,7 +107,8 @@ TEST_CASE("outers in a ring or a long chain give bounded output") {
 TEST_CASE("what is not a trace that this version reads is refused by name") {
     const auto [content, cause] = GENERATE(table<std::string, std::string>(
         {{"", "it is empty"},
-         {"name,score\nada,3\n", "it is not a trace (line 1: not valid JSON"},
+         {"name,score\nada,3\n", "it is not a trace (first line: not valid JSON"},
+         {"{\n  \"type\": \"header\"\n}\n", "one JSON object a line"},
          {"\xff\xfe{", "UTF-16"},
          {"\x1f\x8b\x08", "compressed"},
          {"{\"format\":1,\"role\":\"proxy\",\"objects\":[\n]}\n", "it is a state dump"},

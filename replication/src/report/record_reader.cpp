@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <utility>
 
 namespace sheaf::detail {
@@ -39,6 +40,12 @@ bool RecordReader::flag(std::string_view name) {
 }
 
 std::uint64_t RecordReader::natural(std::string_view name, std::uint64_t max) {
+    // Tools such as pandas write 3 as 3.0. Past 2^53 they may also have rounded it.
+    Value* found = member(name);
+    const double* real = found != nullptr ? found->as<double>() : nullptr;
+    if (real != nullptr && *real >= 0 && *real < 0x1p53 && *real == std::floor(*real)) {
+        found->data = static_cast<std::uint64_t>(*real);
+    }
     const auto number = take<std::uint64_t>(name, "a whole number from 0 up");
     if (number <= max) return number;
     fail(fmt::format("\"{}\" of {} must be at most {}", name, what_, max));

@@ -5,6 +5,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 namespace sheaf::trace {
 namespace {
@@ -31,7 +32,8 @@ std::optional<FileLine> InputFile::read_line(std::size_t max_bytes) {
     FileLine line;
     // By the byte, as a block read would wait for more than a live trace has written.
     for (int letter = std::getc(stream_.get()); letter != EOF; letter = std::getc(stream_.get())) {
-        line.ended = letter == '\n';
+        if (std::exchange(after_return_, letter == '\r') && letter == '\n') continue;
+        line.ended = letter == '\n' || letter == '\r';
         if (line.ended) return line;
         line.too_long = line.text.size() == max_bytes;
         if (!line.too_long) line.text += static_cast<char>(letter);

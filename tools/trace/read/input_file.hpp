@@ -9,8 +9,8 @@
 namespace sheaf::trace {
 
 struct FileLine {
-    std::string text;       ///< Without its newline.
-    bool ended = false;     ///< It had a newline. Only a file's last line may have none.
+    std::string text;       ///< Without its LF, CRLF or CR.
+    bool ended = false;     ///< Only a file's last line may lack its ending.
     bool too_long = false;  ///< `text` is only its start.
 };
 
@@ -35,6 +35,7 @@ private:
     std::string name_;
     std::string error_;
     std::unique_ptr<std::FILE, void (*)(std::FILE*)> stream_;
+    bool after_return_ = false;
 };
 
 }  // namespace sheaf::trace

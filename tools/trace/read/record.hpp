@@ -29,7 +29,7 @@ struct Event {
     NetGuid guid;
     std::string class_name;
     NetGuid outer;
-    Value::Record fields;  ///< All its members but `type`, `tick` and `event`.
+    Value::Record fields;  ///< All its members but `type`, `tick`, `event` and `class`.
 };
 
 using Content = std::variant<Header, Bunch, Event>;

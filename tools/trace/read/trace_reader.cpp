@@ -16,7 +16,7 @@ constexpr std::uint64_t max_damage_reports = 10;
 
 bool is_blank(std::string_view line) {
     if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
-    return line.find_first_not_of(" \t\r") == std::string_view::npos;
+    return line.find_first_not_of(" \t") == std::string_view::npos;
 }
 
 /// Whether it starts as a record does, so that what is wrong with it is damage and not another kind of file.
@@ -24,8 +24,15 @@ bool resembles_record(std::string_view line) {
     return line.substr(0, 32).find(R"({"type")") != std::string_view::npos;
 }
 
-bool resembles_dump(std::string_view line) {
-    return line.find(R"("objects")") != std::string_view::npos && line.find(R"("role")") != std::string_view::npos;
+std::string why_not_a_trace(std::string_view first_line, std::string_view error) {
+    const auto holds = [&](std::string_view part) { return first_line.find(part) != std::string_view::npos; };
+    if (holds(R"("objects")") && holds(R"("role")")) {
+        return "it is a state dump, not a trace; `sheaf-trace compare` reads those";
+    }
+    if (first_line == "{" || first_line.starts_with('[')) {
+        return "it is not a trace, which has one JSON object a line, as `jq -c` writes them";
+    }
+    return fmt::format("it is not a trace (first line: {})", error);
 }
 
 }  // namespace
@@ -62,8 +69,7 @@ std::optional<Record> TraceReader::read_record(const FileLine& line) {
         if (content) return Record{std::move(*content), std::move(*json)};
         if (!started_) refuse("it is not a trace: its first line is no header");
     } else if (!started_ && !resembles_record(line.text)) {
-        refuse(resembles_dump(line.text) ? "it is a state dump, not a trace; `sheaf-trace compare` reads those"
-                                         : fmt::format("it is not a trace (line {}: {})", line_number_, error));
+        refuse(why_not_a_trace(line.text, error));
     } else {
         started_ = true;
         if (json || line.ended || line.too_long) {
@@ -79,7 +85,13 @@ std::optional<Content> TraceReader::read_content(Value json, std::string& error)
     const std::string type = detail::RecordReader(json, "a record", error).need("type").text("type");
     if (type == "header") return read_header(std::move(json), error);
     if (type == "event") return read_event(std::move(json), error);
-    if (type != "bunch") return std::nullopt;
+    if (type != "bunch") {
+        if (error.empty() && started_ && !std::exchange(met_unknown_type_, true)) {
+            terminal_.complain(fmt::format("{}:{}: warning: records of unknown types, such as {}, are skipped", name(),
+                                           line_number_, detail::to_json({type.substr(0, 32)})));
+        }
+        return std::nullopt;
+    }
 
     std::optional<Bunch> bunch = detail::read_bunch_record(std::move(json), error);
     if (!bunch) return std::nullopt;
@@ -105,9 +117,6 @@ std::optional<Content> TraceReader::read_header(Value json, std::string& error) 
 
 std::optional<Content> TraceReader::read_event(Value json, std::string& error) const {
     Event event;
-    for (const Value::Field& field : *json.as<Value::Record>()) {
-        if (field.name != "type" && field.name != "tick" && field.name != "event") event.fields.push_back(field);
-    }
     detail::RecordReader in(json, "an event", error);
     event.tick = in.need("tick").natural("tick");
     event.name = in.need("event").text("event");
@@ -115,6 +124,10 @@ std::optional<Content> TraceReader::read_event(Value json, std::string& error) c
     event.guid = in.guid("guid");
     event.class_name = in.text("class");
     event.outer = in.guid("outer");
+    for (const Value::Field& field : *json.as<Value::Record>()) {
+        if (field.name == "type" || field.name == "tick" || field.name == "event" || field.name == "class") continue;
+        event.fields.push_back(is_guid_member(field.name) ? Value::Field{field.name, {in.natural(field.name)}} : field);
+    }
     return event;
 }
 

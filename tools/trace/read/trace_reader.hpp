@@ -41,6 +41,7 @@ private:
     std::uint32_t last_connection_ = 0;
     bool started_ = false;  ///< A record has shown that this is a trace.
     bool refused_ = false;
+    bool met_unknown_type_ = false;
 };
 
 }  // namespace sheaf::trace

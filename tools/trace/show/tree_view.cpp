@@ -40,9 +40,13 @@ void TreeView::print(const Event& event) {
     std::string line =
         fmt::format("{}  {}", tick(event.tick),
                     terminal_.tinted(is_trouble ? Tint::red : Tint::yellow, detail::json_escaped(event.name)));
-    if (event.guid) line += "  " + object(event.connection, event.guid);
+    if (event.guid) {
+        line += "  " + object(event.connection, event.guid);
+    } else if (!event.class_name.empty()) {
+        line += "  " + detail::json_escaped(event.class_name);
+    }
     for (const auto& [name, value] : event.fields) {
-        if (value == Value{} || (event.guid && (name == "guid" || name == "class" || name == "path"))) continue;
+        if (value == Value{} || (event.guid && (name == "guid" || name == "path"))) continue;
         const auto* number = is_guid_member(name) ? value.as<std::uint64_t>() : nullptr;
         if (number != nullptr && *number == 0) continue;
         line += fmt::format("  {} ", faint(detail::json_escaped(name)));
