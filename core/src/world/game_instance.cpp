@@ -77,9 +77,9 @@ void GameInstance::life_ends(EndPlayReason reason) {
     for (LocalPlayer* player : local_players()) detail::Lifecycle::stop(*player, reason);
 }
 
-Connection& GameInstance::create_connection(std::string_view player_name, bool is_local) {
+Connection& GameInstance::create_connection(std::string_view player_name, bool is_local, std::uint32_t id) {
     auto& connection = static_cast<Connection&>(detail::Lifecycle::create(engine().class_of<Connection>(), *this));
-    connection.id_ = ++last_connection_id_;
+    connection.id_ = id;
     connection.player_name_ = player_name;
     connection.local_ = is_local;
     detail::Lifecycle::start(connection);

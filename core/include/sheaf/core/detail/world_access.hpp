@@ -27,7 +27,12 @@ struct ActorAccess {
 struct GameAccess {
     /// The caller emits `logged_in` once the network knows the connection.
     static Connection& create_connection(GameInstance& game, std::string_view player_name, bool is_local) {
-        return game.create_connection(player_name, is_local);
+        return game.create_connection(player_name, is_local, reserve_connection_id(game));
+    }
+    /// A client needs its id to load the level, which is before its connection exists.
+    static std::uint32_t reserve_connection_id(GameInstance& game) { return ++game.last_connection_id_; }
+    static Connection& create_remote_connection(GameInstance& game, std::string_view player_name, std::uint32_t id) {
+        return game.create_connection(player_name, false, id);
     }
     static void log_out(GameInstance& game, Connection& connection) { game.log_out(connection); }
     static void complete_first_view(GameInstance& game) { game.complete_first_view(); }

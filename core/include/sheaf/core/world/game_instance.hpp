@@ -68,7 +68,7 @@ private:
     void close_world(EndPlayReason reason);
     void finish_travel();
     void complete_first_view();
-    Connection& create_connection(std::string_view player_name, bool is_local);
+    Connection& create_connection(std::string_view player_name, bool is_local, std::uint32_t id);
     void log_out(Connection& connection);
     void life_ends(EndPlayReason reason) override;
 

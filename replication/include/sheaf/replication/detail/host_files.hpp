@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sheaf/replication/detail/trace_writer.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace sheaf::detail {
+
+/// Where a host's trace and its final dump go. An empty file name means nowhere.
+class HostFiles {
+public:
+    /// Throws `std::invalid_argument` for a file that cannot be written. It changes no file, so that a host that
+    /// then fails to start destroys nothing.
+    HostFiles(std::string trace_file, std::string dump_file);
+
+    /// Starts the trace: in `given` if there is one, else in the file. Throws as above.
+    void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);
+    /// Null if there is none.
+    TraceWriter* trace() const { return trace_; }
+    void flush_trace() const;
+
+    bool wants_dump() const { return !dump_file_.empty(); }
+    /// Gives the cause if it fails.
+    [[nodiscard]] std::optional<std::string> write_dump(const std::string& text) const;
+
+private:
+    std::string trace_file_;
+    std::string dump_file_;
+    std::unique_ptr<TraceWriter> own_trace_;
+    TraceWriter* trace_ = nullptr;
+};
+
+}  // namespace sheaf::detail
