@@ -10,6 +10,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 include(tools/cmake/dependencies.cmake)
 include(tools/cmake/targets.cmake)
+include(tools/cmake/sheaf_add_module.cmake)
 
 foreach(library IN ITEMS core net replication server client)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${library}/src/*.cpp")

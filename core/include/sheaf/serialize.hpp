@@ -3,6 +3,7 @@
 /// Lets structs with an ordinary cereal `serialize` function be properties, elements and RPC arguments.
 
 #include <sheaf/core/detail/value_codec.hpp>
+#include <sheaf/core/object/class_name.hpp>
 
 #include <cereal/cereal.hpp>
 
@@ -16,6 +17,8 @@ inline constexpr bool is_built_in = std::is_arithmetic_v<T> || std::is_same_v<T,
                                     std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Rotator>;
 template <class T>
 inline constexpr bool is_built_in<Ref<T>> = true;
+template <class Base, bool IsSoft>
+inline constexpr bool is_built_in<ClassName<Base, IsSoft>> = true;
 template <class T>
 inline constexpr bool is_built_in<std::optional<T>> = true;
 template <class T>

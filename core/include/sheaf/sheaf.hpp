@@ -2,6 +2,13 @@
 
 /// All that gameplay code needs, but for `<sheaf/serialize.hpp>` if it replicates structs of its own.
 
+#include <sheaf/core/content/level_check.hpp>
+#include <sheaf/core/content/level_file.hpp>
+#include <sheaf/core/content/module_file.hpp>
+#include <sheaf/core/feature/component_manager.hpp>
+#include <sheaf/core/feature/feature_action.hpp>
+#include <sheaf/core/feature/feature_manager.hpp>
+#include <sheaf/core/gameplay/game_mode.hpp>
 #include <sheaf/core/property/replicated.hpp>
 #include <sheaf/core/property/replicated_array.hpp>
 #include <sheaf/core/property/replicated_map.hpp>

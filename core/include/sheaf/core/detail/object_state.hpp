@@ -56,6 +56,7 @@ struct ObjectState {
     bool stopping : 1 = false;
     bool stopped : 1 = false;
     bool released : 1 = false;  ///< References to it read as gone.
+    bool receiver : 1 = false;  ///< An actor that has opted in to the component manager.
 
     bool has_stable_name() const { return extras && !extras->stable_name.empty(); }
     ObjectExtras& ensure_extras();

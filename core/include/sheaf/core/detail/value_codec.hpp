@@ -95,7 +95,10 @@ struct Codec<std::string> {
 template <class T>
 struct Codec<Ref<T>> {
     static void write(ValueWriter& out, const Ref<T>& value) { out.reference(value.anchor()); }
-    static void read(ValueReader& in, Ref<T>& value) { value = Ref<T>(in.reference()); }
+    static void read(ValueReader& in, Ref<T>& value) {
+        if constexpr (requires { T::class_key; }) in.expect_target(T::class_key);
+        value = Ref<T>(in.reference());
+    }
 };
 
 template <class... Members>

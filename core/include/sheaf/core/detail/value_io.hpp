@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/anchor.hpp>
+#include <sheaf/core/detail/class_key.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -53,6 +54,11 @@ public:
     virtual bool presence() = 0;
     /// A count that the rest of the input could really hold.
     virtual std::size_t size() = 0;
+
+    // What a file's reader needs to check a name.
+    /// The target of the reference that follows must be of this class.
+    virtual void expect_target(const ClassKey& /*type*/) {}
+    virtual std::string class_name(const ClassKey& /*base*/, bool /*is_soft*/) { return text(); }
 
     virtual void open(Group group) = 0;
     /// False if the input leaves that member out, which then keeps its value.

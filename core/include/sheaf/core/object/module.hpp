@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/version.hpp>
 #include <sheaf/core/object/class_builder.hpp>
 
 #include <string>
@@ -90,17 +91,43 @@ struct ModuleDefinition {
     void (*describe)(ModuleBuilder&) = nullptr;
     /// The folder with its `levels/` and `features/`, if it has any.
     std::string content_dir{};
+    /// The library that holds it, if `sheaf_add_module` built one.
+    std::string file{};
 };
+
+namespace detail {
+/// Finds the library that holds `describe`, and the content beside it.
+ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder&), const char* target);
+}  // namespace detail
 
 }  // namespace sheaf
 
 /// Declares `name_module()` for a program that links the module in.
 #define SHEAF_DECLARE_MODULE(name) ::sheaf::ModuleDefinition name##_module()
 
-/// Defines a module: `SHEAF_MODULE(match, module) { module.add<A, B>(); }`.
+/// The loader looks for this text, and the version after it, in a module file's bytes.
+#define SHEAF_MODULE_STAMP_PREFIX "Sheaf module for SDK "
+
+// Only a library that `sheaf_add_module` builds has the symbols with fixed names, so a program may hold many modules.
+#ifdef SHEAF_MODULE_FILE
+#define SHEAF_DETAIL_DEFINE_MODULE(name)                                                                \
+    extern "C" [[gnu::visibility("default")]] const char sheaf_module_stamp[] =                         \
+        SHEAF_MODULE_STAMP_PREFIX SHEAF_SDK_VERSION;                                                    \
+    extern "C" [[gnu::visibility("default")]] void sheaf_module_entry(::sheaf::ModuleDefinition* out) { \
+        *out = ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);       \
+    }                                                                                                   \
+    [[gnu::visibility("default")]] SHEAF_DECLARE_MODULE(name) {                                         \
+        return ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);       \
+    }
+#else
+#define SHEAF_DETAIL_DEFINE_MODULE(name)        \
+    SHEAF_DECLARE_MODULE(name) {                \
+        return {#name, &sheaf_describe_##name}; \
+    }
+#endif
+
+/// Defines a module: `SHEAF_MODULE(match, module) { module.add<A, B>(); }`. A module file holds exactly one.
 #define SHEAF_MODULE(name, builder)                             \
     static void sheaf_describe_##name(::sheaf::ModuleBuilder&); \
-    SHEAF_DECLARE_MODULE(name) {                                \
-        return {#name, &sheaf_describe_##name};                 \
-    }                                                           \
+    SHEAF_DETAIL_DEFINE_MODULE(name)                            \
     static void sheaf_describe_##name([[maybe_unused]] ::sheaf::ModuleBuilder& builder)

@@ -20,6 +20,7 @@ protected:
 
 private:
     friend class Actor;
+    friend class ControllerComponent;
 
     void life_begins() override;
     void life_ends(EndPlayReason reason) override;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/result.hpp>
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/core/world/local_player.hpp>
 #include <sheaf/core/world/world.hpp>
@@ -49,6 +50,8 @@ public:
     /// Replaces the world at the end of the tick, and takes connected clients along.
     /// Throws `std::logic_error` on a client, and `std::invalid_argument` if the description cannot be opened.
     void travel(LevelDescription level);
+    /// The same for what `load_level` reads. On an error the world stays.
+    Result<void> travel(std::string_view name_or_file);
 
     /// The players on the authority, oldest first. Empty on a client.
     std::vector<Connection*> connections() const;

@@ -49,6 +49,7 @@ public:
 
 private:
     friend class GameInstance;
+    friend class LevelCheck;
 
     void populate(const LevelDescription& description);
     void life_ends(EndPlayReason reason) override;

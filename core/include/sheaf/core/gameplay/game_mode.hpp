@@ -1,0 +1,80 @@
+#pragma once
+
+#include <sheaf/core/gameplay/game_state.hpp>
+#include <sheaf/core/gameplay/pawn.hpp>
+#include <sheaf/core/object/class_name.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace sheaf {
+
+/// The rules of a match, on the authority alone. Place one in the level. It spawns the game state and gives each
+/// player a controller, a player state and a pawn, which go when the player does.
+class GameMode : public ModularActor {
+    SHEAF_CLASS(GameMode, ModularActor);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    // Set these in a constructor, as in `pawn_class.set<Tank>()`, or in the level file. Only a controller is a must.
+    SubclassOf<GameState> game_state_class{"GameState"};
+    SubclassOf<PlayerController> controller_class{"PlayerController"};
+    SubclassOf<PlayerState> player_state_class{"PlayerState"};
+    SubclassOf<Pawn> pawn_class{"Pawn"};
+
+    /// There from `on_begin_play` on. Null if it is no `T`.
+    template <class T = GameState>
+    T* game_state() const {
+        return cast<T>(game_state_.get());
+    }
+    /// In order of joining.
+    std::vector<PlayerController*> controllers() const;
+    PlayerController* controller_of(const Connection& connection) const;
+
+    /// Destroys the player's pawn, if any, and gives them a new one. Null if there is no `pawn_class`.
+    Pawn* restart_player(PlayerController& controller);
+
+protected:
+    /// Set `request.refusal` to turn the player away.
+    virtual void on_login_request(LoginRequest& /*request*/) {}
+    /// A player has joined, or has come along by travel. An override that does not call this spawns no pawn.
+    virtual void on_login(PlayerController& controller) { restart_player(controller); }
+    /// The player is leaving the match; their actors are destroyed afterwards. Travel is no logout.
+    virtual void on_logout(PlayerController& /*controller*/) {}
+    /// Runs before a new pawn begins play: place it here. It starts out at the game mode's location and rotation.
+    virtual void prepare_pawn(Pawn& /*pawn*/, PlayerController& /*controller*/) {}
+
+private:
+    void life_begins() override;
+    void admit_players();
+    void log_in(Connection& connection);
+    void log_out(Connection& connection);
+
+    Ref<GameState> game_state_;
+    std::map<std::uint32_t, Ref<PlayerController>> controllers_;  ///< By connection id.
+};
+
+/// A component of a game mode. It gets the mode's events after the mode does.
+class GameModeComponent : public Component {
+    SHEAF_CLASS(GameModeComponent, Component);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Null if it is no `T`.
+    template <class T = GameMode>
+    T* game_mode() const {
+        return cast<T>(outer());
+    }
+
+protected:
+    virtual void on_login_request(LoginRequest& /*request*/) {}
+    virtual void on_login(PlayerController& /*controller*/) {}
+    virtual void on_logout(PlayerController& /*controller*/) {}
+
+private:
+    friend class GameMode;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sheaf/core/gameplay/modular_actor.hpp>
+
+#include <vector>
+
+namespace sheaf {
+
+class PlayerState;
+
+/// What every player knows about the match. The game mode spawns one, unless the level places it.
+class GameState : public ModularActor {
+    SHEAF_CLASS(GameState, ModularActor);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// In order of joining. It visits every actor.
+    std::vector<PlayerState*> player_states() const;
+};
+
+/// A component of a game state.
+class GameStateComponent : public Component {
+    SHEAF_CLASS(GameStateComponent, Component);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Null if it is no `T`.
+    template <class T = GameState>
+    T* game_state() const {
+        return cast<T>(outer());
+    }
+};
+
+}  // namespace sheaf

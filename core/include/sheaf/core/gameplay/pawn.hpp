@@ -1,0 +1,66 @@
+#pragma once
+
+#include <sheaf/core/gameplay/player_controller.hpp>
+
+#include <cstdint>
+
+namespace sheaf {
+
+/// A player's body in the world. Its events run on the authority and on its own player's client, after begin of play.
+class Pawn : public ModularActor {
+    SHEAF_CLASS(Pawn, ModularActor);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Null on other players' clients, and if it is no `T`.
+    template <class T = PlayerController>
+    T* controller() const {
+        return cast<T>(controller_.get().get());
+    }
+    /// Its player's state, on every side. Null if it has no player, or that is no `T`.
+    template <class T = PlayerState>
+    T* player_state() const {
+        return cast<T>(player_state_.get().get());
+    }
+
+protected:
+    /// `controller()` is another, or null.
+    virtual void on_controller_changed() {}
+    /// A controller has possessed it, perhaps the same one again.
+    virtual void on_restarted() {}
+
+private:
+    friend class PlayerController;
+
+    void life_begins() override;
+    void life_ends(EndPlayReason reason) override;
+    void tell_changes();
+
+    Replicated<Ref<PlayerController>> controller_;
+    Replicated<Ref<PlayerState>> player_state_;
+    Replicated<std::uint16_t> restarts_ = 0;
+    std::uint16_t told_restarts_ = 0;
+    std::uint64_t told_controller_ = 0;
+};
+
+/// A component of a pawn. It gets the pawn's events after the pawn does.
+class PawnComponent : public Component {
+    SHEAF_CLASS(PawnComponent, Component);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Null if it is no `T`.
+    template <class T = Pawn>
+    T* pawn() const {
+        return cast<T>(outer());
+    }
+
+protected:
+    virtual void on_controller_changed() {}
+    virtual void on_restarted() {}
+
+private:
+    friend class Pawn;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <sheaf/core/gameplay/player_state.hpp>
+
+#include <cstdint>
+
+namespace sheaf {
+
+class Pawn;
+
+/// A player's will: it exists on the authority and on that player's client alone, and is the place for input RPCs.
+class PlayerController : public ModularActor {
+    SHEAF_CLASS(PlayerController, ModularActor);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Null if it has none, or that is no `T`.
+    template <class T = Pawn>
+    T* pawn() const {
+        return cast<T>(pawn_object());
+    }
+    template <class T = PlayerState>
+    T* player_state() const {
+        return cast<T>(player_state_.get().get());
+    }
+    /// True from `on_player_received` on.
+    bool has_player() const { return has_player_; }
+
+    /// Takes the pawn from any other controller, owns it, and views from it. Throws `std::logic_error` on a client.
+    void possess(Pawn& pawn);
+    /// The pawn stays, without an owner, and the player views from where it stood.
+    void unpossess();
+
+protected:
+    /// Once, after begin of play: on the authority when it has a connection, and on that connection's client.
+    virtual void on_player_received() {}
+    /// On every tick, ahead of any `on_tick`, but only where its player sits. Read input here.
+    virtual void on_player_tick(Seconds /*delta*/) {}
+    /// `pawn()` is another, or null.
+    virtual void on_pawn_changed() {}
+
+    /// An override must call this, if the controller can change hands after begin of play.
+    void on_ownership_changed() override;
+
+private:
+    friend class GameMode;
+    friend class Pawn;
+
+    void life_begins() override;
+    void life_ends(EndPlayReason reason) override;
+    Object* pawn_object() const;
+    Pawn* release_pawn();
+    void follow_player();
+    void tell_changes();
+
+    Replicated<Ref<Pawn>> pawn_;
+    Replicated<Ref<PlayerState>> player_state_;
+    Subscription player_ticks_;
+    std::uint64_t told_pawn_ = 0;
+    bool has_player_ = false;
+};
+
+/// A component of a player controller. It gets the controller's events after the controller does.
+class ControllerComponent : public Component {
+    SHEAF_CLASS(ControllerComponent, Component);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Null if it is no `T`.
+    template <class T = PlayerController>
+    T* controller() const {
+        return cast<T>(outer());
+    }
+
+protected:
+    /// Once. A component that comes later than the player gets it right after its begin of play.
+    virtual void on_player_received() {}
+    virtual void on_player_tick(Seconds /*delta*/) {}
+    virtual void on_pawn_changed() {}
+
+private:
+    friend class PlayerController;
+
+    void life_begins() override;
+    void receive_player();
+
+    bool has_player_ = false;
+};
+
+}  // namespace sheaf

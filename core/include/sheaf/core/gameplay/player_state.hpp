@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sheaf/core/gameplay/modular_actor.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace sheaf {
+
+/// What every player knows about one player. Its owner is that player's controller.
+class PlayerState : public ModularActor {
+    SHEAF_CLASS(PlayerState, ModularActor);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    Replicated<std::string> player_name;
+    Replicated<std::uint32_t> player_id = 0;  ///< The id of the player's connection.
+};
+
+/// A component of a player state.
+class PlayerStateComponent : public Component {
+    SHEAF_CLASS(PlayerStateComponent, Component);
+    static void describe(ClassBuilder<Self>& type);
+
+public:
+    /// Null if it is no `T`.
+    template <class T = PlayerState>
+    T* player_state() const {
+        return cast<T>(outer());
+    }
+};
+
+}  // namespace sheaf

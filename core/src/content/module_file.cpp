@@ -1,0 +1,72 @@
+#include "content/shared_library.hpp"
+
+#include <sheaf/core/base/log.hpp>
+#include <sheaf/core/content/module_file.hpp>
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+namespace sheaf {
+namespace {
+
+/// The version in the file's stamp, or empty. It is read from the bytes, because loading a library runs its static
+/// constructors, and fails on a missing symbol before anything can be asked.
+std::string stamped_version(const std::filesystem::path& file) {
+    constexpr std::string_view prefix = SHEAF_MODULE_STAMP_PREFIX;
+    constexpr std::size_t longest_version = 32;
+    constexpr std::size_t chunk_bytes = std::size_t{1} << 16U;
+
+    std::ifstream in(file, std::ios::binary);
+    std::string window;
+    std::string chunk(chunk_bytes, '\0');
+    while (in.read(chunk.data(), chunk_bytes).gcount() > 0) {
+        window.append(chunk, 0, static_cast<std::size_t>(in.gcount()));
+        for (std::size_t at = window.find(prefix); at != std::string::npos; at = window.find(prefix, at + 1)) {
+            const std::string_view rest = std::string_view(window).substr(at + prefix.size(), longest_version);
+            const std::size_t end = rest.find('\0');
+            if (end != 0 && end != std::string_view::npos) return std::string(rest.substr(0, end));
+        }
+        window.erase(0, window.size() - std::min(window.size(), prefix.size() + longest_version));
+    }
+    return {};
+}
+
+Result<ModuleDefinition> open_module(std::string_view path) {
+    std::error_code problem;
+    const std::filesystem::path file = std::filesystem::canonical(path, problem);
+    if (problem == std::errc::no_such_file_or_directory || path.empty()) return Error{"there is no such file"};
+    if (problem) return Error{problem.message()};
+    if (!std::filesystem::is_regular_file(file, problem)) return Error{"it is not a file"};
+    if (const Result<void> library = detail::check_library_file(file); !library) return Error{library.error()};
+
+    const std::string built_for = stamped_version(file);
+    if (built_for.empty()) return Error{"it is not a Sheaf module; build it with sheaf_add_module and a SHEAF_MODULE"};
+    if (built_for != version()) {
+        return Error{
+            fmt::format("it was built for Sheaf SDK version {}, but this is {}; rebuild it", built_for, version())};
+    }
+
+    const Result<void*> entry = detail::load_library_symbol(file, "sheaf_module_entry");
+    if (!entry) return Error{entry.error()};
+    ModuleDefinition definition;
+    reinterpret_cast<void (*)(ModuleDefinition*)>(*entry)(&definition);
+    return definition;
+}
+
+}  // namespace
+
+Result<ModuleDefinition> load_module_file(std::string_view path) {
+    Result<ModuleDefinition> definition = open_module(path);
+    if (definition) return definition;
+    return Error{printable(fmt::format("cannot load the module {}: {}", path, definition.error()))};
+}
+
+ModuleDefinition detail::module_in_file(const char* name, void (*describe)(ModuleBuilder&), const char* target) {
+    const std::filesystem::path library = library_holding(reinterpret_cast<const void*>(describe));
+    const std::filesystem::path content = library.parent_path() / (std::string(target) + ".content");
+    std::error_code ignored;
+    return {name, describe, std::filesystem::is_directory(content, ignored) ? content.string() : "", library.string()};
+}
+
+}  // namespace sheaf

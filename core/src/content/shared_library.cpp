@@ -1,0 +1,46 @@
+#include "content/shared_library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstring>
+#include <fstream>
+
+namespace sheaf::detail {
+
+std::string library_file_name(std::string_view name) {
+    return "lib" + std::string(name) + ".so";
+}
+
+Result<void> check_library_file(const std::filesystem::path& file) {
+    std::ifstream in(file, std::ios::binary);
+    if (!in) return Error{"it cannot be read"};
+    ElfW(Ehdr) header{};
+    in.read(reinterpret_cast<char*>(&header), sizeof header);
+    if (!in || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return Error{"it is not a shared library"};
+
+    // The loader maps a half-copied file without complaint, and the first touch of the missing part is fatal.
+    const auto size = static_cast<std::uint64_t>(in.seekg(0, std::ios::end).tellg());
+    if (header.e_shoff > size || std::uint64_t{header.e_shnum} * header.e_shentsize > size - header.e_shoff) {
+        return Error{"it is cut short"};
+    }
+    return {};
+}
+
+Result<void*> load_library_symbol(const std::filesystem::path& file, const char* symbol) {
+    void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (library == nullptr) return Error{dlerror()};
+    void* address = dlsym(library, symbol);
+    dlclose(library);
+    if (address == nullptr) return Error{std::string("it does not export ") + symbol};
+    return address;
+}
+
+std::filesystem::path library_holding(const void* address) {
+    Dl_info info{};
+    if (dladdr(address, &info) == 0 || info.dli_fname == nullptr) return {};
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(info.dli_fname, ignored);
+}
+
+}  // namespace sheaf::detail

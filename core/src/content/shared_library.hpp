@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sheaf/core/base/result.hpp>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+// All that `core` asks of the operating system's loader.
+namespace sheaf::detail {
+
+/// The name of the file that a library target of that name builds.
+std::string library_file_name(std::string_view name);
+
+/// Looks at the file's header, and runs nothing. The error is a cause without the file's name.
+Result<void> check_library_file(const std::filesystem::path& file);
+
+/// Loads the library for good, and gives the address of one of its symbols.
+Result<void*> load_library_symbol(const std::filesystem::path& file, const char* symbol);
+
+/// The file of the library that holds this address; empty if it is in none.
+std::filesystem::path library_holding(const void* address);
+
+}  // namespace sheaf::detail
