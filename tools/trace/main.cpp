@@ -3,6 +3,7 @@
 #include "show/show.hpp"
 #include "terminal.hpp"
 
+#include <sheaf/core/base/version.hpp>
 #include <sheaf/net/detail/platform.hpp>
 
 #include <CLI/CLI.hpp>
@@ -119,7 +120,7 @@ int usage_error(const std::string& message) {
 
 int run_command_line(int argc, char** argv) {
     CLI::App app("Reads Sheaf's bunch traces and state dumps.", "sheaf-trace");
-    app.set_version_flag("--version", "sheaf-trace " SHEAF_VERSION);
+    app.set_version_flag("--version", "sheaf-trace " SHEAF_SDK_VERSION);
     app.require_subcommand(0, 1);
     Request request;
     add_show(app, request);

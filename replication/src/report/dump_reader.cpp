@@ -1,3 +1,4 @@
+#include <sheaf/core/base/version.hpp>
 #include <sheaf/replication/detail/dump_reader.hpp>
 #include <sheaf/replication/detail/json.hpp>
 #include <sheaf/replication/detail/record_reader.hpp>
@@ -13,7 +14,7 @@ namespace {
 /// Why the rest cannot be read as a dump in that role. Empty if it can.
 std::string dump_refusal(std::uint64_t format, std::string_view role, NetRole expected) {
     if (format != dump_format) {
-        return fmt::format("it is a dump of format {}, and Sheaf {} reads format {}", format, SHEAF_VERSION,
+        return fmt::format("it is a dump of format {}, and Sheaf {} reads format {}", format, SHEAF_SDK_VERSION,
                            dump_format);
     }
     if (role != "authority" && role != "proxy") return "\"role\" of the dump must be authority or proxy";

@@ -1,5 +1,6 @@
 #include "report/report_values.hpp"
 
+#include <sheaf/core/base/version.hpp>
 #include <sheaf/replication/detail/json.hpp>
 #include <sheaf/replication/detail/trace_format.hpp>
 #include <sheaf/replication/detail/trace_writer.hpp>
@@ -98,7 +99,7 @@ void TraceWriter::write_header() {
     Value::Record record{{"type", report::text("header")},
                          {"format", report::natural(trace_format)},
                          {"role", report::text(header_.role == NetRole::authority ? "authority" : "proxy")},
-                         {"sheaf", report::text(SHEAF_VERSION)}};
+                         {"sheaf", report::text(SHEAF_SDK_VERSION)}};
     if (header_.protocol != 0) record.push_back({"protocol", report::natural(header_.protocol)});
     if (header_.tick_rate > 0) record.push_back({"tick_rate", {header_.tick_rate}});
     if (!header_.client.empty()) record.push_back({"client", {header_.client}});

@@ -1,5 +1,6 @@
 #include "read/trace_reader.hpp"
 
+#include <sheaf/core/base/version.hpp>
 #include <sheaf/replication/detail/json.hpp>
 #include <sheaf/replication/detail/record_reader.hpp>
 #include <sheaf/replication/detail/trace_format.hpp>
@@ -107,7 +108,7 @@ std::optional<Content> TraceReader::read_header(Value json, std::string& error) 
         const auto* version = writer != nullptr ? writer->as<std::string>() : nullptr;
         refuse(fmt::format("it is a trace of format {}{}, and this sheaf-trace {} reads format {}", format,
                            version != nullptr ? ", from Sheaf " + detail::json_escaped(version->substr(0, 32)) : "",
-                           SHEAF_VERSION, detail::trace_format));
+                           SHEAF_SDK_VERSION, detail::trace_format));
         return std::nullopt;
     }
     const Value* tick_rate = json.find("tick_rate");
