@@ -1,5 +1,9 @@
+#include "feature/stock_actions.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/content/level_check.hpp>
+#include <sheaf/core/feature/feature_manager.hpp>
+#include <sheaf/core/gameplay/game_mode.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 namespace sheaf::detail {
@@ -11,6 +15,11 @@ ModuleDefinition core_module() {
             builder.add<Tickable, Playable, Actor, Component>();
             builder.add<Subsystem, GameSubsystem, EngineSubsystem, EditorSubsystem, GameInstanceSubsystem,
                         WorldSubsystem, LocalPlayerSubsystem>();
+            builder.add<LevelCheck, ComponentManager, FeatureManager>();
+            builder.add<FeatureAction, RequestAction, AddComponent, AddSubsystem>();
+            builder.add<ModularActor, GameMode, GameState, PlayerController, PlayerState, Pawn>();
+            builder
+                .add<GameModeComponent, GameStateComponent, ControllerComponent, PlayerStateComponent, PawnComponent>();
         }};
 }
 

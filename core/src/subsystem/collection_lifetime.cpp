@@ -25,6 +25,7 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
     for (const Class* type : classes) {
         if (wants(*type)) create(*type);
     }
+    owner().engine().parts().collection_starting.emit(*this);
     // The list decides the order, so that it is the same where some of them came by replication.
     std::ranges::stable_sort(members_, {}, [&](const Subsystem* member) {
         return std::ranges::find(classes, &member->type()) - classes.begin();

@@ -32,6 +32,8 @@ struct EngineParts {
     TickList ticks;
     TimerQueue timers;
     std::vector<Doomed> doomed;
+    /// A collection has made its own subsystems, and is about to initialise all that it holds.
+    Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;
     Connection* caller = nullptr;
     std::uint64_t last_serial = 0;

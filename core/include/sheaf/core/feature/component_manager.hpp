@@ -61,7 +61,6 @@ private:
 
     static Parts* busy_parts(const Actor& actor);
     RequestHandle make_handle(std::function<void(Parts&)> release);
-    void on_uninit() override;
 
     std::unique_ptr<Parts> parts_;
 };

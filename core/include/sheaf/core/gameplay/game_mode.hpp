@@ -18,7 +18,8 @@ class GameMode : public ModularActor {
     static void describe(ClassBuilder<Self>& type);
 
 public:
-    // Set these in a constructor, as in `pawn_class.set<Tank>()`, or in the level file. Only a controller is a must.
+    // Set these in a constructor, as in `pawn_class.set<Tank>()`, or in the level file. An empty one spawns nothing,
+    // but every player gets at least a plain controller.
     SubclassOf<GameState> game_state_class{"GameState"};
     SubclassOf<PlayerController> controller_class{"PlayerController"};
     SubclassOf<PlayerState> player_state_class{"PlayerState"};

@@ -50,6 +50,7 @@ private:
     void life_ends(EndPlayReason reason) override;
     Object* pawn_object() const;
     Pawn* release_pawn();
+    void disown(Pawn& previous);
     void follow_player();
     void tell_changes();
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+class Engine;
+
+namespace detail {
+
+struct FileReport {
+    /// What was read, the same for all spellings. Empty if the file could not be read.
+    std::string summary;
+    // Each is a line that begins with the file's name.
+    std::vector<std::string> warnings;
+    std::vector<std::string> errors;
+};
+
+/// Reads a level file and runs the editor's level checks, or loads a feature file with its module and dependencies.
+/// No game starts.
+FileReport check_file(Engine& editor_engine, std::string_view path);
+
+}  // namespace detail
+}  // namespace sheaf

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <sheaf/core/base/result.hpp>
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// A value in a level or feature file, with the line that it stands on.
+struct FileNode {
+    enum class Kind : std::uint8_t { boolean, integer, real, text, list, table };
+
+    Kind kind = Kind::table;
+    unsigned line = 0;
+    std::string key{};         ///< Its name in the table that holds it.
+    bool is_key = false;       ///< It is the text of a key, so it may also spell a number.
+    std::int64_t integer = 0;  ///< Also a boolean, as 0 or 1.
+    double real = 0;
+    std::string text{};
+    std::vector<FileNode> items{};  ///< A table's are sorted by key.
+
+    /// Null unless this is a table with that key.
+    const FileNode* find(std::string_view item_key) const;
+    /// How a message refers to it, as in `the text "abc"`.
+    std::string description() const;
+
+    // These throw `FileError` if the file has something else.
+    const std::string& as_text() const;
+    /// The text under that key. `what` names this table, as in `an actor`.
+    const FileNode& required_text(std::string_view item_key, std::string_view what) const;
+    /// What the file gives as `[[item_key]]`, which may be nothing.
+    const std::vector<FileNode>& tables(std::string_view item_key) const;
+};
+
+/// A mistake in a file. It never leaves `core`: whoever opened the file turns it into an `Error`.
+struct FileError : std::runtime_error {
+    FileError(unsigned at_line, const std::string& cause) : std::runtime_error(cause), line(at_line) {}
+
+    unsigned line;  ///< Zero if it concerns the whole file.
+};
+
+template <class... Args>
+[[noreturn]] void refuse(unsigned line, fmt::format_string<Args...> format, Args&&... args) {
+    throw FileError(line, fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// `file:line: message`, as one printable line.
+std::string located(const std::filesystem::path& file, unsigned line, std::string_view message);
+
+/// `text` in quotes, printable, and cut short if it is long.
+std::string excerpt(std::string_view text);
+
+/// Reads a TOML file within the stated limits. Throws `FileError`.
+FileNode read_toml_file(const std::filesystem::path& file);
+
+/// Throws `FileError` unless the file has only these keys, and a format number that this version reads.
+void check_top_level(const FileNode& root, const std::vector<std::string>& keys);
+
+}  // namespace sheaf::detail

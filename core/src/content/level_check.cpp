@@ -1,0 +1,33 @@
+#include "base/raise.hpp"
+#include "base/scope_exit.hpp"
+
+#include <sheaf/core/content/level_check.hpp>
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+namespace sheaf {
+
+LevelReport LevelCheck::run_all(Engine& engine, const LevelDescription& level) {
+    using detail::Lifecycle;
+    Editor* editor = engine.editor();
+    if (editor == nullptr) detail::raise<std::logic_error>("level checks run only in an engine that is an editor");
+
+    auto& world = static_cast<World&>(Lifecycle::create(engine.class_of<World>(), *editor, "World"));
+    const detail::ScopeExit clear_away([&] {
+        Lifecycle::doom(world, EndPlayReason::quit);
+        Lifecycle::free_doomed(engine);
+    });
+    world.populate(level);
+
+    LevelReport report;
+    for (LevelCheck* each : editor->subsystems<LevelCheck>()) {
+        try {
+            each->check(world, report);
+        } catch (const std::exception& error) {
+            report.error(fmt::format("the check {} threw: {}", each->type().class_name(), error.what()));
+        }
+    }
+    return report;
+}
+
+}  // namespace sheaf

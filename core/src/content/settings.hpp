@@ -1,0 +1,35 @@
+#pragma once
+
+#include "content/file_node.hpp"
+#include "content/name_resolver.hpp"
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace sheaf::detail {
+
+/// The values that a file gives one object, and the default subobjects inside it.
+class Settings {
+public:
+    /// Takes all of `table` but the keys that the file's format uses; its `properties` table can hold even those.
+    /// Throws `FileError` unless every value suits the class.
+    Settings(const FileNode& table, std::initializer_list<std::string_view> own_keys, const Class& type,
+             NameResolver& names);
+
+    /// Cannot fail for an object of the class that was checked. `level` resolves references, and may be null.
+    void apply(Object& object, const Level* level) const;
+
+    /// One indented `member = value` line for each, the same for all spellings.
+    const std::string& canonical() const { return canonical_; }
+    /// Null if the file leaves that member alone.
+    const FileNode* find(std::string_view member) const { return values_.find(member); }
+
+private:
+    void check(const FileNode& table, const Class& type, const std::string& prefix, NameResolver& names);
+
+    FileNode values_;
+    std::string canonical_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,98 @@
+#include "feature/component_requests.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+#include <fmt/core.h>
+
+namespace sheaf::detail {
+
+Result<void> ComponentRequests::check_fit(const Class* actor_class, const Class& component_class) {
+    const std::string& component = component_class.class_name();
+    if (!component_class.derives_from<Component>() || component_class.is_abstract()) {
+        return Error{component + " is not a concrete component class"};
+    }
+    if (actor_class == nullptr) return {};
+    if (const ClassKey& within = *component_class.info().within; !actor_class->derives_from(within)) {
+        return Error{
+            fmt::format("{} must live within {}, which {} is not", component, within.name, actor_class->class_name())};
+    }
+    return {};
+}
+
+void ComponentRequests::serve_existing(const Request& request, std::span<Actor* const> actors) {
+    for (Actor* actor : actors) {
+        // One that has yet to begin play is served then, if it is a receiver.
+        if (!state_of(*actor).started || !is_named_class(*actor, request.target)) continue;
+        const Class& type = *actor->engine().find_class(request.added);
+        if (give(*actor, type) && !state_of(*actor).receiver && is_first_warning(*actor, type)) {
+            actor->log().warn(
+                fmt::format("{} gets {} although it is not a receiver, but later actors of its class will not; derive "
+                            "{} from ModularActor or call ComponentManager::add_receiver",
+                            actor->path(), request.added, actor->type().class_name()));
+        }
+    }
+}
+
+void ComponentRequests::serve(Actor& receiver) {
+    for (const Class* type : counts_.classes_for(receiver)) {
+        // An earlier component's callbacks may have released the request, or the receiver.
+        if (state_of(receiver).receiver && counts_.wants(receiver, *type)) give(receiver, *type);
+    }
+}
+
+bool ComponentRequests::give(Actor& actor, const Class& type) {
+    const Key key{state_of(actor).serial, type.recipe().key.id};
+    const bool comes_from_server = !actor.has_authority() && Lifecycle::can_replicate(type, actor);
+    if (actor.is_destroying() || comes_from_server || !type.can_exist_here() || given_.contains(key)) return false;
+    if (const std::string problem = Lifecycle::why_not_within(type, actor); !problem.empty()) {
+        if (is_first_warning(actor, type)) actor.log().warn("a requested component is left out: " + problem);
+        return false;
+    }
+
+    auto& component = static_cast<Component&>(Lifecycle::create(type, actor));
+    given_[key] = component;
+    if (actor.engine().net_mode() != NetMode::client) Lifecycle::replicate(component);
+    // Otherwise the actor starts it, after its own begin of play.
+    if (actor.is_playing()) Lifecycle::start(component);
+    return true;
+}
+
+bool ComponentRequests::is_first_warning(const Actor& actor, const Class& type) {
+    return warned_.emplace(actor.type().class_name(), type.class_name()).second;
+}
+
+void ComponentRequests::remove(const Request& request) {
+    if (!counts_.remove(request)) return;
+    std::vector<Key> keys;
+    for (const auto& [key, component] : given_) {
+        if (key.second == hash_text(request.added)) keys.push_back(key);
+    }
+    for (const Key& key : keys) {
+        const auto entry = given_.find(key);
+        const Component* component = entry == given_.end() ? nullptr : entry->second.get();
+        if (component == nullptr || !counts_.wants(component->actor(), component->type())) remove_component(key);
+    }
+}
+
+void ComponentRequests::take_back(Actor& actor) {
+    const std::uint64_t serial = state_of(actor).serial;
+    std::vector<Key> keys;
+    for (auto entry = given_.lower_bound({serial, 0}); entry != given_.lower_bound({serial + 1, 0}); ++entry) {
+        keys.push_back(entry->first);
+    }
+    for (const Key& key : keys) remove_component(key);
+}
+
+void ComponentRequests::forget(const Actor& actor) {
+    const std::uint64_t serial = state_of(actor).serial;
+    given_.erase(given_.lower_bound({serial, 0}), given_.lower_bound({serial + 1, 0}));
+}
+
+void ComponentRequests::remove_component(const Key& key) {
+    const auto entry = given_.extract(key);
+    Component* component = entry.empty() ? nullptr : entry.mapped().get();
+    if (component != nullptr) component->actor().remove_component(*component);
+}
+
+}  // namespace sheaf::detail

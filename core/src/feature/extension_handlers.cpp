@@ -1,0 +1,46 @@
+// Every loop runs over a copy, since a handler may add and release handlers.
+
+#include "feature/extension_handlers.hpp"
+
+#include "feature/request_counts.hpp"
+#include "object/teardown_guard.hpp"
+
+namespace sheaf::detail {
+
+void ExtensionHandlers::remove(const std::shared_ptr<Handler>& handler) {
+    handler->released = true;
+    std::erase(handlers_, handler);
+    while (!handler->receivers.empty()) dismiss(*handler, handler->receivers.rbegin()->first);
+}
+
+void ExtensionHandlers::introduce(Handler& handler, Actor& actor) {
+    if (handler.released || !state_of(actor).receiver || !actor.is_playing() || actor.is_destroying()) return;
+    if (is_named_class(actor, handler.actor_class) && handler.receivers.emplace(state_of(actor).serial, actor).second) {
+        handler.function(actor, ComponentManager::receiver_added);
+    }
+}
+
+void ExtensionHandlers::introduce(Actor& actor) {
+    for (const auto& handler : std::vector(handlers_)) introduce(*handler, actor);
+}
+
+void ExtensionHandlers::send(Actor& actor, std::string_view event) {
+    for (const auto& handler : std::vector(handlers_)) {
+        introduce(*handler, actor);
+        if (handler->receivers.contains(state_of(actor).serial)) handler->function(actor, event);
+    }
+}
+
+void ExtensionHandlers::dismiss(Actor& actor) {
+    for (const auto& handler : std::vector(handlers_)) dismiss(*handler, state_of(actor).serial);
+}
+
+void ExtensionHandlers::dismiss(Handler& handler, std::uint64_t serial) {
+    const auto entry = handler.receivers.extract(serial);
+    Actor* actor = entry.empty() ? nullptr : entry.mapped().get();
+    if (actor == nullptr) return;
+    run_in_teardown(*actor, "an extension handler",
+                    [&] { handler.function(*actor, ComponentManager::receiver_removed); });
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "content/settings.hpp"
+
+#include <sheaf/core/feature/feature_action.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// What a feature's file says.
+struct Feature {
+    struct Action {
+        std::string class_name;
+        unsigned line = 0;
+        Settings settings;
+    };
+
+    std::string name;
+    std::filesystem::path file;
+    std::vector<std::string> dependencies{};
+    std::string module_name{};  ///< As the engine knows it; empty if it has none.
+    std::vector<Action> actions{};
+    std::string canonical{};  ///< The content, spelled in one way.
+    std::vector<std::string> warnings{};
+
+    std::uint64_t checksum() const { return hash_text(canonical); }
+};
+
+/// The steps of an action's life. An exception from the action comes back as an error.
+struct ActionAccess {
+    /// Null where the action's class cannot exist.
+    static Result<FeatureAction*> create(const Feature& feature, const Feature::Action& action, Object& outer);
+    static Result<void> check(const FeatureAction& action);
+    static Result<void> activate(FeatureAction& action);
+    static void deactivate(FeatureAction& action);
+    /// Ends its timers and subscriptions now, and frees it at the end of the tick.
+    static void discard(FeatureAction& action);
+};
+
+}  // namespace sheaf::detail

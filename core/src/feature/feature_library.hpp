@@ -1,0 +1,42 @@
+#pragma once
+
+#include "feature/feature.hpp"
+
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// The features that are loaded: their files read and checked, and their modules in the engine.
+class FeatureLibrary {
+public:
+    /// Actions are made inside `outer` to be checked.
+    explicit FeatureLibrary(Object& outer) : outer_(outer) {}
+
+    /// Loads its dependencies too. On failure none of them stays loaded that was not before.
+    Result<const Feature*> load(std::string_view name);
+    Result<const Feature*> load_file(const std::filesystem::path& file);
+    Result<void> unload(std::string_view name);
+
+    /// Null unless it is loaded.
+    const Feature* find(std::string_view name) const;
+
+private:
+    void read(Feature& feature);
+    void load_dependencies(Feature& feature, const FileNode& names);
+    void load_module(Feature& feature, const FileNode& name);
+    void read_action(Feature& feature, const FileNode& table, NameResolver& names);
+    std::filesystem::path find_module_file(const Feature& feature, const FileNode& name) const;
+    Result<void> release_module(const Feature& feature);
+    void roll_back(const Feature& failed, std::size_t loaded_before);
+
+    Object& outer_;
+    std::vector<std::unique_ptr<Feature>> loaded_;  ///< Dependencies first.
+    std::vector<std::string> loading_;              ///< The loads in progress, outermost first.
+    std::set<std::string> own_modules_;             ///< Those that the engine has only because of a feature.
+};
+
+}  // namespace sheaf::detail

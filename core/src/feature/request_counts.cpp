@@ -1,0 +1,42 @@
+#include "feature/request_counts.hpp"
+
+#include <sheaf/core/world/engine.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+bool is_named_class(const Object& object, std::string_view class_name) {
+    const Class* type = &object.type();
+    while (type != nullptr && type->class_name() != class_name) type = type->parent();
+    return type != nullptr;
+}
+
+bool RequestCounts::add(const Request& request) {
+    const auto count = std::ranges::find(counts_, request, &Count::request);
+    return ++(count == counts_.end() ? counts_.emplace_back(Count{request}) : *count).holders == 1;
+}
+
+bool RequestCounts::remove(const Request& request) {
+    const auto count = std::ranges::find(counts_, request, &Count::request);
+    if (count == counts_.end() || --count->holders > 0) return false;
+    counts_.erase(count);
+    return true;
+}
+
+std::vector<const Class*> RequestCounts::classes_for(const Object& object) const {
+    std::vector<const Class*> classes;
+    for (const Count& count : counts_) {
+        if (!is_named_class(object, count.request.target)) continue;
+        if (const Class* added = object.engine().find_class(count.request.added)) classes.push_back(added);
+    }
+    return classes;
+}
+
+bool RequestCounts::wants(const Object& object, const Class& added) const {
+    return std::ranges::any_of(counts_, [&](const Count& count) {
+        return count.request.added == added.class_name() && is_named_class(object, count.request.target);
+    });
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "feature/request_counts.hpp"
+
+#include <sheaf/core/base/result.hpp>
+#include <sheaf/core/subsystem/subsystem_collection.hpp>
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// The requests for subsystems, and the subsystems that were made for them.
+class SubsystemRequests {
+public:
+    /// `owner_class` is null if it is not loaded.
+    static Result<void> check_fit(const Class* owner_class, const Class& subsystem_class);
+
+    bool empty() const { return counts_.empty(); }
+    /// Whether it is the first of its kind, which then needs `serve_existing`.
+    bool add(const Request& request) { return counts_.add(request); }
+    void remove(const Request& request);
+
+    /// Serves the initialised collections in and under `root`.
+    void serve_existing(const Request& request, const Object& root);
+    /// Gives a collection all that is requested for its owner.
+    void serve(SubsystemCollection& collection);
+
+private:
+    void give(SubsystemCollection& collection, const Class& type);
+    void warn_once(const Object& owner, const Class& type, std::string_view message);
+
+    RequestCounts counts_;
+    std::vector<Ref<Subsystem>> given_;
+    std::set<std::pair<std::string, std::string>> warned_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,119 @@
+#include "base/raise.hpp"
+#include "object/teardown_guard.hpp"
+
+#include <sheaf/core/gameplay/game_mode.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+namespace sheaf {
+namespace {
+
+/// Spawns what one of the mode's fields names, or nothing if that is empty.
+template <class T>
+T* spawn_chosen(const GameMode& mode, const SubclassOf<T>& chosen, Actor* owner,
+                const std::function<void(T&)>& initialise) {
+    if (!chosen) return nullptr;
+    const Class* type = mode.engine().find_class(chosen.name());
+    if (type == nullptr || !type->derives_from<T>()) {
+        detail::raise("{}: {} is not a {} class of any loaded module; add it", mode.type().class_name(), chosen.name(),
+                      T::class_key.name);
+    }
+    return &static_cast<T&>(
+        mode.world()->spawn(*type, owner, [&](Actor& actor) { initialise(static_cast<T&>(actor)); }));
+}
+
+}  // namespace
+
+void GameMode::describe(ClassBuilder<Self>& type) {
+    type.server_only();
+    type.field<&Self::game_state_class>("game_state_class");
+    type.field<&Self::controller_class>("controller_class");
+    type.field<&Self::player_state_class>("player_state_class");
+    type.field<&Self::pawn_class>("pawn_class");
+}
+
+void GameMode::life_begins() {
+    game_state_ = world()->find_actor<GameState>();
+    if (!game_state_)
+        spawn_chosen<GameState>(*this, game_state_class, nullptr, [&](GameState& state) { game_state_ = state; });
+    ModularActor::life_begins();
+
+    // Players wait for the rest of the level to begin play.
+    if (is_placed())
+        game_instance()->world_opened.subscribe(*this, [this](World&) { admit_players(); });
+    else
+        admit_players();
+}
+
+void GameMode::admit_players() {
+    GameInstance& game = *game_instance();
+    game.login_requested.subscribe(*this, [this](LoginRequest& request) {
+        on_login_request(request);
+        tell_components(&GameModeComponent::on_login_request, request);
+    });
+    game.logged_in.subscribe(*this, [this](Connection& connection) { log_in(connection); });
+    game.logging_out.subscribe(*this, [this](Connection& connection) { log_out(connection); });
+    for (Connection* connection : game.connections()) log_in(*connection);
+}
+
+void GameMode::log_in(Connection& connection) {
+    if (is_destroying() || connection.is_destroying() || controllers_.contains(connection.id())) return;
+    const auto seat_player = [&](PlayerController& controller) {
+        controllers_[connection.id()] = controller;
+        controller.set_owning_connection(&connection);
+        controller.location = location;
+        connection.set_view_target(&controller);
+        spawn_chosen<PlayerState>(*this, player_state_class, &controller, [&](PlayerState& state) {
+            state.player_name = connection.player_name();
+            state.player_id = connection.id();
+            controller.player_state_ = Ref(state);
+        });
+    };
+    const auto chosen = controller_class ? controller_class : SubclassOf<PlayerController>("PlayerController");
+    PlayerController& controller = *spawn_chosen<PlayerController>(*this, chosen, nullptr, seat_player);
+    on_login(controller);
+    tell_components(&GameModeComponent::on_login, controller);
+}
+
+void GameMode::log_out(Connection& connection) {
+    PlayerController* controller = controller_of(connection);
+    if (controller != nullptr) {
+        detail::run_in_teardown(*this, "on_logout", [&] {
+            on_logout(*controller);
+            tell_components(&GameModeComponent::on_logout, *controller);
+        });
+        for (Actor* actor : std::initializer_list<Actor*>{controller->pawn(), controller->player_state(), controller}) {
+            if (actor != nullptr) actor->destroy();
+        }
+    }
+    controllers_.erase(connection.id());
+}
+
+std::vector<PlayerController*> GameMode::controllers() const {
+    std::vector<PlayerController*> present;
+    for (const auto& [id, controller] : controllers_) {
+        if (controller) present.push_back(controller.get());
+    }
+    return present;
+}
+
+PlayerController* GameMode::controller_of(const Connection& connection) const {
+    const auto entry = controllers_.find(connection.id());
+    return entry == controllers_.end() ? nullptr : entry->second.get();
+}
+
+Pawn* GameMode::restart_player(PlayerController& controller) {
+    if (is_destroying() || controller.is_destroying()) return nullptr;
+    if (Pawn* old = controller.pawn()) old->destroy();
+    return spawn_chosen<Pawn>(*this, pawn_class, &controller, [&](Pawn& pawn) {
+        pawn.location = location;
+        pawn.rotation = rotation;
+        controller.possess(pawn);
+        prepare_pawn(pawn, controller);
+    });
+}
+
+void GameModeComponent::describe(ClassBuilder<Self>& type) {
+    type.abstract().server_only().within<GameMode>();
+}
+
+}  // namespace sheaf

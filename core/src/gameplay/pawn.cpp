@@ -1,0 +1,48 @@
+#include <sheaf/core/gameplay/pawn.hpp>
+#include <sheaf/core/object/class_builder.hpp>
+
+#include <utility>
+
+namespace sheaf {
+
+void Pawn::describe(ClassBuilder<Self>& type) {
+    type.replicated();
+    type.property<&Self::controller_>("controller").owner_only().on_rep<&Self::tell_changes>();
+    type.property<&Self::player_state_>("player_state");
+    type.property<&Self::restarts_>("restarts").owner_only().on_rep<&Self::tell_changes>();
+}
+
+void Pawn::life_begins() {
+    ModularActor::life_begins();
+    tell_changes();
+    if (PlayerController* current = controller()) current->tell_changes();
+}
+
+void Pawn::life_ends(EndPlayReason reason) {
+    // The pawn still knows its player in `on_end_play`.
+    ModularActor::life_ends(reason);
+    PlayerController* current = controller();
+    if (has_authority() && current != nullptr && current->pawn() == this) current->unpossess();
+}
+
+// Events come from comparing with what was last told, so they are the same whichever way a change arrives.
+void Pawn::tell_changes() {
+    if (!is_ready()) return;
+    const std::uint64_t serial = controller() == nullptr ? 0 : detail::state_of(*controller()).serial;
+    const bool is_another = std::exchange(told_controller_, serial) != serial;
+    const bool has_restarted = std::exchange(told_restarts_, restarts_.get()) != restarts_.get();
+    if (is_another) {
+        on_controller_changed();
+        tell_components(&PawnComponent::on_controller_changed);
+    }
+    if ((is_another || has_restarted) && controller() != nullptr) {
+        on_restarted();
+        tell_components(&PawnComponent::on_restarted);
+    }
+}
+
+void PawnComponent::describe(ClassBuilder<Self>& type) {
+    type.abstract().within<Pawn>();
+}
+
+}  // namespace sheaf

@@ -1,0 +1,34 @@
+#include <sheaf/core/gameplay/game_state.hpp>
+#include <sheaf/core/gameplay/player_state.hpp>
+#include <sheaf/core/object/class_builder.hpp>
+#include <sheaf/core/world/world.hpp>
+
+#include <algorithm>
+
+namespace sheaf {
+
+void GameState::describe(ClassBuilder<Self>& type) {
+    type.replicated();
+}
+
+std::vector<PlayerState*> GameState::player_states() const {
+    std::vector<PlayerState*> states = world()->actors<PlayerState>();
+    std::ranges::stable_sort(states, {}, [](const PlayerState* each) { return each->player_id.get(); });
+    return states;
+}
+
+void GameStateComponent::describe(ClassBuilder<Self>& type) {
+    type.abstract().within<GameState>();
+}
+
+void PlayerState::describe(ClassBuilder<Self>& type) {
+    type.replicated();
+    type.property<&Self::player_name>("player_name");
+    type.property<&Self::player_id>("player_id");
+}
+
+void PlayerStateComponent::describe(ClassBuilder<Self>& type) {
+    type.abstract().within<PlayerState>();
+}
+
+}  // namespace sheaf
