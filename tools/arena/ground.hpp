@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sheaf/sheaf.hpp>
+
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+
+#include <cmath>
+
+// The game is played on the plane z = 0, in metres.
+namespace arena {
+
+/// How far the ground reaches from the origin, along either axis.
+inline constexpr float ground_reach = 50;
+/// How far a player sees pawns and projectiles.
+inline constexpr float sight = 30;
+
+inline sheaf::Vec2 offset_between(const sheaf::Actor& from, const sheaf::Actor& to) {
+    return {to.location - from.location};
+}
+
+inline float distance_between(const sheaf::Actor& a, const sheaf::Actor& b) {
+    return glm::length(offset_between(a, b));
+}
+
+inline float yaw_of(sheaf::Vec2 direction) {
+    return glm::degrees(std::atan2(direction.y, direction.x));
+}
+
+inline sheaf::Vec2 direction_of(float yaw) {
+    return {std::cos(glm::radians(yaw)), std::sin(glm::radians(yaw))};
+}
+
+/// The `T` nearest to `from` of those that `accepts` agrees to, or null.
+template <class T, class Predicate>
+T* find_nearest(const sheaf::Actor& from, const Predicate& accepts) {
+    T* nearest = nullptr;
+    for (T* each : from.world()->actors<T>()) {
+        if (!accepts(*each)) continue;
+        if (nearest == nullptr || distance_between(from, *each) < distance_between(from, *nearest)) nearest = each;
+    }
+    return nearest;
+}
+
+}  // namespace arena

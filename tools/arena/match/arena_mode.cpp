@@ -1,0 +1,72 @@
+#include "match/arena_mode.hpp"
+
+#include "lifetimes/tournament_subsystem.hpp"
+#include "match/score_subsystem.hpp"
+#include "match/scoreboard.hpp"
+#include "player/arena_controller.hpp"
+#include "props/spawn_point.hpp"
+
+#include <algorithm>
+
+namespace arena {
+namespace {
+
+constexpr int points_for_hit = 1;
+constexpr int points_for_knockout = 5;
+constexpr sheaf::Seconds respawn_delay = 1s;
+
+}  // namespace
+
+ArenaMode::ArenaMode() {
+    controller_class.set<ArenaController>();
+    player_state_class.set<ArenaPlayerState>();
+    pawn_class.set<ArenaPawn>();
+}
+
+void ArenaMode::on_begin_play() {
+    if (sheaf::GameState* state = game_state()) state->add_component<MatchManager>();
+}
+
+void ArenaMode::on_login(sheaf::PlayerController& controller) {
+    controller.player_state<ArenaPlayerState>()->team = smallest_team();
+    restart_player(controller);
+}
+
+std::string_view ArenaMode::smallest_team() const {
+    const std::vector<ArenaPlayerState*> players = world()->actors<ArenaPlayerState>();
+    return std::ranges::min(team_names, {}, [&](std::string_view team) {
+        return std::ranges::count_if(players, [&](const ArenaPlayerState* player) { return player->team == team; });
+    });
+}
+
+void ArenaMode::prepare_pawn(sheaf::Pawn& pawn, sheaf::PlayerController& controller) {
+    const auto points = SpawnPoint::of_team(*world(), *controller.player_state<ArenaPlayerState>()->team);
+    // Each team's players take its points in turn.
+    if (!points.empty()) pawn.location = points[pawns_placed_++ / team_names.size() % points.size()]->location;
+
+    if (auto* fighter = sheaf::cast<ArenaPawn>(&pawn)) {
+        fighter->hit.subscribe(*this, [this, fighter](ArenaPlayerState* shooter) { on_hit(*fighter, shooter); });
+    }
+}
+
+void ArenaMode::on_hit(ArenaPawn& victim, ArenaPlayerState* shooter) {
+    const bool knocked_out = victim.health == 0;
+    if (shooter != nullptr) award(*shooter, knocked_out ? points_for_knockout : points_for_hit);
+    if (!knocked_out) return;
+
+    // The timer is the controller's, so it does not fire if the player leaves meanwhile.
+    if (sheaf::PlayerController* controller = victim.controller()) {
+        controller->set_timer(respawn_delay, [this, controller] { restart_player(*controller); });
+    }
+    victim.destroy();
+}
+
+void ArenaMode::award(ArenaPlayerState& player, int points) {
+    if (const MatchManager* match = MatchManager::of(*world()))
+        points = match->subsystem<ScoreSubsystem>()->add(points);
+    if (const auto* board = world()->find_actor<Scoreboard>()) board->score_of(*player.team)->points += points;
+    find_subsystem<TournamentSubsystem>()->points.edit(player.player_name) += points;
+    player.score += points;
+}
+
+}  // namespace arena

@@ -1,0 +1,72 @@
+#include "player/bot.hpp"
+
+#include "ground.hpp"
+#include "match/round_subsystem.hpp"
+#include "props/pickup.hpp"
+
+#include <algorithm>
+
+namespace arena {
+namespace {
+
+constexpr int foraging_seconds = 6;
+constexpr float firing_range = 15;
+constexpr float duelling_range = 8;
+constexpr float worst_aim_degrees = 8;
+constexpr sheaf::Seconds knock_interval = 0.5s;
+
+/// Full speed along `offset`, slowing over the last metres so that lag does not carry the pawn far past.
+sheaf::Vec2 approach(sheaf::Vec2 offset) {
+    constexpr float braking_distance = 3;
+    return offset / std::max(glm::length(offset), braking_distance);
+}
+
+}  // namespace
+
+void Bot::on_player_tick(sheaf::Seconds /*delta*/) {
+    const auto* pawn = controller()->pawn<ArenaPawn>();
+    const auto* player = controller()->player_state<ArenaPlayerState>();
+    // Each is an actor of its own, so either may arrive after the controller.
+    if (pawn == nullptr || player == nullptr) return;
+
+    if (!dice_) dice_.emplace(engine(), player->player_id);
+    if (is_time_to_fight())
+        fight(*pawn, player->team);
+    else
+        forage(*pawn);
+}
+
+bool Bot::is_time_to_fight() const {
+    const MatchManager* match = MatchManager::of(*world());
+    const auto* round = match != nullptr ? match->subsystem<RoundSubsystem>() : nullptr;
+    return round == nullptr || round->number == 0 || round->seconds_left > foraging_seconds;
+}
+
+void Bot::fight(const ArenaPawn& pawn, const std::string& team) {
+    const auto* enemy = find_nearest<ArenaPawn>(pawn, [&](const ArenaPawn& other) { return other.is_enemy_of(team); });
+    if (enemy == nullptr) return walk(-sheaf::Vec2(*pawn.location));
+
+    const sheaf::Vec2 offset = offset_between(pawn, *enemy);
+    const float distance = glm::length(offset);
+    const sheaf::Vec2 direction = distance > duelling_range ? approach(offset) : sheaf::Vec2(0);
+    const float aim = yaw_of(offset) + dice_->within(worst_aim_degrees);
+    controller()->call<&ArenaController::steer>(direction, aim, distance < firing_range);
+}
+
+void Bot::forage(const ArenaPawn& pawn) {
+    const auto* pickup = find_nearest<Pickup>(pawn, [](const Pickup& each) { return each.available.get(); });
+    if (pickup == nullptr) return walk(sheaf::Vec2(0));
+    if (!pickup->is_locked()) return walk(offset_between(pawn, *pickup));
+
+    walk(offset_between(pawn, *pickup->door));
+    if (distance_between(pawn, *pickup->door) < Door::reach && world()->time() >= next_knock_) {
+        next_knock_ = world()->time() + knock_interval;
+        controller()->call<&ArenaController::open_door>(pickup->door);
+    }
+}
+
+void Bot::walk(sheaf::Vec2 offset) {
+    controller()->call<&ArenaController::steer>(approach(offset), yaw_of(offset), false);
+}
+
+}  // namespace arena

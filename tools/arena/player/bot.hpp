@@ -1,0 +1,27 @@
+#pragma once
+
+#include "dice.hpp"
+#include "player/arena_controller.hpp"
+#include "player/arena_pawn.hpp"
+
+#include <optional>
+
+namespace arena {
+
+/// Plays for a local player, as a person would: it reads what was replicated, and acts only by RPC.
+class Bot : public sheaf::ControllerComponent {
+    SHEAF_CLASS(Bot, sheaf::ControllerComponent);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.client_only(); }
+
+    void on_player_tick(sheaf::Seconds delta) override;
+
+    bool is_time_to_fight() const;
+    void fight(const ArenaPawn& pawn, const std::string& team);
+    void forage(const ArenaPawn& pawn);
+    void walk(sheaf::Vec2 offset);
+
+    std::optional<Dice> dice_;
+    sheaf::Seconds next_knock_{0};
+};
+
+}  // namespace arena
