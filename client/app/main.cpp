@@ -1,0 +1,55 @@
+#include "program.hpp"
+
+#include <sheaf/client/client.hpp>
+
+#include <memory>
+
+namespace sheaf::program {
+namespace {
+
+void add_player_flags(CLI::App& app, ClientOptions& options) {
+    const auto read_address = [&options](const std::string& text) {
+        const std::size_t colon = text.find(':');
+        if (colon == std::string::npos || colon == 0) {
+            throw CLI::ValidationError("--connect", "\"" + text + "\" is not HOST:PORT");
+        }
+        options.host = text.substr(0, colon);
+        options.port = parse_whole_number<std::uint16_t>("--connect", text.substr(colon + 1), 1);
+    };
+    app.add_option_function<std::string>("--connect", read_address, "The server (default: 127.0.0.1:7777)")
+        ->type_name("HOST:PORT");
+    app.add_option("--name", options.player_name, "Unique in the match (default: player- and random digits)")
+        ->type_name("NAME")
+        ->check([](const std::string& name) { return std::string(name.empty() ? "a name cannot be empty" : ""); });
+    app.add_flag("--bot", options.is_bot, "Let the game play by itself");
+}
+
+int run_client(int argc, char** argv) {
+    CLI::App app("Joins a match, and stays until it ends.", "sheaf-client");
+    ClientOptions options;
+    CommonFlags flags;
+    add_common_flags(app, options, flags);
+    add_player_flags(app, options);
+
+    const auto start = [&] {
+        options.modules = load_modules(flags.module_files);
+        return std::make_unique<Client>(options);
+    };
+    return run(app, argc, argv, start, [&](Client& client) {
+        while (client.state() != ClientState::disconnected) {
+            client.tick();
+            client.wait_for_tick();
+            if (detail::stop_requested()) client.leave();
+        }
+        if (flags.print_tree && client.world() != nullptr) std::cout << client.tree() << std::flush;
+        // The client has logged the reason.
+        return client.disconnection().value_or(Disconnection{}).is_failure() ? exit_failure : exit_success;
+    });
+}
+
+}  // namespace
+}  // namespace sheaf::program
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
+    return sheaf::program::run_client(argc, argv);
+}

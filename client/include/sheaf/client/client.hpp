@@ -1,0 +1,105 @@
+#pragma once
+
+#include <sheaf/client/client_options.hpp>
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace sheaf {
+
+namespace detail {
+struct HostWiring;
+class ClientHost;
+}  // namespace detail
+
+enum class ClientState : std::uint8_t {
+    connecting,    ///< Shaking hands or loading the first level.
+    connected,     ///< Logged in. It stays so through travel.
+    disconnected,  ///< For good. The world stays as it was until the client is destroyed.
+};
+
+enum class DisconnectCause : std::uint8_t {
+    match_ended,
+    left,     ///< This client chose to.
+    refused,  ///< By the server, or because the two sides' versions, classes, levels or features differ.
+    kicked,
+    timed_out,  ///< The server went silent, or was never there.
+    fault,      ///< Either side broke the protocol, reached a limit or failed.
+};
+
+struct Disconnection {
+    DisconnectCause cause = DisconnectCause::left;
+    /// One line to show the player.
+    std::string reason;
+
+    bool is_failure() const { return cause != DisconnectCause::match_ended && cause != DisconnectCause::left; }
+};
+
+/// One player's side of one match. To reconnect, make another. It must stay on one thread at a time.
+///
+///     while (client.state() != ClientState::disconnected) {
+///         client.tick();
+///         client.wait_for_tick();
+///     }
+class Client {
+public:
+    /// Starts to connect. Throws `std::invalid_argument` for a bad option or file and `std::runtime_error` for a
+    /// host that cannot be found, with one line that names the cause.
+    explicit Client(ClientOptions options);
+    /// For `sheaf::testing`.
+    Client(ClientOptions options, detail::HostWiring wiring);
+    Client(const Client&) = delete;
+    Client& operator=(const Client&) = delete;
+    /// Leaves if that is still to do, which may wait two seconds for the server to hear of it.
+    ~Client();
+
+    /// Applies what the server sent, advances the game by one of the server's ticks, and sends acks and calls.
+    /// If gameplay throws, the client leaves with a fault, and the exception goes on to the caller.
+    void tick();
+    /// The same for a loop with a pace of its own, which should be no slower than the server's.
+    void tick(Seconds delta);
+    /// Sleeps until the next tick is due, and meanwhile applies what arrives: callbacks may run, and throw.
+    void wait_for_tick();
+
+    /// While paused, no game time passes here. What the server sends is still applied and acked.
+    void set_paused(bool paused);
+    /// Disconnects and tells the server: at once, or at the end of the tick if called from inside one.
+    void leave();
+
+    ClientState state() const;
+    /// Set once the state is `disconnected`.
+    const std::optional<Disconnection>& disconnection() const;
+    const std::string& player_name() const;
+    /// As the server numbers this client; 0 until it has answered.
+    std::uint32_t connection_id() const;
+    /// The newest that a packet has carried.
+    std::uint64_t server_tick() const;
+    ConnectionStats stats() const;
+    /// Whether it has its first view of the world, and the server has acked every reliable call.
+    bool is_settled() const;
+
+    Engine& engine() const;
+    /// Null until `game_started`.
+    GameInstance* game() const;
+    /// Null until the first level has loaded.
+    World* world() const;
+
+    /// What this client holds of the server's objects, as JSON.
+    std::string dump_state() const;
+    /// The Manager graph, as the server console's `tree` shows it.
+    std::string tree() const;
+
+    /// The server has answered, and the game and its local player exist. The level comes next.
+    Signal<GameInstance&>& game_started();
+    /// Emitted with each new state.
+    Signal<ClientState>& state_changed();
+
+private:
+    std::unique_ptr<detail::ClientHost> host_;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sheaf/core/base/log.hpp>
+#include <sheaf/core/object/module.hpp>
+#include <sheaf/core/world/level.hpp>
+#include <sheaf/net/link_spec.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace sheaf {
+
+struct ClientOptions {
+    /// Loaded in this order.
+    std::vector<ModuleDefinition> modules{};
+    /// Folders with levels and features, searched before the modules' own.
+    std::vector<std::string> content_dirs{};
+    /// Levels made in code. The server's level is looked for here first.
+    std::vector<LevelDescription> levels{};
+
+    /// A host name or an IPv4 address.
+    std::string host = "127.0.0.1";
+    std::uint16_t port = 7777;
+    /// 1 to 64 bytes of UTF-8 without control characters. Empty means `player-` and random digits.
+    std::string player_name{};
+    /// Whether the game should play by itself.
+    bool is_bot = false;
+    std::uint64_t seed = 0;
+
+    /// What this client may send.
+    std::size_t bytes_per_second = std::size_t{256} << 10U;
+    /// Impairs what this client sends.
+    LinkSpec link{};
+    /// How long a server that is there may leave the handshake unanswered.
+    Seconds join_timeout{30};
+
+    /// Empty means no trace.
+    std::string trace_file{};
+    /// Written at the disconnection, before anything is torn down. Empty means no dump.
+    std::string dump_file{};
+    /// Empty means standard error.
+    LogSink log_sink{};
+};
+
+}  // namespace sheaf

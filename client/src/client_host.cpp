@@ -1,0 +1,148 @@
+#include "client_host.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/net/detail/udp_transport.hpp>
+#include <sheaf/replication/detail/player_name.hpp>
+#include <sheaf/replication/detail/state_dump.hpp>
+
+#include <fmt/format.h>
+
+#include <random>
+#include <stdexcept>
+
+namespace sheaf::detail {
+namespace {
+
+ClientOptions checked_options(ClientOptions options) {
+    if (options.player_name.empty()) options.player_name = fmt::format("player-{:08x}", std::random_device()());
+    if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
+    if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
+    if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");
+    return options;
+}
+
+}  // namespace
+
+ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
+    : options_(checked_options(std::move(options))),
+      files_(options_.trace_file, options_.dump_file),
+      link_(std::move(wiring.clock)),
+      engine_({.net_mode = NetMode::client,
+               .modules = options_.modules,
+               .content_dirs = options_.content_dirs,
+               .seed = options_.seed,
+               .log_name = options_.player_name,
+               .log_sink = options_.log_sink}),
+      first_packet_(wiring.first_packet) {
+    if (!wiring.transport) wiring.transport = connect_udp(options_.host, options_.port);
+    link_.open(std::move(wiring.transport), options_.link);
+    files_.open_trace(wiring.trace,
+                      {.role = NetRole::proxy, .protocol = protocol_version, .client = options_.player_name},
+                      engine_.log());
+}
+
+ClientHost::~ClientHost() {
+    try {
+        leave();
+    } catch (const std::exception& error) {
+        engine_.log().error(fmt::format("while leaving: {}", error.what()));
+    }
+    link_.finish_closing();
+}
+
+void ClientHost::tick(std::optional<Seconds> delta) {
+    guard([&] {
+        link_.schedule_next_tick(tick_interval_);
+        receive();
+        if (state_ == ClientState::connecting) check_handshake_time();
+        if (disconnection_) return;
+        if (is_paused_) {
+            Lifecycle::free_doomed(engine_);
+        } else {
+            engine_.tick(delta.value_or(tick_interval_));
+        }
+        send();
+    });
+}
+
+void ClientHost::wait_for_tick() {
+    if (!disconnection_) guard([&] { link_.wait_for_tick([&] { receive(); }); });
+}
+
+void ClientHost::guard(FunctionRef<void()> action) {
+    if (std::exchange(is_busy_, true)) throw std::logic_error("a client cannot tick or wait from inside a tick");
+    try {
+        action();
+    } catch (const std::exception& error) {
+        is_busy_ = false;
+        hang_up(DisconnectCause::fault, fmt::format("the client failed: {}", error.what()));
+        throw;
+    } catch (...) {
+        is_busy_ = false;
+        hang_up(DisconnectCause::fault, "the client failed: gameplay threw something that is no std::exception");
+        throw;
+    }
+    is_busy_ = false;
+    if (must_leave_) leave();
+}
+
+void ClientHost::receive() {
+    if (disconnection_) {
+        link_.continue_closing();
+        return;
+    }
+    link_.poll([&](const TransportEvent& event) {
+        if (!disconnection_) handle(event);
+    });
+    link_.flush();
+}
+
+void ClientHost::send() {
+    if (has_world()) {
+        proxy_->send(link_.now(),
+                     [&](std::span<const std::uint8_t> packet) { link_.transport().send_packet(server_peer, packet); });
+        if (proxy_->fault()) return hang_up(DisconnectCause::fault, *proxy_->fault());
+    }
+    link_.flush();
+    // Until the welcome, the trace's header lacks the tick rate.
+    if (proxy_) files_.flush_trace();
+}
+
+void ClientHost::leave() {
+    must_leave_ = true;
+    if (!is_busy_) hang_up(DisconnectCause::left, "left the match");
+}
+
+void ClientHost::hang_up(DisconnectCause cause, const std::string& reason) {
+    if (disconnection_) return;
+    if (waiting_since_) {
+        const GoodbyeKind unwilling = cause == DisconnectCause::refused ? GoodbyeKind::refused : GoodbyeKind::fault;
+        link_.say_goodbye(server_peer, {cause == DisconnectCause::left ? GoodbyeKind::ended : unwilling, reason});
+        link_.begin_closing();
+    } else {
+        link_.close();
+    }
+    end({cause, reason});
+}
+
+void ClientHost::end(Disconnection disconnection) {
+    disconnection.reason = printable(disconnection.reason);
+    engine_.log().write(disconnection.is_failure() ? LogLevel::error : LogLevel::info, disconnection.reason);
+    disconnection_ = disconnection;
+    state_ = ClientState::disconnected;
+
+    if (const auto problem = files_.wants_dump() ? files_.write_dump(dump()) : std::nullopt) {
+        engine_.log().error(*problem);
+        if (!disconnection.is_failure()) disconnection_ = {DisconnectCause::fault, *problem};
+    }
+    files_.flush_trace();
+    state_changed.emit(state_);
+}
+
+std::string ClientHost::dump() {
+    if (proxy_) return dump_state(engine_, *proxy_, options_.player_name);
+    const Proxy empty(engine_, {.max_packet_bytes = smallest_packet_limit});
+    return dump_state(engine_, empty, options_.player_name);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "sync_follower.hpp"
+
+#include <sheaf/client/client.hpp>
+#include <sheaf/replication/detail/host_files.hpp>
+#include <sheaf/replication/detail/host_link.hpp>
+
+namespace sheaf::detail {
+
+/// All that is behind a `Client`: its parts, and the order in which a tick uses them.
+class ClientHost {
+public:
+    ClientHost(ClientOptions options, HostWiring wiring);
+    ClientHost(const ClientHost&) = delete;
+    ClientHost& operator=(const ClientHost&) = delete;
+    ~ClientHost();
+
+    /// By default, for one of the server's ticks.
+    void tick(std::optional<Seconds> delta);
+    void wait_for_tick();
+    void set_paused(bool paused) { is_paused_ = paused; }
+    void leave();
+    std::string dump();
+
+    const ClientOptions& options() const { return options_; }
+    Engine& engine() { return engine_; }
+    /// Null until the welcome.
+    const Proxy* proxy() const { return proxy_.get(); }
+    ClientState state() const { return state_; }
+    const std::optional<Disconnection>& disconnection() const { return disconnection_; }
+    std::uint32_t connection_id() const { return connection_id_; }
+
+    Signal<GameInstance&> game_started;
+    Signal<ClientState> state_changed;
+
+private:
+    /// Leaves with a fault if `action` throws.
+    void guard(FunctionRef<void()> action);
+    void receive();
+    void send();
+    bool has_world() const { return follower_ && follower_->has_world(); }
+
+    void handle(const TransportEvent& event);
+    void handle_message(const ControlMessage& message);
+    void handle_goodbye(const Goodbye& goodbye);
+    void start_game(const Welcome& welcome);
+    void follow(const Sync& sync);
+    void check_handshake_time();
+
+    /// Tells the server why, and ends.
+    void hang_up(DisconnectCause cause, const std::string& reason);
+    void end(Disconnection disconnection);
+
+    ClientOptions options_;
+    HostFiles files_;
+    HostLink link_;
+    Engine engine_;
+    std::unique_ptr<Proxy> proxy_;
+    std::optional<SyncFollower> follower_;
+
+    ClientState state_ = ClientState::connecting;
+    std::optional<Disconnection> disconnection_;
+    std::uint64_t first_packet_;
+    std::uint32_t connection_id_ = 0;
+    Seconds tick_interval_{1.0 / 60};
+    /// When this client last sent its part of the handshake; nothing until it has reached the server.
+    std::optional<NetTime> waiting_since_;
+    bool is_paused_ = false;
+    bool must_leave_ = false;
+    bool is_busy_ = false;
+};
+
+}  // namespace sheaf::detail

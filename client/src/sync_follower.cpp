@@ -1,0 +1,79 @@
+#include "sync_follower.hpp"
+
+#include <sheaf/core/content/level_file.hpp>
+#include <sheaf/core/feature/feature_manager.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+SyncFollower::SyncFollower(GameInstance& game, Proxy& proxy, const std::vector<LevelDescription>& made_levels)
+    : game_(game), proxy_(proxy), made_levels_(made_levels) {}
+
+Result<void> SyncFollower::follow(const Sync& sync) {
+    std::string excuses;
+    if (Result<void> loaded = load_features(sync.features, excuses); !loaded) return loaded;
+    if (sync.schema) {
+        if (const auto found = find_schema_difference(*sync.schema, game_.engine())) return Error{*found + excuses};
+    } else if (!has_world()) {
+        return Error{"the server did not describe its classes"};
+    }
+    if (Result<void> activated = activate_features(sync.features); !activated) return activated;
+    if (world_ == sync.level.guids) return {};
+
+    const Result<LevelDescription> level = find_level(sync.level);
+    if (!level) return Error{level.error()};
+    proxy_.expect_world(sync.level.guids);
+    game_.engine().open_level(*level);
+    proxy_.enter_world();
+    world_ = sync.level.guids;
+    return {};
+}
+
+Result<void> SyncFollower::load_features(const std::vector<SyncedFeature>& features, std::string& excuses) const {
+    FeatureManager& manager = *game_.subsystem<FeatureManager>();
+    for (const SyncedFeature& feature : features) {
+        if (const Result<void> loaded = manager.load(feature.name); !loaded) {
+            const std::string why =
+                fmt::format("the client cannot load the feature {}: {}", feature.name, loaded.error());
+            if (feature.active) return Error{why};
+            // An inactive feature matters only for its classes, and the schema check will tell.
+            if (excuses.empty()) excuses = "; " + why;
+        } else if (feature.active && manager.checksum(feature.name) != feature.checksum) {
+            return Error{fmt::format("the feature {} differs between the server and the client", feature.name)};
+        }
+    }
+    return {};
+}
+
+Result<void> SyncFollower::activate_features(const std::vector<SyncedFeature>& features) const {
+    std::vector<std::string> active;
+    for (const SyncedFeature& feature : features) {
+        if (feature.active) active.push_back(feature.name);
+    }
+    return FeatureAccess::follow_server(*game_.subsystem<FeatureManager>(), active);
+}
+
+Result<LevelDescription> SyncFollower::find_level(const SyncedLevel& wanted) const {
+    const auto made = std::ranges::find(made_levels_, wanted.name, &LevelDescription::name);
+    Result<LevelDescription> level =
+        made != made_levels_.end() ? *made : load_level_by_name(game_.engine(), wanted.name);
+    if (!level) return Error{fmt::format("the client cannot load the level {}: {}", wanted.name, level.error())};
+    if (level->checksum != wanted.checksum) {
+        return Error{fmt::format("the level {} differs between the server and the client", wanted.name)};
+    }
+
+    // The same file may lie in a module's content on one side and elsewhere on the other, but paths must agree.
+    const bool is_known_package = wanted.package == level->package || wanted.package == LevelDescription().package ||
+                                  game_.engine().find_package(wanted.package) != nullptr;
+    if (!is_known_package) {
+        return Error{fmt::format("the client lacks the module {} of the level {}", wanted.package, wanted.name)};
+    }
+    level->package = wanted.package;
+    return level;
+}
+
+}  // namespace sheaf::detail

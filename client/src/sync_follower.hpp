@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sheaf/core/base/result.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+#include <sheaf/replication/detail/control_message.hpp>
+#include <sheaf/replication/detail/proxy.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Loads what the server's syncs name. It takes only names from them, and finds the files by itself.
+class SyncFollower {
+public:
+    SyncFollower(GameInstance& game, Proxy& proxy, const std::vector<LevelDescription>& made_levels);
+
+    /// An error names the feature, the class or the level that is missing here or differs.
+    Result<void> follow(const Sync& sync);
+    bool has_world() const { return world_.has_value(); }
+
+private:
+    Result<void> load_features(const std::vector<SyncedFeature>& features, std::string& excuses) const;
+    Result<void> activate_features(const std::vector<SyncedFeature>& features) const;
+    Result<LevelDescription> find_level(const SyncedLevel& wanted) const;
+
+    GameInstance& game_;
+    Proxy& proxy_;
+    const std::vector<LevelDescription>& made_levels_;
+    std::optional<WorldGuids> world_;
+};
+
+}  // namespace sheaf::detail

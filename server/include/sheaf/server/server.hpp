@@ -1,0 +1,101 @@
+#pragma once
+
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+#include <sheaf/replication/work_counters.hpp>
+#include <sheaf/server/server_options.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sheaf {
+
+namespace detail {
+struct HostWiring;
+class ServerHost;
+}  // namespace detail
+
+/// A server goes through these in order, and may skip some.
+enum class ServerState : std::uint8_t {
+    waiting,  ///< For `wait_clients`. Players log in, but no game time passes.
+    running,
+    finishing,  ///< Gameplay is frozen, and clients are sent what they still lack.
+    closing,    ///< The goodbyes are on their way.
+    stopped,    ///< The port is free. The world stays as it was until the server is destroyed.
+};
+
+/// What the console says to a command.
+struct CommandAnswer {
+    bool ok = true;
+    /// Whole lines. After a mistake it is one line that starts with `error: `.
+    std::string text;
+};
+
+/// The authority of one match. It must stay on one thread at a time.
+///
+///     while (server.state() != ServerState::stopped) {
+///         server.tick();
+///         server.wait_for_tick();
+///     }
+class Server {
+public:
+    /// Listens, opens the level and logs in the local player, if there is one. Throws `std::invalid_argument` for a
+    /// bad option or file and `std::runtime_error` if it cannot listen, with one line that names the cause.
+    explicit Server(ServerOptions options);
+    /// For `sheaf::testing`.
+    Server(ServerOptions options, detail::HostWiring wiring);
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+    /// Ends the match if that is still to do, which may wait two seconds for clients to hear of it.
+    ~Server();
+
+    /// Takes in what clients sent, advances the game by one tick's time, and sends what changed.
+    /// If gameplay throws, the match ends as a failure, clients are told, and the exception goes on to the caller.
+    void tick();
+    /// Sleeps until the next tick is due, and meanwhile serves the network: logins and calls may run, and throw.
+    void wait_for_tick();
+    /// For a loop that has a pace of its own.
+    bool is_tick_due() const;
+
+    /// While paused, no game time passes. Clients still join, call and are sent what changes.
+    void set_paused(bool paused);
+    /// Freezes gameplay, and ends the match once every client has acked everything. Keep ticking until `stopped`.
+    void finish();
+    /// Ends the match in the next tick, whatever clients still lack.
+    void stop();
+
+    /// Runs a console command; `help` lists them.
+    CommandAnswer execute(std::string_view command);
+
+    ServerState state() const;
+    /// Why the match ended badly, if it did.
+    const std::optional<std::string>& failure() const;
+    /// The gameplay ticks that are over, which is also the number of the running or next one.
+    std::uint64_t tick_number() const;
+    /// 0 if it has no socket.
+    std::uint16_t port() const;
+    /// Whether every client has joined, and has acked all up to the end of the last tick.
+    bool is_settled() const;
+
+    Engine& engine() const;
+    /// Its `connections` are the players, each with its `stats`, and its signals are the login hooks.
+    GameInstance& game() const;
+    World& world() const;
+
+    const WorkCounters& counters() const;
+    /// Every replicated object and each client's view, as JSON.
+    std::string dump_state() const;
+    /// The Manager graph, as the console's `tree` shows it.
+    std::string tree() const;
+
+    /// Emitted with each new state.
+    Signal<ServerState>& state_changed();
+
+private:
+    std::unique_ptr<detail::ServerHost> host_;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <sheaf/core/base/log.hpp>
+#include <sheaf/core/object/module.hpp>
+#include <sheaf/core/world/level.hpp>
+#include <sheaf/net/link_spec.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+/// A console command that runs just before the gameplay of a tick.
+struct ScheduledCommand {
+    std::uint64_t tick = 0;
+    std::string command;
+};
+
+struct ServerOptions {
+    /// Loaded in this order.
+    std::vector<ModuleDefinition> modules{};
+    /// Folders with levels and features, searched before the modules' own.
+    std::vector<std::string> content_dirs{};
+    /// A name or a file. Empty means the modules' default level, else an empty one.
+    std::string level{};
+    /// Levels made in code. A name means one of these before it means a file. Give clients the same.
+    std::vector<LevelDescription> levels{};
+
+    /// Any but `client`.
+    NetMode net_mode = NetMode::dedicated_server;
+    /// The local player of a listen server or a standalone game.
+    std::string player_name = "host";
+    bool is_bot = false;
+
+    /// An IPv4 address or `localhost`.
+    std::string bind_address = "127.0.0.1";
+    /// 0 lets the system choose.
+    std::uint16_t port = 7777;
+    std::size_t max_clients = 256;
+    /// What each client may be sent, unless `Connection::set_byte_budget` says otherwise.
+    std::size_t bytes_per_second = std::size_t{1} << 20U;
+    /// Impairs what this server sends.
+    LinkSpec link{};
+
+    /// In Hz, from 1 to 1,000.
+    double tick_rate = 30;
+    std::uint64_t seed = 0;
+    /// Tick 0 starts when so many remote clients have joined.
+    std::size_t wait_clients = 0;
+    /// After so many ticks the server calls `finish`.
+    std::optional<std::uint64_t> ticks{};
+    /// Those of one tick run in this order.
+    std::vector<ScheduledCommand> commands{};
+
+    /// How long a client may take to say hello.
+    Seconds hello_timeout{5};
+    /// How long a client may take to load a level or a feature.
+    Seconds load_timeout{30};
+    /// How long a client may leave packets unacked.
+    Seconds ack_timeout{10};
+    /// How long `finish` waits for everything to be acked.
+    Seconds finish_timeout{30};
+
+    /// Empty means no trace.
+    std::string trace_file{};
+    /// Written when the match ends, before anything is torn down. Empty means no dump.
+    std::string dump_file{};
+    /// Empty means standard error.
+    LogSink log_sink{};
+    /// Receives the answers to `commands`. Empty means standard output.
+    std::function<void(std::string_view)> answer_sink{};
+};
+
+}  // namespace sheaf

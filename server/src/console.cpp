@@ -1,0 +1,177 @@
+#include "console.hpp"
+
+#include "server_host.hpp"
+
+#include <sheaf/core/detail/value_tree.hpp>
+#include <sheaf/core/feature/feature_manager.hpp>
+#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/replication/detail/manager_tree.hpp>
+#include <sheaf/replication/detail/state_dump.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+namespace sheaf::detail {
+namespace {
+
+/// Whole lines.
+using Answer = Result<std::string>;
+
+constexpr std::string_view console_blanks = " \t\r\n";
+
+std::string_view trim_blanks(std::string_view text) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(console_blanks)));
+    return text.substr(0, text.find_last_not_of(console_blanks) + 1);
+}
+
+/// What follows `words` in `line`, or nothing if it does not start with them.
+std::optional<std::string_view> skip_words(std::string_view line, std::string_view words) {
+    const auto take_word = [](std::string_view& text) {
+        const std::string_view word = text.substr(0, text.find_first_of(console_blanks));
+        text = trim_blanks(text.substr(word.size()));
+        return word;
+    };
+    while (!words.empty()) {
+        if (take_word(words) != take_word(line)) return std::nullopt;
+    }
+    return line;
+}
+
+template <class... Args>
+std::string answer_line(fmt::format_string<Args...> format, Args&&... args) {
+    return printable(fmt::format(format, std::forward<Args>(args)...)) + '\n';
+}
+
+FeatureManager& features_of(ServerHost& host) {
+    return *host.game().subsystem<FeatureManager>();
+}
+
+Answer show_status(ServerHost& host, std::string_view /*argument*/) {
+    constexpr std::array states{"waiting for clients", "running", "finishing", "closing", "stopped"};
+    const std::vector<std::string> features = features_of(host).active_features();
+    const std::vector<Connection*> players = host.game().connections();
+
+    std::string text = answer_line("tick {} at {} Hz, {}", host.tick_number(), host.options().tick_rate,
+                                   states.at(static_cast<std::size_t>(host.state())));
+    text += answer_line("level: {}", host.game().current_world()->level().name());
+    text += answer_line("features: {}", features.empty() ? "none" : fmt::to_string(fmt::join(features, ", ")));
+    text += answer_line("players: {}, joining: {}", players.size(), host.roster().joining_count());
+    for (const Connection* player : players) {
+        const ConnectionStats stats = player->stats();
+        const std::string link =
+            fmt::format("{}, round trip {:.0f} ms, loss {:.1f}%, {:.0f} B/s out, {:.0f} B/s in, {} B queued",
+                        host.roster().address_of(*player), stats.round_trip.count() * 1000, stats.loss * 100,
+                        stats.sent_bytes_per_second, stats.received_bytes_per_second, stats.queued_bytes);
+        text += answer_line("  {} {}: {}", player->id(), player->player_name(), player->is_local() ? "local" : link);
+    }
+    return text;
+}
+
+Answer show_tree(ServerHost& host, std::string_view /*argument*/) {
+    return manager_tree(host.engine());
+}
+
+Answer show_member(const Object& object, std::string_view name) {
+    const Property* member = object.type().info().find_member(name);
+    if (member == nullptr) return Error{fmt::format("{} has no property {}", object.path(), name)};
+    const auto name_reference = [](const AnchorPtr& target) { return Value{guid_of(target).value}; };
+    return to_json(to_value(*member, object, name_reference)) + '\n';
+}
+
+Answer show_object(ServerHost& host, std::string_view path) {
+    // A name may hold a dot too.
+    if (const Object* object = host.engine().find_object(path)) return to_json(dump_object(*object)) + '\n';
+    const std::size_t dot = path.rfind('.');
+    const Object* holder = dot == std::string_view::npos ? nullptr : host.engine().find_object(path.substr(0, dot));
+    if (holder == nullptr) return Error{fmt::format("no object has the path {}", path)};
+    return show_member(*holder, path.substr(dot + 1));
+}
+
+Answer activate_feature(ServerHost& host, std::string_view name) {
+    if (const Result<void> result = features_of(host).activate(name); !result) return Error{result.error()};
+    return answer_line("feature {} is active", name);
+}
+
+Answer deactivate_feature(ServerHost& host, std::string_view name) {
+    if (const Result<void> result = features_of(host).deactivate(name); !result) return Error{result.error()};
+    return answer_line("feature {} is inactive", name);
+}
+
+Answer travel_to(ServerHost& host, std::string_view name_or_file) {
+    const Result<LevelDescription> level = host.find_level(name_or_file);
+    if (!level) return Error{level.error()};
+    try {
+        host.game().travel(*level);
+    } catch (const std::invalid_argument& error) {
+        return Error{error.what()};
+    }
+    return answer_line("travelling to {}", level->name);
+}
+
+Answer kick_player(ServerHost& host, std::string_view name) {
+    Connection* player = host.game().find_connection(name);
+    if (player == nullptr) return Error{fmt::format("no player is named {}", name)};
+    if (player->is_local()) return Error{fmt::format("{} plays in this process, and cannot be kicked", name)};
+    player->kick("removed from the server's console");
+    return answer_line("kicked {}", name);
+}
+
+Answer quit_match(ServerHost& host, std::string_view /*argument*/) {
+    host.finish();
+    return answer_line("ending the match");
+}
+
+Answer show_help(ServerHost& host, std::string_view argument);
+
+struct ConsoleCommand {
+    std::string_view words;
+    std::string_view argument;
+    std::string_view summary;
+    Answer (*run)(ServerHost&, std::string_view argument);
+    bool changes_game = false;
+
+    std::string usage() const { return std::string(trim_blanks(fmt::format("{} {}", words, argument))); }
+};
+
+constexpr std::array console_commands{
+    ConsoleCommand{"status", "", "the tick, the level, the features and each player's link", show_status},
+    ConsoleCommand{"tree", "", "the Manager graph", show_tree},
+    ConsoleCommand{"get", "PATH", "an object as JSON, or with PATH.PROPERTY one value", show_object},
+    ConsoleCommand{"feature activate", "NAME", "switch a feature on", activate_feature, true},
+    ConsoleCommand{"feature deactivate", "NAME", "switch a feature off", deactivate_feature, true},
+    ConsoleCommand{"travel", "LEVEL", "move everybody to another level", travel_to, true},
+    ConsoleCommand{"kick", "NAME", "disconnect a player", kick_player},
+    ConsoleCommand{"quit", "", "end the match once clients have everything", quit_match},
+    ConsoleCommand{"help", "", "this list", show_help},
+};
+
+Answer show_help(ServerHost& /*host*/, std::string_view /*argument*/) {
+    std::string text;
+    for (const ConsoleCommand& each : console_commands) text += answer_line("{:<25}{}", each.usage(), each.summary);
+    return text;
+}
+
+Answer dispatch_command(ServerHost& host, std::string_view line) {
+    if (line.empty()) return std::string();
+    for (const ConsoleCommand& command : console_commands) {
+        const std::optional<std::string_view> argument = skip_words(line, command.words);
+        if (!argument) continue;
+        if (argument->empty() != command.argument.empty()) return Error{"usage: " + command.usage()};
+        if (command.changes_game && host.state() >= ServerState::finishing) return Error{"the match is over"};
+        return command.run(host, *argument);
+    }
+    return Error{fmt::format("unknown command \"{}\"; help lists them", line)};
+}
+
+}  // namespace
+
+CommandAnswer run_command(ServerHost& host, std::string_view line) {
+    const Answer answer = dispatch_command(host, trim_blanks(line));
+    if (answer) return {.ok = true, .text = *answer};
+    return {.ok = false, .text = answer_line("error: {}", answer.error())};
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "sync_source.hpp"
+
+#include <sheaf/replication/detail/host_link.hpp>
+#include <sheaf/server/server_options.hpp>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+namespace sheaf::detail {
+
+/// The server's remote clients, each from its hello to its goodbye.
+class Roster {
+public:
+    Roster(const ServerOptions& options, HostLink& link, GameInstance& game, Authority& authority);
+
+    void handle(const TransportEvent& event);
+    /// Drops those who are kicked, at fault or late, so that the commit covers their logouts, and pauses those who
+    /// lack classes.
+    void before_commit();
+    void send_packets();
+    /// Tells each client what to load next, and when its first view is complete.
+    void after_send();
+
+    /// From now on nobody joins.
+    void close_doors() { doors_open_ = false; }
+    /// The players stay logged in, so that the world stays as it is.
+    void say_goodbye_to_all(const Goodbye& goodbye);
+    void log_out_all();
+
+    std::size_t joined_count() const { return by_connection_.size(); }
+    std::size_t joining_count() const { return peers_.size() - joined_count(); }
+    /// Empty for a local player.
+    std::string address_of(const Connection& connection) const;
+    /// The name of a client that has yet to join or to ack something.
+    std::optional<std::string> find_unsettled() const;
+    /// The first client to time out or be at fault since the doors closed, and why.
+    const std::optional<std::string>& lost_while_closed() const { return lost_while_closed_; }
+
+private:
+    struct Peer {
+        PeerId id = 0;
+        std::string address;
+        std::string name{};  ///< Empty until its hello is accepted.
+        std::uint32_t connection_id = 0;
+        Connection* connection = nullptr;  ///< Null until it has joined.
+
+        /// When it must have said hello, or have loaded what it now lacks.
+        std::optional<NetTime> deadline{};
+        std::uint32_t sync_number = 0;
+        std::optional<SyncStamp> unanswered{};
+        SyncStamp confirmed{};
+        bool is_paused = false;
+        bool was_told_first_view = false;
+
+        std::string label() const { return name.empty() ? address : name; }
+    };
+
+    // Those that may drop the peer, and so free it, come last in their callers.
+    void handle_message(Peer& peer, std::span<const std::uint8_t> bytes);
+    void greet(Peer& peer, const Hello& hello);
+    std::optional<std::string> find_refusal(const Hello& hello) const;
+    void confirm(Peer& peer);
+    void log_in(Peer& peer);
+    std::optional<Goodbye> find_cause_to_drop(const Peer& peer) const;
+    void keep_informed(Peer& peer);
+    void send_sync(Peer& peer);
+    bool is_in_world(const Peer& peer) const;
+    std::string describe_lateness(const Peer& peer) const;
+
+    void drop(Peer& peer, const Goodbye& goodbye);
+    void remove(Peer& peer, const std::string& what_happened, bool is_lost);
+    void log_out(Connection& connection);
+    /// `visit` may drop the peer that it is given.
+    void for_each_peer(FunctionRef<void(Peer&)> visit);
+
+    const ServerOptions& options_;
+    HostLink& link_;
+    GameInstance& game_;
+    Authority& authority_;
+    SyncSource source_;
+    std::map<PeerId, Peer> peers_;
+    std::unordered_map<const Connection*, PeerId> by_connection_;
+    bool doors_open_ = true;
+    std::optional<std::string> lost_while_closed_;
+};
+
+}  // namespace sheaf::detail

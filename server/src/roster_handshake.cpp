@@ -1,0 +1,134 @@
+#include "roster.hpp"
+
+#include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/replication/detail/player_name.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+void Roster::handle_message(Peer& peer, std::span<const std::uint8_t> bytes) {
+    const std::optional<ControlMessage> message = decode_message(bytes);
+    if (!message) return drop(peer, {GoodbyeKind::fault, "the client sent a control message that cannot be read"});
+
+    if (const auto* goodbye = std::get_if<Goodbye>(&*message)) {
+        link_.transport().disconnect(peer.id);
+        const bool is_willing = goodbye->kind == GoodbyeKind::ended;
+        return remove(peer, is_willing ? "left" : "left: " + goodbye->reason, !is_willing);
+    }
+    const auto* hello = std::get_if<Hello>(&*message);
+    if (hello != nullptr && peer.name.empty()) return greet(peer, *hello);
+    const auto* reply = std::get_if<SyncReply>(&*message);
+    if (reply != nullptr && peer.unanswered && reply->number == peer.sync_number) return confirm(peer);
+    drop(peer, {GoodbyeKind::fault, "the client sent a control message out of turn"});
+}
+
+void Roster::greet(Peer& peer, const Hello& hello) {
+    if (const auto refusal = find_refusal(hello)) return drop(peer, {GoodbyeKind::refused, *refusal});
+    peer.name = hello.player_name;
+    peer.connection_id = GameAccess::reserve_connection_id(game_);
+    link_.send(peer.id, Welcome{peer.connection_id, options_.tick_rate});
+    send_sync(peer);
+}
+
+std::optional<std::string> Roster::find_refusal(const Hello& hello) const {
+    if (hello.version != protocol_version) {
+        return fmt::format("the server speaks protocol version {} and the client version {}", protocol_version,
+                           hello.version);
+    }
+    if (!doors_open_) return "the match is over";
+    if (auto problem = find_name_problem(hello.player_name)) return problem;
+
+    std::size_t greeted = 0;
+    bool is_taken = game_.find_connection(hello.player_name) != nullptr;
+    for (const auto& [id, other] : peers_) {
+        if (!other.name.empty()) ++greeted;
+        if (other.name == hello.player_name) is_taken = true;
+    }
+    if (is_taken) return fmt::format("the name {} is taken", hello.player_name);
+    if (greeted >= options_.max_clients) return "the server is full";
+    return std::nullopt;
+}
+
+void Roster::send_sync(Peer& peer) {
+    const std::vector<std::uint8_t> bytes = encode_message(source_.make_sync(++peer.sync_number, peer.confirmed));
+    if (bytes.size() > link_.transport().max_message_bytes()) {
+        return drop(peer, {GoodbyeKind::fault,
+                           fmt::format("the server's classes take {} bytes to describe, and the limit is {}",
+                                       bytes.size(), link_.transport().max_message_bytes())});
+    }
+    link_.transport().send_message(peer.id, bytes);
+    peer.unanswered = source_.stamp();
+    peer.deadline = link_.now() + options_.load_timeout;
+}
+
+void Roster::confirm(Peer& peer) {
+    const bool was_in_world = is_in_world(peer);
+    peer.confirmed = *std::exchange(peer.unanswered, std::nullopt);
+    peer.deadline.reset();
+    // If the server has travelled on meanwhile, the next sync says where to.
+    if (was_in_world || peer.confirmed.world != source_.stamp().world) return;
+
+    peer.was_told_first_view = false;
+    if (peer.connection == nullptr) return log_in(peer);
+    authority_.enter_world(*peer.connection);
+}
+
+void Roster::log_in(Peer& peer) {
+    // The game is asked only now, so that no other login can come between its answer and this one.
+    LoginRequest request{.player_name = peer.name, .address = peer.address};
+    if (doors_open_) {
+        game_.login_requested.emit(request);
+    } else {
+        request.refusal = "the match is over";
+    }
+    if (request.refusal) return drop(peer, {GoodbyeKind::refused, *request.refusal});
+
+    Connection& connection = GameAccess::create_remote_connection(game_, peer.name, peer.connection_id);
+    authority_.add_connection(connection, link_.transport().max_packet_bytes(peer.id));
+    peer.connection = &connection;
+    by_connection_[&connection] = peer.id;
+    authority_.enter_world(connection);
+    link_.send(peer.id, Joined{});
+    game_.log().info(fmt::format("{} joined from {} as connection {}", peer.name, peer.address, peer.connection_id));
+    game_.logged_in.emit(connection);
+}
+
+std::optional<Goodbye> Roster::find_cause_to_drop(const Peer& peer) const {
+    if (peer.connection != nullptr) {
+        if (const auto& reason = peer.connection->kick_reason()) return Goodbye{GoodbyeKind::kicked, *reason};
+        if (const auto& fault = authority_.fault(*peer.connection)) return Goodbye{GoodbyeKind::fault, *fault};
+    } else if (!doors_open_) {
+        return Goodbye{GoodbyeKind::refused, "the match is over"};
+    }
+    if (peer.deadline && link_.now() >= *peer.deadline) return Goodbye{GoodbyeKind::fault, describe_lateness(peer)};
+    return std::nullopt;
+}
+
+void Roster::keep_informed(Peer& peer) {
+    if (is_in_world(peer) && !peer.was_told_first_view && authority_.has_first_view(*peer.connection)) {
+        peer.was_told_first_view = true;
+        link_.send(peer.id, FirstView{});
+    }
+
+    if (peer.name.empty() || peer.unanswered || peer.confirmed == source_.stamp()) return;
+    if (peer.connection == nullptr || is_in_world(peer) || authority_.has_left_world(*peer.connection)) {
+        return send_sync(peer);
+    }
+    if (!peer.deadline) peer.deadline = link_.now() + options_.load_timeout;
+}
+
+bool Roster::is_in_world(const Peer& peer) const {
+    return peer.connection != nullptr && peer.confirmed.world == source_.stamp().world;
+}
+
+std::string Roster::describe_lateness(const Peer& peer) const {
+    if (peer.name.empty()) return fmt::format("the client said no hello within {} s", options_.hello_timeout.count());
+    std::string task = "leave the last level";
+    if (peer.unanswered) task = peer.unanswered->world == peer.confirmed.world ? "load the features" : "load the level";
+    return fmt::format("the client did not {} within {} s", task, options_.load_timeout.count());
+}
+
+}  // namespace sheaf::detail

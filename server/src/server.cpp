@@ -1,0 +1,90 @@
+#include "server_host.hpp"
+
+#include <sheaf/replication/detail/manager_tree.hpp>
+
+namespace sheaf {
+
+Server::Server(ServerOptions options) : Server(std::move(options), {}) {}
+
+Server::Server(ServerOptions options, detail::HostWiring wiring)
+    : host_(std::make_unique<detail::ServerHost>(std::move(options), std::move(wiring))) {}
+
+Server::~Server() = default;
+
+void Server::tick() {
+    host_->tick();
+}
+
+void Server::wait_for_tick() {
+    host_->wait_for_tick();
+}
+
+bool Server::is_tick_due() const {
+    return host_->link().is_tick_due();
+}
+
+void Server::set_paused(bool paused) {
+    host_->set_paused(paused);
+}
+
+void Server::finish() {
+    host_->finish();
+}
+
+void Server::stop() {
+    host_->stop();
+}
+
+CommandAnswer Server::execute(std::string_view command) {
+    return host_->execute(command);
+}
+
+ServerState Server::state() const {
+    return host_->state();
+}
+
+const std::optional<std::string>& Server::failure() const {
+    return host_->failure();
+}
+
+std::uint64_t Server::tick_number() const {
+    return host_->tick_number();
+}
+
+std::uint16_t Server::port() const {
+    return host_->port();
+}
+
+bool Server::is_settled() const {
+    return !host_->roster().find_unsettled();
+}
+
+Engine& Server::engine() const {
+    return host_->engine();
+}
+
+GameInstance& Server::game() const {
+    return host_->game();
+}
+
+World& Server::world() const {
+    return *game().current_world();
+}
+
+const WorkCounters& Server::counters() const {
+    return host_->authority().counters();
+}
+
+std::string Server::dump_state() const {
+    return host_->dump();
+}
+
+std::string Server::tree() const {
+    return detail::manager_tree(engine());
+}
+
+Signal<ServerState>& Server::state_changed() {
+    return host_->state_changed;
+}
+
+}  // namespace sheaf

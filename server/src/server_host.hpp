@@ -1,0 +1,79 @@
+#pragma once
+
+#include "roster.hpp"
+
+#include <sheaf/core/base/result.hpp>
+#include <sheaf/replication/detail/host_files.hpp>
+#include <sheaf/server/server.hpp>
+
+namespace sheaf::detail {
+
+/// Throws `std::invalid_argument`, naming the option, or gives them back with the commands in order of tick.
+ServerOptions checked_options(ServerOptions options);
+
+/// All that is behind a `Server`: its parts, and the order in which a tick uses them.
+class ServerHost {
+public:
+    ServerHost(ServerOptions options, HostWiring wiring);
+    ServerHost(const ServerHost&) = delete;
+    ServerHost& operator=(const ServerHost&) = delete;
+    ~ServerHost();
+
+    void tick();
+    void wait_for_tick();
+    CommandAnswer execute(std::string_view command);
+    void set_paused(bool paused) { is_paused_ = paused; }
+    void finish();
+    void stop() { must_stop_ = true; }
+
+    /// One made in code, else one from a file.
+    Result<LevelDescription> find_level(std::string_view name_or_file) const;
+    std::string dump() const;
+
+    const ServerOptions& options() const { return options_; }
+    const HostLink& link() const { return link_; }
+    Engine& engine() { return engine_; }
+    GameInstance& game() const { return *engine_.game(); }
+    const Authority& authority() const { return *authority_; }
+    const Roster& roster() const { return *roster_; }
+    ServerState state() const { return state_; }
+    const std::optional<std::string>& failure() const { return failure_; }
+    std::uint64_t tick_number() const { return tick_number_; }
+    std::uint16_t port() const { return port_; }
+
+    Signal<ServerState> state_changed;
+
+private:
+    void listen(std::unique_ptr<Transport> given);
+    void log_in_local_player();
+
+    /// Ends the match if `action` throws.
+    void guard(FunctionRef<void()> action);
+    void receive();
+    void play();
+    void run_due_commands();
+    void replicate();
+    void check_finish();
+    void end_match(std::optional<std::string> failure);
+    void fail(const std::string& failure);
+    void set_state(ServerState state);
+
+    ServerOptions options_;
+    HostFiles files_;
+    HostLink link_;
+    Engine engine_;
+    std::optional<Authority> authority_;
+    std::optional<Roster> roster_;
+
+    ServerState state_ = ServerState::waiting;
+    std::optional<std::string> failure_;
+    std::uint64_t tick_number_ = 0;
+    std::size_t next_command_ = 0;
+    NetTime finish_deadline_{0};
+    std::uint16_t port_ = 0;
+    bool is_paused_ = false;
+    bool must_stop_ = false;
+    bool is_busy_ = false;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,45 @@
+#include "sync_source.hpp"
+
+#include <sheaf/core/feature/feature_manager.hpp>
+
+namespace sheaf::detail {
+
+SyncSource::SyncSource(GameInstance& game, Authority& authority) : game_(game), authority_(authority) {
+    const auto classes_changed = [this](Package& /*package*/) {
+        ++stamp_.classes;
+        schema_.reset();
+        features_.reset();
+    };
+    subscriptions_.push_back(game.engine().module_loaded.subscribe(classes_changed));
+    subscriptions_.push_back(game.engine().module_unloading.subscribe(classes_changed));
+    subscriptions_.push_back(game.world_closing.subscribe([this](World& /*world*/) { ++stamp_.world; }));
+    subscriptions_.push_back(game.subsystem<FeatureManager>()->changed.subscribe([this] {
+        ++stamp_.features;
+        features_.reset();
+    }));
+}
+
+Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known) {
+    if (!features_) features_ = list_features();
+    if (!schema_) schema_ = describe_schema(game_.engine());
+    const Level& level = game_.current_world()->level();
+    return {.number = number,
+            .level = {level.name(), level.outer()->name(), level.checksum(), authority_.world_guids()},
+            .features = *features_,
+            .schema = known.classes == stamp_.classes ? std::nullopt : schema_};
+}
+
+std::vector<SyncedFeature> SyncSource::list_features() const {
+    const FeatureManager& manager = *game_.subsystem<FeatureManager>();
+    std::vector<SyncedFeature> features;
+    const auto add = [&](const std::string& name, bool active) {
+        features.push_back({name, manager.checksum(name).value_or(0), active});
+    };
+    for (const std::string& name : manager.active_features()) add(name, true);
+    for (const std::string& name : manager.known_features()) {
+        if (manager.state(name) == FeatureState::loaded) add(name, false);
+    }
+    return features;
+}
+
+}  // namespace sheaf::detail

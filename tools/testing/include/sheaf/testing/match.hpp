@@ -1,0 +1,103 @@
+#pragma once
+
+#include <sheaf/server/server.hpp>
+#include <sheaf/testing/match_client.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::testing {
+
+struct MatchOptions {
+    // These four are the clients' too.
+    std::vector<ModuleDefinition> modules{};
+    std::vector<std::string> content_dirs{};
+    /// A name or a file. Empty means the first of `levels`, else the modules' default level, else an empty one.
+    std::string level{};
+    /// Levels made in code.
+    std::vector<LevelDescription> levels{};
+
+    NetMode net_mode = NetMode::dedicated_server;
+    double tick_rate = 30;
+    /// What each client may be sent.
+    std::size_t bytes_per_second = ServerOptions().bytes_per_second;
+    /// For both directions of each client's link.
+    LinkSpec link{};
+    /// For the game and for the links. The same seed and the same steps give the same match.
+    std::uint64_t seed = 0;
+    /// The number of each side's first packet.
+    std::uint64_t first_packet = 1;
+    /// Whether each side keeps a trace in memory. A large match is faster without.
+    bool trace = true;
+    /// Has the last word on the server's options.
+    std::function<void(ServerOptions&)> configure_server{};
+};
+
+/// How one client differs from the rest.
+struct JoinOptions {
+    std::optional<std::vector<ModuleDefinition>> modules{};
+    std::optional<LinkSpec> link{};
+    bool is_bot = false;
+    /// Has the last word on the client's options.
+    std::function<void(ClientOptions&)> configure{};
+};
+
+/// A `Server` and any number of `Client`s, linked in memory. All but the sockets and the clock is the real code.
+/// What gameplay throws on any side comes out of the call that stepped it.
+class Match {
+public:
+    static constexpr std::size_t default_max_steps = 10'000;
+
+    explicit Match(MatchOptions options = {});
+    Match(const Match&) = delete;
+    Match& operator=(const Match&) = delete;
+    ~Match();
+
+    Server& server() const;
+    Engine& engine() const { return server().engine(); }
+    GameInstance& game() const { return server().game(); }
+    World& world() const { return server().world(); }
+    /// The server's trace, a JSON record a line.
+    const std::vector<std::string>& trace() const;
+    /// The server's log, with lines such as `info: ada joined ...`. Nothing is printed.
+    const std::vector<std::string>& log() const;
+    /// Whether a line of `log` holds `text`.
+    bool has_logged(std::string_view text) const;
+
+    /// Adds a client and steps until it is connected or has failed to. The result lives as long as the match.
+    /// Throws `std::logic_error` in a standalone match.
+    MatchClient& join(std::string_view name, const JoinOptions& options = {});
+    /// The same without stepping, so that a test can take hold of the very first packets.
+    MatchClient& begin_join(std::string_view name, const JoinOptions& options = {});
+    /// All that ever joined or tried to, oldest first.
+    std::vector<MatchClient*> clients() const;
+
+    /// In each step one tick's time passes, the server ticks, and then each client does.
+    /// On a perfect link, what the server sends in a step arrives in that step, and the ack in the next.
+    void step(std::size_t count = 1);
+    /// The same with no client ticking. `MatchClient::step` is its counterpart.
+    void step_server(std::size_t count = 1);
+    /// Steps until `condition` holds, which may be at once. False if it still does not after `max_steps`.
+    [[nodiscard]] bool step_until(const std::function<bool()>& condition, std::size_t max_steps = default_max_steps);
+
+    /// Steps until all is acked both ways, and no client is joining or leaving. Throws `std::runtime_error` if that
+    /// does not happen, or if meanwhile a client is lost to a fault or to a time-out that `cut` does not explain.
+    void settle(std::size_t max_steps = default_max_steps);
+    /// The same with gameplay paused on every side meanwhile, for a game that never stops writing.
+    void settle_paused(std::size_t max_steps = default_max_steps);
+
+    /// How the connected clients' dumps differ from the server's, a sentence each; empty if all are equal.
+    /// A client that was lost as `settle` describes is a difference too.
+    std::vector<std::string> differences() const;
+
+private:
+    std::unique_ptr<detail::MatchParts> parts_;
+};
+
+}  // namespace sheaf::testing

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <sheaf/client/client.hpp>
+#include <sheaf/net/detail/memory_network.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::detail {
+struct MatchParts;
+struct MatchClientParts;
+}  // namespace sheaf::detail
+
+namespace sheaf::testing {
+
+/// One direction of a client's link, past any `LinkSpec`. Its game packets can be held, dropped, delivered in any
+/// order or twice, and read. The handshake's messages always pass.
+using PacketLane = detail::MemoryLane;
+
+/// One client of a `Match`.
+class MatchClient {
+public:
+    MatchClient(const MatchClient&) = delete;
+    MatchClient& operator=(const MatchClient&) = delete;
+    ~MatchClient();
+
+    Client& client() const;
+    const std::string& name() const { return client().player_name(); }
+    bool is_connected() const { return client().state() == ClientState::connected; }
+    /// Why it is disconnected; empty while it is not.
+    std::string reason() const;
+
+    Engine& engine() const { return client().engine(); }
+    // These three throw `std::logic_error`, with the reason for a disconnection, where there is none.
+    GameInstance& game() const;
+    World& world() const;
+    /// This player on the server.
+    Connection& connection() const;
+    bool has_connection() const;
+
+    /// This client's copy of one of the server's objects, or null if it has none.
+    template <class T>
+    T* find(const T& server_object) const {
+        return cast<T>(find_copy(server_object));
+    }
+
+    PacketLane& to_client() const;
+    PacketLane& to_server() const;
+    /// For what is sent from now on, in both directions.
+    void set_link(const LinkSpec& link) { set_link(link, link); }
+    void set_link(const LinkSpec& to_client, const LinkSpec& to_server);
+    /// Nothing passes any more, so each side times out after five seconds.
+    void cut();
+    /// Says goodbye, which the server hears when it next steps.
+    void leave() const { client().leave(); }
+
+    /// In each step one tick's time passes, and this client alone ticks.
+    void step(std::size_t count = 1);
+
+    /// How its dump differs from the server's, a sentence each.
+    std::vector<std::string> differences() const;
+    /// A JSON record a line.
+    const std::vector<std::string>& trace() const;
+    const std::vector<std::string>& log() const;
+    /// Whether a line of `log` holds `text`.
+    bool has_logged(std::string_view text) const;
+
+private:
+    friend class Match;
+
+    explicit MatchClient(std::unique_ptr<detail::MatchClientParts> parts);
+    Object* find_copy(const Object& server_object) const;
+    bool is_settled() const;
+    bool is_lost() const;
+    [[noreturn]] void throw_missing(std::string_view what) const;
+
+    std::unique_ptr<detail::MatchClientParts> parts_;
+};
+
+}  // namespace sheaf::testing

@@ -1,0 +1,178 @@
+#include "match_parts.hpp"
+#include "tunable_links.hpp"
+
+#include <sheaf/replication/detail/host_link.hpp>
+#include <sheaf/replication/detail/state_dump.hpp>
+
+#include <stdexcept>
+
+namespace sheaf::testing {
+
+Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(options)}) {
+    MatchOptions& chosen = parts_->options;
+    if (chosen.level.empty() && !chosen.levels.empty()) chosen.level = chosen.levels.front().name;
+    ServerOptions server_options{.modules = chosen.modules,
+                                 .content_dirs = chosen.content_dirs,
+                                 .level = chosen.level,
+                                 .levels = chosen.levels,
+                                 .net_mode = chosen.net_mode,
+                                 .bytes_per_second = chosen.bytes_per_second,
+                                 .tick_rate = chosen.tick_rate,
+                                 .seed = chosen.seed,
+                                 .log_sink = parts_->records.log_sink(),
+                                 .answer_sink = [this](std::string_view text) {
+                                     parts_->records.log.push_back("answer: " + std::string(text));
+                                 }};
+    if (chosen.configure_server) chosen.configure_server(server_options);
+    chosen.tick_rate = server_options.tick_rate;
+    chosen.net_mode = server_options.net_mode;
+
+    const auto spec_of = [this](detail::PeerId peer) { return parts_->links.at(peer - 1).to_client; };
+    parts_->server = std::make_unique<Server>(
+        std::move(server_options),
+        detail::HostWiring{.transport = detail::tune_links(parts_->network.listen(), spec_of, parts_->link_seed(0)),
+                           .clock = parts_->clock(),
+                           .trace = chosen.trace ? &parts_->records.trace : nullptr,
+                           .first_packet = chosen.first_packet});
+}
+
+Match::~Match() {
+    // While `parts_` is whole, since the sides still send and log.
+    parts_->clients.clear();
+    parts_->server.reset();
+}
+
+Server& Match::server() const {
+    return *parts_->server;
+}
+
+const std::vector<std::string>& Match::trace() const {
+    return parts_->records.trace.lines();
+}
+
+const std::vector<std::string>& Match::log() const {
+    return parts_->records.log;
+}
+
+bool Match::has_logged(std::string_view text) const {
+    return parts_->records.has_logged(text);
+}
+
+MatchClient& Match::join(std::string_view name, const JoinOptions& options) {
+    MatchClient& joiner = begin_join(name, options);
+    // Every wait in the handshake has a time-out.
+    while (joiner.client().state() == ClientState::connecting) step();
+    return joiner;
+}
+
+MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options) {
+    const MatchOptions& shared = parts_->options;
+    if (shared.net_mode == NetMode::standalone) throw std::logic_error("nobody can join a standalone match");
+
+    auto parts = std::make_unique<detail::MatchClientParts>();
+    parts->match = parts_.get();
+    parts->index = parts_->links.size();
+    ClientOptions client_options{.modules = options.modules.value_or(shared.modules),
+                                 .content_dirs = shared.content_dirs,
+                                 .levels = shared.levels,
+                                 .player_name = std::string(name),
+                                 .is_bot = options.is_bot,
+                                 .seed = shared.seed + parts->index + 1,
+                                 .log_sink = parts->records.log_sink()};
+    if (options.configure) options.configure(client_options);
+
+    const LinkSpec link = options.link.value_or(shared.link);
+    parts_->links.push_back({link, link});
+    const auto spec_of = [this, index = parts->index](detail::PeerId) { return parts_->links[index].to_server; };
+    parts->client = std::make_unique<Client>(
+        std::move(client_options),
+        detail::HostWiring{
+            .transport = detail::tune_links(parts_->network.connect(), spec_of, parts_->link_seed(parts->index + 1)),
+            .clock = parts_->clock(),
+            .trace = shared.trace ? &parts->records.trace : nullptr,
+            .first_packet = shared.first_packet});
+    return *parts_->clients.emplace_back(new MatchClient(std::move(parts)));
+}
+
+std::vector<MatchClient*> Match::clients() const {
+    std::vector<MatchClient*> all;
+    all.reserve(parts_->clients.size());
+    for (const auto& each : parts_->clients) all.push_back(each.get());
+    return all;
+}
+
+void Match::step(std::size_t count) {
+    for (; count > 0; --count) {
+        step_server();
+        for (MatchClient* each : clients()) each->client().tick();
+    }
+}
+
+void Match::step_server(std::size_t count) {
+    for (; count > 0; --count) {
+        ++parts_->steps;
+        server().tick();
+    }
+}
+
+bool Match::step_until(const std::function<bool()>& condition, std::size_t max_steps) {
+    for (; !condition(); --max_steps) {
+        if (max_steps == 0) return false;
+        step();
+    }
+    return true;
+}
+
+void Match::settle(std::size_t max_steps) {
+    std::vector<MatchClient*> watched = clients();
+    std::erase_if(watched, [](const MatchClient* each) { return each->is_lost(); });
+
+    // Twice running, so that what a client sent in the first step has been taken in.
+    std::size_t quiet_steps = 0;
+    for (std::size_t steps = 0; quiet_steps < 2; ++steps) {
+        if (steps == max_steps) {
+            const auto late = std::ranges::find_if_not(watched, &MatchClient::is_settled);
+            throw std::runtime_error((late != watched.end() ? (*late)->name() : "the server") +
+                                     " has not settled after " + std::to_string(max_steps) +
+                                     " steps; if the game never stops writing, use settle_paused");
+        }
+        step();
+        const auto lost = std::ranges::find_if(watched, &MatchClient::is_lost);
+        if (lost != watched.end()) throw std::runtime_error((*lost)->name() + " was lost: " + (*lost)->reason());
+        const bool is_over = server().state() >= ServerState::closing;
+        const bool is_quiet =
+            (is_over || server().is_settled()) && std::ranges::all_of(parts_->clients, &MatchClient::is_settled);
+        quiet_steps = is_quiet ? quiet_steps + 1 : 0;
+    }
+}
+
+void Match::settle_paused(std::size_t max_steps) {
+    const auto set_paused = [&](bool paused) {
+        server().set_paused(paused);
+        for (MatchClient* each : clients()) each->client().set_paused(paused);
+    };
+    set_paused(true);
+    try {
+        settle(max_steps);
+    } catch (...) {
+        set_paused(false);
+        throw;
+    }
+    set_paused(false);
+}
+
+std::vector<std::string> Match::differences() const {
+    const std::string server_dump = server().dump_state();
+    std::vector<std::string> all;
+    for (const MatchClient* each : clients()) {
+        if (each->is_lost()) all.push_back(each->name() + " was lost: " + each->reason());
+        const auto& end = each->client().disconnection();
+        if (!each->is_connected() && !(end && end->cause == DisconnectCause::match_ended)) continue;
+        for (const std::string& line : detail::compare_dumps(server_dump, each->client().dump_state(), each->name())) {
+            all.push_back(each->name() + ": " + line);
+        }
+    }
+    return all;
+}
+
+}  // namespace sheaf::testing

@@ -1,0 +1,117 @@
+#include "match_parts.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/replication/detail/state_dump.hpp>
+
+#include <stdexcept>
+
+namespace sheaf::testing {
+
+MatchClient::MatchClient(std::unique_ptr<detail::MatchClientParts> parts) : parts_(std::move(parts)) {}
+
+MatchClient::~MatchClient() = default;
+
+Client& MatchClient::client() const {
+    return *parts_->client;
+}
+
+std::string MatchClient::reason() const {
+    return client().disconnection() ? client().disconnection()->reason : std::string();
+}
+
+void MatchClient::throw_missing(std::string_view what) const {
+    throw std::logic_error(name() + " has no " + std::string(what) + (reason().empty() ? "" : ": " + reason()));
+}
+
+GameInstance& MatchClient::game() const {
+    if (client().game() == nullptr) throw_missing("game");
+    return *client().game();
+}
+
+World& MatchClient::world() const {
+    if (client().world() == nullptr) throw_missing("world");
+    return *client().world();
+}
+
+Connection& MatchClient::connection() const {
+    if (!has_connection()) throw_missing("connection on the server");
+    return *parts_->connection;
+}
+
+bool MatchClient::has_connection() const {
+    if (!parts_->connection) {
+        Connection* namesake = parts_->match->server->game().find_connection(name());
+        if (namesake != nullptr && namesake->id() == client().connection_id()) parts_->connection = namesake;
+    }
+    return parts_->connection && !parts_->connection->is_destroying();
+}
+
+Object* MatchClient::find_copy(const Object& server_object) const {
+    if (server_object.outer() == nullptr) return engine().find_package(server_object.name());
+    const Object* outer = find_copy(*server_object.outer());
+    if (outer == nullptr) return nullptr;
+
+    Object* copy = nullptr;
+    if (detail::state_of(server_object).has_stable_name()) {
+        const std::string name = server_object.name();
+        copy = outer->is_a<Level>() ? cast<Level>(outer)->find_placed(name) : outer->find_inner(name);
+    } else if (const NetGuid guid = server_object.net_guid()) {
+        detail::for_each_inner(*outer, [&](Object& inner) {
+            if (inner.net_guid() == guid && !inner.is_destroying()) copy = &inner;
+        });
+    }
+    return copy != nullptr && !copy->is_destroying() ? copy : nullptr;
+}
+
+PacketLane& MatchClient::to_client() const {
+    return parts_->match->network.to_client(parts_->index);
+}
+
+PacketLane& MatchClient::to_server() const {
+    return parts_->match->network.to_server(parts_->index);
+}
+
+void MatchClient::set_link(const LinkSpec& to_client, const LinkSpec& to_server) {
+    parts_->match->links[parts_->index] = {to_client, to_server};
+}
+
+void MatchClient::cut() {
+    parts_->is_cut = true;
+    parts_->match->network.cut(parts_->index);
+}
+
+void MatchClient::step(std::size_t count) {
+    for (; count > 0; --count) {
+        ++parts_->match->steps;
+        client().tick();
+    }
+}
+
+bool MatchClient::is_settled() const {
+    if (client().state() != ClientState::disconnected)
+        return client().is_settled() && has_connection() && !parts_->is_cut;
+    return !has_connection() || parts_->match->server->state() >= ServerState::closing;
+}
+
+bool MatchClient::is_lost() const {
+    const std::optional<Disconnection>& end = client().disconnection();
+    return end && !parts_->is_cut && (end->cause == DisconnectCause::fault || end->cause == DisconnectCause::timed_out);
+}
+
+std::vector<std::string> MatchClient::differences() const {
+    return detail::compare_dumps(parts_->match->server->dump_state(), client().dump_state(), name());
+}
+
+const std::vector<std::string>& MatchClient::trace() const {
+    return parts_->records.trace.lines();
+}
+
+const std::vector<std::string>& MatchClient::log() const {
+    return parts_->records.log;
+}
+
+bool MatchClient::has_logged(std::string_view text) const {
+    return parts_->records.has_logged(text);
+}
+
+}  // namespace sheaf::testing

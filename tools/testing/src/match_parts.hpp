@@ -1,0 +1,59 @@
+#pragma once
+
+#include <sheaf/replication/detail/trace_writer.hpp>
+#include <sheaf/testing/match.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace sheaf::detail {
+
+/// One side's log and trace.
+struct SideRecords {
+    std::vector<std::string> log;
+    TraceWriter trace{TraceHeader{}};
+
+    LogSink log_sink() {
+        return [this](LogLevel level, std::string_view message) {
+            constexpr std::array names{"debug: ", "info: ", "warning: ", "error: "};
+            log.push_back(names.at(static_cast<std::size_t>(level)) + std::string(message));
+        };
+    }
+    bool has_logged(std::string_view text) const {
+        return std::ranges::any_of(log, [&](const std::string& line) { return line.find(text) != std::string::npos; });
+    }
+};
+
+struct MatchLink {
+    LinkSpec to_client;
+    LinkSpec to_server;
+};
+
+struct MatchParts {
+    testing::MatchOptions options;
+    MemoryNetwork network{};
+    std::vector<MatchLink> links{};  ///< As the network numbers them.
+    std::uint64_t steps = 0;
+    SideRecords records{};
+    std::unique_ptr<Server> server{};
+    std::vector<std::unique_ptr<testing::MatchClient>> clients{};
+
+    std::function<NetTime()> clock() {
+        return [this] { return NetTime(static_cast<double>(steps) / options.tick_rate); };
+    }
+    /// Side 0 is the server. Each side's links get seeds that no other side or match seed is likely to meet.
+    std::uint64_t link_seed(std::size_t side) const {
+        return hash_text(std::to_string(options.seed) + "/" + std::to_string(side));
+    }
+};
+
+struct MatchClientParts {
+    MatchParts* match = nullptr;
+    std::size_t index = 0;  ///< As the network numbers it.
+    SideRecords records;
+    std::unique_ptr<Client> client;
+    Ref<Connection> connection;
+    bool is_cut = false;
+};
+
+}  // namespace sheaf::detail
