@@ -28,7 +28,8 @@ void ArenaMode::on_begin_play() {
 }
 
 void ArenaMode::on_login(sheaf::PlayerController& controller) {
-    controller.player_state<ArenaPlayerState>()->team = smallest_team();
+    // A level's file can choose other classes, so none of these casts is certain.
+    if (auto* player = controller.player_state<ArenaPlayerState>()) player->team = smallest_team();
     restart_player(controller);
 }
 
@@ -40,18 +41,19 @@ std::string_view ArenaMode::smallest_team() const {
 }
 
 void ArenaMode::prepare_pawn(sheaf::Pawn& pawn, sheaf::PlayerController& controller) {
-    const auto points = SpawnPoint::of_team(*world(), *controller.player_state<ArenaPlayerState>()->team);
-    // Each team's players take its points in turn.
-    if (!points.empty()) pawn.location = points[pawns_placed_++ / team_names.size() % points.size()]->location;
+    const auto* player = controller.player_state<ArenaPlayerState>();
+    auto* fighter = sheaf::cast<ArenaPawn>(&pawn);
+    if (player == nullptr || fighter == nullptr) return;
 
-    if (auto* fighter = sheaf::cast<ArenaPawn>(&pawn)) {
-        fighter->hit.subscribe(*this, [this, fighter](ArenaPlayerState* shooter) { on_hit(*fighter, shooter); });
-    }
+    const std::vector<SpawnPoint*> points = SpawnPoint::of_team(*world(), *player->team);
+    if (!points.empty()) pawn.location = points[spawns_by_team_[player->team]++ % points.size()]->location;
+    fighter->hit.subscribe(*this, [this, fighter](ArenaPlayerState* shooter) { on_hit(*fighter, shooter); });
 }
 
 void ArenaMode::on_hit(ArenaPawn& victim, ArenaPlayerState* shooter) {
     const bool knocked_out = victim.health == 0;
-    if (shooter != nullptr) award(*shooter, knocked_out ? points_for_knockout : points_for_hit);
+    if (shooter != nullptr && !shooter->is_destroying())
+        award(*shooter, knocked_out ? points_for_knockout : points_for_hit);
     if (!knocked_out) return;
 
     // The timer is the controller's, so it does not fire if the player leaves meanwhile.

@@ -2,6 +2,8 @@
 
 #include "player/arena_pawn.hpp"
 
+#include <map>
+#include <string>
 #include <string_view>
 
 namespace arena {
@@ -22,7 +24,7 @@ private:
     void on_hit(ArenaPawn& victim, ArenaPlayerState* shooter);
     void award(ArenaPlayerState& player, int points);
 
-    std::size_t pawns_placed_ = 0;
+    std::map<std::string, std::size_t> spawns_by_team_;  ///< A team's spawn points are used in turn.
 };
 
 }  // namespace arena
