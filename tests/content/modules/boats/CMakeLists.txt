@@ -1,0 +1,2 @@
+sheaf_add_module(boats boats.cpp)
+sheaf_set_build_options(boats)
