@@ -19,7 +19,9 @@ void tell_driver_released(Object& object) {
 
 void end_references(ObjectState& state) {
     state.released = true;
-    if (Anchor* anchor = state.anchor.get()) *anchor = {.users = anchor->users, .gone = true};
+    for (Anchor* anchor : {state.anchor.get(), state.extras ? state.extras->adopted_anchor.get() : nullptr}) {
+        if (anchor != nullptr) *anchor = {.users = anchor->users, .gone = true};
+    }
 }
 
 }  // namespace
@@ -70,6 +72,8 @@ void Lifecycle::tell_destroyed_from_replication(Object& object) {
     if (!object.state_.replicated) return;
     for_each_inner_reversed(object, tell_destroyed_from_replication);
     object.state_.replicated = false;
+    // A default subobject came with its outer, not from replication, and goes the same way.
+    if (object.state_.has_stable_name() && object.outer()->is_destroying()) return;
     run_in_teardown(object, "on_destroyed_from_replication", [&] {
         object.on_destroyed_from_replication();
         if (auto* actor = object.find_outer<Actor>()) actor->on_subobject_destroyed_from_replication(object);

@@ -19,6 +19,10 @@ inline constexpr std::size_t client_to_server_call_bytes = std::size_t{256} << 1
 /// Unreliable calls that wait on one channel, or on one client. Past this, `call` returns `full`.
 inline constexpr std::size_t waiting_unreliable_calls = 256;
 
+/// Elements in one replicated array or map, and references in one value.
+inline constexpr std::size_t container_elements = std::size_t{1} << 20U;
+/// Replicated subobjects in one actor.
+inline constexpr std::size_t subobjects = std::size_t{1} << 16U;
 /// Structs, lists and vectors inside one another.
 inline constexpr std::size_t value_depth = 64;
 /// Open channels on one connection. A client that needs more is disconnected.

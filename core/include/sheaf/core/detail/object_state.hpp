@@ -24,6 +24,8 @@ struct NetRecord {};
 /// What few objects have, kept apart so that the rest stay small.
 struct ObjectExtras {
     std::string stable_name;
+    /// The anchor of references that came over the network, once the driver that kept it is gone.
+    AnchorPtr adopted_anchor;
     std::vector<std::pair<std::size_t, std::unique_ptr<ChangeSignal>>> change_signals;  ///< By property index.
 };
 

@@ -48,7 +48,7 @@ public:
     void enter_world(Connection& connection);
     /// Whether the client has acked the close of all that it saw of an earlier world, and so may load the next.
     bool has_left_world(const Connection& connection) const;
-    /// While paused it is sent only acks and closes, as when its client has yet to load a module.
+    /// While paused it is sent only acks, as when its client has yet to load a module.
     void set_paused(Connection& connection, bool paused);
 
     /// The number that packets and traces carry from now on.

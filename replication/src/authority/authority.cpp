@@ -1,0 +1,122 @@
+#include "authority/driver.hpp"
+
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+Authority::Authority(Engine& engine, const AuthorityOptions& options)
+    : driver_(std::make_unique<Driver>(engine, options)) {}
+
+Authority::~Authority() = default;
+
+void Authority::add_connection(Connection& connection, std::size_t max_packet_bytes) {
+    const AuthorityOptions& options = driver_->options;
+    driver_->links.add(connection, max_packet_bytes, options.first_packet,
+                       static_cast<double>(options.bytes_per_second));
+}
+
+void Authority::remove_connection(Connection& connection) {
+    Link& link = driver_->links.at(connection);
+    driver_->interest.forget_link(link);
+    driver_->outgoing.forget_link(link);
+    driver_->links.remove(link);
+}
+
+WorldGuids Authority::world_guids() {
+    const GameInstance* game = driver_->engine.game();
+    const World* world = game == nullptr ? nullptr : game->current_world();
+    if (world == nullptr) return {};
+    const NetGuid level = driver_->package_map.assign(world->level());
+    return {driver_->package_map.assign(*world), level};
+}
+
+void Authority::enter_world(Connection& connection) {
+    Link& link = driver_->links.at(connection);
+    if (link.is_in_world || !world_guids().level) return;
+    link.has_joined = link.is_in_world = link.is_entering = link.needs_interest = true;
+}
+
+bool Authority::has_left_world(const Connection& connection) const {
+    const Link& link = driver_->links.at(connection);
+    return !link.is_in_world && link.channels.channels_in_world() == 0;
+}
+
+void Authority::set_paused(Connection& connection, bool paused) {
+    driver_->links.at(connection).is_paused = paused;
+}
+
+void Authority::set_tick(std::uint64_t tick) {
+    driver_->tick = tick;
+}
+
+void Authority::ignore_calls() {
+    driver_->incoming.ignore_from_now_on();
+}
+
+void Authority::receive(Connection& connection, std::span<const std::uint8_t> packet, NetTime now) {
+    driver_->incoming.receive(driver_->links.at(connection), packet, driver_->tick, now);
+}
+
+void Authority::commit() {
+    driver_->commit();
+}
+
+void Authority::send(NetTime now, PacketSink sink) {
+    driver_->pacer.release_due(now);
+    for (Link* link : driver_->links.all()) driver_->sender.send(*link, driver_->tick, now, sink);
+}
+
+const std::optional<std::string>& Authority::fault(const Connection& connection) const {
+    return driver_->links.at(connection).fault;
+}
+
+bool Authority::has_first_view(const Connection& connection) const {
+    const Link& link = driver_->links.at(connection);
+    return link.is_in_world && !link.is_entering && link.channels.first_view_unacked() == 0;
+}
+
+bool Authority::is_settled(const Connection& connection) const {
+    const Link& link = driver_->links.at(connection);
+    const ChannelTable& channels = link.channels;
+    const bool has_work =
+        !driver_->records.queued().empty() || driver_->pacer.holds_any() || driver_->outgoing.has_waiting();
+    return has_first_view(connection) && !has_work && !link.needs_interest && link.stream.in_flight() == 0 &&
+           channels.updates.empty() && channels.bulk.empty() && channels.to_reconsider.empty() &&
+           link.viewpoint == link.last_target_location;
+}
+
+std::vector<const Object*> Authority::objects() const {
+    std::vector<const Object*> objects;
+    for (const auto& actor : driver_->records.all()) {
+        if (actor->is_destroyed()) continue;
+        objects.push_back(actor->object);
+        for (const auto& subobject : actor->subobjects) {
+            if (subobject->object != nullptr) objects.push_back(subobject->object);
+        }
+    }
+    std::ranges::sort(objects, {}, &Object::net_guid);
+    return objects;
+}
+
+std::vector<NetGuid> Authority::view_of(const Connection& connection) const {
+    std::vector<NetGuid> view;
+    for (const Channel& channel : driver_->links.at(connection).channels.all()) {
+        if (channel.actor == nullptr || channel.is_closing()) continue;
+        view.push_back(channel.actor->guid);
+        for (const auto& subobject : channel.actor->subobjects) {
+            if (subobject->object != nullptr && includes(subobject->audiences(), channel.audience))
+                view.push_back(subobject->guid);
+        }
+    }
+    std::ranges::sort(view);
+    return view;
+}
+
+const WorkCounters& Authority::counters() const {
+    return driver_->counters;
+}
+
+}  // namespace sheaf::detail

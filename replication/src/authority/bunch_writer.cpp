@@ -1,0 +1,277 @@
+#include "authority/bunch_writer.hpp"
+
+#include "wire/packet_prefix.hpp"
+#include "wire/trace_content.hpp"
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+/// Kept free when calls are chosen, for the header and the ends of the lists.
+constexpr std::size_t bunch_frame_bits = 16;
+constexpr std::size_t unlimited_room = ~std::size_t{0};
+
+}  // namespace
+
+std::size_t BunchWriter::capacity_bits(const Link& link) {
+    return link.max_packet_bytes * 8 - PacketStream::max_header_bits - PacketPrefix::max_bits - SlotSequence::max_bits -
+           SlotSequence::end_bits - max_part_header_bits;
+}
+
+const EncodedContent& BunchWriter::content_for(Link& link, Slot slot, bool with_departed) {
+    const Channel& channel = link.channels[slot];
+    ContentKey key{channel.acked, channel.audience, channel.audience_unacked, with_departed};
+    // A pinned bunch is sure to be applied before whatever follows it.
+    if (const ChannelExtras* extras = link.channels.find_extras(slot); extras != nullptr && !extras->pinned.empty()) {
+        key.baseline = extras->pinned.back().version;
+        key.audience_changed = extras->pinned.back().audience_epoch != channel.audience_epoch;
+    }
+    return contents_.get(*channel.actor, key);
+}
+
+bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slot slot) {
+    Channel& channel = link.channels[slot];
+    const EncodedContent& content = content_for(link, slot);
+    if (content.bit_count + 1 > room) return false;
+    ChannelExtras* extras = link.channels.find_extras(slot);
+    SentPacket& packet = link.sent.current();
+    const std::size_t start = out.size();
+    const std::size_t first_call = packet.calls.size();
+    const std::size_t first_export = packet.exports.size();
+
+    start_calls(content);
+    std::size_t unreliable_count = 0;
+    if (extras != nullptr && extras->has_unsent_calls()) {
+        const std::size_t call_room = room - std::min(room, content.bit_count + bunch_frame_bits);
+        CallSequence calls(channel.actor->guid);
+        const SendQueue<SharedCall>& queue = extras->reliable;
+        for (std::uint64_t at = queue.next_unsent(); at < queue.end_sequence(); at = queue.next_unsent(at + 1)) {
+            if (!add_call(calls, *channel.actor, *queue[at], at, call_room)) break;
+            packet.calls.push_back({slot, channel.generation, at});
+        }
+        for (const SharedCall& call : extras->unreliable) {
+            if (!add_call(calls, *channel.actor, *call, std::nullopt, call_room)) break;
+            ++unreliable_count;
+        }
+        if (calls_.size() == 0) return false;
+    }
+
+    if (content.is_plain && content.export_count == 0 && calls_.size() == 0) {
+        write_bunch_form(out, BunchForm::plain);
+        out.append(plain_fields(contents_.bits(content)));
+    } else {
+        write_bunch_form(out, BunchForm::general);
+        write_body(out, link, channel, content, CloseReason::none, packet_stamp_, packet.exports);
+    }
+    if (out.size() - start > room) {
+        packet.calls.resize(first_call);
+        take_back_exports(packet.exports, first_export);
+        return false;
+    }
+
+    if (extras != nullptr) {
+        for (const SentPacket::Piece& call : std::span(packet.calls).subspan(first_call))
+            extras->reliable.mark_sent(call.number);
+        extras->unreliable.erase(extras->unreliable.begin(),
+                                 extras->unreliable.begin() + static_cast<std::ptrdiff_t>(unreliable_count));
+    }
+    channel.sent = channel.actor->version;
+    packet.bunches.push_back({slot, channel.sent, channel.audience_epoch, channel.generation});
+    return true;
+}
+
+bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link, Slot slot) {
+    const Channel& channel = link.channels[slot];
+    SentPacket& packet = link.sent.current();
+    const std::size_t start = out.size();
+    const std::size_t first_export = packet.exports.size();
+
+    // A client that never had this channel must still be told which placed actor to destroy.
+    const NetGuid guid = channel.actor->guid;
+    const bool names_actor = channel.acked == 0 && channel.close == CloseReason::destroyed && guid.is_static();
+    const BunchHeader header{.open = names_actor, .close = channel.close};
+    Content content{.blocks = {{.guid = guid}}};
+    traced_ = {};
+    write_bunch_form(out, BunchForm::general);
+    write_bunch_header(out, header);
+    if (names_actor) {
+        content.spawn = Spawn{SpawnKind::destroyed};
+        if (const StaticExport* name = package_map_.find_export(guid)) {
+            write_exports(out, link, std::array{NeededExport{name}}, packet_stamp_, packet.exports);
+        }
+    }
+    out.write_bool(false);
+    write_content(out, content);
+    if (out.size() - start > room) {
+        take_back_exports(packet.exports, first_export);
+        return false;
+    }
+    traced_.actor = guid;
+    trace_header(traced_, header);
+    packet.bunches.push_back({slot, SentPacket::Bunch::bare_close, channel.audience_epoch, channel.generation});
+    return true;
+}
+
+void BunchWriter::write_body(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
+                             CloseReason close, std::uint64_t stamp, std::vector<NetGuid>& exported) {
+    BunchHeader header{.open = content.is_open, .close = close, .has_calls = calls_.size() > 0};
+    if (content.is_complete) header.audience = channel.audience;
+    if (is_tracing_) trace_header(traced_, header);
+    if (content.broken_limit != nullptr) {
+        const Object* object = channel.actor->object;
+        link.fail((object != nullptr ? object->path() : "an actor") + " is larger than " + content.broken_limit +
+                  " allows");
+    }
+
+    write_bunch_header(out, header);
+    write_exports(out, link, contents_.exports(content), stamp, exported);
+    write_exports(out, link, call_exports_, stamp, exported);
+    out.write_bool(false);
+    out.append(contents_.bits(content));
+    if (!header.has_calls) return;
+    out.append(calls_.view());
+    CallSequence::write_end(out);
+}
+
+void BunchWriter::write_exports(BitWriter& out, const Link& link, std::span<const NeededExport> needed,
+                                std::uint64_t stamp, std::vector<NetGuid>& exported) {
+    for (const NeededExport& each : needed) {
+        chain_.clear();
+        if (!each.entry->guid.is_static()) chain_.push_back(each.entry);
+        for (const StaticExport* entry = package_map_.find_export(each.entry->guid); entry != nullptr;
+             entry = package_map_.find_export(entry->outer)) {
+            if (entry->written_in == stamp || link.channels.has_export(entry->guid)) break;
+            if (chain_.empty() && each.is_reference && !may_export(link, entry->guid)) break;
+            entry->written_in = stamp;
+            exported.push_back(entry->guid);
+            chain_.push_back(entry);
+        }
+        if (chain_.empty()) continue;
+        out.write_bool(true);
+        write_export(out, chain_, chain_.back()->outer);
+        if (is_tracing_)
+            std::for_each(chain_.rbegin(), chain_.rend(), [&](const Export* entry) { trace_export(traced_, *entry); });
+    }
+}
+
+bool BunchWriter::may_export(const Link& link, NetGuid target) {
+    const Object* object = package_map_.find(target);
+    if (object == nullptr) return false;
+    if (interest_.sees(*object, link)) return true;
+    // The reference waits for the open that will name its target, so the target must get a channel.
+    while (record_of(*object) == nullptr) object = object->outer();
+    records_.touch(*record_of(*object)->actor);
+    return false;
+}
+
+void BunchWriter::take_back_exports(std::vector<NetGuid>& exported, std::size_t kept) {
+    for (const NetGuid guid : std::span(exported).subspan(kept)) package_map_.find_export(guid)->written_in = 0;
+    exported.resize(kept);
+}
+
+void BunchWriter::start_calls(const EncodedContent& content) {
+    calls_.clear();
+    call_exports_.clear();
+    if (is_tracing_) traced_ = *content.traced;
+}
+
+bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const Call& call,
+                           std::optional<std::uint64_t> sequence, std::size_t room) {
+    if (call.arguments.bits.size() > room) return false;
+    // A target may have died while the call waited.
+    const auto is_dead = [&](NetGuid target) {
+        return target && target != gone_guid && package_map_.find(target) == nullptr && actor.find(target) == nullptr;
+    };
+    std::optional<Call> mended;
+    if (std::ranges::any_of(call.arguments.references, is_dead)) {
+        std::ranges::replace_if(mended.emplace(call).arguments.references, is_dead, gone_guid);
+    }
+    const Call& written = mended ? *mended : call;
+
+    const std::size_t start = calls_.size();
+    calls.write(calls_, written, sequence);
+    if (calls_.size() > room) {
+        calls_.truncate(start);
+        return false;
+    }
+    for (const NetGuid target : written.arguments.references) {
+        if (const StaticExport* entry = package_map_.find_export(target)) call_exports_.push_back({entry, true});
+    }
+    if (is_tracing_) {
+        const ObjectRecord* target = actor.find(call.target);
+        trace_call(traced_, written, target != nullptr ? &target->layout->type : nullptr, calls_.size() - start);
+    }
+    return true;
+}
+
+bool BunchWriter::should_pin(Link& link, Slot slot) {
+    const std::size_t bits = content_for(link, slot).bit_count;
+    const ChannelExtras* extras = link.channels.find_extras(slot);
+    return bits > capacity_bits(link) / (extras != nullptr && extras->has_unsent_calls() ? 2 : 1);
+}
+
+void BunchWriter::pin(Link& link, Slot slot, bool with_departed) {
+    ChannelTable& channels = link.channels;
+    Channel& channel = channels[slot];
+    const EncodedContent& content = content_for(link, slot, with_departed);
+    ChannelExtras& extras = channels.extras(slot);
+
+    start_calls(content);
+    CallSequence calls(channel.actor->guid);
+    for (std::uint64_t at = extras.reliable.begin_sequence(); at < extras.reliable.end_sequence(); ++at) {
+        add_call(calls, *channel.actor, *extras.reliable[at], at, unlimited_room);
+    }
+    for (const SharedCall& call : std::exchange(extras.unreliable, {})) {
+        add_call(calls, *channel.actor, *call, std::nullopt, limits::server_to_client_call_bytes * 8);
+    }
+
+    PinnedBunch& bunch = extras.pinned.emplace_back();
+    BitWriter body;
+    write_body(body, link, channel, content, channel.close, ++last_stamp_, bunch.exports);
+    bunch.id = ++channels.last_pinned_id;
+    bunch.bits.assign(body.view());
+    bunch.version = channel.sent = channel.actor->version;
+    bunch.audience_epoch = channel.audience_epoch;
+    bunch.closes = channel.is_closing();
+    bunch.calls = extras.reliable.drop_all();
+    bunch.unacked = (body.size() + capacity_bits(link) - 1) / capacity_bits(link);
+    bunch.parts.resize(bunch.unacked);
+    if (is_tracing_) bunch.traced = std::make_unique<TracedBunch>(std::move(traced_));
+    channels.pinned_bytes += bunch.bytes();
+    channels.mark_pending(slot);
+}
+
+void BunchWriter::review(Link& link, Slot slot) {
+    const Channel& channel = link.channels[slot];
+    if (channel.actor == nullptr) return;
+    const ActorRecord& actor = *channel.actor;
+    const ChannelExtras* extras = link.channels.find_extras(slot);
+    const bool has_pinned = extras != nullptr && !extras->pinned.empty();
+    if (has_pinned && extras->pinned.back().closes) return;
+
+    bool loses_target = false;
+    bool awaits_departed = false;
+    if (extras != nullptr && !actor.subobjects.empty()) {
+        for (std::uint64_t at = extras->reliable.begin_sequence(); at < extras->reliable.end_sequence(); ++at) {
+            const ObjectRecord* target = actor.find(extras->reliable[at]->target);
+            if (target == nullptr) continue;
+            awaits_departed = awaits_departed || target->has_departed;
+            loses_target = loses_target || target->has_departed || !includes(target->audiences(), channel.audience);
+        }
+    }
+    if (!channel.is_closing()) {
+        if (loses_target) pin(link, slot, awaits_departed);
+        return;
+    }
+
+    const bool has_calls = extras != nullptr && extras->has_calls();
+    const bool was_ever_sent = channel.sent != 0;
+    const bool owes_last_values = was_ever_sent && channel.close == CloseReason::destroyed && channel.is_behind();
+    if (has_calls || owes_last_values)
+        pin(link, slot, awaits_departed);
+    else if (!was_ever_sent && !actor.is_missing_from_level())
+        link.channels.free(slot);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "authority/content_cache.hpp"
+#include "authority/interest.hpp"
+#include "authority/link.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Puts what is per connection, the header, exports and calls, around an actor's shared content.
+class BunchWriter {
+public:
+    BunchWriter(PackageMap& package_map, RecordTable& records, Interest& interest, ContentCache& contents,
+                bool is_tracing)
+        : package_map_(package_map),
+          records_(records),
+          interest_(interest),
+          contents_(contents),
+          is_tracing_(is_tracing) {}
+
+    /// The longest bunch, or part, that fits into any packet of the link.
+    static std::size_t capacity_bits(const Link& link);
+
+    /// Exports that were written since the last call are not written again.
+    void start_packet() { packet_stamp_ = ++last_stamp_; }
+
+    /// Appends the channel's next bunch and notes it in the packet's record. If that would take more than `room` bits,
+    /// it returns false and leaves no trace but in `out`, which the caller cuts back.
+    bool write_update(BitWriter& out, std::size_t room, Link& link, Slot slot);
+    bool write_bare_close(BitWriter& out, std::size_t room, Link& link, Slot slot);
+    /// While tracing, a description of the bunch that was last written.
+    TracedBunch& traced() { return traced_; }
+
+    /// Whether the channel's next bunch is too large to be repeated with each packet of its calls.
+    bool should_pin(Link& link, Slot slot);
+    /// Freezes all that the channel has to say into a pinned bunch.
+    void pin(Link& link, Slot slot, bool with_departed = false);
+    /// At the end of a commit: pins what a close, or the loss of a call's target, would otherwise lose.
+    void review(Link& link, Slot slot);
+
+private:
+    const EncodedContent& content_for(Link& link, Slot slot, bool with_departed = false);
+    void write_body(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
+                    CloseReason close, std::uint64_t stamp, std::vector<NetGuid>& exported);
+    void write_exports(BitWriter& out, const Link& link, std::span<const NeededExport> needed, std::uint64_t stamp,
+                       std::vector<NetGuid>& exported);
+    bool may_export(const Link& link, NetGuid target);
+    void take_back_exports(std::vector<NetGuid>& exported, std::size_t kept);
+
+    void start_calls(const EncodedContent& content);
+    bool add_call(CallSequence& calls, const ActorRecord& actor, const Call& call,
+                  std::optional<std::uint64_t> sequence, std::size_t room);
+
+    PackageMap& package_map_;
+    RecordTable& records_;
+    Interest& interest_;
+    ContentCache& contents_;
+    bool is_tracing_;
+
+    std::uint64_t last_stamp_ = 0;
+    std::uint64_t packet_stamp_ = 0;
+    BitWriter calls_;
+    std::vector<NeededExport> call_exports_;
+    std::vector<const Export*> chain_;
+    TracedBunch traced_;
+};
+
+}  // namespace sheaf::detail

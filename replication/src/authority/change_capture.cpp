@@ -1,0 +1,175 @@
+#include "authority/change_capture.hpp"
+
+#include "wire/field_codec.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace sheaf::detail {
+namespace {
+
+bool is_uncommitted(const ObjectRecord& record) {
+    return record.created_at == record.actor->next_version();
+}
+
+/// Keeps enough edits that a client further behind is better served by the whole container.
+void trim_edits(ContainerCopy& copy) {
+    const std::size_t kept = std::max<std::size_t>(copy.elements.size(), 256);
+    if (copy.edits.size() <= 2 * kept) return;
+    const auto first_kept = copy.edits.end() - static_cast<std::ptrdiff_t>(kept);
+    copy.forgotten_through = std::prev(first_kept)->version;
+    copy.edits.erase(copy.edits.begin(), first_kept);
+}
+
+Blob with_target_gone(Blob blob, NetGuid target) {
+    std::ranges::replace(blob.references, target, gone_guid);
+    return blob;
+}
+
+}  // namespace
+
+const Blob& ChangeCapture::encode(ValueSource source) {
+    return encoder_.encode(source, [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); });
+}
+
+void ChangeCapture::capture_baseline(ObjectRecord& record) {
+    Object& object = *record.object;
+    record.values = record.layout->capture(
+        object, [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); });
+    for (const Property& property : record.layout->properties) {
+        if (property.is_container()) property.container(object).forget_edits();
+    }
+    referrers_.add_all(record);
+    state_of(object).dirty = 0;
+}
+
+void ChangeCapture::capture(ObjectRecord& record) {
+    ObjectState& state = state_of(*record.object);
+    const std::span<const Property> properties = record.layout->properties;
+    for (std::uint64_t bits = std::exchange(state.dirty, 0); bits != 0; bits &= bits - 1) {
+        for (auto index = static_cast<std::size_t>(std::countr_zero(bits)); index < properties.size(); index += 64) {
+            const Property& property = properties[index];
+            if (property.kind == PropertyKind::number) {
+                capture_number(record, index);
+            } else if (property.kind == PropertyKind::blob) {
+                const void* value = property.address(*record.object);
+                set_blob(record, index, encode([&](ValueWriter& out) { property.type->write(out, value); }));
+            } else {
+                capture_container(record, index);
+            }
+        }
+    }
+    state.frozen = true;
+}
+
+void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
+    const Property& property = record.layout->properties[index];
+    const std::span<Lane> held = record.layout->lanes(record.values, index);
+    std::array<Lane, max_lanes> now{};
+    property.quantiser->quantise(property.address(*record.object), now.data());
+    if (std::equal(held.begin(), held.end(), now.begin())) return;
+
+    if (local_player_watches(record, index)) notifications_.number_changed(*record.object, index, held);
+    const bool keeps_history = !is_uncommitted(record) && has_short_form(*property.quantiser);
+    for (std::size_t lane = 0; lane < held.size(); ++lane) {
+        if (held[lane] == now[lane]) continue;
+        if (keeps_history) history_.add(record.history, record.actor->next_version(), index, lane, held[lane]);
+        held[lane] = now[lane];
+    }
+    note_change(record, index);
+}
+
+void ChangeCapture::set_blob(ObjectRecord& record, std::size_t index, const Blob& value) {
+    Blob& held = record.layout->blob(record.values, index);
+    if (held == value) return;
+    if (local_player_watches(record, index)) notifications_.blob_changed(*record.object, index, held);
+    referrers_.add({&record, index}, value);
+    referrers_.remove({&record, index}, held);
+    held = value;
+    note_change(record, index);
+}
+
+void ChangeCapture::capture_container(ObjectRecord& record, std::size_t index) {
+    const ContainerAccess live = record.layout->properties[index].container(*record.object);
+    ContainerCopy& copy = record.layout->container(record.values, index);
+    const auto set = [&](ElementKey key, ValueSource element) { set_element(record, index, key, encode(element)); };
+
+    if (live.edits_dropped() || is_uncommitted(record)) {
+        std::vector<std::uint64_t> present;
+        live.visit_all([&](ElementKey key, ValueSource /*element*/) { present.push_back(key.id); });
+        std::ranges::sort(present);
+        std::vector<std::uint64_t> removed;
+        for (const auto& [id, element] : copy.elements) {
+            if (!std::ranges::binary_search(present, id)) removed.push_back(id);
+        }
+        for (const std::uint64_t id : removed) remove_element(record, index, id);
+        live.visit_all(set);
+    } else {
+        for (const std::uint64_t id : live.removed()) remove_element(record, index, id);
+        live.visit_edited(set);
+    }
+    live.forget_edits();
+    trim_edits(copy);
+}
+
+void ChangeCapture::set_element(ObjectRecord& record, std::size_t index, ElementKey key, const Blob& value) {
+    ContainerCopy& copy = record.layout->container(record.values, index);
+    const auto [entry, is_new] = copy.elements.try_emplace(key.id);
+    ElementCopy& held = entry->second;
+    const bool has_new_value = is_new || held.value != value;
+    if (!has_new_value && held.order == key.order) return;
+
+    if (has_new_value && local_player_watches(record, index)) {
+        const ElementEvent event = is_new ? ElementEvent::added : ElementEvent::changed;
+        notifications_.element_changed(*record.object, index, event, key.id, value, held.value);
+    }
+    referrers_.add({&record, index}, value);
+    referrers_.remove({&record, index}, held.value);
+    held.order = key.order;
+    held.value = value;
+    copy.edits.push_back({record.actor->next_version(), key.id});
+    note_change(record, index);
+}
+
+void ChangeCapture::remove_element(ObjectRecord& record, std::size_t index, std::uint64_t id) {
+    ContainerCopy& copy = record.layout->container(record.values, index);
+    auto entry = copy.elements.extract(id);
+    if (!entry) return;
+    referrers_.remove({&record, index}, entry.mapped().value);
+    if (local_player_watches(record, index)) {
+        notifications_.element_changed(*record.object, index, ElementEvent::removed, id,
+                                       std::move(entry.mapped().value));
+    }
+    copy.edits.push_back({record.actor->next_version(), id});
+    note_change(record, index);
+}
+
+void ChangeCapture::bury(NetGuid target, FunctionRef<void(ActorRecord&)> changed) {
+    for (const auto& [holder, index] : referrers_.referrers_of(target)) {
+        auto& record = static_cast<ObjectRecord&>(*holder);
+        if (record.layout->properties[index].is_container()) {
+            ContainerCopy& copy = record.layout->container(record.values, index);
+            for (const auto& [id, element] : copy.elements) {
+                if (!element.value.refers_to(target)) continue;
+                set_element(record, index, {id, element.order}, with_target_gone(element.value, target));
+            }
+            trim_edits(copy);
+        } else {
+            set_blob(record, index, with_target_gone(record.layout->blob(record.values, index), target));
+        }
+        changed(*record.actor);
+    }
+}
+
+void ChangeCapture::note_change(ObjectRecord& record, std::size_t index) {
+    ActorRecord& actor = *record.actor;
+    record.changed_at[index] = record.last_change = actor.next_version();
+    actor.changed_for |= record.audiences_of_property(index);
+}
+
+bool ChangeCapture::local_player_watches(const ObjectRecord& record, std::size_t index) const {
+    if (local_player_ == nullptr || !Notifications::is_watched(*record.object, index)) return false;
+    return includes(record.audiences_of_property(index), audience_of(*record.actor, *local_player_));
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "authority/package_map.hpp"
+#include "authority/records.hpp"
+#include "values/notifications.hpp"
+
+namespace sheaf::detail {
+
+/// Copies written properties into their object's record, quantised, and notes what really changed.
+class ChangeCapture {
+public:
+    explicit ChangeCapture(PackageMap& package_map) : package_map_(package_map) {}
+
+    /// With one, changes that it may see are queued in `notifications`, as they would be on a client.
+    void set_local_player(const Connection* connection) { local_player_ = connection; }
+    Notifications& notifications() { return notifications_; }
+    LaneHistory& history() { return history_; }
+
+    /// Takes the object's present values as the ones that clients have from the level's file.
+    void capture_baseline(ObjectRecord& record);
+    /// Captures the properties whose dirty bits are set, as of the actor's next version.
+    void capture(ObjectRecord& record);
+    void forget(ObjectRecord& record) { referrers_.remove_all(record); }
+
+    /// Turns each reference to `target` into a gone one, and shows `changed` the actors that held one.
+    void bury(NetGuid target, FunctionRef<void(ActorRecord&)> changed);
+
+private:
+    void capture_number(ObjectRecord& record, std::size_t index);
+    void capture_container(ObjectRecord& record, std::size_t index);
+    void set_blob(ObjectRecord& record, std::size_t index, const Blob& value);
+    void set_element(ObjectRecord& record, std::size_t index, ElementKey key, const Blob& value);
+    void remove_element(ObjectRecord& record, std::size_t index, std::uint64_t id);
+
+    static void note_change(ObjectRecord& record, std::size_t index);
+    bool local_player_watches(const ObjectRecord& record, std::size_t index) const;
+    const Blob& encode(ValueSource source);
+
+    PackageMap& package_map_;
+    LaneHistory history_;
+    ReferrerIndex referrers_;
+    BlobEncoder encoder_;
+    Notifications notifications_;
+    const Connection* local_player_ = nullptr;
+};
+
+}  // namespace sheaf::detail

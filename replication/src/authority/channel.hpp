@@ -1,0 +1,70 @@
+#pragma once
+
+#include "authority/records.hpp"
+#include "reliable/send_queue.hpp"
+
+#include <sheaf/net/detail/bit_view.hpp>
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// One actor on one connection. There may be millions, so whatever is rare is in `ChannelExtras`.
+struct Channel {
+    ActorRecord* actor = nullptr;  ///< Null while the slot is free.
+    Version acked = 0;
+    Version sent = 0;
+    /// Rises with each change of audience, so that an ack can tell which one it confirms.
+    std::uint16_t audience_epoch = 0;
+    /// Rises with each use of the slot.
+    std::uint8_t generation = 0;
+    Audience audience = 0;
+    CloseReason close = CloseReason::none;
+    bool is_pending : 1 = false;
+    bool audience_unacked : 1 = false;
+    bool is_in_first_view : 1 = false;
+    bool has_extras : 1 = false;
+
+    bool is_closing() const { return close != CloseReason::none; }
+    /// Whether the client has yet to ack some of the actor's state.
+    bool is_behind() const { return acked == 0 || audience_unacked || acked < actor->version_for[audience]; }
+};
+
+/// Shared by all the channels that a multicast goes to.
+using SharedCall = std::shared_ptr<const Call>;
+
+/// A bunch that is encoded once and sent, in one or more parts, until all of it is acked. Its channel sends nothing
+/// else meanwhile. It carries large updates, and last words that the actor's record will not be there to repeat.
+struct PinnedBunch {
+    enum class PartState : std::uint8_t { unsent, in_flight, acked };
+
+    std::uint64_t id = 0;
+    BitString bits;
+    Version version = 0;
+    std::uint16_t audience_epoch = 0;
+    bool closes = false;
+    std::vector<NetGuid> exports;
+    QueueLoad calls;
+
+    std::vector<PartState> parts;
+    std::size_t first_unsent = 0;  ///< No part before it is unsent.
+    std::size_t unacked = 0;
+    bool has_started = false;
+    std::unique_ptr<TracedBunch> traced;
+
+    std::size_t bytes() const { return bits.size() / 8; }
+};
+
+struct ChannelExtras {
+    SendQueue<SharedCall> reliable;
+    std::vector<SharedCall> unreliable;
+    std::list<PinnedBunch> pinned;  ///< Only the first is being sent.
+
+    bool has_unsent_calls() const { return reliable.has_unsent() || !unreliable.empty(); }
+    bool has_calls() const { return !reliable.empty() || !unreliable.empty(); }
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,176 @@
+#include "authority/channel_table.hpp"
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+/// A player notices lag on their own actors first.
+constexpr float owner_priority_boost = 4;
+
+auto observer_position(ActorRecord& actor, LinkIndex link) {
+    return std::ranges::lower_bound(actor.observers, link, {}, &Observer::link);
+}
+
+}  // namespace
+
+ChannelTable::~ChannelTable() {
+    for (const Channel& channel : channels_) {
+        if (channel.actor != nullptr) channel.actor->observers.erase(observer_position(*channel.actor, link_));
+    }
+}
+
+const Channel* ChannelTable::find_open(const ActorRecord& actor) const {
+    const std::optional<Slot> slot = actor.slot_on(link_);
+    return slot && !channels_[*slot].is_closing() ? &channels_[*slot] : nullptr;
+}
+
+Channel* ChannelTable::find(Slot slot, std::uint8_t generation) {
+    Channel& channel = channels_[slot];
+    return channel.actor != nullptr && channel.generation == generation ? &channel : nullptr;
+}
+
+ChannelExtras& ChannelTable::extras(Slot slot) {
+    channels_[slot].has_extras = true;
+    return extras_[slot];
+}
+
+Slot ChannelTable::open(ActorRecord& actor, Audience audience, bool is_in_first_view) {
+    if (free_.empty()) {
+        free_.push_back(static_cast<Slot>(channels_.size()));
+        channels_.emplace_back();
+    }
+    const Slot slot = free_.back();
+    free_.pop_back();
+    Channel& channel = channels_[slot];
+    channel.actor = &actor;
+    channel.audience = audience;
+    channel.is_in_first_view = is_in_first_view;
+    if (is_in_first_view) ++first_view_unacked_;
+    if (actor.is_in_world) ++channels_in_world_;
+    actor.observers.insert(observer_position(actor, link_), {link_, slot});
+    mark_pending(slot);
+    return slot;
+}
+
+void ChannelTable::change_audience(Slot slot, Audience audience) {
+    Channel& channel = channels_[slot];
+    if (std::exchange(channel.audience, audience) == audience) return;
+    ++channel.audience_epoch;
+    channel.audience_unacked = true;
+    if (channel.has_extras) to_review.push_back(slot);
+    mark_pending(slot);
+}
+
+void ChannelTable::close(Slot slot, CloseReason reason) {
+    if (channels_[slot].is_closing()) return;
+    channels_[slot].close = reason;
+    to_review.push_back(slot);
+    mark_pending(slot);
+}
+
+void ChannelTable::free(Slot slot) {
+    Channel& channel = channels_[slot];
+    ActorRecord& actor = *channel.actor;
+    actor.observers.erase(observer_position(actor, link_));
+    if (actor.is_in_world) --channels_in_world_;
+    if (channel.close == CloseReason::irrelevant) to_reconsider.push_back(&actor);
+    if (channel.has_extras) extras_.erase(slot);
+    leave_first_view(channel);
+    // The slot may still stand in a pending list, where its next user inherits the place.
+    channel = {.generation = static_cast<std::uint8_t>(channel.generation + 1), .is_pending = channel.is_pending};
+    free_.push_back(slot);
+}
+
+void ChannelTable::add_call(Slot slot, SharedCall call, bool reliable) {
+    if (!reliable) return extras(slot).unreliable.push_back(std::move(call));
+    const std::size_t bytes = call->arguments.bytes();
+    queued_calls += {1, bytes};
+    extras(slot).reliable.push(std::move(call), bytes);
+    mark_pending(slot);
+}
+
+void ChannelTable::mark_pending(Slot slot) {
+    Channel& channel = channels_[slot];
+    if (channel.is_pending) return;
+    channel.is_pending = true;
+    const ChannelExtras* more = find_extras(slot);
+    const bool is_pinned = more != nullptr && !more->pinned.empty();
+    const bool is_bulk = is_pinned ? more->pinned.front().parts.size() > 1 : channel.sent == 0 && !channel.is_closing();
+    const float boost = (channel.audience & owner_audience) != 0 ? owner_priority_boost : 1;
+    (is_bulk ? bulk : updates).add(slot, channel.actor->priority * boost, send_count);
+}
+
+void ChannelTable::settle(const SentPacket& packet, bool acked) {
+    if (acked) confirm_exports(packet.exports);
+    for (const SentPacket::Piece& call : packet.calls) {
+        if (find(call.slot, call.generation) == nullptr) continue;
+        SendQueue<SharedCall>& queue = extras(call.slot).reliable;
+        queued_calls -= queue.settle(call.number, acked);
+        if (queue.has_unsent()) mark_pending(call.slot);
+    }
+    for (const SentPacket::Bunch& bunch : packet.bunches) settle_bunch(bunch, acked);
+    for (const SentPacket::Piece& part : packet.parts) settle_part(part, acked);
+}
+
+void ChannelTable::settle_bunch(const SentPacket::Bunch& bunch, bool acked) {
+    Channel* channel = find(bunch.slot, bunch.generation);
+    if (channel == nullptr) return;
+    if (bunch.version == SentPacket::Bunch::bare_close) {
+        if (acked)
+            free(bunch.slot);
+        else
+            mark_pending(bunch.slot);
+    } else if (acked) {
+        confirm(*channel, bunch.version, bunch.audience_epoch);
+    } else if (bunch.version == channel->sent && !channel->is_closing() && channel->is_behind()) {
+        // A later bunch holds all that this one did, so only the loss of the latest matters.
+        mark_pending(bunch.slot);
+    }
+}
+
+void ChannelTable::settle_part(const SentPacket::Piece& part, bool acked) {
+    Channel* channel = find(part.slot, part.generation);
+    if (channel == nullptr) return;
+    std::list<PinnedBunch>& pinned = extras(part.slot).pinned;
+    PinnedBunch& bunch = pinned.front();
+    if (!acked) {
+        bunch.parts[part.part] = PinnedBunch::PartState::unsent;
+        bunch.first_unsent = std::min(bunch.first_unsent, part.part);
+        return mark_pending(part.slot);
+    }
+    bunch.parts[part.part] = PinnedBunch::PartState::acked;
+    if (--bunch.unacked > 0) return;
+
+    confirm(*channel, bunch.version, bunch.audience_epoch);
+    confirm_exports(bunch.exports);
+    queued_calls -= bunch.calls;
+    pinned_bytes -= bunch.bytes();
+    if (bunch.parts.size() > 1) partial_bytes -= bunch.bytes();
+    const bool closed = bunch.closes;
+    pinned.pop_front();
+    if (closed)
+        free(part.slot);
+    else
+        mark_pending(part.slot);
+}
+
+void ChannelTable::confirm(Channel& channel, Version version, std::uint16_t audience_epoch) {
+    channel.acked = std::max(channel.acked, version);
+    if (audience_epoch == channel.audience_epoch) channel.audience_unacked = false;
+    leave_first_view(channel);
+}
+
+void ChannelTable::confirm_exports(const std::vector<NetGuid>& exports) {
+    for (const NetGuid guid : exports) {
+        if (guid.index() >= acked_exports_.size()) acked_exports_.resize(guid.index() + 1);
+        acked_exports_[guid.index()] = true;
+    }
+}
+
+void ChannelTable::leave_first_view(Channel& channel) {
+    if (channel.is_in_first_view) --first_view_unacked_;
+    channel.is_in_first_view = false;
+}
+
+}  // namespace sheaf::detail

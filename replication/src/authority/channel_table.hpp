@@ -1,0 +1,108 @@
+#pragma once
+
+#include "authority/channel.hpp"
+#include "authority/pending_channels.hpp"
+
+#include <sheaf/net/detail/packet_stream.hpp>
+
+#include <unordered_map>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// What one packet carried, for when its fate is known.
+struct SentPacket {
+    struct Bunch {
+        static constexpr Version bare_close = ~Version{0};
+
+        Slot slot = 0;
+        Version version = 0;
+        std::uint16_t audience_epoch = 0;
+        std::uint8_t generation = 0;
+    };
+    /// A reliable call by its sequence number, or a part by its bunch's id and its index.
+    struct Piece {
+        Slot slot = 0;
+        std::uint8_t generation = 0;
+        std::uint64_t number = 0;
+        std::size_t part = 0;
+    };
+
+    std::vector<Bunch> bunches;
+    std::vector<Piece> calls;
+    std::vector<Piece> parts;
+    std::vector<NetGuid> exports;
+
+    void clear() {
+        bunches.clear();
+        calls.clear();
+        parts.clear();
+        exports.clear();
+    }
+};
+
+/// One connection's channels: opening and closing them, and what acks and losses do to them.
+class ChannelTable {
+public:
+    explicit ChannelTable(LinkIndex link) : link_(link) {}
+    ChannelTable(const ChannelTable&) = delete;
+    ChannelTable& operator=(const ChannelTable&) = delete;
+    ~ChannelTable();
+
+    Channel& operator[](Slot slot) { return channels_[slot]; }
+    const Channel& operator[](Slot slot) const { return channels_[slot]; }
+    const std::vector<Channel>& all() const { return channels_; }
+    /// Null unless the connection sees the actor now.
+    const Channel* find_open(const ActorRecord& actor) const;
+
+    ChannelExtras* find_extras(Slot slot) { return channels_[slot].has_extras ? &extras_.at(slot) : nullptr; }
+    ChannelExtras& extras(Slot slot);
+
+    bool is_full() const { return free_.empty() && channels_.size() >= limits::channels; }
+    Slot open(ActorRecord& actor, Audience audience, bool is_in_first_view);
+    void change_audience(Slot slot, Audience audience);
+    void close(Slot slot, CloseReason reason);
+    void free(Slot slot);
+    void add_call(Slot slot, SharedCall call, bool reliable);
+    void mark_pending(Slot slot);
+
+    void settle(const SentPacket& packet, bool acked);
+    bool has_export(NetGuid guid) const { return guid.index() < acked_exports_.size() && acked_exports_[guid.index()]; }
+
+    std::size_t channels_in_world() const { return channels_in_world_; }
+    std::size_t first_view_unacked() const { return first_view_unacked_; }
+
+    /// First opens and large bunches wait apart from updates, so that neither can starve the other.
+    PendingChannels updates;
+    PendingChannels bulk;
+    std::uint32_t send_count = 0;
+
+    /// Channels that may need a pinned bunch before this commit ends.
+    std::vector<Slot> to_review;
+    /// Actors that left relevance and whose close is now acked. They may have come back meanwhile.
+    std::vector<ActorRecord*> to_reconsider;
+
+    QueueLoad queued_calls;
+    std::size_t pinned_bytes = 0;
+    /// Of the split bunches that have begun, which the client must hold until they are whole.
+    std::size_t partial_bytes = 0;
+    std::uint64_t last_pinned_id = 0;
+
+private:
+    Channel* find(Slot slot, std::uint8_t generation);
+    void settle_bunch(const SentPacket::Bunch& bunch, bool acked);
+    void settle_part(const SentPacket::Piece& part, bool acked);
+    void confirm(Channel& channel, Version version, std::uint16_t audience_epoch);
+    void confirm_exports(const std::vector<NetGuid>& exports);
+    void leave_first_view(Channel& channel);
+
+    LinkIndex link_;
+    std::vector<Channel> channels_;
+    std::vector<Slot> free_;
+    std::unordered_map<Slot, ChannelExtras> extras_;
+    std::vector<bool> acked_exports_;  ///< By static index.
+    std::size_t channels_in_world_ = 0;
+    std::size_t first_view_unacked_ = 0;
+};
+
+}  // namespace sheaf::detail

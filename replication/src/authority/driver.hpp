@@ -1,0 +1,58 @@
+#pragma once
+
+#include "authority/incoming_calls.hpp"
+#include "authority/outgoing_calls.hpp"
+#include "authority/packet_sender.hpp"
+#include "authority/update_pacer.hpp"
+
+#include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/replication/detail/authority.hpp>
+
+namespace sheaf::detail {
+
+/// Wires the authority's parts to one another and to `core`.
+class Authority::Driver final : public NetDriver {
+public:
+    Driver(Engine& owner, const AuthorityOptions& settings);
+    Driver(const Driver&) = delete;
+    Driver& operator=(const Driver&) = delete;
+    ~Driver();
+
+    void commit();
+
+    void object_registered(Object& object) override { records.add(object); }
+    void object_changed(Object& object) override { records.mark_written(*record_of(object)); }
+    void visibility_changed(Object& subobject) override { records.change_visibility(*record_of(subobject)); }
+    void object_stopping(Object& object, EndPlayReason reason) override;
+    void object_released(Object& object) override;
+    void interest_changed(Actor& actor) override;
+    void groups_changed(Connection& connection) override;
+    CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) override;
+    void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;
+    ConnectionStats stats(const Connection& connection) const override;
+
+    Engine& engine;
+    AuthorityOptions options;
+    WorkCounters counters;
+    std::uint64_t tick = 0;
+
+    PackageMap package_map;
+    RecordTable records{package_map, counters};
+    Links links;
+    Interest interest{records, links, counters};
+    UpdatePacer pacer{links};
+    ContentCache contents{package_map, records.changes().history(), counters, options.trace != nullptr};
+    BunchWriter bunches{package_map, records, interest, contents, options.trace != nullptr};
+    PacketSender sender{bunches, options, counters};
+    OutgoingCalls outgoing{package_map, records, links, interest, pacer};
+    IncomingCalls incoming{engine, package_map, interest, options.trace};
+
+private:
+    void capture_changes();
+    void review_channels();
+
+    RefusalLog own_refusals_;
+    bool has_closed_world_ = false;
+};
+
+}  // namespace sheaf::detail

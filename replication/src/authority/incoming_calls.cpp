@@ -1,0 +1,114 @@
+#include "authority/incoming_calls.hpp"
+
+#include "values/static_lookup.hpp"
+#include "wire/trace_content.hpp"
+
+#include <sheaf/core/world/engine.hpp>
+
+namespace sheaf::detail {
+
+void IncomingCalls::receive(Link& link, std::span<const std::uint8_t> packet, std::uint64_t tick, NetTime now) {
+    if (link.fault) return;
+    BitReader in(packet);
+    const std::optional<PacketNumber> number = link.stream.read_header(in, now);
+    const bool has_calls = number && in.read_bool();
+    std::vector<BitString> whole_calls;
+    while (has_calls && !link.fault) {
+        const std::optional<CallPiece> piece = read_call_piece(in);
+        if (!piece) break;
+        take_piece(link, *piece, whole_calls);
+    }
+    if (in.failed()) link.fail("it sent a malformed packet");
+    if (!number || link.fault) return;
+
+    link.stream.accept(*number, has_calls);
+    for (const BitString& call : whole_calls) {
+        if (link.fault || link.connection.kick_reason()) return;
+        run(link, call.view(),
+            {.tick = tick, .connection = link.connection.id(), .packet = *number, .bits = call.size()});
+    }
+}
+
+void IncomingCalls::take_piece(Link& link, const CallPiece& piece, std::vector<BitString>& whole_calls) {
+    if (!piece.sequence) {
+        whole_calls.emplace_back(piece.bits);
+        return;
+    }
+    const auto assemble = [&](const ReceivedPiece& next) {
+        if ((link.incoming_call.size() + next.bits.size()) / 8 > limits::client_to_server_call_bytes) {
+            return link.fail("it sent a call that is larger than limits::client_to_server_call_bytes");
+        }
+        link.incoming_call.append(next.bits.view());
+        if (!next.is_last) return;
+        whole_calls.emplace_back(link.incoming_call.view());
+        link.incoming_call.clear();
+    };
+    if (!link.incoming.accept(*piece.sequence, {BitString(piece.bits), piece.is_last}, piece.bits.size / 8,
+                              link.incoming_held, assemble)) {
+        link.fail("it sent more calls out of order than limits::queued_calls allows");
+    }
+}
+
+void IncomingCalls::run(Link& link, BitView bits, TracedBunch traced) const {
+    BitReader in(bits);
+    const ServerCall wire = read_server_call(in);
+    if (in.failed()) return link.fail("it sent a malformed call");
+    Object* target = find(wire.target);
+    const auto refuse = [&](std::string_view rpc, std::string_view reason) {
+        link.refusals.refuse(trace_, traced.tick, traced.connection, target, rpc, reason);
+    };
+    if (target == nullptr || record_of(*target) == nullptr || target->is_destroying()) {
+        target = nullptr;
+        return refuse("", "its object does not exist");
+    }
+    const std::vector<Rpc>& rpcs = target->type().info().rpcs;
+    if (wire.rpc >= rpcs.size()) return link.fail("it called an RPC that " + target->type().class_name() + " lacks");
+    const Rpc& rpc = rpcs[wire.rpc];
+
+    Call call{target->net_guid(), wire.rpc, {BitString(wire.arguments)}};
+    for (const ObjectName& name : wire.references) {
+        const Object* object = find(name);
+        const NetGuid unknown = name.base || !name.path.empty() ? gone_guid : NetGuid{};
+        call.arguments.references.push_back(object != nullptr ? package_map_.guid_for_reference(AnchorPtr::of(object))
+                                                              : unknown);
+    }
+    if (trace_ != nullptr) {
+        traced.actor = record_of(*target)->actor->guid;
+        trace_call(traced, call, &target->type(), traced.bits);
+        trace_->bunch(traced);
+    }
+    if (is_ignoring_) return;
+    if (const char* reason = why_refused(link, *target, rpc)) return refuse(rpc.name, reason);
+
+    rpc.type->with_temporary([&](void* arguments) {
+        const auto target_of = [&](NetGuid guid) { return AnchorPtr::of(package_map_.find(guid)); };
+        if (const std::string problem = decode_blob(call.arguments, target_of, *rpc.type, arguments);
+            !problem.empty()) {
+            link.fail("it sent bad arguments to " + target->type().class_name() + "." + rpc.name + ": " + problem);
+        } else if (!run_server_call(*target, rpc, arguments, &link.connection)) {
+            refuse(rpc.name, "its validator refused the arguments");
+        }
+    });
+}
+
+const char* IncomingCalls::why_refused(const Link& link, const Object& target, const Rpc& rpc) const {
+    if (rpc.kind != RpcKind::server) return "it is not a server RPC";
+    if (!interest_.sees(target, link)) return "the caller does not see the object";
+    const bool is_owner = (audience_of(*record_of(target)->actor, link.connection) & owner_audience) != 0;
+    return rpc.open_to_all || is_owner ? nullptr : "the caller does not own the actor";
+}
+
+Object* IncomingCalls::find(const ObjectName& name) const {
+    std::span<const std::string> path = name.path;
+    Object* object = package_map_.find(name.base);
+    if (!name.base && !path.empty()) {
+        object = engine_.find_package(path.front());
+        path = path.subspan(1);
+    }
+    for (const std::string& part : path) {
+        if (object != nullptr) object = find_by_stable_name(*object, part);
+    }
+    return object;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,216 @@
+#include "authority/interest.hpp"
+
+#include <sheaf/core/detail/world_access.hpp>
+
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+using Rule = Relevance::Rule;
+
+std::optional<Vec3> live_viewpoint(const Link& link) {
+    const Actor* target = link.connection.view_target();
+    return target != nullptr && link.is_in_world ? std::optional(target->location.get()) : std::nullopt;
+}
+
+ActorRecord* leader_of(const Actor& actor) {
+    const Actor* leader = ActorAccess::relevance_leader(actor);
+    return leader == nullptr ? nullptr : static_cast<ActorRecord*>(record_of(*leader));
+}
+
+}  // namespace
+
+void Interest::update() {
+    const auto consider_pair = [this](ActorRecord& actor, LinkIndex link) { consider(actor, link); };
+    // Reindexing may touch a leader, which joins the queue.
+    for (std::size_t i = 0; i < records_.queued().size(); ++i) {  // NOLINT(modernize-loop-convert)
+        ActorRecord& actor = *records_.queued()[i];
+        if (actor.is_destroyed()) continue;
+        if (actor.needs_interest)
+            reindex(actor);
+        else if (actor.has_moved && actor.cell != nullptr)
+            grid_.move(actor, actor.as_actor()->location, consider_pair);
+    }
+    for (Link* link : links_.all()) {
+        update_viewpoint(*link);
+        if (std::exchange(link->needs_interest, false)) consider_all_for(*link);
+        for (ActorRecord* actor : link->channels.to_reconsider) consider(*actor, link->index);
+        link->channels.to_reconsider.clear();
+    }
+    // Only now, with every position current, so that two things that move together never seem apart.
+    for (const auto& [actor, link] : candidates_) decide(*actor, links_[link]);
+    candidates_.clear();
+    for (const auto& [guid, actor] : polled_) {
+        for (Link* link : links_.all()) decide(*actor, *link);
+    }
+    for (Link* link : links_.all()) link->is_entering = false;
+}
+
+void Interest::reindex(ActorRecord& actor) {
+    const Actor* live = actor.as_actor();
+    const Connection* owner = live == nullptr ? nullptr : live->owning_connection();
+    actor.needs_interest = false;
+    if (owner != nullptr) actor.is_untouched = false;
+    if (actor.is_untouched) return;
+    actor.was_given_interest = true;
+    unindex(actor);
+
+    const Relevance relevance = live == nullptr ? Relevance::always() : live->relevance();
+    if (relevance.rule != Rule::distance || owner != nullptr) off_grid_[actor.guid] = &actor;
+    if (relevance.rule == Rule::custom) polled_[actor.guid] = &actor;
+    if (live != nullptr) actor.leader = leader_of(*live);
+    if (actor.leader != nullptr) {
+        actor.leader->followers.push_back(&actor);
+        if (actor.leader->is_untouched) {
+            records_.touch(*actor.leader);
+            reindex(*actor.leader);
+        }
+    }
+
+    if (relevance.rule == Rule::distance) {
+        grid_.insert(actor, live->location, relevance.radius,
+                     [this](ActorRecord& each, LinkIndex link) { consider(each, link); });
+    } else if (relevance.rule != Rule::owner_only) {
+        for (const Link* link : links_.all()) consider(actor, link->index);
+        return;
+    }
+    for (const Observer& observer : actor.observers) consider(actor, observer.link);
+    if (const Link* link = links_.find(owner)) consider(actor, link->index);
+}
+
+void Interest::unindex(ActorRecord& actor) {
+    SpatialGrid::remove(actor);
+    off_grid_.erase(actor.guid);
+    polled_.erase(actor.guid);
+    if (actor.leader != nullptr) std::erase(std::exchange(actor.leader, nullptr)->followers, &actor);
+}
+
+void Interest::update_viewpoint(Link& link) {
+    const std::optional<Vec3> live = live_viewpoint(link);
+    const bool is_moving = std::exchange(link.last_target_location, live) != live;
+    if (live == link.viewpoint) return;
+    if (is_moving && live && link.viewpoint && glm::distance(*live, *link.viewpoint) <= grid_.viewpoint_slack()) return;
+    link.viewpoint = live;
+    grid_.set_viewpoint(link.index, live, [this](ActorRecord& actor, LinkIndex viewer) { consider(actor, viewer); });
+}
+
+void Interest::consider_all_for(const Link& link) {
+    for (const auto& [guid, actor] : off_grid_) consider(*actor, link.index);
+    for (const Channel& channel : link.channels.all()) {
+        if (channel.actor != nullptr && channel.actor->cell != nullptr) consider(*channel.actor, link.index);
+    }
+    if (!link.is_entering) return;
+    for (ActorRecord* actor : missing_from_level_) consider(*actor, link.index);
+}
+
+bool Interest::is_relevant(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint) const {
+    ++counters_.relevance_checks;
+    if (!(record.is_in_world ? link.is_in_world : link.has_joined)) return false;
+    const Actor* actor = record.as_actor();
+    if (actor == nullptr) return true;
+
+    const Relevance relevance = actor->relevance();
+    if (relevance.rule == Rule::custom) return ActorAccess::is_relevant_to(*actor, link.connection);
+    if (relevance.rule == Rule::always || actor->owning_connection() == &link.connection) return true;
+    if (relevance.rule == Rule::group) return link.connection.is_in_group(actor->group());
+    if (relevance.rule == Rule::distance) {
+        const Zone zone = zone_of(actor->location, relevance.radius, viewpoint);
+        return zone == Zone::inside || (zone == Zone::margin && link.channels.find_open(record) != nullptr);
+    }
+    const ActorRecord* leader = leader_of(*actor);
+    return leader != nullptr && is_relevant(*leader, link, viewpoint);
+}
+
+bool Interest::would_see(const ActorRecord& actor, const Link& link) const {
+    return is_relevant(actor, link, live_viewpoint(link));
+}
+
+bool Interest::sees(const Object& object, const Link& link) const {
+    const ObjectRecord* record = record_of(object);
+    if (record == nullptr) return object.outer() == nullptr || sees(*object.outer(), link);
+    const ActorRecord& actor = *record->actor;
+    if (const Channel* channel = link.channels.find_open(actor))
+        return includes(record->audiences(), channel->audience);
+    // A placed actor is on the client before its channel opens.
+    return actor.guid.is_static() && would_see(actor, link) &&
+           includes(record->audiences(), audience_of(actor, link.connection));
+}
+
+void Interest::decide(ActorRecord& actor, Link& link) {
+    ChannelTable& channels = link.channels;
+    const std::optional<Slot> slot = actor.slot_on(link.index);
+    if (actor.is_destroyed()) {
+        if (!slot && link.is_in_world && actor.is_missing_from_level()) open(actor, link);
+        return;
+    }
+    if (!slot) {
+        if (is_relevant(actor, link, link.viewpoint)) open(actor, link);
+    } else if (!channels[*slot].is_closing()) {
+        channels.change_audience(*slot, audience_of(actor, link.connection));
+        if (!is_relevant(actor, link, link.viewpoint)) channels.close(*slot, CloseReason::irrelevant);
+    }
+    for (ActorRecord* follower : actor.followers) decide(*follower, link);
+}
+
+void Interest::open(ActorRecord& actor, Link& link) {
+    if (link.channels.is_full()) return link.fail("it would see more actors than limits::channels allows");
+    const Slot slot = link.channels.open(actor, audience_of(actor, link.connection), link.is_entering);
+    if (actor.is_destroyed()) link.channels.close(slot, actor.fate);
+}
+
+void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
+    if (actor.fate != CloseReason::destroyed || (!actor.needs_interest && !may_open_channels)) return;
+    for (Link* link : links_.all()) {
+        if (const std::optional<Slot> slot = actor.slot_on(link->index)) {
+            if (link->channels[*slot].is_closing()) continue;
+            link->channels.change_audience(*slot, audience_of(actor, link->connection));
+            // Its leader may have died just before it, which is no reason to keep its last words from anybody.
+            const Actor* live = actor.as_actor();
+            const bool follows =
+                live != nullptr && (live->relevance().rule == Rule::tied || live->relevance().rule == Rule::with_owner);
+            if (!follows && !would_see(actor, *link)) link->channels.close(*slot, CloseReason::irrelevant);
+        } else if (may_open_channels && would_see(actor, *link)) {
+            open(actor, *link);
+        }
+    }
+}
+
+void Interest::retire(ActorRecord& actor) {
+    unindex(actor);
+    for (ActorRecord* follower : std::exchange(actor.followers, {})) {
+        follower->leader = nullptr;
+        follower->needs_interest = true;
+        records_.queue(*follower);
+    }
+    for (const Observer& observer : actor.observers) links_[observer.link].channels.close(observer.slot, actor.fate);
+    if (!actor.is_missing_from_level()) return retired_.push_back(&actor);
+
+    missing_from_level_.push_back(&actor);
+    for (Link* link : links_.all()) decide(actor, *link);
+}
+
+void Interest::erase_retired() {
+    std::erase_if(retired_, [&](ActorRecord* actor) {
+        if (!actor->observers.empty() || actor->is_throttled) return false;
+        for (Link* link : links_.all()) std::erase(link->channels.to_reconsider, actor);
+        records_.erase(*actor);
+        return true;
+    });
+}
+
+void Interest::forget_link(const Link& link) {
+    grid_.set_viewpoint(link.index, std::nullopt, [](ActorRecord&, LinkIndex) {});
+}
+
+void Interest::forget_world() {
+    for (Link* link : links_.all()) link->is_in_world = link->is_entering = false;
+    for (ActorRecord* actor : std::exchange(missing_from_level_, {})) {
+        actor->fate = CloseReason::travel;
+        retired_.push_back(actor);
+    }
+}
+
+}  // namespace sheaf::detail

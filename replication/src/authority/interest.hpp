@@ -1,0 +1,61 @@
+#pragma once
+
+#include "authority/link.hpp"
+#include "authority/record_table.hpp"
+#include "authority/spatial_grid.hpp"
+
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Decides who sees what, and opens and closes channels to match. It looks only where something changed.
+class Interest {
+public:
+    Interest(RecordTable& records, Links& links, WorkCounters& counters)
+        : records_(records), links_(links), counters_(counters) {}
+
+    /// Once a commit, after the new versions are sealed.
+    void update();
+
+    /// Whether the connection would see the actor if the tick ended now.
+    bool would_see(const ActorRecord& actor, const Link& link) const;
+    /// Whether the client holds this replicated object, or the nearest one around it, and may see it.
+    bool sees(const Object& object, const Link& link) const;
+
+    /// Brings a dying actor's channels up to date while it can still be asked.
+    void take_last_look(ActorRecord& actor, bool may_open_channels);
+    /// Closes a destroyed actor's channels. Its record is erased once the clients have acked that.
+    void retire(ActorRecord& actor);
+    void erase_retired();
+
+    void forget_link(const Link& link);
+    /// The world closed: nobody is in it, and its destroyed placed actors no longer matter.
+    void forget_world();
+
+private:
+    using ActorSet = std::map<NetGuid, ActorRecord*>;
+
+    void reindex(ActorRecord& actor);
+    void unindex(ActorRecord& actor);
+    void update_viewpoint(Link& link);
+    void consider_all_for(const Link& link);
+    void consider(ActorRecord& actor, LinkIndex link) { candidates_.emplace_back(&actor, link); }
+
+    bool is_relevant(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint) const;
+    void decide(ActorRecord& actor, Link& link);
+    static void open(ActorRecord& actor, Link& link);
+
+    RecordTable& records_;
+    Links& links_;
+    WorkCounters& counters_;
+    SpatialGrid grid_;
+    ActorSet off_grid_;  ///< Actors that somebody may see for another reason than distance.
+    ActorSet polled_;
+    std::vector<ActorRecord*> missing_from_level_;
+    std::vector<ActorRecord*> retired_;
+    std::vector<std::pair<ActorRecord*, LinkIndex>> candidates_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,71 @@
+#include "authority/package_map.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/replication/detail/schema.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+bool can_be_on_a_client(const Object& object) {
+    return object.type().info().side != Side::server &&
+           (object.outer() == nullptr || can_be_on_a_client(*object.outer()));
+}
+
+}  // namespace
+
+NetGuid PackageMap::assign(const Object& object) {
+    ObjectState& state = state_of(object);
+    if (state.guid) return state.guid;
+    if (state.outer != nullptr) assign(*state.outer);
+
+    const bool by_path = is_static(object);
+    state.guid = NetGuid::make(++last_index_[by_path ? 1 : 0], by_path);
+    objects_[state.guid.value] = const_cast<Object*>(&object);
+    if (by_path) exports_[state.guid.value] = {describe(object)};
+    return state.guid;
+}
+
+NetGuid PackageMap::guid_for_reference(const AnchorPtr& target) {
+    const Object* object = target.object();
+    if (object == nullptr) return {};
+    if (object->net_guid()) return object->net_guid();
+    return is_static(*object) && can_be_on_a_client(*object) ? assign(*object) : NetGuid{};
+}
+
+void PackageMap::release(const Object& object) {
+    objects_.erase(object.net_guid().value);
+}
+
+void PackageMap::forget_released() {
+    std::erase_if(exports_, [&](const auto& entry) { return !objects_.contains(entry.first); });
+}
+
+Object* PackageMap::find(NetGuid guid) const {
+    const auto entry = objects_.find(guid.value);
+    return entry == objects_.end() ? nullptr : entry->second;
+}
+
+const StaticExport* PackageMap::find_export(NetGuid guid) const {
+    if (!guid.is_static()) return nullptr;
+    const auto entry = exports_.find(guid.value);
+    return entry == exports_.end() ? nullptr : &entry->second;
+}
+
+Export PackageMap::describe(const Object& object) {
+    const auto* as_class = cast<Class>(&object);
+    const Class& type = as_class != nullptr ? *as_class : object.type();
+    Export entry{.guid = object.net_guid(), .name = object.name()};
+    if (object.outer() != nullptr) entry.outer = object.outer()->net_guid();
+
+    // The schema check promises every client the replicated classes, and nothing else.
+    const bool comes_with_module = as_class != nullptr || state_of(object).is_default;
+    entry.no_load = object.outer() != nullptr && !(comes_with_module && type.replicates());
+    if (type.replicates()) {
+        const auto [checksum, is_new] = checksums_.try_emplace(state_of(type).serial);
+        if (is_new) checksum->second = class_checksum(type);
+        entry.checksum = checksum->second;
+    }
+    return entry;
+}
+
+}  // namespace sheaf::detail

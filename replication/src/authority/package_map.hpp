@@ -1,0 +1,45 @@
+#pragma once
+
+#include "wire/export_codec.hpp"
+
+#include <sheaf/core/object/class.hpp>
+
+#include <array>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+namespace sheaf::detail {
+
+struct StaticExport : Export {
+    /// The last packet or pinned bunch that it was written to, so that it is written there once.
+    mutable std::uint64_t written_in = 0;
+};
+
+/// The authority's GUIDs, and the names by which static ones are exported.
+class PackageMap {
+public:
+    /// The object's GUID, assigned now if it has none, after its outers'.
+    NetGuid assign(const Object& object);
+    /// As `assign` for an object that a client could have; zero for one that is purely local.
+    NetGuid guid_for_reference(const AnchorPtr& target);
+    /// A static object's name stays, for telling clients that it is gone, until `forget_released`.
+    void release(const Object& object);
+    void forget_released();
+
+    /// Null if no live object has that GUID.
+    Object* find(NetGuid guid) const;
+    /// Null for a dynamic GUID.
+    const StaticExport* find_export(NetGuid guid) const;
+
+    /// How to export an object that has a stable name and a GUID.
+    Export describe(const Object& object);
+
+private:
+    std::array<std::uint64_t, 2> last_index_{};  ///< By parity.
+    std::unordered_map<std::uint64_t, Object*> objects_;
+    std::unordered_map<std::uint64_t, StaticExport> exports_;
+    std::unordered_map<std::uint64_t, std::uint32_t> checksums_;  ///< By the class's serial.
+};
+
+}  // namespace sheaf::detail

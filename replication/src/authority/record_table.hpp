@@ -1,0 +1,59 @@
+#pragma once
+
+#include "authority/change_capture.hpp"
+
+#include <sheaf/replication/work_counters.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Owns the records, and queues the actors that gameplay touched in this tick. No other actor is ever looked at.
+class RecordTable {
+public:
+    RecordTable(PackageMap& package_map, WorkCounters& counters)
+        : package_map_(package_map), counters_(counters), capture_(package_map) {}
+    RecordTable(const RecordTable&) = delete;
+    RecordTable& operator=(const RecordTable&) = delete;
+    ~RecordTable();
+
+    void add(Object& object);
+    void mark_written(ObjectRecord& record);
+    void change_visibility(ObjectRecord& record);
+    /// Takes the object's last values. The record stays until the clients have heard.
+    void release(ObjectRecord& record);
+    /// References to it are turned into gone ones by the next `capture`.
+    void mark_dead(NetGuid guid) { dead_.push_back(guid); }
+
+    void queue(ActorRecord& record);
+    /// From now on a placed actor gets channels like any other.
+    void touch(ActorRecord& record);
+    const std::vector<ActorRecord*>& queued() const { return queue_; }
+
+    /// Captures all that was written. It may run more than once before `seal`.
+    void capture();
+    /// Gives each changed actor its new version.
+    void seal();
+    /// Empties the queue, and turns removed subobjects into tombstones.
+    void end_commit();
+    /// For a destroyed actor that no channel needs any more.
+    void erase(ActorRecord& record);
+
+    ChangeCapture& changes() { return capture_; }
+    const std::vector<std::unique_ptr<ActorRecord>>& all() const { return actors_; }
+
+private:
+    ObjectRecord& create_record(Object& object);
+    static void entomb_departed(ActorRecord& actor);
+
+    PackageMap& package_map_;
+    WorkCounters& counters_;
+    ChangeCapture capture_;
+    ClassLayouts layouts_;
+    std::vector<std::unique_ptr<ActorRecord>> actors_;
+    std::vector<ActorRecord*> queue_;
+    std::vector<NetGuid> dead_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,29 @@
+#include "authority/records.hpp"
+
+#include <sheaf/core/world/connection.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+const ObjectRecord* ActorRecord::find(NetGuid wanted) const {
+    if (wanted == guid) return this;
+    const auto found = std::ranges::find_if(subobjects, [&](const auto& each) { return each->guid == wanted; });
+    return found == subobjects.end() ? nullptr : found->get();
+}
+
+std::optional<Slot> ActorRecord::slot_on(LinkIndex link) const {
+    const auto found = std::ranges::lower_bound(observers, link, {}, &Observer::link);
+    return found != observers.end() && found->link == link ? std::optional(found->slot) : std::nullopt;
+}
+
+Audience audience_of(const ActorRecord& record, const Connection& connection) {
+    const Actor* actor = record.as_actor();
+    if (actor == nullptr) return 0;
+    Audience audience = 0;
+    if (actor->owning_connection() == &connection) audience |= owner_audience;
+    if (connection.is_in_group(actor->group())) audience |= group_audience;
+    return audience;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,126 @@
+#pragma once
+
+#include "authority/lane_history.hpp"
+#include "values/audience.hpp"
+#include "values/referrer_index.hpp"
+#include "wire/bunch_codec.hpp"
+#include "wire/export_codec.hpp"
+
+#include <sheaf/core/world/actor.hpp>
+#include <sheaf/net/detail/net_time.hpp>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace sheaf::detail {
+
+struct ActorRecord;
+struct GridCell;
+
+/// A connection's index in the authority's table.
+using LinkIndex = std::uint32_t;
+
+/// The authority's replicator for one object: its committed values, and when each last changed.
+struct ObjectRecord : ObjectCopy {
+    ActorRecord* actor = nullptr;
+    ObjectRecord* outer = nullptr;  ///< Null for the actor itself.
+    std::vector<Version> changed_at;
+    Version created_at = 0;
+    Version last_change = 0;
+    LaneHistory::Head history;
+    /// Set for a default subobject, which a client finds by its name instead of creating it.
+    std::unique_ptr<Export> name;
+
+    AudienceSet own_audiences = all_audiences;
+    bool was_ever_hidden = false;
+    bool is_listed_as_dirty = false;
+    bool has_departed = false;  ///< Removed in this tick. It becomes a tombstone after the commit.
+
+    /// Who may see it, given its outers.
+    AudienceSet audiences() const { return outer == nullptr ? own_audiences : own_audiences & outer->audiences(); }
+    AudienceSet audiences_of_property(std::size_t index) const {
+        return audiences() & audiences_of(layout->properties[index].visibility);
+    }
+    bool is_conditional() const { return was_ever_hidden || (outer != nullptr && outer->is_conditional()); }
+};
+
+inline ObjectRecord* record_of(const Object& object) {
+    return static_cast<ObjectRecord*>(state_of(object).record);
+}
+
+/// A removed subobject.
+struct Tombstone {
+    NetGuid guid;
+    Version removed_at = 0;
+    AudienceSet audiences = all_audiences;
+    /// Set for a default subobject, which every new client makes and must be told to remove.
+    std::unique_ptr<Export> name;
+};
+
+struct Observer {
+    LinkIndex link = 0;
+    Slot slot = 0;
+};
+
+/// All that shares one channel: an actor, or a world or game-instance subsystem, with its subobjects.
+struct ActorRecord : ObjectRecord {
+    NetGuid outer_guid;
+    Version version = 0;
+    /// The last version that changed anything for each audience.
+    std::array<Version, audience_count> version_for{};
+    AudienceSet changed_for = 0;      ///< By the version being captured.
+    AudienceSet due_for = 0;          ///< Committed, but not yet marked on the channels.
+    std::vector<Observer> observers;  ///< By rising link.
+    /// Its encodings in this tick, if the stamp is current.
+    std::uint64_t cache_stamp = 0;
+    std::size_t first_cached = 0;
+
+    std::vector<std::unique_ptr<ObjectRecord>> subobjects;  ///< Outers first.
+    std::vector<ObjectRecord*> dirty_subobjects;
+    std::vector<Tombstone> tombstones;
+    Version tombstones_forgotten_through = 0;
+    Version visibility_changed_at = 0;
+
+    float priority = 1;
+    NetTime update_interval{0};
+    NetTime next_update_at{0};
+
+    GridCell* cell = nullptr;
+    std::uint32_t index_in_cell = 0;
+    ActorRecord* leader = nullptr;
+    std::vector<ActorRecord*> followers;
+
+    std::size_t index_in_table = 0;
+    /// From the start of its end of play.
+    CloseReason fate = CloseReason::none;
+    bool is_actor : 1 = false;
+    bool is_in_world : 1 = false;
+    bool has_conditions : 1 = false;
+    /// A placed actor that still is as the level's file has it. It needs no channel.
+    bool is_untouched : 1 = false;
+    bool is_queued : 1 = false;
+    bool has_moved : 1 = false;
+    bool has_departures : 1 = false;
+    bool needs_interest : 1 = false;
+    bool was_given_interest : 1 = false;
+    bool is_throttled : 1 = false;
+    bool has_waiting_calls : 1 = false;
+
+    /// What the changes being captured will be committed as.
+    Version next_version() const { return version + 1; }
+    bool is_destroyed() const { return object == nullptr; }
+    /// A destroyed placed actor, of which every client must hear, late joiners too.
+    bool is_missing_from_level() const { return is_destroyed() && guid.is_static() && fate == CloseReason::destroyed; }
+    /// Null for a subsystem, and once destroyed.
+    Actor* as_actor() const { return is_actor ? static_cast<Actor*>(object) : nullptr; }
+
+    const ObjectRecord* find(NetGuid wanted) const;
+    std::optional<Slot> slot_on(LinkIndex link) const;
+};
+
+/// What the connection is to the actor at this moment.
+Audience audience_of(const ActorRecord& record, const Connection& connection);
+
+}  // namespace sheaf::detail

@@ -1,0 +1,156 @@
+#include "authority/spatial_grid.hpp"
+
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr float margin_factor = 1.1F;
+/// A viewer reaches this many cells to each side of its own.
+constexpr int reach_in_cells = 2;
+constexpr double layers_per_doubling = 4;
+
+struct CellCoordinates {
+    std::int64_t x = 0;
+    std::int64_t y = 0;
+
+    bool operator==(const CellCoordinates&) const = default;
+    std::uint64_t key() const { return static_cast<std::uint64_t>(x) << 32U | static_cast<std::uint32_t>(y); }
+    bool reaches(const CellCoordinates& other) const {
+        return std::abs(x - other.x) <= reach_in_cells && std::abs(y - other.y) <= reach_in_cells;
+    }
+};
+
+CellCoordinates coordinates_of(const GridLayer& layer, const Vec3& location) {
+    const auto along = [&](float value) {
+        const double cell = std::floor(static_cast<double>(value) / layer.cell_size);
+        return std::isnan(cell) ? 0 : static_cast<std::int64_t>(std::clamp(cell, -1e9, 1e9));
+    };
+    return {along(location.x), along(location.y)};
+}
+
+GridCell& cell_at(GridLayer& layer, const CellCoordinates& at) {
+    GridCell& cell = layer.cells[at.key()];
+    cell.layer = &layer;
+    cell.key = at.key();
+    return cell;
+}
+
+void drop_if_unused(GridCell& cell) {
+    if (cell.actors.empty() && cell.viewers.empty()) cell.layer->cells.erase(cell.key);
+}
+
+template <class Visitor>
+void for_each_in_reach(const CellCoordinates& centre, const Visitor& visitor) {
+    for (std::int64_t x = centre.x - reach_in_cells; x <= centre.x + reach_in_cells; ++x) {
+        for (std::int64_t y = centre.y - reach_in_cells; y <= centre.y + reach_in_cells; ++y)
+            visitor(CellCoordinates{x, y});
+    }
+}
+
+void move_viewer(GridLayer& layer, LinkIndex viewer, const std::optional<Vec3>& from, const std::optional<Vec3>& to,
+                 SpatialGrid::PairSink changed) {
+    const auto compare = [&](const GridCell& cell) {
+        for (const auto& [location, radius, actor] : cell.actors) {
+            if (zone_of(location, radius, from) != zone_of(location, radius, to)) changed(*actor, viewer);
+        }
+    };
+    const CellCoordinates old_centre = coordinates_of(layer, from.value_or(Vec3(0)));
+    const CellCoordinates new_centre = coordinates_of(layer, to.value_or(Vec3(0)));
+    if (from) {
+        for_each_in_reach(old_centre, [&](const CellCoordinates& at) {
+            if (to && new_centre.reaches(at)) return;
+            GridCell& cell = cell_at(layer, at);
+            compare(cell);
+            std::erase(cell.viewers, viewer);
+            drop_if_unused(cell);
+        });
+    }
+    if (to) {
+        for_each_in_reach(new_centre, [&](const CellCoordinates& at) {
+            GridCell& cell = cell_at(layer, at);
+            compare(cell);
+            if (!from || !old_centre.reaches(at)) cell.viewers.push_back(viewer);
+        });
+    }
+}
+
+}  // namespace
+
+Zone zone_of(const Vec3& location, float radius, const std::optional<Vec3>& viewpoint) {
+    if (!viewpoint) return Zone::outside;
+    const Vec3 offset = location - *viewpoint;
+    const float squared = glm::dot(offset, offset);
+    if (squared <= radius * radius) return Zone::inside;
+    return squared <= radius * radius * margin_factor * margin_factor ? Zone::margin : Zone::outside;
+}
+
+GridLayer& SpatialGrid::layer_for(float radius) {
+    smallest_radius_ = layers_.empty() ? radius : std::min(smallest_radius_, radius);
+    const auto step = static_cast<int>(std::ceil(std::log2(static_cast<double>(radius)) * layers_per_doubling));
+    const auto [entry, is_new] = layers_.try_emplace(step);
+    GridLayer& layer = entry->second;
+    if (is_new) {
+        // A little more than needed, against rounding.
+        layer.cell_size = std::exp2(step / layers_per_doubling) * margin_factor * 1.001 / reach_in_cells;
+        for (LinkIndex viewer = 0; viewer < viewpoints_.size(); ++viewer) {
+            move_viewer(layer, viewer, std::nullopt, viewpoints_[viewer], [](ActorRecord&, LinkIndex) {});
+        }
+    }
+    return layer;
+}
+
+void SpatialGrid::enter(GridCell& cell, const GridCell::Entry& entry) {
+    entry.actor->cell = &cell;
+    entry.actor->index_in_cell = static_cast<std::uint32_t>(cell.actors.size());
+    cell.actors.push_back(entry);
+}
+
+void SpatialGrid::insert(ActorRecord& actor, const Vec3& location, float radius, PairSink changed) {
+    GridLayer& layer = layer_for(radius);
+    GridCell& cell = cell_at(layer, coordinates_of(layer, location));
+    enter(cell, {location, radius, &actor});
+    for (const LinkIndex viewer : cell.viewers) {
+        if (zone_of(location, radius, viewpoints_[viewer]) != Zone::outside) changed(actor, viewer);
+    }
+}
+
+void SpatialGrid::move(ActorRecord& actor, const Vec3& location, PairSink changed) {
+    GridCell::Entry& entry = actor.cell->actors[actor.index_in_cell];
+    const Vec3 from = std::exchange(entry.location, location);
+    const float radius = entry.radius;
+    const auto compare = [&](const GridCell& cell) {
+        for (const LinkIndex viewer : cell.viewers) {
+            const std::optional<Vec3>& viewpoint = viewpoints_[viewer];
+            if (zone_of(from, radius, viewpoint) != zone_of(location, radius, viewpoint)) changed(actor, viewer);
+        }
+    };
+    compare(*actor.cell);
+
+    GridLayer& layer = *actor.cell->layer;
+    const CellCoordinates at = coordinates_of(layer, location);
+    if (at.key() == actor.cell->key) return;
+    remove(actor);
+    enter(cell_at(layer, at), {location, radius, &actor});
+    compare(*actor.cell);
+}
+
+void SpatialGrid::remove(ActorRecord& actor) {
+    if (actor.cell == nullptr) return;
+    GridCell& cell = *std::exchange(actor.cell, nullptr);
+    cell.actors.back().actor->index_in_cell = actor.index_in_cell;
+    cell.actors[actor.index_in_cell] = cell.actors.back();
+    cell.actors.pop_back();
+    drop_if_unused(cell);
+}
+
+void SpatialGrid::set_viewpoint(LinkIndex viewer, const std::optional<Vec3>& viewpoint, PairSink changed) {
+    if (viewer >= viewpoints_.size()) viewpoints_.resize(viewer + 1);
+    const std::optional<Vec3> from = std::exchange(viewpoints_[viewer], viewpoint);
+    for (auto& [step, layer] : layers_) move_viewer(layer, viewer, from, viewpoint, changed);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "proxy/arrivals.hpp"
+#include "proxy/proxy_channel.hpp"
+
+#include <string>
+
+namespace sheaf::detail {
+
+/// Makes a client's objects match a bunch: opens, creates, sets values, removes and closes. It runs no callback.
+/// Each function that gives a string gives what is wrong, or nothing.
+class BunchApplier {
+public:
+    BunchApplier(GuidTable& guids, ReplicaWriter& writer, Arrivals& arrivals)
+        : guids_(guids), writer_(writer), arrivals_(arrivals) {}
+
+    std::string apply(ProxySlot& slot, ReceivedBunch& bunch);
+    /// All that a superseded bunch still has to give.
+    std::string take_reliable_calls(ProxyChannel& channel, ReceivedBunch& bunch) {
+        return take_calls(channel, bunch, false);
+    }
+    /// Lets go of the channel's objects without a word to them.
+    void abandon(ProxyChannel& channel);
+
+private:
+    std::string open(ProxySlot& slot, const Content& content, const Spawn& spawn);
+    std::string apply_blocks(ProxyChannel& channel, ReceivedBunch& bunch);
+    std::string add_subobject(ProxyChannel& channel, const ReceivedBunch& bunch, const Block& block);
+    std::string create(Replica& replica, const Class& type, Object* outer);
+    std::string bind(Replica& replica, const Class& type, Object* object);
+    std::string take_calls(ProxyChannel& channel, ReceivedBunch& bunch, bool with_unreliable);
+    void set_audience(ProxyChannel& channel, Audience audience);
+
+    void remove_subobjects(ProxyChannel& channel, const ReceivedBunch& bunch);
+    void close(ProxyChannel& channel, CloseReason reason);
+    /// Takes destroyed subobjects off the channel, and if asked those that a complete bunch did not list.
+    void sweep(ProxyChannel& channel, bool drops_unlisted);
+    /// The server no longer shows the object.
+    void withdraw(Replica& replica, EndPlayReason reason);
+
+    GuidTable& guids_;
+    ReplicaWriter& writer_;
+    Arrivals& arrivals_;
+    QueueLoad calls_held_;
+};
+
+}  // namespace sheaf::detail

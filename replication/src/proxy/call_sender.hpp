@@ -1,0 +1,60 @@
+#pragma once
+
+#include "proxy/guid_table.hpp"
+#include "reliable/send_queue.hpp"
+#include "reliable/sent_packets.hpp"
+#include "values/blob.hpp"
+
+#include <sheaf/net/detail/packet_stream.hpp>
+#include <sheaf/net/detail/send_budget.hpp>
+#include <sheaf/replication/detail/proxy.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Sends a client's calls and acks. Its reliable calls form one ordered stream, cut into pieces that fit a packet.
+class CallSender {
+public:
+    using PacketSink = FunctionRef<void(std::span<const std::uint8_t>)>;
+
+    CallSender(const ProxyOptions& options, PacketStream& stream)
+        : options_(options), stream_(stream), budget_(static_cast<double>(options.bytes_per_second)) {}
+
+    /// On a refusal, `refusal` says why.
+    CallResult queue(const Object& object, const Rpc& rpc, const void* arguments, const char*& refusal);
+    void send(std::uint64_t tick, NetTime now, PacketSink sink);
+
+    std::size_t queued_bytes() const { return load_.bytes; }
+    bool is_settled() const { return reliable_.empty() && unreliable_.empty(); }
+
+private:
+    struct Piece {
+        BitString bits;
+        bool is_last = true;
+        std::shared_ptr<TracedBunch> traced{};  ///< While tracing, on a call's last piece.
+    };
+    struct SentPieces {
+        std::vector<std::uint64_t> sequences;
+        void clear() { sequences.clear(); }
+    };
+
+    std::size_t piece_capacity() const;
+    std::shared_ptr<TracedBunch> describe(const Object& object, const Call& call, std::size_t bits) const;
+    void fill_packet(PacketNumber number, std::uint64_t tick);
+    bool append(const Piece& piece, std::optional<std::uint64_t> sequence, PacketNumber number, std::uint64_t tick);
+
+    const ProxyOptions& options_;
+    PacketStream& stream_;
+    SendBudget budget_;
+    SendQueue<Piece> reliable_;
+    std::vector<Piece> unreliable_;
+    QueueLoad load_;
+    SentPackets<SentPieces> sent_;
+    BlobEncoder encoder_;
+    BitWriter packet_;
+    std::vector<PacketFate> fates_;
+};
+
+}  // namespace sheaf::detail

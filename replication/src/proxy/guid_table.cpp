@@ -1,0 +1,146 @@
+#include "proxy/guid_table.hpp"
+
+#include "values/static_lookup.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/replication/detail/schema.hpp>
+#include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/limits.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+GuidTable::Entry& GuidTable::entry_for(NetGuid guid) {
+    if (entries_.size() >= sweep_at_size_) {
+        // Targets that never came, and that nothing refers to any more.
+        std::erase_if(entries_, [](const auto& each) {
+            const Entry& entry = each.second;
+            return !entry.name && entry.anchor.object() == nullptr && entry.anchor.get()->users == 1;
+        });
+        sweep_at_size_ = std::max(sweep_at_size_, 2 * entries_.size());
+    }
+    const auto [entry, is_new] = entries_.try_emplace(guid.value);
+    if (is_new) entry->second.anchor = AnchorPtr::make(nullptr, guid);
+    return entry->second;
+}
+
+std::string GuidTable::add_export(const Export& entry) {
+    Entry& known = entry_for(entry.guid);
+    if (known.name && *known.name != entry)
+        return "it exported " + entry.name + " under the GUID of " + known.name->name;
+    known.name = entry;
+    if (std::string problem = resolve(entry); !problem.empty()) return problem;
+    const bool is_package = !entry.outer;
+    if (find(entry.guid) != nullptr || entry.no_load || is_package) return {};
+    return "this client lacks " + describe(entry.guid);
+}
+
+std::string GuidTable::resolve(const Export& entry) {
+    if (find(entry.guid) != nullptr) return {};
+    const Object* outer = find(entry.outer);
+    Object* object = outer != nullptr ? find_by_stable_name(*outer, entry.name) : nullptr;
+    if (!entry.outer) object = engine_.find_package(entry.name);
+    if (object == nullptr || object->net_guid() || object->is_destroying() || !is_static(*object)) return {};
+    std::string problem = check(entry, *object);
+    if (problem.empty()) bind(entry.guid, *object);
+    return problem;
+}
+
+std::string GuidTable::check(const Export& entry, const Object& object) {
+    if (!entry.checksum) return {};
+    const auto* as_class = cast<Class>(&object);
+    const Class& type = as_class != nullptr ? *as_class : object.type();
+    const auto [checksum, is_new] = checksums_.try_emplace(state_of(type).serial);
+    if (is_new) checksum->second = class_checksum(type);
+    if (checksum->second == *entry.checksum) return {};
+    return "checksum mismatch: the class of " + object.path() + ", " + type.class_name() +
+           " here, differs on the server";
+}
+
+void GuidTable::retry_exports() {
+    std::vector<Export> waiting;
+    for (const auto& [guid, entry] : entries_) {
+        if (entry.name && entry.anchor.object() == nullptr) waiting.push_back(*entry.name);
+    }
+    // Outers have the lower GUIDs. One that fails its check stays unresolved, and is named if a bunch needs it.
+    std::ranges::sort(waiting, {}, &Export::guid);
+    for (const Export& entry : waiting) resolve(entry);
+}
+
+const Export* GuidTable::find_export(NetGuid guid) const {
+    const auto entry = entries_.find(guid.value);
+    if (entry == entries_.end()) return nullptr;
+    const std::optional<Export>& name = entry->second.name;
+    return name ? &*name : nullptr;
+}
+
+std::string GuidTable::describe(NetGuid guid) const {
+    std::string path;
+    const Export* entry = find_export(guid);
+    for (std::size_t depth = 0; entry != nullptr && depth < max_export_depth;
+         ++depth, entry = find_export(entry->outer)) {
+        path.insert(0, path.empty() ? entry->name : entry->name + "/");
+    }
+    return path.empty() ? "GUID " + std::to_string(guid.value) : path;
+}
+
+Object* GuidTable::find(NetGuid guid) const {
+    const auto entry = entries_.find(guid.value);
+    return entry == entries_.end() ? nullptr : entry->second.anchor.object();
+}
+
+AnchorPtr GuidTable::target(NetGuid guid) {
+    return entry_for(guid).anchor;
+}
+
+AnchorPtr GuidTable::former_target(NetGuid guid) const {
+    const auto entry = entries_.find(guid.value);
+    return entry == entries_.end() ? AnchorPtr::make_gone() : entry->second.anchor;
+}
+
+ObjectName GuidTable::name_for_server(const AnchorPtr& target) {
+    const Object* object = target.object();
+    ObjectName name{guid_of(target)};
+    if (name.base || object == nullptr || !is_static(*object)) return name;
+    for (; object != nullptr && !object->net_guid(); object = object->outer()) name.path.push_back(object->name());
+    std::ranges::reverse(name.path);
+    if (object != nullptr) name.base = object->net_guid();
+    return name;
+}
+
+void GuidTable::bind(NetGuid guid, Object& object) {
+    Entry& entry = entry_for(guid);
+    entry.may_return = false;
+    state_of(object).guid = guid;
+    Anchor& anchor = *entry.anchor.get();
+    if (std::exchange(anchor.object, &object) == nullptr && anchor.users > 1) changes_.push_back({guid, true});
+}
+
+void GuidTable::expect_return(NetGuid guid) {
+    if (const auto entry = entries_.find(guid.value); entry != entries_.end()) entry->second.may_return = true;
+}
+
+void GuidTable::unbind(const Object& object) {
+    const auto entry = entries_.find(object.net_guid().value);
+    if (entry == entries_.end() || entry->second.anchor.object() != &object) return;
+    Anchor& anchor = *entry->second.anchor.get();
+    anchor.object = nullptr;
+    anchor.gone = !entry->second.may_return;
+    if (anchor.users > 1) changes_.push_back({object.net_guid(), false});
+    if (anchor.gone || (anchor.users == 1 && !entry->second.name)) entries_.erase(entry);
+}
+
+void GuidTable::release_all() {
+    for (const auto& [guid, entry] : entries_) {
+        if (const Object* object = entry.anchor.object())
+            state_of(*object).ensure_extras().adopted_anchor = entry.anchor;
+    }
+}
+
+bool GuidTable::is_overfull() const {
+    return entries_.size() > 4 * limits::channels;
+}
+
+}  // namespace sheaf::detail

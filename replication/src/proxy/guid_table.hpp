@@ -1,0 +1,73 @@
+#pragma once
+
+#include "wire/export_codec.hpp"
+#include "wire/server_call_codec.hpp"
+
+#include <sheaf/core/object/class.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// A client's package map: what each GUID that it has heard of stands for.
+class GuidTable {
+public:
+    /// A reference's target came or went.
+    struct TargetChange {
+        NetGuid guid;
+        bool arrived = false;
+    };
+
+    explicit GuidTable(Engine& engine) : engine_(engine) {}
+
+    /// Finds the exported static object, now or when `retry_exports` is called. Gives what is wrong, or nothing.
+    std::string add_export(const Export& entry);
+    /// For after a level or a module has loaded.
+    void retry_exports();
+    /// The name under which a static object was exported, or null.
+    const Export* find_export(NetGuid guid) const;
+    /// For errors.
+    std::string describe(NetGuid guid) const;
+    /// Why the object differs from what was exported, or nothing.
+    std::string check(const Export& entry, const Object& object);
+
+    /// Null unless the object is here.
+    Object* find(NetGuid guid) const;
+    /// What references to that GUID share. It is pending until the object comes.
+    AnchorPtr target(NetGuid guid);
+    /// As `target`, but an unknown GUID reads as gone.
+    AnchorPtr former_target(NetGuid guid) const;
+    static ObjectName name_for_server(const AnchorPtr& target);
+
+    void bind(NetGuid guid, Object& object);
+    /// The object is about to go, but lives on at the server, so references to it will be pending and not gone.
+    void expect_return(NetGuid guid);
+    void unbind(const Object& object);
+    /// Hands references over to their targets, which end them when they go. For when the network is detached.
+    void release_all();
+
+    bool is_overfull() const;
+    std::vector<TargetChange>& changes() { return changes_; }
+
+private:
+    struct Entry {
+        AnchorPtr anchor;
+        std::optional<Export> name;
+        bool may_return = false;
+    };
+
+    Entry& entry_for(NetGuid guid);
+    std::string resolve(const Export& entry);
+
+    Engine& engine_;
+    std::unordered_map<std::uint64_t, Entry> entries_;
+    std::unordered_map<std::uint64_t, std::uint32_t> checksums_;  ///< By the class's serial.
+    std::vector<TargetChange> changes_;
+    std::size_t sweep_at_size_ = 1024;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,129 @@
+#include "proxy/packet_receiver.hpp"
+
+#include "wire/packet_prefix.hpp"
+#include "wire/trace_content.hpp"
+
+#include <sheaf/core/world/engine.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+PacketReceiver::~PacketReceiver() {
+    for (const ProxySlot& slot : slots_) {
+        if (slot.channel) applier_.abandon(*slot.channel);
+    }
+}
+
+PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber number) {
+    number_ = number;
+    const PacketPrefix prefix = read_packet_prefix(in);
+    packet_tick_ = prefix.tick;
+    server_tick_ = std::max(server_tick_, prefix.tick);
+    SlotSequence sequence(prefix.slot_order);
+    for (std::size_t start = in.position(); const std::optional<Slot> index = sequence.read(in);
+         start = in.position()) {
+        if (*index >= slots_.size()) slots_.resize(*index + 1);
+        ProxySlot& slot = slots_[*index];
+        if (options_.trace != nullptr) {
+            traced_ = {.tick = prefix.tick, .connection = options_.connection_id, .packet = number, .channel = index};
+        }
+        const BunchForm form = read_bunch_form(in);
+        Outcome outcome = form == BunchForm::part ? receive_part(in, slot) : receive_bunch(in, form, slot, false);
+        if (guids_.is_overfull()) outcome.problem = "it named more objects than a client keeps track of";
+        if (!outcome.is_complete || !outcome.problem.empty()) return outcome;
+        if (options_.trace != nullptr) {
+            traced_.bits = in.position() - start;
+            options_.trace->bunch(traced_);
+        }
+    }
+    return {.problem = in.failed() ? "it sent a malformed packet" : ""};
+}
+
+PacketReceiver::Outcome PacketReceiver::receive_bunch(BitReader& in, BunchForm form, ProxySlot& slot, bool is_pinned) {
+    // A pinned bunch comes after all that was sent before it, and before all that is sent after.
+    const bool is_superseded = !is_pinned && number_ <= slot.newest_packet;
+    const bool is_this_generation = is_pinned || number_ > slot.generation_starts_after;
+    ProxyChannel* channel = is_this_generation ? slot.channel.get() : nullptr;
+    Block actor;
+    if (channel != nullptr)
+        actor = {.guid = slot.actor, .type = &channel->actor.layout->type};
+    else if (is_this_generation && is_superseded)
+        actor = {.guid = slot.actor, .type = engine_.find_class(slot.class_name)};
+
+    if (std::string problem = reader_.read(in, form, actor, channel, bunch_); !problem.empty()) {
+        return is_superseded ? Outcome{.is_complete = false} : Outcome{.problem = std::move(problem)};
+    }
+    // Before the bunch is applied, since a close takes the channel's classes with it.
+    std::vector<const Class*> call_classes;
+    if (options_.trace != nullptr) call_classes = classes_of_calls(channel);
+
+    Outcome outcome;
+    if (!is_superseded) {
+        outcome.problem = applier_.apply(slot, bunch_);
+        slot.newest_packet = std::max(slot.newest_packet, number_);
+    } else if (channel != nullptr) {
+        outcome.problem = applier_.take_reliable_calls(*channel, bunch_);
+    }
+    if (options_.trace != nullptr) {
+        describe_bunch(call_classes);
+        traced_.superseded = is_superseded;
+        // A close that is not pinned says nothing about the actor.
+        if (bunch_.header.close != CloseReason::none && !is_pinned) traced_.blocks.clear();
+    }
+    return outcome;
+}
+
+PacketReceiver::Outcome PacketReceiver::receive_part(BitReader& in, ProxySlot& slot) {
+    const Part part = read_part(in);
+    if (in.failed()) return {.problem = "it sent a malformed part of a bunch"};
+    traced_.reliable = true;
+    traced_.actor = slot.channel ? slot.actor : NetGuid{};
+    if (part.count > 1) traced_.part = {part.index, part.count};
+    traced_.superseded = part.bunch_id <= slot.last_pinned_id;
+    if (traced_.superseded) return {};
+
+    if (!slot.partial) slot.partial = std::make_unique<PartialBunch>(PartialBunch{part.bunch_id, part.count});
+    PartialBunch& partial = *slot.partial;
+    if (partial.id != part.bunch_id || partial.count != part.count)
+        return {.problem = "it mixed the parts of two bunches"};
+    if (partial.parts.try_emplace(part.index, part.bits).second) {
+        partial.bytes += part.bits.size / 8;
+        partial_bytes_ += part.bits.size / 8;
+    }
+    if (partial_bytes_ > 2 * limits::partial_bytes)
+        return {.problem = "it sent more parts than limits::partial_bytes allows"};
+    if (partial.parts.size() < partial.count) return {};
+
+    BitWriter whole;
+    for (const auto& [index, bits] : partial.parts) whole.append(bits.view());
+    partial_bytes_ -= partial.bytes;
+    slot.last_pinned_id = partial.id;
+    slot.partial.reset();
+    BitReader body(whole.view());
+    return receive_bunch(body, BunchForm::general, slot, true);
+}
+
+std::vector<const Class*> PacketReceiver::classes_of_calls(ProxyChannel* channel) const {
+    std::vector<const Class*> classes;
+    for (const ReceivedBunch::ReceivedCall& each : bunch_.calls) {
+        const std::vector<Block>& blocks = bunch_.content.blocks;
+        const auto block = std::ranges::find(blocks, each.call.target, &Block::guid);
+        const Replica* replica = channel != nullptr ? channel->find(each.call.target) : nullptr;
+        if (replica != nullptr)
+            classes.push_back(&replica->layout->type);
+        else
+            classes.push_back(block != blocks.end() ? block->type : nullptr);
+    }
+    return classes;
+}
+
+void PacketReceiver::describe_bunch(const std::vector<const Class*>& call_classes) {
+    trace_header(traced_, bunch_.header);
+    for (const Export& entry : bunch_.exports) trace_export(traced_, entry);
+    trace_content(traced_, bunch_.content, false);
+    for (std::size_t i = 0; i < call_classes.size(); ++i)
+        trace_call(traced_, bunch_.calls[i].call, call_classes[i], bunch_.calls[i].bits);
+}
+
+}  // namespace sheaf::detail

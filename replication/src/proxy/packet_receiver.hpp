@@ -1,0 +1,62 @@
+#pragma once
+
+#include "proxy/bunch_applier.hpp"
+#include "proxy/bunch_reader.hpp"
+
+#include <sheaf/replication/detail/proxy.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Walks a server packet's bunches, and decides for each whether it is new, superseded or a part to keep.
+class PacketReceiver {
+public:
+    PacketReceiver(Engine& engine, const ProxyOptions& options, GuidTable& guids, ReplicaWriter& writer,
+                   Arrivals& arrivals)
+        : engine_(engine),
+          options_(options),
+          guids_(guids),
+          reader_(engine, guids),
+          applier_(guids, writer, arrivals) {}
+    PacketReceiver(const PacketReceiver&) = delete;
+    PacketReceiver& operator=(const PacketReceiver&) = delete;
+    ~PacketReceiver();
+
+    struct Outcome {
+        /// False if a late bunch could no longer be read, which hides the rest. The server then sends that again.
+        bool is_complete = true;
+        std::string problem{};
+    };
+    Outcome receive(BitReader& in, PacketNumber number);
+
+    /// The newest that any packet carried, and the last packet's.
+    std::uint64_t server_tick() const { return server_tick_; }
+    std::uint64_t packet_tick() const { return packet_tick_; }
+    const std::vector<ProxySlot>& slots() const { return slots_; }
+
+private:
+    Outcome receive_bunch(BitReader& in, BunchForm form, ProxySlot& slot, bool is_pinned);
+    Outcome receive_part(BitReader& in, ProxySlot& slot);
+    std::vector<const Class*> classes_of_calls(ProxyChannel* channel) const;
+    void describe_bunch(const std::vector<const Class*>& call_classes);
+
+    Engine& engine_;
+    const ProxyOptions& options_;
+    GuidTable& guids_;
+    BunchReader reader_;
+    BunchApplier applier_;
+
+    std::vector<ProxySlot> slots_;
+    std::size_t partial_bytes_ = 0;
+    std::uint64_t server_tick_ = 0;
+
+    PacketNumber number_ = 0;
+    std::uint64_t packet_tick_ = 0;
+    ReceivedBunch bunch_;
+    TracedBunch traced_;
+};
+
+}  // namespace sheaf::detail

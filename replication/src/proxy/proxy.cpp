@@ -1,0 +1,146 @@
+#include "proxy/call_sender.hpp"
+#include "proxy/packet_receiver.hpp"
+#include "reliable/link_stats.hpp"
+#include "reliable/refusal_log.hpp"
+
+#include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+#include <sheaf/replication/detail/proxy.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+/// Wires the proxy's parts to one another and to `core`.
+class Proxy::Driver final : public NetDriver {
+public:
+    Driver(Engine& owner, const ProxyOptions& settings) : engine(owner), options(settings) {
+        set_net_driver(engine, this);
+        module_loaded_ = engine.module_loaded.subscribe([this](Package& /*package*/) { guids.retry_exports(); });
+    }
+    Driver(const Driver&) = delete;
+    Driver& operator=(const Driver&) = delete;
+    ~Driver() {
+        set_net_driver(engine, nullptr);
+        guids.release_all();
+    }
+
+    /// The new world's actors may make calls as they begin play, before the host can say that it is open.
+    void bind_world() {
+        const GameInstance* game = engine.game();
+        World* world = game == nullptr ? nullptr : game->current_world();
+        if (!expected_world || world == nullptr || world->net_guid()) return;
+        guids.bind(expected_world->world, *world);
+        guids.bind(expected_world->level, world->level());
+        expected_world.reset();
+    }
+
+    void fail(const std::string& problem) {
+        if (!fault && !problem.empty()) fault = "the server's state cannot be applied: " + problem;
+    }
+
+    void object_released(Object& object) override {
+        if (Replica* replica = replica_of(object)) writer.detach(*replica);
+        guids.unbind(object);
+    }
+
+    CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* /*target*/) override {
+        bind_world();
+        const char* refusal = nullptr;
+        const CallResult result = sender.queue(object, rpc, arguments, refusal);
+        if (refusal != nullptr) call_refused(object, rpc, refusal);
+        return result;
+    }
+
+    void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override {
+        refusals.refuse(options.trace, receiver.server_tick(), options.connection_id, &object, rpc.name, reason);
+    }
+
+    Engine& engine;
+    ProxyOptions options;
+    PacketStream stream{options.first_packet};
+    GuidTable guids{engine};
+    ReplicaWriter writer{guids};
+    Arrivals arrivals{engine, guids, writer, options.trace};
+    PacketReceiver receiver{engine, options, guids, writer, arrivals};
+    CallSender sender{options, stream};
+    RefusalLog refusals;
+    std::optional<WorldGuids> expected_world;
+    std::optional<std::string> fault;
+
+private:
+    ScopedSubscription module_loaded_;
+};
+
+Proxy::Proxy(Engine& engine, const ProxyOptions& options) : driver_(std::make_unique<Driver>(engine, options)) {}
+
+Proxy::~Proxy() = default;
+
+void Proxy::expect_world(const WorldGuids& guids) {
+    driver_->expected_world = guids;
+}
+
+void Proxy::enter_world() {
+    driver_->bind_world();
+    driver_->guids.retry_exports();
+    driver_->fail(driver_->arrivals.run(server_tick()));
+}
+
+void Proxy::receive(std::span<const std::uint8_t> packet, NetTime now) {
+    Driver& driver = *driver_;
+    if (driver.fault) return;
+    BitReader in(packet);
+    const std::optional<PacketNumber> number = driver.stream.read_header(in, now);
+    const bool has_bunches = number && in.read_bool();
+    if (in.failed()) return driver.fail("it sent a malformed packet");
+    if (!number) return;
+    if (!has_bunches) return driver.stream.accept(*number, false);
+
+    const PacketReceiver::Outcome outcome = driver.receiver.receive(in, *number);
+    driver.fail(outcome.problem);
+    if (driver.fault) return;
+    if (outcome.is_complete) driver.stream.accept(*number, true);
+    driver.fail(driver.arrivals.run(driver.receiver.packet_tick()));
+}
+
+void Proxy::send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink) {
+    if (!driver_->fault) driver_->sender.send(server_tick(), now, sink);
+}
+
+const std::optional<std::string>& Proxy::fault() const {
+    return driver_->fault;
+}
+
+std::uint64_t Proxy::server_tick() const {
+    return driver_->receiver.server_tick();
+}
+
+ConnectionStats Proxy::stats() const {
+    return link_stats(driver_->stream, driver_->sender.queued_bytes(), driver_->refusals.count());
+}
+
+bool Proxy::is_settled() const {
+    return driver_->sender.is_settled();
+}
+
+std::vector<const Object*> Proxy::objects() const {
+    std::vector<const Object*> objects;
+    for (const ProxySlot& slot : driver_->receiver.slots()) {
+        if (!slot.channel) continue;
+        objects.push_back(slot.channel->actor.object);
+        for (const auto& [guid, replica] : slot.channel->subobjects) objects.push_back(replica.object);
+    }
+    std::erase(objects, nullptr);
+    std::ranges::sort(objects, {}, &Object::net_guid);
+    return objects;
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): the answer is this proxy's
+bool Proxy::may_see(const Object& object, std::size_t property_index) const {
+    const Replica* replica = replica_of(object);
+    return replica != nullptr &&
+           includes(audiences_of(replica->layout->properties[property_index].visibility), replica->channel->audience);
+}
+
+}  // namespace sheaf::detail

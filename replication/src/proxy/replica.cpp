@@ -1,0 +1,209 @@
+#include "proxy/replica.hpp"
+
+#include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/limits.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+/// What a `Ref` property points at now.
+const Object* live_target(const Property& property, Object& object) {
+    const Object* target = nullptr;
+    BlobEncoder().encode(*property.type, property.address(object), [&](const AnchorPtr& each) {
+        target = each.object();
+        return NetGuid{};
+    });
+    return target;
+}
+
+Blob without_target(Blob blob, NetGuid target) {
+    std::ranges::replace(blob.references, target, NetGuid{});
+    return blob;
+}
+
+/// The ids that an edit takes out of a container, newest first, which is cheapest for an array.
+std::vector<std::uint64_t> removed_ids(const ContainerCopy& copy, const ContainerEdit& edit) {
+    std::vector<std::uint64_t> ids = edit.removed;
+    if (edit.replace) {
+        for (const auto& [id, element] : copy.elements) {
+            const auto id_of = [](const ElementUpdate& each) { return each.key.id; };
+            if (!std::ranges::binary_search(edit.set, id, {}, id_of)) ids.push_back(id);
+        }
+    }
+    std::ranges::reverse(ids);
+    return ids;
+}
+
+}  // namespace
+
+void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) {
+    replica.layout = &layouts_.of(type);
+    replica.object = object;
+    if (object == nullptr) return;
+    state_of(*object).record = &replica;
+    guids_.bind(replica.guid, *object);
+    // A placed object has been playing with the level's values, so its notifications are for changes from those.
+    replica.values = state_of(*object).started
+                         ? replica.layout->capture(*object, [](const AnchorPtr& each) { return guid_of(each); })
+                         : replica.layout->defaults;
+    referrers_.add_all(replica);
+}
+
+void ReplicaWriter::detach(Replica& replica) {
+    if (replica.object == nullptr) return;
+    referrers_.remove_all(replica);
+    state_of(*std::exchange(replica.object, nullptr)).record = nullptr;
+}
+
+std::string ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omitted omitted) {
+    if (replica.object == nullptr) return {};
+    const ClassLayout& layout = *replica.layout;
+    for (Field& field : fields) {
+        const Property& property = layout.properties[field.index];
+        if (property.kind == PropertyKind::number) {
+            const std::span<const Lane> held = layout.lanes(replica.values, field.index);
+            field.number.resolve(property.quantiser->lane_bits, held);
+            set_number(replica, field.index, std::span(field.number.lanes).first(held.size()));
+        } else if (property.kind == PropertyKind::blob) {
+            set_blob(replica, field.index, field.blob);
+        } else {
+            edit_container(replica, field.index, field.edit);
+        }
+    }
+    for (std::size_t index = 0; omitted != Omitted::unchanged && index < layout.properties.size(); ++index) {
+        const bool is_reset =
+            omitted == Omitted::all_are_default || layout.properties[index].visibility != Visibility::everyone;
+        const bool was_sent = std::ranges::binary_search(fields, index, {}, &Field::index);
+        if (is_reset && !was_sent && (replica.is_fresh || !layout.is_default(replica.values, index)))
+            reset(replica, index);
+    }
+    replica.is_fresh = false;
+    return std::exchange(problem_, {});
+}
+
+void ReplicaWriter::reset(Replica& replica, std::size_t index) {
+    const ClassLayout& layout = *replica.layout;
+    const PropertyKind kind = layout.properties[index].kind;
+    if (kind == PropertyKind::number)
+        set_number(replica, index, layout.lanes(layout.defaults, index));
+    else if (kind == PropertyKind::blob)
+        set_blob(replica, index, layout.blob(layout.defaults, index));
+    else
+        edit_container(replica, index, {.replace = true});
+}
+
+void ReplicaWriter::set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes) {
+    Object& object = *replica.object;
+    const Property& property = replica.layout->properties[index];
+    const std::span<Lane> held = replica.layout->lanes(replica.values, index);
+    if (!std::ranges::equal(held, lanes) && Notifications::is_watched(object, index))
+        notifications_.number_changed(object, index, held);
+    std::ranges::copy(lanes, held.begin());
+    property.quantiser->restore(held.data(), property.address(object));
+}
+
+void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& value) {
+    Object& object = *replica.object;
+    const Property& property = replica.layout->properties[index];
+    Blob& held = replica.layout->blob(replica.values, index);
+    const bool is_watched = held != value && Notifications::is_watched(object, index);
+    const Object* old_target =
+        is_watched && property.is_reference && state_of(object).started ? live_target(property, object) : nullptr;
+
+    decode(replica, index, value, [&](ValueReader& in) { property.type->read(in, property.address(object)); });
+    // A reference that is still pending reads as null, as it did before. It is told once, when it resolves.
+    if (is_watched && (!property.is_reference || live_target(property, object) != old_target)) {
+        notifications_.blob_changed(object, index, held);
+    }
+    referrers_.add({&replica, index}, value);
+    referrers_.remove({&replica, index}, held);
+    held = value;
+}
+
+void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit) {
+    Object& object = *replica.object;
+    const ContainerAccess live = replica.layout->properties[index].container(object);
+    ContainerCopy& copy = replica.layout->container(replica.values, index);
+    const bool is_watched = Notifications::is_watched(object, index);
+    // If the live container is not the received copy, edits mean nothing to it, and it is rebuilt at the end.
+    const bool in_step = !replica.is_fresh && !live.has_edits();
+    const auto place = [&](std::uint64_t id, const ElementCopy& element) {
+        decode(replica, index, element.value, [&](ValueReader& in) { live.place({id, element.order}, in); });
+    };
+    const auto displace = [&](std::uint64_t id, const ElementCopy& element) {
+        const auto former = [&](NetGuid guid) { return guids_.former_target(guid); };
+        if (in_step)
+            decode_blob(element.value, former, [&](ValueReader& in) { live.displace({id, element.order}, in); });
+    };
+
+    for (const std::uint64_t id : removed_ids(copy, edit)) {
+        auto entry = copy.elements.extract(id);
+        if (!entry) continue;
+        displace(id, entry.mapped());
+        referrers_.remove({&replica, index}, entry.mapped().value);
+        if (is_watched)
+            notifications_.element_changed(object, index, ElementEvent::removed, id, std::move(entry.mapped().value));
+    }
+    // All that move leave first, since one may be going to another's place.
+    for (const auto& [key, value] : edit.set) {
+        const auto held = copy.elements.find(key.id);
+        if (held != copy.elements.end() && held->second.order != key.order) displace(key.id, held->second);
+    }
+    for (const auto& [key, value] : edit.set) {
+        const auto [entry, is_new] = copy.elements.try_emplace(key.id);
+        ElementCopy& held = entry->second;
+        if (!is_new && held.order == key.order && held.value == value) continue;
+        if (is_watched && (is_new || held.value != value)) {
+            notifications_.element_changed(object, index, is_new ? ElementEvent::added : ElementEvent::changed, key.id,
+                                           value, held.value);
+        }
+        referrers_.add({&replica, index}, value);
+        referrers_.remove({&replica, index}, held.value);
+        held = {key.order, value};
+        if (in_step) place(key.id, held);
+    }
+    if (copy.elements.size() > limits::container_elements)
+        problem_ = "a container is larger than limits::container_elements";
+    if (in_step) return;
+    live.displace_all();
+    live.forget_edits();
+    for (const auto& [id, element] : copy.elements) place(id, element);
+}
+
+void ReplicaWriter::decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target) {
+    const std::string problem = decode_blob(value, [&](NetGuid guid) { return guids_.target(guid); }, target);
+    if (problem.empty()) return;
+    problem_ = "the value of " + replica.layout->type.class_name() + "." + replica.layout->properties[index].name +
+               " is bad: " + problem;
+}
+
+void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved) {
+    for (const GuidTable::TargetChange& change : guids_.changes()) {
+        for (const auto& [holder, index] : referrers_.referrers_of(change.guid)) {
+            auto& replica = static_cast<Replica&>(*holder);
+            if (change.arrived) resolved(replica, replica.layout->properties[index], change.guid);
+            if (Notifications::is_watched(*replica.object, index)) target_changed(replica, index, change);
+        }
+    }
+    guids_.changes().clear();
+}
+
+void ReplicaWriter::target_changed(Replica& replica, std::size_t index, const GuidTable::TargetChange& change) {
+    const auto before = [&](const Blob& now) { return change.arrived ? without_target(now, change.guid) : now; };
+    if (!replica.layout->properties[index].is_container()) {
+        return notifications_.blob_changed(*replica.object, index, before(replica.layout->blob(replica.values, index)));
+    }
+    for (const auto& [id, element] : replica.layout->container(replica.values, index).elements) {
+        if (!element.value.refers_to(change.guid)) continue;
+        notifications_.element_changed(*replica.object, index, ElementEvent::changed, id, element.value,
+                                       before(element.value));
+    }
+}
+
+void ReplicaWriter::notify() {
+    notifications_.run([&](NetGuid guid) { return guids_.former_target(guid); });
+}
+
+}  // namespace sheaf::detail

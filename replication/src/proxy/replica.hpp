@@ -1,0 +1,62 @@
+#pragma once
+
+#include "proxy/guid_table.hpp"
+#include "values/notifications.hpp"
+#include "values/referrer_index.hpp"
+#include "wire/content.hpp"
+
+#include <string>
+
+namespace sheaf::detail {
+
+struct ProxyChannel;
+
+/// A client's replicator for one object. Its snapshot is what was received, which short numbers decode against:
+/// client code may have overwritten the live properties.
+struct Replica : ObjectCopy {
+    const ProxyChannel* channel = nullptr;
+    NetGuid outer;
+    /// It came with its outer or with the level, so it stays when the server stops showing it.
+    bool is_stable = false;
+    bool is_fresh = true;    ///< No block has been applied yet.
+    bool is_listed = false;  ///< By the complete bunch that is being applied.
+    bool is_destroyed = false;
+};
+
+inline Replica* replica_of(const Object& object) {
+    return static_cast<Replica*>(state_of(object).record);
+}
+
+/// Writes received values into replicas and their objects, and queues the notifications that this owes.
+class ReplicaWriter {
+public:
+    explicit ReplicaWriter(GuidTable& guids) : guids_(guids) {}
+
+    /// `object` is null if this client lacks it. The replica then only serves to read the blocks.
+    void attach(Replica& replica, const Class& type, Object* object);
+    void detach(Replica& replica);
+
+    enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default };
+    /// Makes the fields' short numbers whole. Gives what is wrong with a value, or nothing.
+    std::string apply(Replica& replica, std::span<Field> fields, Omitted omitted);
+
+    /// Queues notifications for the properties whose targets came or went, and shows `resolved` each that came.
+    void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
+    void notify();
+
+private:
+    void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);
+    void set_blob(Replica& replica, std::size_t index, const Blob& value);
+    void edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit);
+    void reset(Replica& replica, std::size_t index);
+    void target_changed(Replica& replica, std::size_t index, const GuidTable::TargetChange& change);
+    void decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target);
+
+    GuidTable& guids_;
+    ClassLayouts layouts_;
+    ReferrerIndex referrers_;
+    Notifications notifications_;
+    std::string problem_;
+};
+
+}  // namespace sheaf::detail

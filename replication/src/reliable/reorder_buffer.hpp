@@ -1,0 +1,46 @@
+#pragma once
+
+#include "reliable/send_queue.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+namespace sheaf::detail {
+
+/// Gives numbered items once each and in order, however they arrive.
+template <class Item>
+class ReorderBuffer {
+public:
+    /// Calls `deliver(Item&&)` for each item that is now in order. `held` is the whole connection's, and the result
+    /// is false if that has grown past what a `SendQueue` within its limits could cause.
+    template <class Deliver>
+    bool accept(std::uint64_t sequence, Item item, std::size_t bytes, QueueLoad& held, const Deliver& deliver) {
+        if (sequence < next_) return true;
+        if (sequence > next_) {
+            if (early_.try_emplace(sequence, std::move(item), bytes).second) held += {1, bytes};
+            return held.calls <= 2 * limits::queued_calls && held.bytes <= 2 * limits::queued_call_bytes;
+        }
+        ++next_;
+        deliver(std::move(item));
+        while (!early_.empty() && early_.begin()->first == next_) {
+            auto entry = early_.extract(early_.begin());
+            held -= {1, entry.mapped().second};
+            ++next_;
+            deliver(std::move(entry.mapped().first));
+        }
+        return true;
+    }
+
+    void clear(QueueLoad& held) {
+        for (const auto& [sequence, entry] : early_) held -= {1, entry.second};
+        early_.clear();
+    }
+
+private:
+    std::map<std::uint64_t, std::pair<Item, std::size_t>> early_;
+    std::uint64_t next_ = 0;
+};
+
+}  // namespace sheaf::detail

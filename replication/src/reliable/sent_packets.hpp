@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sheaf/net/detail/packet_stream.hpp>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// What each packet in flight carried. Records are reused with their capacity; `Record` has `clear()`.
+template <class Record>
+class SentPackets {
+public:
+    /// The record of the packet being written.
+    Record& current() { return current_; }
+
+    void finish(PacketNumber number) {
+        in_flight_.emplace_back(number, std::move(current_));
+        current_ = {};
+        if (spare_.empty()) return;
+        current_ = std::move(spare_.back());
+        spare_.pop_back();
+    }
+
+    /// Shows `settle(fate, record)` each of these packets, which come by rising number, and forgets them.
+    template <class Settle>
+    void resolve(const std::vector<PacketFate>& fates, const Settle& settle) {
+        auto fate = fates.begin();
+        std::erase_if(in_flight_, [&](Entry& entry) {
+            if (fate == fates.end() || fate->number != entry.first) return false;
+            settle(*fate++, entry.second);
+            entry.second.clear();
+            spare_.push_back(std::move(entry.second));
+            return true;
+        });
+    }
+
+private:
+    using Entry = std::pair<PacketNumber, Record>;
+
+    Record current_;
+    std::vector<Entry> in_flight_;
+    std::vector<Record> spare_;
+};
+
+}  // namespace sheaf::detail

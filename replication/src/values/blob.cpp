@@ -1,0 +1,153 @@
+#include "values/blob.hpp"
+
+#include <sheaf/core/detail/value_tree.hpp>
+#include <sheaf/net/detail/bit_reader.hpp>
+#include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/limits.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr unsigned integer_order = 4;
+constexpr unsigned size_order = 2;
+
+class BlobWriter final : public ValueWriter {
+public:
+    BlobWriter(BitWriter& out, std::vector<NetGuid>& references, GuidOfTarget guid_of_target)
+        : out_(out), references_(references), guid_of_target_(guid_of_target) {}
+
+    void boolean(bool value) override { out_.write_bool(value); }
+    void integer(std::int64_t value, unsigned bits) override {
+        if (bits == 8)
+            out_.write(static_cast<std::uint64_t>(value), 8);
+        else
+            out_.write_signed(value, integer_order);
+    }
+    void natural(std::uint64_t value, unsigned bits) override {
+        if (bits == 8)
+            out_.write(value, 8);
+        else
+            out_.write_varint(value, integer_order);
+    }
+    void real32(float value) override { out_.write(std::bit_cast<std::uint32_t>(value), 32); }
+    void real64(double value) override { out_.write(std::bit_cast<std::uint64_t>(value), 64); }
+    void text(std::string_view value) override { out_.write_string(value); }
+    void presence(bool present) override { out_.write_bool(present); }
+    void size(std::size_t count) override { out_.write_varint(count, size_order); }
+    void reference(const AnchorPtr& target) override {
+        if (target.state() == RefState::gone)
+            references_.push_back(gone_guid);
+        else
+            references_.push_back(target.state() == RefState::null ? NetGuid{} : guid_of_target_(target));
+    }
+
+private:
+    BitWriter& out_;
+    std::vector<NetGuid>& references_;
+    GuidOfTarget guid_of_target_;
+};
+
+class BlobReader final : public ValueReader {
+public:
+    BlobReader(const Blob& blob, TargetOfGuid target_of_guid)
+        : in_(blob.bits.view()), references_(blob.references), target_of_guid_(target_of_guid) {}
+
+    bool boolean() override { return in_.read_bool(); }
+    std::int64_t integer(unsigned bits) override {
+        if (bits == 8) return static_cast<std::int8_t>(in_.read(8));
+        const std::int64_t value = in_.read_signed(integer_order);
+        const std::int64_t above = value >> (bits - 1);
+        return check(above == 0 || above == -1, "an integer is too large for its type") ? value : 0;
+    }
+    std::uint64_t natural(unsigned bits) override {
+        const std::uint64_t value = bits == 8 ? in_.read(8) : in_.read_varint(integer_order);
+        return check(std::bit_width(value) <= bits, "an integer is too large for its type") ? value : 0;
+    }
+    float real32() override { return std::bit_cast<float>(static_cast<std::uint32_t>(in_.read(32))); }
+    double real64() override { return std::bit_cast<double>(in_.read(64)); }
+    std::string text() override { return in_.read_string(in_.remaining() / 8); }
+    bool presence() override { return in_.read_bool(); }
+
+    std::size_t size() override {
+        const std::uint64_t count = in_.read_varint(size_order);
+        return check(count <= in_.remaining() + references_.size(), "a list is longer than its data") ? count : 0;
+    }
+    AnchorPtr reference() override {
+        if (failed() || !check(!references_.empty(), "a reference is missing")) return {};
+        const NetGuid guid = references_.front();
+        references_ = references_.subspan(1);
+        if (guid == gone_guid) return AnchorPtr::make_gone();
+        return guid ? target_of_guid_(guid) : AnchorPtr{};
+    }
+
+    void open(Group /*group*/) override { check(++depth_ <= limits::value_depth, "it is nested too deeply"); }
+    void close() override { --depth_; }
+
+    void fail(std::string_view reason) override {
+        if (!failed()) problem_ = reason;
+        in_.fail();
+    }
+    bool failed() const override { return in_.failed(); }
+
+    std::string finish() {
+        check(in_.remaining() == 0 && references_.empty(), "it has data left over");
+        return failed() && problem_.empty() ? "it is cut short" : problem_;
+    }
+
+private:
+    bool check(bool condition, std::string_view reason) {
+        if (!condition) fail(reason);
+        return condition;
+    }
+
+    BitReader in_;
+    std::span<const NetGuid> references_;
+    TargetOfGuid target_of_guid_;
+    std::size_t depth_ = 0;
+    std::string problem_;
+};
+
+}  // namespace
+
+bool Blob::refers_to(NetGuid target) const {
+    return std::ranges::find(references, target) != references.end();
+}
+
+const Blob& BlobEncoder::encode(ValueSource source, GuidOfTarget guid_of_target) {
+    bits_.clear();
+    blob_.references.clear();
+    BlobWriter writer(bits_, blob_.references, guid_of_target);
+    source(writer);
+    blob_.bits.assign(bits_.view());
+    return blob_;
+}
+
+const Blob& BlobEncoder::encode(const ValueType& type, const void* value, GuidOfTarget guid_of_target) {
+    return encode([&](ValueWriter& out) { type.write(out, value); }, guid_of_target);
+}
+
+std::string decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target) {
+    BlobReader reader(blob, target_of_guid);
+    target(reader);
+    return reader.finish();
+}
+
+std::string decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value) {
+    return decode_blob(blob, target_of_guid, [&](ValueReader& in) { type.read(in, value); });
+}
+
+Value blob_to_value(const Blob& blob, const ValueType& type) {
+    Value result;
+    type.with_temporary([&](void* value) {
+        const auto as_pending = [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); };
+        if (!decode_blob(blob, as_pending, type, value).empty()) return;
+        result = to_value([&](ValueWriter& out) { type.write(out, value); },
+                          [](const AnchorPtr& target) { return Value{guid_of(target).value}; });
+    });
+    return result;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,90 @@
+#include "values/notifications.hpp"
+
+#include <sheaf/core/object/class.hpp>
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
+
+namespace sheaf::detail {
+
+bool Notifications::is_watched(const Object& object, std::size_t property) {
+    const Property& described = object.type().info().properties[property];
+    return described.on_rep != nullptr || state_of(object).find_change_signal(property) != nullptr ||
+           std::ranges::any_of(described.on_element, [](auto handler) { return handler != nullptr; });
+}
+
+Notifications::Change& Notifications::add(Object& object, std::size_t property) {
+    return changes_.emplace_back(Change{AnchorPtr::of(&object), state_of(object).serial, property});
+}
+
+void Notifications::number_changed(Object& object, std::size_t property, std::span<const Lane> previous) {
+    std::ranges::copy(previous, add(object, property).previous_lanes.begin());
+}
+
+void Notifications::blob_changed(Object& object, std::size_t property, Blob previous) {
+    add(object, property).previous = std::move(previous);
+}
+
+void Notifications::element_changed(Object& object, std::size_t property, ElementEvent event, std::uint64_t id,
+                                    Blob element, Blob previous) {
+    Change& change = add(object, property);
+    change.event = event;
+    change.element_id = id;
+    change.element = std::move(element);
+    change.previous = std::move(previous);
+}
+
+void Notifications::run(TargetOfGuid target_of_guid) {
+    running_.clear();
+    running_.swap(changes_);
+    const auto place = [](const Change& change) { return std::tuple(change.serial, change.property); };
+    if (!std::ranges::is_sorted(running_, {}, place)) std::ranges::stable_sort(running_, {}, place);
+    for (auto first = running_.begin(); first != running_.end();) {
+        const auto end =
+            std::find_if(first, running_.end(), [&](const Change& each) { return place(each) != place(*first); });
+        run_property({first, end}, target_of_guid);
+        first = end;
+    }
+    running_.clear();
+}
+
+void Notifications::run_property(std::span<const Change> changes, TargetOfGuid target_of_guid) {
+    const Change& first = changes.front();
+    Object* object = first.object.object();
+    if (object == nullptr || state_of(*object).stopping) return;
+    const Property& property = object->type().info().properties[first.property];
+
+    const auto tell = [&](const void* previous) {
+        if (property.on_rep != nullptr) property.on_rep(*object, previous);
+        if (ChangeSignal* signal = state_of(*object).find_change_signal(first.property)) signal->emit(previous);
+    };
+    if (property.is_container()) {
+        run_elements(*object, property, changes, target_of_guid);
+        return tell(nullptr);
+    }
+    property.type->with_temporary([&](void* previous) {
+        if (property.kind == PropertyKind::number)
+            property.quantiser->restore(first.previous_lanes.data(), previous);
+        else
+            decode_blob(first.previous, target_of_guid, *property.type, previous);
+        tell(previous);
+    });
+}
+
+void Notifications::run_elements(Object& object, const Property& property, std::span<const Change> changes,
+                                 TargetOfGuid target_of_guid) {
+    // An element that arrived together with a target that it refers to is told once.
+    std::unordered_set<std::uint64_t> told;
+    for (const Change& change : changes) {
+        const bool is_repeat = changes.size() > 1 && !told.insert(change.element_id).second;
+        const Property::ElementHandler handler = property.on_element[static_cast<std::size_t>(change.event)];
+        if (handler == nullptr || (is_repeat && change.event == ElementEvent::changed)) continue;
+        decode_blob(change.element, target_of_guid, [&](ValueReader& element) {
+            decode_blob(change.previous, target_of_guid,
+                        [&](ValueReader& previous) { handler(object, element, previous); });
+        });
+    }
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "values/blob.hpp"
+
+#include <sheaf/core/object/object.hpp>
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// The `on_rep`s, element callbacks and subscribers that an update owes, held until all of it is applied.
+class Notifications {
+public:
+    /// Whether anybody listens. The functions below are only worth calling if so.
+    static bool is_watched(const Object& object, std::size_t property);
+
+    void number_changed(Object& object, std::size_t property, std::span<const Lane> previous);
+    void blob_changed(Object& object, std::size_t property, Blob previous);
+    /// `element` is the last value for a removal; `previous` matters only for a change.
+    void element_changed(Object& object, std::size_t property, ElementEvent event, std::uint64_t id, Blob element,
+                         Blob previous = {});
+
+    /// Older objects first, which puts outers first, and each one's properties in declared order, once each.
+    void run(TargetOfGuid target_of_guid);
+
+private:
+    struct Change {
+        AnchorPtr object;
+        std::uint64_t serial = 0;
+        std::size_t property = 0;
+        std::array<Lane, max_lanes> previous_lanes{};
+        Blob previous;
+        ElementEvent event = ElementEvent::changed;
+        std::uint64_t element_id = 0;
+        Blob element;
+    };
+
+    Change& add(Object& object, std::size_t property);
+    static void run_property(std::span<const Change> changes, TargetOfGuid target_of_guid);
+    static void run_elements(Object& object, const Property& property, std::span<const Change> changes,
+                             TargetOfGuid target_of_guid);
+
+    std::vector<Change> changes_;
+    std::vector<Change> running_;
+};
+
+}  // namespace sheaf::detail

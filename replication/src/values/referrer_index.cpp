@@ -1,0 +1,37 @@
+#include "values/referrer_index.hpp"
+
+namespace sheaf::detail {
+
+std::vector<ReferrerIndex::Referrer> ReferrerIndex::referrers_of(NetGuid target) const {
+    std::vector<Referrer> referrers;
+    for (auto entry = entries_.lower_bound({target}); entry != entries_.end() && entry->first.target == target;
+         ++entry) {
+        referrers.push_back({entry->second.holder, entry->first.property});
+    }
+    return referrers;
+}
+
+void ReferrerIndex::count(Referrer referrer, const Blob& value, std::ptrdiff_t step) {
+    for (const NetGuid target : value.references) {
+        if (!target || target == gone_guid) continue;
+        const auto entry = entries_.try_emplace({target, referrer.holder->guid, referrer.property}).first;
+        entry->second.holder = referrer.holder;
+        entry->second.count += step;
+        if (entry->second.count <= 0) entries_.erase(entry);
+    }
+}
+
+void ReferrerIndex::count_all(ObjectCopy& holder, std::ptrdiff_t step) {
+    const ClassLayout& layout = *holder.layout;
+    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
+        if (layout.properties[index].kind == PropertyKind::blob) {
+            count({&holder, index}, layout.blob(holder.values, index), step);
+        } else if (layout.properties[index].is_container()) {
+            for (const auto& [id, element] : layout.container(holder.values, index).elements) {
+                count({&holder, index}, element.value, step);
+            }
+        }
+    }
+}
+
+}  // namespace sheaf::detail

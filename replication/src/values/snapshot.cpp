@@ -1,0 +1,54 @@
+#include "values/snapshot.hpp"
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+ClassLayout::ClassLayout(const Class& described) : type(described), properties(described.info().properties) {
+    const auto append = [&](auto& storage, std::size_t count) {
+        offsets.push_back(static_cast<std::uint32_t>(storage.size()));
+        storage.resize(storage.size() + count);
+    };
+    for (const Property& property : properties) {
+        if (property.kind == PropertyKind::number)
+            append(defaults.lanes, property.quantiser->lane_bits.size());
+        else if (property.kind == PropertyKind::blob)
+            append(defaults.blobs, 1);
+        else
+            append(defaults.containers, 1);
+        has_conditions = has_conditions || property.visibility != Visibility::everyone;
+    }
+    if (type.default_object() == nullptr) return;
+    defaults = capture(const_cast<Object&>(*type.default_object()), [](const AnchorPtr&) { return NetGuid{}; });
+    for (ContainerCopy& container : defaults.containers) container.elements.clear();
+}
+
+bool ClassLayout::is_default(const Snapshot& values, std::size_t index) const {
+    if (properties[index].is_container()) return container(values, index).elements.empty();
+    if (properties[index].kind == PropertyKind::blob) return blob(values, index) == blob(defaults, index);
+    return std::ranges::equal(lanes(values, index), lanes(defaults, index));
+}
+
+Snapshot ClassLayout::capture(Object& object, GuidOfTarget guid_of_target) const {
+    Snapshot values = defaults;
+    BlobEncoder encoder;
+    for (std::size_t index = 0; index < properties.size(); ++index) {
+        const Property& property = properties[index];
+        if (property.is_container()) {
+            property.container(object).visit_all([&](ElementKey key, ValueSource element) {
+                container(values, index).elements[key.id] = {key.order, encoder.encode(element, guid_of_target)};
+            });
+        } else if (property.kind == PropertyKind::blob) {
+            blob(values, index) = encoder.encode(*property.type, property.address(object), guid_of_target);
+        } else {
+            property.quantiser->quantise(property.address(object), lanes(values, index).data());
+        }
+    }
+    return values;
+}
+
+const ClassLayout& ClassLayouts::of(const Class& type) {
+    return layouts_.try_emplace(state_of(type).serial, type).first->second;
+}
+
+}  // namespace sheaf::detail

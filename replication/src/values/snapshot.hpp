@@ -1,0 +1,77 @@
+#pragma once
+
+#include "values/blob.hpp"
+
+#include <sheaf/core/object/class.hpp>
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Counts an actor's changed ticks, from 1. As a baseline, 0 means that the client may hold nothing.
+using Version = std::uint32_t;
+
+struct ElementCopy {
+    std::int64_t order = 0;
+    Blob value;
+};
+
+struct ContainerCopy {
+    struct Edit {
+        Version version = 0;
+        std::uint64_t id = 0;
+    };
+
+    std::map<std::uint64_t, ElementCopy> elements;
+    /// The authority's recent edits, oldest first. One whose element is missing is a tombstone.
+    std::vector<Edit> edits;
+    /// A baseline below this is past the history.
+    Version forgotten_through = 0;
+};
+
+/// An object's properties as they are on the wire: what the server last committed, or what a client last received.
+struct Snapshot {
+    std::vector<Lane> lanes;
+    std::vector<Blob> blobs;
+    std::vector<ContainerCopy> containers;
+};
+
+/// Where each of a class's properties lies in a snapshot.
+struct ClassLayout {
+    explicit ClassLayout(const Class& described);
+
+    const Class& type;
+    std::span<const Property> properties;
+    std::vector<std::uint32_t> offsets;  ///< Into the lanes, the blobs or the containers, by the property's kind.
+    /// What an omitted property means. References are null and containers empty, whatever the default object holds.
+    Snapshot defaults;
+    bool has_conditions = false;
+
+    std::span<Lane> lanes(Snapshot& values, std::size_t index) const {
+        return {&values.lanes[offsets[index]], properties[index].quantiser->lane_bits.size()};
+    }
+    std::span<const Lane> lanes(const Snapshot& values, std::size_t index) const {
+        return {&values.lanes[offsets[index]], properties[index].quantiser->lane_bits.size()};
+    }
+    auto& blob(auto& values, std::size_t index) const { return values.blobs[offsets[index]]; }
+    auto& container(auto& values, std::size_t index) const { return values.containers[offsets[index]]; }
+
+    bool is_default(const Snapshot& values, std::size_t index) const;
+    /// All of a live object's properties.
+    Snapshot capture(Object& object, GuidOfTarget guid_of_target) const;
+};
+
+class ClassLayouts {
+public:
+    const ClassLayout& of(const Class& type);
+
+private:
+    /// By serial, since a class that is loaded later may get an unloaded one's address.
+    std::unordered_map<std::uint64_t, ClassLayout> layouts_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,120 @@
+#include "wire/bunch_codec.hpp"
+
+#include "wire/field_codec.hpp"
+#include "wire/guid_codec.hpp"
+
+#include <sheaf/replication/limits.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr unsigned slot_order = 8;
+constexpr unsigned part_length_order = 8;
+/// Parts are never shorter than this, but for the last.
+constexpr std::size_t min_part_bytes = 256;
+constexpr std::uint64_t max_call_sequence = std::uint64_t{1} << 60U;
+
+}  // namespace
+
+void SlotSequence::write(BitWriter& out, Slot slot) {
+    if (slot >= next_) {
+        out.write_varint(slot - next_ + 1, order_);
+    } else {
+        out.write_varint(0, order_);
+        out.write_bool(true);
+        out.write_varint(slot, slot_order);
+    }
+    next_ = slot + 1;
+}
+
+void SlotSequence::write_end(BitWriter& out) const {
+    out.write_varint(0, order_);
+    out.write_bool(false);
+}
+
+std::optional<Slot> SlotSequence::read(BitReader& in) {
+    const std::uint64_t step = in.read_varint(order_);
+    if (step == 0 && !in.read_bool()) return std::nullopt;
+    const std::uint64_t slot = step == 0 ? in.read_varint(slot_order) : next_ + step - 1;
+    if (step > limits::channels || slot >= limits::channels) in.fail();
+    if (in.failed()) return std::nullopt;
+    next_ = static_cast<Slot>(slot + 1);
+    return static_cast<Slot>(slot);
+}
+
+void write_bunch_form(BitWriter& out, BunchForm form) {
+    out.write_bool(form == BunchForm::plain);
+    if (form != BunchForm::plain) out.write_bool(form == BunchForm::part);
+}
+
+BunchForm read_bunch_form(BitReader& in) {
+    if (in.read_bool()) return BunchForm::plain;
+    return in.read_bool() ? BunchForm::part : BunchForm::general;
+}
+
+void write_bunch_header(BitWriter& out, const BunchHeader& header) {
+    out.write_bool(header.open);
+    out.write(static_cast<std::uint64_t>(header.close), 2);
+    out.write_bool(header.has_calls);
+    if (!header.open) out.write_bool(header.audience.has_value());
+    if (header.open || header.audience) out.write(header.audience.value_or(0), 2);
+}
+
+BunchHeader read_bunch_header(BitReader& in) {
+    BunchHeader header;
+    header.open = in.read_bool();
+    header.close = static_cast<CloseReason>(in.read(2));
+    header.has_calls = in.read_bool();
+    if (header.open || in.read_bool()) header.audience = static_cast<Audience>(in.read(2));
+    return header;
+}
+
+void write_part(BitWriter& out, const Part& part) {
+    out.write_varint(part.bunch_id, 4);
+    out.write_varint(part.count - 1);
+    if (part.count > 1) out.write_varint(part.index, 4);
+    out.write_varint(part.bits.size, part_length_order);
+    out.append(part.bits);
+}
+
+Part read_part(BitReader& in) {
+    Part part;
+    part.bunch_id = in.read_varint(4);
+    const std::uint64_t last_index = in.read_varint();
+    part.count = last_index + 1;
+    if (last_index > 0) part.index = in.read_varint(4);
+    part.bits = in.read_view(in.read_varint(part_length_order));
+    const bool is_too_short = part.index < last_index && part.bits.size < min_part_bytes * 8;
+    if (part.index > last_index || last_index > limits::partial_bytes / min_part_bytes || is_too_short) in.fail();
+    return part;
+}
+
+void CallSequence::write(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence) {
+    out.write_bool(true);
+    out.write_bool(sequence.has_value());
+    if (sequence) out.write_varint(*sequence - std::exchange(next_, *sequence + 1));
+    out.write_bool(call.target == actor_);
+    if (call.target != actor_) write_guid_near(out, call.target, actor_);
+    out.write_varint(call.rpc, 1);
+    write_blob(out, call.arguments);
+}
+
+bool CallSequence::read(BitReader& in, Call& call, std::optional<std::uint64_t>& sequence) {
+    if (!in.read_bool()) return false;
+    sequence.reset();
+    if (in.read_bool()) {
+        const std::uint64_t gap = in.read_varint();
+        if (gap >= max_call_sequence - next_)
+            in.fail();
+        else
+            next_ += gap + 1;
+        sequence = next_ - 1;
+    }
+    call.target = in.read_bool() ? actor_ : read_guid_near(in, actor_);
+    call.rpc = in.read_varint(1);
+    call.arguments = {};
+    read_blob(in, call.arguments);
+    return !in.failed();
+}
+
+}  // namespace sheaf::detail

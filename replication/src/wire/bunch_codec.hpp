@@ -1,0 +1,95 @@
+#pragma once
+
+#include "values/audience.hpp"
+#include "values/blob.hpp"
+
+#include <sheaf/net/detail/bit_reader.hpp>
+#include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/detail/trace_record.hpp>
+
+#include <cstdint>
+#include <optional>
+
+namespace sheaf::detail {
+
+/// A channel's index in its connection's table.
+using Slot = std::uint32_t;
+
+/// The channels of one packet's bunches, each written as the step from the one before.
+class SlotSequence {
+public:
+    /// The most that `write` and `write_end` add.
+    static constexpr std::size_t max_bits = 64;
+    static constexpr std::size_t end_bits = 17;
+
+    /// `order` is about the base-2 logarithm of the usual step.
+    explicit SlotSequence(unsigned order = 0) : order_(order) {}
+
+    void write(BitWriter& out, Slot slot);
+    void write_end(BitWriter& out) const;
+    /// Nothing at the end, or if the reader failed.
+    std::optional<Slot> read(BitReader& in);
+
+private:
+    unsigned order_;
+    Slot next_ = 0;
+};
+
+enum class BunchForm : std::uint8_t {
+    plain,  ///< Only fields of the actor's own block.
+    general,
+    part,  ///< A piece of a pinned general bunch.
+};
+
+void write_bunch_form(BitWriter& out, BunchForm form);
+BunchForm read_bunch_form(BitReader& in);
+
+struct BunchHeader {
+    bool open = false;
+    CloseReason close = CloseReason::none;
+    /// Set in an open and when the audience changed. The bunch then lists every subobject that the client may see,
+    /// and conditional properties that it omits are reset.
+    std::optional<Audience> audience;
+    bool has_calls = false;
+
+    bool operator==(const BunchHeader&) const = default;
+};
+
+void write_bunch_header(BitWriter& out, const BunchHeader& header);
+BunchHeader read_bunch_header(BitReader& in);
+
+struct Part {
+    std::uint64_t bunch_id = 0;  ///< Rises with each pinned bunch of a connection.
+    std::size_t index = 0;
+    std::size_t count = 0;
+    BitView bits;
+};
+
+/// The most that a part adds to its bits.
+inline constexpr std::size_t max_part_header_bits = 192;
+void write_part(BitWriter& out, const Part& part);
+Part read_part(BitReader& in);
+
+/// A call from the server.
+struct Call {
+    NetGuid target;
+    std::size_t rpc = 0;
+    Blob arguments;
+};
+
+/// The calls of one bunch: the reliable ones by rising sequence number, and the unreliable ones.
+class CallSequence {
+public:
+    explicit CallSequence(NetGuid actor) : actor_(actor) {}
+
+    void write(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence);
+    static void write_end(BitWriter& out) { out.write_bool(false); }
+    /// False at the end, or if the reader failed.
+    bool read(BitReader& in, Call& call, std::optional<std::uint64_t>& sequence);
+
+private:
+    NetGuid actor_;
+    std::uint64_t next_ = 0;
+};
+
+}  // namespace sheaf::detail

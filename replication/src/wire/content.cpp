@@ -1,0 +1,139 @@
+#include "wire/content.hpp"
+
+#include "wire/guid_codec.hpp"
+
+#include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/replication/limits.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+std::span<const Property> properties_of(const Block& block) {
+    return block.type == nullptr ? std::span<const Property>() : block.type->info().properties;
+}
+
+/// The index of the first property that is not spawn data.
+std::size_t first_block_property(const Content& content) {
+    return content.spawn && content.spawn->kind == SpawnKind::spawned ? transform_properties : 0;
+}
+
+/// Gives the actor's fields that it did not write.
+std::span<const Field> write_spawn(BitWriter& out, const Content& content, const Spawn& spawn) {
+    const Block& actor = content.blocks.front();
+    out.write(static_cast<std::uint64_t>(spawn.kind), 2);
+    write_guid(out, actor.guid);
+    if (spawn.kind != SpawnKind::destroyed) write_guid(out, spawn.type);
+    if (spawn.kind == SpawnKind::spawned || spawn.kind == SpawnKind::subsystem) write_guid(out, spawn.outer);
+
+    std::span<const Field> fields = content.fields_of(actor);
+    for (std::size_t index = 0; index < first_block_property(content); ++index) {
+        const bool differs = !fields.empty() && fields.front().index == index;
+        out.write_bool(differs);
+        if (!differs) continue;
+        write_field_value(out, properties_of(actor)[index], fields.front(), true);
+        fields = fields.subspan(1);
+    }
+    return fields;
+}
+
+void read_spawn(BitReader& in, ClassSource& classes, Content& content) {
+    Block& actor = content.blocks.front();
+    Spawn& spawn = content.spawn.emplace();
+    spawn.kind = static_cast<SpawnKind>(in.read(2));
+    actor.guid = read_guid(in);
+    actor.type = nullptr;
+    if (spawn.kind == SpawnKind::destroyed) return;
+    spawn.type = read_guid(in);
+    if (spawn.kind != SpawnKind::placed) spawn.outer = read_guid(in);
+    if (!in.failed()) actor.type = classes.class_of_spawn(spawn);
+    if (actor.type == nullptr) return in.fail();
+
+    for (std::size_t index = 0; index < first_block_property(content); ++index) {
+        if (!in.read_bool()) continue;
+        read_field_value(in, properties_of(actor)[index], content.fields.emplace_back(Field{index}), true);
+    }
+}
+
+void write_payload(BitWriter& out, const Content& content, const Block& block, std::span<const Field> fields,
+                   std::size_t first_index) {
+    out.write_bool(!fields.empty());
+    write_fields(out, properties_of(block), fields, content.is_whole(block), first_index);
+}
+
+void read_payload(BitReader& in, Content& content, Block& block, std::size_t first_index) {
+    if (in.read_bool()) read_fields(in, properties_of(block), content.fields, content.is_whole(block), first_index);
+    block.field_count = content.fields.size() - block.first_field;
+}
+
+void write_block_header(BitWriter& out, const Block& block, NetGuid actor) {
+    out.write(static_cast<std::uint64_t>(block.kind), 2);
+    write_guid_near(out, block.guid, actor);
+    if (block.kind != BlockKind::create) return;
+    write_guid(out, block.class_guid);
+    const bool actor_is_outer = !block.outer;
+    out.write_bool(actor_is_outer);
+    if (!actor_is_outer) write_guid_near(out, block.outer, actor);
+}
+
+Block read_block_header(BitReader& in, NetGuid actor) {
+    Block block;
+    block.kind = static_cast<BlockKind>(in.read(2));
+    block.guid = read_guid_near(in, actor);
+    if (block.kind != BlockKind::create) return block;
+    block.class_guid = read_guid(in);
+    const bool actor_is_outer = in.read_bool();
+    if (!actor_is_outer) block.outer = read_guid_near(in, actor);
+    return block;
+}
+
+}  // namespace
+
+void write_content(BitWriter& out, Content& content) {
+    Block& actor = content.blocks.front();
+    const std::span<const Field> fields =
+        content.spawn ? write_spawn(out, content, *content.spawn) : content.fields_of(actor);
+    std::size_t start = out.size();
+    write_payload(out, content, actor, fields, first_block_property(content));
+    actor.bits = out.size() - start;
+
+    for (Block& block : std::span(content.blocks).subspan(1)) {
+        start = out.size();
+        out.write_bool(true);
+        write_block_header(out, block, actor.guid);
+        if (block.kind != BlockKind::remove) write_payload(out, content, block, content.fields_of(block), 0);
+        block.bits = out.size() - start;
+    }
+    out.write_bool(false);
+}
+
+void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content) {
+    if (is_open) read_spawn(in, classes, content);
+    if (in.failed()) return;
+    std::size_t start = in.position();
+    read_payload(in, content, content.blocks.front(), first_block_property(content));
+    content.blocks.front().bits = in.position() - start;
+
+    for (start = in.position(); in.read_bool(); start = in.position()) {
+        Block block = read_block_header(in, content.blocks.front().guid);
+        block.first_field = content.fields.size();
+        if (in.failed() || content.blocks.size() > 2 * limits::subobjects) return in.fail();
+        if (block.kind != BlockKind::remove) {
+            block.type = classes.class_of_block(block, content);
+            if (block.type == nullptr) return in.fail();
+            read_payload(in, content, block, 0);
+        }
+        block.bits = in.position() - start;
+        content.blocks.push_back(block);
+    }
+}
+
+void read_plain_content(BitReader& in, Content& content) {
+    Block& actor = content.blocks.front();
+    const std::size_t start = in.position();
+    read_fields(in, properties_of(actor), content.fields, false);
+    actor.field_count = content.fields.size();
+    // Counted as in any other bunch, so that both sides' traces agree.
+    actor.bits = in.position() - start + 1;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "wire/field_codec.hpp"
+
+#include <sheaf/core/object/class.hpp>
+#include <sheaf/replication/detail/trace_record.hpp>
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// What heads a channel.
+enum class SpawnKind : std::uint8_t {
+    spawned,    ///< A dynamic actor.
+    placed,     ///< An actor of the level.
+    subsystem,  ///< A world or game-instance subsystem.
+    destroyed,  ///< An actor of the level that is no more.
+};
+
+struct Spawn {
+    SpawnKind kind = SpawnKind::spawned;
+    NetGuid type;   ///< A spawned actor's archetype; else the class.
+    NetGuid outer;  ///< The level, or the subsystem's owner.
+};
+
+struct Block {
+    BlockKind kind = BlockKind::update;
+    NetGuid guid;
+    const Class* type = nullptr;  ///< Null for a removal, and for an empty block on a channel that is not open.
+    NetGuid class_guid;           ///< These two in a create block. No outer means the actor.
+    NetGuid outer;
+    std::size_t first_field = 0;
+    std::size_t field_count = 0;
+    std::size_t bits = 0;  ///< Set by writing and by reading.
+};
+
+/// The part of a bunch that connections share: spawn data, the actor's block, then its subobjects', outers first.
+struct Content {
+    std::optional<Spawn> spawn;
+    std::vector<Block> blocks;
+    std::vector<Field> fields;
+
+    std::span<Field> fields_of(const Block& block) {
+        return std::span(fields).subspan(block.first_field, block.field_count);
+    }
+    std::span<const Field> fields_of(const Block& block) const {
+        return std::span(fields).subspan(block.first_field, block.field_count);
+    }
+    /// Whether the block is an object's entire state, so that what it omits is the default.
+    bool is_whole(const Block& block) const {
+        return block.kind == BlockKind::update ? spawn.has_value() : block.kind != BlockKind::remove;
+    }
+    void clear() {
+        spawn.reset();
+        blocks.clear();
+        fields.clear();
+    }
+};
+
+/// Fields have no lengths, so a reader must know each block's class. Null stops the read.
+class ClassSource {
+public:
+    virtual const Class* class_of_spawn(const Spawn& spawn) = 0;
+    /// `earlier` holds the blocks before this one.
+    virtual const Class* class_of_block(const Block& block, const Content& earlier) = 0;
+
+protected:
+    ~ClassSource() = default;
+};
+
+void write_content(BitWriter& out, Content& content);
+/// `content` comes with one block, which has the channel's actor and class if the bunch is not an open.
+void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content);
+
+/// The fields of an actor's own block, cut from content that has nothing else. They are all that a plain bunch holds.
+inline BitView plain_fields(BitView content) {
+    return content.slice(1, content.size - 2);
+}
+void read_plain_content(BitReader& in, Content& content);
+
+}  // namespace sheaf::detail

@@ -1,0 +1,76 @@
+#include "wire/server_call_codec.hpp"
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr unsigned piece_sequence_order = 8;
+constexpr unsigned piece_length_order = 7;
+
+void write_object_name(BitWriter& out, const ObjectName& name) {
+    std::vector<Export> exports;
+    exports.reserve(name.path.size());
+    std::vector<const Export*> chain;
+    std::for_each(name.path.rbegin(), name.path.rend(), [&](const std::string& part) {
+        chain.push_back(&exports.emplace_back(Export{.guid = NetGuid::by_path(), .name = part, .no_load = true}));
+    });
+    write_export(out, chain, name.base);
+}
+
+ObjectName read_object_name(BitReader& in) {
+    std::vector<Export> exports;
+    ObjectName name{read_export(in, exports)};
+    if (!exports.empty()) name.base = exports.front().outer;
+    for (Export& entry : exports) {
+        // A client assigns no GUIDs.
+        if (entry.guid != NetGuid::by_path()) in.fail();
+        name.path.push_back(std::move(entry.name));
+    }
+    return name;
+}
+
+}  // namespace
+
+void write_server_call(BitWriter& out, const ServerCall& call) {
+    write_object_name(out, call.target);
+    out.write_varint(call.rpc, 1);
+    out.write_varint(call.references.size());
+    for (const ObjectName& reference : call.references) write_object_name(out, reference);
+    out.append(call.arguments);
+}
+
+ServerCall read_server_call(BitReader& in) {
+    ServerCall call;
+    call.target = read_object_name(in);
+    call.rpc = in.read_varint(1);
+    for (std::uint64_t left = in.read_varint(); left > 0 && !in.failed(); --left) {
+        call.references.push_back(read_object_name(in));
+    }
+    call.arguments = in.read_view(in.remaining());
+    return call;
+}
+
+void write_call_piece(BitWriter& out, const CallPiece& piece) {
+    out.write_bool(true);
+    out.write_bool(piece.sequence.has_value());
+    if (piece.sequence) {
+        out.write_varint(*piece.sequence, piece_sequence_order);
+        out.write_bool(piece.is_last);
+    }
+    out.write_varint(piece.bits.size, piece_length_order);
+    out.append(piece.bits);
+}
+
+std::optional<CallPiece> read_call_piece(BitReader& in) {
+    if (!in.read_bool()) return std::nullopt;
+    CallPiece piece;
+    if (in.read_bool()) {
+        piece.sequence = in.read_varint(piece_sequence_order);
+        piece.is_last = in.read_bool();
+    }
+    piece.bits = in.read_view(in.read_varint(piece_length_order));
+    return in.failed() ? std::nullopt : std::optional(piece);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "wire/export_codec.hpp"
+
+#include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/net/detail/bit_view.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// How a client names an object: by GUID, or by a path from an outer that has one.
+struct ObjectName {
+    NetGuid base;
+    std::vector<std::string> path;  ///< Outermost first.
+};
+
+/// A call from a client.
+struct ServerCall {
+    ObjectName target;
+    std::size_t rpc = 0;
+    std::vector<ObjectName> references;
+    BitView arguments;
+};
+
+void write_server_call(BitWriter& out, const ServerCall& call);
+/// The arguments are the rest of the input.
+ServerCall read_server_call(BitReader& in);
+
+/// What a client's packets hold: an unreliable call, or a piece of a reliable one.
+struct CallPiece {
+    std::optional<std::uint64_t> sequence;  ///< Reliable pieces alone have one.
+    bool is_last = true;
+    BitView bits;
+};
+
+/// The most that a piece adds to its bits, with the end of the list.
+inline constexpr std::size_t max_piece_header_bits = 160;
+void write_call_piece(BitWriter& out, const CallPiece& piece);
+inline void write_end_of_pieces(BitWriter& out) {
+    out.write_bool(false);
+}
+/// Nothing at the end, or if the reader failed.
+std::optional<CallPiece> read_call_piece(BitReader& in);
+
+}  // namespace sheaf::detail
