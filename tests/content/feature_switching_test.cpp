@@ -170,6 +170,19 @@ TEST_CASE("an action adds a subsystem to Managers that another action adds") {
     CHECK(rig.events() == Lines{"Treasury opens", "Customs opens", "Customs closes", "Treasury closes"});
 }
 
+TEST_CASE("an action adds its module's subsystem to the running world and the next") {
+    Rig rig;
+    const World& first = rig.open();
+    rig.folder.feature(
+        "tides", "module = 'boats'\naction = [{ class = 'AddSubsystem', manager = 'World', subsystem = 'Tide' }]");
+    rig.features().activate("tides").value();
+    CHECK(first.find_subsystem("Tide") != nullptr);
+    const World& second = rig.open("square");
+    CHECK(second.find_subsystem("Tide") != nullptr);
+    rig.features().deactivate("tides").value();
+    CHECK(second.find_subsystem("Tide") == nullptr);
+}
+
 TEST_CASE("a mistake in a feature file gets its line, and leaves nothing loaded") {
     const auto [body, error] = GENERATE(table<std::string, std::string>({
         {"depend_on = []", "2: unknown key \"depend_on\"; did you mean depends_on?"},

@@ -98,7 +98,7 @@ TEST_CASE("text that is not TOML gets its line and its cause") {
         {
             {"a = gate", "2: \"gate\" is not a value; put text in quotes, and write a number as in -0.5"},
             {"a = True", "2: \"True\" is not a value; did you mean true?"},
-            {"a = “gate”", "2: \"“gate”\" is not ASCII, so it must stand within straight quotes"},
+            {"a = “gate”", "2: the character U+201C is not ASCII, so it may stand only within straight quotes"},
             {"a = 'gate\nb = 1", "2: a closing quote is missing"},
             {"a =\nb = 1", "2: a value is missing after the equals sign"},
             {"a = [}", "2: a value is missing before '}'"},

@@ -67,6 +67,14 @@ TEST_CASE("an actor inherits through an owner that the file gave it") {
     CHECK(world.find_actor<Chest>()->group() == "red");
 }
 
+TEST_CASE("long text keeps its characters and reads alike with either line end") {
+    const std::string end = GENERATE("\n", "\r\n");
+    Rig rig;
+    const std::string start = "format = 1\n[[actor]]\nname = 'c'\nclass = 'Chest'\nproperties.name = ";
+    const World& world = rig.engine.open_level(*rig.read(start + R"("""宝\)" + end + "  、é" + end + R"(😀""")"));
+    CHECK(world.find_actor<Chest>()->label == "宝、é\n😀");
+}
+
 TEST_CASE("a checksum covers the content and not its spelling") {
     Rig rig;
     const auto checksum = [&](std::string_view bytes) { return rig.read(bytes)->checksum; };

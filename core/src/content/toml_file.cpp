@@ -5,8 +5,6 @@
 
 #include <toml++/toml.h>
 
-#include <algorithm>
-#include <bit>
 #include <fstream>
 
 namespace sheaf::detail {
@@ -28,18 +26,6 @@ std::string read_bounded(const std::filesystem::path& file) {
         refuse(0, "it cannot be read");
     }
     return text;
-}
-
-/// toml++ checks this too, but a block at a time, so it names the wrong line.
-void check_utf8(std::string_view text) {
-    unsigned line = 1;
-    int owed = 0;
-    for (const char c : text) {
-        const int leading_ones = std::countl_one(static_cast<unsigned char>(c));
-        if ((leading_ones == 1) != (owed > 0) || leading_ones > 4) refuse(line, "it is not UTF-8; save it as UTF-8");
-        owed = owed > 0 ? owed - 1 : std::max(leading_ones - 1, 0);
-        if (c == '\n') ++line;
-    }
 }
 
 FileNode to_file_node(const toml::node& source) {
@@ -79,10 +65,8 @@ FileNode read_toml_file(const std::filesystem::path& file) {
         refuse(1, "it is UTF-16 or not text; save it as UTF-8");
     }
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    check_utf8(text);
-    guard_toml(text);
     try {
-        return to_file_node(toml::parse(text));
+        return to_file_node(toml::parse(guard_toml(text)));
     } catch (const toml::parse_error& error) {
         refuse(error.source().begin.line, "{}", error.description());
     }

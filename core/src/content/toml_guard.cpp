@@ -4,6 +4,7 @@
 #include "content/nearest_name.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace sheaf::detail {
 namespace {
@@ -24,18 +25,49 @@ bool is_ascii(char c) {
     return static_cast<unsigned char>(c) < 0x80U;
 }
 
+struct Utf8Character {
+    std::uint32_t code = 0;
+    std::size_t bytes = 0;  ///< Zero if the text does not begin with valid UTF-8.
+};
+
+/// The first character of text that does not begin with ASCII.
+Utf8Character first_character(std::string_view text) {
+    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
+    const auto bytes = static_cast<std::size_t>(std::countl_one(byte(0)));
+    if (bytes < 2 || bytes > 4 || bytes > text.size()) return {};
+    std::uint32_t code = byte(0) & (0x7fU >> bytes);
+    for (std::size_t i = 1; i < bytes; ++i) {
+        if (std::countl_one(byte(i)) != 1) return {};
+        code = (code << 6U) | (byte(i) & 0x3fU);
+    }
+    const bool is_shortest = code >= (bytes == 2 ? 0x80U : bytes == 3 ? 0x800U : 0x10000U);
+    const bool is_surrogate = code >= 0xd800 && code < 0xe000;
+    return {code, is_shortest && !is_surrogate && code <= 0x10ffff ? bytes : 0};
+}
+
+/// toml++ checks this too, but a block at a time, so it names the wrong line.
+void check_utf8(std::string_view text) {
+    for (unsigned line = 1; !text.empty();) {
+        const std::size_t bytes = is_ascii(text.front()) ? 1 : first_character(text).bytes;
+        if (bytes == 0) refuse(line, "it is not UTF-8; save it as UTF-8");
+        if (text.front() == '\n') ++line;
+        text.remove_prefix(bytes);
+    }
+}
+
 /// Follows TOML's brackets, keys and strings. It need only agree with the parser up to the parser's first error.
 class TomlGuard {
 public:
-    explicit TomlGuard(std::string_view text) : rest_(text) {}
+    explicit TomlGuard(std::string_view text) : rest_(text), uncopied_(text) {}
 
-    void run() {
+    std::string run() {
         while (!rest_.empty()) {
             step();
             if (depth_ > max_file_nesting) refuse(line_, "it is nested more than {} deep", max_file_nesting);
             if (tables_ > max_file_tables) refuse(line_, "it has more than {} tables", max_file_tables);
             if (values_ > max_file_values) refuse(line_, "it has more than {} values", max_file_values);
         }
+        return safe_.append(uncopied_);
     }
 
 private:
@@ -67,8 +99,8 @@ private:
         if (skip("\n") || skip("\r\n")) return end_line();
         if (c == '\r') refuse(line_, "a line ends in a bare carriage return; save the file with LF or CRLF line ends");
         if (!is_ascii(c)) {
-            refuse(line_, "{} is not ASCII, so it must stand within straight quotes",
-                   excerpt(take_until(" \t\r\n=,]}")));
+            refuse(line_, "the character U+{:04X} is not ASCII, so it may stand only within straight quotes",
+                   first_character(rest_).code);
         }
         if (want_ == Want::value) return value();
         if (is_quote(c)) return string();
@@ -158,10 +190,12 @@ private:
             if (rest_.empty() || (!is_long && peek() == '\n')) refuse(first_line, "a closing quote is missing");
             if (quote == "\"" && skip("\\")) {
                 escape();
-                continue;
+            } else if (quote == "\"" && is_long && !is_ascii(peek())) {
+                replace_by_escape();
+            } else {
+                if (peek() == '\n') ++line_;
+                rest_.remove_prefix(1);
             }
-            if (peek() == '\n') ++line_;
-            rest_.remove_prefix(1);
         }
         // Up to two quotes of the text may touch the closing three.
         if (is_long && skip(quote)) skip(quote);
@@ -172,7 +206,18 @@ private:
         if (!skip("\\")) skip("\"");
     }
 
+    /// In a long string toml++ asks of each character whether it is a space, which is undefined for some, as U+3001.
+    void replace_by_escape() {
+        const Utf8Character character = first_character(rest_);
+        safe_.append(uncopied_.substr(0, uncopied_.size() - rest_.size()));
+        safe_ += fmt::format("\\U{:08X}", character.code);
+        rest_.remove_prefix(character.bytes);
+        uncopied_ = rest_;
+    }
+
     std::string_view rest_;
+    std::string_view uncopied_;
+    std::string safe_;
     std::vector<Bracket> brackets_;
     Want want_ = Want::key;
     unsigned line_ = 1;
@@ -184,8 +229,9 @@ private:
 
 }  // namespace
 
-void guard_toml(std::string_view text) {
-    TomlGuard(text).run();
+std::string guard_toml(std::string_view text) {
+    check_utf8(text);
+    return TomlGuard(text).run();
 }
 
 }  // namespace sheaf::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace sheaf::detail {
@@ -10,8 +11,9 @@ inline constexpr std::size_t max_file_nesting = 32;
 inline constexpr std::size_t max_file_tables = 50'000;
 inline constexpr std::size_t max_file_values = 500'000;
 
-/// Throws `FileError` for what toml++ must not be given. It recurses without a limit on dotted keys, takes quadratic
-/// time in the number of tables, and asserts on some malformed headers, values, dates and characters.
-void guard_toml(std::string_view text);
+/// The same document on the same lines, safe to give to toml++; or a `FileError`. toml++ recurses without a limit on
+/// dotted keys, takes quadratic time in the number of tables, and has undefined behaviour on some malformed headers,
+/// values and dates.
+std::string guard_toml(std::string_view text);
 
 }  // namespace sheaf::detail

@@ -13,8 +13,15 @@ class Paddle : public sheaf::Component {
     static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated(); }
 };
 
+class Tide : public sheaf::WorldSubsystem {
+    SHEAF_CLASS(Tide, sheaf::WorldSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated(); }
+
+    bool should_create(const sheaf::Object& /*outer*/) const override { return false; }
+};
+
 }  // namespace boats
 
 SHEAF_MODULE(boats, module) {
-    module.add<boats::Boat, boats::Paddle>();
+    module.add<boats::Boat, boats::Paddle, boats::Tide>();
 }
