@@ -8,7 +8,6 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <filesystem>
 #include <string_view>
 #include <utility>
 
@@ -81,11 +80,6 @@ void ignore_broken_pipes() {
 
 bool stdout_is_terminal() {
     return isatty(STDOUT_FILENO) == 1;
-}
-
-std::string program_file() {
-    std::error_code ignored;
-    return std::filesystem::read_symlink("/proc/self/exe", ignored).string();
 }
 
 std::optional<InputLine> LineReader::poll() {

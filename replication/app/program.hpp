@@ -3,13 +3,13 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/core/content/module_file.hpp>
+#include <sheaf/core/detail/bundled_arena.hpp>
 #include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/link_spec.hpp>
 
 #include <CLI/CLI.hpp>
 
 #include <charconv>
-#include <filesystem>
 #include <iostream>
 #include <limits>
 #include <stdexcept>
@@ -79,9 +79,7 @@ void add_common_flags(CLI::App& app, Options& options, CommonFlags& flags) {
 /// Throws `std::invalid_argument` for one that cannot be loaded.
 inline std::vector<ModuleDefinition> load_modules(std::vector<std::string> files) {
     const bool is_default = files.empty();
-    if (is_default) {
-        files.push_back(std::filesystem::path(detail::program_file()).parent_path().parent_path() / "lib/libarena.so");
-    }
+    if (is_default) files.push_back(detail::bundled_arena_file());
     std::vector<ModuleDefinition> modules;
     for (const std::string& file : files) {
         const Result<ModuleDefinition> module = load_module_file(file);

@@ -1,3 +1,1 @@
-find_package(CLI11 REQUIRED)
-
 sheaf_add_program(sheaf-check SOURCES main.cpp LINK sheaf::core CLI11::CLI11)

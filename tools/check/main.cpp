@@ -1,6 +1,7 @@
 // sheaf-check: reads level and feature files as a game would, and prints what it read.
 
 #include <sheaf/core/content/module_file.hpp>
+#include <sheaf/core/detail/bundled_arena.hpp>
 #include <sheaf/core/detail/file_check.hpp>
 #include <sheaf/core/world/engine.hpp>
 
@@ -29,9 +30,9 @@ int complain(int exit_code, std::string_view cause) {
 
 std::vector<std::string> bundled_modules() {
     std::error_code ignored;
-    const fs::path arena = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "lib/libarena.so";
+    const std::string arena = sheaf::detail::bundled_arena_file();
     if (!fs::exists(arena, ignored)) return {};
-    return {arena.string()};
+    return {arena};
 }
 
 /// Each file gets an engine of its own, so that one feature's module cannot hide another file's mistake.

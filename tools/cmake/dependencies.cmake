@@ -1,6 +1,7 @@
-# What the libraries need, all from the system's packages.
+# What the libraries and programs need, all from the system's packages.
 
 find_package(cereal REQUIRED)
+find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)

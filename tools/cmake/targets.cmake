@@ -31,7 +31,10 @@ function(sheaf_add_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
     add_library(${target} SHARED ${sources})
     add_library(sheaf::${name} ALIAS ${target})
-    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${name}
+        VERSION ${PROJECT_VERSION}
+        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" PRIVATE src)
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     # Calls within the library are then inlined and bound as they would be in a static one.
@@ -51,13 +54,16 @@ function(sheaf_add_program name)
     sheaf_set_build_options(${name})
 endfunction()
 
-# sheaf_add_subdirectories(<folder>)
+# sheaf_add_subdirectories(<folder> [EXCEPT <folder>/<name>...])
 # Adds each folder directly inside <folder> that has a CMakeLists.txt.
 function(sheaf_add_subdirectories folder)
-    file(GLOB lists CONFIGURE_DEPENDS "${folder}/*/CMakeLists.txt")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" EXCEPT)
+    file(GLOB lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${folder}/*/CMakeLists.txt")
     foreach(list IN LISTS lists)
         cmake_path(GET list PARENT_PATH subdirectory)
-        add_subdirectory("${subdirectory}")
+        if(NOT subdirectory IN_LIST arg_EXCEPT)
+            add_subdirectory("${subdirectory}")
+        endif()
     endforeach()
 endfunction()
 

@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 sheaf_add_program(sheaf-trace SOURCES ${sources} LINK sheaf::replication fmt::fmt CLI11::CLI11)
 target_include_directories(sheaf-trace PRIVATE .)

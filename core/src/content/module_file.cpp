@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/content/module_file.hpp>
+#include <sheaf/core/detail/bundled_arena.hpp>
 
 #include <fmt/core.h>
 
@@ -60,6 +61,14 @@ Result<ModuleDefinition> load_module_file(std::string_view path) {
     Result<ModuleDefinition> definition = open_module(path);
     if (definition) return definition;
     return Error{printable(fmt::format("cannot load the module {}: {}", path, definition.error()))};
+}
+
+std::string detail::bundled_arena_file() {
+    const std::filesystem::path libraries = library_holding(reinterpret_cast<const void*>(&open_module)).parent_path();
+    const std::filesystem::path built = libraries / library_file_name("arena");
+    const std::filesystem::path installed = libraries / "sheaf" / built.filename();
+    std::error_code ignored;
+    return std::filesystem::exists(installed, ignored) ? installed : built;
 }
 
 ModuleDefinition detail::module_in_file(const char* name, void (*describe)(ModuleBuilder&), const char* target) {

@@ -22,9 +22,6 @@ void ignore_broken_pipes();
 
 [[nodiscard]] bool stdout_is_terminal();
 
-/// The running program's file, with links followed. Empty if the system does not say.
-[[nodiscard]] std::string program_file();
-
 struct InputLine {
     std::string text;       ///< Without its line ending.
     bool too_long = false;  ///< `text` is only the start of the line: report it, don't act on it.

@@ -1,0 +1,48 @@
+# What `cmake --install` puts in a prefix. Nothing there holds an absolute path, so the prefix can be moved.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# sheaf_find_libraries_from(<target> <folder>)
+# Lets <target>, once installed in <folder> of the prefix, find Sheaf's libraries.
+function(sheaf_find_libraries_from target folder)
+    cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+    file(RELATIVE_PATH route "${folder}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${route}")
+endfunction()
+
+foreach(library IN LISTS sdk_libraries)
+    sheaf_find_libraries_from(sheaf_${library} "${CMAKE_INSTALL_LIBDIR}")
+    install(TARGETS sheaf_${library} EXPORT sheaf-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+    get_target_property(folder sheaf_${library} SOURCE_DIR)
+    install(DIRECTORY "${folder}/include/" TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+endforeach()
+
+foreach(program IN LISTS sdk_programs)
+    sheaf_find_libraries_from(${program} "${CMAKE_INSTALL_BINDIR}")
+    install(TARGETS ${program} EXPORT sheaf-targets)
+endforeach()
+
+set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/sheaf")
+install(EXPORT sheaf-targets NAMESPACE sheaf:: DESTINATION "${package_folder}")
+configure_package_config_file(tools/cmake/sheaf-config.cmake.in package/sheaf-config.cmake
+    INSTALL_DESTINATION "${package_folder}" NO_SET_AND_CHECK_MACRO)
+# Before 1.0, a new minor version may break its users.
+write_basic_package_version_file(package/sheaf-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES
+    "${PROJECT_BINARY_DIR}/package/sheaf-config.cmake"
+    "${PROJECT_BINARY_DIR}/package/sheaf-config-version.cmake"
+    tools/cmake/sheaf_add_module.cmake
+    DESTINATION "${package_folder}")
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(arena_folder "${CMAKE_INSTALL_LIBDIR}/sheaf")
+    sheaf_find_libraries_from(arena "${arena_folder}")
+    install(TARGETS arena LIBRARY DESTINATION "${arena_folder}")
+    install(DIRECTORY tools/arena/content/ DESTINATION "${arena_folder}/arena.content")
+
+    install(DIRECTORY tools/starter DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf" PATTERN build EXCLUDE)
+    install(FILES README.md TYPE DOC OPTIONAL)
+    install(DIRECTORY docs TYPE DOC)
+    include(tools/cmake/package.cmake)
+endif()
