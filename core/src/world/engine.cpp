@@ -15,7 +15,8 @@ Engine::Engine(EngineOptions options)
     const ModuleDefinition definition = detail::core_module();
     definition.describe(core);
     Package& package = parts_->classes.add(definition.name, core.recipes_);
-    detail::Lifecycle::attach(*this, *parts_->classes.find(class_key.id), &package, "Engine");
+    // "Engine" is its class's name in the same package.
+    detail::Lifecycle::attach(*this, *parts_->classes.find(class_key.id), &package, "engine");
     try {
         boot();
     } catch (...) {

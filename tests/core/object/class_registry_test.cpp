@@ -98,6 +98,16 @@ TEST_CASE("a path names every outer up to a package, and leads back to its objec
     CHECK(rig.engine.find_object(second.path()) == &second);
 }
 
+TEST_CASE("no two of an engine's own objects share a path") {
+    const Rig rig(forge());
+    const std::function<void(const Object&)> check = [&](const Object& object) {
+        CAPTURE(object.path());
+        CHECK(rig.engine.find_object(object.path()) == &object);
+        for (const Object* inner : object.inners()) check(*inner);
+    };
+    for (const Package* package : rig.engine.packages()) check(*package);
+}
+
 TEST_CASE("a required outer binds subclasses too") {
     Rig rig(forge());
     CHECK_THROWS_SAYING(rig.world().create_subobject<Sledge>(), "Sledge must live within Actor");
