@@ -31,13 +31,13 @@ inline sheaf::Vec2 direction_of(float yaw) {
     return {std::cos(glm::radians(yaw)), std::sin(glm::radians(yaw))};
 }
 
-/// The `T` nearest to `from` of those that `accepts` agrees to, or null.
+/// The `T` nearest to `spot` of those that `accepts` agrees to, or null.
 template <class T, class Predicate>
-T* find_nearest(const sheaf::Actor& from, const Predicate& accepts) {
+T* find_nearest(const sheaf::World& world, sheaf::Vec3 spot, const Predicate& accepts) {
+    const auto distance_to = [&](const T* actor) { return glm::length(actor->location - spot); };
     T* nearest = nullptr;
-    for (T* each : from.world()->actors<T>()) {
-        if (!accepts(*each)) continue;
-        if (nearest == nullptr || distance_between(from, *each) < distance_between(from, *nearest)) nearest = each;
+    for (T* each : world.actors<T>()) {
+        if (accepts(*each) && (nearest == nullptr || distance_to(each) < distance_to(nearest))) nearest = each;
     }
     return nearest;
 }

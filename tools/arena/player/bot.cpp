@@ -29,7 +29,10 @@ void Bot::on_player_tick(sheaf::Seconds /*delta*/) {
     // Each is an actor of its own, so either may arrive after the controller.
     if (pawn == nullptr || player == nullptr) return;
 
-    if (!dice_) dice_.emplace(engine(), player->player_id);
+    if (!dice_) {
+        dice_.emplace(engine(), player->player_id);
+        home_ = pawn->location;
+    }
     if (is_time_to_fight())
         fight(*pawn, player->team);
     else
@@ -43,7 +46,8 @@ bool Bot::is_time_to_fight() const {
 }
 
 void Bot::fight(const ArenaPawn& pawn, const std::string& team) {
-    const auto* enemy = find_nearest<ArenaPawn>(pawn, [&](const ArenaPawn& other) { return other.is_enemy_of(team); });
+    const auto is_enemy = [&](const ArenaPawn& other) { return other.is_enemy_of(team); };
+    const auto* enemy = find_nearest<ArenaPawn>(*world(), pawn.location, is_enemy);
     if (enemy == nullptr) return walk(-sheaf::Vec2(*pawn.location));
 
     const sheaf::Vec2 offset = offset_between(pawn, *enemy);
@@ -54,7 +58,7 @@ void Bot::fight(const ArenaPawn& pawn, const std::string& team) {
 }
 
 void Bot::forage(const ArenaPawn& pawn) {
-    const auto* pickup = find_nearest<Pickup>(pawn, [](const Pickup& each) { return each.available.get(); });
+    const auto* pickup = find_nearest<Pickup>(*world(), home_, [](const Pickup& each) { return each.available.get(); });
     if (pickup == nullptr) return walk(sheaf::Vec2(0));
     if (!pickup->is_locked()) return walk(offset_between(pawn, *pickup));
 

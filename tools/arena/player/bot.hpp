@@ -21,6 +21,7 @@ class Bot : public sheaf::ControllerComponent {
     void walk(sheaf::Vec2 offset);
 
     std::optional<Dice> dice_;
+    sheaf::Vec3 home_{0};  ///< Where it first stood. It looks for pickups around there.
     sheaf::Seconds next_knock_{0};
 };
 

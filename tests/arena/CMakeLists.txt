@@ -1,0 +1,1 @@
+sheaf_add_tests(arena LINK arena sheaf::testing)

@@ -1,0 +1,72 @@
+#include "arena_match.hpp"
+#include "player/arena_controller.hpp"
+
+#include <limits>
+
+namespace arena_tests::rules {
+using namespace arena;
+
+struct QuietDuel : Duel {
+    QuietDuel() : Duel(false) { settle_paused(); }
+
+    ArenaController& adas_controller() const { return *ada.world().find_actor<ArenaController>(); }
+    ArenaPawn& pawn(const std::string& player_name) const { return *pawn_of(world(), player_name); }
+};
+
+TEST_CASE("input that is too fast or not a number is refused") {
+    QuietDuel match;
+    constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+    const sheaf::Vec3 start = match.pawn("ada").location;
+    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(9, 0), 0.0F, false);
+    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(not_a_number, 0), 0.0F, false);
+    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(1, 0), not_a_number, false);
+    match.step(5);
+    CHECK(match.pawn("ada").location == start);
+    CHECK(match.ada.connection().stats().refused_calls == 3);
+
+    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(1, 0), 0.0F, false);
+    match.step(5);
+    CHECK(match.pawn("ada").location->x > start.x);
+}
+
+TEST_CASE("a door opens only for a pawn within reach, and swings shut") {
+    QuietDuel match;
+    Door& door = *match.world().find_actor<Door>();
+    Door& seen = *match.ada.find(door);
+    match.adas_controller().call<&ArenaController::open_door>(seen);
+    match.step(5);
+    CHECK_FALSE(seen.is_open);
+
+    match.pawn("ada").location = door.location;
+    match.adas_controller().call<&ArenaController::open_door>(seen);
+    CHECK(match.step_until([&] { return *seen.is_open; }, 5));
+    CHECK(match.step_until([&] { return !seen.is_open; }, 100));
+}
+
+TEST_CASE("only its owner sees a pawn's inventory") {
+    QuietDuel match;
+    match.pawn("ada").collect("secret plans");
+    check_dumps_equal(match);
+    CHECK(match.ada.find(match.pawn("ada"))->inventory.get() == std::vector<std::string>{"secret plans"});
+    CHECK(match.bob.find(match.pawn("ada"))->inventory.empty());
+}
+
+TEST_CASE("hits score, a medkit heals, and a knocked-out player gets a new pawn") {
+    QuietDuel match;
+    auto* shooter = match.pawn("bob").player_state<ArenaPlayerState>();
+    const sheaf::Ref<ArenaPawn> victim = match.pawn("ada");
+    victim->collect("medkit");
+    victim->take_damage(60, shooter);
+    CHECK(victim->health == 90);
+    CHECK(victim->inventory.empty());
+    victim->take_damage(90, shooter);
+    CHECK(shooter->score == 6);
+    CHECK(total_score(match.world()) == 6);
+
+    match.step();
+    CHECK_FALSE(victim);
+    REQUIRE(match.step_until([&] { return pawn_of(match.bob.world(), "ada") != nullptr; }, 60));
+    CHECK(match.pawn("ada").health == ArenaPawn::full_health);
+}
+
+}  // namespace arena_tests::rules
