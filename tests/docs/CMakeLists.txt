@@ -27,5 +27,5 @@ foreach(page IN LISTS pages)
     endif()
 endforeach()
 
-sheaf_add_tests(docs SOURCES ${untested} LINK sheaf::core $<TARGET_NAME_IF_EXISTS:sheaf::testing>)
+sheaf_add_tests(docs SOURCES ${untested} LINK sheaf::testing)
 target_include_directories(sheaf_docs_tests PRIVATE "${generated}")

@@ -1,6 +1,25 @@
+#include <sheaf/testing.hpp>
+
 #include <managers.md.hpp>
 
 namespace docs::managers {
+
+TEST_CASE("managers.md: the score and overtime reach a client, and the server-only subsystem does not") {
+    sheaf::testing::Match match({.modules = {match_module(), overtime_module()}});
+    const sheaf::testing::MatchClient& ada = match.join("ada");
+    CHECK(score_in(ada.world()) == 0);
+    MatchManager& manager = *match.world().spawn<Scoreboard>().match;
+    play_overtime(manager);
+    match.step(60);
+    match.settle_paused();
+    CHECK(score_in(ada.world()) == 2);
+    CHECK(ada.has_logged("scored 1"));
+
+    const MatchManager& copy = *ada.find(manager);
+    CHECK(copy.subsystem<SurvivalSubsystem>() == nullptr);
+    CHECK(copy.subsystem<OvertimeSubsystem>() != nullptr);
+    CHECK(match.step_until([&] { return copy.subsystem<OvertimeSubsystem>() == nullptr; }, 900));
+}
 
 TEST_CASE("managers.md: a Manager can name its members or be driven by hand") {
     sheaf::Engine engine({.modules = {match_module()}});

@@ -1,0 +1,41 @@
+#include <sheaf/testing.hpp>
+
+#include <lifetimes.md.hpp>
+
+namespace docs::lifetimes {
+
+TEST_CASE("lifetimes.md: travel keeps the gold and replaces the mine") {
+    sheaf::testing::Match match({.modules = {campaign_module()}, .levels = {{.name = "hills"}, {.name = "menu"}}});
+    const sheaf::testing::MatchClient& ada = match.join("ada");
+    match.step(150);
+    match.settle_paused();
+    CHECK(ada.world().subsystem<MineSubsystem>()->ore == 0);
+
+    match.game().travel(sheaf::LevelDescription{.name = "hills"});
+    match.step();
+    match.settle_paused();
+    CHECK(ada.world().subsystem<MineSubsystem>()->ore == 3);
+    CHECK(ada.game().subsystem<CampaignSubsystem>()->gold == 3);
+
+    match.game().travel(sheaf::LevelDescription{.name = "menu"});
+    match.step();
+    match.settle_paused();
+    CHECK(ada.world().subsystem<MineSubsystem>() == nullptr);
+}
+
+TEST_CASE("lifetimes.md: players, parties, the census and the level check") {
+    sheaf::Engine engine({.modules = {campaign_module()}, .is_editor = true});
+    CHECK(sheaf::LevelCheck::run_all(engine, {}).findings.size() == 1);
+
+    sheaf::World& world = engine.open_level({});
+    CHECK(engine.game()->add_local_player("ada").subsystem<SettingsSubsystem>()->show_hints);
+    CHECK_FALSE(engine.game()->add_local_player("bot", true).subsystem<SettingsSubsystem>()->show_hints);
+    CHECK(start_party(*engine.game())->is_initialised());
+
+    world.spawn<sheaf::Actor>();
+    engine.tick(60s);
+    world.spawn<sheaf::Actor>();
+    CHECK(world.subsystem<CensusSubsystem>()->arrivals == 1);
+}
+
+}  // namespace docs::lifetimes
