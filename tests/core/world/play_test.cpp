@@ -90,7 +90,7 @@ TEST_CASE("on a client, placed actors are proxies and its own spawns are not") {
     const Cart& own = rig.spawn<Cart>();
     CHECK(own.role() == NetRole::authority);
     CHECK_FALSE(own.is_replicated());
-    CHECK_THROWS_SAYING(rig.game().travel({}), "only the authority can travel");
+    CHECK_THROWS_SAYING(rig.game().travel(LevelDescription{}), "only the authority can travel");
 }
 
 TEST_CASE("a bad level is refused and the old world plays on") {
