@@ -1,0 +1,108 @@
+#include "duel_match.hpp"
+#include "raw_peer.hpp"
+#include "temp_folder.hpp"
+
+#include <sheaf/net/detail/memory_network.hpp>
+
+#include <limits>
+
+namespace rude_server_test {
+
+using namespace duel;
+using namespace sheaf::detail;
+
+struct Rig {
+    MemoryNetwork network;
+    NetTime now{0};
+    RawPeer server{network.listen()};
+    sheaf::Client client{{.player_name = "ada", .log_sink = [](sheaf::LogLevel, std::string_view) {}},
+                         {.transport = network.connect(), .clock = [this] { return now; }}};
+    Sync sync{.number = 1, .level = {"empty", "game", 0, {{5}, {7}}}, .schema = Schema{}};
+
+    Rig() {
+        client.tick();
+        REQUIRE(server.last<Hello>().player_name == "ada");
+    }
+    void expect_goodbye(DisconnectCause cause, const std::string& reason) {
+        client.tick();
+        CHECK(client.disconnection().value().cause == cause);
+        CHECK_THAT(client.disconnection().value().reason, ContainsSubstring(reason));
+        CHECK_THAT(server.last<Goodbye>().reason, ContainsSubstring(reason));
+        CHECK(server.is_disconnected);
+    }
+};
+
+TEST_CASE("a client leaves a server that sends garbage") {
+    Rig rig;
+    using Bytes = std::vector<std::uint8_t>;
+    rig.server.send_bytes(GENERATE(Bytes{}, Bytes{3}, Bytes{1, 9, 1}, Bytes(100'000, 3)));
+    rig.expect_goodbye(DisconnectCause::fault, "cannot be read");
+}
+
+TEST_CASE("a client leaves a server that speaks out of turn") {
+    Rig rig;
+    SECTION("before the welcome") {
+        rig.server.send(rig.sync);
+    }
+    SECTION("after it") {
+        rig.server.send(Welcome{1, 30});
+        rig.server.send(GENERATE(as<ControlMessage>(), Welcome{1, 30}, Joined{}, FirstView{}, Hello{}, SyncReply{}));
+    }
+    rig.expect_goodbye(DisconnectCause::fault, "out of turn");
+}
+
+TEST_CASE("a client refuses an impossible tick rate") {
+    Rig rig;
+    rig.server.send(Welcome{1, GENERATE(0.0, -1.0, 1e9, std::numeric_limits<double>::quiet_NaN())});
+    rig.expect_goodbye(DisconnectCause::fault, "tick rate");
+}
+
+TEST_CASE("a client takes no name from the server for a path") {
+    const support::TempFolder folder;
+    const std::string file = folder.write("bait.toml", "format = 1\n");
+    Rig rig;
+    rig.server.send(Welcome{1, 30});
+    std::string complaint = "cannot load the level";
+    SECTION("of a level") {
+        rig.sync.level.name = GENERATE(true, false) ? file : folder.path("bait");
+    }
+    SECTION("of a feature") {
+        rig.sync.features = {{folder.path("bait"), 0, true}};
+        complaint = "cannot load the feature";
+    }
+    SECTION("of a package") {
+        rig.sync.level.package = "../up";
+        complaint = "lacks the module";
+    }
+    rig.server.send(rig.sync);
+    rig.expect_goodbye(DisconnectCause::refused, complaint);
+}
+
+TEST_CASE("packets that overtake the handshake are ignored") {
+    Rig rig;
+    const std::vector<std::uint8_t> packet(50, 0xff);
+    for (const ControlMessage& message : {ControlMessage(Welcome{1, 30}), ControlMessage(rig.sync)}) {
+        rig.server.transport->send_packet(1, packet);
+        rig.server.send(message);
+    }
+    rig.server.send(Joined{});
+    rig.client.tick();
+    CHECK(rig.client.state() == sheaf::ClientState::connected);
+    CHECK(rig.client.stats().received_bytes == 0);
+}
+
+TEST_CASE("a client gives up on a server that never answers") {
+    Rig rig;
+    rig.now += 30s;
+    rig.expect_goodbye(DisconnectCause::timed_out, "unanswered for 30 s");
+    CHECK_THAT(rig.client.dump_state(), ContainsSubstring("\"objects\""));
+}
+
+TEST_CASE("a server's reason cannot steer the terminal") {
+    Rig rig;
+    rig.server.send(Goodbye{GoodbyeKind::refused, "\x1b[2J"});
+    rig.client.tick();
+    CHECK(rig.client.disconnection().value().reason == "refused: \\x1b[2J");
+}
+
+}  // namespace rude_server_test

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sheaf/replication/detail/host_link.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace duel {
+
+/// One end of a link in a test's own hands, to play a side that does not keep to the rules.
+struct RawPeer {
+    std::unique_ptr<sheaf::detail::Transport> transport;
+    std::vector<sheaf::detail::ControlMessage> heard{};
+    bool is_disconnected = false;
+
+    // The other end is peer 1, be it the server or the first client.
+    void send(const sheaf::detail::ControlMessage& message) const { send_bytes(encode_message(message)); }
+    void send_bytes(const std::vector<std::uint8_t>& bytes) const { transport->send_message(1, bytes); }
+
+    void listen() {
+        using Kind = sheaf::detail::TransportEvent::Kind;
+        while (const auto event = transport->poll({})) {
+            if (event->kind == Kind::message) heard.push_back(sheaf::detail::decode_message(event->bytes).value());
+            if (event->kind == Kind::disconnected) is_disconnected = true;
+        }
+    }
+
+    /// Throws unless the last message is a `Message`.
+    template <class Message>
+    Message last() {
+        listen();
+        return std::get<Message>(heard.at(heard.size() - 1));
+    }
+};
+
+}  // namespace duel

@@ -1,0 +1,93 @@
+#include "catch.hpp"
+
+#include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/detail/control_message.hpp>
+#include <sheaf/replication/detail/player_name.hpp>
+
+#include <random>
+
+namespace control_message_test {
+
+using namespace sheaf::detail;
+using Bytes = std::vector<std::uint8_t>;
+
+std::vector<ControlMessage> samples() {
+    return {Hello{.player_name = "ada"},
+            Goodbye{GoodbyeKind::kicked, "enough"},
+            Welcome{7, 62.5},
+            Sync{.number = 2,
+                 .level = {"yard", "duel", 0x1122334455667788, {{3}, {5}}},
+                 .features = {{"paint", 9, true}, {"armour", 10, false}},
+                 .schema = Schema{{"Crate", "duel", {{"parent", "Actor"}, {"property weight", "int32"}}}}},
+            Sync{.number = 3},
+            SyncReply{2},
+            Joined{},
+            FirstView{}};
+}
+
+TEST_CASE("every control message reads back, and no shorter or longer one does") {
+    for (const ControlMessage& message : samples()) {
+        Bytes bytes = encode_message(message);
+        CHECK(decode_message(bytes) == message);
+        for (std::size_t size = 0; size < bytes.size(); ++size) CHECK(!decode_message({bytes.data(), size}));
+        bytes.push_back(0);
+        CHECK(!decode_message(bytes));
+    }
+}
+
+TEST_CASE("the hello and the goodbye keep their bytes") {
+    CHECK(encode_message(Hello{.version = 0x0201}) == Bytes{0, 'S', 'H', 'E', 'F', 1, 2, 0, 0});
+    // A length of 2 is the bits 1, 0, 1, 0, and the letters follow unaligned.
+    CHECK(encode_message(Goodbye{GoodbyeKind::refused, "no"}) == Bytes{1, 1, 0xe5, 0xf6, 0x06});
+    CHECK(decode_message(Bytes{0, 'S', 'H', 'E', 'F', 99, 0, 0, 0, 0xff, 0xff}) ==
+          ControlMessage(Hello{.version = 99}));
+    CHECK(!decode_message(Bytes{0, 'S', 'H', 'E', 'X', 99, 0, 0, 0}));
+}
+
+TEST_CASE("a long reason is cut between letters") {
+    std::string reason = "x";
+    for (int count = 0; count < 3000; ++count) reason += "\u00e9";
+    const auto read = decode_message(encode_message(Goodbye{GoodbyeKind::fault, reason}));
+    CHECK(std::get<Goodbye>(read.value()).reason == reason.substr(0, max_reason_bytes - 1));
+}
+
+TEST_CASE("a count that the message cannot back is refused") {
+    BitWriter bits;
+    bits.write(3, 8);
+    bits.write(1, 32);
+    bits.write_string("yard");
+    bits.write_string("duel");
+    for (int word = 0; word < 3; ++word) bits.write(1, 64);
+    bits.write_varint(GENERATE(std::uint64_t{4000}, std::uint64_t{1} << 60U));
+    CHECK(!decode_message(bits.bytes()));
+}
+
+TEST_CASE("a damaged control message is refused, or is another valid one") {
+    std::mt19937 random(1);
+    std::size_t refused = 0;
+    for (int round = 0; round < 300; ++round) {
+        for (const ControlMessage& message : samples()) {
+            Bytes bytes = encode_message(message);
+            bytes[random() % bytes.size()] = static_cast<std::uint8_t>(random());
+            if (const auto read = decode_message(bytes)) {
+                REQUIRE(decode_message(encode_message(*read)));
+            } else {
+                ++refused;
+            }
+        }
+    }
+    CHECK(refused > 0);
+}
+
+TEST_CASE("a player's name is short and printable UTF-8") {
+    for (const char* name : {"ada", "Ada Lovelace", "\u00c5sa", "\u6797", "\U0001F33E"})
+        CHECK(!find_name_problem(name));
+    CHECK(!find_name_problem(std::string(64, 'a')));
+    CHECK(find_name_problem(std::string(65, 'a')));
+    for (const char* name : {"", " ada", "ada ", "a\nb", "\x1b[2J", "a\x7f", "\xc2\x9b", "\xe2\x80\xa8", "\xff", "\x80",
+                             "\xc3", "\xc3(", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) {
+        CHECK(find_name_problem(name));
+    }
+}
+
+}  // namespace control_message_test

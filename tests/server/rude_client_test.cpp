@@ -1,0 +1,140 @@
+#include "duel_match.hpp"
+#include "raw_peer.hpp"
+
+#include <sheaf/net/detail/memory_network.hpp>
+
+namespace rude_client_test {
+
+using namespace duel;
+using namespace sheaf::detail;
+
+struct Rig {
+    MemoryNetwork network;
+    NetTime now{0};
+    Lines log;
+    sheaf::Server server{{.modules = {duel_module()},
+                          .max_clients = 2,
+                          .log_sink = [this](sheaf::LogLevel, std::string_view line) { log.emplace_back(line); }},
+                         {.transport = network.listen(), .clock = [this] { return now; }}};
+    RawPeer peer{network.connect()};
+
+    void tick(NetTime later = 30ms) {
+        now += later;
+        server.tick();
+    }
+    void join() {
+        peer.send(Hello{.player_name = "ada"});
+        tick();
+        peer.send(SyncReply{peer.last<Sync>().number});
+        tick();
+        REQUIRE(server.game().connections().size() == 1);
+    }
+    void expect_goodbye(GoodbyeKind kind, const std::string& reason) {
+        tick();
+        CHECK(peer.last<Goodbye>().kind == kind);
+        CHECK_THAT(peer.last<Goodbye>().reason, ContainsSubstring(reason));
+        CHECK(peer.is_disconnected);
+        CHECK_THAT(log.back(), ContainsSubstring(reason));
+        CHECK(server.game().connections().empty());
+        CHECK(server.state() == ServerState::running);
+    }
+};
+
+TEST_CASE("another protocol version is refused with both versions named") {
+    Rig rig;
+    rig.peer.send_bytes({0, 'S', 'H', 'E', 'F', 77, 0, 0, 0, 1, 2, 3});
+    rig.expect_goodbye(GoodbyeKind::refused, "the server speaks protocol version " + std::to_string(protocol_version) +
+                                                 " and the client version 77");
+}
+
+TEST_CASE("the server checks a name by itself") {
+    Rig rig;
+    rig.peer.send(Hello{.player_name = "a\nforged line"});
+    rig.expect_goodbye(GoodbyeKind::refused, "control characters");
+}
+
+TEST_CASE("a client that sends garbage is dropped, before or after joining") {
+    Rig rig;
+    if (GENERATE(false, true)) rig.join();
+    using Bytes = std::vector<std::uint8_t>;
+    rig.peer.send_bytes(GENERATE(Bytes{}, Bytes{0}, Bytes{200, 1}, Bytes(4096, 0xff)));
+    rig.expect_goodbye(GoodbyeKind::fault, "cannot be read");
+}
+
+TEST_CASE("a client that speaks out of turn is dropped") {
+    Rig rig;
+    SECTION("before its hello") {
+        rig.peer.send(SyncReply{0});
+    }
+    SECTION("with a reply to no sync") {
+        rig.peer.send(Hello{.player_name = "ada"});
+        rig.peer.send(SyncReply{2});
+    }
+    SECTION("after joining") {
+        rig.join();
+        rig.peer.send(GENERATE(as<ControlMessage>(), Hello{.player_name = "bob"}, SyncReply{1}, Joined{}, Sync{}));
+    }
+    rig.expect_goodbye(GoodbyeKind::fault, "out of turn");
+}
+
+TEST_CASE("a client's game packets count for nothing until it has joined") {
+    Rig rig;
+    rig.peer.transport->send_packet(server_peer, std::vector<std::uint8_t>(100, 0xff));
+    rig.join();
+    rig.tick();
+    CHECK(rig.server.game().connections().at(0)->stats().received_bytes == 0);
+}
+
+TEST_CASE("a stalled handshake expires") {
+    Rig rig;
+    SECTION("without a hello") {
+        rig.tick();
+        rig.tick(5s);
+        rig.expect_goodbye(GoodbyeKind::fault, "said no hello within 5 s");
+    }
+    SECTION("without a reply") {
+        rig.peer.send(Hello{.player_name = "ada"});
+        rig.tick();
+        rig.tick(29s);
+        CHECK(rig.peer.last<Sync>().level.name == "yard");
+        rig.tick(1s);
+        rig.expect_goodbye(GoodbyeKind::fault, "did not load the level within 30 s");
+    }
+}
+
+TEST_CASE("a joining client holds its name and its seat") {
+    Rig rig;
+    rig.peer.send(Hello{.player_name = "ada"});
+    const auto answer_to = [&](RawPeer& other, const std::string& name) {
+        other.send(Hello{.player_name = name});
+        rig.tick();
+        other.listen();
+        return other.heard.at(0);
+    };
+    RawPeer namesake{rig.network.connect()};
+    RawPeer second{rig.network.connect()};
+    RawPeer third{rig.network.connect()};
+    CHECK(answer_to(namesake, "ada") == ControlMessage(Goodbye{GoodbyeKind::refused, "the name ada is taken"}));
+    CHECK(answer_to(second, "bob") == ControlMessage(Welcome{2, 30}));
+    CHECK(answer_to(third, "cy") == ControlMessage(Goodbye{GoodbyeKind::refused, "the server is full"}));
+}
+
+TEST_CASE("the classes are described again only when they have changed") {
+    Rig rig;
+    rig.join();
+    const auto sync_after = [&](const std::string& command) {
+        REQUIRE(rig.server.execute(command).ok);
+        rig.tick();
+        Sync sync = rig.peer.last<Sync>();
+        rig.peer.send(SyncReply{sync.number});
+        return sync;
+    };
+    CHECK(!sync_after("feature activate paint").schema);
+    const Sync last = sync_after("feature activate armour");
+    CHECK(last.schema);
+    REQUIRE(last.features.size() == 2);
+    CHECK(last.features[0].name == "paint");
+    CHECK(last.features[1].name == "armour");
+}
+
+}  // namespace rude_client_test

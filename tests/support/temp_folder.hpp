@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace support {
+
+/// A new folder that goes with this object.
+class TempFolder {
+public:
+    TempFolder() : root_(std::filesystem::temp_directory_path() / "sheaf-test-XXXXXX") {
+        if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+    }
+    TempFolder(const TempFolder&) = delete;
+    TempFolder& operator=(const TempFolder&) = delete;
+    ~TempFolder() {
+        std::error_code ignored;
+        std::filesystem::remove_all(root_, ignored);
+    }
+
+    const std::string& root() const { return root_; }
+    std::string path(std::string_view name) const { return root_ + "/" + std::string(name); }
+
+    /// Gives the file's path.
+    std::string write(std::string_view name, std::string_view content) const {
+        std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
+        std::ofstream(path(name), std::ios::binary) << content;
+        return path(name);
+    }
+    std::string read(std::string_view name) const {
+        std::ostringstream content;
+        content << std::ifstream(path(name), std::ios::binary).rdbuf();
+        return content.str();
+    }
+
+private:
+    std::string root_;
+};
+
+}  // namespace support

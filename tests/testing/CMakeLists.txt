@@ -1,0 +1,1 @@
+sheaf_add_tests(testing LINK sheaf::testing duel)
