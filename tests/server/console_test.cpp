@@ -38,6 +38,7 @@ TEST_CASE("get shows an object or one of its values") {
     const Match match(in_level("yard"));
     CHECK_THAT(answer(match, "get duel/yard/crate"), ContainsSubstring("\"Crate\"") && ContainsSubstring("\"weight\""));
     CHECK(answer(match, "get duel/yard/crate.weight") == "5\n");
+    CHECK(answer(match, "get " + match.game().subsystem<Tally>()->path() + ".logins") == "0\n");
     CHECK(answer(match, "get duel/yard/crate.wait") == "error: duel/yard/crate has no property wait\n");
     CHECK(answer(match, "get duel/yard/box.weight") == "error: no object has the path duel/yard/box.weight\n");
 }

@@ -18,7 +18,9 @@ std::string tree_label(const Object& object) {
     std::string label = fmt::format("{}{}", tree_kind(object), object.type().class_name());
     if (const auto* player = cast<LocalPlayer>(&object)) {
         label += fmt::format(" \"{}\"", player->player_name());
-    } else if (state_of(object).has_stable_name() && object.name() != object.type().class_name()) {
+    } else if (object.is_a<Level>()) {
+        label += fmt::format(" \"{}\"", object.path());
+    } else if (state_of(object).has_stable_name() && !tree_kind(object).empty()) {
         label += fmt::format(" \"{}\"", object.name());
     }
     if (object.net_guid()) label += fmt::format(" #{}", object.net_guid().value);
