@@ -117,8 +117,7 @@ void ClientHost::hang_up(DisconnectCause cause, const std::string& reason) {
     if (disconnection_) return;
     if (waiting_since_) {
         const GoodbyeKind unwilling = cause == DisconnectCause::refused ? GoodbyeKind::refused : GoodbyeKind::fault;
-        link_.say_goodbye(server_peer, {cause == DisconnectCause::left ? GoodbyeKind::ended : unwilling, reason});
-        link_.begin_closing();
+        link_.begin_leaving({cause == DisconnectCause::left ? GoodbyeKind::ended : unwilling, reason});
     } else {
         link_.close();
     }

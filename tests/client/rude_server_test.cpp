@@ -28,6 +28,12 @@ struct Rig {
         CHECK(client.disconnection().value().cause == cause);
         CHECK_THAT(client.disconnection().value().reason, ContainsSubstring(reason));
         CHECK_THAT(server.last<Goodbye>().reason, ContainsSubstring(reason));
+
+        // It is for the server to disconnect, but the client does not wait for ever.
+        CHECK(!server.is_disconnected);
+        now += 2s;
+        client.tick();
+        server.listen();
         CHECK(server.is_disconnected);
     }
 };

@@ -56,14 +56,21 @@ void HostLink::begin_closing() {
     flush();
 }
 
+void HostLink::begin_leaving(const Goodbye& goodbye) {
+    send(server_peer, goodbye);
+    awaits_disconnection_ = true;
+    begin_closing();
+}
+
 bool HostLink::continue_closing() {
     poll([&](const TransportEvent& event) {
+        if (event.kind == TransportEvent::Kind::disconnected) awaits_disconnection_ = false;
         if (event.kind == TransportEvent::Kind::connected) {
             say_goodbye(event.peer, {GoodbyeKind::refused, "the match is over"});
         }
     });
     flush();
-    if (is_open() && (transport_->idle() || now() >= closing_deadline_)) close();
+    if (is_open() && ((transport_->idle() && !awaits_disconnection_) || now() >= closing_deadline_)) close();
     return !is_open();
 }
 

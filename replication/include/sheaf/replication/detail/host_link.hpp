@@ -50,6 +50,9 @@ public:
 
     /// Starts the wait for the goodbyes to arrive. It is bounded, since their peers may be gone.
     void begin_closing();
+    /// The same for a client, after sending `goodbye`. The server then disconnects: if both sides did so at once, one
+    /// could wait in vain for the other's answer.
+    void begin_leaving(const Goodbye& goodbye);
     /// Closes the link once that wait is over, and tells whether it is closed.
     bool continue_closing();
     /// Blocks for the rest of that wait, unless time is virtual.
@@ -66,6 +69,7 @@ private:
     std::unique_ptr<Transport> transport_;
     NetTime longest_delay_{0};
     NetTime closing_deadline_{0};
+    bool awaits_disconnection_ = false;
     NetTime next_tick_ = NetTime::min();
 };
 
