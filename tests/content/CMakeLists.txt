@@ -3,7 +3,7 @@ add_subdirectory(modules/boats)
 
 add_library(foreign_sdk MODULE modules/foreign_sdk.cpp)
 
-sheaf_add_tests(content LINK town SOURCES content_rig.cpp DEPENDS boats foreign_sdk sheaf-check)
+sheaf_add_tests(content LINK town sheaf::testing SOURCES content_rig.cpp DEPENDS boats foreign_sdk sheaf-check)
 target_compile_definitions(sheaf_content_tests PRIVATE
     SHEAF_TOWN_FILE="$<TARGET_FILE:town>"
     SHEAF_BOATS_FILE="$<TARGET_FILE:boats>"

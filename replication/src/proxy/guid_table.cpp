@@ -42,10 +42,21 @@ std::string GuidTable::resolve(const Export& entry) {
     const Object* outer = find(entry.outer);
     Object* object = outer != nullptr ? find_by_stable_name(*outer, entry.name) : nullptr;
     if (!entry.outer) object = engine_.find_package(entry.name);
-    if (object == nullptr || object->net_guid() || object->is_destroying() || !is_static(*object)) return {};
-    std::string problem = check(entry, *object);
-    if (problem.empty()) bind(entry.guid, *object);
-    return problem;
+    if (object == nullptr || object->is_destroying() || !is_static(*object)) return {};
+    const bool came_with_module = object->is_a<Package>() || object->is_a<Class>() || state_of(*object).is_default;
+    if (object->net_guid() && !came_with_module) return {};
+    if (std::string problem = check(entry, *object); !problem.empty()) return problem;
+    if (object->net_guid())
+        add_alias(entry.guid, *object);
+    else
+        bind(entry.guid, *object);
+    return {};
+}
+
+void GuidTable::add_alias(NetGuid guid, Object& object) {
+    const AnchorPtr anchor = entry_for(object.net_guid()).anchor;
+    entry_for(guid).anchor = anchor;
+    state_of(object).guid = anchor.get()->guid = std::max(guid, object.net_guid());
 }
 
 std::string GuidTable::check(const Export& entry, const Object& object) {

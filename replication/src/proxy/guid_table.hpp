@@ -62,6 +62,8 @@ private:
 
     Entry& entry_for(NetGuid guid);
     std::string resolve(const Export& entry);
+    /// A module that the server unloads and loads again has new GUIDs there, but may be the same objects here.
+    void add_alias(NetGuid guid, Object& object);
 
     Engine& engine_;
     std::unordered_map<std::uint64_t, Entry> entries_;
