@@ -4,6 +4,7 @@
 #include <sheaf/core/world/world.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace sheaf {
 
@@ -13,7 +14,9 @@ void GameState::describe(ClassBuilder<Self>& type) {
 
 std::vector<PlayerState*> GameState::player_states() const {
     std::vector<PlayerState*> states = world()->actors<PlayerState>();
-    std::ranges::stable_sort(states, {}, [](const PlayerState* each) { return each->player_id.get(); });
+    std::ranges::sort(states, {}, [](const PlayerState* each) {
+        return std::pair(each->player_id.get(), detail::state_of(*each).serial);
+    });
     return states;
 }
 
