@@ -92,9 +92,8 @@ void ServerHost::play() {
 }
 
 void ServerHost::run_due_commands() {
-    const std::vector<ScheduledCommand>& commands = options_.commands;
-    while (next_command_ < commands.size() && commands[next_command_].tick <= tick_number_) {
-        const CommandAnswer answer = execute(commands[next_command_++].command);
+    while (!commands_.empty() && commands_.begin()->first <= tick_number_) {
+        const CommandAnswer answer = execute(commands_.extract(commands_.begin()).mapped());
         if (options_.answer_sink) {
             options_.answer_sink(answer.text);
         } else {

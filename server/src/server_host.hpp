@@ -6,10 +6,9 @@
 #include <sheaf/replication/detail/host_files.hpp>
 #include <sheaf/server/server.hpp>
 
-namespace sheaf::detail {
+#include <map>
 
-/// Throws `std::invalid_argument`, naming the option, or gives them back with the commands in order of tick.
-ServerOptions checked_options(ServerOptions options);
+namespace sheaf::detail {
 
 /// All that is behind a `Server`: its parts, and the order in which a tick uses them.
 class ServerHost {
@@ -68,7 +67,7 @@ private:
     ServerState state_ = ServerState::waiting;
     std::optional<std::string> failure_;
     std::uint64_t tick_number_ = 0;
-    std::size_t next_command_ = 0;
+    std::multimap<std::uint64_t, std::string> commands_;  ///< Those still to run, by tick.
     NetTime finish_deadline_{0};
     std::uint16_t port_ = 0;
     bool is_paused_ = false;

@@ -16,8 +16,7 @@ namespace {
 /// So that a few who have not said hello yet keep nobody out.
 constexpr std::size_t spare_handshakes = 16;
 
-}  // namespace
-
+/// Throws `std::invalid_argument`, naming the option, or gives them back.
 ServerOptions checked_options(ServerOptions options) {
     const auto require = [](bool condition, const std::string& complaint) {
         if (!condition) throw std::invalid_argument(complaint);
@@ -36,10 +35,10 @@ ServerOptions checked_options(ServerOptions options) {
         require(limit > Seconds(0), "a time-out must be above zero");
     }
     if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
-
-    std::ranges::stable_sort(options.commands, {}, &ScheduledCommand::tick);
     return options;
 }
+
+}  // namespace
 
 ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     : options_(checked_options(std::move(options))),
@@ -70,7 +69,8 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     if (has_local_player) log_in_local_player();
 
     if (options_.wait_clients == 0) state_ = ServerState::running;
-    if (options_.ticks && !options_.commands.empty() && options_.commands.back().tick > *options_.ticks) {
+    for (const ScheduledCommand& each : options_.commands) commands_.emplace(each.tick, each.command);
+    if (options_.ticks && commands_.upper_bound(*options_.ticks) != commands_.end()) {
         engine_.log().warn(fmt::format("the match ends at tick {}, so later commands will not run", *options_.ticks));
     }
 }
