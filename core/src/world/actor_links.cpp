@@ -76,6 +76,9 @@ Connection* Actor::owning_connection() const {
 
 void Actor::set_owning_connection(Connection* connection) {
     const Connection* previous = owning_connection();
+    if (connection != nullptr && detail::state_of(*connection).stopping) connection = nullptr;
+    const bool is_new = connection != nullptr && links().connection != connection;
+    if (is_new) connection->note_owned(*this);
     links().connection = connection;
     links_changed(previous);
 }

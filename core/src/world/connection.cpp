@@ -1,4 +1,5 @@
 #include "base/raise.hpp"
+#include "world/actor_links.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/world/actor.hpp>
@@ -6,6 +7,21 @@
 #include <algorithm>
 
 namespace sheaf {
+
+void Connection::note_owned(Actor& actor) {
+    if (owned_.size() == owned_.capacity()) {
+        std::erase_if(owned_, [&](const Ref<Actor>& each) { return !each || each->links().connection != this; });
+    }
+    owned_.emplace_back(actor);
+}
+
+void Connection::life_ends(EndPlayReason /*reason*/) {
+    // Said aloud, since an actor may now fall to the connection of its owner.
+    for (const Ref<Actor>& actor : std::exchange(owned_, {})) {
+        if (actor && !actor->is_destroying() && actor->links().connection == this)
+            actor->set_owning_connection(nullptr);
+    }
+}
 
 void Connection::join_group(std::string_view group) {
     if (group.empty()) detail::raise("{} cannot join a group that has no name", player_name_);

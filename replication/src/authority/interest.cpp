@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace sheaf::detail {
 namespace {
@@ -13,7 +14,9 @@ using Rule = Relevance::Rule;
 
 std::optional<Vec3> live_viewpoint(const Link& link) {
     const Actor* target = link.connection.view_target();
-    return target != nullptr && link.is_in_world ? std::optional(target->location.get()) : std::nullopt;
+    if (target == nullptr || !link.is_in_world) return std::nullopt;
+    const Vec3& location = target->location;
+    return std::isfinite(location.x + location.y + location.z) ? std::optional(location) : std::nullopt;
 }
 
 ActorRecord* leader_of(const Actor& actor) {

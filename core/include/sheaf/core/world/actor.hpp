@@ -103,6 +103,7 @@ protected:
 private:
     friend struct detail::ActorAccess;
     friend class detail::Lifecycle;
+    friend class Connection;
     friend class ModularActor;
     struct Links;
 

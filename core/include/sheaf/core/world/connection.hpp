@@ -57,14 +57,19 @@ public:
     const std::optional<std::string>& kick_reason() const { return kick_reason_; }
 
 private:
+    friend class Actor;
     friend class GameInstance;
 
+    void life_ends(EndPlayReason reason) override;
     void groups_changed();
+    void note_owned(Actor& actor);
 
     std::uint32_t id_ = 0;
     std::string player_name_;
     bool local_ = false;
     std::vector<std::string> groups_;
+    /// Those that were given to it directly. Some may have been given away since.
+    std::vector<Ref<Actor>> owned_;
     Ref<Actor> view_target_;
     std::optional<std::size_t> byte_budget_;
     std::optional<std::string> kick_reason_;
