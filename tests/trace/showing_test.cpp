@@ -126,8 +126,8 @@ TEST_CASE("output that cannot be written is a failure") {
 TEST_CASE("bad usage exits 2 with one line that names the mistake") {
     const Scratch scratch;
     scratch.write("t", sample_trace());
-    const auto [arguments, named] = GENERATE(table<std::string, std::string>({{"", "show compare"},
-                                                                              {"t", "show compare"},
+    const auto [arguments, named] = GENERATE(table<std::string, std::string>({{"", "subcommands: show "},
+                                                                              {"t", "subcommands: show "},
                                                                               {"show", "FILE"},
                                                                               {"show t --ticks 9..3", "9..3"},
                                                                               {"show t --guid x", "--guid"},

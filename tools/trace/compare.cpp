@@ -12,6 +12,11 @@
 namespace sheaf::trace {
 namespace {
 
+struct CompareOptions {
+    std::string server_file;
+    std::vector<std::string> client_files;
+};
+
 std::optional<detail::StateDump> load_dump(const std::string& path, NetRole role, Terminal& terminal) {
     constexpr std::size_t max_dump_bytes = std::size_t{1} << 30U;
     InputFile file(path);
@@ -47,8 +52,6 @@ ExitCode compare_client(const detail::StateDump& server, const detail::StateDump
     return ExitCode::failure;
 }
 
-}  // namespace
-
 ExitCode compare(const CompareOptions& options, Terminal& terminal) {
     const std::optional<detail::StateDump> server = load_dump(options.server_file, NetRole::authority, terminal);
     if (!server) return ExitCode::bad_input;
@@ -59,6 +62,17 @@ ExitCode compare(const CompareOptions& options, Terminal& terminal) {
         code = std::max(code, client ? compare_client(*server, *client, terminal) : ExitCode::bad_input);
     }
     return code;
+}
+
+}  // namespace
+
+Command compare_command() {
+    Command command{"compare", "Say whether clients' state dumps equal the server's",
+                    "Exits 0 if all are equal, 1 if any differs, and 2 if a file cannot be read."};
+    CompareOptions& options = command.runs(compare);
+    command.argument("SERVER_DUMP", "From sheaf-server --dump-state", options.server_file);
+    command.arguments("CLIENT_DUMP", "From sheaf-client --dump-state", options.client_files);
+    return command;
 }
 
 }  // namespace sheaf::trace

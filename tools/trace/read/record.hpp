@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 
 namespace sheaf::trace {
@@ -21,15 +22,22 @@ struct Header {
     Value tick_rate;
 };
 
+/// Any record but a header or a bunch.
 struct Event {
+    std::string type;  ///< `event`, `packet`, `connection`, `object` or `decision`.
     std::uint64_t tick = 0;
-    std::string name;
+    std::string name;  ///< Its `event` member, or else its type.
     /// Where the record names none, a client's only connection. Zero if that is not known.
     std::uint32_t connection = 0;
     NetGuid guid;
     std::string class_name;
     NetGuid outer;
     Value::Record fields;  ///< All its members but `type`, `tick`, `event` and `class`.
+
+    /// These give null, zero or nothing for a member that is absent or of another type.
+    const Value* find(std::string_view member) const;
+    std::uint64_t natural(std::string_view member) const;
+    std::string_view text(std::string_view member) const;
 };
 
 using Content = std::variant<Header, Bunch, Event>;

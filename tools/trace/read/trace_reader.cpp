@@ -15,6 +15,10 @@ namespace {
 
 constexpr std::uint64_t max_damage_reports = 10;
 
+bool is_event_type(std::string_view type) {
+    return type == "event" || type == "packet" || type == "connection" || type == "object" || type == "decision";
+}
+
 bool is_blank(std::string_view line) {
     if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
     return line.find_first_not_of(" \t") == std::string_view::npos;
@@ -85,7 +89,7 @@ std::optional<Record> TraceReader::read_record(const FileLine& line) {
 std::optional<Content> TraceReader::read_content(Value json, std::string& error) {
     const std::string type = detail::RecordReader(json, "a record", error).need("type").text("type");
     if (type == "header") return read_header(std::move(json), error);
-    if (type == "event") return read_event(std::move(json), error);
+    if (is_event_type(type)) return read_event(type, std::move(json), error);
     if (type != "bunch") {
         if (error.empty() && started_ && !std::exchange(met_unknown_type_, true)) {
             terminal_.complain(fmt::format("{}:{}: warning: records of unknown types, such as {}, are skipped", name(),
@@ -116,11 +120,12 @@ std::optional<Content> TraceReader::read_header(Value json, std::string& error) 
     return Header{in.text("role"), in.text("client"), in.text("sheaf"), tick_rate != nullptr ? *tick_rate : Value{}};
 }
 
-std::optional<Content> TraceReader::read_event(Value json, std::string& error) const {
+std::optional<Content> TraceReader::read_event(const std::string& type, Value json, std::string& error) const {
     Event event;
     detail::RecordReader in(json, "an event", error);
+    event.type = type;
     event.tick = in.need("tick").natural("tick");
-    event.name = in.need("event").text("event");
+    event.name = type == "event" || in.has("event") ? in.need("event").text("event") : type;
     event.connection = in.has("conn") ? static_cast<std::uint32_t>(in.natural("conn", UINT32_MAX)) : last_connection_;
     event.guid = in.guid("guid");
     event.class_name = in.text("class");

@@ -30,7 +30,7 @@ private:
     std::optional<Record> read_record(const FileLine& line);
     std::optional<Content> read_content(Value json, std::string& error);
     std::optional<Content> read_header(Value json, std::string& error);
-    std::optional<Content> read_event(Value json, std::string& error) const;
+    std::optional<Content> read_event(const std::string& type, Value json, std::string& error) const;
     void report_damage(std::string_view error);
     void refuse(std::string_view reason);
 

@@ -10,6 +10,14 @@
 namespace sheaf::trace {
 namespace {
 
+struct ShowOptions {
+    std::vector<std::string> files;
+    Filter filter;
+    std::uint64_t limit = UINT64_MAX;  ///< Records from each file.
+    bool json = false;
+    bool full = false;  ///< Whether long values are shown whole.
+};
+
 ExitCode show_file(const std::string& file, const ShowOptions& options, Terminal& terminal) {
     constexpr std::size_t brief_value_bytes = 120;
     TraceReader reader(file, terminal);
@@ -46,8 +54,6 @@ ExitCode show_file(const std::string& file, const ShowOptions& options, Terminal
     return code;
 }
 
-}  // namespace
-
 ExitCode show(const ShowOptions& options, Terminal& terminal) {
     ExitCode code = ExitCode::success;
     for (const std::string& file : options.files) {
@@ -55,6 +61,29 @@ ExitCode show(const ShowOptions& options, Terminal& terminal) {
         code = std::max(code, show_file(file, options, terminal));
     }
     return code;
+}
+
+}  // namespace
+
+Command show_command() {
+    Command command{
+        "show", "Print bunches as trees, and events",
+        "Repeat --conn, --guid, --class or --event, or give it a list such as 4,6, to match any of several."};
+    ShowOptions& options = command.runs(show);
+    command.arguments("FILE", "Traces; - is standard input", options.files);
+    command.ticks_option(options.filter.ticks);
+    command.connection_option(options.filter);
+    command.subject_options(options.filter);
+    command.add({Parameter::Kind::list, "--event", "NAME", "Only events of this name, and no bunches",
+                 [&options](const std::string& name) {
+                     options.filter.events.push_back(name);
+                     return std::string();
+                 }});
+    command.flag("--acks", "Also show packet_acked events", options.filter.acks);
+    command.option("--limit", "N", "Stop after N records from each file", options.limit);
+    command.flag("--full", "Show long values whole", options.full);
+    command.flag("--json", "Print the records as JSON Lines, with paths added", options.json);
+    return command;
 }
 
 }  // namespace sheaf::trace

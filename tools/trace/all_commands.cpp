@@ -1,0 +1,14 @@
+#include "command.hpp"
+#include "compare.hpp"
+#include "show/show.hpp"
+
+namespace sheaf::trace {
+
+std::vector<Command> all_commands() {
+    std::vector<Command> commands;
+    commands.push_back(show_command());
+    commands.push_back(compare_command());
+    return commands;
+}
+
+}  // namespace sheaf::trace
