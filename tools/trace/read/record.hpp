@@ -24,7 +24,7 @@ struct Header {
 
 /// Any record but a header or a bunch.
 struct Event {
-    std::string type;  ///< `event`, `packet`, `connection`, `object` or `decision`.
+    std::string type;  ///< `event`, `packet`, `object`, `decision` and so on.
     std::uint64_t tick = 0;
     std::string name;  ///< Its `event` member, or else its type.
     /// Where the record names none, a client's only connection. Zero if that is not known.

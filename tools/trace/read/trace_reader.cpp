@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace sheaf::trace {
@@ -16,7 +18,9 @@ namespace {
 constexpr std::uint64_t max_damage_reports = 10;
 
 bool is_event_type(std::string_view type) {
-    return type == "event" || type == "packet" || type == "connection" || type == "object" || type == "decision";
+    constexpr std::array types{"event",    "packet",  "connection", "object", "change",
+                               "decision", "tracing", "export",     "omitted"};
+    return std::ranges::find(types, type) != types.end();
 }
 
 bool is_blank(std::string_view line) {
