@@ -91,7 +91,8 @@ void Roster::remove(Peer& peer, const std::string& what_happened, bool is_lost) 
     const std::string sentence = printable(peer.label() + " " + what_happened);
     game_.log().write(is_lost ? LogLevel::warning : LogLevel::info, sentence);
     Connection* const connection = peer.connection;
-    peers_.erase(PeerId{peer.id});
+    const PeerId id = peer.id;
+    peers_.erase(id);
     if (connection == nullptr) return;
     if (is_lost && !doors_open_ && !lost_while_closed_) lost_while_closed_ = sentence;
     log_out(*connection);

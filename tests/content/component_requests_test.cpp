@@ -38,7 +38,7 @@ TEST_CASE("requests are counted, and an actor that matches twice gets one compon
     Rig rig;
     World& world = rig.open();
     const Inn& inn = world.spawn<Inn>();
-    const House& house = world.spawn<House>();
+    const auto& house = world.spawn<House>();
     RequestHandle first = rig.components().request_component<House, Lamp>();
     RequestHandle second = rig.components().request_component<House, Lamp>();
     RequestHandle for_inns = rig.components().request_component<Inn, Lamp>();
@@ -122,7 +122,7 @@ TEST_CASE("extension handlers hear of receivers coming and going, and of named e
     RequestHandle handle = rig.components().add_extension_handler("House", [&](Actor& actor, std::string_view event) {
         heard.push_back(actor.type().class_name() + " " + std::string(event));
     });
-    House& house = world.spawn<House>();
+    auto& house = world.spawn<House>();
     ComponentManager::send_event(world.spawn<Tent>(), "pitched");
     ComponentManager::send_event(inn, "opened");
     house.destroy();

@@ -39,7 +39,7 @@ Rig::Rig(NetMode mode)
                   if (level >= LogLevel::warning) warnings.emplace_back(line);
               }}) {}
 
-Result<LevelDescription> Rig::read(std::string_view bytes) {
+Result<LevelDescription> Rig::read(std::string_view bytes) const {
     return load_level(engine, folder.write("test.toml", bytes));
 }
 

@@ -36,7 +36,7 @@ struct Rig {
     explicit Rig(NetMode mode = NetMode::standalone);
 
     /// Reads a level file with these bytes.
-    Result<LevelDescription> read(std::string_view bytes);
+    Result<LevelDescription> read(std::string_view bytes) const;
     /// The error for such a file, from after its name on; `accepted` if there is none.
     std::string error_in(std::string_view bytes);
 
@@ -44,7 +44,7 @@ struct Rig {
     void tick() { engine.tick(Seconds(0.25)); }
     FeatureManager& features() { return *engine.start_game().subsystem<FeatureManager>(); }
     ComponentManager& components() { return *engine.start_game().subsystem<ComponentManager>(); }
-    Lines events() { return journal(engine).take(); }
+    Lines events() const { return journal(engine).take(); }
 
     Folder folder;
     Lines warnings;

@@ -62,7 +62,7 @@ TEST_CASE("a failed activation rolls back and says why") {
         {add_component("House", "Fuse"), "AddComponent: the fuse blew"},
     }));
     Rig rig;
-    const House& house = rig.open().spawn<House>();
+    const auto& house = rig.open().spawn<House>();
     rig.folder.feature("base", announce("base"));
     rig.folder.feature("bad", "depends_on = ['base']\n" + add_component("House", "Lamp") + action);
     bool changed = false;
@@ -79,7 +79,7 @@ TEST_CASE("a failed activation rolls back and says why") {
 
 TEST_CASE("features switch from inside a tick, and an action's timers end with it") {
     Rig rig;
-    House& house = rig.open().spawn<House>();
+    auto& house = rig.open().spawn<House>();
     rig.folder.feature("bells", announce("bells", "repeats = true") + add_component("House", "Lamp"));
     house.set_timer(0s, [&] { rig.features().activate("bells").value(); });
     rig.tick();
@@ -132,7 +132,7 @@ TEST_CASE("a client's features follow the server's list and nothing else") {
 
 TEST_CASE("a feature loads its module, and unloads it again") {
     Rig rig;
-    const House& house = rig.open().spawn<House>();
+    const auto& house = rig.open().spawn<House>();
     rig.folder.feature("rowing", "module = 'boats'\n" + add_component("House", "Paddle"));
     rig.features().activate("rowing").value();
     REQUIRE(house.components().size() == 1);
@@ -161,7 +161,7 @@ TEST_CASE("an action adds a subsystem to Managers that another action adds") {
     const std::string customs = "[[action]]\nclass = 'AddSubsystem'\nmanager = 'Council'\nsubsystem = 'Customs'\n";
     const std::string council = add_component("House", "Council");
     Rig rig;
-    const House& house = rig.open().spawn<House>();
+    const auto& house = rig.open().spawn<House>();
     rig.folder.feature("trade", GENERATE(true, false) ? customs + council : council + customs);
     rig.events();
     rig.features().activate("trade").value();

@@ -64,4 +64,4 @@ protected:
 
 }  // namespace core_tests
 
-#define CHECK_THROWS_SAYING(expression, text) CHECK_THROWS_WITH(expression, ContainsSubstring(text))
+#define SHEAF_CHECK_THROWS_SAYING(expression, text) CHECK_THROWS_WITH(expression, ContainsSubstring(text))

@@ -36,9 +36,9 @@ function(sheaf_extract_code page namespace result)
     set(${result} "" PARENT_SCOPE)
     if(NOT body STREQUAL "")
         set(${result} "#pragma once
+// NOLINTBEGIN
 #include <catch.hpp>
 #include <sheaf/sheaf.hpp>${includes}
-// NOLINTBEGIN
 namespace ${namespace} {
 ${body}}
 // NOLINTEND

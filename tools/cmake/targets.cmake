@@ -16,6 +16,9 @@ function(sheaf_set_build_options target)
             # g++ 12 sees overlapping copies in correct std::string code (GCC bug 105329).
             target_compile_options(${target} PRIVATE -Wno-restrict)
         endif()
+    else()
+        # Clang reports a deprecated call inside libstdc++ 12's own std::stable_sort.
+        target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
     endif()
     if(SHEAF_WARNINGS_AS_ERRORS)
         target_compile_options(${target} PRIVATE -Werror)

@@ -132,7 +132,7 @@ void FeatureSet::stop(std::size_t index) {
 }
 
 void FeatureSet::stop_actions(const Active& active) {
-    std::for_each(active.actions.rbegin(), active.actions.rend(), [](const Ref<FeatureAction>& action) {
+    std::ranges::for_each(active.actions.rbegin(), active.actions.rend(), [](const Ref<FeatureAction>& action) {
         if (action) ActionAccess::deactivate(*action);
     });
 }

@@ -151,11 +151,11 @@ Connection* Object::caller() const {
     return engine().parts().caller;
 }
 
-Subscription Object::set_timer(Seconds delay, std::function<void()> callback) {
+Subscription Object::set_timer(Seconds delay, std::function<void()> callback) const {
     return add_timer(*this, delay, false, std::move(callback));
 }
 
-Subscription Object::set_repeating_timer(Seconds period, std::function<void()> callback) {
+Subscription Object::set_repeating_timer(Seconds period, std::function<void()> callback) const {
     return add_timer(*this, period, true, std::move(callback));
 }
 

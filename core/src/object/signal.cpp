@@ -24,6 +24,7 @@ void CallbackList::visit(FunctionRef<void(Callback&)> visitor) {
         --visits_in_progress_;
         prune();
     });
+    // NOLINTNEXTLINE(modernize-loop-convert): it may grow meanwhile
     for (std::size_t i = 0, count = callbacks_.size(); i < count; ++i) {
         if (callbacks_[i]->is_live()) visitor(*callbacks_[i]);
     }

@@ -17,9 +17,9 @@ void TickList::run() {
         const auto earlier = [](const Entry& a, const Entry& b) {
             return std::tie(a.serial, a.target) < std::tie(b.serial, b.target);
         };
-        std::sort(newcomers_.begin(), newcomers_.end(), earlier);
+        std::ranges::sort(newcomers_, earlier);
         const auto middle = entries_.insert(entries_.end(), newcomers_.begin(), newcomers_.end());
-        std::inplace_merge(entries_.begin(), middle, entries_.end(), earlier);
+        std::ranges::inplace_merge(entries_, middle, earlier);
         newcomers_.clear();
     }
     for (Entry& entry : entries_) {

@@ -50,8 +50,8 @@ void SubsystemCollection::remove_from(const Object& package) {
 
 std::vector<Subsystem*> SubsystemCollection::teardown_order() const {
     std::vector<Subsystem*> order(active_.rbegin(), active_.rend());
-    std::copy_if(members_.rbegin(), members_.rend(), std::back_inserter(order),
-                 [](const Subsystem* member) { return member->phase_ < Subsystem::Phase::active; });
+    std::ranges::copy_if(members_.rbegin(), members_.rend(), std::back_inserter(order),
+                         [](const Subsystem* member) { return member->phase_ < Subsystem::Phase::active; });
     return order;
 }
 

@@ -64,8 +64,8 @@ void Engine::unload_module(std::string_view name) {
     }
     module_unloading.emit(package);
     const std::vector<SubsystemCollection*> collections = dynamic_collections();
-    std::for_each(collections.rbegin(), collections.rend(),
-                  [&](auto* collection) { collection->remove_from(package); });
+    std::ranges::for_each(collections.rbegin(), collections.rend(),
+                          [&](auto* collection) { collection->remove_from(package); });
     detail::Lifecycle::free_doomed(*this);
     parts_->modules.erase(std::ranges::find_if(parts_->modules, is_named));
     parts_->classes.remove(package);

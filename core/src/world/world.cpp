@@ -19,6 +19,7 @@ Seconds World::time() const {
     return engine().time() - opened_at_;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the world, through its level
 Actor& World::spawn(const Class& type, Actor* owner, const std::function<void(Actor&)>& initialise) {
     if (!type.derives_from<Actor>()) detail::raise("{} is not an actor, so it cannot be spawned", type.class_name());
     auto& actor = static_cast<Actor&>(detail::Lifecycle::create(type, level()));

@@ -54,10 +54,10 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slo
             if (!add_call(calls, *channel.actor, *call, std::nullopt, call_room)) break;
             ++unreliable_count;
         }
-        if (calls_.size() == 0) return false;
+        if (calls_.empty()) return false;
     }
 
-    if (content.is_plain && content.export_count == 0 && calls_.size() == 0) {
+    if (content.is_plain && content.export_count == 0 && calls_.empty()) {
         write_bunch_form(out, BunchForm::plain);
         out.append(plain_fields(contents_.bits(content)));
     } else {
@@ -115,7 +115,7 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
 
 void BunchWriter::write_body(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
                              CloseReason close, std::uint64_t stamp, std::vector<NetGuid>& exported) {
-    BunchHeader header{.open = content.is_open, .close = close, .has_calls = calls_.size() > 0};
+    BunchHeader header{.open = content.is_open, .close = close, .has_calls = !calls_.empty()};
     if (content.is_complete) header.audience = channel.audience;
     if (is_tracing_) trace_header(traced_, header);
     if (content.broken_limit != nullptr) {
@@ -151,7 +151,8 @@ void BunchWriter::write_exports(BitWriter& out, const Link& link, std::span<cons
         out.write_bool(true);
         write_export(out, chain_, chain_.back()->outer);
         if (is_tracing_)
-            std::for_each(chain_.rbegin(), chain_.rend(), [&](const Export* entry) { trace_export(traced_, *entry); });
+            std::ranges::for_each(chain_.rbegin(), chain_.rend(),
+                                  [&](const Export* entry) { trace_export(traced_, *entry); });
     }
 }
 

@@ -23,7 +23,7 @@ ContainerEdit edit_since(const ContainerCopy& copy, Version baseline) {
     for (auto each = copy.edits.rbegin(); each != copy.edits.rend() && each->version > baseline; ++each)
         ids.push_back(each->id);
     std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
     for (const std::uint64_t id : ids) {
         const auto element = copy.elements.find(id);
         if (element == copy.elements.end())

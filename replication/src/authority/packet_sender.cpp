@@ -146,7 +146,7 @@ PacketSender::Turn PacketSender::send_part(Flush& flush, Slot slot, PinnedBunch&
 }
 
 bool PacketSender::append(Flush& flush, Slot slot, FunctionRef<bool(std::size_t)> write) {
-    if (packet_.size() == 0) begin_packet(flush);
+    if (packet_.empty()) begin_packet(flush);
     const std::size_t start = packet_.size();
     const SlotSequence slots_before = slots_;
     slots_.write(packet_, slot);

@@ -167,7 +167,7 @@ std::string BunchApplier::take_calls(ProxyChannel& channel, ReceivedBunch& bunch
         if (target != nullptr && target->object != nullptr) arrivals_.call(*target->object, std::move(call));
     };
     for (const auto& [call, sequence, bits] : bunch.calls) {
-        if (sequence && !channel.calls.accept(*sequence, call, call.arguments.bytes(), calls_held_, deliver)) {
+        if (sequence && !channel.calls.accept(*sequence, Call(call), call.arguments.bytes(), calls_held_, deliver)) {
             return "it sent more calls out of order than limits::queued_calls allows";
         }
         if (!sequence && with_unreliable) deliver(Call(call));
@@ -231,8 +231,8 @@ void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
         // A placed actor stays as it is, less what the server added to it.
         if (actor.is_stable && reason == CloseReason::irrelevant) set_audience(channel, 0);
         withdraw(actor, end_play_reason(reason));
-        std::for_each(channel.subobjects.rbegin(), channel.subobjects.rend(),
-                      [&](auto& entry) { withdraw(entry.second, end_play_reason(reason)); });
+        std::ranges::for_each(channel.subobjects.rbegin(), channel.subobjects.rend(),
+                              [&](auto& entry) { withdraw(entry.second, end_play_reason(reason)); });
     }
     abandon(channel);
 }

@@ -81,8 +81,8 @@ const Class* BunchReader::class_of_default_subobject(NetGuid guid, const Content
     const Export* name = bunch_->find_name(guid, guids_);
     if (name == nullptr) return unknown("bound " + guids_.describe(guid) + " without naming it");
     // A bunch that binds a subobject is complete or creates its outer, so the outer has a block in it.
-    const auto outer = std::find_if(earlier.blocks.rbegin(), earlier.blocks.rend(),
-                                    [&](const Block& each) { return each.guid == name->outer; });
+    const auto outer = std::ranges::find_if(earlier.blocks.rbegin(), earlier.blocks.rend(),
+                                            [&](const Block& each) { return each.guid == name->outer; });
     if (outer != earlier.blocks.rend() && outer->type != nullptr) {
         for (const DefaultSubobject& entry : outer->type->info().default_subobjects) {
             if (entry.name == name->name) return engine_.find_class(entry.type.name);

@@ -16,7 +16,7 @@ public:
     /// Calls `deliver(Item&&)` for each item that is now in order. `held` is the whole connection's, and the result
     /// is false if that has grown past what a `SendQueue` within its limits could cause.
     template <class Deliver>
-    bool accept(std::uint64_t sequence, Item item, std::size_t bytes, QueueLoad& held, const Deliver& deliver) {
+    bool accept(std::uint64_t sequence, Item&& item, std::size_t bytes, QueueLoad& held, const Deliver& deliver) {
         if (sequence < next_) return true;
         if (sequence > next_) {
             if (early_.try_emplace(sequence, std::move(item), bytes).second) held += {1, bytes};

@@ -8,7 +8,7 @@ namespace sheaf::detail {
 namespace {
 
 template <class T>
-std::vector<T> read_records(Value::List list, T (*read)(Value&, std::string&), std::string& error) {
+std::vector<T> read_records(Value::List&& list, T (*read)(Value&, std::string&), std::string& error) {
     std::vector<T> items;
     for (Value& record : list) {
         if (!error.empty()) break;

@@ -12,7 +12,7 @@ void write_object_name(BitWriter& out, const ObjectName& name) {
     std::vector<Export> exports;
     exports.reserve(name.path.size());
     std::vector<const Export*> chain;
-    std::for_each(name.path.rbegin(), name.path.rend(), [&](const std::string& part) {
+    std::ranges::for_each(name.path.rbegin(), name.path.rend(), [&](const std::string& part) {
         chain.push_back(&exports.emplace_back(Export{.guid = NetGuid::by_path(), .name = part, .no_load = true}));
     });
     write_export(out, chain, name.base);

@@ -10,6 +10,10 @@ extern "C" void sheaf_module_entry(void* /*definition*/) {
     sheaf_function_of_the_future();
 }
 
-[[gnu::constructor]] static void run_on_load() {
+namespace {
+
+[[gnu::constructor]] void run_on_load() {
     std::abort();
 }
+
+}  // namespace

@@ -65,7 +65,7 @@ TEST_CASE("classes know their ancestors and descendants, in whatever order they 
 TEST_CASE("an abstract class has no instances, and its subclasses are not abstract") {
     Rig rig(forge());
     Actor& actor = rig.spawn();
-    CHECK_THROWS_SAYING(actor.create_subobject<Tool>(), "Tool is abstract");
+    SHEAF_CHECK_THROWS_SAYING(actor.create_subobject<Tool>(), "Tool is abstract");
     Object& hammer = actor.create_subobject<Hammer>();
     CHECK(cast<Tool>(&hammer) == &hammer);
     CHECK(cast<Sledge>(&hammer) == nullptr);
@@ -78,7 +78,7 @@ TEST_CASE("each class has a default object, and a subclass can override a defaul
     CHECK(sledge->weight == 9);
     CHECK(cast<Hammer>(rig.engine.class_of<Hammer>().default_object())->weight == 1);
     CHECK(rig.spawn().create_subobject<Sledge>().weight == 9);
-    CHECK_THROWS_SAYING(rig.engine.find_object("forge/Default__Sledge")->destroy(), "belongs to the engine");
+    SHEAF_CHECK_THROWS_SAYING(rig.engine.find_object("forge/Default__Sledge")->destroy(), "belongs to the engine");
 }
 
 TEST_CASE("a path names every outer up to a package, and leads back to its object") {
@@ -110,10 +110,10 @@ TEST_CASE("no two of an engine's own objects share a path") {
 
 TEST_CASE("a required outer binds subclasses too") {
     Rig rig(forge());
-    CHECK_THROWS_SAYING(rig.world().create_subobject<Sledge>(), "Sledge must live within Actor");
-    CHECK_THROWS_SAYING(rig.world().create_subobject<Component>(), "Component must live within Actor");
-    CHECK_THROWS_SAYING(rig.spawn().create_subobject<Actor>(), "World::spawn creates it");
-    CHECK_THROWS_SAYING(rig.spawn().create_subobject<World>(), "only the engine creates a World");
+    SHEAF_CHECK_THROWS_SAYING(rig.world().create_subobject<Sledge>(), "Sledge must live within Actor");
+    SHEAF_CHECK_THROWS_SAYING(rig.world().create_subobject<Component>(), "Component must live within Actor");
+    SHEAF_CHECK_THROWS_SAYING(rig.spawn().create_subobject<Actor>(), "World::spawn creates it");
+    SHEAF_CHECK_THROWS_SAYING(rig.spawn().create_subobject<World>(), "only the engine creates a World");
 }
 
 TEST_CASE("a subclass can replace a default subobject by a derived one") {
@@ -130,7 +130,7 @@ TEST_CASE("server-only and client-only classes exist on their own side alone") {
     auto& smith = rig.spawn<Smith>();
     CHECK((smith.component<Ledger>() != nullptr) == (mode != NetMode::client));
     CHECK((smith.component<Sparks>() != nullptr) == (mode != NetMode::dedicated_server));
-    if (mode == NetMode::client) CHECK_THROWS_SAYING(smith.add_component<Ledger>(), "Ledger is server-only");
+    if (mode == NetMode::client) SHEAF_CHECK_THROWS_SAYING(smith.add_component<Ledger>(), "Ledger is server-only");
 }
 
 TEST_CASE("engines share no classes") {
@@ -138,7 +138,7 @@ TEST_CASE("engines share no classes") {
     const Rig also_with(forge());
     Rig without(module_of<>());
     CHECK(&with.engine.class_of<Smith>() != &also_with.engine.class_of<Smith>());
-    CHECK_THROWS_SAYING(without.spawn<Smith>(), "Smith is in no loaded module");
+    SHEAF_CHECK_THROWS_SAYING(without.spawn<Smith>(), "Smith is in no loaded module");
 }
 
 }  // namespace core_tests::class_registry

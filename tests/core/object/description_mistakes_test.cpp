@@ -79,7 +79,7 @@ class Sound : public Component {
 /// Also checks that nothing of the module stays.
 void check_refused(const ModuleDefinition& module, const std::string& message) {
     Engine engine({});
-    CHECK_THROWS_SAYING(engine.load_module(module), message);
+    SHEAF_CHECK_THROWS_SAYING(engine.load_module(module), message);
     CHECK(engine.find_class("Sound") == nullptr);
     CHECK(engine.find_package(module.name) == nullptr);
     CHECK(engine.load_module(module_of<Sound>()).name() == module.name);
@@ -116,8 +116,8 @@ TEST_CASE("a mistake about a whole class names it") {
 
 TEST_CASE("two modules cannot share a class name") {
     Rig rig(module_of<Sound>("first"));
-    CHECK_THROWS_SAYING(rig.engine.load_module(module_of<elsewhere::Sound>("second")),
-                        "Sound: the module first already has a class of that name");
+    SHEAF_CHECK_THROWS_SAYING(rig.engine.load_module(module_of<elsewhere::Sound>("second")),
+                              "Sound: the module first already has a class of that name");
 }
 
 }  // namespace core_tests::description_mistakes

@@ -43,7 +43,7 @@ TEST_CASE("destruction waits for the end of the tick and takes inner objects fir
     CHECK(rig.take() == "Part.destroy Whole.destroy");
     CHECK(whole.state() == RefState::gone);
     CHECK(part == nullptr);
-    CHECK_THROWS_SAYING(*whole, "its target was destroyed");
+    SHEAF_CHECK_THROWS_SAYING(*whole, "its target was destroyed");
 }
 
 TEST_CASE("what an end of play destroys goes in the same tick") {
@@ -78,7 +78,7 @@ TEST_CASE("an actor can reach its world until it is freed") {
 
 TEST_CASE("an actor whose initialiser throws never plays") {
     Rig rig(parts());
-    CHECK_THROWS_SAYING(rig.world().spawn<Whole>([](Whole&) { throw std::runtime_error("no room"); }), "no room");
+    SHEAF_CHECK_THROWS_SAYING(rig.world().spawn<Whole>([](Whole&) { throw std::runtime_error("no room"); }), "no room");
     rig.tick();
     CHECK(rig.take() == "Part.destroy Whole.destroy");
 }

@@ -105,7 +105,7 @@ TEST_CASE("replicated Refs and optionals can be tested and followed") {
     CHECK(rig.a.target == rig.b.target);
     CHECK(rig.a.target->path() == rig.b.path());
     rig.a.target = nullptr;
-    CHECK_THROWS_SAYING(rig.a.target->path(), "it is null");
+    SHEAF_CHECK_THROWS_SAYING(rig.a.target->path(), "it is null");
 
     CHECK_FALSE(rig.a.quest);
     rig.a.quest = 0;
@@ -135,7 +135,7 @@ TEST_CASE("a write to a frozen initial-only property throws and changes nothing"
     const Duel rig;
     rig.a.birth = 1;
     detail::state_of(rig.a).frozen = true;
-    CHECK_THROWS_SAYING(rig.a.birth += 1, "Hero.birth is initial-only");
+    SHEAF_CHECK_THROWS_SAYING(rig.a.birth += 1, "Hero.birth is initial-only");
     CHECK(rig.a.birth == 1);
     CHECK_NOTHROW(rig.a.health = 1);
 }

@@ -46,9 +46,9 @@ TEST_CASE("a list with a bad class initialises nothing") {
     const auto init_with = [&](std::string_view name) {
         ship.collection().init(std::array{rig.engine.find_class("Cook"), rig.engine.find_class(name)});
     };
-    CHECK_THROWS_SAYING(init_with("Crew"), "Crew is abstract");
-    CHECK_THROWS_SAYING(init_with("Docker"), "Docker does not derive from Crew");
-    CHECK_THROWS_SAYING(init_with("Misspelt"), "null class");
+    SHEAF_CHECK_THROWS_SAYING(init_with("Crew"), "Crew is abstract");
+    SHEAF_CHECK_THROWS_SAYING(init_with("Docker"), "Docker does not derive from Crew");
+    SHEAF_CHECK_THROWS_SAYING(init_with("Misspelt"), "null class");
     CHECK_FALSE(ship.collection().is_initialised());
     CHECK(ship.inners<Crew>().empty());
 }
@@ -125,7 +125,7 @@ TEST_CASE("a required sibling is initialised first and uninitialised last") {
         CHECK(cook.need<Ace>()->is_initialised());
         CHECK(cook.need<Pilot>() == ship.subsystem<Ace>());
         CHECK(cook.need<Stowaway>() == nullptr);
-        CHECK_THROWS_SAYING(cook.need<Docker>(), "Docker does not derive from Crew");
+        SHEAF_CHECK_THROWS_SAYING(cook.need<Docker>(), "Docker does not derive from Crew");
     };
     ship.init_subsystems<Cook>();
     ship.collection().uninit();
@@ -141,7 +141,7 @@ TEST_CASE("a cycle of requirements is an error that names its members") {
     cook.when_initialising = [&] { cook.need<Pilot>(); };
     pilot.when_initialising = [&] { pilot.need<Ace>(); };
     ace.when_initialising = [&] { ace.need<Pilot>(); };
-    CHECK_THROWS_SAYING(ship.collection().init(), "one another: Pilot -> Ace -> Pilot");
+    SHEAF_CHECK_THROWS_SAYING(ship.collection().init(), "one another: Pilot -> Ace -> Pilot");
     ship.destroy();
     rig.tick();
     CHECK(rig.take().empty());

@@ -33,7 +33,7 @@ TEST_CASE("each subsystem finds its own Manager and siblings when an actor has t
 
 TEST_CASE("adding a class twice gives the first instance") {
     Voyage rig;
-    Stowaway* first = rig.ship.add_subsystem<Stowaway>();
+    auto* first = rig.ship.add_subsystem<Stowaway>();
     CHECK(rig.ship.add_subsystem<Stowaway>() == first);
     const Ref<Stowaway> second = rig.ship.create_subobject<Stowaway>();
     CHECK(&rig.ship.collection().add(*second) == first);
@@ -54,14 +54,16 @@ TEST_CASE("subsystems are added and removed by instance, with signals") {
     CHECK(collection.remove(stowaway));
     CHECK_FALSE(collection.remove(stowaway));
     CHECK(rig.take() == "Stowaway.init Stowaway.added Stowaway.uninit Stowaway.removed");
-    CHECK_THROWS_SAYING(collection.add(stowaway), "is being destroyed");
+    SHEAF_CHECK_THROWS_SAYING(collection.add(stowaway), "is being destroyed");
 }
 
 TEST_CASE("an abstract class, a foreign class and another owner's instance are refused") {
     Voyage rig;
-    CHECK_THROWS_SAYING(rig.ship.add_subsystem<Crew>(), "Crew is abstract");
-    CHECK_THROWS_SAYING(rig.ship.collection().add(rig.engine.class_of<Docker>()), "Docker does not derive from Crew");
-    CHECK_THROWS_SAYING(rig.ship.collection().add(*rig.spawn<Ship>().subsystem<Cook>()), "was not created inside");
+    SHEAF_CHECK_THROWS_SAYING(rig.ship.add_subsystem<Crew>(), "Crew is abstract");
+    SHEAF_CHECK_THROWS_SAYING(rig.ship.collection().add(rig.engine.class_of<Docker>()),
+                              "Docker does not derive from Crew");
+    SHEAF_CHECK_THROWS_SAYING(rig.ship.collection().add(*rig.spawn<Ship>().subsystem<Cook>()),
+                              "was not created inside");
 }
 
 TEST_CASE("a collection can change from inside a tick") {
@@ -71,7 +73,7 @@ TEST_CASE("a collection can change from inside a tick") {
     const auto two_ticks_with = [&](const std::function<void()>& change) {
         pilot.when_ticking = change;
         rig.tick();
-        if (Pilot* survivor = ship.subsystem<Pilot>()) survivor->when_ticking = {};
+        if (auto* survivor = ship.subsystem<Pilot>()) survivor->when_ticking = {};
         rig.tick();
         return rig.take();
     };

@@ -72,8 +72,8 @@ TEST_CASE("look-up works from any context, and gives null where that has no such
 
 TEST_CASE("a lifetime's subsystem may live only within its owner") {
     Rig rig(all_five());
-    CHECK_THROWS_SAYING(rig.game().create_subobject<OfWorld>(), "OfWorld must live within World");
-    CHECK_THROWS_SAYING(rig.spawn().create_subobject<OfEngine>(), "OfEngine must live within Engine");
+    SHEAF_CHECK_THROWS_SAYING(rig.game().create_subobject<OfWorld>(), "OfWorld must live within World");
+    SHEAF_CHECK_THROWS_SAYING(rig.spawn().create_subobject<OfEngine>(), "OfEngine must live within Engine");
 }
 
 TEST_CASE("travel replaces world subsystems at the end of the tick and keeps the game's") {
@@ -116,17 +116,17 @@ TEST_CASE("engine and editor subsystems come and go with their module") {
         CHECK(journal.take() == "OfEditor.uninit OfEngine.uninit");
         CHECK(engine.find_class("OfEngine") == nullptr);
     }
-    CHECK_THROWS_SAYING(engine.unload_module("test"), "no module named test");
+    SHEAF_CHECK_THROWS_SAYING(engine.unload_module("test"), "no module named test");
 }
 
 TEST_CASE("a module stays while an instance or a subclass needs it") {
     Rig rig(all_five());
-    CHECK_THROWS_SAYING(rig.engine.unload_module("test"), "GameInstance/OfGame");
+    SHEAF_CHECK_THROWS_SAYING(rig.engine.unload_module("test"), "GameInstance/OfGame");
     CHECK(rig.engine.subsystem<OfEngine>() != nullptr);
 
     Journal journal;
     Engine engine({.modules = {all_five(), module_of<OfLaterEngine>("later")}, .log_sink = journal.sink()});
-    CHECK_THROWS_SAYING(engine.unload_module("test"), "later/OfLaterEngine");
+    SHEAF_CHECK_THROWS_SAYING(engine.unload_module("test"), "later/OfLaterEngine");
     engine.unload_module("later");
     engine.unload_module("test");
     CHECK(engine.modules().empty());

@@ -49,7 +49,7 @@ TEST_CASE("a subsystem from the server is held until init, survives an uninit an
 
     liner.init_subsystems<>();
     CHECK_FALSE(liner.remove_subsystem<Radio>());
-    CHECK_THROWS_SAYING(radio.destroy(), "only the authority can destroy it");
+    SHEAF_CHECK_THROWS_SAYING(radio.destroy(), "only the authority can destroy it");
     liner.collection().uninit();
     liner.init_subsystems<>();
     CHECK(liner.subsystem<Radio>() == &radio);
@@ -63,9 +63,10 @@ TEST_CASE("registering a subobject that cannot be networked is an error that nam
     const Harbour rig(NetMode::dedicated_server);
     Ship& liner = rig.ship("liner");
     Cook& cook = *liner.add_subsystem<Cook>();
-    CHECK_THROWS_SAYING(liner.add_replicated_subobject(cook), cook.path() + ": its class Cook is not replicated()");
+    SHEAF_CHECK_THROWS_SAYING(liner.add_replicated_subobject(cook),
+                              cook.path() + ": its class Cook is not replicated()");
     Radio& radio = *liner.add_component<Cabin>().subsystem<Radio>();
-    CHECK_THROWS_SAYING(liner.add_replicated_subobject(radio), radio.path() + ": its outer Cabin");
+    SHEAF_CHECK_THROWS_SAYING(liner.add_replicated_subobject(radio), radio.path() + ": its outer Cabin");
 }
 
 }  // namespace core_tests::replicated_subsystem

@@ -74,10 +74,10 @@ TEST_CASE("an actor outlives its owner and its connection") {
 
 TEST_CASE("cycles of owners and of relevance are refused") {
     Armoury rig;
-    CHECK_THROWS_SAYING(rig.player.set_owner(&rig.gun), "which it owns");
-    CHECK_THROWS_SAYING(rig.player.set_owner(&rig.player), "which it owns");
+    SHEAF_CHECK_THROWS_SAYING(rig.player.set_owner(&rig.gun), "which it owns");
+    SHEAF_CHECK_THROWS_SAYING(rig.player.set_owner(&rig.player), "which it owns");
     rig.gun.set_relevance(Relevance::with_owner());
-    CHECK_THROWS_SAYING(rig.pawn.tie_relevance_to(rig.gun), "which follows it");
+    SHEAF_CHECK_THROWS_SAYING(rig.pawn.tie_relevance_to(rig.gun), "which follows it");
     CHECK(rig.player.owner() == nullptr);
 }
 
@@ -92,7 +92,7 @@ TEST_CASE("a local player's calls run at once, through the validator") {
     CHECK(rig.take() == "Gun.ada fired 2 Gun.click");
     CHECK(rig.gun.caller() == nullptr);
     CHECK(rig.gun.call<&Gun::fire>(0) == CallResult::refused);
-    CHECK_THROWS_SAYING(rig.gun.call<&Gun::unlisted>(), "Gun: call() was given a method");
+    SHEAF_CHECK_THROWS_SAYING(rig.gun.call<&Gun::unlisted>(), "Gun: call() was given a method");
 }
 
 }  // namespace core_tests::ownership

@@ -60,7 +60,7 @@ TEST_CASE("components come and go at run time") {
     Rig rig(carts());
     Actor& actor = rig.spawn();
     auto& wheel = actor.add_component<Wheel>();
-    CHECK_THROWS_SAYING(rig.spawn().remove_component(wheel), "is not a component of");
+    SHEAF_CHECK_THROWS_SAYING(rig.spawn().remove_component(wheel), "is not a component of");
     actor.remove_component(wheel);
     CHECK(actor.component<Wheel>() == nullptr);
     rig.tick();
@@ -90,15 +90,15 @@ TEST_CASE("on a client, placed actors are proxies and its own spawns are not") {
     const Cart& own = rig.spawn<Cart>();
     CHECK(own.role() == NetRole::authority);
     CHECK_FALSE(own.is_replicated());
-    CHECK_THROWS_SAYING(rig.game().travel(LevelDescription{}), "only the authority can travel");
+    SHEAF_CHECK_THROWS_SAYING(rig.game().travel(LevelDescription{}), "only the authority can travel");
 }
 
 TEST_CASE("a bad level is refused and the old world plays on") {
     Rig rig(carts());
     const Ref<World> world = rig.world();
-    CHECK_THROWS_SAYING(rig.game().travel({.actors = {{"a", "Cart"}, {"a", "Cart"}}}), "two actors are named a");
-    CHECK_THROWS_SAYING(rig.game().travel({.actors = {{"a", "Wheel"}}}), "Wheel, the class of a, is not");
-    CHECK_THROWS_SAYING(rig.engine.open_level({.name = "a/b"}), "\"a/b\" cannot be a name");
+    SHEAF_CHECK_THROWS_SAYING(rig.game().travel({.actors = {{"a", "Cart"}, {"a", "Cart"}}}), "two actors are named a");
+    SHEAF_CHECK_THROWS_SAYING(rig.game().travel({.actors = {{"a", "Wheel"}}}), "Wheel, the class of a, is not");
+    SHEAF_CHECK_THROWS_SAYING(rig.engine.open_level({.name = "a/b"}), "\"a/b\" cannot be a name");
     rig.tick();
     CHECK(world);
 }
@@ -108,8 +108,8 @@ TEST_CASE("a callback cannot free the objects that are running it") {
     int attempts = 0;
     const auto attempt = [&] {
         ++attempts;
-        CHECK_THROWS_SAYING(rig.engine.open_level({}), "cannot open a level from inside");
-        CHECK_THROWS_SAYING(rig.engine.tick(1s), "cannot tick from inside");
+        SHEAF_CHECK_THROWS_SAYING(rig.engine.open_level({}), "cannot open a level from inside");
+        SHEAF_CHECK_THROWS_SAYING(rig.engine.tick(1s), "cannot tick from inside");
     };
     const auto configure = [&](Actor& actor) {
         cast<Cart>(&actor)->when_beginning = cast<Cart>(&actor)->when_ticking = attempt;

@@ -31,7 +31,7 @@ struct Viewer {
 };
 
 /// Values of each kind, for the actor and for its parts.
-#define PROMISES_VALUES                       \
+#define SHEAF_TEST_VALUES                     \
     Replicated<int> open = 0;                 \
     Replicated<int> secret = 0;               \
     Replicated<std::string> gossip;           \
@@ -49,7 +49,7 @@ class Gear : public sheaf::GameSubsystem {
     int inits_ = 0;
 
 public:
-    PROMISES_VALUES;
+    SHEAF_TEST_VALUES;
     void count(int number, int stamp);
 };
 
@@ -62,7 +62,7 @@ class Gearbox : public sheaf::Manager<Gear> {
     static void describe(sheaf::ClassBuilder<Self>& type);
 
 public:
-    PROMISES_VALUES;
+    SHEAF_TEST_VALUES;
     sheaf::Visibility visibility = sheaf::Visibility::everyone;  ///< The server's note of what it last set.
 };
 
@@ -75,7 +75,7 @@ class Rover : public sheaf::Actor {
     int last_call_ = 0;
 
 public:
-    PROMISES_VALUES;
+    SHEAF_TEST_VALUES;
     Replicated<int> stamp = 0;
     Replicated<int> calls_made = 0;
     Ref<Gearbox> built_in;
@@ -104,7 +104,7 @@ public:
     void post(int number, const std::string& padding);
 };
 
-#undef PROMISES_VALUES
+#undef SHEAF_TEST_VALUES
 
 sheaf::ModuleDefinition promises_module();
 

@@ -5,30 +5,30 @@ namespace many_properties {
 using namespace sample;
 
 // clang-format off
-#define TEN(each, n) each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7) each(n##8) each(n##9)
-#define HUNDRED(each, n) TEN(each, n##0) TEN(each, n##1) TEN(each, n##2) TEN(each, n##3) TEN(each, n##4) \
-                         TEN(each, n##5) TEN(each, n##6) TEN(each, n##7) TEN(each, n##8) TEN(each, n##9)
-#define DECLARE(name) Replicated<int> name = 0;
-#define DESCRIBE(name) type.property<&Self::name>(#name);
+#define SHEAF_TEN(each, n) each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7) each(n##8) each(n##9)
+#define SHEAF_HUNDRED(each, n) SHEAF_TEN(each, n##0) SHEAF_TEN(each, n##1) SHEAF_TEN(each, n##2) SHEAF_TEN(each, n##3) SHEAF_TEN(each, n##4) \
+                         SHEAF_TEN(each, n##5) SHEAF_TEN(each, n##6) SHEAF_TEN(each, n##7) SHEAF_TEN(each, n##8) SHEAF_TEN(each, n##9)
+#define SHEAF_DECLARE(name) Replicated<int> name = 0;
+#define SHEAF_DESCRIBE(name) type.property<&Self::name>(#name);
 // clang-format on
 
 class Wide : public sheaf::Actor {
     SHEAF_CLASS(Wide, sheaf::Actor);
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated();
-        HUNDRED(DESCRIBE, a)
-        HUNDRED(DESCRIBE, b)
+        SHEAF_HUNDRED(SHEAF_DESCRIBE, a)
+        SHEAF_HUNDRED(SHEAF_DESCRIBE, b)
     }
 
 public:
-    HUNDRED(DECLARE, a)
-    HUNDRED(DECLARE, b)
+    SHEAF_HUNDRED(SHEAF_DECLARE, a)
+    SHEAF_HUNDRED(SHEAF_DECLARE, b)
 };
 
-#undef TEN
-#undef HUNDRED
-#undef DECLARE
-#undef DESCRIBE
+#undef SHEAF_TEN
+#undef SHEAF_HUNDRED
+#undef SHEAF_DECLARE
+#undef SHEAF_DESCRIBE
 
 SHEAF_MODULE(wide, module) {
     module.add<Wide>();

@@ -11,7 +11,7 @@ namespace detail {
 
 template <class T>
 const T& unwrapped(const T& value) {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): used within one expression
 }
 template <class T>
 const T& unwrapped(const Replicated<T>& property) {

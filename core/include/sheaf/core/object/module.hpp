@@ -126,8 +126,10 @@ ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder
     }
 #endif
 
+// NOLINTBEGIN(misc-use-anonymous-namespace, bugprone-macro-parentheses): the user's braces end this definition
 /// Defines a module: `SHEAF_MODULE(match, module) { module.add<A, B>(); }`. A module file holds exactly one.
 #define SHEAF_MODULE(name, builder)                             \
     static void sheaf_describe_##name(::sheaf::ModuleBuilder&); \
     SHEAF_DETAIL_DEFINE_MODULE(name)                            \
     static void sheaf_describe_##name([[maybe_unused]] ::sheaf::ModuleBuilder& builder)
+// NOLINTEND(misc-use-anonymous-namespace, bugprone-macro-parentheses)

@@ -126,9 +126,9 @@ public:
     Connection* caller() const;
 
     /// Runs `callback` once after `delay` of game time, unless this object is destroyed first.
-    Subscription set_timer(Seconds delay, std::function<void()> callback);
+    Subscription set_timer(Seconds delay, std::function<void()> callback) const;
     /// Runs `callback` every `period`, at most once a tick, until this object is destroyed.
-    Subscription set_repeating_timer(Seconds period, std::function<void()> callback);
+    Subscription set_repeating_timer(Seconds period, std::function<void()> callback) const;
 
 protected:
     Object();

@@ -32,7 +32,7 @@ public:
     }
     template <class Other = T>
         requires(!std::is_same_v<Replicated, std::remove_cvref_t<Other>> && std::is_assignable_v<T&, Other>)
-    Replicated& operator=(Other&& value) {
+    Replicated& operator=(Other&& value) {  // NOLINT(misc-unconventional-assign-operator)
         if constexpr (std::is_arithmetic_v<T>)
             edit() = static_cast<T>(value);
         else

@@ -29,7 +29,8 @@ public:
     }
     void assign(std::vector<T> values) {
         clear();
-        for (auto&& value : values) push_back(std::move(value));
+        for (std::size_t i = 0; i < values.size(); ++i) insert_key(i);
+        values_ = std::move(values);
     }
 
     const std::vector<T>& get() const { return values_; }
