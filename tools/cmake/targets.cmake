@@ -15,6 +15,8 @@ function(sheaf_set_build_options target)
         if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
             # g++ 12 sees overlapping copies in correct std::string code (GCC bug 105329).
             target_compile_options(${target} PRIVATE -Wno-restrict)
+            # When optimising it also sees reads of the inactive members of a moved std::variant.
+            target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized)
         endif()
     else()
         # Clang reports a deprecated call inside libstdc++ 12's own std::stable_sort.

@@ -16,7 +16,7 @@ std::string TreeView::place(std::uint32_t connection, NetGuid guid, NetGuid with
 
 std::string TreeView::object(std::uint32_t connection, NetGuid guid, NetGuid within) const {
     const std::string_view class_name = names_.class_of(connection, guid);
-    const std::string text = place(connection, guid, within);
+    std::string text = place(connection, guid, within);
     const std::string escaped = detail::json_escaped(class_name);
     if (class_name.empty() || text.ends_with(fmt::format("{}_{}", escaped, guid.value))) return text;
     return fmt::format("{} ({})", text, escaped);
