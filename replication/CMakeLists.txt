@@ -1,5 +1,5 @@
 sheaf_add_library(replication
     PUBLIC sheaf::core sheaf::net
-    PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog fmt::fmt)
+    PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog fmt::fmt PkgConfig::zstd)
 # nlohmann/json is slow to compile, so changes to other files should not compile it again.
 set_source_files_properties(src/report/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

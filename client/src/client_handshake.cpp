@@ -66,6 +66,7 @@ void ClientHost::start_game(const Welcome& welcome) {
     connection_id_ = welcome.connection_id;
     tick_interval_ = Seconds(1 / welcome.tick_rate);
     if (TraceWriter* trace = files_.trace()) trace->header().tick_rate = welcome.tick_rate;
+    trace_connection("joined", 0);
 
     proxy_ = std::make_unique<Proxy>(engine_,
                                      ProxyOptions{.connection_id = connection_id_,

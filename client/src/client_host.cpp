@@ -25,7 +25,7 @@ ClientOptions checked_options(ClientOptions options) {
 
 ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
     : options_(checked_options(std::move(options))),
-      files_(options_.trace_file, options_.dump_file),
+      files_(options_.trace_file, options_.dump_file, options_.trace_filter),
       link_(std::move(wiring.clock)),
       engine_({.net_mode = NetMode::client,
                .modules = options_.modules,
@@ -134,8 +134,16 @@ void ClientHost::end(Disconnection disconnection) {
         engine_.log().error(*problem);
         if (!disconnection.is_failure()) disconnection_ = {DisconnectCause::fault, *problem};
     }
+    if (proxy_) trace_connection("left", proxy_->server_tick());
     files_.flush_trace();
     state_changed.emit(state_);
+}
+
+void ClientHost::trace_connection(std::string_view state, std::uint64_t tick) const {
+    if (files_.trace() == nullptr) return;
+    files_.trace()->record(
+        "connection", tick,
+        {{"conn", {std::uint64_t{connection_id_}}}, {"name", {options_.player_name}}, {"state", {std::string(state)}}});
 }
 
 std::string ClientHost::dump() {

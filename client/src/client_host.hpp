@@ -49,6 +49,7 @@ private:
     void check_handshake_time();
 
     /// Tells the server why, and ends.
+    void trace_connection(std::string_view state, std::uint64_t tick) const;
     void hang_up(DisconnectCause cause, const std::string& reason);
     void end(Disconnection disconnection);
 

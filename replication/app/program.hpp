@@ -60,7 +60,10 @@ void add_common_flags(CLI::App& app, Options& options, CommonFlags& flags) {
     repeatable(app.add_option("--content", options.content_dirs, "A folder with levels and features; repeatable"),
                "DIR")
         ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
-    app.add_option("--trace", options.trace_file, "Write the bunch trace")->type_name("FILE");
+    app.add_option("--trace", options.trace_file, "Write the bunch trace; a .zst name compresses it")
+        ->type_name("FILE");
+    app.add_option("--trace-filter", options.trace_filter, "Trace only these, as in conn=ada,class=Pickup,actor=Door")
+        ->type_name("TERMS");
     app.add_option("--dump-state", options.dump_file, "Write the state at the end")->type_name("FILE");
     app.add_flag("--tree", flags.print_tree, "Print the Manager graph at the end");
 

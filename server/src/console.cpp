@@ -119,6 +119,32 @@ Answer kick_player(ServerHost& host, std::string_view name) {
     return answer_line("kicked {}", name);
 }
 
+Answer change_trace(FunctionRef<void()> change, std::string_view answer) {
+    try {
+        change();
+    } catch (const std::invalid_argument& error) {
+        return Error{error.what()};
+    }
+    return answer_line("{}", answer);
+}
+
+Answer trace_to(ServerHost& host, std::string_view file) {
+    return change_trace([&] { host.start_trace(std::string(file)); }, fmt::format("tracing to {}", file));
+}
+
+Answer trace_on(ServerHost& host, std::string_view /*argument*/) {
+    return change_trace([&] { host.switch_trace(true); }, "tracing is on");
+}
+
+Answer trace_off(ServerHost& host, std::string_view /*argument*/) {
+    return change_trace([&] { host.switch_trace(false); }, "tracing is off");
+}
+
+Answer trace_only(ServerHost& host, std::string_view terms) {
+    return change_trace([&] { host.filter_trace(terms == "all" ? "" : terms); },
+                        fmt::format("the trace keeps {}", terms));
+}
+
 Answer quit_match(ServerHost& host, std::string_view /*argument*/) {
     host.finish();
     return answer_line("ending the match");
@@ -144,6 +170,10 @@ constexpr std::array console_commands{
     ConsoleCommand{"feature deactivate", "NAME", "switch a feature off", deactivate_feature, true},
     ConsoleCommand{"travel", "LEVEL", "move everybody to another level", travel_to, true},
     ConsoleCommand{"kick", "NAME", "disconnect a player", kick_player},
+    ConsoleCommand{"trace to", "FILE", "start a trace in mid-match", trace_to},
+    ConsoleCommand{"trace off", "", "suspend the trace", trace_off},
+    ConsoleCommand{"trace on", "", "resume it", trace_on},
+    ConsoleCommand{"trace filter", "TERMS", "keep only conn=, class= or actor=; or all", trace_only},
     ConsoleCommand{"quit", "", "end the match once clients have everything", quit_match},
     ConsoleCommand{"help", "", "this list", show_help},
 };

@@ -25,6 +25,11 @@ public:
     void finish();
     void stop() { must_stop_ = true; }
 
+    /// Each throws `std::invalid_argument` with the reason if it cannot.
+    void start_trace(const std::string& file);
+    void switch_trace(bool is_on);
+    void filter_trace(std::string_view terms);
+
     /// One made in code, else one from a file.
     Result<LevelDescription> find_level(std::string_view name_or_file) const;
     std::string dump() const;
@@ -72,6 +77,7 @@ private:
     std::uint16_t port_ = 0;
     bool is_paused_ = false;
     bool must_stop_ = false;
+    bool is_tracing_ = true;  ///< If there is a trace.
     bool is_busy_ = false;
 };
 

@@ -42,7 +42,7 @@ ServerOptions checked_options(ServerOptions options) {
 
 ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     : options_(checked_options(std::move(options))),
-      files_(options_.trace_file, options_.dump_file),
+      files_(options_.trace_file, options_.dump_file, options_.trace_filter),
       link_(std::move(wiring.clock)),
       engine_({.net_mode = options_.net_mode,
                .modules = options_.modules,

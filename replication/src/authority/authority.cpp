@@ -14,12 +14,14 @@ Authority::~Authority() = default;
 
 void Authority::add_connection(Connection& connection, std::size_t max_packet_bytes) {
     const AuthorityOptions& options = driver_->options;
-    driver_->links.add(connection, max_packet_bytes, options.first_packet,
-                       static_cast<double>(options.bytes_per_second));
+    const Link& link = driver_->links.add(connection, max_packet_bytes, options.first_packet,
+                                          static_cast<double>(options.bytes_per_second));
+    if (driver_->survey) driver_->survey->link_joined(link, driver_->tick);
 }
 
 void Authority::remove_connection(Connection& connection) {
     Link& link = driver_->links.at(connection);
+    if (driver_->survey) driver_->survey->link_left(link, driver_->tick);
     driver_->interest.forget_link(link);
     driver_->outgoing.forget_link(link);
     driver_->links.remove(link);
@@ -52,6 +54,10 @@ void Authority::set_tick(std::uint64_t tick) {
     driver_->tick = tick;
 }
 
+void Authority::set_trace(TraceSink* trace) {
+    driver_->set_trace(trace);
+}
+
 void Authority::ignore_calls() {
     driver_->incoming.ignore_from_now_on();
 }
@@ -67,6 +73,7 @@ void Authority::commit() {
 void Authority::send(NetTime now, PacketSink sink) {
     driver_->pacer.release_due(now);
     for (Link* link : driver_->links.all()) driver_->sender.send(*link, driver_->tick, now, sink);
+    if (driver_->survey) driver_->survey->after_send();
 }
 
 const std::optional<std::string>& Authority::fault(const Connection& connection) const {

@@ -1,6 +1,7 @@
 #include "authority/bunch_writer.hpp"
 
 #include "wire/packet_prefix.hpp"
+#include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
 #include <algorithm>
@@ -92,7 +93,7 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
     const bool names_actor = channel.acked == 0 && channel.close == CloseReason::destroyed && guid.is_static();
     const BunchHeader header{.open = names_actor, .close = channel.close};
     Content content{.blocks = {{.guid = guid}}};
-    traced_ = {};
+    if (is_tracing_) traced_ = {.actor = guid};
     write_bunch_form(out, BunchForm::general);
     write_bunch_header(out, header);
     if (names_actor) {
@@ -107,8 +108,10 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
         take_back_exports(packet.exports, first_export);
         return false;
     }
-    traced_.actor = guid;
-    trace_header(traced_, header);
+    if (is_tracing_) {
+        trace_header(traced_, header);
+        measure_content(traced_, content);
+    }
     packet.bunches.push_back({slot, SentPacket::Bunch::bare_close, channel.audience_epoch, channel.generation});
     return true;
 }
@@ -174,7 +177,7 @@ void BunchWriter::take_back_exports(std::vector<NetGuid>& exported, std::size_t 
 void BunchWriter::start_calls(const EncodedContent& content) {
     calls_.clear();
     call_exports_.clear();
-    if (is_tracing_) traced_ = *content.traced;
+    if (is_tracing_) traced_ = content.traced ? *content.traced : TracedBunch{.undescribed = true};
 }
 
 bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const Call& call,

@@ -30,6 +30,7 @@ public:
     /// it returns false and leaves no trace but in `out`, which the caller cuts back.
     bool write_update(BitWriter& out, std::size_t room, Link& link, Slot slot);
     bool write_bare_close(BitWriter& out, std::size_t room, Link& link, Slot slot);
+    void set_tracing(bool is_tracing) { is_tracing_ = is_tracing; }
     /// While tracing, a description of the bunch that was last written.
     TracedBunch& traced() { return traced_; }
 

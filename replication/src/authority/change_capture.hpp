@@ -24,6 +24,7 @@ public:
 
     /// Turns each reference to `target` into a gone one, and shows `changed` the actors that held one.
     void bury(NetGuid target, FunctionRef<void(ActorRecord&)> changed);
+    const ReferrerIndex& referrers() const { return referrers_; }
 
 private:
     void capture_number(ObjectRecord& record, std::size_t index);

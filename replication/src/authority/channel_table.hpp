@@ -57,6 +57,11 @@ public:
 
     ChannelExtras* find_extras(Slot slot) { return channels_[slot].has_extras ? &extras_.at(slot) : nullptr; }
     ChannelExtras& extras(Slot slot);
+    void for_each_pinned(const auto& visitor) const {
+        for (const auto& [slot, more] : extras_) {
+            for (const PinnedBunch& bunch : more.pinned) visitor(bunch);
+        }
+    }
 
     bool is_full() const { return free_.empty() && channels_.size() >= limits::channels; }
     Slot open(ActorRecord& actor, Audience audience, bool is_in_first_view);

@@ -1,5 +1,6 @@
 #include "authority/content_cache.hpp"
 
+#include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -81,7 +82,10 @@ void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded) {
     encoded.bit_count = arena_.size() - encoded.first_bit;
     if (encoded.bit_count / 8 > limits::bunch_bytes) encoded.broken_limit = "limits::bunch_bytes";
     if (actor.subobjects.size() > limits::subobjects) encoded.broken_limit = "limits::subobjects";
-    if (is_tracing_) trace_content(*(encoded.traced = std::make_unique<TracedBunch>()), content_, true);
+    if (!is_tracing_) return;
+    encoded.traced = std::make_unique<TracedBunch>();
+    trace_content(*encoded.traced, content_, true);
+    measure_content(*encoded.traced, content_);
 }
 
 void ContentCache::add_spawn(const ActorRecord& actor) {

@@ -52,6 +52,7 @@ public:
     ContentCache(PackageMap& package_map, const LaneHistory& history, WorkCounters& counters, bool is_tracing)
         : package_map_(package_map), history_(history), counters_(counters), is_tracing_(is_tracing) {}
 
+    void set_tracing(bool is_tracing) { is_tracing_ = is_tracing; }
     void start_tick();
     /// The result, its bits and its exports are valid until the next call.
     const EncodedContent& get(ActorRecord& actor, ContentKey key);

@@ -10,6 +10,8 @@ namespace sheaf::detail {
 
 Authority::Driver::Driver(Engine& owner, const AuthorityOptions& settings) : engine(owner), options(settings) {
     set_net_driver(engine, this);
+    if (options.trace == nullptr) return;
+    survey = std::make_unique<TraceSurvey>(engine, *options.trace, package_map, records, links, false);
 }
 
 Authority::Driver::~Driver() {
@@ -29,6 +31,18 @@ void Authority::Driver::commit() {
     records.end_commit();
     interest.erase_retired();
     if (std::exchange(has_closed_world_, false)) package_map.forget_released();
+    if (survey) survey->after_commit(tick);
+}
+
+void Authority::Driver::set_trace(TraceSink* trace) {
+    options.trace = trace;
+    contents.set_tracing(trace != nullptr);
+    bunches.set_tracing(trace != nullptr);
+    incoming.set_trace(trace);
+    survey.reset();
+    if (trace == nullptr) return;
+    survey = std::make_unique<TraceSurvey>(engine, *trace, package_map, records, links, true);
+    survey->catch_up(tick);
 }
 
 void Authority::Driver::capture_changes() {

@@ -3,6 +3,7 @@
 #include "authority/incoming_calls.hpp"
 #include "authority/outgoing_calls.hpp"
 #include "authority/packet_sender.hpp"
+#include "authority/trace_survey.hpp"
 #include "authority/update_pacer.hpp"
 
 #include <sheaf/core/detail/net_driver.hpp>
@@ -19,6 +20,7 @@ public:
     ~Driver();
 
     void commit();
+    void set_trace(TraceSink* trace);
 
     void object_registered(Object& object) override { records.add(object); }
     void object_changed(Object& object) override { records.mark_written(*record_of(object)); }
@@ -46,6 +48,7 @@ public:
     PacketSender sender{bunches, options, counters};
     OutgoingCalls outgoing{package_map, records, links, interest, pacer};
     IncomingCalls incoming{engine, package_map, interest, options.trace};
+    std::unique_ptr<TraceSurvey> survey;  ///< Null unless a trace runs.
 
 private:
     void capture_changes();

@@ -1,6 +1,7 @@
 #include "authority/incoming_calls.hpp"
 
 #include "values/static_lookup.hpp"
+#include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
 #include <sheaf/core/world/engine.hpp>
@@ -12,26 +13,43 @@ void IncomingCalls::receive(Link& link, std::span<const std::uint8_t> packet, st
     BitReader in(packet);
     const std::optional<PacketNumber> number = link.stream.read_header(in, now);
     const bool has_calls = number && in.read_bool();
-    std::vector<BitString> whole_calls;
+    const TracedPacket traced{tick, false, link.connection.id(), number.value_or(0), packet.size()};
+    std::vector<WholeCall> whole_calls;
     while (has_calls && !link.fault) {
+        const std::size_t start = in.position();
+        const std::size_t next_call = whole_calls.size();
         const std::optional<CallPiece> piece = read_call_piece(in);
         if (!piece) break;
         take_piece(link, *piece, whole_calls);
+        if (trace_ == nullptr) continue;
+        report_piece(traced, *piece, {packet.data(), start, in.position() - start},
+                     next_call < whole_calls.size() ? &whole_calls[next_call] : nullptr);
     }
     if (in.failed()) link.fail("it sent a malformed packet");
     if (!number || link.fault) return;
 
     link.stream.accept(*number, has_calls);
-    for (const BitString& call : whole_calls) {
-        if (link.fault || link.connection.kick_reason()) return;
-        run(link, call.view(),
-            {.tick = tick, .connection = link.connection.id(), .packet = *number, .bits = call.size()});
+    for (const WholeCall& call : whole_calls) {
+        if (link.fault || link.connection.kick_reason()) break;
+        run(link, call, traced);
     }
+    if (trace_ != nullptr) trace_->packet(traced);
 }
 
-void IncomingCalls::take_piece(Link& link, const CallPiece& piece, std::vector<BitString>& whole_calls) {
+void IncomingCalls::report_piece(const TracedPacket& packet, const CallPiece& piece, BitView bits,
+                                 WholeCall* completed) const {
+    if (completed != nullptr && completed->bits == piece.bits) {
+        completed->piece = bits;
+        return;
+    }
+    TracedBunch traced{.tick = packet.tick, .connection = packet.connection, .packet = packet.number, .reliable = true};
+    trace_piece(traced, bits, piece.bits.size);
+    trace_->bunch(traced);
+}
+
+void IncomingCalls::take_piece(Link& link, const CallPiece& piece, std::vector<WholeCall>& whole_calls) {
     if (!piece.sequence) {
-        whole_calls.emplace_back(piece.bits);
+        whole_calls.push_back({BitString(piece.bits)});
         return;
     }
     const auto assemble = [&](const ReceivedPiece& next) {
@@ -40,7 +58,7 @@ void IncomingCalls::take_piece(Link& link, const CallPiece& piece, std::vector<B
         }
         link.incoming_call.append(next.bits.view());
         if (!next.is_last) return;
-        whole_calls.emplace_back(link.incoming_call.view());
+        whole_calls.push_back({BitString(link.incoming_call.view())});
         link.incoming_call.clear();
     };
     if (!link.incoming.accept(*piece.sequence, {BitString(piece.bits), piece.is_last}, piece.bits.size / 8,
@@ -49,13 +67,13 @@ void IncomingCalls::take_piece(Link& link, const CallPiece& piece, std::vector<B
     }
 }
 
-void IncomingCalls::run(Link& link, BitView bits, TracedBunch traced) const {
-    BitReader in(bits);
+void IncomingCalls::run(Link& link, const WholeCall& whole, const TracedPacket& packet) const {
+    BitReader in(whole.bits.view());
     const ServerCall wire = read_server_call(in);
     if (in.failed()) return link.fail("it sent a malformed call");
     Object* target = find(wire.target);
     const auto refuse = [&](std::string_view rpc, std::string_view reason) {
-        link.refusals.refuse(trace_, traced.tick, traced.connection, target, rpc, reason);
+        link.refusals.refuse(trace_, packet.tick, packet.connection, target, rpc, reason);
     };
     if (target == nullptr || record_of(*target) == nullptr || target->is_destroying()) {
         target = nullptr;
@@ -73,8 +91,10 @@ void IncomingCalls::run(Link& link, BitView bits, TracedBunch traced) const {
                                                               : unknown);
     }
     if (trace_ != nullptr) {
+        TracedBunch traced{.tick = packet.tick, .connection = packet.connection, .packet = packet.number};
         traced.actor = record_of(*target)->actor->guid;
-        trace_call(traced, call, &target->type(), traced.bits);
+        trace_call(traced, call, &target->type(), whole.bits.size());
+        trace_piece(traced, whole.piece, whole.piece.empty() ? 0 : whole.bits.size());
         trace_->bunch(traced);
     }
     if (is_ignoring_) return;

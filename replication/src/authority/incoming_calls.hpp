@@ -13,11 +13,19 @@ public:
         : engine_(engine), package_map_(package_map), interest_(interest), trace_(trace) {}
 
     void receive(Link& link, std::span<const std::uint8_t> packet, std::uint64_t tick, NetTime now);
+    void set_trace(TraceSink* trace) { trace_ = trace; }
     void ignore_from_now_on() { is_ignoring_ = true; }
 
 private:
-    static void take_piece(Link& link, const CallPiece& piece, std::vector<BitString>& whole_calls);
-    void run(Link& link, BitView bits, TracedBunch traced) const;
+    struct WholeCall {
+        BitString bits;
+        BitView piece{};  ///< While tracing, its place in this packet, unless it came earlier or in several pieces.
+    };
+
+    static void take_piece(Link& link, const CallPiece& piece, std::vector<WholeCall>& whole_calls);
+    /// Reports a piece now, unless it is all of `completed`, which reports it when it runs.
+    void report_piece(const TracedPacket& packet, const CallPiece& piece, BitView bits, WholeCall* completed) const;
+    void run(Link& link, const WholeCall& whole, const TracedPacket& packet) const;
     /// Null if the client may make the call.
     const char* why_refused(const Link& link, const Object& target, const Rpc& rpc) const;
     /// Only ever looks up: a client can create nothing.

@@ -31,6 +31,8 @@ public:
     Object* find(NetGuid guid) const;
     /// Null for a dynamic GUID.
     const StaticExport* find_export(NetGuid guid) const;
+    /// The highest index of a static GUID so far.
+    std::uint64_t static_count() const { return last_index_[1]; }
 
     /// How to export an object that has a stable name and a GUID.
     Export describe(const Object& object);

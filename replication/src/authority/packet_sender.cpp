@@ -1,6 +1,7 @@
 #include "authority/packet_sender.hpp"
 
 #include "wire/packet_prefix.hpp"
+#include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
 #include <fmt/core.h>
@@ -24,7 +25,7 @@ void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::
     ++link.channels.send_count;
     if (!link.is_paused && link.budget.available() > 0) send_pending(flush);
     if (!link.stream.owes_ack()) return;
-    link.stream.begin_packet(packet_, now);
+    number_ = link.stream.begin_packet(packet_, now);
     packet_.write_bool(false);
     transmit(flush, false);
 }
@@ -132,16 +133,7 @@ PacketSender::Turn PacketSender::send_part(Flush& flush, Slot slot, PinnedBunch&
     bunch.parts[index] = PinnedBunch::PartState::in_flight;
     flush.link.sent.current().parts.push_back({slot, channels[slot].generation, bunch.id, index});
 
-    if (options_.trace != nullptr) {
-        TracedBunch traced{.actor = channels[slot].actor->guid};
-        if (count == 1)
-            traced = *bunch.traced;
-        else if (index + 1 == count && bunch.traced)
-            traced = std::move(*std::exchange(bunch.traced, nullptr));
-        if (count > 1) traced.part = {index, count};
-        traced.reliable = true;
-        report(flush, slot, traced);
-    }
+    if (options_.trace != nullptr) report_part(flush, slot, bunch, part);
     return count == 1 ? Turn::finished : Turn::has_more;
 }
 
@@ -150,6 +142,7 @@ bool PacketSender::append(Flush& flush, Slot slot, FunctionRef<bool(std::size_t)
     const std::size_t start = packet_.size();
     const SlotSequence slots_before = slots_;
     slots_.write(packet_, slot);
+    last_channel_bits_ = packet_.size() - start;
     const std::size_t limit = flush.link.max_packet_bytes * 8 - SlotSequence::end_bits;
     if (packet_.size() < limit && write(limit - packet_.size())) {
         last_bunch_bits_ = packet_.size() - start;
@@ -171,8 +164,21 @@ void PacketSender::report(const Flush& flush, Slot slot, TracedBunch& traced) co
     traced.connection = flush.link.connection.id();
     traced.packet = number_;
     traced.channel = slot;
-    traced.bits = last_bunch_bits_;
+    trace_bits(traced, packet_.view().slice(packet_.size() - last_bunch_bits_, last_bunch_bits_), last_channel_bits_);
     options_.trace->bunch(traced);
+}
+
+void PacketSender::report_part(const Flush& flush, Slot slot, PinnedBunch& bunch, const Part& part) const {
+    TracedBunch traced{.actor = flush.link.channels[slot].actor->guid, .undescribed = !bunch.traced};
+    if (bunch.traced && part.count == 1) {
+        traced = *bunch.traced;
+    } else if (bunch.traced && part.index + 1 == part.count && !bunch.traced->blocks.empty()) {
+        traced = std::exchange(*bunch.traced, {});
+        trace_body(traced, bunch.bits.view());
+    }
+    if (part.count > 1) traced.part = {part.index, part.count};
+    traced.reliable = true;
+    report(flush, slot, traced);
 }
 
 void PacketSender::begin_packet(Flush& flush) {
@@ -197,6 +203,9 @@ void PacketSender::transmit(Flush& flush, bool has_bunches) {
     flush.bits_sent += bytes.size() * 8;
     ++counters_.packets_sent;
     counters_.bytes_sent += bytes.size();
+    if (options_.trace != nullptr) {
+        options_.trace->packet({flush.tick, true, flush.link.connection.id(), number_, bytes.size()});
+    }
     flush.sink(flush.link.connection, bytes);
     packet_.clear();
 }

@@ -38,6 +38,7 @@ private:
     /// `write(room)` appends a bunch if it fits. Gives false if it does not fit even into a packet of its own.
     bool append(Flush& flush, Slot slot, FunctionRef<bool(std::size_t)> write);
     void report(const Flush& flush, Slot slot, TracedBunch& traced) const;
+    void report_part(const Flush& flush, Slot slot, PinnedBunch& bunch, const Part& part) const;
     void begin_packet(Flush& flush);
     void end_packet(Flush& flush);
     void transmit(Flush& flush, bool has_bunches);
@@ -54,6 +55,7 @@ private:
     SlotSequence slots_;
     std::size_t bunches_in_packet_ = 0;
     std::size_t last_bunch_bits_ = 0;
+    std::size_t last_channel_bits_ = 0;
 };
 
 }  // namespace sheaf::detail

@@ -1,5 +1,6 @@
 #include "proxy/call_sender.hpp"
 
+#include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
 #include <sheaf/core/world/actor.hpp>
@@ -83,6 +84,9 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
             --spare_acks;
         stream_.end_packet(packet_.bytes().size(), has_calls);
         budget_.spend(packet_.bytes().size());
+        if (options_.trace != nullptr) {
+            options_.trace->packet({tick, true, options_.connection_id, number, packet_.bytes().size()});
+        }
         sink(packet_.bytes());
     }
 }
@@ -114,10 +118,14 @@ bool CallSender::append(const Piece& piece, std::optional<std::uint64_t> sequenc
         packet_.truncate(start);
         return false;
     }
-    if (piece.traced) {
-        piece.traced->tick = tick;
-        piece.traced->packet = number;
-        options_.trace->bunch(*piece.traced);
+    if (options_.trace != nullptr) {
+        TracedBunch traced = piece.traced
+                                 ? *piece.traced
+                                 : TracedBunch{.sent = true, .connection = options_.connection_id, .reliable = true};
+        traced.tick = tick;
+        traced.packet = number;
+        trace_piece(traced, packet_.view().slice(start, packet_.size() - start), piece.bits.size());
+        options_.trace->bunch(traced);
     }
     return true;
 }

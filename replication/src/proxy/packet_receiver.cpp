@@ -1,6 +1,7 @@
 #include "proxy/packet_receiver.hpp"
 
 #include "wire/packet_prefix.hpp"
+#include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
 #include <sheaf/core/world/engine.hpp>
@@ -17,6 +18,7 @@ PacketReceiver::~PacketReceiver() {
 
 PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber number) {
     number_ = number;
+    const BitReader origin = in;
     const PacketPrefix prefix = read_packet_prefix(in);
     packet_tick_ = prefix.tick;
     server_tick_ = std::max(server_tick_, prefix.tick);
@@ -28,12 +30,15 @@ PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber numb
         if (options_.trace != nullptr) {
             traced_ = {.tick = prefix.tick, .connection = options_.connection_id, .packet = number, .channel = index};
         }
+        const std::size_t channel_bits = in.position() - start;
         const BunchForm form = read_bunch_form(in);
         Outcome outcome = form == BunchForm::part ? receive_part(in, slot) : receive_bunch(in, form, slot, false);
         if (guids_.is_overfull()) outcome.problem = "it named more objects than a client keeps track of";
         if (!outcome.is_complete || !outcome.problem.empty()) return outcome;
         if (options_.trace != nullptr) {
-            traced_.bits = in.position() - start;
+            BitReader again = origin;
+            again.read_view(start - origin.position());
+            trace_bits(traced_, again.read_view(in.position() - start), channel_bits);
             options_.trace->bunch(traced_);
         }
     }
@@ -56,7 +61,10 @@ PacketReceiver::Outcome PacketReceiver::receive_bunch(BitReader& in, BunchForm f
     }
     // Before the bunch is applied, since a close takes the channel's classes with it.
     std::vector<const Class*> call_classes;
-    if (options_.trace != nullptr) call_classes = classes_of_calls(channel);
+    if (options_.trace != nullptr) {
+        call_classes = classes_of_calls(channel);
+        measure_content(traced_, bunch_.content);
+    }
 
     Outcome outcome;
     if (!is_superseded) {
@@ -101,7 +109,9 @@ PacketReceiver::Outcome PacketReceiver::receive_part(BitReader& in, ProxySlot& s
     slot.last_pinned_id = partial.id;
     slot.partial.reset();
     BitReader body(whole.view());
-    return receive_bunch(body, BunchForm::general, slot, true);
+    Outcome outcome = receive_bunch(body, BunchForm::general, slot, true);
+    if (options_.trace != nullptr && part.count > 1) trace_body(traced_, whole.view());
+    return outcome;
 }
 
 std::vector<const Class*> PacketReceiver::classes_of_calls(ProxyChannel* channel) const {

@@ -2,6 +2,8 @@
 #include "proxy/packet_receiver.hpp"
 #include "reliable/link_stats.hpp"
 #include "reliable/refusal_log.hpp"
+#include "report/decision_log.hpp"
+#include "report/object_log.hpp"
 
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -18,6 +20,7 @@ public:
     Driver(Engine& owner, const ProxyOptions& settings) : engine(owner), options(settings) {
         set_net_driver(engine, this);
         module_loaded_ = engine.module_loaded.subscribe([this](Package& /*package*/) { guids.retry_exports(); });
+        if (options.trace != nullptr) survey_.emplace(engine, *options.trace, options.connection_id);
     }
     Driver(const Driver&) = delete;
     Driver& operator=(const Driver&) = delete;
@@ -38,6 +41,21 @@ public:
 
     void fail(const std::string& problem) {
         if (!fault && !problem.empty()) fault = "the server's state cannot be applied: " + problem;
+    }
+
+    void report_packet(std::uint64_t tick, PacketNumber number, std::size_t bytes) const {
+        if (options.trace != nullptr) options.trace->packet({tick, false, options.connection_id, number, bytes});
+    }
+
+    /// Traces the actors that the client spawned, and its references that lack their targets.
+    void survey() {
+        if (!survey_) return;
+        survey_->objects.update(receiver.server_tick(), false);
+        survey_->decisions.begin_round(receiver.server_tick());
+        writer.referrers().for_each([&](NetGuid target, ReferrerIndex::Referrer referrer) {
+            if (guids.find(target) == nullptr) survey_->decisions.set_pending(referrer, target);
+        });
+        survey_->decisions.end_round();
     }
 
     void object_released(Object& object) override {
@@ -70,7 +88,16 @@ public:
     std::optional<std::string> fault;
 
 private:
+    struct Survey {
+        Survey(const Engine& engine, TraceSink& sink, std::uint32_t connection)
+            : objects(engine, sink), decisions(sink, connection) {}
+
+        ObjectLog objects;
+        DecisionLog decisions;
+    };
+
     ScopedSubscription module_loaded_;
+    std::optional<Survey> survey_;
 };
 
 Proxy::Proxy(Engine& engine, const ProxyOptions& options) : driver_(std::make_unique<Driver>(engine, options)) {}
@@ -95,9 +122,13 @@ void Proxy::receive(std::span<const std::uint8_t> packet, NetTime now) {
     const bool has_bunches = number && in.read_bool();
     if (in.failed()) return driver.fail("it sent a malformed packet");
     if (!number) return;
-    if (!has_bunches) return driver.stream.accept(*number, false);
+    if (!has_bunches) {
+        driver.report_packet(server_tick(), *number, packet.size());
+        return driver.stream.accept(*number, false);
+    }
 
     const PacketReceiver::Outcome outcome = driver.receiver.receive(in, *number);
+    driver.report_packet(driver.receiver.packet_tick(), *number, packet.size());
     driver.fail(outcome.problem);
     if (driver.fault) return;
     if (outcome.is_complete) driver.stream.accept(*number, true);
@@ -105,7 +136,9 @@ void Proxy::receive(std::span<const std::uint8_t> packet, NetTime now) {
 }
 
 void Proxy::send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink) {
-    if (!driver_->fault) driver_->sender.send(server_tick(), now, sink);
+    if (driver_->fault) return;
+    driver_->survey();
+    driver_->sender.send(server_tick(), now, sink);
 }
 
 const std::optional<std::string>& Proxy::fault() const {

@@ -43,6 +43,7 @@ public:
     /// Queues notifications for the properties whose targets came or went, and shows `resolved` each that came.
     void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
     void notify();
+    const ReferrerIndex& referrers() const { return referrers_; }
 
 private:
     void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);

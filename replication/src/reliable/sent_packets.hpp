@@ -36,6 +36,10 @@ public:
         });
     }
 
+    void for_each(const auto& visitor) const {
+        for (const Entry& entry : in_flight_) visitor(entry.second);
+    }
+
 private:
     using Entry = std::pair<PacketNumber, Record>;
 

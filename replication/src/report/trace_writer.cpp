@@ -1,4 +1,5 @@
 #include "report/report_values.hpp"
+#include "report/zstd_file_sink.hpp"
 
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/replication/detail/json.hpp>
@@ -32,6 +33,7 @@ private:
 
 spdlog::sink_ptr open_trace_file(const std::string& file) {
     try {
+        if (file.ends_with(".zst")) return open_zstd_file_sink(file);
         return std::make_shared<spdlog::sinks::basic_file_sink_st>(file, /*truncate=*/true);
     } catch (const spdlog::spdlog_ex& failure) {
         // spdlog ends its message with the system's reason.
@@ -72,22 +74,73 @@ TraceWriter::~TraceWriter() {
 }
 
 void TraceWriter::bunch(const TracedBunch& bunch) {
-    write_header();
-    if (!output_->stopped) write(bunch_record(bunch));
+    const bool is_kept = filter_.keeps(bunch);
+    Tally& tally = tally_of(bunch.sent, bunch.connection, bunch.packet);
+    (is_kept ? tally.kept : tally.filtered) += bunch.bits;
+    if (admit(is_kept, bunch.tick)) write(bunch_record(bunch));
+}
+
+void TraceWriter::packet(const TracedPacket& packet) {
+    const Tally tally = std::exchange(tally_of(packet.sent, packet.connection, packet.number), {});
+    if (!admit(filter_.keeps_connection(packet.connection), packet.tick)) return;
+    Value::Record fields{{"dir", report::text(packet.sent ? "send" : "recv")},
+                         {"conn", report::natural(packet.connection)},
+                         {"packet", report::natural(packet.number)},
+                         {"bytes", report::natural(packet.bytes)},
+                         {"overhead", report::natural(packet.bytes * 8 - tally.kept - tally.filtered)}};
+    if (tally.filtered > 0) fields.push_back({"filtered", report::natural(tally.filtered)});
+    write("packet", packet.tick, fields);
 }
 
 void TraceWriter::event(std::uint64_t tick, std::string_view name, const Value::Record& fields) {
-    write_header();
-    if (output_->stopped) return;
-    Value::Record record{
-        {"type", report::text("event")}, {"tick", report::natural(tick)}, {"event", report::text(name)}};
-    record.insert(record.end(), fields.begin(), fields.end());
-    write({std::move(record)});
+    Value::Record named{{"event", report::text(name)}};
+    named.insert(named.end(), fields.begin(), fields.end());
+    record("event", tick, named);
+}
+
+void TraceWriter::record(std::string_view type, std::uint64_t tick, const Value::Record& fields) {
+    if (admit(filter_.keeps(type, fields), tick)) write(type, tick, fields);
+}
+
+void TraceWriter::note_switch(std::uint64_t tick, bool is_on) {
+    write_omitted();
+    Value::Record fields{{"state", report::text(is_on ? "on" : "off")}};
+    if (!filter_.text().empty()) fields.push_back({"filter", {filter_.text()}});
+    record("tracing", tick, fields);
 }
 
 void TraceWriter::flush() {
     if (header_.role == NetRole::authority) write_header();
+    write_omitted();
     if (!output_->stopped) output_->logger.flush();
+}
+
+TraceWriter::Tally& TraceWriter::tally_of(bool sent, std::uint32_t connection, std::uint64_t packet) {
+    if (tally_.sent != sent || tally_.connection != connection || tally_.packet != packet) {
+        tally_ = {sent, connection, packet};
+    }
+    return tally_;
+}
+
+bool TraceWriter::admit(bool is_kept, std::uint64_t tick) {
+    write_header();
+    if (!is_kept) {
+        ++omitted_;
+        omitted_at_ = tick;
+    }
+    return is_kept && !output_->stopped;
+}
+
+void TraceWriter::write_omitted() {
+    if (omitted_ == 0 || output_->stopped) return;
+    write("omitted", omitted_at_,
+          {{"reason", report::text("filter")}, {"records", report::natural(std::exchange(omitted_, 0))}});
+}
+
+void TraceWriter::write(std::string_view type, std::uint64_t tick, const Value::Record& fields) {
+    Value::Record record{{"type", report::text(type)}, {"tick", report::natural(tick)}};
+    record.insert(record.end(), fields.begin(), fields.end());
+    write({std::move(record)});
 }
 
 const std::vector<std::string>& TraceWriter::lines() const {
@@ -103,6 +156,8 @@ void TraceWriter::write_header() {
     if (header_.protocol != 0) record.push_back({"protocol", report::natural(header_.protocol)});
     if (header_.tick_rate > 0) record.push_back({"tick_rate", {header_.tick_rate}});
     if (!header_.client.empty()) record.push_back({"client", {header_.client}});
+    if (!filter_.text().empty()) record.push_back({"filter", {filter_.text()}});
+    if (header_.began_at) record.push_back({"began_at", report::natural(*header_.began_at)});
     write({std::move(record)});
 }
 

@@ -39,6 +39,20 @@ Value block_record(const TracedBlock& block) {
     return {std::move(record)};
 }
 
+Value span_record(const TracedSpan& span) {
+    Value::Record record{{"offset", report::natural(span.offset)},
+                         {"bits", report::natural(span.bits)},
+                         {"what", report::text(span.what)}};
+    if (span.guid) record.push_back({"guid", report::guid(span.guid)});
+    if (!span.name.empty()) record.push_back({"name", {span.name}});
+    return {std::move(record)};
+}
+
+void add_bit_map(Value::Record& record, const TracedBits& map) {
+    record.push_back({"hex", {map.hex}});
+    record.push_back({"spans", record_list(map.spans, span_record)});
+}
+
 }  // namespace
 
 std::string_view name_of(CloseReason reason) {
@@ -74,6 +88,13 @@ Value bunch_record(const TracedBunch& bunch) {
     if (bunch.level) record.push_back({"level", report::guid(bunch.level)});
     if (!bunch.spawn.empty()) record.push_back({"spawn", {bunch.spawn}});
     record.push_back({"blocks", record_list(bunch.blocks, block_record)});
+    if (bunch.undescribed) record.push_back({"undescribed", {true}});
+    if (bunch.wire) add_bit_map(record, *bunch.wire);
+    if (bunch.body) {
+        Value::Record body{{"bits", report::natural(bunch.body->bits)}};
+        add_bit_map(body, *bunch.body);
+        record.push_back({"body", {std::move(body)}});
+    }
     return {std::move(record)};
 }
 

@@ -36,11 +36,18 @@ bool is_one_file(const std::string& first, const std::string& second) {
 
 }  // namespace
 
-HostFiles::HostFiles(std::string trace_file, std::string dump_file)
+HostFiles::HostFiles(std::string trace_file, std::string dump_file, std::string_view trace_filter)
     : trace_file_(std::move(trace_file)), dump_file_(std::move(dump_file)) {
-    check_writable("trace", trace_file_);
+    const Result<TraceFilter> filter = TraceFilter::parse(trace_filter);
+    if (!filter) throw std::invalid_argument(filter.error());
+    filter_ = *filter;
+    check_files(trace_file_);
+}
+
+void HostFiles::check_files(const std::string& trace_file) const {
+    check_writable("trace", trace_file);
     check_writable("state dump", dump_file_);
-    if (is_one_file(trace_file_, dump_file_)) {
+    if (is_one_file(trace_file, dump_file_)) {
         throw std::invalid_argument("the trace and the state dump cannot both go to " + dump_file_);
     }
 }
@@ -57,6 +64,18 @@ void HostFiles::open_trace(TraceWriter* given, const TraceHeader& header, const 
         }
         trace_ = own_trace_.get();
     }
+    if (trace_ != nullptr) trace_->set_filter(filter_);
+}
+
+void HostFiles::open_trace(const std::string& file, const TraceHeader& header, const Log& log) {
+    check_files(file);
+    trace_file_ = file;
+    open_trace(nullptr, header, log);
+}
+
+void HostFiles::set_trace_filter(TraceFilter filter) {
+    filter_ = std::move(filter);
+    if (trace_ != nullptr) trace_->set_filter(filter_);
 }
 
 void HostFiles::flush_trace() const {

@@ -32,6 +32,10 @@ public:
 
     /// By the holders' GUIDs, then by property.
     std::vector<Referrer> referrers_of(NetGuid target) const;
+    /// Calls `visitor(target, referrer)` for every reference.
+    void for_each(const auto& visitor) const {
+        for (const auto& [key, entry] : entries_) visitor(key.target, Referrer{entry.holder, key.property});
+    }
 
 private:
     struct Key {

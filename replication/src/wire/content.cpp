@@ -20,10 +20,7 @@ std::size_t first_block_property(const Content& content) {
 /// Gives the actor's fields that it did not write.
 std::span<const Field> write_spawn(BitWriter& out, const Content& content, const Spawn& spawn) {
     const Block& actor = content.blocks.front();
-    out.write(static_cast<std::uint64_t>(spawn.kind), 2);
-    write_guid(out, actor.guid);
-    if (spawn.kind != SpawnKind::destroyed) write_guid(out, spawn.type);
-    if (spawn.kind == SpawnKind::spawned || spawn.kind == SpawnKind::subsystem) write_guid(out, spawn.outer);
+    write_spawn_head(out, spawn, actor.guid);
 
     std::span<const Field> fields = content.fields_of(actor);
     for (std::size_t index = 0; index < first_block_property(content); ++index) {
@@ -87,6 +84,13 @@ Block read_block_header(BitReader& in, NetGuid actor) {
 }
 
 }  // namespace
+
+void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor) {
+    out.write(static_cast<std::uint64_t>(spawn.kind), 2);
+    write_guid(out, actor);
+    if (spawn.kind != SpawnKind::destroyed) write_guid(out, spawn.type);
+    if (spawn.kind == SpawnKind::spawned || spawn.kind == SpawnKind::subsystem) write_guid(out, spawn.outer);
+}
 
 void write_content(BitWriter& out, Content& content) {
     Block& actor = content.blocks.front();

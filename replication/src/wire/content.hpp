@@ -70,6 +70,8 @@ protected:
     ~ClassSource() = default;
 };
 
+/// What an open starts with, ahead of the transform.
+void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor);
 void write_content(BitWriter& out, Content& content);
 /// `content` comes with one block, which has the channel's actor and class if the bunch is not an open.
 void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content);

@@ -78,13 +78,36 @@ void trace_call(TracedBunch& traced, const Call& call, const Class* type, std::s
             traced.blocks.insert(block, {.guid = call.target, .class_name = type != nullptr ? type->class_name() : ""});
     }
     block->bits += bits;
+    TracedSpan& span = traced.content_spans.emplace_back(TracedSpan{.bits = bits, .what = "call", .guid = call.target});
     if (type == nullptr || call.rpc >= type->info().rpcs.size()) {
-        block->calls.push_back({.name = "#" + std::to_string(call.rpc)});
+        span.name = "#" + std::to_string(call.rpc);
+        block->calls.push_back({.name = span.name});
         return;
     }
     const Rpc& rpc = type->info().rpcs[call.rpc];
+    span.name = rpc.name;
     block->calls.push_back({rpc.name, rpc.reliable, blob_to_value(call.arguments, *rpc.type)});
     traced.reliable = traced.reliable || rpc.reliable;
+}
+
+Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen) {
+    const ClassLayout& layout = *copy.layout;
+    Value::Record values;
+    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
+        if (!is_chosen(index)) continue;
+        const Property& property = layout.properties[index];
+        Value& value = values.emplace_back(Value::Field{property.name}).value;
+        if (property.is_container()) {
+            value = {Value::Record{{"size", {std::uint64_t{layout.container(copy.values, index).elements.size()}}}}};
+        } else if (property.kind == PropertyKind::blob) {
+            value = blob_to_value(layout.blob(copy.values, index), *property.type);
+        } else {
+            LaneUpdate number;
+            std::ranges::copy(layout.lanes(copy.values, index), number.lanes.begin());
+            value = number_to_value(property, number);
+        }
+    }
+    return values;
 }
 
 void trace_fate(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const PacketFate& fate) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "values/referrer_index.hpp"
 #include "wire/bunch_codec.hpp"
 #include "wire/content.hpp"
 #include "wire/export_codec.hpp"
@@ -17,6 +18,9 @@ void trace_export(TracedBunch& traced, const Export& entry);
 void trace_content(TracedBunch& traced, const Content& content, bool lanes_are_known);
 /// `type` is null if the reader does not know the target.
 void trace_call(TracedBunch& traced, const Call& call, const Class* type, std::size_t bits);
+
+/// The chosen properties of a snapshot. A container is only its size.
+Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen);
 
 void trace_fate(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const PacketFate& fate);
 void trace_refusal(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const Object* target,

@@ -36,8 +36,10 @@ struct ClientOptions {
     /// How long a server that is there may leave the handshake unanswered.
     Seconds join_timeout{30};
 
-    /// Empty means no trace.
+    /// Empty means no trace. A name that ends in `.zst` compresses it.
     std::string trace_file{};
+    /// What the trace keeps, as in `conn=ada,class=Pickup,actor=Door`. Empty means all.
+    std::string trace_filter{};
     /// Written at the disconnection, before anything is torn down. Empty means no dump.
     std::string dump_file{};
     /// Empty means standard error.

@@ -66,8 +66,10 @@ struct ServerOptions {
     /// How long `finish` waits for everything to be acked.
     Seconds finish_timeout{30};
 
-    /// Empty means no trace.
+    /// Empty means no trace. A name that ends in `.zst` compresses it.
     std::string trace_file{};
+    /// What the trace keeps, as in `conn=ada,class=Pickup,actor=Door`. Empty means all.
+    std::string trace_filter{};
     /// Written when the match ends, before anything is torn down. Empty means no dump.
     std::string dump_file{};
     /// Empty means standard error.

@@ -53,6 +53,8 @@ public:
 
     /// The number that packets and traces carry from now on.
     void set_tick(std::uint64_t tick);
+    /// Null stops tracing. A sink, even the same again, is first told of all that exists.
+    void set_trace(TraceSink* trace);
     /// From now on, calls from clients are acked but not run.
     void ignore_calls();
 

@@ -11,12 +11,16 @@ namespace sheaf::detail {
 /// Where a host's trace and its final dump go. An empty file name means nowhere.
 class HostFiles {
 public:
-    /// Throws `std::invalid_argument` for a file that cannot be written. It changes no file, so that a host that
-    /// then fails to start destroys nothing.
-    HostFiles(std::string trace_file, std::string dump_file);
+    /// Throws `std::invalid_argument` for a file that cannot be written or a bad filter. It changes no file, so that a
+    /// host that then fails to start destroys nothing.
+    HostFiles(std::string trace_file, std::string dump_file, std::string_view trace_filter = {});
 
     /// Starts the trace: in `given` if there is one, else in the file. Throws as above.
     void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);
+    /// The same for a host that has no trace yet.
+    void open_trace(const std::string& file, const TraceHeader& header, const Log& log);
+    /// For the trace that is open, or for one that opens later.
+    void set_trace_filter(TraceFilter filter);
     /// Null if there is none.
     TraceWriter* trace() const { return trace_; }
     void flush_trace() const;
@@ -26,6 +30,9 @@ public:
     [[nodiscard]] std::optional<std::string> write_dump(const std::string& text) const;
 
 private:
+    void check_files(const std::string& trace_file) const;
+
+    TraceFilter filter_;
     std::string trace_file_;
     std::string dump_file_;
     std::unique_ptr<TraceWriter> own_trace_;

@@ -50,6 +50,29 @@ struct TracedPart {
     std::size_t count = 0;
 };
 
+/// A run of bits that mean one thing.
+struct TracedSpan {
+    std::size_t offset = 0;
+    std::size_t bits = 0;
+    std::string_view what;  ///< A literal.
+    NetGuid guid;
+    std::string name;
+};
+
+struct TracedBits {
+    std::size_t bits = 0;
+    std::string hex;
+    std::vector<TracedSpan> spans;
+};
+
+struct TracedPacket {
+    std::uint64_t tick = 0;
+    bool sent = false;
+    std::uint32_t connection = 0;
+    std::uint64_t number = 0;
+    std::size_t bytes = 0;
+};
+
 /// One bunch, or one part of a split bunch, as it was written or read.
 struct TracedBunch {
     std::uint64_t tick = 0;  ///< The server's.
@@ -69,6 +92,12 @@ struct TracedBunch {
     NetGuid level;
     Value::Record spawn;  ///< The location, rotation, scale and velocity that are not the default.
     std::vector<TracedBlock> blocks;
+
+    // The rest is only written: `read_bunch_record` leaves it empty.
+    bool undescribed = false;  ///< It was encoded before the trace began, so its blocks are not known.
+    std::optional<TracedBits> wire;
+    std::optional<TracedBits> body;         ///< Of a split bunch, on the part that lists its blocks.
+    std::vector<TracedSpan> content_spans;  ///< Without offsets, until `wire` and `body` are made from them.
 };
 
 /// Where replication reports what it does.
@@ -77,6 +106,10 @@ public:
     virtual void bunch(const TracedBunch& bunch) = 0;
     /// Such as `packet_lost` with `conn` and `packet`. The fields become members of the record.
     virtual void event(std::uint64_t tick, std::string_view name, const Value::Record& fields) = 0;
+    /// After the packet's bunches.
+    virtual void packet(const TracedPacket& packet) = 0;
+    /// A record of any other type, such as `decision`.
+    virtual void record(std::string_view type, std::uint64_t tick, const Value::Record& fields) = 0;
 
 protected:
     ~TraceSink() = default;

@@ -1,0 +1,112 @@
+#include "report/object_log.hpp"
+
+#include "report/report_values.hpp"
+#include "wire/trace_content.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/object/class.hpp>
+#include <sheaf/core/subsystem/subsystem_collection.hpp>
+#include <sheaf/core/world/actor.hpp>
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+bool is_gameplay_root(const Object& object) {
+    return object.is_a<Actor>() || object.is_a<Subsystem>();
+}
+
+/// The outermost outer that does not replicate, up to the actor; else the direct one.
+const Object& blocking_outer(const Object& object) {
+    const Object* blocker = object.outer();
+    for (const Object* outer = blocker; outer != nullptr && !outer->is_replicated(); outer = outer->outer()) {
+        if (outer->find_outer<Actor>() == nullptr && !is_gameplay_root(*outer)) break;
+        blocker = outer;
+    }
+    return *blocker;
+}
+
+void add_reason_not_replicated(Value::Record& fields, const Object& object) {
+    const auto add = [&](std::string_view reason) { fields.push_back({"reason", report::text(reason)}); };
+    if (object.engine().net_mode() == NetMode::client) return add("client_spawned");
+    if (object.type().info().side == Side::server) return add("server_only");
+    if (!object.type().replicates()) return add("class");
+    if (object.outer()->is_replicated()) return add("not_in_collection");
+    add("outer");
+    const Object& blocker = blocking_outer(object);
+    fields.push_back({"blocker", {blocker.path()}});
+    fields.push_back({"blocker_class", {blocker.type().class_name()}});
+}
+
+NetGuid carrier_of(const Object& object) {
+    if (!object.is_replicated()) return {};
+    return object.outer()->is_replicated() ? carrier_of(*object.outer()) : object.net_guid();
+}
+
+}  // namespace
+
+std::vector<NetGuid> ObjectLog::update(std::uint64_t tick, bool is_late) {
+    tick_ = tick;
+    is_late_ = is_late;
+    ++round_;
+    for (const Package* package : engine_.packages()) visit(*package, false);
+
+    std::vector<NetGuid> gone;
+    for (auto each = entries_.begin(); each != entries_.end();) {
+        Entry& entry = each->second;
+        if (entry.round == round_) {
+            ++each;
+            continue;
+        }
+        entry.identity.front().value = report::text("gone");
+        sink_.record("object", tick, entry.identity);
+        if (entry.replicates) gone.push_back(entry.guid);
+        each = entries_.erase(each);
+    }
+    return gone;
+}
+
+void ObjectLog::visit(const Object& object, bool is_in_gameplay) {
+    const ObjectState& state = state_of(object);
+    if (state.is_default) return;
+    const bool is_client = engine_.net_mode() == NetMode::client;
+    if (is_client && object.is_a<Actor>() && !object.has_authority()) return;
+    is_in_gameplay = is_in_gameplay || (is_client ? object.is_a<Actor>() : is_gameplay_root(object));
+    if (is_in_gameplay) {
+        Entry& entry = entries_[state.serial];
+        if (entry.round == 0 || entry.replicates != state.replicated || entry.guid != state.guid)
+            describe(object, entry);
+        entry.round = round_;
+    }
+    for_each_inner(object, [&](const Object& inner) { visit(inner, is_in_gameplay); });
+}
+
+void ObjectLog::describe(const Object& object, Entry& entry) {
+    entry.guid = object.net_guid();
+    entry.replicates = object.is_replicated();
+    entry.identity = {{"state", report::text("exists")},
+                      {"guid", report::guid(entry.guid)},
+                      {"path", {object.path()}},
+                      {"class", {object.type().class_name()}},
+                      {"outer", report::guid(object.outer()->net_guid())},
+                      {"actor", report::guid(carrier_of(object))},
+                      {"replicates", {entry.replicates}}};
+    Value::Record fields = entry.identity;
+    if (!entry.replicates) add_reason_not_replicated(fields, object);
+    if (const auto* copy = static_cast<const ObjectCopy*>(state_of(object).record)) {
+        fields.push_back({"properties", {committed_values(*copy, [](std::size_t /*index*/) { return true; })}});
+    }
+    if (is_late_) fields.push_back({"earlier", {true}});
+    sink_.record("object", tick_, fields);
+}
+
+void trace_connection(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, std::string_view name,
+                      std::string_view state, bool is_late) {
+    Value::Record fields{
+        {"conn", report::natural(connection)}, {"name", report::text(name)}, {"state", report::text(state)}};
+    if (is_late) fields.push_back({"earlier", {true}});
+    sink.record("connection", tick, fields);
+}
+
+}  // namespace sheaf::detail
