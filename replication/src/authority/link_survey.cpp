@@ -30,7 +30,7 @@ Value::Record relevance_details(const Link& link, const ActorRecord& record) {
     if (actor == nullptr) return details;
     if (relevance.rule == Relevance::Rule::distance) {
         if (link.viewpoint)
-            details.push_back({"distance", in_hundredths(glm::distance(actor->location, *link.viewpoint))});
+            details.push_back({"distance", in_hundredths(glm::distance(actor->location.get(), *link.viewpoint))});
         details.push_back({"radius", in_hundredths(relevance.radius)});
     }
     if (relevance.rule == Relevance::Rule::group) details.push_back({"group", report::text(actor->group())});
@@ -47,7 +47,7 @@ bool is_due_back(const Link& link, const ActorRecord& record) {
     if (relevance.rule == Relevance::Rule::always || actor->owning_connection() == &link.connection) return true;
     if (relevance.rule == Relevance::Rule::group) return link.connection.is_in_group(actor->group());
     if (relevance.rule == Relevance::Rule::distance) {
-        return link.viewpoint && glm::distance(actor->location, *link.viewpoint) <= relevance.radius;
+        return link.viewpoint && glm::distance(actor->location.get(), *link.viewpoint) <= relevance.radius;
     }
     return record.leader != nullptr && link.channels.find_open(*record.leader) != nullptr;
 }
