@@ -1,0 +1,33 @@
+// Run from the project's root, as tools/check-inspector does.
+import js from '@eslint/js';
+
+const markupSinks = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'write', 'srcdoc'];
+
+export default [
+    js.configs.recommended,
+    {
+        rules: {
+            eqeqeq: 'error',
+            'no-eval': 'error',
+            'no-new-func': 'error',
+            'no-shadow': 'error',
+            'no-var': 'error',
+            'prefer-const': 'error',
+        },
+    },
+    {
+        files: ['tools/trace/html/page/*.js'],
+        rules: {
+            'no-restricted-properties': [
+                'error',
+                ...markupSinks.map((property) => ({ property, message: 'Text from a trace must stay text.' })),
+            ],
+            // The type check knows the browser's globals, and finds undefined names.
+            'no-undef': 'off',
+        },
+    },
+    {
+        files: ['tests/inspector/*.js'],
+        languageOptions: { globals: { process: 'readonly' } },
+    },
+];
