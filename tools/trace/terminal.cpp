@@ -1,18 +1,24 @@
 #include "terminal.hpp"
 
+#include "system.hpp"
+
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/net/detail/platform.hpp>
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace sheaf::trace {
 namespace {
+
+constexpr std::chrono::milliseconds bar_interval{200};
 
 std::string_view environment(const char* name) {
     const char* value = std::getenv(name);
@@ -26,7 +32,10 @@ bool shows_colour(ColourChoice choice) {
 
 }  // namespace
 
-Terminal::Terminal(ColourChoice choice) : colour_(shows_colour(choice)) {}
+Terminal::Terminal(ColourChoice choice)
+    : colour_(shows_colour(choice)),
+      shows_progress_(stderr_is_terminal() && environment("TERM") != "dumb"),
+      next_bar_(std::chrono::steady_clock::now() + bar_interval) {}
 
 std::string Terminal::tinted(Tint tint, std::string_view text) const {
     constexpr std::array<int, 8> codes{0, 2, 1, 31, 32, 33, 35, 36};
@@ -36,6 +45,9 @@ std::string Terminal::tinted(Tint tint, std::string_view text) const {
 
 void Terminal::print(std::string_view line) {
     if (!is_open()) return;
+    // A pager at the end of a pipe now owns the screen.
+    if (!std::exchange(has_printed_, true) && stdout_is_pipe()) stop_progress();
+    if (has_bar_ && detail::stdout_is_terminal()) clear_progress();
     const bool written = line.empty() || std::fwrite(line.data(), line.size(), 1, stdout) == 1;
     if (!written || std::fputc('\n', stdout) == EOF) write_error_ = errno;
 }
@@ -45,11 +57,34 @@ void Terminal::flush() {
 }
 
 void Terminal::complain(std::string_view message) {
+    clear_progress();
     flush();
     std::fputs(fmt::format("sheaf-trace: {}\n", printable(message)).c_str(), stderr);
 }
 
+void Terminal::show_progress(double done) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!shows_progress_ || now < next_bar_) return;
+    next_bar_ = now + bar_interval;
+    constexpr int width = 30;
+    const int percent = static_cast<int>(std::clamp(done, 0.0, 1.0) * 100);
+    std::string bar;
+    for (int i = 0; i < width; ++i) bar += i < percent * width / 100 ? "█" : "░";
+    std::fputs(fmt::format("\rreading {} {:3}%", bar, percent).c_str(), stderr);
+    has_bar_ = true;
+}
+
+void Terminal::clear_progress() {
+    if (std::exchange(has_bar_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+void Terminal::stop_progress() {
+    clear_progress();
+    shows_progress_ = false;
+}
+
 int Terminal::finish(ExitCode code) {
+    clear_progress();
     flush();
     if (is_open() || write_error_ == EPIPE) return static_cast<int>(code);
     complain(fmt::format("cannot write the output: {}", std::strerror(write_error_)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -25,6 +26,12 @@ public:
     /// One line on standard error, after all that was printed so far.
     void complain(std::string_view message);
 
+    /// Draws a bar on standard error if that is a terminal, once the work has taken a moment. `done` is from 0 to 1.
+    void show_progress(double done);
+    void clear_progress();
+    /// Clears it for good.
+    void stop_progress();
+
     /// False once a write has failed, as when `head` has seen enough.
     bool is_open() const { return write_error_ == 0; }
     /// What the process should exit with. A reader that left early is no failure.
@@ -32,6 +39,10 @@ public:
 
 private:
     bool colour_;
+    bool shows_progress_;
+    bool has_bar_ = false;
+    bool has_printed_ = false;
+    std::chrono::steady_clock::time_point next_bar_;
     int write_error_ = 0;
 };
 

@@ -11,11 +11,6 @@ bool lists(const std::vector<T>& list, const Wanted& wanted) {
     return std::find(list.begin(), list.end(), wanted) != list.end();
 }
 
-bool accepts_place(const Filter& filter, std::uint64_t tick, std::uint32_t connection) {
-    return tick >= filter.ticks.first && tick <= filter.ticks.last &&
-           (filter.connections.empty() || lists(filter.connections, connection));
-}
-
 bool mentions_guid(const Bunch& bunch, const std::vector<std::uint64_t>& guids) {
     const auto listed = [&](NetGuid guid) { return lists(guids, guid.value); };
     return listed(bunch.actor) || listed(bunch.archetype) || listed(bunch.level) ||
@@ -51,17 +46,32 @@ std::optional<TickRange> parse_tick_range(std::string_view text) {
     return TickRange{*first, *last};
 }
 
+bool Filter::accepts_place(std::uint64_t tick, std::uint32_t connection) const {
+    return tick >= ticks.first && tick <= ticks.last && (connections.empty() || lists(connections, connection));
+}
+
+bool Filter::accepts_object(std::uint32_t connection, NetGuid guid, const GuidNames& names) const {
+    return (guids.empty() || lists(guids, guid.value)) &&
+           (classes.empty() || lists(classes, names.class_of(connection, guid)));
+}
+
+bool Filter::is_narrow() const {
+    return ticks.first > 0 || ticks.last < UINT64_MAX || !connections.empty() || !guids.empty() || !classes.empty() ||
+           !events.empty() || !(acks || all);
+}
+
 bool Filter::accepts(const Bunch& bunch, const GuidNames& names) const {
     const auto has_listed_class = [&](NetGuid guid) { return lists(classes, names.class_of(bunch.connection, guid)); };
-    return events.empty() && accepts_place(*this, bunch.tick, bunch.connection) &&
+    return events.empty() && accepts_place(bunch.tick, bunch.connection) &&
            (guids.empty() || mentions_guid(bunch, guids)) &&
            (classes.empty() || has_listed_class(bunch.actor) ||
             std::ranges::any_of(bunch.blocks, has_listed_class, &Block::guid));
 }
 
 bool Filter::accepts(const Event& event, const GuidNames& names) const {
-    const bool is_wanted_kind = events.empty() ? acks || event.name != "packet_acked" : lists(events, event.name);
-    return is_wanted_kind && accepts_place(*this, event.tick, event.connection) &&
+    const bool is_routine = event.type == "packet" || event.type == "change" || (event.name == "packet_acked" && !acks);
+    const bool is_wanted_kind = events.empty() ? all || !is_routine : lists(events, event.name);
+    return is_wanted_kind && accepts_place(event.tick, event.connection) &&
            (guids.empty() || mentions_guid(event, guids)) &&
            (classes.empty() || lists(classes, event.class_name) ||
             lists(classes, names.class_of(event.connection, event.guid)));

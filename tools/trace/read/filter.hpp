@@ -29,7 +29,12 @@ struct Filter {
     std::vector<std::string> classes;
     std::vector<std::string> events;  ///< With any of these, no bunch matches.
     bool acks = false;                ///< Whether to take `packet_acked` when `events` is empty.
+    bool all = false;                 ///< The same for that, `packet` and `change`.
 
+    bool accepts_place(std::uint64_t tick, std::uint32_t connection) const;
+    bool accepts_object(std::uint32_t connection, NetGuid guid, const GuidNames& names) const;
+    /// Whether it may leave out a bunch or an ack.
+    bool is_narrow() const;
     bool accepts(const Bunch& bunch, const GuidNames& names) const;
     bool accepts(const Event& event, const GuidNames& names) const;
 };

@@ -2,58 +2,47 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <cerrno>
-#include <cstring>
+#include <algorithm>
 #include <utility>
 
 namespace sheaf::trace {
-namespace {
 
-void close_unless_standard_input(std::FILE* stream) {
-    if (stream != stdin) std::fclose(stream);
-}
-
-}  // namespace
-
-InputFile::InputFile(const std::string& path)
-    : name_(path == "-" ? "standard input" : path),
-      stream_(path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close_unless_standard_input) {
-    if (!stream_) error_ = std::strerror(errno);
-}
-
-bool InputFile::check_stream() {
-    if (std::ferror(stream_.get()) != 0) error_ = std::strerror(errno);
-    return error_.empty();
+bool InputFile::has_unread() {
+    if (unread_.empty()) unread_ = source_.next();
+    return !unread_.empty();
 }
 
 std::optional<FileLine> InputFile::read_line(std::size_t max_bytes) {
-    if (!error_.empty()) return std::nullopt;
     FileLine line;
-    // By the byte, as a block read would wait for more than a live trace has written.
-    for (int letter = std::getc(stream_.get()); letter != EOF; letter = std::getc(stream_.get())) {
-        if (std::exchange(after_return_, letter == '\r') && letter == '\n') continue;
-        line.ended = letter == '\n' || letter == '\r';
-        if (line.ended) return line;
-        line.too_long = line.text.size() == max_bytes;
-        if (!line.too_long) line.text += static_cast<char>(letter);
+    while (has_unread()) {
+        if (std::exchange(after_return_, false) && unread_.starts_with('\n')) unread_.remove_prefix(1);
+        const auto* end = std::ranges::find_if(unread_, [](char letter) { return letter == '\n' || letter == '\r'; });
+        const auto length = static_cast<std::size_t>(end - unread_.begin());
+        const std::size_t room = max_bytes - line.text.size();
+        line.too_long = line.too_long || length > room;
+        line.text += unread_.substr(0, std::min(length, room));
+        unread_.remove_prefix(length);
+        if (unread_.empty()) continue;
+
+        after_return_ = unread_.front() == '\r';
+        unread_.remove_prefix(1);
+        line.ended = true;
+        return line;
     }
-    if (!check_stream() || line.text.empty()) return std::nullopt;
+    if (!error().empty() || line.text.empty()) return std::nullopt;
     return line;
 }
 
 std::optional<std::string> InputFile::read_all(std::size_t max_bytes) {
-    if (!error_.empty()) return std::nullopt;
     std::string text;
-    std::array<char, std::size_t{1} << 16U> block;
-    while (const std::size_t count = std::fread(block.data(), 1, block.size(), stream_.get())) {
-        if (count > max_bytes - text.size()) {
+    while (has_unread()) {
+        if (unread_.size() > max_bytes - text.size()) {
             error_ = fmt::format("it is larger than {} MiB", max_bytes >> 20U);
-            return std::nullopt;
+            break;
         }
-        text.append(block.data(), count);
+        text += std::exchange(unread_, {});
     }
-    if (!check_stream()) return std::nullopt;
+    if (!error().empty()) return std::nullopt;
     return text;
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "read/byte_source.hpp"
+
 #include <cstddef>
-#include <cstdio>
-#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace sheaf::trace {
 
@@ -14,15 +15,16 @@ struct FileLine {
     bool too_long = false;  ///< `text` is only its start.
 };
 
-/// A file, or standard input for `-`.
+/// A file, or standard input for `-`, as text.
 class InputFile {
 public:
-    explicit InputFile(const std::string& path);
+    explicit InputFile(const std::string& path) : name_(path == "-" ? "standard input" : path), source_(path) {}
 
     /// For messages.
     const std::string& name() const { return name_; }
-    /// The system's reason if the file could not be opened or read. Empty otherwise.
-    const std::string& error() const { return error_; }
+    /// The reason if the file could not be opened or read. Empty otherwise.
+    const std::string& error() const { return error_.empty() ? source_.error() : error_; }
+    ByteSource& source() { return source_; }
 
     /// Nothing at the end, or after an error.
     std::optional<FileLine> read_line(std::size_t max_bytes);
@@ -30,11 +32,12 @@ public:
     std::optional<std::string> read_all(std::size_t max_bytes);
 
 private:
-    bool check_stream();
+    bool has_unread();
 
     std::string name_;
     std::string error_;
-    std::unique_ptr<std::FILE, void (*)(std::FILE*)> stream_;
+    ByteSource source_;
+    std::string_view unread_;
     bool after_return_ = false;
 };
 

@@ -21,4 +21,9 @@ std::string_view Event::text(std::string_view member) const {
     return string != nullptr ? *string : std::string_view();
 }
 
+bool Event::flag(std::string_view member) const {
+    const Value* value = find(member);
+    return value != nullptr && *value == Value{true};
+}
+
 }  // namespace sheaf::trace

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace sheaf::trace {
 
@@ -20,6 +21,8 @@ struct Header {
     std::string client;
     std::string version;
     Value tick_rate;
+    std::string filter{};
+    std::uint64_t began_at = 0;
 };
 
 /// Any record but a header or a bunch.
@@ -38,6 +41,24 @@ struct Event {
     const Value* find(std::string_view member) const;
     std::uint64_t natural(std::string_view member) const;
     std::string_view text(std::string_view member) const;
+    bool flag(std::string_view member) const;
+    bool is_fate() const { return name == "packet_acked" || name == "packet_lost"; }
+};
+
+/// A run of bits that mean one thing.
+struct Span {
+    std::uint64_t offset = 0;
+    std::uint64_t bits = 0;
+    std::string what;
+    NetGuid guid;
+    std::string name;
+};
+
+/// A bunch as it was on the wire. If there are spans, they cover `bits` exactly.
+struct Layout {
+    std::uint64_t bits = 0;
+    std::string hex;
+    std::vector<Span> spans;
 };
 
 using Content = std::variant<Header, Bunch, Event>;
@@ -45,7 +66,9 @@ using Content = std::variant<Header, Bunch, Event>;
 /// One line of a trace.
 struct Record {
     Content content;
-    Value json;  ///< As it was in the file, with the members that this version does not know.
+    Value json;     ///< As it was in the file, with the members that this version does not know.
+    Layout wire{};  ///< These two for a bunch, if the reader was asked for layouts.
+    Layout body{};  ///< Of all the parts of a split bunch.
 };
 
 /// Whether an event's member of that name holds a GUID.

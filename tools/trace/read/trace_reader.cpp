@@ -1,5 +1,8 @@
 #include "read/trace_reader.hpp"
 
+#include "read/layout_reader.hpp"
+#include "system.hpp"
+
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/replication/detail/json.hpp>
 #include <sheaf/replication/detail/record_reader.hpp>
@@ -46,8 +49,24 @@ std::string why_not_a_trace(std::string_view first_line, std::string_view error)
 
 }  // namespace
 
+TraceReader::TraceReader(const std::string& path, Terminal& terminal, ReadOptions options)
+    : file_(path), terminal_(terminal), options_(options) {
+    ByteSource& source = file_.source();
+    // A pipe may carry a trace that is still being written.
+    source.before_read = [&terminal, is_live = !source.is_regular_file()](double done) {
+        if (is_live) terminal.flush();
+        if (done > 0) terminal.show_progress(done);
+    };
+    if (!options.follows) return;
+    source.wait_for_more = [&terminal] {
+        terminal.stop_progress();
+        terminal.flush();
+        return terminal.is_open() && wait_while_stdout_is_read(std::chrono::milliseconds(50));
+    };
+}
+
 std::optional<Record> TraceReader::next() {
-    while (!refused_) {
+    while (!refused_ && !has_stopped_) {
         const std::optional<FileLine> line = file_.read_line(max_line_bytes);
         if (!line) break;
         ++line_number_;
@@ -55,7 +74,10 @@ std::optional<Record> TraceReader::next() {
         if (std::optional<Record> record = read_record(*line)) return record;
     }
     if (!file_.error().empty()) refuse(file_.error());
-    if (!started_) refuse("it is empty");
+    if (!started_) refuse(file_.source().is_cut() ? "it is cut short before its first record" : "it is empty");
+    if (!refused_ && !options_.follows && file_.source().is_cut() && !std::exchange(warned_of_cut_, true)) {
+        terminal_.complain(fmt::format("{}:{}: warning: the trace is cut short after this line", name(), line_number_));
+    }
     return std::nullopt;
 }
 
@@ -67,7 +89,10 @@ std::optional<Record> TraceReader::read_record(const FileLine& line) {
     } else {
         json = detail::parse_json(line.text, error, max_line_values);
     }
-    std::optional<Content> content = json ? read_content(*json, error) : std::nullopt;
+    Record record;
+    if (json && options_.keeps_json) record.json = *json;
+    const bool is_json = json.has_value();
+    std::optional<Content> content = is_json ? read_content(std::move(*json), record, error) : std::nullopt;
 
     if (error.empty()) {
         if (content && !started_ && !std::holds_alternative<Header>(*content)) {
@@ -75,22 +100,26 @@ std::optional<Record> TraceReader::read_record(const FileLine& line) {
                 fmt::format("{}: warning: no header, so it is read as format {}", name(), detail::trace_format));
         }
         started_ = started_ || content;
-        if (content) return Record{std::move(*content), std::move(*json)};
+        if (content) {
+            record.content = std::move(*content);
+            return record;
+        }
         if (!started_) refuse("it is not a trace: its first line is no header");
     } else if (!started_ && !resembles_record(line.text)) {
         refuse(why_not_a_trace(line.text, error));
     } else {
         started_ = true;
-        if (json || line.ended || line.too_long) {
+        if (is_json || line.ended || line.too_long) {
             report_damage(error);
-        } else {
+        } else if (!options_.follows) {
+            warned_of_cut_ = true;
             terminal_.complain(fmt::format("{}:{}: warning: the trace is cut short here", name(), line_number_));
         }
     }
     return std::nullopt;
 }
 
-std::optional<Content> TraceReader::read_content(Value json, std::string& error) {
+std::optional<Content> TraceReader::read_content(Value json, Record& record, std::string& error) {
     const std::string type = detail::RecordReader(json, "a record", error).need("type").text("type");
     if (type == "header") return read_header(std::move(json), error);
     if (is_event_type(type)) return read_event(type, std::move(json), error);
@@ -102,6 +131,8 @@ std::optional<Content> TraceReader::read_content(Value json, std::string& error)
         return std::nullopt;
     }
 
+    if (options_.reads_layouts) read_layouts(json, record, error);
+    if (!error.empty()) return std::nullopt;
     std::optional<Bunch> bunch = detail::read_bunch_record(std::move(json), error);
     if (!bunch) return std::nullopt;
     last_connection_ = bunch->connection;
@@ -120,17 +151,36 @@ std::optional<Content> TraceReader::read_header(Value json, std::string& error) 
         return std::nullopt;
     }
     const Value* tick_rate = json.find("tick_rate");
+    if (options_.one_match && started_) {
+        terminal_.complain(
+            fmt::format("{}:{}: warning: a second match starts here, and is left out", name(), line_number_));
+        has_stopped_ = true;
+        return std::nullopt;
+    }
+    Header header{in.text("role"),   in.text("client"),
+                  in.text("sheaf"),  tick_rate != nullptr ? *tick_rate : Value{},
+                  in.text("filter"), in.natural("began_at")};
     last_connection_ = 0;
-    return Header{in.text("role"), in.text("client"), in.text("sheaf"), tick_rate != nullptr ? *tick_rate : Value{}};
+    is_server_ = header.role == "authority";
+    is_whole_ = header.filter.empty() && !in.has("began_at") && !in.flag("excerpt");
+    return header;
 }
 
-std::optional<Content> TraceReader::read_event(const std::string& type, Value json, std::string& error) const {
+std::optional<Content> TraceReader::read_event(const std::string& type, Value json, std::string& error) {
     Event event;
     detail::RecordReader in(json, "an event", error);
     event.type = type;
     event.tick = in.need("tick").natural("tick");
     event.name = type == "event" || in.has("event") ? in.need("event").text("event") : type;
-    event.connection = in.has("conn") ? static_cast<std::uint32_t>(in.natural("conn", UINT32_MAX)) : last_connection_;
+    if (!is_server_) event.connection = last_connection_;
+    if (in.has("conn"))
+        event.connection = last_connection_ = static_cast<std::uint32_t>(in.natural("conn", UINT32_MAX));
+    if (type == "tracing" || type == "omitted") is_whole_ = false;
+    if (type == "packet") {
+        for (const char* size : {"bytes", "overhead", "filtered"}) in.natural(size, UINT32_MAX);
+    }
+    // For the sake of 3.0 for 3.
+    if (in.has("packet")) in.natural("packet");
     event.guid = in.guid("guid");
     event.class_name = in.text("class");
     event.outer = in.guid("outer");
@@ -142,6 +192,7 @@ std::optional<Content> TraceReader::read_event(const std::string& type, Value js
 }
 
 void TraceReader::report_damage(std::string_view error) {
+    is_whole_ = false;
     if (++damaged_lines_ > max_damage_reports) return;
     terminal_.complain(fmt::format("{}:{}: line skipped: {}", name(), line_number_, error));
 }
@@ -151,6 +202,7 @@ void TraceReader::refuse(std::string_view reason) {
 }
 
 ExitCode TraceReader::finish() {
+    terminal_.clear_progress();
     if (damaged_lines_ > max_damage_reports) {
         terminal_.complain(fmt::format("{}: {} lines skipped in all", name(), damaged_lines_));
     }

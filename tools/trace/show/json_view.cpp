@@ -26,6 +26,10 @@ void add_paths_to_list(Value& json, std::string_view list_name, std::uint32_t co
 
 }  // namespace
 
+void mark_as_excerpt(Value& header) {
+    if (header.find("excerpt") == nullptr) std::get<Value::Record>(header.data).push_back({"excerpt", {true}});
+}
+
 std::string json_with_paths(Record record, const GuidNames& names) {
     if (const auto* bunch = std::get_if<Bunch>(&record.content)) {
         add_path(record.json, names.path_of(bunch->connection, bunch->actor));

@@ -1,6 +1,7 @@
 #include "show/show.hpp"
 
 #include "read/trace_reader.hpp"
+#include "show/bit_view.hpp"
 #include "show/json_view.hpp"
 #include "show/tree_view.hpp"
 
@@ -15,14 +16,19 @@ struct ShowOptions {
     Filter filter;
     std::uint64_t limit = UINT64_MAX;  ///< Records from each file.
     bool json = false;
+    bool follow = false;
+    bool bits = false;
     bool full = false;  ///< Whether long values are shown whole.
 };
 
 ExitCode show_file(const std::string& file, const ShowOptions& options, Terminal& terminal) {
     constexpr std::size_t brief_value_bytes = 120;
-    TraceReader reader(file, terminal);
-    GuidNames names;
-    TreeView tree(terminal, names, options.full ? SIZE_MAX : brief_value_bytes);
+    constexpr std::size_t max_name_bytes = std::size_t{80} << 20U;
+    TraceReader reader(file, terminal,
+                       {.keeps_json = options.json, .reads_layouts = options.bits, .follows = options.follow});
+    GuidNames names(max_name_bytes);
+    const std::size_t value_bytes = options.full ? SIZE_MAX : brief_value_bytes;
+    TreeView tree(terminal, names, value_bytes);
 
     std::uint64_t shown = 0;
     while (shown < options.limit && terminal.is_open()) {
@@ -38,16 +44,20 @@ ExitCode show_file(const std::string& file, const ShowOptions& options, Terminal
         if (bunch != nullptr || event != nullptr) ++shown;
 
         if (options.json) {
+            if (bunch == nullptr && event == nullptr && options.filter.is_narrow()) mark_as_excerpt(record->json);
             terminal.print(json_with_paths(std::move(*record), names));
         } else if (bunch != nullptr) {
             tree.print(*bunch);
+            if (options.bits) print_bits(*record, names, value_bytes, terminal);
         } else if (event != nullptr) {
             tree.print(*event);
         } else {
             tree.print(reader.name(), std::get<Header>(record->content));
         }
-        // Standard input may be a trace that is still being written.
-        if (file == "-") terminal.flush();
+    }
+    if (names.has_forgotten()) {
+        terminal.complain(reader.name() +
+                          ": warning: to bound memory, the paths of long unmentioned GUIDs were forgotten");
     }
     const ExitCode code = reader.finish();
     if (shown == 0 && code == ExitCode::success && !options.json) terminal.print("No bunch or event to show.");
@@ -55,6 +65,10 @@ ExitCode show_file(const std::string& file, const ShowOptions& options, Terminal
 }
 
 ExitCode show(const ShowOptions& options, Terminal& terminal) {
+    if (options.follow && options.files.size() > 1) {
+        terminal.complain("--follow takes one file");
+        return ExitCode::bad_input;
+    }
     ExitCode code = ExitCode::success;
     for (const std::string& file : options.files) {
         if (&file != &options.files.front() && !options.json) terminal.print("");
@@ -74,12 +88,15 @@ Command show_command() {
     command.ticks_option(options.filter.ticks);
     command.connection_option(options.filter);
     command.subject_options(options.filter);
-    command.add({Parameter::Kind::list, "--event", "NAME", "Only events of this name, and no bunches",
+    command.add({Parameter::Kind::list, "--event", "NAME", "Only events or records of this name, and no bunches",
                  [&options](const std::string& name) {
                      options.filter.events.push_back(name);
                      return std::string();
                  }});
     command.flag("--acks", "Also show packet_acked events", options.filter.acks);
+    command.flag("--all", "Also show those, and packet and change records", options.filter.all);
+    command.flag("--bits", "Take each bunch apart bit by bit", options.bits);
+    command.flag("-f,--follow", "At the end of the file, wait for more", options.follow);
     command.option("--limit", "N", "Stop after N records from each file", options.limit);
     command.flag("--full", "Show long values whole", options.full);
     command.flag("--json", "Print the records as JSON Lines, with paths added", options.json);

@@ -32,10 +32,13 @@ void TreeView::print(std::string_view file, const Header& header) {
     if (!header.client.empty()) line += " " + value_text({header.client}, max_value_bytes_);
     if (header.tick_rate != Value{}) line += fmt::format(", {} Hz", value_text(header.tick_rate, max_value_bytes_));
     if (!header.version.empty()) line += ", Sheaf " + detail::json_escaped(header.version);
+    if (header.began_at > 0) line += fmt::format(", from tick {}", header.began_at);
+    if (!header.filter.empty()) line += ", filtered by " + value_text({header.filter}, max_value_bytes_);
     terminal_.print(line);
 }
 
 void TreeView::print(const Event& event) {
+    if (event.type != "event") return print_note(event);
     const bool is_trouble = event.name == "packet_lost" || event.name == "rpc_refused";
     std::string line =
         fmt::format("{}  {}", tick(event.tick),

@@ -23,6 +23,9 @@ public:
     void print(const Event& event);
 
 private:
+    /// A record of another type than `event`.
+    void print_note(const Event& note);
+    std::string note_details(const Event& note) const;
     std::string headline(const Bunch& bunch) const;
     void add_exports(Outline& outline, const Bunch& bunch) const;
     void add_spawn(Outline& outline, const Bunch& bunch) const;

@@ -1,0 +1,68 @@
+#include "diff/findings.hpp"
+
+#include "show/value_text.hpp"
+
+#include <sheaf/replication/detail/json.hpp>
+
+#include <fmt/core.h>
+
+namespace sheaf::trace {
+namespace {
+
+std::string missing_reason(const Loss& loss) {
+    constexpr std::size_t brief = 60;
+    const std::string name = name_of_news(loss.news);
+    const std::string cause = fmt::format("packet {} of tick {} {}", loss.bunch->packet, loss.bunch->tick,
+                                          loss.was_late ? "came too late" : "never arrived");
+    if (loss.news.kind != News::Kind::property) return fmt::format("its {} is missing: {}", name, cause);
+    return fmt::format("{} was last sent as {}, but {}: {}", name, value_text(*loss.news.value, brief),
+                       loss.held != nullptr ? "last arrived as " + value_text(*loss.held, brief) : "has not arrived",
+                       cause);
+}
+
+void add_differences(const Pairing& pairing, std::uint64_t before_packet, std::vector<Difference>& differences) {
+    for (const auto& [bunch, reason] : pairing.mismatches) {
+        differences.push_back({bunch->actor, bunch->tick,
+                               fmt::format("in packet {} of tick {}, {}", bunch->packet, bunch->tick, reason)});
+    }
+    // Only the last word on each thing counts.
+    std::map<std::tuple<NetGuid, News::Kind, std::string>, const Loss*> latest;
+    for (const Loss& loss : pairing.losses) {
+        if (loss.outcome != Loss::Outcome::missing || loss.bunch->packet >= before_packet) continue;
+        latest[{loss.news.guid, loss.news.kind, loss.news.name}] = &loss;
+    }
+    for (const auto& [key, loss] : latest)
+        differences.push_back({loss->news.guid, loss->bunch->tick, missing_reason(*loss)});
+}
+
+}  // namespace
+
+Findings::Findings(const Side& server_side, const Side& client_side)
+    : server(server_side),
+      client(client_side),
+      to_client(pair_records(server, client)),
+      to_server(pair_records(client, server)) {
+    add_differences(to_client, UINT64_MAX, differences);
+    // A client goes on calling until it hears that the server has gone.
+    add_differences(to_server, server.received.empty() ? 0 : server.received.rbegin()->first, differences);
+    for (const auto& [guid, decision] : server.held_back) {
+        differences.push_back({guid, decision.tick,
+                               fmt::format("it has had news waiting since tick {} ({})", decision.tick,
+                                           detail::json_escaped(decision.text("state")))});
+    }
+}
+
+std::string name_of_news(const News& news) {
+    switch (news.kind) {
+        case News::Kind::open: return "open";
+        case News::Kind::create: return "create";
+        case News::Kind::remove: return "delete";
+        case News::Kind::close: return "close";
+        case News::Kind::part: return "part " + news.name;
+        case News::Kind::call: return detail::json_escaped(news.name) + "()";
+        case News::Kind::property: break;
+    }
+    return detail::json_escaped(news.name);
+}
+
+}  // namespace sheaf::trace

@@ -1,0 +1,75 @@
+#include "diff/side.hpp"
+
+#include "read/trace_reader.hpp"
+
+#include <algorithm>
+
+namespace sheaf::trace {
+namespace {
+
+void take_decision(Side& side, const Event& decision) {
+    const std::string_view about = decision.text("about");
+    const std::string_view state = decision.text("state");
+    if (about == "schedule" && state != "clear") {
+        side.held_back[decision.guid] = decision;
+    } else if (about == "schedule" || (about == "relevance" && state != "relevant")) {
+        side.held_back.erase(decision.guid);
+    } else if (about == "visibility") {
+        const std::pair key(decision.guid, std::string(decision.text("property")));
+        side.hidden.erase(key);
+        if (state == "hidden") side.hidden.insert(key);
+    }
+}
+
+void take_event(Side& side, const Event& event) {
+    if (event.type == "connection") side.player = event.text("name");
+    if (event.type == "decision") take_decision(side, event);
+    if (event.name == "packet_acked") side.packets_acked.insert(event.natural("packet"));
+    if (event.type != "packet") return;
+    if (event.text("dir") == "send") {
+        side.packets_sent.insert(event.natural("packet"));
+    } else {
+        side.received.try_emplace(event.natural("packet"));
+    }
+}
+
+void take_bunch(Side& side, Bunch bunch, std::string hex) {
+    if (bunch.sent) side.packets_sent.insert(bunch.packet);
+    if (bunch.close != CloseReason::none) side.held_back.erase(bunch.actor);
+    std::vector<SeenBunch>& list = bunch.sent ? side.sent : side.received[bunch.packet];
+    list.push_back({std::move(bunch), std::move(hex)});
+}
+
+}  // namespace
+
+std::optional<Side> read_side(const std::string& file, std::optional<std::uint32_t> connection, Terminal& terminal,
+                              ExitCode& code) {
+    TraceReader reader(file, terminal, {.keeps_json = false, .reads_layouts = true, .one_match = true});
+    Side side;
+    side.connection = connection.value_or(0);
+    while (std::optional<Record> record = reader.next()) {
+        auto* bunch = std::get_if<Bunch>(&record->content);
+        const auto* event = std::get_if<Event>(&record->content);
+        if (bunch == nullptr && event == nullptr) {
+            side.header = std::get<Header>(record->content);
+            if (side.header.role != (connection ? "proxy" : "authority")) continue;
+            terminal.complain(reader.name() + (connection ? ": it is a client's trace, not a server's"
+                                                          : ": it is a server's trace, not a client's"));
+            code = ExitCode::bad_input;
+            return std::nullopt;
+        }
+        const std::uint32_t id = bunch != nullptr ? bunch->connection : event->connection;
+        if (!connection && side.connection == 0) side.connection = id;
+        if (id == side.connection || id == 0) side.names.learn(record->content);
+        if (id != side.connection) continue;
+        side.last_tick = std::max(side.last_tick, bunch != nullptr ? bunch->tick : event->tick);
+        if (event != nullptr) take_event(side, *event);
+        if (bunch != nullptr) take_bunch(side, std::move(*bunch), std::move(record->wire.hex));
+    }
+    code = std::max(code, reader.finish());
+    if (reader.is_refused()) return std::nullopt;
+    side.is_whole = reader.is_whole();
+    return side;
+}
+
+}  // namespace sheaf::trace

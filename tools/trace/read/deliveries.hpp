@@ -1,0 +1,44 @@
+#pragma once
+
+#include "read/record.hpp"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace sheaf::trace {
+
+/// Whether the bunch tells the client of this block's object, as an update does not.
+bool introduces(const Bunch& bunch, const Block& block);
+/// The GUIDs that the bunch exports, opens, creates or binds.
+std::vector<NetGuid> introduced_guids(const Bunch& bunch);
+
+/// Follows what one connection's sender has introduced until it is acked. A split bunch needs all its parts acked.
+class Deliveries {
+public:
+    void sent(const Bunch& bunch);
+    /// Takes `packet_acked` or `packet_lost`, and gives the GUIDs that the client is now sure to have.
+    std::vector<NetGuid> settle(const Event& fate);
+
+private:
+    struct PartInFlight {
+        std::uint32_t channel = 0;
+        detail::TracedPart part;
+    };
+    struct InFlight {
+        std::vector<NetGuid> guids;
+        std::vector<PartInFlight> parts;
+    };
+    /// A channel sends one split bunch at a time.
+    struct Split {
+        std::vector<NetGuid> guids;
+        std::set<std::size_t> acked_parts;
+    };
+
+    std::map<std::uint64_t, InFlight> packets_;
+    std::map<std::uint32_t, Split> splits_;
+};
+
+}  // namespace sheaf::trace

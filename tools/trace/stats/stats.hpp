@@ -1,0 +1,9 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace sheaf::trace {
+
+Command stats_command();
+
+}  // namespace sheaf::trace
