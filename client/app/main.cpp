@@ -1,8 +1,10 @@
 #include "program.hpp"
+#include "replay_mode.hpp"
 
 #include <sheaf/client/client.hpp>
 
 #include <memory>
+#include <variant>
 
 namespace sheaf::program {
 namespace {
@@ -24,26 +26,36 @@ void add_player_flags(CLI::App& app, ClientOptions& options) {
     app.add_flag("--bot", options.is_bot, "Let the game play by itself");
 }
 
+int play_match(Client& client, bool print_tree) {
+    while (client.state() != ClientState::disconnected) {
+        client.tick();
+        client.wait_for_tick();
+        if (detail::stop_requested()) client.leave();
+    }
+    if (print_tree && client.world() != nullptr) std::cout << client.tree() << std::flush;
+    // The client has logged the reason.
+    return client.disconnection().value_or(Disconnection{}).is_failure() ? exit_failure : exit_success;
+}
+
 int run_client(int argc, char** argv) {
-    CLI::App app("Joins a match, and stays until it ends.", "sheaf-client");
+    CLI::App app("Joins a match and stays until it ends, or plays a recorded one.", "sheaf-client");
     ClientOptions options;
     CommonFlags flags;
+    ReplayFlags replay_flags;
     add_common_flags(app, options, flags);
     add_player_flags(app, options);
+    add_replay_flags(app, replay_flags);
 
+    using Host = std::variant<Client, ReplayRun>;
     const auto start = [&] {
         options.modules = load_modules(flags.module_files);
-        return std::make_unique<Client>(options);
+        if (replay_flags.file) return std::make_unique<Host>(std::in_place_type<ReplayRun>, options, replay_flags);
+        return std::make_unique<Host>(std::in_place_type<Client>, options);
     };
-    return run(app, argc, argv, start, [&](Client& client) {
-        while (client.state() != ClientState::disconnected) {
-            client.tick();
-            client.wait_for_tick();
-            if (detail::stop_requested()) client.leave();
-        }
-        if (flags.print_tree && client.world() != nullptr) std::cout << client.tree() << std::flush;
-        // The client has logged the reason.
-        return client.disconnection().value_or(Disconnection{}).is_failure() ? exit_failure : exit_success;
+    return run(app, argc, argv, start, [&](Host& host) {
+        auto* replay = std::get_if<ReplayRun>(&host);
+        return replay != nullptr ? replay->play(flags.print_tree)
+                                 : play_match(std::get<Client>(host), flags.print_tree);
     });
 }
 

@@ -27,6 +27,7 @@ void add_match_flags(CLI::App& app, ServerOptions& options) {
     app.add_option("--tick-rate", options.tick_rate, "Ticks a second (default: 30)")->type_name("HZ");
     add_number<std::size_t>(app, "--wait-clients", options.wait_clients, "Start tick 0 when N clients have joined");
     add_number<std::uint64_t>(app, "--ticks", options.ticks, "After N ticks, send clients the rest and exit");
+    app.add_option("--record", options.record_file, "Save the match as a replay")->type_name("FILE");
     const auto read_commands = [&options](const std::vector<std::string>& texts) {
         for (const std::string& text : texts) options.commands.push_back(parse_scheduled_command(text));
     };

@@ -105,6 +105,7 @@ void ServerHost::run_due_commands() {
 void ServerHost::replicate() {
     roster_->before_commit();
     authority_->commit();
+    if (recorder_) recorder_->write_tick(tick_number_);
     roster_->send_packets();
     roster_->after_send();
     link_.flush();
@@ -135,6 +136,7 @@ void ServerHost::end_match(std::optional<std::string> failure) {
     if (state_ >= ServerState::closing) return;
     state_ = ServerState::closing;
     if (failure) failure_ = failure;
+    if (recorder_) recorder_->finish();
     try {
         if (const auto problem = files_.wants_dump() ? files_.write_dump(dump()) : std::nullopt) fail(*problem);
     } catch (const std::exception& error) {

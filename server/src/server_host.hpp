@@ -4,6 +4,7 @@
 
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/replication/detail/host_files.hpp>
+#include <sheaf/replication/detail/replay_recorder.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <map>
@@ -49,6 +50,7 @@ public:
 
 private:
     void listen(std::unique_ptr<Transport> given);
+    void start_recording();
     void log_in_local_player();
 
     /// Ends the match if `action` throws.
@@ -66,6 +68,7 @@ private:
     HostFiles files_;
     HostLink link_;
     Engine engine_;
+    std::unique_ptr<ReplayRecorder> recorder_;
     std::optional<Authority> authority_;
     std::optional<Roster> roster_;
 

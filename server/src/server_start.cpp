@@ -34,6 +34,7 @@ ServerOptions checked_options(ServerOptions options) {
          {options.hello_timeout, options.load_timeout, options.ack_timeout, options.finish_timeout}) {
         require(limit > Seconds(0), "a time-out must be above zero");
     }
+    require(options.checkpoint_interval > Seconds(0), "the checkpoint interval must be above zero");
     if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
     return options;
 }
@@ -56,11 +57,13 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     if (options_.net_mode != NetMode::standalone) listen(std::move(wiring.transport));
 
     // Only now, so that a server that cannot start leaves another's trace alone.
+    if (!options_.record_file.empty()) start_recording();
     files_.open_trace(wiring.trace, {NetRole::authority, options_.tick_rate, protocol_version}, engine_.log());
     authority_.emplace(engine_, AuthorityOptions{.bytes_per_second = options_.bytes_per_second,
                                                  .ack_timeout = options_.ack_timeout,
                                                  .first_packet = wiring.first_packet,
-                                                 .trace = files_.trace()});
+                                                 .trace = files_.trace(),
+                                                 .recorder = recorder_.get()});
     roster_.emplace(options_, link_, engine_.start_game(), *authority_);
 
     const bool has_local_player = options_.net_mode != NetMode::dedicated_server;
@@ -88,6 +91,12 @@ void ServerHost::listen(std::unique_ptr<Transport> given) {
         given = std::move(udp);
     }
     link_.open(std::move(given), options_.link);
+}
+
+void ServerHost::start_recording() {
+    files_.check_apart_from("replay", options_.record_file);
+    recorder_ = std::make_unique<ReplayRecorder>(
+        engine_, RecorderOptions{options_.record_file, options_.tick_rate, options_.checkpoint_interval});
 }
 
 void ServerHost::log_in_local_player() {

@@ -5,11 +5,13 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
+#include <sheaf/replication/detail/replay_recorder.hpp>
 
 namespace sheaf::detail {
 
 Authority::Driver::Driver(Engine& owner, const AuthorityOptions& settings) : engine(owner), options(settings) {
     set_net_driver(engine, this);
+    if (options.recorder != nullptr) options.recorder->attach(records, package_map);
     if (options.trace == nullptr) return;
     survey = std::make_unique<TraceSurvey>(engine, *options.trace, package_map, records, links, false);
 }
@@ -21,6 +23,7 @@ Authority::Driver::~Driver() {
 void Authority::Driver::commit() {
     capture_changes();
     records.seal();
+    if (options.recorder != nullptr) options.recorder->note_changes();
     contents.start_tick();
     interest.update();
     outgoing.deliver_waiting();
@@ -118,6 +121,8 @@ CallResult Authority::Driver::send_call(Object& object, const Rpc& rpc, const vo
     const CallResult result = outgoing.send(object, rpc, arguments, target, refusal);
     if (refusal != nullptr)
         own_refusals_.refuse(options.trace, tick, target != nullptr ? target->id() : 0, &object, rpc.name, refusal);
+    if (options.recorder != nullptr && target == nullptr && result == CallResult::queued)
+        options.recorder->note_multicast(object, rpc, arguments);
     return result;
 }
 

@@ -125,7 +125,7 @@ std::string BunchApplier::apply_blocks(ProxyChannel& channel, ReceivedBunch& bun
         Replica* replica = channel.find(block.guid);
         if (replica == nullptr || &replica->layout->type != block.type) return "it sent a block for the wrong object";
         Omitted omitted = bunch.header.audience ? Omitted::conditional_are_default : Omitted::unchanged;
-        if (content.is_whole(block)) omitted = Omitted::all_are_default;
+        if (content.is_whole(block) && !keeps_omitted_) omitted = Omitted::all_are_default;
         replica->is_listed = bunch.header.audience.has_value();
         if (std::string problem = writer_.apply(*replica, content.fields_of(block), omitted); !problem.empty())
             return problem;

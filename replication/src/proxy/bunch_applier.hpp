@@ -21,6 +21,8 @@ public:
     }
     /// Lets go of the channel's objects without a word to them.
     void abandon(ProxyChannel& channel);
+    /// From now on, what a whole block omits stays as it is, instead of becoming the default.
+    void keep_omitted() { keeps_omitted_ = true; }
 
 private:
     std::string open(ProxySlot& slot, const Content& content, const Spawn& spawn);
@@ -42,6 +44,7 @@ private:
     ReplicaWriter& writer_;
     Arrivals& arrivals_;
     QueueLoad calls_held_;
+    bool keeps_omitted_ = false;
 };
 
 }  // namespace sheaf::detail

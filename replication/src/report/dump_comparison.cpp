@@ -43,14 +43,14 @@ public:
         : server_(server), client_(client), name_(json_escaped(client.client)) {}
 
     std::vector<std::string> run() && {
-        const auto view = server_.views.find(client_.client);
-        if (view == server_.views.end()) {
+        const std::optional<std::set<NetGuid>> view = find_view();
+        if (!view) {
             return {
                 fmt::format("the server has no view for \"{}\", so that client was not connected at the end", name_)};
         }
-        for (const NetGuid guid : view->second) compare_viewed(guid);
+        for (const NetGuid guid : *view) compare_viewed(guid);
         for (const auto& [guid, object] : client_.objects) {
-            if (view->second.contains(guid)) continue;
+            if (view->contains(guid)) continue;
             differences_.push_back(
                 fmt::format("{} holds {}, which {}", name_, label(guid, object),
                             server_.objects.contains(guid) ? "is not in its view" : "the server does not have"));
@@ -59,6 +59,16 @@ public:
     }
 
 private:
+    std::optional<std::set<NetGuid>> find_view() const {
+        if (client_.is_replay) {
+            std::set<NetGuid> all;
+            for (const auto& [guid, object] : server_.objects) all.insert(guid);
+            return all;
+        }
+        const auto view = server_.views.find(client_.client);
+        return view != server_.views.end() ? std::optional(view->second) : std::nullopt;
+    }
+
     static std::string label(NetGuid guid, const DumpedObject& object) {
         return fmt::format("#{} {}", guid.value, json_escaped(object.path));
     }
@@ -90,6 +100,11 @@ private:
             } else {
                 differ(json_escaped(name), "absent", dumped_excerpt(value));
             }
+        }
+        for (std::size_t i = 0; client_.is_replay && i < original.properties.size(); ++i) {
+            const auto& [name, value] = original.properties[i];
+            if (dumped_member(copy.properties, name, i) == nullptr)
+                differ(json_escaped(name), dumped_excerpt(value), "absent");
         }
     }
 

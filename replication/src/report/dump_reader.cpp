@@ -70,7 +70,7 @@ std::optional<StateDump> read_dump(std::string_view text, NetRole role, std::str
     if (!error.empty()) return std::nullopt;
     error = dump_refusal(format, in.text("role"), role);
 
-    StateDump dump{.client = in.text("client"), .tick = in.natural("tick")};
+    StateDump dump{.client = in.text("client"), .tick = in.natural("tick"), .is_replay = in.flag("replay")};
     read_dumped_objects(in.need("objects").list("objects"), dump, error);
     if (role == NetRole::authority) read_dumped_views(in.need("views").record("views"), dump, error);
     if (!error.empty()) return std::nullopt;

@@ -92,4 +92,9 @@ std::string dump_state(const Engine& engine, const Proxy& proxy, std::string_vie
     return dump_start(engine, identity, proxy.server_tick(), proxy.objects(), describe) + "}\n";
 }
 
+std::string dump_replay_state(const Engine& engine, const std::vector<const Object*>& objects, std::uint64_t tick) {
+    const auto describe = [](const Object& object) { return dump_object(object); };
+    return dump_start(engine, R"("role":"proxy","client":"replay","replay":true)", tick, objects, describe) + "}\n";
+}
+
 }  // namespace sheaf::detail

@@ -52,6 +52,12 @@ void HostFiles::check_files(const std::string& trace_file) const {
     }
 }
 
+void HostFiles::check_apart_from(std::string_view what, const std::string& file) const {
+    if (is_one_file(file, trace_file_) || is_one_file(file, dump_file_)) {
+        throw std::invalid_argument(fmt::format("the {} {} cannot also be the trace or the state dump", what, file));
+    }
+}
+
 void HostFiles::open_trace(TraceWriter* given, const TraceHeader& header, const Log& log) {
     if (given != nullptr) {
         given->header() = header;

@@ -72,6 +72,10 @@ struct ServerOptions {
     std::string trace_filter{};
     /// Written when the match ends, before anything is torn down. Empty means no dump.
     std::string dump_file{};
+    /// Where to save the match as a replay. Empty means nowhere.
+    std::string record_file{};
+    /// The least game time between a replay's checkpoints, from which a seek starts.
+    Seconds checkpoint_interval{10};
     /// Empty means standard error.
     LogSink log_sink{};
     /// Receives the answers to `commands`. Empty means standard output.

@@ -17,11 +17,14 @@
 
 namespace sheaf::detail {
 
+class ReplayRecorder;
+
 struct AuthorityOptions {
     std::size_t bytes_per_second = std::size_t{1} << 20U;  ///< For each connection that sets no budget of its own.
     NetTime ack_timeout{10};                               ///< A connection that acks nothing for so long is at fault.
     std::uint64_t first_packet = 1;                        ///< The same on both sides; tests start near a wrap.
     TraceSink* trace = nullptr;
+    ReplayRecorder* recorder = nullptr;
 };
 
 /// The server's half of replication. It has no socket and no clock. Each tick its host calls `receive` for each

@@ -28,6 +28,7 @@ struct DumpedObject {
 struct StateDump {
     std::string client;  ///< A proxy's name.
     std::uint64_t tick = 0;
+    bool is_replay = false;  ///< Then it should hold all that the server has, and needs no view.
     std::map<NetGuid, DumpedObject> objects;
     std::map<std::string, std::set<NetGuid>, std::less<>> views;
 };

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace sheaf::detail {
 
@@ -14,6 +15,9 @@ public:
     /// Throws `std::invalid_argument` for a file that cannot be written or a bad filter. It changes no file, so that a
     /// host that then fails to start destroys nothing.
     HostFiles(std::string trace_file, std::string dump_file, std::string_view trace_filter = {});
+
+    /// Throws as above if the trace or the dump would overwrite that file.
+    void check_apart_from(std::string_view what, const std::string& file) const;
 
     /// Starts the trace: in `given` if there is one, else in the file. Throws as above.
     void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);

@@ -25,6 +25,8 @@ inline constexpr std::uint64_t dump_format = 1;
 std::string dump_state(const Engine& engine, const Authority& authority, std::uint64_t tick);
 /// The objects on open channels with the properties that this client may see, at `Proxy::server_tick`.
 std::string dump_state(const Engine& engine, const Proxy& proxy, std::string_view client_name);
+/// What a replay holds, with all its properties.
+std::string dump_replay_state(const Engine& engine, const std::vector<const Object*>& objects, std::uint64_t tick);
 
 /// One object's entry in a dump, with all its properties. For the console's `get`: pass it to `to_json`.
 Value dump_object(const Object& object);

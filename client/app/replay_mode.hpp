@@ -1,0 +1,102 @@
+#pragma once
+
+#include "program.hpp"
+
+#include <sheaf/client/client_options.hpp>
+#include <sheaf/client/replay_player.hpp>
+#include <sheaf/replication/detail/host_files.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <thread>
+
+// sheaf-client with --replay.
+namespace sheaf::program {
+
+struct ReplayFlags {
+    std::optional<std::string> file;
+    double speed = 1;
+    std::optional<std::uint64_t> seek;
+    std::optional<std::uint64_t> stop_at;
+};
+
+inline double parse_speed(const std::string& text) {
+    if (text == "max") return std::numeric_limits<double>::infinity();
+    double speed = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), speed);
+    if (error == std::errc() && end == text.data() + text.size() && speed > 0) return speed;
+    throw CLI::ValidationError("--speed", "\"" + text + "\" is neither a number above 0 nor max");
+}
+
+/// After the other flags, some of which make no sense without a server.
+inline void add_replay_flags(CLI::App& app, ReplayFlags& flags) {
+    CLI::Option* replay = app.add_option_function<std::string>(
+        "--replay", [&flags](const std::string& file) { flags.file = file; }, "Play a recorded match instead");
+    replay->type_name("FILE");
+    app.add_option_function<std::string>(
+           "--speed", [&flags](const std::string& text) { flags.speed = parse_speed(text); },
+           "The replay's pace, such as 0.5, 8 or max (default: 1)")
+        ->type_name("FACTOR");
+    add_number<std::uint64_t>(app, "--seek", flags.seek, "Start the replay at tick N");
+    add_number<std::uint64_t>(app, "--stop-at", flags.stop_at, "End the replay at tick N");
+    for (const char* name : {"--speed", "--seek", "--stop-at"}) app.get_option(name)->needs(replay);
+    for (const char* name : {"--connect", "--name", "--bot", "--link", "--trace"}) replay->excludes(name);
+}
+
+/// One run of a replay, from its flags to its exit code.
+class ReplayRun {
+public:
+    ReplayRun(const ClientOptions& options, const ReplayFlags& flags)
+        : files_({}, options.dump_file),
+          player_({.file = flags.file.value_or(""),
+                   .modules = options.modules,
+                   .content_dirs = options.content_dirs,
+                   .seed = options.seed}),
+          speed_(flags.speed),
+          start_(flags.seek.value_or(0)),
+          stop_(flags.stop_at.value_or(std::max(start_, player_.last_tick()))) {
+        files_.check_apart_from("replay", flags.file.value_or(""));
+        if (start_ > stop_) throw std::invalid_argument("--seek cannot be later than --stop-at");
+        if (stop_ > player_.last_tick())
+            player_.engine().log().warn("the replay ends at tick " + std::to_string(player_.last_tick()));
+    }
+
+    int play(bool print_tree) {
+        player_.seek(start_);
+        keep_pace();
+        const Log& log = player_.engine().log();
+        if (const auto& failure = player_.failure()) {
+            log.error(*failure);
+            return exit_bad_input;
+        }
+        log.info("played to tick " + std::to_string(player_.current_tick()) + " of " +
+                 std::to_string(player_.last_tick()));
+        if (print_tree) std::cout << player_.tree() << std::flush;
+        const auto problem = files_.wants_dump() ? files_.write_dump(player_.dump_state()) : std::nullopt;
+        if (problem) log.error(*problem);
+        return problem ? exit_failure : exit_success;
+    }
+
+private:
+    void keep_pace() {
+        constexpr Seconds longest_sleep{0.05};  // So that Ctrl-C is seen at any speed.
+        const Seconds interval(1 / (player_.tick_rate() * speed_));
+        Seconds due = detail::steady_now() + interval;
+        while (!player_.is_at_end() && player_.current_tick() < stop_ && !detail::stop_requested()) {
+            if (const Seconds wait = due - detail::steady_now(); wait > Seconds(0)) {
+                std::this_thread::sleep_for(std::min(wait, longest_sleep));
+            } else {
+                player_.step();
+                due += interval;
+            }
+        }
+    }
+
+    detail::HostFiles files_;
+    ReplayPlayer player_;
+    double speed_;
+    std::uint64_t start_;
+    std::uint64_t stop_;
+};
+
+}  // namespace sheaf::program

@@ -1,0 +1,160 @@
+#include "replay/actor_reader.hpp"
+
+#include <sheaf/core/world/actor.hpp>
+#include <sheaf/replication/limits.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail::replay {
+namespace {
+
+SpawnKind spawn_kind_of(Origin origin) {
+    if (origin == Origin::placed) return SpawnKind::placed;
+    return origin == Origin::spawned ? SpawnKind::spawned : SpawnKind::subsystem;
+}
+
+CloseReason close_reason_of(Fate fate) {
+    if (fate == Fate::lives) return CloseReason::none;
+    return fate == Fate::travel ? CloseReason::travel : CloseReason::destroyed;
+}
+
+}  // namespace
+
+ActorReader::~ActorReader() {
+    for (const auto& [guid, slot] : slots_) {
+        if (slot.channel) applier_.abandon(*slot.channel);
+    }
+}
+
+void ActorReader::start_bunch() {
+    bunch_.header = {};
+    bunch_.exports.clear();
+    bunch_.content.clear();
+    arriving_.clear();
+}
+
+std::string ActorReader::read_actor(ByteReader& in) {
+    start_bunch();
+    const Origin origin = in.choice(Origin::subsystem);
+    const NetGuid guid = in.guid();
+    const NetGuid outer = origin != Origin::known ? in.guid() : NetGuid{};
+    const RecordedClass& recorded = classes_.read_class(in);
+    const auto slot = slots_.find(guid);
+    channel_ = slot != slots_.end() ? slot->second.channel.get() : nullptr;
+    if (origin != Origin::known && can_open(origin, guid, recorded.type)) {
+        bunch_.content.spawn = {.kind = spawn_kind_of(origin), .outer = outer};
+        arriving_[guid] = recorded.type;
+    }
+
+    read_block(in, recorded, {.guid = guid, .type = type_of(guid)});
+    const bool is_skipped = bunch_.content.blocks.empty();
+    for (Inner kind{}; (kind = in.choice(Inner::removed_by_name)) != Inner::end;) {
+        if (bunch_.content.blocks.size() + bunch_.exports.size() > 4 * limits::subobjects) in.fail();
+        read_inner(in, kind);
+    }
+    bunch_.header.close = close_reason_of(in.choice(Fate::travel));
+    return in.failed() || is_skipped ? "" : apply(guid);
+}
+
+bool ActorReader::can_open(Origin origin, NetGuid guid, const Class* type) {
+    if (type == nullptr) return false;
+    if (type->derives_from<Actor>() == (origin == Origin::subsystem)) {
+        mismatches_.skip("the class " + type->class_name(), "it is another kind of object here");
+        return false;
+    }
+    const Object* placed = guids_.find(guid);
+    if (origin != Origin::placed || (placed != nullptr && &placed->type() == type)) return true;
+    mismatches_.skip(guids_.describe(guid), "the level has no " + type->class_name() + " of that name");
+    return false;
+}
+
+void ActorReader::read_inner(ByteReader& in, Inner kind) {
+    const NetGuid guid = in.guid();
+    const bool is_named = kind == Inner::bound || kind == Inner::removed_by_name;
+    const NetGuid outer = is_named || kind == Inner::created ? in.guid() : NetGuid{};
+    if (is_named) bunch_.exports.push_back({.guid = guid, .outer = outer, .name = std::string(in.text())});
+    if (kind == Inner::removed || kind == Inner::removed_by_name) {
+        bunch_.content.blocks.push_back({.kind = BlockKind::remove, .guid = guid});
+        return;
+    }
+
+    const RecordedClass& recorded = classes_.read_class(in);
+    if (kind == Inner::changed) return read_block(in, recorded, {.guid = guid, .type = type_of(guid)});
+    Block block{.kind = is_named ? BlockKind::bind : BlockKind::create, .guid = guid, .outer = outer};
+    if (can_add(recorded.type, type_of(outer), is_named ? &bunch_.exports.back() : nullptr))
+        block.type = arriving_[guid] = recorded.type;
+    read_block(in, recorded, block);
+}
+
+bool ActorReader::can_add(const Class* type, const Class* outer, const Export* name) {
+    if (type == nullptr || outer == nullptr) return false;
+    if (name != nullptr) {
+        const auto is_it = [&](const DefaultSubobject& each) {
+            return each.name == name->name && each.type.name == type->class_name();
+        };
+        if (std::ranges::any_of(outer->info().default_subobjects, is_it)) return true;
+        mismatches_.skip("the default subobject " + outer->class_name() + "." + name->name,
+                         "the game has no " + type->class_name() + " of that name");
+        return false;
+    }
+    const std::optional<ClassKey>& within = type->info().within;
+    if (!type->derives_from<Actor>() && (!within || outer->derives_from(*within))) return true;
+    mismatches_.skip(type->class_name() + " inside " + outer->class_name(), "it cannot live there any more");
+    return false;
+}
+
+void ActorReader::read_block(ByteReader& in, const RecordedClass& recorded, Block block) {
+    Content& content = bunch_.content;
+    const bool has_values = block.type != nullptr && block.type == recorded.type;
+    block.first_field = content.fields.size();
+    classes_.read_fields(in, recorded, has_values ? &content.fields : nullptr);
+    block.field_count = content.fields.size() - block.first_field;
+    if (block.type != nullptr) content.blocks.push_back(block);
+}
+
+const Class* ActorReader::type_of(NetGuid guid) const {
+    if (const auto found = arriving_.find(guid); found != arriving_.end()) return found->second;
+    const Replica* replica = channel_ != nullptr ? channel_->find(guid) : nullptr;
+    return replica != nullptr && replica->object != nullptr ? &replica->object->type() : nullptr;
+}
+
+std::string ActorReader::apply(NetGuid guid) {
+    if (slots_.size() > limits::channels) return "it has more actors than limits::channels allows";
+    ProxySlot& slot = slots_[guid];
+    std::string problem = applier_.apply(slot, bunch_);
+    if (!slot.channel) slots_.erase(guid);
+    return problem;
+}
+
+std::string ActorReader::read_missing(ByteReader& in) {
+    start_bunch();
+    const NetGuid guid = in.guid();
+    bunch_.content.spawn = {.kind = SpawnKind::destroyed};
+    bunch_.content.blocks.push_back({.guid = guid});
+    return in.failed() ? "" : apply(guid);
+}
+
+void ActorReader::close_all() {
+    start_bunch();
+    bunch_.header.close = CloseReason::travel;
+    for (auto& [guid, slot] : slots_) {
+        if (!slot.channel) continue;
+        bunch_.content.blocks = {{.guid = guid, .type = &slot.channel->actor.layout->type}};
+        applier_.apply(slot, bunch_);
+    }
+    slots_.clear();
+}
+
+std::vector<const Object*> ActorReader::objects() const {
+    std::vector<const Object*> objects;
+    for (const auto& [guid, slot] : slots_) {
+        if (!slot.channel) continue;
+        objects.push_back(slot.channel->actor.object);
+        for (const auto& [inner, replica] : slot.channel->subobjects) objects.push_back(replica.object);
+    }
+    std::erase(objects, nullptr);
+    std::ranges::sort(objects, {}, &Object::net_guid);
+    return objects;
+}
+
+}  // namespace sheaf::detail::replay

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "proxy/bunch_applier.hpp"
+#include "replay/recorded_classes.hpp"
+#include "replay/replay_format.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail::replay {
+
+/// Turns a replay's actor records into the bunches that a client would apply, and keeps the channels for them.
+/// Each function that gives a string gives what is wrong, or nothing.
+class ActorReader {
+public:
+    ActorReader(GuidTable& guids, BunchApplier& applier, RecordedClasses& classes, Mismatches& mismatches)
+        : guids_(guids), applier_(applier), classes_(classes), mismatches_(mismatches) {}
+    ActorReader(const ActorReader&) = delete;
+    ActorReader& operator=(const ActorReader&) = delete;
+    ~ActorReader();
+
+    std::string read_actor(ByteReader& in);
+    std::string read_missing(ByteReader& in);
+    /// Closes every channel, as travel would.
+    void close_all();
+
+    /// By rising GUID.
+    std::vector<const Object*> objects() const;
+
+private:
+    void start_bunch();
+    bool can_open(Origin origin, NetGuid guid, const Class* type);
+    void read_inner(ByteReader& in, Inner kind);
+    bool can_add(const Class* type, const Class* outer, const Export* name);
+    /// Reads past the fields if the block has no type.
+    void read_block(ByteReader& in, const RecordedClass& recorded, Block block);
+    /// Null for an object that is skipped.
+    const Class* type_of(NetGuid guid) const;
+    std::string apply(NetGuid guid);
+
+    GuidTable& guids_;
+    BunchApplier& applier_;
+    RecordedClasses& classes_;
+    Mismatches& mismatches_;
+    std::map<NetGuid, ProxySlot> slots_;
+
+    // Of the record that is being read.
+    ReceivedBunch bunch_;
+    ProxyChannel* channel_ = nullptr;
+    std::map<NetGuid, const Class*> arriving_;
+};
+
+}  // namespace sheaf::detail::replay

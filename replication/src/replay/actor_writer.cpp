@@ -1,0 +1,183 @@
+#include "replay/actor_writer.hpp"
+
+#include "replay/replay_format.hpp"
+#include "replay/stored_value.hpp"
+
+#include <sheaf/replication/detail/world_guids.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail::replay {
+namespace {
+
+Origin origin_of(const ActorRecord& actor) {
+    if (actor.guid.is_static()) return Origin::placed;
+    return actor.is_actor ? Origin::spawned : Origin::subsystem;
+}
+
+Fate fate_of(const ActorRecord& actor) {
+    if (!actor.is_destroyed()) return Fate::lives;
+    return actor.fate == CloseReason::travel ? Fate::travel : Fate::destroyed;
+}
+
+/// By rising id: all the elements, or those that `version` set or removed.
+std::vector<std::uint64_t> ids_to_store(const ContainerCopy& copy, Version version, bool all) {
+    std::vector<std::uint64_t> ids;
+    if (all) {
+        for (const auto& [id, element] : copy.elements) ids.push_back(id);
+        return ids;
+    }
+    for (auto edit = copy.edits.rbegin(); edit != copy.edits.rend() && edit->version == version; ++edit)
+        ids.push_back(edit->id);
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    return ids;
+}
+
+}  // namespace
+
+void ActorWriter::write_changes(ByteWriter& frame, const ActorRecord& actor) {
+    if (build(actor, known_.insert(actor.guid.value).second)) flush(frame);
+    if (!actor.is_destroyed() && !actor.has_departures) return;
+    for (const auto& subobject : actor.subobjects) {
+        if (subobject->object == nullptr) known_.erase(subobject->guid.value);
+    }
+    if (actor.is_destroyed()) known_.erase(actor.guid.value);
+}
+
+void ActorWriter::write_state(ByteWriter& frame, const ActorRecord& actor) {
+    if (!actor.is_destroyed()) {
+        build(actor, true);
+    } else if (actor.is_missing_from_level()) {
+        definitions_.need_name(actor.guid);
+        record_.clear();
+        record_.byte(Tag::missing);
+        record_.guid(actor.guid);
+    } else {
+        return;
+    }
+    flush(frame);
+}
+
+void ActorWriter::note_unloading(const ActorRecord& actor, const Package& package) {
+    const auto note = [&](const ClassLayout* layout) {
+        if (!unloaded_.contains(layout) && layout->type.outer() == &package) unloaded_.insert(layout);
+    };
+    note(actor.layout);
+    for (const auto& subobject : actor.subobjects) note(subobject->layout);
+}
+
+bool ActorWriter::build(const ActorRecord& actor, bool whole) {
+    record_.clear();
+    record_.byte(Tag::actor);
+    record_.byte(whole ? origin_of(actor) : Origin::known);
+    record_.guid(actor.guid);
+    if (whole) {
+        definitions_.need_name(actor.outer_guid);
+        definitions_.need_name(actor.guid);
+        record_.guid(actor.outer_guid);
+    }
+    add_object(actor, whole);
+
+    bool has_news = whole || actor.last_change == actor.version || actor.has_departures || actor.is_destroyed();
+    for (const auto& subobject : actor.subobjects) {
+        const bool is_new = known_.insert(subobject->guid.value).second;
+        if (add_subobject(*subobject, whole || is_new)) has_news = true;
+    }
+    add_removals(actor, whole);
+    record_.byte(Inner::end);
+    record_.byte(fate_of(actor));
+    return has_news;
+}
+
+bool ActorWriter::add_subobject(const ObjectRecord& record, bool whole) {
+    if (!whole && record.last_change != record.actor->version) return false;
+    const Inner arrival = record.name ? Inner::bound : Inner::created;
+    record_.byte(whole ? arrival : Inner::changed);
+    record_.guid(record.guid);
+    if (whole) record_.guid(record.outer->guid);
+    if (whole && record.name) record_.text(record.name->name);
+    add_object(record, whole);
+    return true;
+}
+
+void ActorWriter::add_removals(const ActorRecord& actor, bool whole) {
+    for (const auto& subobject : actor.subobjects) {
+        if (!subobject->has_departed || subobject->outer->has_departed) continue;
+        record_.byte(Inner::removed);
+        record_.guid(subobject->guid);
+    }
+    if (!whole) return;
+    for (const Tombstone& tombstone : actor.tombstones) {
+        if (!tombstone.name) continue;
+        record_.byte(Inner::removed_by_name);
+        record_.guid(tombstone.guid);
+        record_.guid(tombstone.name->outer);
+        record_.text(tombstone.name->name);
+    }
+}
+
+void ActorWriter::add_object(const ObjectRecord& record, bool whole) {
+    const bool has_class = !unloaded_.contains(record.layout);
+    record_.natural(has_class ? definitions_.number_of(record.layout->type) : no_class);
+    // Defaults are stored too, since a later version of the game may have others.
+    for (std::size_t index = 0; has_class && index < record.changed_at.size(); ++index) {
+        if (!whole && record.changed_at[index] != record.actor->version) continue;
+        store_property(record, index, whole);
+        record_.natural(index + 1);
+        record_.text(value_.view());
+    }
+    record_.natural(0);
+}
+
+void ActorWriter::store_property(const ObjectRecord& record, std::size_t index, bool whole) {
+    const ClassLayout& layout = *record.layout;
+    const Property& property = layout.properties[index];
+    value_.clear();
+    if (property.is_container()) {
+        store_container(*property.type, layout.container(record.values, index), record.actor->version, whole);
+    } else if (property.kind == PropertyKind::blob) {
+        store_blob(value_, *property.type, layout.blob(record.values, index));
+    } else {
+        property.type->with_temporary([&](void* value) {
+            property.quantiser->restore(layout.lanes(record.values, index).data(), value);
+            store(value_, *property.type, value);
+        });
+    }
+}
+
+void ActorWriter::store_container(const ValueType& type, const ContainerCopy& copy, Version version, bool whole) {
+    const bool replaces = whole || copy.forgotten_through == version;
+    value_.byte(replaces);
+    for (const std::uint64_t id : ids_to_store(copy, version, replaces)) {
+        const auto element = copy.elements.find(id);
+        value_.natural(id);
+        value_.byte(element != copy.elements.end());
+        if (element == copy.elements.end()) continue;
+        element_.clear();
+        store_blob(element_, type, element->second.value);
+        value_.integer(element->second.order);
+        value_.text(element_.view());
+    }
+}
+
+void ActorWriter::store_blob(ByteWriter& out, const ValueType& type, const Blob& blob) {
+    type.with_temporary([&](void* value) {
+        decode_blob(blob, [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); }, type, value);
+        store(out, type, value);
+    });
+}
+
+void ActorWriter::store(ByteWriter& out, const ValueType& type, const void* value) {
+    store_value(out, type, value, [&](const AnchorPtr& target) {
+        definitions_.need_name(guid_of(target));
+        return guid_of(target);
+    });
+}
+
+void ActorWriter::flush(ByteWriter& frame) {
+    definitions_.flush(frame);
+    frame.append(record_.view());
+}
+
+}  // namespace sheaf::detail::replay

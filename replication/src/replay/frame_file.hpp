@@ -1,0 +1,54 @@
+#pragma once
+
+#include "replay/replay_format.hpp"
+
+#include <cstdint>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sheaf::detail::replay {
+
+/// Writes frames, and hands each to the operating system at once.
+class FrameWriter {
+public:
+    /// Throws `std::invalid_argument` if the file cannot be created.
+    explicit FrameWriter(const std::string& path);
+
+    /// Gives why it failed, or nothing.
+    [[nodiscard]] std::string write(FrameKind kind, std::uint64_t tick, std::string_view payload);
+
+private:
+    std::ofstream file_;
+    bool has_preamble_ = false;
+};
+
+struct Frame {
+    FrameKind kind = FrameKind::end;
+    std::uint64_t tick = 0;
+    std::string payload;
+    std::uint64_t end = 0;  ///< The offset of the frame after it.
+};
+
+/// Reads frames from anywhere in a file.
+class FrameReader {
+public:
+    static constexpr std::uint64_t first_offset = magic.size() + 4;
+
+    /// Throws `std::invalid_argument` for a file that cannot be read, is no replay or is of a newer format.
+    explicit FrameReader(const std::string& path);
+
+    /// Nothing if the frame is cut short or damaged.
+    std::optional<Frame> read(std::uint64_t offset);
+
+private:
+    /// Empty if the file does not have that many.
+    std::string read_bytes(std::uint64_t offset, std::uint64_t count);
+
+    std::ifstream file_;
+    std::uint64_t size_ = 0;
+    std::uint64_t position_ = 0;
+};
+
+}  // namespace sheaf::detail::replay

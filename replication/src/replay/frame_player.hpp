@@ -1,0 +1,56 @@
+#pragma once
+
+#include "replay/actor_reader.hpp"
+
+#include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/core/world/level.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::detail::replay {
+
+/// Applies frames to a client's engine, in the place of a proxy.
+/// Each function that gives a string gives what is wrong, or nothing.
+class FramePlayer final : public NetDriver {
+public:
+    /// `made_levels` are looked in before the game's content.
+    FramePlayer(Engine& engine, std::vector<LevelDescription> made_levels);
+    FramePlayer(const FramePlayer&) = delete;
+    FramePlayer& operator=(const FramePlayer&) = delete;
+    ~FramePlayer();
+
+    /// Runs the callbacks too.
+    std::string play(std::string_view records, std::uint64_t tick);
+    /// Ends every replicated object that a checkpoint, by opening its level, would not.
+    std::string clear();
+    std::vector<const Object*> objects() const { return actors_.objects(); }
+
+    void object_released(Object& object) override;
+    CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) override;
+    void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;
+
+private:
+    std::string play_record(ByteReader& in);
+    void play_features(ByteReader& in);
+    std::string play_level(ByteReader& in);
+    LevelDescription find_level(const std::string& name, const std::string& package);
+    std::string play_name(ByteReader& in);
+    void play_call(ByteReader& in);
+
+    Engine& engine_;
+    std::vector<LevelDescription> made_levels_;
+    std::uint64_t tick_ = 0;
+
+    GuidTable guids_{engine_};
+    ReplicaWriter writer_{guids_};
+    Arrivals arrivals_{engine_, guids_, writer_, nullptr};
+    BunchApplier applier_{guids_, writer_, arrivals_};
+    Mismatches mismatches_;
+    RecordedClasses classes_{engine_, mismatches_};
+    ActorReader actors_{guids_, applier_, classes_, mismatches_};
+    std::vector<ScopedSubscription> subscriptions_;
+};
+
+}  // namespace sheaf::detail::replay

@@ -1,0 +1,150 @@
+#include "replay/recorded_classes.hpp"
+
+#include "replay/replay_format.hpp"
+#include "replay/stored_value.hpp"
+
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/limits.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail::replay {
+namespace {
+
+std::vector<RecordedClass::Member> read_members(ByteReader& in) {
+    std::vector<RecordedClass::Member> members;
+    for (std::size_t left = in.count(); left > 0 && !in.failed(); --left)
+        members.push_back({std::string(in.text()), std::string(in.text())});
+    return members;
+}
+
+std::string type_of_member(const Property& property) {
+    return stored_type(property);
+}
+
+std::string type_of_member(const Rpc& rpc) {
+    return signature_of(*rpc.type);
+}
+
+/// Sets the member's index, or gives why it has none.
+template <class Described>
+std::string match_member(RecordedClass::Member& member, const std::vector<Described>& candidates) {
+    member.index.reset();
+    const auto found = std::ranges::find(candidates, member.name, &Described::name);
+    if (found == candidates.end()) return "the game does not have it";
+    const std::string type = type_of_member(*found);
+    if (type != member.type) return "it was recorded as " + member.type + ", and is " + type + " here";
+    member.index = static_cast<std::size_t>(found - candidates.begin());
+    return {};
+}
+
+}  // namespace
+
+void RecordedClasses::read_definition(ByteReader& in) {
+    const std::uint64_t number = in.natural();
+    classes_[number] = {std::string(in.text()), read_members(in), read_members(in)};
+}
+
+void RecordedClasses::forget_matches() {
+    for (auto& [number, recorded] : classes_) recorded.is_looked_up = false;
+}
+
+const RecordedClass& RecordedClasses::read_class(ByteReader& in) {
+    const std::uint64_t number = in.natural();
+    if (number == no_class) return none_;
+    const auto found = classes_.find(number);
+    if (found == classes_.end()) {
+        in.fail();
+        return none_;
+    }
+    if (!std::exchange(found->second.is_looked_up, true)) look_up(found->second);
+    return found->second;
+}
+
+void RecordedClasses::look_up(RecordedClass& recorded) {
+    const Class* type = engine_.find_class(recorded.name);
+    const bool is_usable = type != nullptr && type->replicates() && !type->is_abstract() && type->can_exist_here();
+    recorded.type = is_usable ? type : nullptr;
+    if (!is_usable) {
+        return mismatches_.skip("the class " + recorded.name,
+                                type == nullptr ? "the game does not have it" : "it cannot replicate any more");
+    }
+    for (RecordedClass::Member& property : recorded.properties) {
+        const std::string why = match_member(property, type->info().properties);
+        if (!why.empty()) mismatches_.skip("the property " + recorded.name + "." + property.name, why);
+    }
+    // An RPC is worth a warning only if the replay has a call of it.
+    for (RecordedClass::Member& rpc : recorded.rpcs) match_member(rpc, type->info().rpcs);
+}
+
+void RecordedClasses::read_fields(ByteReader& in, const RecordedClass& recorded, std::vector<Field>* fields) {
+    std::uint64_t previous = 0;
+    while (const std::uint64_t number = in.natural()) {
+        const std::string_view bytes = in.text();
+        if (number <= std::exchange(previous, number) || number > recorded.properties.size()) return in.fail();
+        const RecordedClass::Member& member = recorded.properties[number - 1];
+        if (fields == nullptr || recorded.type == nullptr || !member.index) continue;
+
+        Field field{*member.index};
+        if (load_field(bytes, recorded.type->info().properties[field.index], field))
+            fields->push_back(std::move(field));
+        else
+            mismatches_.skip("values of " + recorded.name + "." + member.name, "the game cannot read them");
+    }
+}
+
+std::optional<Call> RecordedClasses::read_call(ByteReader& in, const RecordedClass& recorded) {
+    const std::uint64_t number = in.natural();
+    const std::string_view bytes = in.text();
+    if (number >= recorded.rpcs.size()) in.fail();
+    if (in.failed() || recorded.type == nullptr) return std::nullopt;
+
+    const RecordedClass::Member& member = recorded.rpcs[number];
+    const std::vector<Rpc>& rpcs = recorded.type->info().rpcs;
+    if (member.index && rpcs[*member.index].kind != RpcKind::server) {
+        Call call{.rpc = *member.index};
+        if (load_blob(bytes, *rpcs[call.rpc].type, call.arguments)) return call;
+    }
+    mismatches_.skip("calls of " + recorded.name + "." + member.name,
+                     "the game has no such RPC for clients that takes " + member.type);
+    return std::nullopt;
+}
+
+bool RecordedClasses::load_field(std::string_view bytes, const Property& property, Field& field) {
+    if (property.is_container()) return load_edit(bytes, *property.type, field.edit);
+    if (property.kind == PropertyKind::blob) return load_blob(bytes, *property.type, field.blob);
+    bool is_loaded = false;
+    property.type->with_temporary([&](void* value) {
+        is_loaded = load_value(bytes, *property.type, value);
+        property.quantiser->quantise(value, field.number.lanes.data());
+    });
+    return is_loaded;
+}
+
+bool RecordedClasses::load_edit(std::string_view bytes, const ValueType& type, ContainerEdit& edit) {
+    ByteReader in(bytes);
+    edit.replace = in.choice(true);
+    for (std::optional<std::uint64_t> previous; !in.at_end();) {
+        const std::uint64_t id = in.natural();
+        if (std::exchange(previous, id) >= id || edit.set.size() > limits::container_elements) return false;
+        if (!in.choice(true)) {
+            edit.removed.push_back(id);
+            continue;
+        }
+        ElementUpdate& element = edit.set.emplace_back(ElementUpdate{{id, in.integer()}});
+        if (!load_blob(in.text(), type, element.value)) return false;
+    }
+    return !in.failed();
+}
+
+bool RecordedClasses::load_blob(std::string_view bytes, const ValueType& type, Blob& blob) {
+    bool is_loaded = false;
+    type.with_temporary([&](void* value) {
+        is_loaded = load_value(bytes, type, value);
+        if (is_loaded) blob = encoder_.encode(type, value, [](const AnchorPtr& target) { return guid_of(target); });
+    });
+    return is_loaded;
+}
+
+}  // namespace sheaf::detail::replay

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "replay/bytes.hpp"
+#include "values/blob.hpp"
+
+#include <string>
+#include <string_view>
+
+// Values as gameplay sees them, so that a replay depends on no range, precision or wire encoding.
+namespace sheaf::detail::replay {
+
+void store_value(ByteWriter& out, const ValueType& type, const void* value, GuidOfTarget guid_of_target);
+/// False unless `bytes` are exactly one value of the type. References come out pending.
+[[nodiscard]] bool load_value(std::string_view bytes, const ValueType& type, void* value);
+
+/// What a recorded property and one of the game must have in common, besides their name.
+std::string stored_type(const Property& property);
+
+}  // namespace sheaf::detail::replay
