@@ -40,7 +40,8 @@ inline void add_replay_flags(CLI::App& app, ReplayFlags& flags) {
     add_number<std::uint64_t>(app, "--seek", flags.seek, "Start the replay at tick N");
     add_number<std::uint64_t>(app, "--stop-at", flags.stop_at, "End the replay at tick N");
     for (const char* name : {"--speed", "--seek", "--stop-at"}) app.get_option(name)->needs(replay);
-    for (const char* name : {"--connect", "--name", "--bot", "--link", "--trace"}) replay->excludes(name);
+    for (const char* name : {"--connect", "--name", "--bot", "--link", "--trace", "--trace-filter"})
+        replay->excludes(name);
 }
 
 /// One run of a replay, from its flags to its exit code.
@@ -55,7 +56,7 @@ public:
           speed_(flags.speed),
           start_(flags.seek.value_or(0)),
           stop_(flags.stop_at.value_or(std::max(start_, player_.last_tick()))) {
-        files_.check_apart_from("replay", flags.file.value_or(""));
+        files_.protect_replay(flags.file.value_or(""));
         if (start_ > stop_) throw std::invalid_argument("--seek cannot be later than --stop-at");
         if (stop_ > player_.last_tick())
             player_.engine().log().warn("the replay ends at tick " + std::to_string(player_.last_tick()));

@@ -94,7 +94,7 @@ void ServerHost::listen(std::unique_ptr<Transport> given) {
 }
 
 void ServerHost::start_recording() {
-    files_.check_apart_from("replay", options_.record_file);
+    files_.protect_replay(options_.record_file);
     recorder_ = std::make_unique<ReplayRecorder>(
         engine_, RecorderOptions{options_.record_file, options_.tick_rate, options_.checkpoint_interval});
 }

@@ -54,6 +54,14 @@ TEST_CASE("each tick is in the file as soon as it is played") {
     CHECK(Viewing(recording.replay()).player.last_tick() == 7);
 }
 
+TEST_CASE("the console cannot start a trace over the replay") {
+    Recording recording({.modules = {farm::farm_module()}});
+    recording.match->step(7);
+    CHECK_THAT(recording.match->server().execute("trace to " + recording.file()).text,
+               ContainsSubstring("cannot also be the trace"));
+    CHECK(Viewing(recording.replay()).player.last_tick() == 7);
+}
+
 TEST_CASE("a damaged byte ends a replay at the tick before it") {
     const farm::Season season;
     const std::string bytes = season.folder.read("match.replay");

@@ -50,12 +50,14 @@ void HostFiles::check_files(const std::string& trace_file) const {
     if (is_one_file(trace_file, dump_file_)) {
         throw std::invalid_argument("the trace and the state dump cannot both go to " + dump_file_);
     }
+    if (is_one_file(replay_file_, trace_file) || is_one_file(replay_file_, dump_file_)) {
+        throw std::invalid_argument("the replay " + replay_file_ + " cannot also be the trace or the state dump");
+    }
 }
 
-void HostFiles::check_apart_from(std::string_view what, const std::string& file) const {
-    if (is_one_file(file, trace_file_) || is_one_file(file, dump_file_)) {
-        throw std::invalid_argument(fmt::format("the {} {} cannot also be the trace or the state dump", what, file));
-    }
+void HostFiles::protect_replay(std::string file) {
+    replay_file_ = std::move(file);
+    check_files(trace_file_);
 }
 
 void HostFiles::open_trace(TraceWriter* given, const TraceHeader& header, const Log& log) {

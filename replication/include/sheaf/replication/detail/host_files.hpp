@@ -16,8 +16,8 @@ public:
     /// host that then fails to start destroys nothing.
     HostFiles(std::string trace_file, std::string dump_file, std::string_view trace_filter = {});
 
-    /// Throws as above if the trace or the dump would overwrite that file.
-    void check_apart_from(std::string_view what, const std::string& file) const;
+    /// Throws as above if the trace or the dump would overwrite that file, now or when a trace starts later.
+    void protect_replay(std::string file);
 
     /// Starts the trace: in `given` if there is one, else in the file. Throws as above.
     void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);
@@ -39,6 +39,7 @@ private:
     TraceFilter filter_;
     std::string trace_file_;
     std::string dump_file_;
+    std::string replay_file_;
     std::unique_ptr<TraceWriter> own_trace_;
     TraceWriter* trace_ = nullptr;
 };
