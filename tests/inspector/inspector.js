@@ -22,18 +22,25 @@ export const recordsOf = (side) =>
 export const dumpOf = (side) => JSON.parse(readFileSync(inMatch(`${side}.state.json`), 'utf8'));
 
 let browser;
-let pagesMade = 0;
+const pageFiles = new Map();
 
 before(async () => {
     browser = await chromium.launch({ executablePath: setting('SHEAF_CHROMIUM'), args: ['--disable-gpu'] });
 });
 after(() => browser?.close());
 
+function pageFile(traceArguments) {
+    const key = traceArguments.join('\n');
+    if (!pageFiles.has(key)) {
+        pageFiles.set(key, inMatch(`page-${pageFiles.size}.html`));
+        execFileSync(setting('SHEAF_TRACE'), ['html', ...traceArguments, '-o', pageFiles.get(key)]);
+    }
+    return pageFiles.get(key);
+}
+
 /** Runs `sheaf-trace html`, and gives `use` the page. It fails on any error, dialog or request that the page causes. */
 export async function withPage(traceArguments, use) {
-    const file = inMatch(`page-${process.pid}-${pagesMade++}.html`);
-    execFileSync(setting('SHEAF_TRACE'), ['html', ...traceArguments, '-o', file]);
-    const url = pathToFileURL(file).href;
+    const url = pathToFileURL(pageFile(traceArguments)).href;
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, offline: true });
     const incidents = [];
     page.on('console', (message) => incidents.push(`console: ${message.text()}`));
@@ -66,8 +73,10 @@ export async function graphOf(page) {
     return new Map(
         await page.$$eval('#graph-rows [data-key]', (rows) =>
             rows.map((row) => {
-                const [name, server, client] = [...row.children].map((cell) => cell.textContent);
-                return [row.dataset.key, { name, server, client, differs: row.classList.contains('differs') }];
+                const note = row.lastChild.querySelector('.note')?.textContent ?? '';
+                const [name, server, noted] = [...row.children].map((cell) => cell.textContent);
+                const client = noted.slice(0, noted.length - note.length);
+                return [row.dataset.key, { name, server, client, note, differs: row.classList.contains('differs') }];
             }),
         ),
     );

@@ -102,10 +102,23 @@ test('the graph differs while a change is on its way, and ends as the dumps do',
                     row.server.replaceAll(' ', ''),
                     JSON.stringify(value).replace(/"(\w+)":| /g, (_, key) => (key ? `${key}:` : '')),
                 );
-                assert.ok([row.server, 'default'].includes(row.client), `${guid}.${name} is ${row.client}`);
+                assert.ok(
+                    row.client === row.server || (row.client === '' && row.note === 'default'),
+                    `${guid}.${name} is ${row.client}`,
+                );
             }
         }
-        assert.match(end.get(String(score.guid)).name, /^▾SScoreSubsystem/);
+        for (const { guid, kind, path } of dumpOf('server').objects) {
+            assert.equal(
+                end.get(String(guid)).name.replace('▾', ''),
+                `${kind[0].toUpperCase()}${path.split('/').at(-1)} #${guid}`,
+            );
+        }
+        const controllers = dumpOf('server').objects.filter((object) => object.class === 'ArenaController');
+        assert.deepEqual(controllers.map(({ guid }) => end.get(String(guid)).note).sort(), [
+            '',
+            'not relevant: rule owner only',
+        ]);
         assert.ok((await page.locator('.collection').count()) > 0);
 
         // A pawn's move that was the tick's only one, and that ada never read.
@@ -126,7 +139,8 @@ test('the graph differs while a change is on its way, and ends as the dumps do',
         await goTo(page, 'ada', lost.tick);
         const row = (await graphOf(page)).get(`${lost.actor}.location`);
         assert.equal(row.server, `[${lost.blocks[0].properties.location.join(', ')}]`);
-        assert.match(row.client, /in flight or lost$/);
+        assert.notEqual(row.client, row.server);
+        assert.equal(row.note, 'in flight or lost');
         assert.ok(row.differs);
         await page.check('#only-differences');
         assert.equal(await page.locator('.property:not(.differs)').count(), 0);

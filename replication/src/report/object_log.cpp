@@ -1,5 +1,6 @@
 #include "report/object_log.hpp"
 
+#include "report/object_kind.hpp"
 #include "report/report_values.hpp"
 #include "wire/trace_content.hpp"
 
@@ -93,6 +94,8 @@ void ObjectLog::describe(const Object& object, Entry& entry) {
                       {"actor", report::guid(carrier_of(object))},
                       {"replicates", {entry.replicates}}};
     Value::Record fields = entry.identity;
+    fields.push_back({"kind", report::text(report::kind_of(object))});
+    fields.push_back({"collection", report::collection_of(object)});
     if (!entry.replicates) add_reason_not_replicated(fields, object);
     if (const auto* copy = static_cast<const ObjectCopy*>(state_of(object).record)) {
         fields.push_back({"properties", {committed_values(*copy, [](std::size_t /*index*/) { return true; })}});

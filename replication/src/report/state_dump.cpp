@@ -1,8 +1,7 @@
+#include "report/object_kind.hpp"
 #include "report/report_values.hpp"
 
 #include <sheaf/core/detail/value_tree.hpp>
-#include <sheaf/core/subsystem/subsystem_collection.hpp>
-#include <sheaf/core/world/component.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/replication/detail/authority.hpp>
@@ -17,18 +16,6 @@
 namespace sheaf::detail {
 namespace {
 
-std::string_view dumped_kind(const Object& object) {
-    if (object.is_a<Actor>()) return "actor";
-    if (object.is_a<Component>()) return "component";
-    return object.is_a<Subsystem>() ? "subsystem" : "object";
-}
-
-Value dumped_collection(const Object& object) {
-    const auto* subsystem = cast<Subsystem>(&object);
-    if (subsystem == nullptr || subsystem->holder() == nullptr) return {};
-    return report::guid(subsystem->holder()->owner().net_guid());
-}
-
 Value dumped_object(const Object& object, FunctionRef<bool(std::size_t)> lists_property) {
     const auto by_guid = [](const AnchorPtr& target) { return report::guid(guid_of(target)); };
     const std::vector<Property>& properties = object.type().info().properties;
@@ -37,11 +24,11 @@ Value dumped_object(const Object& object, FunctionRef<bool(std::size_t)> lists_p
         if (lists_property(i)) values.push_back({properties[i].name, to_value(properties[i], object, by_guid)});
     }
     Value::Record record{{"guid", report::guid(object.net_guid())},
-                         {"kind", report::text(dumped_kind(object))},
+                         {"kind", report::text(report::kind_of(object))},
                          {"class", {object.type().class_name()}},
                          {"path", {object.path()}},
                          {"outer", report::guid(object.outer() != nullptr ? object.outer()->net_guid() : NetGuid{})},
-                         {"collection", dumped_collection(object)}};
+                         {"collection", report::collection_of(object)}};
     record.push_back({"properties", {std::move(values)}});
     return {std::move(record)};
 }

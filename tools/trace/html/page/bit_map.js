@@ -2,10 +2,17 @@
 import { byId, element, fill, hideTip, showTip, span } from './dom.js';
 import { brief, callText, counted, nameOf, valueText } from './text.js';
 
-const bitsPerRow = 64;
 /** A split bunch's body can be megabytes. */
 const mostBitsDrawn = 16384;
 const spanKinds = ['channel', 'header', 'export', 'spawn', 'block', 'field', 'call', 'part', 'end'];
+
+/**
+ * A short bunch has wider bits, which leaves room for their labels.
+ * @param {Bits} bits
+ */
+function rowLengthOf(bits) {
+    return bits.bits <= 192 ? 32 : 64;
+}
 
 /** @param {Span} run */
 function colourClass(run) {
@@ -55,11 +62,13 @@ function meaningOf(bunch, run, runs) {
  * A span is one piece in each row that it touches.
  * @param {App} app
  * @param {Bunch} bunch
- * @param {string} hex
+ * @param {Bits} bits
  * @param {Span} run
  * @param {Span[]} runs
  */
-function piecesOf({ match, view }, bunch, hex, run, runs) {
+function piecesOf({ match, view }, bunch, bits, run, runs) {
+    const hex = String(bits.hex);
+    const bitsPerRow = rowLengthOf(bits);
     const end = Math.min(run.offset + run.bits, hex.length * 4, mostBitsDrawn);
     const name = run.name ?? (run.what === 'block' ? nameOf(match.names, run.guid) : run.what);
     const meaning = meaningOf(bunch, run, runs);
@@ -101,14 +110,15 @@ function piecesOf({ match, view }, bunch, hex, run, runs) {
  */
 function bitGrid(app, bunch, bits) {
     const grid = element('div', 'bit-grid');
-    const hex = String(bits.hex);
+    const bitsPerRow = rowLengthOf(bits);
+    grid.style.setProperty('--columns', String(bitsPerRow));
     const runs = spansOf(bits).filter((run) => run.offset < mostBitsDrawn);
     for (let offset = 0; offset < Math.min(bits.bits, mostBitsDrawn); offset += bitsPerRow) {
         const label = element('div', 'offset', String(offset));
         label.style.gridRow = String(offset / bitsPerRow + 1);
         grid.append(label);
     }
-    for (const run of runs) grid.append(...piecesOf(app, bunch, hex, run, runs));
+    for (const run of runs) grid.append(...piecesOf(app, bunch, bits, run, runs));
     if (bits.bits <= mostBitsDrawn) return [grid];
     return [grid, element('p', 'empty', `${counted(bits.bits - mostBitsDrawn, 'more bit')} not drawn.`)];
 }

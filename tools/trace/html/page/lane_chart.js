@@ -55,7 +55,7 @@ function barsOf(packets, step) {
  */
 function scaleOf(bars) {
     const heights = bars.map((bar) => Math.max(bar.down, bar.up * 2)).sort((a, b) => a - b);
-    return Math.ceil(Math.max(8, Math.min(heights.at(-1) ?? 0, 2 * (heights[Math.floor(heights.length * 0.95)] ?? 0))));
+    return Math.ceil(Math.max(8, Math.min(heights.at(-1) ?? 0, 2 * (heights[Math.floor(heights.length * 0.9)] ?? 0))));
 }
 
 /**
@@ -100,9 +100,11 @@ export function drawLane(canvas, view, packets) {
     pen.globalAlpha = 0.8;
     pen.strokeRect(Math.round(cursor) - 0.5, -1, Math.round(tickWidth), height + 2);
     pen.globalAlpha = 1;
+    const scale = `${sizeText(top)}/tick`;
+    const left = width - pen.measureText(scale).width - 8;
+    pen.clearRect(left - 3, 7, width, 15);
     pen.fillStyle = faint;
-    pen.textAlign = 'right';
-    pen.fillText(`${sizeText(top)}/tick`, width - 6, 18);
+    pen.fillText(scale, left, 18);
 }
 
 /**

@@ -12,7 +12,7 @@ export function counted(count, noun) {
 
 /** @param {number} bytes */
 export function sizeText(bytes) {
-    if (bytes < 1e3) return `${numberFormat.format(bytes)} B`;
+    if (bytes < 1e3) return `${numberFormat.format(bytes < 10 ? bytes : Math.round(bytes))} B`;
     return bytes < 1e6 ? `${numberFormat.format(bytes / 1e3)} kB` : `${numberFormat.format(bytes / 1e6)} MB`;
 }
 
