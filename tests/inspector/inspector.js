@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 
@@ -21,13 +20,8 @@ export const recordsOf = (side) =>
         .map((line) => JSON.parse(line));
 export const dumpOf = (side) => JSON.parse(readFileSync(inMatch(`${side}.state.json`), 'utf8'));
 
-let browser;
+export const browser = await chromium.launch({ executablePath: setting('SHEAF_CHROMIUM'), args: ['--disable-gpu'] });
 const pageFiles = new Map();
-
-before(async () => {
-    browser = await chromium.launch({ executablePath: setting('SHEAF_CHROMIUM'), args: ['--disable-gpu'] });
-});
-after(() => browser?.close());
 
 function pageFile(traceArguments) {
     const key = traceArguments.join('\n');

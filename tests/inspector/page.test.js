@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { dumpOf, goTo, graphOf, recordsOf, table, traceOf, withPage } from './inspector.js';
+import { browser, dumpOf, goTo, graphOf, recordsOf, table, traceOf, withPage } from './inspector.js';
 
 const allTraces = ['server', 'ada', 'bob'].map(traceOf);
 const [server, ada, bob] = ['server', 'ada', 'bob'].map(recordsOf);
@@ -13,7 +13,7 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const score = dumpOf('server').objects.find((object) => object.class === 'ScoreSubsystem');
 const lastTick = Math.max(...server.map((record) => record.tick ?? 0));
 
-test('the timeline marks losses, and zooms, pans and picks a tick', () =>
+await test('the timeline marks losses, and zooms, pans and picks a tick', () =>
     withPage(allTraces, async (page) => {
         assert.deepEqual((await page.locator('.lane .name').allTextContents()).sort(), ['ada', 'bob']);
         const lane = page.locator('.lane', { hasText: 'ada' });
@@ -45,7 +45,7 @@ test('the timeline marks losses, and zooms, pans and picks a tick', () =>
         assert.equal(await page.textContent('#packets .selected .tag'), 'lost');
     }));
 
-test('a tick leads to a packet, a bunch, a block and its bits', () =>
+await test('a tick leads to a packet, a bunch, a block and its bits', () =>
     withPage(allTraces, async (page) => {
         const bunch = toAda.find((each) =>
             each.blocks.some((block) => block.guid === score.guid && block.properties.total),
@@ -86,7 +86,7 @@ test('a tick leads to a packet, a bunch, a block and its bits', () =>
         ]);
     }));
 
-test('the graph differs while a change is on its way, and ends as the dumps do', () =>
+await test('the graph differs while a change is on its way, and ends as the dumps do', () =>
     withPage(allTraces, async (page) => {
         await goTo(page, 'ada', lastTick);
         await page.check('#show-defaults');
@@ -146,7 +146,7 @@ test('the graph differs while a change is on its way, and ends as the dumps do',
         assert.equal(await page.locator('.property:not(.differs)').count(), 0);
     }));
 
-test('a range of ticks starts with the graph that the whole has there', async () => {
+await test('a range of ticks starts with the graph that the whole has there', async () => {
     const tick = lastTick - 20;
     const graphs = [];
     for (const range of [[], ['--ticks', `${tick}..${tick + 5}`]]) {
@@ -161,7 +161,7 @@ test('a range of ticks starts with the graph that the whole has there', async ()
     assert.deepEqual(graphs[1], graphs[0]);
 });
 
-test("one side's trace is enough", async () => {
+await test("one side's trace is enough", async () => {
     for (const [side, heading] of [
         ['server', 'Sent to ada'],
         ['ada', 'ada'],
@@ -175,7 +175,7 @@ test("one side's trace is enough", async () => {
     }
 });
 
-test('search leads to bunches and objects', () =>
+await test('search leads to bunches and objects', () =>
     withPage(allTraces, async (page) => {
         const hits = sent(server, 'bunch').filter((bunch) =>
             bunch.blocks.some((block) => block.guid === score.guid && 'total' in block.properties),
@@ -192,7 +192,7 @@ test('search leads to bunches and objects', () =>
         assert.match(await page.textContent('#results'), /^Nothing found/);
     }));
 
-test('the costs rank what the spans add up to', () =>
+await test('the costs rank what the spans add up to', () =>
     withPage(allTraces, async (page) => {
         await page.click('#costs-tab');
         const moves = sent(server, 'bunch').flatMap((bunch) =>
@@ -221,7 +221,7 @@ test('the costs rank what the spans add up to', () =>
         assert.equal((await table(page, '#cost-rows .cost-row'))[0][0], 'ArenaController.steer');
     }));
 
-test('names and strings that look like markup stay text', async () => {
+await test('names and strings that look like markup stay text', async () => {
     const name = '</script><!--<script><img src=x onerror=alert(1)>\u2028\u202e&amp;';
     const shown = '</script><!--<script><img src=x onerror=alert(1)>\\u2028\\u202e&amp;';
     const disguise = (text) => JSON.stringify(text).slice(1, -1);
@@ -258,3 +258,5 @@ test('names and strings that look like markup stay text', async () => {
         assert.match(await page.getAttribute('meta[http-equiv]', 'content'), /^default-src 'none';/);
     });
 });
+
+await browser.close();
