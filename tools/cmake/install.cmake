@@ -27,8 +27,8 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/sheaf")
 install(EXPORT sheaf-targets NAMESPACE sheaf:: DESTINATION "${package_folder}")
 configure_package_config_file(tools/cmake/sheaf-config.cmake.in package/sheaf-config.cmake
     INSTALL_DESTINATION "${package_folder}" NO_SET_AND_CHECK_MACRO)
-# Before 1.0, a new minor version may break its users.
-write_basic_package_version_file(package/sheaf-config-version.cmake COMPATIBILITY SameMinorVersion)
+# What builds against one release builds against every later one.
+write_basic_package_version_file(package/sheaf-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES
     "${PROJECT_BINARY_DIR}/package/sheaf-config.cmake"
     "${PROJECT_BINARY_DIR}/package/sheaf-config-version.cmake"

@@ -83,7 +83,9 @@ public:
         return guid ? target_of_guid_(guid) : AnchorPtr{};
     }
 
-    void open(Group /*group*/) override { check(++depth_ <= limits::value_depth, "it is nested too deeply"); }
+    void open(Group /*group*/) override {
+        check(++depth_ <= limits::value_depth, "it is nested deeper than limits::value_depth");
+    }
     void close() override { --depth_; }
 
     void fail(std::string_view reason) override {

@@ -173,7 +173,7 @@ TEST_CASE("Travel replaces world subsystems and keeps game-instance ones, and ol
     converge(match);
 
     CHECK(career->wins == 3);
-    CHECK(career->favourite.get().state() == sheaf::RefState::gone);
+    CHECK(career->favourite.state() == sheaf::RefState::gone);
     CHECK(stage.ada.world().subsystem<Tally>()->points == 0);
     CHECK(placed<Thing>(stage.ada.world(), "Door").x == 7);
     CHECK(stage.ada.world().level().find_placed("Gate") != nullptr);

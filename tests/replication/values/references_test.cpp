@@ -8,7 +8,7 @@ using namespace sample;
 using sheaf::RefState;
 
 RefState state_on(const MatchClient& client, const Thing& holder) {
-    return copy_of(client, holder).target.get().state();
+    return copy_of(client, holder).target.state();
 }
 
 TEST_CASE("A reference whose target is delayed is pending, and then resolves with one notification") {

@@ -27,6 +27,15 @@ struct Loadout {
     }
 };
 
+struct Tree {
+    std::vector<Tree> branches;
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(branches);
+    }
+};
+
 /// Powers of two, as their exponent.
 struct Doublings {
     static constexpr const char* name = "doublings";
@@ -56,6 +65,7 @@ class Sampler : public sheaf::Actor {
         type.property<&Self::size>("size").quantiser(Doublings{});
         type.property<&Self::maybe>("maybe");
         type.property<&Self::loadout>("loadout");
+        type.property<&Self::tree>("tree");
         type.multicast_rpc<&Self::equip>("equip").reliable();
     }
 
@@ -72,6 +82,7 @@ public:
     Replicated<double> size = 1.0;
     Replicated<std::optional<std::string>> maybe;
     Replicated<Loadout> loadout;
+    Replicated<Tree> tree;
 
     Loadout equipped;
     void equip(const Loadout& given) { equipped = given; }
@@ -133,6 +144,19 @@ TEST_CASE("A struct goes as an argument too") {
     stage.sampler.call<&Sampler::equip>(Loadout{"sling", {7}, {}, stage.thing});
     converge(stage.match);
     CHECK(stage.copy().equipped == Loadout{"sling", {7}, {}, stage.ada.find(stage.thing)});
+}
+
+TEST_CASE("A value that nests too deeply is an error that names it and the limit") {
+    SamplerStage stage;
+    Tree* tip = &stage.sampler.tree.edit();
+    // Each level is a struct and a list.
+    for (std::size_t depth = 2; depth < sheaf::limits::value_depth; depth += 2) tip = &tip->branches.emplace_back();
+    stage.match.settle();
+    REQUIRE(stage.copy().tree->branches.size() == 1);
+
+    stage.sampler.tree = Tree{{stage.sampler.tree}};
+    REQUIRE(stage.match.step_until([&] { return !stage.ada.is_connected(); }));
+    CHECK_THAT(stage.ada.reason(), ContainsSubstring("Sampler.tree") && ContainsSubstring("limits::value_depth"));
 }
 
 TEST_CASE("NaN and infinity are sent once, as they are if raw and within the range if quantised") {

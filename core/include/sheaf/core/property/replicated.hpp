@@ -48,6 +48,12 @@ public:
     {
         return static_cast<bool>(value_);
     }
+    /// A `Ref`'s state.
+    RefState state() const
+        requires requires(const T& reference) { reference.anchor(); }
+    {
+        return value_.state();
+    }
     const T& operator*() const { return value_; }
     /// Reaches the members of a struct, or through a `Ref` or an optional those of its target.
     decltype(auto) operator->() const {
