@@ -53,6 +53,7 @@ private:
         std::uint32_t sync_number = 0;
         std::optional<SyncStamp> unanswered{};
         SyncStamp confirmed{};
+        SyncedLevel level{};  ///< As its last sync named it.
         bool is_paused = false;
         bool was_told_first_view = false;
 
@@ -67,7 +68,8 @@ private:
     void log_in(Peer& peer);
     std::optional<Goodbye> find_cause_to_drop(const Peer& peer) const;
     void keep_informed(Peer& peer);
-    void send_sync(Peer& peer);
+    /// One that `stays` is told of all but a travel.
+    void send_sync(Peer& peer, bool stays = false);
     bool is_in_world(const Peer& peer) const;
     std::string describe_lateness(const Peer& peer) const;
 

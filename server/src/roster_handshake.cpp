@@ -52,15 +52,22 @@ std::optional<std::string> Roster::find_refusal(const Hello& hello) const {
     return std::nullopt;
 }
 
-void Roster::send_sync(Peer& peer) {
-    const std::vector<std::uint8_t> bytes = encode_message(source_.make_sync(++peer.sync_number, peer.confirmed));
+void Roster::send_sync(Peer& peer, bool stays) {
+    Sync sync = source_.make_sync(++peer.sync_number, peer.confirmed);
+    SyncStamp stamp = source_.stamp();
+    if (stays) {
+        sync.level = peer.level;
+        stamp.world = peer.confirmed.world;
+    }
+    peer.level = sync.level;
+    const std::vector<std::uint8_t> bytes = encode_message(sync);
     if (bytes.size() > link_.transport().max_message_bytes()) {
         return drop(peer, {GoodbyeKind::fault,
                            fmt::format("the server's classes take {} bytes to describe, and the limit is {}",
                                        bytes.size(), link_.transport().max_message_bytes())});
     }
     link_.transport().send_message(peer.id, bytes);
-    peer.unanswered = source_.stamp();
+    peer.unanswered = stamp;
     peer.deadline = link_.now() + options_.load_timeout;
 }
 
@@ -117,6 +124,8 @@ void Roster::keep_informed(Peer& peer) {
     if (peer.connection == nullptr || is_in_world(peer) || authority_.has_left_world(*peer.connection)) {
         return send_sync(peer);
     }
+    // Until it has the classes it is paused, and so cannot be sent the closes that would take it out of its world.
+    if (peer.confirmed.classes != source_.stamp().classes) return send_sync(peer, true);
     if (!peer.deadline) peer.deadline = link_.now() + options_.load_timeout;
 }
 

@@ -54,6 +54,23 @@ TEST_CASE("a connection is paused only while its client must load a module") {
     CHECK(match.differences() == Lines{});
 }
 
+TEST_CASE("a client follows a module's load and a travel that come together") {
+    MatchOptions options = in_level("yard");
+    options.link = bad_link;
+    options.seed = GENERATE(range(0, 6));
+    Match match(options);
+    const MatchClient& ada = match.join("ada");
+    match.settle();
+
+    const bool travels_first = options.seed % 2 == 0;
+    run(match, travels_first ? "travel yard" : "feature activate armour");
+    match.step(options.seed / 2);
+    run(match, travels_first ? "feature activate armour" : "travel yard");
+    match.settle();
+    CHECK(features_of(ada) == Lines{"armour"});
+    CHECK(match.differences() == Lines{});
+}
+
 TEST_CASE("a client joins although a feature changes on every tick") {
     MatchOptions options = in_level("yard");
     options.link.delay = 100ms;
