@@ -23,6 +23,11 @@ void MemoryLane::deliver_copy(std::size_t index) {
     post(TransportEvent::Kind::packet, held_[index]);
 }
 
+void MemoryLane::replace(std::size_t index, Bytes bytes) {
+    check_index(index);
+    held_[index] = std::move(bytes);
+}
+
 void MemoryLane::release_all() {
     for (Bytes& bytes : held_) post(TransportEvent::Kind::packet, std::move(bytes));
     held_.clear();

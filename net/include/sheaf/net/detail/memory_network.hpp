@@ -30,6 +30,8 @@ public:
     void deliver(std::size_t index);
     /// Delivers a packet and keeps holding it, so that it can arrive again.
     void deliver_copy(std::size_t index);
+    /// Gives a held packet other bytes, to show what its receiver makes of bad input.
+    void replace(std::size_t index, Bytes bytes);
     /// Delivers every held packet in order, and stops holding.
     void release_all();
 
