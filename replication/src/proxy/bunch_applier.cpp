@@ -4,8 +4,10 @@
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/core/subsystem/subsystem_collection.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace sheaf::detail {
 namespace {
@@ -83,7 +85,15 @@ std::string BunchApplier::create(Replica& replica, const Class& type, Object* ou
         if (!Lifecycle::can_replicate(type, *outer))
             return "it created a " + type.class_name() + " where none can replicate";
         if (std::string problem = Lifecycle::why_not_within(type, *outer); !problem.empty()) return problem;
-        object = &Lifecycle::create_proxy(type, *outer);
+        const SubsystemCollection* collection = outer->owned_collection();
+        if (type.derives_from<Subsystem>() && (collection == nullptr || !type.derives_from(collection->family())))
+            return "it created a " + type.class_name() + " outside a Manager of its family";
+        try {
+            object = &Lifecycle::create_proxy(type, *outer);
+        } catch (const std::invalid_argument& error) {
+            // Its default subobjects may not fit where it does.
+            return error.what();
+        }
         arrivals_.created(*object);
     }
     writer_.attach(replica, type, object);
@@ -127,6 +137,9 @@ std::string BunchApplier::apply_blocks(ProxyChannel& channel, ReceivedBunch& bun
         Omitted omitted = bunch.header.audience ? Omitted::conditional_are_default : Omitted::unchanged;
         if (content.is_whole(block)) omitted = Omitted::all_are_default;
         replica->is_listed = bunch.header.audience.has_value();
+        const Replica* outer = channel.find(replica->outer);
+        if (replica->is_listed && outer != nullptr && !outer->is_listed)
+            return "it listed a subobject without its outer";
         if (std::string problem = writer_.apply(*replica, content.fields_of(block), omitted); !problem.empty())
             return problem;
     }
