@@ -10,6 +10,11 @@ namespace sheaf::detail {
 
 Authority::Driver::Driver(Engine& owner, const AuthorityOptions& settings) : engine(owner), options(settings) {
     set_net_driver(engine, this);
+    // The last values of the module's objects can only be encoded while their classes exist.
+    module_unloading_ = engine.module_unloading.subscribe([this](Package& /*package*/) {
+        records.capture();
+        publish();
+    });
 }
 
 Authority::Driver::~Driver() {
@@ -18,6 +23,10 @@ Authority::Driver::~Driver() {
 
 void Authority::Driver::commit() {
     capture_changes();
+    publish();
+}
+
+void Authority::Driver::publish() {
     records.seal();
     contents.start_tick();
     interest.update();
@@ -28,7 +37,9 @@ void Authority::Driver::commit() {
     review_channels();
     records.end_commit();
     interest.erase_retired();
-    if (std::exchange(has_closed_world_, false)) package_map.forget_released();
+    package_map.forget_expired();
+    // What the review encoded points at names that may just have gone.
+    contents.start_tick();
 }
 
 void Authority::Driver::capture_changes() {
@@ -85,7 +96,7 @@ void Authority::Driver::object_released(Object& object) {
     records.mark_dead(object.net_guid());
     if (object.is_a<Level>()) {
         interest.forget_world();
-        has_closed_world_ = true;
+        package_map.expire_released();
     }
 }
 

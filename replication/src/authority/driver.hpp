@@ -49,10 +49,11 @@ public:
 
 private:
     void capture_changes();
+    void publish();
     void review_channels();
 
     RefusalLog own_refusals_;
-    bool has_closed_world_ = false;
+    ScopedSubscription module_unloading_;
 };
 
 }  // namespace sheaf::detail

@@ -165,11 +165,17 @@ void Interest::open(ActorRecord& actor, Link& link) {
 }
 
 void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
+    // The actor, or the player, may have changed hands or groups since the last commit.
+    for (const auto& [index, slot] : actor.observers) {
+        Link& link = links_[index];
+        if (link.channels[slot].is_closing() || (!actor.needs_interest && !link.needs_interest)) continue;
+        link.channels.change_audience(slot, audience_of(actor, link.connection));
+        actor.needs_interest = true;
+    }
     if (actor.fate != CloseReason::destroyed || (!actor.needs_interest && !may_open_channels)) return;
     for (Link* link : links_.all()) {
         if (const std::optional<Slot> slot = actor.slot_on(link->index)) {
             if (link->channels[*slot].is_closing()) continue;
-            link->channels.change_audience(*slot, audience_of(actor, link->connection));
             // Its leader may have died just before it, which is no reason to keep its last words from anybody.
             const Actor* live = actor.as_actor();
             const bool follows =

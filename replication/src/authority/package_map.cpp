@@ -3,6 +3,8 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/replication/detail/schema.hpp>
 
+#include <utility>
+
 namespace sheaf::detail {
 namespace {
 
@@ -36,8 +38,14 @@ void PackageMap::release(const Object& object) {
     objects_.erase(object.net_guid().value);
 }
 
-void PackageMap::forget_released() {
-    std::erase_if(exports_, [&](const auto& entry) { return !objects_.contains(entry.first); });
+void PackageMap::expire_released() {
+    for (const auto& [guid, entry] : exports_) {
+        if (!objects_.contains(guid)) expired_.push_back(guid);
+    }
+}
+
+void PackageMap::forget_expired() {
+    for (const std::uint64_t guid : std::exchange(expired_, {})) exports_.erase(guid);
 }
 
 Object* PackageMap::find(NetGuid guid) const {

@@ -23,9 +23,11 @@ public:
     NetGuid assign(const Object& object);
     /// As `assign` for an object that a client could have; zero for one that is purely local.
     NetGuid guid_for_reference(const AnchorPtr& target);
-    /// A static object's name stays, for telling clients that it is gone, until `forget_released`.
+    /// A static object's name stays, for telling clients that it is gone, until it expires.
     void release(const Object& object);
-    void forget_released();
+    /// When a world closes: marks the names of all that is released so far, and of nothing that the next world loses.
+    void expire_released();
+    void forget_expired();
 
     /// Null if no live object has that GUID.
     Object* find(NetGuid guid) const;
@@ -39,6 +41,7 @@ private:
     std::array<std::uint64_t, 2> last_index_{};  ///< By parity.
     std::unordered_map<std::uint64_t, Object*> objects_;
     std::unordered_map<std::uint64_t, StaticExport> exports_;
+    std::vector<std::uint64_t> expired_;
     std::unordered_map<std::uint64_t, std::uint32_t> checksums_;  ///< By the class's serial.
 };
 
