@@ -22,14 +22,17 @@ TextTable::TextTable(std::vector<Column> columns) : columns_(std::move(columns))
 
 void TextTable::print(Terminal& terminal) const {
     std::vector<std::size_t> widths(columns_.size());
+    std::vector<bool> is_used(columns_.size());
     for (const Row& row : rows_) {
         for (std::size_t i = 0; i < widths.size(); ++i) {
             widths[i] = std::clamp(characters_in(row.cells[i]), widths[i], max_column_width);
+            if (&row != &rows_.front() && !row.cells[i].empty()) is_used[i] = true;
         }
     }
     for (const Row& row : rows_) {
         std::string line;
         for (std::size_t i = 0; i < widths.size(); ++i) {
+            if (!is_used[i]) continue;
             const std::string padding(widths[i] - std::min(widths[i], characters_in(row.cells[i])), ' ');
             line += "  " + (columns_[i].is_number ? padding + row.cells[i] : row.cells[i] + padding);
         }

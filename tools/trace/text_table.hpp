@@ -8,7 +8,7 @@
 
 namespace sheaf::trace {
 
-/// Rows of text that are printed in columns.
+/// Rows of text that are printed in columns. A column with only empty cells is left out.
 class TextTable {
 public:
     struct Column {

@@ -55,8 +55,9 @@ void print_lost_packet(const Findings& findings, std::span<const Loss> losses, s
             next->settled_by == loss.settled_by)
             continue;
         const Side& server = findings.server;
-        const std::string path = server.names.path_of(server.connection, loss.news.guid,
-                                                      server.names.outer_of(server.connection, loss.bunch->actor));
+        const NetGuid actor = loss.bunch->actor;
+        const NetGuid within = loss.news.guid == actor ? server.names.outer_of(server.connection, actor) : actor;
+        const std::string path = server.names.path_of(server.connection, loss.news.guid, within);
         outline.add(Outline::root, fmt::format("{}: {} → {}", guid_label(terminal, loss.news.guid, path),
                                                std::exchange(names, {}), outcome_text(loss, terminal)));
     }

@@ -133,9 +133,6 @@ void print_guid_table(std::uint32_t connection, const ConnectionMap& map, const 
     std::vector<TextTable::Column> columns{{"guid", true},  {"parity"},        {"outer", true},
                                            {"by"},          {"at tick", true}, {"times", true},
                                            {"acked", true}, {"ended"},         {"path"}};
-    // A receiver does not see acks.
-    constexpr std::ptrdiff_t acked_column = 6;
-    if (map.is_receiver) columns.erase(columns.begin() + acked_column);
     TextTable table(columns);
     for (const NetGuid guid : guids) {
         const GuidHistory& history = map.guids.at(guid);
@@ -147,10 +144,11 @@ void print_guid_table(std::uint32_t connection, const ConnectionMap& map, const 
                                        std::string(history.how),
                                        fmt::format("{}{}", history.times == 0 ? "≤" : "", history.first_tick),
                                        history.times == 0 ? "" : std::to_string(history.times),
-                                       history.acked_tick ? std::to_string(*history.acked_tick) : "never",
+                                       history.acked_tick ? std::to_string(*history.acked_tick)
+                                       : map.is_receiver  ? ""
+                                                          : "never",
                                        end.ended_tick ? fmt::format("{} {}", *end.ended_tick, end.ending) : "",
                                        detail::json_escaped(names.path_of(connection, guid))};
-        if (map.is_receiver) cells.erase(cells.begin() + acked_column);
         const bool is_unacked = !map.is_receiver && !history.acked_tick;
         table.add(std::move(cells), is_unacked ? Tint::yellow : end.ended_tick ? Tint::faint : Tint::plain);
     }

@@ -173,8 +173,7 @@ std::optional<Content> TraceReader::read_event(const std::string& type, Value js
     event.tick = in.need("tick").natural("tick");
     event.name = type == "event" || in.has("event") ? in.need("event").text("event") : type;
     if (!is_server_) event.connection = last_connection_;
-    if (in.has("conn"))
-        event.connection = last_connection_ = static_cast<std::uint32_t>(in.natural("conn", UINT32_MAX));
+    if (in.has("conn")) event.connection = static_cast<std::uint32_t>(in.natural("conn", UINT32_MAX));
     if (type == "tracing" || type == "omitted") is_whole_ = false;
     if (type == "packet") {
         for (const char* size : {"bytes", "overhead", "filtered"}) in.natural(size, UINT32_MAX);
@@ -188,6 +187,7 @@ std::optional<Content> TraceReader::read_event(const std::string& type, Value js
         if (field.name == "type" || field.name == "tick" || field.name == "event" || field.name == "class") continue;
         event.fields.push_back(is_guid_member(field.name) ? Value::Field{field.name, {in.natural(field.name)}} : field);
     }
+    if (error.empty() && event.connection != 0) last_connection_ = event.connection;
     return event;
 }
 

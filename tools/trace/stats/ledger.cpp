@@ -38,6 +38,14 @@ Purpose purpose_of(const Span& span, const std::map<NetGuid, std::string_view>& 
     return purpose;
 }
 
+/// A call to the server that came in pieces has no `body`, but its block gives its size.
+Layout layout_of_split_call(const Bunch& bunch, const Layout& wire) {
+    if (bunch.blocks.empty() || bunch.blocks.front().calls.empty()) return {};
+    if (std::ranges::find(wire.spans, "call", &Span::what) != wire.spans.end()) return {};
+    const Block& block = bunch.blocks.front();
+    return {block.bits, {}, {{0, block.bits, "call", block.guid, block.calls.front().name}}};
+}
+
 }  // namespace
 
 Cost& Cost::operator+=(const Cost& other) {
@@ -68,16 +76,17 @@ void Ledger::add_packet(const Event& packet) {
 }
 
 void Ledger::add_bunch(const Bunch& bunch, const Record& record) {
-    if (record.wire.spans.empty()) return charge(overhead_of("not itemised"), bunch.connection, bunch.sent, bunch.bits);
+    if (record.wire.spans.empty()) charge(overhead_of("not itemised"), bunch.connection, bunch.sent, bunch.bits);
     add_spans(bunch, record.wire);
-    if (record.body.spans.empty()) return;
+    const Layout body = bunch.channel ? record.body : layout_of_split_call(bunch, record.wire);
+    if (body.spans.empty()) return;
 
     // One copy of the parts is charged to what they carry. A range of ticks may lack some, and then none is.
     const auto loose = loose_parts_.find({bunch.connection, bunch.sent, bunch.channel.value_or(0)});
-    if (loose == loose_parts_.end() || loose->second < record.body.bits) return;
-    loose->second -= record.body.bits;
+    if (loose == loose_parts_.end() || loose->second < body.bits) return;
+    loose->second -= body.bits;
     if (loose->second == 0) loose_parts_.erase(loose);
-    add_spans(bunch, record.body);
+    add_spans(bunch, body);
 }
 
 void Ledger::add_spans(const Bunch& bunch, const Layout& layout) {

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 namespace sheaf::trace {
@@ -87,7 +88,9 @@ void print_connection_costs(const CostReport& report, Terminal& terminal) {
                      {"sent a second", true},
                      {"received a second", true}});
     const auto rate = [&](std::uint64_t bits) {
-        return report.seconds > 0 ? fmt::format("{:.0f}", static_cast<double>(bits) / 8 / report.seconds) : "";
+        return report.seconds > 0 ? with_commas(static_cast<std::uint64_t>(
+                                        std::min(static_cast<double>(bits) / 8 / report.seconds, 1e18)))
+                                  : "";
     };
     ByteColumn sent;
     ByteColumn received;
