@@ -6,6 +6,7 @@
 #include "html/html.hpp"
 #include "show/show.hpp"
 #include "stats/stats.hpp"
+#include "why/why.hpp"
 
 namespace sheaf::trace {
 
@@ -14,6 +15,7 @@ std::vector<Command> all_commands() {
     commands.push_back(show_command());
     commands.push_back(stats_command());
     commands.push_back(guids_command());
+    commands.push_back(why_command());
     commands.push_back(diff_command());
     commands.push_back(check_command());
     commands.push_back(html_command());

@@ -57,6 +57,7 @@ void Terminal::flush() {
 }
 
 void Terminal::complain(std::string_view message) {
+    if (is_muted_) return;
     clear_progress();
     flush();
     std::fputs(fmt::format("sheaf-trace: {}\n", printable(message)).c_str(), stderr);

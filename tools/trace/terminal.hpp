@@ -18,6 +18,12 @@ enum class Tint : std::uint8_t { plain, faint, bold, red, green, yellow, magenta
 class Terminal {
 public:
     explicit Terminal(ColourChoice choice);
+    /// One that complains of nothing, for reading a file a second time.
+    static Terminal muted() {
+        Terminal terminal(ColourChoice::never);
+        terminal.is_muted_ = true;
+        return terminal;
+    }
 
     std::string tinted(Tint tint, std::string_view text) const;
     /// The caller must already have escaped whatever came from a file.
@@ -43,6 +49,7 @@ private:
     bool has_bar_ = false;
     bool has_printed_ = false;
     std::chrono::steady_clock::time_point next_bar_;
+    bool is_muted_ = false;
     int write_error_ = 0;
 };
 

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "read/record.hpp"
+
+#include <sheaf/core/base/result.hpp>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::trace {
+
+/// What the `object` records say of one object.
+struct CastMember {
+    std::string path;
+    std::string class_name;
+    NetGuid guid;
+    NetGuid outer;
+    NetGuid actor;
+    std::string reason;  ///< Why it does not replicate. Empty if it does.
+    std::string blocker;
+    std::string blocker_class;
+    std::vector<std::string> properties;
+    std::uint64_t first_tick = 0;
+    std::optional<std::uint64_t> gone_at;
+    bool is_older_than_trace = false;
+};
+
+/// What `why` was asked.
+struct Question {
+    const CastMember* object = nullptr;
+    std::string property;  ///< Empty for the object itself.
+    std::string client;
+    std::uint32_t connection = 0;
+};
+
+/// A match's objects and players, by which the words of a question are understood. Names are as in the file.
+class Cast {
+public:
+    void learn(const Event& record);
+
+    /// A mistake comes with the near misses. Of several who had one path or one name, it takes the last.
+    Result<Question> ask(std::string_view subject, const std::string& client) const;
+    /// Null if no record described it.
+    const CastMember* find(NetGuid guid) const;
+    /// Its path, or else `#GUID`.
+    std::string name_of(NetGuid guid) const;
+
+private:
+    void learn_object(const Event& record);
+    std::vector<const CastMember*> matches(std::string_view text) const;
+    Result<Question> find_subject(std::string_view subject) const;
+    Error unknown_subject(std::string_view subject) const;
+
+    std::vector<CastMember> members_;
+    std::map<std::string, std::size_t, std::less<>> by_path_;
+    std::map<NetGuid, std::size_t> by_guid_;
+    std::map<std::string, std::uint32_t> players_;
+};
+
+}  // namespace sheaf::trace

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "why/cast.hpp"
+#include "why/timeline.hpp"
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+
+namespace sheaf::trace {
+
+/// What the client's own trace says about a question.
+struct ClientWitness {
+    void hear(const Content& content, const Question& question, const Cast& cast);
+
+    bool is_present = false;
+    std::set<std::uint64_t> packets;                    ///< Those that brought it a bunch of the subject's actor.
+    std::map<std::string, NetGuid> pending_references;  ///< By property.
+    bool is_filtered = false;
+    Timeline timeline;
+};
+
+}  // namespace sheaf::trace

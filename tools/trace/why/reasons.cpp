@@ -1,0 +1,83 @@
+#include "why/reasons.hpp"
+
+#include "show/value_text.hpp"
+
+#include <fmt/core.h>
+
+namespace sheaf::trace {
+namespace {
+
+std::string figure_in(const Event& decision, std::string_view member) {
+    constexpr std::size_t most_bytes = 40;
+    const Value* value = decision.find(member);
+    return value != nullptr ? value_text(*value, most_bytes) : "?";
+}
+
+std::string distance_reason(const Event& decision, const std::string& client) {
+    if (decision.find("distance") == nullptr) {
+        return fmt::format("it is seen by distance, and {} has no view target to measure from", client);
+    }
+    return fmt::format("at tick {} it was {} from {}'s viewpoint, and its radius is {}", decision.tick,
+                       figure_in(decision, "distance"), client, figure_in(decision, "radius"));
+}
+
+}  // namespace
+
+std::string relevance_reason(const Event& decision, const std::string& client, const Cast& cast) {
+    const std::string_view rule = decision.text("rule");
+    const bool is_relevant = decision.text("state") == "relevant";
+    if (rule == "custom") return fmt::format("its is_relevant_to says {}", is_relevant ? "yes" : "no");
+    if (rule == "always") return "it is always relevant";
+    if (decision.find("owned") != nullptr) return client + " owns it";
+    if (rule == "distance") return distance_reason(decision, client);
+    if (rule == "owner_only") return fmt::format("only its owner sees it, and {} does not own it", client);
+    if (rule == "group") {
+        return fmt::format("the group '{}' sees it, and {} is {}a member", decision.text("group"), client,
+                           is_relevant ? "" : "not ");
+    }
+    if (const NetGuid leader{decision.natural("leader")}) {
+        return fmt::format("it goes with {}, which {} {}", cast.name_of(leader), client,
+                           is_relevant ? "sees" : "does not see");
+    }
+    return "it goes with an owner or a leader, and has none";
+}
+
+std::string condition_reason(const Event& decision, const std::string& client) {
+    const std::string_view condition = decision.text("condition");
+    if (condition == "owner_only") return fmt::format("is owner-only, and {} does not own the actor", client);
+    if (condition == "skip_owner") return fmt::format("skips the owner, and {} owns the actor", client);
+    if (condition == "group_only") return fmt::format("is group-only, and {} is not in the actor's group", client);
+    return fmt::format("has the condition {}", condition);
+}
+
+std::string schedule_reason(const Event& decision, const std::string& client) {
+    const std::string_view state = decision.text("state");
+    if (state == "over_budget") {
+        return fmt::format(
+            "{}'s budget of {} bytes a second was spent, with {} actors waiting and this one at priority {}", client,
+            figure_in(decision, "budget"), figure_in(decision, "waiting"), figure_in(decision, "priority"));
+    }
+    if (state == "update_rate") {
+        const Value* interval = decision.find("interval");
+        const double* seconds = interval != nullptr ? interval->as<double>() : nullptr;
+        return fmt::format("its class's update rate allows one update in {} s",
+                           seconds != nullptr ? fmt::format("{:.3g}", *seconds) : figure_in(decision, "interval"));
+    }
+    if (state == "behind_split") return "a split bunch must be acked first";
+    if (state == "behind_close") return "its channel's close must be acked before it opens again";
+    if (state == "paused") return fmt::format("the server sends {} only acks, as while it loads a module", client);
+    return fmt::format("the scheduler says {}", state);
+}
+
+std::string local_reason(const CastMember& object, const std::string& client) {
+    if (object.reason == "class")
+        return fmt::format("its class {} does not call replicated() in describe()", object.class_name);
+    if (object.reason == "server_only") return fmt::format("its class {} is server-only", object.class_name);
+    if (object.reason == "client_spawned") return client + " spawned it, and only what the server spawns replicates";
+    if (object.reason == "not_in_collection") return "it is a subsystem that no collection holds";
+    if (object.reason != "outer") return "it does not replicate: " + object.reason;
+    return fmt::format("its Manager or outer {} (class {}) does not replicate, and so nothing inside it does",
+                       object.blocker, object.blocker_class);
+}
+
+}  // namespace sheaf::trace

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "why/cast.hpp"
+
+#include <string>
+
+namespace sheaf::trace {
+
+// Each gives a clause that can follow "because", with no full stop.
+
+/// For a `decision` about relevance, whichever way it went.
+std::string relevance_reason(const Event& decision, const std::string& client, const Cast& cast);
+std::string condition_reason(const Event& decision, const std::string& client);
+std::string schedule_reason(const Event& decision, const std::string& client);
+/// For an object that does not replicate.
+std::string local_reason(const CastMember& object, const std::string& client);
+
+}  // namespace sheaf::trace

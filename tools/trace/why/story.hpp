@@ -1,0 +1,96 @@
+#pragma once
+
+#include "why/cast.hpp"
+#include "why/client_witness.hpp"
+#include "why/timeline.hpp"
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace sheaf::trace {
+
+struct Verdict {
+    std::optional<bool> has;  ///< Nothing if the traces cannot tell.
+    std::string cause;        ///< One word, for scripts.
+    std::string text;
+};
+
+/// Follows one object or value, for one client, through the server's trace.
+class Story {
+public:
+    Story(const Question& question, const Cast& cast, const ClientWitness& witness);
+
+    void read(const Content& content);
+    const Timeline& timeline() const { return timeline_; }
+    /// As things stand at the last record.
+    Verdict verdict() const;
+
+private:
+    /// One bunch that carries the subject, in all its parts.
+    struct Shipment {
+        std::uint64_t edition = 0;
+        bool carries = false;
+        std::size_t parts = 1;
+        std::set<std::size_t> acked{};
+        std::set<std::size_t> received{};
+    };
+    struct Parcel {
+        std::shared_ptr<Shipment> shipment;
+        std::size_t part = 0;
+    };
+
+    void read_record(const Event& record);
+    void read_object(const Event& record);
+    void read_values(const Event& record);
+    void read_decision(const Event& decision);
+    void read_relevance(const Event& decision);
+    void read_visibility(const Event& decision);
+    void read_reference(const Event& decision);
+    void read_bunch(const Bunch& bunch);
+    void read_fate(const Event& fate);
+    bool carries(const Bunch& bunch) const;
+
+    std::optional<Verdict> verdict_on_existence() const;
+    std::optional<Verdict> verdict_on_interest() const;
+    Verdict verdict_on_delivery() const;
+    Verdict verdict_on_arrival() const;
+    Verdict lacks(std::string cause, const std::string& reason) const;
+    /// "It", or the actor whose channel carries it.
+    std::string carrier() const;
+    std::string hidden_clause(const Event& decision) const;
+
+    const Question& question_;
+    const CastMember& object_;
+    const Cast& cast_;
+    const ClientWitness& witness_;
+    std::set<NetGuid> lineage_;  ///< The object and its outers, up to the actor.
+    Timeline timeline_;
+
+    std::optional<Event> relevance_;
+    std::optional<Event> wait_;
+    std::map<std::pair<NetGuid, std::string>, Event> hidden_;
+    std::map<std::string, NetGuid> pending_references_;
+    std::string value_;
+    std::uint64_t last_tick_ = 0;
+    std::optional<std::uint64_t> left_at_;
+    std::optional<std::uint64_t> trace_off_at_;
+    /// The tick in which the trace last described a match under way.
+    std::optional<std::uint64_t> caught_up_at_;
+
+    /// Rises whenever the client needs the subject anew: it changed, or became relevant or visible.
+    std::uint64_t edition_ = 0;
+    std::uint64_t sent_edition_ = 0;
+    std::uint64_t arrived_edition_ = 0;
+    std::uint64_t arrived_in_ = 0;  ///< The packet; zero if the trace did not see it.
+    std::uint64_t last_packet_ = 0;
+    std::uint64_t losses_ = 0;  ///< Since the last arrival.
+    std::uint64_t last_lost_ = 0;
+    std::shared_ptr<Shipment> split_;
+    std::multimap<std::uint64_t, Parcel> in_flight_;  ///< By packet.
+};
+
+}  // namespace sheaf::trace
