@@ -18,7 +18,7 @@ using sheaf::testing::MatchClient;
 using sheaf::testing::MatchOptions;
 
 inline MatchOptions arena_options(std::uint64_t seed = 1) {
-    return {.modules = {arena_module()}, .seed = seed};
+    return {.modules = {arena_module()}, .seed = seed, .trace = false};
 }
 
 /// The courtyard with two players, ada for red and bob for blue.

@@ -41,7 +41,9 @@ TEST_CASE("a client has the replicated subsystems, each under its own Manager, a
 }
 
 TEST_CASE("the trace shows the match's Manager created in its actor, and the score in that Manager") {
-    Duel match(false);
+    MatchOptions options = arena_options();
+    options.trace = true;
+    Duel match(false, options);
     match.settle_paused();
     const auto block_that_creates = [&](const std::string& class_name) {
         for (std::string record : match.ada.trace()) {
