@@ -23,10 +23,19 @@ void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::
     link.budget.refill(now);
     ++link.channels.send_count;
     if (!link.is_paused && link.budget.available() > 0) send_pending(flush);
+    if (flush.bits_sent == 0) probe_if_unanswered(flush);
     if (!link.stream.owes_ack()) return;
     link.stream.begin_packet(packet_, now);
     packet_.write_bool(false);
     transmit(flush, false);
+}
+
+void PacketSender::probe_if_unanswered(Flush& flush) {
+    // Resends alone come too seldom to tell a very lossy link from a dead one before the ack time-out.
+    const NetTime silence = flush.now - flush.link.stream.oldest_unanswered();
+    if (silence <= NetTime(1) || silence <= 2 * flush.link.stream.stats().round_trip) return;
+    begin_packet(flush);
+    finish_packet(flush);
 }
 
 void PacketSender::take_fates(const Flush& flush) {
@@ -185,6 +194,10 @@ void PacketSender::begin_packet(Flush& flush) {
 
 void PacketSender::end_packet(Flush& flush) {
     if (std::exchange(bunches_in_packet_, 0) == 0) return packet_.clear();
+    finish_packet(flush);
+}
+
+void PacketSender::finish_packet(Flush& flush) {
     slots_.write_end(packet_);
     flush.link.sent.finish(number_);
     transmit(flush, true);

@@ -30,6 +30,7 @@ private:
     };
 
     void take_fates(const Flush& flush);
+    void probe_if_unanswered(Flush& flush);
     void send_pending(Flush& flush);
     void serve(Flush& flush, PendingChannels& pending, std::size_t until_bits);
     Turn take_turn(Flush& flush, Slot slot);
@@ -39,7 +40,9 @@ private:
     bool append(Flush& flush, Slot slot, FunctionRef<bool(std::size_t)> write);
     void report(const Flush& flush, Slot slot, TracedBunch& traced) const;
     void begin_packet(Flush& flush);
+    /// Drops a packet that has no bunch.
     void end_packet(Flush& flush);
+    void finish_packet(Flush& flush);
     void transmit(Flush& flush, bool has_bunches);
 
     BunchWriter& bunches_;

@@ -1,5 +1,7 @@
 #include "promises/promise_game.hpp"
 
+#include <cmath>
+
 namespace promises {
 namespace {
 

@@ -126,6 +126,15 @@ TEST_CASE("A late open does not bring a destroyed actor back") {
     CHECK(take_journal(stage.ada) == Lines{});
 }
 
+TEST_CASE("A quiet client on a slow link that loses most packets is not taken for dead") {
+    Stage stage({.modules = {game_module()}, .seed = static_cast<std::uint64_t>(GENERATE(1, 2, 3))});
+    stage.ada.set_link({.loss = 0.7, .delay = 150ms, .jitter = 150ms});
+    for (int i = 0; i < 20; ++i) {
+        ++stage.thing.x;
+        converge(stage.match);
+    }
+}
+
 TEST_CASE("Packet numbers may wrap on the wire") {
     sheaf::testing::MatchOptions wrapping = options();
     wrapping.first_packet = GENERATE(std::uint64_t{65'500}, (std::uint64_t{1} << 32U) - 30);
