@@ -30,6 +30,7 @@ private:
     };
 
     void take_fates(const Flush& flush);
+    void probe_if_unanswered(Flush& flush);
     void send_pending(Flush& flush);
     void serve(Flush& flush, PendingChannels& pending, std::size_t until_bits);
     Turn take_turn(Flush& flush, Slot slot);
@@ -40,7 +41,9 @@ private:
     void report(const Flush& flush, Slot slot, TracedBunch& traced) const;
     void report_part(const Flush& flush, Slot slot, PinnedBunch& bunch, const Part& part) const;
     void begin_packet(Flush& flush);
+    /// Drops a packet that has no bunch.
     void end_packet(Flush& flush);
+    void finish_packet(Flush& flush);
     void transmit(Flush& flush, bool has_bunches);
 
     BunchWriter& bunches_;
