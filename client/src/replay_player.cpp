@@ -66,7 +66,7 @@ void ReplayPlayer::set_speed(double speed) {
     if (!(speed >= 0)) throw std::invalid_argument(fmt::format("a replay's speed cannot be {}", speed));
     parts_->speed = speed;
     // A callback may slow down a `tick` that is under way.
-    if (parts_->ticks_due >= 1) parts_->ticks_due = 1;
+    parts_->ticks_due = std::min(parts_->ticks_due, 1.0);
 }
 
 double ReplayPlayer::speed() const {

@@ -30,7 +30,7 @@ std::vector<std::uint64_t> ids_to_store(const ContainerCopy& copy, Version versi
     for (auto edit = copy.edits.rbegin(); edit != copy.edits.rend() && edit->version == version; ++edit)
         ids.push_back(edit->id);
     std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
     return ids;
 }
 
