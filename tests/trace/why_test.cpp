@@ -131,6 +131,33 @@ TEST_CASE("why names a value whose packets were lost") {
     CHECK_THAT(stage.why("Thing.label").out, ContainsSubstring("up as lost"));
 }
 
+class Sluggish : public Thing {
+    SHEAF_CLASS(Sluggish, Thing);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.max_update_rate(2); }
+};
+
+SHEAF_MODULE(sluggish, module) {
+    module.add<Sluggish>();
+}
+
+TEST_CASE("why names a value that waits for the update rate, or behind a split bunch") {
+    Case stage({.modules = {game_module(), sluggish_module()}});
+    auto& sluggish = stage.match.world().spawn<Sluggish>();
+    stage.match.step(2);
+    sluggish.x = 1;
+    stage.match.step(2);
+    REQUIRE(copy_of(stage.ada, sluggish).x == 0);
+    stage.expect("Sluggish.x", "update_rate", "one update in 0.5 s");
+
+    stage.thing.label = std::string(4000, 'l');
+    stage.match.step_server();
+    stage.thing.x = 1;
+    stage.match.step_server();
+    stage.expect("Thing.x", "behind_split");
+    converge(stage.match);
+    stage.expect("Thing.x", "delivered");
+}
+
 TEST_CASE("why names a reference whose target the client lacks") {
     Case stage;
     auto& target = stage.match.world().spawn<Pebble>();
