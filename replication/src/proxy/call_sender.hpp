@@ -4,6 +4,7 @@
 #include "reliable/send_queue.hpp"
 #include "reliable/sent_packets.hpp"
 #include "values/blob.hpp"
+#include "wire/bunch_codec.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>
 #include <sheaf/net/detail/send_budget.hpp>
