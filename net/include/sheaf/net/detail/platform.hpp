@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-// All that Sheaf's programs ask of the operating system, apart from sockets and loading modules.
+// All that the server and the client ask of the operating system, apart from sockets and loading modules.
 namespace sheaf::detail {
 
 /// The time on a clock that never jumps.
