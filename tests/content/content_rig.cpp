@@ -43,7 +43,7 @@ Result<LevelDescription> Rig::read(std::string_view bytes) const {
     return load_level(engine, folder.write("test.toml", bytes));
 }
 
-std::string Rig::error_in(std::string_view bytes) {
+std::string Rig::error_in(std::string_view bytes) const {
     const Result<LevelDescription> level = read(bytes);
     if (level) return "accepted";
     const std::string file = folder.path("test.toml") + ":";

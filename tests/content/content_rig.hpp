@@ -38,7 +38,7 @@ struct Rig {
     /// Reads a level file with these bytes.
     Result<LevelDescription> read(std::string_view bytes) const;
     /// The error for such a file, from after its name on; `accepted` if there is none.
-    std::string error_in(std::string_view bytes);
+    std::string error_in(std::string_view bytes) const;
 
     World& open(std::string_view level = "empty") { return engine.open_level(*load_level(engine, level)); }
     void tick() { engine.tick(Seconds(0.25)); }

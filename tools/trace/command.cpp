@@ -5,8 +5,6 @@
 namespace sheaf::trace {
 namespace {
 
-using Kind = Parameter::Kind;
-
 TakeValue store_text(std::string& value) {
     return [&value](const std::string& text) {
         value = text;
@@ -30,31 +28,31 @@ std::string take_number(const std::string& text, std::uint64_t& value) {
 }  // namespace
 
 void Command::argument(std::string label, std::string text, std::string& value) {
-    add({Kind::argument, std::move(label), "", std::move(text), store_text(value)});
+    add({Parameter::Kind::argument, std::move(label), "", std::move(text), store_text(value)});
 }
 
 void Command::arguments(std::string label, std::string text, std::vector<std::string>& values) {
-    add({Kind::arguments, std::move(label), "", std::move(text), append_text(values)});
+    add({Parameter::Kind::arguments, std::move(label), "", std::move(text), append_text(values)});
 }
 
 void Command::flag(std::string label, std::string text, bool& value) {
-    add({Kind::flag, std::move(label), "", std::move(text), [&value](const std::string&) {
+    add({Parameter::Kind::flag, std::move(label), "", std::move(text), [&value](const std::string&) {
              value = true;
              return std::string();
          }});
 }
 
 void Command::option(std::string label, std::string value_name, std::string text, std::string& value) {
-    add({Kind::option, std::move(label), std::move(value_name), std::move(text), store_text(value)});
+    add({Parameter::Kind::option, std::move(label), std::move(value_name), std::move(text), store_text(value)});
 }
 
 void Command::option(std::string label, std::string value_name, std::string text, std::uint64_t& value) {
-    add({Kind::option, std::move(label), std::move(value_name), std::move(text),
+    add({Parameter::Kind::option, std::move(label), std::move(value_name), std::move(text),
          [&value](const std::string& number) { return take_number(number, value); }});
 }
 
 void Command::ticks_option(TickRange& ticks) {
-    add({Kind::option, "--ticks", "RANGE", "Only these ticks: 5, 10..20, 10.. or ..20",
+    add({Parameter::Kind::option, "--ticks", "RANGE", "Only these ticks: 5, 10..20, 10.. or ..20",
          [&ticks](const std::string& text) {
              const std::optional<TickRange> range = parse_tick_range(text);
              ticks = range.value_or(TickRange{});
@@ -63,15 +61,16 @@ void Command::ticks_option(TickRange& ticks) {
 }
 
 void Command::connection_option(Filter& filter) {
-    add({Kind::list, "--conn", "N", "Only this connection",
+    add({Parameter::Kind::list, "--conn", "N", "Only this connection",
          [&filter](const std::string& text) { return take_number(text, filter.connections.emplace_back()); }});
 }
 
 void Command::subject_options(Filter& filter) {
-    add({Kind::list, "--guid", "N", "Only what mentions this GUID", [&filter](const std::string& text) {
+    add({Parameter::Kind::list, "--guid", "N", "Only what mentions this GUID", [&filter](const std::string& text) {
              return take_number(text.substr(text.starts_with('#') ? 1 : 0), filter.guids.emplace_back());
          }});
-    add({Kind::list, "--class", "NAME", "Only what concerns an object of this class", append_text(filter.classes)});
+    add({Parameter::Kind::list, "--class", "NAME", "Only what concerns an object of this class",
+         append_text(filter.classes)});
 }
 
 }  // namespace sheaf::trace

@@ -21,7 +21,10 @@ Value number_to_value(const Property& property, const LaneUpdate& number) {
 Value edit_to_value(const Property& property, const ContainerEdit& edit) {
     Value::List set;
     for (const auto& [key, value] : edit.set) {
-        set.push_back({Value::Record{{"id", {key.id}}, {"value", blob_to_value(value, *property.type)}}});
+        Value::Record element{{"id", {key.id}}, {"value", blob_to_value(value, *property.type)}};
+        if (property.kind == PropertyKind::map) element.push_back({"keyed", {true}});
+        if (key.order != ElementKey::natural_order(key.id)) element.push_back({"order", {key.order}});
+        set.push_back({std::move(element)});
     }
     Value::List removed;
     for (const std::uint64_t id : edit.removed) removed.push_back({id});

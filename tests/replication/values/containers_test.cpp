@@ -22,6 +22,7 @@ TEST_CASE("Array edits arrive in order, each with its callback") {
     converge(stage.match);
     CHECK(copy_of(stage.ada, stage.thing).items.get() == Lines{"first", "B", "between", "c"});
     CHECK(take_journal(stage.ada) == Lines{"removed a", "changed b to B", "added between", "added first"});
+    CHECK(count_lines(stage.ada.trace(), {R"("value":"first","order":1048576)"}) == 1);
 }
 
 TEST_CASE("Map edits arrive with their callbacks") {
@@ -38,6 +39,7 @@ TEST_CASE("Map edits arrive with their callbacks") {
     converge(stage.match);
     CHECK(take_journal(stage.ada) == Lines{"removed c 3", "removed b 2", "changed a 1 to 11", "added c 4"});
     CHECK(copy_of(stage.ada, stage.thing).table.get() == table.get());
+    CHECK(count_lines(stage.ada.trace(), {R"("value":["a",11],"keyed":true)"}) == 1);
 }
 
 TEST_CASE("An entry that is appended in the tick of a spawn, a join or a reveal appears once") {

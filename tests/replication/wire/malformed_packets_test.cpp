@@ -130,8 +130,8 @@ TEST_CASE("Damaged packets cost at most their own connection") {
 
 class Nest : public sheaf::Object {
     SHEAF_CLASS(Nest, sheaf::Object);
-    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().default_subobject<&Self::egg>("Egg"); }
-    Ref<Tag> egg;
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().default_subobject<&Self::egg_>("Egg"); }
+    Ref<Tag> egg_;
 };
 
 SHEAF_MODULE(nests, module) {

@@ -9,7 +9,7 @@ function editedValue(held, next) {
     if (!isContainerEdit(next)) return next;
     const elements = held instanceof Map && !next.replace ? held : new Map();
     for (const id of next.remove) elements.delete(id);
-    for (const item of next.set) elements.set(item?.id, item?.value);
+    for (const item of next.set) elements.set(item?.id, item);
     return elements;
 }
 

@@ -34,11 +34,30 @@ export function isContainerEdit(value) {
 }
 
 /**
+ * Where an element stands: by its key in a map, and by its order in an array.
+ * @param {ContainerElement | undefined} item
+ * @returns {number | string}
+ */
+function rank(item) {
+    if (!item?.keyed || !Array.isArray(item.value)) return item?.order ?? (item?.id ?? 0) * 2 ** 20;
+    const key = item.value[0];
+    return typeof key === 'number' || typeof key === 'string' ? key : valueText(key);
+}
+
+/**
+ * @param {ContainerElement} a
+ * @param {ContainerElement} b
+ */
+function inOrder(a, b) {
+    return Number(rank(a) > rank(b)) - Number(rank(a) < rank(b));
+}
+
+/**
  * @param {unknown} value
  * @returns {string}
  */
 export function valueText(value) {
-    if (value instanceof Map) return valueText([...value].sort(([a], [b]) => a - b).map(([, item]) => item));
+    if (value instanceof Map) return valueText([...value.values()].sort(inOrder).map((item) => item?.value));
     if (Array.isArray(value)) return `[${value.map(valueText).join(', ')}]`;
     if (isContainerEdit(value)) {
         const steps = [

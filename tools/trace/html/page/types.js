@@ -3,7 +3,8 @@
 /** @typedef {{offset: number, bits: number, what: string, guid?: number, name?: string}} Span */
 /** @typedef {{bits: number, hex?: string, spans?: Span[]}} Bits */
 /** @typedef {{name: string, reliable?: boolean, args?: unknown}} Call */
-/** @typedef {{replace: boolean, set: {id: number, value: unknown}[], remove: number[]}} ContainerEdit */
+/** @typedef {{id: number, value: unknown, order?: number, keyed?: boolean}} ContainerElement */
+/** @typedef {{replace: boolean, set: ContainerElement[], remove: number[]}} ContainerEdit */
 
 /**
  * @typedef {object} Block
@@ -73,7 +74,7 @@
  * @property {Record<string, unknown>} [values]
  */
 
-/** @typedef {{tick: number, value: unknown}} Held A container's value is a Map by element id. */
+/** @typedef {{tick: number, value: unknown}} Held A container's value is a Map of its ContainerElements by id. */
 /** @typedef {{tick: number, facts: Facts, values: Map<string, Held>}} Entry */
 /** @typedef {{edits: Edit[], applied: number, tick: number, entries: Map<string, Entry>}} Layer */
 

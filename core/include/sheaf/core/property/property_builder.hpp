@@ -89,7 +89,7 @@ public:
     }
 
     /// Overrides the member's initialiser for this class and its subclasses.
-    PropertyBuilder& default_value(T value) {
+    PropertyBuilder& default_value(const T& value) {
         static_assert(!is_container, "fill a container in the constructor");
         property_.set_default = [value](Object& object) { detail::member_of<Member>(object) = value; };
         return *this;
