@@ -6,8 +6,8 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 build_packages=(
     g++ cmake ninja-build pkg-config
-    catch2 libcereal-dev libcli11-dev libenet-dev libfmt-dev libglm-dev libspdlog-dev
-    libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
+    catch2 libbenchmark-dev libcereal-dev libcli11-dev libcpp-httplib-dev libenet-dev libfmt-dev libglm-dev
+    librapidcheck-dev libsodium-dev libspdlog-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
 )
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
