@@ -78,6 +78,10 @@ void ignore_broken_pipes() {
     handle_signal(SIGPIPE, SIG_IGN);
 }
 
+void ignore_oversized_files() {
+    handle_signal(SIGXFSZ, SIG_IGN);
+}
+
 bool stdout_is_terminal() {
     return isatty(STDOUT_FILENO) == 1;
 }

@@ -104,6 +104,7 @@ int run(CLI::App& app, int argc, char** argv, const Start& start, const Play& pl
         app.parse(argc, argv);
         detail::catch_stop_signals();
         detail::ignore_broken_pipes();
+        detail::ignore_oversized_files();
         const auto host = start();
         has_started = true;
         return play(*host);

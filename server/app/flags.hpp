@@ -32,10 +32,13 @@ inline void add_match_flags(CLI::App& app, ServerOptions& options) {
                "TICK:COMMAND");
 }
 
+inline bool is_bind_address(const std::string& text) {
+    return text == "localhost" || CLI::ValidIPV4(text).empty();
+}
+
 inline void add_host_flags(CLI::App& app, ServerOptions& options) {
     const auto check_address = [](const std::string& text) {
-        const bool is_valid = text == "localhost" || CLI::ValidIPV4(text).empty();
-        return is_valid ? "" : "\"" + text + "\" is not an IPv4 address";
+        return is_bind_address(text) ? "" : "\"" + text + "\" is not an IPv4 address";
     };
     app.add_option("--bind", options.bind_address, "The address to listen on (default: 127.0.0.1)")
         ->type_name("ADDR")

@@ -1,5 +1,7 @@
 #include "roster.hpp"
 
+#include "traffic_totals.hpp"
+
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <fmt/format.h>
@@ -24,6 +26,7 @@ void Roster::handle(const TransportEvent& event) {
     if (event.kind == Kind::message) {
         handle_message(peer, event.bytes);
     } else if (event.kind == Kind::disconnected) {
+        ++(event.timed_out ? totals_.departures.timed_out : totals_.departures.left);
         remove(peer, "is gone: " + event.reason, event.timed_out);
     } else if (peer.connection != nullptr && !peer.connection->kick_reason()) {
         authority_.receive(*peer.connection, event.bytes, link_.now());
@@ -83,6 +86,8 @@ std::optional<std::string> Roster::find_unsettled() const {
 void Roster::drop(Peer& peer, const Goodbye& goodbye) {
     link_.say_goodbye(peer.id, goodbye);
     const bool is_fault = goodbye.kind == GoodbyeKind::fault;
+    if (is_fault) ++totals_.departures.fault;
+    if (goodbye.kind == GoodbyeKind::kicked) ++totals_.departures.kicked;
     const char* const verb = goodbye.kind == GoodbyeKind::kicked ? "kicked" : "refused";
     remove(peer, fmt::format("was {}: {}", is_fault ? "dropped" : verb, goodbye.reason), is_fault);
 }
@@ -99,6 +104,7 @@ void Roster::remove(Peer& peer, const std::string& what_happened, bool is_lost) 
 }
 
 void Roster::log_out(Connection& connection) {
+    add_traffic(totals_, connection.stats());
     by_connection_.erase(&connection);
     authority_.remove_connection(connection);
     GameAccess::log_out(game_, connection);

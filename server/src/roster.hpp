@@ -4,6 +4,7 @@
 
 #include <sheaf/replication/detail/host_link.hpp>
 #include <sheaf/server/server_options.hpp>
+#include <sheaf/server/server_stats.hpp>
 
 #include <map>
 #include <optional>
@@ -33,6 +34,8 @@ public:
 
     std::size_t joined_count() const { return by_connection_.size(); }
     std::size_t joining_count() const { return peers_.size() - joined_count(); }
+    /// The counts of arrivals and departures, and the traffic of those who have gone.
+    const ServerStats& totals() const { return totals_; }
     /// Empty for a local player.
     std::string address_of(const Connection& connection) const;
     /// The name of a client that has yet to join or to ack something.
@@ -86,6 +89,7 @@ private:
     SyncSource source_;
     std::map<PeerId, Peer> peers_;
     std::unordered_map<const Connection*, PeerId> by_connection_;
+    ServerStats totals_;
     bool doors_open_ = true;
     std::optional<std::string> lost_while_closed_;
 };

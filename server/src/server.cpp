@@ -71,6 +71,10 @@ World& Server::world() const {
     return *game().current_world();
 }
 
+ServerStats Server::stats() const {
+    return host_->stats();
+}
+
 const WorkCounters& Server::counters() const {
     return host_->authority().counters();
 }

@@ -25,6 +25,7 @@ ServerHost::~ServerHost() {
 }
 
 void ServerHost::tick() {
+    const NetTime start = link_.now();
     guard([&] {
         link_.schedule_next_tick(NetTime(1 / options_.tick_rate));
         receive();
@@ -34,6 +35,7 @@ void ServerHost::tick() {
         if (must_stop_) return end_match(std::nullopt);
         if (state_ == ServerState::finishing) check_finish();
     });
+    note_tick_time(link_.now() - start);
 }
 
 void ServerHost::wait_for_tick() {
@@ -66,7 +68,10 @@ void ServerHost::guard(FunctionRef<void()> action) {
 void ServerHost::receive() {
     if (state_ < ServerState::closing) {
         authority_->set_tick(tick_number_);
-        link_.poll([&](const TransportEvent& event) { roster_->handle(event); });
+        link_.poll([&](const TransportEvent& event) {
+            if (event.kind == TransportEvent::Kind::packet) ++received_packets_;
+            roster_->handle(event);
+        });
         link_.flush();
     } else if (link_.continue_closing()) {
         set_state(ServerState::stopped);
@@ -109,7 +114,7 @@ void ServerHost::replicate() {
     roster_->send_packets();
     roster_->after_send();
     link_.flush();
-    files_.flush_trace();
+    flush_trace();
 }
 
 void ServerHost::finish() {

@@ -34,6 +34,7 @@ public:
     /// One made in code, else one from a file.
     Result<LevelDescription> find_level(std::string_view name_or_file) const;
     std::string dump() const;
+    ServerStats stats() const;
 
     const ServerOptions& options() const { return options_; }
     const HostLink& link() const { return link_; }
@@ -59,6 +60,9 @@ private:
     void play();
     void run_due_commands();
     void replicate();
+    /// Also lets go of a trace that can no longer be written.
+    void flush_trace();
+    void note_tick_time(Seconds time);
     void check_finish();
     void end_match(std::optional<std::string> failure);
     void fail(const std::string& failure);
@@ -76,6 +80,9 @@ private:
     std::optional<std::string> failure_;
     std::uint64_t tick_number_ = 0;
     std::multimap<std::uint64_t, std::string> commands_;  ///< Those still to run, by tick.
+    ServerStats::TickTimes tick_times_;
+    std::uint64_t tick_overruns_ = 0;
+    std::uint64_t received_packets_ = 0;
     NetTime finish_deadline_{0};
     std::uint16_t port_ = 0;
     bool is_paused_ = false;

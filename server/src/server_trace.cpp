@@ -20,6 +20,13 @@ void ServerHost::switch_trace(bool is_on) {
     authority_->set_trace(is_on ? trace : nullptr);
 }
 
+void ServerHost::flush_trace() {
+    files_.flush_trace();
+    if (files_.trace() == nullptr || !files_.trace()->has_stopped()) return;
+    authority_->set_trace(nullptr);
+    files_.close_trace();
+}
+
 void ServerHost::filter_trace(std::string_view terms) {
     const Result<TraceFilter> filter = TraceFilter::parse(terms);
     if (!filter) throw std::invalid_argument(filter.error());

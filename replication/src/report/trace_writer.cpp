@@ -113,6 +113,11 @@ void TraceWriter::flush() {
     if (header_.role == NetRole::authority) write_header();
     write_omitted();
     if (!output_->stopped) output_->logger.flush();
+    if (output_->stopped) output_->logger.sinks().clear();
+}
+
+bool TraceWriter::has_stopped() const {
+    return output_->stopped;
 }
 
 TraceWriter::Tally& TraceWriter::tally_of(bool sent, std::uint32_t connection, std::uint64_t packet) {
@@ -162,7 +167,7 @@ void TraceWriter::write_header() {
 }
 
 void TraceWriter::write(const Value& record) {
-    output_->logger.log(spdlog::level::info, spdlog::string_view_t(to_json(record)));
+    if (!output_->stopped) output_->logger.log(spdlog::level::info, spdlog::string_view_t(to_json(record)));
 }
 
 }  // namespace sheaf::detail

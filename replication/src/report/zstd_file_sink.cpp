@@ -21,6 +21,8 @@ public:
     ZstdFileSink(const ZstdFileSink&) = delete;
     ZstdFileSink& operator=(const ZstdFileSink&) = delete;
     ~ZstdFileSink() override {
+        // After a gap, the frame's end would turn a file that is cut short into one that is damaged.
+        if (!is_intact_) return;
         try {
             compress({}, ZSTD_e_end);
         } catch (const spdlog::spdlog_ex&) {  // NOLINT(bugprone-empty-catch): every record was flushed before
@@ -34,11 +36,14 @@ protected:
     }
     void flush_() override {
         compress({}, ZSTD_e_flush);
+        is_intact_ = false;
         file_.flush();
+        is_intact_ = true;
     }
 
 private:
     void compress(std::string_view text, ZSTD_EndDirective directive) {
+        is_intact_ = false;
         ZSTD_inBuffer in{text.data(), text.size(), 0};
         for (bool has_more = true; has_more;) {
             buffer_.resize(ZSTD_CStreamOutSize());
@@ -49,11 +54,13 @@ private:
             file_.write(buffer_);
             has_more = directive == ZSTD_e_continue ? in.pos < in.size : left > 0;
         }
+        is_intact_ = true;
     }
 
     std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
     spdlog::details::file_helper file_;
     spdlog::memory_buf_t buffer_;
+    bool is_intact_ = true;  ///< Stays false if a write throws.
 };
 
 }  // namespace

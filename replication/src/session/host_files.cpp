@@ -90,6 +90,11 @@ void HostFiles::flush_trace() const {
     if (trace_ != nullptr) trace_->flush();
 }
 
+void HostFiles::close_trace() {
+    trace_ = nullptr;
+    own_trace_.reset();
+}
+
 std::optional<std::string> HostFiles::write_dump(const std::string& text) const {
     std::ofstream file(dump_file_, std::ios::binary);
     file << text;

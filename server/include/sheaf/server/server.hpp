@@ -4,6 +4,7 @@
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/replication/work_counters.hpp>
 #include <sheaf/server/server_options.hpp>
+#include <sheaf/server/server_stats.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -85,6 +86,8 @@ public:
     GameInstance& game() const;
     World& world() const;
 
+    /// It visits every actor and client, so call it when a monitor asks and not on each tick.
+    ServerStats stats() const;
     const WorkCounters& counters() const;
     /// Every replicated object and each client's view, as JSON.
     std::string dump_state() const;

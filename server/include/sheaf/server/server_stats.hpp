@@ -2,6 +2,7 @@
 
 #include <sheaf/core/world/connection.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +26,15 @@ struct ServerStats {
         std::uint64_t timed_out = 0;  ///< Its link went silent.
         std::uint64_t fault = 0;      ///< It broke the protocol, passed a limit, or was late to load or to ack.
     };
+    /// How long the calls of `Server::tick` took.
+    struct TickTimes {
+        static constexpr std::array<Seconds, 12> bounds{
+            Seconds(0.0001), Seconds(0.00025), Seconds(0.0005), Seconds(0.001), Seconds(0.0025), Seconds(0.005),
+            Seconds(0.01),   Seconds(0.025),   Seconds(0.05),   Seconds(0.1),   Seconds(0.25),   Seconds(1)};
+        /// Each tick counts once: at the first bound that it did not pass, else in the last place.
+        std::array<std::uint64_t, bounds.size() + 1> counts{};
+        Seconds sum{0};
+    };
 
     // As things are now.
     std::size_t clients = 0;
@@ -37,12 +47,15 @@ struct ServerStats {
     std::size_t worst_queued_bytes = 0;
 
     // Totals since the start. They never fall, whoever leaves.
+    TickTimes tick_times{};
+    std::uint64_t tick_overruns = 0;  ///< Ticks that took longer than their interval.
     std::uint64_t joins = 0;
     Refusals refusals{};
     Departures departures{};
     std::uint64_t sent_bytes = 0;
     std::uint64_t received_bytes = 0;
     std::uint64_t sent_packets = 0;
+    std::uint64_t received_packets = 0;
     std::uint64_t lost_packets = 0;
     std::uint64_t refused_calls = 0;
 };

@@ -19,6 +19,8 @@ void catch_stop_signals();
 
 /// Makes a write to a closed pipe fail instead of ending the process. For `main` only.
 void ignore_broken_pipes();
+/// The same for a write past the limit on a file's size.
+void ignore_oversized_files();
 
 [[nodiscard]] bool stdout_is_terminal();
 

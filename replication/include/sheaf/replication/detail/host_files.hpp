@@ -28,6 +28,8 @@ public:
     /// Null if there is none.
     TraceWriter* trace() const { return trace_; }
     void flush_trace() const;
+    /// Nothing may report to it any more. Another can then be opened.
+    void close_trace();
 
     bool wants_dump() const { return !dump_file_.empty(); }
     /// Gives the cause if it fails.

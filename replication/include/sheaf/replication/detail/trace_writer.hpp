@@ -55,6 +55,8 @@ public:
     void note_switch(std::uint64_t tick, bool is_on);
     /// Call it at the end of each tick, so that a crash loses at most that tick.
     void flush();
+    /// Whether a write has failed. The next `flush` closes the file, so that deleting it frees its space.
+    bool has_stopped() const;
 
     /// The trace so far, without line endings. Empty if it goes to a file.
     const std::vector<std::string>& lines() const;
