@@ -1,0 +1,13 @@
+# The scenes are a library, so that the tests play the very same ones.
+file(GLOB sources CONFIGURE_DEPENDS scene/*.cpp)
+add_library(sheaf_bench_scenes STATIC ${sources})
+target_include_directories(sheaf_bench_scenes PUBLIC .)
+target_link_libraries(sheaf_bench_scenes PUBLIC sheaf::server sheaf::client fmt::fmt)
+sheaf_set_build_options(sheaf_bench_scenes)
+
+file(GLOB sources CONFIGURE_DEPENDS run/*.cpp)
+sheaf_add_program(sheaf-bench SOURCES main.cpp report.cpp ${sources}
+    LINK sheaf_bench_scenes CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::enet ${CMAKE_DL_LIBS})
+target_include_directories(sheaf-bench PRIVATE "${PROJECT_SOURCE_DIR}/replication/app")
+# They include CLI11 and nlohmann/json, which are slow to compile and gain nothing from optimisation.
+set_source_files_properties(main.cpp report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

@@ -1,0 +1,111 @@
+#include "program.hpp"
+#include "report.hpp"
+#include "run/enet_floor.hpp"
+#include "run/sheaf_run.hpp"
+
+#include <sheaf/net/detail/udp_transport.hpp>
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <iostream>
+#include <memory>
+#include <optional>
+
+namespace sheaf::bench {
+namespace {
+
+struct Request {
+    Plan plan;
+    std::string scene;
+    std::optional<std::uint32_t> actors;
+    std::optional<std::uint32_t> clients;
+    std::optional<std::uint32_t> changes;
+    std::string link;
+    std::uint32_t repeats = 1;
+    bool skips_floor = false;
+    bool wants_json = false;
+};
+
+void add_flags(CLI::App& app, Request& request) {
+    using program::add_number;
+    Plan& plan = request.plan;
+    app.set_version_flag("--version", app.get_name() + " " + std::string(version()));
+    app.add_option("SCENE", request.scene, "broadcast, idle, royale, massive or join")->required()->type_name("");
+    app.add_flag("--json", request.wants_json, "Print JSON and not a table");
+    app.add_flag("--no-floor", request.skips_floor, "Do not measure bare ENet");
+    add_number<std::uint16_t>(app, "--ticks", plan.ticks, fmt::format("Measured ticks (default: {})", plan.ticks));
+    add_number<std::uint16_t>(app, "--warm-up", plan.warm_up_ticks,
+                              fmt::format("Ticks before those (default: {})", plan.warm_up_ticks));
+    add_number<std::uint16_t>(app, "--repeats", request.repeats, "Give the medians of so many runs (default: 1)");
+    add_number<std::uint32_t>(app, "--actors", request.actors, "In place of the scene's");
+    add_number<std::uint32_t>(app, "--clients", request.clients, "In place of the scene's");
+    add_number<std::uint32_t>(app, "--changes", request.changes, "Moves a tick, in place of the scene's");
+    app.add_option("--link", request.link, "Impair each direction, as in loss=5%,delay=50ms")->type_name("SPEC");
+    app.add_option("--trace", plan.trace_file, "Let the server write its trace")->type_name("FILE");
+    app.add_option("--profile", plan.profiler,
+                   "Run this over the steady ticks with the server's process id appended, as in 'perf record -p'")
+        ->type_name("COMMAND");
+}
+
+/// Throws `std::invalid_argument` for what cannot be run.
+void complete(Request& request) {
+    Plan& plan = request.plan;
+    Scene& scene = plan.scene = scene_named(request.scene);
+    if (request.changes && scene.is_join() != (request.changes == 0U)) {
+        throw std::invalid_argument("--changes must be 0 in join, and above 0 in any other scene");
+    }
+    scene.actors = request.actors.value_or(scene.actors);
+    scene.clients = request.clients.value_or(scene.clients);
+    scene.changes = request.changes.value_or(scene.changes);
+    scene.validate();
+    if (scene.clients > detail::max_udp_peers) {
+        throw std::invalid_argument(fmt::format("a server takes at most {} clients", detail::max_udp_peers));
+    }
+    if (plan.ticks == 0 || plan.warm_up_ticks == 0 || request.repeats == 0) {
+        throw std::invalid_argument("--ticks, --warm-up and --repeats must be above 0");
+    }
+    if (!request.link.empty()) {
+        std::string error;
+        const std::optional<LinkSpec> link = parse_link_spec(request.link, error);
+        if (!link) throw std::invalid_argument("--link: " + error);
+        plan.link = *link;
+    }
+    if (!plan.trace_file.empty() && !std::ofstream(plan.trace_file, std::ios::app)) {
+        throw std::invalid_argument("cannot write the trace " + plan.trace_file);
+    }
+}
+
+int measure(const Request& request) {
+    const Plan& plan = request.plan;
+    Report report(plan);
+    std::string fault;
+    // The contenders take turns, so that a slow spell of the machine falls on all of them.
+    for (std::uint32_t repeat = 1; repeat <= request.repeats && fault.empty(); ++repeat) {
+        const auto progress = [&](std::string_view contender) {
+            return Progress(fmt::format("{}, run {} of {}, {}", plan.scene.name, repeat, request.repeats, contender));
+        };
+        const SheafRun run = run_sheaf(plan, progress("Sheaf"));
+        report.add_sheaf(run);
+        fault = run.clients.fault.get();
+        if (!request.skips_floor) report.add_enet_floor(run_enet_floor(plan, run.server, progress("ENet floor")));
+    }
+    std::cout << (request.wants_json ? report.json() : report.table()) << std::flush;
+    if (!fault.empty()) throw std::runtime_error("the run does not count: " + fault);
+    if (!std::cout) throw std::runtime_error("cannot write the report");
+    return program::exit_success;
+}
+
+}  // namespace
+}  // namespace sheaf::bench
+
+int main(int argc, char** argv) {
+    CLI::App app("Measures a Sheaf server over UDP on this machine, beside bare ENet.", "sheaf-bench");
+    sheaf::bench::Request request;
+    sheaf::bench::add_flags(app, request);
+    const auto start = [&] {
+        sheaf::bench::complete(request);
+        return &request;
+    };
+    return sheaf::program::run(app, argc, argv, start, sheaf::bench::measure);
+}

@@ -1,0 +1,140 @@
+#include "report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+namespace sheaf::bench {
+namespace {
+
+using Figures = nlohmann::ordered_json;
+
+struct Row {
+    const char* key;
+    const char* title;
+    int decimals;
+};
+
+constexpr std::array<Row, 12> table_rows{{
+    {"cpu_ms", "Server CPU, ms a tick", 3},
+    {"wait_cpu_ms", "  between ticks", 3},
+    {"median_tick_ms", "Median tick, ms", 3},
+    {"p99_tick_ms", "99th percentile, ms", 3},
+    {"tick_rate", "Ticks a second", 1},
+    {"rss_mib", "Peak memory, MiB", 1},
+    {"updates", "Updates a tick", 1},
+    {"bytes_per_update", "Bytes an update", 2},
+    {"datagrams_sent", "Datagrams sent a tick", 1},
+    {"datagrams_received", "Datagrams received a tick", 1},
+    {"client_cpu_ms", "CPU of a client, ms a tick", 3},
+    {"client_tick_rate", "A client's ticks a second", 1},
+}};
+
+constexpr std::array<std::pair<const char*, const char*>, 3> contenders{
+    {{"sheaf", "Sheaf"}, {"enet_floor", "ENet floor"}, {"colyseus", "Colyseus"}}};
+
+double over(std::uint64_t amount, std::uint64_t count) {
+    return static_cast<double>(amount) / static_cast<double>(std::max<std::uint64_t>(count, 1));
+}
+
+Figures figures_of(const Usage& usage) {
+    return {{"cpu_ms", usage.cpu_ms / usage.ticks},
+            {"wait_cpu_ms", (usage.cpu_ms - usage.tick_cpu_ms) / usage.ticks},
+            {"median_tick_ms", usage.median_tick_ms},
+            {"p99_tick_ms", usage.p99_tick_ms},
+            {"ticks", usage.ticks},
+            {"tick_rate", usage.ticks * 1000.0 / usage.wall_ms},
+            {"rss_mib", usage.peak_rss_mib},
+            {"datagrams_sent", over(usage.traffic.sent.datagrams, usage.ticks)},
+            {"datagrams_received", over(usage.traffic.received.datagrams, usage.ticks)},
+            {"bytes_sent", over(usage.traffic.sent.bytes, usage.ticks)},
+            {"bytes_received", over(usage.traffic.received.bytes, usage.ticks)}};
+}
+
+/// A truth holds if it does in every run.
+Figures medians_of(const Figures& runs) {
+    Figures medians;
+    for (const auto& [key, first] : runs.front().items()) {
+        std::vector<Figures> values;
+        for (const Figures& run : runs) values.push_back(run.at(key));
+        std::sort(values.begin(), values.end());
+        if (first.is_boolean()) {
+            medians[key] = values.front();
+        } else {
+            const double sum = values[(values.size() - 1) / 2].get<double>() + values[values.size() / 2].get<double>();
+            medians[key] = std::round(sum / 2 * 1e5) / 1e5;
+        }
+    }
+    for (const Figures& run : runs) medians["cpu_ms_runs"].push_back(run.at("cpu_ms"));
+    return medians;
+}
+
+}  // namespace
+
+void Report::add_sheaf(const SheafRun& run) {
+    const Usage& server = run.server;
+    Json figures = figures_of(server);
+    figures["exact"] = run.clients.fault.get().empty();
+    figures["updates"] = over(run.clients.updates, server.ticks);
+    figures["bytes_per_update"] = over(server.traffic.sent.bytes, run.clients.updates);
+    figures["client_cpu_ms"] = run.clients.cpu_ms / server.ticks / plan_.scene.clients;
+    figures["client_tick_rate"] = run.clients.ticks * 1000.0 / server.wall_ms;
+    for (const auto& [key, counter] :
+         {std::pair("encodes", &WorkCounters::encodes), std::pair("relevance_checks", &WorkCounters::relevance_checks),
+          std::pair("bunches_sent", &WorkCounters::bunches_sent),
+          std::pair("packets_sent", &WorkCounters::packets_sent)}) {
+        figures[key] = over(run.work_after.*counter - run.work_before.*counter, server.ticks);
+    }
+    runs_["sheaf"].push_back(figures);
+}
+
+void Report::add_enet_floor(const Usage& usage) {
+    runs_["enet_floor"].push_back(figures_of(usage));
+}
+
+Report::Json Report::summary() const {
+    const Scene& scene = plan_.scene;
+    Json summary{{"scene", scene.name},
+                 {"actors", scene.actors},
+                 {"clients", scene.clients},
+                 {"changes", scene.changes},
+                 {"runs", runs_.at("sheaf").size()}};
+    for (const auto& [contender, runs] : runs_.items()) summary[contender] = medians_of(runs);
+    return summary;
+}
+
+std::string Report::json() const {
+    return summary().dump() + "\n";
+}
+
+std::string Report::table() const {
+    const Json all = summary();
+    const auto line = [&](std::string_view title, const auto& cell_of) {
+        std::string text = fmt::format("{:<28}", title);
+        for (const auto& [key, name] : contenders) {
+            if (all.contains(key)) text += fmt::format("{:>12}", cell_of(all[key], name));
+        }
+        return text.erase(text.find_last_not_of(' ') + 1) + "\n";
+    };
+    const Scene& scene = plan_.scene;
+    std::string text = fmt::format("{}: actors {}, clients {}, changes a tick {}\n\n", scene.name, scene.actors,
+                                   scene.clients, scene.changes);
+    text += line("", [](const Json&, const char* name) { return name; });
+    for (const Row& row : table_rows) {
+        text += line(row.title, [&](const Json& figures, const char*) {
+            return figures.contains(row.key) ? fmt::format("{:.{}f}", figures[row.key].get<double>(), row.decimals)
+                                             : "";
+        });
+    }
+    text += line("CPU over Sheaf's", [&](const Json& figures, const char*) {
+        return fmt::format("{:.2f}", figures["cpu_ms"].get<double>() / all["sheaf"]["cpu_ms"].get<double>());
+    });
+    return text + line("Final state", [](const Json& figures, const char*) {
+               return !figures.contains("exact") ? "" : figures["exact"].get<bool>() ? "exact" : "WRONG";
+           });
+}
+
+}  // namespace sheaf::bench

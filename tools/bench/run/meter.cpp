@@ -1,0 +1,69 @@
+#include "run/meter.hpp"
+
+#include "run/socket_tally.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <ctime>
+
+namespace sheaf::bench {
+namespace {
+
+double wall_ms() {
+    return std::chrono::duration<double, std::milli>(Clock::now().time_since_epoch()).count();
+}
+
+Usage usage_so_far() {
+    rusage used{};
+    getrusage(RUSAGE_SELF, &used);
+    return {.wall_ms = wall_ms(),
+            .cpu_ms = process_cpu_ms(),
+            .traffic = socket_traffic(),
+            .peak_rss_mib = static_cast<double>(used.ru_maxrss) / 1024};
+}
+
+Flow operator-(const Flow& later, const Flow& earlier) {
+    return {later.datagrams - earlier.datagrams, later.bytes - earlier.bytes};
+}
+
+/// By nearest rank.
+double percentile(const std::vector<double>& sorted, std::size_t percent) {
+    return sorted.at((sorted.size() * percent + 99) / 100 - 1);
+}
+
+}  // namespace
+
+double process_cpu_ms() {
+    timespec time{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+Meter::Meter(std::uint32_t expected_ticks) {
+    tick_times_.reserve(expected_ticks);
+    start_ = usage_so_far();
+}
+
+void Meter::time_tick(const std::function<void()>& tick) {
+    const double cpu_before = process_cpu_ms();
+    const double wall_before = wall_ms();
+    tick();
+    tick_times_.push_back(wall_ms() - wall_before);
+    tick_cpu_ms_ += process_cpu_ms() - cpu_before;
+}
+
+Usage Meter::read() {
+    const Usage now = usage_so_far();
+    std::ranges::sort(tick_times_);
+    return {.ticks = static_cast<std::uint32_t>(tick_times_.size()),
+            .wall_ms = now.wall_ms - start_.wall_ms,
+            .cpu_ms = now.cpu_ms - start_.cpu_ms,
+            .tick_cpu_ms = tick_cpu_ms_,
+            .median_tick_ms = percentile(tick_times_, 50),
+            .p99_tick_ms = percentile(tick_times_, 99),
+            .traffic = {now.traffic.sent - start_.traffic.sent, now.traffic.received - start_.traffic.received},
+            .peak_rss_mib = now.peak_rss_mib};
+}
+
+}  // namespace sheaf::bench

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "scene/scene.hpp"
+
+#include <sheaf/net/link_spec.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace sheaf::bench {
+
+/// As large as Sheaf asks for, so that no burst is lost.
+inline constexpr int socket_buffer_bytes = 4 << 20;
+
+/// What to run.
+struct Plan {
+    Scene scene;
+    std::uint32_t warm_up_ticks = 30;
+    std::uint32_t ticks = 150;
+    /// For each direction.
+    LinkSpec link{};
+    /// Where the server writes its trace. Empty means no tracing.
+    std::string trace_file{};
+    /// A profiler's command line, less the server's process id at its end.
+    std::string profiler{};
+};
+
+/// UDP payload in one direction.
+struct Flow {
+    std::uint64_t datagrams = 0;
+    std::uint64_t bytes = 0;
+};
+
+struct Traffic {
+    Flow sent;
+    Flow received;
+};
+
+/// What a server used over the measured ticks. Times are in milliseconds, and are sums unless named otherwise.
+struct Usage {
+    std::uint32_t ticks = 0;
+    double wall_ms = 0;
+    double cpu_ms = 0;
+    /// The share of `cpu_ms` that was spent inside ticks, and not in the waits between them.
+    double tick_cpu_ms = 0;
+    double median_tick_ms = 0;
+    double p99_tick_ms = 0;
+    Traffic traffic;
+    /// Since the process started.
+    double peak_rss_mib = 0;
+};
+
+}  // namespace sheaf::bench

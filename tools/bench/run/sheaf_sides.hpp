@@ -1,0 +1,36 @@
+#pragma once
+
+#include "run/sheaf_run.hpp"
+
+#include <sheaf/core/base/log.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <limits>
+
+namespace sheaf::bench {
+
+enum class Phase : std::uint8_t { spawning, joining, warming_up, measuring, finishing };
+
+/// The memory through which the processes of a run keep in step, and leave their results.
+struct Board {
+    static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
+
+    /// The server moves it on. `port` is set before `joining`.
+    std::atomic<Phase> phase = Phase::spawning;
+    std::atomic<std::uint16_t> port = 0;
+    std::atomic<std::uint32_t> clients_joined = 0;
+    std::atomic<std::uint32_t> ticks_moved = 0;
+    /// The server's number for the first measured tick.
+    std::atomic<std::uint64_t> first_tick = never;
+    SheafRun result;
+};
+
+/// Each is the whole life of a `Child`.
+[[noreturn]] void play_server(const Plan& plan, Board& board);
+[[noreturn]] void play_clients(const Plan& plan, Board& board, std::uint16_t port);
+
+/// A thousand players' comings and goings would bury the progress.
+void log_only_trouble(LogLevel level, std::string_view message);
+
+}  // namespace sheaf::bench

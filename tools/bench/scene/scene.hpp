@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace sheaf::bench {
+
+inline constexpr int ticks_per_second = 30;
+inline constexpr int centimetres_per_metre = 100;
+inline constexpr int field_metres = 2000;
+inline constexpr int wide_field_metres = 4000;
+inline constexpr int height_metres = 100;
+inline constexpr int sight_metres = 150;
+
+struct Scene {
+    std::string_view name;
+    std::uint32_t actors = 0;
+    std::uint32_t clients = 0;
+    /// So many different actors move in each tick. With none, what is measured is the clients' joining.
+    std::uint32_t changes = 0;
+    /// Whether a client sees only what is near its avatar. Then the same actors move in every tick, avatars first.
+    bool has_avatars = false;
+    int side_metres = field_metres;
+
+    bool is_join() const { return changes == 0; }
+    /// The actor that makes the `rank`th move of a tick, where there are avatars. They lie spread among the rest.
+    std::uint32_t regular_mover(std::uint32_t rank) const { return rank * (actors / changes); }
+    std::uint32_t avatar_of(std::uint32_t client) const { return regular_mover(client); }
+    /// About how many actors one client holds.
+    double actors_in_view() const;
+    /// Throws `std::invalid_argument` if the numbers do not fit together.
+    void validate() const;
+};
+
+inline constexpr std::array<Scene, 5> scenes{{
+    {"broadcast", 2'000, 32, 200},
+    {"idle", 50'000, 32, 50},
+    {"royale", 50'000, 100, 2'000, true},
+    {"massive", 200'000, 1'000, 8'000, true, wide_field_metres},
+    {"join", 10'000, 1, 0},
+}};
+
+/// Throws `std::invalid_argument` if there is none.
+Scene scene_named(std::string_view name);
+
+}  // namespace sheaf::bench

@@ -1,0 +1,101 @@
+#include "scene/script.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+namespace sheaf::bench {
+namespace {
+
+constexpr int longest_step = 20;
+constexpr std::size_t name_length = 12;
+constexpr std::string_view name_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+
+/// Uniform below `bound`, by SplitMix64. The standard's distributions differ between libraries, and its engines
+/// would cost a visible share of the measured time.
+template <class Number>
+Number draw(std::uint64_t& state, std::uint32_t bound) {
+    std::uint64_t mixed = state += 0x9e3779b97f4a7c15U;
+    mixed = (mixed ^ (mixed >> 30U)) * 0xbf58476d1ce4e5b9U;
+    mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111ebU;
+    return static_cast<Number>(((mixed >> 32U) * bound) >> 32U);
+}
+
+std::int8_t draw_step(std::uint64_t& state) {
+    return static_cast<std::int8_t>(draw<int>(state, 2 * longest_step + 1) - longest_step);
+}
+
+}  // namespace
+
+Script::Script(const Scene& scene) : scene_(scene), moves_(scene.changes), is_picked_(scene.actors) {}
+
+ActorState Script::initial_state(std::uint32_t actor) const {
+    std::uint64_t state = (std::uint64_t{actor} + 1) << 32U;
+    const auto coordinate = [&](int metres) { return draw<std::int32_t>(state, metres * centimetres_per_metre + 1); };
+    ActorState result{
+        .position = {coordinate(scene_.side_metres), coordinate(scene_.side_metres), coordinate(height_metres)},
+        .yaw = draw<std::uint8_t>(state, 256),
+        .health = draw<std::uint8_t>(state, 101),
+        .team = draw<std::uint8_t>(state, 4),
+        .name = std::string(name_length, ' ')};
+    for (char& letter : result.name) letter = name_letters[draw<std::size_t>(state, name_letters.size())];
+    return result;
+}
+
+std::span<const Move> Script::next_moves() {
+    for (std::uint32_t rank = 0; rank < scene_.changes; ++rank) {
+        Move& move = moves_[rank];
+        move = {pick_mover(rank), draw_step(random_state_), draw_step(random_state_),
+                draw<std::uint8_t>(random_state_, 256)};
+        if (draw<int>(random_state_, 10) == 0) move.health = draw<std::uint8_t>(random_state_, 101);
+    }
+    if (!scene_.has_avatars) {
+        for (const Move& move : moves_) is_picked_[move.actor] = false;
+    }
+    return moves_;
+}
+
+std::uint32_t Script::pick_mover(std::uint32_t rank) {
+    if (scene_.has_avatars) return scene_.regular_mover(rank);
+    // Floyd's sampling: one draw each, and no actor twice.
+    const std::uint32_t last = scene_.actors - scene_.changes + rank;
+    const auto drawn = draw<std::uint32_t>(random_state_, last + 1);
+    const std::uint32_t actor = is_picked_[drawn] ? last : drawn;
+    is_picked_[actor] = true;
+    return actor;
+}
+
+std::int32_t Script::after_step(std::int32_t coordinate, std::int32_t step) const {
+    return std::clamp(coordinate + step, 0, scene_.side_metres * centimetres_per_metre);
+}
+
+Model::Model(const Scene& scene) : scene_(scene), script_(scene) {
+    actors_.reserve(scene.actors);
+    for (std::uint32_t actor = 0; actor < scene.actors; ++actor) actors_.push_back(script_.initial_state(actor));
+}
+
+std::span<const Move> Model::step() {
+    const std::span<const Move> moves = script_.next_moves();
+    for (const Move& move : moves) {
+        ActorState& actor = actors_[move.actor];
+        actor.position[0] = script_.after_step(actor.position[0], move.step_x);
+        actor.position[1] = script_.after_step(actor.position[1], move.step_y);
+        actor.yaw = move.yaw;
+        actor.health = move.health.value_or(actor.health);
+    }
+    return moves;
+}
+
+double Model::distance(std::uint32_t client, std::uint32_t actor) const {
+    if (!scene_.has_avatars) return 0;
+    const auto& from = actors_[scene_.avatar_of(client)].position;
+    const auto& to = actors_[actor].position;
+    double squared = 0;
+    for (std::size_t axis = 0; axis < from.size(); ++axis) {
+        const double offset = to[axis] - from[axis];
+        squared += offset * offset;
+    }
+    return std::sqrt(squared) / centimetres_per_metre;
+}
+
+}  // namespace sheaf::bench
