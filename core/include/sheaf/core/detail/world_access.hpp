@@ -35,6 +35,15 @@ struct GameAccess {
         return game.create_connection(player_name, false, id);
     }
     static void log_out(GameInstance& game, Connection& connection) { game.log_out(connection); }
+    static void set_identity(Connection& connection, const std::string& identity) { connection.identity_ = identity; }
+    static void set_away(GameInstance& game, Connection& connection, bool is_away) {
+        connection.away_ = is_away;
+        game.away_changed.emit(connection);
+    }
+    static void set_reconnecting(GameInstance& game, bool is_reconnecting) {
+        game.is_reconnecting_ = is_reconnecting;
+        game.reconnecting_changed.emit();
+    }
     static void complete_first_view(GameInstance& game) { game.complete_first_view(); }
     static void finish_travel(GameInstance& game) { game.finish_travel(); }
 };

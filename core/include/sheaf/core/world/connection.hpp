@@ -12,6 +12,10 @@
 
 namespace sheaf {
 
+namespace detail {
+struct GameAccess;
+}
+
 /// One side's view of a link.
 struct ConnectionStats {
     Seconds round_trip{0};
@@ -35,7 +39,11 @@ public:
     std::uint32_t id() const { return id_; }
     /// Unique in the match.
     const std::string& player_name() const { return player_name_; }
+    /// As in their `LoginRequest`.
+    const std::string& identity() const { return identity_; }
     bool is_local() const { return local_; }
+    /// Whether the player has lost their link and may yet return. They stay logged in and keep their actors.
+    bool is_away() const { return away_; }
 
     void join_group(std::string_view group);
     void leave_group(std::string_view group);
@@ -59,6 +67,7 @@ public:
 private:
     friend class Actor;
     friend class GameInstance;
+    friend struct detail::GameAccess;
 
     void life_ends(EndPlayReason reason) override;
     void groups_changed();
@@ -66,7 +75,9 @@ private:
 
     std::uint32_t id_ = 0;
     std::string player_name_;
+    std::string identity_;
     bool local_ = false;
+    bool away_ = false;
     std::vector<std::string> groups_;
     /// Those that were given to it directly. Some may have been given away since.
     std::vector<Ref<Actor>> owned_;

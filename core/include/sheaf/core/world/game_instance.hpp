@@ -13,16 +13,14 @@
 
 namespace sheaf {
 
-namespace detail {
-struct GameAccess;
-}
-
 /// A player who asks to join.
 struct LoginRequest {
     std::string player_name;
     std::string address;
     /// Set this to turn them away. Their client shows it.
     std::optional<std::string> refusal{};
+    /// From their join token, so its issuer vouches for it. Empty if the server asks for no tokens.
+    std::string identity{};
 };
 
 /// One running game: its worlds in turn, and its players.
@@ -35,6 +33,12 @@ public:
     Signal<Connection&> logged_in;
     /// The connection still owns its actors, and is destroyed afterwards. The actors stay.
     Signal<Connection&> logging_out;
+    /// A player has lost their link, or is back: see `Connection::is_away`. One who stays away is logged out.
+    Signal<Connection&> away_changed;
+
+    /// On a client: the link to the server is lost, or is back. Meanwhile the world goes on without news.
+    Signal<> reconnecting_changed;
+    bool is_reconnecting() const { return is_reconnecting_; }
 
     /// After the level's actors have begun play.
     Signal<World&> world_opened;
@@ -79,6 +83,7 @@ private:
     std::optional<LevelDescription> destination_;
     std::uint32_t last_connection_id_ = 0;
     bool has_first_view_ = false;
+    bool is_reconnecting_ = false;
 };
 
 }  // namespace sheaf

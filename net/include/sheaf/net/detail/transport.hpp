@@ -30,6 +30,7 @@ struct TransportEvent {
     std::span<const std::uint8_t> bytes;  ///< Of a message or packet. Valid until the next `poll`.
     std::string reason;                   ///< Of a disconnection: one line for a person to read.
     bool timed_out = false;               ///< Of a disconnection: the other side went silent or never answered.
+    bool is_final = false;                ///< Of a failure to connect: another server answered than the one meant.
 };
 
 /// Carries bytes between a server and its clients. One thread at a time may use it.
