@@ -1,1 +1,1 @@
-sheaf_add_library(net PRIVATE PkgConfig::enet)
+sheaf_add_library(net PRIVATE PkgConfig::enet PkgConfig::sodium)

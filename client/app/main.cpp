@@ -1,3 +1,4 @@
+#include "access_flags.hpp"
 #include "program.hpp"
 #include "replay_mode.hpp"
 
@@ -44,6 +45,7 @@ int run_client(int argc, char** argv) {
     ReplayFlags replay_flags;
     add_common_flags(app, options, flags);
     add_player_flags(app, options);
+    add_access_flags(app, options);
     add_replay_flags(app, replay_flags);
 
     using Host = std::variant<Client, ReplayRun>;

@@ -10,7 +10,8 @@ void ClientHost::handle(const TransportEvent& event) {
     switch (event.kind) {
         case TransportEvent::Kind::connected:
             waiting_since_ = link_.now();
-            return link_.send(server_peer, Hello{.player_name = options_.player_name});
+            return link_.send(server_peer,
+                              Hello{.player_name = options_.player_name, .join_token = options_.join_token});
 
         case TransportEvent::Kind::message:
             if (const auto message = decode_message(event.bytes)) return handle_message(*message);

@@ -1,7 +1,8 @@
 #include "client_host.hpp"
 
+#include "credentials.hpp"
+
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/replication/detail/player_name.hpp>
 #include <sheaf/replication/detail/state_dump.hpp>
 
@@ -18,6 +19,7 @@ ClientOptions checked_options(ClientOptions options) {
     if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
     if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
     if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");
+    pin_server_of_token(options);
     return options;
 }
 
@@ -34,7 +36,7 @@ ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
                .log_name = options_.player_name,
                .log_sink = options_.log_sink}),
       first_packet_(wiring.first_packet) {
-    if (!wiring.transport) wiring.transport = connect_udp(options_.host, options_.port);
+    if (!wiring.transport) wiring.transport = server_dialer(options_, engine_.log())();
     link_.open(std::move(wiring.transport), options_.link);
     files_.open_trace(wiring.trace,
                       {.role = NetRole::proxy, .protocol = protocol_version, .client = options_.player_name},

@@ -5,6 +5,7 @@
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_arena.hpp>
 #include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/link_spec.hpp>
 
 #include <CLI/CLI.hpp>
@@ -96,7 +97,7 @@ inline std::vector<ModuleDefinition> load_modules(std::vector<std::string> files
 template <class Start, class Play>
 int run(CLI::App& app, int argc, char** argv, const Start& start, const Play& play) {
     const auto complain = [&](std::string_view cause, int exit_code) {
-        std::cerr << app.get_name() + ": " + printable(cause) + "\n";
+        std::cerr << app.get_name() + ": " + printable(detail::without_secrets(std::string(cause))) + "\n";
         return exit_code;
     };
     bool has_started = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access_flags.hpp"
 #include "program.hpp"
 
 #include <sheaf/server/server_options.hpp>
@@ -68,6 +69,7 @@ inline void add_host_flags(CLI::App& app, ServerOptions& options) {
 inline void add_server_flags(CLI::App& app, ServerOptions& options) {
     add_match_flags(app, options);
     add_host_flags(app, options);
+    add_access_flags(app, options);
 }
 
 }  // namespace sheaf::program

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doorkeeper.hpp"
 #include "sync_source.hpp"
 
 #include <sheaf/replication/detail/host_link.hpp>
@@ -48,6 +49,7 @@ private:
         PeerId id = 0;
         std::string address;
         std::string name{};  ///< Empty until its hello is accepted.
+        std::string identity{};
         std::uint32_t connection_id = 0;
         Connection* connection = nullptr;  ///< Null until it has joined.
 
@@ -66,10 +68,10 @@ private:
     // Those that may drop the peer, and so free it, come last in their callers.
     void handle_message(Peer& peer, std::span<const std::uint8_t> bytes);
     void greet(Peer& peer, const Hello& hello);
-    std::optional<std::string> find_refusal(const Hello& hello) const;
+    void refuse(Peer& peer, std::uint64_t& count, const std::string& reason);
     void confirm(Peer& peer);
     void log_in(Peer& peer);
-    std::optional<Goodbye> find_cause_to_drop(const Peer& peer) const;
+    std::optional<Goodbye> find_cause_to_drop(const Peer& peer);
     void keep_informed(Peer& peer);
     /// One that `stays` is told of all but a travel.
     void send_sync(Peer& peer, bool stays = false);
@@ -87,6 +89,7 @@ private:
     GameInstance& game_;
     Authority& authority_;
     SyncSource source_;
+    Doorkeeper doorkeeper_{options_};
     std::map<PeerId, Peer> peers_;
     std::unordered_map<const Connection*, PeerId> by_connection_;
     ServerStats totals_;

@@ -16,6 +16,7 @@ void Roster::handle_message(Peer& peer, std::span<const std::uint8_t> bytes) {
     if (const auto* goodbye = std::get_if<Goodbye>(&*message)) {
         link_.transport().disconnect(peer.id);
         const bool is_willing = goodbye->kind == GoodbyeKind::ended;
+        ++(is_willing ? totals_.departures.left : totals_.departures.fault);
         return remove(peer, is_willing ? "left" : "left: " + goodbye->reason, !is_willing);
     }
     const auto* hello = std::get_if<Hello>(&*message);
@@ -26,20 +27,17 @@ void Roster::handle_message(Peer& peer, std::span<const std::uint8_t> bytes) {
 }
 
 void Roster::greet(Peer& peer, const Hello& hello) {
-    if (const auto refusal = find_refusal(hello)) return drop(peer, {GoodbyeKind::refused, *refusal});
-    peer.name = hello.player_name;
-    peer.connection_id = GameAccess::reserve_connection_id(game_);
-    link_.send(peer.id, Welcome{peer.connection_id, options_.tick_rate});
-    send_sync(peer);
-}
-
-std::optional<std::string> Roster::find_refusal(const Hello& hello) const {
+    ServerStats::Refusals& counts = totals_.refusals;
     if (hello.version != protocol_version) {
-        return fmt::format("the server speaks protocol version {} and the client version {}", protocol_version,
-                           hello.version);
+        return refuse(peer, counts.version,
+                      fmt::format("the server speaks protocol version {} and the client version {}", protocol_version,
+                                  hello.version));
     }
-    if (!doors_open_) return "the match is over";
-    if (auto problem = find_name_problem(hello.player_name)) return problem;
+    if (!doors_open_) return refuse(peer, counts.match_over, "the match is over");
+    // Before the name, so that a stranger cannot learn who is playing.
+    const Result<std::optional<JoinToken>> token = doorkeeper_.check(hello.join_token);
+    if (!token) return refuse(peer, counts.token, token.error());
+    if (const auto problem = find_name_problem(hello.player_name)) return refuse(peer, counts.name, *problem);
 
     std::size_t greeted = 0;
     bool is_taken = game_.find_connection(hello.player_name) != nullptr;
@@ -47,9 +45,22 @@ std::optional<std::string> Roster::find_refusal(const Hello& hello) const {
         if (!other.name.empty()) ++greeted;
         if (other.name == hello.player_name) is_taken = true;
     }
-    if (is_taken) return fmt::format("the name {} is taken", hello.player_name);
-    if (greeted >= options_.max_clients) return "the server is full";
-    return std::nullopt;
+    if (is_taken) return refuse(peer, counts.name, fmt::format("the name {} is taken", hello.player_name));
+    if (greeted >= options_.max_clients) return refuse(peer, counts.full, "the server is full");
+
+    if (*token) {
+        doorkeeper_.spend(**token);
+        peer.identity = (*token)->grant.identity;
+    }
+    peer.name = hello.player_name;
+    peer.connection_id = GameAccess::reserve_connection_id(game_);
+    link_.send(peer.id, Welcome{peer.connection_id, options_.tick_rate});
+    send_sync(peer);
+}
+
+void Roster::refuse(Peer& peer, std::uint64_t& count, const std::string& reason) {
+    ++count;
+    drop(peer, {GoodbyeKind::refused, reason});
 }
 
 void Roster::send_sync(Peer& peer, bool stays) {
@@ -84,14 +95,12 @@ void Roster::confirm(Peer& peer) {
 }
 
 void Roster::log_in(Peer& peer) {
+    if (!doors_open_) return refuse(peer, totals_.refusals.match_over, "the match is over");
     // The game is asked only now, so that no other login can come between its answer and this one.
     LoginRequest request{.player_name = peer.name, .address = peer.address};
-    if (doors_open_) {
-        game_.login_requested.emit(request);
-    } else {
-        request.refusal = "the match is over";
-    }
-    if (request.refusal) return drop(peer, {GoodbyeKind::refused, *request.refusal});
+    game_.login_requested.emit(request);
+    if (request.refusal) return refuse(peer, totals_.refusals.game, *request.refusal);
+    ++totals_.joins;
 
     Connection& connection = GameAccess::create_remote_connection(game_, peer.name, peer.connection_id);
     authority_.add_connection(connection, link_.transport().max_packet_bytes(peer.id));
@@ -103,11 +112,12 @@ void Roster::log_in(Peer& peer) {
     game_.logged_in.emit(connection);
 }
 
-std::optional<Goodbye> Roster::find_cause_to_drop(const Peer& peer) const {
+std::optional<Goodbye> Roster::find_cause_to_drop(const Peer& peer) {
     if (peer.connection != nullptr) {
         if (const auto& reason = peer.connection->kick_reason()) return Goodbye{GoodbyeKind::kicked, *reason};
         if (const auto& fault = authority_.fault(*peer.connection)) return Goodbye{GoodbyeKind::fault, *fault};
     } else if (!doors_open_) {
+        ++totals_.refusals.match_over;
         return Goodbye{GoodbyeKind::refused, "the match is over"};
     }
     if (peer.deadline && link_.now() >= *peer.deadline) return Goodbye{GoodbyeKind::fault, describe_lateness(peer)};

@@ -55,6 +55,10 @@ std::uint16_t Server::port() const {
     return host_->port();
 }
 
+PublicKey Server::public_key() const {
+    return host_->options().key->public_key();
+}
+
 bool Server::is_settled() const {
     return !host_->roster().find_unsettled();
 }

@@ -3,6 +3,7 @@
 #include "roster.hpp"
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/replication/detail/host_files.hpp>
 #include <sheaf/replication/detail/replay_recorder.hpp>
 #include <sheaf/server/server.hpp>
@@ -70,6 +71,7 @@ private:
 
     ServerOptions options_;
     HostFiles files_;
+    SecurityCounters security_;
     HostLink link_;
     Engine engine_;
     std::unique_ptr<ReplayRecorder> recorder_;

@@ -36,6 +36,10 @@ ServerOptions checked_options(ServerOptions options) {
     }
     require(options.checkpoint_interval > Seconds(0), "the checkpoint interval must be above zero");
     if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
+    require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
+    require(options.server_name.empty() || !options.token_issuers.empty(),
+            "a server's name is only for join tokens, and no token issuer is given");
+    if (!options.key) options.key = SecretKey::generate();
     return options;
 }
 
@@ -71,6 +75,10 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     engine_.open_level(*level);
     if (has_local_player) log_in_local_player();
 
+    if (port_ != 0) {
+        engine_.log().info("the server's public key is " + options_.key->public_key().text());
+        if (const auto warning = find_exposure_warning(options_)) engine_.log().warn(*warning);
+    }
     if (options_.wait_clients == 0) state_ = ServerState::running;
     for (const ScheduledCommand& each : options_.commands) commands_.emplace(each.tick, each.command);
     if (options_.ticks && commands_.upper_bound(*options_.ticks) != commands_.end()) {
@@ -88,7 +96,11 @@ void ServerHost::listen(std::unique_ptr<Transport> given) {
         std::unique_ptr<UdpTransport> udp = listen_udp(
             options_.bind_address, options_.port, std::min(options_.max_clients + spare_handshakes, max_udp_peers));
         port_ = udp->port();
-        given = std::move(udp);
+        given = secure_server(std::move(udp), *options_.key,
+                              {.version = protocol_version,
+                               .patience = options_.hello_timeout,
+                               .counters = &security_,
+                               .report = [this](const std::string& line) { engine_.log().warn(line); }});
     }
     link_.open(std::move(given), options_.link);
 }

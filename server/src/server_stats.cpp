@@ -17,6 +17,10 @@ ServerStats ServerHost::stats() const {
     stats.tick_times = tick_times_;
     stats.tick_overruns = tick_overruns_;
     stats.received_packets = received_packets_;
+    stats.forged_packets = security_.forged_packets;
+    stats.replayed_packets = security_.replayed_packets;
+    stats.failed_key_exchanges = security_.failed_key_exchanges;
+    stats.refusals.version += security_.other_versions;
     stats.clients = roster_->joined_count();
     stats.joining_clients = roster_->joining_count();
     if (const World* world = game().current_world()) stats.actors = world->actors().size();

@@ -10,5 +10,6 @@ find_package(spdlog REQUIRED)
 # ENet has no CMake package, and only toml++'s pkg-config file always selects its compiled library.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(enet REQUIRED IMPORTED_TARGET libenet)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)

@@ -73,6 +73,7 @@ void lay_out(auto& io, Hello& hello) {
     io.number(hello.version);
     if (hello.version == protocol_version) {
         io.text(hello.player_name, max_message_text_bytes);
+        io.text(hello.join_token, max_message_text_bytes);
     } else {
         io.skip_rest();
     }

@@ -3,10 +3,12 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/world/level.hpp>
+#include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,10 @@ struct ClientOptions {
     /// A host name or an IPv4 address.
     std::string host = "127.0.0.1";
     std::uint16_t port = 7777;
+    /// The client joins no server with another key. Empty means the one in the join token, else any.
+    std::optional<PublicKey> server_key{};
+    /// From `make_join_token`, for a server that asks for one.
+    std::string join_token{};
     /// 1 to 64 bytes of UTF-8 without control characters. Empty means `player-` and random digits.
     std::string player_name{};
     /// Whether the game should play by itself.

@@ -78,6 +78,8 @@ public:
     std::uint64_t tick_number() const;
     /// 0 if it has no socket.
     std::uint16_t port() const;
+    /// For clients to pin, and for join tokens to name.
+    PublicKey public_key() const;
     /// Whether every client has joined, and has acked all up to the end of the last tick.
     bool is_settled() const;
 

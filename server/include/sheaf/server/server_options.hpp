@@ -3,6 +3,7 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/world/level.hpp>
+#include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
 
 #include <cstddef>
@@ -47,6 +48,13 @@ struct ServerOptions {
     /// Impairs what this server sends.
     LinkSpec link{};
 
+    /// With this the server proves who it is. Empty means a new one.
+    std::optional<SecretKey> key{};
+    /// If there are any, a client needs a join token that one of them has signed.
+    std::vector<PublicKey> token_issuers{};
+    /// Join tokens must carry the same. Give each its own if several servers share a key. At most 255 bytes.
+    std::string server_name{};
+
     /// In Hz, from 1 to 1,000.
     double tick_rate = 30;
     std::uint64_t seed = 0;
@@ -57,7 +65,7 @@ struct ServerOptions {
     /// Those of one tick run in this order.
     std::vector<ScheduledCommand> commands{};
 
-    /// How long a client may take to say hello.
+    /// How long a client may take to start the key exchange, and then to say hello.
     Seconds hello_timeout{5};
     /// How long a client may take to load a level or a feature.
     Seconds load_timeout{30};

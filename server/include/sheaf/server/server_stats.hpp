@@ -58,6 +58,9 @@ struct ServerStats {
     std::uint64_t received_packets = 0;
     std::uint64_t lost_packets = 0;
     std::uint64_t refused_calls = 0;
+    std::uint64_t forged_packets = 0;        ///< Dropped, since their client did not write them as they arrived.
+    std::uint64_t replayed_packets = 0;      ///< Dropped as seen before. A network that duplicates packets adds to it.
+    std::uint64_t failed_key_exchanges = 0;  ///< Malformed, abandoned or too slow.
 };
 
 }  // namespace sheaf

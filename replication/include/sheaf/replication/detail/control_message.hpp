@@ -23,7 +23,9 @@ inline constexpr std::size_t max_reason_bytes = 2048;
 /// A client's first message. All up to the version stays the same for ever.
 struct Hello {
     std::uint32_t version = protocol_version;
-    std::string player_name{};  ///< Not read if the version is another.
+    // These are not read if the version is another.
+    std::string player_name{};
+    std::string join_token{};
 
     bool operator==(const Hello&) const = default;
 };

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sheaf::detail {
+
+// Each secret starts with a mark, so that it is never taken for a public key and can be found where it has strayed.
+inline constexpr std::string_view secret_key_mark = "sheaf-secret-";
+inline constexpr std::string_view join_token_mark = "sheaf-join-";
+
+/// `text` with each secret key and join token in it cut down to its mark and `...`.
+[[nodiscard]] std::string without_secrets(std::string text);
+
+/// `text` without the blanks and line ends that a file or a shell leaves around a secret.
+[[nodiscard]] std::string_view trim_secret(std::string_view text);
+
+/// The start of a file or a pipe, enough for any secret. `what` names the file in errors, as in "the key file".
+/// Throws `std::invalid_argument` if it cannot be read, or if it `must_be_private` and is open to other users.
+[[nodiscard]] std::string read_secret_file(const std::string& file, std::string_view what, bool must_be_private);
+
+/// Makes a file that only its owner can read, and never replaces one. It throws as `SecretKey::save` does.
+void write_secret_file(const std::string& file, std::string_view what, std::string_view text);
+
+}  // namespace sheaf::detail

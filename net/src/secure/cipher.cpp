@@ -1,0 +1,90 @@
+#include "secure/cipher.hpp"
+
+#include <sheaf/net/detail/secure_transport.hpp>
+
+#include "secure/signing.hpp"
+
+#include <sodium.h>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr std::size_t cipher_tag_bytes = crypto_aead_chacha20poly1305_ietf_ABYTES;
+constexpr std::size_t short_counter_bytes = 2;
+static_assert(secure_packet_overhead == short_counter_bytes + cipher_tag_bytes);
+static_assert(secure_message_overhead == 1 + cipher_tag_bytes);
+
+using CipherNonce = std::array<std::uint8_t, crypto_aead_chacha20poly1305_ietf_NPUBBYTES>;
+
+CipherNonce cipher_nonce(std::uint8_t use, std::uint64_t counter) {
+    CipherNonce nonce{use};
+    store_number(std::span(nonce).last<8>(), counter);
+    return nonce;
+}
+
+}  // namespace
+
+SessionKeys::~SessionKeys() {
+    sodium_memzero(receive.data(), receive.size());
+    sodium_memzero(send.data(), send.size());
+}
+
+Cipher::Bytes Cipher::seal_packet(Bytes plain, std::span<std::uint8_t> room) {
+    store_number(room.first<short_counter_bytes>(), ++sent_packets_);
+    seal(Use::packet, sent_packets_, plain, &room[short_counter_bytes]);
+    return room.first(plain.size() + secure_packet_overhead);
+}
+
+Cipher::Opened Cipher::open_packet(Bytes sealed, std::span<std::uint8_t> room) {
+    if (sealed.size() < secure_packet_overhead || sealed.size() - secure_packet_overhead > room.size()) return {};
+    const std::uint64_t known = std::max(window_.newest(), last_milestone_);
+    const auto ahead = static_cast<std::int16_t>(load_number(sealed.first<short_counter_bytes>()) - known);
+    const std::uint64_t counter = known + ahead;
+
+    // Only what is genuine may move the window, or be called a replay.
+    if (!open(Use::packet, counter, sealed.subspan(short_counter_bytes), room.data())) return {};
+    if (!window_.is_new(counter)) return {Verdict::replayed};
+    window_.accept(counter);
+    return {Verdict::genuine, room.first(sealed.size() - secure_packet_overhead)};
+}
+
+Cipher::Bytes Cipher::seal_message(Bytes plain, std::vector<std::uint8_t>& room) {
+    room.resize(plain.size() + secure_message_overhead);
+    room[0] = static_cast<std::uint8_t>(Use::message);
+    seal(Use::message, ++sent_messages_, plain, &room[1]);
+    return room;
+}
+
+Cipher::Bytes Cipher::seal_milestone(std::span<std::uint8_t> room) {
+    room[0] = static_cast<std::uint8_t>(Use::milestone);
+    seal(Use::milestone, ++sent_messages_, {}, &room[1]);
+    return room.first(secure_message_overhead);
+}
+
+Cipher::Opened Cipher::open_message(Bytes sealed, std::vector<std::uint8_t>& room) {
+    if (sealed.size() < secure_message_overhead) return {};
+    const auto use = static_cast<Use>(sealed[0]);
+    if (use != Use::message && use != Use::milestone) return {};
+    room.resize(sealed.size());
+    if (!open(use, received_messages_ + 1, sealed.subspan(1), room.data())) return {};
+    ++received_messages_;
+    if (use == Use::message) return {Verdict::genuine, Bytes(room).first(sealed.size() - secure_message_overhead)};
+    last_milestone_ += packets_per_milestone;
+    return {Verdict::milestone};
+}
+
+void Cipher::seal(Use use, std::uint64_t counter, Bytes plain, std::uint8_t* sealed) const {
+    const CipherNonce nonce = cipher_nonce(static_cast<std::uint8_t>(use), counter);
+    crypto_aead_chacha20poly1305_ietf_encrypt(sealed, nullptr, plain.data(), plain.size(), nullptr, 0, nullptr,
+                                              nonce.data(), keys_.send.data());
+}
+
+bool Cipher::open(Use use, std::uint64_t counter, Bytes sealed, std::uint8_t* plain) const {
+    const CipherNonce nonce = cipher_nonce(static_cast<std::uint8_t>(use), counter);
+    return crypto_aead_chacha20poly1305_ietf_decrypt(plain, nullptr, nullptr, sealed.data(), sealed.size(), nullptr, 0,
+                                                     nonce.data(), keys_.receive.data()) == 0;
+}
+
+}  // namespace sheaf::detail

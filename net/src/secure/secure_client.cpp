@@ -1,0 +1,73 @@
+#include <sheaf/net/detail/udp_transport.hpp>
+
+#include "secure/key_exchange.hpp"
+#include "secure/sealed_transport.hpp"
+#include "transport/transport_rules.hpp"
+#include "udp/udp_address.hpp"
+
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+class SecureClient final : public SealedTransport {
+public:
+    SecureClient(std::unique_ptr<Transport> carrier, KeyPin pin, SecureSettings chosen)
+        : SealedTransport(std::move(carrier), std::move(chosen)), pin_(std::move(pin)) {}
+
+    void disconnect(PeerId peer) override {
+        if (peer == server_peer) offer_.reset();
+        SealedTransport::disconnect(peer);
+    }
+
+private:
+    std::optional<TransportEvent> exchange_keys(const TransportEvent& event, NetTime now) override {
+        if (event.kind == TransportEvent::Kind::connected) {
+            deadline_ = now + settings().patience;
+            inner().send_message(server_peer, offer_.emplace(settings().version).bytes());
+            return std::nullopt;
+        }
+        if (event.kind == TransportEvent::Kind::disconnected) {
+            offer_.reset();
+            return event;
+        }
+        if (!offer_) return std::nullopt;
+
+        const KeyAgreement agreement = offer_->take_answer(event.bytes, *pin_);
+        offer_.reset();
+        return agreement.keys ? admit(server_peer, *agreement.keys) : give_up(agreement.failure, false);
+    }
+
+    std::optional<TransportEvent> expire_exchanges(NetTime now) override {
+        if (!offer_ || now < deadline_) return std::nullopt;
+        return give_up("the server left the key exchange unanswered", true);
+    }
+
+    TransportEvent give_up(const std::string& reason, bool timed_out) {
+        disconnect(server_peer);
+        ++counters().failed_key_exchanges;
+        return disconnection(server_peer, reason, timed_out);
+    }
+
+    KeyPin pin_;
+    std::optional<KeyOffer> offer_;  ///< While it is unanswered.
+    NetTime deadline_{0};
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> secure_client(std::unique_ptr<Transport> inner, KeyPin pin, SecureSettings settings) {
+    if (!pin) pin = std::make_shared<std::optional<PublicKey>>();
+    return std::make_unique<SecureClient>(std::move(inner), std::move(pin), std::move(settings));
+}
+
+std::function<std::unique_ptr<Transport>()> secure_udp_dialer(const std::string& host, std::uint16_t port,
+                                                              std::optional<PublicKey> server_key,
+                                                              SecureSettings settings) {
+    const std::string address = address_text(resolve_server_address(host, port));
+    return [number = address.substr(0, address.find(':')), port,
+            pin = std::make_shared<std::optional<PublicKey>>(server_key),
+            settings = std::move(settings)] { return secure_client(connect_udp(number, port), pin, settings); };
+}
+
+}  // namespace sheaf::detail
