@@ -97,18 +97,20 @@ void Roster::confirm(Peer& peer) {
 void Roster::log_in(Peer& peer) {
     if (!doors_open_) return refuse(peer, totals_.refusals.match_over, "the match is over");
     // The game is asked only now, so that no other login can come between its answer and this one.
-    LoginRequest request{.player_name = peer.name, .address = peer.address};
+    LoginRequest request{.player_name = peer.name, .address = peer.address, .identity = peer.identity};
     game_.login_requested.emit(request);
     if (request.refusal) return refuse(peer, totals_.refusals.game, *request.refusal);
     ++totals_.joins;
 
     Connection& connection = GameAccess::create_remote_connection(game_, peer.name, peer.connection_id);
+    GameAccess::set_identity(connection, peer.identity);
     authority_.add_connection(connection, link_.transport().max_packet_bytes(peer.id));
     peer.connection = &connection;
     by_connection_[&connection] = peer.id;
     authority_.enter_world(connection);
     link_.send(peer.id, Joined{});
-    game_.log().info(fmt::format("{} joined from {} as connection {}", peer.name, peer.address, peer.connection_id));
+    game_.log().info(fmt::format("{} joined from {} as connection {}{}{}", peer.name, peer.address, peer.connection_id,
+                                 peer.identity.empty() ? "" : " with a token for ", peer.identity));
     game_.logged_in.emit(connection);
 }
 

@@ -46,7 +46,9 @@ private:
     TransportEvent give_up(const std::string& reason, bool timed_out) {
         disconnect(server_peer);
         ++counters().failed_key_exchanges;
-        return disconnection(server_peer, reason, timed_out);
+        TransportEvent event = disconnection(server_peer, reason, timed_out);
+        event.is_final = !timed_out;
+        return event;
     }
 
     KeyPin pin_;
