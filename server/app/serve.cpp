@@ -1,5 +1,7 @@
 #include "serve.hpp"
 
+#include "monitor.hpp"
+
 #include <sheaf/net/detail/platform.hpp>
 #include <sheaf/server/server.hpp>
 
@@ -25,7 +27,7 @@ void answer_console(Server& server, detail::LineReader& input) {
 
 }  // namespace
 
-void serve(Server& server) {
+void serve(Server& server, Monitor* monitor) {
     detail::LineReader input;
     std::optional<Seconds> interrupted_at;
     while (server.state() != ServerState::stopped) {
@@ -36,6 +38,7 @@ void serve(Server& server) {
         }
         answer_console(server, input);
         server.tick();
+        if (monitor != nullptr) monitor->after_tick(server);
         server.wait_for_tick();
     }
 }

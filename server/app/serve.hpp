@@ -6,7 +6,9 @@ class Server;
 
 namespace sheaf::program {
 
-/// Ticks and answers the console until the match is over. A stop signal ends it in good order.
-void serve(Server& server);
+class Monitor;
+
+/// Ticks and answers the console until the match is over. A stop signal ends it in good order. `monitor` may be null.
+void serve(Server& server, Monitor* monitor);
 
 }  // namespace sheaf::program

@@ -1,0 +1,116 @@
+#include "metrics_text.hpp"
+
+#include <sheaf/core/base/version.hpp>
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <initializer_list>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace sheaf::program {
+namespace {
+
+using prometheus::MetricType;
+
+class MetricList {
+public:
+    using Series = std::initializer_list<std::pair<std::string, std::uint64_t>>;
+
+    void gauge(const char* name, const char* help, auto value) {
+        add(name, help, MetricType::Gauge).emplace_back().gauge.value = static_cast<double>(value);
+    }
+    void counter(const char* name, const char* help, std::uint64_t value) {
+        add(name, help, MetricType::Counter).emplace_back().counter.value = static_cast<double>(value);
+    }
+    void labelled(MetricType type, const char* name, const char* help, const char* label, Series series) {
+        std::vector<prometheus::ClientMetric>& metrics = add(name, help, type);
+        for (const auto& [text, value] : series) {
+            prometheus::ClientMetric& metric = metrics.emplace_back();
+            metric.label = {{label, text}};
+            (type == MetricType::Gauge ? metric.gauge.value : metric.counter.value) = static_cast<double>(value);
+        }
+    }
+    void histogram(const char* name, const char* help, const ServerStats::TickTimes& times) {
+        auto& histogram = add(name, help, MetricType::Histogram).emplace_back().histogram;
+        const auto& bounds = ServerStats::TickTimes::bounds;
+        for (std::size_t i = 0; i < times.counts.size(); ++i) {
+            histogram.sample_count += times.counts[i];
+            const double bound = i < bounds.size() ? bounds[i].count() : std::numeric_limits<double>::infinity();
+            histogram.bucket.push_back({histogram.sample_count, bound});
+        }
+        histogram.sample_sum = times.sum.count();
+    }
+
+    std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+private:
+    std::vector<prometheus::ClientMetric>& add(const char* name, const char* help, MetricType type) {
+        families_.push_back({std::string("sheaf_") + name, help, type, {}});
+        return families_.back().metric;
+    }
+
+    std::vector<prometheus::MetricFamily> families_;
+};
+
+void list_match(MetricList& list, const Figures& figures) {
+    const auto is = [&](ServerState state) { return figures.state == state ? 1U : 0U; };
+    list.labelled(MetricType::Gauge, "state", "1 for the state that the match is in.", "state",
+                  {{"waiting", is(ServerState::waiting)},
+                   {"running", is(ServerState::running)},
+                   {"finishing", is(ServerState::finishing)},
+                   {"closing", figures.state >= ServerState::closing ? 1U : 0U}});
+    list.counter("game_ticks_total", "Ticks in which game time passed.", figures.tick_number);
+    list.histogram("tick_duration_seconds", "The time that a tick took.", figures.stats.tick_times);
+    list.counter("tick_overruns_total", "Ticks that took longer than their interval.", figures.stats.tick_overruns);
+    list.gauge("actors", "Actors in the world.", figures.stats.actors);
+}
+
+void list_clients(MetricList& list, const ServerStats& stats) {
+    list.gauge("clients", "Remote players who have joined.", stats.clients);
+    list.gauge("joining_clients", "Clients in their handshake.", stats.joining_clients);
+    list.counter("joins_total", "Logins of remote players.", stats.joins);
+    list.labelled(MetricType::Counter, "refusals_total", "Clients that were turned away.", "reason",
+                  {{"full", stats.refusals.full},
+                   {"version", stats.refusals.version},
+                   {"name", stats.refusals.name},
+                   {"token", stats.refusals.token},
+                   {"game", stats.refusals.game},
+                   {"match_over", stats.refusals.match_over}});
+    list.labelled(MetricType::Counter, "departures_total", "Clients that left or were dropped.", "reason",
+                  {{"left", stats.departures.left},
+                   {"kicked", stats.departures.kicked},
+                   {"timed_out", stats.departures.timed_out},
+                   {"fault", stats.departures.fault}});
+    list.counter("refused_calls_total", "RPCs from clients that were not run.", stats.refused_calls);
+}
+
+void list_traffic(MetricList& list, const ServerStats& stats, const WorkCounters& work) {
+    list.counter("sent_bytes_total", "Bytes of game packets sent.", stats.sent_bytes);
+    list.counter("received_bytes_total", "Bytes of game packets received.", stats.received_bytes);
+    list.counter("sent_packets_total", "Game packets sent.", stats.sent_packets);
+    list.counter("received_packets_total", "Game packets received.", stats.received_packets);
+    list.counter("lost_packets_total", "Sent game packets that were not acked.", stats.lost_packets);
+    list.counter("sent_bunches_total", "Bunches sent.", work.bunches_sent);
+    list.gauge("worst_loss_ratio", "The highest recent loss of any client.", stats.worst_loss);
+    list.gauge("mean_round_trip_seconds", "The mean of the clients' round trips.", stats.mean_round_trip.count());
+    list.gauge("worst_round_trip_seconds", "The longest round trip of any client.", stats.worst_round_trip.count());
+    list.gauge("queued_bytes", "Reliable calls and split bunches that are not yet acked.", stats.queued_bytes);
+    list.gauge("worst_queued_bytes", "The most that is queued for any client.", stats.worst_queued_bytes);
+}
+
+}  // namespace
+
+std::string metrics_text(const Figures& figures, bool is_healthy) {
+    MetricList list;
+    list.labelled(MetricType::Gauge, "build_info", "Always 1.", "version", {{std::string(version()), 1}});
+    list.gauge("healthy", "1 while the server ticks.", is_healthy);
+    list_match(list, figures);
+    list_clients(list, figures.stats);
+    list_traffic(list, figures.stats, figures.work);
+    return list.text();
+}
+
+}  // namespace sheaf::program

@@ -1,0 +1,7 @@
+# Takes one ready server from the fleet. The answer's status holds the address and the port for its players.
+apiVersion: allocation.agones.dev/v1
+kind: GameServerAllocation
+spec:
+  selectors:
+    - matchLabels:
+        agones.dev/fleet: sheaf
