@@ -42,6 +42,7 @@ if(PROJECT_IS_TOP_LEVEL)
     install(DIRECTORY tools/arena/content/ DESTINATION "${arena_folder}/arena.content")
 
     install(DIRECTORY tools/starter DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf" PATTERN build EXCLUDE)
+    install(DIRECTORY tools/agones DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf")
     install(FILES README.md TYPE DOC OPTIONAL)
     install(DIRECTORY docs TYPE DOC)
     include(tools/cmake/package.cmake)
