@@ -73,6 +73,8 @@ void ClientHost::start_game(const Welcome& welcome) {
                                      ProxyOptions{.connection_id = connection_id_,
                                                   .max_packet_bytes = link_.transport().max_packet_bytes(server_peer),
                                                   .bytes_per_second = options_.bytes_per_second,
+                                                  .calls_per_second = options_.calls_per_second,
+                                                  .max_objects = options_.max_objects,
                                                   .first_packet = first_packet_,
                                                   .trace = files_.trace()});
     GameInstance& game = engine_.start_game();

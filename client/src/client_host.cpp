@@ -18,6 +18,7 @@ ClientOptions checked_options(ClientOptions options) {
     if (options.player_name.empty()) options.player_name = fmt::format("player-{:08x}", std::random_device()());
     if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
     if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
+    if (options.calls_per_second == 0) throw std::invalid_argument("the calls per second must be above zero");
     if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");
     pin_server_of_token(options);
     return options;
@@ -81,7 +82,7 @@ void ClientHost::guard(FunctionRef<void()> action) {
         throw;
     } catch (...) {
         is_busy_ = false;
-        hang_up(DisconnectCause::fault, "the client failed: gameplay threw something that is no std::exception");
+        hang_up(DisconnectCause::fault, "the client failed: the game threw something that is no std::exception");
         throw;
     }
     is_busy_ = false;
@@ -94,7 +95,12 @@ void ClientHost::receive() {
         return;
     }
     link_.poll([&](const TransportEvent& event) {
-        if (!disconnection_) handle(event);
+        if (disconnection_) return;
+        // The server's packets are as many as its byte budget says, and a client keeps nothing for each.
+        const auto excess =
+            event.kind == TransportEvent::Kind::message ? traffic_.count(event, link_.now()) : std::nullopt;
+        if (excess) return hang_up(DisconnectCause::fault, "the server is at fault: " + *excess);
+        handle(event);
     });
     link_.flush();
 }

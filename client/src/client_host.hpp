@@ -5,6 +5,7 @@
 #include <sheaf/client/client.hpp>
 #include <sheaf/replication/detail/host_files.hpp>
 #include <sheaf/replication/detail/host_link.hpp>
+#include <sheaf/replication/detail/traffic_meter.hpp>
 
 namespace sheaf::detail {
 
@@ -56,6 +57,7 @@ private:
     ClientOptions options_;
     HostFiles files_;
     HostLink link_;
+    TrafficMeter traffic_;
     Engine engine_;
     std::unique_ptr<Proxy> proxy_;
     std::optional<SyncFollower> follower_;

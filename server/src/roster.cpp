@@ -22,6 +22,7 @@ void Roster::handle(const TransportEvent& event) {
     const auto found = peers_.find(event.peer);
     if (found == peers_.end()) return;
     Peer& peer = found->second;
+    if (const auto excess = peer.traffic.count(event, link_.now())) return drop(peer, {GoodbyeKind::fault, *excess});
 
     if (event.kind == Kind::message) {
         handle_message(peer, event.bytes);

@@ -4,6 +4,7 @@
 #include "sync_source.hpp"
 
 #include <sheaf/replication/detail/host_link.hpp>
+#include <sheaf/replication/detail/traffic_meter.hpp>
 #include <sheaf/server/server_options.hpp>
 #include <sheaf/server/server_stats.hpp>
 
@@ -59,6 +60,7 @@ private:
         std::optional<SyncStamp> unanswered{};
         SyncStamp confirmed{};
         SyncedLevel level{};  ///< As its last sync named it.
+        TrafficMeter traffic{};
         bool is_paused = false;
         bool was_told_first_view = false;
 

@@ -98,7 +98,7 @@ void Roster::log_in(Peer& peer) {
     if (!doors_open_) return refuse(peer, totals_.refusals.match_over, "the match is over");
     // The game is asked only now, so that no other login can come between its answer and this one.
     LoginRequest request{.player_name = peer.name, .address = peer.address, .identity = peer.identity};
-    game_.login_requested.emit(request);
+    GameAccess::request_login(game_, request);
     if (request.refusal) return refuse(peer, totals_.refusals.game, *request.refusal);
     ++totals_.joins;
 
@@ -111,7 +111,7 @@ void Roster::log_in(Peer& peer) {
     link_.send(peer.id, Joined{});
     game_.log().info(fmt::format("{} joined from {} as connection {}{}{}", peer.name, peer.address, peer.connection_id,
                                  peer.identity.empty() ? "" : " with a token for ", peer.identity));
-    game_.logged_in.emit(connection);
+    GameAccess::announce_login(game_, connection);
 }
 
 std::optional<Goodbye> Roster::find_cause_to_drop(const Peer& peer) {

@@ -59,7 +59,7 @@ void ServerHost::guard(FunctionRef<void()> action) {
         throw;
     } catch (...) {
         is_busy_ = false;
-        end_match("gameplay threw something that is no std::exception");
+        end_match("the game threw something that is no std::exception");
         throw;
     }
     is_busy_ = false;

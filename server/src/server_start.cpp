@@ -30,6 +30,7 @@ ServerOptions checked_options(ServerOptions options) {
     require(options.wait_clients <= seats,
             fmt::format("cannot wait for {} clients where at most {} can join", options.wait_clients, seats));
     require(options.bytes_per_second > 0, "the byte budget must be above zero");
+    require(options.calls_per_second > 0, "the calls per second must be above zero");
     for (const Seconds limit :
          {options.hello_timeout, options.load_timeout, options.ack_timeout, options.finish_timeout}) {
         require(limit > Seconds(0), "a time-out must be above zero");
@@ -67,7 +68,8 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
                                                  .ack_timeout = options_.ack_timeout,
                                                  .first_packet = wiring.first_packet,
                                                  .trace = files_.trace(),
-                                                 .recorder = recorder_.get()});
+                                                 .recorder = recorder_.get(),
+                                                 .calls_per_second = options_.calls_per_second});
     roster_.emplace(options_, link_, engine_.start_game(), *authority_);
 
     const bool has_local_player = options_.net_mode != NetMode::dedicated_server;
@@ -113,9 +115,9 @@ void ServerHost::start_recording() {
 
 void ServerHost::log_in_local_player() {
     LoginRequest request{.player_name = options_.player_name, .address = "local"};
-    game().login_requested.emit(request);
+    GameAccess::request_login(game(), request);
     if (request.refusal) throw std::runtime_error("the game refused its own local player: " + *request.refusal);
-    game().logged_in.emit(GameAccess::create_connection(game(), options_.player_name, true));
+    GameAccess::announce_login(game(), GameAccess::create_connection(game(), options_.player_name, true));
 }
 
 }  // namespace sheaf::detail

@@ -29,11 +29,12 @@ TEST_CASE("a client may leave at any moment of its join") {
     CHECK(match.join("ada").is_connected());
 }
 
-TEST_CASE("an exception from a client's gameplay tells the server, which plays on") {
+TEST_CASE("an exception from a client's own program tells the server, which plays on") {
     Match match(in_level("tower"));
-    const MatchClient& ada = match.join("ada");
-    ada.world().find_actor<Clock>()->client_breaks_at = 0;
-    CHECK_THROWS_WITH(match.step(), "the spring snapped");
+    const MatchClient& ada = match.begin_join("ada");
+    const sheaf::ScopedSubscription breaks = ada.client().game_started.subscribe(
+        [](sheaf::GameInstance&) { throw std::runtime_error("the spring snapped"); });
+    CHECK_THROWS_WITH(match.step(10), "the spring snapped");
     match.step();
     CHECK(cause_of(ada) == DisconnectCause::fault);
     CHECK(match.has_logged("ada left: the client failed: the spring snapped"));

@@ -108,19 +108,18 @@ TEST_CASE("a refused or kicked client exits 1 with the reason") {
     CHECK_THAT(ada.err(), ContainsSubstring("kicked: "));
 }
 
-TEST_CASE("an exception from gameplay exits 1 with its message, and the peer hears it") {
+TEST_CASE("an exception from gameplay is logged with its path, and the match goes on") {
     const support::TempFolder folder;
     const std::string side = GENERATE(as<std::string>(), "server", "client");
     folder.write("frail.toml", "format = 1\n[[actor]]\nname = 'clock'\nclass = 'Clock'\n" + side + "_breaks_at = 3\n");
     const Words game = duel + Words{"--content", folder.root()};
-    ServerChild server(game + Words{"--level", "frail", "--wait-clients", "1"});
+    ServerChild server(game + Words{"--level", "frail", "--wait-clients", "1", "--ticks", "20"});
     ClientChild ada(server, "ada", game);
 
-    server.wait_for("the spring snapped");
-    CHECK(ada.wait() == 1);
-    CHECK_THAT(ada.err(), ContainsSubstring("the spring snapped"));
-    if (side == "client") server.type("quit\n");
-    CHECK(server.wait() == (side == "server" ? 1 : 0));
+    CHECK(server.wait() == 0);
+    CHECK(ada.wait() == 0);
+    CHECK_THAT(side == "server" ? server.err() : ada.err(),
+               ContainsSubstring("frail/clock: on_tick threw: the spring snapped"));
 }
 
 TEST_CASE("a dump that cannot be written at the end exits 1") {

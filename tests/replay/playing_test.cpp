@@ -80,9 +80,11 @@ TEST_CASE("a seek from a callback is a mistake") {
         was_seeking = viewing.player.is_seeking();
         viewing.player.seek(1);
     });
-    CHECK_THROWS_AS(viewing.player.seek(50), std::logic_error);
+    viewing.player.seek(50);
     CHECK(was_seeking);
-    CHECK(viewing.player.failure());
+    CHECK(viewing.player.engine().exception_count() > 0);
+    CHECK(viewing.player.current_tick() == 50);
+    CHECK_FALSE(viewing.player.failure());
 }
 
 TEST_CASE("a tick in which nothing changes costs only a frame's head") {

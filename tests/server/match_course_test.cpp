@@ -108,10 +108,11 @@ TEST_CASE("a stop waits for nobody") {
     CHECK(cause_of(ada) == DisconnectCause::match_ended);
 }
 
-TEST_CASE("an exception from the server's gameplay ends the match and tells the clients") {
+TEST_CASE("an exception while building the server's next level ends the match and tells the clients") {
     Match match(in_level("tower"));
     MatchClient& ada = match.join("ada");
-    match.world().find_actor<Clock>()->server_breaks_at = 0;
+    const auto snap = [](sheaf::Actor&) { throw std::runtime_error("the spring snapped"); };
+    match.game().travel({.name = "ruin", .actors = {{.name = "clock", .class_name = "Clock", .configure = snap}}});
     CHECK_THROWS_WITH(match.step(), "the spring snapped");
     run_to_the_end(match);
     CHECK(match.server().failure() == "the spring snapped");

@@ -103,15 +103,18 @@ private:
         } else if constexpr (is_named<T>) {
             if (in_.name(member.name)) read(member.value);
         } else if constexpr (is_size_tag<T>) {
-            member.size = in_.size();
+            member.size = in_.list_size(element_bytes_);
         } else {
             in_.open(Group::record);
+            // cereal's containers read their size first, and many then make all their elements at once.
+            if constexpr (requires { sizeof(typename T::value_type); }) element_bytes_ = sizeof(typename T::value_type);
             if (!in_.failed()) InputArchive::operator()(member);
             in_.close();
         }
     }
 
     ValueReader& in_;
+    std::size_t element_bytes_ = 1;  ///< Of the container that was last begun.
 };
 
 // cereal goes around the call operator for class versions and for `save_minimal` results.

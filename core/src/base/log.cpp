@@ -1,4 +1,5 @@
 #include <sheaf/core/base/log.hpp>
+#include <sheaf/core/detail/utf8.hpp>
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
@@ -36,17 +37,15 @@ void Log::write(LogLevel level, std::string_view message) const {
 
 std::string printable(std::string_view text) {
     std::string result;
-    const auto byte_at = [&](std::size_t index) {
-        return index < text.size() ? static_cast<unsigned char>(text[index]) : 0U;
-    };
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        // U+0080 to U+009F steer terminals too.
-        const bool is_c1_control = byte_at(i) == 0xc2 && byte_at(i + 1) >= 0x80 && byte_at(i + 1) <= 0x9f;
-        if (is_c1_control) ++i;
-        if (is_c1_control || byte_at(i) < 0x20 || byte_at(i) == 0x7f)
-            result += fmt::format("\\x{:02x}", byte_at(i));
+    while (!text.empty()) {
+        const auto [code, bytes] = detail::first_letter(text);
+        if (bytes == 0)
+            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+        else if (detail::steers_text(code))
+            result += code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
         else
-            result += text[i];
+            result += text.substr(0, bytes);
+        text.remove_prefix(bytes == 0 ? 1 : bytes);
     }
     return result;
 }

@@ -1,7 +1,8 @@
 #include "feature/feature.hpp"
-#include "object/teardown_guard.hpp"
+#include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 namespace sheaf::detail {
@@ -35,14 +36,23 @@ Result<void> ActionAccess::check(const FeatureAction& action) {
 }
 
 Result<void> ActionAccess::activate(FeatureAction& action) {
-    return catching([&] {
+    const ExceptionLog& exceptions = action.engine().parts().exceptions;
+    const std::uint64_t before = exceptions.count();
+    Result<void> outcome;
+    const bool has_returned = run_callback(action, "on_activate", [&] {
         Lifecycle::start(action);
-        return action.on_activate();
+        outcome = action.on_activate();
     });
+    if (exceptions.count() == before) return outcome;
+
+    // One from what the action added, such as a component's begin of play, fails it too, though it ran to its end.
+    Error error{exceptions.last_message()};
+    if (has_returned && outcome) run_callback(action, "on_deactivate", [&] { action.on_deactivate(); });
+    return error;
 }
 
 void ActionAccess::deactivate(FeatureAction& action) {
-    run_in_teardown(action, "on_deactivate", [&] { action.on_deactivate(); });
+    run_callback(action, "on_deactivate", [&] { action.on_deactivate(); });
     discard(action);
 }
 

@@ -1,6 +1,7 @@
 #include "feature/component_requests.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <fmt/core.h>
@@ -50,7 +51,9 @@ bool ComponentRequests::give(Actor& actor, const Class& type) {
         return false;
     }
 
-    auto& component = static_cast<Component&>(Lifecycle::create(type, actor));
+    Object* created = nullptr;
+    if (!run_callback(type, "creating it", [&] { created = &Lifecycle::create(type, actor); })) return false;
+    auto& component = static_cast<Component&>(*created);
     given_[key] = component;
     if (actor.engine().net_mode() != NetMode::client) Lifecycle::replicate(component);
     // Otherwise the actor starts it, after its own begin of play.

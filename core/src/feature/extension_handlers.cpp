@@ -3,9 +3,17 @@
 #include "feature/extension_handlers.hpp"
 
 #include "feature/request_counts.hpp"
-#include "object/teardown_guard.hpp"
+
+#include <sheaf/core/detail/run_callback.hpp>
 
 namespace sheaf::detail {
+namespace {
+
+void tell_extension(const ExtensionHandlers::Handler& handler, Actor& actor, std::string_view event) {
+    run_callback(actor, "an extension handler", [&] { handler.function(actor, event); });
+}
+
+}  // namespace
 
 void ExtensionHandlers::remove(const std::shared_ptr<Handler>& handler) {
     handler->released = true;
@@ -16,7 +24,7 @@ void ExtensionHandlers::remove(const std::shared_ptr<Handler>& handler) {
 void ExtensionHandlers::introduce(Handler& handler, Actor& actor) {
     if (handler.released || !state_of(actor).receiver || !actor.is_playing() || actor.is_destroying()) return;
     if (is_named_class(actor, handler.actor_class) && handler.receivers.emplace(state_of(actor).serial, actor).second) {
-        handler.function(actor, ComponentManager::receiver_added);
+        tell_extension(handler, actor, ComponentManager::receiver_added);
     }
 }
 
@@ -27,7 +35,7 @@ void ExtensionHandlers::introduce(Actor& actor) {
 void ExtensionHandlers::send(Actor& actor, std::string_view event) {
     for (const auto& handler : std::vector(handlers_)) {
         introduce(*handler, actor);
-        if (handler->receivers.contains(state_of(actor).serial)) handler->function(actor, event);
+        if (handler->receivers.contains(state_of(actor).serial)) tell_extension(*handler, actor, event);
     }
 }
 
@@ -38,9 +46,7 @@ void ExtensionHandlers::dismiss(Actor& actor) {
 void ExtensionHandlers::dismiss(Handler& handler, std::uint64_t serial) {
     const auto entry = handler.receivers.extract(serial);
     Actor* actor = entry.empty() ? nullptr : entry.mapped().get();
-    if (actor == nullptr) return;
-    run_in_teardown(*actor, "an extension handler",
-                    [&] { handler.function(*actor, ComponentManager::receiver_removed); });
+    if (actor != nullptr) tell_extension(handler, *actor, ComponentManager::receiver_removed);
 }
 
 }  // namespace sheaf::detail

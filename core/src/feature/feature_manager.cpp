@@ -2,6 +2,7 @@
 #include "content/content_search.hpp"
 #include "feature/feature_set.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/feature/component_manager.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
 
@@ -29,7 +30,7 @@ Result<void> FeatureManager::change(detail::FunctionRef<Result<void>()> step) {
         const detail::ScopeExit finish([this] { changing_ = false; });
         outcome = step();
     }
-    if (active_features() != before) changed.emit();
+    if (active_features() != before) detail::run_callback(*this, "a handler of a change", [&] { changed.emit(); });
     return outcome;
 }
 

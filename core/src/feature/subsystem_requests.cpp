@@ -1,6 +1,7 @@
 #include "feature/subsystem_requests.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <fmt/core.h>
@@ -78,13 +79,7 @@ void SubsystemRequests::give(SubsystemCollection& collection, const Class& type)
     }
 
     if (given_.size() == given_.capacity()) std::erase(given_, nullptr);
-    try {
-        given_.emplace_back(collection.add(type));
-    } catch (...) {
-        // Its `on_init` threw, which leaves it held.
-        collection.remove(type);
-        throw;
-    }
+    run_callback(type, "creating it", [&] { given_.emplace_back(collection.add(type)); });
     // Its `on_init` may have released the request.
     if (!counts_.wants(owner, type)) collection.remove(type);
 }

@@ -1,6 +1,6 @@
 #include "base/raise.hpp"
-#include "object/teardown_guard.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/gameplay/game_mode.hpp>
 #include <sheaf/core/world/engine.hpp>
 
@@ -47,12 +47,14 @@ void GameMode::life_begins() {
 void GameMode::admit_players() {
     GameInstance& game = *game_instance();
     game.login_requested.subscribe(*this, [this](LoginRequest& request) {
-        on_login_request(request);
+        detail::run_callback(*this, "on_login_request", [&] { on_login_request(request); });
         tell_components(&GameModeComponent::on_login_request, request);
     });
     game.logged_in.subscribe(*this, [this](Connection& connection) { log_in(connection); });
     game.logging_out.subscribe(*this, [this](Connection& connection) { log_out(connection); });
-    for (Connection* connection : game.connections()) log_in(*connection);
+    for (Connection* connection : game.connections()) {
+        detail::run_callback(*this, "seating a player", [&] { log_in(*connection); });
+    }
 }
 
 void GameMode::log_in(Connection& connection) {
@@ -70,17 +72,15 @@ void GameMode::log_in(Connection& connection) {
     };
     const auto chosen = controller_class ? controller_class : SubclassOf<PlayerController>("PlayerController");
     PlayerController& controller = *spawn_chosen<PlayerController>(*this, chosen, nullptr, seat_player);
-    on_login(controller);
+    detail::run_callback(*this, "on_login", [&] { on_login(controller); });
     tell_components(&GameModeComponent::on_login, controller);
 }
 
 void GameMode::log_out(Connection& connection) {
     PlayerController* controller = controller_of(connection);
     if (controller != nullptr) {
-        detail::run_in_teardown(*this, "on_logout", [&] {
-            on_logout(*controller);
-            tell_components(&GameModeComponent::on_logout, *controller);
-        });
+        detail::run_callback(*this, "on_logout", [&] { on_logout(*controller); });
+        tell_components(&GameModeComponent::on_logout, *controller);
         for (Actor* actor : std::initializer_list<Actor*>{controller->pawn(), controller->player_state(), controller}) {
             if (actor != nullptr) actor->destroy();
         }

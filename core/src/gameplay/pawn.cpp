@@ -1,3 +1,4 @@
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/object/class_builder.hpp>
 
@@ -32,11 +33,11 @@ void Pawn::tell_changes() {
     const bool is_another = std::exchange(told_controller_, serial) != serial;
     const bool has_restarted = std::exchange(told_restarts_, restarts_.get()) != restarts_.get();
     if (is_another) {
-        on_controller_changed();
+        detail::run_callback(*this, "on_controller_changed", [&] { on_controller_changed(); });
         tell_components(&PawnComponent::on_controller_changed);
     }
     if ((is_another || has_restarted) && controller() != nullptr) {
-        on_restarted();
+        detail::run_callback(*this, "on_restarted", [&] { on_restarted(); });
         tell_components(&PawnComponent::on_restarted);
     }
 }

@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -93,7 +94,7 @@ void PlayerController::follow_player() {
         player_ticks_ = set_repeating_timer(Seconds(0), [this, last = engine().time()]() mutable {
             const Seconds delta = engine().time() - std::exchange(last, engine().time());
             if (delta <= Seconds(0)) return;
-            on_player_tick(delta);
+            detail::run_callback(*this, "on_player_tick", [&] { on_player_tick(delta); });
             tell_components(&ControllerComponent::on_player_tick, delta);
         });
     }
@@ -101,7 +102,7 @@ void PlayerController::follow_player() {
     Connection* connection = owning_connection();
     if (connection != nullptr && pawn() != nullptr) connection->set_view_target(pawn());
     if ((connection != nullptr || is_locally_owned()) && !std::exchange(has_player_, true)) {
-        on_player_received();
+        detail::run_callback(*this, "on_player_received", [&] { on_player_received(); });
         tell_components(&ControllerComponent::receive_player);
     }
 }
@@ -111,7 +112,7 @@ void PlayerController::tell_changes() {
     if (!is_ready() || (pawn() != nullptr && !pawn()->ready_)) return;
     const std::uint64_t serial = pawn() == nullptr ? 0 : detail::state_of(*pawn()).serial;
     if (std::exchange(told_pawn_, serial) == serial) return;
-    on_pawn_changed();
+    detail::run_callback(*this, "on_pawn_changed", [&] { on_pawn_changed(); });
     tell_components(&ControllerComponent::on_pawn_changed);
 }
 
@@ -125,7 +126,8 @@ void ControllerComponent::life_begins() {
 }
 
 void ControllerComponent::receive_player() {
-    if (!std::exchange(has_player_, true)) on_player_received();
+    if (!std::exchange(has_player_, true))
+        detail::run_callback(*this, "on_player_received", [&] { on_player_received(); });
 }
 
 }  // namespace sheaf

@@ -4,6 +4,7 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 namespace sheaf::detail {
@@ -140,10 +141,13 @@ void Lifecycle::replicate(Object& object) {
 void Lifecycle::announce(Object& object) {
     if (!object.state_.unannounced) return;
     object.state_.unannounced = false;
-    object.on_created_from_replication();
+    run_callback(object, "on_created_from_replication", [&] { object.on_created_from_replication(); });
     // In case an override did not call its parent's.
     if (auto* subsystem = cast<Subsystem>(&object)) subsystem->join_collection();
-    if (auto* actor = object.find_outer<Actor>()) actor->on_subobject_created_from_replication(object);
+    if (auto* actor = object.find_outer<Actor>()) {
+        run_callback(*actor, "on_subobject_created_from_replication",
+                     [&] { actor->on_subobject_created_from_replication(object); });
+    }
 }
 
 void Lifecycle::start(Object& object) {
@@ -154,9 +158,13 @@ void Lifecycle::start(Object& object) {
     announce(object);
     state.started = true;
     object.life_begins();
-    SubsystemCollection* collection = object.owned_collection();
-    if (collection != nullptr && collection->is_automatic()) collection->init();
+    init_collection(object);
     for_each_inner(object, start);
+}
+
+void Lifecycle::init_collection(Object& owner) {
+    SubsystemCollection* collection = owner.owned_collection();
+    if (collection != nullptr && collection->is_automatic()) collection->init();
 }
 
 bool is_static(const Object& object) {

@@ -1,9 +1,9 @@
 // The second half of a life: end of play, release of references, and freeing.
 
-#include "object/teardown_guard.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/level.hpp>
 
 #include <algorithm>
@@ -42,7 +42,7 @@ void Lifecycle::stop(Object& object, EndPlayReason reason) {
     NetDriver* driver = driver_of(object);
     if (driver != nullptr && state.record != nullptr) driver->object_stopping(object, reason);
 
-    run_in_teardown(object, "end of play", [&] { object.life_ends(reason); });
+    run_callback(object, "end of play", [&] { object.life_ends(reason); });
     if (SubsystemCollection* collection = object.owned_collection()) collection->uninit();
     for_each_inner_reversed(object, [&](Object& inner) { stop(inner, reason); });
     state.stopped = true;
@@ -74,10 +74,11 @@ void Lifecycle::tell_destroyed_from_replication(Object& object) {
     object.state_.replicated = false;
     // A default subobject came with its outer, not from replication, and goes the same way.
     if (object.state_.has_stable_name() && object.outer()->is_destroying()) return;
-    run_in_teardown(object, "on_destroyed_from_replication", [&] {
-        object.on_destroyed_from_replication();
-        if (auto* actor = object.find_outer<Actor>()) actor->on_subobject_destroyed_from_replication(object);
-    });
+    run_callback(object, "on_destroyed_from_replication", [&] { object.on_destroyed_from_replication(); });
+    if (auto* actor = object.find_outer<Actor>()) {
+        run_callback(*actor, "on_subobject_destroyed_from_replication",
+                     [&] { actor->on_subobject_destroyed_from_replication(object); });
+    }
 }
 
 void Lifecycle::free_doomed(Engine& engine) {
@@ -101,7 +102,7 @@ void Lifecycle::free_doomed(Engine& engine) {
 void Lifecycle::release(Object& object) {
     if (object.state_.released) return;
     for_each_inner_reversed(object, release);
-    run_in_teardown(object, "on_destroy", [&] { object.on_destroy(); });
+    run_callback(object, "on_destroy", [&] { object.on_destroy(); });
     tell_driver_released(object);
     end_references(object.state_);
 }

@@ -1,6 +1,9 @@
 #include "base/scope_exit.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/object.hpp>
+
+#include <exception>
 
 namespace sheaf {
 namespace detail {
@@ -10,11 +13,17 @@ bool Callback::is_live() const {
     if (listener.get() == nullptr) return true;
     if (listener.object() == nullptr) return false;
     const ObjectState& state = state_of(*listener.object());
-    return !state.stopped && !state.is_default;
+    return !state.stopped && !state.is_default && (init == 0 || init == state.init);
+}
+
+void Callback::note_init() {
+    const Object* object = listener.object();
+    if (object != nullptr && state_of(*object).init % 2 == 1) init = state_of(*object).init;
 }
 
 void CallbackList::add(std::shared_ptr<Callback> callback) {
     if (callbacks_.size() == callbacks_.capacity()) prune();
+    callback->note_init();
     callbacks_.push_back(std::move(callback));
 }
 
@@ -24,10 +33,20 @@ void CallbackList::visit(FunctionRef<void(Callback&)> visitor) {
         --visits_in_progress_;
         prune();
     });
+    std::exception_ptr unowned;
     // NOLINTNEXTLINE(modernize-loop-convert): it may grow meanwhile
     for (std::size_t i = 0, count = callbacks_.size(); i < count; ++i) {
-        if (callbacks_[i]->is_live()) visitor(*callbacks_[i]);
+        if (!callbacks_[i]->is_live()) continue;
+        try {
+            visitor(*callbacks_[i]);
+        } catch (...) {
+            if (const Object* listener = callbacks_[i]->listener.object())
+                report_exception(*listener, "a signal handler");
+            else if (!unowned)
+                unowned = std::current_exception();
+        }
     }
+    if (unowned) std::rethrow_exception(unowned);
 }
 
 void CallbackList::prune() {

@@ -1,6 +1,7 @@
 #include "base/raise.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/tickable.hpp>
 
 #include <cmath>
@@ -41,7 +42,7 @@ void Tickable::tick_if_due() {
     const Seconds delta = now - last_tick_;
     if (!interval || delta <= Seconds(0) || delta + detail::time_tolerance < *interval) return;
     last_tick_ = now;
-    on_tick(delta);
+    detail::run_callback(*this, "on_tick", [&] { on_tick(delta); });
 }
 
 }  // namespace sheaf

@@ -2,6 +2,7 @@
 
 #include "base/scope_exit.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/object.hpp>
 
 #include <algorithm>
@@ -16,6 +17,7 @@ Subscription TimerQueue::add(const Object& owner, Seconds due, std::optional<Sec
     }
     auto timer = std::make_shared<Timer>();
     timer->listener = AnchorPtr::of(&owner);
+    timer->note_init();
     timer->function = std::move(callback);
     timer->period = period;
     timers_.emplace(due, timer);
@@ -39,7 +41,7 @@ void TimerQueue::run_due(Seconds now) {
             entry.key() = std::max(entry.key() + *timer.period, now);
         else
             timer.cancelled = true;
-        timer.function();
+        run_callback(*timer.listener.object(), "a timer", [&] { timer.function(); });
     }
 }
 

@@ -2,6 +2,7 @@
 #include "base/scope_exit.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 namespace sheaf::detail {
@@ -75,7 +76,7 @@ CallResult call_clients(Object& object, const Rpc& rpc, const void* arguments, C
         const CallResult result = send_remotely(object, rpc, arguments, nullptr);
         if (result != CallResult::queued) return result;
     }
-    rpc.run(object, arguments);
+    run_call(object, rpc, arguments);
     return CallResult::queued;
 }
 
@@ -91,12 +92,17 @@ CallResult dispatch_call(Object& object, const std::type_info& method, const voi
     return call_server(object, rpc, arguments);
 }
 
+void run_call(Object& object, const Rpc& rpc, const void* arguments) {
+    run_callback(object, rpc.name, [&] { rpc.run(object, arguments); });
+}
+
 bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller) {
     Connection*& current = object.engine().parts().caller;
     const ScopeExit restore([&current, previous = std::exchange(current, caller)] { current = previous; });
-    if (rpc.validate != nullptr && !rpc.validate(object, arguments)) return false;
-    rpc.run(object, arguments);
-    return true;
+    bool is_valid = rpc.validate == nullptr;
+    if (!is_valid) run_callback(object, rpc.name, [&] { is_valid = rpc.validate(object, arguments); });
+    if (is_valid) run_call(object, rpc, arguments);
+    return is_valid;
 }
 
 }  // namespace sheaf::detail

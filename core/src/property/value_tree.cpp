@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <exception>
 #include <utility>
 
 namespace sheaf::detail {
@@ -71,7 +72,12 @@ private:
 
 Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference) {
     TreeWriter writer(name_reference);
-    write(writer);
+    try {
+        write(writer);
+    } catch (const std::exception& error) {
+        // Looking at a value must not end a match. Replicating it reports the exception.
+        return {std::string("cannot be shown: ") + error.what()};
+    }
     return std::move(writer.result);
 }
 

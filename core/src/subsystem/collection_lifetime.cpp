@@ -2,10 +2,10 @@
 
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
-#include "object/teardown_guard.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 
 #include <algorithm>
 #include <iterator>
@@ -23,7 +23,7 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
     }
     if (initialised_ || owner().is_destroying()) return;
     for (const Class* type : classes) {
-        if (wants(*type)) create(*type);
+        if (wants(*type)) detail::run_callback(*type, "creating it", [&] { create(*type); });
     }
     owner().engine().parts().collection_starting.emit(*this);
     // The list decides the order, so that it is the same where some of them came by replication.
@@ -37,7 +37,8 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
 void SubsystemCollection::add_from(const Object& package) {
     if (!initialised_) return;
     for (const Class* type : concrete_classes()) {
-        if (type->outer() == &package && wants(*type)) create(*type);
+        if (type->outer() == &package && wants(*type))
+            detail::run_callback(*type, "creating it", [&] { create(*type); });
     }
     for (Subsystem* member : std::vector(members_)) initialise(*member);
 }
@@ -71,33 +72,28 @@ void SubsystemCollection::initialise(Subsystem& subsystem) {
     if (!initialised_ || subsystem.holder_ != this || subsystem.is_initialised()) return;
     subsystem.phase_ = Subsystem::Phase::initialising;
     initialising_.push_back(&subsystem);
-    try {
-        subsystem.on_init();
-    } catch (...) {
-        initialising_.pop_back();
-        subsystem.phase_ = Subsystem::Phase::held;
-        throw;
-    }
+    ++detail::state_of(subsystem).init;
+    detail::run_callback(subsystem, "on_init", [&] { subsystem.on_init(); });
     initialising_.pop_back();
     subsystem.phase_ = Subsystem::Phase::active;
     active_.push_back(&subsystem);
     subsystem.restart_ticking();
 
-    added.emit(subsystem);
+    detail::run_callback(subsystem, "a handler of its addition", [&] { added.emit(subsystem); });
     if (!initialised_ || subsystem.holder_ != this) return uninitialise(subsystem);
     detail::Lifecycle::start(subsystem);
-    SubsystemCollection* nested = subsystem.owned_collection();
-    if (nested != nullptr && nested->automatic_ && subsystem.is_initialised()) nested->init();
+    if (subsystem.is_initialised()) detail::Lifecycle::init_collection(subsystem);
 }
 
 void SubsystemCollection::uninitialise(Subsystem& subsystem) {
     if (subsystem.phase_ != Subsystem::Phase::active) return;
     subsystem.phase_ = Subsystem::Phase::uninitialising;
     if (SubsystemCollection* nested = subsystem.owned_collection()) nested->uninit();
-    detail::run_in_teardown(subsystem, "on_uninit", [&] { subsystem.on_uninit(); });
+    detail::run_callback(subsystem, "on_uninit", [&] { subsystem.on_uninit(); });
+    ++detail::state_of(subsystem).init;
     subsystem.phase_ = Subsystem::Phase::held;
     std::erase(active_, &subsystem);
-    detail::run_in_teardown(subsystem, "a handler of its removal", [&] { removed.emit(subsystem); });
+    detail::run_callback(subsystem, "a handler of its removal", [&] { removed.emit(subsystem); });
 }
 
 Subsystem* SubsystemCollection::require(const Class& type) {

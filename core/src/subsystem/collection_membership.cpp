@@ -3,6 +3,7 @@
 #include "base/raise.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 #include <sheaf/core/world/engine.hpp>
 
@@ -89,8 +90,11 @@ bool SubsystemCollection::may_create(const Class& type) const {
 }
 
 bool SubsystemCollection::wants(const Class& type) const {
-    return instance_of(type) == nullptr && may_create(type) &&
-           static_cast<const Subsystem*>(type.default_object())->should_create(owner());
+    if (instance_of(type) != nullptr || !may_create(type)) return false;
+    const auto& model = static_cast<const Subsystem&>(*type.default_object());
+    bool is_wanted = false;
+    detail::run_callback(model, "should_create", [&] { is_wanted = model.should_create(owner()); });
+    return is_wanted;
 }
 
 Subsystem* SubsystemCollection::instance_of(const Class& type) const {

@@ -1,9 +1,9 @@
 #include "base/raise.hpp"
-#include "object/teardown_guard.hpp"
 #include "world/actor_links.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/world.hpp>
 
 namespace sheaf {
@@ -30,12 +30,12 @@ void Actor::life_begins() {
     });
     begin_play();
     detail::for_each_inner(*this, detail::Lifecycle::start);
-    world()->actor_began_play.emit(*this);
+    detail::run_callback(*this, "a handler of its beginning", [&] { world()->actor_began_play.emit(*this); });
 }
 
 void Actor::life_ends(EndPlayReason reason) {
     if (is_playing()) {
-        detail::run_in_teardown(*this, "a handler of its end", [&] { world()->actor_ending_play.emit(*this, reason); });
+        detail::run_callback(*this, "a handler of its end", [&] { world()->actor_ending_play.emit(*this, reason); });
     }
     detail::for_each_inner_reversed(*this, [&](Object& inner) {
         if (inner.is_a<Component>()) detail::Lifecycle::stop(inner, reason);

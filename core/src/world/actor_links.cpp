@@ -3,6 +3,8 @@
 #include "base/raise.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
+
 #include <cmath>
 
 namespace sheaf {
@@ -141,7 +143,8 @@ void Actor::links_changed(const Connection* previous_connection) {
             owned->links_changed(owned->links_->connection ? owned->owning_connection() : previous_connection);
         }
     }
-    if (changed_hands && is_playing()) on_ownership_changed();
+    if (changed_hands && is_playing())
+        detail::run_callback(*this, "on_ownership_changed", [&] { on_ownership_changed(); });
 }
 
 }  // namespace sheaf

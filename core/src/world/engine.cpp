@@ -45,6 +45,7 @@ void Engine::shut_down() {
     detail::Lifecycle::dismantle(*this);
     // Their callbacks may hold code and data of the modules.
     parts_->timers.clear();
+    parts_->exceptions.drop_kept_exception();
     while (!parts_->classes.packages().empty()) parts_->classes.remove(*parts_->classes.packages().back());
 }
 
@@ -115,6 +116,10 @@ void Engine::tick(Seconds delta) {
     detail::Lifecycle::free_doomed(*this);
     if (game_) game_->finish_travel();
     detail::Lifecycle::free_doomed(*this);
+}
+
+std::uint64_t Engine::exception_count() const {
+    return parts_->exceptions.count();
 }
 
 void detail::set_net_driver(Engine& engine, NetDriver* driver) {

@@ -2,6 +2,7 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 
 #include <algorithm>
 
@@ -46,7 +47,7 @@ Package& Engine::load_module(const ModuleDefinition& definition) {
     Package& package = parts_->classes.add(definition.name, builder.recipes_);
     parts_->modules.push_back({definition, builder.default_level_});
     for (SubsystemCollection* collection : dynamic_collections()) collection->add_from(package);
-    module_loaded.emit(package);
+    detail::run_callback(package, "a handler of its loading", [&] { module_loaded.emit(package); });
     return package;
 }
 
@@ -62,12 +63,13 @@ void Engine::unload_module(std::string_view name) {
             detail::raise<std::logic_error>("cannot unload the module {} while {} exists", name, dependent->path());
         }
     }
-    module_unloading.emit(package);
+    detail::run_callback(package, "a handler of its unloading", [&] { module_unloading.emit(package); });
     const std::vector<SubsystemCollection*> collections = dynamic_collections();
     std::ranges::for_each(collections.rbegin(), collections.rend(),
                           [&](auto* collection) { collection->remove_from(package); });
     detail::Lifecycle::free_doomed(*this);
     parts_->modules.erase(std::ranges::find_if(parts_->modules, is_named));
+    parts_->exceptions.drop_kept_exception();
     parts_->classes.remove(package);
 }
 

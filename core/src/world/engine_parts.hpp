@@ -1,6 +1,7 @@
 #pragma once
 
 #include "object/class_registry.hpp"
+#include "object/exception_log.hpp"
 #include "object/tick_list.hpp"
 #include "object/timer_queue.hpp"
 
@@ -27,6 +28,7 @@ struct EngineParts {
     explicit EngineParts(Engine& engine) : log(engine.options().log_name, engine.options().log_sink), classes(engine) {}
 
     Log log;
+    ExceptionLog exceptions;
     ClassRegistry classes;
     std::vector<LoadedModule> modules;
     TickList ticks;

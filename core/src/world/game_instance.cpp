@@ -1,8 +1,9 @@
 #include "base/raise.hpp"
-#include "object/teardown_guard.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <set>
@@ -54,7 +55,7 @@ World& GameInstance::open_level(const LevelDescription& level) {
     world.populate(level);
     Lifecycle::start(world);
     Lifecycle::start(world.level());
-    world_opened.emit(world);
+    detail::run_callback(world, "a handler of its opening", [&] { world_opened.emit(world); });
     if (has_authority()) complete_first_view();
     return world;
 }
@@ -62,13 +63,14 @@ World& GameInstance::open_level(const LevelDescription& level) {
 void GameInstance::close_world(EndPlayReason reason) {
     World* world = world_.get();
     if (world == nullptr) return;
-    detail::run_in_teardown(*world, "a handler of its closing", [&] { world_closing.emit(*world); });
+    detail::run_callback(*world, "a handler of its closing", [&] { world_closing.emit(*world); });
     detail::Lifecycle::doom(*world, reason);
     detail::Lifecycle::stop(*world, reason);
 }
 
 void GameInstance::complete_first_view() {
-    if (!std::exchange(has_first_view_, true)) first_view_complete.emit();
+    if (!std::exchange(has_first_view_, true))
+        detail::run_callback(*this, "a handler of the first view", [&] { first_view_complete.emit(); });
 }
 
 void GameInstance::life_ends(EndPlayReason reason) {
@@ -86,10 +88,22 @@ Connection& GameInstance::create_connection(std::string_view player_name, bool i
     return connection;
 }
 
+void detail::GameAccess::request_login(GameInstance& game, LoginRequest& request) {
+    const std::uint64_t exceptions = game.engine().exception_count();
+    run_callback(game, "a handler of a login request", [&] { game.login_requested.emit(request); });
+    // A check that broke off has let nobody in.
+    if (game.engine().exception_count() != exceptions && !request.refusal)
+        request.refusal = "the game failed while it checked the login";
+}
+
+void detail::GameAccess::announce_login(GameInstance& game, Connection& connection) {
+    run_callback(connection, "a handler of its login", [&] { game.logged_in.emit(connection); });
+}
+
 void GameInstance::log_out(Connection& connection) {
     if (connection.is_destroying()) return;
     detail::Lifecycle::doom(connection, EndPlayReason::destroyed);
-    detail::run_in_teardown(connection, "a handler of its logout", [&] { logging_out.emit(connection); });
+    detail::run_callback(connection, "a handler of its logout", [&] { logging_out.emit(connection); });
 }
 
 std::vector<Connection*> GameInstance::connections() const {

@@ -1,6 +1,5 @@
-#include "object/teardown_guard.hpp"
-
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/class_builder.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 #include <sheaf/core/world/actor.hpp>
@@ -14,14 +13,13 @@ void Playable::describe(ClassBuilder<Self>& type) {
 void Playable::begin_play() {
     playing_ = true;
     restart_ticking();
-    on_begin_play();
-    SubsystemCollection* collection = owned_collection();
-    if (collection != nullptr && collection->is_automatic()) collection->init();
+    detail::run_callback(*this, "on_begin_play", [&] { on_begin_play(); });
+    detail::Lifecycle::init_collection(*this);
 }
 
 void Playable::end_play(EndPlayReason reason) {
     if (!playing_) return;
-    detail::run_in_teardown(*this, "on_end_play", [&] { on_end_play(reason); });
+    detail::run_callback(*this, "on_end_play", [&] { on_end_play(reason); });
     if (SubsystemCollection* collection = owned_collection()) collection->uninit();
     playing_ = false;
 }
@@ -35,7 +33,8 @@ Actor& Component::actor() const {
 }
 
 void Component::ensure_registered() {
-    if (!is_destroying() && !std::exchange(registered_, true)) on_register();
+    if (!is_destroying() && !std::exchange(registered_, true))
+        detail::run_callback(*this, "on_register", [&] { on_register(); });
 }
 
 void Component::life_begins() {
@@ -45,7 +44,7 @@ void Component::life_begins() {
 
 void Component::life_ends(EndPlayReason reason) {
     end_play(reason);
-    if (std::exchange(registered_, false)) on_unregister();
+    if (std::exchange(registered_, false)) detail::run_callback(*this, "on_unregister", [&] { on_unregister(); });
 }
 
 }  // namespace sheaf

@@ -2,6 +2,8 @@
 
 #include "wire/field_codec.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
+
 #include <algorithm>
 #include <bit>
 
@@ -49,14 +51,17 @@ void ChangeCapture::capture(ObjectRecord& record) {
     for (std::uint64_t bits = std::exchange(state.dirty, 0); bits != 0; bits &= bits - 1) {
         for (auto index = static_cast<std::size_t>(std::countr_zero(bits)); index < properties.size(); index += 64) {
             const Property& property = properties[index];
-            if (property.kind == PropertyKind::number) {
-                capture_number(record, index);
-            } else if (property.kind == PropertyKind::blob) {
-                const void* value = property.address(*record.object);
-                set_blob(record, index, encode([&](ValueWriter& out) { property.type->write(out, value); }));
-            } else {
-                capture_container(record, index);
-            }
+            // If the game's serialize or quantiser throws, clients keep the last value that could be sent.
+            run_callback(*record.object, property.name, [&] {
+                if (property.kind == PropertyKind::number) {
+                    capture_number(record, index);
+                } else if (property.kind == PropertyKind::blob) {
+                    const void* value = property.address(*record.object);
+                    set_blob(record, index, encode([&](ValueWriter& out) { property.type->write(out, value); }));
+                } else {
+                    capture_container(record, index);
+                }
+            });
         }
     }
     state.frozen = true;
@@ -92,7 +97,10 @@ void ChangeCapture::set_blob(ObjectRecord& record, std::size_t index, const Blob
 void ChangeCapture::capture_container(ObjectRecord& record, std::size_t index) {
     const ContainerAccess live = record.layout->properties[index].container(*record.object);
     ContainerCopy& copy = record.layout->container(record.values, index);
-    const auto set = [&](ElementKey key, ValueSource element) { set_element(record, index, key, encode(element)); };
+    const auto set = [&](ElementKey key, ValueSource element) {
+        run_callback(*record.object, record.layout->properties[index].name,
+                     [&] { set_element(record, index, key, encode(element)); });
+    };
 
     if (live.edits_dropped() || is_uncommitted(record)) {
         std::vector<std::uint64_t> present;

@@ -47,7 +47,7 @@ public:
     BunchWriter bunches{package_map, records, interest, contents, options.trace != nullptr};
     PacketSender sender{bunches, options, counters};
     OutgoingCalls outgoing{package_map, records, links, interest, pacer};
-    IncomingCalls incoming{engine, package_map, interest, options.trace};
+    IncomingCalls incoming{engine, package_map, interest, options.trace, options.calls_per_second};
     std::unique_ptr<TraceSurvey> survey;  ///< Null unless a trace runs.
 
 private:

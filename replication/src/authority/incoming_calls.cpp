@@ -4,6 +4,7 @@
 #include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 namespace sheaf::detail {
@@ -29,11 +30,24 @@ void IncomingCalls::receive(Link& link, std::span<const std::uint8_t> packet, st
     if (!number || link.fault) return;
 
     link.stream.accept(*number, has_calls);
+    RateLimit& rate = rate_of(link);
+    rate.refill(now);
     for (const WholeCall& call : whole_calls) {
+        if (!rate.take()) link.fail("it made more calls than ServerOptions::calls_per_second allows");
         if (link.fault || link.connection.kick_reason()) break;
-        run(link, call, traced);
+        // Handlers and validators have guards of their own. This one is for the arguments' types.
+        if (!run_callback(link.connection, "reading its call", [&] { run(link, call, traced); }))
+            link.fail("it sent arguments that the game could not read");
     }
     if (trace_ != nullptr) trace_->packet(traced);
+}
+
+RateLimit& IncomingCalls::rate_of(const Link& link) {
+    if (link.index >= callers_.size()) callers_.resize(std::size_t{link.index} + 1);
+    Caller& caller = callers_[link.index];
+    if (caller.connection_id != link.connection.id())
+        caller = {link.connection.id(), call_rate_of_receiver(calls_per_second_)};
+    return caller.rate;
 }
 
 void IncomingCalls::report_piece(const TracedPacket& packet, const CallPiece& piece, BitView bits,
@@ -84,12 +98,7 @@ void IncomingCalls::run(Link& link, const WholeCall& whole, const TracedPacket& 
     const Rpc& rpc = rpcs[wire.rpc];
 
     Call call{target->net_guid(), wire.rpc, {BitString(wire.arguments)}};
-    for (const ObjectName& name : wire.references) {
-        const Object* object = find(name);
-        const NetGuid unknown = name.base || !name.path.empty() ? gone_guid : NetGuid{};
-        call.arguments.references.push_back(object != nullptr ? package_map_.guid_for_reference(AnchorPtr::of(object))
-                                                              : unknown);
-    }
+    for (const ObjectName& name : wire.references) call.arguments.references.push_back(guid_for_argument(name, link));
     if (trace_ != nullptr) {
         TracedBunch traced{.tick = packet.tick, .connection = packet.connection, .packet = packet.number};
         traced.actor = record_of(*target)->actor->guid;
@@ -116,6 +125,14 @@ const char* IncomingCalls::why_refused(const Link& link, const Object& target, c
     if (!interest_.sees(target, link)) return "the caller does not see the object";
     const bool is_owner = (audience_of(*record_of(target)->actor, link.connection) & owner_audience) != 0;
     return rpc.open_to_all || is_owner ? nullptr : "the caller does not own the actor";
+}
+
+NetGuid IncomingCalls::guid_for_argument(const ObjectName& name, const Link& link) const {
+    if (!name.base && name.path.empty()) return {};
+    const Object* object = find(name);
+    if (object == nullptr || !interest_.sees(*object, link)) return gone_guid;
+    const NetGuid guid = package_map_.guid_for_reference(AnchorPtr::of(object));
+    return guid ? guid : gone_guid;
 }
 
 Object* IncomingCalls::find(const ObjectName& name) const {

@@ -1,5 +1,7 @@
 #include "authority/outgoing_calls.hpp"
 
+#include <sheaf/core/world/engine.hpp>
+
 #include <algorithm>
 
 namespace sheaf::detail {
@@ -24,6 +26,7 @@ std::optional<Slot> open_slot(const ActorRecord& actor, const Link& link) {
 
 CallResult OutgoingCalls::send(Object& object, const Rpc& rpc, const void* arguments, Connection* target,
                                const char*& refusal) {
+    now_ = object.engine().time();
     const ObjectRecord* record = record_of(object);
     Link* link = links_.find(target);
     const Blob& encoded = encoder_.encode(*rpc.type, arguments,
@@ -65,15 +68,16 @@ CallResult OutgoingCalls::send_to_all(const ObjectRecord& record, SharedCall cal
         const Link& link = links_[observer.link];
         return !link.channels[observer.slot].is_closing() && !link.fault && may_receive(record, link);
     };
-    std::size_t recipients = 0;
+    recipients_.clear();
     std::size_t full = 0;
     for (const Observer& observer : actor.observers) {
         if (!is_recipient(observer)) continue;
-        ++recipients;
+        recipients_.push_back(&links_[observer.link]);
         if (!has_room(links_[observer.link], observer.slot, *call, reliable)) ++full;
     }
     // A reliable call goes to all or to none. An unreliable one just misses whoever is behind.
-    if (full > 0 && (reliable || full == recipients)) return CallResult::full;
+    if (full > 0 && (reliable ? !make_room(call->arguments.bytes()) : full == recipients_.size()))
+        return CallResult::full;
     for (const Observer& observer : actor.observers) {
         Link& link = links_[observer.link];
         if (is_recipient(observer) && has_room(link, observer.slot, *call, reliable))
@@ -82,14 +86,37 @@ CallResult OutgoingCalls::send_to_all(const ObjectRecord& record, SharedCall cal
     return CallResult::queued;
 }
 
+bool OutgoingCalls::make_room(std::size_t bytes) {
+    // If nobody keeps up, it is the sender that is too fast.
+    const bool one_keeps_up = std::ranges::any_of(recipients_, [&](const Link* link) {
+        const QueueLoad& load = link->channels.queued_calls;
+        return load.has_room(bytes) && load.calls < limits::queued_calls / 2 &&
+               load.bytes < limits::queued_call_bytes / 2;
+    });
+    bool all_have_room = true;
+    for (Link* link : recipients_) {
+        const QueueLoad& load = link->channels.queued_calls;
+        if (load.has_room(bytes)) continue;
+        if (one_keeps_up && backlog_of(*link).age(load.calls, now_) > Seconds(limits::call_backlog_seconds))
+            link->fail("its queue of reliable calls was full, and further behind than limits::call_backlog_seconds");
+        else
+            all_have_room = false;
+    }
+    return all_have_room;
+}
+
+Backlog& OutgoingCalls::backlog_of(const Link& link) {
+    if (link.index >= backlogs_.size()) backlogs_.resize(std::size_t{link.index} + 1);
+    return backlogs_[link.index];
+}
+
 CallResult OutgoingCalls::wait(Waiting waiting) {
     const std::size_t bytes = waiting.call->arguments.bytes();
-    const auto is_full = [&](const Link* link) {
-        return (waiting.link == nullptr || waiting.link == link) && !link->fault &&
-               !link->channels.queued_calls.has_room(bytes);
-    };
-    if (!waiting_load_.has_room(bytes) || (waiting.reliable && std::ranges::any_of(links_.all(), is_full)))
-        return CallResult::full;
+    recipients_.clear();
+    for (Link* link : links_.all()) {
+        if ((waiting.link == nullptr || waiting.link == link) && !link->fault) recipients_.push_back(link);
+    }
+    if (!waiting_load_.has_room(bytes) || (waiting.reliable && !make_room(bytes))) return CallResult::full;
     waiting_load_ += {1, bytes};
     waiting.actor->has_waiting_calls = true;
     records_.touch(*waiting.actor);
@@ -98,8 +125,9 @@ CallResult OutgoingCalls::wait(Waiting waiting) {
 }
 
 void OutgoingCalls::enqueue(Link& link, Slot slot, const SharedCall& call, bool reliable) {
+    if (!reliable && link.connection.is_away()) return;
     link.channels.add_call(slot, call, reliable);
-    if (reliable) return;
+    if (reliable) return backlog_of(link).add(link.channels.queued_calls.calls, now_);
     // An unreliable call keeps to the actor's update rate.
     ActorRecord& actor = *link.channels[slot].actor;
     if (actor.update_interval == NetTime(0) || link.channels[slot].sent == 0) return link.channels.mark_pending(slot);
@@ -146,6 +174,7 @@ void OutgoingCalls::deliver_last(const ActorRecord& actor) {
 }
 
 void OutgoingCalls::forget_link(const Link& link) {
+    backlog_of(link) = {};
     drop_if([&](const Waiting& waiting) { return waiting.link == &link; });
 }
 

@@ -2,6 +2,7 @@
 
 #include "authority/interest.hpp"
 #include "authority/update_pacer.hpp"
+#include "reliable/backlog.hpp"
 
 #include <sheaf/replication/detail/authority.hpp>
 
@@ -37,6 +38,9 @@ private:
                            const char*& refusal);
     CallResult send_to_all(const ObjectRecord& record, SharedCall call, bool reliable);
     CallResult wait(Waiting waiting);
+    /// Whether all of `recipients_` have room for a reliable call, once those who only hold up the rest are dropped.
+    bool make_room(std::size_t bytes);
+    Backlog& backlog_of(const Link& link);
     /// True if the call need wait no longer.
     bool deliver(const Waiting& waiting, bool is_last_chance);
     void drop_if(FunctionRef<bool(const Waiting&)> is_done);
@@ -50,6 +54,9 @@ private:
     BlobEncoder encoder_;
     std::vector<Waiting> waiting_;
     QueueLoad waiting_load_;
+    std::vector<Link*> recipients_;
+    std::vector<Backlog> backlogs_;  ///< By link index.
+    Seconds now_{0};                 ///< The game's time at the latest call.
 };
 
 }  // namespace sheaf::detail

@@ -8,19 +8,14 @@
 namespace sheaf::detail {
 namespace {
 
-/// Empties the list into `action`. If that throws, the rest stay for the next packet.
+/// Empties the list into `action`.
 template <class Item, class Action>
 void drain(std::vector<Item>& items, const Action& action) {
     std::ranges::reverse(items);
     while (!items.empty()) {
         Item item = std::move(items.back());
         items.pop_back();
-        try {
-            action(item);
-        } catch (...) {
-            std::ranges::reverse(items);
-            throw;
-        }
+        action(item);
     }
 }
 
@@ -98,7 +93,7 @@ void Arrivals::run_call(PendingCall& pending) {
         const std::string problem = decode_blob(
             pending.call.arguments, [&](NetGuid guid) { return guids_.target(guid); }, *rpc.type, arguments);
         if (problem.empty())
-            rpc.run(*target, arguments);
+            detail::run_call(*target, rpc, arguments);
         else
             problem_ = "it sent bad arguments to " + target->type().class_name() + "." + rpc.name + ": " + problem;
     });

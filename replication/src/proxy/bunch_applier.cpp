@@ -90,9 +90,9 @@ std::string BunchApplier::create(Replica& replica, const Class& type, Object* ou
             return "it created a " + type.class_name() + " outside a Manager of its family";
         try {
             object = &Lifecycle::create_proxy(type, *outer);
-        } catch (const std::invalid_argument& error) {
-            // Its default subobjects may not fit where it does.
-            return error.what();
+        } catch (const std::exception& error) {
+            // Its constructor may throw, and its default subobjects may not fit where it does.
+            return "creating a " + type.class_name() + " in " + outer->path() + " threw: " + error.what();
         }
         arrivals_.created(*object);
     }

@@ -36,6 +36,8 @@ CallResult CallSender::queue(const Object& object, const Rpc& rpc, const void* a
     if (refusal != nullptr) return CallResult::refused;
     if (rpc.reliable ? !load_.has_room(bits.size() / 8) : unreliable_.size() >= limits::waiting_unreliable_calls)
         return CallResult::full;
+    // Unreliable calls from a fast loop leave room for reliable ones.
+    if (!call_rate_.take(rpc.reliable ? 0 : 0.5)) return CallResult::full;
 
     for (std::size_t start = 0; start < bits.size(); start += piece_capacity()) {
         const std::size_t size = std::min(piece_capacity(), bits.size() - start);
@@ -71,10 +73,12 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
     });
 
     budget_.refill(now);
+    call_rate_.refill(now);
+    packet_rate_.refill(now);
     // Enough ack-only packets for any burst, and an end to the loop whatever the stream says.
     for (int spare_acks = 8; spare_acks > 0;) {
         const bool has_calls = (reliable_.has_unsent() || !unreliable_.empty()) && budget_.available() > 0;
-        if (!has_calls && !stream_.owes_ack()) break;
+        if ((!has_calls && !stream_.owes_ack()) || !packet_rate_.take()) break;
         packet_.clear();
         const PacketNumber number = stream_.begin_packet(packet_, now);
         packet_.write_bool(has_calls);

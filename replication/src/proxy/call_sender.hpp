@@ -1,6 +1,7 @@
 #pragma once
 
 #include "proxy/guid_table.hpp"
+#include "reliable/call_rates.hpp"
 #include "reliable/send_queue.hpp"
 #include "reliable/sent_packets.hpp"
 #include "values/blob.hpp"
@@ -49,6 +50,8 @@ private:
     const ProxyOptions& options_;
     PacketStream& stream_;
     SendBudget budget_;
+    RateLimit call_rate_ = call_rate_of_sender(options_.calls_per_second);
+    RateLimit packet_rate_ = packet_rate_of_sender();
     SendQueue<Piece> reliable_;
     std::vector<Piece> unreliable_;
     QueueLoad load_;

@@ -6,27 +6,33 @@
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/replication/detail/schema.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
-#include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
 
 namespace sheaf::detail {
 
+void GuidTable::sweep() {
+    // Targets that never came, and that nothing refers to any more.
+    std::erase_if(entries_, [](const auto& each) {
+        const Entry& entry = each.second;
+        return !entry.name && entry.anchor.object() == nullptr && entry.anchor.get()->users == 1;
+    });
+    const std::size_t size = entries_.size();
+    is_overfull_ = size > max_entries_;
+    // Sweeps stay far enough apart to cost little, even just below the limit.
+    sweep_at_size_ = std::max(sweep_at_size_, size + std::min(size, max_entries_ / 4) + 1);
+    sweep_at_size_ = std::min(sweep_at_size_, std::max(size, max_entries_) + max_entries_ / 4 + 1);
+}
+
 GuidTable::Entry& GuidTable::entry_for(NetGuid guid) {
-    if (entries_.size() >= sweep_at_size_) {
-        // Targets that never came, and that nothing refers to any more.
-        std::erase_if(entries_, [](const auto& each) {
-            const Entry& entry = each.second;
-            return !entry.name && entry.anchor.object() == nullptr && entry.anchor.get()->users == 1;
-        });
-        sweep_at_size_ = std::max(sweep_at_size_, 2 * entries_.size());
-    }
+    if (entries_.size() >= sweep_at_size_ && !is_overfull_) sweep();
     const auto [entry, is_new] = entries_.try_emplace(guid.value);
     if (is_new) entry->second.anchor = AnchorPtr::make(nullptr, guid);
     return entry->second;
 }
 
 std::string GuidTable::add_export(const Export& entry) {
+    if (is_overfull_) return "it exported too many names";
     Entry& known = entry_for(entry.guid);
     if (known.name && *known.name != entry)
         return "it exported " + entry.name + " under the GUID of " + known.name->name;
@@ -103,7 +109,7 @@ Object* GuidTable::find(NetGuid guid) const {
 }
 
 AnchorPtr GuidTable::target(NetGuid guid) {
-    return entry_for(guid).anchor;
+    return is_overfull_ ? former_target(guid) : entry_for(guid).anchor;
 }
 
 AnchorPtr GuidTable::former_target(NetGuid guid) const {
@@ -148,10 +154,6 @@ void GuidTable::release_all() {
         if (const Object* object = entry.anchor.object())
             state_of(*object).ensure_extras().adopted_anchor = entry.anchor;
     }
-}
-
-bool GuidTable::is_overfull() const {
-    return entries_.size() > 4 * limits::channels;
 }
 
 }  // namespace sheaf::detail

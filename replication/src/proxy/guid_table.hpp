@@ -4,7 +4,9 @@
 #include "wire/server_call_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
+#include <sheaf/replication/limits.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,7 +24,9 @@ public:
         bool arrived = false;
     };
 
-    explicit GuidTable(Engine& engine) : engine_(engine) {}
+    /// `max_entries` covers objects, exported names and the targets of pending references.
+    explicit GuidTable(Engine& engine, std::size_t max_entries = limits::known_objects)
+        : engine_(engine), max_entries_(max_entries), sweep_at_size_(std::min<std::size_t>(1024, max_entries + 1)) {}
 
     /// Finds the exported static object, now or when `retry_exports` is called. Gives what is wrong, or nothing.
     std::string add_export(const Export& entry);
@@ -50,7 +54,8 @@ public:
     /// Hands references over to their targets, which end them when they go. For when the network is detached.
     void release_all();
 
-    bool is_overfull() const;
+    /// From then on it takes no more names, and unknown targets read as gone.
+    bool is_overfull() const { return is_overfull_; }
     std::vector<TargetChange>& changes() { return changes_; }
 
 private:
@@ -61,6 +66,7 @@ private:
     };
 
     Entry& entry_for(NetGuid guid);
+    void sweep();
     std::string resolve(const Export& entry);
     /// A module that the server unloads and loads again has new GUIDs there, but may be the same objects here.
     void add_alias(NetGuid guid, Object& object);
@@ -69,7 +75,9 @@ private:
     std::unordered_map<std::uint64_t, Entry> entries_;
     std::unordered_map<std::uint64_t, std::uint32_t> checksums_;  ///< By the class's serial.
     std::vector<TargetChange> changes_;
-    std::size_t sweep_at_size_ = 1024;
+    std::size_t max_entries_;
+    std::size_t sweep_at_size_;
+    bool is_overfull_ = false;
 };
 
 }  // namespace sheaf::detail

@@ -7,6 +7,7 @@
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace sheaf::detail {
 
@@ -14,6 +15,31 @@ PacketReceiver::~PacketReceiver() {
     for (const ProxySlot& slot : slots_) {
         if (slot.channel) applier_.abandon(*slot.channel);
     }
+}
+
+ProxySlot& PacketReceiver::slot_at(Slot index) {
+    if (index >= places_.size()) places_.resize(std::bit_ceil(std::size_t{index} + 1));
+    if (places_[index] == 0) {
+        slots_.emplace_back();
+        places_[index] = static_cast<std::uint32_t>(slots_.size());
+    }
+    return slots_[places_[index] - 1];
+}
+
+std::string PacketReceiver::forget_classes_of(const Package& package) {
+    std::string problem;
+    const auto check = [&](const Replica& replica) {
+        if (const Class& type = replica.layout->type; type.outer() == &package)
+            problem = "this client unloaded " + type.path() + ", which the server still replicates";
+    };
+    for (ProxySlot& slot : slots_) {
+        const Class* type = engine_.find_class(slot.class_name);
+        if (type != nullptr && type->outer() == &package) slot.class_name = {};
+        if (!slot.channel) continue;
+        check(slot.channel->actor);
+        for (const auto& [guid, replica] : slot.channel->subobjects) check(replica);
+    }
+    return problem;
 }
 
 PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber number) {
@@ -25,15 +51,15 @@ PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber numb
     SlotSequence sequence(prefix.slot_order);
     for (std::size_t start = in.position(); const std::optional<Slot> index = sequence.read(in);
          start = in.position()) {
-        if (*index >= slots_.size()) slots_.resize(*index + 1);
-        ProxySlot& slot = slots_[*index];
+        ProxySlot& slot = slot_at(*index);
         if (options_.trace != nullptr) {
             traced_ = {.tick = prefix.tick, .connection = options_.connection_id, .packet = number, .channel = index};
         }
         const std::size_t channel_bits = in.position() - start;
         const BunchForm form = read_bunch_form(in);
         Outcome outcome = form == BunchForm::part ? receive_part(in, slot) : receive_bunch(in, form, slot, false);
-        if (guids_.is_overfull()) outcome.problem = "it named more objects than a client keeps track of";
+        if (guids_.is_overfull() || slots_.size() > options_.max_objects)
+            outcome.problem = "it named more objects than ClientOptions::max_objects allows";
         if (!outcome.is_complete || !outcome.problem.empty()) return outcome;
         if (options_.trace != nullptr) {
             BitReader again = origin;

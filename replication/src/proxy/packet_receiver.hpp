@@ -32,12 +32,17 @@ public:
     };
     Outcome receive(BitReader& in, PacketNumber number);
 
+    /// Before a module goes. Gives what is wrong if the server still replicates one of its classes.
+    std::string forget_classes_of(const Package& package);
+
     /// The newest that any packet carried, and the last packet's.
     std::uint64_t server_tick() const { return server_tick_; }
     std::uint64_t packet_tick() const { return packet_tick_; }
+    /// In order of first use.
     const std::vector<ProxySlot>& slots() const { return slots_; }
 
 private:
+    ProxySlot& slot_at(Slot index);
     Outcome receive_bunch(BitReader& in, BunchForm form, ProxySlot& slot, bool is_pinned);
     Outcome receive_part(BitReader& in, ProxySlot& slot);
     std::vector<const Class*> classes_of_calls(ProxyChannel* channel) const;
@@ -50,6 +55,8 @@ private:
     BunchApplier applier_;
 
     std::vector<ProxySlot> slots_;
+    /// By slot number: the place in `slots_` plus one, or zero. So a far number costs 4 bytes for each that it skips.
+    std::vector<std::uint32_t> places_;
     std::size_t partial_bytes_ = 0;
     std::uint64_t server_tick_ = 0;
 

@@ -20,6 +20,10 @@ public:
     Driver(Engine& owner, const ProxyOptions& settings) : engine(owner), options(settings) {
         set_net_driver(engine, this);
         module_loaded_ = engine.module_loaded.subscribe([this](Package& /*package*/) { guids.retry_exports(); });
+        // A fault ends all reading, so no replica's layout is used after its class has gone.
+        module_unloading_ = engine.module_unloading.subscribe([this](Package& package) {
+            if (!fault) fail(receiver.forget_classes_of(package));
+        });
         if (options.trace != nullptr) survey_.emplace(engine, *options.trace, options.connection_id);
     }
     Driver(const Driver&) = delete;
@@ -78,7 +82,7 @@ public:
     Engine& engine;
     ProxyOptions options;
     PacketStream stream{options.first_packet};
-    GuidTable guids{engine};
+    GuidTable guids{engine, options.max_objects};
     ReplicaWriter writer{guids};
     Arrivals arrivals{engine, guids, writer, options.trace};
     PacketReceiver receiver{engine, options, guids, writer, arrivals};
@@ -97,6 +101,7 @@ private:
     };
 
     ScopedSubscription module_loaded_;
+    ScopedSubscription module_unloading_;
     std::optional<Survey> survey_;
 };
 

@@ -1,5 +1,6 @@
 #include "proxy/replica.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 
@@ -101,7 +102,9 @@ void ReplicaWriter::set_number(Replica& replica, std::size_t index, std::span<co
     if (!std::ranges::equal(held, lanes) && Notifications::is_watched(object, index))
         notifications_.number_changed(object, index, held);
     std::ranges::copy(lanes, held.begin());
-    property.quantiser->restore(held.data(), property.address(object));
+    if (!run_callback(object, property.name,
+                      [&] { property.quantiser->restore(held.data(), property.address(object)); }))
+        problem_ = "the quantiser of " + object.type().class_name() + "." + property.name + " threw";
 }
 
 void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& value) {

@@ -53,7 +53,10 @@ private:
 class BlobReader final : public ValueReader {
 public:
     BlobReader(const Blob& blob, TargetOfGuid target_of_guid)
-        : in_(blob.bits.view()), references_(blob.references), target_of_guid_(target_of_guid) {}
+        : in_(blob.bits.view()),
+          references_(blob.references),
+          target_of_guid_(target_of_guid),
+          memory_left_(limits::decoded_bytes + limits::decoded_bytes_per_byte * blob.bytes()) {}
 
     bool boolean() override { return in_.read_bool(); }
     std::int64_t integer(unsigned bits) override {
@@ -74,6 +77,15 @@ public:
     std::size_t size() override {
         const std::uint64_t count = in_.read_varint(size_order);
         return check(count <= in_.remaining() + references_.size(), "a list is longer than its data") ? count : 0;
+    }
+    std::size_t list_size(std::size_t element_bytes) override {
+        const std::size_t count = size();
+        // Even an empty element costs time.
+        const std::size_t each = std::max(element_bytes, sizeof(void*));
+        if (!check(count <= memory_left_ / each, "its lists take more memory than limits::decoded_bytes allows"))
+            return 0;
+        memory_left_ -= count * each;
+        return count;
     }
     AnchorPtr reference() override {
         if (failed() || !check(!references_.empty(), "a reference is missing")) return {};
@@ -108,6 +120,7 @@ private:
     BitReader in_;
     std::span<const NetGuid> references_;
     TargetOfGuid target_of_guid_;
+    std::size_t memory_left_;
     std::size_t depth_ = 0;
     std::string problem_;
 };

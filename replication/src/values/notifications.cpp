@@ -1,5 +1,6 @@
 #include "values/notifications.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/class.hpp>
 
 #include <algorithm>
@@ -43,7 +44,9 @@ void Notifications::run(TargetOfGuid target_of_guid) {
     for (auto first = running_.begin(); first != running_.end();) {
         const auto end =
             std::find_if(first, running_.end(), [&](const Change& each) { return place(each) != place(*first); });
-        run_property({first, end}, target_of_guid);
+        // Each handler has a guard of its own. This one is for restoring the values that they are given.
+        if (const Object* object = first->object.object())
+            run_callback(*object, "on_rep", [&] { run_property({first, end}, target_of_guid); });
         first = end;
     }
     running_.clear();
@@ -56,7 +59,7 @@ void Notifications::run_property(std::span<const Change> changes, TargetOfGuid t
     const Property& property = object->type().info().properties[first.property];
 
     const auto tell = [&](const void* previous) {
-        if (property.on_rep != nullptr) property.on_rep(*object, previous);
+        if (property.on_rep != nullptr) run_callback(*object, "on_rep", [&] { property.on_rep(*object, previous); });
         if (ChangeSignal* signal = state_of(*object).find_change_signal(first.property)) signal->emit(previous);
     };
     if (property.is_container()) {
@@ -81,8 +84,9 @@ void Notifications::run_elements(Object& object, const Property& property, std::
         const Property::ElementHandler handler = property.on_element[static_cast<std::size_t>(change.event)];
         if (handler == nullptr || (is_repeat && change.event == ElementEvent::changed)) continue;
         decode_blob(change.element, target_of_guid, [&](ValueReader& element) {
-            decode_blob(change.previous, target_of_guid,
-                        [&](ValueReader& previous) { handler(object, element, previous); });
+            decode_blob(change.previous, target_of_guid, [&](ValueReader& previous) {
+                run_callback(object, "an element's handler", [&] { handler(object, element, previous); });
+            });
         });
     }
 }

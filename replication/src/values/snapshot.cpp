@@ -1,5 +1,7 @@
 #include "values/snapshot.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
+
 #include <algorithm>
 
 namespace sheaf::detail {
@@ -34,15 +36,17 @@ Snapshot ClassLayout::capture(Object& object, GuidOfTarget guid_of_target) const
     BlobEncoder encoder;
     for (std::size_t index = 0; index < properties.size(); ++index) {
         const Property& property = properties[index];
-        if (property.is_container()) {
-            property.container(object).visit_all([&](ElementKey key, ValueSource element) {
-                container(values, index).elements[key.id] = {key.order, encoder.encode(element, guid_of_target)};
-            });
-        } else if (property.kind == PropertyKind::blob) {
-            blob(values, index) = encoder.encode(*property.type, property.address(object), guid_of_target);
-        } else {
-            property.quantiser->quantise(property.address(object), lanes(values, index).data());
-        }
+        run_callback(object, property.name, [&] {
+            if (property.is_container()) {
+                property.container(object).visit_all([&](ElementKey key, ValueSource element) {
+                    container(values, index).elements[key.id] = {key.order, encoder.encode(element, guid_of_target)};
+                });
+            } else if (property.kind == PropertyKind::blob) {
+                blob(values, index) = encoder.encode(*property.type, property.address(object), guid_of_target);
+            } else {
+                property.quantiser->quantise(property.address(object), lanes(values, index).data());
+            }
+        });
     }
     return values;
 }

@@ -11,9 +11,11 @@ namespace {
 Value number_to_value(const Property& property, const LaneUpdate& number) {
     Value result;
     property.type->with_temporary([&](void* value) {
-        property.quantiser->restore(number.lanes.data(), value);
-        result = to_value([&](ValueWriter& out) { property.type->write(out, value); },
-                          [](const AnchorPtr&) { return Value{}; });
+        const auto write = [&](ValueWriter& out) {
+            property.quantiser->restore(number.lanes.data(), value);
+            property.type->write(out, value);
+        };
+        result = to_value(write, [](const AnchorPtr&) { return Value{}; });
     });
     return result;
 }

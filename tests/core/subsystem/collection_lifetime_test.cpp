@@ -141,10 +141,12 @@ TEST_CASE("a cycle of requirements is an error that names its members") {
     cook.when_initialising = [&] { cook.need<Pilot>(); };
     pilot.when_initialising = [&] { pilot.need<Ace>(); };
     ace.when_initialising = [&] { ace.need<Pilot>(); };
-    SHEAF_CHECK_THROWS_SAYING(ship.collection().init(), "one another: Pilot -> Ace -> Pilot");
+    ship.collection().init();
+    CHECK_THAT(rig.take(),
+               ContainsSubstring("on_init threw") && ContainsSubstring("one another: Pilot -> Ace -> Pilot"));
     ship.destroy();
     rig.tick();
-    CHECK(rig.take().empty());
+    CHECK(rig.take() == "Cook.uninit Pilot.uninit Ace.uninit");
 }
 
 }  // namespace core_tests::collection_lifetime

@@ -4,6 +4,7 @@
 #include <sheaf/replication/detail/host_link.hpp>
 #include <sheaf/replication/detail/state_dump.hpp>
 
+#include <exception>
 #include <stdexcept>
 
 namespace sheaf::testing {
@@ -36,10 +37,18 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
                            .first_packet = chosen.first_packet});
 }
 
-Match::~Match() {
+// NOLINTNEXTLINE(bugprone-exception-escape): it is how a test that has ended can still fail
+Match::~Match() noexcept(false) {
+    std::exception_ptr unheard;
+    try {
+        if (std::uncaught_exceptions() == 0) parts_->rethrow_reported();
+    } catch (...) {
+        unheard = std::current_exception();
+    }
     // While `parts_` is whole, since the sides still send and log.
     parts_->clients.clear();
     parts_->server.reset();
+    if (unheard) std::rethrow_exception(unheard);
 }
 
 Server& Match::server() const {
@@ -103,8 +112,10 @@ std::vector<MatchClient*> Match::clients() const {
 
 void Match::step(std::size_t count) {
     for (; count > 0; --count) {
-        step_server();
+        ++parts_->steps;
+        server().tick();
         for (MatchClient* each : clients()) each->client().tick();
+        parts_->rethrow_reported();
     }
 }
 
@@ -112,6 +123,7 @@ void Match::step_server(std::size_t count) {
     for (; count > 0; --count) {
         ++parts_->steps;
         server().tick();
+        parts_->rethrow_reported();
     }
 }
 

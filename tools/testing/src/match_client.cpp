@@ -84,6 +84,7 @@ void MatchClient::step(std::size_t count) {
     for (; count > 0; --count) {
         ++parts_->match->steps;
         client().tick();
+        parts_->match->rethrow_reported();
     }
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/replication/detail/trace_writer.hpp>
 #include <sheaf/testing/match.hpp>
 
 #include <algorithm>
 #include <array>
+#include <exception>
 
 namespace sheaf::detail {
 
@@ -38,6 +40,20 @@ struct MatchParts {
     std::unique_ptr<Server> server{};
     std::vector<std::unique_ptr<testing::MatchClient>> clients{};
 
+    /// Throws the first exception that a side's gameplay has thrown since the last call, and forgets the other sides'.
+    void rethrow_reported() const {
+        std::exception_ptr first;
+        const auto collect = [&](Engine& engine) {
+            try {
+                detail::rethrow_reported(engine);
+            } catch (...) {
+                if (!first) first = std::current_exception();
+            }
+        };
+        collect(server->engine());
+        for (const auto& each : clients) collect(each->engine());
+        if (first) std::rethrow_exception(first);
+    }
     std::function<NetTime()> clock() {
         return [this] { return NetTime(static_cast<double>(steps) / options.tick_rate); };
     }

@@ -58,7 +58,8 @@ public:
     ~Client();
 
     /// Applies what the server sent, advances the game by one of the server's ticks, and sends acks and calls.
-    /// If gameplay throws, the client leaves with a fault, and the exception goes on to the caller.
+    /// An exception ends only the gameplay callback that threw it. After any other, as from a level that cannot be
+    /// built, the client leaves with a fault, and it goes on to the caller.
     void tick();
     /// The same for a loop with a pace of its own, which should be no slower than the server's.
     void tick(Seconds delta);

@@ -5,6 +5,7 @@
 #include <sheaf/core/world/level.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
+#include <sheaf/replication/limits.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -37,6 +38,10 @@ struct ClientOptions {
 
     /// What this client may send.
     std::size_t bytes_per_second = std::size_t{256} << 10U;
+    /// The RPCs that it may keep up; past that, `call` returns `full`. It must not be above the server's.
+    std::size_t calls_per_second = limits::calls_per_second;
+    /// The objects, exported names and targets of pending references that the server may make it keep track of.
+    std::size_t max_objects = limits::known_objects;
     /// Impairs what this client sends.
     LinkSpec link{};
     /// How long a server that is there may leave the handshake unanswered.

@@ -28,8 +28,8 @@ struct ReplayOptions {
 /// Plays a recorded match with no server. The game runs as on a client that sees everything and owns nothing.
 /// It must stay on one thread at a time.
 ///
-/// What gameplay throws comes out of the call that played it, and is a `failure`. To step, tick or seek from a
-/// gameplay callback throws `std::logic_error`.
+/// An exception ends only the gameplay callback that threw it. Any other, as from a constructor, comes out of the call
+/// that played it, and is a `failure`. To step, tick or seek from a gameplay callback throws `std::logic_error`.
 class ReplayPlayer {
 public:
     /// Plays the first tick. Throws `std::invalid_argument`, with one line that names the cause, for a file that is

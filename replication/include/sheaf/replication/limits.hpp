@@ -19,6 +19,22 @@ inline constexpr std::size_t client_to_server_call_bytes = std::size_t{256} << 1
 /// Unreliable calls that wait on one channel, or on one client. Past this, `call` returns `full`.
 inline constexpr std::size_t waiting_unreliable_calls = 256;
 
+/// A client whose queue is full of calls this old is disconnected, if it holds up a multicast for one that keeps up.
+inline constexpr double call_backlog_seconds = 5;
+
+/// The default of `ServerOptions::calls_per_second` and `ClientOptions::calls_per_second`.
+inline constexpr std::size_t calls_per_second = 2000;
+/// Packets from a client, and control messages from either side, with ten seconds' worth allowed at once. A peer that
+/// sends more is disconnected. A client keeps well below it, however fast it is ticked.
+inline constexpr std::size_t packets_per_second = 5000;
+inline constexpr std::size_t messages_per_second = 2000;
+
+/// The default of `ClientOptions::max_objects`.
+inline constexpr std::size_t known_objects = std::size_t{1} << 20U;
+/// The lists in one received value, or in one call's arguments, may take so much memory, and `decoded_bytes_per_byte`
+/// more for each byte that was sent.
+inline constexpr std::size_t decoded_bytes = std::size_t{4} << 20U;
+inline constexpr std::size_t decoded_bytes_per_byte = 64;
 /// Elements in one replicated array or map, and references in one value.
 inline constexpr std::size_t container_elements = std::size_t{1} << 20U;
 /// Replicated subobjects in one actor.

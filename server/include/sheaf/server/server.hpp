@@ -54,7 +54,8 @@ public:
     ~Server();
 
     /// Takes in what clients sent, advances the game by one tick's time, and sends what changed.
-    /// If gameplay throws, the match ends as a failure, clients are told, and the exception goes on to the caller.
+    /// An exception ends only the gameplay callback that threw it. Any other, as from a level that cannot be built,
+    /// ends the match as a failure: clients are told, and it goes on to the caller.
     void tick();
     /// Sleeps until the next tick is due, and meanwhile serves the network: logins and calls may run, and throw.
     void wait_for_tick();

@@ -5,6 +5,7 @@
 #include <sheaf/core/world/level.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
+#include <sheaf/replication/limits.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -45,6 +46,8 @@ struct ServerOptions {
     std::size_t max_clients = 256;
     /// What each client may be sent, unless `Connection::set_byte_budget` says otherwise.
     std::size_t bytes_per_second = std::size_t{1} << 20U;
+    /// The RPCs that each client may keep up; one that makes more is dropped. Give clients no more than this.
+    std::size_t calls_per_second = limits::calls_per_second;
     /// Impairs what this server sends.
     LinkSpec link{};
 

@@ -28,7 +28,8 @@ private:
     LogSink sink_;
 };
 
-/// `text` with control characters written as `\xNN`, so that it can forge no line and steer no terminal.
+/// `text` with control characters and stray bytes written as `\xNN`, and what breaks a line or sets the direction of
+/// text as `\uNNNN`, so that it can forge no line and steer no terminal.
 std::string printable(std::string_view text);
 
 }  // namespace sheaf

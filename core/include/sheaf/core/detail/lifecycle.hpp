@@ -34,6 +34,8 @@ public:
     static void announce(Object& object);
     /// Begins play or the like, outers first. Does nothing until the outer has started.
     static void start(Object& object);
+    /// Initialises the collection that `owner` has, if any, unless it is driven by hand.
+    static void init_collection(Object& owner);
     /// Ends play or the like, for all inside it too.
     static void stop(Object& object, EndPlayReason reason);
 

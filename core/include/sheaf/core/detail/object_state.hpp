@@ -46,6 +46,7 @@ struct ObjectState {
     AnchorPtr anchor;
     std::unique_ptr<ObjectExtras> extras;
     std::uint64_t serial = 0;  ///< Order of creation within the engine.
+    std::uint32_t init = 0;    ///< Rises as a subsystem's init begins and as its uninit ends, so is odd in between.
 
     Visibility visibility = Visibility::everyone;
     bool is_default : 1 = false;  ///< A default object, or inside one.

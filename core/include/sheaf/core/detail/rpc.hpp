@@ -15,7 +15,7 @@ class Connection;
 /// What became of a call.
 enum class CallResult : std::uint8_t {
     queued,   ///< It is on its way, or has already run here.
-    full,     ///< A reliable queue is at its limit. Nothing was sent or run; try again later.
+    full,     ///< A queue, or a client's rate, is at its limit. Nothing was sent or run; try again later.
     refused,  ///< This side may not make that call, or nobody could receive it. The log says why.
 };
 
@@ -61,7 +61,9 @@ auto invoke_with(Object& object, const void* arguments) {
 /// Routes a call by its kind and this side's role. `target` is null unless the caller chose a connection.
 CallResult dispatch_call(Object& object, const std::type_info& method, const void* arguments, Connection* target);
 
-/// Runs a server RPC with `caller` set. False if its validator refuses.
+/// Runs the method here, as a callback.
+void run_call(Object& object, const Rpc& rpc, const void* arguments);
+/// The same for a server RPC, with `caller` set. False if its validator refuses or throws.
 bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller);
 
 }  // namespace detail

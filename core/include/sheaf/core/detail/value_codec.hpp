@@ -183,7 +183,8 @@ struct Codec<std::vector<T>> {
         in.open(Group::record);
         values.clear();
         // Grown as elements are really read, so that a false count allocates nothing.
-        for (std::size_t left = in.size(); left > 0 && !in.failed(); --left) values.push_back(read_value<T>(in));
+        for (std::size_t left = in.list_size(sizeof(T)); left > 0 && !in.failed(); --left)
+            values.push_back(read_value<T>(in));
         in.close();
     }
 };

@@ -54,6 +54,8 @@ public:
     virtual bool presence() = 0;
     /// A count that the rest of the input could really hold.
     virtual std::size_t size() = 0;
+    /// The same for a list whose elements each take `element_bytes` of memory. It may fail if they take too much.
+    virtual std::size_t list_size(std::size_t /*element_bytes*/) { return size(); }
 
     // What a file's reader needs to check a name.
     /// The target of the reference that follows must be of this class.

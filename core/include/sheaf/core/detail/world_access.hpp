@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <cstddef>
@@ -12,20 +13,30 @@ inline constexpr std::size_t transform_properties = 4;
 
 /// What replication needs of an actor beyond its public face.
 struct ActorAccess {
+    /// False if the game's filter throws.
     static bool is_relevant_to(const Actor& actor, const Connection& connection) {
-        return actor.is_relevant_to(connection);
+        bool is_relevant = false;
+        run_callback(actor, "is_relevant_to", [&] { is_relevant = actor.is_relevant_to(connection); });
+        return is_relevant;
     }
     /// The actor whose relevance this one shares, or null.
     static Actor* relevance_leader(const Actor& actor) { return actor.relevance_leader(); }
 
     static void set_owned_by_this_client(Actor& actor, bool owned) { actor.owned_by_this_client_ = owned; }
-    static void tell_ownership_changed(Actor& actor) { actor.on_ownership_changed(); }
-    static void tell_left_relevance(Actor& actor) { actor.on_left_relevance(); }
+    static void tell_ownership_changed(Actor& actor) {
+        run_callback(actor, "on_ownership_changed", [&] { actor.on_ownership_changed(); });
+    }
+    static void tell_left_relevance(Actor& actor) {
+        run_callback(actor, "on_left_relevance", [&] { actor.on_left_relevance(); });
+    }
 };
 
 /// What `Server` and `Client` need of a game instance beyond its public face.
 struct GameAccess {
-    /// The caller emits `logged_in` once the network knows the connection.
+    /// Asks the game. An exception in any of its handlers is a refusal.
+    static void request_login(GameInstance& game, LoginRequest& request);
+    static void announce_login(GameInstance& game, Connection& connection);
+    /// The caller announces the login once the network knows the connection.
     static Connection& create_connection(GameInstance& game, std::string_view player_name, bool is_local) {
         return game.create_connection(player_name, is_local, reserve_connection_id(game));
     }
@@ -38,11 +49,11 @@ struct GameAccess {
     static void set_identity(Connection& connection, const std::string& identity) { connection.identity_ = identity; }
     static void set_away(GameInstance& game, Connection& connection, bool is_away) {
         connection.away_ = is_away;
-        game.away_changed.emit(connection);
+        run_callback(connection, "a handler of its absence", [&] { game.away_changed.emit(connection); });
     }
     static void set_reconnecting(GameInstance& game, bool is_reconnecting) {
         game.is_reconnecting_ = is_reconnecting;
-        game.reconnecting_changed.emit();
+        run_callback(game, "a handler of reconnecting", [&] { game.reconnecting_changed.emit(); });
     }
     static void complete_first_view(GameInstance& game) { game.complete_first_view(); }
     static void finish_travel(GameInstance& game) { game.finish_travel(); }

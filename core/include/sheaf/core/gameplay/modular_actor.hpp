@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/actor.hpp>
 
 namespace sheaf {
@@ -14,7 +15,8 @@ protected:
     template <class T, class... Parameters, class... Args>
     void tell_components(void (T::*event)(Parameters...), Args&&... args) {
         for (T* each : components<T>()) {
-            if (each->is_playing()) (each->*event)(args...);
+            if (each->is_playing())
+                detail::run_callback(*each, "an event of its actor", [&] { (each->*event)(args...); });
         }
     }
 

@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/anchor.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -13,9 +14,12 @@ namespace detail {
 
 /// A callback's lifetime, apart from its signature.
 struct Callback {
-    AnchorPtr listener;  ///< Empty if the callback is bound to no object.
+    AnchorPtr listener;      ///< Empty if the callback is bound to no object.
+    std::uint32_t init = 0;  ///< The listener's init that it ends with, or zero.
     bool cancelled = false;
 
+    /// Ties it to the listener's current init, if that is a subsystem which has one.
+    void note_init();
     bool is_live() const;
 };
 
@@ -72,13 +76,14 @@ private:
     Subscription subscription_;
 };
 
-/// An event. Subscribers run in the order in which they subscribed.
+/// An event. Subscribers run in the order in which they subscribed, even if one throws. Such an exception is logged
+/// with the listener's path; that of a handler without a listener comes out of `emit`, after the rest have run.
 template <class... Args>
 class Signal {
 public:
     using Handler = std::function<void(Args...)>;
 
-    /// Runs `handler` until `listener` ends play, is uninitialised for good or is destroyed.
+    /// Runs `handler` until `listener` ends play, is uninitialised or is destroyed.
     Subscription subscribe(const Object& listener, Handler handler) { return add(&listener, std::move(handler)); }
     /// Runs `handler` for as long as the result lives.
     ScopedSubscription subscribe(Handler handler) { return ScopedSubscription(add(nullptr, std::move(handler))); }

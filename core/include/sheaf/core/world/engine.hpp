@@ -95,6 +95,9 @@ public:
     void tick(Seconds delta);
     Seconds time() const { return time_; }
 
+    /// How many exceptions gameplay callbacks have thrown. Each ended its callback and nothing else.
+    std::uint64_t exception_count() const;
+
     detail::EngineParts& parts() const { return *parts_; }
 
 private:

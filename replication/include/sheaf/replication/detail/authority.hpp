@@ -5,6 +5,7 @@
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/replication/detail/trace_record.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/limits.hpp>
 #include <sheaf/replication/work_counters.hpp>
 
 #include <cstddef>
@@ -25,6 +26,7 @@ struct AuthorityOptions {
     std::uint64_t first_packet = 1;                        ///< The same on both sides; tests start near a wrap.
     TraceSink* trace = nullptr;
     ReplayRecorder* recorder = nullptr;
+    std::size_t calls_per_second = limits::calls_per_second;  ///< From each connection.
 };
 
 /// The server's half of replication. It has no socket and no clock. Each tick its host calls `receive` for each

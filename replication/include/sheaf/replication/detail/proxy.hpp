@@ -5,6 +5,7 @@
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/replication/detail/trace_record.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/limits.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +21,8 @@ struct ProxyOptions {
     std::uint32_t connection_id = 0;  ///< As the server numbers it.
     std::size_t max_packet_bytes = 0;
     std::size_t bytes_per_second = std::size_t{256} << 10U;
+    std::size_t calls_per_second = limits::calls_per_second;
+    std::size_t max_objects = limits::known_objects;
     std::uint64_t first_packet = 1;
     TraceSink* trace = nullptr;
 };

@@ -49,7 +49,8 @@ struct JoinOptions {
 };
 
 /// A `Server` and any number of `Client`s, linked in memory. All but the sockets and the clock is the real code.
-/// What gameplay throws on any side comes out of the call that stepped it.
+/// Each side outlives an exception in a gameplay callback, as in a real match, but the call that stepped it then
+/// throws, so that the test fails. One from after the last step comes out of the destructor.
 class Match {
 public:
     static constexpr std::size_t default_max_steps = 10'000;
@@ -57,7 +58,7 @@ public:
     explicit Match(MatchOptions options = {});
     Match(const Match&) = delete;
     Match& operator=(const Match&) = delete;
-    ~Match();
+    ~Match() noexcept(false);
 
     Server& server() const;
     Engine& engine() const { return server().engine(); }

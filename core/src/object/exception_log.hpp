@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sheaf/core/object/object.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace sheaf::detail {
+
+/// Counts the exceptions that callbacks throw, and logs few enough that one in every tick cannot flood the log.
+class ExceptionLog {
+public:
+    /// Call it while the exception is being handled.
+    void report(const Object& object, std::string_view callback);
+    void rethrow_first();
+    /// Before a module goes, whose code a kept exception may need.
+    void drop_kept_exception() { first_foreign_ = nullptr; }
+
+    std::uint64_t count() const { return count_; }
+    /// What the latest exception said.
+    const std::string& last_message() const { return last_message_; }
+
+private:
+    /// Those from one callback of one class.
+    struct Kind {
+        std::uint64_t count = 0;
+        std::uint64_t next_milestone = 10;
+        unsigned lines = 0;
+        std::string last_line;
+    };
+
+    std::map<std::pair<std::string, std::string>, Kind> kinds_;
+    std::uint64_t count_ = 0;
+    std::string last_message_;
+    std::optional<std::string> first_line_;
+    std::exception_ptr first_foreign_;  ///< The first, if it was no `std::exception`.
+};
+
+}  // namespace sheaf::detail
