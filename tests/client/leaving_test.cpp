@@ -32,7 +32,7 @@ TEST_CASE("a client may leave at any moment of its join") {
 TEST_CASE("an exception from a client's own program tells the server, which plays on") {
     Match match(in_level("tower"));
     const MatchClient& ada = match.begin_join("ada");
-    const sheaf::ScopedSubscription breaks = ada.client().game_started.subscribe(
+    const sheaf::ScopedSubscription breaks = ada.client().game_started().subscribe(
         [](sheaf::GameInstance&) { throw std::runtime_error("the spring snapped"); });
     CHECK_THROWS_WITH(match.step(10), "the spring snapped");
     match.step();
