@@ -61,6 +61,21 @@ TEST_CASE("a client that fails the challenge is never reported") {
     CHECK(rig.server.log.empty());
 }
 
+TEST_CASE("a client that leaves the challenge unanswered is sent nothing else, and nothing of its is heard") {
+    Rig rig;
+    BareClient client(rig);
+    client.await_challenge(rig);
+    REQUIRE(enet_peer_send(client.peer, 1, enet_packet_create("move", 4, ENET_PACKET_FLAG_UNSEQUENCED)) == 0);
+    rig.server.transport->send_message(1, bytes("state"));
+    rig.server.transport->send_packet(1, bytes("state"));
+    // Another's whole join gives all of that the time to arrive.
+    rig.add_client();
+    rig.run_until([&] { return !rig.server.log.empty(); });
+    CHECK(rig.server.log == Log{"1 connected"});
+    REQUIRE(client.received.size() == 1);
+    CHECK(client.received.front().size() == 8);
+}
+
 TEST_CASE("unfinished handshakes give up their slots") {
     Rig rig(1, 1);
     std::deque<BareClient> stalled;

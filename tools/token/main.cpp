@@ -5,7 +5,9 @@
 
 #include <sheaf/net/join_token.hpp>
 
-#include <memory>
+#include <iostream>
+#include <stdexcept>
+#include <string>
 
 namespace sheaf::program {
 namespace {
@@ -42,15 +44,21 @@ int run_token(int argc, char** argv) {
     issue->add_option("--key-file", file, "The issuer's secret key")->type_name("FILE")->required();
     add_grant_flags(*issue, grant);
 
-    const auto make_line = [&] {
-        if (*issue) return std::make_unique<std::string>(make_join_token(SecretKey::load(file), grant));
-        if (*public_key) return std::make_unique<std::string>(SecretKey::load(file).public_key().text());
-        if (!*new_key) throw std::invalid_argument("name a command: new-key, public-key or issue");
+    // These run within the parse, where Ctrl-C still ends the wait for a key on a pipe.
+    std::string answer;
+    new_key->callback([&] {
         const SecretKey key = SecretKey::generate();
         key.save(file);
-        return std::make_unique<std::string>(key.public_key().text());
+        answer = key.public_key().text();
+    });
+    public_key->callback([&] { answer = SecretKey::load(file).public_key().text(); });
+    issue->callback([&] { answer = make_join_token(SecretKey::load(file), grant); });
+
+    const auto get_answer = [&] {
+        if (answer.empty()) throw std::invalid_argument("name a command: new-key, public-key or issue");
+        return &answer;
     };
-    return run(app, argc, argv, make_line, [](const std::string& line) {
+    return run(app, argc, argv, get_answer, [](const std::string& line) {
         if (!(std::cout << line << '\n' << std::flush)) throw std::runtime_error("cannot write to standard output");
         return exit_success;
     });
