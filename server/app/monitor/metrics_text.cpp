@@ -84,6 +84,7 @@ void list_clients(MetricList& list, const ServerStats& stats) {
                    {"kicked", stats.departures.kicked},
                    {"timed_out", stats.departures.timed_out},
                    {"fault", stats.departures.fault}});
+    list.counter("failed_key_exchanges_total", "Key exchanges that were not completed.", stats.failed_key_exchanges);
     list.counter("refused_calls_total", "RPCs from clients that were not run.", stats.refused_calls);
 }
 
@@ -93,6 +94,8 @@ void list_traffic(MetricList& list, const ServerStats& stats, const WorkCounters
     list.counter("sent_packets_total", "Game packets sent.", stats.sent_packets);
     list.counter("received_packets_total", "Game packets received.", stats.received_packets);
     list.counter("lost_packets_total", "Sent game packets that were not acked.", stats.lost_packets);
+    list.labelled(MetricType::Counter, "rejected_packets_total", "Packets that were dropped unread.", "reason",
+                  {{"forged", stats.forged_packets}, {"replayed", stats.replayed_packets}});
     list.counter("sent_bunches_total", "Bunches sent.", work.bunches_sent);
     list.gauge("worst_loss_ratio", "The highest recent loss of any client.", stats.worst_loss);
     list.gauge("mean_round_trip_seconds", "The mean of the clients' round trips.", stats.mean_round_trip.count());
