@@ -3,6 +3,7 @@
 #include "credentials.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/replication/detail/player_name.hpp>
 #include <sheaf/replication/detail/state_dump.hpp>
 
@@ -37,8 +38,13 @@ ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
                .log_name = options_.player_name,
                .log_sink = options_.log_sink}),
       first_packet_(wiring.first_packet) {
-    if (!wiring.transport) wiring.transport = server_dialer(options_, engine_.log())();
-    link_.open(std::move(wiring.transport), options_.link);
+    if (!wiring.transport) {
+        wiring.redial = server_dialer(options_, engine_.log());
+        wiring.transport = wiring.redial();
+    }
+    link_.open(return_when_lost(std::move(wiring.transport), std::move(wiring.redial),
+                                [this](const PresenceChange& change) { note_presence(change); }),
+               options_.link);
     files_.open_trace(wiring.trace,
                       {.role = NetRole::proxy, .protocol = protocol_version, .client = options_.player_name},
                       engine_.log());
@@ -103,6 +109,16 @@ void ClientHost::receive() {
         handle(event);
     });
     link_.flush();
+}
+
+void ClientHost::note_presence(const PresenceChange& change) {
+    if (disconnection_ || engine_.game() == nullptr) return;
+    if (change.is_away) {
+        engine_.log().warn("reconnecting: " + change.reason);
+    } else {
+        engine_.log().info("reconnected");
+    }
+    GameAccess::set_reconnecting(*engine_.game(), change.is_away);
 }
 
 void ClientHost::send() {

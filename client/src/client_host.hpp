@@ -3,6 +3,7 @@
 #include "sync_follower.hpp"
 
 #include <sheaf/client/client.hpp>
+#include <sheaf/net/detail/resumable_transport.hpp>
 #include <sheaf/replication/detail/host_files.hpp>
 #include <sheaf/replication/detail/host_link.hpp>
 #include <sheaf/replication/detail/traffic_meter.hpp>
@@ -40,6 +41,7 @@ private:
     void guard(FunctionRef<void()> action);
     void receive();
     void send();
+    void note_presence(const PresenceChange& change);
     bool has_world() const { return follower_ && follower_->has_world(); }
 
     void handle(const TransportEvent& event);

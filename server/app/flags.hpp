@@ -2,6 +2,7 @@
 
 #include "access_flags.hpp"
 #include "program.hpp"
+#include "reconnect_flags.hpp"
 
 #include <sheaf/server/server_options.hpp>
 
@@ -70,6 +71,7 @@ inline void add_server_flags(CLI::App& app, ServerOptions& options) {
     add_match_flags(app, options);
     add_host_flags(app, options);
     add_access_flags(app, options);
+    add_reconnect_flags(app, options);
 }
 
 }  // namespace sheaf::program

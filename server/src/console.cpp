@@ -60,6 +60,11 @@ Answer show_status(ServerHost& host, std::string_view /*argument*/) {
     text += answer_line("features: {}", features.empty() ? "none" : fmt::to_string(fmt::join(features, ", ")));
     text += answer_line("players: {}, joining: {}", players.size(), host.roster().joining_count());
     for (const Connection* player : players) {
+        if (const std::optional<NetTime> away = host.roster().time_away(*player)) {
+            text += answer_line("  {} {}: away for {:.1f} s of {} s", player->id(), player->player_name(),
+                                away->count(), host.options().reconnect_timeout.count());
+            continue;
+        }
         const ConnectionStats stats = player->stats();
         const std::string link =
             fmt::format("{}, round trip {:.0f} ms, loss {:.1f}%, {:.0f} B/s out, {:.0f} B/s in, {} B queued",

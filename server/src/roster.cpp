@@ -8,8 +8,8 @@
 
 namespace sheaf::detail {
 
-Roster::Roster(const ServerOptions& options, HostLink& link, GameInstance& game, Authority& authority)
-    : options_(options), link_(link), game_(game), authority_(authority), source_(game, authority) {}
+Roster::Roster(const ServerOptions& options, HostLink& link, ResumableListener* returns, GameInstance& game, Authority& authority)
+    : options_(options), link_(link), returns_(returns), game_(game), authority_(authority), source_(game, authority) {}
 
 void Roster::handle(const TransportEvent& event) {
     using Kind = TransportEvent::Kind;
@@ -26,6 +26,9 @@ void Roster::handle(const TransportEvent& event) {
 
     if (event.kind == Kind::message) {
         handle_message(peer, event.bytes);
+    } else if (event.kind == Kind::disconnected && event.reason.empty()) {
+        // It was a returning player's new link.
+        peers_.erase(found);
     } else if (event.kind == Kind::disconnected) {
         ++(event.timed_out ? totals_.departures.timed_out : totals_.departures.left);
         remove(peer, "is gone: " + event.reason, event.timed_out);
@@ -35,6 +38,9 @@ void Roster::handle(const TransportEvent& event) {
 }
 
 void Roster::before_commit() {
+    for_each_peer([&](Peer& peer) {
+        if (peer.away_since) wait_for_return(peer);
+    });
     for_each_peer([&](Peer& peer) {
         if (const std::optional<Goodbye> goodbye = find_cause_to_drop(peer)) drop(peer, *goodbye);
     });
@@ -54,6 +60,11 @@ void Roster::send_packets() {
 
 void Roster::after_send() {
     for_each_peer([&](Peer& peer) { keep_informed(peer); });
+}
+
+void Roster::close_doors() {
+    doors_open_ = false;
+    closed_at_ = link_.now();
 }
 
 void Roster::say_goodbye_to_all(const Goodbye& goodbye) {
@@ -76,8 +87,9 @@ std::string Roster::address_of(const Connection& connection) const {
 
 std::optional<std::string> Roster::find_unsettled() const {
     for (const auto& [id, peer] : peers_) {
+        if (!doors_open_ && peer.name.empty()) continue;
         const bool is_settled = peer.connection != nullptr && peer.confirmed == source_.stamp() &&
-                                peer.was_told_first_view && !authority_.fault(*peer.connection) &&
+                                peer.was_told_first_view && !peer.away_since && !authority_.fault(*peer.connection) &&
                                 authority_.is_settled(*peer.connection);
         if (!is_settled) return peer.label();
     }
@@ -98,9 +110,10 @@ void Roster::remove(Peer& peer, const std::string& what_happened, bool is_lost) 
     game_.log().write(is_lost ? LogLevel::warning : LogLevel::info, sentence);
     Connection* const connection = peer.connection;
     const PeerId id = peer.id;
+    const bool spoils_the_end = is_lost && !doors_open_ && !was_away_at_close(peer);
     peers_.erase(id);
     if (connection == nullptr) return;
-    if (is_lost && !doors_open_ && !lost_while_closed_) lost_while_closed_ = sentence;
+    if (spoils_the_end && !lost_while_closed_) lost_while_closed_ = sentence;
     log_out(*connection);
 }
 

@@ -3,6 +3,7 @@
 #include "doorkeeper.hpp"
 #include "sync_source.hpp"
 
+#include <sheaf/net/detail/resumable_transport.hpp>
 #include <sheaf/replication/detail/host_link.hpp>
 #include <sheaf/replication/detail/traffic_meter.hpp>
 #include <sheaf/server/server_options.hpp>
@@ -18,9 +19,11 @@ namespace sheaf::detail {
 /// The server's remote clients, each from its hello to its goodbye.
 class Roster {
 public:
-    Roster(const ServerOptions& options, HostLink& link, GameInstance& game, Authority& authority);
+    /// `returns` is a part of the link, and null if that is not open.
+    Roster(const ServerOptions& options, HostLink& link, ResumableListener* returns, GameInstance& game, Authority& authority);
 
     void handle(const TransportEvent& event);
+    void handle(const PresenceChange& change);
     /// Drops those who are kicked, at fault or late, so that the commit covers their logouts, and pauses those who
     /// lack classes.
     void before_commit();
@@ -29,7 +32,7 @@ public:
     void after_send();
 
     /// From now on nobody joins.
-    void close_doors() { doors_open_ = false; }
+    void close_doors();
     /// The players stay logged in, so that the world stays as it is.
     void say_goodbye_to_all(const Goodbye& goodbye);
     void log_out_all();
@@ -40,6 +43,8 @@ public:
     const ServerStats& totals() const { return totals_; }
     /// Empty for a local player.
     std::string address_of(const Connection& connection) const;
+    /// For how long a player has been away.
+    std::optional<NetTime> time_away(const Connection& connection) const;
     /// The name of a client that has yet to join or to ack something.
     std::optional<std::string> find_unsettled() const;
     /// The first client to time out or be at fault since the doors closed, and why.
@@ -63,6 +68,7 @@ private:
         TrafficMeter traffic{};
         bool is_paused = false;
         bool was_told_first_view = false;
+        std::optional<NetTime> away_since{};
 
         std::string label() const { return name.empty() ? address : name; }
     };
@@ -80,6 +86,14 @@ private:
     bool is_in_world(const Peer& peer) const;
     std::string describe_lateness(const Peer& peer) const;
 
+    /// Stops the clock on what it cannot do while away, and gives up on it when a finish can wait no longer.
+    void wait_for_return(Peer& peer);
+    /// One who was away already when the match ended does not make that end a failure.
+    bool was_away_at_close(const Peer& peer) const;
+    /// Frees the name if it is held by one who is away and had a token for the same identity.
+    void drop_former_self(const std::string& name, const std::string& identity);
+    std::string describe_taken_name(const std::string& name) const;
+
     void drop(Peer& peer, const Goodbye& goodbye);
     void remove(Peer& peer, const std::string& what_happened, bool is_lost);
     void log_out(Connection& connection);
@@ -88,6 +102,7 @@ private:
 
     const ServerOptions& options_;
     HostLink& link_;
+    ResumableListener* returns_;
     GameInstance& game_;
     Authority& authority_;
     SyncSource source_;
@@ -96,6 +111,7 @@ private:
     std::unordered_map<const Connection*, PeerId> by_connection_;
     ServerStats totals_;
     bool doors_open_ = true;
+    NetTime closed_at_{};
     std::optional<std::string> lost_while_closed_;
 };
 

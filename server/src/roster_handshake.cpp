@@ -38,6 +38,7 @@ void Roster::greet(Peer& peer, const Hello& hello) {
     const Result<std::optional<JoinToken>> token = doorkeeper_.check(hello.join_token);
     if (!token) return refuse(peer, counts.token, token.error());
     if (const auto problem = find_name_problem(hello.player_name)) return refuse(peer, counts.name, *problem);
+    if (*token) drop_former_self(hello.player_name, (*token)->grant.identity);
 
     std::size_t greeted = 0;
     bool is_taken = game_.find_connection(hello.player_name) != nullptr;
@@ -45,7 +46,7 @@ void Roster::greet(Peer& peer, const Hello& hello) {
         if (!other.name.empty()) ++greeted;
         if (other.name == hello.player_name) is_taken = true;
     }
-    if (is_taken) return refuse(peer, counts.name, fmt::format("the name {} is taken", hello.player_name));
+    if (is_taken) return refuse(peer, counts.name, describe_taken_name(hello.player_name));
     if (greeted >= options_.max_clients) return refuse(peer, counts.full, "the server is full");
 
     if (*token) {
@@ -108,6 +109,7 @@ void Roster::log_in(Peer& peer) {
     peer.connection = &connection;
     by_connection_[&connection] = peer.id;
     authority_.enter_world(connection);
+    returns_->issue_ticket(peer.id);
     link_.send(peer.id, Joined{});
     game_.log().info(fmt::format("{} joined from {} as connection {}{}{}", peer.name, peer.address, peer.connection_id,
                                  peer.identity.empty() ? "" : " with a token for ", peer.identity));
@@ -118,7 +120,8 @@ std::optional<Goodbye> Roster::find_cause_to_drop(const Peer& peer) {
     if (peer.connection != nullptr) {
         if (const auto& reason = peer.connection->kick_reason()) return Goodbye{GoodbyeKind::kicked, *reason};
         if (const auto& fault = authority_.fault(*peer.connection)) return Goodbye{GoodbyeKind::fault, *fault};
-    } else if (!doors_open_) {
+    } else if (!doors_open_ && !peer.name.empty()) {
+        // One who has yet to speak may be a returning player.
         ++totals_.refusals.match_over;
         return Goodbye{GoodbyeKind::refused, "the match is over"};
     }

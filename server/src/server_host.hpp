@@ -73,6 +73,7 @@ private:
     HostFiles files_;
     SecurityCounters security_;
     HostLink link_;
+    ResumableListener* returns_ = nullptr;  ///< A part of the link, while that is open.
     Engine engine_;
     std::unique_ptr<ReplayRecorder> recorder_;
     std::optional<Authority> authority_;

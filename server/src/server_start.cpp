@@ -15,6 +15,7 @@ namespace {
 
 /// So that a few who have not said hello yet keep nobody out.
 constexpr std::size_t spare_handshakes = 16;
+constexpr Seconds shortest_link_timeout{0.1};
 
 /// Throws `std::invalid_argument`, naming the option, or gives them back.
 ServerOptions checked_options(ServerOptions options) {
@@ -35,6 +36,13 @@ ServerOptions checked_options(ServerOptions options) {
          {options.hello_timeout, options.load_timeout, options.ack_timeout, options.finish_timeout}) {
         require(limit > Seconds(0), "a time-out must be above zero");
     }
+    require(options.link_timeout >= shortest_link_timeout && options.link_timeout < options.ack_timeout &&
+                options.link_timeout <= longest_resume_time,
+            fmt::format("the link time-out must be at least {} s and below the ack time-out of {} s, not {} s",
+                        shortest_link_timeout.count(), options.ack_timeout.count(), options.link_timeout.count()));
+    require(options.reconnect_timeout >= Seconds(0) && options.reconnect_timeout <= longest_resume_time,
+            fmt::format("the reconnect time-out must be from 0 to {} s, not {} s", longest_resume_time.count(),
+                        options.reconnect_timeout.count()));
     require(options.checkpoint_interval > Seconds(0), "the checkpoint interval must be above zero");
     if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
     require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
@@ -70,7 +78,7 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
                                                  .trace = files_.trace(),
                                                  .recorder = recorder_.get(),
                                                  .calls_per_second = options_.calls_per_second});
-    roster_.emplace(options_, link_, engine_.start_game(), *authority_);
+    roster_.emplace(options_, link_, returns_, engine_.start_game(), *authority_);
 
     const bool has_local_player = options_.net_mode != NetMode::dedicated_server;
     if (has_local_player) game().add_local_player(options_.player_name, options_.is_bot);
@@ -104,7 +112,13 @@ void ServerHost::listen(std::unique_ptr<Transport> given) {
                                .counters = &security_,
                                .report = [this](const std::string& line) { engine_.log().warn(line); }});
     }
-    link_.open(std::move(given), options_.link);
+    std::unique_ptr<ResumableListener> resumable =
+        accept_returns(std::move(given), {options_.link_timeout, options_.reconnect_timeout},
+                       [this](const PresenceChange& change) {
+ if (state_ < ServerState::closing) roster_->handle(change);
+ });
+    returns_ = resumable.get();
+    link_.open(std::move(resumable), options_.link);
 }
 
 void ServerHost::start_recording() {

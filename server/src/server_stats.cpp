@@ -27,6 +27,7 @@ ServerStats ServerHost::stats() const {
 
     int measured = 0;
     for (const Connection* connection : game().connections()) {
+        if (connection->is_away()) ++stats.away_clients;
         const ConnectionStats link = connection->stats();
         add_traffic(stats, link);
         // It is zero until the first ack.

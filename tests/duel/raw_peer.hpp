@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/net/detail/resumable_transport.hpp>
 #include <sheaf/replication/detail/host_link.hpp>
 
 #include <memory>
@@ -20,7 +21,8 @@ struct RawPeer {
     void listen() {
         using Kind = sheaf::detail::TransportEvent::Kind;
         while (const auto event = transport->poll({})) {
-            if (event->kind == Kind::message) heard.push_back(sheaf::detail::decode_message(event->bytes).value());
+            const bool is_note = !event->bytes.empty() && event->bytes[0] == sheaf::detail::resume_marker;
+            if (event->kind == Kind::message && !is_note) heard.push_back(sheaf::detail::decode_message(event->bytes).value());
             if (event->kind == Kind::disconnected) is_disconnected = true;
         }
     }

@@ -67,6 +67,7 @@ void MemoryLink::join(const std::shared_ptr<MemoryLink>& link, const std::shared
         destination->peers[sender] = link;
         lane.post(TransportEvent::Kind::connected, {});
     };
+    link->id = client->own_id = id;
     attach(link->to_server, server, id);
     attach(link->to_client, client, server_peer);
 }
@@ -79,7 +80,7 @@ void MemoryLink::send(MemoryLane& lane, TransportEvent::Kind kind, std::span<con
     }
 }
 
-void MemoryLink::cut() {
+void MemoryLink::sever() {
     for (MemoryLane* lane : {&to_client, &to_server}) {
         if (const auto destination = lane->destination_.lock()) destination->silent_since.try_emplace(lane->sender_);
         lane->destination_.reset();

@@ -21,12 +21,15 @@ struct MemoryEndpoint {
     std::map<PeerId, std::shared_ptr<MemoryLink>> peers;
     /// The peers whose link is cut, each with the time of the first poll since.
     std::map<PeerId, std::optional<NetTime>> silent_since;
+    PeerId own_id = 0;  ///< A client's, to the server.
 };
 
 /// Both directions between one client and the server.
 struct MemoryLink {
     MemoryLane to_client;
     MemoryLane to_server;
+    PeerId id = 0;  ///< Of its latest connection. An earlier one carries nothing.
+    bool is_cut = false;
 
     /// Joins the two ends and tells both. The client is `id` to the server.
     static void join(const std::shared_ptr<MemoryLink>& link, const std::shared_ptr<MemoryEndpoint>& server,
@@ -34,7 +37,8 @@ struct MemoryLink {
 
     static void send(MemoryLane& lane, TransportEvent::Kind kind, std::span<const std::uint8_t> bytes);
 
-    void cut();
+    /// Ends its connection without a word to either side.
+    void sever();
 };
 
 }  // namespace sheaf::detail

@@ -63,6 +63,7 @@ private:
         const auto found = endpoint_->peers.find(peer);
         if (found == endpoint_->peers.end()) return;
         const std::shared_ptr<MemoryLink> link = found->second;  // A tap may disconnect the peer.
+        if (link->id != (is_server_ ? peer : endpoint_->own_id)) return;
         MemoryLink::send(is_server_ ? link->to_client : link->to_server, kind, bytes);
     }
 
@@ -102,12 +103,27 @@ std::unique_ptr<Transport> MemoryNetwork::listen() {
 }
 
 std::unique_ptr<Transport> MemoryNetwork::connect() {
+    links_.push_back(std::make_shared<MemoryLink>());
+    return open(links_.size() - 1, static_cast<PeerId>(links_.size()));
+}
+
+std::unique_ptr<Transport> MemoryNetwork::reconnect(std::size_t client) {
+    link(client).sever();
+    reconnected_.push_back(client);
+    return open(client, first_later_peer + static_cast<PeerId>(reconnected_.size() - 1));
+}
+
+std::size_t MemoryNetwork::client_of(PeerId peer) const {
+    return peer < first_later_peer ? peer - 1 : reconnected_.at(peer - first_later_peer);
+}
+
+std::unique_ptr<Transport> MemoryNetwork::open(std::size_t client, PeerId peer) {
     auto endpoint = std::make_shared<MemoryEndpoint>();
-    const auto& added = links_.emplace_back(std::make_shared<MemoryLink>());
-    if (const std::shared_ptr<MemoryEndpoint> server = listener_.lock()) {
-        MemoryLink::join(added, server, endpoint, static_cast<PeerId>(links_.size()));
+    const std::shared_ptr<MemoryEndpoint> server = listener_.lock();
+    if (server && !links_[client]->is_cut) {
+        MemoryLink::join(links_[client], server, endpoint, peer);
     } else {
-        endpoint->peers[server_peer] = added;
+        endpoint->peers[server_peer] = links_[client];
         endpoint->inbox.push_back({.event = disconnection(server_peer, "no server answered at memory:server", true)});
     }
     return std::make_unique<MemoryTransport>(std::move(endpoint), false);
@@ -122,7 +138,12 @@ MemoryLane& MemoryNetwork::to_server(std::size_t client) {
 }
 
 void MemoryNetwork::cut(std::size_t client) {
-    link(client).cut();
+    link(client).is_cut = true;
+    link(client).sever();
+}
+
+void MemoryNetwork::restore(std::size_t client) {
+    link(client).is_cut = false;
 }
 
 MemoryLink& MemoryNetwork::link(std::size_t client) {

@@ -54,6 +54,7 @@ struct Link {
     bool is_entering = false;  ///< Until the commit that opens its first view.
     bool needs_interest = false;
     bool is_paused = false;
+    NetTime last_away = NetTime::min();  ///< No ack is awaited from before then.
     std::optional<std::string> fault;
 
     void fail(std::string reason) {

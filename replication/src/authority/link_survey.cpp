@@ -80,7 +80,7 @@ std::string_view wait_of(Link& link, Slot slot) {
     const ChannelExtras* extras = link.channels.find_extras(slot);
     const PinnedBunch* pinned = extras != nullptr && !extras->pinned.empty() ? &extras->pinned.front() : nullptr;
     if (channel.is_pending && (channel.is_behind() || (extras != nullptr && extras->has_unsent_calls()))) {
-        if (link.is_paused) return "paused";
+        if (link.is_paused || link.connection.is_away()) return "paused";
         const bool is_deferred = pinned != nullptr && pinned->parts.size() > 1 && !pinned->has_started &&
                                  link.channels.partial_bytes + pinned->bytes() > limits::partial_bytes;
         return is_deferred ? "behind_split" : "over_budget";

@@ -12,9 +12,13 @@
 namespace sheaf::detail {
 
 void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink) {
+    if (link.connection.is_away()) {
+        link.last_away = now;
+        return;
+    }
     Flush flush{link, tick, now, sink};
     take_fates(flush);
-    if (now - link.stream.oldest_unanswered() > options_.ack_timeout) {
+    if (now - std::max(link.stream.oldest_unanswered(), link.last_away) > options_.ack_timeout) {
         link.fail(fmt::format("timed out: it acked nothing for {:g} s", options_.ack_timeout.count()));
     }
     if (link.fault) return;

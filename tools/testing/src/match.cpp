@@ -28,7 +28,7 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
     chosen.tick_rate = server_options.tick_rate;
     chosen.net_mode = server_options.net_mode;
 
-    const auto spec_of = [this](detail::PeerId peer) { return parts_->links.at(peer - 1).to_client; };
+    const auto spec_of = [this](detail::PeerId peer) { return parts_->links.at(parts_->network.client_of(peer)).to_client; };
     parts_->server = std::make_unique<Server>(
         std::move(server_options),
         detail::HostWiring{.transport = detail::tune_links(parts_->network.listen(), spec_of, parts_->link_seed(0)),
@@ -93,13 +93,19 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
     const LinkSpec link = options.link.value_or(shared.link);
     parts_->links.push_back({link, link});
     const auto spec_of = [this, index = parts->index](detail::PeerId) { return parts_->links[index].to_server; };
+    const auto redial = [this, spec_of, &own = *parts, tries = std::uint64_t{0}]() mutable {
+        own.has_dead_link = own.is_cut;
+        return detail::tune_links(parts_->network.reconnect(own.index), spec_of,
+                                  parts_->link_seed(own.index + 1) + ++tries);
+    };
     parts->client = std::make_unique<Client>(
         std::move(client_options),
         detail::HostWiring{
             .transport = detail::tune_links(parts_->network.connect(), spec_of, parts_->link_seed(parts->index + 1)),
             .clock = parts_->clock(),
             .trace = shared.trace ? &parts->records.trace : nullptr,
-            .first_packet = shared.first_packet});
+            .first_packet = shared.first_packet,
+            .redial = redial});
     return *parts_->clients.emplace_back(new MatchClient(std::move(parts)));
 }
 

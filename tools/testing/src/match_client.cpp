@@ -76,8 +76,13 @@ void MatchClient::set_link(const LinkSpec& to_client, const LinkSpec& to_server)
 }
 
 void MatchClient::cut() {
-    parts_->is_cut = true;
+    parts_->is_cut = parts_->was_ever_cut = parts_->has_dead_link = true;
     parts_->match->network.cut(parts_->index);
+}
+
+void MatchClient::restore() {
+    parts_->is_cut = false;
+    parts_->match->network.restore(parts_->index);
 }
 
 void MatchClient::step(std::size_t count) {
@@ -90,13 +95,14 @@ void MatchClient::step(std::size_t count) {
 
 bool MatchClient::is_settled() const {
     if (client().state() != ClientState::disconnected)
-        return client().is_settled() && has_connection() && !parts_->is_cut;
+        return client().is_settled() && has_connection() && !parts_->has_dead_link;
     return !has_connection() || parts_->match->server->state() >= ServerState::closing;
 }
 
 bool MatchClient::is_lost() const {
     const std::optional<Disconnection>& end = client().disconnection();
-    return end && !parts_->is_cut && (end->cause == DisconnectCause::fault || end->cause == DisconnectCause::timed_out);
+    if (!end || parts_->has_dead_link) return false;
+    return end->cause == DisconnectCause::fault || (end->cause == DisconnectCause::timed_out && !parts_->was_ever_cut);
 }
 
 std::vector<std::string> MatchClient::differences() const {

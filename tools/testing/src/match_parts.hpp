@@ -70,6 +70,8 @@ struct MatchClientParts {
     std::unique_ptr<Client> client;
     Ref<Connection> connection;
     bool is_cut = false;
+    bool was_ever_cut = false;
+    bool has_dead_link = false;  ///< From a cut until it dials through.
 };
 
 }  // namespace sheaf::detail

@@ -18,7 +18,7 @@ class ClientHost;
 
 enum class ClientState : std::uint8_t {
     connecting,    ///< Shaking hands or loading the first level.
-    connected,     ///< Logged in. It stays so through travel.
+    connected,     ///< Logged in. It stays so through travel, and while it reconnects.
     disconnected,  ///< For good. The world stays as it was until the client is destroyed.
 };
 
@@ -39,7 +39,8 @@ struct Disconnection {
     bool is_failure() const { return cause != DisconnectCause::match_ended && cause != DisconnectCause::left; }
 };
 
-/// One player's side of one match. To reconnect, make another. It must stay on one thread at a time.
+/// One player's side of one match. It reconnects by itself after a lost link; once it is disconnected, make another.
+/// It must stay on one thread at a time.
 ///
 ///     while (client.state() != ClientState::disconnected) {
 ///         client.tick();

@@ -74,6 +74,10 @@ struct ServerOptions {
     Seconds load_timeout{30};
     /// How long a client may leave packets unacked.
     Seconds ack_timeout{10};
+    /// After so long a silence either side takes the link for lost. It must be below `ack_timeout`.
+    Seconds link_timeout{5};
+    /// How long a player who has lost their link may take to return. Zero logs them out at once.
+    Seconds reconnect_timeout{30};
     /// How long `finish` waits for everything to be acked.
     Seconds finish_timeout{30};
 

@@ -38,6 +38,7 @@ struct ServerStats {
 
     // As things are now.
     std::size_t clients = 0;
+    std::size_t away_clients = 0;  ///< Those of `clients` who have lost their link and may yet return.
     std::size_t joining_clients = 0;
     std::size_t actors = 0;  ///< In the world, replicated or not.
     Seconds mean_round_trip{0};
@@ -50,6 +51,7 @@ struct ServerStats {
     TickTimes tick_times{};
     std::uint64_t tick_overruns = 0;  ///< Ticks that took longer than their interval.
     std::uint64_t joins = 0;
+    std::uint64_t reconnections = 0;
     Refusals refusals{};
     Departures departures{};
     std::uint64_t sent_bytes = 0;

@@ -76,14 +76,24 @@ public:
     [[nodiscard]] MemoryLane& to_client(std::size_t client);
     [[nodiscard]] MemoryLane& to_server(std::size_t client);
 
-    /// From now on nothing passes either way, not even a disconnection.
+    /// From now on nothing passes either way on the client's connection, not even a disconnection, and no new one
+    /// can be made until `restore`.
     void cut(std::size_t client);
+    void restore(std::size_t client);
+    /// A new connection for the client, as a new peer, over the same lanes. It cuts the one before.
+    [[nodiscard]] std::unique_ptr<Transport> reconnect(std::size_t client);
+    /// Whose connection one of the listener's peers is.
+    [[nodiscard]] std::size_t client_of(PeerId peer) const;
 
 private:
+    static constexpr PeerId first_later_peer = PeerId{1} << 31U;
+
     [[nodiscard]] MemoryLink& link(std::size_t client);
+    [[nodiscard]] std::unique_ptr<Transport> open(std::size_t client, PeerId peer);
 
     std::weak_ptr<MemoryEndpoint> listener_;
     std::vector<std::shared_ptr<MemoryLink>> links_;
+    std::vector<std::size_t> reconnected_;  // The client of each peer from `first_later_peer` on.
 };
 
 }  // namespace sheaf::detail

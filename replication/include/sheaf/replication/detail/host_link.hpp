@@ -26,6 +26,8 @@ struct HostWiring {
     std::function<NetTime()> clock{};        ///< Empty means real time.
     TraceWriter* trace = nullptr;            ///< In place of a trace file.
     std::uint64_t first_packet = 1;
+    /// A client's way to a new `transport` after a lost link. Empty means that there is none.
+    std::function<std::unique_ptr<Transport>()> redial{};
 };
 
 /// A host's transport and clock, and when its next tick is due. Without a transport it only keeps time.

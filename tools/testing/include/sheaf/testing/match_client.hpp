@@ -52,8 +52,10 @@ public:
     /// For what is sent from now on, in both directions.
     void set_link(const LinkSpec& link) { set_link(link, link); }
     void set_link(const LinkSpec& to_client, const LinkSpec& to_server);
-    /// Nothing passes any more, so each side times out after five seconds.
+    /// Nothing passes any more. After the link time-out the player is away, and after the reconnect time-out gone.
     void cut();
+    /// Ends a cut. Once the client has noticed the loss, it returns from a new address, over the same lanes.
+    void restore();
     /// Says goodbye, which the server hears when it next steps.
     void leave() const { client().leave(); }
 

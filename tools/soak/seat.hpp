@@ -1,0 +1,63 @@
+#pragma once
+
+#include "lossy_wire.hpp"
+#include "soak.hpp"
+
+#include <sheaf/client/client.hpp>
+
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace sheaf::soak {
+
+/// What all seats share.
+struct Table {
+    const SoakOptions& options;
+    ModuleDefinition arena;
+    std::uint16_t server_port = 0;
+    std::mt19937_64 random{options.seed};
+    /// From then on each seat only fills, and stays filled.
+    bool is_last_round = false;
+
+    std::size_t bots_made = 0;
+    std::size_t turns = 0;  ///< Leaving, vanishing and losing the link take turns.
+    std::size_t joins = 0;
+    std::size_t failed_joins = 0;
+    std::size_t leaves = 0;
+    std::size_t vanishings = 0;
+    std::size_t resumes = 0;
+    std::vector<std::string> problems{};
+};
+
+/// One bot after another.
+class Seat {
+public:
+    explicit Seat(Table& table) : table_(table), wire_(table.server_port, table.options.loss_percent / 100, table.random()) {}
+
+    void tick(Seconds now, Seconds delta);
+    /// Whether its bot is in the match, with its link.
+    bool is_playing() const { return phase_ == Phase::playing && client_->is_settled(); }
+    /// Null until the first tick.
+    Client* client() const { return client_.get(); }
+
+private:
+    enum class Phase : std::uint8_t { empty, joining, playing, cut_off, returning, going, ended };
+
+    void advance(Seconds now);
+    void seat_new_bot();
+    void take_turn(Seconds now);
+    void note_disconnection(Seconds now);
+    void enter(Phase phase, Seconds until = {});
+    /// From half of `mean` to one and a half.
+    Seconds about(Seconds mean);
+
+    Table& table_;
+    LossyWire wire_;
+    std::unique_ptr<Client> client_;
+    Phase phase_ = Phase::empty;
+    Seconds until_{0};
+};
+
+}  // namespace sheaf::soak
