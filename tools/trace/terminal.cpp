@@ -44,7 +44,8 @@ std::string Terminal::tinted(Tint tint, std::string_view text) const {
 }
 
 void Terminal::print(std::string_view line) {
-    if (!is_open()) return;
+    if (transcript_ != nullptr) transcript_->append(line).push_back('\n');
+    if (transcript_ != nullptr || !is_open()) return;
     // A pager at the end of a pipe now owns the screen.
     if (!std::exchange(has_printed_, true) && stdout_is_pipe()) stop_progress();
     if (has_bar_ && detail::stdout_is_terminal()) clear_progress();
@@ -58,6 +59,7 @@ void Terminal::flush() {
 
 void Terminal::complain(std::string_view message) {
     if (is_muted_) return;
+    if (transcript_ != nullptr) return print(printable(message));
     clear_progress();
     flush();
     std::fputs(fmt::format("sheaf-trace: {}\n", printable(message)).c_str(), stderr);

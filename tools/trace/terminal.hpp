@@ -24,6 +24,13 @@ public:
         terminal.is_muted_ = true;
         return terminal;
     }
+    /// One that appends all that it would print or complain of to `transcript`.
+    static Terminal recording(std::string& transcript) {
+        Terminal terminal(ColourChoice::never);
+        terminal.transcript_ = &transcript;
+        terminal.shows_progress_ = false;
+        return terminal;
+    }
 
     std::string tinted(Tint tint, std::string_view text) const;
     /// The caller must already have escaped whatever came from a file.
@@ -50,6 +57,7 @@ private:
     bool has_printed_ = false;
     std::chrono::steady_clock::time_point next_bar_;
     bool is_muted_ = false;
+    std::string* transcript_ = nullptr;
     int write_error_ = 0;
 };
 

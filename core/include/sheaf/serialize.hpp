@@ -8,6 +8,7 @@
 #include <cereal/cereal.hpp>
 
 #include <exception>
+#include <memory>
 
 namespace sheaf::detail {
 
@@ -93,6 +94,14 @@ public:
     template <class Member>
     ReadArchive& operator>>(Member&& member) {
         return (*this)(member);
+    }
+
+    /// cereal reads a repeated `shared_ptr` as an id, and casts whatever has that id to the pointer's type. A peer could
+    /// so pass one type off as another, or tie a loop.
+    template <class Id>
+    std::shared_ptr<void> getSharedPointer(Id /*id*/) {  // NOLINT(readability-identifier-naming): it hides cereal's
+        static_assert(sizeof(Id) == 0, "std::shared_ptr does not replicate; use std::unique_ptr or std::optional");
+        return {};
     }
 
 private:

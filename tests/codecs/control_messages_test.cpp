@@ -1,0 +1,57 @@
+#include "round_trip.hpp"
+
+#include <sheaf/replication/detail/control_message.hpp>
+
+#include <cmath>
+
+namespace codecs {
+
+std::uint32_t any_word() {
+    return static_cast<std::uint32_t>(any_natural(32));
+}
+
+Sync any_sync() {
+    Sync sync{any_word(),
+              {any_bytes(255), any_bytes(), any_natural(), {any_guid(), any_guid()}},
+              some(3, [] { return SyncedFeature{any_bytes(), any_natural(), either()}; })};
+    const auto any_field = [] { return SchemaField{any_bytes(), any_bytes(1024)}; };
+    if (either()) sync.schema = some(3, [&] { return ClassSchema{any_bytes(), any_bytes(), some(3, any_field)}; });
+    return sync;
+}
+
+ControlMessage any_message() {
+    static_assert(std::variant_size_v<ControlMessage> == 7, "draw the new message too");
+    const double rate = any_real();
+    switch (below(std::variant_size_v<ControlMessage>)) {
+        case 0: return Hello{.player_name = any_bytes(), .join_token = any_bytes(1024)};
+        case 1: return Goodbye{static_cast<GoodbyeKind>(below(4)), any_bytes(max_reason_bytes)};
+        case 2: return Welcome{any_word(), std::isnan(rate) ? 0 : rate};
+        case 3: return any_sync();
+        case 4: return SyncReply{any_word()};
+        case 5: return Joined{};
+        default: return FirstView{};
+    }
+}
+
+TEST_CASE("A control message is read back, and is refused with bytes too few or too many") {
+    check_always([] {
+        const ControlMessage sent = any_message();
+        std::vector<std::uint8_t> bytes = encode_message(sent);
+        expect(decode_message(bytes) == sent);
+        expect(!decode_message(std::span(bytes).first(below(bytes.size()))));
+        bytes.push_back(static_cast<std::uint8_t>(below(256)));
+        expect(!decode_message(bytes));
+    });
+}
+
+TEST_CASE("A reason that is too long is cut between two letters") {
+    check_always([] {
+        const std::string tail = any_text();
+        const std::string reason = std::string(max_reason_bytes - below(tail.size() + 1), '-') + tail;
+        const auto read = std::get<Goodbye>(decode_message(encode_message(Goodbye{.reason = reason})).value()).reason;
+        expect(reason.starts_with(read) && read.size() <= max_reason_bytes && read.size() + 4 > max_reason_bytes);
+        expect((static_cast<unsigned char>(reason[read.size()]) & 0xc0U) != 0x80);
+    });
+}
+
+}  // namespace codecs
