@@ -1,0 +1,125 @@
+#include "story.hpp"
+
+#include <catch.hpp>
+
+namespace sim_tests {
+
+TEST_CASE_METHOD(Story, "The oracle lets a client lag and skip states") {
+    for (const std::uint64_t value : {1, 2, 3}) {
+        write(server, value);
+        server_tick();
+        client_tick();
+    }
+    write(client, 3);
+    client_tick();
+    settle();
+    CHECK(broken() == Promises{});
+}
+
+TEST_CASE_METHOD(Story, "The oracle catches a client that does not converge") {
+    SECTION("with an old value") {
+        write(server, 1);
+        server_tick();
+        settle();
+    }
+    SECTION("without an actor") {
+        oracle.settled(0, {});
+    }
+    SECTION("with an actor that it no longer sees") {
+        server.rule.kind = Rule::Kind::owner;
+        server_tick();
+        settle();
+    }
+    CHECK(broken() == Promises{1});
+}
+
+TEST_CASE_METHOD(Story, "The oracle catches a torn actor") {
+    write(server, 1);
+    server_tick();
+    SECTION("with parts from two ticks") {
+        client.objects[0].fields[field::open] = 1;
+    }
+    SECTION("that goes back in time") {
+        write(client, 1);
+        client_tick();
+        write(client, 0);
+    }
+    SECTION("that lacks a subobject") {
+        client.objects.pop_back();
+    }
+    client_tick();
+    CHECK(broken() == Promises{2});
+}
+
+TEST_CASE_METHOD(Story, "The oracle catches a wrong life") {
+    SECTION("under another outer") {
+        client.objects[2].outer = actor;
+        client_tick();
+    }
+    SECTION("that begins before its outer") {
+        for (const Id object : {gear, box}) oracle.lived(0, LifeStep::ended, object, {});
+        oracle.lived(0, LifeStep::began, gear, client);
+    }
+    SECTION("that begins without its values") {
+        oracle.lived(0, LifeStep::ended, gear, {});
+        client.objects[2].fields = {};
+        oracle.lived(0, LifeStep::began, gear, client);
+    }
+    SECTION("that never ends") {
+        oracle.match_ended();
+    }
+    CHECK(broken() == Promises{3});
+}
+
+TEST_CASE_METHOD(Story, "The oracle catches a wrong notification") {
+    write(server, 1);
+    server.objects[0].fields[field::list] = 7;
+    server_tick();
+    client.objects = server.objects;
+    SECTION("ahead of the rest of the update") {
+        client.objects[1].fields[field::open] = 0;
+        oracle.notified(0, actor, field::open, 0, client);
+    }
+    SECTION("out of order") {
+        oracle.notified(0, actor, field::list, {}, client);
+        REQUIRE(broken() == Promises{});
+        oracle.notified(0, actor, field::open, 0, client);
+    }
+    SECTION("with another previous value") {
+        oracle.notified(0, actor, field::open, 9, client);
+    }
+    SECTION("that never comes") {
+        client.objects[0].watched = 1U << field::open;
+        client_tick();
+    }
+    CHECK(broken() == Promises{4});
+}
+
+TEST_CASE_METHOD(Story, "The oracle catches a wrong reference") {
+    server.objects[0].fields[field::target] = box;
+    server_tick();
+    std::uint64_t& target = client.objects[0].fields[field::target];
+    SECTION("that reaches another object") {
+        target = gear;
+        client_tick();
+    }
+    SECTION("that stays pending") {
+        target = pending_target;
+        client_tick();
+        REQUIRE(broken() == Promises{});
+        settle();
+    }
+    SECTION("that is notified twice") {
+        target = box;
+        oracle.notified(0, actor, field::target, {}, client);
+        REQUIRE(broken() == Promises{});
+        oracle.notified(0, actor, field::target, {}, client);
+    }
+    SECTION("whose GUID goes to a second actor") {
+        server.objects[0].fields[field::serial] = 99;
+        server_tick();
+    }
+    CHECK(broken() == Promises{6});
+}
+
+}  // namespace sim_tests

@@ -1,0 +1,18 @@
+# The oracle links nothing of Sheaf's, so it can share no mistake with what it judges.
+file(GLOB oracle_sources CONFIGURE_DEPENDS oracle/*.cpp)
+add_library(sim_oracle STATIC ${oracle_sources})
+target_include_directories(sim_oracle PUBLIC .)
+set_target_properties(sim_oracle PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+sheaf_set_build_options(sim_oracle)
+
+# The game, and the matches that play it.
+file(GLOB sources CONFIGURE_DEPENDS game/*.cpp run/*.cpp)
+add_library(sim STATIC ${sources})
+target_link_libraries(sim PUBLIC sim_oracle sheaf::testing)
+target_compile_definitions(sim PRIVATE SHEAF_SIM_CONTENT="${CMAKE_CURRENT_SOURCE_DIR}/content")
+set_source_files_properties(game/classes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+sheaf_set_build_options(sim)
+
+sheaf_add_program(sheaf-sim SOURCES main.cpp LINK sim CLI11::CLI11)
+# It includes CLI11, which is slow to compile and gains nothing from optimisation.
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

@@ -1,0 +1,42 @@
+#include "game/mix.hpp"
+
+#include <numeric>
+
+namespace sim {
+namespace {
+
+/// In the order of `Action`.
+constexpr std::array usual_weights{60, 2, 200, 80, 140, 80, 40, 60, 60, 60, 50, 70, 160, 2, 60, 30, 6, 4, 2};
+static_assert(usual_weights.size() == static_cast<std::size_t>(Action::count));
+
+}  // namespace
+
+Mix Mix::draw(Dice& dice) {
+    Mix mix;
+    for (std::size_t i = 0; i < usual_weights.size(); ++i) mix.weights[i] = usual_weights[i] * dice.among({0, 0, 1, 1, 1, 4});
+    mix.weight(Action::spawn) += 10;
+    mix.actions_per_tick = dice.among({2, 6, 10, 10, 20});
+    mix.most_actors = dice.among<std::size_t>({2, 4, 6, 10});
+    mix.largest_value = dice.among<std::size_t>({1500, 4000, 4000, 12'000, 60'000});
+    mix.hidden_percent = dice.among({0, 30, 80});
+    mix.client_call_percent = dice.among({0, 10, 40});
+    mix.has_pulse = mix.weight(Action::write_large) > 0 || dice.one_in(3);
+    if (!dice.one_in(5)) return mix;
+
+    mix.crowd = dice.one_in(25) ? 300 : 8 + dice.below(50);
+    mix.crowd_class = dice.among({0, 0, 0, 1, 2});
+    mix.crowd_percent = dice.among({100, 100, 100, 50, 10});
+    mix.crowd_has_radius = dice.one_in(4);
+    // Some crowds are left wholly alone, so that every client's baselines stay alike.
+    mix.actions_per_tick = dice.among({0, 1, 3});
+    return mix;
+}
+
+Action Mix::any_action(Dice& dice) const {
+    int roll = dice.between(0, std::accumulate(weights.begin(), weights.end(), 0) - 1);
+    std::size_t index = 0;
+    while ((roll -= weights[index]) >= 0) ++index;
+    return static_cast<Action>(index);
+}
+
+}  // namespace sim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "game/dice.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace sim {
+
+/// What the server's game can do in its turn.
+enum class Action : std::uint8_t {
+    spawn, spawn_burst, write, move, edit_container, refer, write_large, add_part, change_visibility, change_owner,
+    change_group, change_relevance, call, flood,
+    // These come last in a turn.
+    remove_part, destroy, switch_feature, travel, kick,
+    count
+};
+
+/// How much of each thing one seed's game does. Each seed leaves some out and overdoes others, which reaches
+/// states that an even blend would rarely get to.
+struct Mix {
+    std::array<int, static_cast<std::size_t>(Action::count)> weights{};
+    int actions_per_tick = 0;
+    std::size_t most_actors = 0;
+    /// Drones of one class that all change together.
+    std::size_t crowd = 0;
+    int crowd_class = 0;
+    int crowd_percent = 0;  ///< The share of them that change on each tick.
+    bool crowd_has_radius = false;
+    std::size_t largest_value = 0;
+    /// How likely a new actor is to start hidden from some.
+    int hidden_percent = 0;
+    /// How likely each client is to call the server on a tick.
+    int client_call_percent = 0;
+    bool has_pulse = false;
+
+    static Mix draw(Dice& dice);
+    int& weight(Action action) { return weights.at(static_cast<std::size_t>(action)); }
+    Action any_action(Dice& dice) const;
+};
+
+}  // namespace sim

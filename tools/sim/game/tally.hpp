@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace sim {
+
+// clang-format off
+#define SHEAF_SIM_EVENTS(X)                                                                                          \
+    X(ticks) X(spawns) X(spawn_bursts) X(destroys) X(writes) X(moves) X(crowd_writes) X(container_edits)             \
+    X(reference_writes) X(large_values) X(capped_writes) X(components_added) X(components_removed)                   \
+    X(subsystems_added) X(subsystems_removed) X(feature_switches) X(travels) X(ownership_changes) X(group_changes)   \
+    X(relevance_changes) X(visibility_changes) X(calls_to_clients) X(calls_to_server) X(full_queues) X(joins)        \
+    X(leaves) X(kicks) X(listen_servers)                                                                             \
+    X(packets) X(packets_lost) X(loss_bursts) X(blackouts) X(packets_duplicated) X(packets_overtaken)                \
+    X(delayed_links) X(tight_budgets) X(counter_wraps)                                                               \
+    X(states_checked) X(notifications_checked) X(calls_run) X(owed_calls_run) X(references_resolved)                 \
+    X(markers_in_packets) X(crowded_ticks) X(convergences) X(dumps_compared)
+// clang-format on
+
+/// What a match can exercise.
+enum class Event : std::uint8_t {
+#define SHEAF_SIM_ENUMERATOR(name) name,
+    SHEAF_SIM_EVENTS(SHEAF_SIM_ENUMERATOR)
+#undef SHEAF_SIM_ENUMERATOR
+};
+
+inline constexpr std::array event_names{
+#define SHEAF_SIM_NAME(name) std::string_view(#name),
+    SHEAF_SIM_EVENTS(SHEAF_SIM_NAME)
+#undef SHEAF_SIM_NAME
+};
+
+#undef SHEAF_SIM_EVENTS
+
+/// How often each event happened.
+struct Tally {
+    std::array<std::uint64_t, event_names.size()> counts{};
+
+    void add(Event event, std::uint64_t count = 1) { counts[static_cast<std::size_t>(event)] += count; }
+    Tally& operator+=(const Tally& other) {
+        for (std::size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i];
+        return *this;
+    }
+    bool operator==(const Tally&) const = default;
+};
+
+}  // namespace sim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace sim {
+
+/// 64 bits that carry `number`, below 2^20, and that no other data is likely to spell.
+std::uint64_t make_marker(std::uint32_t number);
+std::uint32_t marker_number(std::uint64_t marker);
+
+/// Appends the number of each marker in `bytes`, at whatever bit it starts. It knows nothing of the wire format.
+void find_markers(std::span<const std::uint8_t> bytes, std::vector<std::uint32_t>& numbers);
+
+}  // namespace sim
