@@ -1,4 +1,4 @@
-// Run from the project's root, as tools/check-inspector does.
+// Run from the project's root, as tools/scripts/node.sh does.
 import js from '@eslint/js';
 
 const markupSinks = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'write', 'srcdoc'];
@@ -25,6 +25,11 @@ export default [
             // The type check knows the browser's globals, and finds undefined names.
             'no-undef': 'off',
         },
+    },
+    {
+        files: ['tools/bench/node/*.js', 'tests/bench/*.js'],
+        // The type check knows Node's globals.
+        rules: { 'no-undef': 'off' },
     },
     {
         files: ['tests/inspector/*.js'],

@@ -9,5 +9,12 @@ file(GLOB sources CONFIGURE_DEPENDS run/*.cpp)
 sheaf_add_program(sheaf-bench SOURCES main.cpp report.cpp ${sources}
     LINK sheaf_bench_scenes CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::enet ${CMAKE_DL_LIBS})
 target_include_directories(sheaf-bench PRIVATE "${PROJECT_SOURCE_DIR}/replication/app")
+target_compile_definitions(sheaf-bench PRIVATE SHEAF_NODE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/node")
 # They include CLI11 and nlohmann/json, which are slow to compile and gain nothing from optimisation.
 set_source_files_properties(main.cpp report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+# Where the compiler sees both, it warns of `free` on what `new` gave.
+set_source_files_properties(run/allocation_tally.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+find_package(benchmark REQUIRED)
+sheaf_add_program(sheaf-microbench SOURCES micro/microbenchmarks.cpp LINK sheaf_bench_scenes benchmark::benchmark_main)
+target_compile_definitions(sheaf-microbench PRIVATE SHEAF_CONTENT_DIR="${CMAKE_CURRENT_SOURCE_DIR}/micro")

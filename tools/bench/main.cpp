@@ -1,5 +1,6 @@
 #include "program.hpp"
 #include "report.hpp"
+#include "run/colyseus_run.hpp"
 #include "run/enet_floor.hpp"
 #include "run/sheaf_run.hpp"
 
@@ -24,6 +25,7 @@ struct Request {
     std::string link;
     std::uint32_t repeats = 1;
     bool skips_floor = false;
+    bool wants_peers = false;
     bool wants_json = false;
 };
 
@@ -32,6 +34,7 @@ void add_flags(CLI::App& app, Request& request) {
     Plan& plan = request.plan;
     app.set_version_flag("--version", app.get_name() + " " + std::string(version()));
     app.add_option("SCENE", request.scene, "broadcast, idle, royale, massive or join")->required()->type_name("");
+    app.add_flag("--peers", request.wants_peers, "Measure Colyseus too; it needs Node and npm");
     app.add_flag("--json", request.wants_json, "Print JSON and not a table");
     app.add_flag("--no-floor", request.skips_floor, "Do not measure bare ENet");
     add_number<std::uint16_t>(app, "--ticks", plan.ticks, fmt::format("Measured ticks (default: {})", plan.ticks));
@@ -71,6 +74,9 @@ void complete(Request& request) {
         if (!link) throw std::invalid_argument("--link: " + error);
         plan.link = *link;
     }
+    if (request.wants_peers && plan.link != LinkSpec{}) {
+        throw std::invalid_argument("--link cannot impair the TCP that Colyseus uses; leave out --peers");
+    }
     if (!plan.trace_file.empty() && !std::ofstream(plan.trace_file, std::ios::app)) {
         throw std::invalid_argument("cannot write the trace " + plan.trace_file);
     }
@@ -78,6 +84,7 @@ void complete(Request& request) {
 
 int measure(const Request& request) {
     const Plan& plan = request.plan;
+    if (request.wants_peers) install_colyseus();
     Report report(plan);
     std::string fault;
     // The contenders take turns, so that a slow spell of the machine falls on all of them.
@@ -88,7 +95,11 @@ int measure(const Request& request) {
         const SheafRun run = run_sheaf(plan, progress("Sheaf"));
         report.add_sheaf(run);
         fault = run.clients.fault.get();
+        if (run.clients.ticks < run.server.ticks * 0.8 && !plan.scene.is_join()) {
+            progress("Sheaf").show("the clients' process fell behind, so acks were fewer and later than they should be");
+        }
         if (!request.skips_floor) report.add_enet_floor(run_enet_floor(plan, run.server, progress("ENet floor")));
+        if (request.wants_peers) report.add_colyseus(run_colyseus(plan, progress("Colyseus")));
     }
     std::cout << (request.wants_json ? report.json() : report.table()) << std::flush;
     if (!fault.empty()) throw std::runtime_error("the run does not count: " + fault);
@@ -100,7 +111,7 @@ int measure(const Request& request) {
 }  // namespace sheaf::bench
 
 int main(int argc, char** argv) {
-    CLI::App app("Measures a Sheaf server over UDP on this machine, beside bare ENet.", "sheaf-bench");
+    CLI::App app("Measures a Sheaf server over UDP on this machine, beside bare ENet and Colyseus.", "sheaf-bench");
     sheaf::bench::Request request;
     sheaf::bench::add_flags(app, request);
     const auto start = [&] {

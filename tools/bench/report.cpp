@@ -18,18 +18,19 @@ struct Row {
     int decimals;
 };
 
-constexpr std::array<Row, 12> table_rows{{
-    {"cpu_ms", "Server CPU, ms a tick", 3},
+constexpr std::array<Row, 13> table_rows{{
+    {"cpu_ms", "Server CPU, ms", 3},
     {"wait_cpu_ms", "  between ticks", 3},
     {"median_tick_ms", "Median tick, ms", 3},
     {"p99_tick_ms", "99th percentile, ms", 3},
     {"tick_rate", "Ticks a second", 1},
     {"rss_mib", "Peak memory, MiB", 1},
-    {"updates", "Updates a tick", 1},
+    {"allocations", "Allocations", 2},
+    {"updates", "Updates", 1},
     {"bytes_per_update", "Bytes an update", 2},
-    {"datagrams_sent", "Datagrams sent a tick", 1},
-    {"datagrams_received", "Datagrams received a tick", 1},
-    {"client_cpu_ms", "CPU of a client, ms a tick", 3},
+    {"datagrams_sent", "Datagrams sent", 1},
+    {"datagrams_received", "Datagrams received", 1},
+    {"client_cpu_ms", "CPU of a client, ms", 3},
     {"client_tick_rate", "A client's ticks a second", 1},
 }};
 
@@ -40,18 +41,24 @@ double over(std::uint64_t amount, std::uint64_t count) {
     return static_cast<double>(amount) / static_cast<double>(std::max<std::uint64_t>(count, 1));
 }
 
-Figures figures_of(const Usage& usage) {
-    return {{"cpu_ms", usage.cpu_ms / usage.ticks},
-            {"wait_cpu_ms", (usage.cpu_ms - usage.tick_cpu_ms) / usage.ticks},
+/// Amounts are given for one tick, but for a join as a whole.
+std::uint32_t periods_in(const Scene& scene, const Usage& usage) {
+    return scene.is_join() ? 1 : usage.ticks;
+}
+
+Figures figures_of(const Scene& scene, const Usage& usage) {
+    const std::uint32_t periods = periods_in(scene, usage);
+    return {{"cpu_ms", usage.cpu_ms / periods},
+            {"wait_cpu_ms", (usage.cpu_ms - usage.tick_cpu_ms) / periods},
             {"median_tick_ms", usage.median_tick_ms},
             {"p99_tick_ms", usage.p99_tick_ms},
             {"ticks", usage.ticks},
             {"tick_rate", usage.ticks * 1000.0 / usage.wall_ms},
             {"rss_mib", usage.peak_rss_mib},
-            {"datagrams_sent", over(usage.traffic.sent.datagrams, usage.ticks)},
-            {"datagrams_received", over(usage.traffic.received.datagrams, usage.ticks)},
-            {"bytes_sent", over(usage.traffic.sent.bytes, usage.ticks)},
-            {"bytes_received", over(usage.traffic.received.bytes, usage.ticks)}};
+            {"datagrams_sent", over(usage.traffic.sent.datagrams, periods)},
+            {"datagrams_received", over(usage.traffic.received.datagrams, periods)},
+            {"bytes_sent", over(usage.traffic.sent.bytes, periods)},
+            {"bytes_received", over(usage.traffic.received.bytes, periods)}};
 }
 
 /// A truth holds if it does in every run.
@@ -76,23 +83,29 @@ Figures medians_of(const Figures& runs) {
 
 void Report::add_sheaf(const SheafRun& run) {
     const Usage& server = run.server;
-    Json figures = figures_of(server);
+    const std::uint32_t periods = periods_in(plan_.scene, server);
+    Json figures = figures_of(plan_.scene, server);
     figures["exact"] = run.clients.fault.get().empty();
-    figures["updates"] = over(run.clients.updates, server.ticks);
+    figures["allocations"] = over(server.allocations, periods);
+    figures["updates"] = over(run.clients.updates, periods);
     figures["bytes_per_update"] = over(server.traffic.sent.bytes, run.clients.updates);
-    figures["client_cpu_ms"] = run.clients.cpu_ms / server.ticks / plan_.scene.clients;
+    figures["client_cpu_ms"] = run.clients.cpu_ms / periods / plan_.scene.clients;
     figures["client_tick_rate"] = run.clients.ticks * 1000.0 / server.wall_ms;
     for (const auto& [key, counter] :
          {std::pair("encodes", &WorkCounters::encodes), std::pair("relevance_checks", &WorkCounters::relevance_checks),
           std::pair("bunches_sent", &WorkCounters::bunches_sent),
           std::pair("packets_sent", &WorkCounters::packets_sent)}) {
-        figures[key] = over(run.work_after.*counter - run.work_before.*counter, server.ticks);
+        figures[key] = over(run.work_after.*counter - run.work_before.*counter, periods);
     }
     runs_["sheaf"].push_back(figures);
 }
 
 void Report::add_enet_floor(const Usage& usage) {
-    runs_["enet_floor"].push_back(figures_of(usage));
+    runs_["enet_floor"].push_back(figures_of(plan_.scene, usage));
+}
+
+void Report::add_colyseus(const std::string& figures) {
+    runs_["colyseus"].push_back(Json::parse(figures));
 }
 
 Report::Json Report::summary() const {
@@ -120,8 +133,8 @@ std::string Report::table() const {
         return text.erase(text.find_last_not_of(' ') + 1) + "\n";
     };
     const Scene& scene = plan_.scene;
-    std::string text = fmt::format("{}: actors {}, clients {}, changes a tick {}\n\n", scene.name, scene.actors,
-                                   scene.clients, scene.changes);
+    std::string text = fmt::format("{}: actors {}, clients {}, changes a tick {}. Amounts are for {}.\n\n", scene.name, scene.actors,
+                                   scene.clients, scene.changes, scene.is_join() ? "the whole join" : "one tick");
     text += line("", [](const Json&, const char* name) { return name; });
     for (const Row& row : table_rows) {
         text += line(row.title, [&](const Json& figures, const char*) {

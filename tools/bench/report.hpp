@@ -16,6 +16,8 @@ public:
 
     void add_sheaf(const SheafRun& run);
     void add_enet_floor(const Usage& usage);
+    /// Takes what `run_colyseus` gives.
+    void add_colyseus(const std::string& figures);
 
     std::string json() const;
     std::string table() const;

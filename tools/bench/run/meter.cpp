@@ -1,5 +1,6 @@
 #include "run/meter.hpp"
 
+#include "run/allocation_tally.hpp"
 #include "run/socket_tally.hpp"
 
 #include <sys/resource.h>
@@ -20,6 +21,7 @@ Usage usage_so_far() {
     return {.wall_ms = wall_ms(),
             .cpu_ms = process_cpu_ms(),
             .traffic = socket_traffic(),
+            .allocations = allocations_so_far(),
             .peak_rss_mib = static_cast<double>(used.ru_maxrss) / 1024};
 }
 
@@ -63,6 +65,7 @@ Usage Meter::read() {
             .median_tick_ms = percentile(tick_times_, 50),
             .p99_tick_ms = percentile(tick_times_, 99),
             .traffic = {now.traffic.sent - start_.traffic.sent, now.traffic.received - start_.traffic.received},
+            .allocations = now.allocations - start_.allocations,
             .peak_rss_mib = now.peak_rss_mib};
 }
 

@@ -15,7 +15,7 @@ inline constexpr int socket_buffer_bytes = 4 << 20;
 /// What to run.
 struct Plan {
     Scene scene;
-    std::uint32_t warm_up_ticks = 30;
+    std::uint32_t warm_up_ticks = 60;
     std::uint32_t ticks = 150;
     /// For each direction.
     LinkSpec link{};
@@ -46,6 +46,7 @@ struct Usage {
     double median_tick_ms = 0;
     double p99_tick_ms = 0;
     Traffic traffic;
+    std::uint64_t allocations = 0;
     /// Since the process started.
     double peak_rss_mib = 0;
 };

@@ -102,6 +102,11 @@ void wait_until(const std::function<bool()>& is_over) {
     throw std::runtime_error("interrupted");
 }
 
+void run_child(std::string role, const std::function<void()>& work) {
+    Child child(std::move(role), work);
+    wait_until([&] { return child.has_ended(); });
+}
+
 bool have_ended(std::initializer_list<Child*> children) {
     bool have_all = true;
     for (Child* child : children) have_all = child->has_ended() && have_all;

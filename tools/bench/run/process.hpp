@@ -69,6 +69,9 @@ private:
 /// Calls `is_over` every few milliseconds until it is true. Throws `std::runtime_error` if the user interrupts.
 void wait_until(const std::function<bool()>& is_over);
 
+/// Runs `work` in a `Child` to its end.
+void run_child(std::string role, const std::function<void()>& work);
+
 /// Asks each of them, so that a failure is seen at once.
 bool have_ended(std::initializer_list<Child*> children);
 

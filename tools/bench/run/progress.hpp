@@ -13,6 +13,7 @@ class Progress {
 public:
     explicit Progress(std::string subject) : subject_(std::move(subject)) {}
 
+    const std::string& subject() const { return subject_; }
     void show(std::string_view step, std::uint32_t done = 0, std::uint32_t total = 0);
 
 private:

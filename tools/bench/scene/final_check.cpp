@@ -9,7 +9,6 @@
 namespace sheaf::bench {
 namespace {
 
-constexpr double farthest_metres = sight_metres * 1.1;
 /// The server measures distances in floats.
 constexpr double doubt_metres = 0.001;
 

@@ -12,6 +12,8 @@ inline constexpr int field_metres = 2000;
 inline constexpr int wide_field_metres = 4000;
 inline constexpr int height_metres = 100;
 inline constexpr int sight_metres = 150;
+/// An actor that is in sight stays so up to here.
+inline constexpr double farthest_metres = sight_metres * 1.1;
 
 struct Scene {
     std::string_view name;

@@ -7,8 +7,6 @@
 namespace sheaf::bench {
 namespace {
 
-constexpr int longest_step = 20;
-constexpr std::size_t name_length = 12;
 constexpr std::string_view name_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
 /// Uniform below `bound`, by SplitMix64. The standard's distributions differ between libraries, and its engines

@@ -11,6 +11,10 @@
 
 namespace sheaf::bench {
 
+/// In centimetres, along x and along y.
+inline constexpr int longest_step = 20;
+inline constexpr std::size_t name_length = 12;
+
 /// All that replicates of an actor. The position is in centimetres.
 struct ActorState {
     std::array<std::int32_t, 3> position{};

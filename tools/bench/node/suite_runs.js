@@ -1,0 +1,93 @@
+// The runs behind docs/performance.md. Paths are from the project's root.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { cpus, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+
+/** @typedef {Record<string, number> & {cpu_ms_runs: number[]}} Figures One contender's, as sheaf-bench names them. */
+/**
+ * @typedef {{scene: string, actors: number, clients: number, changes: number, runs: number, sheaf: Figures,
+ *     enet_floor?: Figures, colyseus?: Figures}} Run
+ */
+/** @typedef {{name: string, nanoseconds: number}} Microbenchmark */
+/** @typedef {ReturnType<typeof runSuite>} Results */
+
+/**
+ * @param {string} program
+ * @param {(string | number)[]} words
+ */
+function jsonFrom(program, words) {
+    const text = execFileSync(`build/bin/${program}`, words.map(String), { stdio: ['ignore', 'pipe', 'inherit'] });
+    return JSON.parse(text.toString());
+}
+
+/**
+ * @param {boolean} isTrial
+ * @returns {Microbenchmark[]}
+ */
+function runMicrobenchmarks(isTrial) {
+    const length = isTrial
+        ? ['--benchmark_min_time=0.001', '--benchmark_repetitions=2']
+        : ['--benchmark_repetitions=3'];
+    /** @type {{run_name: string, aggregate_name?: string, error_message?: string, items_per_second: number}[]} */
+    const rows = jsonFrom('sheaf-microbench', ['--benchmark_format=json', ...length]).benchmarks;
+    const failed = rows.find((row) => row.error_message);
+    if (failed) throw new Error(`${failed.run_name}: ${failed.error_message}`);
+    const medians = rows.filter((row) => row.aggregate_name === 'median');
+    return medians.map((row) => ({ name: row.run_name, nanoseconds: 1e9 / row.items_per_second }));
+}
+
+function describeMachine() {
+    const system = /^PRETTY_NAME="(.*)"$/m.exec(readFileSync('/etc/os-release', 'utf8'))?.[1] ?? 'Linux';
+    const compiler = /^CMAKE_CXX_COMPILER:\w+=(.*)$/m.exec(readFileSync('build/CMakeCache.txt', 'utf8'))?.[1] ?? 'c++';
+    return {
+        processor: cpus()[0].model.trim(),
+        cores: cpus().length,
+        memory_gib: Math.round(totalmem() / 2 ** 30),
+        system,
+        compiler: execFileSync(compiler, ['--version']).toString().split('\n')[0],
+        node: process.versions.node,
+    };
+}
+
+/** @param {boolean} isTrial Whether to make every run tiny. */
+export function runSuite(isTrial) {
+    const [warmUp, ticks, repeats] = isTrial ? [3, 6, 1] : [60, 120, 3];
+    const sized = (/** @type {number[]} */ ...[actors, clients, changes]) =>
+        Object.entries({ actors, clients, changes }).flatMap(([name, number]) => [`--${name}`, number]);
+    /** @type {(scene: string, words: (string | number)[], times?: number) => Run} */
+    const bench = (scene, words, times = repeats) => {
+        const tiny = isTrial && !words.includes('--actors') ? sized(2000, 3, scene === 'join' ? 0 : 200) : [];
+        const length = ['--warm-up', warmUp, '--ticks', ticks, '--repeats', times];
+        return jsonFrom('sheaf-bench', [scene, '--json', ...length, ...tiny, ...words]);
+    };
+    /** @type {(actors: number, clients: number, changes: number) => Run} */
+    const grown = (actors, clients, changes) =>
+        bench('broadcast', ['--no-floor', ...sized(isTrial ? actors / 10 : actors, clients, changes)]);
+
+    // Colyseus takes minutes over massive, so that is played once.
+    const scenes = ['broadcast', 'idle', 'royale', 'massive', 'join'].map((scene) =>
+        bench(scene, ['--peers'], scene === 'massive' ? 1 : repeats),
+    );
+    const growth = [grown(10_000, 8, 100), grown(100_000, 8, 100), grown(10_000, 80, 100), grown(10_000, 8, 1000)];
+    const poorLink = bench('broadcast', ['--no-floor', '--link', 'loss=5%,delay=50ms']);
+
+    const folder = mkdtempSync(join(tmpdir(), 'sheaf-bench-'));
+    try {
+        const file = join(folder, 'trace.jsonl');
+        const traced = bench('broadcast', ['--no-floor', '--trace', file]);
+        return {
+            machine: describeMachine(),
+            warm_up_ticks: warmUp,
+            ticks,
+            scenes,
+            growth,
+            poor_link: poorLink,
+            traced,
+            trace_mib: statSync(file).size / 2 ** 20,
+            microbenchmarks: runMicrobenchmarks(isTrial),
+        };
+    } finally {
+        rmSync(folder, { recursive: true });
+    }
+}
