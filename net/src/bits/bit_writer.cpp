@@ -14,6 +14,14 @@ void BitWriter::grow(std::size_t more_bits) {
     buffer_.resize(std::max({((size_ + more_bits) / 8) + write_reach, buffer_.size() * 2, smallest_buffer}));
 }
 
+void BitWriter::write_long_varint(std::uint64_t value, unsigned order) {
+    const unsigned zeros = (varint_bits(value, order) - order) / 2;
+    write(0, zeros);
+    write(1, 1);
+    write((value >> order) + 1, zeros);
+    write(value, order);
+}
+
 void BitWriter::append_long(BitView bits) {
     std::vector<std::uint8_t> outgrown;  // Outlives the copy, because `bits` may point into it.
     if (((size_ + bits.size) / 8) + write_reach > buffer_.size()) {

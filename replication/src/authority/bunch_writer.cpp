@@ -20,26 +20,18 @@ std::size_t BunchWriter::capacity_bits(const Link& link) {
            SlotSequence::end_bits - max_part_header_bits;
 }
 
-const EncodedContent& BunchWriter::content_for(Link& link, Slot slot, bool with_departed) {
-    const Channel& channel = link.channels[slot];
-    ContentKey key{channel.acked, channel.audience, channel.audience_unacked, with_departed};
-    // A pinned bunch is sure to be applied before whatever follows it.
-    if (const ChannelExtras* extras = link.channels.find_extras(slot); extras != nullptr && !extras->pinned.empty()) {
-        key.baseline = extras->pinned.back().version;
-        key.audience_changed = extras->pinned.back().audience_epoch != channel.audience_epoch;
-    }
-    return contents_.get(*channel.actor, key);
+void BunchWriter::start_packet() {
+    packet_stamp_ = ++last_stamp_;
+    last_shape_ = 0;
+    last_open_ = {};
 }
 
-bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slot slot) {
-    Channel& channel = link.channels[slot];
-    const EncodedContent& content = content_for(link, slot);
+bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slot slot, const EncodedContent& content) {
+    const Channel& channel = link.channels[slot];
     if (content.bit_count + 1 > room) return false;
     ChannelExtras* extras = link.channels.find_extras(slot);
     SentPacket& packet = link.sent.current();
-    const std::size_t start = out.size();
     const std::size_t first_call = packet.calls.size();
-    const std::size_t first_export = packet.exports.size();
 
     start_calls(content);
     std::size_t unreliable_count = 0;
@@ -58,16 +50,9 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slo
         if (calls_.empty()) return false;
     }
 
-    if (content.is_plain && content.export_count == 0 && calls_.empty()) {
-        write_bunch_form(out, BunchForm::plain);
-        out.append(plain_fields(contents_.bits(content)));
-    } else {
-        write_bunch_form(out, BunchForm::general);
-        write_body(out, link, channel, content, CloseReason::none, packet_stamp_, packet.exports);
-    }
-    if (out.size() - start > room) {
+    const bool is_plain = content.is_plain && calls_.empty();
+    if (is_plain ? !write_plain(out, room, content) : !write_general(out, room, link, channel, content)) {
         packet.calls.resize(first_call);
-        take_back_exports(packet.exports, first_export);
         return false;
     }
 
@@ -77,13 +62,41 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slo
         extras->unreliable.erase(extras->unreliable.begin(),
                                  extras->unreliable.begin() + static_cast<std::ptrdiff_t>(unreliable_count));
     }
-    channel.sent = channel.actor->version;
-    packet.bunches.push_back({slot, channel.sent, channel.audience_epoch, channel.generation});
+    link.note_sent(slot);
+    return true;
+}
+
+bool BunchWriter::write_plain(BitWriter& out, std::size_t room, const EncodedContent& content) {
+    const bool repeats = content.repeats(last_shape_);
+    const BunchForm form = repeats ? BunchForm::repeat : BunchForm::plain;
+    const BitView bits = repeats ? contents_.bare_values(content) : plain_fields(contents_.bits(content));
+    if (code_of(form).size + bits.size > room) return false;
+    write_bunch_form(out, form);
+    out.append(bits);
+    last_shape_ = content.shape;
+    if (is_tracing_) start_trace(repeats ? content.traced_repeat.get() : content.traced.get());
+    return true;
+}
+
+bool BunchWriter::write_general(BitWriter& out, std::size_t room, Link& link, const Channel& channel,
+                                const EncodedContent& content) {
+    std::vector<NetGuid>& exported = link.sent.current().exports;
+    const std::size_t start = out.size();
+    const std::size_t first_export = exported.size();
+    const bool is_sibling = content.is_open && calls_.empty() && last_open_.actor &&
+                            content.spawn == last_open_.spawn && channel.audience == last_open_.audience;
+    write_bunch_form(out, is_sibling ? BunchForm::sibling : BunchForm::general);
+    write_body(out, link, channel, content, packet_stamp_, exported, is_sibling ? last_open_.actor : NetGuid{});
+    if (out.size() - start > room) {
+        take_back_exports(exported, first_export);
+        return false;
+    }
+    if (content.is_open) last_open_ = {content.spawn, channel.actor->guid, channel.audience};
     return true;
 }
 
 bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link, Slot slot) {
-    const Channel& channel = link.channels[slot];
+    Channel& channel = link.channels[slot];
     SentPacket& packet = link.sent.current();
     const std::size_t start = out.size();
     const std::size_t first_export = packet.exports.size();
@@ -92,7 +105,9 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
     const NetGuid guid = channel.actor->guid;
     const bool names_actor = channel.acked == 0 && channel.close == CloseReason::destroyed && guid.is_static();
     const BunchHeader header{.open = names_actor, .close = channel.close};
-    Content content{.blocks = {{.guid = guid}}};
+    Content& content = bare_content_;
+    content.clear();
+    content.blocks.push_back({.guid = guid});
     if (is_tracing_) traced_ = {.actor = guid};
     write_bunch_form(out, BunchForm::general);
     write_bunch_header(out, header);
@@ -112,13 +127,14 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
         trace_header(traced_, header);
         measure_content(traced_, content);
     }
+    channel.close_in_flight = true;
     packet.bunches.push_back({slot, SentPacket::Bunch::bare_close, channel.audience_epoch, channel.generation});
     return true;
 }
 
 void BunchWriter::write_body(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
-                             CloseReason close, std::uint64_t stamp, std::vector<NetGuid>& exported) {
-    BunchHeader header{.open = content.is_open, .close = close, .has_calls = !calls_.empty()};
+                             std::uint64_t stamp, std::vector<NetGuid>& exported, NetGuid sibling_of) {
+    BunchHeader header{.open = content.is_open, .close = channel.close, .has_calls = !calls_.empty()};
     if (content.is_complete) header.audience = channel.audience;
     if (is_tracing_) trace_header(traced_, header);
     if (content.broken_limit != nullptr) {
@@ -127,11 +143,18 @@ void BunchWriter::write_body(BitWriter& out, Link& link, const Channel& channel,
                   " allows");
     }
 
-    write_bunch_header(out, header);
+    if (!sibling_of) write_bunch_header(out, header);
     write_exports(out, link, contents_.exports(content), stamp, exported);
     write_exports(out, link, call_exports_, stamp, exported);
     out.write_bool(false);
-    out.append(contents_.bits(content));
+    BitView bits = contents_.bits(content);
+    if (sibling_of) {
+        const std::size_t start = out.size();
+        write_spawn_head(out, content.spawn, channel.actor->guid, sibling_of);
+        if (is_tracing_ && !traced_.content_spans.empty()) traced_.content_spans.front().bits = out.size() - start;
+        bits = bits.slice(content.spawn_head_bits, bits.size - content.spawn_head_bits);
+    }
+    out.append(bits);
     if (!header.has_calls) return;
     out.append(calls_.view());
     CallSequence::write_end(out);
@@ -174,10 +197,14 @@ void BunchWriter::take_back_exports(std::vector<NetGuid>& exported, std::size_t 
     exported.resize(kept);
 }
 
+void BunchWriter::start_trace(const TracedBunch* content) {
+    traced_ = content != nullptr ? *content : TracedBunch{.undescribed = true};
+}
+
 void BunchWriter::start_calls(const EncodedContent& content) {
     calls_.clear();
     call_exports_.clear();
-    if (is_tracing_) traced_ = content.traced ? *content.traced : TracedBunch{.undescribed = true};
+    if (is_tracing_) start_trace(content.traced.get());
 }
 
 bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const Call& call,
@@ -209,17 +236,17 @@ bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const 
     return true;
 }
 
-bool BunchWriter::should_pin(Link& link, Slot slot) {
-    const std::size_t bits = content_for(link, slot).bit_count;
-    const ChannelExtras* extras = link.channels.find_extras(slot);
-    return bits > capacity_bits(link) / (extras != nullptr && extras->has_unsent_calls() ? 2 : 1);
-}
-
 void BunchWriter::pin(Link& link, Slot slot, bool with_departed) {
     ChannelTable& channels = link.channels;
     Channel& channel = channels[slot];
-    const EncodedContent& content = content_for(link, slot, with_departed);
     ChannelExtras& extras = channels.extras(slot);
+    ContentKey key{channel.acked, channel.audience, channel.audience_unacked, with_departed};
+    // A pinned bunch is sure to be applied before whatever follows it.
+    if (!extras.pinned.empty()) {
+        key.baseline = extras.pinned.back().version;
+        key.audience_changed = extras.pinned.back().audience_epoch != channel.audience_epoch;
+    }
+    const EncodedContent& content = contents_.get(*channel.actor, key);
 
     start_calls(content);
     CallSequence calls(channel.actor->guid);
@@ -232,10 +259,11 @@ void BunchWriter::pin(Link& link, Slot slot, bool with_departed) {
 
     PinnedBunch& bunch = extras.pinned.emplace_back();
     BitWriter body;
-    write_body(body, link, channel, content, channel.close, ++last_stamp_, bunch.exports);
+    write_body(body, link, channel, content, ++last_stamp_, bunch.exports);
     bunch.id = ++channels.last_pinned_id;
     bunch.bits.assign(body.view());
-    bunch.version = channel.sent = channel.actor->version;
+    channel.sent = true;
+    bunch.version = channel.actor->version;
     bunch.audience_epoch = channel.audience_epoch;
     bunch.closes = channel.is_closing();
     bunch.calls = extras.reliable.drop_all();
@@ -243,7 +271,6 @@ void BunchWriter::pin(Link& link, Slot slot, bool with_departed) {
     bunch.parts.resize(bunch.unacked);
     if (is_tracing_) bunch.traced = std::make_unique<TracedBunch>(std::move(traced_));
     channels.pinned_bytes += bunch.bytes();
-    channels.mark_pending(slot);
 }
 
 void BunchWriter::review(Link& link, Slot slot) {
@@ -264,18 +291,14 @@ void BunchWriter::review(Link& link, Slot slot) {
             loses_target = loses_target || target->has_departed || !includes(target->audiences(), channel.audience);
         }
     }
-    if (!channel.is_closing()) {
-        if (loses_target) pin(link, slot, awaits_departed);
-        return;
-    }
-
     const bool has_calls = extras != nullptr && extras->has_calls();
-    const bool was_ever_sent = channel.sent != 0;
-    const bool owes_last_values = was_ever_sent && channel.close == CloseReason::destroyed && channel.is_behind();
-    if (has_calls || owes_last_values)
+    const bool owes_last_values = channel.sent && channel.close == CloseReason::destroyed && channel.is_behind();
+    if (channel.is_closing() ? has_calls || owes_last_values : loses_target) {
         pin(link, slot, awaits_departed);
-    else if (!was_ever_sent && !actor.is_missing_from_level())
+        link.channels.mark_pending(slot);
+    } else if (channel.is_closing() && !channel.sent && !actor.is_missing_from_level()) {
         link.channels.free(slot);
+    }
 }
 
 }  // namespace sheaf::detail

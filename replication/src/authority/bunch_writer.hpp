@@ -23,33 +23,48 @@ public:
     /// The longest bunch, or part, that fits into any packet of the link.
     static std::size_t capacity_bits(const Link& link);
 
-    /// Exports that were written since the last call are not written again.
-    void start_packet() { packet_stamp_ = ++last_stamp_; }
+    /// What a packet has said once, an export or a shape, it does not say again.
+    void start_packet();
 
-    /// Appends the channel's next bunch and notes it in the packet's record. If that would take more than `room` bits,
-    /// it returns false and leaves no trace but in `out`, which the caller cuts back.
-    bool write_update(BitWriter& out, std::size_t room, Link& link, Slot slot);
+    /// For a channel with no pinned bunch. Valid until other content is asked for.
+    const EncodedContent& content_for(const Channel& channel) {
+        return contents_.get(*channel.actor, {channel.acked, channel.audience, channel.audience_unacked});
+    }
+
+    void prefetch_content(const ActorRecord& actor) const { contents_.prefetch_for(actor); }
+
+    /// Offers `append` the whole bunch as a `BitCode`, which may be too long, and gives whether it was taken.
+    bool write_short(const EncodedContent& content, const auto& append) {
+        if (!append(content.short_forms[content.repeats(last_shape_) ? 1 : 0])) return false;
+        last_shape_ = content.shape;
+        return true;
+    }
+    /// These append a bunch and note it in the packet's record. If that would take more than `room` bits, they return
+    /// false and leave no trace but in `out`, which the caller cuts back.
+    bool write_update(BitWriter& out, std::size_t room, Link& link, Slot slot, const EncodedContent& content);
     bool write_bare_close(BitWriter& out, std::size_t room, Link& link, Slot slot);
     void set_tracing(bool is_tracing) { is_tracing_ = is_tracing; }
     /// While tracing, a description of the bunch that was last written.
     TracedBunch& traced() { return traced_; }
 
-    /// Whether the channel's next bunch is too large to be repeated with each packet of its calls.
-    bool should_pin(Link& link, Slot slot);
     /// Freezes all that the channel has to say into a pinned bunch.
     void pin(Link& link, Slot slot, bool with_departed = false);
     /// At the end of a commit: pins what a close, or the loss of a call's target, would otherwise lose.
     void review(Link& link, Slot slot);
 
 private:
-    const EncodedContent& content_for(Link& link, Slot slot, bool with_departed = false);
+    bool write_plain(BitWriter& out, std::size_t room, const EncodedContent& content);
+    bool write_general(BitWriter& out, std::size_t room, Link& link, const Channel& channel,
+                       const EncodedContent& content);
+    /// With `sibling_of`, it is the body of a sibling bunch.
     void write_body(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
-                    CloseReason close, std::uint64_t stamp, std::vector<NetGuid>& exported);
+                    std::uint64_t stamp, std::vector<NetGuid>& exported, NetGuid sibling_of = {});
     void write_exports(BitWriter& out, const Link& link, std::span<const NeededExport> needed, std::uint64_t stamp,
                        std::vector<NetGuid>& exported);
     bool may_export(const Link& link, NetGuid target);
     void take_back_exports(std::vector<NetGuid>& exported, std::size_t kept);
 
+    void start_trace(const TracedBunch* content);
     void start_calls(const EncodedContent& content);
     bool add_call(CallSequence& calls, const ActorRecord& actor, const Call& call,
                   std::optional<std::uint64_t> sequence, std::size_t room);
@@ -62,6 +77,9 @@ private:
 
     std::uint64_t last_stamp_ = 0;
     std::uint64_t packet_stamp_ = 0;
+    std::uint64_t last_shape_ = 0;
+    LastOpen last_open_;
+    Content bare_content_;
     BitWriter calls_;
     std::vector<NeededExport> call_exports_;
     std::vector<const Export*> chain_;

@@ -16,22 +16,26 @@ namespace sheaf::detail {
 struct Channel {
     ActorRecord* actor = nullptr;  ///< Null while the slot is free.
     Version acked = 0;
-    Version sent = 0;
     /// Rises with each change of audience, so that an ack can tell which one it confirms.
-    std::uint16_t audience_epoch = 0;
+    std::uint16_t audience_epoch : 12 = 0;
+    Audience audience : 2 = 0;
+    CloseReason close : 2 = CloseReason::none;
     /// Rises with each use of the slot.
     std::uint8_t generation = 0;
-    Audience audience = 0;
-    CloseReason close = CloseReason::none;
-    bool is_pending : 1 = false;
+    bool sent : 1 = false;
+    bool is_waiting : 1 = false;  ///< In one of the table's `PendingChannels`.
     bool audience_unacked : 1 = false;
+    bool close_in_flight : 1 = false;
     bool is_in_first_view : 1 = false;
     bool has_extras : 1 = false;
+    bool has_extra_work : 1 = false;  ///< Its extras may hold a pinned bunch or an unsent call.
 
     bool is_closing() const { return close != CloseReason::none; }
     /// Whether the client has yet to ack some of the actor's state.
     bool is_behind() const { return acked == 0 || audience_unacked || acked < actor->version_for[audience]; }
 };
+
+static_assert(sizeof(Channel) <= 16);
 
 /// Shared by all the channels that a multicast goes to.
 using SharedCall = std::shared_ptr<const Call>;

@@ -1,5 +1,7 @@
 #include "authority/channel_table.hpp"
 
+#include "authority/prefetch.hpp"
+
 #include <algorithm>
 
 namespace sheaf::detail {
@@ -30,8 +32,13 @@ Channel* ChannelTable::find(Slot slot, std::uint8_t generation) {
     return channel.actor != nullptr && channel.generation == generation ? &channel : nullptr;
 }
 
+const PinnedBunch* ChannelTable::first_pinned(Slot slot) const {
+    const std::list<PinnedBunch>& pinned = extras_.at(slot).pinned;
+    return pinned.empty() ? nullptr : &pinned.front();
+}
+
 ChannelExtras& ChannelTable::extras(Slot slot) {
-    channels_[slot].has_extras = true;
+    channels_[slot].has_extras = channels_[slot].has_extra_work = true;
     return extras_[slot];
 }
 
@@ -39,12 +46,13 @@ Slot ChannelTable::open(ActorRecord& actor, Audience audience, bool is_in_first_
     if (free_.empty()) {
         free_.push_back(static_cast<Slot>(channels_.size()));
         channels_.emplace_back();
+        marked_.grow(channels_.size());
     }
     const Slot slot = free_.back();
     free_.pop_back();
     Channel& channel = channels_[slot];
     channel.actor = &actor;
-    channel.audience = audience;
+    channel.audience = audience % audience_count;
     channel.is_in_first_view = is_in_first_view;
     if (is_in_first_view) ++first_view_unacked_;
     if (actor.is_in_world) ++channels_in_world_;
@@ -55,7 +63,8 @@ Slot ChannelTable::open(ActorRecord& actor, Audience audience, bool is_in_first_
 
 void ChannelTable::change_audience(Slot slot, Audience audience) {
     Channel& channel = channels_[slot];
-    if (std::exchange(channel.audience, audience) == audience) return;
+    if (channel.audience == audience) return;
+    channel.audience = audience % audience_count;
     ++channel.audience_epoch;
     channel.audience_unacked = true;
     if (channel.has_extras) to_review.push_back(slot);
@@ -78,7 +87,7 @@ void ChannelTable::free(Slot slot) {
     if (channel.has_extras) extras_.erase(slot);
     leave_first_view(channel);
     // The slot may still stand in a pending list, where its next user inherits the place.
-    channel = {.generation = static_cast<std::uint8_t>(channel.generation + 1), .is_pending = channel.is_pending};
+    channel = Channel{.generation = static_cast<std::uint8_t>(channel.generation + 1), .is_waiting = channel.is_waiting};
     free_.push_back(slot);
 }
 
@@ -90,15 +99,17 @@ void ChannelTable::add_call(Slot slot, SharedCall call, bool reliable) {
     mark_pending(slot);
 }
 
-void ChannelTable::mark_pending(Slot slot) {
+void ChannelTable::take_marked(std::vector<Slot>& slots) {
+    marked_.take_all(slots);
+    for (const Slot slot : slots) prefetch(channels_[slot]);
+}
+
+void ChannelTable::add_waiting(Slot slot) {
     Channel& channel = channels_[slot];
-    if (channel.is_pending) return;
-    channel.is_pending = true;
-    const ChannelExtras* more = find_extras(slot);
-    const bool is_pinned = more != nullptr && !more->pinned.empty();
-    const bool is_bulk = is_pinned ? more->pinned.front().parts.size() > 1 : channel.sent == 0 && !channel.is_closing();
+    if (channel.is_waiting || channel.actor == nullptr) return;
+    channel.is_waiting = true;
     const float boost = (channel.audience & owner_audience) != 0 ? owner_priority_boost : 1;
-    (is_bulk ? bulk : updates).add(slot, channel.actor->priority * boost, send_count);
+    (is_bulk(slot) ? bulk : updates).add(slot, channel.actor->priority * boost, send_count);
 }
 
 void ChannelTable::settle(const SentPacket& packet, bool acked) {
@@ -109,23 +120,24 @@ void ChannelTable::settle(const SentPacket& packet, bool acked) {
         queued_calls -= queue.settle(call.number, acked);
         if (queue.has_unsent()) mark_pending(call.slot);
     }
+    for (const SentPacket::Bunch& bunch : packet.bunches) prefetch(channels_[bunch.slot]);
     for (const SentPacket::Bunch& bunch : packet.bunches) settle_bunch(bunch, acked);
     for (const SentPacket::Piece& part : packet.parts) settle_part(part, acked);
 }
 
-void ChannelTable::settle_bunch(const SentPacket::Bunch& bunch, bool acked) {
+inline void ChannelTable::settle_bunch(const SentPacket::Bunch& bunch, bool acked) {
     Channel* channel = find(bunch.slot, bunch.generation);
     if (channel == nullptr) return;
     if (bunch.version == SentPacket::Bunch::bare_close) {
-        if (acked)
-            free(bunch.slot);
-        else
-            mark_pending(bunch.slot);
+        if (acked) return free(bunch.slot);
+        channel->close_in_flight = false;
+        mark_pending(bunch.slot);
     } else if (acked) {
         confirm(*channel, bunch.version, bunch.audience_epoch);
-    } else if (bunch.version == channel->sent && !channel->is_closing() && channel->is_behind()) {
-        // A later bunch holds all that this one did, so only the loss of the latest matters.
-        mark_pending(bunch.slot);
+    } else if (!channel->is_closing() && channel->is_behind()) {
+        // A later change has a bunch of its own, which holds all that this one did, unless an update rate holds it back.
+        const ActorRecord& actor = *channel->actor;
+        if (bunch.version >= actor.version_for[channel->audience] || actor.is_throttled) mark_pending(bunch.slot);
     }
 }
 
@@ -155,7 +167,7 @@ void ChannelTable::settle_part(const SentPacket::Piece& part, bool acked) {
         mark_pending(part.slot);
 }
 
-void ChannelTable::confirm(Channel& channel, Version version, std::uint16_t audience_epoch) {
+inline void ChannelTable::confirm(Channel& channel, Version version, std::uint16_t audience_epoch) {
     channel.acked = std::max(channel.acked, version);
     if (audience_epoch == channel.audience_epoch) channel.audience_unacked = false;
     leave_first_view(channel);
@@ -169,7 +181,8 @@ void ChannelTable::confirm_exports(const std::vector<NetGuid>& exports) {
 }
 
 void ChannelTable::leave_first_view(Channel& channel) {
-    if (channel.is_in_first_view) --first_view_unacked_;
+    if (!channel.is_in_first_view) return;
+    --first_view_unacked_;
     channel.is_in_first_view = false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "authority/channel.hpp"
 #include "authority/pending_channels.hpp"
+#include "authority/slot_set.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>
 
@@ -69,7 +70,19 @@ public:
     void close(Slot slot, CloseReason reason);
     void free(Slot slot);
     void add_call(Slot slot, SharedCall call, bool reliable);
-    void mark_pending(Slot slot);
+
+    /// The channel may have something to send. This does not read it, so a change costs each observer one bit.
+    void mark_pending(Slot slot) { marked_.insert(slot); }
+    /// Gives the channels marked since the last call, by slot. Each must then get its turn or be added as waiting.
+    void take_marked(std::vector<Slot>& slots);
+    void add_waiting(Slot slot);
+    /// Whether its next bunch is a first open or is split.
+    bool is_bulk(Slot slot) const {
+        const Channel& channel = channels_[slot];
+        const PinnedBunch* pinned = channel.has_extra_work ? first_pinned(slot) : nullptr;
+        return pinned != nullptr ? pinned->parts.size() > 1 : !channel.sent && !channel.is_closing();
+    }
+    bool has_pending() const { return !marked_.empty() || !updates.empty() || !bulk.empty(); }
 
     void settle(const SentPacket& packet, bool acked);
     bool has_export(NetGuid guid) const { return guid.index() < acked_exports_.size() && acked_exports_[guid.index()]; }
@@ -95,6 +108,7 @@ public:
 
 private:
     Channel* find(Slot slot, std::uint8_t generation);
+    const PinnedBunch* first_pinned(Slot slot) const;
     void settle_bunch(const SentPacket::Bunch& bunch, bool acked);
     void settle_part(const SentPacket::Piece& part, bool acked);
     void confirm(Channel& channel, Version version, std::uint16_t audience_epoch);
@@ -104,6 +118,7 @@ private:
     LinkIndex link_;
     std::vector<Channel> channels_;
     std::vector<Slot> free_;
+    SlotSet marked_;
     std::unordered_map<Slot, ChannelExtras> extras_;
     std::vector<bool> acked_exports_;  ///< By static index.
     std::size_t channels_in_world_ = 0;

@@ -1,5 +1,6 @@
 #include "authority/content_cache.hpp"
 
+#include "authority/prefetch.hpp"
 #include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
@@ -11,7 +12,8 @@
 namespace sheaf::detail {
 namespace {
 
-constexpr std::size_t no_entry = ~std::size_t{0};
+/// Beyond this, the bits that a repeated shape saves are not worth a second copy of the values.
+constexpr std::size_t longest_repeat_bits = 1024;
 constexpr std::size_t max_kept_arena_bits = std::size_t{8} << 22U;
 
 ContainerEdit edit_since(const ContainerCopy& copy, Version baseline) {
@@ -38,7 +40,6 @@ ContainerEdit edit_since(const ContainerCopy& copy, Version baseline) {
 }  // namespace
 
 void ContentCache::start_tick() {
-    ++stamp_;
     entries_.clear();
     exports_.clear();
     // One huge value must not keep its memory for ever.
@@ -46,17 +47,15 @@ void ContentCache::start_tick() {
     arena_.clear();
 }
 
-const EncodedContent& ContentCache::get(ActorRecord& actor, ContentKey key) {
-    if (!actor.has_conditions) key.audience = 0;
-    if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
-    if (key.baseline == 0) key.audience_changed = false;
+void ContentCache::prefetch_for(const ActorRecord& actor) const {
+    if (actor.first_cached < entries_.size()) prefetch(entries_[actor.first_cached].key);
+    actor.prefetch_values();
+    if (const LaneHistory::Entry* entry = history_.find(actor.history)) prefetch(*entry);
+}
 
-    if (std::exchange(actor.cache_stamp, stamp_) != stamp_) actor.first_cached = no_entry;
-    for (std::size_t index = actor.first_cached; index != no_entry; index = entries_[index].next_for_actor) {
-        if (entries_[index].key == key) return entries_[index];
-    }
-    const std::size_t next = std::exchange(actor.first_cached, entries_.size());
-    EncodedContent& encoded = entries_.emplace_back(EncodedContent{.key = key, .next_for_actor = next});
+const EncodedContent& ContentCache::add(ActorRecord& actor, ContentKey key, std::uint32_t next) {
+    actor.first_cached = static_cast<std::uint32_t>(entries_.size());
+    EncodedContent& encoded = entries_.emplace_back(EncodedContent{.actor = &actor, .key = key, .next_for_actor = next});
     build(actor, encoded);
     ++counters_.encodes;
     return encoded;
@@ -76,16 +75,37 @@ void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded) {
     add_removals(actor, encoded);
 
     encoded.export_count = exports_.size() - encoded.first_export;
-    encoded.is_plain = !encoded.is_complete && content_.blocks.size() == 1 && !content_.fields.empty();
+    encoded.is_plain = !encoded.is_complete && content_.blocks.size() == 1 && !content_.fields.empty() &&
+                       encoded.export_count == 0;
+    if (content_.spawn) encoded.spawn = *content_.spawn;
     encoded.first_bit = arena_.size();
-    write_content(arena_, content_);
+    encoded.spawn_head_bits = write_content(arena_, content_);
     encoded.bit_count = arena_.size() - encoded.first_bit;
     if (encoded.bit_count / 8 > limits::bunch_bytes) encoded.broken_limit = "limits::bunch_bytes";
     if (actor.subobjects.size() > limits::subobjects) encoded.broken_limit = "limits::subobjects";
-    if (!is_tracing_) return;
-    encoded.traced = std::make_unique<TracedBunch>();
-    trace_content(*encoded.traced, content_, true);
-    measure_content(*encoded.traced, content_);
+    if (is_tracing_) encoded.traced = trace();
+    if (encoded.is_plain && encoded.bit_count <= longest_repeat_bits) add_short_forms(encoded);
+}
+
+void ContentCache::add_short_forms(EncodedContent& encoded) {
+    const auto in_a_word = [](BunchForm form, BitView bits) {
+        const auto size = static_cast<unsigned>(bits.size);
+        return size > 64 ? EncodedContent::too_long : code_of(form).then({bits.load(0, size), size});
+    };
+    encoded.short_forms[0] = in_a_word(BunchForm::plain, plain_fields(bits(encoded)));
+    encoded.shape = FieldShape::key_of(content_.fields);
+    if (encoded.shape == 0) return;
+    write_repeat_content(arena_, content_);
+    encoded.value_bits = arena_.size() - encoded.first_bit - encoded.bit_count;
+    encoded.short_forms[1] = in_a_word(BunchForm::repeat, bare_values(encoded));
+    if (is_tracing_) encoded.traced_repeat = trace();
+}
+
+std::unique_ptr<TracedBunch> ContentCache::trace() const {
+    auto traced = std::make_unique<TracedBunch>();
+    trace_content(*traced, content_, true);
+    measure_content(*traced, content_);
+    return traced;
 }
 
 void ContentCache::add_spawn(const ActorRecord& actor) {
@@ -171,7 +191,8 @@ void ContentCache::add_fields(const ObjectRecord& record, EncodedContent& encode
             continue;
         if (!includes(audiences_of(property.visibility), encoded.key.audience)) continue;
 
-        Field& field = content_.fields.emplace_back(Field{index});
+        Field& field = content_.fields.emplace_back();
+        field.index = index;
         if (property.kind == PropertyKind::number) {
             std::ranges::copy(layout.lanes(record.values, index), field.number.lanes.begin());
         } else if (property.kind == PropertyKind::blob) {

@@ -6,6 +6,7 @@
 
 #include <sheaf/replication/work_counters.hpp>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -32,18 +33,33 @@ struct NeededExport {
 
 /// An actor's content blocks, ready to be copied into any bunch with the same key.
 struct EncodedContent {
+    static constexpr BitCode too_long{.size = 65};
+
+    const ActorRecord* actor = nullptr;
     ContentKey key;
+    /// Plain content may have a `FieldShape::key_of`. Its bare values then follow its bits.
+    std::uint64_t shape = 0;
+    /// The whole bunch in a word, if it is plain and short: in the plain form, and as a repeat.
+    std::array<BitCode, 2> short_forms{too_long, too_long};
+    std::uint32_t next_for_actor = 0;
+
     bool is_open = false;
     bool is_complete = false;  ///< See `BunchHeader::audience`.
-    bool is_plain = false;
+    bool is_plain = false;     ///< Fields of the actor alone, which need no export.
     std::size_t first_bit = 0;
     std::size_t bit_count = 0;
+    std::size_t value_bits = 0;
+
+    Spawn spawn;  ///< Of an open, whose bits start with its head.
+    std::size_t spawn_head_bits = 0;
     std::size_t first_export = 0;
     std::size_t export_count = 0;
-    std::size_t next_for_actor = 0;
     /// The limit that it breaks, if any.
     const char* broken_limit = nullptr;
     std::unique_ptr<TracedBunch> traced;
+    std::unique_ptr<TracedBunch> traced_repeat;
+
+    bool repeats(std::uint64_t last_shape) const { return shape != 0 && shape == last_shape; }
 };
 
 /// Encodes each (actor, key) once a tick, however many connections need it.
@@ -55,17 +71,39 @@ public:
     void set_tracing(bool is_tracing) { is_tracing_ = is_tracing; }
     void start_tick();
     /// The result, its bits and its exports are valid until the next call.
-    const EncodedContent& get(ActorRecord& actor, ContentKey key);
+    const EncodedContent& get(ActorRecord& actor, ContentKey key) {
+        if (!actor.has_conditions) key.audience = 0;
+        if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
+        if (key.baseline == 0) key.audience_changed = false;
+
+        const std::uint32_t first = first_entry(actor);
+        for (std::uint32_t index = first; index != ActorRecord::nowhere; index = entries_[index].next_for_actor) {
+            if (entries_[index].key == key) return entries_[index];
+        }
+        return add(actor, key, first);
+    }
+
+    void prefetch_for(const ActorRecord& actor) const;
 
     BitView bits(const EncodedContent& content) const {
         return arena_.view().slice(content.first_bit, content.bit_count);
+    }
+    BitView bare_values(const EncodedContent& content) const {
+        return arena_.view().slice(content.first_bit + content.bit_count, content.value_bits);
     }
     std::span<const NeededExport> exports(const EncodedContent& content) const {
         return std::span(exports_).subspan(content.first_export, content.export_count);
     }
 
 private:
+    std::uint32_t first_entry(const ActorRecord& actor) const {
+        const bool is_cached = actor.first_cached < entries_.size() && entries_[actor.first_cached].actor == &actor;
+        return is_cached ? actor.first_cached : ActorRecord::nowhere;
+    }
+    const EncodedContent& add(ActorRecord& actor, ContentKey key, std::uint32_t next);
     void build(const ActorRecord& actor, EncodedContent& encoded);
+    void add_short_forms(EncodedContent& encoded);
+    std::unique_ptr<TracedBunch> trace() const;
     void add_spawn(const ActorRecord& actor);
     void add_subobject(const ObjectRecord& record, EncodedContent& encoded);
     void add_removals(const ActorRecord& actor, const EncodedContent& encoded);
@@ -80,7 +118,6 @@ private:
     WorkCounters& counters_;
     bool is_tracing_;
 
-    std::uint64_t stamp_ = 1;
     std::vector<EncodedContent> entries_;
     BitWriter arena_;
     std::vector<NeededExport> exports_;

@@ -26,30 +26,69 @@ ActorRecord* leader_of(const Actor& actor) {
 
 }  // namespace
 
+bool meets_rule(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint, FunctionRef<bool(const Actor&)> ask_filter) {
+    if (!(record.is_in_world ? link.is_in_world : link.has_joined)) return false;
+    const Actor* actor = record.as_actor();
+    if (actor == nullptr) return true;
+
+    const Relevance relevance = actor->relevance();
+    if (relevance.rule == Rule::custom) return ask_filter(*actor);
+    if (relevance.rule == Rule::always || actor->owning_connection() == &link.connection) return true;
+    if (relevance.rule == Rule::group) return link.connection.is_in_group(actor->group());
+    if (relevance.rule == Rule::distance) {
+        const Zone zone = zone_of(actor->location, relevance.radius, viewpoint);
+        return zone == Zone::inside || (zone == Zone::margin && link.channels.find_open(record) != nullptr);
+    }
+    const ActorRecord* leader = leader_of(*actor);
+    return leader != nullptr && meets_rule(*leader, link, viewpoint, ask_filter);
+}
+
 void Interest::update() {
-    const auto consider_pair = [this](ActorRecord& actor, LinkIndex link) { consider(actor, link); };
+    move_on_grid();
     // Reindexing may touch a leader, which joins the queue.
     for (std::size_t i = 0; i < records_.queued().size(); ++i) {  // NOLINT(modernize-loop-convert)
         ActorRecord& actor = *records_.queued()[i];
-        if (actor.is_destroyed()) continue;
-        if (actor.needs_interest)
-            reindex(actor);
-        else if (actor.has_moved && actor.cell != nullptr)
-            grid_.move(actor, actor.as_actor()->location, consider_pair);
+        if (actor.needs_interest && !actor.is_destroyed()) reindex(actor);
     }
+    for (Link* link : links_.all()) update_viewpoint(*link);
+    // Only now, with every position current, so that two things that move together never seem apart.
+    decide_candidates();
     for (Link* link : links_.all()) {
-        update_viewpoint(*link);
         if (std::exchange(link->needs_interest, false)) consider_all_for(*link);
         for (ActorRecord* actor : link->channels.to_reconsider) consider(*actor, link->index);
         link->channels.to_reconsider.clear();
+        decide_candidates();
     }
-    // Only now, with every position current, so that two things that move together never seem apart.
-    for (const auto& [actor, link] : candidates_) decide(*actor, links_[link]);
-    candidates_.clear();
     for (const auto& [guid, actor] : polled_) {
         for (Link* link : links_.all()) decide(*actor, *link);
     }
     for (Link* link : links_.all()) link->is_entering = false;
+}
+
+void Interest::move_on_grid() {
+    const auto if_moved = [](const auto& step) {
+        return [step](ActorRecord* actor) {
+            if (actor->has_moved && actor->cell != nullptr && !actor->needs_interest) step(*actor);
+        };
+    };
+    const auto prefetch_cell = [](const ActorRecord& actor) {
+        prefetch(*actor.cell);
+        prefetch(actor.as_actor()->location);
+    };
+    const auto consider_pair = [this](ActorRecord& actor, LinkIndex link) { consider(actor, link); };
+    for_each_in_steps(std::span(records_.queued()), if_moved(prefetch_cell), if_moved(&SpatialGrid::prefetch_move),
+                      if_moved([&](ActorRecord& actor) { grid_.move(actor, actor.as_actor()->location, consider_pair); }));
+}
+
+void Interest::decide_candidates() {
+    for (const auto& [actor, index] : candidates_) {
+        if (index != every_link) {
+            decide(*actor, links_[index]);
+            continue;
+        }
+        for (Link* link : links_.all()) decide(*actor, *link);
+    }
+    candidates_.clear();
 }
 
 void Interest::reindex(ActorRecord& actor) {
@@ -62,14 +101,14 @@ void Interest::reindex(ActorRecord& actor) {
     unindex(actor);
 
     const Relevance relevance = live == nullptr ? Relevance::always() : live->relevance();
-    if (relevance.rule != Rule::distance || owner != nullptr) off_grid_[actor.guid] = &actor;
+    set_off_grid(actor, relevance.rule != Rule::distance || owner != nullptr);
     if (relevance.rule == Rule::custom) polled_[actor.guid] = &actor;
-    if (live != nullptr) actor.leader = leader_of(*live);
-    if (actor.leader != nullptr) {
-        actor.leader->followers.push_back(&actor);
-        if (actor.leader->is_untouched) {
-            records_.touch(*actor.leader);
-            reindex(*actor.leader);
+    if (ActorRecord* leader = live != nullptr ? leader_of(*live) : nullptr) {
+        actor.ensure_extras().leader = leader;
+        leader->ensure_extras().followers.push_back(&actor);
+        if (leader->is_untouched) {
+            records_.touch(*leader);
+            reindex(*leader);
         }
     }
 
@@ -77,8 +116,7 @@ void Interest::reindex(ActorRecord& actor) {
         grid_.insert(actor, live->location, relevance.radius,
                      [this](ActorRecord& each, LinkIndex link) { consider(each, link); });
     } else if (relevance.rule != Rule::owner_only) {
-        for (const Link* link : links_.all()) consider(actor, link->index);
-        return;
+        return consider(actor, every_link);
     }
     for (const Observer& observer : actor.observers) consider(actor, observer.link);
     if (const Link* link = links_.find(owner)) consider(actor, link->index);
@@ -86,9 +124,21 @@ void Interest::reindex(ActorRecord& actor) {
 
 void Interest::unindex(ActorRecord& actor) {
     SpatialGrid::remove(actor);
-    off_grid_.erase(actor.guid);
     polled_.erase(actor.guid);
-    if (actor.leader != nullptr) std::erase(std::exchange(actor.leader, nullptr)->followers, &actor);
+    if (actor.leader() != nullptr) std::erase(std::exchange(actor.extras->leader, nullptr)->extras->followers, &actor);
+}
+
+void Interest::set_off_grid(ActorRecord& actor, bool is_off_grid) {
+    if (is_off_grid == (actor.index_off_grid != ActorRecord::nowhere)) return;
+    if (is_off_grid) {
+        is_off_grid_sorted_ = is_off_grid_sorted_ && (off_grid_.empty() || off_grid_.back()->guid < actor.guid);
+        actor.index_off_grid = static_cast<std::uint32_t>(off_grid_.size());
+        return off_grid_.push_back(&actor);
+    }
+    is_off_grid_sorted_ = false;
+    off_grid_.back()->index_off_grid = actor.index_off_grid;
+    off_grid_[std::exchange(actor.index_off_grid, ActorRecord::nowhere)] = off_grid_.back();
+    off_grid_.pop_back();
 }
 
 void Interest::update_viewpoint(Link& link) {
@@ -101,7 +151,12 @@ void Interest::update_viewpoint(Link& link) {
 }
 
 void Interest::consider_all_for(const Link& link) {
-    for (const auto& [guid, actor] : off_grid_) consider(*actor, link.index);
+    // A client then gets them oldest first, and GUIDs in a row are the shortest to send.
+    if (!std::exchange(is_off_grid_sorted_, true)) {
+        std::ranges::sort(off_grid_, {}, &ActorRecord::guid);
+        for (std::uint32_t index = 0; index < off_grid_.size(); ++index) off_grid_[index]->index_off_grid = index;
+    }
+    for (ActorRecord* actor : off_grid_) consider(*actor, link.index);
     for (const Channel& channel : link.channels.all()) {
         if (channel.actor != nullptr && channel.actor->cell != nullptr) consider(*channel.actor, link.index);
     }
@@ -111,20 +166,8 @@ void Interest::consider_all_for(const Link& link) {
 
 bool Interest::is_relevant(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint) const {
     ++counters_.relevance_checks;
-    if (!(record.is_in_world ? link.is_in_world : link.has_joined)) return false;
-    const Actor* actor = record.as_actor();
-    if (actor == nullptr) return true;
-
-    const Relevance relevance = actor->relevance();
-    if (relevance.rule == Rule::custom) return ActorAccess::is_relevant_to(*actor, link.connection);
-    if (relevance.rule == Rule::always || actor->owning_connection() == &link.connection) return true;
-    if (relevance.rule == Rule::group) return link.connection.is_in_group(actor->group());
-    if (relevance.rule == Rule::distance) {
-        const Zone zone = zone_of(actor->location, relevance.radius, viewpoint);
-        return zone == Zone::inside || (zone == Zone::margin && link.channels.find_open(record) != nullptr);
-    }
-    const ActorRecord* leader = leader_of(*actor);
-    return leader != nullptr && is_relevant(*leader, link, viewpoint);
+    return meets_rule(record, link, viewpoint,
+                      [&](const Actor& actor) { return ActorAccess::is_relevant_to(actor, link.connection); });
 }
 
 bool Interest::would_see(const ActorRecord& actor, const Link& link) const {
@@ -155,7 +198,8 @@ void Interest::decide(ActorRecord& actor, Link& link) {
         channels.change_audience(*slot, audience_of(actor, link.connection));
         if (!is_relevant(actor, link, link.viewpoint)) channels.close(*slot, CloseReason::irrelevant);
     }
-    for (ActorRecord* follower : actor.followers) decide(*follower, link);
+    if (!actor.extras) return;
+    for (ActorRecord* follower : actor.extras->followers) decide(*follower, link);
 }
 
 void Interest::open(ActorRecord& actor, Link& link) {
@@ -189,8 +233,9 @@ void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
 
 void Interest::retire(ActorRecord& actor) {
     unindex(actor);
-    for (ActorRecord* follower : std::exchange(actor.followers, {})) {
-        follower->leader = nullptr;
+    set_off_grid(actor, false);
+    for (ActorRecord* follower : actor.extras ? std::exchange(actor.extras->followers, {}) : std::vector<ActorRecord*>()) {
+        follower->extras->leader = nullptr;
         follower->needs_interest = true;
         records_.queue(*follower);
     }

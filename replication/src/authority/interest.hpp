@@ -10,6 +10,10 @@
 
 namespace sheaf::detail {
 
+/// Whether the connection sees the actor from there, by its rule or its leader's. `ask_filter` answers for a custom one.
+bool meets_rule(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint,
+                FunctionRef<bool(const Actor&)> ask_filter);
+
 /// Decides who sees what, and opens and closes channels to match. It looks only where something changed.
 class Interest {
 public:
@@ -35,12 +39,15 @@ public:
     void forget_world();
 
 private:
-    using ActorSet = std::map<NetGuid, ActorRecord*>;
+    static constexpr LinkIndex every_link = ~LinkIndex{0};
 
+    void move_on_grid();
     void reindex(ActorRecord& actor);
     void unindex(ActorRecord& actor);
     void update_viewpoint(Link& link);
+    void set_off_grid(ActorRecord& actor, bool is_off_grid);
     void consider_all_for(const Link& link);
+    void decide_candidates();
     void consider(ActorRecord& actor, LinkIndex link) { candidates_.emplace_back(&actor, link); }
 
     bool is_relevant(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint) const;
@@ -51,8 +58,9 @@ private:
     Links& links_;
     WorkCounters& counters_;
     SpatialGrid grid_;
-    ActorSet off_grid_;  ///< Actors that somebody may see for another reason than distance.
-    ActorSet polled_;
+    std::vector<ActorRecord*> off_grid_;  ///< Actors that somebody may see for another reason than distance.
+    bool is_off_grid_sorted_ = true;
+    std::map<NetGuid, ActorRecord*> polled_;
     std::vector<ActorRecord*> missing_from_level_;
     std::vector<ActorRecord*> retired_;
     std::vector<std::pair<ActorRecord*, LinkIndex>> candidates_;

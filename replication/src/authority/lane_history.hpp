@@ -24,7 +24,7 @@ public:
     };
 
     void add(Head& head, Version version, std::size_t property, std::size_t lane, Lane held) {
-        entries_[end_ % entries_.size()] = {head, held, static_cast<std::uint16_t>(property),
+        entries_[place_of(end_)] = {head, held, static_cast<std::uint16_t>(property),
                                             static_cast<std::uint8_t>(lane)};
         head = {end_++, version};
     }
@@ -32,13 +32,16 @@ public:
     /// Null if the ring has since overwritten it.
     const Entry* find(const Head& head) const {
         const bool is_kept = head.position >= first_ && end_ - head.position <= entries_.size();
-        return is_kept ? &entries_[head.position % entries_.size()] : nullptr;
+        return is_kept ? &entries_[place_of(head.position)] : nullptr;
     }
 
     /// Grows the ring until it holds a round trip's worth of ticks like this one.
     void end_tick();
 
 private:
+    /// The size is a power of two.
+    std::size_t place_of(std::uint64_t position) const { return position & (entries_.size() - 1); }
+
     std::vector<Entry> entries_ = std::vector<Entry>(4096);
     std::uint64_t first_ = 0;
     std::uint64_t end_ = 0;

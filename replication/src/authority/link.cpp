@@ -4,17 +4,14 @@
 #include <stdexcept>
 
 namespace sheaf::detail {
-namespace {
 
-auto position_of_id(const std::vector<Link*>& links, std::uint32_t id) {
-    return std::ranges::lower_bound(links, id, {}, [](const Link* link) { return link->connection.id(); });
+std::ptrdiff_t Links::position_of(const Connection& connection) const {
+    return std::ranges::lower_bound(ids_, connection.id()) - ids_.begin();
 }
-
-}  // namespace
 
 Link* Links::find(const Connection* connection) const {
     if (connection == nullptr) return nullptr;
-    const auto found = position_of_id(in_order_, connection->id());
+    const auto found = in_order_.begin() + position_of(*connection);
     return found != in_order_.end() && &(*found)->connection == connection ? *found : nullptr;
 }
 
@@ -29,12 +26,15 @@ Link& Links::add(Connection& connection, std::size_t max_packet_bytes, PacketNum
     if (place == table_.end()) place = table_.emplace(place);
     const auto index = static_cast<LinkIndex>(place - table_.begin());
     *place = std::make_unique<Link>(connection, index, max_packet_bytes, first_packet, rate);
-    in_order_.insert(position_of_id(in_order_, connection.id()), place->get());
+    const std::ptrdiff_t position = position_of(connection);
+    in_order_.insert(in_order_.begin() + position, place->get());
+    ids_.insert(ids_.begin() + position, connection.id());
     return **place;
 }
 
 void Links::remove(Link& link) {
     std::erase(in_order_, &link);
+    std::erase(ids_, link.connection.id());
     table_[link.index].reset();
 }
 

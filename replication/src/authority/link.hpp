@@ -57,6 +57,12 @@ struct Link {
     NetTime last_away = NetTime::min();  ///< No ack is awaited from before then.
     std::optional<std::string> fault;
 
+    /// The packet being written carries the channel's newest state.
+    void note_sent(Slot slot) {
+        Channel& channel = channels[slot];
+        channel.sent = true;
+        sent.current().bunches.push_back({slot, channel.actor->version, channel.audience_epoch, channel.generation});
+    }
     void fail(std::string reason) {
         if (!fault) fault = std::move(reason);
     }
@@ -76,8 +82,11 @@ public:
     void remove(Link& link);
 
 private:
+    std::ptrdiff_t position_of(const Connection& connection) const;
+
     std::vector<std::unique_ptr<Link>> table_;
     std::vector<Link*> in_order_;
+    std::vector<std::uint32_t> ids_;  ///< Their connections', so that a search reads no link but the one that it finds.
 };
 
 }  // namespace sheaf::detail

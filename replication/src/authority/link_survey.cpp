@@ -1,5 +1,6 @@
 #include "authority/link_survey.hpp"
 
+#include "authority/interest.hpp"
 #include "report/report_values.hpp"
 
 #include <glm/geometric.hpp>
@@ -34,22 +35,14 @@ Value::Record relevance_details(const Link& link, const ActorRecord& record) {
         details.push_back({"radius", in_hundredths(relevance.radius)});
     }
     if (relevance.rule == Relevance::Rule::group) details.push_back({"group", report::text(actor->group())});
-    if (record.leader != nullptr) details.push_back({"leader", report::guid(record.leader->guid)});
+    if (const ActorRecord* leader = record.leader()) details.push_back({"leader", report::guid(leader->guid)});
     if (actor->owning_connection() == &link.connection) details.push_back({"owned", {true}});
     return details;
 }
 
 /// For an actor whose close is in flight. A custom rule is gameplay, and is not asked.
 bool is_due_back(const Link& link, const ActorRecord& record) {
-    const Actor* actor = record.as_actor();
-    const Relevance relevance = relevance_of(record);
-    if (actor == nullptr || relevance.rule == Relevance::Rule::custom) return false;
-    if (relevance.rule == Relevance::Rule::always || actor->owning_connection() == &link.connection) return true;
-    if (relevance.rule == Relevance::Rule::group) return link.connection.is_in_group(actor->group());
-    if (relevance.rule == Relevance::Rule::distance) {
-        return link.viewpoint && glm::distance(actor->location.get(), *link.viewpoint) <= relevance.radius;
-    }
-    return record.leader != nullptr && link.channels.find_open(*record.leader) != nullptr;
+    return record.as_actor() != nullptr && meets_rule(record, link, link.viewpoint, [](const Actor&) { return false; });
 }
 
 void survey_condition(DecisionLog& log, const DecisionLog::Subject& subject, Visibility condition, Audience audience) {
@@ -76,17 +69,16 @@ std::string_view wait_of(Link& link, Slot slot) {
     const ActorRecord& actor = *channel.actor;
     if (channel.is_closing()) return is_due_back(link, actor) ? "behind_close" : "";
 
-    const bool has_news = channel.sent < actor.version_for[channel.audience];
     const ChannelExtras* extras = link.channels.find_extras(slot);
     const PinnedBunch* pinned = extras != nullptr && !extras->pinned.empty() ? &extras->pinned.front() : nullptr;
-    if (channel.is_pending && (channel.is_behind() || (extras != nullptr && extras->has_unsent_calls()))) {
+    if (channel.is_waiting && (channel.is_behind() || (extras != nullptr && extras->has_unsent_calls()))) {
         if (link.is_paused || link.connection.is_away()) return "paused";
         const bool is_deferred = pinned != nullptr && pinned->parts.size() > 1 && !pinned->has_started &&
                                  link.channels.partial_bytes + pinned->bytes() > limits::partial_bytes;
         return is_deferred ? "behind_split" : "over_budget";
     }
-    if (pinned != nullptr && has_news) return "behind_split";
-    return actor.is_throttled && has_news ? "update_rate" : "";
+    if (pinned != nullptr && extras->pinned.back().version < actor.version_for[channel.audience]) return "behind_split";
+    return actor.is_throttled && includes(actor.due_for, channel.audience) && channel.is_behind() ? "update_rate" : "";
 }
 
 bool lacks_target(const Link& link, const Object& target) {
@@ -96,7 +88,7 @@ bool lacks_target(const Link& link, const Object& target) {
     const ObjectRecord& record = *record_of(*carrier);
     if (const Channel* channel = link.channels.find_open(*record.actor)) {
         return !includes(record.audiences(), channel->audience) ||
-               (channel->sent == 0 && !target.net_guid().is_static());
+               (!channel->sent && !target.net_guid().is_static());
     }
     // A placed actor is on the client without a channel, but is named only to one that may see it.
     return !target.net_guid().is_static() ||

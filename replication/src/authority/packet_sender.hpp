@@ -1,8 +1,6 @@
 #pragma once
 
-#include "authority/bunch_writer.hpp"
-
-#include <sheaf/replication/detail/authority.hpp>
+#include "authority/packet_builder.hpp"
 
 #include <vector>
 
@@ -14,51 +12,37 @@ public:
     PacketSender(BunchWriter& bunches, const AuthorityOptions& options, WorkCounters& counters)
         : bunches_(bunches), options_(options), counters_(counters) {}
 
+    /// Before the first connection of a tick.
+    void start_tick() { is_content_warm_ = false; }
     void send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink);
 
 private:
     enum class Turn : std::uint8_t { finished, has_more, deferred };
 
-    /// One connection's send in one tick.
-    struct Flush {
-        Link& link;
-        std::uint64_t tick;
-        NetTime now;
-        Authority::PacketSink sink;
-        unsigned slot_order = 0;
-        std::size_t bits_sent = 0;  ///< In finished packets.
-    };
+    void take_fates(Link& link, std::uint64_t tick, NetTime now);
+    void send_pending(PacketBuilder& packets, std::size_t allowance);
+    void serve_marked(PacketBuilder& packets, std::size_t until_bits);
+    void prefetch_actors(const ChannelTable& channels) const;
+    void serve(PacketBuilder& packets, PendingChannels& pending, std::size_t until_bits);
 
-    void take_fates(const Flush& flush);
-    void probe_if_unanswered(Flush& flush);
-    void send_pending(Flush& flush);
-    void serve(Flush& flush, PendingChannels& pending, std::size_t until_bits);
-    Turn take_turn(Flush& flush, Slot slot);
-    Turn send_part(Flush& flush, Slot slot, PinnedBunch& bunch);
-
-    /// `write(room)` appends a bunch if it fits. Gives false if it does not fit even into a packet of its own.
-    bool append(Flush& flush, Slot slot, FunctionRef<bool(std::size_t)> write);
-    void report(const Flush& flush, Slot slot, TracedBunch& traced) const;
-    void report_part(const Flush& flush, Slot slot, PinnedBunch& bunch, const Part& part) const;
-    void begin_packet(Flush& flush);
-    /// Drops a packet that has no bunch.
-    void end_packet(Flush& flush);
-    void finish_packet(Flush& flush);
-    void transmit(Flush& flush, bool has_bunches);
+    /// A short cut for the usual turn, which is one small update. Gives false if this is another.
+    bool send_short(PacketBuilder& packets, Slot slot);
+    Turn take_turn(PacketBuilder& packets, Slot slot);
+    Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch);
+    void report(const PacketBuilder& packets, Slot slot);
+    static void report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Part& part);
 
     BunchWriter& bunches_;
     const AuthorityOptions& options_;
     WorkCounters& counters_;
+    PacketBuilder::Shared shared_{bunches_, options_, counters_};
 
     std::vector<PacketFate> fates_;
+    std::vector<Slot> marked_;
+    /// Whether the last connection found nearly all its content encoded by an earlier one.
+    bool is_content_warm_ = false;
     /// Split bunches that wait for others to finish.
     std::vector<Slot> deferred_;
-    BitWriter packet_;
-    PacketNumber number_ = 0;
-    SlotSequence slots_;
-    std::size_t bunches_in_packet_ = 0;
-    std::size_t last_bunch_bits_ = 0;
-    std::size_t last_channel_bits_ = 0;
 };
 
 }  // namespace sheaf::detail

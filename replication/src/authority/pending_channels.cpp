@@ -4,32 +4,57 @@
 
 namespace sheaf::detail {
 
-void PendingChannels::start_turns(std::size_t allowance_bits, std::uint32_t now) {
-    const auto likely_to_fit = static_cast<std::size_t>(static_cast<double>(allowance_bits) / usual_bits_);
-    if (!has_backlog_ && entries_.size() <= likely_to_fit) {
-        std::ranges::sort(entries_, {}, &Entry::slot);
-        return;
-    }
-    const auto goes_first = [now](const Entry& a, const Entry& b) {
-        const float urgency_a = a.priority * static_cast<float>(now - a.since + 1);
-        const float urgency_b = b.priority * static_cast<float>(now - b.since + 1);
-        return urgency_a != urgency_b ? urgency_a > urgency_b : a.slot < b.slot;
-    };
-    // The rest of a long backlog will not go now, so its order does not matter.
-    const auto end = entries_.begin() + static_cast<std::ptrdiff_t>(std::min(entries_.size(), 2 * likely_to_fit + 16));
-    std::nth_element(entries_.begin(), end, entries_.end(), goes_first);
-    std::sort(entries_.begin(), end, goes_first);
+void PendingChannels::add(Slot slot, float priority, std::uint32_t now) {
+    ++size_;
+    Run* const last = runs_.size() > next_ ? &runs_.back() : nullptr;
+    if (last != nullptr && last->first + last->count == slot && last->since == now && last->priority == priority)
+        ++last->count;
+    else
+        runs_.push_back({slot, 1, now, priority});
 }
 
-void PendingChannels::pop(std::size_t bits_sent) {
-    ++next_;
-    if (bits_sent > 0) usual_bits_ += (static_cast<double>(bits_sent) - usual_bits_) / 32;
+void PendingChannels::note_sent(std::size_t bunches, std::size_t bits) {
+    constexpr double bunches_remembered = 32;
+    usual_bits_ = (usual_bits_ * bunches_remembered + static_cast<double>(bits)) /
+                  (bunches_remembered + static_cast<double>(bunches));
+}
+
+void PendingChannels::start_turns(std::size_t allowance_bits, std::uint32_t now) {
+    if (!has_backlog_ && is_likely_to_fit(size_, allowance_bits)) {
+        std::ranges::sort(runs_, {}, &Run::first);
+        return;
+    }
+    const auto goes_first = [now](const Run& a, const Run& b) {
+        const float urgency_a = a.priority * static_cast<float>(now - a.since + 1);
+        const float urgency_b = b.priority * static_cast<float>(now - b.since + 1);
+        return urgency_a != urgency_b ? urgency_a > urgency_b : a.first < b.first;
+    };
+    // The rest of a long backlog will not go now, so its order does not matter.
+    const auto likely_to_fit = static_cast<std::size_t>(static_cast<double>(allowance_bits) / usual_bits_);
+    const auto end = runs_.begin() + static_cast<std::ptrdiff_t>(std::min(runs_.size(), 2 * likely_to_fit + 16));
+    std::nth_element(runs_.begin(), end, runs_.end(), goes_first);
+    std::sort(runs_.begin(), end, goes_first);
+}
+
+void PendingChannels::pop() {
+    --size_;
+    ++runs_[next_].first;
+    if (--runs_[next_].count == 0) ++next_;
+}
+
+void PendingChannels::restart_wait(std::uint32_t now) {
+    const Run run = runs_[next_];
+    if (run.since == now) return;
+    runs_[next_] = {run.first, 1, now, run.priority};
+    if (run.count == 1) return;
+    const Run rest{run.first + 1, run.count - 1, run.since, run.priority};
+    runs_.insert(runs_.begin() + static_cast<std::ptrdiff_t>(next_ + 1), rest);
 }
 
 void PendingChannels::end_turns() {
-    entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(next_));
+    runs_.erase(runs_.begin(), runs_.begin() + static_cast<std::ptrdiff_t>(next_));
     next_ = 0;
-    has_backlog_ = !entries_.empty();
+    has_backlog_ = !runs_.empty();
 }
 
 }  // namespace sheaf::detail

@@ -8,32 +8,44 @@
 
 namespace sheaf::detail {
 
-/// Channels that have something to send, and the order in which they get their turn.
+/// Channels that wait with something to send, and the order in which they get their turn.
 class PendingChannels {
 public:
     /// `now` counts the connection's sends.
-    void add(Slot slot, float priority, std::uint32_t now) { entries_.push_back({slot, now, priority}); }
-    bool empty() const { return next_ == entries_.size(); }
-    std::size_t size() const { return entries_.size() - next_; }
+    void add(Slot slot, float priority, std::uint32_t now);
+    bool empty() const { return size_ == 0; }
+    std::size_t size() const { return size_; }
+
+    /// Whether that many bunches of the usual size would fit.
+    bool is_likely_to_fit(std::size_t count, std::size_t allowance_bits) const {
+        return static_cast<double>(count) * usual_bits_ <= static_cast<double>(allowance_bits);
+    }
+    void note_sent(std::size_t bunches, std::size_t bits);
 
     /// If all are likely to fit they go by slot, which makes the shortest headers. Otherwise those come first whose
     /// priority times waiting time is highest, so that every one comes first in the end.
     void start_turns(std::size_t allowance_bits, std::uint32_t now);
-    Slot peek() const { return entries_[next_].slot; }
-    void pop(std::size_t bits_sent);
+    Slot peek() const { return runs_[next_].first; }
+    void pop();
     /// The channel in turn has more to send, and starts waiting anew.
-    void restart_wait(std::uint32_t now) { entries_[next_].since = now; }
+    void restart_wait(std::uint32_t now);
     void end_turns();
 
+    /// The mean distance between the slots, if they were spread evenly over `table_size` but for those in a row.
+    std::size_t usual_step(std::size_t table_size) const { return size_ > 2 * runs_.size() ? 1 : table_size / size_; }
+
 private:
-    struct Entry {
-        Slot slot = 0;
+    /// Slots in a row that wait alike. A first view is mostly a few long ones, so a join takes next to no memory.
+    struct Run {
+        Slot first = 0;
+        std::uint32_t count = 0;
         std::uint32_t since = 0;
         float priority = 1;
     };
 
-    std::vector<Entry> entries_;
+    std::vector<Run> runs_;
     std::size_t next_ = 0;
+    std::size_t size_ = 0;
     double usual_bits_ = 128;
     bool has_backlog_ = false;
 };

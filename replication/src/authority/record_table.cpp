@@ -44,7 +44,7 @@ ObjectRecord& RecordTable::create_record(Object& object) {
     }
     ActorRecord& actor = *actors_.emplace_back(std::make_unique<ActorRecord>());
     actor.actor = &actor;
-    actor.index_in_table = actors_.size() - 1;
+    actor.index_in_table = static_cast<std::uint32_t>(actors_.size() - 1);
     actor.outer_guid = object.outer()->net_guid();
     actor.is_actor = object.is_a<Actor>();
     actor.is_in_world = object.world() != nullptr;
@@ -81,7 +81,7 @@ void RecordTable::add(Object& object) {
 
 void RecordTable::mark_written(ObjectRecord& record) {
     if (record.outer != nullptr && !std::exchange(record.is_listed_as_dirty, true)) {
-        record.actor->dirty_subobjects.push_back(&record);
+        record.actor->ensure_extras().dirty_subobjects.push_back(&record);
     }
     queue(*record.actor);
 }
@@ -128,18 +128,27 @@ void RecordTable::capture() {
     for (const NetGuid guid : dead_) capture_.bury(guid, [&](ActorRecord& referrer) { queue(referrer); });
     dead_.clear();
 
-    for (ActorRecord* actor : queue_) {
-        if (!actor->is_destroyed()) {
-            // The location is an actor's first property.
-            actor->has_moved = actor->has_moved || (state_of(*actor->object).dirty & 1U) != 0;
-            capture_.capture(*actor);
-        }
-        for (ObjectRecord* subobject : actor->dirty_subobjects) {
-            subobject->is_listed_as_dirty = false;
-            if (subobject->object != nullptr) capture_.capture(*subobject);
-        }
-        actor->dirty_subobjects.clear();
+    const auto prefetch_record = [](const ActorRecord* actor) { prefetch(*actor); };
+    const auto prefetch_values = [](const ActorRecord* actor) {
+        actor->prefetch_values();
+        if (const Actor* live = actor->as_actor()) prefetch(*live);
+        if (!actor->observers.empty()) prefetch(actor->observers.front());
+    };
+    for_each_in_steps(std::span(queue_), prefetch_record, prefetch_values, [&](ActorRecord* actor) { capture(*actor); });
+}
+
+void RecordTable::capture(ActorRecord& actor) {
+    if (!actor.is_destroyed()) {
+        // The location is an actor's first property.
+        actor.has_moved = actor.has_moved || (state_of(*actor.object).dirty & 1U) != 0;
+        capture_.capture(actor);
     }
+    if (!actor.extras) return;
+    for (ObjectRecord* subobject : actor.extras->dirty_subobjects) {
+        subobject->is_listed_as_dirty = false;
+        if (subobject->object != nullptr) capture_.capture(*subobject);
+    }
+    actor.extras->dirty_subobjects.clear();
 }
 
 void RecordTable::seal() {
@@ -184,7 +193,7 @@ void RecordTable::entomb_departed(ActorRecord& actor) {
 }
 
 void RecordTable::erase(ActorRecord& record) {
-    const std::size_t index = record.index_in_table;
+    const std::uint32_t index = record.index_in_table;
     std::swap(actors_[index], actors_.back());
     actors_[index]->index_in_table = index;
     actors_.pop_back();

@@ -45,6 +45,7 @@ public:
 
 private:
     ObjectRecord& create_record(Object& object);
+    void capture(ActorRecord& actor);
     static void entomb_departed(ActorRecord& actor);
 
     PackageMap& package_map_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/lane_history.hpp"
+#include "authority/prefetch.hpp"
 #include "values/audience.hpp"
 #include "values/referrer_index.hpp"
 #include "wire/bunch_codec.hpp"
@@ -38,6 +39,13 @@ struct ObjectRecord : ObjectCopy {
     bool is_listed_as_dirty = false;
     bool has_departed = false;  ///< Removed in this tick. It becomes a tombstone after the commit.
 
+    void prefetch_values() const {
+        if (!values.lanes.empty()) {
+            prefetch(values.lanes.front());
+            prefetch(values.lanes.back());
+        }
+        if (!changed_at.empty()) prefetch(changed_at.front());
+    }
     /// Who may see it, given its outers.
     AudienceSet audiences() const { return outer == nullptr ? own_audiences : own_audiences & outer->audiences(); }
     AudienceSet audiences_of_property(std::size_t index) const {
@@ -64,35 +72,26 @@ struct Observer {
     Slot slot = 0;
 };
 
+/// What few actors have, kept apart so that the rest stay small.
+struct ActorExtras {
+    std::vector<ObjectRecord*> dirty_subobjects;
+    NetTime next_update_at{0};
+    ActorRecord* leader = nullptr;
+    std::vector<ActorRecord*> followers;
+};
+
 /// All that shares one channel: an actor, or a world or game-instance subsystem, with its subobjects.
 struct ActorRecord : ObjectRecord {
-    NetGuid outer_guid;
+    static constexpr std::uint32_t nowhere = ~std::uint32_t{0};
+
+    // What each bunch reads comes first, together.
     Version version = 0;
     /// The last version that changed anything for each audience.
     std::array<Version, audience_count> version_for{};
-    AudienceSet changed_for = 0;      ///< By the version being captured.
-    AudienceSet due_for = 0;          ///< Committed, but not yet marked on the channels.
-    std::vector<Observer> observers;  ///< By rising link.
-    /// Its encodings in this tick, if the stamp is current.
-    std::uint64_t cache_stamp = 0;
-    std::size_t first_cached = 0;
-
-    std::vector<std::unique_ptr<ObjectRecord>> subobjects;  ///< Outers first.
-    std::vector<ObjectRecord*> dirty_subobjects;
-    std::vector<Tombstone> tombstones;
+    std::uint32_t first_cached = nowhere;  ///< In the `ContentCache`, unless that has been emptied since.
     Version tombstones_forgotten_through = 0;
-    Version visibility_changed_at = 0;
-
-    float priority = 1;
-    NetTime update_interval{0};
-    NetTime next_update_at{0};
-
-    GridCell* cell = nullptr;
-    std::uint32_t index_in_cell = 0;
-    ActorRecord* leader = nullptr;
-    std::vector<ActorRecord*> followers;
-
-    std::size_t index_in_table = 0;
+    AudienceSet changed_for = 0;  ///< By the version being captured.
+    AudienceSet due_for = 0;      ///< Committed, but not yet marked on the channels.
     /// From the start of its end of play.
     CloseReason fate = CloseReason::none;
     bool is_actor : 1 = false;
@@ -107,6 +106,23 @@ struct ActorRecord : ObjectRecord {
     bool was_given_interest : 1 = false;
     bool is_throttled : 1 = false;
     bool has_waiting_calls : 1 = false;
+
+    Version visibility_changed_at = 0;
+    float priority = 1;
+    NetTime update_interval{0};
+    std::vector<Observer> observers;  ///< By rising link.
+    GridCell* cell = nullptr;
+    std::uint32_t index_in_cell = 0;
+    std::uint32_t index_in_table = 0;
+    std::uint32_t index_off_grid = nowhere;
+    std::unique_ptr<ActorExtras> extras;
+
+    NetGuid outer_guid;
+    std::vector<std::unique_ptr<ObjectRecord>> subobjects;  ///< Outers first.
+    std::vector<Tombstone> tombstones;
+
+    ActorExtras& ensure_extras() { return extras ? *extras : *(extras = std::make_unique<ActorExtras>()); }
+    ActorRecord* leader() const { return extras ? extras->leader : nullptr; }
 
     /// What the changes being captured will be committed as.
     Version next_version() const { return version + 1; }

@@ -138,6 +138,11 @@ void SpatialGrid::move(ActorRecord& actor, const Vec3& location, PairSink change
     compare(*actor.cell);
 }
 
+void SpatialGrid::prefetch_move(const ActorRecord& actor) {
+    prefetch(actor.cell->actors[actor.index_in_cell]);
+    if (!actor.cell->viewers.empty()) prefetch(actor.cell->viewers.front());
+}
+
 void SpatialGrid::remove(ActorRecord& actor) {
     if (actor.cell == nullptr) return;
     GridCell& cell = *std::exchange(actor.cell, nullptr);

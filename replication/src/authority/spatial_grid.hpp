@@ -44,6 +44,7 @@ public:
 
     void insert(ActorRecord& actor, const Vec3& location, float radius, PairSink changed);
     void move(ActorRecord& actor, const Vec3& location, PairSink changed);
+    static void prefetch_move(const ActorRecord& actor);
     static void remove(ActorRecord& actor);
 
     void set_viewpoint(LinkIndex viewer, const std::optional<Vec3>& viewpoint, PairSink changed);

@@ -12,11 +12,12 @@ void UpdatePacer::offer(ActorRecord& actor) {
 void UpdatePacer::release_due(NetTime now) {
     constexpr NetTime tolerance{1e-6};
     std::erase_if(throttled_, [&](ActorRecord* actor) {
-        const NetTime lateness = now - actor->next_update_at;
+        NetTime& next_update_at = actor->ensure_extras().next_update_at;
+        const NetTime lateness = now - next_update_at;
         if (lateness < -tolerance && !actor->is_destroyed()) return false;
         // Being a little late does not put off the next one, or ticks that jitter would lower the rate.
         const bool keeps_beat = lateness < actor->update_interval / 2;
-        actor->next_update_at = (keeps_beat ? actor->next_update_at : now) + actor->update_interval;
+        next_update_at = (keeps_beat ? next_update_at : now) + actor->update_interval;
         actor->is_throttled = false;
         mark_channels(*actor);
         return true;
@@ -27,7 +28,7 @@ void UpdatePacer::mark_channels(ActorRecord& actor) {
     const AudienceSet due = std::exchange(actor.due_for, 0);
     for (const auto& [link, slot] : actor.observers) {
         ChannelTable& channels = links_[link].channels;
-        if (includes(due, channels[slot].audience) && !channels[slot].is_closing()) channels.mark_pending(slot);
+        if (due == all_audiences || includes(due, channels[slot].audience)) channels.mark_pending(slot);
     }
 }
 

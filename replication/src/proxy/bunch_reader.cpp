@@ -8,6 +8,11 @@
 
 namespace sheaf::detail {
 
+void BunchReader::start_packet() {
+    last_shape_.clear();
+    last_open_ = {};
+}
+
 std::string BunchReader::read(BitReader& in, BunchForm form, const Block& actor, ProxyChannel* channel,
                               ReceivedBunch& bunch) {
     bunch_ = &bunch;
@@ -18,15 +23,30 @@ std::string BunchReader::read(BitReader& in, BunchForm form, const Block& actor,
     bunch.content.clear();
     bunch.content.blocks.push_back(actor);
 
-    if (form == BunchForm::plain) {
-        read_plain_content(in, bunch.content);
+    bunch.content.repeats_shape = form == BunchForm::repeat;
+    if (form == BunchForm::plain || form == BunchForm::repeat)
+        read_plain_content(in, last_shape_, bunch.content);
+    else
+        read_body(in, form, bunch);
+    if (!in.failed()) return {};
+    return problem_.empty() ? "it sent a malformed bunch" : std::exchange(problem_, {});
+}
+
+void BunchReader::read_body(BitReader& in, BunchForm form, ReceivedBunch& bunch) {
+    Content& content = bunch.content;
+    if (form == BunchForm::sibling) {
+        if (!last_open_.actor) return in.fail();
+        bunch.header = {.open = true, .audience = last_open_.audience};
+        content.spawn = last_open_.spawn;
+        content.sibling_of = last_open_.actor;
     } else {
         bunch.header = read_bunch_header(in);
-        read_exports(in, bunch);
-        read_content(in, bunch.header.open, *this, bunch.content);
-        if (bunch.header.has_calls) read_calls(in, bunch);
     }
-    return in.failed() && problem_.empty() ? "it sent a malformed bunch" : std::exchange(problem_, {});
+    read_exports(in, bunch);
+    read_content(in, bunch.header.open, *this, content);
+    if (bunch.header.has_calls) read_calls(in, bunch);
+    if (form != BunchForm::part && content.spawn && content.spawn->kind != SpawnKind::destroyed)
+        last_open_ = {*content.spawn, content.blocks.front().guid, bunch.header.audience.value_or(0)};
 }
 
 void BunchReader::read_exports(BitReader& in, ReceivedBunch& bunch) {

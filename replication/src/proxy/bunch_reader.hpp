@@ -11,10 +11,13 @@ class BunchReader final : private ClassSource {
 public:
     BunchReader(Engine& engine, GuidTable& guids) : engine_(engine), guids_(guids) {}
 
-    /// Gives what is wrong, or nothing. `actor` and `channel` say what is known of the bunch's channel.
+    void start_packet();
+    /// Gives what is wrong, or nothing. `actor` and `channel` say what is known of the bunch's channel. The form `part`
+    /// stands for the body that the parts made, which owes nothing to its packet.
     std::string read(BitReader& in, BunchForm form, const Block& actor, ProxyChannel* channel, ReceivedBunch& bunch);
 
 private:
+    void read_body(BitReader& in, BunchForm form, ReceivedBunch& bunch);
     void read_exports(BitReader& in, ReceivedBunch& bunch);
     static void read_calls(BitReader& in, ReceivedBunch& bunch);
 
@@ -27,6 +30,8 @@ private:
     GuidTable& guids_;
     const ReceivedBunch* bunch_ = nullptr;
     ProxyChannel* channel_ = nullptr;
+    FieldShape last_shape_;
+    LastOpen last_open_;
     std::string problem_;
 };
 

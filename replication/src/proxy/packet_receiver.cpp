@@ -49,6 +49,7 @@ PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber numb
     packet_tick_ = prefix.tick;
     server_tick_ = std::max(server_tick_, prefix.tick);
     SlotSequence sequence(prefix.slot_order);
+    reader_.start_packet();
     for (std::size_t start = in.position(); const std::optional<Slot> index = sequence.read(in);
          start = in.position()) {
         ProxySlot& slot = slot_at(*index);
@@ -57,7 +58,7 @@ PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber numb
         }
         const std::size_t channel_bits = in.position() - start;
         const BunchForm form = read_bunch_form(in);
-        Outcome outcome = form == BunchForm::part ? receive_part(in, slot) : receive_bunch(in, form, slot, false);
+        Outcome outcome = form == BunchForm::part ? receive_part(in, slot) : receive_bunch(in, form, slot);
         if (guids_.is_overfull() || slots_.size() > options_.max_objects)
             outcome.problem = "it named more objects than ClientOptions::max_objects allows";
         if (!outcome.is_complete || !outcome.problem.empty()) return outcome;
@@ -71,7 +72,8 @@ PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber numb
     return {.problem = in.failed() ? "it sent a malformed packet" : ""};
 }
 
-PacketReceiver::Outcome PacketReceiver::receive_bunch(BitReader& in, BunchForm form, ProxySlot& slot, bool is_pinned) {
+PacketReceiver::Outcome PacketReceiver::receive_bunch(BitReader& in, BunchForm form, ProxySlot& slot) {
+    const bool is_pinned = form == BunchForm::part;
     // A pinned bunch comes after all that was sent before it, and before all that is sent after.
     const bool is_superseded = !is_pinned && number_ <= slot.newest_packet;
     const bool is_this_generation = is_pinned || number_ > slot.generation_starts_after;
@@ -135,7 +137,7 @@ PacketReceiver::Outcome PacketReceiver::receive_part(BitReader& in, ProxySlot& s
     slot.last_pinned_id = partial.id;
     slot.partial.reset();
     BitReader body(whole.view());
-    Outcome outcome = receive_bunch(body, BunchForm::general, slot, true);
+    Outcome outcome = receive_bunch(body, BunchForm::part, slot);
     if (options_.trace != nullptr && part.count > 1) trace_body(traced_, whole.view());
     return outcome;
 }

@@ -17,14 +17,15 @@ constexpr std::uint64_t max_call_sequence = std::uint64_t{1} << 60U;
 }  // namespace
 
 void SlotSequence::write(BitWriter& out, Slot slot) {
-    if (slot >= next_) {
-        out.write_varint(slot - next_ + 1, order_);
+    if (is_ahead(slot)) {
+        const BitCode step = step_to(slot);
+        out.write(step.bits, step.size);
     } else {
         out.write_varint(0, order_);
         out.write_bool(true);
         out.write_varint(slot, slot_order);
     }
-    next_ = slot + 1;
+    pass(slot);
 }
 
 void SlotSequence::write_end(BitWriter& out) const {
@@ -43,13 +44,13 @@ std::optional<Slot> SlotSequence::read(BitReader& in) {
 }
 
 void write_bunch_form(BitWriter& out, BunchForm form) {
-    out.write_bool(form == BunchForm::plain);
-    if (form != BunchForm::plain) out.write_bool(form == BunchForm::part);
+    out.write(code_of(form).bits, code_of(form).size);
 }
 
 BunchForm read_bunch_form(BitReader& in) {
-    if (in.read_bool()) return BunchForm::plain;
-    return in.read_bool() ? BunchForm::part : BunchForm::general;
+    std::uint8_t zeros = 0;
+    while (static_cast<BunchForm>(zeros) != BunchForm::part && !in.read_bool()) ++zeros;
+    return static_cast<BunchForm>(zeros);
 }
 
 void write_bunch_header(BitWriter& out, const BunchHeader& header) {

@@ -26,6 +26,10 @@ public:
     explicit SlotSequence(unsigned order = 0) : order_(order) {}
 
     void write(BitWriter& out, Slot slot);
+    /// What `write` would add, and the sequence after it, for a slot above the last.
+    bool is_ahead(Slot slot) const { return slot >= next_; }
+    BitCode step_to(Slot slot) const { return varint_code(slot - next_ + 1, order_); }
+    void pass(Slot slot) { next_ = slot + 1; }
     void write_end(BitWriter& out) const;
     /// Nothing at the end, or if the reader failed.
     std::optional<Slot> read(BitReader& in);
@@ -35,12 +39,20 @@ private:
     Slot next_ = 0;
 };
 
+/// A packet's bunches are mostly alike, so the short forms leave out what an earlier one in the packet said.
 enum class BunchForm : std::uint8_t {
-    plain,  ///< Only fields of the actor's own block.
+    repeat,   ///< A plain bunch with the `FieldShape` of the last one: only the values.
+    plain,    ///< Only fields of the actor's own block.
+    sibling,  ///< An open with the `Spawn` and the audience of the last one, and no calls.
     general,
     part,  ///< A piece of a pinned general bunch.
 };
 
+/// As many zeros as its value, then a one unless it is the last.
+constexpr BitCode code_of(BunchForm form) {
+    const auto zeros = static_cast<unsigned>(form);
+    return form == BunchForm::part ? BitCode{0, zeros} : BitCode{std::uint64_t{1} << zeros, zeros + 1};
+}
 void write_bunch_form(BitWriter& out, BunchForm form);
 BunchForm read_bunch_form(BitReader& in);
 

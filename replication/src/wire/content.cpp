@@ -8,6 +8,9 @@
 namespace sheaf::detail {
 namespace {
 
+/// Not sent, but counted as in any other bunch, so that both sides' traces agree.
+constexpr std::size_t plain_block_header_bits = 1;
+
 std::span<const Property> properties_of(const Block& block) {
     return block.type == nullptr ? std::span<const Property>() : block.type->info().properties;
 }
@@ -18,10 +21,8 @@ std::size_t first_block_property(const Content& content) {
 }
 
 /// Gives the actor's fields that it did not write.
-std::span<const Field> write_spawn(BitWriter& out, const Content& content, const Spawn& spawn) {
+std::span<const Field> write_transform(BitWriter& out, const Content& content) {
     const Block& actor = content.blocks.front();
-    write_spawn_head(out, spawn, actor.guid);
-
     std::span<const Field> fields = content.fields_of(actor);
     for (std::size_t index = 0; index < first_block_property(content); ++index) {
         const bool differs = !fields.empty() && fields.front().index == index;
@@ -33,15 +34,22 @@ std::span<const Field> write_spawn(BitWriter& out, const Content& content, const
     return fields;
 }
 
+/// Gives the actor.
+NetGuid read_spawn_head(BitReader& in, Spawn& spawn, NetGuid sibling_of) {
+    if (sibling_of) return read_guid_near(in, sibling_of);
+    spawn.kind = static_cast<SpawnKind>(in.read(2));
+    const NetGuid actor = read_guid(in);
+    if (spawn.kind != SpawnKind::destroyed) spawn.type = read_guid(in);
+    if (spawn.kind == SpawnKind::spawned || spawn.kind == SpawnKind::subsystem) spawn.outer = read_guid(in);
+    return actor;
+}
+
 void read_spawn(BitReader& in, ClassSource& classes, Content& content) {
     Block& actor = content.blocks.front();
-    Spawn& spawn = content.spawn.emplace();
-    spawn.kind = static_cast<SpawnKind>(in.read(2));
-    actor.guid = read_guid(in);
+    Spawn& spawn = content.spawn ? *content.spawn : content.spawn.emplace();
+    actor.guid = read_spawn_head(in, spawn, content.sibling_of);
     actor.type = nullptr;
     if (spawn.kind == SpawnKind::destroyed) return;
-    spawn.type = read_guid(in);
-    if (spawn.kind != SpawnKind::placed) spawn.outer = read_guid(in);
     if (!in.failed()) actor.type = classes.class_of_spawn(spawn);
     if (actor.type == nullptr) return in.fail();
 
@@ -85,18 +93,21 @@ Block read_block_header(BitReader& in, NetGuid actor) {
 
 }  // namespace
 
-void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor) {
+void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor, NetGuid sibling_of) {
+    if (sibling_of) return write_guid_near(out, actor, sibling_of);
     out.write(static_cast<std::uint64_t>(spawn.kind), 2);
     write_guid(out, actor);
     if (spawn.kind != SpawnKind::destroyed) write_guid(out, spawn.type);
     if (spawn.kind == SpawnKind::spawned || spawn.kind == SpawnKind::subsystem) write_guid(out, spawn.outer);
 }
 
-void write_content(BitWriter& out, Content& content) {
+std::size_t write_content(BitWriter& out, Content& content) {
     Block& actor = content.blocks.front();
-    const std::span<const Field> fields =
-        content.spawn ? write_spawn(out, content, *content.spawn) : content.fields_of(actor);
     std::size_t start = out.size();
+    if (content.spawn) write_spawn_head(out, *content.spawn, actor.guid, content.sibling_of);
+    const std::size_t head_bits = out.size() - start;
+    const std::span<const Field> fields = write_transform(out, content);
+    start = out.size();
     write_payload(out, content, actor, fields, first_block_property(content));
     actor.bits = out.size() - start;
 
@@ -108,6 +119,7 @@ void write_content(BitWriter& out, Content& content) {
         block.bits = out.size() - start;
     }
     out.write_bool(false);
+    return head_bits;
 }
 
 void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content) {
@@ -131,13 +143,26 @@ void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& co
     }
 }
 
-void read_plain_content(BitReader& in, Content& content) {
+void write_repeat_content(BitWriter& out, Content& content) {
+    Block& actor = content.blocks.front();
+    const std::size_t start = out.size();
+    const std::span<const Property> properties = properties_of(actor);
+    for (const Field& field : content.fields) write_bare_value(out, properties[field.index], field);
+    content.repeats_shape = true;
+    actor.bits = out.size() - start + plain_block_header_bits;
+}
+
+void read_plain_content(BitReader& in, FieldShape& last, Content& content) {
     Block& actor = content.blocks.front();
     const std::size_t start = in.position();
-    read_fields(in, properties_of(actor), content.fields, false);
+    if (content.repeats_shape) {
+        last.read_fields(in, properties_of(actor), content.fields);
+    } else {
+        read_fields(in, properties_of(actor), content.fields, false);
+        last.assign(content.fields);
+    }
     actor.field_count = content.fields.size();
-    // Counted as in any other bunch, so that both sides' traces agree.
-    actor.bits = in.position() - start + 1;
+    actor.bits = in.position() - start + plain_block_header_bits;
 }
 
 }  // namespace sheaf::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "values/audience.hpp"
 #include "wire/field_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
@@ -23,6 +24,15 @@ struct Spawn {
     SpawnKind kind = SpawnKind::spawned;
     NetGuid type;   ///< A spawned actor's archetype; else the class.
     NetGuid outer;  ///< The level, or the subsystem's owner.
+
+    bool operator==(const Spawn&) const = default;
+};
+
+/// What a sibling bunch takes from the last open in its packet.
+struct LastOpen {
+    Spawn spawn;
+    NetGuid actor;  ///< None while there was no open.
+    Audience audience = 0;
 };
 
 struct Block {
@@ -41,6 +51,10 @@ struct Content {
     std::optional<Spawn> spawn;
     std::vector<Block> blocks;
     std::vector<Field> fields;
+    /// In a sibling bunch, the actor of the last open.
+    NetGuid sibling_of;
+    /// It is a repeat bunch's.
+    bool repeats_shape = false;
 
     std::span<Field> fields_of(const Block& block) {
         return std::span(fields).subspan(block.first_field, block.field_count);
@@ -56,6 +70,8 @@ struct Content {
         spawn.reset();
         blocks.clear();
         fields.clear();
+        sibling_of = {};
+        repeats_shape = false;
     }
 };
 
@@ -70,16 +86,21 @@ protected:
     ~ClassSource() = default;
 };
 
-/// What an open starts with, ahead of the transform.
-void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor);
-void write_content(BitWriter& out, Content& content);
+/// What an open starts with, ahead of the transform. A sibling's is only its actor.
+void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor, NetGuid sibling_of = {});
+/// Gives the length of the spawn head, if there is one.
+std::size_t write_content(BitWriter& out, Content& content);
 /// `content` comes with one block, which has the channel's actor and class if the bunch is not an open.
+/// A sibling's comes with `spawn` and `sibling_of` too.
 void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content);
 
 /// The fields of an actor's own block, cut from content that has nothing else. They are all that a plain bunch holds.
 inline BitView plain_fields(BitView content) {
     return content.slice(1, content.size - 2);
 }
-void read_plain_content(BitReader& in, Content& content);
+/// Turns such content into a repeat bunch's, and writes that.
+void write_repeat_content(BitWriter& out, Content& content);
+/// Reads a plain bunch's fields and keeps their shape in `last`, or if `content.repeats_shape`, reads them by it.
+void read_plain_content(BitReader& in, FieldShape& last, Content& content);
 
 }  // namespace sheaf::detail

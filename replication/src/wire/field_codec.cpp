@@ -12,6 +12,7 @@ namespace {
 
 /// By their 3-bit code.
 constexpr std::array<std::uint8_t, 8> lane_widths{0, 2, 4, 6, 8, 11, 15, 64};
+constexpr unsigned width_code_bits = 3;
 
 constexpr unsigned blob_length_order = 5;
 constexpr unsigned element_gap_order = 2;
@@ -24,12 +25,23 @@ std::int64_t sign_extend(Lane value, unsigned bits) {
     return static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits);
 }
 
-void write_number(BitWriter& out, const Quantiser& quantiser, const LaneUpdate& update, bool whole) {
-    const std::vector<unsigned>& bits = quantiser.lane_bits;
-    if (!whole && has_short_form(quantiser)) {
-        out.write(static_cast<std::uint64_t>(std::ranges::find(lane_widths, update.width) - lane_widths.begin()), 3);
-        if (!update.is_whole() && bits.size() > 1) out.write(update.changed, static_cast<unsigned>(bits.size()));
-    }
+std::uint64_t width_code(const LaneUpdate& update) {
+    return static_cast<std::uint64_t>(std::ranges::find(lane_widths, update.width) - lane_widths.begin());
+}
+
+void write_number_shape(BitWriter& out, const Quantiser& quantiser, const LaneUpdate& update) {
+    const auto lanes = static_cast<unsigned>(quantiser.lane_bits.size());
+    const unsigned mask_bits = !update.is_whole() && lanes > 1 ? lanes : 0;
+    out.write(width_code(update) | std::uint64_t{update.changed} << width_code_bits, width_code_bits + mask_bits);
+}
+
+void read_number_shape(BitReader& in, const Quantiser& quantiser, LaneUpdate& update) {
+    const auto lanes = static_cast<unsigned>(quantiser.lane_bits.size());
+    update.width = lane_widths[in.read(width_code_bits)];
+    update.changed = !update.is_whole() && lanes > 1 ? static_cast<std::uint8_t>(in.read(lanes)) : 1;
+}
+
+void write_lanes(BitWriter& out, std::span<const unsigned> bits, const LaneUpdate& update) {
     for (std::size_t lane = 0; lane < bits.size(); ++lane) {
         if (update.is_whole())
             out.write(update.lanes[lane], bits[lane]);
@@ -38,21 +50,28 @@ void write_number(BitWriter& out, const Quantiser& quantiser, const LaneUpdate& 
     }
 }
 
-void read_number(BitReader& in, const Quantiser& quantiser, LaneUpdate& update, bool whole) {
-    const std::vector<unsigned>& bits = quantiser.lane_bits;
-    if (!whole && has_short_form(quantiser)) {
-        update.width = lane_widths[in.read(3)];
-        update.changed = 1;
-        if (!update.is_whole() && bits.size() > 1) {
-            update.changed = static_cast<std::uint8_t>(in.read(static_cast<unsigned>(bits.size())));
-        }
-    }
+void read_lanes(BitReader& in, std::span<const unsigned> bits, LaneUpdate& update) {
     for (std::size_t lane = 0; lane < bits.size(); ++lane) {
         if (update.is_whole())
             update.lanes[lane] = in.read(bits[lane]);
         else if (((update.changed >> lane) & 1) != 0)
             update.lanes[lane] = in.read(std::min<unsigned>(update.width, bits[lane]));
     }
+}
+
+/// Reads past a `string`, and gives all its bits.
+BitView read_string_bits(BitReader& in) {
+    BitReader ahead = in;
+    const std::uint64_t bytes = ahead.read_varint(string_length_order);
+    if (ahead.failed() || bytes > ahead.remaining() / 8) in.fail();
+    return in.failed() ? BitView{} : in.read_view(ahead.position() - in.position() + bytes * 8);
+}
+
+/// Whether its bits tell their own length, as those of one string do.
+bool is_like_string(const Blob& blob) {
+    BitReader in(blob.bits.view());
+    read_string_bits(in);
+    return blob.references.empty() && !in.failed() && in.remaining() == 0;
 }
 
 void write_next_id(BitWriter& out, std::uint64_t id, std::uint64_t& previous) {
@@ -108,6 +127,19 @@ void read_edit(BitReader& in, ContainerEdit& edit, bool ordered) {
     }
 }
 
+void read_bare_value(BitReader& in, const Property& property, Field& field) {
+    if (property.kind == PropertyKind::number)
+        read_lanes(in, property.quantiser->lane_bits, field.number);
+    else if (property.kind == PropertyKind::blob)
+        read_blob(in, field.blob);
+    else
+        read_edit(in, field.edit, property.kind == PropertyKind::array);
+}
+
+bool has_shape(const Property& property, bool whole) {
+    return !whole && property.kind == PropertyKind::number && has_short_form(*property.quantiser);
+}
+
 }  // namespace
 
 void LaneUpdate::cover(std::size_t lane, unsigned lane_bits, Lane held) {
@@ -134,6 +166,9 @@ bool has_short_form(const Quantiser& quantiser) {
 }
 
 void write_blob(BitWriter& out, const Blob& blob) {
+    const bool is_string = is_like_string(blob);
+    out.write_bool(is_string);
+    if (is_string) return out.append(blob.bits.view());
     out.write_varint(blob.references.size());
     for (const NetGuid target : blob.references) {
         const bool has_target = target && target != gone_guid;
@@ -148,6 +183,7 @@ void write_blob(BitWriter& out, const Blob& blob) {
 }
 
 void read_blob(BitReader& in, Blob& blob) {
+    if (in.read_bool()) return blob.bits.assign(read_string_bits(in));
     for (std::size_t left = read_element_count(in); left > 0 && !in.failed(); --left) {
         if (in.read_bool())
             blob.references.push_back(read_guid(in));
@@ -157,22 +193,23 @@ void read_blob(BitReader& in, Blob& blob) {
     blob.bits.assign(in.read_view(in.read_varint(blob_length_order)));
 }
 
-void write_field_value(BitWriter& out, const Property& property, const Field& field, bool whole) {
+void write_bare_value(BitWriter& out, const Property& property, const Field& field) {
     if (property.kind == PropertyKind::number)
-        write_number(out, *property.quantiser, field.number, whole);
+        write_lanes(out, property.quantiser->lane_bits, field.number);
     else if (property.kind == PropertyKind::blob)
         write_blob(out, field.blob);
     else
         write_edit(out, field.edit, property.kind == PropertyKind::array);
 }
 
+void write_field_value(BitWriter& out, const Property& property, const Field& field, bool whole) {
+    if (has_shape(property, whole)) write_number_shape(out, *property.quantiser, field.number);
+    write_bare_value(out, property, field);
+}
+
 void read_field_value(BitReader& in, const Property& property, Field& field, bool whole) {
-    if (property.kind == PropertyKind::number)
-        read_number(in, *property.quantiser, field.number, whole);
-    else if (property.kind == PropertyKind::blob)
-        read_blob(in, field.blob);
-    else
-        read_edit(in, field.edit, property.kind == PropertyKind::array);
+    if (has_shape(property, whole)) read_number_shape(in, *property.quantiser, field.number);
+    read_bare_value(in, property, field);
 }
 
 void write_fields(BitWriter& out, std::span<const Property> properties, std::span<const Field> fields, bool whole,
@@ -193,6 +230,41 @@ void read_fields(BitReader& in, std::span<const Property> properties, std::vecto
         field.index = first_index + gap;
         first_index = field.index + 1;
         read_field_value(in, properties[field.index], field, whole);
+    }
+}
+
+std::uint64_t FieldShape::key_of(std::span<const Field> fields) {
+    // Self-delimiting numbers behind a leading one.
+    std::uint64_t key = 1;
+    unsigned length = 1;
+    const auto add = [&](std::uint64_t value, unsigned order) {
+        const unsigned bits = varint_bits(value, order);
+        key = key << bits | (value + (std::uint64_t{1} << order));
+        length += bits;
+    };
+    std::size_t next_index = 0;
+    for (const Field& field : fields) {
+        add(field.index - std::exchange(next_index, field.index + 1), 0);
+        add(width_code(field.number), 1);
+        if (!field.number.is_whole()) add(field.number.changed, 2);
+        if (length > 64) return 0;
+    }
+    return key;
+}
+
+void FieldShape::assign(std::span<const Field> fields) {
+    entries_.clear();
+    for (const Field& field : fields) entries_.push_back({field.index, field.number.changed, field.number.width});
+}
+
+void FieldShape::read_fields(BitReader& in, std::span<const Property> properties, std::vector<Field>& fields) const {
+    if (entries_.empty() || entries_.back().index >= properties.size()) return in.fail();
+    for (const Entry& entry : entries_) {
+        Field& field = fields.emplace_back();
+        field.index = entry.index;
+        field.number.changed = entry.changed;
+        field.number.width = entry.width;
+        read_bare_value(in, properties[entry.index], field);
     }
 }
 

@@ -61,4 +61,28 @@ void write_fields(BitWriter& out, std::span<const Property> properties, std::spa
 void read_fields(BitReader& in, std::span<const Property> properties, std::vector<Field>& fields, bool whole,
                  std::size_t first_index = 0);
 
+/// All that `write_fields` says besides the values: which properties follow, and which bits of each number.
+class FieldShape {
+public:
+    /// Equal only for fields of one shape. Zero for a shape that is too long to be worth comparing.
+    static std::uint64_t key_of(std::span<const Field> fields);
+
+    void assign(std::span<const Field> fields);
+    void clear() { entries_.clear(); }
+    /// Reads what `write_bare_value` wrote for each field of this shape. Fails if it is empty.
+    void read_fields(BitReader& in, std::span<const Property> properties, std::vector<Field>& fields) const;
+
+private:
+    struct Entry {
+        std::size_t index = 0;
+        std::uint8_t changed = 0;
+        std::uint8_t width = 0;
+    };
+
+    std::vector<Entry> entries_;
+};
+
+/// A value for a reader that knows its shape.
+void write_bare_value(BitWriter& out, const Property& property, const Field& field);
+
 }  // namespace sheaf::detail

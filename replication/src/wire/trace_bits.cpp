@@ -24,7 +24,7 @@ std::size_t value_bits(const Property& property, const Field& field, bool whole)
 std::span<const Field> measure_spawn(Spans& spans, const Content& content, const Spawn& spawn) {
     const Block& actor = content.blocks.front();
     BitWriter head;
-    write_spawn_head(head, spawn, actor.guid);
+    write_spawn_head(head, spawn, actor.guid, content.sibling_of);
     spans.push_back({.bits = head.size(), .what = "spawn", .guid = actor.guid});
 
     std::span<const Field> fields = content.fields_of(actor);
@@ -49,6 +49,16 @@ void measure_block(Spans& spans, const Block& block, std::span<const Field> fiel
             varint_bits(field.index - std::exchange(index, field.index + 1)) + value_bits(property, field, whole) + 1;
         spans.push_back({.bits = bits, .what = "field", .guid = block.guid, .name = property.name});
         spans[header].bits -= std::min(bits, spans[header].bits);
+    }
+}
+
+void measure_repeat(Spans& spans, const Content& content) {
+    const Block& actor = content.blocks.front();
+    for (const Field& field : content.fields) {
+        const Property& property = actor.type->info().properties[field.index];
+        BitWriter out;
+        write_bare_value(out, property, field);
+        spans.push_back({.bits = out.size(), .what = "field", .guid = actor.guid, .name = property.name});
     }
 }
 
@@ -78,8 +88,8 @@ public:
         span.bits = in.position() - covered_;
         add(std::move(span));
     }
-    void add_body(const Spans& content) {
-        read_bunch_header(in);
+    void add_body(const Spans& content, bool has_header = true) {
+        if (has_header) read_bunch_header(in);
         add_read({.what = "header"});
         for (std::vector<Export> chain; in.read_bool(); chain.clear()) {
             const NetGuid guid = read_export(in, chain);
@@ -117,6 +127,7 @@ private:
 
 void measure_content(TracedBunch& traced, const Content& content) {
     Spans& spans = traced.content_spans;
+    if (content.repeats_shape) return measure_repeat(spans, content);
     const Block& actor = content.blocks.front();
     const bool has_transform = content.spawn && content.spawn->kind == SpawnKind::spawned;
     measure_block(spans, actor,
@@ -141,12 +152,12 @@ void trace_bits(TracedBunch& traced, BitView bits, std::size_t channel_bits) {
         is_piece = part.count > 1 || traced.content_spans.empty();
     }
     mapper.add_read({.what = "header"});
-    if (form == BunchForm::plain) {
+    if (form == BunchForm::plain || form == BunchForm::repeat) {
         for (const TracedSpan& span : traced.content_spans) {
             if (span.what == "field") mapper.add(span);
         }
     } else if (!is_piece) {
-        mapper.add_body(traced.content_spans);
+        mapper.add_body(traced.content_spans, form != BunchForm::sibling);
     }
     traced.bits = bits.size;
     traced.wire = mapper.finish(is_piece ? "part" : "end");

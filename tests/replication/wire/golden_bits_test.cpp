@@ -177,7 +177,7 @@ TEST_CASE("Update and delete blocks") {
                                " 00111"                      // field 7, an array:
                                " 0 010 1 10"                 // an edit that removes element 2
                                " 010 1 01 0"                 // and sets element 3, which was appended,
-                               " 1 1 00110 1100 10000110 0"  // to 12 bits with no references
+                               " 1 1100 10000110 0"  // to a string
                                " 1 00 111 1 1 100 10 0"      // update 8: the low 2 bits of field 0
                                " 1 11 110"                   // remove 6
                                " 0"));
@@ -214,10 +214,66 @@ TEST_CASE("A whole packet with one small update") {
     BitWriter rest;
     rest.append(in.read_view(in.remaining()));
     CHECK(bits_of(rest) == bits("1000"               // steps between channels are of order 1
-                                " 1 1 1"             // channel 0, plain
+                                " 1 1 01"            // channel 0, plain
                                 " 00111 010 1101 0"  // field 6: the low 4 bits of 1003
                                 " 1 0 0"             // the end
-                                " 000"));            // padding
+                                " 00"));             // padding
+}
+
+TEST_CASE("A blob that is no single string has its references and its length") {
+    BitWriter value;
+    value.write(5, 3);
+    BitWriter out;
+    write_blob(out, {BitString(value.view()), {NetGuid{3}, NetGuid{}}});
+    CHECK(bits_of(out) == bits("0 011  1 11100  0 0  1 11000 101"));
+}
+
+/// What follows the tick in the one packet that the next step sends.
+std::string next_payload(sample::Stage& stage) {
+    stage.ada.to_client().hold();
+    stage.match.step();
+    REQUIRE(stage.ada.to_client().held().size() == 1);
+    BitReader in(std::span(stage.ada.to_client().held().front()));
+    in.read(1 + 16 + 2);
+    in.read_varint(10);
+    BitWriter rest;
+    rest.append(in.read_view(in.remaining()));
+    return bits_of(rest);
+}
+
+TEST_CASE("An update with the shape of the last one is only its values") {
+    sample::Stage stage;
+    auto& second = stage.match.world().spawn<sample::Thing>();
+    auto& third = stage.match.world().spawn<sample::Thing>();
+    stage.match.settle();
+    stage.thing.y = 3;
+    second.y = -4;
+    third.y = 100;
+    CHECK(next_payload(stage).starts_with(bits("1000"
+                                               " 11 01 00111 010 1101 0"      // channel 0, plain
+                                               " 11 1 0010"                   // channel 1, a repeat: 996
+                                               " 11 01 00111 001 00110010 0"  // channel 2 needs 8 bits
+                                               " 10 0")));
+    stage.ada.to_client().release_all();
+    stage.match.settle();
+    CHECK(stage.match.differences().empty());
+}
+
+TEST_CASE("An open like the last one says only its GUID and its state") {
+    sample::Stage stage;
+    const auto& first = stage.match.world().spawn<sample::Pebble>();
+    stage.match.world().spawn<sample::Pebble>();
+    const std::string sibling = bits("11 001"      // the next channel, a sibling
+                                     " 0"          // no exports
+                                     " 1 10"       // the next GUID
+                                     " 0000 0 0"   // the default transform, no fields, no subobjects
+                                     " 10 0");     // the end
+    const std::string payload = next_payload(stage);
+    CHECK(payload.substr(0, payload.find_last_of('1') + 3).ends_with(sibling));
+    stage.ada.to_client().release_all();
+    stage.match.settle();
+    CHECK(stage.ada.find(first) != nullptr);
+    CHECK(stage.match.differences().empty());
 }
 
 }  // namespace golden_bits

@@ -20,6 +20,26 @@ namespace sheaf::detail {
     return (2 * zeros) + 1 + order;
 }
 
+/// A few bits in a word, which can be joined to others and written at once. Above 64 bits only its size counts.
+struct BitCode {
+    std::uint64_t bits = 0;
+    unsigned size = 0;
+
+    [[nodiscard]] constexpr bool fits() const { return size <= 64; }
+    [[nodiscard]] constexpr BitCode then(BitCode next) const {
+        return {.bits = bits | (next.bits << (size % 64)), .size = size + next.size};
+    }
+};
+
+/// What `BitWriter::write_varint` writes.
+[[nodiscard]] constexpr BitCode varint_code(std::uint64_t value, unsigned order = 0) {
+    const unsigned size = varint_bits(value, order);
+    if (size > 64) return {.size = size};
+    const unsigned zeros = (size - order) / 2;
+    const std::uint64_t tail = low_bits((value >> order) + 1, zeros);
+    return {.bits = low_bits(((((value << zeros) | tail) << 1) | 1) << zeros, size), .size = size};
+}
+
 /// Appends bits to a buffer that grows as needed and never shrinks, least significant bit first.
 class BitWriter {
 public:
@@ -52,17 +72,12 @@ public:
     /// Exp-Golomb of `order` (0 to 63). With `head = (value >> order) + 1` and n the index of its highest bit:
     /// n zeros, a one, the n bits of `head` below that bit, then the lowest `order` bits of `value`.
     void write_varint(std::uint64_t value, unsigned order = 0) {
-        const unsigned bits = varint_bits(value, order);
-        const unsigned zeros = (bits - order) / 2;
-        const std::uint64_t tail = low_bits((value >> order) + 1, zeros);
-        if (bits <= 64) [[likely]] {
-            write((((((value << zeros) | tail) << 1) | 1) << zeros), bits);
-            return;
+        const BitCode code = varint_code(value, order);
+        if (code.fits()) [[likely]] {
+            write(code.bits, code.size);
+        } else {
+            write_long_varint(value, order);
         }
-        write(0, zeros);
-        write(1, 1);
-        write(tail, zeros);
-        write(value, order);
     }
 
     /// The zigzag of `value` as a varint.
@@ -103,6 +118,7 @@ private:
     static constexpr std::size_t write_reach = 9;
 
     void grow(std::size_t more_bits);
+    void write_long_varint(std::uint64_t value, unsigned order);
     void append_long(BitView bits);
 
     // The byte that holds bit `size_` is zero from that bit up. Later bytes may hold anything.
