@@ -56,7 +56,8 @@ ConnectionStats Client::stats() const {
 }
 
 bool Client::is_settled() const {
-    return state() == ClientState::connected && game()->has_first_view() && !game()->is_reconnecting() && host_->proxy()->is_settled();
+    return state() == ClientState::connected && game()->has_first_view() && !game()->is_reconnecting() &&
+           host_->proxy()->is_settled();
 }
 
 Engine& Client::engine() const {

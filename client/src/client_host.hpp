@@ -51,8 +51,8 @@ private:
     void follow(const Sync& sync);
     void check_handshake_time();
 
-    /// Tells the server why, and ends.
     void trace_connection(std::string_view state, std::uint64_t tick) const;
+    /// Tells the server why, and ends.
     void hang_up(DisconnectCause cause, const std::string& reason);
     void end(Disconnection disconnection);
 

@@ -21,7 +21,7 @@ Result<std::optional<JoinToken>> Doorkeeper::check(std::string_view token) const
 
 std::optional<std::string> find_exposure_warning(const ServerOptions& options) {
     const bool is_local = options.bind_address == "localhost" || options.bind_address.starts_with("127.");
-    if (is_local || !options.token_issuers.empty()) return std::nullopt;
+    if (is_local || options.net_mode == NetMode::standalone || !options.token_issuers.empty()) return std::nullopt;
     return fmt::format("listening on {} without join tokens: anyone who can reach it can join; see --token-issuer",
                        options.bind_address);
 }

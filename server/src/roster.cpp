@@ -8,7 +8,8 @@
 
 namespace sheaf::detail {
 
-Roster::Roster(const ServerOptions& options, HostLink& link, ResumableListener* returns, GameInstance& game, Authority& authority)
+Roster::Roster(const ServerOptions& options, HostLink& link, ResumableListener* returns, GameInstance& game,
+               Authority& authority)
     : options_(options), link_(link), returns_(returns), game_(game), authority_(authority), source_(game, authority) {}
 
 void Roster::handle(const TransportEvent& event) {
@@ -65,6 +66,7 @@ void Roster::after_send() {
 void Roster::close_doors() {
     doors_open_ = false;
     closed_at_ = link_.now();
+    finish_deadline_ = closed_at_ + options_.finish_timeout;
 }
 
 void Roster::say_goodbye_to_all(const Goodbye& goodbye) {

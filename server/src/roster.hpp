@@ -20,7 +20,8 @@ namespace sheaf::detail {
 class Roster {
 public:
     /// `returns` is a part of the link, and null if that is not open.
-    Roster(const ServerOptions& options, HostLink& link, ResumableListener* returns, GameInstance& game, Authority& authority);
+    Roster(const ServerOptions& options, HostLink& link, ResumableListener* returns, GameInstance& game,
+           Authority& authority);
 
     void handle(const TransportEvent& event);
     void handle(const PresenceChange& change);
@@ -47,6 +48,8 @@ public:
     std::optional<NetTime> time_away(const Connection& connection) const;
     /// The name of a client that has yet to join or to ack something.
     std::optional<std::string> find_unsettled() const;
+    /// Whether a finish has waited for as long as it may.
+    bool is_finish_overdue() const { return link_.now() >= finish_deadline_; }
     /// The first client to time out or be at fault since the doors closed, and why.
     const std::optional<std::string>& lost_while_closed() const { return lost_while_closed_; }
 
@@ -112,6 +115,7 @@ private:
     ServerStats totals_;
     bool doors_open_ = true;
     NetTime closed_at_{};
+    NetTime finish_deadline_{};
     std::optional<std::string> lost_while_closed_;
 };
 

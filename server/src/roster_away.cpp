@@ -28,9 +28,15 @@ void Roster::handle(const PresenceChange& change) {
 
 void Roster::wait_for_return(Peer& peer) {
     if (peer.deadline) peer.deadline = link_.now() + options_.load_timeout;
-    if (was_away_at_close(peer) && link_.now() >= closed_at_ + options_.finish_timeout) {
-        drop(peer, {GoodbyeKind::fault, "the match ended before the client was back"});
-    }
+    if (!was_away_at_close(peer)) return;
+    // Its return or its logout leaves more to ack, however late either comes.
+    finish_deadline_ = std::max(finish_deadline_, link_.now() + options_.ack_timeout);
+    if (link_.now() < closed_at_ + options_.finish_timeout) return;
+
+    const Goodbye goodbye{GoodbyeKind::fault, "the match ended before the client was back"};
+    link_.say_goodbye(peer.id, goodbye);
+    ++totals_.departures.timed_out;
+    remove(peer, "is gone: " + goodbye.reason, true);
 }
 
 bool Roster::was_away_at_close(const Peer& peer) const {

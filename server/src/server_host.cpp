@@ -121,13 +121,12 @@ void ServerHost::finish() {
     if (state_ >= ServerState::finishing) return;
     authority_->ignore_calls();
     roster_->close_doors();
-    finish_deadline_ = link_.now() + options_.finish_timeout;
     set_state(ServerState::finishing);
 }
 
 void ServerHost::check_finish() {
     const std::optional<std::string> unsettled = roster_->find_unsettled();
-    if (unsettled && link_.now() < finish_deadline_) return;
+    if (unsettled && !roster_->is_finish_overdue()) return;
     if (unsettled) {
         fail(fmt::format("{} had not acked everything {} s after the match's end", *unsettled,
                          options_.finish_timeout.count()));

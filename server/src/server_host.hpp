@@ -86,7 +86,6 @@ private:
     ServerStats::TickTimes tick_times_;
     std::uint64_t tick_overruns_ = 0;
     std::uint64_t received_packets_ = 0;
-    NetTime finish_deadline_{0};
     std::uint16_t port_ = 0;
     bool is_paused_ = false;
     bool must_stop_ = false;

@@ -85,10 +85,8 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     engine_.open_level(*level);
     if (has_local_player) log_in_local_player();
 
-    if (port_ != 0) {
-        engine_.log().info("the server's public key is " + options_.key->public_key().text());
-        if (const auto warning = find_exposure_warning(options_)) engine_.log().warn(*warning);
-    }
+    if (port_ != 0) engine_.log().info("the server's public key is " + options_.key->public_key().text());
+    if (const auto warning = find_exposure_warning(options_)) engine_.log().warn(*warning);
     if (options_.wait_clients == 0) state_ = ServerState::running;
     for (const ScheduledCommand& each : options_.commands) commands_.emplace(each.tick, each.command);
     if (options_.ticks && commands_.upper_bound(*options_.ticks) != commands_.end()) {
@@ -112,11 +110,10 @@ void ServerHost::listen(std::unique_ptr<Transport> given) {
                                .counters = &security_,
                                .report = [this](const std::string& line) { engine_.log().warn(line); }});
     }
-    std::unique_ptr<ResumableListener> resumable =
-        accept_returns(std::move(given), {options_.link_timeout, options_.reconnect_timeout},
-                       [this](const PresenceChange& change) {
- if (state_ < ServerState::closing) roster_->handle(change);
- });
+    std::unique_ptr<ResumableListener> resumable = accept_returns(
+        std::move(given), {options_.link_timeout, options_.reconnect_timeout}, [this](const PresenceChange& change) {
+            if (state_ < ServerState::closing) roster_->handle(change);
+        });
     returns_ = resumable.get();
     link_.open(std::move(resumable), options_.link);
 }

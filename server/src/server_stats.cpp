@@ -27,16 +27,19 @@ ServerStats ServerHost::stats() const {
 
     int measured = 0;
     for (const Connection* connection : game().connections()) {
-        if (connection->is_away()) ++stats.away_clients;
         const ConnectionStats link = connection->stats();
         add_traffic(stats, link);
+        stats.queued_bytes += link.queued_bytes;
+        stats.worst_queued_bytes = std::max(stats.worst_queued_bytes, link.queued_bytes);
+        if (connection->is_away()) {
+            ++stats.away_clients;
+            continue;
+        }
         // It is zero until the first ack.
         if (link.round_trip > Seconds(0)) ++measured;
         stats.mean_round_trip += link.round_trip;
         stats.worst_round_trip = std::max(stats.worst_round_trip, link.round_trip);
         stats.worst_loss = std::max(stats.worst_loss, link.loss);
-        stats.queued_bytes += link.queued_bytes;
-        stats.worst_queued_bytes = std::max(stats.worst_queued_bytes, link.queued_bytes);
     }
     stats.mean_round_trip /= std::max(measured, 1);
     return stats;

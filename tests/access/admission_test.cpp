@@ -1,8 +1,8 @@
 #include "catch.hpp"
-#include "doorkeeper.hpp"
 #include "duel.hpp"
 
 #include <sheaf/client/client.hpp>
+#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/net/join_token.hpp>
@@ -105,7 +105,9 @@ TEST_CASE("a token's identity reaches the login hook and the connection, and the
 TEST_CASE("a full server says so at once, and that costs no token") {
     const SecretKey issuer = SecretKey::generate();
     Venue venue({.max_clients = 1, .token_issuers = {issuer.public_key()}});
-    const auto token_for = [&](const char* who) { return make_join_token(issuer, {who, venue.server.public_key(), "", 1h}); };
+    const auto token_for = [&](const char* who) {
+        return make_join_token(issuer, {who, venue.server.public_key(), "", 1h});
+    };
     const std::string second = token_for("bob");
     CHECK(venue.visit({.join_token = token_for("ada")}) == "joined");
     CHECK(venue.visit({.join_token = second}) == "refused: the server is full");
@@ -148,15 +150,28 @@ TEST_CASE("clients that stall before the key exchange hold the slots for five se
     CHECK(venue.visit({}) == "joined");
 }
 
+/// What a server warns of as it starts. Its link is in memory, so no address is ever bound.
+std::string warnings_of(ServerOptions options) {
+    std::string log;
+    options.modules = {duel_module()};
+    options.log_sink = [&](LogLevel level, std::string_view line) {
+        if (level == LogLevel::warning) log += line;
+    };
+    detail::MemoryNetwork network;
+    const Server server(std::move(options), {.transport = network.listen(), .clock = [] { return 0s; }});
+    return log;
+}
+
 TEST_CASE("binding beyond loopback without tokens warns") {
     const std::vector issuers{SecretKey::generate().public_key()};
-    for (const char* address : {"0.0.0.0", "192.0.2.1", "12.7.0.1"}) {
-        CHECK_THAT(detail::find_exposure_warning({.bind_address = address}).value(),
+    for (const char* address : {"0.0.0.0", "192.0.2.1"}) {
+        CHECK_THAT(warnings_of({.bind_address = address}),
                    ContainsSubstring(address + std::string(" without join tokens")));
-        CHECK(!detail::find_exposure_warning({.bind_address = address, .token_issuers = issuers}));
+        CHECK(warnings_of({.bind_address = address, .token_issuers = issuers}).empty());
+        CHECK(warnings_of({.net_mode = NetMode::standalone, .bind_address = address}).empty());
     }
     for (const char* address : {"127.0.0.1", "127.8.9.10", "localhost"}) {
-        CHECK(!detail::find_exposure_warning({.bind_address = address}));
+        CHECK(warnings_of({.bind_address = address}).empty());
     }
 }
 

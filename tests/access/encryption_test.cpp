@@ -34,7 +34,8 @@ TEST_CASE("encryption adds 18 bytes to a packet, and the limits allow for it") {
     link.client->send_packet(1, bytes(packet));
     CHECK(link.lane().held().at(0).size() == packet.size() + 18);
     CHECK(link.lane().held().at(0).size() == largest_packet_limit);
-    CHECK(!std::ranges::equal(std::span(link.lane().held().at(0)).last(100), std::span(link.lane().held().at(1)).last(100)));
+    CHECK(!std::ranges::equal(std::span(link.lane().held().at(0)).last(100),
+                              std::span(link.lane().held().at(1)).last(100)));
     link.lane().deliver(0);
     CHECK(link.heard() == Log{"1 message " + message, "1 packet " + packet});
     CHECK_THROWS_AS(link.client->send_packet(1, bytes(packet + "!")), std::length_error);
@@ -52,7 +53,8 @@ TEST_CASE("a changed, cut or reflected packet is dropped and counted, and the ge
         changed[bit / 8] ^= static_cast<std::uint8_t>(1U << (bit % 8));
         link.facing_server->send_packet(1, changed);
     }
-    for (std::size_t size = 0; size < genuine.size(); ++size) link.facing_server->send_packet(1, {genuine.data(), size});
+    for (std::size_t size = 0; size < genuine.size(); ++size)
+        link.facing_server->send_packet(1, {genuine.data(), size});
     link.facing_client->send_packet(1, genuine);
     CHECK(link.heard().empty());
     CHECK(link.client_log.empty());

@@ -38,7 +38,9 @@ TEST_CASE("a join token works once") {
 
 TEST_CASE("a join token is good only for its issuer, its server and its time") {
     Door door;
-    const auto refusal = [&](std::chrono::milliseconds at = 1s) { return door.present(door.token.sign(door.issuer), at); };
+    const auto refusal = [&](std::chrono::milliseconds at = 1s) {
+        return door.present(door.token.sign(door.issuer), at);
+    };
     SECTION("none") {
         CHECK(door.present("") == "the server requires a join token");
     }

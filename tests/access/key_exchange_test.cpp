@@ -19,8 +19,8 @@ TEST_CASE("a client leaves a server with another key, and names both") {
     const sheaf::PublicKey expected = SecretKey::generate().public_key();
     WatchedLink link(expected);
     link.settle();
-    CHECK(link.client_log == Log{"1 closed: the server's key is " + link.key.public_key().text() + ", not the expected " +
-                                 expected.text()});
+    CHECK(link.client_log == Log{"1 closed: the server's key is " + link.key.public_key().text() +
+                                 ", not the expected " + expected.text()});
     CHECK(*link.pin == expected);
 }
 

@@ -39,7 +39,8 @@ TEST_CASE("a secret key and a public key are never taken for each other") {
     const std::string shown = key.public_key().text();
     CHECK(PublicKey::parse(shown) == key.public_key());
     CHECK(SecretKey::parse(secret).value().public_key() == key.public_key());
-    for (const std::string& text : {secret, shown + "0", shown.substr(1), "g" + shown.substr(1), std::string(64, '0')}) {
+    for (const std::string& text :
+         {secret, shown + "0", shown.substr(1), "g" + shown.substr(1), std::string(64, '0')}) {
         CHECK(!PublicKey::parse(text));
     }
     for (const std::string& text : {shown, secret + "0", secret.substr(0, 60), std::string()}) {

@@ -3,6 +3,7 @@
 #include "temp_folder.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 
 namespace access_programs_test {
@@ -38,15 +39,17 @@ bool shows(const std::string& text, const std::string& secret) {
     return false;
 }
 
-TEST_CASE("a match with join tokens leaves no secret in any log, trace, dump or replay") {
+TEST_CASE("a match with join tokens and a return leaves no secret in any log, trace, dump or replay") {
     const Keys keys;
     const support::TempFolder& folder = keys.folder;
     const auto outputs = [&](const std::string& side) {
-        return duel + Words{"--trace", folder.path(side + ".trace"), "--dump-state", folder.path(side + ".dump"), "--tree"};
+        return duel +
+               Words{"--trace", folder.path(side + ".trace"), "--dump-state", folder.path(side + ".dump"), "--tree"};
     };
     CHECK(token_tool({"public-key", folder.path("server.key")}) == keys.server);
-    ServerChild server(outputs("server") + Words{"--record", folder.path("replay"), "--key-file", folder.path("server.key"),
-                                                 "--token-issuer", keys.issuer, "--server-name", "eu-1"});
+    ServerChild server(outputs("server") + Words{"--record", folder.path("replay"), "--key-file",
+                                                 folder.path("server.key"), "--token-issuer", keys.issuer,
+                                                 "--server-name", "eu-1", "--link-timeout", "1"});
     CHECK(server.wait_for("public key is ") == keys.server);
 
     const Words tokens{keys.issue("account-1"), keys.issue("account-2")};
@@ -60,6 +63,10 @@ TEST_CASE("a match with join tokens leaves no secret in any log, trace, dump or 
     ClientChild eve(server, "eve", outputs("eve") + from_file);
     CHECK(eve.wait() == 1);
     CHECK_THAT(eve.err(), ContainsSubstring("the join token has been used"));
+    ada.signal(SIGSTOP);
+    server.wait_for("ada is away");
+    ada.signal(SIGCONT);
+    server.wait_for("ada is back");
     server.type("status\nquit\n");
     CHECK((server.wait() == 0 && ada.wait() == 0 && bob.wait() == 0));
     CHECK_THAT(server.err(), ContainsSubstring("account-2"));
@@ -68,7 +75,8 @@ TEST_CASE("a match with join tokens leaves no secret in any log, trace, dump or 
     for (const Child* child : std::initializer_list<Child*>{&server, &ada, &bob, &eve}) {
         written += child->out() + child->err();
     }
-    for (const char* file : {"server.trace", "server.dump", "replay", "ada.trace", "ada.dump", "bob.trace", "bob.dump"}) {
+    for (const char* file :
+         {"server.trace", "server.dump", "replay", "ada.trace", "ada.dump", "bob.trace", "bob.dump"}) {
         CHECK(!folder.read(file).empty());
         written += folder.read(file);
     }
@@ -76,6 +84,15 @@ TEST_CASE("a match with join tokens leaves no secret in any log, trace, dump or 
     for (const std::string& secret : tokens + Words{folder.read("issuer.key"), folder.read("server.key")}) {
         CHECK(!shows(written, secret));
     }
+}
+
+TEST_CASE("a client that pins another key exits 1, and names both") {
+    const Keys keys;
+    const ServerChild server(duel + Words{"--key-file", keys.folder.path("server.key")});
+    ClientChild ada(server, "ada", duel + Words{"--server-key", keys.issuer});
+    CHECK(ada.wait() == 1);
+    CHECK_THAT(ada.err(),
+               ContainsSubstring("the server's key is " + keys.server + ", not the expected " + keys.issuer));
 }
 
 TEST_CASE("a bad key or token exits 2 with one line that does not repeat a secret") {

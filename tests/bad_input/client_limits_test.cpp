@@ -109,6 +109,22 @@ TEST_CASE_METHOD(Bank, "A stuck client is dropped, and holds up no multicast for
     CHECK(bob.find(vault)->calls == vault.calls);
 }
 
+TEST_CASE_METHOD(Bank, "A player who is away holds up no multicast either, and learns of the drop on returning") {
+    ada.cut();
+    REQUIRE(match.step_until([&] { return ada.connection().is_away(); }));
+    constexpr int calls_in_a_step = limits::queued_calls / (7 * 30);
+    std::size_t full = 0;
+    for (int step = 0; step < 8 * 30; ++step) {
+        for (int i = 0; i < calls_in_a_step; ++i) full += vault.call<&Vault::announce>() == CallResult::full ? 1 : 0;
+        match.step();
+    }
+    CHECK(full == 0);
+    CHECK(!ada.has_connection());
+    ada.restore();
+    REQUIRE(match.step_until([&] { return !ada.is_connected(); }));
+    expect_ada_gone("limits::call_backlog_seconds");
+}
+
 TEST_CASE_METHOD(Bank, "A sender that outruns a slow client gets back-pressure, and nobody is dropped") {
     ada.set_link({.loss = 0.1, .delay = 100ms});
     while (vault.calls < 3 * limits::queued_calls) {

@@ -50,13 +50,15 @@ TEST_CASE("ready is posted again until a late sidecar accepts it, with one warni
     CHECK(occurrences(server.err(), "warning") == 1);
 }
 
-TEST_CASE("health is not posted while ticks stall") {
+TEST_CASE("while ticks stall the health check fails and no health is posted, but metrics are served") {
     Sidecar sidecar;
     sidecar.start();
-    const WatchedServer server(on_agones);
+    const WatchedServer server(on_agones + Words{"--wait-clients", "1"});
+    CHECK(server.scrape().at("healthy") == 1);
     REQUIRE(eventually([&] { return sidecar.count("/health") >= 1; }));
     Stall stall(server);
     REQUIRE(eventually([&] { return server.health() == 503; }));
+    CHECK(server.scrape().at("healthy") == 0);
 
     // Only a stretch of time can show that nothing comes. A post that was under way starts the stretch again.
     std::size_t count = 0;
@@ -66,6 +68,7 @@ TEST_CASE("health is not posted while ticks stall") {
         return sidecar.count("/health") == count;
     }));
     stall.end();
+    CHECK(eventually([&] { return server.health() == 200; }));
     CHECK(eventually([&] { return sidecar.count("/health") > count; }));
     CHECK(sidecar.count("/ready") == 1);
 }

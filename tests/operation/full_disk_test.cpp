@@ -6,7 +6,7 @@ namespace full_disk_test {
 
 using namespace operation;
 
-const Words short_match = tower + Words{"--wait-clients", "1", "--tick-rate", "200", "--ticks", "200"};
+const Words short_match = tower + Words{"--wait-clients", "1", "--tick-rate", "1000", "--ticks", "200"};
 
 TEST_CASE("a full disk stops a trace or a replay with one warning, and the match goes on") {
     const support::TempFolder folder;

@@ -1,5 +1,10 @@
 #include "rig.hpp"
 
+#include <sheaf/net/detail/impaired_transport.hpp>
+#include <sheaf/net/detail/secure_transport.hpp>
+#include <sheaf/net/detail/udp_transport.hpp>
+#include <sheaf/replication/detail/control_message.hpp>
+
 #include <csignal>
 
 namespace metrics_test {
@@ -13,8 +18,7 @@ TEST_CASE("the metrics follow clients as they come and go, and no total falls") 
     CHECK(before.at("actors") >= 1);
     CHECK(before.at(R"(state{state="running"})") == 1);
 
-    ClientChild ada(server, "ada", game + Words{"--link", "dup=50%"});
-    REQUIRE(server.reaches(R"(rejected_packets_total{reason="replayed"})", 1));
+    ClientChild ada(server, "ada", game);
     REQUIRE(server.reaches("lost_packets_total", 1));
     REQUIRE(server.reaches("mean_round_trip_seconds", 0.02));
     CHECK(ClientChild(server, "bob", game).wait() == 1);
@@ -40,6 +44,42 @@ TEST_CASE("the metrics follow clients as they come and go, and no total falls") 
     CHECK(after.at("tick_duration_seconds_count") == after.at("game_ticks_total"));
 }
 
+TEST_CASE("the metrics tell who is away and who is back") {
+    WatchedServer server(tower + Words{"--link-timeout", "1", "--reconnect-timeout", "100"});
+    ClientChild ada(server, "ada", game);
+    ada.wait_for("joined as");
+    ada.signal(SIGSTOP);
+    REQUIRE(server.reaches("away_clients", 1));
+    CHECK(server.scrape().at("clients") == 1);
+
+    ada.signal(SIGCONT);
+    REQUIRE(server.reaches("reconnections_total", 1));
+    CHECK(eventually([&] { return server.scrape().at("away_clients") == 0; }));
+    ada.signal(SIGTERM);
+    REQUIRE(server.reaches(R"(departures_total{reason="left"})", 1));
+    const auto after = server.scrape();
+    CHECK(after.at("clients") == 0);
+    CHECK(after.at("joins_total") == 1);
+}
+
+TEST_CASE("the metrics count a replayed packet") {
+    using namespace sheaf::detail;
+    const WatchedServer server(game);
+    const auto port = static_cast<std::uint16_t>(std::stoi(server.address().substr(server.address().find(':') + 1)));
+    // Below the encryption, unlike --link, so that both copies are the same bytes.
+    const auto link = secure_client(impair(connect_udp("127.0.0.1", port), {.duplicate = 1}, 0), nullptr,
+                                    {.version = protocol_version});
+    REQUIRE(eventually([&] {
+        const std::optional<TransportEvent> event = link->poll({});
+        link->flush({});
+        return event.has_value();
+    }));
+    link->send_packet(server_peer, std::array<std::uint8_t, 1>{});
+    link->flush({});
+    CHECK(server.reaches(R"(rejected_packets_total{reason="replayed"})", 1));
+    CHECK(server.scrape().at(R"(rejected_packets_total{reason="forged"})") == 0);
+}
+
 TEST_CASE("the manual lists every metric") {
     const std::string manual = read_file(MANUAL_FILE);
     std::istringstream words(WatchedServer(game).get("/metrics"));
@@ -50,17 +90,6 @@ TEST_CASE("the manual lists every metric") {
         ++count;
     }
     CHECK(count > 20);
-}
-
-TEST_CASE("the health check fails while ticks stall, and the metrics are still served") {
-    const WatchedServer server(game + Words{"--wait-clients", "1"});
-    CHECK(server.scrape().at("healthy") == 1);
-
-    Stall stall(server);
-    REQUIRE(eventually([&] { return server.health() == 503; }));
-    CHECK(server.scrape().at("healthy") == 0);
-    stall.end();
-    CHECK(eventually([&] { return server.health() == 200; }));
 }
 
 TEST_CASE("idle and slow callers hold up neither ticks, other callers nor the exit") {

@@ -1,5 +1,7 @@
 #include "rig.hpp"
 
+#include <sheaf/replication/detail/state_dump.hpp>
+
 #include <csignal>
 
 namespace sigterm_test {
@@ -51,15 +53,22 @@ TEST_CASE("SIGTERM ends a match that still waits for clients") {
     outputs.check_whole();
 }
 
-TEST_CASE("SIGTERM does not wait for a frozen client") {
+TEST_CASE("SIGTERM waits neither for a frozen client nor for one who is away, and tells the others") {
     const Outputs outputs{"trace.zst"};
-    ServerChild server(tower + outputs.flags());
+    ServerChild server(tower + outputs.flags() + Words{"--link-timeout", "1", "--reconnect-timeout", "1000"});
     ClientChild ada(server, "ada", game);
-    ada.wait_for("joined");
-    ada.signal(SIGSTOP);
+    ClientChild bob(server, "bob", game);
+    ClientChild cy(server, "cy", game + Words{"--dump-state", outputs.folder.path("cy")});
+    for (ClientChild* each : {&ada, &bob, &cy}) each->wait_for("joined");
+    ada.signal(SIGKILL);
+    server.wait_for("ada is away");
+    bob.signal(SIGSTOP);
     server.signal(SIGTERM);
 
     CHECK(server.wait() == 0);
+    CHECK_THAT(server.err(), !ContainsSubstring("is gone"));
+    CHECK(cy.wait() == 0);
+    CHECK(sheaf::detail::compare_dumps(read_file(outputs.dump), outputs.folder.read("cy")) == Words{});
     outputs.check_whole();
 }
 

@@ -6,6 +6,7 @@
 #include <sheaf/net/detail/udp_transport.hpp>
 
 #include <algorithm>
+#include <csignal>
 
 namespace failure_test {
 
@@ -129,8 +130,11 @@ TEST_CASE("a dump that cannot be written at the end exits 1") {
 }
 
 TEST_CASE("a server whose client never acks the end exits 1") {
-    ServerChild server(duel + Words{"--level", "tower", "--wait-clients", "1", "--ticks", "5"});
+    ServerChild server(duel + Words{"--level", "tower", "--wait-clients", "1", "--ticks", "5", "--at", "5:status",
+                                    "--link-timeout", "1", "--reconnect-timeout", "0"});
     const ClientChild ada(server, "ada", duel + Words{"--link", "loss=100%"});
+    server.wait_for("tick 5");
+    ada.signal(SIGKILL);
     CHECK(server.wait() == 1);
     CHECK_THAT(server.err(), ContainsSubstring("not every client acked the match's end: ada"));
 }

@@ -16,22 +16,21 @@ Words patient_for(const std::string& seconds) {
     return duel + Words{"--level", "tower", "--link-timeout", "1", "--reconnect-timeout", seconds};
 }
 
-TEST_CASE("a killed or frozen client ends in a named time-out, and the others play on") {
-    const int signal = GENERATE(SIGKILL, SIGSTOP);
+TEST_CASE("a killed and a frozen client each end in a named time-out, and the others play on") {
     ServerChild server(patient_for("2"));
     ClientChild ada(server, "ada", duel);
     ClientChild bob(server, "bob", duel);
-    ada.wait_for("joined as");
-    bob.wait_for("joined as");
+    ClientChild cy(server, "cy", duel);
+    for (ClientChild* each : {&ada, &bob, &cy}) each->wait_for("joined as");
 
-    ada.signal(signal);
-    CHECK(server.wait_for("ada is gone: ") ==
-          "the connection timed out after 1 s of silence; no reconnection within 2 s");
-    if (signal == SIGSTOP) {
-        ada.signal(SIGCONT);
-        CHECK(ada.wait() == 1);
-        CHECK_THAT(ada.err(), ContainsSubstring("lost the server: it no longer keeps this player's place"));
+    ada.signal(SIGSTOP);
+    cy.signal(SIGKILL);
+    for (const char* words : {"ada is gone: ", "cy is gone: "}) {
+        CHECK(server.wait_for(words) == "the connection timed out after 1 s of silence; no reconnection within 2 s");
     }
+    ada.signal(SIGCONT);
+    CHECK(ada.wait() == 1);
+    CHECK_THAT(ada.err(), ContainsSubstring("lost the server: it no longer keeps this player's place"));
     server.type("quit\n");
     CHECK(server.wait() == 0);
     CHECK(bob.wait() == 0);

@@ -54,8 +54,10 @@ TEST_CASE("gameplay on both sides, the logs and the console tell of each absence
         CHECK_THAT(match.server().execute("status").text, ContainsSubstring("1 ada: away for 3."));
         CHECK((!match.server().is_settled() && !ada.client().is_settled()));
         CHECK(match.server().stats().away_clients == 1);
+        CHECK(match.server().stats().worst_round_trip == 0s);
         bring_back(match, ada);
-        CHECK_THAT(match.server().execute("status").text, !ContainsSubstring("away") && !ContainsSubstring("memory:1,"));
+        CHECK_THAT(match.server().execute("status").text,
+                   !ContainsSubstring("away") && !ContainsSubstring("memory:1,"));
     }
     CHECK(on_server == std::vector{true, false, true, false});
     CHECK(on_client == on_server);
@@ -148,6 +150,21 @@ TEST_CASE("a finish waits for a player who is away") {
     run_to_the_end(match);
     CHECK(!match.server().failure());
     CHECK(cause_of(ada) == DisconnectCause::match_ended);
+    CHECK(match.differences() == Lines{});
+}
+
+TEST_CASE("a server that stalls for longer than it waits for an ack keeps its players") {
+    Match match(in_level("tower"));
+    MatchClient& ada = match.join("ada");
+    MatchClient& bob = match.join("bob");
+    ada.to_server().hold();
+    match.step(2);
+    // Only bob's machine runs: he gives up on his link, and ada's last acks are still on their way.
+    bob.step(steps_in(15s));
+    match.step(2);
+    ada.to_server().release_all();
+    match.step(steps_in(15s));
+    CHECK((ada.is_connected() && bob.is_connected()));
     CHECK(match.differences() == Lines{});
 }
 

@@ -94,6 +94,25 @@ TEST_CASE("only a player who is lost after the match's end makes it a failure") 
     CHECK(match.server().failure().has_value() == !was_away);
 }
 
+TEST_CASE("the others get time to ack a logout that comes at the very end of a finish") {
+    const sheaf::Seconds patience = GENERATE(as<sheaf::Seconds>(), 60s, 7.9s);
+    Match match(in_level("yard", [&](ServerOptions& options) {
+        options.finish_timeout = 8s;
+        options.reconnect_timeout = patience;
+    }));
+    const auto mourner = match.game().logging_out.subscribe([&](sheaf::Connection&) { crate_of(match).weight = 1; });
+    MatchClient& ada = match.join("ada");
+    MatchClient& bob = match.join("bob");
+    bob.set_link({.delay = 200ms});
+    send_away(match, ada);
+    match.server().finish();
+    run_to_the_end(match);
+
+    CHECK(match.server().failure().value_or("") == "");
+    CHECK(bob.find(crate_of(match))->weight == 1);
+    CHECK(match.server().stats().departures.timed_out == 1);
+}
+
 TEST_CASE("a server names a time that it cannot use") {
     const auto start_with = [](sheaf::Seconds ServerOptions::* option, double seconds) {
         const Match match(in_level("yard", [&](ServerOptions& bad) { bad.*option = sheaf::Seconds(seconds); }));

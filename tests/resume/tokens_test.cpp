@@ -16,7 +16,8 @@ struct Rig {
     MatchClient& ada = join_as_ada("account-1");
 
     MatchClient& join_as_ada(const std::string& identity) {
-        const std::string token = make_join_token(issuer, {.identity = identity, .server_key = server_key.public_key()});
+        const std::string token =
+            make_join_token(issuer, {.identity = identity, .server_key = server_key.public_key()});
         return match.join("ada", {.configure = [&](sheaf::ClientOptions& options) { options.join_token = token; }});
     }
 };

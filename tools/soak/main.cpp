@@ -7,12 +7,14 @@
 #include <string>
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
-    CLI::App app("Plays the arena over UDP on loopback with bots that leave, vanish and lose their links. Fails "
-                 "unless the server's memory stays flat and every bot ends with the server's state.",
-                 "sheaf-soak");
+    CLI::App app(
+        "Plays the arena over UDP on loopback with bots that leave, vanish and lose their links. Fails "
+        "unless the server's memory stays flat and every bot ends with the server's state.",
+        "sheaf-soak");
     sheaf::soak::SoakOptions options;
     const auto add_time = [&](const std::string& flag, sheaf::Seconds& time, const std::string& help) {
-        app.add_option_function<double>(flag, [&time](double seconds) { time = sheaf::Seconds(seconds); }, help)
+        app.add_option_function<double>(
+               flag, [&time](double seconds) { time = sheaf::Seconds(seconds); }, help)
             ->check(CLI::Range(0.1, 86'400.0));
     };
     add_time("--seconds", options.length, "How long bots come and go (default: 600)");

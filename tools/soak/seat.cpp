@@ -54,6 +54,7 @@ void Seat::take_turn(Seconds now) {
     wire_.set_cut(turn != 0);
     if (turn == 1) return enter(Phase::cut_off, now + about(2 * table_.options.link_timeout));
     ++(turn == 0 ? table_.leaves : table_.vanishings);
+    if (turn == 2) last_vanished_ = client_->player_name();
     client_->leave();
     enter(Phase::going, now + time_to_go);
 }

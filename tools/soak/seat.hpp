@@ -34,13 +34,16 @@ struct Table {
 /// One bot after another.
 class Seat {
 public:
-    explicit Seat(Table& table) : table_(table), wire_(table.server_port, table.options.loss_percent / 100, table.random()) {}
+    explicit Seat(Table& table)
+        : table_(table), wire_(table.server_port, table.options.loss_percent / 100, table.random()) {}
 
     void tick(Seconds now, Seconds delta);
     /// Whether its bot is in the match, with its link.
     bool is_playing() const { return phase_ == Phase::playing && client_->is_settled(); }
     /// Null until the first tick.
     Client* client() const { return client_.get(); }
+    /// The name of the last of its bots to vanish, if any has.
+    const std::string& last_vanished() const { return last_vanished_; }
 
 private:
     enum class Phase : std::uint8_t { empty, joining, playing, cut_off, returning, going, ended };
@@ -56,6 +59,7 @@ private:
     Table& table_;
     LossyWire wire_;
     std::unique_ptr<Client> client_;
+    std::string last_vanished_;
     Phase phase_ = Phase::empty;
     Seconds until_{0};
 };

@@ -1,5 +1,7 @@
 #include "server_process.hpp"
 
+#include "checked.hpp"
+
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -7,25 +9,27 @@
 
 #include <array>
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
-#include <string_view>
 
 namespace sheaf::soak {
 
 ServerProcess::ServerProcess(std::vector<std::string> arguments, const std::string& log_file) {
-    arguments.insert(arguments.begin(), {SHEAF_SERVER_PROGRAM, "--bind", "127.0.0.1", "--port", "0"});
+    const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("sheaf-server");
+    arguments.insert(arguments.begin(), {program, "--bind", "127.0.0.1", "--port", "0"});
     std::vector<char*> argv;
     argv.reserve(arguments.size() + 1);
     for (std::string& argument : arguments) argv.push_back(argument.data());
     argv.push_back(nullptr);
 
-    const Descriptor log(checked(open(log_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), "the server's log"));
+    const detail::Descriptor log(
+        checked(open(log_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), "the server's log"));
     std::array<int, 2> ends{};
     checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
-    console_ = Descriptor(ends[0]);
+    console_ = detail::Descriptor(ends[0]);
     {
-        const Descriptor far_end(ends[1]);
+        const detail::Descriptor far_end(ends[1]);
         pid_ = checked(fork(), "fork");
         if (pid_ == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -40,7 +44,7 @@ ServerProcess::ServerProcess(std::vector<std::string> arguments, const std::stri
     std::string line;
     for (char next = 0; next != '\n' || !line.starts_with("listening on "); line += next) {
         if (next == '\n') line.clear();
-        if (read(console_.get(), &next, 1) != 1) throw std::runtime_error("the server did not start; see " + log_file);
+        if (read(console_.get(), &next, 1) != 1) throw std::runtime_error(program + " did not start; see " + log_file);
     }
     port_ = static_cast<std::uint16_t>(std::stoi(line.substr(line.find(':') + 1)));
 }
@@ -51,9 +55,9 @@ ServerProcess::~ServerProcess() {
     waitpid(pid_, nullptr, 0);
 }
 
-void ServerProcess::quit() const {
-    constexpr std::string_view command = "quit\n";
-    send(console_.get(), command.data(), command.size(), MSG_NOSIGNAL);
+void ServerProcess::type(const std::string& command) const {
+    const std::string line = command + '\n';
+    send(console_.get(), line.data(), line.size(), MSG_NOSIGNAL);
 }
 
 std::optional<int> ServerProcess::poll_exit() {

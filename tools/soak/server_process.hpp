@@ -1,6 +1,6 @@
 #pragma once
 
-#include "descriptor.hpp"
+#include <sheaf/net/detail/descriptor.hpp>
 
 #include <sys/types.h>
 
@@ -11,7 +11,8 @@
 
 namespace sheaf::soak {
 
-/// A `sheaf-server` on a free port of the loopback address. It is killed if it outlives this object.
+/// The `sheaf-server` from this program's folder, on a free port of the loopback address. It is killed if it outlives
+/// this object.
 class ServerProcess {
 public:
     /// Waits until it listens. Throws `std::runtime_error` if it ends instead.
@@ -21,7 +22,8 @@ public:
     ~ServerProcess();
 
     std::uint16_t port() const { return port_; }
-    void quit() const;
+    /// Gives its console a command, whose answer nobody reads.
+    void type(const std::string& command) const;
     /// Once it has ended: its exit code, or minus the signal.
     std::optional<int> poll_exit();
     /// What is resident and is no file's: the heap and the stacks.
@@ -29,7 +31,7 @@ public:
 
 private:
     pid_t pid_ = 0;
-    Descriptor console_;
+    detail::Descriptor console_;
     std::uint16_t port_ = 0;
     std::optional<int> exit_code_;
 };

@@ -1,5 +1,6 @@
 #include "soak.hpp"
 
+#include "checked.hpp"
 #include "memory_trend.hpp"
 #include "seat.hpp"
 #include "server_process.hpp"
@@ -54,7 +55,8 @@ public:
         judge_memory();
         for (const std::string& problem : table_.problems) fmt::print("problem: {}\n", problem);
         if (table_.problems.empty()) std::filesystem::remove_all(folder_);
-        fmt::print("{}\n", table_.problems.empty() ? "passed" : "failed; the server's files are in " + folder_.string());
+        fmt::print("{}\n",
+                   table_.problems.empty() ? "passed" : "failed; the server's files are in " + folder_.string());
         return table_.problems.empty();
     }
 
@@ -74,7 +76,8 @@ private:
 
     void churn() {
         const auto has_done_all = [&] {
-            if (now() >= sample_interval * samples_.size() && !server_.poll_exit()) samples_.push_back(server_.memory_kib());
+            if (now() >= sample_interval * samples_.size() && !server_.poll_exit())
+                samples_.push_back(server_.memory_kib());
             return now() >= options_.length && samples_.size() >= MemoryTrend::least_samples &&
                    std::min({table_.leaves, table_.vanishings, table_.resumes}) > 0;
         };
@@ -88,7 +91,11 @@ private:
         table_.is_last_round = true;
         const auto all_play = [&] { return std::ranges::all_of(seats_, &Seat::is_playing); };
         if (!play_until(all_play, longest_wind_down)) fail("not every seat was filled at the end");
-        server_.quit();
+        // The end would wait until their places are given up.
+        for (const Seat& seat : seats_) {
+            if (!seat.last_vanished().empty()) server_.type("kick " + seat.last_vanished());
+        }
+        server_.type("quit");
         play_until([] { return false; }, longest_wind_down);
         if (server_.poll_exit() != 0) fail("the server did not exit with 0");
     }

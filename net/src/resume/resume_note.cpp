@@ -1,14 +1,14 @@
 #include "resume/resume_note.hpp"
 
+#include "secure/signing.hpp"
 #include "transport/transport_rules.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace sheaf::detail {
 namespace {
-
-constexpr std::size_t longest_note = 46;
 
 /// Shows `field` each whole number of the note, in the order of the wire. It may change them.
 template <class Visitor>
@@ -30,14 +30,9 @@ void visit_note(ResumeNote& note, const Visitor& field) {
 }  // namespace
 
 void send_note(Transport& transport, PeerId link, ResumeNote note) {
-    std::array<std::uint8_t, longest_note> bytes{resume_marker, static_cast<std::uint8_t>(note.kind)};
-    std::size_t size = 2;
-    visit_note(note, [&](auto value) {
-        for (std::size_t byte = 0; byte < sizeof value; ++byte) {
-            bytes.at(size++) = static_cast<std::uint8_t>(value >> (8 * byte));
-        }
-    });
-    transport.send_message(link, std::span(bytes).first(size));
+    std::vector<std::uint8_t> bytes{resume_marker, static_cast<std::uint8_t>(note.kind)};
+    visit_note(note, [&](auto value) { append_number(bytes, value, sizeof value); });
+    transport.send_message(link, bytes);
 }
 
 std::optional<ResumeNote> read_note(std::span<const std::uint8_t> bytes) {
@@ -46,11 +41,9 @@ std::optional<ResumeNote> read_note(std::span<const std::uint8_t> bytes) {
     if (note.kind > ResumeNote::Kind::smaller_packets) return std::nullopt;
     std::size_t size = 2;
     visit_note(note, [&]<class Number>(Number& value) {
-        std::uint64_t whole = 0;
-        for (std::size_t byte = 0; byte < sizeof value; ++byte, ++size) {
-            if (size < bytes.size()) whole |= std::uint64_t{bytes[size]} << (8 * byte);
-        }
-        value = static_cast<Number>(whole);
+        if (size + sizeof value <= bytes.size())
+            value = static_cast<Number>(load_number(bytes.subspan(size, sizeof value)));
+        size += sizeof value;
     });
     return size == bytes.size() ? std::optional(note) : std::nullopt;
 }

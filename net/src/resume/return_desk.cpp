@@ -1,10 +1,10 @@
 #include "resume/return_desk.hpp"
 
+#include "secure/signing.hpp"
 #include "transport/transport_rules.hpp"
 
 #include <sodium.h>
 
-#include <stdexcept>
 #include <utility>
 
 // What the user of the desk asks of it. What arrives is in return_desk_events.cpp.
@@ -12,7 +12,7 @@ namespace sheaf::detail {
 
 ReturnDesk::ReturnDesk(std::unique_ptr<Transport> inner, ResumeTimes times, PresenceSink on_presence)
     : inner_(std::move(inner)), times_(times), on_presence_(std::move(on_presence)) {
-    if (sodium_init() < 0) throw std::runtime_error("libsodium did not start");
+    start_sodium();
     randombytes_buf(&run_, sizeof run_);
 }
 

@@ -1,3 +1,4 @@
+#include <sheaf/net/detail/descriptor.hpp>
 #include <sheaf/net/detail/secrets.hpp>
 
 #include <fcntl.h>
@@ -15,21 +16,6 @@ namespace {
 constexpr std::size_t max_secret_file_bytes = 4096;
 /// Shorter than any secret, and longer than what follows the mark in a file's name such as `sheaf-secret-eu1.key`.
 constexpr std::size_t shortest_hidden_secret = 32;
-
-class SecretFile {
-public:
-    SecretFile(const std::string& file, int flags) : descriptor_(open(file.c_str(), flags | O_CLOEXEC, 0600)) {}
-    SecretFile(const SecretFile&) = delete;
-    SecretFile& operator=(const SecretFile&) = delete;
-    ~SecretFile() {
-        if (descriptor_ >= 0) close(descriptor_);
-    }
-
-    [[nodiscard]] int get() const { return descriptor_; }
-
-private:
-    int descriptor_;
-};
 
 /// The name may be the secret itself, given in the wrong place.
 std::string file_failure(const char* verb, std::string_view what, const std::string& file, int error) {
@@ -58,7 +44,7 @@ std::string_view trim_secret(std::string_view text) {
 }
 
 std::string read_secret_file(const std::string& file, std::string_view what, bool must_be_private) {
-    const SecretFile input(file, O_RDONLY);
+    const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status = {};
     if (input.get() < 0 || fstat(input.get(), &status) != 0) {
         throw std::invalid_argument(file_failure("read", what, file, errno));
@@ -82,7 +68,7 @@ std::string read_secret_file(const std::string& file, std::string_view what, boo
 }
 
 void write_secret_file(const std::string& file, std::string_view what, std::string_view text) {
-    const SecretFile output(file, O_WRONLY | O_CREAT | O_EXCL);
+    const Descriptor output(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     if (output.get() < 0) throw std::invalid_argument(file_failure("make", what, file, errno));
     errno = ENOSPC;  // What a short write means.
     const bool is_whole = write(output.get(), text.data(), text.size()) == static_cast<ssize_t>(text.size());

@@ -72,7 +72,7 @@ void Authority::commit() {
 
 void Authority::send(NetTime now, PacketSink sink) {
     driver_->pacer.release_due(now);
-    driver_->sender.start_tick();
+    driver_->sender.start_tick(now);
     for (Link* link : driver_->links.all()) driver_->sender.send(*link, driver_->tick, now, sink);
     if (driver_->survey) driver_->survey->after_send();
 }
@@ -92,8 +92,7 @@ bool Authority::is_settled(const Connection& connection) const {
     const bool has_work =
         !driver_->records.queued().empty() || driver_->pacer.holds_any() || driver_->outgoing.has_waiting();
     return has_first_view(connection) && !has_work && !link.needs_interest && link.stream.in_flight() == 0 &&
-           !channels.has_pending() && channels.to_reconsider.empty() &&
-           link.viewpoint == link.last_target_location;
+           !channels.has_pending() && channels.to_reconsider.empty() && link.viewpoint == link.last_target_location;
 }
 
 std::vector<const Object*> Authority::objects() const {

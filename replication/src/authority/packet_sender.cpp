@@ -11,6 +11,9 @@
 namespace sheaf::detail {
 namespace {
 
+/// Above the longest tick interval.
+constexpr NetTime shortest_stall{2};
+
 /// Resends alone come too seldom to tell a very lossy link from a dead one before the ack time-out.
 bool needs_probe(const Link& link, NetTime now) {
     const NetTime silence = now - link.stream.oldest_unanswered();
@@ -19,13 +22,19 @@ bool needs_probe(const Link& link, NetTime now) {
 
 }  // namespace
 
+void PacketSender::start_tick(NetTime now) {
+    is_content_warm_ = false;
+    if (now - last_tick_ > shortest_stall) last_stall_ = now;
+    last_tick_ = now;
+}
+
 void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink) {
     if (link.connection.is_away()) {
         link.last_away = now;
         return;
     }
     take_fates(link, tick, now);
-    if (now - std::max(link.stream.oldest_unanswered(), link.last_away) > options_.ack_timeout) {
+    if (now - std::max({link.stream.oldest_unanswered(), link.last_away, last_stall_}) > options_.ack_timeout) {
         link.fail(fmt::format("timed out: it acked nothing for {:g} s", options_.ack_timeout.count()));
     }
     if (link.fault) return;
@@ -59,7 +68,8 @@ void PacketSender::take_fates(Link& link, std::uint64_t tick, NetTime now) {
 void PacketSender::send_pending(PacketBuilder& packets, std::size_t allowance) {
     ChannelTable& channels = packets.link.channels;
     // Updates and bulk are each sure of half, and get what the other leaves.
-    const bool need_not_wait = channels.updates.empty() && channels.updates.is_likely_to_fit(marked_.size(), allowance / 2);
+    const bool need_not_wait =
+        channels.updates.empty() && channels.updates.is_likely_to_fit(marked_.size(), allowance / 2);
     serve_marked(packets, need_not_wait ? allowance / 2 : 0);
 
     if (!channels.updates.empty() || !channels.bulk.empty()) {
@@ -133,7 +143,8 @@ void PacketSender::serve(PacketBuilder& packets, PendingChannels& pending, std::
         channels[slot].is_waiting = false;
         if (turn == Turn::deferred) deferred_.push_back(slot);
     }
-    if (packets.bunches() > bunches_before) pending.note_sent(packets.bunches() - bunches_before, packets.bits() - bits_before);
+    if (packets.bunches() > bunches_before)
+        pending.note_sent(packets.bunches() - bunches_before, packets.bits() - bits_before);
 }
 
 PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
@@ -144,7 +155,8 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     if (extras != nullptr && !extras->pinned.empty()) return send_part(packets, slot, extras->pinned.front());
 
     if (channel.is_closing()) {
-        packets.append(slot, [&](BitWriter& out, std::size_t room) { return bunches_.write_bare_close(out, room, link, slot); });
+        packets.append(
+            slot, [&](BitWriter& out, std::size_t room) { return bunches_.write_bare_close(out, room, link, slot); });
         report(packets, slot);
         return Turn::finished;
     }
@@ -155,7 +167,9 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     const EncodedContent& content = bunches_.content_for(channel);
     // Content goes again with each packet of calls, so with calls it must leave them room.
     const bool is_too_large = content.bit_count > BunchWriter::capacity_bits(link) / (has_calls() ? 2 : 1);
-    const auto write = [&](BitWriter& out, std::size_t room) { return bunches_.write_update(out, room, link, slot, content); };
+    const auto write = [&](BitWriter& out, std::size_t room) {
+        return bunches_.write_update(out, room, link, slot, content);
+    };
     if (is_too_large || !packets.append(slot, write)) {
         bunches_.pin(link, slot);
         return Turn::has_more;

@@ -13,7 +13,7 @@ public:
         : bunches_(bunches), options_(options), counters_(counters) {}
 
     /// Before the first connection of a tick.
-    void start_tick() { is_content_warm_ = false; }
+    void start_tick(NetTime now);
     void send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink);
 
 private:
@@ -37,6 +37,8 @@ private:
     WorkCounters& counters_;
     PacketBuilder::Shared shared_{bunches_, options_, counters_};
 
+    NetTime last_tick_{0};
+    NetTime last_stall_ = NetTime::min();  ///< When it ended. No ack is awaited from before then.
     std::vector<PacketFate> fates_;
     std::vector<Slot> marked_;
     /// Whether the last connection found nearly all its content encoded by an earlier one.

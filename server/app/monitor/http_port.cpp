@@ -6,7 +6,6 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -32,10 +31,6 @@ void send_answer(int descriptor, std::string_view bytes) {
 
 }  // namespace
 
-HttpPort::Socket::~Socket() {
-    if (descriptor >= 0) close(descriptor);
-}
-
 HttpPort::HttpPort(const MetricsAddress& address, HttpSite site)
     : site_(std::move(site)), listener_(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
     sockaddr_in place{.sin_family = AF_INET, .sin_port = htons(address.port)};
@@ -44,7 +39,7 @@ HttpPort::HttpPort(const MetricsAddress& address, HttpSite site)
     }
     auto* const any_place = reinterpret_cast<sockaddr*>(&place);
     socklen_t size = sizeof place;
-    const int descriptor = listener_.descriptor;
+    const int descriptor = listener_.get();
     const int yes = 1;
     const int buffer_bytes = 64 * 1024;
     if (descriptor < 0 || setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
@@ -62,7 +57,7 @@ HttpPort::HttpPort(const MetricsAddress& address, HttpSite site)
 HttpPort::~HttpPort() {
     thread_.request_stop();
     // This wakes the thread.
-    shutdown(listener_.descriptor, SHUT_RDWR);
+    shutdown(listener_.get(), SHUT_RDWR);
 }
 
 void HttpPort::serve(const std::stop_token& stop) {
@@ -74,13 +69,13 @@ void HttpPort::serve(const std::stop_token& stop) {
 }
 
 void HttpPort::wait_for_input() const {
-    std::vector<pollfd> requests{{listener_.descriptor, POLLIN, 0}};
-    for (const Caller& caller : callers_) requests.push_back({caller.socket.descriptor, POLLIN, 0});
+    std::vector<pollfd> requests{{listener_.get(), POLLIN, 0}};
+    for (const Caller& caller : callers_) requests.push_back({caller.socket.get(), POLLIN, 0});
     poll(requests.data(), requests.size(), callers_.empty() ? -1 : deadline_check_ms);
 }
 
 void HttpPort::admit() {
-    const int descriptor = accept4(listener_.descriptor, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    const int descriptor = accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (descriptor < 0) {
         // Out of descriptors, the listener stays readable.
         if (errno == EMFILE || errno == ENFILE) poll(nullptr, 0, deadline_check_ms);
@@ -92,7 +87,7 @@ void HttpPort::admit() {
 }
 
 bool HttpPort::attend(Caller& caller) const {
-    const int descriptor = caller.socket.descriptor;
+    const int descriptor = caller.socket.get();
     std::array<char, most_head_bytes> buffer{};
     const ssize_t count = recv(descriptor, buffer.data(), most_head_bytes - caller.head.size(), 0);
     if (count == 0 || (count < 0 && errno != EAGAIN)) return true;

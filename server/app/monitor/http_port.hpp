@@ -3,6 +3,7 @@
 #include "http.hpp"
 #include "monitor.hpp"
 
+#include <sheaf/net/detail/descriptor.hpp>
 #include <sheaf/net/detail/net_time.hpp>
 
 #include <cstdint>
@@ -22,18 +23,10 @@ public:
     std::uint16_t port() const { return port_; }
 
 private:
-    struct Socket {
-        explicit Socket(int opened) : descriptor(opened) {}
-        Socket(const Socket&) = delete;
-        Socket& operator=(const Socket&) = delete;
-        ~Socket();
-
-        int descriptor;
-    };
     struct Caller {
         Caller(int descriptor, detail::NetTime until) : socket(descriptor), deadline(until) {}
 
-        Socket socket;
+        detail::Descriptor socket;
         detail::NetTime deadline;
         std::string head;
     };
@@ -45,7 +38,7 @@ private:
     bool attend(Caller& caller) const;
 
     HttpSite site_;
-    Socket listener_;
+    detail::Descriptor listener_;
     std::uint16_t port_ = 0;
     std::list<Caller> callers_;  ///< Oldest first.
     std::jthread thread_;

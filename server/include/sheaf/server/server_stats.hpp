@@ -23,7 +23,7 @@ struct ServerStats {
     struct Departures {
         std::uint64_t left = 0;
         std::uint64_t kicked = 0;
-        std::uint64_t timed_out = 0;  ///< Its link went silent.
+        std::uint64_t timed_out = 0;  ///< Its link went silent, and it did not return in time.
         std::uint64_t fault = 0;      ///< It broke the protocol, passed a limit, or was late to load or to ack.
     };
     /// How long the calls of `Server::tick` took.
@@ -40,8 +40,8 @@ struct ServerStats {
     std::size_t clients = 0;
     std::size_t away_clients = 0;  ///< Those of `clients` who have lost their link and may yet return.
     std::size_t joining_clients = 0;
-    std::size_t actors = 0;  ///< In the world, replicated or not.
-    Seconds mean_round_trip{0};
+    std::size_t actors = 0;      ///< In the world, replicated or not.
+    Seconds mean_round_trip{0};  ///< This and the next two leave out those who are away.
     Seconds worst_round_trip{0};
     double worst_loss = 0;
     std::size_t queued_bytes = 0;  ///< Reliable calls and split bunches that are not yet acked.
@@ -51,7 +51,7 @@ struct ServerStats {
     TickTimes tick_times{};
     std::uint64_t tick_overruns = 0;  ///< Ticks that took longer than their interval.
     std::uint64_t joins = 0;
-    std::uint64_t reconnections = 0;
+    std::uint64_t reconnections = 0;  ///< Returns of players who were away.
     Refusals refusals{};
     Departures departures{};
     std::uint64_t sent_bytes = 0;
@@ -61,7 +61,7 @@ struct ServerStats {
     std::uint64_t lost_packets = 0;
     std::uint64_t refused_calls = 0;
     std::uint64_t forged_packets = 0;        ///< Dropped, since their client did not write them as they arrived.
-    std::uint64_t replayed_packets = 0;      ///< Dropped as seen before. A network that duplicates packets adds to it.
+    std::uint64_t replayed_packets = 0;      ///< Dropped as seen before, or as too old to tell.
     std::uint64_t failed_key_exchanges = 0;  ///< Malformed, abandoned or too slow.
 };
 

@@ -2,19 +2,11 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-#include <system_error>
 #include <utility>
 
-namespace sheaf::soak {
+namespace sheaf::detail {
 
-/// Throws `std::system_error` for a system call's -1.
-inline int checked(int result, const char* what) {
-    if (result < 0) throw std::system_error(errno, std::generic_category(), what);
-    return result;
-}
-
-/// Owns a file descriptor.
+/// Owns a file descriptor, or holds -1.
 class Descriptor {
 public:
     explicit Descriptor(int number = -1) : number_(number) {}
@@ -27,10 +19,10 @@ public:
         if (number_ >= 0) close(number_);
     }
 
-    int get() const { return number_; }
+    [[nodiscard]] int get() const { return number_; }
 
 private:
     int number_;
 };
 
-}  // namespace sheaf::soak
+}  // namespace sheaf::detail
