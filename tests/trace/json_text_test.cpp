@@ -43,8 +43,8 @@ TEST_CASE("bytes that are not UTF-8 are spelled out, in names too") {
 
 TEST_CASE("characters that steer a terminal are escaped, and read back") {
     // NOLINTNEXTLINE(misc-misleading-bidirectional)
-    const Value value = text("\x1b[2J\x7f\xc2\x9b\xe2\x80\xae");
-    CHECK(to_json(value) == R"("\u001b[2J\u007f\u009b\u202e")");
+    const Value value = text("\x1b[2J\x7f\xc2\x9b\xe2\x80\xae\xe2\x80\x8f\xd8\x9c");
+    CHECK(to_json(value) == R"("\u001b[2J\u007f\u009b\u202e\u200f\u061c")");
     std::string error;
     CHECK(parse_json(to_json(value), error) == value);
 }

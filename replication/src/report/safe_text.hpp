@@ -9,7 +9,7 @@ namespace sheaf::detail {
 /// that keeps different strings different.
 std::string as_valid_utf8(std::string_view text);
 
-/// JSON text with `\uNNNN` for the characters that JSON leaves raw, but that steer a terminal or reorder a line.
+/// One line of JSON with `\uNNNN` for the characters that JSON leaves raw, but that steer a terminal or reorder a line.
 std::string escape_steering(std::string_view json);
 
 }  // namespace sheaf::detail
