@@ -31,6 +31,16 @@ TEST_CASE("a key file that others can read or change is refused") {
     CHECK_NOTHROW(SecretKey::load(folder.path("key")));
 }
 
+TEST_CASE("a key file that Windows saved is read, or its encoding is named") {
+    const support::TempFolder folder;
+    const SecretKey key = SecretKey::generate();
+    key.save(folder.path("key"));
+    folder.write("key", "\xef\xbb\xbf" + folder.read("key") + "\r\n");
+    CHECK(SecretKey::load(folder.path("key")).public_key() == key.public_key());
+    folder.write("key", std::string_view("\xff\xfes\0h\0", 6));
+    CHECK_THROWS_WITH(SecretKey::load(folder.path("key")), ContainsSubstring("is UTF-16; save it as UTF-8"));
+}
+
 TEST_CASE("a secret key and a public key are never taken for each other") {
     const support::TempFolder folder;
     const SecretKey key = SecretKey::generate();

@@ -39,6 +39,8 @@ std::string without_secrets(std::string text) {
 
 std::string_view trim_secret(std::string_view text) {
     constexpr std::string_view blanks = " \t\r\n";
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
     return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
@@ -64,6 +66,9 @@ std::string read_secret_file(const std::string& file, std::string_view what, boo
         if (count > 0) size += static_cast<std::size_t>(count);
     }
     text.resize(size);
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+        throw std::invalid_argument(without_secrets(std::string(what) + " " + file + " is UTF-16; save it as UTF-8"));
+    }
     return text;
 }
 
