@@ -1,6 +1,7 @@
 #include "round_trip.hpp"
 #include "secure/cipher.hpp"
 
+#include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/net/detail/token_gate.hpp>
 
@@ -17,12 +18,24 @@ TEST_CASE("A join token is read back, and is worthless with any letter changed o
                                  std::chrono::milliseconds(1 + any_natural(31))}};
         std::ranges::copy(any_bytes(sent.id.size()), sent.id.begin());
         std::string text = sent.sign(issuer);
-        expect(JoinToken::read(text).value().sign(issuer) == text && JoinToken::is_signed_by(text, issuer.public_key()));
+        expect(JoinToken::read(text).value().sign(issuer) == text &&
+               JoinToken::is_signed_by(text, issuer.public_key()));
         expect(!JoinToken::read(text.substr(0, below(text.size()))));
 
         char& letter = text[below(text.size())];
         letter = letter == 'A' ? 'B' : 'A';
         expect(!JoinToken::is_signed_by(text, issuer.public_key()));
+    });
+}
+
+TEST_CASE("A secret key and its public key are read back, and neither is taken for the other") {
+    check_always([] {
+        std::string digits;
+        for (const char pick : any_bytes(64) + std::string(64, '7')) digits += "0123456789abcdef"[pick & 15];
+        const std::string text = std::string(secret_key_mark) + digits.substr(0, 64);
+        const PublicKey key = SecretKey::parse(text + (either() ? "\r\n" : "")).value().public_key();
+        expect(PublicKey::parse(key.text()) == key && !SecretKey::parse(key.text()) && !PublicKey::parse(text));
+        expect(!SecretKey::parse(text.substr(0, below(text.size()))) && !PublicKey::parse(key.text().substr(1)));
     });
 }
 
@@ -32,7 +45,8 @@ TEST_CASE("A sealed packet opens once, and not at all if it is cut short or a bi
         Cipher receiver(SessionKeys{.receive = {1}});
         std::array<std::uint8_t, 100 + secure_packet_overhead> sealed_room{};
         std::array<std::uint8_t, 100> room{};
-        for (std::size_t lost = any_natural(6); lost > 0; --lost) static_cast<void>(sender.seal_packet({}, sealed_room));
+        for (std::size_t lost = any_natural(6); lost > 0; --lost)
+            static_cast<void>(sender.seal_packet({}, sealed_room));
         const std::string text = any_bytes(room.size());
         const std::vector<std::uint8_t> plain(text.begin(), text.end());
         const Cipher::Bytes sealed = sender.seal_packet(plain, sealed_room);

@@ -2,6 +2,8 @@
 #include "stream/ack_block.hpp"
 #include "stream/wire_number.hpp"
 
+#include <sheaf/net/detail/packet_stream.hpp>
+
 #include <algorithm>
 
 namespace codecs {
@@ -42,6 +44,39 @@ TEST_CASE("An ack block is read back, within its size") {
         };
         expect(sent.bits() <= AckBlock::max_bits);
         expect_round_trip([&](BitWriter& out) { sent.write(out); }, reads_back);
+    });
+}
+
+TEST_CASE("Packet headers give each packet's number, and ack exactly the packets that were accepted") {
+    check_always([] {
+        const PacketNumber first = 1 + any_natural(40);
+        PacketStream sender(first);
+        PacketStream receiver(first);
+        const auto send = [](PacketStream& from, PacketStream& to, bool arrives, bool wants_ack) {
+            BitWriter out;
+            const std::size_t promised = from.header_bits();
+            const PacketNumber number = from.begin_packet(out, {});
+            from.end_packet(out.bytes().size(), wants_ack);
+            expect(out.size() == promised && promised <= PacketStream::max_header_bits);
+            if (!arrives) return number;
+            BitReader in(out.view());
+            expect(to.read_header(in, {}) == number && in.remaining() == 0);
+            to.accept(number, wants_ack);
+            return number;
+        };
+        std::vector<PacketNumber> accepted;
+        for (const char pick : any_bytes(200)) {
+            const bool arrives = (pick & 3) != 0;
+            const PacketNumber number = send(sender, receiver, arrives, true);
+            if (arrives) accepted.push_back(number);
+            if ((pick & 0x3c) == 0) send(receiver, sender, true, false);
+        }
+        while (receiver.owes_ack()) send(receiver, sender, true, false);
+
+        std::vector<PacketFate> fates;
+        sender.poll({}, fates);
+        std::erase_if(fates, [](const PacketFate& fate) { return !fate.acked; });
+        expect(std::ranges::equal(fates, accepted, {}, &PacketFate::number));
     });
 }
 

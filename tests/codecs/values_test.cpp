@@ -10,6 +10,7 @@
 #include <cereal/types/map.hpp>
 
 #include <cmath>
+#include <tuple>
 
 namespace codecs {
 
@@ -63,7 +64,9 @@ TEST_CASE("The bit archive reads back a struct, and refuses one with bits or ref
         const Sample sent = any_sample();
         const Blob blob = BlobEncoder().encode(sample_type, &sent, as_guid);
         Sample read = any_sample();
-        const auto is_read = [&](const Blob& each) { return decode_blob(each, as_pending, sample_type, &read).empty(); };
+        const auto is_read = [&](const Blob& each) {
+            return decode_blob(each, as_pending, sample_type, &read).empty();
+        };
         expect(is_read(blob) && read == sent);
 
         expect(!is_read({BitString(blob.bits.view().slice(0, below(blob.bits.size()))), blob.references}));
@@ -91,6 +94,26 @@ TEST_CASE("Both archives refuse an integer that its reader's type cannot hold") 
         replay::store_value(stored, wide, &sent, as_guid);
         expect(replay::load_value(stored.view(), narrow, &read) == fits);
         expect(!fits || read == sent);
+    });
+}
+
+TEST_CASE("A replay's numbers and texts are read back, and fail the reader if cut short") {
+    check_always([] {
+        const std::uint64_t natural = any_natural();
+        const std::int64_t integer = any_integer();
+        const auto width = static_cast<unsigned>(below(9));
+        const std::string text = any_bytes(200);
+        replay::ByteWriter out;
+        out.natural(natural);
+        out.integer(integer);
+        out.fixed(natural, width);
+        out.text(text);
+        for (const std::size_t size : {out.view().size(), below(out.view().size())}) {
+            replay::ByteReader in(out.view().substr(0, size));
+            const std::tuple read{in.natural(), in.integer(), in.fixed(width), in.text()};
+            const bool is_same = read == std::tuple(natural, integer, low_bits(natural, width * 8), text);
+            expect(size == out.view().size() ? is_same && in.at_end() && !in.failed() : in.failed());
+        }
     });
 }
 

@@ -1,0 +1,70 @@
+#include "round_trip.hpp"
+#include "wire/bunch_codec.hpp"
+#include "wire/packet_prefix.hpp"
+
+#include <sheaf/replication/limits.hpp>
+
+namespace codecs {
+
+TEST_CASE("A packet's tick and its channels are read back in any order, within their sizes") {
+    check_always([] {
+        const PacketPrefix prefix{any_natural(56), static_cast<unsigned>(below(16))};
+        Slot last = 0;
+        const std::vector<Slot> sent = some(6, [&] {
+            return last = static_cast<Slot>((either() ? last + any_natural(4) : any_natural(21)) % limits::channels);
+        });
+        const auto write = [&](BitWriter& out) {
+            std::size_t start = out.size();
+            const auto added = [&] { return out.size() - std::exchange(start, out.size()); };
+            write_packet_prefix(out, prefix);
+            expect(added() <= PacketPrefix::max_bits);
+            SlotSequence slots(prefix.slot_order);
+            for (const Slot slot : sent) {
+                slots.write(out, slot);
+                expect(added() <= SlotSequence::max_bits);
+            }
+            slots.write_end(out);
+            expect(added() <= SlotSequence::end_bits);
+        };
+        expect_round_trip(write, [&](BitReader& in) {
+            const PacketPrefix read_prefix = read_packet_prefix(in);
+            SlotSequence slots(read_prefix.slot_order);
+            std::vector<Slot> read;
+            while (const std::optional<Slot> slot = slots.read(in)) read.push_back(*slot);
+            return read_prefix.tick == prefix.tick && read == sent;
+        });
+    });
+}
+
+TEST_CASE("A bunch's form and its header are read back") {
+    check_always([] {
+        const auto form = static_cast<BunchForm>(below(static_cast<std::uint64_t>(BunchForm::part) + 1));
+        expect_round_trip([&](BitWriter& out) { write_bunch_form(out, form); },
+                          [&](BitReader& in) { return read_bunch_form(in) == form; });
+
+        BunchHeader sent{.open = either(), .close = static_cast<CloseReason>(below(4)), .has_calls = either()};
+        if (sent.open || either()) sent.audience = static_cast<Audience>(below(4));
+        expect_round_trip([&](BitWriter& out) { write_bunch_header(out, sent); },
+                          [&](BitReader& in) { return read_bunch_header(in) == sent; });
+    });
+}
+
+TEST_CASE("A part is read back, within its size") {
+    check_always([] {
+        const std::size_t count = 1 + any_natural(17);
+        const std::size_t index = either() ? count - 1 : below(count);
+        BitWriter bits;
+        // Only the last may be short.
+        if (index + 1 < count) bits.write_string(std::string(256, 'x'));
+        bits.append(any_bits().view());
+        const Part sent{any_natural(48), index, count, bits.view()};
+        expect_round_trip([&](BitWriter& out) { write_part(out, sent); },
+                          [&](BitReader& in) {
+                              const Part read = read_part(in);
+                              return read.bunch_id == sent.bunch_id && read.index == index && read.count == count &&
+                                     read.bits == sent.bits && in.position() <= bits.size() + max_part_header_bits;
+                          });
+    });
+}
+
+}  // namespace codecs
