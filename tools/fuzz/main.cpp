@@ -91,7 +91,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     sheaf::fuzz::require(end - start < max_input_cpu_seconds, "the input took too long");
     if (end > settings().cpu_seconds) {
         settings().cpu_seconds = std::numeric_limits<double>::infinity();
-        std::cerr << "stat::cpu_seconds: " << end << '\n';
         std::raise(SIGUSR1);  // libFuzzer then prints its figures, and exits.
     }
     return 0;

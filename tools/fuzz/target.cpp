@@ -9,9 +9,9 @@ namespace sheaf::fuzz {
 
 const std::vector<Target>& all_targets() {
     static const std::vector<Target> targets{
-        archive_target(),          level_target(),          feature_target(),
-        trace_target(),            replay_target(),         client_packets_target(),
-        client_handshake_target(), server_packets_target(), server_handshake_target(), access_target(),
+        archive_target(),          level_target(),          feature_target(),          trace_target(),
+        replay_target(),           client_packets_target(), client_handshake_target(), server_packets_target(),
+        server_handshake_target(), access_target(),         resume_target(),
     };
     return targets;
 }

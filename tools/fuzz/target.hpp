@@ -33,6 +33,7 @@ Target feature_target();
 Target trace_target();
 Target replay_target();
 Target access_target();
+Target resume_target();
 Target client_packets_target();
 Target client_handshake_target();
 Target server_packets_target();

@@ -1,6 +1,7 @@
 #include "session/impostor.hpp"
 
 #include "pieces.hpp"
+#include "resume/resume_note.hpp"
 
 #include <sheaf/replication/detail/control_message.hpp>
 
@@ -85,7 +86,7 @@ void Impostor::listen() {
     using Kind = detail::TransportEvent::Kind;
     const bool is_deaf = (Setting(input_).flags & Setting::deaf) != 0;
     while (const std::optional<detail::TransportEvent> event = transport_->poll({})) {
-        if (event->kind == Kind::message) {
+        if (event->kind == Kind::message && !detail::read_note(event->bytes)) {
             const std::optional<detail::ControlMessage> message = detail::decode_message(event->bytes);
             require(message.has_value(), "the receiver answered with a message that cannot be read");
             was_refused_ = was_refused_ || std::holds_alternative<detail::Goodbye>(*message);

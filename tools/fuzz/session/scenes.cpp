@@ -81,6 +81,25 @@ void play_objects(Server& server, Recording& match) {
     door.set_relevance(Relevance::always());
 }
 
+/// Alike actors, so that there are sibling opens and repeat bunches.
+void play_crowd(Server& server, Recording& match) {
+    std::vector<Actor*> crowd;
+    for (int i = 0; i < 2; ++i) crowd.push_back(&server.world().spawn<Pawn>());
+    for (int i = 0; i < 2; ++i) crowd.push_back(&server.world().spawn<Crate>());
+    match.step(2);
+    for (Actor* each : crowd) each->location.edit().y += 0.25F;
+    match.step();
+    for (Crate* each : server.world().actors<Crate>()) {
+        each->count += 1;
+        each->labels.push_back({"same"});
+    }
+    match.step_unheard(1);
+    for (Actor* each : crowd) each->destroy();
+    crate_named(server.world(), "bob").destroy();
+    match.step(2);
+    server.world().spawn<Pawn>();
+}
+
 void play_course(Server& server, Recording& match) {
     for (const char* command : {"feature activate customs", "travel hall", "feature deactivate customs"}) {
         const CommandAnswer answer = server.execute(command);
@@ -112,7 +131,7 @@ Scene record_scene(const std::string& name, void (*play)(Server&, Recording&)) {
 
 const std::vector<Scene>& scenes() {
     static const std::vector<Scene> all{record_scene("values", play_values), record_scene("objects", play_objects),
-                                        record_scene("course", play_course)};
+                                        record_scene("crowd", play_crowd), record_scene("course", play_course)};
     return all;
 }
 
