@@ -65,6 +65,7 @@ void Actor::detach_from_owner() {
     if (is_destroying()) {
         links_->connection = owning_connection();
         links_->group = std::string(group());
+        if (listed_by() != nullptr) links_->last_owner = listed_by();
     }
     leave_owner();
 }
@@ -124,8 +125,9 @@ void Actor::tie_relevance_to(Actor& leader) {
 
 Actor* Actor::relevance_leader() const {
     const Relevance::Rule rule = relevance().rule;
-    if (rule == Relevance::Rule::with_owner) return listed_by();
-    return rule == Relevance::Rule::tied && links_ ? links_->leader.get() : nullptr;
+    if (!links_) return nullptr;
+    if (rule == Relevance::Rule::with_owner) return listed_by() != nullptr ? listed_by() : links_->last_owner.get();
+    return rule == Relevance::Rule::tied ? links_->leader.get() : nullptr;
 }
 
 void Actor::check_leader(const Actor* leader) const {

@@ -19,6 +19,7 @@ struct Actor::Links {
     std::string group;
     std::optional<Relevance> relevance;
     Ref<Actor> leader;
+    Ref<Actor> last_owner;  ///< Of a dying actor.
 };
 
 }  // namespace sheaf

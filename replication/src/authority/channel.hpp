@@ -26,6 +26,7 @@ struct Channel {
     bool is_waiting : 1 = false;  ///< In one of the table's `PendingChannels`.
     bool audience_unacked : 1 = false;
     bool close_in_flight : 1 = false;
+    bool will_reopen : 1 = false;  ///< It is closing, but its actor is relevant again.
     bool is_in_first_view : 1 = false;
     bool has_extras : 1 = false;
     bool has_extra_work : 1 = false;  ///< Its extras may hold a pinned bunch or an unsent call.

@@ -74,6 +74,7 @@ void ChannelTable::change_audience(Slot slot, Audience audience) {
 void ChannelTable::close(Slot slot, CloseReason reason) {
     if (channels_[slot].is_closing()) return;
     channels_[slot].close = reason;
+    if (!channels_[slot].actor->is_actor) closing_subsystems_.push_back(channels_[slot].actor);
     to_review.push_back(slot);
     mark_pending(slot);
 }
@@ -84,10 +85,16 @@ void ChannelTable::free(Slot slot) {
     actor.observers.erase(observer_position(actor, link_));
     if (actor.is_in_world) --channels_in_world_;
     if (channel.close == CloseReason::irrelevant) to_reconsider.push_back(&actor);
+    if (channel.will_reopen) {
+        to_reopen.push_back(&actor);
+        actor.is_to_reopen = true;
+    }
+    if (!actor.is_actor) std::erase(closing_subsystems_, &actor);
     if (channel.has_extras) extras_.erase(slot);
     leave_first_view(channel);
     // The slot may still stand in a pending list, where its next user inherits the place.
-    channel = Channel{.generation = static_cast<std::uint8_t>(channel.generation + 1), .is_waiting = channel.is_waiting};
+    channel =
+        Channel{.generation = static_cast<std::uint8_t>(channel.generation + 1), .is_waiting = channel.is_waiting};
     free_.push_back(slot);
 }
 
@@ -97,6 +104,12 @@ void ChannelTable::add_call(Slot slot, SharedCall call, bool reliable) {
     queued_calls += {1, bytes};
     extras(slot).reliable.push(std::move(call), bytes);
     mark_pending(slot);
+}
+
+bool ChannelTable::awaits_predecessor(const Channel& channel) const {
+    return std::ranges::any_of(closing_subsystems_, [&](const ActorRecord* older) {
+        return older->layout == channel.actor->layout && older->guid < channel.actor->guid;
+    });
 }
 
 void ChannelTable::take_marked(std::vector<Slot>& slots) {
@@ -135,7 +148,8 @@ inline void ChannelTable::settle_bunch(const SentPacket::Bunch& bunch, bool acke
     } else if (acked) {
         confirm(*channel, bunch.version, bunch.audience_epoch);
     } else if (!channel->is_closing() && channel->is_behind()) {
-        // A later change has a bunch of its own, which holds all that this one did, unless an update rate holds it back.
+        // A later change has a bunch of its own, which holds all that this one did, unless an update rate holds it
+        // back.
         const ActorRecord& actor = *channel->actor;
         if (bunch.version >= actor.version_for[channel->audience] || actor.is_throttled) mark_pending(bunch.slot);
     }

@@ -82,6 +82,9 @@ public:
         const PinnedBunch* pinned = channel.has_extra_work ? first_pinned(slot) : nullptr;
         return pinned != nullptr ? pinned->parts.size() > 1 : !channel.sent && !channel.is_closing();
     }
+    /// Whether it is a subsystem's, and an older one of that class has yet to be closed. A client has room for only
+    /// one.
+    bool awaits_predecessor(const Channel& channel) const;
     bool has_pending() const { return !marked_.empty() || !updates.empty() || !bulk.empty(); }
 
     void settle(const SentPacket& packet, bool acked);
@@ -99,6 +102,8 @@ public:
     std::vector<Slot> to_review;
     /// Actors that left relevance and whose close is now acked. They may have come back meanwhile.
     std::vector<ActorRecord*> to_reconsider;
+    /// Those of them that were back at the last commit.
+    std::vector<const ActorRecord*> to_reopen;
 
     QueueLoad queued_calls;
     std::size_t pinned_bytes = 0;
@@ -118,6 +123,7 @@ private:
     LinkIndex link_;
     std::vector<Channel> channels_;
     std::vector<Slot> free_;
+    std::vector<const ActorRecord*> closing_subsystems_;
     SlotSet marked_;
     std::unordered_map<Slot, ChannelExtras> extras_;
     std::vector<bool> acked_exports_;  ///< By static index.

@@ -26,7 +26,8 @@ ActorRecord* leader_of(const Actor& actor) {
 
 }  // namespace
 
-bool meets_rule(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint, FunctionRef<bool(const Actor&)> ask_filter) {
+bool meets_rule(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint,
+                FunctionRef<bool(const Actor&)> ask_filter) {
     if (!(record.is_in_world ? link.is_in_world : link.has_joined)) return false;
     const Actor* actor = record.as_actor();
     if (actor == nullptr) return true;
@@ -55,8 +56,12 @@ void Interest::update() {
     decide_candidates();
     for (Link* link : links_.all()) {
         if (std::exchange(link->needs_interest, false)) consider_all_for(*link);
-        for (ActorRecord* actor : link->channels.to_reconsider) consider(*actor, link->index);
+        for (ActorRecord* actor : link->channels.to_reconsider) {
+            actor->is_to_reopen = false;
+            consider(*actor, link->index);
+        }
         link->channels.to_reconsider.clear();
+        link->channels.to_reopen.clear();
         decide_candidates();
     }
     for (const auto& [guid, actor] : polled_) {
@@ -76,8 +81,9 @@ void Interest::move_on_grid() {
         prefetch(actor.as_actor()->location);
     };
     const auto consider_pair = [this](ActorRecord& actor, LinkIndex link) { consider(actor, link); };
-    for_each_in_steps(std::span(records_.queued()), if_moved(prefetch_cell), if_moved(&SpatialGrid::prefetch_move),
-                      if_moved([&](ActorRecord& actor) { grid_.move(actor, actor.as_actor()->location, consider_pair); }));
+    for_each_in_steps(
+        std::span(records_.queued()), if_moved(prefetch_cell), if_moved(&SpatialGrid::prefetch_move),
+        if_moved([&](ActorRecord& actor) { grid_.move(actor, actor.as_actor()->location, consider_pair); }));
 }
 
 void Interest::decide_candidates() {
@@ -197,6 +203,8 @@ void Interest::decide(ActorRecord& actor, Link& link) {
     } else if (!channels[*slot].is_closing()) {
         channels.change_audience(*slot, audience_of(actor, link.connection));
         if (!is_relevant(actor, link, link.viewpoint)) channels.close(*slot, CloseReason::irrelevant);
+    } else {
+        channels[*slot].will_reopen = is_relevant(actor, link, link.viewpoint);
     }
     if (!actor.extras) return;
     for (ActorRecord* follower : actor.extras->followers) decide(*follower, link);
@@ -206,6 +214,19 @@ void Interest::open(ActorRecord& actor, Link& link) {
     if (link.channels.is_full()) return link.fail("it would see more actors than limits::channels allows");
     const Slot slot = link.channels.open(actor, audience_of(actor, link.connection), link.is_entering);
     if (actor.is_destroyed()) link.channels.close(slot, actor.fate);
+}
+
+void Interest::close_if_hidden(ActorRecord& actor) {
+    const Actor* live = actor.as_actor();
+    if (live == nullptr || live->relevance().rule == Rule::always) return;
+    for (const auto& [index, slot] : actor.observers) {
+        Link& link = links_[index];
+        // The view target may have died just before it, which is no reason to keep its last words from that player.
+        if (link.channels[slot].is_closing() || is_relevant(actor, link, link.viewpoint) || would_see(actor, link))
+            continue;
+        link.channels.change_audience(slot, audience_of(actor, link.connection));
+        link.channels.close(slot, CloseReason::irrelevant);
+    }
 }
 
 void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
@@ -220,7 +241,7 @@ void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
     for (Link* link : links_.all()) {
         if (const std::optional<Slot> slot = actor.slot_on(link->index)) {
             if (link->channels[*slot].is_closing()) continue;
-            // Its leader may have died just before it, which is no reason to keep its last words from anybody.
+            // A leader that dies with it may be gone by now. It was asked in `close_if_hidden`.
             const Actor* live = actor.as_actor();
             const bool follows =
                 live != nullptr && (live->relevance().rule == Rule::tied || live->relevance().rule == Rule::with_owner);
@@ -234,7 +255,8 @@ void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
 void Interest::retire(ActorRecord& actor) {
     unindex(actor);
     set_off_grid(actor, false);
-    for (ActorRecord* follower : actor.extras ? std::exchange(actor.extras->followers, {}) : std::vector<ActorRecord*>()) {
+    for (ActorRecord* follower :
+         actor.extras ? std::exchange(actor.extras->followers, {}) : std::vector<ActorRecord*>()) {
         follower->extras->leader = nullptr;
         follower->needs_interest = true;
         records_.queue(*follower);

@@ -10,7 +10,8 @@
 
 namespace sheaf::detail {
 
-/// Whether the connection sees the actor from there, by its rule or its leader's. `ask_filter` answers for a custom one.
+/// Whether the connection sees the actor from there, by its rule or its leader's. `ask_filter` answers for a custom
+/// one.
 bool meets_rule(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint,
                 FunctionRef<bool(const Actor&)> ask_filter);
 
@@ -28,6 +29,9 @@ public:
     /// Whether the client holds this replicated object, or the nearest one around it, and may see it.
     bool sees(const Object& object, const Link& link) const;
 
+    /// As an actor starts to end, and its leaders are still there: keeps its last values from those who have lost
+    /// sight of it since the last commit.
+    void close_if_hidden(ActorRecord& actor);
     /// Brings a dying actor's channels up to date while it can still be asked.
     void take_last_look(ActorRecord& actor, bool may_open_channels);
     /// Closes a destroyed actor's channels. Its record is erased once the clients have acked that.

@@ -75,6 +75,13 @@ CallResult OutgoingCalls::send_to_all(const ObjectRecord& record, SharedCall cal
         recipients_.push_back(&links_[observer.link]);
         if (!has_room(links_[observer.link], observer.slot, *call, reliable)) ++full;
     }
+    returning_.clear();
+    if (reliable) find_returning(record);
+    if (!returning_.empty() && !waiting_load_.has_room(call->arguments.bytes())) return CallResult::full;
+    for (Link* link : returning_) {
+        recipients_.push_back(link);
+        if (!link->channels.queued_calls.has_room(call->arguments.bytes())) ++full;
+    }
     // A reliable call goes to all or to none. An unreliable one just misses whoever is behind.
     if (full > 0 && (reliable ? !make_room(call->arguments.bytes()) : full == recipients_.size()))
         return CallResult::full;
@@ -83,7 +90,22 @@ CallResult OutgoingCalls::send_to_all(const ObjectRecord& record, SharedCall cal
         if (is_recipient(observer) && has_room(link, observer.slot, *call, reliable))
             enqueue(link, observer.slot, call, reliable);
     }
+    for (Link* link : returning_) add_waiting({&actor, link, call, reliable, true});
     return CallResult::queued;
+}
+
+void OutgoingCalls::find_returning(const ObjectRecord& record) {
+    const ActorRecord& actor = *record.actor;
+    const auto add_if_seeing = [&](Link& link) {
+        if (!link.fault && may_receive(record, link)) returning_.push_back(&link);
+    };
+    for (const auto& [index, slot] : actor.observers) {
+        if (links_[index].channels[slot].will_reopen) add_if_seeing(links_[index]);
+    }
+    if (!actor.is_to_reopen) return;
+    for (Link* link : links_.all()) {
+        if (std::ranges::count(link->channels.to_reopen, &actor) > 0) add_if_seeing(*link);
+    }
 }
 
 bool OutgoingCalls::make_room(std::size_t bytes) {
@@ -117,11 +139,15 @@ CallResult OutgoingCalls::wait(Waiting waiting) {
         if ((waiting.link == nullptr || waiting.link == link) && !link->fault) recipients_.push_back(link);
     }
     if (!waiting_load_.has_room(bytes) || (waiting.reliable && !make_room(bytes))) return CallResult::full;
-    waiting_load_ += {1, bytes};
+    add_waiting(std::move(waiting));
+    return CallResult::queued;
+}
+
+void OutgoingCalls::add_waiting(Waiting waiting) {
+    waiting_load_ += {1, waiting.call->arguments.bytes()};
     waiting.actor->has_waiting_calls = true;
     records_.touch(*waiting.actor);
     waiting_.push_back(std::move(waiting));
-    return CallResult::queued;
 }
 
 void OutgoingCalls::enqueue(Link& link, Slot slot, const SharedCall& call, bool reliable) {
@@ -151,7 +177,10 @@ bool OutgoingCalls::deliver(const Waiting& waiting, bool is_last_chance) {
         return true;
     }
     // An actor that came back into relevance gets its new channel only once the old one's close is acked.
-    return deliver_to(*waiting.link) || is_last_chance || !interest_.would_see(actor, *waiting.link);
+    if (deliver_to(*waiting.link) || is_last_chance) return true;
+    if (!waiting.is_share_of_multicast) return !interest_.would_see(actor, *waiting.link);
+    const std::optional<Slot> closing = actor.slot_on(waiting.link->index);
+    return !closing || !waiting.link->channels[*closing].will_reopen;
 }
 
 void OutgoingCalls::drop_if(FunctionRef<bool(const Waiting&)> is_done) {

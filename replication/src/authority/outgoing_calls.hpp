@@ -32,12 +32,16 @@ private:
         Link* link = nullptr;  ///< Null for a multicast.
         SharedCall call;
         bool reliable = false;
+        bool is_share_of_multicast = false;  ///< For a link of `returning_`.
     };
 
     CallResult send_to_one(const ObjectRecord& record, Link& link, SharedCall call, bool reliable,
                            const char*& refusal);
     CallResult send_to_all(const ObjectRecord& record, SharedCall call, bool reliable);
+    /// Fills `returning_` with those who see the object again, but have no channel until the old one's close is acked.
+    void find_returning(const ObjectRecord& record);
     CallResult wait(Waiting waiting);
+    void add_waiting(Waiting waiting);
     /// Whether all of `recipients_` have room for a reliable call, once those who only hold up the rest are dropped.
     bool make_room(std::size_t bytes);
     Backlog& backlog_of(const Link& link);
@@ -55,6 +59,7 @@ private:
     std::vector<Waiting> waiting_;
     QueueLoad waiting_load_;
     std::vector<Link*> recipients_;
+    std::vector<Link*> returning_;
     std::vector<Backlog> backlogs_;  ///< By link index.
     Seconds now_{0};                 ///< The game's time at the latest call.
 };

@@ -151,6 +151,7 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     Link& link = packets.link;
     Channel& channel = link.channels[slot];
     if (channel.actor == nullptr || channel.close_in_flight) return Turn::finished;
+    if (!channel.actor->is_actor && link.channels.awaits_predecessor(channel)) return Turn::deferred;
     ChannelExtras* extras = link.channels.find_extras(slot);
     if (extras != nullptr && !extras->pinned.empty()) return send_part(packets, slot, extras->pinned.front());
 

@@ -43,7 +43,7 @@ private:
     std::vector<Slot> marked_;
     /// Whether the last connection found nearly all its content encoded by an earlier one.
     bool is_content_warm_ = false;
-    /// Split bunches that wait for others to finish.
+    /// Channels that wait for others to finish.
     std::vector<Slot> deferred_;
 };
 

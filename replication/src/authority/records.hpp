@@ -106,6 +106,7 @@ struct ActorRecord : ObjectRecord {
     bool was_given_interest : 1 = false;
     bool is_throttled : 1 = false;
     bool has_waiting_calls : 1 = false;
+    bool is_to_reopen : 1 = false;  ///< In some link's `to_reopen`.
 
     Version visibility_changed_at = 0;
     float priority = 1;

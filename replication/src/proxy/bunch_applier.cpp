@@ -43,6 +43,8 @@ std::string BunchApplier::apply(ProxySlot& slot, ReceivedBunch& bunch) {
     if (std::string problem = apply_blocks(channel, bunch); !problem.empty()) return problem;
     if (std::string problem = take_calls(channel, bunch, true); !problem.empty()) return problem;
     remove_subobjects(channel, bunch);
+    if (content.spawn && channel.actor.is_stable && channel.actor.object != nullptr)
+        writer_.reset_set_aside(*channel.actor.object);
     if (bunch.header.close != CloseReason::none) {
         close(channel, bunch.header.close);
         slot.channel.reset();
@@ -200,6 +202,7 @@ void BunchApplier::remove_subobjects(ProxyChannel& channel, const ReceivedBunch&
             // A default subobject that was gone before this client ever bound it.
             const Replica* outer = channel.find(name->outer);
             if (outer != nullptr && outer->object != nullptr) object = find_by_stable_name(*outer->object, name->name);
+            if (object != nullptr && replica_of(*object) == nullptr) writer_.forget(*object);
         }
         if (object != nullptr) arrivals_.remove(*object, EndPlayReason::destroyed);
     }
@@ -246,6 +249,12 @@ void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
         withdraw(actor, end_play_reason(reason));
         std::ranges::for_each(channel.subobjects.rbegin(), channel.subobjects.rend(),
                               [&](auto& entry) { withdraw(entry.second, end_play_reason(reason)); });
+    }
+    if (actor.is_stable && reason != CloseReason::destroyed) {
+        writer_.set_aside(actor);
+        for (auto& [guid, replica] : channel.subobjects) {
+            if (replica.is_stable) writer_.set_aside(replica);
+        }
     }
     abandon(channel);
 }

@@ -63,7 +63,7 @@ public:
     }
 
     void object_released(Object& object) override {
-        if (Replica* replica = replica_of(object)) writer.detach(*replica);
+        writer.forget(object);
         guids.unbind(object);
     }
 

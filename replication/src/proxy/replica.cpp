@@ -1,5 +1,6 @@
 #include "proxy/replica.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
@@ -43,6 +44,7 @@ void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) 
     replica.layout = &layouts_.of(type);
     replica.object = object;
     if (object == nullptr) return;
+    forget(*object);
     state_of(*object).record = &replica;
     guids_.bind(replica.guid, *object);
     // A placed object has been playing with the level's values, so its notifications are for changes from those.
@@ -56,6 +58,35 @@ void ReplicaWriter::detach(Replica& replica) {
     if (replica.object == nullptr) return;
     referrers_.remove_all(replica);
     state_of(*std::exchange(replica.object, nullptr)).record = nullptr;
+}
+
+void ReplicaWriter::set_aside(Replica& replica) {
+    Object* object = replica.object;
+    if (object == nullptr) return;
+    detach(replica);
+    Replica& kept = set_aside_[object] = replica;
+    kept.object = object;
+    kept.channel = nullptr;
+    referrers_.add_all(kept);
+}
+
+void ReplicaWriter::reset_set_aside(const Object& outer) {
+    for_each_inner(outer, [&](const Object& inner) {
+        if (const auto kept = set_aside_.find(&inner); kept != set_aside_.end()) {
+            apply(kept->second, {}, Omitted::all_are_default);
+            forget(inner);
+        }
+        reset_set_aside(inner);
+    });
+}
+
+void ReplicaWriter::forget(const Object& object) {
+    if (Replica* replica = replica_of(object)) return detach(*replica);
+    if (set_aside_.empty()) return;
+    const auto kept = set_aside_.find(&object);
+    if (kept == set_aside_.end()) return;
+    referrers_.remove_all(kept->second);
+    set_aside_.erase(kept);
 }
 
 std::string ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omitted omitted) {

@@ -6,6 +6,7 @@
 #include "wire/content.hpp"
 
 #include <string>
+#include <unordered_map>
 
 namespace sheaf::detail {
 
@@ -35,6 +36,12 @@ public:
     /// `object` is null if this client lacks it. The replica then only serves to read the blocks.
     void attach(Replica& replica, const Class& type, Object* object);
     void detach(Replica& replica);
+    /// Detaches an object that stays when its actor goes out of view. Its references are still followed.
+    void set_aside(Replica& replica);
+    /// Resets all inside `outer` that is still set aside. Its actor is back in view, so those objects are hidden now.
+    void reset_set_aside(const Object& outer);
+    /// Lets go of an object, attached or set aside.
+    void forget(const Object& object);
 
     enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default };
     /// Makes the fields' short numbers whole. Gives what is wrong with a value, or nothing.
@@ -56,6 +63,7 @@ private:
     GuidTable& guids_;
     ClassLayouts layouts_;
     ReferrerIndex referrers_;
+    std::unordered_map<const Object*, Replica> set_aside_;
     Notifications notifications_;
     std::string problem_;
 };

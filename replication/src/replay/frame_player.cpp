@@ -126,7 +126,7 @@ void FramePlayer::play_call(ByteReader& in) {
 }
 
 void FramePlayer::object_released(Object& object) {
-    if (Replica* replica = replica_of(object)) writer_.detach(*replica);
+    writer_.forget(object);
     guids_.unbind(object);
 }
 

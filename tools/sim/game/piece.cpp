@@ -55,6 +55,12 @@ Conditions Piece::conditions() {
     return outer_piece() != nullptr ? own_conditions | outer_piece_->conditions() : own_conditions;
 }
 
+std::uint64_t Piece::bulk_digest() {
+    const std::string& bulk = *cargo.bulk;
+    if (bulk != digested_bulk_) bulk_digest_ = digest_of(digested_bulk_ = bulk);
+    return bulk_digest_;
+}
+
 Listener* Piece::listener() {
     const Witness* witness = witness_.get();
     return witness != nullptr ? witness->listener : nullptr;
@@ -86,7 +92,8 @@ std::optional<std::size_t> client_of(const sheaf::Connection* connection) {
     if (connection == nullptr || connection->is_local()) return std::nullopt;
     const std::string& name = connection->player_name();
     std::size_t client = 0;
-    for (const char digit : std::string_view(name).substr(6)) client = 10 * client + static_cast<std::size_t>(digit - '0');
+    for (const char digit : std::string_view(name).substr(6))
+        client = 10 * client + static_cast<std::size_t>(digit - '0');
     return client;
 }
 
@@ -97,7 +104,8 @@ std::string player_name(std::size_t client) {
 std::uint64_t digest_of(const std::string& text) {
     if (text.size() != sizeof(std::uint64_t)) return text.empty() ? 0 : std::hash<std::string>()(text);
     std::uint64_t value = 0;
-    for (std::size_t i = 0; i < sizeof value; ++i) value |= std::uint64_t{static_cast<unsigned char>(text[i])} << (8 * i);
+    for (std::size_t i = 0; i < sizeof value; ++i)
+        value |= std::uint64_t{static_cast<unsigned char>(text[i])} << (8 * i);
     return value;
 }
 

@@ -95,6 +95,9 @@ public:
         return sheaf::CallResult::refused;
     }
 
+    /// The digest of `bulk`, which takes far longer to work out than to find unchanged.
+    std::uint64_t bulk_digest();
+
     Cargo cargo;
     // What the server last asked for, which Sheaf does not give back.
     Conditions own_conditions = 0;
@@ -117,6 +120,8 @@ private:
     sheaf::Ref<Witness> witness_;
     Piece* outer_piece_ = nullptr;
     Id id_ = 0;
+    std::string digested_bulk_;
+    std::uint64_t bulk_digest_ = 0;
     bool is_stable_ = false;
     bool knows_place_ = false;
 };

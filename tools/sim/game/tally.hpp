@@ -15,7 +15,7 @@ namespace sim {
     X(relevance_changes) X(visibility_changes) X(calls_to_clients) X(calls_to_server) X(full_queues) X(joins)        \
     X(leaves) X(kicks) X(listen_servers)                                                                             \
     X(packets) X(packets_lost) X(loss_bursts) X(blackouts) X(packets_duplicated) X(packets_overtaken)                \
-    X(delayed_links) X(tight_budgets) X(counter_wraps)                                                               \
+    X(delayed_links) X(tight_budgets) X(counter_wraps) X(link_cuts) X(resumptions)                                   \
     X(states_checked) X(notifications_checked) X(calls_run) X(owed_calls_run) X(references_resolved)                 \
     X(markers_in_packets) X(crowded_ticks) X(convergences) X(dumps_compared)
 // clang-format on

@@ -46,10 +46,17 @@ Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> wor
         sight = {rule.listed, rule.listed};
     } else if (rule.kind == Rule::Kind::distance) {
         const Timeline* past = find(actor.id());
-        sight = sight_by_distance(rule, past != nullptr ? past->sight.may : 0, players);
+        const Clients had_it = past != nullptr ? past->sight.may : 0;
+        sight = sight_by_distance(rule, had_it, players);
+        // Viewpoints are settled at the end of a tick, so within one the last still count.
+        if (is_within_tick_) sight.may |= had_it & sight_by_distance(rule, had_it, last_players_).may;
     } else if (rule.kind == Rule::Kind::follows) {
         const auto leader = std::ranges::find(world, rule.leader, &ActorFacts::id);
-        if (leader != world.end()) sight = sight_of(*leader, world, players);
+        const Timeline* past = find(rule.leader);
+        if (leader != world.end())
+            sight = sight_of(*leader, world, players);
+        else if (past != nullptr && !past->has_ended && is_within_tick_)
+            sight.may = past->versions.back().sight.may;  // It is being destroyed too.
     }
     const Clients owner = rule.kind == Rule::Kind::listed ? 0 : actor.audience.owner;
     return {(sight.must | owner) & players.logged_in, (sight.may | owner) & players.logged_in};
@@ -57,7 +64,14 @@ Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> wor
 
 void History::append(Timeline& timeline, Version::Kind kind, Tick tick, const ActorFacts& actor, Sight sight) {
     const Clients allowed = sight.may | (timeline.sight.may & timeline.called);
-    const Version& version = timeline.versions.emplace_back(Version{kind, tick, actor.objects, actor.audience, sight, allowed});
+    Version next{kind, tick, actor.objects, actor.audience, sight, allowed};
+    if (!timeline.versions.empty()) {
+        next.removed = timeline.versions.back().removed;
+        for (const ObjectFacts& object : timeline.versions.back().objects) {
+            if (object.is_stable && next.find(object.id) == nullptr) next.removed.push_back(object);
+        }
+    }
+    const Version& version = timeline.versions.emplace_back(std::move(next));
     std::array<Audience, 4> storage;
     for (const Audience& audience : audiences_of(version, storage)) {
         for (const HeldMarker& marker : actor.markers) {
@@ -74,6 +88,7 @@ void History::record_filed(Tick tick, const ActorFacts& actor) {
 }
 
 void History::record_last_values(Tick tick, Id actor, std::span<const ActorFacts> world, const Players& players) {
+    is_within_tick_ = true;
     for (const ActorFacts& each : world) {
         if (actor == 0 || each.id() == actor)
             append(timelines_[each.id()], Version::Kind::last_values, tick, each, sight_of(each, world, players));
@@ -81,6 +96,8 @@ void History::record_last_values(Tick tick, Id actor, std::span<const ActorFacts
 }
 
 Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players) {
+    is_within_tick_ = false;
+    last_players_ = players;
     Id reused = 0;
     for (const ActorFacts& actor : world) {
         Timeline& timeline = timelines_[actor.id()];

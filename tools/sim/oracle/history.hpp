@@ -31,6 +31,8 @@ struct Version {
     Sight sight{};
     /// Who may be sent it: those who may see it, and those whom it has just left with calls on their way.
     Clients allowed = 0;
+    /// Default subobjects that are gone. A client from which one is hidden is not told even that.
+    std::vector<ObjectFacts> removed{};
 
     const ObjectFacts* find(Id object) const;
 };
@@ -39,7 +41,7 @@ struct Timeline {
     std::vector<Version> versions;
     Sight sight{};  ///< At the end of the last tick.
     Tick last_seen = 0;
-    /// Who has been sent a reliable call since it came into their view.
+    /// Who has been sent a call since it came into their view.
     Clients called = 0;
     bool is_lively = false;
     bool has_ended = false;
@@ -61,6 +63,8 @@ public:
     const Timeline* find(Id actor) const;
     const std::map<Id, Timeline>& timelines() const { return timelines_; }
 
+    /// As they were at the end of the last tick.
+    const Players& players() const { return last_players_; }
     /// Who has at any time been entitled to the marker with this number.
     Clients entitled_to(std::uint32_t marker) const { return marker < entitled_.size() ? entitled_[marker] : 0; }
     /// The server's present object with this id and its actor's version, or nulls.
@@ -73,6 +77,8 @@ private:
     std::map<Id, Timeline> timelines_;
     std::vector<Timeline*> living_;
     std::vector<Clients> entitled_;
+    Players last_players_;
+    bool is_within_tick_ = false;
 };
 
 /// The audiences that a version may have been sent to. Owners and groups can be lost as several actors end together.

@@ -35,10 +35,12 @@ struct Comparison {
         for (std::size_t index = 0; index < field::count; ++index) {
             const std::uint64_t value = held.fields[index];
             if ((value | real.fields[index]) == 0) continue;
-            const std::uint64_t expected = is_shown(real.conditions | field::conditions(index)) ? real.fields[index] : 0;
+            const std::uint64_t expected =
+                is_shown(real.conditions | field::conditions(index)) ? real.fields[index] : 0;
             if (value == expected) continue;
             if (index != field::target) return {Kind::value, held.id, index, value, expected};
-            if (!nearest && !is_right_target(value, expected)) nearest = {Kind::target, held.id, index, value, expected};
+            if (!nearest && !is_right_target(value, expected))
+                nearest = {Kind::target, held.id, index, value, expected};
         }
         return nearest;
     }
@@ -56,6 +58,10 @@ struct Comparison {
             if (!nearest) nearest = difference;
         }
         if (moment == Moment::callback) return nearest;
+        for (const ObjectFacts& gone : version.removed) {
+            const auto held = std::ranges::find(view.objects, gone.id, &ObjectFacts::id);
+            if (held != view.objects.end() && !is_shown(gone.conditions) && held->fields == Fields{}) ++found;
+        }
         if (found < view.objects.size()) return {Kind::surplus, view.id(), 0, view.objects.size(), found};
         if (!is_withdrawn && view.is_owned != has(audience.owner, client)) return {Kind::ownership, view.id()};
         return nearest;
@@ -88,7 +94,8 @@ std::string Difference::text() const {
     const auto number = [](std::uint64_t value) { return std::to_string(static_cast<std::int64_t>(value)); };
     switch (kind) {
         case Kind::value:
-            return std::string(field::names.at(field)) + " of " + name + " is " + number(held) + ", not " + number(expected);
+            return std::string(field::names.at(field)) + " of " + name + " is " + number(held) + ", not " +
+                   number(expected);
         case Kind::lacks: return name + " is missing";
         case Kind::surplus: return name + " has " + number(held) + " objects, not " + number(expected);
         case Kind::ownership: return name + " is wrong about being owned here";
@@ -103,7 +110,8 @@ std::string Difference::text() const {
 std::string name_of(Id object) {
     if (object == 0) return "nothing";
     if (object == pending_target) return "a pending target";
-    if ((object & default_subobject_flag) != 0) return "the default subobject of " + name_of(object ^ default_subobject_flag);
+    if ((object & default_subobject_flag) != 0)
+        return "the default subobject of " + name_of(object ^ default_subobject_flag);
     const Id number = object >> placed_shift;
     if (number == 0) return "#" + std::to_string(object);
     return "placed actor " + std::to_string(number) + " of level " + name_of(object ^ (number << placed_shift));

@@ -32,6 +32,10 @@ void Oracle::end_server_tick(std::span<const ActorFacts> world, const Players& p
         update_tracks(dealings, players);
     }
     recorded_.clear();
+    end_idle_server_tick();
+}
+
+void Oracle::end_idle_server_tick() {
     for (std::size_t client = 0; client < max_clients; ++client) check_packets(client);
 }
 
@@ -39,7 +43,8 @@ void Oracle::follow(std::size_t client, const ActorFacts& view, Moment moment, i
                     std::size_t from) {
     Dealings& dealings = dealings_[view.id()];
     if (dealings.timeline == nullptr) dealings.timeline = history_.find(view.id());
-    if (dealings.timeline == nullptr) return blame(1, client, "holds " + name_of(view.id()) + ", which the server never had");
+    if (dealings.timeline == nullptr)
+        return blame(1, client, "holds " + name_of(view.id()) + ", which the server never had");
     ++evidence_.states;
     const Timeline& timeline = *dealings.timeline;
     const std::vector<Version>& versions = timeline.versions;
@@ -50,9 +55,11 @@ void Oracle::follow(std::size_t client, const ActorFacts& view, Moment moment, i
         if (versions[index].kind == Version::Kind::last_values && moment != Moment::callback && !is_last) continue;
         if (compare(view, versions[index], client, moment, history_)) continue;
         track.reached = index;
-        if (!track.is_known_open && track.due_since <= index)
-            note_open(dealings, client, index + 1 < versions.size() ? versions[index + 1].tick + 1 : tick_ + 1);
-        if (timeline.is_lively) check_lively(client, dealings, moment == Moment::tick_end);
+        track.was_ever_shown = versions[index].kind != Version::Kind::filed;
+        if (track.due_since <= index) track.is_known_open = true;
+        if (timeline.is_lively && moment == Moment::tick_end)
+            check_lively(client, index, timeline.has_ended || !compare(view, versions.back(), client, moment, history_),
+                         view);
         return;
     }
     blame_state(client, view, moment, promise, when, from);
@@ -67,8 +74,10 @@ void Oracle::blame_state(std::size_t client, const ActorFacts& view, Moment mome
     for (std::size_t index = from; index < versions.size(); ++index) {
         const Difference near = compare(view, versions[index], client, moment, history_);
         if (near && near.kind >= outer) {
-            return blame(near.kind == outer ? 3 : near.kind == target ? 6 : 7, client,
-                         start + " as at " + tick_of(index) + ", but " + near.text());
+            return blame(near.kind == outer    ? 3
+                         : near.kind == target ? 6
+                                               : 7,
+                         client, start + " as at " + tick_of(index) + ", but " + near.text());
         }
     }
     for (std::size_t index = from; index-- > 0;) {
@@ -77,7 +86,8 @@ void Oracle::blame_state(std::size_t client, const ActorFacts& view, Moment mome
     }
     std::string message = start + " in a state that the server never held";
     for (std::size_t index = from; index < std::min(versions.size(), from + 4); ++index) {
-        message += "; against " + tick_of(index) + ", " + compare(view, versions[index], client, moment, history_).text();
+        message +=
+            "; against " + tick_of(index) + ", " + compare(view, versions[index], client, moment, history_).text();
     }
     blame(promise, client, message);
 }
@@ -97,7 +107,9 @@ void Oracle::settled(std::size_t client, std::span<const ActorFacts> world) {
         if (view == world.end()) {
             if (stays || has(timeline.sight.must, client)) blame(1, client, "ends without " + name_of(id));
         } else if (!stays && !has(timeline.sight.may, client)) {
-            blame(1, client, "ends with " + name_of(id) + ", which is " + (timeline.has_ended ? "destroyed" : "not relevant to it"));
+            blame(
+                1, client,
+                "ends with " + name_of(id) + ", which is " + (timeline.has_ended ? "destroyed" : "not relevant to it"));
         } else if (!stays || has(timeline.sight.must, client)) {
             const Difference difference = compare(*view, timeline.versions.back(), client, Moment::settled, history_);
             if (difference) blame(1, client, "ends with another state than the server: " + difference.text());

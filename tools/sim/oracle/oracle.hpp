@@ -2,6 +2,7 @@
 
 #include "oracle/likeness.hpp"
 
+#include <iosfwd>
 #include <limits>
 #include <optional>
 #include <span>
@@ -38,6 +39,8 @@ public:
     void server_ran(std::uint32_t call, std::size_t caller, Id object, bool is_permitted);
     void packet_sent(std::size_t client, std::span<const std::uint8_t> bytes, bool arrives);
     void end_server_tick(std::span<const ActorFacts> world, const Players& players);
+    /// The same, for a tick in which neither the game nor the players have changed.
+    void end_idle_server_tick();
 
     // A client. `view` is the actor of the object in question, as it is at that moment.
     void set_pace(std::size_t client, const Pace& pace) { clients_.at(client).pace = pace; }
@@ -55,6 +58,9 @@ public:
     /// Only the first violation of each promise is kept, since the rest mostly follow from it.
     void report(int promise, std::string message);
     const std::vector<Violation>& violations() const { return violations_; }
+
+    /// Every state of every actor, with who saw it, and then every call: a line each.
+    void write_history(std::ostream& out) const;
 
     /// How often the checks had something to bite on.
     struct Evidence {
@@ -75,6 +81,7 @@ private:
         std::size_t due_since = never;  ///< The version from which it has had to see the actor, without a break.
         std::size_t next_call = 0;      ///< Among the actor's reliable calls.
         bool was_ever_in_sight = false;
+        bool was_ever_shown = false;
         bool is_known_open = false;  ///< The server must know that it sees the actor, and so owes it calls.
     };
     struct Dealings {
@@ -88,7 +95,8 @@ private:
         std::size_t versions_before = 0;
         std::size_t position = 0;  ///< Among the reliable calls of its actor, or of its client.
         Clients in_sight = 0;      ///< Who had to see its object when it was made.
-        Clients owed = 0;
+        Clients owed = 0;          ///< Who must run it even if they lose sight of its actor.
+        Clients held = 0;          ///< Who is known to have had its object by then.
         Clients ran = 0;
     };
     /// One object on one client.
@@ -117,13 +125,13 @@ private:
     void blame_state(std::size_t client, const ActorFacts& view, Moment moment, int promise, std::string_view when,
                      std::size_t from);
     void update_tracks(Dealings& dealings, const Players& players);
-    void note_open(Dealings& dealings, std::size_t client, Tick calls_from);
+    bool is_owed(const Call& call, std::size_t client) const;
     void check_addressee(const Call& call, std::size_t client, const Timeline& timeline);
     void check_owed_calls(std::size_t client);
     void check_told(std::size_t client, const ObjectFacts& object);
     void check_settled_target(std::size_t client, const ObjectFacts& object);
     void check_packets(std::size_t client);
-    void check_lively(std::size_t client, const Dealings& dealings, bool is_tick_end);
+    void check_lively(std::size_t client, std::size_t reached, bool is_current, const ActorFacts& view);
 
     Tick tick_ = 0;
     History history_;

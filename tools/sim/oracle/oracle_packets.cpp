@@ -20,7 +20,8 @@ constexpr double burst_ticks = 15;
 void Oracle::packet_sent(std::size_t client, std::span<const std::uint8_t> bytes, bool arrives) {
     ClientRecord& record = clients_.at(client);
     find_markers(bytes, record.markers_sent);
-    if (bytes.size() > largest_packet) blame(8, client, "was sent a packet of " + std::to_string(bytes.size()) + " bytes");
+    if (bytes.size() > largest_packet)
+        blame(8, client, "was sent a packet of " + std::to_string(bytes.size()) + " bytes");
     if (bytes.size() < large_packet) return;
     record.bytes_ahead += static_cast<double>(bytes.size());
     if (arrives) record.got_large_packet = true;
@@ -31,7 +32,8 @@ void Oracle::check_packets(std::size_t client) {
     evidence_.markers_found += record.markers_sent.size();
     for (const std::uint32_t marker : record.markers_sent) {
         if (!has(history_.entitled_to(marker), client))
-            blame(7, client, "was sent marker " + std::to_string(marker) + ", a value that it was never allowed to see");
+            blame(7, client,
+                  "was sent marker " + std::to_string(marker) + ", a value that it was never allowed to see");
     }
     record.markers_sent.clear();
 
@@ -40,16 +42,15 @@ void Oracle::check_packets(std::size_t client) {
     record.bytes_ahead = std::max(0.0, record.bytes_ahead - record.pace.bytes_per_tick);
 }
 
-void Oracle::check_lively(std::size_t client, const Dealings& dealings, bool is_tick_end) {
+void Oracle::check_lively(std::size_t client, std::size_t reached, bool is_current, const ActorFacts& view) {
     ClientRecord& record = clients_[client];
-    const std::size_t reached = dealings.tracks[client].reached;
-    const bool is_current = dealings.timeline->has_ended || reached + 1 == dealings.timeline->versions.size();
     if (std::exchange(record.lively_reached, reached) != reached || is_current) record.stalled_ticks = 0;
-    if (!is_tick_end || !std::exchange(record.got_large_packet, false)) return;
+    if (!std::exchange(record.got_large_packet, false)) return;
     ++evidence_.crowded_ticks;
     if (++record.stalled_ticks > record.pace.patience) {
-        blame(8, client, "got large packets on " + std::to_string(record.stalled_ticks) + " ticks with no update of " +
-                             name_of(dealings.timeline->versions.front().objects.front().id) + ", which is small and urgent");
+        blame(8, client,
+              "got large packets on " + std::to_string(record.stalled_ticks) + " ticks with no update of " +
+                  name_of(view.id()) + ", which is small and urgent");
     }
 }
 

@@ -18,10 +18,14 @@ void ServerProbe::note_new_level() {
     }
 }
 
-void ServerProbe::end_tick(Clients in_world) {
+void ServerProbe::end_tick(Clients in_world, bool was_played) {
     note_new_level();
     Players players = players_of(*game_);
     players.in_world = in_world;
+    const std::pair present{players.logged_in, in_world};
+    const bool are_players_same = std::exchange(logged_in_and_in_world_, present) == present;
+    if (!std::exchange(may_have_changed_, was_played) && !was_played && are_players_same)
+        return oracle_.end_idle_server_tick();
     oracle_.end_server_tick(reader_.world(*game_), players);
 }
 
@@ -33,17 +37,27 @@ void ServerProbe::called(Piece& piece, Rpc rpc, const sheaf::Connection* address
     const Audience audience = audience_of(piece);
     Clients clients = rpc == Rpc::confide ? audience.owner : all_clients;
     if (addressee != nullptr) clients = client_of(addressee) ? only(*client_of(addressee)) : 0;
-    oracle_.server_called({piece.root().id(), piece.id(), is_reliable(rpc), clients, audience.meeting(piece.conditions())});
+    oracle_.server_called(
+        {piece.root().id(), piece.id(), is_reliable(rpc), clients, audience.meeting(piece.conditions())});
 }
 
 void ServerProbe::ran(Piece& piece, Rpc rpc, std::uint32_t number) {
     if (rpc < Rpc::order) return;
+    may_have_changed_ = true;
     const std::size_t caller = client_of(piece.object().caller()).value();
     const bool needs_owner = rpc == Rpc::order && piece.root().object().is_a<sheaf::Actor>();
     oracle_.server_ran(number, caller, piece.id(), !needs_owner || has(audience_of(piece).owner, caller));
 }
 
+void ClientProbe::end_tick(const sheaf::GameInstance& game, std::uint64_t received_bytes) {
+    if (std::exchange(received_bytes_, received_bytes) != received_bytes || has_heard_callback_ ||
+        !early_beginnings_.empty())
+        oracle().end_client_tick(client_, reader_.world(game));
+    has_heard_callback_ = false;
+}
+
 Oracle& ClientProbe::oracle() {
+    has_heard_callback_ = true;
     for (auto& [object, view] : std::exchange(early_beginnings_, {})) {
         const Id level = opening_level_->net_guid().value;
         for (ObjectFacts& each : view.objects) {

@@ -16,9 +16,11 @@ public:
 
     void attach(sheaf::GameInstance& game);
     /// `in_world` are the clients that have entered the present world.
-    void end_tick(Clients in_world);
+    /// The world is read only if the director has had a turn, or a callback or a player has come or gone.
+    void end_tick(Clients in_world, bool was_played);
 
 private:
+    void lived(Piece& /*piece*/, LifeStep /*step*/) override { may_have_changed_ = true; }
     void ran(Piece& piece, Rpc rpc, std::uint32_t number) override;
     std::uint32_t next_call() override { return oracle_.next_call(); }
     void called(Piece& piece, Rpc rpc, const sheaf::Connection* addressee) override;
@@ -29,6 +31,8 @@ private:
     Reader reader_;
     sheaf::GameInstance* game_ = nullptr;
     sheaf::Ref<sheaf::World> world_;
+    std::pair<Clients, Clients> logged_in_and_in_world_{};
+    bool may_have_changed_ = true;
 };
 
 /// Tells the oracle what happens on one client.
@@ -36,7 +40,8 @@ class ClientProbe final : public Listener {
 public:
     ClientProbe(Oracle& oracle, Tally& tally, std::size_t client) : oracle_(oracle), tally_(tally), client_(client) {}
 
-    void end_tick(const sheaf::GameInstance& game) { oracle().end_client_tick(client_, reader_.world(game)); }
+    /// Reads the whole client, unless it has neither received a packet nor run a callback since it was last read.
+    void end_tick(const sheaf::GameInstance& game, std::uint64_t received_bytes);
     void settled(const sheaf::GameInstance& game) { oracle_.settled(client_, reader_.world(game)); }
 
 private:
@@ -53,6 +58,8 @@ private:
     Tally& tally_;
     std::size_t client_;
     Reader reader_;
+    std::uint64_t received_bytes_ = 0;
+    bool has_heard_callback_ = false;
     /// Placed objects begin play before their level has the GUID that their ids need.
     std::vector<std::pair<Id, ActorFacts>> early_beginnings_;
     sheaf::Ref<sheaf::Object> opening_level_;

@@ -28,7 +28,6 @@ Id id_of(sheaf::Object* object) {
 void read_cargo(const Cargo& cargo, Fields& fields) {
     fields[field::badge] = digest_of(*cargo.badge);
     fields[field::gossip] = digest_of(*cargo.gossip);
-    fields[field::bulk] = digest_of(*cargo.bulk);
     const sheaf::Ref<sheaf::Object>& target = *cargo.target;
     fields[field::target] = target.state() == sheaf::RefState::pending ? pending_target : id_of(target.get());
     for (const std::string& item : *cargo.list) fields[field::list] = scramble(fields[field::list] + digest_of(item));
@@ -37,7 +36,8 @@ void read_cargo(const Cargo& cargo, Fields& fields) {
 
 void read_markers(const Cargo& cargo, const ObjectFacts& object, std::vector<HeldMarker>& markers) {
     const auto hold = [&](std::uint64_t value, std::size_t index) {
-        if (value != 0) markers.push_back({value, static_cast<Conditions>(object.conditions | field::conditions(index))});
+        if (value != 0)
+            markers.push_back({value, static_cast<Conditions>(object.conditions | field::conditions(index))});
     };
     for (const std::size_t index : {field::badge, field::secret, field::gossip}) hold(object.fields[index], index);
     if (cargo.plans == nullptr) return;
@@ -58,6 +58,7 @@ void read_object(Piece& piece, ActorFacts& actor) {
     facts.fields[field::gauge] = hundredths(is_server ? std::rint(std::clamp(gauge, 0.0F, 100.0F) * 2) / 2 : gauge);
     if (cargo.secret != nullptr) facts.fields[field::secret] = *cargo.secret;
     if (cargo.badge != nullptr) read_cargo(cargo, facts.fields);
+    if (cargo.bulk != nullptr) facts.fields[field::bulk] = piece.bulk_digest();
     if (is_server) read_markers(cargo, facts, actor.markers);
 }
 
@@ -98,8 +99,8 @@ void read_actor(Piece& root, const sheaf::Actor* actor, ActorFacts& facts) {
     Fields& fields = facts.objects.front().fields;
     fields[field::x] = hundredths(actor->location->x);
     fields[field::y] = hundredths(actor->location->y);
-    fields[field::motion] = hundredths(actor->location->z) + scramble(hundredths(actor->velocity->z) +
-                                                                     scramble(hundredths(actor->rotation->yaw * 32)));
+    fields[field::motion] = hundredths(actor->location->z) +
+                            scramble(hundredths(actor->velocity->z) + scramble(hundredths(actor->rotation->yaw * 32)));
     if (root.cargo.badge != nullptr) {
         for (Gearbox* box : actor->inners<Gearbox>()) {
             read_object(*box, facts);

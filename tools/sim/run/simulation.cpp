@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <fstream>
 
 namespace sim {
 namespace {
@@ -22,6 +23,10 @@ Outcome play_seed(std::uint64_t seed, const std::string& trace_folder) {
         oracle.match_ended();
     } catch (const std::exception& error) {
         oracle.report(0, std::string("an exception: ") + error.what());
+    }
+    if (!trace_folder.empty()) {
+        std::ofstream file(trace_folder + "/history.log");
+        oracle.write_history(file);
     }
     outcome.violations = oracle.violations();
     const Oracle::Evidence& evidence = oracle.evidence();
@@ -43,12 +48,15 @@ Simulation::Simulation(std::uint64_t seed, std::string trace_folder, Oracle& ora
       director_(dice_.bits(), mix_, tally_),
       has_perfect_links_(dice_.one_in(mix_.crowd > 0 ? 3 : 20)),
       turnover_odds_(dice_.among({0, 200, 40})),
+      cut_odds_(dice_.among({0, 0, 0, 300, 60})),
       server_probe_(oracle) {
     start_server(seed);
 }
 
 void Simulation::play() {
-    server_probe_.end_tick(0);
+    // So the oracle's ticks have the numbers that they have in the traces.
+    match_->step_server();
+    server_probe_.end_tick(0, false);
     for (int count = dice_.among({1, 2, 2, 3, 3, 5}); count > 0; --count) join();
     // In most matches the players are there from the start.
     if (!dice_.one_in(4)) settle();
@@ -72,17 +80,21 @@ void Simulation::play() {
 void Simulation::step() {
     tally_.add(Event::ticks);
     oracle_.begin_tick();
-    for (Seat& seat : seats_) seat.up->step();
+    for (Seat& seat : seats_) {
+        cut_or_restore(seat);
+        seat.up->step();
+    }
     match_->step_server();
-    server_probe_.end_tick(clients_in_world());
+    server_probe_.end_tick(clients_in_world(), is_playing_);
     for (Seat& seat : seats_) {
         seat.down->step();
         sheaf::Client& client = seat.client->client();
         const bool was_gone = seat.is_gone();
         client.tick();
         if (seat.is_gone() && !was_gone) check_departure(seat);
+        note_resumption(seat);
         if (seat.is_gone() || client.world() == nullptr) continue;
-        seat.probe.end_tick(*client.game());
+        seat.probe.end_tick(*client.game(), client.stats().received_bytes);
         if (is_playing_ && seat.client->is_connected()) director_.play_client(*client.game());
     }
 }
@@ -101,7 +113,8 @@ Clients Simulation::clients_in_world() const {
 bool Simulation::is_quiet() const {
     return match_->server().is_settled() && std::ranges::all_of(seats_, [](const Seat& seat) {
                const bool is_on_server = seat.client->has_connection();
-               return seat.is_gone() ? !is_on_server : is_on_server && seat.client->client().is_settled();
+               return seat.is_gone() ? !is_on_server
+                                     : is_on_server && !seat.has_dead_link && seat.client->client().is_settled();
            });
 }
 
@@ -115,7 +128,8 @@ void Simulation::settle() {
     };
     // Twice running, so that what a client sent in the first tick has been taken in.
     for (int ticks = 0, quiet_ticks = 0; quiet_ticks < 2; ++ticks) {
-        if (ticks == most_ticks_to_settle) return oracle_.report(1, "the match has not settled a minute after the last write");
+        if (ticks == most_ticks_to_settle)
+            return oracle_.report(1, "the match has not settled a minute after the last write");
         if (ticks == ticks_before_calm && oracle_.tick() > static_cast<Tick>(ticks)) set_calm(true);
         step();
         quiet_ticks = is_quiet() ? quiet_ticks + 1 : 0;

@@ -33,6 +33,10 @@ private:
         std::size_t bytes_per_second = 0;
         unsigned patience = 0;
         std::uint64_t packets_down = 0;
+        Tick restore_at = 0;
+        /// From a cut until the client has a new link.
+        bool has_dead_link = false;
+        bool is_reconnecting = false;
 
         bool is_gone() const { return client->client().state() == sheaf::ClientState::disconnected; }
     };
@@ -43,6 +47,8 @@ private:
     void set_budget(Seat& seat, std::size_t bytes_per_second);
     void note_packet(Seat& seat, std::span<const std::uint8_t> bytes, bool is_down);
     void come_and_go();
+    void cut_or_restore(Seat& seat);
+    void note_resumption(Seat& seat);
     void check_departure(const Seat& seat);
     sheaf::LogSink log_sink(const std::string& side) const;
 
@@ -60,6 +66,7 @@ private:
     Director director_;
     bool has_perfect_links_;
     int turnover_odds_;
+    int cut_odds_;
     std::uint64_t first_packet_ = 1;
     bool is_playing_ = false;
 

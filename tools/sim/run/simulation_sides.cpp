@@ -18,7 +18,8 @@ constexpr sheaf::Seconds endless{3600};
 }  // namespace
 
 sheaf::LogSink Simulation::log_sink(const std::string& side) const {
-    const auto file = trace_folder_.empty() ? nullptr : std::make_shared<std::ofstream>(trace_folder_ + "/" + side + ".log");
+    const auto file =
+        trace_folder_.empty() ? nullptr : std::make_shared<std::ofstream>(trace_folder_ + "/" + side + ".log");
     return [file, &oracle = oracle_](sheaf::LogLevel /*level*/, std::string_view line) {
         if (file) *file << "tick " << oracle.tick() << ": " << line << '\n' << std::flush;
     };
@@ -39,7 +40,8 @@ void Simulation::start_server(std::uint64_t seed) {
         .first_packet = first_packet_,
         .trace = false,
         .configure_server = [&](sheaf::ServerOptions& options) {
-            options.load_timeout = options.ack_timeout = endless;
+            options.load_timeout = options.ack_timeout = options.reconnect_timeout = endless;
+            options.link_timeout = sheaf::Seconds(1);
             options.log_sink = log_sink("server");
             if (!trace_folder_.empty()) options.trace_file = trace_folder_ + "/server.jsonl";
         }});
@@ -58,11 +60,13 @@ void Simulation::join() {
     const int delay = has_perfect_links_ ? 0 : dice_.among({0, 0, 1, 2, 4, 9});
     // This jitter holds back the handshake's messages too, so that game packets overtake them.
     const int jitter = has_perfect_links_ ? 0 : dice_.among({0, 0, 0, 2, 5});
-    const sheaf::LinkSpec link{.delay = sheaf::Seconds(delay / ticks_per_second), .jitter = sheaf::Seconds(jitter / ticks_per_second)};
+    const sheaf::LinkSpec link{.delay = sheaf::Seconds(delay / ticks_per_second),
+                               .jitter = sheaf::Seconds(jitter / ticks_per_second)};
     seat.client = &match_->begin_join(name, {.link = link, .configure = [&](sheaf::ClientOptions& options) {
                                                  options.join_timeout = endless;
                                                  options.log_sink = log_sink(name);
-                                                 if (!trace_folder_.empty()) options.trace_file = trace_folder_ + "/" + name + ".jsonl";
+                                                 if (!trace_folder_.empty())
+                                                     options.trace_file = trace_folder_ + "/" + name + ".jsonl";
                                              }});
     seat.client->engine().subsystem<Witness>()->listener = &seat.probe;
 
@@ -70,7 +74,7 @@ void Simulation::join() {
     const Weather up = has_perfect_links_ || dice_.one_in(2) ? down : Weather::draw(dice_);
     seat.down.emplace(seat.client->to_client(), down, dice_.bits(), tally_, [this, &seat](auto bytes, bool arrives) {
         note_packet(seat, bytes, true);
-        oracle_.packet_sent(seat.index, bytes, arrives);
+        oracle_.packet_sent(seat.index, bytes, arrives && !seat.has_dead_link);
     });
     seat.up.emplace(seat.client->to_server(), up, dice_.bits(), tally_,
                     [this, &seat](auto bytes, bool /*arrives*/) { note_packet(seat, bytes, false); });
@@ -106,7 +110,8 @@ void Simulation::come_and_go() {
     if (turnover_odds_ == 0 || !dice_.one_in(static_cast<std::size_t>(turnover_odds_))) return;
     const auto present = std::ranges::count(seats_, false, &Seat::is_gone);
     Seat& seat = seats_[dice_.below(seats_.size())];
-    if (present > 1 && !seat.is_gone() && dice_.one_in(2)) {
+    // A goodbye over a dead link is not heard, and the server would keep the seat for the whole reconnect time-out.
+    if (present > 1 && !seat.is_gone() && !seat.has_dead_link && dice_.one_in(2)) {
         seat.client->leave();
         tally_.add(Event::leaves);
     } else if (present < 6 && seats_.size() < max_clients) {
@@ -114,9 +119,30 @@ void Simulation::come_and_go() {
     }
 }
 
+void Simulation::cut_or_restore(Seat& seat) {
+    if (seat.restore_at == oracle_.tick()) seat.client->restore();
+    if (!is_playing_ || cut_odds_ == 0 || !seat.client->is_connected() ||
+        !dice_.one_in(static_cast<std::size_t>(cut_odds_)))
+        return;
+    // One that is already dialling is cut again, which may hit any step of its return.
+    seat.client->cut();
+    seat.has_dead_link = true;
+    seat.restore_at = oracle_.tick() + dice_.among<Tick>({1, 10, 35, 60});
+    tally_.add(Event::link_cuts);
+}
+
+void Simulation::note_resumption(Seat& seat) {
+    const sheaf::GameInstance* game = seat.client->client().game();
+    const bool is_reconnecting = game != nullptr && game->is_reconnecting();
+    if (!std::exchange(seat.is_reconnecting, is_reconnecting) || is_reconnecting || seat.is_gone()) return;
+    tally_.add(Event::resumptions);
+    if (oracle_.tick() >= seat.restore_at) seat.has_dead_link = false;
+}
+
 void Simulation::check_departure(const Seat& seat) {
     const sheaf::Disconnection& end = *seat.client->client().disconnection();
-    if (end.cause != sheaf::DisconnectCause::kicked) oracle_.report(0, seat.client->name() + " was lost: " + end.reason);
+    if (end.cause != sheaf::DisconnectCause::kicked)
+        oracle_.report(0, seat.client->name() + " was lost: " + end.reason);
 }
 
 }  // namespace sim

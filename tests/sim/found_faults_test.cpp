@@ -1,0 +1,208 @@
+// Each test is a fault that sheaf-sim found, cut down to its cause.
+
+#include <sheaf/testing.hpp>
+
+#include <catch.hpp>
+
+#include <vector>
+
+namespace sim_tests::faults {
+
+using sheaf::Relevance;
+
+/// What the objects of one side have seen.
+class Diary : public sheaf::EngineSubsystem {
+    SHEAF_CLASS(Diary, sheaf::EngineSubsystem);
+
+public:
+    std::vector<int> calls;
+    std::vector<int> codes;
+    int key_changes = 0;
+};
+
+class Lock : public sheaf::Component {
+    SHEAF_CLASS(Lock, sheaf::Component);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().property<&Self::pins>("pins"); }
+
+public:
+    sheaf::Replicated<int> pins;
+};
+
+class Door : public sheaf::Actor {
+    SHEAF_CLASS(Door, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.default_subobject<Lock>("Lock");
+        type.property<&Self::code>("code").on_rep<&Self::on_code>();
+        type.property<&Self::key>("key").on_rep<&Self::on_key>();
+        type.multicast_rpc<&Self::knock>("knock").reliable();
+    }
+
+public:
+    sheaf::Replicated<int> code;
+    sheaf::Replicated<sheaf::Ref<sheaf::Actor>> key;
+    bool is_shown = true;
+
+    Lock& lock() const { return *find_inner<Lock>(); }
+    void knock(int number) { find_subsystem<Diary>()->calls.push_back(number); }
+
+private:
+    void on_code() { find_subsystem<Diary>()->codes.push_back(code); }
+    void on_key() { ++find_subsystem<Diary>()->key_changes; }
+    bool is_relevant_to(const sheaf::Connection& /*connection*/) const override { return is_shown; }
+};
+
+class Siren : public sheaf::WorldSubsystem {
+    SHEAF_CLASS(Siren, sheaf::WorldSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.multicast_rpc<&Self::wail>("wail").reliable();
+    }
+
+public:
+    void wail(int number) { find_subsystem<Diary>()->calls.push_back(number); }
+};
+
+SHEAF_MODULE(doors, module) {
+    module.add<Diary, Lock, Door, Siren>();
+}
+
+struct Hallway {
+    Hallway() { match.settle(); }
+
+    sheaf::testing::Match match{
+        {.modules = {doors_module()}, .levels = {{.name = "hall", .package = "doors", .actors = {{"Front", "Door"}}}}}};
+    sheaf::World& world = match.world();
+    Door& front = *world.find_actor<Door>();
+    sheaf::testing::MatchClient& ada = match.join("ada");
+    Diary& diary = *ada.engine().subsystem<Diary>();
+};
+
+TEST_CASE_METHOD(Hallway, "An actor that is hidden and destroyed in one tick keeps its last values to itself") {
+    Door& leader = world.spawn<Door>();
+    Door& door = world.spawn<Door>();
+    const auto once_seen = [&](const Relevance& relevance) {
+        door.set_relevance(relevance);
+        match.settle();
+        REQUIRE(ada.find(door) != nullptr);
+    };
+    SECTION("by following nobody") {
+        once_seen(Relevance::always());
+        door.set_relevance(Relevance::with_owner());
+    }
+    SECTION("by its leader") {
+        door.set_owner(&leader);
+        once_seen(Relevance::with_owner());
+        leader.set_relevance(Relevance::owner_only());
+        SECTION("which lives") {}
+        SECTION("which dies first") {
+            leader.destroy();
+        }
+    }
+    SECTION("by its filter") {
+        once_seen(Relevance::custom());
+        door.is_shown = false;
+    }
+    SECTION("by moving away") {
+        ada.connection().set_view_target(&leader);
+        once_seen(Relevance::within(10));
+        door.location = sheaf::Vec3(500, 0, 0);
+    }
+    door.code = 7;
+    door.destroy();
+    match.settle();
+    CHECK(diary.codes.empty());
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Hallway, "An actor that dies with its leader or with the viewer still sends its last values") {
+    Door& other = world.spawn<Door>();
+    Door& door = world.spawn<Door>();
+    SECTION("its owner") {
+        door.set_owner(&other);
+        door.set_relevance(Relevance::with_owner());
+    }
+    SECTION("the view target") {
+        ada.connection().set_view_target(&other);
+        door.set_relevance(Relevance::within(10));
+    }
+    match.settle();
+    door.code = 7;
+    other.destroy();
+    door.destroy();
+    match.settle();
+    CHECK(diary.codes == std::vector{7});
+}
+
+TEST_CASE_METHOD(Hallway, "A placed actor that is out of view is told when its reference's target comes and goes") {
+    Door& key = world.spawn<Door>();
+    key.set_relevance(Relevance::owner_only());
+    front.key = &key;
+    match.settle();
+    front.set_relevance(Relevance::owner_only());
+    match.settle();
+    REQUIRE(diary.key_changes == 0);
+
+    key.set_relevance(Relevance::always());
+    match.settle();
+    CHECK(diary.key_changes == 1);
+    key.destroy();
+    match.settle();
+    CHECK(diary.key_changes == 2);
+}
+
+TEST_CASE_METHOD(Hallway, "A placed actor returns to view without the values of a default subobject that was hidden") {
+    front.lock().pins = 5;
+    match.settle();
+    front.set_relevance(Relevance::owner_only());
+    match.settle();
+    REQUIRE(ada.find(front)->lock().pins == 5);
+
+    front.set_subobject_visibility(front.lock(), sheaf::Visibility::owner_only);
+    front.set_relevance(Relevance::always());
+    match.settle();
+    CHECK(ada.find(front)->lock().pins == 0);
+}
+
+TEST_CASE_METHOD(Hallway, "Reliable multicasts reach a client while the actor's earlier leaving is being acked") {
+    Door& door = world.spawn<Door>();
+    match.settle();
+    ada.to_server().hold();
+    door.set_relevance(Relevance::owner_only());
+    match.step();
+    door.set_relevance(Relevance::always());
+    match.step();
+
+    for (int number = 1; number <= 5; ++number) {
+        REQUIRE(door.call<&Door::knock>(number) == sheaf::CallResult::queued);
+        if (number == 2) ada.to_server().release_all();
+        match.step();
+    }
+    match.settle();
+    CHECK(diary.calls == std::vector{1, 2, 3, 4, 5});
+}
+
+TEST_CASE_METHOD(Hallway, "A world subsystem's successor does not overtake it") {
+    // The first channel's last words are lost, and the second's open would come before they are sent again.
+    const auto replace = [&] {
+        world.remove_subsystem<Siren>();
+        match.step();
+        return world.add_subsystem<Siren>();
+    };
+    Siren* siren = world.subsystem<Siren>();
+    SECTION("that the client has") {}
+    SECTION("that the client has yet to get") {
+        world.remove_subsystem<Siren>();
+        match.settle();
+        siren = world.add_subsystem<Siren>();
+    }
+    REQUIRE(siren->call<&Siren::wail>(1) == sheaf::CallResult::queued);
+    ada.to_client().drop_next(1);
+    siren = replace();
+    REQUIRE(siren->call<&Siren::wail>(2) == sheaf::CallResult::queued);
+    match.settle();
+    CHECK(diary.calls == std::vector{1, 2});
+    CHECK(ada.find(*siren) != nullptr);
+}
+
+}  // namespace sim_tests::faults
