@@ -36,10 +36,12 @@ ServerOptions checked_options(ServerOptions options) {
          {options.hello_timeout, options.load_timeout, options.ack_timeout, options.finish_timeout}) {
         require(limit > Seconds(0), "a time-out must be above zero");
     }
-    require(options.link_timeout >= shortest_link_timeout && options.link_timeout < options.ack_timeout &&
-                options.link_timeout <= longest_resume_time,
-            fmt::format("the link time-out must be at least {} s and below the ack time-out of {} s, not {} s",
-                        shortest_link_timeout.count(), options.ack_timeout.count(), options.link_timeout.count()));
+    require(options.link_timeout >= shortest_link_timeout && options.link_timeout <= longest_resume_time,
+            fmt::format("the link time-out must be from {} to {} s, not {} s", shortest_link_timeout.count(),
+                        longest_resume_time.count(), options.link_timeout.count()));
+    require(options.link_timeout < options.ack_timeout,
+            fmt::format("the link time-out of {} s must be below the ack time-out of {} s",
+                        options.link_timeout.count(), options.ack_timeout.count()));
     require(options.reconnect_timeout >= Seconds(0) && options.reconnect_timeout <= longest_resume_time,
             fmt::format("the reconnect time-out must be from 0 to {} s, not {} s", longest_resume_time.count(),
                         options.reconnect_timeout.count()));

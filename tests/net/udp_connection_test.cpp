@@ -85,6 +85,27 @@ TEST_CASE("a client gives up on a silent port after five seconds") {
     CHECK(drain(*client, NetTime{200}).empty());
 }
 
+TEST_CASE("each side tries six times to open a connection, and hardly more for an address that never answers") {
+    Rig rig;
+    const Socket deaf_server;
+    const Socket deaf_client;
+    rig.clients.push_back({.transport = connect_udp("127.0.0.1", deaf_server.port())});
+    std::size_t requests = 0;
+    std::size_t answers = 0;
+    for (int step = 0; step < 240; ++step) {
+        rig.step();
+        while (const auto request = deaf_server.receive()) {
+            if (++requests == 1) deaf_client.send(rig.server.transport->port(), request->content);
+        }
+        while (deaf_client.receive()) ++answers;
+        rig.now += NetTime{0.025};
+        enet_time_set(enet_time_get() + 25);
+    }
+    // ENet's clock also runs by itself, which on a slow machine leaves room for another try or two.
+    CHECK((requests >= 6 && requests <= 8));
+    CHECK((answers >= 6 && answers <= 8));
+}
+
 TEST_CASE("a socket that cannot be opened is explained in one line") {
     const Socket taken;
     CHECK_THROWS_WITH(listen_udp("localhost", taken.port(), 1),

@@ -113,12 +113,25 @@ TEST_CASE("the others get time to ack a logout that comes at the very end of a f
     CHECK(match.server().stats().departures.timed_out == 1);
 }
 
+TEST_CASE("a player who returns while the goodbyes are on their way is told of the end") {
+    Match match(in_level("yard", [](ServerOptions& options) { options.link.delay = 500ms; }));
+    MatchClient& ada = match.join("ada");
+    send_away(match, ada);
+    match.server().stop();
+    match.step();
+    ada.restore();
+    run_until_disconnected(match, ada);
+    CHECK(ada.reason() == "the match ended");
+}
+
 TEST_CASE("a server names a time that it cannot use") {
     const auto start_with = [](sheaf::Seconds ServerOptions::* option, double seconds) {
         const Match match(in_level("yard", [&](ServerOptions& bad) { bad.*option = sheaf::Seconds(seconds); }));
     };
     const double seconds = GENERATE(-1.0, 1e9, std::numeric_limits<double>::quiet_NaN());
-    CHECK_THROWS_WITH(start_with(&ServerOptions::link_timeout, seconds), ContainsSubstring("link time-out"));
+    CHECK_THROWS_WITH(start_with(&ServerOptions::link_timeout, seconds),
+                      ContainsSubstring("link time-out must be from"));
+    CHECK_THROWS_WITH(start_with(&ServerOptions::link_timeout, 10), ContainsSubstring("below the ack time-out"));
     CHECK_THROWS_WITH(start_with(&ServerOptions::reconnect_timeout, seconds), ContainsSubstring("reconnect time-out"));
 }
 

@@ -19,6 +19,9 @@ constexpr int socket_buffer_bytes = 4 << 20;
 constexpr std::size_t waiting_packet_bytes = 512 << 10;
 /// A pass that gives no event counts as this many events towards the end of a drain.
 constexpr std::size_t empty_pass_work = 64;
+/// It doubles with each try. ENet's own 500 ms leaves a handshake four tries, and this six. Each more would also be one
+/// more answer to a forged address.
+constexpr enet_uint32 first_resend_ms = 125;
 
 void queue_enet_packet(ENetPeer& peer, std::uint8_t channel, std::span<const std::uint8_t> bytes, enet_uint32 flags) {
     ENetPacket* const packet = enet_packet_create(bytes.empty() ? nullptr : bytes.data(), bytes.size(), flags);
@@ -82,6 +85,14 @@ void EnetHost::send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> by
     peer.incomingBandwidth = 0;
     // Sequenced packets would stall behind a lost reliable one, and unreliable fragments leak under loss.
     queue_enet_packet(peer, packet_channel, bytes, ENET_PACKET_FLAG_UNSEQUENCED);
+}
+
+void EnetHost::hasten_handshake(ENetPeer& peer) {
+    peer.roundTripTime = first_resend_ms;
+    if (enet_list_empty(&peer.sentReliableCommands)) return;
+    auto& sent = *static_cast<ENetOutgoingCommand*>(enet_list_front(&peer.sentReliableCommands));
+    sent.roundTripTimeout = first_resend_ms;
+    peer.nextTimeout = sent.sentTime + first_resend_ms;
 }
 
 std::size_t EnetHost::unsequenced_limit(const ENetPeer& peer) {

@@ -37,6 +37,9 @@ public:
     void send_reliable(ENetPeer& peer, std::span<const std::uint8_t> bytes);
     static void send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> bytes);
 
+    /// Resends sooner to a peer whose round trip is not yet measured.
+    static void hasten_handshake(ENetPeer& peer);
+
     /// The most that `send_unsequenced` can carry in one datagram.
     [[nodiscard]] static std::size_t unsequenced_limit(const ENetPeer& peer);
 

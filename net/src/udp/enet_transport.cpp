@@ -23,8 +23,9 @@ EnetTransport::EnetTransport(const EnetHost::Settings& settings, Admission admis
 
 EnetTransport::EnetTransport(const EnetHost::Settings& settings, const ENetAddress& server)
     : host_(settings), slots_(settings.slots), server_address_(address_text(server)), is_server_(false) {
-    const ENetPeer* const peer = enet_host_connect(host_.get(), &server, EnetHost::channel_count, 0);
+    ENetPeer* const peer = enet_host_connect(host_.get(), &server, EnetHost::channel_count, 0);
     if (peer == nullptr) throw std::runtime_error(settings.failure + ": out of memory");
+    EnetHost::hasten_handshake(*peer);
     slot_of(*peer).stage = Stage::proving;
 }
 
@@ -116,6 +117,7 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
         if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
             if (slot.stage != Stage::half_open || slot.attempt != peer.connectID) {
                 slot = {.stage = Stage::half_open, .attempt = peer.connectID};
+                EnetHost::hasten_handshake(peer);
             }
         } else if (slot.stage == Stage::half_open) {
             slot = {};

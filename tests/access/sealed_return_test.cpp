@@ -1,0 +1,76 @@
+#include "catch.hpp"
+#include "transport_log.hpp"
+
+#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/net/detail/resumable_transport.hpp>
+#include <sheaf/net/detail/secure_transport.hpp>
+
+#include <utility>
+
+namespace sealed_return_test {
+
+using namespace transport_log;
+
+/// The layers of a real server and client, in memory. The client holds a ticket.
+struct Layers {
+    Layers() {
+        run();
+        server->issue_ticket(1);
+        run();
+        REQUIRE(std::exchange(server_log, {}) == Log{"1 connected"});
+        REQUIRE(std::exchange(client_log, {}) == Log{"1 connected"});
+    }
+
+    std::unique_ptr<ResumableListener> listen() {
+        return accept_returns(secure_server(network.listen(), sheaf::SecretKey::generate(), {}),
+                              {.link_timeout = NetTime(1), .reconnect_timeout = NetTime(30)},
+                              [this](const PresenceChange& change) {
+                                  server_log.push_back(change.is_away ? "away: " + change.reason : "back");
+                              });
+    }
+    std::unique_ptr<Transport> seal(std::unique_ptr<Transport> fresh) {
+        carrier = fresh.get();
+        return secure_client(std::move(fresh), pin, {});
+    }
+    void run() {
+        for (int step = 0; step < 100; ++step) {
+            now += NetTime(0.03);
+            for (std::string& line : drain(*server, now)) server_log.push_back(std::move(line));
+            for (std::string& line : drain(*client, now)) client_log.push_back(std::move(line));
+        }
+    }
+
+    MemoryNetwork network;
+    NetTime now{0};
+    Log server_log;
+    Log client_log;
+    KeyPin pin = std::make_shared<std::optional<sheaf::PublicKey>>();
+    Transport* carrier = nullptr;  ///< What lies below the client's encryption.
+    std::unique_ptr<ResumableListener> server = listen();
+    std::unique_ptr<Transport> client = return_when_lost(
+        seal(network.connect()), [this] { return seal(network.reconnect(0)); }, [](const PresenceChange&) {});
+};
+
+TEST_CASE_METHOD(Layers, "a forged control message costs the link, and neither the player nor a genuine message") {
+    carrier->send_message(server_peer, bytes("a forgery that is longer than a tag"));
+    client->send_message(server_peer, bytes("genuine"));
+    run();
+    // Until its claim, the new link is reported as a peer of its own.
+    std::erase_if(server_log,
+                  [](const std::string& line) { return line.ends_with(" connected") || line.ends_with(": "); });
+    CHECK(server_log == Log{"away: a control message was forged or damaged", "back", "1 message genuine"});
+    CHECK(client_log.empty());
+}
+
+TEST_CASE_METHOD(Layers, "a returning client shows its ticket to no server with another key") {
+    server.reset();
+    server = listen();
+    run();
+    REQUIRE(client_log.size() == 1);
+    CHECK_THAT(client_log.front(), ContainsSubstring("it has restarted or been replaced: the server's key is"));
+    // A claim would have been refused as from another run, and the link closed with no reason.
+    REQUIRE(server_log.size() == 2);
+    CHECK_THAT(server_log.back(), ContainsSubstring("the other side closed the connection"));
+}
+
+}  // namespace sealed_return_test
