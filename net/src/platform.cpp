@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -80,6 +81,12 @@ void ignore_broken_pipes() {
 
 void ignore_oversized_files() {
     handle_signal(SIGXFSZ, SIG_IGN);
+}
+
+std::size_t receive_buffer_bytes(int socket) {
+    int bytes = 0;
+    socklen_t size = sizeof bytes;
+    return ::getsockopt(socket, SOL_SOCKET, SO_RCVBUF, &bytes, &size) == 0 ? static_cast<std::size_t>(bytes) : 0;
 }
 
 bool stdout_is_terminal() {

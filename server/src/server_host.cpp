@@ -39,7 +39,14 @@ void ServerHost::tick() {
 }
 
 void ServerHost::wait_for_tick() {
-    if (state_ != ServerState::stopped) guard([&] { link_.wait_for_tick([&] { receive(); }); });
+    if (state_ == ServerState::stopped) return;
+    const auto service = [&] { receive(); };
+    // A handshake or a goodbye takes several round trips, and each would wait for a tick.
+    if (state_ == ServerState::closing || roster_->joining_count() > 0) return guard([&] { link_.wait_for_tick(service); });
+
+    constexpr double ample_packets_per_second = 100;
+    const double arrivals = ample_packets_per_second * static_cast<double>(roster_->joined_count() + 1);
+    guard([&] { link_.sleep_until_tick(NetTime(static_cast<double>(receive_capacity_) / arrivals), service); });
 }
 
 CommandAnswer ServerHost::execute(std::string_view command) {

@@ -8,6 +8,7 @@
 #include <sheaf/replication/detail/replay_recorder.hpp>
 #include <sheaf/server/server.hpp>
 
+#include <limits>
 #include <map>
 
 namespace sheaf::detail {
@@ -87,6 +88,7 @@ private:
     std::uint64_t tick_overruns_ = 0;
     std::uint64_t received_packets_ = 0;
     std::uint16_t port_ = 0;
+    std::size_t receive_capacity_ = std::numeric_limits<std::size_t>::max();  ///< Of the socket, in datagrams.
     bool is_paused_ = false;
     bool must_stop_ = false;
     bool is_tracing_ = true;  ///< If there is a trace.

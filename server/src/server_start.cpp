@@ -106,6 +106,7 @@ void ServerHost::listen(std::unique_ptr<Transport> given) {
         std::unique_ptr<UdpTransport> udp = listen_udp(
             options_.bind_address, options_.port, std::min(options_.max_clients + spare_handshakes, max_udp_peers));
         port_ = udp->port();
+        receive_capacity_ = udp->receive_capacity();
         given = secure_server(std::move(udp), *options_.key,
                               {.version = protocol_version,
                                .patience = options_.hello_timeout,

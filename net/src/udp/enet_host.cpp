@@ -1,5 +1,6 @@
 #include "udp/enet_host.hpp"
 
+#include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/detail/transport.hpp>
 
 #include "udp/udp_address.hpp"
@@ -108,6 +109,12 @@ void EnetHost::wait(NetTime at_most) {
     // Resends and keep-alives happen only in a poll, so never sleep through many of them.
     socket_readable(
         static_cast<std::uint32_t>(std::min<double>(std::ceil(at_most.count() * 1000), ENET_PEER_PING_INTERVAL)));
+}
+
+std::size_t EnetHost::receive_capacity() const {
+    // Linux charges a datagram for its whole buffer and its bookkeeping.
+    constexpr std::size_t charge_per_datagram = 2304;
+    return receive_buffer_bytes(host_->socket) / charge_per_datagram;
 }
 
 bool EnetHost::socket_readable(std::uint32_t wait_ms) {

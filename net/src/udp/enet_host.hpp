@@ -44,6 +44,7 @@ public:
     [[nodiscard]] static std::size_t unsequenced_limit(const ENetPeer& peer);
 
     void wait(NetTime at_most);
+    [[nodiscard]] std::size_t receive_capacity() const;
 
     [[nodiscard]] ENetHost* get() const { return host_.get(); }
     [[nodiscard]] std::span<ENetPeer> slots() const { return {host_->peers, host_->peerCount}; }

@@ -42,6 +42,7 @@ public:
     [[nodiscard]] std::size_t max_message_bytes() const override;
     [[nodiscard]] std::string address(PeerId peer) const override;
     [[nodiscard]] std::uint16_t port() const override;
+    [[nodiscard]] std::size_t receive_capacity() const override { return host_.receive_capacity(); }
 
 private:
     enum class Stage : std::uint8_t { unused, half_open, proving, open, closing };

@@ -14,6 +14,8 @@ constexpr NetTime goodbye_patience{2.0};
 constexpr NetTime longest_catch_up{0.25};
 /// The transport resends lost messages only when it is polled.
 constexpr NetTime longest_nap{0.02};
+constexpr NetTime shortest_sleep{0.001};
+constexpr NetTime longest_sleep{0.05};
 
 }  // namespace
 
@@ -95,6 +97,17 @@ void HostLink::wait_for_tick(FunctionRef<void()> service) {
             std::this_thread::sleep_for(nap);
         }
         service();
+    }
+}
+
+void HostLink::sleep_until_tick(NetTime nap, FunctionRef<void()> service) {
+    // An impaired link knows when its delayed packets are due.
+    if (longest_delay_ > NetTime(0)) return wait_for_tick(service);
+    nap = std::clamp(nap, shortest_sleep, longest_sleep);
+    while (!clock_ && !is_tick_due()) {
+        const NetTime left = next_tick_ - now();
+        std::this_thread::sleep_for(std::min(left, nap));
+        if (left > nap) service();
     }
 }
 

@@ -24,6 +24,9 @@ void ignore_oversized_files();
 
 [[nodiscard]] bool stdout_is_terminal();
 
+/// What the system granted, which ENet cannot tell.
+[[nodiscard]] std::size_t receive_buffer_bytes(int socket);
+
 struct InputLine {
     std::string text;       ///< Without its line ending.
     bool too_long = false;  ///< `text` is only the start of the line: report it, don't act on it.

@@ -15,6 +15,8 @@ class UdpTransport : public Transport {
 public:
     /// The local port, which the system chose if 0 was asked for.
     [[nodiscard]] virtual std::uint16_t port() const = 0;
+    /// How many full datagrams the system holds between two polls.
+    [[nodiscard]] virtual std::size_t receive_capacity() const = 0;
 };
 
 inline constexpr std::size_t max_udp_peers = 4000;

@@ -65,6 +65,8 @@ public:
     bool is_tick_due() const { return now() >= next_tick_; }
     /// Runs `service` whenever something may have arrived. On virtual time it returns at once.
     void wait_for_tick(FunctionRef<void()> service);
+    /// The same, but what arrives may wait for `nap`, or for the tick. Waking for each packet costs more than its work.
+    void sleep_until_tick(NetTime nap, FunctionRef<void()> service);
 
 private:
     std::function<NetTime()> clock_;
