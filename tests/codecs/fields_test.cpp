@@ -51,7 +51,7 @@ TEST_CASE("Two shapes have the same key only if they are the same") {
 
 TEST_CASE("The low bits of a number give it from any value that they cover") {
     check_always([] {
-        const std::array bits{static_cast<unsigned>(1 + below(63))};
+        const std::array bits{static_cast<unsigned>(1 + below(64))};
         const Lane value = any_natural(bits[0]);
         const std::vector<Lane> held = some(4, [&] { return low_bits(value + any_integer(), bits[0]); });
         LaneUpdate sent{.lanes = {value}};

@@ -38,6 +38,17 @@ std::vector<std::uint64_t> removed_ids(const ContainerCopy& copy, const Containe
     return ids;
 }
 
+/// A server that gives two elements one order, or an element another key, leaves strays in the live container, which
+/// could then grow without bound. They are looked for once in a container's length of edits, so that edits stay cheap.
+bool has_strays(ContainerAccess live, ContainerCopy& copy, std::size_t edits) {
+    copy.edits_since_count += edits;
+    if (copy.edits_since_count < copy.elements.size()) return false;
+    copy.edits_since_count = 0;
+    std::size_t count = 0;
+    live.visit_all([&](ElementKey /*key*/, FunctionRef<void(ValueWriter&)> /*write*/) { ++count; });
+    return count > copy.elements.size();
+}
+
 }  // namespace
 
 void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) {
@@ -200,7 +211,7 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
     }
     if (copy.elements.size() > limits::container_elements)
         problem_ = "a container is larger than limits::container_elements";
-    if (in_step) return;
+    if (in_step && !has_strays(live, copy, edit.set.size())) return;
     live.displace_all();
     live.forget_edits();
     for (const auto& [id, element] : copy.elements) place(id, element);

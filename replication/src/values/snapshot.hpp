@@ -31,6 +31,8 @@ struct ContainerCopy {
     std::vector<Edit> edits;
     /// A baseline below this is past the history.
     Version forgotten_through = 0;
+    /// A proxy's, since it last counted the live container.
+    std::size_t edits_since_count = 0;
 };
 
 /// An object's properties as they are on the wire: what the server last committed, or what a client last received.

@@ -161,12 +161,15 @@ struct Forger : Stage {
                 .outer = NetGuid::make(outer_index, false)};
     }
 
-    void send(std::vector<Block> subobjects) {
+    void send(std::vector<Block> subobjects, std::vector<sheaf::detail::Field> fields = {}) {
         using namespace sheaf::detail;
         Content content{.spawn = Spawn{SpawnKind::spawned, thing.type().default_object()->net_guid(),
                                        match.world().level().net_guid()},
-                        .blocks = std::move(subobjects)};
-        content.blocks.insert(content.blocks.begin(), Block{.guid = NetGuid::make(500, false)});
+                        .blocks = std::move(subobjects),
+                        .fields = std::move(fields)};
+        content.blocks.insert(
+            content.blocks.begin(),
+            Block{.guid = NetGuid::make(500, false), .type = &thing.type(), .field_count = content.fields.size()});
         BitWriter out;
         stream.begin_packet(out, {});
         out.write_bool(true);
@@ -219,6 +222,27 @@ TEST_CASE_METHOD(Forger, "Subobjects that are nested too deeply are a named faul
     for (std::uint64_t index = 502; index < 540; ++index) chain.push_back(block("Nest", index, index - 1));
     send(chain);
     CHECK(count_lines({fault()}, {"cannot be applied", "outers deep"}) == 1);
+}
+
+TEST_CASE_METHOD(Forger, "Elements that share an order or change their keys do not pile up") {
+    using namespace sheaf::detail;
+    const auto field = [&](std::string_view name, std::vector<ElementUpdate> set) {
+        const std::vector<Property>& properties = thing.type().info().properties;
+        const auto index = std::ranges::find(properties, name, &Property::name) - properties.begin();
+        return Field{.index = static_cast<std::size_t>(index), .edit = {.set = std::move(set)}};
+    };
+    for (int round = 0; round < 20; ++round) {
+        BitWriter bits;
+        bits.write_string(std::to_string(round));
+        const Blob item{BitString(bits.view())};
+        bits.write_signed(round, 4);
+        const Blob entry{BitString(bits.view())};
+        send({}, {field("items", {{{1, 7}, item}, {{2, 7}, item}}), field("table", {{{1}, entry}})});
+    }
+    ada.step();
+    const Thing& forged = *ada.world().actors<Thing>().back();
+    CHECK(forged.items.get() == std::vector<std::string>{"19", "19"});
+    CHECK(forged.table.get() == std::map<std::string, int>{{"19", 19}});
 }
 
 }  // namespace malformed_packets
