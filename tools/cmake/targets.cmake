@@ -44,6 +44,7 @@ function(sheaf_add_library name)
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     # Calls within the library are then inlined and bound as they would be in a static one.
     target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
     if(NOT SHEAF_SANITIZE)
         # A call outside the link list fails here and not at load time. Clang's sanitizers need such calls.
         target_link_options(${target} PRIVATE LINKER:--no-undefined)

@@ -39,6 +39,33 @@ private:
     Rule rule_;
 };
 
+/// Gives each of a vector's components a quantiser of its own.
+class EachComponent final : public Quantiser {
+public:
+    explicit EachComponent(const NumberFormat& format) : stride_(format.bytes) {
+        NumberFormat single = format;
+        single.count = 1;
+        single.component_ranges.clear();
+        for (const NumberFormat::Range& range : format.component_ranges) {
+            single.range = range;
+            const Quantiser& part = *parts_.emplace_back(make_quantiser(single));
+            lane_bits.push_back(part.lane_bits.front());
+            signature += (signature.empty() ? "" : ", ") + part.signature;
+        }
+    }
+
+    void quantise(const void* value, Lane* lanes) const override {
+        for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i]->quantise(static_cast<const std::byte*>(value) + i * stride_, &lanes[i]);
+    }
+    void restore(const Lane* lanes, void* value) const override {
+        for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i]->restore(&lanes[i], static_cast<std::byte*>(value) + i * stride_);
+    }
+
+private:
+    std::size_t stride_;
+    std::vector<std::shared_ptr<const Quantiser>> parts_;
+};
+
 template <class Number, class Rule>
 std::shared_ptr<const Quantiser> quantiser_for(const NumberFormat& format, Rule rule) {
     return std::make_shared<EachNumber<Number, Rule>>(rule, format.count);
@@ -184,6 +211,7 @@ std::shared_ptr<const Quantiser> real_quantiser(const NumberFormat& format) {
 
 std::shared_ptr<const Quantiser> make_quantiser(const NumberFormat& format) {
     if (format.bits && (*format.bits < 1 || *format.bits > 32)) raise("bits() takes 1 to 32, not {}", *format.bits);
+    if (!format.component_ranges.empty()) return std::make_shared<EachComponent>(format);
     switch (format.kind) {
         case NumberKind::boolean: return quantiser_for<bool>(format, BooleanRule{});
         case NumberKind::signed_integer:

@@ -262,7 +262,7 @@ void BunchWriter::pin(Link& link, Slot slot, bool with_departed) {
     write_body(body, link, channel, content, ++last_stamp_, bunch.exports);
     bunch.id = ++channels.last_pinned_id;
     bunch.bits.assign(body.view());
-    channel.sent = true;
+    channel.was_sent = true;
     bunch.version = channel.actor->version;
     bunch.audience_epoch = channel.audience_epoch;
     bunch.closes = channel.is_closing();
@@ -292,11 +292,11 @@ void BunchWriter::review(Link& link, Slot slot) {
         }
     }
     const bool has_calls = extras != nullptr && extras->has_calls();
-    const bool owes_last_values = channel.sent && channel.close == CloseReason::destroyed && channel.is_behind();
+    const bool owes_last_values = channel.was_sent && channel.close == CloseReason::destroyed && channel.is_behind();
     if (channel.is_closing() ? has_calls || owes_last_values : loses_target) {
         pin(link, slot, awaits_departed);
         link.channels.mark_pending(slot);
-    } else if (channel.is_closing() && !channel.sent && !actor.is_missing_from_level()) {
+    } else if (channel.is_closing() && !channel.was_sent && !actor.is_missing_from_level()) {
         link.channels.free(slot);
     }
 }

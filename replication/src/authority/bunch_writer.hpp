@@ -27,7 +27,7 @@ public:
     void start_packet();
 
     /// For a channel with no pinned bunch. Valid until other content is asked for.
-    const EncodedContent& content_for(const Channel& channel) {
+    [[gnu::always_inline]] const EncodedContent& content_for(const Channel& channel) {
         return contents_.get(*channel.actor, {channel.acked, channel.audience, channel.audience_unacked});
     }
 

@@ -72,7 +72,7 @@ void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
     const std::span<Lane> held = record.layout->lanes(record.values, index);
     std::array<Lane, max_lanes> now{};
     property.quantiser->quantise(property.address(*record.object), now.data());
-    if (std::equal(held.begin(), held.end(), now.begin())) return;
+    if (std::ranges::equal(held, std::span(now).first(held.size()), [](Lane a, Lane b) { return a == b; })) return;
 
     if (local_player_watches(record, index)) notifications_.number_changed(*record.object, index, held);
     const bool keeps_history = !is_uncommitted(record) && has_short_form(*property.quantiser);

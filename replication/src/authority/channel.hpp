@@ -22,7 +22,7 @@ struct Channel {
     CloseReason close : 2 = CloseReason::none;
     /// Rises with each use of the slot.
     std::uint8_t generation = 0;
-    bool sent : 1 = false;
+    bool was_sent : 1 = false;
     bool is_waiting : 1 = false;  ///< In one of the table's `PendingChannels`.
     bool audience_unacked : 1 = false;
     bool close_in_flight : 1 = false;

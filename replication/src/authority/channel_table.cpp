@@ -10,20 +10,16 @@ namespace {
 /// A player notices lag on their own actors first.
 constexpr float owner_priority_boost = 4;
 
-auto observer_position(ActorRecord& actor, LinkIndex link) {
-    return std::ranges::lower_bound(actor.observers, link, {}, &Observer::link);
-}
-
 }  // namespace
 
 ChannelTable::~ChannelTable() {
     for (const Channel& channel : channels_) {
-        if (channel.actor != nullptr) channel.actor->observers.erase(observer_position(*channel.actor, link_));
+        if (channel.actor != nullptr) channel.actor->observers.remove(link_);
     }
 }
 
 const Channel* ChannelTable::find_open(const ActorRecord& actor) const {
-    const std::optional<Slot> slot = actor.slot_on(link_);
+    const std::optional<Slot> slot = actor.observers.slot_on(link_);
     return slot && !channels_[*slot].is_closing() ? &channels_[*slot] : nullptr;
 }
 
@@ -56,7 +52,7 @@ Slot ChannelTable::open(ActorRecord& actor, Audience audience, bool is_in_first_
     channel.is_in_first_view = is_in_first_view;
     if (is_in_first_view) ++first_view_unacked_;
     if (actor.is_in_world) ++channels_in_world_;
-    actor.observers.insert(observer_position(actor, link_), {link_, slot});
+    actor.observers.add(link_, slot);
     mark_pending(slot);
     return slot;
 }
@@ -82,7 +78,7 @@ void ChannelTable::close(Slot slot, CloseReason reason) {
 void ChannelTable::free(Slot slot) {
     Channel& channel = channels_[slot];
     ActorRecord& actor = *channel.actor;
-    actor.observers.erase(observer_position(actor, link_));
+    actor.observers.remove(link_);
     if (actor.is_in_world) --channels_in_world_;
     if (channel.close == CloseReason::irrelevant) to_reconsider.push_back(&actor);
     if (channel.will_reopen) {
@@ -112,11 +108,6 @@ bool ChannelTable::awaits_predecessor(const Channel& channel) const {
     });
 }
 
-void ChannelTable::take_marked(std::vector<Slot>& slots) {
-    marked_.take_all(slots);
-    for (const Slot slot : slots) prefetch(channels_[slot]);
-}
-
 void ChannelTable::add_waiting(Slot slot) {
     Channel& channel = channels_[slot];
     if (channel.is_waiting || channel.actor == nullptr) return;
@@ -133,8 +124,9 @@ void ChannelTable::settle(const SentPacket& packet, bool acked) {
         queued_calls -= queue.settle(call.number, acked);
         if (queue.has_unsent()) mark_pending(call.slot);
     }
-    for (const SentPacket::Bunch& bunch : packet.bunches) prefetch(channels_[bunch.slot]);
-    for (const SentPacket::Bunch& bunch : packet.bunches) settle_bunch(bunch, acked);
+    prefetch_all(packet.bunches);
+    for_each_ahead(std::span(packet.bunches), [&](const SentPacket::Bunch& bunch) { prefetch(channels_[bunch.slot]); },
+                   [&](const SentPacket::Bunch& bunch) { settle_bunch(bunch, acked); });
     for (const SentPacket::Piece& part : packet.parts) settle_part(part, acked);
 }
 

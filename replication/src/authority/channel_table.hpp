@@ -74,13 +74,13 @@ public:
     /// The channel may have something to send. This does not read it, so a change costs each observer one bit.
     void mark_pending(Slot slot) { marked_.insert(slot); }
     /// Gives the channels marked since the last call, by slot. Each must then get its turn or be added as waiting.
-    void take_marked(std::vector<Slot>& slots);
+    void take_marked(std::vector<Slot>& slots) { marked_.take_all(slots); }
     void add_waiting(Slot slot);
     /// Whether its next bunch is a first open or is split.
     bool is_bulk(Slot slot) const {
         const Channel& channel = channels_[slot];
         const PinnedBunch* pinned = channel.has_extra_work ? first_pinned(slot) : nullptr;
-        return pinned != nullptr ? pinned->parts.size() > 1 : !channel.sent && !channel.is_closing();
+        return pinned != nullptr ? pinned->parts.size() > 1 : !channel.was_sent && !channel.is_closing();
     }
     /// Whether it is a subsystem's, and an older one of that class has yet to be closed. A client has room for only
     /// one.

@@ -50,7 +50,7 @@ void ContentCache::start_tick() {
 void ContentCache::prefetch_for(const ActorRecord& actor) const {
     if (actor.first_cached < entries_.size()) prefetch(entries_[actor.first_cached].key);
     actor.prefetch_values();
-    if (const LaneHistory::Entry* entry = history_.find(actor.history)) prefetch(*entry);
+    history_.prefetch_newest(actor.history);
 }
 
 const EncodedContent& ContentCache::add(ActorRecord& actor, ContentKey key, std::uint32_t next) {

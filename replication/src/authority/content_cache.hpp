@@ -71,7 +71,7 @@ public:
     void set_tracing(bool is_tracing) { is_tracing_ = is_tracing; }
     void start_tick();
     /// The result, its bits and its exports are valid until the next call.
-    const EncodedContent& get(ActorRecord& actor, ContentKey key) {
+    [[gnu::always_inline]] const EncodedContent& get(ActorRecord& actor, ContentKey key) {
         if (!actor.has_conditions) key.audience = 0;
         if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
         if (key.baseline == 0) key.audience_changed = false;

@@ -80,7 +80,7 @@ void Authority::Driver::capture_changes() {
 void Authority::Driver::review_channels() {
     for (const ActorRecord* actor : records.queued()) {
         if (!actor->has_departures && actor->visibility_changed_at != actor->version) continue;
-        for (const auto& [link, slot] : actor->observers) links[link].channels.to_review.push_back(slot);
+        for (const auto [link, slot] : actor->observers) links[link].channels.to_review.push_back(slot);
     }
     for (Link* link : links.all()) {
         for (const Slot slot : link->channels.to_review) bunches.review(*link, slot);

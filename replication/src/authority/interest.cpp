@@ -193,7 +193,7 @@ bool Interest::sees(const Object& object, const Link& link) const {
 
 void Interest::decide(ActorRecord& actor, Link& link) {
     ChannelTable& channels = link.channels;
-    const std::optional<Slot> slot = actor.slot_on(link.index);
+    const std::optional<Slot> slot = actor.observers.slot_on(link.index);
     if (actor.is_destroyed()) {
         if (!slot && link.is_in_world && actor.is_missing_from_level()) open(actor, link);
         return;
@@ -219,7 +219,7 @@ void Interest::open(ActorRecord& actor, Link& link) {
 void Interest::close_if_hidden(ActorRecord& actor) {
     const Actor* live = actor.as_actor();
     if (live == nullptr || live->relevance().rule == Rule::always) return;
-    for (const auto& [index, slot] : actor.observers) {
+    for (const auto [index, slot] : actor.observers) {
         Link& link = links_[index];
         // The view target may have died just before it, which is no reason to keep its last words from that player.
         if (link.channels[slot].is_closing() || is_relevant(actor, link, link.viewpoint) || would_see(actor, link))
@@ -231,7 +231,7 @@ void Interest::close_if_hidden(ActorRecord& actor) {
 
 void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
     // The actor, or the player, may have changed hands or groups since the last commit.
-    for (const auto& [index, slot] : actor.observers) {
+    for (const auto [index, slot] : actor.observers) {
         Link& link = links_[index];
         if (link.channels[slot].is_closing() || (!actor.needs_interest && !link.needs_interest)) continue;
         link.channels.change_audience(slot, audience_of(actor, link.connection));
@@ -239,7 +239,7 @@ void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
     }
     if (actor.fate != CloseReason::destroyed || (!actor.needs_interest && !may_open_channels)) return;
     for (Link* link : links_.all()) {
-        if (const std::optional<Slot> slot = actor.slot_on(link->index)) {
+        if (const std::optional<Slot> slot = actor.observers.slot_on(link->index)) {
             if (link->channels[*slot].is_closing()) continue;
             // A leader that dies with it may be gone by now. It was asked in `close_if_hidden`.
             const Actor* live = actor.as_actor();

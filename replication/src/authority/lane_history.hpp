@@ -1,5 +1,6 @@
 #pragma once
 
+#include "authority/prefetch.hpp"
 #include "values/snapshot.hpp"
 
 #include <cstdint>
@@ -33,6 +34,12 @@ public:
     const Entry* find(const Head& head) const {
         const bool is_kept = head.position >= first_ && end_ - head.position <= entries_.size();
         return is_kept ? &entries_[place_of(head.position)] : nullptr;
+    }
+
+    /// One change's entries lie in a row.
+    void prefetch_newest(const Head& head) const {
+        prefetch(entries_[place_of(head.position)]);
+        prefetch(entries_[place_of(head.position - 2)]);
     }
 
     /// Grows the ring until it holds a round trip's worth of ticks like this one.

@@ -58,9 +58,9 @@ struct Link {
     std::optional<std::string> fault;
 
     /// The packet being written carries the channel's newest state.
-    void note_sent(Slot slot) {
+    [[gnu::always_inline]] void note_sent(Slot slot) {
         Channel& channel = channels[slot];
-        channel.sent = true;
+        channel.was_sent = true;
         sent.current().bunches.push_back({slot, channel.actor->version, channel.audience_epoch, channel.generation});
     }
     void fail(std::string reason) {

@@ -88,7 +88,7 @@ bool lacks_target(const Link& link, const Object& target) {
     const ObjectRecord& record = *record_of(*carrier);
     if (const Channel* channel = link.channels.find_open(*record.actor)) {
         return !includes(record.audiences(), channel->audience) ||
-               (!channel->sent && !target.net_guid().is_static());
+               (!channel->was_sent && !target.net_guid().is_static());
     }
     // A placed actor is on the client without a channel, but is named only to one that may see it.
     return !target.net_guid().is_static() ||
@@ -118,7 +118,7 @@ void survey_interest(DecisionLog& log, const Link& link, const ActorRecord& acto
 
 void survey_schedule(DecisionLog& log, Link& link, const ActorRecord& actor) {
     const DecisionLog::Subject subject{actor.guid, "schedule"};
-    const std::optional<Slot> slot = actor.slot_on(link.index);
+    const std::optional<Slot> slot = actor.observers.slot_on(link.index);
     const std::string_view wait = slot ? wait_of(link, *slot) : "";
     if (wait.empty()) return log.clear(subject, "clear");
     log.set(subject, wait, 0, [&] {

@@ -19,7 +19,7 @@ bool has_room(Link& link, Slot slot, const Call& call, bool reliable) {
 }
 
 std::optional<Slot> open_slot(const ActorRecord& actor, const Link& link) {
-    return link.channels.find_open(actor) != nullptr ? actor.slot_on(link.index) : std::nullopt;
+    return link.channels.find_open(actor) != nullptr ? actor.observers.slot_on(link.index) : std::nullopt;
 }
 
 }  // namespace
@@ -99,7 +99,7 @@ void OutgoingCalls::find_returning(const ObjectRecord& record) {
     const auto add_if_seeing = [&](Link& link) {
         if (!link.fault && may_receive(record, link)) returning_.push_back(&link);
     };
-    for (const auto& [index, slot] : actor.observers) {
+    for (const auto [index, slot] : actor.observers) {
         if (links_[index].channels[slot].will_reopen) add_if_seeing(links_[index]);
     }
     if (!actor.is_to_reopen) return;
@@ -156,7 +156,7 @@ void OutgoingCalls::enqueue(Link& link, Slot slot, const SharedCall& call, bool 
     if (reliable) return backlog_of(link).add(link.channels.queued_calls.calls, now_);
     // An unreliable call keeps to the actor's update rate.
     ActorRecord& actor = *link.channels[slot].actor;
-    if (actor.update_interval == NetTime(0) || link.channels[slot].sent == 0) return link.channels.mark_pending(slot);
+    if (actor.update_interval == NetTime(0) || !link.channels[slot].was_sent) return link.channels.mark_pending(slot);
     actor.due_for = all_audiences;
     pacer_.offer(actor);
 }
@@ -179,7 +179,7 @@ bool OutgoingCalls::deliver(const Waiting& waiting, bool is_last_chance) {
     // An actor that came back into relevance gets its new channel only once the old one's close is acked.
     if (deliver_to(*waiting.link) || is_last_chance) return true;
     if (!waiting.is_share_of_multicast) return !interest_.would_see(actor, *waiting.link);
-    const std::optional<Slot> closing = actor.slot_on(waiting.link->index);
+    const std::optional<Slot> closing = actor.observers.slot_on(waiting.link->index);
     return !closing || !waiting.link->channels[*closing].will_reopen;
 }
 

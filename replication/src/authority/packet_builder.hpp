@@ -28,7 +28,7 @@ public:
     /// `write(out, room)` appends a bunch if it fits. Gives false if it does not fit even into a packet of its own.
     bool append(Slot slot, FunctionRef<bool(BitWriter&, std::size_t)> write);
     /// The same bits in one write, or false if that cannot be done. Such a bunch cannot be reported.
-    bool append_short(Slot slot, BitCode bunch) {
+    [[gnu::always_inline]] bool append_short(Slot slot, BitCode bunch) {
         if (bunches_in_packet_ == 0 || !slots_.is_ahead(slot)) return false;
         const BitCode code = slots_.step_to(slot).then(bunch);
         if (!code.fits() || packet_.size() + code.size > limit_) return false;

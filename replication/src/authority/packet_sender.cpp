@@ -96,6 +96,7 @@ void PacketSender::send_pending(PacketBuilder& packets, std::size_t allowance) {
 }
 
 void PacketSender::prefetch_actors(const ChannelTable& channels) const {
+    for (const Slot slot : marked_) prefetch(channels[slot]);
     for (const Slot slot : marked_) {
         if (const ActorRecord* actor = channels[slot].actor) prefetch(*actor);
     }
@@ -111,15 +112,15 @@ void PacketSender::serve_marked(PacketBuilder& packets, std::size_t until_bits) 
     if (until_bits > 0 && !is_content_warm_) prefetch_actors(channels);
     const std::uint64_t encodes_before = counters_.encodes;
     std::size_t visited = 0;
-    for (const Slot slot : marked_) {
-        const Channel& channel = channels[slot];
-        if (channel.is_waiting) continue;
+    const auto serve_one = [&](Slot slot) {
+        if (channels[slot].is_waiting) return;
         if (packets.bits() < until_bits && !channels.is_bulk(slot)) {
             ++visited;
-            if (send_short(packets, slot) || take_turn(packets, slot) == Turn::finished) continue;
+            if (send_short(packets, slot) || take_turn(packets, slot) == Turn::finished) return;
         }
         channels.add_waiting(slot);
-    }
+    };
+    for_each_ahead(std::span(marked_), [&](Slot slot) { prefetch(channels[slot]); }, serve_one);
     counters_.channels_visited += visited;
     is_content_warm_ = (counters_.encodes - encodes_before) * 8 < visited;
     channels.updates.note_sent(packets.bunches(), packets.bits());

@@ -2,17 +2,40 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
 
 // After a tick's sleep, most of what changed lies far apart and in no cache. Loads that are asked for together
 // overlap, where a chain of them would each wait for memory.
 namespace sheaf::detail {
 
+inline void prefetch_line(const void* address) {
+    __builtin_prefetch(address);
+    // g++ takes a function that only prefetches for one without effect, and drops the calls to it.
+    asm volatile("");
+}
+
+template <class T>
+void prefetch_range(const T* first, const T* last) {
+    constexpr std::size_t cache_line = 64;
+    if (first == last) return;
+    const auto* const end = reinterpret_cast<const std::byte*>(last);
+    for (const auto* at = reinterpret_cast<const std::byte*>(first); at < end; at += cache_line) prefetch_line(at);
+    prefetch_line(end - 1);
+}
+
 template <class T>
 void prefetch(const T& object) {
-    constexpr std::size_t cache_line = 64;
-    const auto* bytes = reinterpret_cast<const std::byte*>(&object);
-    for (std::size_t offset = 0; offset < sizeof object; offset += cache_line) __builtin_prefetch(bytes + offset);
+    if constexpr (sizeof object <= 16) {
+        prefetch_line(&object);
+    } else {
+        prefetch_range(&object, &object + 1);
+    }
+}
+
+template <class T>
+void prefetch_all(const T& elements) {
+    prefetch_range(std::to_address(elements.begin()), std::to_address(elements.end()));
 }
 
 /// Runs each step over a few items before the next step, so that one step can prefetch what the next reads.
@@ -22,6 +45,17 @@ void for_each_in_steps(std::span<Item> items, const auto&... steps) {
     for (std::size_t first = 0; first < items.size(); first += batch_size) {
         const std::span<Item> batch = items.subspan(first, std::min(batch_size, items.size() - first));
         (std::ranges::for_each(batch, steps), ...);
+    }
+}
+
+/// Runs `visit` on each item, and `look_ahead` on each some turns before that.
+template <class Item>
+void for_each_ahead(std::span<Item> items, const auto& look_ahead, const auto& visit) {
+    constexpr std::size_t distance = 24;
+    for (std::size_t index = 0; index < std::min(distance, items.size()); ++index) look_ahead(items[index]);
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        if (index + distance < items.size()) look_ahead(items[index + distance]);
+        visit(items[index]);
     }
 }
 

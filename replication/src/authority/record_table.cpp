@@ -132,7 +132,7 @@ void RecordTable::capture() {
     const auto prefetch_values = [](const ActorRecord* actor) {
         actor->prefetch_values();
         if (const Actor* live = actor->as_actor()) prefetch(*live);
-        if (!actor->observers.empty()) prefetch(actor->observers.front());
+        prefetch_all(actor->observers);
     };
     for_each_in_steps(std::span(queue_), prefetch_record, prefetch_values, [&](ActorRecord* actor) { capture(*actor); });
 }

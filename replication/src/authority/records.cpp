@@ -12,11 +12,6 @@ const ObjectRecord* ActorRecord::find(NetGuid wanted) const {
     return found == subobjects.end() ? nullptr : found->get();
 }
 
-std::optional<Slot> ActorRecord::slot_on(LinkIndex link) const {
-    const auto found = std::ranges::lower_bound(observers, link, {}, &Observer::link);
-    return found != observers.end() && found->link == link ? std::optional(found->slot) : std::nullopt;
-}
-
 Audience audience_of(const ActorRecord& record, const Connection& connection) {
     const Actor* actor = record.as_actor();
     if (actor == nullptr) return 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/lane_history.hpp"
+#include "authority/observer_list.hpp"
 #include "authority/prefetch.hpp"
 #include "values/audience.hpp"
 #include "values/referrer_index.hpp"
@@ -20,9 +21,6 @@ namespace sheaf::detail {
 struct ActorRecord;
 struct GridCell;
 
-/// A connection's index in the authority's table.
-using LinkIndex = std::uint32_t;
-
 /// The authority's replicator for one object: its committed values, and when each last changed.
 struct ObjectRecord : ObjectCopy {
     ActorRecord* actor = nullptr;
@@ -40,11 +38,8 @@ struct ObjectRecord : ObjectCopy {
     bool has_departed = false;  ///< Removed in this tick. It becomes a tombstone after the commit.
 
     void prefetch_values() const {
-        if (!values.lanes.empty()) {
-            prefetch(values.lanes.front());
-            prefetch(values.lanes.back());
-        }
-        if (!changed_at.empty()) prefetch(changed_at.front());
+        prefetch_all(values.lanes);
+        prefetch_all(changed_at);
     }
     /// Who may see it, given its outers.
     AudienceSet audiences() const { return outer == nullptr ? own_audiences : own_audiences & outer->audiences(); }
@@ -65,11 +60,6 @@ struct Tombstone {
     AudienceSet audiences = all_audiences;
     /// Set for a default subobject, which every new client makes and must be told to remove.
     std::unique_ptr<Export> name;
-};
-
-struct Observer {
-    LinkIndex link = 0;
-    Slot slot = 0;
 };
 
 /// What few actors have, kept apart so that the rest stay small.
@@ -111,7 +101,7 @@ struct ActorRecord : ObjectRecord {
     Version visibility_changed_at = 0;
     float priority = 1;
     NetTime update_interval{0};
-    std::vector<Observer> observers;  ///< By rising link.
+    ObserverList observers;
     GridCell* cell = nullptr;
     std::uint32_t index_in_cell = 0;
     std::uint32_t index_in_table = 0;
@@ -134,7 +124,6 @@ struct ActorRecord : ObjectRecord {
     Actor* as_actor() const { return is_actor ? static_cast<Actor*>(object) : nullptr; }
 
     const ObjectRecord* find(NetGuid wanted) const;
-    std::optional<Slot> slot_on(LinkIndex link) const;
 };
 
 /// What the connection is to the actor at this moment.

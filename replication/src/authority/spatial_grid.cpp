@@ -1,14 +1,11 @@
 #include "authority/spatial_grid.hpp"
 
-#include <glm/geometric.hpp>
-
 #include <algorithm>
 #include <cmath>
 
 namespace sheaf::detail {
 namespace {
 
-constexpr float margin_factor = 1.1F;
 /// A viewer reaches this many cells to each side of its own.
 constexpr int reach_in_cells = 2;
 constexpr double layers_per_doubling = 4;
@@ -80,14 +77,6 @@ void move_viewer(GridLayer& layer, LinkIndex viewer, const std::optional<Vec3>& 
 
 }  // namespace
 
-Zone zone_of(const Vec3& location, float radius, const std::optional<Vec3>& viewpoint) {
-    if (!viewpoint) return Zone::outside;
-    const Vec3 offset = location - *viewpoint;
-    const float squared = glm::dot(offset, offset);
-    if (squared <= radius * radius) return Zone::inside;
-    return squared <= radius * radius * margin_factor * margin_factor ? Zone::margin : Zone::outside;
-}
-
 GridLayer& SpatialGrid::layer_for(float radius) {
     smallest_radius_ = layers_.empty() ? radius : std::min(smallest_radius_, radius);
     const auto step = static_cast<int>(std::ceil(std::log2(static_cast<double>(radius)) * layers_per_doubling));
@@ -112,6 +101,9 @@ void SpatialGrid::enter(GridCell& cell, const GridCell::Entry& entry) {
 void SpatialGrid::insert(ActorRecord& actor, const Vec3& location, float radius, PairSink changed) {
     GridLayer& layer = layer_for(radius);
     GridCell& cell = cell_at(layer, coordinates_of(layer, location));
+    // With room to spare, so that the moves that follow seldom allocate.
+    constexpr std::size_t spare_entries = 8;
+    if (cell.actors.size() + spare_entries > cell.actors.capacity()) cell.actors.reserve(2 * (cell.actors.size() + spare_entries));
     enter(cell, {location, radius, &actor});
     for (const LinkIndex viewer : cell.viewers) {
         if (zone_of(location, radius, viewpoints_[viewer]) != Zone::outside) changed(actor, viewer);
@@ -140,7 +132,7 @@ void SpatialGrid::move(ActorRecord& actor, const Vec3& location, PairSink change
 
 void SpatialGrid::prefetch_move(const ActorRecord& actor) {
     prefetch(actor.cell->actors[actor.index_in_cell]);
-    if (!actor.cell->viewers.empty()) prefetch(actor.cell->viewers.front());
+    prefetch_all(actor.cell->viewers);
 }
 
 void SpatialGrid::remove(ActorRecord& actor) {

@@ -2,6 +2,8 @@
 
 #include "authority/records.hpp"
 
+#include <glm/geometric.hpp>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -13,7 +15,15 @@ namespace sheaf::detail {
 /// Where an actor stands from a viewpoint. In the margin it stays as it was, so that it does not flicker.
 enum class Zone : std::uint8_t { inside, margin, outside };
 
-Zone zone_of(const Vec3& location, float radius, const std::optional<Vec3>& viewpoint);
+inline constexpr float margin_factor = 1.1F;
+
+inline Zone zone_of(const Vec3& location, float radius, const std::optional<Vec3>& viewpoint) {
+    if (!viewpoint) return Zone::outside;
+    const Vec3 offset = location - *viewpoint;
+    const float squared = glm::dot(offset, offset);
+    // With no branch, since neighbours in a cell lie in any zone.
+    return static_cast<Zone>(2 - int{squared <= radius * radius} - int{squared <= radius * radius * margin_factor * margin_factor});
+}
 
 struct GridLayer;
 

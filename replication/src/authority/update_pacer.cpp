@@ -26,7 +26,7 @@ void UpdatePacer::release_due(NetTime now) {
 
 void UpdatePacer::mark_channels(ActorRecord& actor) {
     const AudienceSet due = std::exchange(actor.due_for, 0);
-    for (const auto& [link, slot] : actor.observers) {
+    for (const auto [link, slot] : actor.observers) {
         ChannelTable& channels = links_[link].channels;
         if (due == all_audiences || includes(due, channels[slot].audience)) channels.mark_pending(slot);
     }

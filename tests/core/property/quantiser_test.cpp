@@ -29,6 +29,7 @@ class Gauges : public Object {
     Replicated<Gear> gear_;
     Replicated<float> raw_, clamped_, stepped_, unbounded_, spread_, stick_, fine_;
     Replicated<Rotator> turn_;
+    Replicated<Vec3> place_;
 
     static void describe(ClassBuilder<Self>& type) {
         type.property<&Self::ranged_>("ranged").range(-10, 1000);
@@ -43,6 +44,7 @@ class Gauges : public Object {
         type.property<&Self::stick_>("stick").range(-1, 1).bits(8);
         type.property<&Self::fine_>("fine").range(-3, 1000).bits(32);
         type.property<&Self::turn_>("turn");
+        type.property<&Self::place_>("place").range(Vec3(-500, 0, 0), Vec3(500, 2000, 100)).precision(0.01);
     }
 };
 
@@ -136,6 +138,15 @@ TEST_CASE("a user's quantiser is kept within its lanes") {
     const Bench bench;
     CHECK(bench.sent("own", 47) == 40);
     CHECK(bench.sent("own", 900) == 150);
+}
+
+TEST_CASE_METHOD(Bench, "Each component of a vector may have its own range") {
+    CHECK(of("place").lane_bits == std::vector<unsigned>{17, 18, 14});
+    std::array<Lane, detail::max_lanes> lanes{};
+    Vec3 place(-700, 1234.567F, 700);
+    of("place").quantise(&place, lanes.data());
+    of("place").restore(lanes.data(), &place);
+    CHECK(place == Vec3(-500, 1234.57F, 100));
 }
 
 }  // namespace core_tests::quantiser

@@ -42,6 +42,6 @@ inline constexpr std::size_t subobjects = std::size_t{1} << 16U;
 /// Structs, lists and vectors inside one another.
 inline constexpr std::size_t value_depth = 64;
 /// Open channels on one connection. A client that needs more is disconnected.
-inline constexpr std::size_t channels = std::size_t{1} << 21U;
+inline constexpr std::size_t channels = std::size_t{1} << 20U;
 
 }  // namespace sheaf::limits

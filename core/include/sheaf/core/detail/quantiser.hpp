@@ -45,6 +45,7 @@ struct NumberFormat {
     std::size_t bytes = 0;
     std::size_t count = 0;
     std::optional<Range> range;
+    std::vector<Range> component_ranges;  ///< In place of `range`, one for each number.
     std::optional<double> precision;
     std::optional<unsigned> bits;
 };

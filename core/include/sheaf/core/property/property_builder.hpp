@@ -55,6 +55,16 @@ public:
         static_assert(number == signed_integer || number == unsigned_integer || number == real,
                       "range() is for integers, enums, floats and vectors");
         property_.format.range = detail::NumberFormat::Range{limit(min), limit(max)};
+        property_.format.component_ranges.clear();
+        return *this;
+    }
+
+    /// The same for a vector, with a range of its own for each component: a flat world needs fewer bits of height.
+    template <int Length>
+    PropertyBuilder& range(const glm::vec<Length, Scalar>& min, const glm::vec<Length, Scalar>& max) {
+        static_assert(std::is_same_v<T, glm::vec<Length, Scalar>>, "these limits are not of the property's type");
+        property_.format.component_ranges.clear();
+        for (int i = 0; i < Length; ++i) property_.format.component_ranges.push_back({limit(min[i]), limit(max[i])});
         return *this;
     }
 

@@ -32,7 +32,7 @@ struct BitCode {
 };
 
 /// What `BitWriter::write_varint` writes.
-[[nodiscard]] constexpr BitCode varint_code(std::uint64_t value, unsigned order = 0) {
+[[nodiscard, gnu::always_inline]] constexpr BitCode varint_code(std::uint64_t value, unsigned order = 0) {
     const unsigned size = varint_bits(value, order);
     if (size > 64) return {.size = size};
     const unsigned zeros = (size - order) / 2;
@@ -55,7 +55,7 @@ public:
     ~BitWriter() = default;
 
     /// Writes the lowest `bits` (0 to 64) of `value`.
-    void write(std::uint64_t value, unsigned bits) {
+    [[gnu::always_inline]] void write(std::uint64_t value, unsigned bits) {
         if ((size_ / 8) + write_reach > buffer_.size()) [[unlikely]] {
             grow(bits);
         }
