@@ -55,10 +55,12 @@ public:
     }
 
     void quantise(const void* value, Lane* lanes) const override {
-        for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i]->quantise(static_cast<const std::byte*>(value) + i * stride_, &lanes[i]);
+        for (std::size_t i = 0; i < parts_.size(); ++i)
+            parts_[i]->quantise(static_cast<const std::byte*>(value) + i * stride_, &lanes[i]);
     }
     void restore(const Lane* lanes, void* value) const override {
-        for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i]->restore(&lanes[i], static_cast<std::byte*>(value) + i * stride_);
+        for (std::size_t i = 0; i < parts_.size(); ++i)
+            parts_[i]->restore(&lanes[i], static_cast<std::byte*>(value) + i * stride_);
     }
 
 private:

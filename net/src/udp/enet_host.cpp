@@ -6,6 +6,7 @@
 #include "udp/udp_address.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cmath>
 #include <stdexcept>
@@ -23,11 +24,6 @@ constexpr std::size_t empty_pass_work = 64;
 /// It doubles with each try. ENet's own 500 ms leaves a handshake four tries, and this six. Each more would also be one
 /// more answer to a forged address.
 constexpr enet_uint32 first_resend_ms = 125;
-
-void queue_enet_packet(ENetPeer& peer, std::uint8_t channel, std::span<const std::uint8_t> bytes, enet_uint32 flags) {
-    ENetPacket* const packet = enet_packet_create(bytes.empty() ? nullptr : bytes.data(), bytes.size(), flags);
-    if (packet != nullptr && enet_peer_send(&peer, channel, packet) != 0) enet_packet_destroy(packet);
-}
 
 }  // namespace
 
@@ -73,19 +69,35 @@ std::optional<ENetEvent> EnetHost::service() {
 void EnetHost::send_reliable(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
     // ENet has one size limit for both directions, and a server sends far more than it accepts.
     const std::size_t incoming_limit = std::exchange(host_->maximumPacketSize, max_message_bytes_to_client);
-    queue_enet_packet(peer, message_channel, bytes, ENET_PACKET_FLAG_RELIABLE);
+    ENetPacket* const packet =
+        enet_packet_create(bytes.empty() ? nullptr : bytes.data(), bytes.size(), ENET_PACKET_FLAG_RELIABLE);
+    if (packet != nullptr && enet_peer_send(&peer, message_channel, packet) != 0) enet_packet_destroy(packet);
+    has_queued_messages_ = true;
     host_->maximumPacketSize = incoming_limit;
 }
 
 void EnetHost::send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
-    // The throttle silently drops packets when the round trip rises. The remote side can turn it back on at any
-    // time, directly or by declaring a bandwidth, so it is turned off for each packet.
-    peer.packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
-    peer.packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
-    peer.packetThrottleDeceleration = 0;
-    peer.incomingBandwidth = 0;
-    // Sequenced packets would stall behind a lost reliable one, and unreliable fragments leak under loss.
-    queue_enet_packet(peer, packet_channel, bytes, ENET_PACKET_FLAG_UNSEQUENCED);
+    if (peer.state != ENET_PEER_STATE_CONNECTED) return;
+    if (has_queued_messages_) flush();
+    // This is the datagram that ENet would make, but its queue costs three allocations a packet, and its throttle
+    // silently drops packets when the round trip rises. Sequenced packets would stall behind a lost reliable one.
+    auto peer_id = ENET_HOST_TO_NET_16(
+        static_cast<enet_uint16>(peer.outgoingPeerID | peer.outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
+    ENetProtocolSendUnsequenced command{.header = {.command = enet_uint8{ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED} |
+                                                              enet_uint8{ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED},
+                                                   .channelID = packet_channel},
+                                        .unsequencedGroup = ENET_HOST_TO_NET_16(++peer.outgoingUnsequencedGroup),
+                                        .dataLength = ENET_HOST_TO_NET_16(static_cast<enet_uint16>(bytes.size()))};
+    const std::array<ENetBuffer, 3> parts{{{&peer_id, sizeof peer_id},
+                                           {&command, sizeof command},
+                                           {const_cast<std::uint8_t*>(bytes.data()), bytes.size()}}};
+    // A send that fails is a lost packet.
+    enet_socket_send(host_->socket, &peer.address, parts.data(), parts.size());
+}
+
+void EnetHost::flush() {
+    has_queued_messages_ = false;
+    enet_host_flush(host_.get());
 }
 
 void EnetHost::hasten_handshake(ENetPeer& peer) {

@@ -35,7 +35,9 @@ public:
     std::optional<ENetEvent> service();
 
     void send_reliable(ENetPeer& peer, std::span<const std::uint8_t> bytes);
-    static void send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> bytes);
+    /// It leaves at once, behind any messages that were queued.
+    void send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> bytes);
+    void flush();
 
     /// Resends sooner to a peer whose round trip is not yet measured.
     static void hasten_handshake(ENetPeer& peer);
@@ -58,6 +60,7 @@ private:
 
     std::unique_ptr<ENetHost, Destroy> host_;
     std::size_t drain_work_ = 0;
+    bool has_queued_messages_ = false;
 };
 
 }  // namespace sheaf::detail

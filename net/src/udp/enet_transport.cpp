@@ -30,7 +30,7 @@ EnetTransport::EnetTransport(const EnetHost::Settings& settings, const ENetAddre
 }
 
 EnetTransport::~EnetTransport() {
-    enet_host_flush(host_.get());
+    host_.flush();
     for (ENetPeer& peer : host_.slots()) enet_peer_disconnect_now(&peer, static_cast<enet_uint32>(Farewell::closed));
 }
 
@@ -147,7 +147,7 @@ void EnetTransport::send_message(PeerId peer, std::span<const std::uint8_t> byte
 
 void EnetTransport::send_packet(PeerId peer, std::span<const std::uint8_t> bytes) {
     check_send_size("packet", bytes.size(), max_packet_bytes(peer));
-    if (ENetPeer* const found = find(peer)) EnetHost::send_unsequenced(*found, bytes);
+    if (ENetPeer* const found = find(peer)) host_.send_unsequenced(*found, bytes);
 }
 
 void EnetTransport::disconnect(PeerId peer) {
@@ -159,7 +159,7 @@ void EnetTransport::disconnect(PeerId peer) {
 }
 
 void EnetTransport::flush(NetTime /*now*/) {
-    enet_host_flush(host_.get());
+    host_.flush();
 }
 
 void EnetTransport::wait(NetTime at_most) {

@@ -72,12 +72,13 @@ void Authority::commit() {
 
 void Authority::send(NetTime now, PacketSink sink) {
     driver_->pacer.release_due(now);
-    driver_->sender.start_tick(now);
+    driver_->sender.start_tick(driver_->records.newest_version(), now);
     const std::vector<Link*>& links = driver_->links.all();
     for (std::size_t index = 0; index < links.size(); ++index) {
         if (index + 1 < links.size()) prefetch(*links[index + 1]);
         driver_->sender.send(*links[index], driver_->tick, now, sink);
     }
+    driver_->changes.clear();
     if (driver_->survey) driver_->survey->after_send();
 }
 

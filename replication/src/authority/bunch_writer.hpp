@@ -27,16 +27,16 @@ public:
     void start_packet();
 
     /// For a channel with no pinned bunch. Valid until other content is asked for.
-    [[gnu::always_inline]] const EncodedContent& content_for(const Channel& channel) {
-        return contents_.get(*channel.actor, {channel.acked, channel.audience, channel.audience_unacked});
+    const EncodedContent& content_for(const Link& link, Slot slot) {
+        const Channel& channel = link.channels[slot];
+        return contents_.get(*channel.actor,
+                             {link.channels.baseline(slot), channel.audience, channel.audience_unacked});
     }
 
-    void prefetch_content(const ActorRecord& actor) const { contents_.prefetch_for(actor); }
-
     /// Offers `append` the whole bunch as a `BitCode`, which may be too long, and gives whether it was taken.
-    bool write_short(const EncodedContent& content, const auto& append) {
-        if (!append(content.short_forms[content.repeats(last_shape_) ? 1 : 0])) return false;
-        last_shape_ = content.shape;
+    [[gnu::always_inline]] bool write_short(const ShortUpdate& update, const auto& append) {
+        if (!append(update.forms[update.repeats(last_shape_) ? 1 : 0])) return false;
+        last_shape_ = update.shape;
         return true;
     }
     /// These append a bunch and note it in the packet's record. If that would take more than `room` bits, they return

@@ -6,13 +6,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <stdexcept>
 
 namespace sheaf::detail {
 namespace {
-
-bool is_uncommitted(const ObjectRecord& record) {
-    return record.created_at == record.actor->next_version();
-}
 
 /// Keeps enough edits that a client further behind is better served by the whole container.
 void trim_edits(ContainerCopy& copy) {
@@ -29,6 +27,12 @@ Blob with_target_gone(Blob blob, NetGuid target) {
 }
 
 }  // namespace
+
+void ChangeCapture::close_version() {
+    history_.end_tick();
+    if (++next_version_ == std::numeric_limits<Version>::max())
+        throw std::overflow_error("the match has had 2^32 ticks with changes, which is the limit");
+}
 
 const Blob& ChangeCapture::encode(ValueSource source) {
     return encoder_.encode(source, [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); });
@@ -78,7 +82,7 @@ void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
     const bool keeps_history = !is_uncommitted(record) && has_short_form(*property.quantiser);
     for (std::size_t lane = 0; lane < held.size(); ++lane) {
         if (held[lane] == now[lane]) continue;
-        if (keeps_history) history_.add(record.history, record.actor->next_version(), index, lane, held[lane]);
+        if (keeps_history) history_.add(record.history, next_version_, index, lane, held[lane]);
         held[lane] = now[lane];
     }
     note_change(record, index);
@@ -135,7 +139,7 @@ void ChangeCapture::set_element(ObjectRecord& record, std::size_t index, Element
     referrers_.remove({&record, index}, held.value);
     held.order = key.order;
     held.value = value;
-    copy.edits.push_back({record.actor->next_version(), key.id});
+    copy.edits.push_back({next_version_, key.id});
     note_change(record, index);
 }
 
@@ -148,7 +152,7 @@ void ChangeCapture::remove_element(ObjectRecord& record, std::size_t index, std:
         notifications_.element_changed(*record.object, index, ElementEvent::removed, id,
                                        std::move(entry.mapped().value));
     }
-    copy.edits.push_back({record.actor->next_version(), id});
+    copy.edits.push_back({next_version_, id});
     note_change(record, index);
 }
 
@@ -169,9 +173,9 @@ void ChangeCapture::bury(NetGuid target, FunctionRef<void(ActorRecord&)> changed
     }
 }
 
-void ChangeCapture::note_change(ObjectRecord& record, std::size_t index) {
+void ChangeCapture::note_change(ObjectRecord& record, std::size_t index) const {
     ActorRecord& actor = *record.actor;
-    record.changed_at[index] = record.last_change = actor.next_version();
+    record.changed_at[index] = record.last_change = next_version_;
     actor.changed_for |= record.audiences_of_property(index);
 }
 

@@ -16,9 +16,14 @@ public:
     Notifications& notifications() { return notifications_; }
     LaneHistory& history() { return history_; }
 
+    /// What the changes being captured will be committed as.
+    Version next_version() const { return next_version_; }
+    /// Throws `std::overflow_error` once the versions are used up.
+    void close_version();
+
     /// Takes the object's present values as the ones that clients have from the level's file.
     void capture_baseline(ObjectRecord& record);
-    /// Captures the properties whose dirty bits are set, as of the actor's next version.
+    /// Captures the properties whose dirty bits are set, as of the next version.
     void capture(ObjectRecord& record);
     void forget(ObjectRecord& record) { referrers_.remove_all(record); }
 
@@ -33,7 +38,8 @@ private:
     void set_element(ObjectRecord& record, std::size_t index, ElementKey key, const Blob& value);
     void remove_element(ObjectRecord& record, std::size_t index, std::uint64_t id);
 
-    static void note_change(ObjectRecord& record, std::size_t index);
+    bool is_uncommitted(const ObjectRecord& record) const { return record.created_at == next_version_; }
+    void note_change(ObjectRecord& record, std::size_t index) const;
     bool local_player_watches(const ObjectRecord& record, std::size_t index) const;
     const Blob& encode(ValueSource source);
 
@@ -43,6 +49,7 @@ private:
     BlobEncoder encoder_;
     Notifications notifications_;
     const Connection* local_player_ = nullptr;
+    Version next_version_ = 2;  ///< Version 1 is what the level's file holds.
 };
 
 }  // namespace sheaf::detail

@@ -34,6 +34,7 @@ const PinnedBunch* ChannelTable::first_pinned(Slot slot) const {
 }
 
 ChannelExtras& ChannelTable::extras(Slot slot) {
+    fall_out_of_step(slot);
     channels_[slot].has_extras = channels_[slot].has_extra_work = true;
     return extras_[slot];
 }
@@ -43,6 +44,7 @@ Slot ChannelTable::open(ActorRecord& actor, Audience audience, bool is_in_first_
         free_.push_back(static_cast<Slot>(channels_.size()));
         channels_.emplace_back();
         marked_.grow(channels_.size());
+        in_step.grow(channels_.size());
     }
     const Slot slot = free_.back();
     free_.pop_back();
@@ -108,16 +110,46 @@ bool ChannelTable::awaits_predecessor(const Channel& channel) const {
     });
 }
 
+void ChannelTable::take_marked(std::vector<Slot>& slots) {
+    for (const InStepChannels::Change& change : in_step.changes) marked_.insert(change.slot);
+    marked_.take_all(slots);
+}
+
 void ChannelTable::add_waiting(Slot slot) {
     Channel& channel = channels_[slot];
+    if (channel.was_sent) in_step.note_gap();
     if (channel.is_waiting || channel.actor == nullptr) return;
+    fall_out_of_step(slot);
     channel.is_waiting = true;
     const float boost = (channel.audience & owner_audience) != 0 ? owner_priority_boost : 1;
     (is_bulk(slot) ? bulk : updates).add(slot, channel.actor->priority * boost, send_count);
 }
 
+void ChannelTable::try_to_fall_into_step(Slot slot) {
+    const Channel& channel = channels_[slot];
+    if (channel.acked == 0 || channel.is_closing() || channel.audience_unacked || channel.has_extra_work) return;
+    const ActorRecord& actor = *channel.actor;
+    if (!actor.is_alike_for_all() || actor.version <= in_step.last_sent || channel.acked > in_step.baseline) return;
+    // The client must have all that the shared baseline says, now and as that advances. A pinned bunch makes later
+    // changes wait with no gap noted.
+    if (channel.acked >= actor.previous_version || (channel.acked > in_step.last_gap && !channel.has_extras))
+        in_step.insert(slot);
+}
+
+void ChannelTable::put_off_changes() {
+    for (const InStepChannels::Change& change : in_step.changes) mark_pending(change.slot);
+    in_step.changes.clear();
+    in_step.note_gap();
+}
+
 void ChannelTable::settle(const SentPacket& packet, bool acked) {
-    if (acked) confirm_exports(packet.exports);
+    if (acked) {
+        confirm_exports(packet.exports);
+    } else {
+        in_step.note_gap();
+        // A slot that has a new channel by now is only looked at in vain.
+        for (const Slot slot : packet.slots_in_step) mark_pending(slot);
+    }
     for (const SentPacket::Piece& call : packet.calls) {
         if (find(call.slot, call.generation) == nullptr) continue;
         SendQueue<SharedCall>& queue = extras(call.slot).reliable;
@@ -125,8 +157,9 @@ void ChannelTable::settle(const SentPacket& packet, bool acked) {
         if (queue.has_unsent()) mark_pending(call.slot);
     }
     prefetch_all(packet.bunches);
-    for_each_ahead(std::span(packet.bunches), [&](const SentPacket::Bunch& bunch) { prefetch(channels_[bunch.slot]); },
-                   [&](const SentPacket::Bunch& bunch) { settle_bunch(bunch, acked); });
+    for_each_ahead(
+        std::span(packet.bunches), [&](const SentPacket::Bunch& bunch) { prefetch(channels_[bunch.slot]); },
+        [&](const SentPacket::Bunch& bunch) { settle_bunch(bunch, acked); });
     for (const SentPacket::Piece& part : packet.parts) settle_part(part, acked);
 }
 
@@ -139,6 +172,8 @@ inline void ChannelTable::settle_bunch(const SentPacket::Bunch& bunch, bool acke
         mark_pending(bunch.slot);
     } else if (acked) {
         confirm(*channel, bunch.version, bunch.audience_epoch);
+    } else if (in_step.contains(bunch.slot)) {
+        mark_pending(bunch.slot);
     } else if (!channel->is_closing() && channel->is_behind()) {
         // A later change has a bunch of its own, which holds all that this one did, unless an update rate holds it
         // back.

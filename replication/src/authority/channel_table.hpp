@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/channel.hpp"
+#include "authority/in_step_channels.hpp"
 #include "authority/pending_channels.hpp"
 #include "authority/slot_set.hpp"
 
@@ -29,12 +30,16 @@ struct SentPacket {
         std::size_t part = 0;
     };
 
+    /// The newest version at the send before this packet's.
+    Version sent_after = 0;
+    std::vector<Slot> slots_in_step;  ///< Read only if it is lost.
     std::vector<Bunch> bunches;
     std::vector<Piece> calls;
     std::vector<Piece> parts;
     std::vector<NetGuid> exports;
 
     void clear() {
+        slots_in_step.clear();
         bunches.clear();
         calls.clear();
         parts.clear();
@@ -71,10 +76,18 @@ public:
     void free(Slot slot);
     void add_call(Slot slot, SharedCall call, bool reliable);
 
-    /// The channel may have something to send. This does not read it, so a change costs each observer one bit.
-    void mark_pending(Slot slot) { marked_.insert(slot); }
+    /// The channel may have something to send.
+    void mark_pending(Slot slot) {
+        fall_out_of_step(slot);
+        marked_.insert(slot);
+    }
+    /// The same for a change that all may see at once, by its index in the `TickChanges`. The channel is not read.
+    void mark_changed(Slot slot, std::uint32_t change) {
+        if (in_step.contains(slot)) return in_step.changes.push_back({slot, change});
+        marked_.insert(slot);
+    }
     /// Gives the channels marked since the last call, by slot. Each must then get its turn or be added as waiting.
-    void take_marked(std::vector<Slot>& slots) { marked_.take_all(slots); }
+    void take_marked(std::vector<Slot>& slots);
     void add_waiting(Slot slot);
     /// Whether its next bunch is a first open or is split.
     bool is_bulk(Slot slot) const {
@@ -85,7 +98,15 @@ public:
     /// Whether it is a subsystem's, and an older one of that class has yet to be closed. A client has room for only
     /// one.
     bool awaits_predecessor(const Channel& channel) const;
-    bool has_pending() const { return !marked_.empty() || !updates.empty() || !bulk.empty(); }
+    bool has_pending() const {
+        return !marked_.empty() || !in_step.changes.empty() || !updates.empty() || !bulk.empty();
+    }
+
+    Version baseline(Slot slot) const { return in_step.contains(slot) ? in_step.baseline : channels_[slot].acked; }
+    /// For a marked channel that is about to have its turn.
+    void try_to_fall_into_step(Slot slot);
+    /// In place of a send.
+    void put_off_changes();
 
     void settle(const SentPacket& packet, bool acked);
     bool has_export(NetGuid guid) const { return guid.index() < acked_exports_.size() && acked_exports_[guid.index()]; }
@@ -97,6 +118,7 @@ public:
     PendingChannels updates;
     PendingChannels bulk;
     std::uint32_t send_count = 0;
+    InStepChannels in_step;
 
     /// Channels that may need a pinned bunch before this commit ends.
     std::vector<Slot> to_review;
@@ -112,6 +134,11 @@ public:
     std::uint64_t last_pinned_id = 0;
 
 private:
+    void fall_out_of_step(Slot slot) {
+        if (!in_step.contains(slot)) return;
+        in_step.erase(slot);
+        channels_[slot].acked = std::max(channels_[slot].acked, in_step.baseline);
+    }
     Channel* find(Slot slot, std::uint8_t generation);
     const PinnedBunch* first_pinned(Slot slot) const;
     void settle_bunch(const SentPacket::Bunch& bunch, bool acked);

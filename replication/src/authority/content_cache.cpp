@@ -55,7 +55,8 @@ void ContentCache::prefetch_for(const ActorRecord& actor) const {
 
 const EncodedContent& ContentCache::add(ActorRecord& actor, ContentKey key, std::uint32_t next) {
     actor.first_cached = static_cast<std::uint32_t>(entries_.size());
-    EncodedContent& encoded = entries_.emplace_back(EncodedContent{.actor = &actor, .key = key, .next_for_actor = next});
+    EncodedContent& encoded =
+        entries_.emplace_back(EncodedContent{.actor = &actor, .key = key, .next_for_actor = next});
     build(actor, encoded);
     ++counters_.encodes;
     return encoded;
@@ -75,8 +76,8 @@ void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded) {
     add_removals(actor, encoded);
 
     encoded.export_count = exports_.size() - encoded.first_export;
-    encoded.is_plain = !encoded.is_complete && content_.blocks.size() == 1 && !content_.fields.empty() &&
-                       encoded.export_count == 0;
+    encoded.is_plain =
+        !encoded.is_complete && content_.blocks.size() == 1 && !content_.fields.empty() && encoded.export_count == 0;
     if (content_.spawn) encoded.spawn = *content_.spawn;
     encoded.first_bit = arena_.size();
     encoded.spawn_head_bits = write_content(arena_, content_);
@@ -90,14 +91,14 @@ void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded) {
 void ContentCache::add_short_forms(EncodedContent& encoded) {
     const auto in_a_word = [](BunchForm form, BitView bits) {
         const auto size = static_cast<unsigned>(bits.size);
-        return size > 64 ? EncodedContent::too_long : code_of(form).then({bits.load(0, size), size});
+        return size > 64 ? ShortUpdate::too_long : code_of(form).then({bits.load(0, size), size});
     };
-    encoded.short_forms[0] = in_a_word(BunchForm::plain, plain_fields(bits(encoded)));
-    encoded.shape = FieldShape::key_of(content_.fields);
-    if (encoded.shape == 0) return;
+    encoded.short_update.forms[0] = in_a_word(BunchForm::plain, plain_fields(bits(encoded)));
+    encoded.short_update.shape = FieldShape::key_of(content_.fields);
+    if (encoded.short_update.shape == 0) return;
     write_repeat_content(arena_, content_);
     encoded.value_bits = arena_.size() - encoded.first_bit - encoded.bit_count;
-    encoded.short_forms[1] = in_a_word(BunchForm::repeat, bare_values(encoded));
+    encoded.short_update.forms[1] = in_a_word(BunchForm::repeat, bare_values(encoded));
     if (is_tracing_) encoded.traced_repeat = trace();
 }
 

@@ -6,6 +6,7 @@
 
 #include <sheaf/replication/work_counters.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -31,16 +32,23 @@ struct NeededExport {
     bool is_reference = false;
 };
 
-/// An actor's content blocks, ready to be copied into any bunch with the same key.
-struct EncodedContent {
+/// What it takes to write a plain bunch in one step.
+struct ShortUpdate {
     static constexpr BitCode too_long{.size = 65};
 
-    const ActorRecord* actor = nullptr;
-    ContentKey key;
-    /// Plain content may have a `FieldShape::key_of`. Its bare values then follow its bits.
+    /// Plain content may have a `FieldShape::key_of`.
     std::uint64_t shape = 0;
     /// The whole bunch in a word, if it is plain and short: in the plain form, and as a repeat.
-    std::array<BitCode, 2> short_forms{too_long, too_long};
+    std::array<BitCode, 2> forms{too_long, too_long};
+
+    bool repeats(std::uint64_t last_shape) const { return shape != 0 && shape == last_shape; }
+};
+
+/// An actor's content blocks, ready to be copied into any bunch with the same key.
+struct EncodedContent {
+    const ActorRecord* actor = nullptr;
+    ContentKey key;
+    ShortUpdate short_update;
     std::uint32_t next_for_actor = 0;
 
     bool is_open = false;
@@ -48,7 +56,7 @@ struct EncodedContent {
     bool is_plain = false;     ///< Fields of the actor alone, which need no export.
     std::size_t first_bit = 0;
     std::size_t bit_count = 0;
-    std::size_t value_bits = 0;
+    std::size_t value_bits = 0;  ///< If it has a shape, its bare values follow its bits.
 
     Spawn spawn;  ///< Of an open, whose bits start with its head.
     std::size_t spawn_head_bits = 0;
@@ -58,8 +66,6 @@ struct EncodedContent {
     const char* broken_limit = nullptr;
     std::unique_ptr<TracedBunch> traced;
     std::unique_ptr<TracedBunch> traced_repeat;
-
-    bool repeats(std::uint64_t last_shape) const { return shape != 0 && shape == last_shape; }
 };
 
 /// Encodes each (actor, key) once a tick, however many connections need it.
@@ -71,7 +77,9 @@ public:
     void set_tracing(bool is_tracing) { is_tracing_ = is_tracing; }
     void start_tick();
     /// The result, its bits and its exports are valid until the next call.
-    [[gnu::always_inline]] const EncodedContent& get(ActorRecord& actor, ContentKey key) {
+    const EncodedContent& get(ActorRecord& actor, ContentKey key) {
+        // All baselines between the actor's last two versions mean the same.
+        if (key.baseline < actor.version) key.baseline = std::min(key.baseline, actor.previous_version);
         if (!actor.has_conditions) key.audience = 0;
         if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
         if (key.baseline == 0) key.audience_changed = false;

@@ -42,10 +42,11 @@ public:
     RecordTable records{package_map, counters};
     Links links;
     Interest interest{records, links, counters};
-    UpdatePacer pacer{links};
+    TickChanges changes;
+    UpdatePacer pacer{links, changes};
     ContentCache contents{package_map, records.changes().history(), counters, options.trace != nullptr};
     BunchWriter bunches{package_map, records, interest, contents, options.trace != nullptr};
-    PacketSender sender{bunches, options, counters};
+    PacketSender sender{bunches, contents, changes, options, counters};
     OutgoingCalls outgoing{package_map, records, links, interest, pacer};
     IncomingCalls incoming{engine, package_map, interest, options.trace, options.calls_per_second};
     std::unique_ptr<TraceSurvey> survey;  ///< Null unless a trace runs.

@@ -25,8 +25,7 @@ public:
     };
 
     void add(Head& head, Version version, std::size_t property, std::size_t lane, Lane held) {
-        entries_[place_of(end_)] = {head, held, static_cast<std::uint16_t>(property),
-                                            static_cast<std::uint8_t>(lane)};
+        entries_[place_of(end_)] = {head, held, static_cast<std::uint16_t>(property), static_cast<std::uint8_t>(lane)};
         head = {end_++, version};
     }
 

@@ -58,7 +58,8 @@ struct Link {
     std::optional<std::string> fault;
 
     /// The packet being written carries the channel's newest state.
-    [[gnu::always_inline]] void note_sent(Slot slot) {
+    void note_sent(Slot slot) {
+        if (channels.in_step.contains(slot)) return sent.current().slots_in_step.push_back(slot);
         Channel& channel = channels[slot];
         channel.was_sent = true;
         sent.current().bunches.push_back({slot, channel.actor->version, channel.audience_epoch, channel.generation});

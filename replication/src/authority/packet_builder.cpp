@@ -68,6 +68,7 @@ void PacketBuilder::begin_packet() {
 
 void PacketBuilder::finish_packet() {
     slots_.write_end(packet_);
+    link.sent.current().sent_after = link.channels.in_step.last_sent;
     link.sent.finish(number_);
     transmit(true);
 }
@@ -79,7 +80,8 @@ void PacketBuilder::transmit(bool wants_ack) {
     bits_sent_ += bytes.size() * 8;
     ++shared_.counters.packets_sent;
     shared_.counters.bytes_sent += bytes.size();
-    if (TraceSink* trace = shared_.options.trace) trace->packet({tick_, true, link.connection.id(), number_, bytes.size()});
+    if (TraceSink* trace = shared_.options.trace)
+        trace->packet({tick_, true, link.connection.id(), number_, bytes.size()});
     sink_(link.connection, bytes);
     packet_.clear();
 }

@@ -1,6 +1,5 @@
 #include "authority/packet_sender.hpp"
 
-#include "authority/prefetch.hpp"
 #include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
@@ -22,7 +21,8 @@ bool needs_probe(const Link& link, NetTime now) {
 
 }  // namespace
 
-void PacketSender::start_tick(NetTime now) {
+void PacketSender::start_tick(Version newest, NetTime now) {
+    newest_ = newest;
     is_content_warm_ = false;
     if (now - last_tick_ > shortest_stall) last_stall_ = now;
     last_tick_ = now;
@@ -31,13 +31,13 @@ void PacketSender::start_tick(NetTime now) {
 void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink) {
     if (link.connection.is_away()) {
         link.last_away = now;
-        return;
+        return link.channels.put_off_changes();
     }
     take_fates(link, tick, now);
     if (now - std::max({link.stream.oldest_unanswered(), link.last_away, last_stall_}) > options_.ack_timeout) {
         link.fail(fmt::format("timed out: it acked nothing for {:g} s", options_.ack_timeout.count()));
     }
-    if (link.fault) return;
+    if (link.fault) return link.channels.put_off_changes();
 
     link.budget.set_rate(static_cast<double>(
         std::max<std::size_t>(link.connection.byte_budget().value_or(options_.bytes_per_second), 1)));
@@ -53,6 +53,8 @@ void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::
     }
     if (packets.bits() == 0 && needs_probe(link, now)) packets.send_probe();
     if (link.stream.owes_ack()) packets.send_acks();
+    link.channels.in_step.changes.clear();
+    link.channels.in_step.last_sent = newest_;
 }
 
 void PacketSender::take_fates(Link& link, std::uint64_t tick, NetTime now) {
@@ -63,6 +65,8 @@ void PacketSender::take_fates(Link& link, std::uint64_t tick, NetTime now) {
         link.budget.on_fate(fate.acked, now);
         if (options_.trace != nullptr) trace_fate(*options_.trace, tick, link.connection.id(), fate);
     });
+    const SentPacket* oldest = link.sent.oldest();
+    link.channels.in_step.baseline = oldest != nullptr ? oldest->sent_after : link.channels.in_step.last_sent;
 }
 
 void PacketSender::send_pending(PacketBuilder& packets, std::size_t allowance) {
@@ -86,46 +90,6 @@ void PacketSender::send_pending(PacketBuilder& packets, std::size_t allowance) {
     packets.end_packet();
 }
 
-[[gnu::always_inline]] inline bool PacketSender::send_short(PacketBuilder& packets, Slot slot) {
-    const Channel& channel = packets.link.channels[slot];
-    if (channel.acked == 0 || channel.has_extra_work || channel.is_closing() || !channel.is_behind()) return false;
-    const auto append = [&](BitCode bunch) { return packets.append_short(slot, bunch); };
-    if (options_.trace != nullptr || !bunches_.write_short(bunches_.content_for(channel), append)) return false;
-    packets.link.note_sent(slot);
-    return true;
-}
-
-void PacketSender::prefetch_actors(const ChannelTable& channels) const {
-    for (const Slot slot : marked_) prefetch(channels[slot]);
-    for (const Slot slot : marked_) {
-        if (const ActorRecord* actor = channels[slot].actor) prefetch(*actor);
-    }
-    for (const Slot slot : marked_) {
-        if (const ActorRecord* actor = channels[slot].actor) bunches_.prefetch_content(*actor);
-    }
-}
-
-void PacketSender::serve_marked(PacketBuilder& packets, std::size_t until_bits) {
-    if (marked_.empty()) return;
-    ChannelTable& channels = packets.link.channels;
-    packets.expect_step(marked_.back() / marked_.size());
-    if (until_bits > 0 && !is_content_warm_) prefetch_actors(channels);
-    const std::uint64_t encodes_before = counters_.encodes;
-    std::size_t visited = 0;
-    const auto serve_one = [&](Slot slot) {
-        if (channels[slot].is_waiting) return;
-        if (packets.bits() < until_bits && !channels.is_bulk(slot)) {
-            ++visited;
-            if (send_short(packets, slot) || take_turn(packets, slot) == Turn::finished) return;
-        }
-        channels.add_waiting(slot);
-    };
-    for_each_ahead(std::span(marked_), [&](Slot slot) { prefetch(channels[slot]); }, serve_one);
-    counters_.channels_visited += visited;
-    is_content_warm_ = (counters_.encodes - encodes_before) * 8 < visited;
-    channels.updates.note_sent(packets.bunches(), packets.bits());
-}
-
 void PacketSender::serve(PacketBuilder& packets, PendingChannels& pending, std::size_t until_bits) {
     if (pending.empty()) return;
     ChannelTable& channels = packets.link.channels;
@@ -135,7 +99,7 @@ void PacketSender::serve(PacketBuilder& packets, PendingChannels& pending, std::
     while (!pending.empty() && packets.bits() < until_bits && !packets.link.fault) {
         const Slot slot = pending.peek();
         ++counters_.channels_visited;
-        const Turn turn = send_short(packets, slot) ? Turn::finished : take_turn(packets, slot);
+        const Turn turn = take_turn(packets, slot);
         if (turn == Turn::has_more) {
             pending.restart_wait(channels.send_count);
             continue;
@@ -166,7 +130,7 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     channel.has_extra_work = has_calls();
     if (!channel.is_behind() && !has_calls()) return Turn::finished;
 
-    const EncodedContent& content = bunches_.content_for(channel);
+    const EncodedContent& content = bunches_.content_for(link, slot);
     // Content goes again with each packet of calls, so with calls it must leave them room.
     const bool is_too_large = content.bit_count > BunchWriter::capacity_bits(link) / (has_calls() ? 2 : 1);
     const auto write = [&](BitWriter& out, std::size_t room) {

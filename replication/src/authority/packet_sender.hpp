@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/packet_builder.hpp"
+#include "authority/tick_changes.hpp"
 
 #include <vector>
 
@@ -9,23 +10,27 @@ namespace sheaf::detail {
 /// Spends each connection's byte budget on its pending channels, and learns the fate of what it sent.
 class PacketSender {
 public:
-    PacketSender(BunchWriter& bunches, const AuthorityOptions& options, WorkCounters& counters)
-        : bunches_(bunches), options_(options), counters_(counters) {}
+    PacketSender(BunchWriter& bunches, ContentCache& contents, TickChanges& changes, const AuthorityOptions& options,
+                 WorkCounters& counters)
+        : bunches_(bunches), contents_(contents), changes_(changes), options_(options), counters_(counters) {}
 
     /// Before the first connection of a tick.
-    void start_tick(NetTime now);
+    void start_tick(Version newest, NetTime now);
     void send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink);
 
 private:
+    static constexpr std::size_t most_prefetched_actors = 256;
+
     enum class Turn : std::uint8_t { finished, has_more, deferred };
 
     void take_fates(Link& link, std::uint64_t tick, NetTime now);
     void send_pending(PacketBuilder& packets, std::size_t allowance);
     void serve_marked(PacketBuilder& packets, std::size_t until_bits);
-    void prefetch_actors(const ChannelTable& channels) const;
+    void prefetch_turns(const ChannelTable& channels);
     void serve(PacketBuilder& packets, PendingChannels& pending, std::size_t until_bits);
 
-    /// A short cut for the usual turn, which is one small update. Gives false if this is another.
+    /// These give false if the turn is not one small update.
+    bool send_in_step(PacketBuilder& packets, Slot slot);
     bool send_short(PacketBuilder& packets, Slot slot);
     Turn take_turn(PacketBuilder& packets, Slot slot);
     Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch);
@@ -33,6 +38,8 @@ private:
     static void report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Part& part);
 
     BunchWriter& bunches_;
+    ContentCache& contents_;
+    TickChanges& changes_;
     const AuthorityOptions& options_;
     WorkCounters& counters_;
     PacketBuilder::Shared shared_{bunches_, options_, counters_};
@@ -40,7 +47,11 @@ private:
     NetTime last_tick_{0};
     NetTime last_stall_ = NetTime::min();  ///< When it ended. No ack is awaited from before then.
     std::vector<PacketFate> fates_;
+    Version newest_ = 0;
     std::vector<Slot> marked_;
+    /// For the connection in turn, the index in `changes_` of each marked channel that is in step.
+    std::vector<std::uint32_t> change_of_slot_;
+    std::vector<const ActorRecord*> cold_actors_;
     /// Whether the last connection found nearly all its content encoded by an earlier one.
     bool is_content_warm_ = false;
     /// Channels that wait for others to finish.

@@ -71,7 +71,7 @@ void RecordTable::add(Object& object) {
         record.created_at = actor.version;
         capture_.capture_baseline(record);
     } else {
-        record.created_at = actor.next_version();
+        record.created_at = capture_.next_version();
         record.values = record.layout->defaults;
         actor.changed_for |= record.audiences();
         state_of(object).dirty = ~std::uint64_t{0};
@@ -93,7 +93,7 @@ void RecordTable::change_visibility(ObjectRecord& record) {
     record.was_ever_hidden = true;
     actor.has_conditions = true;
     actor.changed_for |= static_cast<AudienceSet>(before ^ record.audiences());
-    if (record.created_at != actor.next_version()) actor.visibility_changed_at = actor.next_version();
+    if (record.created_at != capture_.next_version()) actor.visibility_changed_at = capture_.next_version();
     queue(actor);
 }
 
@@ -134,7 +134,8 @@ void RecordTable::capture() {
         if (const Actor* live = actor->as_actor()) prefetch(*live);
         prefetch_all(actor->observers);
     };
-    for_each_in_steps(std::span(queue_), prefetch_record, prefetch_values, [&](ActorRecord* actor) { capture(*actor); });
+    for_each_in_steps(std::span(queue_), prefetch_record, prefetch_values,
+                      [&](ActorRecord* actor) { capture(*actor); });
 }
 
 void RecordTable::capture(ActorRecord& actor) {
@@ -155,8 +156,8 @@ void RecordTable::seal() {
     counters_.actors_visited += queue_.size();
     for (ActorRecord* actor : queue_) {
         const AudienceSet changed = std::exchange(actor->changed_for, 0);
-        // Even a change that nobody may see closes the version, since records carry its number.
-        ++actor->version;
+        // Even a change that nobody may see takes the version, since records carry its number.
+        actor->previous_version = std::exchange(actor->version, capture_.next_version());
         if (changed == 0) continue;
         for (Audience audience = 0; audience < audience_count; ++audience) {
             if (includes(changed, audience)) actor->version_for[audience] = actor->version;
@@ -164,7 +165,7 @@ void RecordTable::seal() {
         actor->due_for |= changed;
         if (!actor->is_destroyed()) touch(*actor);
     }
-    capture_.history().end_tick();
+    if (!queue_.empty()) capture_.close_version();
 }
 
 void RecordTable::end_commit() {

@@ -40,6 +40,7 @@ public:
     /// For a destroyed actor that no channel needs any more.
     void erase(ActorRecord& record);
 
+    Version newest_version() const { return capture_.next_version() - 1; }
     ChangeCapture& changes() { return capture_; }
     const std::vector<std::unique_ptr<ActorRecord>>& all() const { return actors_; }
 

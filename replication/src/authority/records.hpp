@@ -75,7 +75,8 @@ struct ActorRecord : ObjectRecord {
     static constexpr std::uint32_t nowhere = ~std::uint32_t{0};
 
     // What each bunch reads comes first, together.
-    Version version = 0;
+    Version version = 0;  ///< The last commit that looked at it.
+    Version previous_version = 0;
     /// The last version that changed anything for each audience.
     std::array<Version, audience_count> version_for{};
     std::uint32_t first_cached = nowhere;  ///< In the `ContentCache`, unless that has been emptied since.
@@ -115,8 +116,8 @@ struct ActorRecord : ObjectRecord {
     ActorExtras& ensure_extras() { return extras ? *extras : *(extras = std::make_unique<ActorExtras>()); }
     ActorRecord* leader() const { return extras ? extras->leader : nullptr; }
 
-    /// What the changes being captured will be committed as.
-    Version next_version() const { return version + 1; }
+    /// Whether every observer gets each of its changes, and at once.
+    bool is_alike_for_all() const { return !has_conditions && update_interval == NetTime(0); }
     bool is_destroyed() const { return object == nullptr; }
     /// A destroyed placed actor, of which every client must hear, late joiners too.
     bool is_missing_from_level() const { return is_destroyed() && guid.is_static() && fate == CloseReason::destroyed; }

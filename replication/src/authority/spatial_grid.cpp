@@ -103,7 +103,8 @@ void SpatialGrid::insert(ActorRecord& actor, const Vec3& location, float radius,
     GridCell& cell = cell_at(layer, coordinates_of(layer, location));
     // With room to spare, so that the moves that follow seldom allocate.
     constexpr std::size_t spare_entries = 8;
-    if (cell.actors.size() + spare_entries > cell.actors.capacity()) cell.actors.reserve(2 * (cell.actors.size() + spare_entries));
+    if (cell.actors.size() + spare_entries > cell.actors.capacity())
+        cell.actors.reserve(2 * (cell.actors.size() + spare_entries));
     enter(cell, {location, radius, &actor});
     for (const LinkIndex viewer : cell.viewers) {
         if (zone_of(location, radius, viewpoints_[viewer]) != Zone::outside) changed(actor, viewer);

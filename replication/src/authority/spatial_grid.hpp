@@ -22,7 +22,8 @@ inline Zone zone_of(const Vec3& location, float radius, const std::optional<Vec3
     const Vec3 offset = location - *viewpoint;
     const float squared = glm::dot(offset, offset);
     // With no branch, since neighbours in a cell lie in any zone.
-    return static_cast<Zone>(2 - int{squared <= radius * radius} - int{squared <= radius * radius * margin_factor * margin_factor});
+    return static_cast<Zone>(2 - int{squared <= radius * radius} -
+                             int{squared <= radius * radius * margin_factor * margin_factor});
 }
 
 struct GridLayer;

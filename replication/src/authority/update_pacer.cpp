@@ -26,6 +26,11 @@ void UpdatePacer::release_due(NetTime now) {
 
 void UpdatePacer::mark_channels(ActorRecord& actor) {
     const AudienceSet due = std::exchange(actor.due_for, 0);
+    if (actor.is_alike_for_all() && !actor.observers.empty()) {
+        const std::uint32_t change = changes_.add(actor);
+        for (const auto [link, slot] : actor.observers) links_[link].channels.mark_changed(slot, change);
+        return;
+    }
     for (const auto [link, slot] : actor.observers) {
         ChannelTable& channels = links_[link].channels;
         if (due == all_audiences || includes(due, channels[slot].audience)) channels.mark_pending(slot);

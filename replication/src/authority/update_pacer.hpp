@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/link.hpp"
+#include "authority/tick_changes.hpp"
 
 #include <vector>
 
@@ -9,7 +10,7 @@ namespace sheaf::detail {
 /// Marks a changed actor's channels as pending, no more often than its class's maximum update rate.
 class UpdatePacer {
 public:
-    explicit UpdatePacer(Links& links) : links_(links) {}
+    UpdatePacer(Links& links, TickChanges& changes) : links_(links), changes_(changes) {}
 
     /// The actor's `due_for` is not empty.
     void offer(ActorRecord& actor);
@@ -20,6 +21,7 @@ private:
     void mark_channels(ActorRecord& actor);
 
     Links& links_;
+    TickChanges& changes_;
     std::vector<ActorRecord*> throttled_;
 };
 

@@ -36,6 +36,9 @@ public:
         });
     }
 
+    /// Null if none is in flight.
+    const Record* oldest() const { return in_flight_.empty() ? nullptr : &in_flight_.front().second; }
+
     void for_each(const auto& visitor) const {
         for (const Entry& entry : in_flight_) visitor(entry.second);
     }

@@ -12,7 +12,7 @@
 
 namespace sheaf::detail {
 
-/// Counts an actor's changed ticks, from 1. As a baseline, 0 means that the client may hold nothing.
+/// Counts the commits that changed anything, from 1. As a baseline, 0 means that the client may hold nothing.
 using Version = std::uint32_t;
 
 struct ElementCopy {

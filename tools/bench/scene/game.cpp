@@ -19,7 +19,10 @@ float to_metres(std::int32_t centimetres) {
 
 void Walker::describe(ClassBuilder<Self>& type) {
     type.replicated();
-    type.property<&Self::location>("location").range(Vec3(0), Vec3(field_metres, field_metres, height_metres)).precision(centimetre).on_rep<&Self::on_moved>();
+    type.property<&Self::location>("location")
+        .range(Vec3(0), Vec3(field_metres, field_metres, height_metres))
+        .precision(centimetre)
+        .on_rep<&Self::on_moved>();
     type.property<&Self::yaw>("yaw");
     type.property<&Self::health>("health").range(0, 100);
     type.property<&Self::team>("team").range(0, 3);

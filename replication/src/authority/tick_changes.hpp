@@ -1,0 +1,44 @@
+#pragma once
+
+#include "authority/content_cache.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// The actors that changed since the last send, side by side with their updates. One more observer in step then costs
+/// a look at a small table, and not at a record that lies anywhere in memory.
+class TickChanges {
+public:
+    struct Entry {
+        ActorRecord* actor = nullptr;
+        Version previous_version = 0;
+        Version baseline = 0;  ///< Of `update`. Zero until that is first asked for.
+        ShortUpdate update;
+    };
+
+    std::uint32_t add(ActorRecord& actor) {
+        entries_.push_back({&actor, actor.previous_version});
+        return static_cast<std::uint32_t>(entries_.size() - 1);
+    }
+    void clear() { entries_.clear(); }
+    const Entry& operator[](std::uint32_t index) const { return entries_[index]; }
+
+    [[gnu::always_inline]] const ShortUpdate& update_since(std::uint32_t index, Version baseline,
+                                                           ContentCache& contents) {
+        Entry& entry = entries_[index];
+        baseline = std::min(baseline, entry.previous_version);
+        if (entry.baseline != baseline) [[unlikely]] {
+            entry.update = contents.get(*entry.actor, {baseline}).short_update;
+            entry.baseline = baseline;
+        }
+        return entry.update;
+    }
+
+private:
+    std::vector<Entry> entries_;
+};
+
+}  // namespace sheaf::detail
