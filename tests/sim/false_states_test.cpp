@@ -33,6 +33,27 @@ TEST_CASE_METHOD(Story, "The oracle catches a client that does not converge") {
     CHECK(broken() == Promises{1});
 }
 
+TEST_CASE_METHOD(Story, "The oracle lets only a hidden and blank default subobject outlive the server's") {
+    server.objects[2].is_stable = true;
+    server.objects[2].conditions = if_owner;
+    client.objects[2].fields = {};
+    Promises expected{1};
+    SECTION("hidden and blank") {
+        expected = {};
+    }
+    SECTION("visible") {
+        server.objects[2].conditions = 0;
+    }
+    SECTION("with a value") {
+        client.objects[2].fields[field::open] = 1;
+    }
+    server_tick();
+    server.objects.pop_back();
+    server_tick();
+    settle();
+    CHECK(broken() == expected);
+}
+
 TEST_CASE_METHOD(Story, "The oracle catches a torn actor") {
     write(server, 1);
     server_tick();

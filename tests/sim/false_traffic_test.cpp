@@ -28,6 +28,10 @@ TEST_CASE_METHOD(Story, "The oracle catches a wrong call") {
         run(first);
         settle();
     }
+    SECTION("on an object that has ended") {
+        oracle.lived(0, LifeStep::ended, actor, {});
+        run(first);
+    }
     SECTION("from a client, out of order") {
         for (int count = 0; count < 2; ++count)
             oracle.client_called({.actor = actor, .object = actor, .is_reliable = true, .clients = only(0)});
@@ -35,6 +39,35 @@ TEST_CASE_METHOD(Story, "The oracle catches a wrong call") {
         REQUIRE(broken() == Promises{});
         oracle.server_ran(second + 1, 0, actor, true);
     }
+    CHECK(broken() == Promises{5});
+}
+
+TEST_CASE_METHOD(Story, "The oracle holds a call owed to a client that its actor is returning to") {
+    const auto show = [&](bool is_shown) {
+        server.rule.kind = is_shown ? Rule::Kind::always : Rule::Kind::owner;
+        server_tick();
+    };
+    show(false);
+    show(true);
+    call();
+    server_tick();
+    SECTION("if it stays in view") {
+        settle();
+        CHECK(broken() == Promises{5});
+    }
+    SECTION("but not if it leaves again first") {
+        show(false);
+        oracle.settled(0, {});
+        CHECK(broken() == Promises{});
+    }
+}
+
+TEST_CASE_METHOD(Story, "The oracle holds a call owed on a subobject that the client had when it was hidden") {
+    oracle.server_called({.actor = actor, .object = gear, .is_reliable = true, .clients = all_clients});
+    server.objects[2].conditions = if_owner;
+    server_tick();
+    client.objects.pop_back();
+    settle();
     CHECK(broken() == Promises{5});
 }
 

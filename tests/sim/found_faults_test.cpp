@@ -63,8 +63,24 @@ public:
     void wail(int number) { find_subsystem<Diary>()->calls.push_back(number); }
 };
 
+class Chime : public sheaf::GameSubsystem {
+    SHEAF_CLASS(Chime, sheaf::GameSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.multicast_rpc<&Self::ring>("ring").reliable();
+    }
+
+public:
+    void ring(int number) { find_subsystem<Diary>()->calls.push_back(is_initialised() ? number : -number); }
+};
+
+class Bell : public sheaf::ManagerActor<Chime> {
+    SHEAF_CLASS(Bell, sheaf::ManagerActor<Chime>);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated(); }
+};
+
 SHEAF_MODULE(doors, module) {
-    module.add<Diary, Lock, Door, Siren>();
+    module.add<Diary, Lock, Door, Siren, Chime, Bell>();
 }
 
 struct Hallway {
@@ -203,6 +219,18 @@ TEST_CASE_METHOD(Hallway, "A world subsystem's successor does not overtake it") 
     match.settle();
     CHECK(diary.calls == std::vector{1, 2});
     CHECK(ada.find(*siren) != nullptr);
+}
+
+TEST_CASE_METHOD(Hallway, "A subsystem that arrives together with its successor is initialised for its calls") {
+    Bell& bell = world.spawn<Bell>();
+    ada.to_client().drop_next(1);
+    match.step();
+    REQUIRE(bell.subsystem<Chime>()->call<&Chime::ring>(1) == sheaf::CallResult::queued);
+    bell.remove_subsystem<Chime>();
+    REQUIRE(bell.add_subsystem<Chime>()->call<&Chime::ring>(2) == sheaf::CallResult::queued);
+    match.settle();
+    CHECK(diary.calls == std::vector{1, 2});
+    CHECK(match.differences().empty());
 }
 
 }  // namespace sim_tests::faults

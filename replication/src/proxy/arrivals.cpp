@@ -48,41 +48,52 @@ std::string Arrivals::run(std::uint64_t tick) {
 }
 
 void Arrivals::start_created() {
-    run_calls_of_replaced_subsystems();
+    // A newcomer pushes the old instance of its class out of the collection, so it waits for that one's calls.
+    std::vector<AnchorPtr> successors;
+    std::size_t calls_first = 0;
+    for (AnchorPtr& each : created_) {
+        const std::size_t count = calls_through_predecessor(each.object());
+        if (count > 0) successors.push_back(std::exchange(each, {}));
+        calls_first = std::max(calls_first, count);
+    }
+    start_all(created_);
+    for (PendingCall& pending : std::span(calls_).first(calls_first)) {
+        const auto successor = std::ranges::find(successors, pending.target.object(), &AnchorPtr::object);
+        if (successor != successors.end()) {
+            std::vector<AnchorPtr> target{std::exchange(*successor, {})};
+            start_all(target);
+        }
+        run_call(pending);
+    }
+    start_all(successors);
+}
+
+std::size_t Arrivals::calls_through_predecessor(const Object* newcomer) const {
+    if (calls_.empty() || cast<Subsystem>(newcomer) == nullptr) return 0;
+    for (std::size_t count = calls_.size(); count > 0; --count) {
+        const Object* target = calls_[count - 1].target.object();
+        if (target != nullptr && &target->type() == &newcomer->type() && target->outer() == newcomer->outer() &&
+            target->net_guid() < newcomer->net_guid())
+            return count;
+    }
+    return 0;
+}
+
+void Arrivals::start_all(std::vector<AnchorPtr>& objects) {
     // All join their collections before any begins play, so that a Manager starts with its subsystems at hand.
-    for (const AnchorPtr& each : created_) {
+    for (const AnchorPtr& each : objects) {
         if (each.object() != nullptr) Lifecycle::announce(*each.object());
     }
-    drain(created_, [&](const AnchorPtr& each) {
+    drain(objects, [&](const AnchorPtr& each) {
         if (each.object() == nullptr) return;
         report("created_from_replication", *each.object());
         Lifecycle::start(*each.object());
     });
 }
 
-void Arrivals::run_calls_of_replaced_subsystems() {
-    if (calls_.empty()) return;
-    // A newcomer pushes the old instance of its class out of the collection, ahead of that one's deletion.
-    std::size_t end = 0;
-    for (const AnchorPtr& each : created_) {
-        const Object* newcomer = cast<Subsystem>(each.object());
-        if (newcomer == nullptr) continue;
-        for (std::size_t i = end; i < calls_.size(); ++i) {
-            const Object* target = calls_[i].target.object();
-            if (target != nullptr && target != newcomer && &target->type() == &newcomer->type() &&
-                target->outer() == newcomer->outer())
-                end = i + 1;
-        }
-    }
-    for (PendingCall& pending : std::span(calls_).first(end)) {
-        if (pending.target.object() != nullptr && !state_of(*pending.target.object()).started) return;
-        run_call(pending);
-    }
-}
-
 void Arrivals::run_call(PendingCall& pending) {
     Object* target = std::exchange(pending.target, {}).object();
-    if (target == nullptr) return;
+    if (target == nullptr || state_of(*target).stopping) return;
     const std::vector<Rpc>& rpcs = target->type().info().rpcs;
     if (pending.call.rpc >= rpcs.size() || rpcs[pending.call.rpc].kind == RpcKind::server) {
         problem_ = "it called an RPC that " + target->type().class_name() + " does not have for clients";

@@ -36,7 +36,9 @@ private:
     };
 
     void start_created();
-    void run_calls_of_replaced_subsystems();
+    /// How many calls must run before a new subsystem may take the place of an older one of its class.
+    std::size_t calls_through_predecessor(const Object* newcomer) const;
+    void start_all(std::vector<AnchorPtr>& objects);
     void run_call(PendingCall& pending);
     void follow_targets();
     void report_destroyed(const Object& object, bool is_outermost) const;

@@ -96,6 +96,8 @@ void Oracle::client_ran(std::size_t client, std::uint32_t call, Id object, const
     if (has(made.ran, client)) return blame(5, client, "ran " + call_name(call, made) + " twice");
     made.ran |= only(client);
     check_addressee(made, client, *timeline);
+    if (clients_[client].lives[object].step != LifeStep::began)
+        blame(5, client, "ran " + call_name(call, made) + ", which is not playing");
 
     const std::vector<Version>& versions = timeline->versions;
     const bool changed_then =
