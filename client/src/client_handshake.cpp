@@ -1,5 +1,6 @@
 #include "client_host.hpp"
 
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <fmt/format.h>
@@ -66,6 +67,7 @@ void ClientHost::start_game(const Welcome& welcome) {
     }
     connection_id_ = welcome.connection_id;
     tick_interval_ = Seconds(1 / welcome.tick_rate);
+    set_server_tick_interval(engine_, tick_interval_);
     if (TraceWriter* trace = files_.trace()) trace->header().tick_rate = welcome.tick_rate;
     trace_connection("joined", 0);
 

@@ -3,6 +3,7 @@
 #include "credentials.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/replication/detail/player_name.hpp>
 #include <sheaf/replication/detail/state_dump.hpp>
@@ -68,6 +69,7 @@ void ClientHost::tick(std::optional<Seconds> delta) {
         if (is_paused_) {
             Lifecycle::free_doomed(engine_);
         } else {
+            if (proxy_) set_round_trip(engine_, proxy_->stats().round_trip);
             engine_.tick(delta.value_or(tick_interval_));
         }
         send();

@@ -60,6 +60,7 @@ void ReplayPlayer::tick(Seconds delta) {
     if (delta > Seconds(0) && speed() > 0) parts_->ticks_due += delta.count() * speed() * tick_rate();
     while (parts_->ticks_due >= almost_one && step()) parts_->ticks_due -= 1;
     if (is_at_end()) parts_->ticks_due = 0;
+    engine().smoothing().set_time_since_tick(Seconds((is_at_end() ? 1 : parts_->ticks_due) / tick_rate()));
 }
 
 void ReplayPlayer::set_speed(double speed) {

@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 #include "object/class_registry.hpp"
+#include "smoothing/marks.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -51,6 +52,13 @@ Rpc& ClassInfo::add(Rpc rpc) {
     return *overridden;
 }
 
+Rpc& ClassInfo::add(const InputStep& step, Rpc carrier) {
+    if (input && *input->method != *step.method)
+        raise("{}.{}: the class has another input; to replace its step, make that virtual", name, carrier.name);
+    input = step;
+    return add(std::move(carrier));
+}
+
 void ClassInfo::add(DefaultSubobject subobject) {
     check_member_name(*this, subobject.name);
     const auto overridden = std::ranges::find(default_subobjects, subobject.name, &DefaultSubobject::name);
@@ -74,6 +82,7 @@ const Property* ClassInfo::find_member(std::string_view member_name) const {
 }
 
 void finish_description(ClassInfo& info) {
+    add_marks(info);
     if (info.replicated && info.side != Side::both) {
         raise("{}: a replicated class exists on both sides; say replicated(false), or drop {}()", info.name,
               info.side == Side::server ? "server_only" : "client_only");

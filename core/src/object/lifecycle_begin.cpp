@@ -22,7 +22,7 @@ void bind_properties(Object& object) {
     for (std::size_t index = 0; index < info.properties.size(); ++index) {
         const Property& property = info.properties[index];
         if (property.set_default) property.set_default(object);
-        if (!property.slot(object).bind(object, index)) {
+        if (property.slot != nullptr && !property.slot(object).bind(object, index)) {
             raise("{}.{}: it lies more than 2 MiB into its object", info.name, property.name);
         }
     }
@@ -72,6 +72,7 @@ Object& Lifecycle::construct(const Class& type, Object& outer, std::string_view 
     object.state_.proxy = proxy;
     try {
         bind_properties(object);
+        if (type.info().is_smoothed) object.engine().parts().smoother.add(object);
         for (const DefaultSubobject& entry : type.info().default_subobjects) {
             const Class& subobject_class = object.class_for(entry.type);
             if (!subobject_class.can_exist_here()) continue;

@@ -109,6 +109,7 @@ void Lifecycle::release(Object& object) {
 
 void Lifecycle::free(Object& object) {
     while (Object* inner = object.state_.last_inner) free(*inner);
+    if (object.state_.smoothed) object.engine().parts().smoother.remove(object);
     end_references(object.state_);
     unlink(object);
     delete &object;

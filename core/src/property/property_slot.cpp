@@ -1,4 +1,5 @@
 #include "base/raise.hpp"
+#include "property/dirty_bits.hpp"
 #include "world/engine_parts.hpp"
 
 #include <cstdint>
@@ -39,10 +40,7 @@ void PropertySlot::mark_dirty() {
     if (object == nullptr) return;
     ObjectState& state = state_of(*object);
     if (state.frozen) refuse_if_frozen(*object, index());
-
-    const bool was_clean = state.dirty == 0;
-    state.dirty |= std::uint64_t{1} << (index() % 64);
-    if (was_clean && state.record != nullptr) driver_of(*object)->object_changed(*object);
+    mark_property_dirty(*object, index());
 }
 
 ChangeSignal& PropertySlot::change_signal() const {

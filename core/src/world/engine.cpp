@@ -111,11 +111,22 @@ void Engine::tick(Seconds delta) {
     const detail::ScopeExit finish([this] { parts_->in_tick = false; });
 
     time_ += delta;
+    parts_->smoother.begin_tick(delta);
     parts_->timers.run_due(time_);
+    parts_->smoother.step_actors(delta);
     parts_->ticks.run();
     detail::Lifecycle::free_doomed(*this);
     if (game_) game_->finish_travel();
     detail::Lifecycle::free_doomed(*this);
+    parts_->smoother.end_tick();
+}
+
+Seconds Engine::server_time() const {
+    return net_mode() == NetMode::client ? parts_->smoother.clock().server_time() : time_;
+}
+
+Smoothing& Engine::smoothing() const {
+    return parts_->smoother.settings();
 }
 
 std::uint64_t Engine::exception_count() const {

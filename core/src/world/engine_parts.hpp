@@ -4,6 +4,7 @@
 #include "object/exception_log.hpp"
 #include "object/tick_list.hpp"
 #include "object/timer_queue.hpp"
+#include "smoothing/smoother.hpp"
 
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -25,7 +26,8 @@ struct LoadedModule {
 
 /// The state of an engine that the rest of `core` shares.
 struct EngineParts {
-    explicit EngineParts(Engine& engine) : log(engine.options().log_name, engine.options().log_sink), classes(engine) {}
+    explicit EngineParts(Engine& engine)
+        : log(engine.options().log_name, engine.options().log_sink), classes(engine), smoother(engine) {}
 
     Log log;
     ExceptionLog exceptions;
@@ -33,6 +35,7 @@ struct EngineParts {
     std::vector<LoadedModule> modules;
     TickList ticks;
     TimerQueue timers;
+    Smoother smoother;
     std::vector<Doomed> doomed;
     /// A collection has made its own subsystems, and is about to initialise all that it holds.
     Signal<SubsystemCollection&> collection_starting;

@@ -4,6 +4,7 @@
 #include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
@@ -48,6 +49,8 @@ PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber numb
     const PacketPrefix prefix = read_packet_prefix(in);
     packet_tick_ = prefix.tick;
     server_tick_ = std::max(server_tick_, prefix.tick);
+    // A packet names the tick that has just run, counted from zero.
+    hear_server_tick(engine_, prefix.tick + 1);
     SlotSequence sequence(prefix.slot_order);
     reader_.start_packet();
     for (std::size_t start = in.position(); const std::optional<Slot> index = sequence.read(in);

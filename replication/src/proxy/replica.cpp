@@ -2,6 +2,7 @@
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 
@@ -122,6 +123,7 @@ std::string ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omit
         if (is_reset && !was_sent && (replica.is_fresh || !layout.is_default(replica.values, index)))
             reset(replica, index);
     }
+    if (state_of(*replica.object).smoothed) sample_received(*replica.object, replica.is_fresh);
     replica.is_fresh = false;
     return std::exchange(problem_, {});
 }

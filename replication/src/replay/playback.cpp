@@ -1,6 +1,7 @@
 #include "replay/frame_player.hpp"
 #include "replay/replay_index.hpp"
 
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/replication/detail/playback.hpp>
 
@@ -16,7 +17,9 @@ public:
           path_(path),
           file_(path),
           index_(replay::index_replay(file_, path, engine.log())),
-          player_(engine, std::move(made_levels)) {}
+          player_(engine, std::move(made_levels)) {
+        set_server_tick_interval(engine, Seconds(1 / index_.tick_rate));
+    }
 
     void step() { play_tick(tick_ + 1, false); }
 
@@ -42,6 +45,7 @@ private:
     void play_tick(std::uint64_t tick, bool is_start) {
         if (fault_) return;
         tick_ = tick;
+        play_recorded_tick(engine_, tick);
         while (!fault_ && offset_ < index_.end) {
             if (!ahead_ || is_start) ahead_ = file_.read(offset_);
             if (!ahead_) return fail("the file has changed since it was opened");

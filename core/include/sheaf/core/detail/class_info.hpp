@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/time.hpp>
 #include <sheaf/core/detail/class_key.hpp>
+#include <sheaf/core/detail/input_step.hpp>
 #include <sheaf/core/detail/property.hpp>
 #include <sheaf/core/detail/rpc.hpp>
 #include <sheaf/core/world/relevance.hpp>
@@ -52,6 +53,8 @@ struct ClassInfo {
     Relevance relevance;
     float priority = 1;
     Seconds update_interval{0};
+    std::optional<InputStep> input;
+    bool is_smoothed = false;  ///< It has an input or an interpolated property.
 
     std::vector<Property> properties;
     std::vector<Property> fields;
@@ -62,6 +65,7 @@ struct ClassInfo {
     Property& add(Property property);
     Rpc& add(Rpc rpc);
     void add(DefaultSubobject subobject);
+    Rpc& add(const InputStep& step, Rpc carrier);
 
     /// A property or a field; null if there is neither.
     const Property* find_member(std::string_view member_name) const;

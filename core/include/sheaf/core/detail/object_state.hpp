@@ -60,6 +60,7 @@ struct ObjectState {
     bool stopped : 1 = false;
     bool released : 1 = false;  ///< References to it read as gone.
     bool receiver : 1 = false;  ///< An actor that has opted in to the component manager.
+    bool smoothed : 1 = false;  ///< The engine's `Smoother` keeps state for it.
 
     bool has_stable_name() const { return extras && !extras->stable_name.empty(); }
     ObjectExtras& ensure_extras();

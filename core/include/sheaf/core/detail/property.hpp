@@ -48,7 +48,7 @@ struct Property {
 
     /// Reaches the value, or for a container the `Container`, without marking it.
     void* (*address)(Object&) = nullptr;
-    /// Null for a field, which files may set but which does not replicate.
+    /// Null for a field, which files may set but which does not replicate, and for the marks that smoothing adds.
     PropertySlot& (*slot)(Object&) = nullptr;
     /// Replaces the whole value by what is read, as a write by gameplay would.
     void (*assign)(Object&, ValueReader&) = nullptr;
@@ -59,12 +59,19 @@ struct Property {
     bool has_own_quantiser = false;
     Visibility visibility = Visibility::everyone;
     bool initial_only = false;
+    bool is_predicted = false;
+    /// Set if it is interpolated: the `address` of its marks.
+    void* (*marks_address)(Object&) = nullptr;
 
     void (*on_rep)(Object&, const void* previous) = nullptr;
     std::array<ElementHandler, 3> on_element{};  ///< By `ElementEvent`.
 
+    bool is_interpolated() const { return marks_address != nullptr; }
     bool is_container() const { return kind == PropertyKind::array || kind == PropertyKind::map; }
     ContainerAccess container(Object& object) const { return {*static_cast<Container*>(address(object))}; }
 };
+
+/// The marks of the interpolated property whose value lies at `value`.
+void* motion_marks_of(Object& object, const void* value);
 
 }  // namespace sheaf::detail

@@ -7,6 +7,7 @@
 
 namespace sheaf {
 
+class Connection;
 class Object;
 
 namespace detail {
@@ -33,6 +34,12 @@ protected:
     void mark_dirty();
     /// Throws unless the member is a described property of a live object.
     ChangeSignal& change_signal() const;
+
+    // Each is given a copy of the exact value, and replaces it if there is another to give.
+    void read_smoothed(void* value) const;
+    void read_predicted(void* value) const;
+    void read_as_seen_by(const Connection& viewer, void* value) const;
+    void note_teleport();
 
 private:
     Object* owner() const;

@@ -4,6 +4,7 @@
 #include <sheaf/core/object/object.hpp>
 #include <sheaf/core/property/property_builder.hpp>
 #include <sheaf/core/property/rpc_builder.hpp>
+#include <sheaf/core/smoothing/input_builder.hpp>
 
 #include <string_view>
 #include <type_traits>
@@ -87,6 +88,15 @@ public:
     template <auto Method>
     auto multicast_rpc(std::string_view name) {
         return rpc<Method, detail::RpcKind::multicast>(name);
+    }
+
+    /// Lists `void method(const Input&, const Step&)`, which advances the actor by one tick of what `Actor::set_input`
+    /// was given. The server runs it, and the owner's client runs it ahead. A class has at most one.
+    template <auto Method>
+    InputBuilder<T, Method> input(std::string_view name) {
+        static_assert(std::is_base_of_v<Actor, T>, "only an actor takes input");
+        using Call = detail::InputCall<T, Method>;
+        return InputBuilder<T, Method>(info_.add(Call::step(), Call::rpc(name)));
     }
 
     /// Every instance is constructed with a `Subobject` of this name, such as a component, on each side.

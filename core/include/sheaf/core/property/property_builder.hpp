@@ -120,6 +120,25 @@ public:
         return *this;
     }
 
+    /// Lets clients draw the value between updates, with `Replicated::smoothed`, and lets the server ask what they
+    /// saw, with `Replicated::as_seen_by`. A rotation turns the shorter way.
+    PropertyBuilder& interpolated() {
+        static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
+                      "interpolated() is for floats, vectors and rotations");
+        property_.marks_address = [](Object& object) {
+            return detail::motion_marks_of(object, &detail::member_of<Member>(object).get());
+        };
+        return *this;
+    }
+
+    /// Makes it part of the state that the class's `input` step changes, and that the owner's client runs ahead.
+    /// Both sides round it around each step to what clients get.
+    PropertyBuilder& predicted() {
+        static_assert(!is_container, "a container cannot be predicted");
+        property_.is_predicted = true;
+        return *this;
+    }
+
     /// Calls `void method()` or `void method(T previous)` after an update that changed the value is fully applied.
     template <auto Method>
     PropertyBuilder& on_rep() {

@@ -69,6 +69,33 @@ public:
         return value_;
     }
 
+    /// The value to draw: between two updates, or for a predicted property of an own actor, ahead of them.
+    /// Throws `std::logic_error` unless the property is `interpolated()`.
+    T smoothed() const {
+        T value = value_;
+        read_smoothed(&value);
+        return value;
+    }
+    /// On the owner's client, what the value will be once the server has taken all inputs; elsewhere the exact value.
+    /// Throws `std::logic_error` unless the property is `predicted()`.
+    T predicted() const {
+        T value = value_;
+        read_predicted(&value);
+        return value;
+    }
+    /// What that player was shown when they gave the input that was last stepped.
+    /// Throws `std::logic_error` on a client, and unless the property is `interpolated()`.
+    T as_seen_by(const Connection& viewer) const {
+        T value = value_;
+        read_as_seen_by(viewer, &value);
+        return value;
+    }
+    /// An assignment that `smoothed` and `as_seen_by` show as a jump, with nothing in between.
+    void teleport(T value) {
+        edit() = std::move(value);
+        note_teleport();
+    }
+
     template <class Other = T>
     Replicated& operator+=(const Other& other) {
         if constexpr (std::is_arithmetic_v<T>)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/math.hpp>
+#include <sheaf/core/detail/input_step.hpp>
 #include <sheaf/core/property/replicated.hpp>
 #include <sheaf/core/property/visibility.hpp>
 #include <sheaf/core/world/component.hpp>
@@ -72,6 +73,13 @@ public:
     void set_owning_connection(Connection* connection);
     /// Whether this process's player owns it.
     bool is_locally_owned() const;
+    /// What the class's `input` step gets from now on, until this is called again or the owning connection changes.
+    /// It counts where the owning player sits, and on the authority if there is none.
+    /// Throws `std::logic_error` unless the class lists a step for this type.
+    template <class Input>
+    void set_input(Input input) {
+        detail::hold_input(*this, typeid(Input), std::make_shared<Input>(std::move(input)));
+    }
 
     /// The group, such as a team, that `Relevance::group` and `Visibility::group_only` mean. Its own, else the
     /// nearest up the owner chain, else empty. Known on the authority alone.

@@ -14,7 +14,8 @@ namespace sheaf {
 
 namespace detail {
 struct GameAccess;
-}
+class Smoother;
+}  // namespace detail
 
 /// One side's view of a link.
 struct ConnectionStats {
@@ -68,6 +69,7 @@ private:
     friend class Actor;
     friend class GameInstance;
     friend struct detail::GameAccess;
+    friend class detail::Smoother;
 
     void life_ends(EndPlayReason reason) override;
     void groups_changed();
@@ -84,6 +86,7 @@ private:
     Ref<Actor> view_target_;
     std::optional<std::size_t> byte_budget_;
     std::optional<std::string> kick_reason_;
+    std::optional<double> view_lag_;  ///< In ticks, as of the input that was last stepped.
 };
 
 }  // namespace sheaf

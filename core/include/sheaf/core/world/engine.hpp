@@ -3,6 +3,7 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/core/object/module.hpp>
+#include <sheaf/core/smoothing/smoothing.hpp>
 #include <sheaf/core/subsystem/collection_owner.hpp>
 #include <sheaf/core/subsystem/lifetimes.hpp>
 
@@ -91,9 +92,12 @@ public:
     /// Starts the game and replaces its world at once. Call it between ticks; gameplay uses `GameInstance::travel`.
     World& open_level(const LevelDescription& level);
 
-    /// Advances game time: timers, then ticks in order of creation, then destruction, then travel.
+    /// Advances game time: timers, then input steps, then ticks in order of creation, then destruction, then travel.
     void tick(Seconds delta);
     Seconds time() const { return time_; }
+    /// The authority's `time`. On a client it is an estimate, which runs evenly however unevenly packets arrive.
+    Seconds server_time() const;
+    Smoothing& smoothing() const;
 
     /// How many exceptions gameplay callbacks have thrown. Each ended its callback and nothing else.
     std::uint64_t exception_count() const;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sheaf/core/smoothing/step.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <typeinfo>
+
+namespace sheaf {
+
+class Actor;
+class Object;
+
+namespace detail {
+
+/// A game's input struct with its name rubbed off.
+using AnyInput = std::shared_ptr<const void>;
+
+/// Each call repeats so many of the newest inputs, so that a lost packet loses none.
+inline constexpr std::size_t inputs_per_call = 4;
+
+struct StampedInput {
+    std::uint32_t number = 0;  ///< Counts the client's steps.
+    std::uint16_t view = 0;    ///< The low bits of the moment that the client was showing.
+    AnyInput value;
+};
+
+/// What `ClassBuilder::input` says about a class.
+struct InputStep {
+    const std::type_info* method = nullptr;
+    const std::type_info* type = nullptr;
+    AnyInput (*make_default)() = nullptr;
+    void (*run)(Object&, const void* input, const Step&) = nullptr;
+    /// Takes consecutive inputs, oldest first.
+    void (*send)(Object&, std::uint8_t epoch, std::span<const StampedInput>) = nullptr;
+};
+
+void hold_input(Actor& actor, const std::type_info& type, AnyInput input);
+void receive_input(Object& actor, std::uint8_t epoch, StampedInput input);
+
+}  // namespace detail
+}  // namespace sheaf

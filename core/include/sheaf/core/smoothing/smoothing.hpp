@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sheaf/core/base/time.hpp>
+
+#include <cstdint>
+
+namespace sheaf {
+
+namespace detail {
+class Smoother;
+}
+
+/// The switches and figures of one engine's interpolation, prediction and lag compensation: `Engine::smoothing`.
+class Smoothing {
+public:
+    Smoothing(const Smoothing&) = delete;
+    Smoothing& operator=(const Smoothing&) = delete;
+
+    /// The moment of `Engine::server_time` that interpolated properties show.
+    Seconds view_time() const;
+
+    /// On a client. While it is off, `smoothed` gives the newest value that has arrived.
+    void set_interpolating(bool enabled) { is_interpolating_ = enabled; }
+    bool is_interpolating() const { return is_interpolating_; }
+    /// On a client. While it is off, inputs are only sent, and own actors are shown like anybody's.
+    void set_predicting(bool enabled) { is_predicting_ = enabled; }
+    bool is_predicting() const { return is_predicting_; }
+
+    /// The inputs that this client has predicted, and how often the server's result was then another.
+    std::uint64_t predicted_steps() const { return predicted_steps_; }
+    std::uint64_t corrections() const { return corrections_; }
+
+    /// On the authority: how far back `as_seen_by` goes, whatever a client claims. The default is the most, 1 s.
+    /// Throws `std::invalid_argument` for more, or for less than zero.
+    void set_max_rewind(Seconds limit);
+    Seconds max_rewind() const { return max_rewind_; }
+
+    /// For a listen server or a standalone game that draws between ticks; call it before each frame. `smoothed` then
+    /// moves from the last tick but one to the last over one tick's time. Without it, `smoothed` is exact there.
+    void set_time_since_tick(Seconds elapsed);
+
+private:
+    friend class detail::Smoother;
+
+    explicit Smoothing(detail::Smoother& smoother) : smoother_(smoother) {}
+
+    detail::Smoother& smoother_;
+    bool is_interpolating_ = true;
+    bool is_predicting_ = true;
+    std::uint64_t predicted_steps_ = 0;
+    std::uint64_t corrections_ = 0;
+    Seconds max_rewind_{1};
+};
+
+}  // namespace sheaf

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "world/engine_parts.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sheaf::detail {
+
+inline std::uint64_t dirty_bit_of(std::size_t property) {
+    return std::uint64_t{1} << (property % 64);
+}
+
+inline void mark_property_dirty(Object& object, std::size_t property) {
+    ObjectState& state = state_of(object);
+    const bool was_clean = state.dirty == 0;
+    state.dirty |= dirty_bit_of(property);
+    if (was_clean && state.record != nullptr) driver_of(object)->object_changed(object);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,48 @@
+#include "smoothing/input_queue.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+/// To wait for a late input costs no correction, but a client must not be able to hang in mid-air.
+constexpr Seconds input_patience{0.25};
+constexpr double patience_regained_per_input = 0.1;
+constexpr Seconds spare_window{1};
+
+}  // namespace
+
+void InputQueue::push(StampedInput input, const ServerClock& clock) {
+    if (newest_ && !is_later_input(input.number, *newest_)) return;
+    newest_ = input.number;
+    waiting_.push_back(std::move(input));
+    const double room = std::max<double>(inputs_per_call, clock.ticks_in(longest_input_queue));
+    if (static_cast<double>(waiting_.size()) > room) waiting_.pop_front();
+}
+
+std::optional<StampedInput> InputQueue::take(const ServerClock& clock, InputMarks& marks) {
+    if (!newest_) return StampedInput{};
+    std::optional<StampedInput> input;
+    if (!waiting_.empty()) {
+        input = std::move(waiting_.front());
+        waiting_.pop_front();
+        marks.taken = input->number;
+        ticks_waited_ = std::max(0.0, ticks_waited_ - patience_regained_per_input);
+    } else if (ticks_waited_ + 1 <= std::max(1.0, clock.ticks_in(input_patience))) {
+        ++ticks_waited_;
+    } else {
+        input.emplace();
+    }
+    note_spare(clock, marks);
+    return input;
+}
+
+void InputQueue::note_spare(const ServerClock& clock, InputMarks& marks) {
+    fewest_spare_ = std::min(fewest_spare_, waiting_.size());
+    if (++ticks_watched_ < clock.ticks_in(spare_window)) return;
+    ticks_watched_ = 0;
+    marks.spare = static_cast<std::uint8_t>(std::exchange(fewest_spare_, InputMarks::most_spare));
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,81 @@
+#include "smoothing/server_clock.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sheaf::detail {
+namespace {
+
+/// One tick to have two values to blend, and one to bridge a lost packet.
+constexpr double least_delay_ticks = 2;
+constexpr double delay_per_jitter = 2.5;
+constexpr Seconds most_jitter_delay{0.3};
+/// More than this is a paused server or another route.
+constexpr Seconds largest_surprise{0.25};
+constexpr Seconds averaging_time{1};
+constexpr Seconds slewing_time{0.5};
+constexpr double fastest_slew = 0.1;
+constexpr double sixteen_bits = 65536;
+
+}  // namespace
+
+void ServerClock::hear(double tick) {
+    heard_ = tick;
+    newest_ = std::max(newest_, tick);
+}
+
+double ServerClock::view_goal() const {
+    return arriving_ - least_delay_ticks - std::min(delay_per_jitter * jitter_, ticks_in(most_jitter_delay));
+}
+
+bool ServerClock::is_surprised() const {
+    return !is_estimate() || std::abs(newest_ - arriving_) > ticks_in(largest_surprise) + 1 + 2 * jitter_;
+}
+
+void ServerClock::blend_arrival() {
+    const double surprise = newest_ - arriving_;
+    // Rare news counts for more, and so does the first.
+    const double weight =
+        std::min(0.5, std::max(1 / static_cast<double>(++arrivals_), (newest_ - blended_) / ticks_in(averaging_time)));
+    arriving_ += surprise * weight;
+    jitter_ += (std::abs(surprise) - jitter_) * weight;
+    blended_ = newest_;
+}
+
+void ServerClock::start_again() {
+    arrivals_ = 1;
+    arriving_ = newest_;
+    // What has been shown is not shown again.
+    view_ = std::max(view_goal(), std::min(view_, blended_));
+    now_ = now_goal();
+    blended_ = newest_;
+}
+
+void ServerClock::advance(Seconds delta) {
+    const double elapsed = ticks_in(delta);
+    arriving_ += elapsed;
+    view_ += elapsed;
+    now_ += elapsed;
+    if (newest_ > blended_) {
+        if (is_surprised()) return start_again();
+        blend_arrival();
+    }
+
+    const auto slew = [&](double& moment, double goal) {
+        const double wanted = (goal - moment) * std::min(delta / slewing_time, 1.0);
+        moment += std::clamp(wanted, -fastest_slew * elapsed, fastest_slew * elapsed);
+    };
+    slew(view_, view_goal());
+    slew(now_, now_goal());
+}
+
+double unwrap(std::uint16_t low_bits, double near) {
+    const double whole = std::round(near);
+    return whole + std::remainder(low_bits - whole, sixteen_bits);
+}
+
+std::uint16_t low_bits_of(double number) {
+    return static_cast<std::uint16_t>(static_cast<std::int32_t>(std::fmod(std::round(number), sixteen_bits)));
+}
+
+}  // namespace sheaf::detail
