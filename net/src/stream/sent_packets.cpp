@@ -53,6 +53,7 @@ void SentPackets::give_up_on(const Record& record, NetTime now) {
         for (std::size_t kept = 0; kept < most_given_up / 2; ++kept) given_up_[kept] = given_up_[2 * kept];
         given_up_.resize(most_given_up / 2);
     }
+    given_up_.reserve(most_given_up);
     given_up_.push_back(record);
     last_loss_ = now;
 }

@@ -62,7 +62,7 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slo
         extras->unreliable.erase(extras->unreliable.begin(),
                                  extras->unreliable.begin() + static_cast<std::ptrdiff_t>(unreliable_count));
     }
-    link.note_sent(slot);
+    link.channels.note_sent(slot);
     return true;
 }
 
@@ -128,7 +128,7 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
         measure_content(traced_, content);
     }
     channel.close_in_flight = true;
-    packet.bunches.push_back({slot, SentPacket::Bunch::bare_close, channel.audience_epoch, channel.generation});
+    link.channels.note_close_sent(slot);
     return true;
 }
 

@@ -1,7 +1,5 @@
 #include "authority/channel_table.hpp"
 
-#include "authority/prefetch.hpp"
-
 #include <algorithm>
 
 namespace sheaf::detail {
@@ -140,91 +138,6 @@ void ChannelTable::put_off_changes() {
     for (const InStepChannels::Change& change : in_step.changes) mark_pending(change.slot);
     in_step.changes.clear();
     in_step.note_gap();
-}
-
-void ChannelTable::settle(const SentPacket& packet, bool acked) {
-    if (acked) {
-        confirm_exports(packet.exports);
-    } else {
-        in_step.note_gap();
-        // A slot that has a new channel by now is only looked at in vain.
-        for (const Slot slot : packet.slots_in_step) mark_pending(slot);
-    }
-    for (const SentPacket::Piece& call : packet.calls) {
-        if (find(call.slot, call.generation) == nullptr) continue;
-        SendQueue<SharedCall>& queue = extras(call.slot).reliable;
-        queued_calls -= queue.settle(call.number, acked);
-        if (queue.has_unsent()) mark_pending(call.slot);
-    }
-    prefetch_all(packet.bunches);
-    for_each_ahead(
-        std::span(packet.bunches), [&](const SentPacket::Bunch& bunch) { prefetch(channels_[bunch.slot]); },
-        [&](const SentPacket::Bunch& bunch) { settle_bunch(bunch, acked); });
-    for (const SentPacket::Piece& part : packet.parts) settle_part(part, acked);
-}
-
-inline void ChannelTable::settle_bunch(const SentPacket::Bunch& bunch, bool acked) {
-    Channel* channel = find(bunch.slot, bunch.generation);
-    if (channel == nullptr) return;
-    if (bunch.version == SentPacket::Bunch::bare_close) {
-        if (acked) return free(bunch.slot);
-        channel->close_in_flight = false;
-        mark_pending(bunch.slot);
-    } else if (acked) {
-        confirm(*channel, bunch.version, bunch.audience_epoch);
-    } else if (in_step.contains(bunch.slot)) {
-        mark_pending(bunch.slot);
-    } else if (!channel->is_closing() && channel->is_behind()) {
-        // A later change has a bunch of its own, which holds all that this one did, unless an update rate holds it
-        // back.
-        const ActorRecord& actor = *channel->actor;
-        if (bunch.version >= actor.version_for[channel->audience] || actor.is_throttled) mark_pending(bunch.slot);
-    }
-}
-
-void ChannelTable::settle_part(const SentPacket::Piece& part, bool acked) {
-    Channel* channel = find(part.slot, part.generation);
-    if (channel == nullptr) return;
-    std::list<PinnedBunch>& pinned = extras(part.slot).pinned;
-    PinnedBunch& bunch = pinned.front();
-    if (!acked) {
-        bunch.parts[part.part] = PinnedBunch::PartState::unsent;
-        bunch.first_unsent = std::min(bunch.first_unsent, part.part);
-        return mark_pending(part.slot);
-    }
-    bunch.parts[part.part] = PinnedBunch::PartState::acked;
-    if (--bunch.unacked > 0) return;
-
-    confirm(*channel, bunch.version, bunch.audience_epoch);
-    confirm_exports(bunch.exports);
-    queued_calls -= bunch.calls;
-    pinned_bytes -= bunch.bytes();
-    if (bunch.parts.size() > 1) partial_bytes -= bunch.bytes();
-    const bool closed = bunch.closes;
-    pinned.pop_front();
-    if (closed)
-        free(part.slot);
-    else
-        mark_pending(part.slot);
-}
-
-inline void ChannelTable::confirm(Channel& channel, Version version, std::uint16_t audience_epoch) {
-    channel.acked = std::max(channel.acked, version);
-    if (audience_epoch == channel.audience_epoch) channel.audience_unacked = false;
-    leave_first_view(channel);
-}
-
-void ChannelTable::confirm_exports(const std::vector<NetGuid>& exports) {
-    for (const NetGuid guid : exports) {
-        if (guid.index() >= acked_exports_.size()) acked_exports_.resize(guid.index() + 1);
-        acked_exports_[guid.index()] = true;
-    }
-}
-
-void ChannelTable::leave_first_view(Channel& channel) {
-    if (!channel.is_in_first_view) return;
-    --first_view_unacked_;
-    channel.is_in_first_view = false;
 }
 
 }  // namespace sheaf::detail

@@ -3,6 +3,7 @@
 #include "authority/channel.hpp"
 #include "authority/in_step_channels.hpp"
 #include "authority/pending_channels.hpp"
+#include "authority/sent_log.hpp"
 #include "authority/slot_set.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>
@@ -32,15 +33,13 @@ struct SentPacket {
 
     /// The newest version at the send before this packet's.
     Version sent_after = 0;
-    std::vector<Slot> slots_in_step;  ///< Read only if it is lost.
-    std::vector<Bunch> bunches;
+    LogStretch slots_in_step;  ///< Read only if it is lost.
+    LogStretch bunches;
     std::vector<Piece> calls;
     std::vector<Piece> parts;
     std::vector<NetGuid> exports;
 
     void clear() {
-        slots_in_step.clear();
-        bunches.clear();
         calls.clear();
         parts.clear();
         exports.clear();
@@ -108,7 +107,14 @@ public:
     /// In place of a send.
     void put_off_changes();
 
+    /// The packet being written carries the channel's newest state, or only its close.
+    void note_sent(Slot slot);
+    void note_sent_in_step(Slot slot) { sent_in_step_.add(slot); }
+    void note_close_sent(Slot slot);
+    void end_packet(SentPacket& packet);
     void settle(const SentPacket& packet, bool acked);
+    /// After the fates that are known have been settled. Null means that no packet is in flight.
+    void advance_to(const SentPacket* oldest);
     bool has_export(NetGuid guid) const { return guid.index() < acked_exports_.size() && acked_exports_[guid.index()]; }
 
     std::size_t channels_in_world() const { return channels_in_world_; }
@@ -152,6 +158,8 @@ private:
     std::vector<Slot> free_;
     std::vector<const ActorRecord*> closing_subsystems_;
     SlotSet marked_;
+    SentLog<Slot> sent_in_step_;
+    SentLog<SentPacket::Bunch> sent_bunches_;
     std::unordered_map<Slot, ChannelExtras> extras_;
     std::vector<bool> acked_exports_;  ///< By static index.
     std::size_t channels_in_world_ = 0;

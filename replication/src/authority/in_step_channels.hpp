@@ -21,6 +21,8 @@ public:
         std::uint32_t index = 0;  ///< In the `TickChanges`.
     };
 
+    InStepChannels() { changes.reserve(256); }
+
     void grow(std::size_t count) { words_.resize((count + 63) / 64); }
     bool contains(Slot slot) const { return (words_[slot / 64] & bit(slot)) != 0; }
     void insert(Slot slot) { words_[slot / 64] |= bit(slot); }

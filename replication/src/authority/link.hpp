@@ -57,13 +57,6 @@ struct Link {
     NetTime last_away = NetTime::min();  ///< No ack is awaited from before then.
     std::optional<std::string> fault;
 
-    /// The packet being written carries the channel's newest state.
-    void note_sent(Slot slot) {
-        if (channels.in_step.contains(slot)) return sent.current().slots_in_step.push_back(slot);
-        Channel& channel = channels[slot];
-        channel.was_sent = true;
-        sent.current().bunches.push_back({slot, channel.actor->version, channel.audience_epoch, channel.generation});
-    }
     void fail(std::string reason) {
         if (!fault) fault = std::move(reason);
     }

@@ -68,7 +68,7 @@ void PacketBuilder::begin_packet() {
 
 void PacketBuilder::finish_packet() {
     slots_.write_end(packet_);
-    link.sent.current().sent_after = link.channels.in_step.last_sent;
+    link.channels.end_packet(link.sent.current());
     link.sent.finish(number_);
     transmit(true);
 }

@@ -65,8 +65,7 @@ void PacketSender::take_fates(Link& link, std::uint64_t tick, NetTime now) {
         link.budget.on_fate(fate.acked, now);
         if (options_.trace != nullptr) trace_fate(*options_.trace, tick, link.connection.id(), fate);
     });
-    const SentPacket* oldest = link.sent.oldest();
-    link.channels.in_step.baseline = oldest != nullptr ? oldest->sent_after : link.channels.in_step.last_sent;
+    link.channels.advance_to(link.sent.oldest());
 }
 
 void PacketSender::send_pending(PacketBuilder& packets, std::size_t allowance) {

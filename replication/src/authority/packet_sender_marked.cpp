@@ -11,7 +11,7 @@ namespace sheaf::detail {
     Link& link = packets.link;
     const ShortUpdate& update = changes_.update_since(change_of_slot_[slot], link.channels.in_step.baseline, contents_);
     if (!bunches_.write_short(update, [&](BitCode bunch) { return packets.append_short(slot, bunch); })) return false;
-    link.sent.current().slots_in_step.push_back(slot);
+    link.channels.note_sent_in_step(slot);
     return true;
 }
 
@@ -21,7 +21,7 @@ bool PacketSender::send_short(PacketBuilder& packets, Slot slot) {
     if (channel.acked == 0 || channel.has_extra_work || channel.is_closing() || !channel.is_behind()) return false;
     const ShortUpdate& update = bunches_.content_for(link, slot).short_update;
     if (!bunches_.write_short(update, [&](BitCode bunch) { return packets.append_short(slot, bunch); })) return false;
-    link.note_sent(slot);
+    link.channels.note_sent(slot);
     return true;
 }
 

@@ -9,6 +9,9 @@ namespace {
 /// A viewer reaches this many cells to each side of its own.
 constexpr int reach_in_cells = 2;
 constexpr double layers_per_doubling = 4;
+/// Room that is kept, so that moves seldom allocate.
+constexpr std::size_t spare_entries = 8;
+constexpr std::size_t most_spare_cells = 256;
 
 struct CellCoordinates {
     std::int64_t x = 0;
@@ -30,14 +33,24 @@ CellCoordinates coordinates_of(const GridLayer& layer, const Vec3& location) {
 }
 
 GridCell& cell_at(GridLayer& layer, const CellCoordinates& at) {
+    if (const auto found = layer.cells.find(at.key()); found != layer.cells.end()) return found->second;
+    if (!layer.spare_cells.empty()) {
+        layer.spare_cells.back().key() = at.key();
+        layer.cells.insert(std::move(layer.spare_cells.back()));
+        layer.spare_cells.pop_back();
+    }
     GridCell& cell = layer.cells[at.key()];
     cell.layer = &layer;
     cell.key = at.key();
+    cell.viewers.reserve(spare_entries);
     return cell;
 }
 
 void drop_if_unused(GridCell& cell) {
-    if (cell.actors.empty() && cell.viewers.empty()) cell.layer->cells.erase(cell.key);
+    if (!cell.actors.empty() || !cell.viewers.empty()) return;
+    GridLayer& layer = *cell.layer;
+    auto node = layer.cells.extract(cell.key);
+    if (layer.spare_cells.size() < layer.spare_cells.capacity()) layer.spare_cells.push_back(std::move(node));
 }
 
 template <class Visitor>
@@ -83,6 +96,7 @@ GridLayer& SpatialGrid::layer_for(float radius) {
     const auto [entry, is_new] = layers_.try_emplace(step);
     GridLayer& layer = entry->second;
     if (is_new) {
+        layer.spare_cells.reserve(most_spare_cells);
         // A little more than needed, against rounding.
         layer.cell_size = std::exp2(step / layers_per_doubling) * margin_factor * 1.001 / reach_in_cells;
         for (LinkIndex viewer = 0; viewer < viewpoints_.size(); ++viewer) {
@@ -101,10 +115,8 @@ void SpatialGrid::enter(GridCell& cell, const GridCell::Entry& entry) {
 void SpatialGrid::insert(ActorRecord& actor, const Vec3& location, float radius, PairSink changed) {
     GridLayer& layer = layer_for(radius);
     GridCell& cell = cell_at(layer, coordinates_of(layer, location));
-    // With room to spare, so that the moves that follow seldom allocate.
-    constexpr std::size_t spare_entries = 8;
     if (cell.actors.size() + spare_entries > cell.actors.capacity())
-        cell.actors.reserve(2 * (cell.actors.size() + spare_entries));
+        cell.actors.reserve((cell.actors.size() + spare_entries) * 3 / 2);
     enter(cell, {location, radius, &actor});
     for (const LinkIndex viewer : cell.viewers) {
         if (zone_of(location, radius, viewpoints_[viewer]) != Zone::outside) changed(actor, viewer);

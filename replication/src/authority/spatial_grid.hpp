@@ -45,6 +45,7 @@ struct GridCell {
 struct GridLayer {
     double cell_size = 0;
     std::unordered_map<std::uint64_t, GridCell> cells;
+    std::vector<decltype(cells)::node_type> spare_cells;  ///< Those that fell empty, for the next that is needed.
 };
 
 /// Finds the pairs of an actor and a viewer whose zone a move changed, at a cost that follows what is nearby.

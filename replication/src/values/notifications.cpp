@@ -16,7 +16,7 @@ bool Notifications::is_watched(const Object& object, std::size_t property) {
 }
 
 Notifications::Change& Notifications::add(Object& object, std::size_t property) {
-    return changes_.emplace_back(Change{AnchorPtr::of(&object), state_of(object).serial, property});
+    return changes_.emplace_back(Change{AnchorPtr::of(&object), state_of(object).serial, property, changes_.size()});
 }
 
 void Notifications::number_changed(Object& object, std::size_t property, std::span<const Lane> previous) {
@@ -40,7 +40,9 @@ void Notifications::run(TargetOfGuid target_of_guid) {
     running_.clear();
     running_.swap(changes_);
     const auto place = [](const Change& change) { return std::tuple(change.serial, change.property); };
-    if (!std::ranges::is_sorted(running_, {}, place)) std::ranges::stable_sort(running_, {}, place);
+    // A stable sort would allocate.
+    const auto order = [](const Change& change) { return std::tuple(change.serial, change.property, change.arrival); };
+    if (!std::ranges::is_sorted(running_, {}, order)) std::ranges::sort(running_, {}, order);
     for (auto first = running_.begin(); first != running_.end();) {
         const auto end =
             std::find_if(first, running_.end(), [&](const Change& each) { return place(each) != place(*first); });

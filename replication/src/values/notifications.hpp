@@ -30,6 +30,7 @@ private:
         AnchorPtr object;
         std::uint64_t serial = 0;
         std::size_t property = 0;
+        std::size_t arrival = 0;
         std::array<Lane, max_lanes> previous_lanes{};
         Blob previous;
         ElementEvent event = ElementEvent::changed;

@@ -82,9 +82,11 @@ TEST_CASE("Under a tight budget a higher priority updates more often, and nothin
     stage.ada.connection().set_byte_budget(1000);
 
     std::vector<std::set<int>> seen(pebbles.size());
-    for (int step = 1; step <= 150; ++step) {
+    for (int step = 1; step <= 180; ++step) {
         for (Pebble* pebble : pebbles) pebble->weight = step;
         stage.match.step();
+        // Until then, the budget that was saved up lets everything through.
+        if (step <= 30) continue;
         for (std::size_t i = 0; i < pebbles.size(); ++i) seen[i].insert(stage.ada.find(*pebbles[i])->weight);
     }
     const std::size_t urgent_updates = seen.back().size();
