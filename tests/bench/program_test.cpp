@@ -76,7 +76,7 @@ TEST_CASE("sheaf-bench names what it cannot run") {
     CHECK_THAT(bench.err(), ContainsSubstring(complaint));
 }
 
-TEST_CASE("--peers says that it needs Node") {
+TEST_CASE("measuring the peers says that it needs Node") {
     const support::TempFolder empty;
     process::Child bench("/usr/bin/env", {"PATH=" + empty.root(), BENCH_PROGRAM, "join", "--peers"});
     CHECK(bench.wait() == 1);
