@@ -10,23 +10,6 @@
 namespace sheaf::program {
 namespace {
 
-void add_player_flags(CLI::App& app, ClientOptions& options) {
-    const auto read_address = [&options](const std::string& text) {
-        const std::size_t colon = text.find(':');
-        if (colon == std::string::npos || colon == 0) {
-            throw CLI::ValidationError("--connect", "\"" + text + "\" is not HOST:PORT");
-        }
-        options.host = text.substr(0, colon);
-        options.port = parse_whole_number<std::uint16_t>("--connect", text.substr(colon + 1), 1);
-    };
-    app.add_option_function<std::string>("--connect", read_address, "The server (default: 127.0.0.1:7777)")
-        ->type_name("HOST:PORT");
-    app.add_option("--name", options.player_name, "Unique in the match (default: player- and random digits)")
-        ->type_name("NAME")
-        ->check([](const std::string& name) { return std::string(name.empty() ? "a name cannot be empty" : ""); });
-    app.add_flag("--bot", options.is_bot, "Let the game play by itself");
-}
-
 int play_match(Client& client, bool print_tree) {
     while (client.state() != ClientState::disconnected) {
         client.tick();
@@ -44,7 +27,8 @@ int run_client(int argc, char** argv) {
     CommonFlags flags;
     ReplayFlags replay_flags;
     add_common_flags(app, options, flags);
-    add_player_flags(app, options);
+    add_joining_flags(app, options);
+    app.add_flag("--bot", options.is_bot, "Let the game play by itself");
     add_access_flags(app, options);
     add_replay_flags(app, replay_flags);
 

@@ -17,7 +17,7 @@
 #include <string>
 #include <vector>
 
-// What sheaf-server and sheaf-client share: flags, the default module, and how errors become exit codes.
+// What sheaf-server, sheaf-client and sheaf-arena share: flags, the default module, and how errors become exit codes.
 namespace sheaf::program {
 
 inline constexpr int exit_success = 0;
@@ -46,6 +46,37 @@ inline CLI::Option* repeatable(CLI::Option* option, const std::string& value_nam
     return option->allow_extra_args(false)->type_name(value_name);
 }
 
+template <class Options>
+void add_link_flag(CLI::App& app, Options& options) {
+    const auto read_link = [&options](const std::string& text) {
+        std::string error;
+        const std::optional<LinkSpec> spec = parse_link_spec(text, error);
+        if (!spec) throw CLI::ValidationError("--link", error);
+        options.link = *spec;
+    };
+    app.add_option_function<std::string>("--link", read_link,
+                                         "Impair outgoing packets, as in loss=10%,delay=50ms,jitter=20ms,dup=2%")
+        ->type_name("SPEC");
+}
+
+/// `Options` is `ClientOptions`.
+template <class Options>
+void add_joining_flags(CLI::App& app, Options& options) {
+    const auto read_address = [&options](const std::string& text) {
+        const std::size_t colon = text.find(':');
+        if (colon == std::string::npos || colon == 0) {
+            throw CLI::ValidationError("--connect", "\"" + text + "\" is not HOST:PORT");
+        }
+        options.host = text.substr(0, colon);
+        options.port = parse_whole_number<std::uint16_t>("--connect", text.substr(colon + 1), 1);
+    };
+    app.add_option_function<std::string>("--connect", read_address, "The server (default: 127.0.0.1:7777)")
+        ->type_name("HOST:PORT");
+    app.add_option("--name", options.player_name, "Unique in the match (default: player- and random digits)")
+        ->type_name("NAME")
+        ->check([](const std::string& name) { return std::string(name.empty() ? "a name cannot be empty" : ""); });
+}
+
 /// The flags that are in neither side's options.
 struct CommonFlags {
     std::vector<std::string> module_files;
@@ -67,16 +98,7 @@ void add_common_flags(CLI::App& app, Options& options, CommonFlags& flags) {
         ->type_name("TERMS");
     app.add_option("--dump-state", options.dump_file, "Write the state at the end")->type_name("FILE");
     app.add_flag("--tree", flags.print_tree, "Print the Manager graph at the end");
-
-    const auto read_link = [&options](const std::string& text) {
-        std::string error;
-        const std::optional<LinkSpec> spec = parse_link_spec(text, error);
-        if (!spec) throw CLI::ValidationError("--link", error);
-        options.link = *spec;
-    };
-    app.add_option_function<std::string>("--link", read_link,
-                                         "Impair outgoing packets, as in loss=10%,delay=50ms,jitter=20ms,dup=2%")
-        ->type_name("SPEC");
+    add_link_flag(app, options);
     add_number<std::uint64_t>(app, "--seed", options.seed, "For the game's random numbers");
 }
 

@@ -17,16 +17,39 @@ TEST_CASE("input that is too fast or not a number is refused") {
     QuietDuel match;
     constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
     const sheaf::Vec3 start = match.pawn("ada").location;
-    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(9, 0), 0.0F, false);
-    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(not_a_number, 0), 0.0F, false);
-    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(1, 0), not_a_number, false);
-    match.step(5);
-    CHECK(match.pawn("ada").location == start);
-    CHECK(match.ada.connection().stats().refused_calls == 3);
+    ArenaPawn& own = *match.ada.find(match.pawn("ada"));
+    for (const Steering& steering : {Steering{{9, 0}}, Steering{{not_a_number, 0}}, Steering{{1, 0}, not_a_number}}) {
+        const std::uint64_t refused = match.ada.connection().stats().refused_calls;
+        own.set_input(steering);
+        match.step(6);
+        CHECK(match.pawn("ada").location == start);
+        CHECK(match.ada.connection().stats().refused_calls >= refused + 5);
+    }
 
-    match.adas_controller().call<&ArenaController::steer>(sheaf::Vec2(1, 0), 0.0F, false);
-    match.step(5);
+    own.set_input(Steering{{1, 0}});
+    match.step(10);
     CHECK(match.pawn("ada").location->x > start.x);
+}
+
+TEST_CASE("a shot hits a running pawn where the shooter saw it, and not if the server may not rewind") {
+    MatchOptions options = arena_options();
+    options.link = {.delay = 75ms};
+    Duel match(false, options);
+    const bool rewinds = GENERATE(true, false);
+    if (!rewinds) match.engine().smoothing().set_max_rewind(0s);
+    ArenaPawn& target = *pawn_of(match.world(), "bob");
+    pawn_of(match.world(), "ada")->location.teleport({0, 20, 0});
+    target.location.teleport({2, 0, 0});
+    match.step(90);
+
+    match.bob.find(target)->set_input(Steering{{0, 1}});
+    REQUIRE(match.step_until([&] { return match.ada.find(target)->location.smoothed().y > 19; }, 120));
+    ArenaPawn& own = *pawn_of(match.ada.world(), "ada");
+    own.set_input(Steering{.yaw = 0, .firing = true});
+    match.step(2);
+    own.set_input(Steering{});
+    match.step(30);
+    CHECK((target.health < ArenaPawn::full_health) == rewinds);
 }
 
 TEST_CASE("a door opens only for a pawn within reach, and swings shut") {

@@ -218,7 +218,7 @@ await test('the costs rank what the spans add up to', () =>
         await page.selectOption('#cost-grouping', 'kind');
         assert.ok(Math.abs(sum(shares(await table(page, '#cost-rows .cost-row'))) - 100) < 0.5);
         await page.selectOption('#cost-grouping', 'rpc');
-        assert.equal((await table(page, '#cost-rows .cost-row'))[0][0], 'ArenaController.steer');
+        assert.equal((await table(page, '#cost-rows .cost-row'))[0][0], 'ArenaPawn.steer');
     }));
 
 await test('names and strings that look like markup stay text', async () => {

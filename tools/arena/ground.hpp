@@ -15,12 +15,8 @@ inline constexpr float ground_reach = 50;
 /// How far a player sees pawns and projectiles.
 inline constexpr float sight = 30;
 
-inline sheaf::Vec2 offset_between(const sheaf::Actor& from, const sheaf::Actor& to) {
-    return {to.location - from.location};
-}
-
 inline float distance_between(const sheaf::Actor& a, const sheaf::Actor& b) {
-    return glm::length(offset_between(a, b));
+    return glm::length(sheaf::Vec2(b.location - a.location));
 }
 
 inline float yaw_of(sheaf::Vec2 direction) {

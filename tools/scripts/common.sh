@@ -8,6 +8,7 @@ build_packages=(
     g++ cmake ninja-build pkg-config
     catch2 libbenchmark-dev libcereal-dev libcli11-dev libcpp-httplib-dev libenet-dev libfmt-dev libglm-dev
     librapidcheck-dev libsodium-dev libspdlog-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
+    fonts-dejavu-core libsdl2-dev libsdl2-ttf-dev
 )
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 

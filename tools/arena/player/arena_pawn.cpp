@@ -4,6 +4,8 @@
 #include "lifetimes/level_stats_subsystem.hpp"
 #include "props/projectile.hpp"
 
+#include <sheaf/serialize.hpp>
+
 #include <glm/common.hpp>
 
 #include <algorithm>
@@ -12,16 +14,19 @@ namespace arena {
 namespace {
 
 constexpr float run_speed = 10;
-constexpr sheaf::Seconds reload_time = 0.4s;
+constexpr float reload_seconds = 0.4F;
 constexpr int medkit_health = 50;
 
 }  // namespace
 
 void ArenaPawn::describe(sheaf::ClassBuilder<Self>& type) {
     type.relevance(sheaf::Relevance::within(sight));
-    type.property<&Self::location>("location").range(-ground_reach, ground_reach);
+    type.property<&Self::location>("location").range(-ground_reach, ground_reach).interpolated().predicted();
+    type.property<&Self::rotation>("rotation").interpolated().predicted();
     type.property<&Self::health>("health").range(0, full_health);
     type.property<&Self::inventory>("inventory").owner_only().on_added<&Self::on_collected>();
+    type.property<&Self::reloading_>("reloading").range(0, reload_seconds).precision(0.001).owner_only().predicted();
+    type.input<&Self::steer>("steer").validate<&Self::is_honest>();
 }
 
 bool ArenaPawn::is_enemy_of(const std::string& team) const {
@@ -29,23 +34,27 @@ bool ArenaPawn::is_enemy_of(const std::string& team) const {
     return player != nullptr && player->team != team;
 }
 
-void ArenaPawn::on_begin_play() {
-    if (has_authority()) set_tick_interval(0s);
+bool ArenaPawn::is_honest(const Steering& steering) const {
+    constexpr float rounding = 1e-3F;
+    // Put this way round, NaN fails too.
+    return glm::length(steering.direction) <= 1 + rounding && std::abs(steering.yaw.value_or(0)) <= 360;
 }
 
-void ArenaPawn::steer(sheaf::Vec2 direction, float yaw, bool firing) {
-    velocity = sheaf::Vec3(direction * run_speed, 0);
-    rotation.edit().yaw = yaw;
-    firing_ = firing;
-}
+void ArenaPawn::steer(const Steering& steering, const sheaf::Step& step) {
+    const auto seconds = static_cast<float>(step.delta.count());
+    location =
+        glm::clamp(location + sheaf::Vec3(steering.direction * run_speed * seconds, 0), -ground_reach, ground_reach);
+    if (steering.yaw) rotation.edit().yaw = *steering.yaw;
 
-void ArenaPawn::on_tick(sheaf::Seconds delta) {
-    location = glm::clamp(location + velocity * static_cast<float>(delta.count()), -ground_reach, ground_reach);
-    if (firing_ && world()->time() >= reloaded_at_) fire();
+    reloading_ = std::max(0.0F, reloading_ - seconds);
+    if (!steering.firing || reloading_ > 0) return;
+    reloading_ = reload_seconds;
+    if (step.is_new) fire();
 }
 
 void ArenaPawn::fire() {
-    reloaded_at_ = world()->time() + reload_time;
+    fired.emit();
+    if (!has_authority()) return;
     world()->spawn<Projectile>(this, [this](Projectile& projectile) { projectile.launch_from(*this); });
     ++find_subsystem<LevelStatsSubsystem>()->shots_fired;
 }

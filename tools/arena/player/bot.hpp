@@ -8,7 +8,7 @@
 
 namespace arena {
 
-/// Plays for a local player, as a person would: it reads what was replicated, and acts only by RPC.
+/// Plays for a local player, as a person would: it sees what would be drawn, and acts only by input and RPC.
 class Bot : public sheaf::ControllerComponent {
     SHEAF_CLASS(Bot, sheaf::ControllerComponent);
     static void describe(sheaf::ClassBuilder<Self>& type) { type.client_only(); }
@@ -16,9 +16,8 @@ class Bot : public sheaf::ControllerComponent {
     void on_player_tick(sheaf::Seconds delta) override;
 
     bool is_time_to_fight() const;
-    void fight(const ArenaPawn& pawn, const std::string& team);
-    void forage(const ArenaPawn& pawn);
-    void walk(sheaf::Vec2 offset);
+    void fight(ArenaPawn& pawn, const std::string& team);
+    void forage(ArenaPawn& pawn);
 
     std::optional<Dice> dice_;
     sheaf::Vec3 home_{0};  ///< Where it first stood. It looks for pickups around there.

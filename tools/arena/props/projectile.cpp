@@ -9,8 +9,6 @@ namespace arena {
 namespace {
 
 constexpr float flight_speed = 30;
-constexpr float hit_radius = 1;
-constexpr sheaf::Seconds flight_time = 0.6s;
 
 float distance_to_segment(sheaf::Vec3 point, sheaf::Vec3 from, sheaf::Vec3 to) {
     const sheaf::Vec3 along = to - from;
@@ -24,11 +22,16 @@ void Projectile::describe(sheaf::ClassBuilder<Self>& type) {
     type.replicated().relevance(sheaf::Relevance::within(sight)).tick_interval(0s);
 }
 
+sheaf::Vec3 Projectile::flight_from(const ArenaPawn& pawn) {
+    const auto* weather = pawn.world()->find_actor<Weather>();
+    const auto* wind = weather != nullptr ? weather->subsystem<WindSubsystem>() : nullptr;
+    return {direction_of(pawn.rotation->yaw) * flight_speed + (wind != nullptr ? *wind->velocity : sheaf::Vec2(0)), 0};
+}
+
 void Projectile::launch_from(const ArenaPawn& pawn) {
-    sheaf::Vec2 flight = direction_of(pawn.rotation->yaw) * flight_speed;
-    if (const auto* weather = world()->find_actor<Weather>()) flight += *weather->subsystem<WindSubsystem>()->velocity;
     location = pawn.location;
-    velocity = sheaf::Vec3(flight, 0);
+    velocity = flight_from(pawn);
+    viewer_ = pawn.owning_connection();
     shooter_ = pawn.player_state<ArenaPlayerState>();
     if (shooter_) team_ = *shooter_->team;
 }
@@ -49,7 +52,9 @@ void Projectile::on_tick(sheaf::Seconds delta) {
 
 ArenaPawn* Projectile::find_victim(sheaf::Vec3 from, sheaf::Vec3 to) const {
     for (ArenaPawn* pawn : world()->actors<ArenaPawn>()) {
-        if (pawn->is_enemy_of(team_) && distance_to_segment(pawn->location, from, to) < hit_radius) return pawn;
+        if (!pawn->is_enemy_of(team_)) continue;
+        const sheaf::Vec3 seen_at = viewer_ ? pawn->location.as_seen_by(*viewer_) : *pawn->location;
+        if (distance_to_segment(seen_at, from, to) < hit_radius) return pawn;
     }
     return nullptr;
 }

@@ -7,11 +7,17 @@
 namespace arena {
 
 /// Flies straight until it hits an enemy or its time is up. Only its start is sent: each side moves its own.
+/// It hits pawns where its shooter saw them.
 class Projectile : public sheaf::Actor {
     SHEAF_CLASS(Projectile, sheaf::Actor);
 
 public:
     static constexpr int damage = 25;
+    static constexpr float hit_radius = 1;
+    static constexpr sheaf::Seconds flight_time = 0.6s;
+
+    /// The velocity of one that the pawn fires now.
+    static sheaf::Vec3 flight_from(const ArenaPawn& pawn);
 
     /// Call it from the initialiser of `spawn`.
     void launch_from(const ArenaPawn& pawn);
@@ -26,6 +32,7 @@ private:
 
     sheaf::Seconds age_{0};
     sheaf::Ref<ArenaPlayerState> shooter_;
+    sheaf::Ref<sheaf::Connection> viewer_;
     std::string team_;
 };
 

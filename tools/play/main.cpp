@@ -1,0 +1,66 @@
+#include "game/match_session.hpp"
+#include "game/replay_session.hpp"
+#include "module.hpp"
+#include "program.hpp"
+#include "window/window.hpp"
+
+#include <chrono>
+#include <thread>
+
+namespace arena::play {
+namespace {
+
+/// For a display that does not set the pace itself.
+constexpr sheaf::Seconds shortest_frame{1.0 / 240};
+
+/// One of the two, and the session that shows it.
+struct Show {
+    std::optional<sheaf::Client> client;
+    std::optional<sheaf::ReplayPlayer> player;
+    std::unique_ptr<Session> session;
+};
+
+int present(Show& show) {
+    using Clock = std::chrono::steady_clock;
+    Window window;
+    Clock::time_point last = Clock::now();
+    for (bool goes_on = true; goes_on && !sheaf::detail::stop_requested();) {
+        std::this_thread::sleep_until(last + shortest_frame);
+        const Clock::time_point now = Clock::now();
+        goes_on = window.show_frame(*show.session, now - std::exchange(last, now));
+    }
+    if (show.player && show.player->failure()) throw std::runtime_error(*show.player->failure());
+    // The client has logged the reason.
+    const bool has_failed = show.client && show.client->disconnection().value_or(sheaf::Disconnection{}).is_failure();
+    return has_failed ? sheaf::program::exit_failure : sheaf::program::exit_success;
+}
+
+int run_arena(int argc, char** argv) {
+    CLI::App app("Plays the arena in a window, or shows a replay of it.", "sheaf-arena");
+    sheaf::ClientOptions options{.modules = {arena_module()}};
+    std::optional<std::string> replay;
+    sheaf::program::add_joining_flags(app, options);
+    sheaf::program::add_link_flag(app, options);
+    app.add_option("--replay", replay, "Show this file instead of joining a server")
+        ->type_name("FILE")
+        ->excludes("--connect", "--name", "--link");
+
+    const auto start = [&] {
+        auto show = std::make_unique<Show>();
+        if (replay) {
+            show->player.emplace(sheaf::ReplayOptions{.file = *replay, .modules = options.modules});
+            show->session = std::make_unique<ReplaySession>(*show->player);
+        } else {
+            show->session = std::make_unique<MatchSession>(show->client.emplace(options));
+        }
+        return show;
+    };
+    return sheaf::program::run(app, argc, argv, start, present);
+}
+
+}  // namespace
+}  // namespace arena::play
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
+    return arena::play::run_arena(argc, argv);
+}
