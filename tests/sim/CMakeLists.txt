@@ -2,7 +2,7 @@ sheaf_add_tests(sim LINK sim TIMEOUT 300)
 
 # About a minute's worth when optimised. Without that, or with sanitizers, a seed takes tens of times as long.
 if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT SHEAF_SANITIZE)
-    set(seeds 4000)
+    set(seeds 5000)
 else()
     set(seeds 40)
 endif()
