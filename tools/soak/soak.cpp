@@ -53,6 +53,8 @@ public:
         wind_down();
         compare_dumps();
         judge_memory();
+        // One near the link time-out means that the machine was too busy: all links are then lost at once.
+        fmt::print("longest tick of the bots: {:.2f} s\n", longest_tick_.count());
         for (const std::string& problem : table_.problems) fmt::print("problem: {}\n", problem);
         if (table_.problems.empty()) std::filesystem::remove_all(folder_);
         fmt::print("{}\n",
@@ -70,6 +72,7 @@ private:
             if (tick_start >= end || server_.poll_exit()) return condition();
             for (Seat& seat : seats_) seat.tick(tick_start, tick_interval);
             std::this_thread::sleep_for(tick_start + tick_interval - now());
+            longest_tick_ = std::max(longest_tick_, now() - tick_start);
         }
         return true;
     }
@@ -134,6 +137,7 @@ private:
     Table table_{options_, load_arena(), server_.port()};
     std::deque<Seat> seats_;
     std::vector<double> samples_;
+    Seconds longest_tick_{0};
     Seconds start_ = detail::steady_now();
 };
 
