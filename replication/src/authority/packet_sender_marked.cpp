@@ -31,13 +31,16 @@ void PacketSender::prefetch_turns(const ChannelTable& channels) {
     if (all_are_in_step && is_content_warm_) return;
 
     for (const Slot slot : marked_) {
-        if (!channels.in_step.contains(slot)) prefetch(channels[slot]);
+        if (channels.in_step.contains(slot))
+            prefetch(changes_[change_of_slot_[slot]]);
+        else
+            prefetch(channels[slot]);
     }
     if (is_content_warm_) return;
     for (const Slot slot : marked_) {
-        const bool is_in_step = channels.in_step.contains(slot);
-        if (is_in_step && changes_[change_of_slot_[slot]].baseline != 0) continue;
-        const ActorRecord* actor = is_in_step ? changes_[change_of_slot_[slot]].actor : channels[slot].actor;
+        const TickChanges::Entry* change = channels.in_step.contains(slot) ? &changes_[change_of_slot_[slot]] : nullptr;
+        if (change != nullptr && change->serves(channels.in_step.baseline)) continue;
+        const ActorRecord* actor = change != nullptr ? change->actor : channels[slot].actor;
         // A burst of opens would only push out what was fetched first.
         if (actor != nullptr && cold_actors_.size() < most_prefetched_actors) cold_actors_.push_back(actor);
     }

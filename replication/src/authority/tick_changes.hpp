@@ -17,6 +17,8 @@ public:
         Version previous_version = 0;
         Version baseline = 0;  ///< Of `update`. Zero until that is first asked for.
         ShortUpdate update;
+
+        bool serves(Version wanted) const { return baseline == std::min(wanted, previous_version); }
     };
 
     std::uint32_t add(ActorRecord& actor) {
@@ -29,10 +31,9 @@ public:
     [[gnu::always_inline]] const ShortUpdate& update_since(std::uint32_t index, Version baseline,
                                                            ContentCache& contents) {
         Entry& entry = entries_[index];
-        baseline = std::min(baseline, entry.previous_version);
-        if (entry.baseline != baseline) [[unlikely]] {
-            entry.update = contents.get(*entry.actor, {baseline}).short_update;
-            entry.baseline = baseline;
+        if (!entry.serves(baseline)) [[unlikely]] {
+            entry.baseline = std::min(baseline, entry.previous_version);
+            entry.update = contents.get(*entry.actor, {entry.baseline}).short_update;
         }
         return entry.update;
     }

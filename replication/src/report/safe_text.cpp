@@ -4,10 +4,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace sheaf::detail {
 namespace {
 
 std::string rewrite_text(std::string_view text, bool escapes_steering) {
+    if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
     std::string result;
     result.reserve(text.size());
     while (!text.empty()) {
