@@ -64,7 +64,7 @@ TEST_CASE("under 1% of ticks need a correction when nothing interferes") {
     Tally corrected;
     for_each_race([&](Race& race) {
         const MatchClient& ada = race.join("ada");
-        Runner& runner = race.enter<Runner>(&ada);
+        auto& runner = race.enter<Runner>(&ada);
         if (!is_calm) runner.set_repeating_timer(0.5s, [&] { runner.location += Vec3(0, 0.1, 0); });
         std::mt19937 dice(1);
         race.play(20s, [&] { ada.find(runner)->set_input(Move{random_direction(dice)}); });
@@ -83,7 +83,7 @@ TEST_CASE("a remote pawn at constant speed never moves backwards, and stalls in 
         const MatchClient& ada = race.join("ada");
         const MatchClient& bob = race.join("bob");
         ada.engine().smoothing().set_interpolating(is_on);
-        const Runner& runner = race.enter<Runner>(&bob);
+        const auto& runner = race.enter<Runner>(&bob);
         bob.find(runner)->set_input(Move{{1, 0}});
         race.play(1s);
         Course course;
@@ -104,8 +104,8 @@ TEST_CASE("at least 99% of shots aimed at the displayed target hit") {
     for_each_race([&](Race& race) {
         const MatchClient& ada = race.join("ada");
         const MatchClient& bob = race.join("bob");
-        const Runner& target = race.enter<Runner>(&bob);
-        Runner& shooter = race.enter<Runner>(&ada);
+        const auto& target = race.enter<Runner>(&bob);
+        auto& shooter = race.enter<Runner>(&ada);
         shooter.after_step = [&](const Move& input, const sheaf::Step& /*step*/) {
             if (!input.shot_at) return;
             const auto hits = [&](Vec3 where) { return glm::distance(where, *input.shot_at) < target_radius ? 1 : 0; };

@@ -50,7 +50,7 @@ TEST_CASE("a value that stops does not overshoot, and one whose stop is lost com
 
 TEST_CASE("a capped update rate still gives even movement, which the server can rewind") {
     Watch<CappedDrone> watch(poor_link);
-    Runner& runner = watch.enter<Runner>(&watch.ada);
+    auto& runner = watch.enter<Runner>(&watch.ada);
     watch.drone.velocity = Vec3(speed, 0, 0);
     watch.play(2s);
     const Course course = watch.follow(10s);
@@ -64,6 +64,30 @@ TEST_CASE("a capped update rate still gives even movement, which the server can 
     };
     watch.play(2s, [&] { watch.ada.find(runner)->set_input(Move{.shot_at = watch.seen.location.smoothed()}); });
     CHECK_THAT(worst, WithinAbs(0.025, 0.025));
+}
+
+TEST_CASE("a component's property is interpolated at the update rate of its actor") {
+    Watch<CappedDrone> watch;
+    auto& antenna = watch.drone.add_component<Antenna>();
+    antenna.set_repeating_timer(0s, [&] { antenna.length += 1; });
+    watch.play(2s);
+    Course course;
+    watch.play(2s, [&] { course.see(watch.ada.find(antenna)->length.smoothed()); });
+    CHECK(course.backwards + course.stalls == 0);
+    CHECK(watch.ada.find(antenna)->length.smoothed() < watch.ada.find(antenna)->length - 4);
+}
+
+TEST_CASE("a local player saw the last tick, and one without inputs is taken to lag by two") {
+    Race race({.net_mode = sheaf::NetMode::listen_server});
+    const MatchClient& ada = race.join("ada");
+    auto& drone = race.enter<Drone>();
+    drone.velocity = Vec3(30, 0, 0);
+    race.step(20);
+    const auto ticks_behind = [&](const sheaf::Connection& viewer) {
+        return drone.location->x - drone.location.as_seen_by(viewer).x;
+    };
+    CHECK_THAT(ticks_behind(*race.game().connections().front()), WithinAbs(1, 0.01));
+    CHECK_THAT(ticks_behind(ada.connection()), WithinAbs(2 + ada.connection().stats().round_trip.count() * 30, 0.01));
 }
 
 TEST_CASE("a rotation turns the shorter way through zero") {
@@ -171,7 +195,7 @@ TEST_CASE("a replay is interpolated, in slow motion and after a seek") {
 
 TEST_CASE("the authority draws exact values, or between its last two ticks if it says when") {
     Race race({.net_mode = GENERATE(sheaf::NetMode::standalone, sheaf::NetMode::listen_server)});
-    Drone& drone = race.enter<Drone>();
+    auto& drone = race.enter<Drone>();
     drone.velocity = Vec3(30, 0, 0);
     race.step(5);
     CHECK(drone.location.smoothed() == *drone.location);

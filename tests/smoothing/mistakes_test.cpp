@@ -14,8 +14,8 @@ class Blindfolded : public Runner {
 
 class Talker : public Runner {
     SHEAF_CLASS(Talker, Runner);
-    static void describe(sheaf::ClassBuilder<Self>& type) { type.property<&Self::words>("words").predicted(); }
-    sheaf::Replicated<std::string> words;
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.property<&Self::words_>("words").predicted(); }
+    sheaf::Replicated<std::string> words_;
 };
 
 class TwoMinded : public Runner {
@@ -39,7 +39,7 @@ TEST_CASE("a mistake in a description names the class and the field") {
 TEST_CASE("asking for what a class did not opt in to throws") {
     Race race({});
     const MatchClient& ada = race.join("ada");
-    Runner& runner = race.enter<Runner>();
+    auto& runner = race.enter<Runner>();
     CHECK_THROWS_WITH(runner.scale.smoothed(), "Runner.scale is not interpolated()");
     CHECK_THROWS_WITH(runner.scale.as_seen_by(ada.connection()), "Runner.scale is not interpolated()");
     CHECK_THROWS_WITH(runner.score.predicted(), "Runner.score is not predicted()");

@@ -158,7 +158,7 @@ TEST_CASE("a step that writes an unpredicted property on a client is reported") 
 
 TEST_CASE("the authority steps its own player's actors and those that nobody owns") {
     Race race({.net_mode = GENERATE(sheaf::NetMode::standalone, sheaf::NetMode::listen_server)});
-    Runner& runner = race.world().spawn<Runner>();
+    auto& runner = race.world().spawn<Runner>();
     if (GENERATE(false, true)) runner.set_owning_connection(race.game().connections().front());
     runner.set_input(Move{{1, 0}});
     race.step();

@@ -86,8 +86,18 @@ class CappedDrone : public Drone {
     static void describe(sheaf::ClassBuilder<Self>& type) { type.max_update_rate(5); }
 };
 
+class Antenna : public sheaf::Component {
+    SHEAF_CLASS(Antenna, sheaf::Component);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().property<&Self::length>("length").interpolated();
+    }
+
+public:
+    sheaf::Replicated<float> length = 0;
+};
+
 inline sheaf::ModuleDefinition race_module() {
-    return {"race", [](sheaf::ModuleBuilder& module) { module.add<Runner, Drone, CappedDrone>(); }};
+    return {"race", [](sheaf::ModuleBuilder& module) { module.add<Runner, Drone, CappedDrone, Antenna>(); }};
 }
 
 /// A match whose clients draw frames at a rate of their own.
@@ -103,7 +113,10 @@ struct Race : Match {
 
     /// The server ticks when it is due, and then each client does.
     void frame() {
-        for (due_ += frame_time.count() * 30; due_ > 1 - 1e-9; --due_) step_server();
+        due_ += frame_time.count() * 30;
+        const double ticks = std::floor(due_ + 1e-9);
+        due_ -= ticks;
+        step_server(static_cast<std::size_t>(ticks));
         for (const MatchClient* each : clients()) each->client().tick(frame_time * client_clock_speed);
     }
     /// Calls `after_frame` after each.

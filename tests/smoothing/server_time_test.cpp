@@ -52,8 +52,8 @@ TEST_CASE("the delay of the view grows with jitter, and shrinks again") {
 TEST_CASE("after a paused server, time and movement go on from where they were") {
     Race race({.link = slow_link}, 60);
     const MatchClient& ada = race.join("ada");
-    Drone& drone = race.enter<Drone>();
-    const Runner& runner = race.enter<Runner>(&ada);
+    auto& drone = race.enter<Drone>();
+    const auto& runner = race.enter<Runner>(&ada);
     ada.find(runner)->set_input(Move{{1, 0}});
     drone.velocity = Vec3(speed, 0, 0);
     race.play(1s);

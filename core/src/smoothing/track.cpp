@@ -27,8 +27,9 @@ bool Track::record(double tick, Point value, MotionMarks& marks) {
         if (marks.still > 0) marks.started = low_bits_of(tick - 1);
         marks.still = 0;
         add(tick - 1, tick, value, marks.teleports != seen_.teleports);
-    } else if (marks.still < MotionMarks::at_rest && ++marks.still == 1) {
-        marks.stopped = low_bits_of(tick - 1);
+    } else if (marks.still < MotionMarks::at_rest) {
+        if (marks.still == 0) marks.stopped = low_bits_of(tick - 1);
+        ++marks.still;
     }
     return std::exchange(seen_, marks) != marks;
 }
