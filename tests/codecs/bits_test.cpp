@@ -25,6 +25,23 @@ TEST_CASE("Varints of any order are read back, and take the bits that varint_bit
     });
 }
 
+TEST_CASE("Codes that are written together give the bits that they give one by one") {
+    check_always([] {
+        BitWriter together;
+        together.append(any_bits().view());
+        BitWriter singly = together;
+        const auto codes = some(40, [] {
+            const auto size = static_cast<unsigned>(below(65));
+            return sheaf::detail::BitCode{low_bits(any_natural(), size), size};
+        });
+        together.write_all(codes);
+        for (const auto code : codes) singly.write(code.bits, code.size);
+        together.write(5, 3);
+        singly.write(5, 3);
+        expect(together.view() == singly.view());
+    });
+}
+
 TEST_CASE("A varint has one spelling") {
     check_always([] {
         const auto order = static_cast<unsigned>(below(64));

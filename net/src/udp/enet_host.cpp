@@ -55,6 +55,8 @@ std::optional<ENetEvent> EnetHost::service() {
         ENetEvent event{};
         if (enet_host_service(host_.get(), &event, 0) > 0) {
             ++drain_work_;
+            // ENet pings a peer that has not acked for a while. One that sends packets is plainly there.
+            if (event.type == ENET_EVENT_TYPE_RECEIVE) event.peer->lastReceiveTime = host_->serviceTime;
             return event;
         }
         // A pass stops after 256 datagrams, and gives -1 for one oversized datagram or one failed send.

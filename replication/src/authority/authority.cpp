@@ -94,8 +94,7 @@ bool Authority::has_first_view(const Connection& connection) const {
 bool Authority::is_settled(const Connection& connection) const {
     const Link& link = driver_->links.at(connection);
     const ChannelTable& channels = link.channels;
-    const bool has_work =
-        !driver_->records.queued().empty() || driver_->pacer.holds_any() || driver_->outgoing.has_waiting();
+    const bool has_work = driver_->records.has_news() || driver_->pacer.holds_any() || driver_->outgoing.has_waiting();
     return has_first_view(connection) && !has_work && !link.needs_interest && link.stream.in_flight() == 0 &&
            !channels.has_pending() && channels.to_reconsider.empty() && link.viewpoint == link.last_target_location;
 }

@@ -22,7 +22,7 @@ std::size_t BunchWriter::capacity_bits(const Link& link) {
 
 void BunchWriter::start_packet() {
     packet_stamp_ = ++last_stamp_;
-    last_shape_ = 0;
+    last_shape = 0;
     last_open_ = {};
 }
 
@@ -67,13 +67,13 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slo
 }
 
 bool BunchWriter::write_plain(BitWriter& out, std::size_t room, const EncodedContent& content) {
-    const bool repeats = content.short_update.repeats(last_shape_);
+    const bool repeats = content.short_update.repeats(last_shape);
     const BunchForm form = repeats ? BunchForm::repeat : BunchForm::plain;
     const BitView bits = repeats ? contents_.bare_values(content) : plain_fields(contents_.bits(content));
     if (code_of(form).size + bits.size > room) return false;
     write_bunch_form(out, form);
     out.append(bits);
-    last_shape_ = content.short_update.shape;
+    last_shape = content.short_update.shape;
     if (is_tracing_) start_trace(repeats ? content.traced_repeat.get() : content.traced.get());
     return true;
 }

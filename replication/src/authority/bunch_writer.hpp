@@ -33,12 +33,6 @@ public:
                              {link.channels.baseline(slot), channel.audience, channel.audience_unacked});
     }
 
-    /// Offers `append` the whole bunch as a `BitCode`, which may be too long, and gives whether it was taken.
-    [[gnu::always_inline]] bool write_short(const ShortUpdate& update, const auto& append) {
-        if (!append(update.forms[update.repeats(last_shape_) ? 1 : 0])) return false;
-        last_shape_ = update.shape;
-        return true;
-    }
     /// These append a bunch and note it in the packet's record. If that would take more than `room` bits, they return
     /// false and leave no trace but in `out`, which the caller cuts back.
     bool write_update(BitWriter& out, std::size_t room, Link& link, Slot slot, const EncodedContent& content);
@@ -51,6 +45,9 @@ public:
     void pin(Link& link, Slot slot, bool with_departed = false);
     /// At the end of a commit: pins what a close, or the loss of a call's target, would otherwise lose.
     void review(Link& link, Slot slot);
+
+    /// Of the last plain bunch in the packet.
+    std::uint64_t last_shape = 0;
 
 private:
     bool write_plain(BitWriter& out, std::size_t room, const EncodedContent& content);
@@ -77,7 +74,6 @@ private:
 
     std::uint64_t last_stamp_ = 0;
     std::uint64_t packet_stamp_ = 0;
-    std::uint64_t last_shape_ = 0;
     LastOpen last_open_;
     Content bare_content_;
     BitWriter calls_;

@@ -125,7 +125,9 @@ void ChannelTable::add_waiting(Slot slot) {
 
 void ChannelTable::try_to_fall_into_step(Slot slot) {
     const Channel& channel = channels_[slot];
-    if (channel.acked == 0 || channel.is_closing() || channel.audience_unacked || channel.has_extra_work) return;
+    if (channel.acked == 0 || channel.is_closing() || channel.audience_unacked || channel.has_extra_work ||
+        channel.is_waiting)
+        return;
     const ActorRecord& actor = *channel.actor;
     if (!actor.is_alike_for_all() || actor.version <= in_step.last_sent || channel.acked > in_step.baseline) return;
     // The client must have all that the shared baseline says, now and as that advances. A pinned bunch makes later

@@ -102,8 +102,6 @@ public:
     }
 
     Version baseline(Slot slot) const { return in_step.contains(slot) ? in_step.baseline : channels_[slot].acked; }
-    /// For a marked channel that is about to have its turn.
-    void try_to_fall_into_step(Slot slot);
     /// In place of a send.
     void put_off_changes();
 
@@ -140,6 +138,8 @@ public:
     std::uint64_t last_pinned_id = 0;
 
 private:
+    /// As a bunch with its newest state is sent.
+    void try_to_fall_into_step(Slot slot);
     void fall_out_of_step(Slot slot) {
         if (!in_step.contains(slot)) return;
         in_step.erase(slot);

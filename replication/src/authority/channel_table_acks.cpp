@@ -7,6 +7,7 @@
 namespace sheaf::detail {
 
 void ChannelTable::note_sent(Slot slot) {
+    if (!in_step.contains(slot)) try_to_fall_into_step(slot);
     if (in_step.contains(slot)) return note_sent_in_step(slot);
     Channel& channel = channels_[slot];
     channel.was_sent = true;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "authority/bunch_writer.hpp"
+#include "authority/short_bunches.hpp"
 
 #include <sheaf/replication/detail/authority.hpp>
+
+#include <array>
 
 namespace sheaf::detail {
 
@@ -15,6 +18,7 @@ public:
         const AuthorityOptions& options;
         WorkCounters& counters;
         BitWriter packet{};
+        std::array<BitCode, 256> short_codes{};
     };
 
     PacketBuilder(Shared& shared, Link& connection_link, std::uint64_t tick, NetTime now, Authority::PacketSink sink)
@@ -27,15 +31,16 @@ public:
 
     /// `write(out, room)` appends a bunch if it fits. Gives false if it does not fit even into a packet of its own.
     bool append(Slot slot, FunctionRef<bool(BitWriter&, std::size_t)> write);
-    /// The same bits in one write, or false if that cannot be done. Such a bunch cannot be reported.
-    [[gnu::always_inline]] bool append_short(Slot slot, BitCode bunch) {
-        if (bunches_in_packet_ == 0 || !slots_.is_ahead(slot)) return false;
-        const BitCode code = slots_.step_to(slot).then(bunch);
-        if (!code.fits() || packet_.size() + code.size > limit_) return false;
-        slots_.pass(slot);
-        ++bunches_in_packet_;
-        packet_.write(code.bits, code.size);
-        return true;
+    /// The same bits for short bunches, many at once. They cannot be reported.
+    ShortBunches start_short(std::size_t until_bits) const {
+        const std::size_t room = bunches_in_packet_ > 0 ? limit_ - packet_.size() : 0;
+        return {shared_.short_codes, slots_, room, until_bits - bits(), shared_.bunches.last_shape};
+    }
+    void append(const ShortBunches& bunches) {
+        packet_.write_all(bunches.codes());
+        bunches_in_packet_ += bunches.codes().size();
+        slots_ = bunches.slots();
+        shared_.bunches.last_shape = bunches.last_shape();
     }
     /// Traces the bunch that was last appended.
     void report(Slot slot, TracedBunch& traced) const;

@@ -29,9 +29,9 @@ private:
     void prefetch_turns(const ChannelTable& channels);
     void serve(PacketBuilder& packets, PendingChannels& pending, std::size_t until_bits);
 
-    /// These give false if the turn is not one small update.
-    bool send_in_step(PacketBuilder& packets, Slot slot);
-    bool send_short(PacketBuilder& packets, Slot slot);
+    /// Sends from the front for as long as each turn is one small update, and gives how many those were.
+    std::size_t send_short(PacketBuilder& packets, std::span<const Slot> slots, std::size_t until_bits);
+    const ShortUpdate* find_short_update(const Link& link, Slot slot);
     Turn take_turn(PacketBuilder& packets, Slot slot);
     Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch);
     void report(const PacketBuilder& packets, Slot slot);

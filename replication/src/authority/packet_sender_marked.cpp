@@ -7,22 +7,28 @@
 // `take_turn` would, so a trace, which needs the long way, changes nothing.
 namespace sheaf::detail {
 
-[[gnu::always_inline]] inline bool PacketSender::send_in_step(PacketBuilder& packets, Slot slot) {
-    Link& link = packets.link;
-    const ShortUpdate& update = changes_.update_since(change_of_slot_[slot], link.channels.in_step.baseline, contents_);
-    if (!bunches_.write_short(update, [&](BitCode bunch) { return packets.append_short(slot, bunch); })) return false;
-    link.channels.note_sent_in_step(slot);
-    return true;
+std::size_t PacketSender::send_short(PacketBuilder& packets, std::span<const Slot> slots, std::size_t until_bits) {
+    ChannelTable& channels = packets.link.channels;
+    const Version baseline = channels.in_step.baseline;
+    ShortBunches bunches = packets.start_short(until_bits);
+    for (const Slot slot : slots) {
+        if (channels.in_step.contains(slot)) [[likely]] {
+            if (!bunches.add(slot, changes_.update_since(change_of_slot_[slot], baseline, contents_))) break;
+            channels.note_sent_in_step(slot);
+        } else {
+            const ShortUpdate* update = find_short_update(packets.link, slot);
+            if (update == nullptr || !bunches.add(slot, *update)) break;
+            channels.note_sent(slot);
+        }
+    }
+    packets.append(bunches);
+    return bunches.codes().size();
 }
 
-bool PacketSender::send_short(PacketBuilder& packets, Slot slot) {
-    Link& link = packets.link;
+const ShortUpdate* PacketSender::find_short_update(const Link& link, Slot slot) {
     const Channel& channel = link.channels[slot];
-    if (channel.acked == 0 || channel.has_extra_work || channel.is_closing() || !channel.is_behind()) return false;
-    const ShortUpdate& update = bunches_.content_for(link, slot).short_update;
-    if (!bunches_.write_short(update, [&](BitCode bunch) { return packets.append_short(slot, bunch); })) return false;
-    link.channels.note_sent(slot);
-    return true;
+    const bool is_usual = channel.acked != 0 && !channel.is_waiting && !channel.has_extra_work && !channel.is_closing();
+    return is_usual && channel.is_behind() ? &bunches_.content_for(link, slot).short_update : nullptr;
 }
 
 void PacketSender::prefetch_turns(const ChannelTable& channels) {
@@ -58,15 +64,18 @@ void PacketSender::serve_marked(PacketBuilder& packets, std::size_t until_bits) 
     const bool takes_short_cuts = options_.trace == nullptr;
     const std::uint64_t encodes_before = counters_.encodes;
     std::size_t visited = 0;
-    for (const Slot slot : marked_) {
-        const bool is_in_step = channels.in_step.contains(slot);
-        if (packets.bits() < until_bits && (is_in_step || (!channels[slot].is_waiting && !channels.is_bulk(slot)))) {
-            ++visited;
-            if (!is_in_step) channels.try_to_fall_into_step(slot);
-            if (takes_short_cuts && (is_in_step ? send_in_step(packets, slot) : send_short(packets, slot))) continue;
-            if (take_turn(packets, slot) == Turn::finished) continue;
+    for (std::span<const Slot> left = marked_; !left.empty();) {
+        const bool has_allowance = packets.bits() < until_bits;
+        std::size_t served = takes_short_cuts && has_allowance ? send_short(packets, left, until_bits) : 0;
+        visited += served;
+        if (served == 0) {
+            const Slot slot = left.front();
+            const bool has_turn = has_allowance && !channels[slot].is_waiting && !channels.is_bulk(slot);
+            if (has_turn) ++visited;
+            if (!has_turn || take_turn(packets, slot) != Turn::finished) channels.add_waiting(slot);
+            served = 1;
         }
-        channels.add_waiting(slot);
+        left = left.subspan(served);
     }
     counters_.channels_visited += visited;
     is_content_warm_ = (counters_.encodes - encodes_before) * 8 < visited;

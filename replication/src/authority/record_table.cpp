@@ -76,10 +76,10 @@ void RecordTable::add(Object& object) {
         actor.changed_for |= record.audiences();
         state_of(object).dirty = ~std::uint64_t{0};
     }
-    mark_written(record);
+    queue_written(record);
 }
 
-void RecordTable::mark_written(ObjectRecord& record) {
+void RecordTable::queue_written(ObjectRecord& record) {
     if (record.outer != nullptr && !std::exchange(record.is_listed_as_dirty, true)) {
         record.actor->ensure_extras().dirty_subobjects.push_back(&record);
     }
@@ -125,6 +125,10 @@ void RecordTable::touch(ActorRecord& record) {
 }
 
 void RecordTable::capture() {
+    for_each_ahead(
+        std::span(written_), [](const ObjectRecord* record) { prefetch(*record); },
+        [&](ObjectRecord* record) { queue_written(*record); });
+    written_.clear();
     for (const NetGuid guid : dead_) capture_.bury(guid, [&](ActorRecord& referrer) { queue(referrer); });
     dead_.clear();
 

@@ -19,7 +19,8 @@ public:
     ~RecordTable();
 
     void add(Object& object);
-    void mark_written(ObjectRecord& record);
+    /// The record is not read before `capture`, which can fetch many at once.
+    void mark_written(ObjectRecord& record) { written_.push_back(&record); }
     void change_visibility(ObjectRecord& record);
     /// Takes the object's last values. The record stays until the clients have heard.
     void release(ObjectRecord& record);
@@ -30,6 +31,7 @@ public:
     /// From now on a placed actor gets channels like any other.
     void touch(ActorRecord& record);
     const std::vector<ActorRecord*>& queued() const { return queue_; }
+    bool has_news() const { return !queue_.empty() || !written_.empty(); }
 
     /// Captures all that was written. It may run more than once before `seal`.
     void capture();
@@ -46,6 +48,7 @@ public:
 
 private:
     ObjectRecord& create_record(Object& object);
+    void queue_written(ObjectRecord& record);
     void capture(ActorRecord& actor);
     static void entomb_departed(ActorRecord& actor);
 
@@ -54,6 +57,7 @@ private:
     ChangeCapture capture_;
     ClassLayouts layouts_;
     std::vector<std::unique_ptr<ActorRecord>> actors_;
+    std::vector<ObjectRecord*> written_;
     std::vector<ActorRecord*> queue_;
     std::vector<NetGuid> dead_;
 };

@@ -24,7 +24,6 @@ struct OneChannel {
     void send() {
         table.take_marked(marked);
         table[slot].is_waiting = false;
-        if (!table.in_step.contains(slot)) table.try_to_fall_into_step(slot);
         table.note_sent(slot);
         table.end_packet(in_flight.emplace_back());
         end_send();

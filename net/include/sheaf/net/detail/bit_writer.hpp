@@ -67,6 +67,9 @@ public:
         at[8] = static_cast<std::uint8_t>((value >> 1) >> (63 - shift));
     }
 
+    /// Each must fit.
+    void write_all(std::span<const BitCode> codes);
+
     void write_bool(bool value) { write(value ? 1 : 0, 1); }
 
     /// Exp-Golomb of `order` (0 to 63). With `head = (value >> order) + 1` and n the index of its highest bit:
