@@ -14,6 +14,7 @@ void Playable::begin_play() {
     playing_ = true;
     restart_ticking();
     detail::run_callback(*this, "on_begin_play", [&] { on_begin_play(); });
+    // `Lifecycle::start` would do this only after an actor's components have begun play.
     detail::Lifecycle::init_collection(*this);
 }
 

@@ -1,7 +1,6 @@
 #include "authority/package_map.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/replication/detail/schema.hpp>
 
 #include <utility>
 
@@ -68,11 +67,7 @@ Export PackageMap::describe(const Object& object) {
     // The schema check promises every client the replicated classes, and nothing else.
     const bool comes_with_module = as_class != nullptr || state_of(object).is_default;
     entry.no_load = object.outer() != nullptr && !(comes_with_module && type.replicates());
-    if (type.replicates()) {
-        const auto [checksum, is_new] = checksums_.try_emplace(state_of(type).serial);
-        if (is_new) checksum->second = class_checksum(type);
-        entry.checksum = checksum->second;
-    }
+    if (type.replicates()) entry.checksum = checksums_.of(type);
     return entry;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "values/class_checksums.hpp"
 #include "wire/export_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
@@ -44,7 +45,7 @@ private:
     std::unordered_map<std::uint64_t, Object*> objects_;
     std::unordered_map<std::uint64_t, StaticExport> exports_;
     std::vector<std::uint64_t> expired_;
-    std::unordered_map<std::uint64_t, std::uint32_t> checksums_;  ///< By the class's serial.
+    ClassChecksums checksums_;
 };
 
 }  // namespace sheaf::detail

@@ -4,7 +4,6 @@
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/engine.hpp>
-#include <sheaf/replication/detail/schema.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
 #include <algorithm>
@@ -69,9 +68,7 @@ std::string GuidTable::check(const Export& entry, const Object& object) {
     if (!entry.checksum) return {};
     const auto* as_class = cast<Class>(&object);
     const Class& type = as_class != nullptr ? *as_class : object.type();
-    const auto [checksum, is_new] = checksums_.try_emplace(state_of(type).serial);
-    if (is_new) checksum->second = class_checksum(type);
-    if (checksum->second == *entry.checksum) return {};
+    if (checksums_.of(type) == *entry.checksum) return {};
     return "checksum mismatch: the class of " + object.path() + ", " + type.class_name() +
            " here, differs on the server";
 }

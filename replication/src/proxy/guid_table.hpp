@@ -1,5 +1,6 @@
 #pragma once
 
+#include "values/class_checksums.hpp"
 #include "wire/export_codec.hpp"
 #include "wire/server_call_codec.hpp"
 
@@ -73,7 +74,7 @@ private:
 
     Engine& engine_;
     std::unordered_map<std::uint64_t, Entry> entries_;
-    std::unordered_map<std::uint64_t, std::uint32_t> checksums_;  ///< By the class's serial.
+    ClassChecksums checksums_;
     std::vector<TargetChange> changes_;
     std::size_t max_entries_;
     std::size_t sweep_at_size_;
