@@ -29,3 +29,7 @@ endforeach()
 
 sheaf_add_tests(docs SOURCES ${untested} LINK sheaf::testing)
 target_include_directories(sheaf_docs_tests PRIVATE "${generated}")
+
+set(name "docs:The manual's links and anchors resolve")
+add_test(NAME "${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_links.sh" ${pages})
+set_tests_properties("${name}" PROPERTIES LABELS docs TIMEOUT 120)
