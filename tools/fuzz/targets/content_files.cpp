@@ -6,17 +6,19 @@
 #include "target.hpp"
 
 #include <sheaf/core/detail/file_check.hpp>
+#include <sheaf/core/detail/lifecycle.hpp>
 
 namespace sheaf::fuzz {
 namespace {
 
 bool passes_check(const std::string& file) {
-    // Checking leaves nothing in it, and most inputs take less time than making one does.
+    // Most inputs take less time than making one does.
     static Engine editor({.modules = {depot_module()},
                           .content_dirs = {content_folder().root()},
                           .is_editor = true,
                           .log_sink = discard_log});
     const detail::FileReport report = detail::check_file(editor, file);
+    detail::Lifecycle::free_doomed(editor);
     require_plain_text(report.summary);
     for (const std::string& warning : report.warnings) require(printable(warning) == warning, warning);
     for (const std::string& error : report.errors) require(printable(error) == error && error.starts_with(file), error);
