@@ -47,7 +47,7 @@ inline void add_host_flags(CLI::App& app, ServerOptions& options) {
         ->check(check_address);
     add_number<std::uint16_t>(app, "--port", options.port, "The port to listen on; 0 picks one (default: 7777)");
     add_number<std::size_t>(app, "--max-clients", options.max_clients, "Refuse clients beyond N (default: 256)");
-    add_number<std::size_t>(app, "--byte-budget", options.bytes_per_second,
+    add_number<std::size_t>(app, "--bytes-per-second", options.bytes_per_second,
                             "Bytes a second for each client (default: 1048576)");
 
     const auto read_mode = [&options](const std::string& text) {

@@ -115,6 +115,7 @@ TEST_CASE("the largest grant fits a hello, and one out of range is named") {
     check_refused({"ada"}, "its server's key");
     check_refused({"ada", largest.server_key, largest.server_name + "x"}, "name");
     check_refused({"ada", largest.server_key, "", 0s}, "lifetime");
+    check_refused({"ada", largest.server_key, "", 1s * std::numeric_limits<double>::quiet_NaN()}, "lifetime");
     check_refused({"ada", largest.server_key, "", largest.lifetime + 1ms}, "lifetime");
 }
 

@@ -105,7 +105,7 @@ TEST_CASE_METHOD(Bank, "A stuck client is dropped, and holds up no multicast for
         match.step();
     }
     CHECK(full == 0);
-    expect_ada_gone("limits::call_backlog_seconds");
+    expect_ada_gone("limits::call_backlog");
     CHECK(bob.find(vault)->calls == vault.calls);
 }
 
@@ -122,7 +122,7 @@ TEST_CASE_METHOD(Bank, "A player who is away holds up no multicast either, and l
     CHECK(!ada.has_connection());
     ada.restore();
     REQUIRE(match.step_until([&] { return !ada.is_connected(); }));
-    expect_ada_gone("limits::call_backlog_seconds");
+    expect_ada_gone("limits::call_backlog");
 }
 
 TEST_CASE_METHOD(Bank, "A sender that outruns a slow client gets back-pressure, and nobody is dropped") {

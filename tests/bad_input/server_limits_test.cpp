@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Reader, "A client holds only so many exported names") {
 
 TEST_CASE("A client holds only so many objects and pending references, and the others play on") {
     Match match({.modules = {bank_module()}, .trace = false});
-    const MatchClient& ada = match.join("ada", {.configure = [](auto& options) { options.max_objects = 100; }});
+    const MatchClient& ada = match.join("ada", {.configure_client = [](auto& options) { options.max_objects = 100; }});
     const MatchClient& bob = match.join("bob");
     Vault& vault = match.world().spawn<Vault>();
     const auto add_branches = [&, are_hidden = GENERATE(true, false)](int count) {

@@ -8,7 +8,7 @@ using namespace duel;
 constexpr std::string_view bare = "format = 1\n";
 
 sheaf::testing::JoinOptions with_content(const std::vector<std::string>& folders) {
-    return {.configure = [folders](sheaf::ClientOptions& options) { options.content_dirs = folders; }};
+    return {.configure_client = [folders](sheaf::ClientOptions& options) { options.content_dirs = folders; }};
 }
 
 void check_left(Match& match, const MatchClient& player, const std::string& reason) {

@@ -136,7 +136,7 @@ TEST_CASE("a client that lacks a feature is disconnected with its name") {
     Town town;
     town.folder.feature("dragons", add_component("House", "Flag"));
     const sheaf::testing::JoinOptions without{
-        .configure = [](ClientOptions& options) { options.content_dirs.clear(); }};
+        .configure_client = [](ClientOptions& options) { options.content_dirs.clear(); }};
     const MatchClient& equipped = town.match.join("equipped");
     const MatchClient& early = town.match.join("early", without);
     REQUIRE(early.is_connected());

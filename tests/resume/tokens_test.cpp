@@ -18,7 +18,8 @@ struct Rig {
     MatchClient& join_as_ada(const std::string& identity) {
         const std::string token =
             make_join_token(issuer, {.identity = identity, .server_key = server_key.public_key()});
-        return match.join("ada", {.configure = [&](sheaf::ClientOptions& options) { options.join_token = token; }});
+        return match.join("ada",
+                          {.configure_client = [&](sheaf::ClientOptions& options) { options.join_token = token; }});
     }
 };
 

@@ -49,7 +49,7 @@ TEST_CASE("a finish freezes the game, and ends when every client has all of it")
     const auto watch = match.server().state_changed().subscribe([&](ServerState state) { states.push_back(state); });
 
     MatchClient& ada =
-        match.join("ada", {.configure = [&](auto& client) { client.dump_file = folder.path("ada.json"); }});
+        match.join("ada", {.configure_client = [&](auto& client) { client.dump_file = folder.path("ada.json"); }});
     run_to_the_end(match);
 
     CHECK(states ==

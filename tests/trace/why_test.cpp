@@ -100,7 +100,7 @@ TEST_CASE("why names an owner-only property") {
 
 TEST_CASE("why names a value that is starved of bandwidth") {
     Case stage;
-    stage.ada.connection().set_byte_budget(300);
+    stage.ada.connection().set_bytes_per_second(300);
     for (int i = 0; i < 40; ++i) stage.match.world().spawn<Pebble>().cargo = std::string(500, 'c');
     stage.match.step(10);
     stage.thing.x = 5;
@@ -109,7 +109,7 @@ TEST_CASE("why names a value that is starved of bandwidth") {
     stage.expect("Thing.x", "starved", "300 bytes a second");
     stage.expect("Thing.y", "delivered");
 
-    stage.ada.connection().set_byte_budget(1'000'000);
+    stage.ada.connection().set_bytes_per_second(1'000'000);
     converge(stage.match);
     stage.expect("Thing.x", "delivered");
 }

@@ -30,7 +30,7 @@ Result<LevelDescription> load_level_by_name(const Engine& engine, std::string_vi
     return Error{file.error()};
 }
 
-Result<void> GameInstance::travel(std::string_view name_or_file) {
+Result<void> GameInstance::load_and_travel(std::string_view name_or_file) {
     if (!has_authority()) detail::raise<std::logic_error>("only the authority can travel");
     Result<LevelDescription> level = load_level(engine(), name_or_file);
     if (!level) return Error{level.error()};

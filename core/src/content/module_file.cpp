@@ -14,7 +14,7 @@ namespace {
 /// The version in the file's stamp, or empty. It is read from the bytes, because loading a library runs its static
 /// constructors, and fails on a missing symbol before anything can be asked.
 std::string stamped_version(const std::filesystem::path& file) {
-    constexpr std::string_view prefix = SHEAF_MODULE_STAMP_PREFIX;
+    constexpr std::string_view prefix = SHEAF_DETAIL_STAMP_PREFIX;
     constexpr std::size_t longest_version = 32;
     constexpr std::size_t chunk_bytes = std::size_t{1} << 16U;
 

@@ -25,6 +25,8 @@ void GameInstance::check_level(const LevelDescription& level) const {
     };
     check_name(level.name);
     check_name(level.package);
+    if (const Class* twin = engine().find_class(level.name); twin != nullptr && twin->outer()->name() == level.package)
+        detail::raise("level {}: a class of {} has that name, and so the same path", level.name, level.package);
     std::set<std::string_view> names;
     for (const LevelDescription::Placement& placement : level.actors) {
         check_name(placement.name);

@@ -7,6 +7,7 @@
 
 #include <sodium.h>
 
+#include <cmath>
 #include <stdexcept>
 
 namespace sheaf {
@@ -24,7 +25,8 @@ const char* find_grant_problem(const JoinGrant& grant) {
     }
     if (grant.server_name.size() > max_grant_text_bytes) return "a server's name must have at most 255 bytes";
     if (grant.server_key == PublicKey{}) return "a join token needs its server's key";
-    if (grant.lifetime.count() < 1 || grant.lifetime > longest_token_lifetime) {
+    if (std::isnan(grant.lifetime.count()) || grant.lifetime < std::chrono::milliseconds(1) ||
+        grant.lifetime > longest_token_lifetime) {
         return "a join token's lifetime must be from 1 ms to 30 days";
     }
     return nullptr;
@@ -61,7 +63,7 @@ std::string JoinToken::sign(const SecretKey& issuer) const {
     std::vector<std::uint8_t> bytes{join_token_format};
     append_all(bytes, id);
     append_number(bytes, issued.time_since_epoch().count(), 6);
-    append_number(bytes, grant.lifetime.count(), 4);
+    append_number(bytes, std::chrono::round<std::chrono::milliseconds>(grant.lifetime).count(), 4);
     append_all(bytes, grant.server_key.bytes);
     for (const std::string* text : {&grant.server_name, &grant.identity}) {
         append_number(bytes, text->size(), 1);

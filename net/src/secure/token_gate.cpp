@@ -18,7 +18,7 @@ TokenGate::Verdict TokenGate::check(std::string_view text, TokenTime now) const 
 
     if (token->grant.server_key != settings_.server_key) return refuse("is for a server with another key");
     if (token->grant.server_name != settings_.server_name) return refuse("is for a server with another name");
-    if (now >= token->issued + token->grant.lifetime) return refuse("has expired");
+    if (now - token->issued >= token->grant.lifetime) return refuse("has expired");
     if (token->issued > now + max_clock_lead) return refuse("comes from the future; check the clocks");
     if (token->issued < settings_.started) return refuse("was made before the server started");
     if (token->issued < horizon_) return refuse("is older than the server can remember");

@@ -119,8 +119,8 @@ bool OutgoingCalls::make_room(std::size_t bytes) {
     for (Link* link : recipients_) {
         const QueueLoad& load = link->channels.queued_calls;
         if (load.has_room(bytes)) continue;
-        if (one_keeps_up && backlog_of(*link).age(load.calls, now_) > Seconds(limits::call_backlog_seconds))
-            link->fail("its queue of reliable calls was full, and further behind than limits::call_backlog_seconds");
+        if (one_keeps_up && backlog_of(*link).age(load.calls, now_) > limits::call_backlog)
+            link->fail("its queue of reliable calls was full, and further behind than limits::call_backlog");
         else
             all_have_room = false;
     }

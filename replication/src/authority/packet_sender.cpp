@@ -40,7 +40,7 @@ void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::
     if (link.fault) return link.channels.put_off_changes();
 
     link.budget.set_rate(static_cast<double>(
-        std::max<std::size_t>(link.connection.byte_budget().value_or(options_.bytes_per_second), 1)));
+        std::max<std::size_t>(link.connection.bytes_per_second().value_or(options_.bytes_per_second), 1)));
     link.budget.refill(now);
     ++link.channels.send_count;
 

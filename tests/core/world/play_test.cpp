@@ -90,7 +90,7 @@ TEST_CASE("on a client, placed actors are proxies and its own spawns are not") {
     const Cart& own = rig.spawn<Cart>();
     CHECK(own.role() == NetRole::authority);
     CHECK_FALSE(own.is_replicated());
-    SHEAF_CHECK_THROWS_SAYING(rig.game().travel(LevelDescription{}), "only the authority can travel");
+    SHEAF_CHECK_THROWS_SAYING(rig.game().travel({}), "only the authority can travel");
 }
 
 TEST_CASE("a bad level is refused and the old world plays on") {
@@ -99,6 +99,8 @@ TEST_CASE("a bad level is refused and the old world plays on") {
     SHEAF_CHECK_THROWS_SAYING(rig.game().travel({.actors = {{"a", "Cart"}, {"a", "Cart"}}}), "two actors are named a");
     SHEAF_CHECK_THROWS_SAYING(rig.game().travel({.actors = {{"a", "Wheel"}}}), "Wheel, the class of a, is not");
     SHEAF_CHECK_THROWS_SAYING(rig.engine.open_level({.name = "a/b"}), "\"a/b\" cannot be a name");
+    const std::string package = rig.engine.find_class("Cart")->outer()->name();
+    SHEAF_CHECK_THROWS_SAYING(rig.game().travel({.name = "Cart", .package = package}), "the same path");
     rig.tick();
     CHECK(world);
 }

@@ -133,7 +133,7 @@ TEST_CASE("A call waits for a channel that is about to open") {
 TEST_CASE("5,000 reliable calls at 200 ms and 10% loss run in order, while state still flows") {
     Stage stage({.modules = {game_module()}, .link = {.loss = 0.1, .delay = 100ms}, .trace = false});
     const Thing& copy = copy_of(stage.ada, stage.thing);
-    stage.ada.connection().set_byte_budget(10'000);
+    stage.ada.connection().set_bytes_per_second(10'000);
     for (int i = 0; i < 5000; ++i) REQUIRE(stage.thing.call<&Thing::ping>(i) == CallResult::queued);
     for (int i = 1; i <= 30; ++i) {
         stage.thing.label = std::to_string(i);

@@ -171,7 +171,7 @@ TEST_CASE("A changed or destroyed placed actor is right for late joiners, and an
 
 TEST_CASE("A placed actor that a client lacks is passed over") {
     Match match(in_the_yard());
-    const MatchClient& ada = match.join("ada", {.configure = [](sheaf::ClientOptions& client) {
+    const MatchClient& ada = match.join("ada", {.configure_client = [](sheaf::ClientOptions& client) {
                                             std::erase_if(client.levels.front().actors,
                                                           [](const auto& each) { return each.name == "Pump"; });
                                         }});

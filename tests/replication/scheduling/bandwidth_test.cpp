@@ -79,7 +79,7 @@ TEST_CASE("Under a tight budget a higher priority updates more often, and nothin
     for (int i = 0; i < 300; ++i) pebbles.push_back(&stage.match.world().spawn<Pebble>());
     pebbles.push_back(&stage.match.world().spawn<Urgent>());
     stage.calm();
-    stage.ada.connection().set_byte_budget(2000);
+    stage.ada.connection().set_bytes_per_second(2000);
 
     std::vector<std::set<int>> seen(pebbles.size());
     for (int step = 1; step <= 180; ++step) {

@@ -62,7 +62,7 @@ void Simulation::join() {
     const int jitter = has_perfect_links_ ? 0 : dice_.among({0, 0, 0, 2, 5});
     const sheaf::LinkSpec link{.delay = sheaf::Seconds(delay / ticks_per_second),
                                .jitter = sheaf::Seconds(jitter / ticks_per_second)};
-    seat.client = &match_->begin_join(name, {.link = link, .configure = [&](sheaf::ClientOptions& options) {
+    seat.client = &match_->begin_join(name, {.link = link, .configure_client = [&](sheaf::ClientOptions& options) {
                                                  options.join_timeout = endless;
                                                  options.log_sink = log_sink(name);
                                                  if (!trace_folder_.empty())
@@ -88,7 +88,7 @@ void Simulation::join() {
 }
 
 void Simulation::welcome(sheaf::Connection& player) {
-    player.set_byte_budget(seats_.at(client_of(&player).value()).bytes_per_second);
+    player.set_bytes_per_second(seats_.at(client_of(&player).value()).bytes_per_second);
     if (!dice_.one_in(3)) player.join_group(dice_.one_in(2) ? "red" : "blue");
     if (!dice_.one_in(4)) player.set_view_target(dice_.any_of(match_->world().actors()));
 }
@@ -96,7 +96,7 @@ void Simulation::welcome(sheaf::Connection& player) {
 void Simulation::set_budget(Seat& seat, std::size_t bytes_per_second) {
     seat.bytes_per_second = bytes_per_second;
     oracle_.set_pace(seat.index, {static_cast<double>(bytes_per_second) / ticks_per_second, seat.patience});
-    if (seat.client->has_connection()) seat.client->connection().set_byte_budget(bytes_per_second);
+    if (seat.client->has_connection()) seat.client->connection().set_bytes_per_second(bytes_per_second);
 }
 
 void Simulation::note_packet(Seat& seat, std::span<const std::uint8_t> bytes, bool is_down) {

@@ -28,7 +28,9 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
     chosen.tick_rate = server_options.tick_rate;
     chosen.net_mode = server_options.net_mode;
 
-    const auto spec_of = [this](detail::PeerId peer) { return parts_->links.at(parts_->network.client_of(peer)).to_client; };
+    const auto spec_of = [this](detail::PeerId peer) {
+        return parts_->links.at(parts_->network.client_of(peer)).to_client;
+    };
     parts_->server = std::make_unique<Server>(
         std::move(server_options),
         detail::HostWiring{.transport = detail::tune_links(parts_->network.listen(), spec_of, parts_->link_seed(0)),
@@ -88,7 +90,7 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
                                  .is_bot = options.is_bot,
                                  .seed = shared.seed + parts->index + 1,
                                  .log_sink = parts->records.log_sink()};
-    if (options.configure) options.configure(client_options);
+    if (options.configure_client) options.configure_client(client_options);
 
     const LinkSpec link = options.link.value_or(shared.link);
     parts_->links.push_back({link, link});

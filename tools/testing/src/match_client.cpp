@@ -64,11 +64,13 @@ Object* MatchClient::find_copy(const Object& server_object) const {
 }
 
 PacketLane& MatchClient::to_client() const {
-    return parts_->match->network.to_client(parts_->index);
+    std::optional<PacketLane>& lane = parts_->to_client;
+    return lane ? *lane : lane.emplace(parts_->match->network.to_client(parts_->index));
 }
 
 PacketLane& MatchClient::to_server() const {
-    return parts_->match->network.to_server(parts_->index);
+    std::optional<PacketLane>& lane = parts_->to_server;
+    return lane ? *lane : lane.emplace(parts_->match->network.to_server(parts_->index));
 }
 
 void MatchClient::set_link(const LinkSpec& to_client, const LinkSpec& to_server) {

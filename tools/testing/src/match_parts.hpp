@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/replication/detail/trace_writer.hpp>
 #include <sheaf/testing/match.hpp>
 
@@ -65,7 +66,9 @@ struct MatchParts {
 
 struct MatchClientParts {
     MatchParts* match = nullptr;
-    std::size_t index = 0;  ///< As the network numbers it.
+    std::size_t index = 0;                         ///< As the network numbers it.
+    std::optional<testing::PacketLane> to_client;  ///< Each is made when it is first asked for.
+    std::optional<testing::PacketLane> to_server;
     SideRecords records;
     std::unique_ptr<Client> client;
     Ref<Connection> connection;

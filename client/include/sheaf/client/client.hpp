@@ -16,6 +16,7 @@ struct HostWiring;
 class ClientHost;
 }  // namespace detail
 
+/// A client goes through these in order, and may skip `connected`.
 enum class ClientState : std::uint8_t {
     connecting,    ///< Shaking hands or loading the first level.
     connected,     ///< Logged in. It stays so through travel, and while it reconnects.
@@ -31,6 +32,7 @@ enum class DisconnectCause : std::uint8_t {
     fault,      ///< Either side broke the protocol, reached a limit or failed.
 };
 
+/// How a match ended for one client.
 struct Disconnection {
     DisconnectCause cause = DisconnectCause::left;
     /// One line to show the player.
@@ -80,6 +82,7 @@ public:
     std::uint32_t connection_id() const;
     /// The newest that a packet has carried.
     std::uint64_t server_tick() const;
+    /// The link as this side sees it.
     ConnectionStats stats() const;
     /// Whether it has its first view of the world, and the server has acked every reliable call.
     bool is_settled() const;

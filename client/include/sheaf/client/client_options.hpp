@@ -15,6 +15,7 @@
 
 namespace sheaf {
 
+/// All that a `Client` is told. Set members by name: later versions add more.
 struct ClientOptions {
     /// Loaded in this order.
     std::vector<ModuleDefinition> modules{};
@@ -34,6 +35,7 @@ struct ClientOptions {
     std::string player_name{};
     /// Whether the game should play by itself.
     bool is_bot = false;
+    /// Becomes `EngineOptions::seed`.
     std::uint64_t seed = 0;
 
     /// What this client may send.

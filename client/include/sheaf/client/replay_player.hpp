@@ -11,6 +11,7 @@
 
 namespace sheaf {
 
+/// All that a `ReplayPlayer` is told. Set members by name: later versions add more.
 struct ReplayOptions {
     /// What a server saved to its `record_file`.
     std::string file{};
@@ -20,6 +21,7 @@ struct ReplayOptions {
     std::vector<std::string> content_dirs{};
     /// Levels made in code. A recorded level is looked for here first.
     std::vector<LevelDescription> levels{};
+    /// Becomes `EngineOptions::seed`.
     std::uint64_t seed = 0;
     /// Empty means standard error.
     LogSink log_sink{};
@@ -57,6 +59,7 @@ public:
     std::uint64_t current_tick() const;
     std::uint64_t first_tick() const;
     std::uint64_t last_tick() const;
+    /// The recorded server's, in Hz.
     double tick_rate() const;
     /// From the first tick to the last, at speed 1.
     Seconds length() const;

@@ -15,8 +15,8 @@ struct JoinGrant {
     PublicKey server_key{};
     /// Must equal that server's `server_name`. At most 255 bytes.
     std::string server_name{};
-    /// From 1 ms to 30 days.
-    std::chrono::milliseconds lifetime = std::chrono::minutes(1);
+    /// From 1 ms to 30 days. The token holds it to the nearest millisecond.
+    std::chrono::duration<double> lifetime = std::chrono::minutes(1);
 };
 
 /// One line of text that lets one client in, once. Keep it as secret as a password until then. Make it after the

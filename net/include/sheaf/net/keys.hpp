@@ -19,6 +19,7 @@ struct PublicKey {
 
     /// Gives nothing unless `text` is the 64 hexadecimal digits of a valid key.
     [[nodiscard]] static std::optional<PublicKey> parse(std::string_view text);
+    /// What `parse` reads.
     [[nodiscard]] std::string text() const;
 
     bool operator==(const PublicKey&) const = default;
@@ -27,6 +28,7 @@ struct PublicKey {
 /// The secret half of a key pair. It cannot be printed, and its memory is wiped when it goes.
 class SecretKey {
 public:
+    /// A new key, from the system's random numbers.
     [[nodiscard]] static SecretKey generate();
     /// Reads what a key file holds. Gives nothing for anything else.
     [[nodiscard]] static std::optional<SecretKey> parse(std::string_view text);

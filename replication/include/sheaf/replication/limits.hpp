@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/core/base/time.hpp>
+
 #include <cstddef>
 
 /// The bounds of replication. Reaching one gives back-pressure or an error that names it, never silence.
@@ -20,7 +22,7 @@ inline constexpr std::size_t client_to_server_call_bytes = std::size_t{256} << 1
 inline constexpr std::size_t waiting_unreliable_calls = 256;
 
 /// A client whose queue is full of calls this old is disconnected, if it holds up a multicast for one that keeps up.
-inline constexpr double call_backlog_seconds = 5;
+inline constexpr Seconds call_backlog{5};
 
 /// The default of `ServerOptions::calls_per_second` and `ClientOptions::calls_per_second`.
 inline constexpr std::size_t calls_per_second = 2000;

@@ -87,10 +87,12 @@ public:
     Engine& engine() const;
     /// Its `connections` are the players, each with its `stats`, and its signals are the login hooks.
     GameInstance& game() const;
+    /// Travel replaces it, so ask again after each tick.
     World& world() const;
 
     /// It visits every actor and client, so call it when a monitor asks and not on each tick.
     ServerStats stats() const;
+    /// Exact counts of the work of replication, for tests and benchmarks.
     const WorkCounters& counters() const;
     /// Every replicated object and each client's view, as JSON.
     std::string dump_state() const;

@@ -23,6 +23,7 @@ struct ScheduledCommand {
     std::string command;
 };
 
+/// All that a `Server` is told. Set members by name: later versions add more.
 struct ServerOptions {
     /// Loaded in this order.
     std::vector<ModuleDefinition> modules{};
@@ -37,14 +38,16 @@ struct ServerOptions {
     NetMode net_mode = NetMode::dedicated_server;
     /// The local player of a listen server or a standalone game.
     std::string player_name = "host";
+    /// Whether the game should play by itself for that player.
     bool is_bot = false;
 
     /// An IPv4 address or `localhost`.
     std::string bind_address = "127.0.0.1";
     /// 0 lets the system choose.
     std::uint16_t port = 7777;
+    /// Remote clients, up to 4,000. Any more are refused.
     std::size_t max_clients = 256;
-    /// What each client may be sent, unless `Connection::set_byte_budget` says otherwise.
+    /// What each client may be sent, unless `Connection::set_bytes_per_second` says otherwise.
     std::size_t bytes_per_second = std::size_t{1} << 20U;
     /// The RPCs that each client may keep up; one that makes more is dropped. Give clients no more than this.
     std::size_t calls_per_second = limits::calls_per_second;
@@ -60,6 +63,7 @@ struct ServerOptions {
 
     /// In Hz, from 1 to 1,000.
     double tick_rate = 30;
+    /// Becomes `EngineOptions::seed`.
     std::uint64_t seed = 0;
     /// Tick 0 starts when so many remote clients have joined.
     std::size_t wait_clients = 0;

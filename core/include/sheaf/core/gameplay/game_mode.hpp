@@ -32,6 +32,7 @@ public:
     }
     /// In order of joining.
     std::vector<PlayerController*> controllers() const;
+    /// Null if that player has none.
     PlayerController* controller_of(const Connection& connection) const;
 
     /// Destroys the player's pawn, if any, and gives them a new one. Null if there is no `pawn_class`.

@@ -40,6 +40,7 @@ public:
         return set(info_.tick_interval, interval);
     }
 
+    /// Which clients get an actor of this class. `Actor::set_relevance` overrides it for one instance.
     ClassBuilder& relevance(Relevance relevance) { return for_actors().set(info_.relevance, relevance); }
     /// When bandwidth is short, an actor's turn comes by this times how long it has waited. The default is 1.
     ClassBuilder& priority(float priority) { return for_channels().set(info_.priority, priority); }

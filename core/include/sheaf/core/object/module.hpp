@@ -106,14 +106,14 @@ ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder
 #define SHEAF_DECLARE_MODULE(name) ::sheaf::ModuleDefinition name##_module()
 
 /// The loader looks for this text, and the version after it, in a module file's bytes.
-#define SHEAF_MODULE_STAMP_PREFIX "Sheaf module for SDK "
+#define SHEAF_DETAIL_STAMP_PREFIX "Sheaf module for SDK "
 
 // Only a library that `sheaf_add_module` builds has the symbols with fixed names, so a program may hold many modules.
 // The stamp is in a function, since AddressSanitizer refuses two libraries that define one variable.
 #ifdef SHEAF_MODULE_FILE
 #define SHEAF_DETAIL_DEFINE_MODULE(name)                                                                \
     extern "C" [[gnu::visibility("default")]] const char* sheaf_module_stamp() {                        \
-        return SHEAF_MODULE_STAMP_PREFIX SHEAF_SDK_VERSION;                                             \
+        return SHEAF_DETAIL_STAMP_PREFIX SHEAF_SDK_VERSION;                                             \
     }                                                                                                   \
     extern "C" [[gnu::visibility("default")]] void sheaf_module_entry(::sheaf::ModuleDefinition* out) { \
         *out = ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);       \

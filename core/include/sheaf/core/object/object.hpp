@@ -41,6 +41,7 @@ public:
     Object(const Object&) = delete;
     Object& operator=(const Object&) = delete;
 
+    /// Its most derived class.
     const Class& type() const { return *state_.type; }
     /// Its stable name if it has one; else `Class_GUID` if it replicates; else `Class_L` and a local number.
     std::string name() const;
@@ -75,6 +76,7 @@ public:
     T* find_inner() const {
         return static_cast<T*>(next_inner(detail::key_of<T>(), nullptr));
     }
+    /// The object of that name directly inside this one, or null.
     Object* find_inner(std::string_view name) const;
 
     Engine& engine() const;
@@ -108,6 +110,7 @@ public:
     /// On a client, `proxy` for all but the actors that it spawned itself and what is inside them.
     NetRole role() const { return state_.proxy ? NetRole::proxy : NetRole::authority; }
     bool has_authority() const { return !state_.proxy; }
+    /// Whether this instance replicates, which its class alone does not decide.
     bool is_replicated() const { return state_.replicated; }
     /// Zero until the network needs a name for this object.
     NetGuid net_guid() const { return state_.guid; }

@@ -50,6 +50,7 @@ public:
     Subscription() = default;
     explicit Subscription(std::weak_ptr<detail::Callback> callback) : callback_(std::move(callback)) {}
 
+    /// The callback never runs again. Does nothing twice.
     void cancel();
     /// Whether the callback can still run.
     bool is_active() const;
@@ -88,6 +89,7 @@ public:
     /// Runs `handler` for as long as the result lives.
     ScopedSubscription subscribe(Handler handler) { return ScopedSubscription(add(nullptr, std::move(handler))); }
 
+    /// Runs the subscribers now. One that subscribes meanwhile waits for the next.
     void emit(Args... args) {
         if (callbacks_.empty()) return;
         callbacks_.visit([&](detail::Callback& callback) { static_cast<Typed&>(callback).function(args...); });

@@ -10,6 +10,7 @@ class Component : public Playable {
     static void describe(ClassBuilder<Self>& type);
 
 public:
+    /// Its outer.
     Actor& actor() const;
 
 protected:

@@ -42,10 +42,12 @@ public:
     const std::string& player_name() const { return player_name_; }
     /// As in their `LoginRequest`.
     const std::string& identity() const { return identity_; }
+    /// Whether it is the authority's own player.
     bool is_local() const { return local_; }
     /// Whether the player has lost their link and may yet return. They stay logged in and keep their actors.
     bool is_away() const { return away_; }
 
+    /// A player is in any number of groups: see `Actor::group`.
     void join_group(std::string_view group);
     void leave_group(std::string_view group);
     bool is_in_group(std::string_view group) const;
@@ -54,15 +56,17 @@ public:
     void set_view_target(Actor* actor);
     Actor* view_target() const;
 
-    /// Overrides the server's byte budget for this connection.
-    void set_byte_budget(std::size_t bytes_per_second) { byte_budget_ = bytes_per_second; }
-    std::optional<std::size_t> byte_budget() const { return byte_budget_; }
+    /// Overrides `ServerOptions::bytes_per_second` for this connection.
+    void set_bytes_per_second(std::size_t budget) { byte_budget_ = budget; }
+    /// Nothing unless it was overridden.
+    std::optional<std::size_t> bytes_per_second() const { return byte_budget_; }
 
     /// All zero for a local player.
     ConnectionStats stats() const;
 
     /// Disconnects a remote client at the end of the tick. It is shown `reason`.
     void kick(std::string_view reason);
+    /// Nothing until `kick`.
     const std::optional<std::string>& kick_reason() const { return kick_reason_; }
 
 private:

@@ -21,6 +21,7 @@ namespace detail {
 struct EngineParts;
 }
 
+/// All that an `Engine` is told. Set members by name: later versions add more.
 struct EngineOptions {
     NetMode net_mode = NetMode::standalone;
     /// Loaded in this order.
@@ -47,6 +48,7 @@ class Engine final : public Object, public CollectionOwner<EngineSubsystem> {
     SHEAF_CLASS(Engine, Object);
 
 public:
+    /// Loads the modules, and throws as `load_module` does.
     explicit Engine(EngineOptions options);
     ~Engine() override;
 
@@ -69,6 +71,7 @@ public:
     /// Empty if no module names one.
     std::string default_level() const;
 
+    /// Null if no loaded module has it.
     const Class* find_class(std::string_view name) const;
     /// Throws `std::invalid_argument` if no loaded module has it.
     template <class T>
@@ -78,6 +81,7 @@ public:
     /// `base` and every class derived from it, in order of registration.
     std::vector<const Class*> derived_classes(const Class& base) const;
 
+    /// Null if there is none of that name.
     Package* find_package(std::string_view name) const;
     std::vector<Package*> packages() const;
     /// The object with that path, or null.
@@ -94,9 +98,11 @@ public:
 
     /// Advances game time: timers, then input steps, then ticks in order of creation, then destruction, then travel.
     void tick(Seconds delta);
+    /// The sum of all that `tick` was given. Travel does not reset it.
     Seconds time() const { return time_; }
     /// The authority's `time`. On a client it is an estimate, which runs evenly however unevenly packets arrive.
     Seconds server_time() const;
+    /// It lives as long as the engine.
     Smoothing& smoothing() const;
 
     /// How many exceptions gameplay callbacks have thrown. Each ended its callback and nothing else.

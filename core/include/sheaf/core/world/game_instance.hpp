@@ -55,21 +55,28 @@ public:
     /// Throws `std::logic_error` on a client, and `std::invalid_argument` if the description cannot be opened.
     void travel(LevelDescription level);
     /// The same for what `load_level` reads. On an error the world stays.
-    Result<void> travel(std::string_view name_or_file);
+    template <class = void>  // A template loses a tie, so `travel({})` means the empty level.
+    Result<void> travel(std::string_view name_or_file) {
+        return load_and_travel(name_or_file);
+    }
 
     /// The players on the authority, oldest first. Empty on a client.
     std::vector<Connection*> connections() const;
+    /// Null if no such player is logged in, and always on a client.
     Connection* find_connection(std::string_view player_name) const;
 
+    /// Creates a local player and its subsystems. `Server` and `Client` add the first themselves.
     LocalPlayer& add_local_player(std::string_view player_name, bool is_bot = false);
     /// Uninitialises the player's subsystems now and destroys it.
     void remove_local_player(LocalPlayer& player);
+    /// Oldest first. Empty on a dedicated server.
     std::vector<LocalPlayer*> local_players() const;
 
 private:
     friend class Engine;
     friend struct detail::GameAccess;
 
+    Result<void> load_and_travel(std::string_view name_or_file);
     void check_level(const LevelDescription& level) const;
     World& open_level(const LevelDescription& level);
     void close_world(EndPlayReason reason);

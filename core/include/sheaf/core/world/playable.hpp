@@ -15,6 +15,7 @@ public:
     bool is_playing() const { return playing_; }
 
 protected:
+    /// Runs on each side that has the object, with its initial values in place.
     virtual void on_begin_play() {}
     virtual void on_end_play(EndPlayReason /*reason*/) {}
 

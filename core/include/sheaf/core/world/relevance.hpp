@@ -22,6 +22,7 @@ struct Relevance {
     /// `Actor::is_relevant_to` decides. It is asked for every connection on every tick.
     static constexpr Relevance custom() { return {Rule::custom}; }
 
+    /// Whether `Actor::set_relevance` would take it.
     bool is_valid() const;
     bool operator==(const Relevance&) const = default;
 };

@@ -14,6 +14,7 @@
 
 namespace sheaf::testing {
 
+/// How to set up a `Match`. What has no comment is as in `ServerOptions`.
 struct MatchOptions {
     // These four are the clients' too.
     std::vector<ModuleDefinition> modules{};
@@ -41,11 +42,12 @@ struct MatchOptions {
 
 /// How one client differs from the rest.
 struct JoinOptions {
+    /// Empty means the match's, for this and for `link`.
     std::optional<std::vector<ModuleDefinition>> modules{};
     std::optional<LinkSpec> link{};
     bool is_bot = false;
     /// Has the last word on the client's options.
-    std::function<void(ClientOptions&)> configure{};
+    std::function<void(ClientOptions&)> configure_client{};
 };
 
 /// A `Server` and any number of `Client`s, linked in memory. All but the sockets and the clock is the real code.
@@ -55,11 +57,13 @@ class Match {
 public:
     static constexpr std::size_t default_max_steps = 10'000;
 
+    /// Starts the server, and throws as its constructor does.
     explicit Match(MatchOptions options = {});
     Match(const Match&) = delete;
     Match& operator=(const Match&) = delete;
     ~Match() noexcept(false);
 
+    /// The real server. The next three are its side of the game.
     Server& server() const;
     Engine& engine() const { return server().engine(); }
     GameInstance& game() const { return server().game(); }

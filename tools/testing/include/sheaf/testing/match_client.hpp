@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sheaf/client/client.hpp>
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/packet_lane.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -16,10 +16,6 @@ struct MatchClientParts;
 
 namespace sheaf::testing {
 
-/// One direction of a client's link, past any `LinkSpec`. Its game packets can be held, dropped, delivered in any
-/// order or twice, and read. The handshake's messages always pass.
-using PacketLane = detail::MemoryLane;
-
 /// One client of a `Match`.
 class MatchClient {
 public:
@@ -27,6 +23,7 @@ public:
     MatchClient& operator=(const MatchClient&) = delete;
     ~MatchClient();
 
+    /// The real client, which lives as long as the match.
     Client& client() const;
     const std::string& name() const { return client().player_name(); }
     bool is_connected() const { return client().state() == ClientState::connected; }
@@ -39,6 +36,7 @@ public:
     World& world() const;
     /// This player on the server.
     Connection& connection() const;
+    /// Whether `connection` has one to give.
     bool has_connection() const;
 
     /// This client's copy of one of the server's objects, or null if it has none.
@@ -47,6 +45,7 @@ public:
         return cast<T>(find_copy(server_object));
     }
 
+    /// The two directions of its link. They last as long as the match, through any `cut`.
     PacketLane& to_client() const;
     PacketLane& to_server() const;
     /// For what is sent from now on, in both directions.
@@ -66,6 +65,7 @@ public:
     std::vector<std::string> differences() const;
     /// A JSON record a line.
     const std::vector<std::string>& trace() const;
+    /// As `Match::log`.
     const std::vector<std::string>& log() const;
     /// Whether a line of `log` holds `text`.
     bool has_logged(std::string_view text) const;
