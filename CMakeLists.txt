@@ -27,7 +27,7 @@ foreach(program IN LISTS sdk_programs)
 endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
-    sheaf_add_subdirectories(tools EXCEPT ${sdk_tools} tools/starter)
+    sheaf_add_subdirectories(tools EXCEPT ${sdk_tools} tools/starter tools/cards)
     add_custom_target(sheaf_without_tests)
     sheaf_depend_on_folder(sheaf_without_tests "${PROJECT_SOURCE_DIR}")
 
@@ -36,10 +36,12 @@ if(PROJECT_IS_TOP_LEVEL)
         include(tools/cmake/tests.cmake)
         sheaf_add_subdirectories(tests)
 
-        # A project of its own. Building it here too puts it under Sheaf's warnings, sanitizers and linters.
-        add_subdirectory(tools/starter)
-        sheaf_set_build_options(starter)
-        sheaf_set_build_options(starter_test)
+        # Projects of their own. Building them here too puts them under Sheaf's warnings, sanitizers and linters.
+        foreach(example IN ITEMS starter cards)
+            add_subdirectory(tools/${example})
+            sheaf_set_build_options(${example})
+            sheaf_set_build_options(${example}_test)
+        endforeach()
     endif()
 endif()
 

@@ -41,7 +41,7 @@ if(PROJECT_IS_TOP_LEVEL)
     install(TARGETS arena LIBRARY DESTINATION "${arena_folder}")
     install(DIRECTORY tools/arena/content/ DESTINATION "${arena_folder}/arena.content")
 
-    install(DIRECTORY tools/starter DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf" PATTERN build EXCLUDE)
+    install(DIRECTORY tools/starter tools/cards DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf" PATTERN build EXCLUDE)
     install(DIRECTORY tools/agones DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf")
     install(FILES README.md TYPE DOC OPTIONAL)
     install(DIRECTORY docs TYPE DOC)
