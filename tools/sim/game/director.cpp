@@ -26,7 +26,8 @@ void Director::play_server(sheaf::GameInstance& game) {
         else
             removals_.push_back(action);
     }
-    std::ranges::sort(removals_);
+    // A kick can change owners, so it leads them.
+    std::ranges::sort(removals_, {}, [](Action action) { return std::pair(action != Action::kick, action); });
     for (const Action action : removals_) act(action);
 }
 

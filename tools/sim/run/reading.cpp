@@ -77,9 +77,16 @@ Rule rule_of(const sheaf::Actor& actor, const Piece& piece) {
     return {};
 }
 
+/// A player who is leaving in this tick passes their actors on to the next up each owner chain.
+const sheaf::Connection* lasting_owner(const sheaf::Actor& actor) {
+    const sheaf::Connection* owner = actor.owning_connection();
+    if (owner == nullptr || !owner->is_destroying()) return owner;
+    return actor.owner() != nullptr ? lasting_owner(*actor.owner()) : nullptr;
+}
+
 Audience actor_audience(const sheaf::Actor& actor) {
     Audience audience;
-    if (const auto owner = client_of(actor.owning_connection())) audience.owner = only(*owner);
+    if (const auto owner = client_of(lasting_owner(actor))) audience.owner = only(*owner);
     const std::string_view group = actor.group();
     if (group.empty()) return audience;
     for (const sheaf::Connection* player : actor.game_instance()->connections()) {

@@ -11,7 +11,9 @@ namespace {
 
 /// Once writes stop, links stay as they are for this long, and are then calm and have no budget to speak of.
 constexpr int ticks_before_calm = 45;
-constexpr int most_ticks_to_settle = 1800;
+/// The worst weather can hold up a backlog for minutes. What is still unsettled a minute on, with none, is stuck.
+constexpr int ticks_before_clear = 600;
+constexpr int most_ticks_to_settle = ticks_before_clear + 1800;
 
 }  // namespace
 
@@ -119,22 +121,23 @@ bool Simulation::is_quiet() const {
 }
 
 void Simulation::settle() {
-    const auto set_calm = [&](bool is_calm) {
+    const auto set_sky = [&](Sky sky) {
         for (Seat& seat : seats_) {
-            seat.down->set_calm(is_calm);
-            seat.up->set_calm(is_calm);
-            if (is_calm) set_budget(seat, std::max<std::size_t>(seat.bytes_per_second, 200'000));
+            seat.down->set_sky(sky);
+            seat.up->set_sky(sky);
+            if (sky != Sky::as_drawn) set_budget(seat, std::max<std::size_t>(seat.bytes_per_second, 200'000));
         }
     };
     // Twice running, so that what a client sent in the first tick has been taken in.
     for (int ticks = 0, quiet_ticks = 0; quiet_ticks < 2; ++ticks) {
         if (ticks == most_ticks_to_settle)
-            return oracle_.report(1, "the match has not settled a minute after the last write");
-        if (ticks == ticks_before_calm && oracle_.tick() > static_cast<Tick>(ticks)) set_calm(true);
+            return oracle_.report(1, "the match has not settled after a minute of clear weather");
+        if (ticks == ticks_before_calm && oracle_.tick() > static_cast<Tick>(ticks)) set_sky(Sky::calm);
+        if (ticks == ticks_before_clear) set_sky(Sky::clear);
         step();
         quiet_ticks = is_quiet() ? quiet_ticks + 1 : 0;
     }
-    set_calm(false);
+    set_sky(Sky::as_drawn);
     for (Seat& seat : seats_) {
         if (seat.is_gone()) continue;
         seat.probe.settled(seat.client->game());

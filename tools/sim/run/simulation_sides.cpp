@@ -2,6 +2,8 @@
 
 #include "run/simulation.hpp"
 
+#include <sheaf/replication/limits.hpp>
+
 #include <algorithm>
 #include <fstream>
 #include <functional>
@@ -12,6 +14,7 @@ namespace sim {
 namespace {
 
 constexpr double ticks_per_second = 30;
+constexpr unsigned patience_under_loss = 60;
 /// Time-outs have tests of their own. Here a client must outlast any weather, so that losing one is a finding.
 constexpr sheaf::Seconds endless{3600};
 
@@ -78,7 +81,7 @@ void Simulation::join() {
     });
     seat.up.emplace(seat.client->to_server(), up, dice_.bits(), tally_,
                     [this, &seat](auto bytes, bool /*arrives*/) { note_packet(seat, bytes, false); });
-    seat.patience = static_cast<unsigned>(8 + delay + 2 * jitter + (down.is_fair() ? 0 : 60));
+    seat.patience = static_cast<unsigned>(8 + delay + 2 * jitter) + (down.is_fair() ? 0 : patience_under_loss);
     const bool is_tight = !has_perfect_links_ && dice_.one_in(3);
     set_budget(seat, is_tight ? dice_.among<std::size_t>({2000, 6000, 20'000, 45'000}) : 1'000'000);
 
@@ -127,6 +130,9 @@ void Simulation::cut_or_restore(Seat& seat) {
     // One that is already dialling is cut again, which may hit any step of its return.
     seat.client->cut();
     seat.has_dead_link = true;
+    // What the cut loses is sent again only once it is missed, as in bad weather.
+    seat.patience = std::max(seat.patience, patience_under_loss);
+    set_budget(seat, seat.bytes_per_second);
     seat.restore_at = oracle_.tick() + dice_.among<Tick>({1, 10, 35, 60});
     tally_.add(Event::link_cuts);
 }
@@ -141,6 +147,10 @@ void Simulation::note_resumption(Seat& seat) {
 
 void Simulation::check_departure(const Seat& seat) {
     const sheaf::Disconnection& end = *seat.client->client().disconnection();
+    // Overload ends in an error that names the limit.
+    const bool was_flooded =
+        tally_.counts.at(static_cast<std::size_t>(Event::calls_to_clients)) >= sheaf::limits::queued_calls;
+    if (was_flooded && end.reason.find("limits::call_backlog") != std::string::npos) return;
     if (end.cause != sheaf::DisconnectCause::kicked)
         oracle_.report(0, seat.client->name() + " was lost: " + end.reason);
 }

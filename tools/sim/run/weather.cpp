@@ -24,19 +24,26 @@ StormyLane::StormyLane(sheaf::testing::PacketLane& lane, const Weather& weather,
 
 bool StormyLane::decide_fate() {
     tally_.add(Event::packets);
-    if (!is_calm_ && burst_left_ == 0 && dice_.percent(weather_.burst)) {
+    if (sky_ == Sky::clear) {
+        lane_.hold(false);
+        return true;
+    }
+    if (sky_ == Sky::as_drawn && burst_left_ == 0 && dice_.percent(weather_.burst)) {
         burst_left_ = dice_.between(2, 12);
         tally_.add(Event::loss_bursts);
     }
     const bool is_in_burst = burst_left_ > 0;
     if (is_in_burst) --burst_left_;
-    if (is_in_burst || tick_ < dark_until_ || dice_.percent(is_calm_ ? std::min(weather_.loss, 10) : weather_.loss)) {
+    if (is_in_burst || tick_ < dark_until_ ||
+        dice_.percent(sky_ == Sky::calm ? std::min(weather_.loss, 10) : weather_.loss)) {
         lane_.drop_next(1);
         tally_.add(Event::packets_lost);
         return false;
     }
 
-    const auto later = [&](int least) { return tick_ + static_cast<Tick>(dice_.between(least, weather_.longest_hold)); };
+    const auto later = [&](int least) {
+        return tick_ + static_cast<Tick>(dice_.between(least, weather_.longest_hold));
+    };
     const Tick due = dice_.percent(weather_.straggle) ? later(1) : tick_;
     const Tick copy_due = dice_.percent(weather_.duplicate) ? std::max(due, later(0)) : 0;
     if (due != tick_) tally_.add(Event::packets_overtaken);
@@ -61,7 +68,7 @@ void StormyLane::step() {
         }
     }
     ++tick_;
-    if (!is_calm_ && tick_ > dark_until_ + 30 && dice_.percent(weather_.blackout)) {
+    if (sky_ == Sky::as_drawn && tick_ > dark_until_ + 30 && dice_.percent(weather_.blackout)) {
         dark_until_ = tick_ + static_cast<Tick>(dice_.among({10, 30, 90}));
         tally_.add(Event::blackouts);
     }

@@ -25,6 +25,12 @@ struct Weather {
     bool is_fair() const { return loss + burst + blackout + straggle == 0; }
 };
 
+enum class Sky : std::uint8_t {
+    as_drawn,
+    calm,   ///< Loss is at most a tenth, and there are no bursts or black-outs.
+    clear,  ///< Nothing is lost or held.
+};
+
 /// Puts a lane under some weather.
 class StormyLane {
 public:
@@ -39,8 +45,7 @@ public:
 
     /// Once a tick, before the receiver's: delivers the held packets that are due.
     void step();
-    /// While it is calm, loss is at most a tenth, and there are no bursts or black-outs.
-    void set_calm(bool is_calm) { is_calm_ = is_calm; }
+    void set_sky(Sky sky) { sky_ = sky; }
 
 private:
     struct Held {
@@ -59,7 +64,7 @@ private:
     Tick tick_ = 1;
     Tick dark_until_ = 0;
     int burst_left_ = 0;
-    bool is_calm_ = false;
+    Sky sky_ = Sky::as_drawn;
 };
 
 }  // namespace sim
