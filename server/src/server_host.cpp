@@ -42,7 +42,8 @@ void ServerHost::wait_for_tick() {
     if (state_ == ServerState::stopped) return;
     const auto service = [&] { receive(); };
     // A handshake or a goodbye takes several round trips, and each would wait for a tick.
-    if (state_ == ServerState::closing || roster_->joining_count() > 0) return guard([&] { link_.wait_for_tick(service); });
+    if (state_ == ServerState::closing || roster_->joining_count() > 0)
+        return guard([&] { link_.wait_for_tick(service); });
 
     constexpr double ample_packets_per_second = 100;
     const double arrivals = ample_packets_per_second * static_cast<double>(roster_->joined_count() + 1);

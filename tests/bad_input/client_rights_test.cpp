@@ -26,7 +26,7 @@ TEST_CASE_METHOD(CrookedBank, "A client that sends the server a server's packet 
     std::vector<std::uint8_t> update;
     bob.to_client().tap([&](std::span<const std::uint8_t> packet) { update.assign(packet.begin(), packet.end()); });
     vault.gold = 1000;
-    Vault& other = match.world().spawn<Vault>();
+    auto& other = match.world().spawn<Vault>();
     match.step();
     bob.to_client().tap({});
     vault.gold = 0;
@@ -54,7 +54,7 @@ TEST_CASE_METHOD(CrookedBank, "Naming an object that does not exist creates noth
 
 TEST_CASE_METHOD(CrookedBank, "The server runs no call that is not the client's to make") {
     vault.set_owning_connection(&ada.connection());
-    Drawer& drawer = vault.add_component<Drawer>();
+    auto& drawer = vault.add_component<Drawer>();
     match.step();
     call(vault, "open");
     call(drawer, "pull");
@@ -97,9 +97,9 @@ TEST_CASE_METHOD(CrookedBank, "A client that calls an RPC which the class lacks 
 }
 
 TEST_CASE_METHOD(CrookedBank, "A Ref argument to what the caller cannot see is as one to what does not exist") {
-    Vault& hidden = match.world().spawn<Vault>();
+    auto& hidden = match.world().spawn<Vault>();
     hidden.set_relevance(Relevance::owner_only());
-    Drawer& secret = vault.add_component<Drawer>();
+    auto& secret = vault.add_component<Drawer>();
     vault.set_subobject_visibility(secret, sheaf::Visibility::owner_only);
     match.step();
     const auto shown = [&](sheaf::NetGuid guid) {

@@ -4,6 +4,7 @@ namespace peer_text {
 
 using namespace bank;
 
+// NOLINTBEGIN(misc-misleading-bidirectional): they are written as escapes, and are what is tested
 /// A forged line, a title for the terminal, a C1 control as UTF-8 and bare, a line separator, and an override.
 constexpr std::string_view hostile = "\r\nerror: forged\x1b]0;title\x07\xc2\x9b\x9b\xe2\x80\xa8\xe2\x80\xae.";
 constexpr std::string_view tamed = R"(\x0d\x0aerror: forged\x1b]0;title\x07\x9b\x9b\u2028\u202e.)";
@@ -25,10 +26,12 @@ TEST_CASE_METHOD(Bank, "A player's name cannot hold what steers a terminal") {
     CHECK_THROWS_WITH(match.join("a" + letter + "b"), ContainsSubstring("a player's name must"));
 }
 
+// NOLINTEND(misc-misleading-bidirectional)
+
 TEST_CASE("What a peer says stays text in logs, traces, dumps and the console") {
     Match match({.modules = {bank_module()}});
     const MatchClient& ada = match.join("ada");
-    Vault& vault = match.world().spawn<Vault>();
+    auto& vault = match.world().spawn<Vault>();
     vault.sign = std::string(hostile);
     match.settle();
     ada.find(vault)->call<&Vault::say>(std::string(hostile));

@@ -78,10 +78,10 @@ TEST_CASE("A client holds only so many objects and pending references, and the o
     Match match({.modules = {bank_module()}, .trace = false});
     const MatchClient& ada = match.join("ada", {.configure_client = [](auto& options) { options.max_objects = 100; }});
     const MatchClient& bob = match.join("bob");
-    Vault& vault = match.world().spawn<Vault>();
+    auto& vault = match.world().spawn<Vault>();
     const auto add_branches = [&, are_hidden = GENERATE(true, false)](int count) {
         for (; count > 0; --count) {
-            Vault& branch = match.world().spawn<Vault>();
+            auto& branch = match.world().spawn<Vault>();
             if (are_hidden) branch.set_relevance(sheaf::Relevance::owner_only());
             vault.branches.push_back(branch);
         }

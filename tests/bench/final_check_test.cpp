@@ -1,6 +1,6 @@
+#include "scene/final_check.hpp"
 #include "catch.hpp"
 #include "rehearsal.hpp"
-#include "scene/final_check.hpp"
 #include "scene/game.hpp"
 
 #include <algorithm>

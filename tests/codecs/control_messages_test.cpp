@@ -11,9 +11,9 @@ std::uint32_t any_word() {
 }
 
 Sync any_sync() {
-    Sync sync{any_word(),
-              {any_bytes(255), any_bytes(), any_natural(), {any_guid(), any_guid()}},
-              some(3, [] { return SyncedFeature{any_bytes(), any_natural(), either()}; })};
+    Sync sync{any_word(), {any_bytes(255), any_bytes(), any_natural(), {any_guid(), any_guid()}}, some(3, [] {
+                  return SyncedFeature{any_bytes(), any_natural(), either()};
+              })};
     const auto any_field = [] { return SchemaField{any_bytes(), any_bytes(1024)}; };
     if (either()) sync.schema = some(3, [&] { return ClassSchema{any_bytes(), any_bytes(), some(3, any_field)}; });
     return sync;

@@ -22,7 +22,8 @@ struct RawPeer {
         using Kind = sheaf::detail::TransportEvent::Kind;
         while (const auto event = transport->poll({})) {
             const bool is_note = !event->bytes.empty() && event->bytes[0] == sheaf::detail::resume_marker;
-            if (event->kind == Kind::message && !is_note) heard.push_back(sheaf::detail::decode_message(event->bytes).value());
+            if (event->kind == Kind::message && !is_note)
+                heard.push_back(sheaf::detail::decode_message(event->bytes).value());
             if (event->kind == Kind::disconnected) is_disconnected = true;
         }
     }

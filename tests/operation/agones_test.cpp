@@ -26,7 +26,7 @@ TEST_CASE("a server on Agones posts ready once, then health, then shutdown") {
         CHECK(server.wait() == 0);
 
         Words posts = sidecar.posts();
-        posts.erase(std::unique(posts.begin(), posts.end()), posts.end());
+        posts.erase(std::ranges::unique(posts).begin(), posts.end());
         CHECK(posts == Words{"/ready", "/health", "/shutdown"});
         CHECK(sidecar.count("/ready") == 1);
         CHECK_THAT(server.err(), !ContainsSubstring("warning"));

@@ -13,7 +13,7 @@ using Bytes = std::vector<std::uint8_t>;
 
 std::vector<ControlMessage> samples() {
     return {Hello{.player_name = "ada"},
- Hello{.player_name = "ada", .join_token = std::string(1024, 't')},
+            Hello{.player_name = "ada", .join_token = std::string(1024, 't')},
             Goodbye{GoodbyeKind::kicked, "enough"},
             Welcome{7, 62.5},
             Sync{.number = 2,

@@ -205,7 +205,7 @@ TEST_CASE_METHOD(Hallway, "A world subsystem's successor does not overtake it") 
         match.step();
         return world.add_subsystem<Siren>();
     };
-    Siren* siren = world.subsystem<Siren>();
+    auto* siren = world.subsystem<Siren>();
     SECTION("that the client has") {}
     SECTION("that the client has yet to get") {
         world.remove_subsystem<Siren>();

@@ -63,7 +63,8 @@ struct Story {
 inline std::vector<std::uint8_t> packet_with(std::uint64_t marker, std::size_t offset) {
     std::vector<std::uint8_t> bytes((offset + 64 + 7) / 8, 0xFF);
     for (std::size_t bit = 0; bit < 64; ++bit) {
-        if (((marker >> bit) & 1U) == 0) bytes[(offset + bit) / 8] ^= static_cast<std::uint8_t>(1U << ((offset + bit) % 8));
+        if (((marker >> bit) & 1U) == 0)
+            bytes[(offset + bit) / 8] ^= static_cast<std::uint8_t>(1U << ((offset + bit) % 8));
     }
     return bytes;
 }

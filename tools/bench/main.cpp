@@ -96,7 +96,8 @@ int measure(const Request& request) {
         report.add_sheaf(run);
         fault = run.clients.fault.get();
         if (run.clients.ticks < run.server.ticks * 0.8 && !plan.scene.is_join()) {
-            progress("Sheaf").show("the clients' process fell behind, so acks were fewer and later than they should be");
+            progress("Sheaf").show(
+                "the clients' process fell behind, so acks were fewer and later than they should be");
         }
         if (!request.skips_floor) report.add_enet_floor(run_enet_floor(plan, run.server, progress("ENet floor")));
         if (request.wants_peers) report.add_colyseus(run_colyseus(plan, progress("Colyseus")));

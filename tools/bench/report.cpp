@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 namespace sheaf::bench {
@@ -67,7 +68,7 @@ Figures medians_of(const Figures& runs) {
     for (const auto& [key, first] : runs.front().items()) {
         std::vector<Figures> values;
         for (const Figures& run : runs) values.push_back(run.at(key));
-        std::sort(values.begin(), values.end());
+        std::ranges::sort(values, std::less());
         if (first.is_boolean()) {
             medians[key] = values.front();
         } else {
@@ -133,8 +134,9 @@ std::string Report::table() const {
         return text.erase(text.find_last_not_of(' ') + 1) + "\n";
     };
     const Scene& scene = plan_.scene;
-    std::string text = fmt::format("{}: actors {}, clients {}, changes a tick {}. Amounts are for {}.\n\n", scene.name, scene.actors,
-                                   scene.clients, scene.changes, scene.is_join() ? "the whole join" : "one tick");
+    std::string text =
+        fmt::format("{}: actors {}, clients {}, changes a tick {}. Amounts are for {}.\n\n", scene.name, scene.actors,
+                    scene.clients, scene.changes, scene.is_join() ? "the whole join" : "one tick");
     text += line("", [](const Json&, const char* name) { return name; });
     for (const Row& row : table_rows) {
         text += line(row.title, [&](const Json& figures, const char*) {

@@ -11,10 +11,32 @@
 namespace sheaf::fuzz {
 namespace {
 
-constexpr auto odd_values = std::to_array<std::string_view>(
-    {"0", "1", "-1", "2", "255", "256", "2147483648", "4294967295", "4294967296", "9223372036854775807",
-     "-9223372036854775808", "18446744073709551615", "0.5", "1e-320", "1e39", "-1e308", "true", "false", "[]", "{}",
-     "[[]]", "[0, 0, 0]", R"("")", R"("/")", R"("\u001b[2J\n")", R"("\u009b")"});
+constexpr auto odd_values = std::to_array<std::string_view>({"0",
+                                                             "1",
+                                                             "-1",
+                                                             "2",
+                                                             "255",
+                                                             "256",
+                                                             "2147483648",
+                                                             "4294967295",
+                                                             "4294967296",
+                                                             "9223372036854775807",
+                                                             "-9223372036854775808",
+                                                             "18446744073709551615",
+                                                             "0.5",
+                                                             "1e-320",
+                                                             "1e39",
+                                                             "-1e308",
+                                                             "true",
+                                                             "false",
+                                                             "[]",
+                                                             "{}",
+                                                             "[[]]",
+                                                             "[0, 0, 0]",
+                                                             R"("")",
+                                                             R"("/")",
+                                                             R"("\u001b[2J\n")",
+                                                             R"("\u009b")"});
 
 class Mutator {
 public:
@@ -38,7 +60,9 @@ public:
     std::string splice_bits(std::string_view input) {
         std::vector<std::string_view> pieces = split(input);
         const std::size_t at_byte = below(input.size());
-        const auto holds_it = [&](std::string_view each) { return each.data() + each.size() >= input.data() + at_byte; };
+        const auto holds_it = [&](std::string_view each) {
+            return each.data() + each.size() >= input.data() + at_byte;
+        };
         std::string_view& piece = *std::ranges::find_if(pieces, holds_it);
         const detail::BitView bits{bytes_of(piece).data(), 0, piece.size() * 8};
         const std::size_t start = below(bits.size + 1);

@@ -34,7 +34,8 @@ void read_seeds(std::string_view text, sim::Batch& batch) {
     const auto first = parse_seed(text.substr(0, dots));
     const auto last = dots == std::string_view::npos ? first : parse_seed(text.substr(dots + 2));
     if (!first || !last || *last < *first) {
-        throw CLI::ValidationError("--seeds", "'" + std::string(text) + "' is not a seed, or a rising range such as 1..1000");
+        throw CLI::ValidationError("--seeds",
+                                   "'" + std::string(text) + "' is not a seed, or a rising range such as 1..1000");
     }
     batch.first_seed = *first;
     batch.last_seed = *last;
@@ -48,14 +49,19 @@ int main(int argc, char** argv) {
     CLI::App app("Plays random games over random networks, and checks Sheaf's promises on every tick.", "sheaf-sim");
     app.set_version_flag("--version", "sheaf-sim " + std::string(sheaf::version()));
     app.add_option("--seeds", seeds, "One seed, or a range with both its ends. Default: 1..1000")->type_name("A..B");
-    app.add_option("--jobs", batch.jobs, "How many seeds to play at once. Default: 1")->type_name("N")->check(CLI::Range(1, 256).description(""));
-    app.add_option("--traces", batch.trace_folder, "Where the first failures' traces go. Default: sim-traces")->type_name("DIR");
+    app.add_option("--jobs", batch.jobs, "How many seeds to play at once. Default: 1")
+        ->type_name("N")
+        ->check(CLI::Range(1, 256).description(""));
+    app.add_option("--traces", batch.trace_folder, "Where the first failures' traces go. Default: sim-traces")
+        ->type_name("DIR");
     app.add_flag("--trace-all", batch.traces_all, "Write every seed's traces, whether or not it fails");
 
     try {
         app.parse(argc, argv);
         read_seeds(seeds, batch);
-        const auto violations = sim::run_batch(batch, [](const std::string& line) { std::cout << line << '\n' << std::flush; });
+        const auto violations =
+            sim::run_batch(batch, [](const std::string& line) { std::cout << line << '\n'
+                                                                          << std::flush; });
         if (!std::cout) return complain(exit_failure, "cannot write to standard output");
         return violations == 0 ? 0 : exit_failure;
     } catch (const CLI::Success& request) {

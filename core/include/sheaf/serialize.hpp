@@ -96,8 +96,8 @@ public:
         return (*this)(member);
     }
 
-    /// cereal reads a repeated `shared_ptr` as an id, and casts whatever has that id to the pointer's type. A peer could
-    /// so pass one type off as another, or tie a loop.
+    /// cereal reads a repeated `shared_ptr` as an id, and casts whatever has that id to the pointer's type. A peer
+    /// could so pass one type off as another, or tie a loop.
     template <class Id>
     std::shared_ptr<void> getSharedPointer(Id /*id*/) {  // NOLINT(readability-identifier-naming): it hides cereal's
         static_assert(sizeof(Id) == 0, "std::shared_ptr does not replicate; use std::unique_ptr or std::optional");

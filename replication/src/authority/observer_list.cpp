@@ -11,7 +11,7 @@ static_assert(max_udp_peers <= std::size_t{1} << Observer::link_bits);
 
 std::size_t ObserverList::position_of(LinkIndex link) const {
     const auto comes_before = [link](Observer each) { return each.link < link; };
-    return static_cast<std::size_t>(std::partition_point(begin(), end(), comes_before) - begin());
+    return static_cast<std::size_t>(std::ranges::partition_point(*this, comes_before) - begin());
 }
 
 std::optional<Slot> ObserverList::slot_on(LinkIndex link) const {
@@ -23,7 +23,7 @@ void ObserverList::add(LinkIndex link, Slot slot) {
     if (size_ == capacity_) {
         const auto capacity = static_cast<std::uint16_t>(std::bit_ceil(2U * size_));
         auto* grown = new Observer[capacity];
-        std::copy(begin(), end(), grown);
+        std::ranges::copy(*this, grown);
         if (is_spilled()) delete[] storage_.spilled;
         storage_.spilled = grown;
         capacity_ = capacity;

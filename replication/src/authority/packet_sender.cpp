@@ -146,7 +146,7 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     return Turn::has_more;
 }
 
-PacketSender::Turn PacketSender::send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch) {
+PacketSender::Turn PacketSender::send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch) const {
     Link& link = packets.link;
     ChannelTable& channels = link.channels;
     const std::size_t count = bunch.parts.size();

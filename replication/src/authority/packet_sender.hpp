@@ -33,7 +33,7 @@ private:
     std::size_t send_short(PacketBuilder& packets, std::span<const Slot> slots, std::size_t until_bits);
     const ShortUpdate* find_short_update(const Link& link, Slot slot);
     Turn take_turn(PacketBuilder& packets, Slot slot);
-    Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch);
+    Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch) const;
     void report(const PacketBuilder& packets, Slot slot);
     static void report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Part& part);
 

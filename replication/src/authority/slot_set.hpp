@@ -32,7 +32,8 @@ public:
     void take_all(std::vector<Slot>& out) {
         out.clear();
         for (std::size_t group = 0; group < used_words_.size(); ++group) {
-            take_bits(used_words_, group, [&](Slot word) { take_bits(words_, word, [&](Slot slot) { out.push_back(slot); }); });
+            take_bits(used_words_, group,
+                      [&](Slot word) { take_bits(words_, word, [&](Slot slot) { out.push_back(slot); }); });
         }
     }
 

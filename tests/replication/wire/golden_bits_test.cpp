@@ -173,13 +173,13 @@ TEST_CASE("Update and delete blocks") {
     BitWriter out;
     write_content(out, content);
     CHECK(bits_of(out) == bits("1"
-                               " 1 010 101 1011 0111 1"      // field 0: the low 4 bits of x and z
-                               " 00111"                      // field 7, an array:
-                               " 0 010 1 10"                 // an edit that removes element 2
-                               " 010 1 01 0"                 // and sets element 3, which was appended,
-                               " 1 1100 10000110 0"  // to a string
-                               " 1 00 111 1 1 100 10 0"      // update 8: the low 2 bits of field 0
-                               " 1 11 110"                   // remove 6
+                               " 1 010 101 1011 0111 1"  // field 0: the low 4 bits of x and z
+                               " 00111"                  // field 7, an array:
+                               " 0 010 1 10"             // an edit that removes element 2
+                               " 010 1 01 0"             // and sets element 3, which was appended,
+                               " 1 1100 10000110 0"      // to a string
+                               " 1 00 111 1 1 100 10 0"  // update 8: the low 2 bits of field 0
+                               " 1 11 110"               // remove 6
                                " 0"));
     check_round_trip(out, content, classes);
 }
@@ -249,11 +249,12 @@ TEST_CASE("An update with the shape of the last one is only its values") {
     stage.thing.y = 3;
     second.y = -4;
     third.y = 100;
-    CHECK(next_payload(stage).starts_with(bits("1000"
-                                               " 11 01 00111 010 1101 0"      // channel 0, plain
-                                               " 11 1 0010"                   // channel 1, a repeat: 996
-                                               " 11 01 00111 001 00110010 0"  // channel 2 needs 8 bits
-                                               " 10 0")));
+    CHECK(
+        next_payload(stage).starts_with(bits("1000"
+                                             " 11 01 00111 010 1101 0"      // channel 0, plain
+                                             " 11 1 0010"                   // channel 1, a repeat: 996
+                                             " 11 01 00111 001 00110010 0"  // channel 2 needs 8 bits
+                                             " 10 0")));
     stage.ada.to_client().release_all();
     stage.match.settle();
     CHECK(stage.match.differences().empty());
@@ -263,11 +264,12 @@ TEST_CASE("An open like the last one says only its GUID and its state") {
     sample::Stage stage;
     const auto& first = stage.match.world().spawn<sample::Pebble>();
     stage.match.world().spawn<sample::Pebble>();
-    const std::string sibling = bits("11 001"      // the next channel, a sibling
-                                     " 0"          // no exports
-                                     " 1 10"       // the next GUID
-                                     " 0000 0 0"   // the default transform, no fields, no subobjects
-                                     " 10 0");     // the end
+    const std::string sibling = bits(
+        "11 001"     // the next channel, a sibling
+        " 0"         // no exports
+        " 1 10"      // the next GUID
+        " 0000 0 0"  // the default transform, no fields, no subobjects
+        " 10 0");    // the end
     const std::string payload = next_payload(stage);
     CHECK(payload.substr(0, payload.find_last_of('1') + 3).ends_with(sibling));
     stage.ada.to_client().release_all();

@@ -46,6 +46,7 @@ function drawScene(scenes, index) {
         text(20, y + 46, run.changes === 0 ? 'the whole join' : `${rounded(run.clients)} clients`, 'note'),
     ];
     contenders.forEach(({ key, name, colour }, row) => {
+        if (!run[key]) return;
         const barTop = y + row * barStep;
         parts.push(text(panels[0].left - 10, barTop + 12, name, 'name'));
         for (const panel of panels) {

@@ -65,9 +65,9 @@ export function runSuite(isTrial) {
     const grown = (actors, clients, changes) =>
         bench('broadcast', ['--no-floor', ...sized(isTrial ? actors / 10 : actors, clients, changes)]);
 
-    // Colyseus takes minutes over massive, so that is played once.
+    // Colyseus takes minutes over massive.
     const scenes = ['broadcast', 'idle', 'royale', 'massive', 'join'].map((scene) =>
-        bench(scene, ['--peers'], scene === 'massive' ? 1 : repeats),
+        bench(scene, scene === 'massive' ? [] : ['--peers']),
     );
     const growth = [grown(10_000, 8, 100), grown(100_000, 8, 100), grown(10_000, 80, 100), grown(10_000, 8, 1000)];
     const poorLink = bench('broadcast', ['--no-floor', '--link', 'loss=5%,delay=50ms']);
@@ -75,7 +75,7 @@ export function runSuite(isTrial) {
     const folder = mkdtempSync(join(tmpdir(), 'sheaf-bench-'));
     try {
         const file = join(folder, 'trace.jsonl');
-        const traced = bench('broadcast', ['--no-floor', '--trace', file]);
+        const traced = bench('broadcast', ['--no-floor', '--trace', file], 1);
         return {
             machine: describeMachine(),
             warm_up_ticks: warmUp,

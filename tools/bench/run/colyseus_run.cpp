@@ -35,9 +35,8 @@ private:
 }  // namespace
 
 void install_colyseus() {
-    run_child("--peers needs Node 18 or later, but the check for it", [] {
-        become({"node", "--eval", "process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)"});
-    });
+    run_child("--peers needs Node 18 or later, but the check for it",
+              [] { become({"node", "--eval", "process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)"}); });
     const std::filesystem::path folder = node_folder;
     // npm writes this file as it installs.
     const std::filesystem::path installed = folder / "node_modules" / ".package-lock.json";

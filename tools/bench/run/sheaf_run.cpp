@@ -12,7 +12,7 @@ namespace sheaf::bench {
 namespace {
 
 void show_phase(Progress& progress, const Plan& plan, const Board& board) {
-    switch (board.phase) {
+    switch (board.phase.load()) {
         case Phase::spawning: return progress.show("spawning");
         case Phase::joining: return progress.show("joining", board.clients_joined, plan.scene.clients);
         case Phase::warming_up: return progress.show("warming up");

@@ -152,11 +152,11 @@ void Crate::post(const Parcel& sent, const Ref<Object>& with) {
     look_at(with.get());
 }
 
-void Crate::on_target() {
+void Crate::on_target() const {
     look_at(target.get().get());
 }
 
-void Crate::on_parcel(const Parcel& previous) {
+void Crate::on_parcel(const Parcel& previous) const {
     look_into(previous);
     look_into(*parcel);
 }

@@ -73,8 +73,8 @@ public:
 
 private:
     bool is_valid_order(int amount) { return amount >= 0; }
-    void on_target();
-    void on_parcel(const Parcel& previous);
+    void on_target() const;
+    void on_parcel(const Parcel& previous) const;
     void on_label(const Label& label);
     void on_label_changed(const Label& label, const Label& previous);
     void on_neighbour(int side, const Ref<Crate>& neighbour);

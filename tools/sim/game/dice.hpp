@@ -21,7 +21,9 @@ public:
 
     std::uint64_t bits() { return scramble(state_ += 0x9E3779B97F4A7C15ULL); }
     std::size_t below(std::size_t end) { return bits() % end; }
-    int between(int least, int most) { return least + static_cast<int>(below(static_cast<std::size_t>(most - least) + 1)); }
+    int between(int least, int most) {
+        return least + static_cast<int>(below(static_cast<std::size_t>(most - least) + 1));
+    }
     bool one_in(std::size_t odds) { return below(odds) == 0; }
     bool percent(int chance) { return chance > 0 && between(0, 99) < chance; }
 

@@ -22,9 +22,9 @@ void Director::populate() {
 }
 
 sheaf::Actor& Director::spawn_drone(int kind) {
-    Drone& drone = kind == 0 ? world_->spawn<Drone>()
-                 : kind == 1 ? static_cast<Drone&>(world_->spawn<Scout>())
-                             : world_->spawn<SlowDrone>();
+    Drone& drone = kind == 0   ? world_->spawn<Drone>()
+                   : kind == 1 ? static_cast<Drone&>(world_->spawn<Scout>())
+                               : world_->spawn<SlowDrone>();
     drone.location = anywhere();
     write(drone);
     tally_.add(Event::spawns);
@@ -116,9 +116,9 @@ void Director::change_relevance(sheaf::Actor& actor) {
         piece.leader = leader;
     } else {
         piece.invited = static_cast<Clients>(dice_.bits());
-        actor.set_relevance(dice_.among({Relevance::always(), Relevance::always(), Relevance::within(80),
-                                         Relevance::within(130), Relevance::group(), Relevance::owner_only(),
-                                         Relevance::with_owner(), Relevance::custom()}));
+        actor.set_relevance(
+            dice_.among({Relevance::always(), Relevance::always(), Relevance::within(80), Relevance::within(130),
+                         Relevance::group(), Relevance::owner_only(), Relevance::with_owner(), Relevance::custom()}));
     }
     if (dice_.one_in(2)) write(piece);
     tally_.add(Event::relevance_changes);

@@ -18,8 +18,9 @@ void Director::write_number(Piece& piece) {
     // Steps of every size, since the wire has a form for each. They wrap at the ends of the type.
     const int reach = 1 << dice_.among({0, 1, 1, 2, 3, 5, 7, 10, 14, 20, 29});
     const auto step = static_cast<unsigned>(dice_.between(-reach, reach));
-    *cargo.open = dice_.one_in(16) ? dice_.among({0, 0, std::numeric_limits<int>::max(), std::numeric_limits<int>::min()})
-                                   : static_cast<int>(static_cast<unsigned>(cargo.open->get()) + step);
+    *cargo.open = dice_.one_in(16)
+                      ? dice_.among({0, 0, std::numeric_limits<int>::max(), std::numeric_limits<int>::min()})
+                      : static_cast<int>(static_cast<unsigned>(cargo.open->get()) + step);
 }
 
 void Director::write(Piece& piece) {
@@ -125,7 +126,8 @@ void Director::call_clients(Piece& piece) {
 void Director::flood(Piece& piece) {
     const Rpc rpc = dice_.one_in(2) ? Rpc::announce : Rpc::flash;
     int count = rpc == Rpc::flash ? 270 : dice_.one_in(100) ? 8300 : 60;
-    while (count-- > 0 && call(piece, rpc, 0) == sheaf::CallResult::queued) {}
+    while (count-- > 0 && call(piece, rpc, 0) == sheaf::CallResult::queued) {
+    }
 }
 
 void Director::play_client(sheaf::GameInstance& game) {

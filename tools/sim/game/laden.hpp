@@ -63,7 +63,8 @@ public:
 
 protected:
     Laden() {
-        this->cargo = {&this->serial, &this->open, &this->gauge, &secret, &badge, &gossip, &target, &list, &plans, &bulk};
+        this->cargo = {&this->serial, &this->open, &this->gauge, &secret, &badge,
+                       &gossip,       &target,     &list,        &plans,  &bulk};
     }
 
     template <class T>

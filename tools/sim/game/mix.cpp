@@ -13,7 +13,8 @@ static_assert(usual_weights.size() == static_cast<std::size_t>(Action::count));
 
 Mix Mix::draw(Dice& dice) {
     Mix mix;
-    for (std::size_t i = 0; i < usual_weights.size(); ++i) mix.weights[i] = usual_weights[i] * dice.among({0, 0, 1, 1, 1, 4});
+    for (std::size_t i = 0; i < usual_weights.size(); ++i)
+        mix.weights[i] = usual_weights[i] * dice.among({0, 0, 1, 1, 1, 4});
     mix.weight(Action::spawn) += 10;
     mix.actions_per_tick = dice.among({2, 6, 10, 10, 20});
     mix.most_actors = dice.among<std::size_t>({2, 4, 6, 10});

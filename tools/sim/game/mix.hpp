@@ -10,10 +10,26 @@ namespace sim {
 
 /// What the server's game can do in its turn.
 enum class Action : std::uint8_t {
-    spawn, spawn_burst, write, move, edit_container, refer, write_large, add_part, change_visibility, change_owner,
-    change_group, change_relevance, call, flood,
+    spawn,
+    spawn_burst,
+    write,
+    move,
+    edit_container,
+    refer,
+    write_large,
+    add_part,
+    change_visibility,
+    change_owner,
+    change_group,
+    change_relevance,
+    call,
+    flood,
     // These come last in a turn.
-    remove_part, destroy, switch_feature, travel, kick,
+    remove_part,
+    destroy,
+    switch_feature,
+    travel,
+    kick,
     count
 };
 

@@ -48,10 +48,25 @@ struct Audience {
 
 /// The game's properties, in the order in which it describes them.
 namespace field {
-enum Index : std::uint8_t { x, y, motion, serial, open, gauge, badge, secret, gossip, target, list, plans, bulk, count };
+enum Index : std::uint8_t {
+    x,
+    y,
+    motion,
+    serial,
+    open,
+    gauge,
+    badge,
+    secret,
+    gossip,
+    target,
+    list,
+    plans,
+    bulk,
+    count
+};
 
-inline constexpr std::array<std::string_view, count> names{"x",      "y",      "motion", "serial", "open",  "gauge", "badge",
-                                                           "secret", "gossip", "target", "list",   "plans", "bulk"};
+inline constexpr std::array<std::string_view, count> names{
+    "x", "y", "motion", "serial", "open", "gauge", "badge", "secret", "gossip", "target", "list", "plans", "bulk"};
 
 constexpr Conditions conditions(std::size_t index) {
     return index == secret ? if_owner : index == gossip ? unless_owner : index == plans ? if_in_group : Conditions{0};

@@ -10,7 +10,7 @@ namespace sim {
 enum class Moment : std::uint8_t {
     callback,  ///< While a packet is applied, when subobjects that are on their way out are still there.
     tick_end,
-    settled,   ///< All has arrived, so a placed actor in view has all its subobjects.
+    settled,  ///< All has arrived, so a placed actor in view has all its subobjects.
 };
 
 /// The first way in which a client's actor is not one version. Later kinds are nearer misses.

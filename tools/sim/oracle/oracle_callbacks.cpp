@@ -58,16 +58,22 @@ void Oracle::notified(std::size_t client, Id object, std::size_t field, std::opt
     const std::uint64_t told = std::exchange(life.told[field], value);
     if (field == field::target) {
         if (value != 0) ++evidence_.references_resolved;
-        if (value == told && value != 0) blame(6, client, "was told twice that " + field_of(object, field) + " is " + name_of(value));
+        if (value == told && value != 0)
+            blame(6, client, "was told twice that " + field_of(object, field) + " is " + name_of(value));
         // Its target's coming and going is no update of the holder, and so has no place in the order.
         return;
     }
     const bool is_container = field == field::list || field == field::plans;
-    if (previous.value_or(told) != told) blame(4, client, "was given a wrong previous value of " + field_of(object, field));
-    if (value == told && !is_container) blame(4, client, "ran on_rep for " + field_of(object, field) + ", which had not changed");
+    if (previous.value_or(told) != told)
+        blame(4, client, "was given a wrong previous value of " + field_of(object, field));
+    if (value == told && !is_container)
+        blame(4, client, "ran on_rep for " + field_of(object, field) + ", which had not changed");
     // A field that comes too late is part of the same update if it already had its value at the last notification.
-    if (life.last_notified != never && field < life.last_notified && value != told && life.at_last_notification[field] == value) {
-        blame(4, client, "ran on_rep for " + field_of(object, field) + " after that for " + std::string(field::names.at(life.last_notified)));
+    if (life.last_notified != never && field < life.last_notified && value != told &&
+        life.at_last_notification[field] == value) {
+        blame(4, client,
+              "ran on_rep for " + field_of(object, field) + " after that for " +
+                  std::string(field::names.at(life.last_notified)));
     }
     life.last_notified = field;
     life.at_last_notification = self->fields;

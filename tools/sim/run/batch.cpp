@@ -19,9 +19,15 @@ using Print = std::function<void(const std::string&)>;
 /// One fault can fail thousands of seeds, and a trace takes megabytes.
 constexpr std::size_t most_traced_failures = 3;
 
-constexpr std::array<std::string_view, 9> promise_names{
-    "", "convergence", "no torn actors", "outers first", "notifications see everything", "calls follow state",
-    "references resolve", "hidden stays hidden", "size is not your problem"};
+constexpr std::array<std::string_view, 9> promise_names{"",
+                                                        "convergence",
+                                                        "no torn actors",
+                                                        "outers first",
+                                                        "notifications see everything",
+                                                        "calls follow state",
+                                                        "references resolve",
+                                                        "hidden stays hidden",
+                                                        "size is not your problem"};
 
 std::string describe_violation(std::uint64_t seed, const Violation& violation) {
     std::string line = "seed " + std::to_string(seed);
@@ -38,11 +44,12 @@ void write_traces(const Batch& batch, std::uint64_t seed, const Outcome& first, 
     std::error_code error;
     std::filesystem::create_directories(folder, error);
     if (error) return print("  no traces: cannot create " + sheaf::printable(folder) + ": " + error.message());
-    play_in_workers(seed, seed, 1, [&](std::uint64_t) { return batch.play(seed, folder); },
-                    [&](std::uint64_t, const Outcome& again) {
-                        print("  traces of seed " + std::to_string(seed) + ": " + sheaf::printable(folder) +
-                              (again.wire_digest == first.wire_digest ? "" : " (that run differed from the first)"));
-                    });
+    play_in_workers(
+        seed, seed, 1, [&](std::uint64_t) { return batch.play(seed, folder); },
+        [&](std::uint64_t, const Outcome& again) {
+            print("  traces of seed " + std::to_string(seed) + ": " + sheaf::printable(folder) +
+                  (again.wire_digest == first.wire_digest ? "" : " (that run differed from the first)"));
+        });
 }
 
 void print_tally(const Tally& tally, const Print& print) {
@@ -53,7 +60,8 @@ void print_tally(const Tally& tally, const Print& print) {
         std::string name(event_names[i]);
         std::ranges::replace(name, '_', ' ');
         const std::string count = std::to_string(tally.counts[i]);
-        line.resize(std::max(line.size() + 1, (i % columns) * width + 12 - std::min<std::size_t>(count.size(), 12)), ' ');
+        line.resize(std::max(line.size() + 1, (i % columns) * width + 12 - std::min<std::size_t>(count.size(), 12)),
+                    ' ');
         line += count + " " + name;
         if (i % columns == columns - 1 || i + 1 == event_names.size()) print(std::exchange(line, {}));
     }
@@ -75,9 +83,11 @@ std::uint64_t run_batch(const Batch& batch, const Print& print) {
         for (const Violation& violation : outcome.violations) print(describe_violation(seed, violation));
         const bool has_failed = !outcome.violations.empty();
         if (has_failed) print("  replay: " + batch.program + " --seeds " + std::to_string(seed));
-        if (batch.traces_all || (has_failed && ++failures <= most_traced_failures)) write_traces(batch, seed, outcome, print);
+        if (batch.traces_all || (has_failed && ++failures <= most_traced_failures))
+            write_traces(batch, seed, outcome, print);
     };
-    play_in_workers(batch.first_seed, batch.last_seed, batch.jobs, [&](std::uint64_t seed) { return batch.play(seed, {}); }, take);
+    play_in_workers(
+        batch.first_seed, batch.last_seed, batch.jobs, [&](std::uint64_t seed) { return batch.play(seed, {}); }, take);
 
     print_tally(tally, print);
     std::ostringstream hex;

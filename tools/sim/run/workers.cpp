@@ -49,7 +49,8 @@ bool carry(int pipe, Outcome& outcome, Transfer transfer) {
     };
     bool is_whole = value(outcome.tally) && value(outcome.wire_digest) && size_of(outcome.violations);
     for (auto& [promise, tick, message] : outcome.violations) {
-        is_whole = is_whole && value(promise) && value(tick) && size_of(message) && bytes(message.data(), message.size());
+        is_whole =
+            is_whole && value(promise) && value(tick) && size_of(message) && bytes(message.data(), message.size());
     }
     return is_whole;
 }
@@ -68,8 +69,8 @@ bool carry(int pipe, Outcome& outcome, Transfer transfer) {
 void start(Worker& worker, std::uint64_t stride, const PlaySeed& play) {
     std::array<int, 2> ends{};
     static_cast<void>(std::fflush(nullptr));
-    if (pipe(ends.data()) != 0 || (worker.process = fork()) < 0)
-        throw std::system_error(errno, std::generic_category(), "cannot start a process");
+    worker.process = pipe(ends.data()) == 0 ? fork() : -1;
+    if (worker.process < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
     const bool is_child = worker.process == 0;
     close(ends[is_child ? 0 : 1]);
     worker.pipe = ends[is_child ? 1 : 0];
@@ -82,7 +83,8 @@ std::string reap(Worker& worker) {
     worker.pipe = -1;
     int status = 0;
     waitpid(worker.process, &status, 0);
-    if (!WIFSIGNALED(status)) return status == 0 ? "" : "it crashed with exit status " + std::to_string(WEXITSTATUS(status));
+    if (!WIFSIGNALED(status))
+        return status == 0 ? "" : "it crashed with exit status " + std::to_string(WEXITSTATUS(status));
     if (WTERMSIG(status) == SIGVTALRM) return "it hung for " + std::to_string(most_cpu_seconds) + " s of CPU time";
     return std::string("it crashed: ") + strsignal(WTERMSIG(status));
 }
@@ -101,7 +103,8 @@ void play_in_workers(std::uint64_t first, std::uint64_t last, unsigned jobs, con
         if (has_ended) outcome = {};
         // The last seed answers for what a sanitizer finds at the exit.
         const std::string end = --worker.seeds_left == 0 || has_ended ? reap(worker) : "";
-        if (has_ended || !end.empty()) outcome.violations.push_back({.message = end.empty() ? "it ended its process" : end});
+        if (has_ended || !end.empty())
+            outcome.violations.push_back({.message = end.empty() ? "it ended its process" : end});
         take(worker.seed, outcome);
         worker.seed += jobs;
         if (has_ended && worker.seeds_left > 0) start(worker, jobs, play);
