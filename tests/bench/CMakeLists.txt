@@ -1,3 +1,7 @@
+if(NOT TARGET sheaf-bench)
+    return()
+endif()
+
 set(allocation_tally "${PROJECT_SOURCE_DIR}/tools/bench/run/allocation_tally.cpp")
 set_source_files_properties("${allocation_tally}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 sheaf_add_tests(bench SOURCES rehearsal.cpp ../process/child.cpp "${allocation_tally}"

@@ -1,3 +1,8 @@
+# Under a sanitizer, neither times nor allocations mean anything.
+if(SHEAF_SANITIZE)
+    return()
+endif()
+
 # The scenes are a library, so that the tests play the very same ones.
 file(GLOB sources CONFIGURE_DEPENDS scene/*.cpp)
 add_library(sheaf_bench_scenes STATIC ${sources})
