@@ -95,16 +95,20 @@ TEST_CASE_METHOD(Bank, "All the calls that a black-out held back may come at onc
     CHECK(vault.calls == queued);
 }
 
-TEST_CASE_METHOD(Bank, "A stuck client is dropped, and holds up no multicast for the others") {
-    ada.to_client().hold();
-    // It fills the queue after seven seconds, before the client times out.
+/// Multicasts for eight seconds. That fills a stuck client's queue after seven, before the client times out.
+std::size_t refused_in_a_flood(Match& match, Vault& vault) {
     constexpr int calls_in_a_step = limits::queued_calls / (7 * 30);
     std::size_t full = 0;
     for (int step = 0; step < 8 * 30; ++step) {
         for (int i = 0; i < calls_in_a_step; ++i) full += vault.call<&Vault::announce>() == CallResult::full ? 1 : 0;
         match.step();
     }
-    CHECK(full == 0);
+    return full;
+}
+
+TEST_CASE_METHOD(Bank, "A stuck client is dropped, and holds up no multicast for the others") {
+    ada.to_client().hold();
+    CHECK(refused_in_a_flood(match, vault) == 0);
     expect_ada_gone("limits::call_backlog");
     CHECK(bob.find(vault)->calls == vault.calls);
 }
@@ -112,13 +116,7 @@ TEST_CASE_METHOD(Bank, "A stuck client is dropped, and holds up no multicast for
 TEST_CASE_METHOD(Bank, "A player who is away holds up no multicast either, and learns of the drop on returning") {
     ada.cut();
     REQUIRE(match.step_until([&] { return ada.connection().is_away(); }));
-    constexpr int calls_in_a_step = limits::queued_calls / (7 * 30);
-    std::size_t full = 0;
-    for (int step = 0; step < 8 * 30; ++step) {
-        for (int i = 0; i < calls_in_a_step; ++i) full += vault.call<&Vault::announce>() == CallResult::full ? 1 : 0;
-        match.step();
-    }
-    CHECK(full == 0);
+    CHECK(refused_in_a_flood(match, vault) == 0);
     CHECK(!ada.has_connection());
     ada.restore();
     REQUIRE(match.step_until([&] { return !ada.is_connected(); }));
