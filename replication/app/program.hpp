@@ -54,8 +54,9 @@ void add_link_flag(CLI::App& app, Options& options) {
         if (!spec) throw CLI::ValidationError("--link", error);
         options.link = *spec;
     };
-    app.add_option_function<std::string>("--link", read_link,
-                                         "Impair outgoing packets, as in loss=10%,delay=50ms,jitter=20ms,dup=2%")
+    app.add_option_function<std::string>(
+           "--link", read_link,
+           "Impair outgoing packets, as in loss=10%,delay=50ms,jitter=20ms,dup=2%,rate=30kB/s,queue=200ms")
         ->type_name("SPEC");
 }
 

@@ -61,6 +61,31 @@ TEST_CASE("an impaired link delays from the flush, and can be changed") {
     CHECK_THROWS_AS(rig.server->send_packet(1, bytes(std::string(2000, 'x'))), std::length_error);
 }
 
+TEST_CASE("a slow link passes packets at its rate, and drops those that overflow its queue") {
+    const Rig rig({.delay = 1s, .rate = 10'000, .queue = 250ms});
+    for (int index = 0; index < 10; ++index) rig.server->send_packet(1, bytes(std::string(1000, 'x')));
+    rig.server->send_message(1, bytes("kept"));
+    CHECK(rig.arrived_by(0s).empty());
+    CHECK(rig.arrived_by(1099ms).empty());
+    CHECK(rig.arrived_by(1101ms).size() == 1);
+    CHECK(rig.arrived_by(1299ms).size() == 1);
+    const Log rest = rig.arrived_by(9s);
+    REQUIRE(rest.size() == 2);
+    CHECK(rest.back() == "1 message kept");
+    CHECK_THROWS_AS(rig.server->set_spec({.rate = -1}), std::invalid_argument);
+}
+
+TEST_CASE("each peer of a slow link has the rate to itself") {
+    Rig rig({.rate = 1000});
+    const std::unique_ptr<Transport> second = rig.network.connect();
+    drain(*second);
+    rig.server->send_message(1, bytes(std::string(1000, 'x')));
+    rig.server->send_message(2, bytes("soon"));
+    rig.server->flush(0s);
+    CHECK(rig.arrived_by(10ms).empty());
+    CHECK(drain(*second, 10ms) == Log{"1 message soon"});
+}
+
 TEST_CASE("an impaired link keeps every message and the disconnection in order") {
     const Rig rig({.loss = 1, .duplicate = 1, .delay = 10ms, .jitter = 100ms});
     Log expected;

@@ -1,5 +1,7 @@
 #include <sheaf/net/detail/impaired_transport.hpp>
 
+#include <sheaf/net/detail/bottleneck.hpp>
+
 #include "transport/link_limits.hpp"
 #include "transport/transport_rules.hpp"
 
@@ -18,8 +20,11 @@ LinkSpec checked_link_spec(const LinkSpec& spec) {
     if (!is_link_chance(spec.loss) || !is_link_chance(spec.duplicate)) {
         throw std::invalid_argument("LinkSpec: loss and duplicate must be from 0 to 1");
     }
-    if (!is_link_delay(spec.delay) || !is_link_delay(spec.jitter)) {
-        throw std::invalid_argument("LinkSpec: delay and jitter must be from 0 to 10 s");
+    if (!is_link_delay(spec.delay) || !is_link_delay(spec.jitter) || !is_link_delay(spec.queue)) {
+        throw std::invalid_argument("LinkSpec: delay, jitter and queue must be from 0 to 10 s");
+    }
+    if (!is_link_rate(spec.rate)) {
+        throw std::invalid_argument("LinkSpec: rate must be from 100 to 1e12 bytes a second, or 0 for no limit");
     }
     return spec;
 }
@@ -56,6 +61,8 @@ public:
 
     void flush(NetTime now) override {
         release(now);
+        std::erase_if(bottlenecks_, [now](const auto& entry) { return entry.second.is_idle(now); });
+        std::erase_if(last_control_due_, [now](const auto& entry) { return entry.second <= now; });
         inner_->flush(now);
     }
 
@@ -94,7 +101,15 @@ private:
         now_ = now;
         for (Outgoing& outgoing : staged_) {
             NetTime due = now + outgoing.delay;
-            if (outgoing.kind != Kind::packet) due = last_control_due_ = std::max(due, last_control_due_);
+            if (spec_.rate > 0) {
+                Bottleneck& bottleneck = bottlenecks_[outgoing.peer];
+                if (outgoing.kind == Kind::packet && bottleneck.is_full(spec_, now)) continue;
+                due = bottleneck.enqueue(spec_, outgoing.bytes.size(), now) + outgoing.delay;
+            }
+            if (outgoing.kind != Kind::packet) {
+                NetTime& last = last_control_due_.try_emplace(outgoing.peer, due).first->second;
+                due = last = std::max(due, last);
+            }
             delayed_.emplace(due, std::move(outgoing));
         }
         staged_.clear();
@@ -123,7 +138,8 @@ private:
     std::vector<Outgoing> staged_;              // Sent, but the time is not known yet.
     std::multimap<NetTime, Outgoing> delayed_;  // By due time; equal times keep their order.
     std::set<PeerId> closing_;
-    NetTime last_control_due_ = NetTime::min();
+    std::map<PeerId, Bottleneck> bottlenecks_;
+    std::map<PeerId, NetTime> last_control_due_;
     NetTime now_{};
 };
 

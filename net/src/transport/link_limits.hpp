@@ -4,7 +4,7 @@
 
 namespace sheaf::detail {
 
-// What a LinkSpec may hold. Neither accepts a NaN.
+// What a LinkSpec may hold. None accepts a NaN.
 
 [[nodiscard]] inline bool is_link_chance(double chance) {
     return chance >= 0 && chance <= 1;
@@ -12,6 +12,10 @@ namespace sheaf::detail {
 
 [[nodiscard]] inline bool is_link_delay(NetTime delay) {
     return delay.count() >= 0 && delay.count() <= 10;
+}
+
+[[nodiscard]] inline bool is_link_rate(double bytes_per_second) {
+    return bytes_per_second == 0 || (bytes_per_second >= 100 && bytes_per_second <= 1e12);
 }
 
 }  // namespace sheaf::detail

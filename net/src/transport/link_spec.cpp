@@ -3,8 +3,10 @@
 #include "transport/link_limits.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
+#include <utility>
 
 namespace sheaf {
 namespace {
@@ -32,6 +34,38 @@ std::optional<double> read_quantity(std::string_view text, std::string_view unit
     return std::nullopt;
 }
 
+/// The bytes a second in one of `unit`. A lower-case "b" is a bit only in "bps": "kb/s" is written for both.
+std::optional<double> rate_unit(std::string_view unit) {
+    using Factor = std::pair<std::string_view, double>;
+    static constexpr std::array<Factor, 10> prefixes{{{"", 1},
+                                                      {"k", 1e3},
+                                                      {"K", 1e3},
+                                                      {"m", 1e6},
+                                                      {"M", 1e6},
+                                                      {"g", 1e9},
+                                                      {"G", 1e9},
+                                                      {"Ki", 0x1p10},
+                                                      {"Mi", 0x1p20},
+                                                      {"Gi", 0x1p30}}};
+    static constexpr std::array<Factor, 8> bases{
+        {{"", 1}, {"B", 1}, {"Bps", 1}, {"byte", 1}, {"bytes", 1}, {"bit", 0.125}, {"bits", 0.125}, {"bps", 0.125}}};
+    if (unit.ends_with("/s")) unit.remove_suffix(2);
+    for (const auto& [prefix, multiple] : prefixes) {
+        for (const auto& [base, bytes] : bases) {
+            if (unit.starts_with(prefix) && unit.substr(prefix.size()) == base) return multiple * bytes;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<double> read_rate(std::string_view text) {
+    double number = 0;
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (status != std::errc{}) return std::nullopt;
+    const std::optional<double> unit = rate_unit(without_spaces(text.substr(end - text.data())));
+    return unit ? std::optional(number * *unit) : std::nullopt;
+}
+
 /// Gives what is wrong with the setting, or nothing.
 std::string_view apply_link_setting(LinkSpec& spec, std::string_view name, std::string_view value) {
     if (name == "loss" || name == "dup") {
@@ -40,14 +74,21 @@ std::string_view apply_link_setting(LinkSpec& spec, std::string_view name, std::
         (name == "loss" ? spec.loss : spec.duplicate) = *chance;
         return {};
     }
-    if (name == "delay" || name == "jitter") {
+    if (name == "delay" || name == "jitter" || name == "queue") {
         std::optional<double> seconds = read_quantity(value, "ms", 1000);
         if (!seconds) seconds = read_quantity(value, "s", 1);
         if (!seconds || !detail::is_link_delay(detail::NetTime{*seconds})) return "needs a time from 0ms to 10s";
-        (name == "delay" ? spec.delay : spec.jitter) = detail::NetTime{*seconds};
+        (name == "delay" ? spec.delay : name == "jitter" ? spec.jitter : spec.queue) = detail::NetTime{*seconds};
         return {};
     }
-    return "is not one of loss, dup, delay and jitter";
+    if (name == "rate") {
+        const std::optional<double> rate = read_rate(value);
+        if (!rate) return "needs bytes or bits a second, as in 30kB/s or 256kbit/s";
+        if (!detail::is_link_rate(*rate)) return "needs a rate from 100B/s to 1000GB/s, or 0 for no limit";
+        spec.rate = *rate;
+        return {};
+    }
+    return "is not one of loss, dup, delay, jitter, rate and queue";
 }
 
 }  // namespace
@@ -76,6 +117,10 @@ std::optional<LinkSpec> parse_link_spec(std::string_view text, std::string& erro
             error = "link setting " + quoted_setting(setting) + " " + std::string(problem);
             return std::nullopt;
         }
+    }
+    if (seen.contains("queue") && !seen.contains("rate")) {
+        error = "link setting 'queue' needs a rate to wait for, as in rate=30kB/s,queue=200ms";
+        return std::nullopt;
     }
     return spec;
 }

@@ -24,7 +24,7 @@ HostLink::HostLink(std::function<NetTime()> clock) : clock_(std::move(clock)) {}
 void HostLink::open(std::unique_ptr<Transport> transport, const LinkSpec& impairment) {
     if (impairment != LinkSpec{}) transport = impair(std::move(transport), impairment, std::random_device()());
     transport_ = std::move(transport);
-    longest_delay_ = impairment.delay + impairment.jitter;
+    longest_delay_ = impairment.delay + impairment.jitter + (impairment.rate > 0 ? impairment.queue : NetTime{});
 }
 
 NetTime HostLink::now() const {

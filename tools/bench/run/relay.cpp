@@ -2,6 +2,8 @@
 
 #include "run/meter.hpp"
 
+#include <sheaf/net/detail/bottleneck.hpp>
+
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -76,9 +78,13 @@ private:
         const Datagram datagram{.socket = index == 0 ? open_for(ntohs(from.sin_port)) : sockets_.front().fd,
                                 .port = index == 0 ? server_port_ : client_ports_[index],
                                 .bytes = {buffer_.begin(), buffer_.begin() + size}};
+        detail::Bottleneck& bottleneck = bottlenecks_[{datagram.socket, datagram.port}];
         for (int copies = roll() < link_.duplicate ? 2 : 1; copies > 0; --copies) {
-            const auto delay = std::chrono::duration_cast<Clock::duration>(link_.delay + link_.jitter * roll());
-            waiting_.emplace(Clock::now() + delay, datagram);
+            const detail::NetTime now = Clock::now().time_since_epoch();
+            if (bottleneck.is_full(link_, now)) break;
+            const auto due =
+                bottleneck.enqueue(link_, datagram.bytes.size(), now) + link_.delay + link_.jitter * roll();
+            waiting_.emplace(Clock::time_point(std::chrono::duration_cast<Clock::duration>(due)), datagram);
         }
         return true;
     }
@@ -90,6 +96,7 @@ private:
     std::vector<pollfd> sockets_;
     std::vector<std::uint16_t> client_ports_;
     std::multimap<Clock::time_point, Datagram> waiting_;
+    std::map<std::pair<int, std::uint16_t>, detail::Bottleneck> bottlenecks_;  // By socket and destination port.
     std::mt19937 random_;
     std::array<char, 4096> buffer_{};
 };

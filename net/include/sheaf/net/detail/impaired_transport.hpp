@@ -9,7 +9,8 @@
 namespace sheaf::detail {
 
 /// Worsens what another transport sends. Packets are lost, duplicated and delayed; messages and disconnections are
-/// only delayed, and keep their order. A delay runs from the next `flush` or `poll`.
+/// only delayed, and keep their order. A delay runs from the next `flush` or `poll`. Each peer has the rate and
+/// the queue to itself; messages use up the rate too, but a full queue drops only packets.
 class ImpairedTransport : public Transport {
 public:
     /// Applies to what is sent from now on. Throws std::invalid_argument for a value out of range.
