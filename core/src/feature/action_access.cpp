@@ -25,7 +25,7 @@ Result<FeatureAction*> ActionAccess::create(const Feature& feature, const Featur
         if (type == nullptr) return Error{"its module has been unloaded"};
         if (!type->can_exist_here()) return nullptr;
         auto& instance = static_cast<FeatureAction&>(Lifecycle::create(*type, outer));
-        instance.feature_name_ = feature.name;
+        instance.sheaf_feature_name_ = feature.name;
         action.settings.apply(instance, nullptr);
         return &instance;
     });

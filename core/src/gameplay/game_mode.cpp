@@ -23,7 +23,7 @@ T* spawn_chosen(const GameMode& mode, const SubclassOf<T>& chosen, Actor* owner,
 
 }  // namespace
 
-void GameMode::describe(ClassBuilder<Self>& type) {
+void GameMode::sheaf_describe(ClassBuilder<Self>& type) {
     type.server_only();
     type.field<&Self::game_state_class>("game_state_class");
     type.field<&Self::controller_class>("controller_class");
@@ -31,43 +31,43 @@ void GameMode::describe(ClassBuilder<Self>& type) {
     type.field<&Self::pawn_class>("pawn_class");
 }
 
-void GameMode::life_begins() {
-    game_state_ = world()->find_actor<GameState>();
-    if (!game_state_)
-        spawn_chosen<GameState>(*this, game_state_class, nullptr, [&](GameState& state) { game_state_ = state; });
-    ModularActor::life_begins();
+void GameMode::sheaf_life_begins() {
+    sheaf_game_state_ = world()->find_actor<GameState>();
+    if (!sheaf_game_state_)
+        spawn_chosen<GameState>(*this, game_state_class, nullptr, [&](GameState& state) { sheaf_game_state_ = state; });
+    ModularActor::sheaf_life_begins();
 
     // Players wait for the rest of the level to begin play.
     if (is_placed())
-        game_instance()->world_opened.subscribe(*this, [this](World&) { admit_players(); });
+        game_instance()->world_opened.subscribe(*this, [this](World&) { sheaf_admit_players(); });
     else
-        admit_players();
+        sheaf_admit_players();
 }
 
-void GameMode::admit_players() {
+void GameMode::sheaf_admit_players() {
     GameInstance& game = *game_instance();
     game.login_requested.subscribe(*this, [this](LoginRequest& request) {
         detail::run_callback(*this, "on_login_request", [&] { on_login_request(request); });
         tell_components(&GameModeComponent::on_login_request, request);
     });
-    game.logged_in.subscribe(*this, [this](Connection& connection) { log_in(connection); });
-    game.logging_out.subscribe(*this, [this](Connection& connection) { log_out(connection); });
+    game.logged_in.subscribe(*this, [this](Connection& connection) { sheaf_log_in(connection); });
+    game.logging_out.subscribe(*this, [this](Connection& connection) { sheaf_log_out(connection); });
     for (Connection* connection : game.connections()) {
-        detail::run_callback(*this, "seating a player", [&] { log_in(*connection); });
+        detail::run_callback(*this, "seating a player", [&] { sheaf_log_in(*connection); });
     }
 }
 
-void GameMode::log_in(Connection& connection) {
-    if (is_destroying() || connection.is_destroying() || controllers_.contains(connection.id())) return;
+void GameMode::sheaf_log_in(Connection& connection) {
+    if (is_destroying() || connection.is_destroying() || sheaf_controllers_.contains(connection.id())) return;
     const auto seat_player = [&](PlayerController& controller) {
-        controllers_[connection.id()] = controller;
+        sheaf_controllers_[connection.id()] = controller;
         controller.set_owning_connection(&connection);
         controller.location = location;
         connection.set_view_target(&controller);
         spawn_chosen<PlayerState>(*this, player_state_class, &controller, [&](PlayerState& state) {
             state.player_name = connection.player_name();
             state.player_id = connection.id();
-            controller.player_state_ = Ref(state);
+            controller.sheaf_player_state_ = Ref(state);
         });
     };
     const auto chosen = controller_class ? controller_class : SubclassOf<PlayerController>("PlayerController");
@@ -76,7 +76,7 @@ void GameMode::log_in(Connection& connection) {
     tell_components(&GameModeComponent::on_login, controller);
 }
 
-void GameMode::log_out(Connection& connection) {
+void GameMode::sheaf_log_out(Connection& connection) {
     PlayerController* controller = controller_of(connection);
     if (controller != nullptr) {
         detail::run_callback(*this, "on_logout", [&] { on_logout(*controller); });
@@ -85,20 +85,20 @@ void GameMode::log_out(Connection& connection) {
             if (actor != nullptr) actor->destroy();
         }
     }
-    controllers_.erase(connection.id());
+    sheaf_controllers_.erase(connection.id());
 }
 
 std::vector<PlayerController*> GameMode::controllers() const {
     std::vector<PlayerController*> present;
-    for (const auto& [id, controller] : controllers_) {
+    for (const auto& [id, controller] : sheaf_controllers_) {
         if (controller) present.push_back(controller.get());
     }
     return present;
 }
 
 PlayerController* GameMode::controller_of(const Connection& connection) const {
-    const auto entry = controllers_.find(connection.id());
-    return entry == controllers_.end() ? nullptr : entry->second.get();
+    const auto entry = sheaf_controllers_.find(connection.id());
+    return entry == sheaf_controllers_.end() ? nullptr : entry->second.get();
 }
 
 Pawn* GameMode::restart_player(PlayerController& controller) {
@@ -112,7 +112,7 @@ Pawn* GameMode::restart_player(PlayerController& controller) {
     });
 }
 
-void GameModeComponent::describe(ClassBuilder<Self>& type) {
+void GameModeComponent::sheaf_describe(ClassBuilder<Self>& type) {
     type.abstract().server_only().within<GameMode>();
 }
 

@@ -3,15 +3,15 @@
 
 namespace sheaf {
 
-void ModularActor::life_begins() {
+void ModularActor::sheaf_life_begins() {
     ComponentManager::add_receiver(*this);
-    Actor::life_begins();
-    ready_ = true;
+    Actor::sheaf_life_begins();
+    sheaf_ready_ = true;
 }
 
-void ModularActor::life_ends(EndPlayReason reason) {
-    ready_ = false;
-    Actor::life_ends(reason);
+void ModularActor::sheaf_life_ends(EndPlayReason reason) {
+    sheaf_ready_ = false;
+    Actor::sheaf_life_ends(reason);
 }
 
 }  // namespace sheaf

@@ -6,32 +6,32 @@
 
 namespace sheaf {
 
-void Pawn::describe(ClassBuilder<Self>& type) {
+void Pawn::sheaf_describe(ClassBuilder<Self>& type) {
     type.replicated();
-    type.property<&Self::controller_>("controller").owner_only().on_rep<&Self::tell_changes>();
-    type.property<&Self::player_state_>("player_state");
-    type.property<&Self::restarts_>("restarts").owner_only().on_rep<&Self::tell_changes>();
+    type.property<&Self::sheaf_controller_>("controller").owner_only().on_rep<&Self::sheaf_tell_changes>();
+    type.property<&Self::sheaf_player_state_>("player_state");
+    type.property<&Self::sheaf_restarts_>("restarts").owner_only().on_rep<&Self::sheaf_tell_changes>();
 }
 
-void Pawn::life_begins() {
-    ModularActor::life_begins();
-    tell_changes();
-    if (PlayerController* current = controller()) current->tell_changes();
+void Pawn::sheaf_life_begins() {
+    ModularActor::sheaf_life_begins();
+    sheaf_tell_changes();
+    if (PlayerController* current = controller()) current->sheaf_tell_changes();
 }
 
-void Pawn::life_ends(EndPlayReason reason) {
+void Pawn::sheaf_life_ends(EndPlayReason reason) {
     // The pawn still knows its player in `on_end_play`.
-    ModularActor::life_ends(reason);
+    ModularActor::sheaf_life_ends(reason);
     PlayerController* current = controller();
     if (has_authority() && current != nullptr && current->pawn() == this) current->unpossess();
 }
 
 // Events come from comparing with what was last told, so they are the same whichever way a change arrives.
-void Pawn::tell_changes() {
-    if (!is_ready()) return;
+void Pawn::sheaf_tell_changes() {
+    if (!sheaf_is_ready()) return;
     const std::uint64_t serial = controller() == nullptr ? 0 : detail::state_of(*controller()).serial;
-    const bool is_another = std::exchange(told_controller_, serial) != serial;
-    const bool has_restarted = std::exchange(told_restarts_, restarts_.get()) != restarts_.get();
+    const bool is_another = std::exchange(sheaf_told_controller_, serial) != serial;
+    const bool has_restarted = std::exchange(sheaf_told_restarts_, sheaf_restarts_.get()) != sheaf_restarts_.get();
     if (is_another) {
         detail::run_callback(*this, "on_controller_changed", [&] { on_controller_changed(); });
         tell_components(&PawnComponent::on_controller_changed);
@@ -42,7 +42,7 @@ void Pawn::tell_changes() {
     }
 }
 
-void PawnComponent::describe(ClassBuilder<Self>& type) {
+void PawnComponent::sheaf_describe(ClassBuilder<Self>& type) {
     type.abstract().within<Pawn>();
 }
 

@@ -9,14 +9,14 @@
 
 namespace sheaf {
 
-void PlayerController::describe(ClassBuilder<Self>& type) {
+void PlayerController::sheaf_describe(ClassBuilder<Self>& type) {
     type.replicated().relevance(Relevance::owner_only());
-    type.property<&Self::pawn_>("pawn").on_rep<&Self::tell_changes>();
-    type.property<&Self::player_state_>("player_state");
+    type.property<&Self::sheaf_pawn_>("pawn").on_rep<&Self::sheaf_tell_changes>();
+    type.property<&Self::sheaf_player_state_>("player_state");
 }
 
-Object* PlayerController::pawn_object() const {
-    return pawn_.get().get();
+Object* PlayerController::sheaf_pawn_object() const {
+    return sheaf_pawn_.get().get();
 }
 
 void PlayerController::possess(Pawn& new_pawn) {
@@ -25,43 +25,43 @@ void PlayerController::possess(Pawn& new_pawn) {
 
     // All links are made before any event, so that no callback sees half a change.
     PlayerController* rival = new_pawn.controller();
-    Pawn* previous = pawn() == &new_pawn ? nullptr : release_pawn();
-    if (rival != nullptr && rival != this) rival->release_pawn();
-    pawn_ = Ref(new_pawn);
-    new_pawn.controller_ = Ref(*this);
-    new_pawn.player_state_ = player_state_;
-    ++new_pawn.restarts_;
+    Pawn* previous = pawn() == &new_pawn ? nullptr : sheaf_release_pawn();
+    if (rival != nullptr && rival != this) rival->sheaf_release_pawn();
+    sheaf_pawn_ = Ref(new_pawn);
+    new_pawn.sheaf_controller_ = Ref(*this);
+    new_pawn.sheaf_player_state_ = sheaf_player_state_;
+    ++new_pawn.sheaf_restarts_;
     if (Connection* connection = owning_connection()) connection->set_view_target(&new_pawn);
 
-    if (previous != nullptr) disown(*previous);
+    if (previous != nullptr) sheaf_disown(*previous);
     new_pawn.set_owner(this);
-    if (previous != nullptr) previous->tell_changes();
-    if (rival != nullptr) rival->tell_changes();
-    new_pawn.tell_changes();
-    tell_changes();
+    if (previous != nullptr) previous->sheaf_tell_changes();
+    if (rival != nullptr) rival->sheaf_tell_changes();
+    new_pawn.sheaf_tell_changes();
+    sheaf_tell_changes();
 }
 
 void PlayerController::unpossess() {
     if (!has_authority()) detail::raise<std::logic_error>("{} cannot give up its pawn: only the authority can", path());
-    Pawn* previous = release_pawn();
+    Pawn* previous = sheaf_release_pawn();
     if (previous == nullptr) return;
-    disown(*previous);
-    previous->tell_changes();
-    tell_changes();
+    sheaf_disown(*previous);
+    previous->sheaf_tell_changes();
+    sheaf_tell_changes();
 }
 
-void PlayerController::disown(Pawn& previous) {
+void PlayerController::sheaf_disown(Pawn& previous) {
     // A dying pawn keeps its owner, so that its last values and calls reach that player.
     if (!previous.is_destroying() && previous.owner() == this) previous.set_owner(nullptr);
 }
 
-Pawn* PlayerController::release_pawn() {
+Pawn* PlayerController::sheaf_release_pawn() {
     Pawn* previous = pawn();
     if (previous == nullptr) return nullptr;
-    pawn_ = nullptr;
+    sheaf_pawn_ = nullptr;
     if (!previous->is_destroying()) {
-        previous->controller_ = nullptr;
-        previous->player_state_ = nullptr;
+        previous->sheaf_controller_ = nullptr;
+        previous->sheaf_player_state_ = nullptr;
     }
     Connection* connection = owning_connection();
     if (connection != nullptr && connection->view_target() == previous) {
@@ -71,27 +71,27 @@ Pawn* PlayerController::release_pawn() {
     return previous;
 }
 
-void PlayerController::life_begins() {
-    ModularActor::life_begins();
-    follow_player();
-    tell_changes();
+void PlayerController::sheaf_life_begins() {
+    ModularActor::sheaf_life_begins();
+    sheaf_follow_player();
+    sheaf_tell_changes();
 }
 
-void PlayerController::life_ends(EndPlayReason reason) {
-    ModularActor::life_ends(reason);
+void PlayerController::sheaf_life_ends(EndPlayReason reason) {
+    ModularActor::sheaf_life_ends(reason);
     if (has_authority()) unpossess();
 }
 
 void PlayerController::on_ownership_changed() {
-    follow_player();
+    sheaf_follow_player();
 }
 
-void PlayerController::follow_player() {
-    if (!is_ready()) return;
-    if (!is_locally_owned()) player_ticks_.cancel();
-    if (is_locally_owned() && !player_ticks_.is_active()) {
+void PlayerController::sheaf_follow_player() {
+    if (!sheaf_is_ready()) return;
+    if (!is_locally_owned()) sheaf_player_ticks_.cancel();
+    if (is_locally_owned() && !sheaf_player_ticks_.is_active()) {
         // A timer, not `on_tick`, which stays the subclass's own and costs a server nothing for remote players.
-        player_ticks_ = set_repeating_timer(Seconds(0), [this, last = engine().time()]() mutable {
+        sheaf_player_ticks_ = set_repeating_timer(Seconds(0), [this, last = engine().time()]() mutable {
             const Seconds delta = engine().time() - std::exchange(last, engine().time());
             if (delta <= Seconds(0)) return;
             detail::run_callback(*this, "on_player_tick", [&] { on_player_tick(delta); });
@@ -101,32 +101,32 @@ void PlayerController::follow_player() {
 
     Connection* connection = owning_connection();
     if (connection != nullptr && pawn() != nullptr) connection->set_view_target(pawn());
-    if ((connection != nullptr || is_locally_owned()) && !std::exchange(has_player_, true)) {
+    if ((connection != nullptr || is_locally_owned()) && !std::exchange(sheaf_has_player_, true)) {
         detail::run_callback(*this, "on_player_received", [&] { on_player_received(); });
-        tell_components(&ControllerComponent::receive_player);
+        tell_components(&ControllerComponent::sheaf_receive_player);
     }
 }
 
-void PlayerController::tell_changes() {
+void PlayerController::sheaf_tell_changes() {
     // A pawn that has yet to begin play calls this when it has.
-    if (!is_ready() || (pawn() != nullptr && !pawn()->ready_)) return;
+    if (!sheaf_is_ready() || (pawn() != nullptr && !pawn()->sheaf_ready_)) return;
     const std::uint64_t serial = pawn() == nullptr ? 0 : detail::state_of(*pawn()).serial;
-    if (std::exchange(told_pawn_, serial) == serial) return;
+    if (std::exchange(sheaf_told_pawn_, serial) == serial) return;
     detail::run_callback(*this, "on_pawn_changed", [&] { on_pawn_changed(); });
     tell_components(&ControllerComponent::on_pawn_changed);
 }
 
-void ControllerComponent::describe(ClassBuilder<Self>& type) {
+void ControllerComponent::sheaf_describe(ClassBuilder<Self>& type) {
     type.abstract().within<PlayerController>();
 }
 
-void ControllerComponent::life_begins() {
-    Component::life_begins();
-    if (is_playing() && controller()->has_player()) receive_player();
+void ControllerComponent::sheaf_life_begins() {
+    Component::sheaf_life_begins();
+    if (is_playing() && controller()->has_player()) sheaf_receive_player();
 }
 
-void ControllerComponent::receive_player() {
-    if (!std::exchange(has_player_, true))
+void ControllerComponent::sheaf_receive_player() {
+    if (!std::exchange(sheaf_has_player_, true))
         detail::run_callback(*this, "on_player_received", [&] { on_player_received(); });
 }
 

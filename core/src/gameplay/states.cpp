@@ -8,7 +8,7 @@
 
 namespace sheaf {
 
-void GameState::describe(ClassBuilder<Self>& type) {
+void GameState::sheaf_describe(ClassBuilder<Self>& type) {
     type.replicated();
 }
 
@@ -20,17 +20,17 @@ std::vector<PlayerState*> GameState::player_states() const {
     return states;
 }
 
-void GameStateComponent::describe(ClassBuilder<Self>& type) {
+void GameStateComponent::sheaf_describe(ClassBuilder<Self>& type) {
     type.abstract().within<GameState>();
 }
 
-void PlayerState::describe(ClassBuilder<Self>& type) {
+void PlayerState::sheaf_describe(ClassBuilder<Self>& type) {
     type.replicated();
     type.property<&Self::player_name>("player_name");
     type.property<&Self::player_id>("player_id");
 }
 
-void PlayerStateComponent::describe(ClassBuilder<Self>& type) {
+void PlayerStateComponent::sheaf_describe(ClassBuilder<Self>& type) {
     type.abstract().within<PlayerState>();
 }
 

@@ -68,8 +68,8 @@ Object& Lifecycle::construct(const Class& type, Object& outer, std::string_view 
                              bool proxy) {
     Object& object = *type.recipe().construct();
     attach(object, type, &outer, stable_name);
-    object.state_.is_default = is_default;
-    object.state_.proxy = proxy;
+    object.sheaf_state_.is_default = is_default;
+    object.sheaf_state_.proxy = proxy;
     try {
         bind_properties(object);
         if (type.info().is_smoothed) object.engine().parts().smoother.add(object);
@@ -88,7 +88,7 @@ Object& Lifecycle::construct(const Class& type, Object& outer, std::string_view 
 }
 
 void Lifecycle::attach(Object& object, const Class& type, Object* outer, std::string_view stable_name) {
-    ObjectState& state = object.state_;
+    ObjectState& state = object.sheaf_state_;
     state.type = &type;
     state.serial = ++object.engine().parts().last_serial;
     state.visibility = type.info().visibility;
@@ -97,11 +97,11 @@ void Lifecycle::attach(Object& object, const Class& type, Object* outer, std::st
     if (SubsystemCollection* collection = object.owned_collection()) collection->owner_ = &object;
     if (outer == nullptr) return;
 
-    ObjectState& around = outer->state_;
+    ObjectState& around = outer->sheaf_state_;
     state.outer = outer;
     state.destroying = around.destroying;
     state.previous = around.last_inner;
-    (around.last_inner != nullptr ? around.last_inner->state_.next : around.first_inner) = &object;
+    (around.last_inner != nullptr ? around.last_inner->sheaf_state_.next : around.first_inner) = &object;
     around.last_inner = &object;
 }
 
@@ -124,7 +124,7 @@ bool Lifecycle::can_replicate(const Class& type, const Object& outer) {
 }
 
 void Lifecycle::replicate(Object& object) {
-    ObjectState& state = object.state_;
+    ObjectState& state = object.sheaf_state_;
     if (state.destroying || state.is_default || !can_replicate(object.type(), *state.outer)) return;
     // A client can only match what it made itself with the server's by name.
     if (state.proxy && !state.has_stable_name()) return;
@@ -140,11 +140,11 @@ void Lifecycle::replicate(Object& object) {
 }
 
 void Lifecycle::announce(Object& object) {
-    if (!object.state_.unannounced) return;
-    object.state_.unannounced = false;
+    if (!object.sheaf_state_.unannounced) return;
+    object.sheaf_state_.unannounced = false;
     run_callback(object, "on_created_from_replication", [&] { object.on_created_from_replication(); });
     // In case an override did not call its parent's.
-    if (auto* subsystem = cast<Subsystem>(&object)) subsystem->join_collection();
+    if (auto* subsystem = cast<Subsystem>(&object)) subsystem->sheaf_join_collection();
     if (auto* actor = object.find_outer<Actor>()) {
         run_callback(*actor, "on_subobject_created_from_replication",
                      [&] { actor->on_subobject_created_from_replication(object); });
@@ -152,13 +152,13 @@ void Lifecycle::announce(Object& object) {
 }
 
 void Lifecycle::start(Object& object) {
-    ObjectState& state = object.state_;
-    if (state.started || state.destroying || state.is_default || !state.outer->state_.started) return;
+    ObjectState& state = object.sheaf_state_;
+    if (state.started || state.destroying || state.is_default || !state.outer->sheaf_state_.started) return;
     if (const auto* subsystem = cast<Subsystem>(&object); subsystem != nullptr && !subsystem->is_initialised()) return;
 
     announce(object);
     state.started = true;
-    object.life_begins();
+    object.sheaf_life_begins();
     init_collection(object);
     for_each_inner(object, start);
 }

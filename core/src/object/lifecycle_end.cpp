@@ -27,40 +27,40 @@ void end_references(ObjectState& state) {
 }  // namespace
 
 void Lifecycle::stop_replicating(Object& object) {
-    if (!object.state_.replicated) return;
+    if (!object.sheaf_state_.replicated) return;
     for_each_inner_reversed(object, stop_replicating);
     tell_driver_released(object);
-    object.state_.replicated = false;
-    object.state_.frozen = false;
-    object.state_.guid = {};
+    object.sheaf_state_.replicated = false;
+    object.sheaf_state_.frozen = false;
+    object.sheaf_state_.guid = {};
 }
 
 void Lifecycle::stop(Object& object, EndPlayReason reason) {
-    ObjectState& state = object.state_;
+    ObjectState& state = object.sheaf_state_;
     if (state.stopping) return;
     state.stopping = true;
     NetDriver* driver = driver_of(object);
     if (driver != nullptr && state.record != nullptr) driver->object_stopping(object, reason);
 
-    run_callback(object, "end of play", [&] { object.life_ends(reason); });
+    run_callback(object, "end of play", [&] { object.sheaf_life_ends(reason); });
     if (SubsystemCollection* collection = object.owned_collection()) collection->uninit();
     for_each_inner_reversed(object, [&](Object& inner) { stop(inner, reason); });
     state.stopped = true;
 }
 
 void Lifecycle::mark_destroying(Object& object) {
-    object.state_.destroying = true;
+    object.sheaf_state_.destroying = true;
     for_each_inner(object, mark_destroying);
 }
 
 void Lifecycle::doom(Object& object, EndPlayReason reason) {
-    if (object.state_.destroying) return;
+    if (object.sheaf_state_.destroying) return;
     mark_destroying(object);
     object.engine().parts().doomed.push_back({AnchorPtr::of(&object), reason});
 }
 
 void Lifecycle::doom_from_replication(Object& object, EndPlayReason reason) {
-    if (object.state_.stopping) return;
+    if (object.sheaf_state_.stopping) return;
     doom(object, reason);
     // A subsystem's `on_destroyed_from_replication` is what uninitialises it; all else ends play first.
     if (!object.is_a<Subsystem>()) stop(object, reason);
@@ -69,11 +69,11 @@ void Lifecycle::doom_from_replication(Object& object, EndPlayReason reason) {
 }
 
 void Lifecycle::tell_destroyed_from_replication(Object& object) {
-    if (!object.state_.replicated) return;
+    if (!object.sheaf_state_.replicated) return;
     for_each_inner_reversed(object, tell_destroyed_from_replication);
-    object.state_.replicated = false;
+    object.sheaf_state_.replicated = false;
     // A default subobject came with its outer, not from replication, and goes the same way.
-    if (object.state_.has_stable_name() && object.outer()->is_destroying()) return;
+    if (object.sheaf_state_.has_stable_name() && object.outer()->is_destroying()) return;
     run_callback(object, "on_destroyed_from_replication", [&] { object.on_destroyed_from_replication(); });
     if (auto* actor = object.find_outer<Actor>()) {
         run_callback(*actor, "on_subobject_destroyed_from_replication",
@@ -94,33 +94,33 @@ void Lifecycle::free_doomed(Engine& engine) {
         // A level is inside its world in all but its path, so its actors go while they can still reach that.
         std::ranges::stable_partition(batch, [](const Object* object) { return object->is_a<Level>(); });
         for (Object* object : batch) release(*object);
-        std::erase_if(batch, [](const Object* object) { return object->outer()->state_.released; });
+        std::erase_if(batch, [](const Object* object) { return object->outer()->sheaf_state_.released; });
         for (Object* object : batch) free(*object);
     }
 }
 
 void Lifecycle::release(Object& object) {
-    if (object.state_.released) return;
+    if (object.sheaf_state_.released) return;
     for_each_inner_reversed(object, release);
     run_callback(object, "on_destroy", [&] { object.on_destroy(); });
     tell_driver_released(object);
-    end_references(object.state_);
+    end_references(object.sheaf_state_);
 }
 
 void Lifecycle::free(Object& object) {
-    while (Object* inner = object.state_.last_inner) free(*inner);
-    if (object.state_.smoothed) object.engine().parts().smoother.remove(object);
-    end_references(object.state_);
+    while (Object* inner = object.sheaf_state_.last_inner) free(*inner);
+    if (object.sheaf_state_.smoothed) object.engine().parts().smoother.remove(object);
+    end_references(object.sheaf_state_);
     unlink(object);
     delete &object;
 }
 
 void Lifecycle::unlink(Object& object) {
-    ObjectState& state = object.state_;
+    ObjectState& state = object.sheaf_state_;
     if (state.outer == nullptr) return;
-    ObjectState& around = state.outer->state_;
-    (state.previous != nullptr ? state.previous->state_.next : around.first_inner) = state.next;
-    (state.next != nullptr ? state.next->state_.previous : around.last_inner) = state.previous;
+    ObjectState& around = state.outer->sheaf_state_;
+    (state.previous != nullptr ? state.previous->sheaf_state_.next : around.first_inner) = state.next;
+    (state.next != nullptr ? state.next->sheaf_state_.previous : around.last_inner) = state.previous;
 }
 
 void Lifecycle::dismantle(Object& object) {
@@ -128,7 +128,7 @@ void Lifecycle::dismantle(Object& object) {
     stop(object, EndPlayReason::quit);
     free_doomed(object.engine());
     release(object);
-    while (Object* inner = object.state_.last_inner) free(*inner);
+    while (Object* inner = object.sheaf_state_.last_inner) free(*inner);
     unlink(object);
 }
 

@@ -36,9 +36,9 @@ Object::Object() = default;
 Object::~Object() = default;
 
 std::string Object::name() const {
-    if (state_.has_stable_name()) return state_.extras->stable_name;
-    if (state_.guid) return fmt::format("{}_{}", type().class_name(), state_.guid.value);
-    return fmt::format("{}_L{}", type().class_name(), state_.serial);
+    if (sheaf_state_.has_stable_name()) return sheaf_state_.extras->stable_name;
+    if (sheaf_state_.guid) return fmt::format("{}_{}", type().class_name(), sheaf_state_.guid.value);
+    return fmt::format("{}_L{}", type().class_name(), sheaf_state_.serial);
 }
 
 std::string Object::path() const {
@@ -49,41 +49,41 @@ bool Object::is_a(const Class& base) const {
     return type().derives_from(base);
 }
 
-bool Object::is_a(const detail::ClassKey& key) const {
+bool Object::sheaf_is_a(const detail::ClassKey& key) const {
     return type().derives_from(key);
 }
 
-Object* Object::find_outer(const detail::ClassKey& key) const {
+Object* Object::sheaf_find_outer(const detail::ClassKey& key) const {
     Object* candidate = outer();
-    while (candidate != nullptr && !candidate->is_a(key)) candidate = candidate->outer();
+    while (candidate != nullptr && !candidate->sheaf_is_a(key)) candidate = candidate->outer();
     return candidate;
 }
 
-Object* Object::find_context(const detail::ClassKey& key) const {
+Object* Object::sheaf_find_context(const detail::ClassKey& key) const {
     auto* candidate = const_cast<Object*>(this);
-    while (candidate != nullptr && !candidate->is_a(key)) candidate = candidate->context_outer();
+    while (candidate != nullptr && !candidate->sheaf_is_a(key)) candidate = candidate->sheaf_context_outer();
     return candidate;
 }
 
 Object* Object::find_inner(std::string_view name) const {
-    for (Object* inner = state_.first_inner; inner != nullptr; inner = inner->state_.next) {
+    for (Object* inner = sheaf_state_.first_inner; inner != nullptr; inner = inner->sheaf_state_.next) {
         if (inner->name() == name) return inner;
     }
     return nullptr;
 }
 
-Object* Object::next_inner(const detail::ClassKey& key, const Object* after) const {
-    Object* inner = after == nullptr ? state_.first_inner : after->state_.next;
-    while (inner != nullptr && (!inner->is_a(key) || inner->is_destroying() != is_destroying()))
-        inner = inner->state_.next;
+Object* Object::sheaf_next_inner(const detail::ClassKey& key, const Object* after) const {
+    Object* inner = after == nullptr ? sheaf_state_.first_inner : after->sheaf_state_.next;
+    while (inner != nullptr && (!inner->sheaf_is_a(key) || inner->is_destroying() != is_destroying()))
+        inner = inner->sheaf_state_.next;
     return inner;
 }
 
 Engine& Object::engine() const {
-    if (state_.type == nullptr) {
+    if (sheaf_state_.type == nullptr) {
         throw std::logic_error("an object has no engine yet in its constructor; use on_construct or a later callback");
     }
-    return *state_.type->engine_;
+    return *sheaf_state_.type->engine_;
 }
 
 const Log& Object::log() const {
@@ -91,26 +91,26 @@ const Log& Object::log() const {
 }
 
 GameInstance* Object::game_instance() const {
-    return static_cast<GameInstance*>(find_context(GameInstance::class_key));
+    return static_cast<GameInstance*>(sheaf_find_context(GameInstance::class_key));
 }
 
 World* Object::world() const {
-    return static_cast<World*>(find_context(World::class_key));
+    return static_cast<World*>(sheaf_find_context(World::class_key));
 }
 
 Subsystem* Object::find_subsystem(std::string_view class_name) const {
     const Class* wanted = engine().find_class(class_name);
-    return wanted == nullptr ? nullptr : find_subsystem(wanted->recipe().key);
+    return wanted == nullptr ? nullptr : sheaf_find_subsystem(wanted->recipe().key);
 }
 
-Subsystem* Object::find_subsystem(const detail::ClassKey& key) const {
+Subsystem* Object::sheaf_find_subsystem(const detail::ClassKey& key) const {
     const Class* wanted = engine().parts().classes.find(key.id);
     if (wanted == nullptr) return nullptr;
     const auto collection_of = [&](const Object* owner) -> const SubsystemCollection* {
         const SubsystemCollection* collection = owner == nullptr ? nullptr : owner->owned_collection();
         return collection != nullptr && wanted->derives_from(collection->family_) ? collection : nullptr;
     };
-    for (const Object* owner = this; owner != nullptr; owner = owner->context_outer()) {
+    for (const Object* owner = this; owner != nullptr; owner = owner->sheaf_context_outer()) {
         if (const SubsystemCollection* collection = collection_of(owner)) return collection->find(key);
     }
     // These two surround every object, whatever its package.
@@ -136,10 +136,10 @@ Object& Object::create_subobject(const Class& type, const std::function<void(Obj
 }
 
 void Object::destroy() {
-    if (state_.proxy && state_.replicated) {
+    if (sheaf_state_.proxy && sheaf_state_.replicated) {
         detail::raise<std::logic_error>("{} is replicated, so only the authority can destroy it", path());
     }
-    if (state_.is_default || is_engine_managed(type())) {
+    if (sheaf_state_.is_default || is_engine_managed(type())) {
         detail::raise<std::logic_error>("{} belongs to the engine, which alone can destroy it", path());
     }
     Lifecycle::doom(*this, EndPlayReason::destroyed);

@@ -39,9 +39,9 @@ bool TickList::tick(const Entry& entry) {
         return collection.listed_;
     }
     auto& tickable = static_cast<Tickable&>(*object);
-    tickable.tick_if_due();
-    tickable.listed_ = tickable.tick_interval().has_value();
-    return tickable.listed_;
+    tickable.sheaf_tick_if_due();
+    tickable.sheaf_listed_ = tickable.tick_interval().has_value();
+    return tickable.sheaf_listed_;
 }
 
 }  // namespace sheaf::detail

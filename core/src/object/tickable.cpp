@@ -8,7 +8,7 @@
 
 namespace sheaf {
 
-void Tickable::describe(ClassBuilder<Self>& type) {
+void Tickable::sheaf_describe(ClassBuilder<Self>& type) {
     type.abstract();
 }
 
@@ -18,30 +18,30 @@ void Tickable::set_tick_interval(std::optional<Seconds> interval) {
     }
     const bool is_running = detail::state_of(*this).started;
     const bool begins_ticking = is_running && !tick_interval();
-    own_interval_ = interval;
-    has_own_interval_ = true;
-    if (begins_ticking) restart_ticking();
+    sheaf_own_interval_ = interval;
+    sheaf_has_own_interval_ = true;
+    if (begins_ticking) sheaf_restart_ticking();
 }
 
 std::optional<Seconds> Tickable::tick_interval() const {
-    return has_own_interval_ ? own_interval_ : type().info().tick_interval;
+    return sheaf_has_own_interval_ ? sheaf_own_interval_ : type().info().tick_interval;
 }
 
-void Tickable::request_ticks() {
-    if (!std::exchange(listed_, true)) engine().parts().ticks.add(*this, detail::TickList::Target::object);
+void Tickable::sheaf_request_ticks() {
+    if (!std::exchange(sheaf_listed_, true)) engine().parts().ticks.add(*this, detail::TickList::Target::object);
 }
 
-void Tickable::restart_ticking() {
-    last_tick_ = engine().time();
-    if (tick_interval()) request_ticks();
+void Tickable::sheaf_restart_ticking() {
+    sheaf_last_tick_ = engine().time();
+    if (tick_interval()) sheaf_request_ticks();
 }
 
-void Tickable::tick_if_due() {
+void Tickable::sheaf_tick_if_due() {
     const std::optional<Seconds> interval = tick_interval();
     const Seconds now = engine().time();
-    const Seconds delta = now - last_tick_;
+    const Seconds delta = now - sheaf_last_tick_;
     if (!interval || delta <= Seconds(0) || delta + detail::time_tolerance < *interval) return;
-    last_tick_ = now;
+    sheaf_last_tick_ = now;
     detail::run_callback(*this, "on_tick", [&] { on_tick(delta); });
 }
 

@@ -45,14 +45,14 @@ void SubsystemCollection::add_from(const Object& package) {
 
 void SubsystemCollection::remove_from(const Object& package) {
     for (Subsystem* member : teardown_order()) {
-        if (member->holder_ == this && member->type().outer() == &package) release(*member);
+        if (member->sheaf_holder_ == this && member->type().outer() == &package) release(*member);
     }
 }
 
 std::vector<Subsystem*> SubsystemCollection::teardown_order() const {
     std::vector<Subsystem*> order(active_.rbegin(), active_.rend());
     std::ranges::copy_if(members_.rbegin(), members_.rend(), std::back_inserter(order),
-                         [](const Subsystem* member) { return member->phase_ < Subsystem::Phase::active; });
+                         [](const Subsystem* member) { return member->sheaf_phase_ < detail::SubsystemPhase::active; });
     return order;
 }
 
@@ -60,7 +60,7 @@ void SubsystemCollection::uninit() {
     initialised_ = false;
     for (Subsystem* member : teardown_order()) {
         // A callback may have removed it, or initialised the collection again.
-        if (initialised_ || member->holder_ != this) continue;
+        if (initialised_ || member->sheaf_holder_ != this) continue;
         if (member->is_replicated() && !member->has_authority())
             uninitialise(*member);
         else
@@ -69,29 +69,29 @@ void SubsystemCollection::uninit() {
 }
 
 void SubsystemCollection::initialise(Subsystem& subsystem) {
-    if (!initialised_ || subsystem.holder_ != this || subsystem.is_initialised()) return;
-    subsystem.phase_ = Subsystem::Phase::initialising;
+    if (!initialised_ || subsystem.sheaf_holder_ != this || subsystem.is_initialised()) return;
+    subsystem.sheaf_phase_ = detail::SubsystemPhase::initialising;
     initialising_.push_back(&subsystem);
     ++detail::state_of(subsystem).init;
     detail::run_callback(subsystem, "on_init", [&] { subsystem.on_init(); });
     initialising_.pop_back();
-    subsystem.phase_ = Subsystem::Phase::active;
+    subsystem.sheaf_phase_ = detail::SubsystemPhase::active;
     active_.push_back(&subsystem);
-    subsystem.restart_ticking();
+    subsystem.sheaf_restart_ticking();
 
     detail::run_callback(subsystem, "a handler of its addition", [&] { added.emit(subsystem); });
-    if (!initialised_ || subsystem.holder_ != this) return uninitialise(subsystem);
+    if (!initialised_ || subsystem.sheaf_holder_ != this) return uninitialise(subsystem);
     detail::Lifecycle::start(subsystem);
     if (subsystem.is_initialised()) detail::Lifecycle::init_collection(subsystem);
 }
 
 void SubsystemCollection::uninitialise(Subsystem& subsystem) {
-    if (subsystem.phase_ != Subsystem::Phase::active) return;
-    subsystem.phase_ = Subsystem::Phase::uninitialising;
+    if (subsystem.sheaf_phase_ != detail::SubsystemPhase::active) return;
+    subsystem.sheaf_phase_ = detail::SubsystemPhase::uninitialising;
     if (SubsystemCollection* nested = subsystem.owned_collection()) nested->uninit();
     detail::run_callback(subsystem, "on_uninit", [&] { subsystem.on_uninit(); });
     ++detail::state_of(subsystem).init;
-    subsystem.phase_ = Subsystem::Phase::held;
+    subsystem.sheaf_phase_ = detail::SubsystemPhase::held;
     std::erase(active_, &subsystem);
     detail::run_callback(subsystem, "a handler of its removal", [&] { removed.emit(subsystem); });
 }
@@ -130,7 +130,8 @@ void SubsystemCollection::tick() {
     const detail::ScopeExit finish([this] { ticking_ = false; });
     tick_order_ = active_;
     for (Subsystem* subsystem : tick_order_) {
-        if (subsystem->phase_ == Subsystem::Phase::active && !subsystem->is_destroying()) subsystem->tick_if_due();
+        if (subsystem->sheaf_phase_ == detail::SubsystemPhase::active && !subsystem->is_destroying())
+            subsystem->sheaf_tick_if_due();
     }
 }
 

@@ -57,7 +57,7 @@ bool SubsystemCollection::remove(const Class& type) {
 }
 
 bool SubsystemCollection::remove(Subsystem& subsystem) {
-    if (subsystem.holder_ != this || (subsystem.is_replicated() && !subsystem.has_authority())) return false;
+    if (subsystem.sheaf_holder_ != this || (subsystem.is_replicated() && !subsystem.has_authority())) return false;
     release(subsystem);
     return true;
 }
@@ -118,7 +118,7 @@ Subsystem& SubsystemCollection::create(const Class& type) {
 }
 
 void SubsystemCollection::hold(Subsystem& subsystem) {
-    subsystem.holder_ = this;
+    subsystem.sheaf_holder_ = this;
     members_.push_back(&subsystem);
     detail::Lifecycle::replicate(subsystem);
 }
@@ -126,7 +126,7 @@ void SubsystemCollection::hold(Subsystem& subsystem) {
 void SubsystemCollection::release(Subsystem& subsystem) {
     // One that is inside its own on_init or on_uninit is finished off when that returns.
     detail::Lifecycle::doom(subsystem, EndPlayReason::destroyed);
-    subsystem.holder_ = nullptr;
+    subsystem.sheaf_holder_ = nullptr;
     std::erase(members_, &subsystem);
     uninitialise(subsystem);
     if (!subsystem.is_initialised()) detail::Lifecycle::stop(subsystem, EndPlayReason::destroyed);

@@ -11,37 +11,37 @@ namespace sheaf {
 Actor::Actor() = default;
 Actor::~Actor() = default;
 
-void Actor::describe(ClassBuilder<Self>& type) {
+void Actor::sheaf_describe(ClassBuilder<Self>& type) {
     type.within<Level>();
     type.property<&Self::location>("location").range(-50'000, 50'000).precision(0.01);
     type.property<&Self::rotation>("rotation");
     type.property<&Self::scale>("scale").range(-1000, 1000).precision(0.01);
     type.property<&Self::velocity>("velocity").range(-5000, 5000).precision(0.01);
-    type.property<&Self::owner_>("owner");
+    type.property<&Self::sheaf_owner_>("owner");
 }
 
 bool Actor::is_placed() const {
     return detail::state_of(*this).has_stable_name();
 }
 
-void Actor::life_begins() {
+void Actor::sheaf_life_begins() {
     detail::for_each_inner(*this, [](Object& inner) {
-        if (auto* component = cast<Component>(&inner)) component->ensure_registered();
+        if (auto* component = cast<Component>(&inner)) component->sheaf_ensure_registered();
     });
-    begin_play();
+    sheaf_begin_play();
     detail::for_each_inner(*this, detail::Lifecycle::start);
     detail::run_callback(*this, "a handler of its beginning", [&] { world()->actor_began_play.emit(*this); });
 }
 
-void Actor::life_ends(EndPlayReason reason) {
+void Actor::sheaf_life_ends(EndPlayReason reason) {
     if (is_playing()) {
         detail::run_callback(*this, "a handler of its end", [&] { world()->actor_ending_play.emit(*this, reason); });
     }
     detail::for_each_inner_reversed(*this, [&](Object& inner) {
         if (inner.is_a<Component>()) detail::Lifecycle::stop(inner, reason);
     });
-    end_play(reason);
-    cut_links();
+    sheaf_end_play(reason);
+    sheaf_cut_links();
 }
 
 void Actor::remove_component(Component& component) {
@@ -50,7 +50,7 @@ void Actor::remove_component(Component& component) {
     detail::Lifecycle::stop(component, EndPlayReason::destroyed);
 }
 
-void Actor::check_subobject(const Object& subobject, std::string_view action) const {
+void Actor::sheaf_check_subobject(const Object& subobject, std::string_view action) const {
     if (subobject.find_outer<Actor>() != this) {
         detail::raise("cannot {} {}: it is not inside {}", action, subobject.path(), path());
     }
@@ -58,7 +58,7 @@ void Actor::check_subobject(const Object& subobject, std::string_view action) co
 }
 
 void Actor::add_replicated_subobject(Object& subobject) {
-    check_subobject(subobject, "replicate");
+    sheaf_check_subobject(subobject, "replicate");
     if (!subobject.type().replicates()) {
         detail::raise("cannot replicate {}: its class {} is not replicated()", subobject.path(),
                       subobject.type().class_name());
@@ -75,7 +75,7 @@ void Actor::add_replicated_subobject(Object& subobject) {
 }
 
 void Actor::remove_replicated_subobject(Object& subobject) {
-    check_subobject(subobject, "stop replicating");
+    sheaf_check_subobject(subobject, "stop replicating");
     if (detail::state_of(subobject).has_stable_name()) {
         detail::raise("cannot stop replicating {}: clients make a default subobject themselves; destroy it instead",
                       subobject.path());
@@ -84,7 +84,7 @@ void Actor::remove_replicated_subobject(Object& subobject) {
 }
 
 void Actor::set_subobject_visibility(Object& subobject, Visibility visibility) {
-    check_subobject(subobject, "set the visibility of");
+    sheaf_check_subobject(subobject, "set the visibility of");
     detail::ObjectState& state = detail::state_of(subobject);
     if (std::exchange(state.visibility, visibility) == visibility || state.record == nullptr) return;
     detail::driver_of(*this)->visibility_changed(subobject);

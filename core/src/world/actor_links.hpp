@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-namespace sheaf {
+namespace sheaf::detail {
 
 /// How an actor is tied to others. Most actors never need one.
-struct Actor::Links {
+struct ActorLinks {
     std::vector<Actor*> owned;
     /// The actor that lists this one, which on a client may differ from the replicated owner.
     Actor* listed_by = nullptr;
@@ -22,4 +22,4 @@ struct Actor::Links {
     Ref<Actor> last_owner;  ///< Of a dying actor.
 };
 
-}  // namespace sheaf
+}  // namespace sheaf::detail

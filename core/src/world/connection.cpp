@@ -10,15 +10,15 @@ namespace sheaf {
 
 void Connection::note_owned(Actor& actor) {
     if (owned_.size() == owned_.capacity()) {
-        std::erase_if(owned_, [&](const Ref<Actor>& each) { return !each || each->links().connection != this; });
+        std::erase_if(owned_, [&](const Ref<Actor>& each) { return !each || each->sheaf_links().connection != this; });
     }
     owned_.emplace_back(actor);
 }
 
-void Connection::life_ends(EndPlayReason /*reason*/) {
+void Connection::sheaf_life_ends(EndPlayReason /*reason*/) {
     // Said aloud, since an actor may now fall to the connection of its owner.
     for (const Ref<Actor>& actor : std::exchange(owned_, {})) {
-        if (actor && !actor->is_destroying() && actor->links().connection == this)
+        if (actor && !actor->is_destroying() && actor->sheaf_links().connection == this)
             actor->set_owning_connection(nullptr);
     }
 }

@@ -75,7 +75,7 @@ void GameInstance::complete_first_view() {
         detail::run_callback(*this, "a handler of the first view", [&] { first_view_complete.emit(); });
 }
 
-void GameInstance::life_ends(EndPlayReason reason) {
+void GameInstance::sheaf_life_ends(EndPlayReason reason) {
     close_world(reason);
     // Players go before the subsystems that they may depend on.
     for (LocalPlayer* player : local_players()) detail::Lifecycle::stop(*player, reason);

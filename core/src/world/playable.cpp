@@ -6,26 +6,26 @@
 
 namespace sheaf {
 
-void Playable::describe(ClassBuilder<Self>& type) {
+void Playable::sheaf_describe(ClassBuilder<Self>& type) {
     type.abstract();
 }
 
-void Playable::begin_play() {
-    playing_ = true;
-    restart_ticking();
+void Playable::sheaf_begin_play() {
+    sheaf_playing_ = true;
+    sheaf_restart_ticking();
     detail::run_callback(*this, "on_begin_play", [&] { on_begin_play(); });
     // `Lifecycle::start` would do this only after an actor's components have begun play.
     detail::Lifecycle::init_collection(*this);
 }
 
-void Playable::end_play(EndPlayReason reason) {
-    if (!playing_) return;
+void Playable::sheaf_end_play(EndPlayReason reason) {
+    if (!sheaf_playing_) return;
     detail::run_callback(*this, "on_end_play", [&] { on_end_play(reason); });
     if (SubsystemCollection* collection = owned_collection()) collection->uninit();
-    playing_ = false;
+    sheaf_playing_ = false;
 }
 
-void Component::describe(ClassBuilder<Self>& type) {
+void Component::sheaf_describe(ClassBuilder<Self>& type) {
     type.within<Actor>();
 }
 
@@ -33,19 +33,19 @@ Actor& Component::actor() const {
     return static_cast<Actor&>(*outer());
 }
 
-void Component::ensure_registered() {
-    if (!is_destroying() && !std::exchange(registered_, true))
+void Component::sheaf_ensure_registered() {
+    if (!is_destroying() && !std::exchange(sheaf_registered_, true))
         detail::run_callback(*this, "on_register", [&] { on_register(); });
 }
 
-void Component::life_begins() {
-    ensure_registered();
-    if (!is_destroying()) begin_play();
+void Component::sheaf_life_begins() {
+    sheaf_ensure_registered();
+    if (!is_destroying()) sheaf_begin_play();
 }
 
-void Component::life_ends(EndPlayReason reason) {
-    end_play(reason);
-    if (std::exchange(registered_, false)) detail::run_callback(*this, "on_unregister", [&] { on_unregister(); });
+void Component::sheaf_life_ends(EndPlayReason reason) {
+    sheaf_end_play(reason);
+    if (std::exchange(sheaf_registered_, false)) detail::run_callback(*this, "on_unregister", [&] { on_unregister(); });
 }
 
 }  // namespace sheaf

@@ -11,7 +11,7 @@ Actor* Level::find_placed(std::string_view name) const {
     return entry == placed_.end() ? nullptr : entry->second.get();
 }
 
-Object* Level::context_outer() const {
+Object* Level::sheaf_context_outer() const {
     return world_.get();
 }
 
@@ -51,7 +51,7 @@ void World::populate(const LevelDescription& description) {
     detail::for_each_inner(*level_, Lifecycle::replicate);
 }
 
-void World::life_ends(EndPlayReason reason) {
+void World::sheaf_life_ends(EndPlayReason reason) {
     if (!level_) return;
     detail::Lifecycle::doom(*level_, reason);
     detail::Lifecycle::stop(*level_, reason);

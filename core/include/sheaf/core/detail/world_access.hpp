@@ -20,9 +20,9 @@ struct ActorAccess {
         return is_relevant;
     }
     /// The actor whose relevance this one shares, or null.
-    static Actor* relevance_leader(const Actor& actor) { return actor.relevance_leader(); }
+    static Actor* relevance_leader(const Actor& actor) { return actor.sheaf_relevance_leader(); }
 
-    static void set_owned_by_this_client(Actor& actor, bool owned) { actor.owned_by_this_client_ = owned; }
+    static void set_owned_by_this_client(Actor& actor, bool owned) { actor.sheaf_owned_by_this_client_ = owned; }
     static void tell_ownership_changed(Actor& actor) {
         run_callback(actor, "on_ownership_changed", [&] { actor.on_ownership_changed(); });
     }

@@ -20,7 +20,7 @@ class FeatureAction : public Object {
     SHEAF_CLASS(FeatureAction, Object);
 
 public:
-    const std::string& feature_name() const { return feature_name_; }
+    const std::string& feature_name() const { return sheaf_feature_name_; }
 
 protected:
     /// Says what is wrong with the fields, when the file is read. There may be no game.
@@ -33,7 +33,7 @@ protected:
 private:
     friend struct detail::ActionAccess;
 
-    std::string feature_name_;
+    std::string sheaf_feature_name_;
 };
 
 }  // namespace sheaf

@@ -15,7 +15,7 @@ namespace sheaf {
 /// player a controller, a player state and a pawn, which go when the player does.
 class GameMode : public ModularActor {
     SHEAF_CLASS(GameMode, ModularActor);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     // Set these in a constructor, as in `pawn_class.set<Tank>()`, or in the level file. An empty one spawns nothing,
@@ -28,7 +28,7 @@ public:
     /// There from `on_begin_play` on. Null if it is no `T`.
     template <class T = GameState>
     T* game_state() const {
-        return cast<T>(game_state_.get());
+        return cast<T>(sheaf_game_state_.get());
     }
     /// In order of joining.
     std::vector<PlayerController*> controllers() const;
@@ -49,19 +49,19 @@ protected:
     virtual void prepare_pawn(Pawn& /*pawn*/, PlayerController& /*controller*/) {}
 
 private:
-    void life_begins() override;
-    void admit_players();
-    void log_in(Connection& connection);
-    void log_out(Connection& connection);
+    void sheaf_life_begins() override;
+    void sheaf_admit_players();
+    void sheaf_log_in(Connection& connection);
+    void sheaf_log_out(Connection& connection);
 
-    Ref<GameState> game_state_;
-    std::map<std::uint32_t, Ref<PlayerController>> controllers_;  ///< By connection id.
+    Ref<GameState> sheaf_game_state_;
+    std::map<std::uint32_t, Ref<PlayerController>> sheaf_controllers_;  ///< By connection id.
 };
 
 /// A component of a game mode. It gets the mode's events after the mode does.
 class GameModeComponent : public Component {
     SHEAF_CLASS(GameModeComponent, Component);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Null if it is no `T`.

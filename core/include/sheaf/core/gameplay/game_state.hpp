@@ -11,7 +11,7 @@ class PlayerState;
 /// What every player knows about the match. The game mode spawns one, unless the level places it.
 class GameState : public ModularActor {
     SHEAF_CLASS(GameState, ModularActor);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// In order of joining. It visits every actor.
@@ -21,7 +21,7 @@ public:
 /// A component of a game state.
 class GameStateComponent : public Component {
     SHEAF_CLASS(GameStateComponent, Component);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Null if it is no `T`.

@@ -25,13 +25,13 @@ private:
     friend class Pawn;
     friend class PlayerController;
 
-    void life_begins() override;
-    void life_ends(EndPlayReason reason) override;
+    void sheaf_life_begins() override;
+    void sheaf_life_ends(EndPlayReason reason) override;
 
     /// Whether it and its components have begun play, and it is not on its way out.
-    bool is_ready() const { return ready_ && !is_destroying(); }
+    bool sheaf_is_ready() const { return sheaf_ready_ && !is_destroying(); }
 
-    bool ready_ = false;
+    bool sheaf_ready_ = false;
 };
 
 }  // namespace sheaf

@@ -9,18 +9,18 @@ namespace sheaf {
 /// A player's body in the world. Its events run on the authority and on its own player's client, after begin of play.
 class Pawn : public ModularActor {
     SHEAF_CLASS(Pawn, ModularActor);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Null on other players' clients, and if it is no `T`.
     template <class T = PlayerController>
     T* controller() const {
-        return cast<T>(controller_.get().get());
+        return cast<T>(sheaf_controller_.get().get());
     }
     /// Its player's state, on every side. Null if it has no player, or that is no `T`.
     template <class T = PlayerState>
     T* player_state() const {
-        return cast<T>(player_state_.get().get());
+        return cast<T>(sheaf_player_state_.get().get());
     }
 
 protected:
@@ -32,21 +32,21 @@ protected:
 private:
     friend class PlayerController;
 
-    void life_begins() override;
-    void life_ends(EndPlayReason reason) override;
-    void tell_changes();
+    void sheaf_life_begins() override;
+    void sheaf_life_ends(EndPlayReason reason) override;
+    void sheaf_tell_changes();
 
-    Replicated<Ref<PlayerController>> controller_;
-    Replicated<Ref<PlayerState>> player_state_;
-    Replicated<std::uint16_t> restarts_ = 0;
-    std::uint16_t told_restarts_ = 0;
-    std::uint64_t told_controller_ = 0;
+    Replicated<Ref<PlayerController>> sheaf_controller_;
+    Replicated<Ref<PlayerState>> sheaf_player_state_;
+    Replicated<std::uint16_t> sheaf_restarts_ = 0;
+    std::uint16_t sheaf_told_restarts_ = 0;
+    std::uint64_t sheaf_told_controller_ = 0;
 };
 
 /// A component of a pawn. It gets the pawn's events after the pawn does.
 class PawnComponent : public Component {
     SHEAF_CLASS(PawnComponent, Component);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Null if it is no `T`.

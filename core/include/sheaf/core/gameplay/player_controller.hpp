@@ -11,20 +11,20 @@ class Pawn;
 /// A player's will: it exists on the authority and on that player's client alone, and is the place for input RPCs.
 class PlayerController : public ModularActor {
     SHEAF_CLASS(PlayerController, ModularActor);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Null if it has none, or that is no `T`.
     template <class T = Pawn>
     T* pawn() const {
-        return cast<T>(pawn_object());
+        return cast<T>(sheaf_pawn_object());
     }
     template <class T = PlayerState>
     T* player_state() const {
-        return cast<T>(player_state_.get().get());
+        return cast<T>(sheaf_player_state_.get().get());
     }
     /// True from `on_player_received` on.
-    bool has_player() const { return has_player_; }
+    bool has_player() const { return sheaf_has_player_; }
 
     /// Takes the pawn from any other controller, owns it, and views from it. Throws `std::logic_error` on a client.
     void possess(Pawn& pawn);
@@ -46,25 +46,25 @@ private:
     friend class GameMode;
     friend class Pawn;
 
-    void life_begins() override;
-    void life_ends(EndPlayReason reason) override;
-    Object* pawn_object() const;
-    Pawn* release_pawn();
-    void disown(Pawn& previous);
-    void follow_player();
-    void tell_changes();
+    void sheaf_life_begins() override;
+    void sheaf_life_ends(EndPlayReason reason) override;
+    Object* sheaf_pawn_object() const;
+    Pawn* sheaf_release_pawn();
+    void sheaf_disown(Pawn& previous);
+    void sheaf_follow_player();
+    void sheaf_tell_changes();
 
-    Replicated<Ref<Pawn>> pawn_;
-    Replicated<Ref<PlayerState>> player_state_;
-    Subscription player_ticks_;
-    std::uint64_t told_pawn_ = 0;
-    bool has_player_ = false;
+    Replicated<Ref<Pawn>> sheaf_pawn_;
+    Replicated<Ref<PlayerState>> sheaf_player_state_;
+    Subscription sheaf_player_ticks_;
+    std::uint64_t sheaf_told_pawn_ = 0;
+    bool sheaf_has_player_ = false;
 };
 
 /// A component of a player controller. It gets the controller's events after the controller does.
 class ControllerComponent : public Component {
     SHEAF_CLASS(ControllerComponent, Component);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Null if it is no `T`.
@@ -82,10 +82,10 @@ protected:
 private:
     friend class PlayerController;
 
-    void life_begins() override;
-    void receive_player();
+    void sheaf_life_begins() override;
+    void sheaf_receive_player();
 
-    bool has_player_ = false;
+    bool sheaf_has_player_ = false;
 };
 
 }  // namespace sheaf

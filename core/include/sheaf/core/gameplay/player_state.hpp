@@ -10,7 +10,7 @@ namespace sheaf {
 /// What every player knows about one player. Its owner is that player's controller.
 class PlayerState : public ModularActor {
     SHEAF_CLASS(PlayerState, ModularActor);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     Replicated<std::string> player_name;
@@ -20,7 +20,7 @@ public:
 /// A component of a player state.
 class PlayerStateComponent : public Component {
     SHEAF_CLASS(PlayerStateComponent, Component);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Null if it is no `T`.

@@ -11,7 +11,7 @@
 namespace sheaf {
 namespace detail {
 
-class AnyCollectionOwner;
+class SheafCollectionOwner;
 
 /// A friend of every class, so that constructors and `describe` may be private.
 struct ClassAccess {
@@ -33,9 +33,15 @@ struct ClassAccess {
                 ClassBuilder<T> builder(info);
                 T::describe(builder);
             };
+        } else if constexpr (requires(ClassBuilder<T>& builder) { T::sheaf_describe(builder); }) {
+            // Sheaf's own classes use this name, so that they do not hide a game's function called `describe`.
+            recipe.describe = [](ClassInfo& info) {
+                ClassBuilder<T> builder(info);
+                T::sheaf_describe(builder);
+            };
         }
-        if constexpr (std::is_base_of_v<AnyCollectionOwner, T>) {
-            static_assert(std::is_convertible_v<T*, AnyCollectionOwner*>, "an owner has one collection, in public");
+        if constexpr (std::is_base_of_v<SheafCollectionOwner, T>) {
+            static_assert(std::is_convertible_v<T*, SheafCollectionOwner*>, "an owner has one collection, in public");
             recipe.collection = [](Object& owner) -> SubsystemCollection& {
                 return static_cast<T&>(owner).collection();
             };
@@ -50,10 +56,15 @@ private:
         return requires { requires std::is_convertible_v<decltype(&T::describe), void (*)(ClassBuilder<T>&)>; };
     }
 
+    template <class Result, class Described>
+    static void takes_a_builder(Result (*)(ClassBuilder<Described>&));
+    template <class Result, class Owner, class Described>
+    static void takes_a_builder(Result (Owner::*)(ClassBuilder<Described>&));
+
     /// False for one that would be silently ignored: not static, a template, or for another class's builder.
     template <class T>
     static constexpr bool has_no_other_describe() {
-        if constexpr (requires { &T::describe; })
+        if constexpr (requires { takes_a_builder(&T::describe); })
             return requires { requires std::is_same_v<MemberTag<&T::describe>, MemberTag<&T::Super::describe>>; };
         else
             return !requires(T& object, ClassBuilder<T>& builder) { object.describe(builder); };

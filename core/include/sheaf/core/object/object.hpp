@@ -33,6 +33,9 @@ inline constexpr std::size_t max_name_bytes = 255;
 /// The base of everything that Sheaf creates. An object is owned by its outer and goes when that goes.
 ///
 /// A constructor may set members only: the class, the outer and the engine are known from `on_construct` on.
+///
+/// Inside a subclass, even a private member of a base hides whatever else has its name. So in every class that a game
+/// can derive from, private names start with `sheaf_` or `Sheaf`.
 class Object {
 public:
     using Self = Object;
@@ -42,7 +45,7 @@ public:
     Object& operator=(const Object&) = delete;
 
     /// Its most derived class.
-    const Class& type() const { return *state_.type; }
+    const Class& type() const { return *sheaf_state_.type; }
     /// Its stable name if it has one; else `Class_GUID` if it replicates; else `Class_L` and a local number.
     std::string name() const;
     /// Names joined by `/`, outermost first. A replicated object's path is the same on every side.
@@ -50,23 +53,23 @@ public:
 
     template <class T>
     bool is_a() const {
-        return is_a(detail::key_of<T>());
+        return sheaf_is_a(detail::key_of<T>());
     }
     bool is_a(const Class& base) const;
 
     /// Null only for a package.
-    Object* outer() const { return state_.outer; }
+    Object* outer() const { return sheaf_state_.outer; }
     /// The nearest outer that is a `T`, or null.
     template <class T>
     T* find_outer() const {
-        return static_cast<T*>(find_outer(detail::key_of<T>()));
+        return static_cast<T*>(sheaf_find_outer(detail::key_of<T>()));
     }
     /// The `T`s directly inside this one, oldest first, less those that are being destroyed ahead of it.
     template <class T = Object>
     std::vector<T*> inners() const {
         std::vector<T*> matches;
         const detail::ClassKey& key = detail::key_of<T>();
-        for (Object* inner = next_inner(key, nullptr); inner != nullptr; inner = next_inner(key, inner)) {
+        for (Object* inner = sheaf_next_inner(key, nullptr); inner != nullptr; inner = sheaf_next_inner(key, inner)) {
             matches.push_back(static_cast<T*>(inner));
         }
         return matches;
@@ -74,7 +77,7 @@ public:
     /// The first of `inners<T>()`, or null.
     template <class T>
     T* find_inner() const {
-        return static_cast<T*>(next_inner(detail::key_of<T>(), nullptr));
+        return static_cast<T*>(sheaf_next_inner(detail::key_of<T>(), nullptr));
     }
     /// The object of that name directly inside this one, or null.
     Object* find_inner(std::string_view name) const;
@@ -88,7 +91,7 @@ public:
     /// The `T` of the nearest owner around this object that holds that family of subsystems, or null.
     template <class T>
     T* find_subsystem() const {
-        return static_cast<T*>(find_subsystem(detail::key_of<T>()));
+        return static_cast<T*>(sheaf_find_subsystem(detail::key_of<T>()));
     }
     Subsystem* find_subsystem(std::string_view class_name) const;
     /// Null unless this object is a `CollectionOwner`.
@@ -105,25 +108,25 @@ public:
     /// Marks this object, and all inside it, to end play and be freed at the end of the tick.
     /// Throws `std::logic_error` for a client's copy of a replicated object, and for the engine's own objects.
     void destroy();
-    bool is_destroying() const { return state_.destroying; }
+    bool is_destroying() const { return sheaf_state_.destroying; }
 
     /// On a client, `proxy` for all but the actors that it spawned itself and what is inside them.
-    NetRole role() const { return state_.proxy ? NetRole::proxy : NetRole::authority; }
-    bool has_authority() const { return !state_.proxy; }
+    NetRole role() const { return sheaf_state_.proxy ? NetRole::proxy : NetRole::authority; }
+    bool has_authority() const { return !sheaf_state_.proxy; }
     /// Whether this instance replicates, which its class alone does not decide.
-    bool is_replicated() const { return state_.replicated; }
+    bool is_replicated() const { return sheaf_state_.replicated; }
     /// Zero until the network needs a name for this object.
-    NetGuid net_guid() const { return state_.guid; }
+    NetGuid net_guid() const { return sheaf_state_.guid; }
 
     /// Makes the RPC that `describe` listed for `Method`; throws `std::logic_error` if it listed none.
     template <auto Method, class... Args>
     CallResult call(Args&&... args) {
-        return route<Method>(nullptr, std::forward<Args>(args)...);
+        return sheaf_route<Method>(nullptr, std::forward<Args>(args)...);
     }
     /// Makes a client or multicast RPC for one connection alone.
     template <auto Method, class... Args>
     CallResult call_on(Connection& connection, Args&&... args) {
-        return route<Method>(&connection, std::forward<Args>(args)...);
+        return sheaf_route<Method>(&connection, std::forward<Args>(args)...);
     }
     /// Within a server RPC or its validator, who made the call; null elsewhere, or if a dedicated server did.
     Connection* caller() const;
@@ -163,26 +166,26 @@ private:
     friend detail::ObjectState& detail::state_of(const Object& object);
 
     // The steps of a life, which Sheaf's own classes turn into the callbacks that users see.
-    virtual void life_begins() {}
-    virtual void life_ends(EndPlayReason /*reason*/) {}
+    virtual void sheaf_life_begins() {}
+    virtual void sheaf_life_ends(EndPlayReason /*reason*/) {}
     /// The next object outwards for look-ups. A level's is its world.
-    virtual Object* context_outer() const { return outer(); }
+    virtual Object* sheaf_context_outer() const { return outer(); }
 
-    bool is_a(const detail::ClassKey& key) const;
-    Object* find_outer(const detail::ClassKey& key) const;
-    Object* next_inner(const detail::ClassKey& key, const Object* after) const;
-    Object* find_context(const detail::ClassKey& key) const;
-    Subsystem* find_subsystem(const detail::ClassKey& key) const;
+    bool sheaf_is_a(const detail::ClassKey& key) const;
+    Object* sheaf_find_outer(const detail::ClassKey& key) const;
+    Object* sheaf_next_inner(const detail::ClassKey& key, const Object* after) const;
+    Object* sheaf_find_context(const detail::ClassKey& key) const;
+    Subsystem* sheaf_find_subsystem(const detail::ClassKey& key) const;
 
     template <auto Method, class... Args>
-    CallResult route(Connection* target, Args&&... args) {
+    CallResult sheaf_route(Connection* target, Args&&... args) {
         static_assert(std::is_invocable_v<decltype(Method), detail::OwnerOf<Method>&, Args...>,
                       "these arguments do not match the RPC's parameters");
         const detail::ArgumentsOf<Method> arguments(std::forward<Args>(args)...);
         return detail::dispatch_call(*this, typeid(detail::MemberTag<Method>), &arguments, target);
     }
 
-    mutable detail::ObjectState state_;
+    mutable detail::ObjectState sheaf_state_;
 };
 
 /// `object` as a `T`, or null if it is null or no `T`.
@@ -196,7 +199,7 @@ const T* cast(const Object* object) {
 }
 
 inline detail::ObjectState& detail::state_of(const Object& object) {
-    return object.state_;
+    return object.sheaf_state_;
 }
 
 }  // namespace sheaf

@@ -13,7 +13,7 @@ class TickList;
 /// The base of actors, components and subsystems. Nothing ticks, or costs anything in a tick, until it has an interval.
 class Tickable : public Object {
     SHEAF_CLASS(Tickable, Object);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Overrides the class's interval for this instance. Zero means on every tick, and `std::nullopt` never.
@@ -29,16 +29,16 @@ private:
     friend class SubsystemCollection;
     friend class Playable;
 
-    void life_begins() override { restart_ticking(); }
+    void sheaf_life_begins() override { sheaf_restart_ticking(); }
     /// Asks whoever drives this object to look at it on each tick.
-    virtual void request_ticks();
-    void restart_ticking();
-    void tick_if_due();
+    virtual void sheaf_request_ticks();
+    void sheaf_restart_ticking();
+    void sheaf_tick_if_due();
 
-    std::optional<Seconds> own_interval_;
-    Seconds last_tick_{0};
-    bool has_own_interval_ = false;
-    bool listed_ = false;
+    std::optional<Seconds> sheaf_own_interval_;
+    Seconds sheaf_last_tick_{0};
+    bool sheaf_has_own_interval_ = false;
+    bool sheaf_listed_ = false;
 };
 
 }  // namespace sheaf

@@ -9,31 +9,31 @@ class LocalPlayer;
 /// One for each engine, from when its module loads until that unloads.
 class EngineSubsystem : public Subsystem {
     SHEAF_CLASS(EngineSubsystem, Subsystem);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 };
 
 /// As an engine subsystem, but only in authoring tools such as `sheaf-check`.
 class EditorSubsystem : public Subsystem {
     SHEAF_CLASS(EditorSubsystem, Subsystem);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 };
 
 /// One for each game instance, so it outlives travel. It may be `replicated()`.
 class GameInstanceSubsystem : public Subsystem {
     SHEAF_CLASS(GameInstanceSubsystem, Subsystem);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 };
 
 /// One for each world, initialised before the level's actors begin play. It may be `replicated()`.
 class WorldSubsystem : public Subsystem {
     SHEAF_CLASS(WorldSubsystem, Subsystem);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 };
 
 /// One for each local player.
 class LocalPlayerSubsystem : public Subsystem {
     SHEAF_CLASS(LocalPlayerSubsystem, Subsystem);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     LocalPlayer& local_player() const;

@@ -8,7 +8,7 @@ namespace sheaf {
 namespace detail {
 
 template <class Base, class Family>
-class StockManager : public Base, public CollectionOwner<Family> {
+class SheafManager : public Base, public CollectionOwner<Family> {
 protected:
     /// Inits the collection. An override that does not call this has it done right after.
     void on_begin_play() override {
@@ -24,10 +24,10 @@ protected:
 
 /// A component that owns a collection of the subsystems derived from `Family`.
 template <class Family>
-class Manager : public detail::StockManager<Component, Family> {};
+class Manager : public detail::SheafManager<Component, Family> {};
 
 /// An actor that owns a collection of the subsystems derived from `Family`.
 template <class Family>
-class ManagerActor : public detail::StockManager<Actor, Family> {};
+class ManagerActor : public detail::SheafManager<Actor, Family> {};
 
 }  // namespace sheaf

@@ -6,16 +6,20 @@
 
 namespace sheaf {
 
+namespace detail {
+enum class SubsystemPhase : std::uint8_t { held, initialising, active, uninitialising };
+}
+
 /// An object that lives in its outer's collection, at most one of each class.
 class Subsystem : public Tickable {
     SHEAF_CLASS(Subsystem, Tickable);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// The collection that holds it, or null before it is added and after it is removed.
-    SubsystemCollection* holder() const { return holder_; }
+    SubsystemCollection* holder() const { return sheaf_holder_; }
     /// True from the start of `on_init` to the end of `on_uninit`.
-    bool is_initialised() const { return phase_ != Phase::held; }
+    bool is_initialised() const { return sheaf_phase_ != detail::SubsystemPhase::held; }
 
 protected:
     /// Asked of the default object before a collection creates an instance by itself or for `require`.
@@ -29,7 +33,7 @@ protected:
     template <class T>
     T* require() {
         static_assert(std::is_base_of_v<Subsystem, T>, "require<T>() takes a subsystem");
-        return static_cast<T*>(require(class_for(detail::key_of<T>())));
+        return static_cast<T*>(sheaf_require(class_for(detail::key_of<T>())));
     }
 
     /// Finds the collection through the outer and joins it.
@@ -41,22 +45,20 @@ private:
     friend class SubsystemCollection;
     friend class detail::Lifecycle;
 
-    enum class Phase : std::uint8_t { held, initialising, active, uninitialising };
+    Subsystem* sheaf_require(const Class& type);
+    void sheaf_request_ticks() override;
+    void sheaf_life_ends(EndPlayReason reason) override;
+    void sheaf_join_collection();
+    void sheaf_leave_collection();
 
-    Subsystem* require(const Class& type);
-    void request_ticks() override;
-    void life_ends(EndPlayReason reason) override;
-    void join_collection();
-    void leave_collection();
-
-    SubsystemCollection* holder_ = nullptr;
-    Phase phase_ = Phase::held;
+    SubsystemCollection* sheaf_holder_ = nullptr;
+    detail::SubsystemPhase sheaf_phase_ = detail::SubsystemPhase::held;
 };
 
 /// The base of a Manager's subsystems. Derive one abstract class from it for each family.
 class GameSubsystem : public Subsystem {
     SHEAF_CLASS(GameSubsystem, Subsystem);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// The Manager, which is the outer. Null if that is no `T`.

@@ -8,7 +8,7 @@
 namespace sheaf {
 
 namespace detail {
-class AnyCollectionOwner;
+class SheafCollectionOwner;
 }
 
 /// One owner's subsystems, at most one of each class. They tick in the order in which their inits finished and are
@@ -64,7 +64,7 @@ private:
     friend class Engine;
     friend class Object;
     friend class Subsystem;
-    friend class detail::AnyCollectionOwner;
+    friend class detail::SheafCollectionOwner;
     friend class detail::Lifecycle;
     friend class detail::TickList;
 

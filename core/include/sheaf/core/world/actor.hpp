@@ -17,13 +17,14 @@ namespace sheaf {
 
 namespace detail {
 struct ActorAccess;
-}
+struct ActorLinks;
+}  // namespace detail
 
 /// Something in a level, placed by its file or made by `World::spawn`. It is the unit of replication: a client
 /// sees it, with all inside it, in a state that the server held at the end of one tick.
 class Actor : public Playable {
     SHEAF_CLASS(Actor, Playable);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     // A subclass can list any of these again in its `describe` to quantise it differently.
@@ -65,7 +66,7 @@ public:
     void set_subobject_visibility(Object& subobject, Visibility visibility);
 
     /// Null on a client while the owner is not relevant.
-    Actor* owner() const { return owner_.get().get(); }
+    Actor* owner() const { return sheaf_owner_.get().get(); }
     /// The actor inherits its owning connection and its group from its owner. Throws on a cycle.
     void set_owner(Actor* owner);
     /// Its own, else the nearest up the owner chain. Always null on a client.
@@ -113,24 +114,23 @@ private:
     friend class detail::Lifecycle;
     friend class Connection;
     friend class ModularActor;
-    struct Links;
 
-    void life_begins() override;
-    void life_ends(EndPlayReason reason) override;
-    void check_subobject(const Object& subobject, std::string_view action) const;
+    void sheaf_life_begins() override;
+    void sheaf_life_ends(EndPlayReason reason) override;
+    void sheaf_check_subobject(const Object& subobject, std::string_view action) const;
 
-    Links& links();
-    Actor* relevance_leader() const;
-    void check_leader(const Actor* leader) const;
-    Actor* listed_by() const;
-    void leave_owner();
-    void detach_from_owner();
-    void cut_links();
-    void links_changed(const Connection* previous_connection);
+    detail::ActorLinks& sheaf_links();
+    Actor* sheaf_relevance_leader() const;
+    void sheaf_check_leader(const Actor* leader) const;
+    Actor* sheaf_listed_by() const;
+    void sheaf_leave_owner();
+    void sheaf_detach_from_owner();
+    void sheaf_cut_links();
+    void sheaf_links_changed(const Connection* previous_connection);
 
-    Replicated<Ref<Actor>> owner_;
-    bool owned_by_this_client_ = false;
-    std::unique_ptr<Links> links_;
+    Replicated<Ref<Actor>> sheaf_owner_;
+    bool sheaf_owned_by_this_client_ = false;
+    std::unique_ptr<detail::ActorLinks> sheaf_links_;
 };
 
 }  // namespace sheaf

@@ -7,7 +7,7 @@ namespace sheaf {
 /// A part of an actor. Its outer is that actor.
 class Component : public Playable {
     SHEAF_CLASS(Component, Playable);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// Its outer.
@@ -23,11 +23,11 @@ private:
     friend class Actor;
     friend class ControllerComponent;
 
-    void life_begins() override;
-    void life_ends(EndPlayReason reason) override;
-    void ensure_registered();
+    void sheaf_life_begins() override;
+    void sheaf_life_ends(EndPlayReason reason) override;
+    void sheaf_ensure_registered();
 
-    bool registered_ = false;
+    bool sheaf_registered_ = false;
 };
 
 }  // namespace sheaf

@@ -75,7 +75,7 @@ private:
     friend struct detail::GameAccess;
     friend class detail::Smoother;
 
-    void life_ends(EndPlayReason reason) override;
+    void sheaf_life_ends(EndPlayReason reason) override;
     void groups_changed();
     void note_owned(Actor& actor);
 

@@ -84,7 +84,7 @@ private:
     void complete_first_view();
     Connection& create_connection(std::string_view player_name, bool is_local, std::uint32_t id);
     void log_out(Connection& connection);
-    void life_ends(EndPlayReason reason) override;
+    void sheaf_life_ends(EndPlayReason reason) override;
 
     Ref<World> world_;
     std::optional<LevelDescription> destination_;

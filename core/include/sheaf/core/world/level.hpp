@@ -40,7 +40,7 @@ public:
 private:
     friend class World;
 
-    Object* context_outer() const override;
+    Object* sheaf_context_outer() const override;
 
     Ref<World> world_;
     std::map<std::string, Ref<Actor>, std::less<>> placed_;

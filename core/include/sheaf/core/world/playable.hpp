@@ -8,11 +8,11 @@ namespace sheaf {
 /// An actor begins before its components and ends after them.
 class Playable : public Tickable {
     SHEAF_CLASS(Playable, Tickable);
-    static void describe(ClassBuilder<Self>& type);
+    static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
     /// True from the start of `on_begin_play` to the end of `on_end_play`.
-    bool is_playing() const { return playing_; }
+    bool is_playing() const { return sheaf_playing_; }
 
 protected:
     /// Runs on each side that has the object, with its initial values in place.
@@ -23,10 +23,10 @@ private:
     friend class Actor;
     friend class Component;
 
-    void begin_play();
-    void end_play(EndPlayReason reason);
+    void sheaf_begin_play();
+    void sheaf_end_play(EndPlayReason reason);
 
-    bool playing_ = false;
+    bool sheaf_playing_ = false;
 };
 
 }  // namespace sheaf

@@ -52,7 +52,7 @@ private:
     friend class LevelCheck;
 
     void populate(const LevelDescription& description);
-    void life_ends(EndPlayReason reason) override;
+    void sheaf_life_ends(EndPlayReason reason) override;
 
     Ref<Level> level_;
     Seconds opened_at_{0};
