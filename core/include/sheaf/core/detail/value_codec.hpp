@@ -33,6 +33,16 @@ void write_value(ValueWriter& out, const T& value) {
     Codec<T>::write(out, value);
 }
 
+/// Shows a `T` to a writer that wants types.
+template <class T>
+void write_sample(ValueWriter& out) {
+    out.sample(typeid(T), [&] { write_value(out, T{}); });
+}
+
+/// What `ValueReader::list_size` is told about a list of `T`.
+template <class T>
+inline constexpr std::size_t element_bytes = std::is_empty_v<T> ? 0 : sizeof(T);
+
 template <class T>
 void read_value(ValueReader& in, T& value) {
     Codec<T>::read(in, value);
@@ -158,7 +168,7 @@ struct Codec<std::optional<T>> {
         if (value)
             write_value(out, *value);
         else if (out.wants_types())
-            write_value(out, T{});
+            write_sample<T>(out);
     }
     static void read(ValueReader& in, std::optional<T>& value) {
         if (in.presence())
@@ -174,7 +184,7 @@ struct Codec<std::vector<T>> {
         out.open(Group::record);
         out.size(values.size());
         if (out.wants_types())
-            write_value(out, T{});
+            write_sample<T>(out);
         else
             for (const auto& value : values) write_value<T>(out, value);
         out.close();
@@ -183,7 +193,7 @@ struct Codec<std::vector<T>> {
         in.open(Group::record);
         values.clear();
         // Grown as elements are really read, so that a false count allocates nothing.
-        for (std::size_t left = in.list_size(sizeof(T)); left > 0 && !in.failed(); --left)
+        for (std::size_t left = in.list_size(element_bytes<T>); left > 0 && !in.failed(); --left)
             values.push_back(read_value<T>(in));
         in.close();
     }

@@ -2,17 +2,23 @@
 
 #include <sheaf/core/detail/anchor.hpp>
 #include <sheaf/core/detail/class_key.hpp>
+#include <sheaf/core/detail/function_ref.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 namespace sheaf::detail {
+
+class FileReader;
+class TypeWriter;
 
 enum class Group : std::uint8_t {
     record,  ///< Named members. A call of `size` turns it into a list.
     tuple,   ///< A fixed number of unnamed members.
+    bag,     ///< A list whose order means nothing, and may differ between two copies of one value.
 };
 
 /// Takes a value apart. Bits for the wire, trees for dumps and signatures for schemas all come through it.
@@ -35,6 +41,10 @@ public:
 
     /// A writer that wants types, not values, is shown one element of each empty list or optional.
     virtual bool wants_types() const { return false; }
+    /// `write` writes that element. The writer may leave it out, which ends the descent into a recursive type.
+    virtual void sample(const std::type_info& /*type*/, FunctionRef<void()> write) { write(); }
+    /// Null unless this writer also wants the types inside cereal's containers, variants and pointers.
+    virtual TypeWriter* type_writer() { return nullptr; }
 
 protected:
     ~ValueWriter() = default;
@@ -55,7 +65,11 @@ public:
     /// A count that the rest of the input could really hold.
     virtual std::size_t size() = 0;
     /// The same for a list whose elements each take `element_bytes` of memory. It may fail if they take too much.
+    /// Zero stands for an empty type, whose elements need no input.
     virtual std::size_t list_size(std::size_t /*element_bytes*/) { return size(); }
+
+    /// Null unless a person wrote the input, who may leave members out and spell a value in several ways.
+    virtual FileReader* file_reader() { return nullptr; }
 
     // What a file's reader needs to check a name.
     /// The target of the reference that follows must be of this class.
