@@ -10,11 +10,12 @@ namespace sheaf::detail {
 void ClientHost::handle(const TransportEvent& event) {
     switch (event.kind) {
         case TransportEvent::Kind::connected:
-            waiting_since_ = link_.now();
+            answer_deadline_ = link_.now() + options_.join_timeout;
             return link_.send(server_peer,
                               Hello{.player_name = options_.player_name, .join_token = options_.join_token});
 
         case TransportEvent::Kind::message:
+            if (is_reconnecting_) return handle_refusal(decode_message(event.bytes));
             if (const auto message = decode_message(event.bytes)) return handle_message(*message);
             return hang_up(DisconnectCause::fault, "the server sent a control message that cannot be read");
 
@@ -26,10 +27,11 @@ void ClientHost::handle(const TransportEvent& event) {
             return;
 
         case TransportEvent::Kind::disconnected:
+            if (held_goodbye_ && !event.timed_out) return handle_goodbye(*held_goodbye_);
             link_.close();
-            const DisconnectCause cause = waiting_since_ ? DisconnectCause::fault : DisconnectCause::refused;
+            const DisconnectCause cause = answer_deadline_ ? DisconnectCause::fault : DisconnectCause::refused;
             return end({event.timed_out ? DisconnectCause::timed_out : cause,
-                        (waiting_since_ ? "lost the server: " : "") + event.reason});
+                        (answer_deadline_ ? "lost the server: " : "") + event.reason});
     }
 }
 
@@ -49,6 +51,13 @@ void ClientHost::handle_message(const ControlMessage& message) {
     } else {
         hang_up(DisconnectCause::fault, "the server sent a control message out of turn");
     }
+}
+
+void ClientHost::handle_refusal(const std::optional<ControlMessage>& message) {
+    const Goodbye* goodbye = message ? std::get_if<Goodbye>(&*message) : nullptr;
+    if (goodbye == nullptr) return;
+    if (goodbye->kind != GoodbyeKind::fault) return handle_goodbye(*goodbye);
+    held_goodbye_ = *goodbye;
 }
 
 void ClientHost::handle_goodbye(const Goodbye& goodbye) {
@@ -89,12 +98,12 @@ void ClientHost::follow(const Sync& sync) {
     if (const Result<void> result = follower_->follow(sync); !result) {
         return hang_up(DisconnectCause::refused, result.error());
     }
-    waiting_since_ = link_.now();
+    answer_deadline_ = link_.now() + options_.join_timeout;
     link_.send(server_peer, SyncReply{sync.number});
 }
 
 void ClientHost::check_handshake_time() {
-    if (!waiting_since_ || link_.now() - *waiting_since_ < options_.join_timeout) return;
+    if (!answer_deadline_ || !link_.is_overdue(*answer_deadline_)) return;
     hang_up(DisconnectCause::timed_out,
             fmt::format("the server left the handshake unanswered for {} s", options_.join_timeout.count()));
 }

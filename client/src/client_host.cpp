@@ -114,6 +114,8 @@ void ClientHost::receive() {
 }
 
 void ClientHost::note_presence(const PresenceChange& change) {
+    is_reconnecting_ = change.is_away;
+    held_goodbye_.reset();
     if (disconnection_ || engine_.game() == nullptr) return;
     if (change.is_away) {
         engine_.log().warn("reconnecting: " + change.reason);
@@ -141,7 +143,7 @@ void ClientHost::leave() {
 
 void ClientHost::hang_up(DisconnectCause cause, const std::string& reason) {
     if (disconnection_) return;
-    if (waiting_since_) {
+    if (answer_deadline_) {
         const GoodbyeKind unwilling = cause == DisconnectCause::refused ? GoodbyeKind::refused : GoodbyeKind::fault;
         link_.begin_leaving({cause == DisconnectCause::left ? GoodbyeKind::ended : unwilling, reason});
     } else {

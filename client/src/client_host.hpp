@@ -46,6 +46,8 @@ private:
 
     void handle(const TransportEvent& event);
     void handle_message(const ControlMessage& message);
+    /// Takes a message that answers a try to reconnect.
+    void handle_refusal(const std::optional<ControlMessage>& message);
     void handle_goodbye(const Goodbye& goodbye);
     void start_game(const Welcome& welcome);
     void follow(const Sync& sync);
@@ -69,8 +71,12 @@ private:
     std::uint64_t first_packet_;
     std::uint32_t connection_id_ = 0;
     Seconds tick_interval_{1.0 / 60};
-    /// When this client last sent its part of the handshake; nothing until it has reached the server.
-    std::optional<NetTime> waiting_since_;
+    /// For the server's next step in the handshake; nothing until this client has reached the server.
+    std::optional<NetTime> answer_deadline_;
+    /// A fault that answered a try to reconnect. It may be that try's alone, such as a claim that came too late, so it
+    /// counts only if the server then says that the player's place is gone.
+    std::optional<Goodbye> held_goodbye_;
+    bool is_reconnecting_ = false;
     bool is_paused_ = false;
     bool must_leave_ = false;
     bool is_busy_ = false;

@@ -80,6 +80,7 @@ void Roster::send_sync(Peer& peer, bool stays) {
     }
     link_.transport().send_message(peer.id, bytes);
     peer.unanswered = stamp;
+    returns_->allow_silence(peer.id, options_.load_timeout);
     peer.deadline = link_.now() + options_.load_timeout;
 }
 
@@ -87,6 +88,7 @@ void Roster::confirm(Peer& peer) {
     const bool was_in_world = is_in_world(peer);
     peer.confirmed = *std::exchange(peer.unanswered, std::nullopt);
     peer.deadline.reset();
+    returns_->allow_silence(peer.id, NetTime(0));
     // If the server has travelled on meanwhile, the next sync says where to.
     if (was_in_world || peer.confirmed.world != source_.stamp().world) return;
 
@@ -125,7 +127,7 @@ std::optional<Goodbye> Roster::find_cause_to_drop(const Peer& peer) {
         ++totals_.refusals.match_over;
         return Goodbye{GoodbyeKind::refused, "the match is over"};
     }
-    if (peer.deadline && link_.now() >= *peer.deadline) return Goodbye{GoodbyeKind::fault, describe_lateness(peer)};
+    if (peer.deadline && link_.is_overdue(*peer.deadline)) return Goodbye{GoodbyeKind::fault, describe_lateness(peer)};
     return std::nullopt;
 }
 

@@ -35,6 +35,7 @@ struct Layers {
     void run() {
         for (int step = 0; step < 100; ++step) {
             now += NetTime(0.03);
+            on_step();
             for (std::string& line : drain(*server, now)) server_log.push_back(std::move(line));
             for (std::string& line : drain(*client, now)) client_log.push_back(std::move(line));
         }
@@ -44,11 +45,13 @@ struct Layers {
     NetTime now{0};
     Log server_log;
     Log client_log;
+    Redial redial = [this] { return network.reconnect(0); };
+    std::function<void()> on_step = [] {};
     KeyPin pin = std::make_shared<std::optional<sheaf::PublicKey>>();
     Transport* carrier = nullptr;  ///< What lies below the client's encryption.
     std::unique_ptr<ResumableListener> server = listen();
-    std::unique_ptr<Transport> client = return_when_lost(
-        seal(network.connect()), [this] { return seal(network.reconnect(0)); }, [](const PresenceChange&) {});
+    std::unique_ptr<Transport> client =
+        return_when_lost(seal(network.connect()), [this] { return seal(redial()); }, [](const PresenceChange&) {});
 };
 
 TEST_CASE_METHOD(Layers, "a forged control message costs the link, and neither the player nor a genuine message") {
@@ -65,12 +68,39 @@ TEST_CASE_METHOD(Layers, "a forged control message costs the link, and neither t
 TEST_CASE_METHOD(Layers, "a returning client shows its ticket to no server with another key") {
     server.reset();
     server = listen();
-    run();
+    for (int round = 0; round < 11; ++round) run();
     REQUIRE(client_log.size() == 1);
-    CHECK_THAT(client_log.front(), ContainsSubstring("it has restarted or been replaced: the server's key is"));
+    CHECK_THAT(client_log.front(), ContainsSubstring("no reconnection within 30 s (last try: the server's key is"));
     // A claim would have been refused as from another run, and the link closed with no reason.
-    REQUIRE(server_log.size() == 2);
-    CHECK_THAT(server_log.back(), ContainsSubstring("the other side closed the connection"));
+    REQUIRE(server_log.size() >= 2);
+    for (std::size_t line = 1; line < server_log.size(); line += 2) {
+        CHECK_THAT(server_log[line], ContainsSubstring("the other side closed the connection"));
+    }
+}
+
+TEST_CASE_METHOD(Layers, "a bad key answer costs a returning client only that try") {
+    MemoryNetwork elsewhere;
+    const std::string flaw = GENERATE(as<std::string>(), "unreadable", "unsigned", "another key", "another version");
+    std::unique_ptr<Transport> stray = elsewhere.listen();
+    if (flaw.starts_with("another")) {
+        stray =
+            secure_server(std::move(stray), sheaf::SecretKey::generate(), {.version = flaw == "another key" ? 0U : 9U});
+    }
+    redial = [&] {
+        if (elsewhere.client_count() > 0) return network.reconnect(0);
+        std::unique_ptr<Transport> link = elsewhere.connect();
+        if (flaw == "unreadable") stray->send_message(1, bytes("?"));
+        if (flaw == "unsigned") stray->send_message(1, bytes("SHEF" + std::string(132, '\0')));
+        return link;
+    };
+    on_step = [&] { drain(*stray, now); };
+    network.cut(0);
+    network.restore(0);
+    run();
+    REQUIRE(elsewhere.client_count() == 1);
+    server->send_message(1, bytes("welcome back"));
+    run();
+    CHECK(client_log == Log{"1 message welcome back"});
 }
 
 }  // namespace sealed_return_test

@@ -53,14 +53,12 @@ TEST_CASE_METHOD(Joined, "held packets can be dropped, reordered and repeated") 
     CHECK(tapped == 6);
 }
 
-TEST_CASE_METHOD(Joined, "a cut link is silent until it times out") {
+TEST_CASE_METHOD(Joined, "a cut link is silent for good") {
     network->cut(0);
     client->send_message(server_peer, bytes("anyone?"));
     client.reset();
     CHECK(drain(*server, NetTime{10}).empty());
-    CHECK(drain(*server, NetTime{14.9}).empty());
-    CHECK(drain(*server, NetTime{15}) == Log{"1 timed out: the connection timed out"});
-    CHECK(drain(*server, NetTime{30}).empty());
+    CHECK(drain(*server, NetTime{1000}).empty());
 }
 
 TEST_CASE_METHOD(Joined, "in-memory transports outlive their network and each other") {

@@ -109,8 +109,28 @@ TEST_CASE("a new link with smaller packets is refused by the side that sees it")
     Rig rig(server_sees_it);
     if (!server_sees_it) rig.redial = [&] { return std::make_unique<Narrow>(rig.network.reconnect(0)); };
     rig.break_link();
+    rig.run(10s);
+    CHECK(rig.at_client == Log{"away"});
     rig.run(2s);
-    CHECK(rig.at_client == Log{"away", "1 closed: the new link carries smaller packets than the lost one"});
+    CHECK_THAT(rig.at_client.back(),
+               ContainsSubstring("(last try: the new link carries smaller packets than the lost one)"));
+}
+
+TEST_CASE("an answer that makes no sense, or none, costs only that try") {
+    Rig rig;
+    MemoryNetwork elsewhere;
+    const std::unique_ptr<Transport> stray = elsewhere.listen();
+    const auto kind = GENERATE(ResumeNote::Kind::ticket, ResumeNote::Kind::ping, ResumeNote::Kind::receipt,
+                               ResumeNote::Kind::smaller_packets);
+    rig.redial = [&] {
+        if (elsewhere.client_count() == 2) return rig.network.reconnect(0);
+        std::unique_ptr<Transport> link = elsewhere.connect();
+        send_note(*stray, 1, {.kind = kind, .received = 99});
+        return link;
+    };
+    rig.break_link();
+    rig.run(4s);
+    CHECK(rig.at_client == Log{"away", "back"});
 }
 
 TEST_CASE("a dial that throws is tried again") {

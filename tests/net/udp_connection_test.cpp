@@ -44,11 +44,25 @@ TEST_CASE("a UDP disconnection follows its messages, and the id is not reused") 
     CHECK(rig.server.log == Log{"2 closed: the other side closed the connection"});
 }
 
-TEST_CASE("a UDP peer that goes silent times out") {
+TEST_CASE("a silent UDP peer is kept for any time, and a lost message is soon sent again after it") {
     Rig rig;
-    const std::unique_ptr<Transport> frozen = std::move(rig.join().transport);
-    rig.run_until([&] { return !rig.server.log.empty(); });
-    CHECK(rig.server.log == Log{"1 timed out: the connection timed out"});
+    Relay relay(rig);
+    Side& client = rig.join(relay.port());
+    const auto pass = [&](int tenths_of_a_second) {
+        for (int step = 0; step < tenths_of_a_second; ++step) {
+            rig.step();
+            rig.now += NetTime{0.1};
+            enet_time_set(enet_time_get() + 100);
+        }
+    };
+    relay.set_open(false);
+    rig.server.transport->send_message(1, bytes("down"));
+    client.transport->send_message(1, bytes("up"));
+    pass(700);
+    relay.set_open(true);
+    pass(30);
+    CHECK(rig.server.log == Log{"1 message up"});
+    CHECK(client.log == Log{"1 message down"});
 }
 
 TEST_CASE("a disconnection that nobody acknowledges stops draining") {

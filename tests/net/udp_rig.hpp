@@ -115,4 +115,40 @@ struct Rig {
     NetTime now{};  ///< Stands still unless a test moves it, so a slow machine misses no deadline.
 };
 
+/// Stands between a rig's server and one client, and can add datagrams that seem to come from either.
+class Relay {
+public:
+    explicit Relay(Rig& rig) : server_port_(rig.server.transport->port()) {
+        rig.on_step = [this] { forward(); };
+    }
+
+    [[nodiscard]] std::uint16_t port() const { return socket_.port(); }
+    /// While it is not open, all is lost.
+    void set_open(bool is_open) { is_open_ = is_open; }
+
+    /// Sends ENet commands under the header that the genuine sender last used.
+    void inject(bool to_server, const std::string& commands) const {
+        std::string header = to_server ? client_header_ : server_header_;
+        header[0] = static_cast<char>(header[0] | (ENET_PROTOCOL_HEADER_FLAG_SENT_TIME >> 8));
+        socket_.send(to_server ? server_port_ : client_port_, header + std::string(2, '\0') + commands);
+    }
+
+private:
+    void forward() {
+        while (const std::optional<Socket::Datagram> datagram = socket_.receive()) {
+            const bool to_server = datagram->from.port != server_port_;
+            if (to_server) client_port_ = datagram->from.port;
+            (to_server ? client_header_ : server_header_) = datagram->content.substr(0, 2);
+            if (is_open_) socket_.send(to_server ? server_port_ : client_port_, datagram->content);
+        }
+    }
+
+    Socket socket_;
+    std::uint16_t server_port_;
+    std::uint16_t client_port_ = 0;
+    std::string client_header_;
+    std::string server_header_;
+    bool is_open_ = true;
+};
+
 }  // namespace udp_rig

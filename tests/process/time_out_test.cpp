@@ -2,6 +2,7 @@
 #include "child.hpp"
 #include "temp_folder.hpp"
 
+#include <sheaf/net/keys.hpp>
 #include <sheaf/replication/detail/state_dump.hpp>
 
 #include <csignal>
@@ -67,8 +68,11 @@ TEST_CASE("a client that thaws in time returns from another port and ends with a
     CHECK_THAT(folder.read("ada"), ContainsSubstring("roof"));
 }
 
-TEST_CASE("a client whose server has restarted is told so, and does not wait out its time") {
-    ServerChild server(patient_for("100"));
+TEST_CASE("a client whose server has restarted with its key is told so, and does not wait out its time") {
+    const support::TempFolder folder;
+    sheaf::SecretKey::generate().save(folder.path("key"));
+    const Words key{"--key-file", folder.path("key")};
+    ServerChild server(patient_for("100") + key);
     ClientChild ada(server, "ada", duel);
     ada.wait_for("joined as");
     // Frozen, so that it does not dial while the port is nobody's.
@@ -76,7 +80,8 @@ TEST_CASE("a client whose server has restarted is told so, and does not wait out
     server.signal(SIGKILL);
     server.wait();
 
-    Child successor(SERVER_PROGRAM, duel + Words{"--port", server.address().substr(server.address().find(':') + 1)});
+    Child successor(SERVER_PROGRAM,
+                    duel + key + Words{"--port", server.address().substr(server.address().find(':') + 1)});
     successor.wait_for("listening on ");
     ada.signal(SIGCONT);
     CHECK(ada.wait() == 1);

@@ -59,7 +59,6 @@ void Conversation::lose_link(NetTime now, std::string reason) {
 }
 
 void Conversation::regain_link(Transport& transport, PeerId link, NetTime now) {
-    since_loss_.reset();
     hear(now);
     for (const Bytes& message : unconfirmed_) transport.send_message(link, message);
 }

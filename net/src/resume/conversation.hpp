@@ -33,11 +33,14 @@ public:
     void hear(NetTime now) {
         heard_at_ = now;
         since_ping_.reset();
+        since_loss_.reset();
     }
     /// Sends a receipt or a ping if one is due. False once the link is to be called lost.
     bool tend(Transport& transport, PeerId link, NetTime now, NetTime link_timeout);
 
     void lose_link(NetTime now, std::string reason);
+    /// From `lose_link` until the peer is heard again.
+    [[nodiscard]] bool is_away() const { return since_loss_.has_value(); }
     /// Sends what is unconfirmed again.
     void regain_link(Transport& transport, PeerId link, NetTime now);
 

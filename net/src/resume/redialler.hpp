@@ -41,7 +41,8 @@ private:
     [[nodiscard]] bool may_return() const { return ticket_ && redial_ && times_.reconnect_timeout > NetTime(0); }
     void lose_link(const std::string& reason);
     void dial();
-    void rest(std::string failure);
+    void claim();
+    void rest(std::string failure, bool was_answered);
     TransportEvent end(TransportEvent ending);
 
     /// Never null: a dead link stays until the next one replaces it.
@@ -55,6 +56,7 @@ private:
     std::size_t max_packet_bytes_ = largest_packet_limit;
     Stage stage_ = Stage::linked;
     NetTime stage_deadline_{};  ///< Of resting and of claiming.
+    NetTime next_rest_{};       ///< After the next try that is answered and fails.
     NetTime now_{};
     NetTime next_sweep_ = NetTime::min();
 };

@@ -1,6 +1,7 @@
 #include "resume/redialler.hpp"
 #include "transport/transport_rules.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -8,6 +9,10 @@ namespace sheaf::detail {
 namespace {
 
 constexpr NetTime rest_between_tries{0.25};
+/// A server that answers and is the wrong one logs each try, so the rest doubles up to this.
+constexpr NetTime longest_rest{2.0};
+/// A long link time-out must not let one try use up the time to return.
+constexpr NetTime longest_claim{5.0};
 
 }  // namespace
 
@@ -60,31 +65,29 @@ bool Redialler::translate_linked(TransportEvent& event) {
     return true;
 }
 
+// Anybody can answer a dial, and ENet's handshake, which sets the packet size, is not authenticated. So whatever goes
+// wrong costs only this try, unless the server itself, under the keys, says that the place is gone.
 bool Redialler::translate_away(TransportEvent& event) {
-    if (event.kind == TransportEvent::Kind::disconnected && event.is_final) {
-        event = end(disconnection(server_peer, "it has restarted or been replaced: " + event.reason, false));
-        return true;
-    }
-    if (event.kind == TransportEvent::Kind::disconnected) rest(event.reason);
-    if (event.kind == TransportEvent::Kind::connected) {
-        if (link_->max_packet_bytes(server_peer) < max_packet_bytes_) {
-            event = end(ending_of(ResumeNote::Kind::smaller_packets, server_peer));
-            return true;
-        }
-        send_note(*link_, server_peer, {ResumeNote::Kind::claim, conversation_.received(), *ticket_});
-        stage_ = Stage::claiming;
-        stage_deadline_ = now_ + times_.link_timeout;
-    }
+    using Kind = ResumeNote::Kind;
+    if (event.kind == TransportEvent::Kind::disconnected) rest(event.reason, !event.timed_out);
+    if (event.kind == TransportEvent::Kind::connected) claim();
     if (event.kind != TransportEvent::Kind::message) return false;
 
     const std::optional<ResumeNote> note = read_note(event.bytes);
     // A server that does not take the claim may say why in a goodbye.
     if (!note) return true;
+    if (note->kind == Kind::smaller_packets) {
+        rest(ending_of(note->kind, server_peer).reason, true);
+        return false;
+    }
     if (note->is_final()) {
         event = end(ending_of(note->kind, server_peer));
         return true;
     }
-    if (note->kind != ResumeNote::Kind::receipt || !conversation_.confirm(*note)) return true;
+    if (note->kind != Kind::receipt || !conversation_.confirm(*note)) {
+        rest("the server's answer made no sense", true);
+        return false;
+    }
     stage_ = Stage::linked;
     last_failure_.clear();
     conversation_.regain_link(*link_, server_peer, now_);
@@ -102,7 +105,7 @@ std::optional<TransportEvent> Redialler::sweep() {
         if (!may_return()) return end(disconnection(server_peer, reason, true));
         lose_link(reason);
     }
-    if (stage_ == Stage::claiming && now_ >= stage_deadline_) rest("the server did not answer");
+    if (stage_ == Stage::claiming && now_ >= stage_deadline_) rest("the server did not answer", false);
     if (stage_ == Stage::resting && now_ >= stage_deadline_) dial();
     return std::nullopt;
 }
@@ -111,6 +114,7 @@ void Redialler::lose_link(const std::string& reason) {
     conversation_.lose_link(now_, reason);
     stage_ = Stage::resting;
     stage_deadline_ = now_;
+    next_rest_ = rest_between_tries;
     on_presence_({server_peer, true, reason});
 }
 
@@ -119,14 +123,24 @@ void Redialler::dial() {
         link_ = redial_();
         stage_ = Stage::dialling;
     } catch (const std::runtime_error& error) {
-        rest(error.what());
+        rest(error.what(), false);
     }
 }
 
-void Redialler::rest(std::string failure) {
+void Redialler::claim() {
+    if (link_->max_packet_bytes(server_peer) < max_packet_bytes_) {
+        return rest(ending_of(ResumeNote::Kind::smaller_packets, server_peer).reason, true);
+    }
+    send_note(*link_, server_peer, {ResumeNote::Kind::claim, conversation_.received(), *ticket_});
+    stage_ = Stage::claiming;
+    stage_deadline_ = now_ + std::min(times_.link_timeout, longest_claim);
+}
+
+void Redialler::rest(std::string failure, bool was_answered) {
     last_failure_ = std::move(failure);
     stage_ = Stage::resting;
-    stage_deadline_ = now_ + rest_between_tries;
+    stage_deadline_ = now_ + (was_answered ? next_rest_ : rest_between_tries);
+    if (was_answered) next_rest_ = std::min(2 * next_rest_, longest_rest);
 }
 
 }  // namespace sheaf::detail

@@ -23,7 +23,7 @@ struct ResumeNote {
         ping,     ///< `received`. It asks for a receipt.
         receipt,  ///< `received`. It also accepts a claim.
         claim,    ///< A returning client's first message: `ticket` and `received`.
-        // Each of the rest ends the peer for good.
+        // Each of the rest ends the connection, and all but the last end the peer for good.
         closed,
         other_run,
         expired,

@@ -24,6 +24,13 @@ void ReturnDesk::issue_ticket(PeerId peer) {
     send_note(*inner_, guest->link, {ResumeNote::Kind::ticket, guest->conversation.received(), ticket, times_});
 }
 
+void ReturnDesk::allow_silence(PeerId peer, NetTime time) {
+    Guest* guest = find(peer);
+    if (guest == nullptr) return;
+    guest->allowed_silence = time;
+    guest->silence_allowed_until.reset();
+}
+
 void ReturnDesk::send_message(PeerId peer, std::span<const std::uint8_t> bytes) {
     check_send_size("message", bytes.size(), max_message_bytes());
     Guest* guest = find(peer);

@@ -17,6 +17,7 @@ public:
     ReturnDesk(std::unique_ptr<Transport> inner, ResumeTimes times, PresenceSink on_presence);
 
     void issue_ticket(PeerId peer) override;
+    void allow_silence(PeerId peer, NetTime time) override;
 
     std::optional<TransportEvent> poll(NetTime now) override;
     void send_message(PeerId peer, std::span<const std::uint8_t> bytes) override;
@@ -32,10 +33,12 @@ public:
 private:
     struct Guest {
         PeerId peer = 0;
-        PeerId link = 0;  ///< 0 while it is away.
+        PeerId link = 0;  ///< 0 while it has none.
         std::size_t max_packet_bytes = 0;
         std::optional<ResumeTicket> ticket{};
         Conversation conversation{};
+        NetTime allowed_silence{};
+        std::optional<NetTime> silence_allowed_until{};  ///< Set by the next sweep, whose time is not stale.
     };
 
     /// Makes an inner event one of this transport's. False if nothing is left of it.
@@ -44,8 +47,11 @@ private:
     /// Gives the newcomer's link to the guest that the note names, or turns it away. Frees the newcomer.
     void judge_claim(Guest& newcomer, const ResumeNote& claim);
     std::optional<TransportEvent> sweep();
+    /// Sends receipts and pings, and applies the time-outs. Gives the guest's last event, if it is over.
+    std::optional<TransportEvent> watch(Guest& guest);
 
-    void lose_link(Guest& guest, const std::string& reason);
+    /// Does nothing if it is away already.
+    void mark_away(Guest& guest, const std::string& reason);
     void close_link(Guest& guest);
     /// Tells the guest, if it is there, and frees it.
     void dismiss(Guest& guest, ResumeNote::Kind why);

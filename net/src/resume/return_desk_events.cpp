@@ -1,6 +1,8 @@
 #include "resume/return_desk.hpp"
 #include "transport/transport_rules.hpp"
 
+#include <algorithm>
+
 namespace sheaf::detail {
 
 std::optional<TransportEvent> ReturnDesk::poll(NetTime now) {
@@ -22,7 +24,11 @@ bool ReturnDesk::translate(TransportEvent& event) {
     if (found == by_link_.end()) return false;
     Guest& guest = *found->second;
     event.peer = guest.peer;
-    guest.conversation.hear(now_);
+    if (event.kind != TransportEvent::Kind::disconnected) {
+        const bool was_away = guest.conversation.is_away();
+        guest.conversation.hear(now_);
+        if (was_away) on_presence_({guest.peer, false});
+    }
     if (event.kind == TransportEvent::Kind::packet) return true;
     if (event.kind == TransportEvent::Kind::message) return take_message(guest, event);
 
@@ -30,7 +36,7 @@ bool ReturnDesk::translate(TransportEvent& event) {
     by_link_.erase(found);
     guest.link = 0;
     if (guest.ticket && times_.reconnect_timeout > NetTime(0)) {
-        lose_link(guest, event.reason);
+        mark_away(guest, event.reason);
         return false;
     }
     guests_.erase(event.peer);
@@ -78,11 +84,12 @@ void ReturnDesk::judge_claim(Guest& newcomer, const ResumeNote& claim) {
     // Such as a claim that a later one has overtaken. Its client, if it is there, tries again.
     if (!guest->conversation.confirm(claim)) return dismiss(newcomer, Kind::closed);
 
-    const bool was_away = guest->link == 0;
+    const bool was_away = guest->conversation.is_away();
     close_link(*guest);
     guests_.erase(link);
     by_link_[link] = guest;
     guest->link = link;
+    guest->silence_allowed_until.reset();
     send_note(*inner_, link, {Kind::receipt, guest->conversation.received()});
     guest->conversation.regain_link(*inner_, link, now_);
     const PeerId peer = guest->peer;
@@ -93,15 +100,7 @@ void ReturnDesk::judge_claim(Guest& newcomer, const ResumeNote& claim) {
 std::optional<TransportEvent> ReturnDesk::sweep() {
     for (const auto& [peer, guest] : guests_) {
         if (!guest->ticket) continue;
-        std::optional<TransportEvent> ending = guest->conversation.find_ending(peer, now_, times_);
-        if (!ending && guest->link != 0 && !guest->conversation.tend(*inner_, guest->link, now_, times_.link_timeout)) {
-            const std::string reason = describe_silence(times_.link_timeout);
-            if (times_.reconnect_timeout > NetTime(0)) {
-                lose_link(*guest, reason);
-            } else {
-                ending = disconnection(peer, reason, true);
-            }
-        }
+        std::optional<TransportEvent> ending = watch(*guest);
         if (!ending) continue;
         // The next poll sweeps the rest.
         dismiss(*guest, ResumeNote::Kind::expired);
@@ -112,8 +111,25 @@ std::optional<TransportEvent> ReturnDesk::sweep() {
     return std::nullopt;
 }
 
-void ReturnDesk::lose_link(Guest& guest, const std::string& reason) {
-    close_link(guest);
+std::optional<TransportEvent> ReturnDesk::watch(Guest& guest) {
+    Conversation& conversation = guest.conversation;
+    if (!guest.silence_allowed_until) guest.silence_allowed_until = now_ + guest.allowed_silence;
+    if (guest.link != 0 && !conversation.tend(*inner_, guest.link, now_, times_.link_timeout)) {
+        const bool is_excused = now_ < *guest.silence_allowed_until;
+        if (!is_excused && times_.reconnect_timeout == NetTime(0)) {
+            return disconnection(guest.peer, describe_silence(std::max(times_.link_timeout, guest.allowed_silence)),
+                                 true);
+        }
+        if (!is_excused) close_link(guest);
+        mark_away(guest, describe_silence(times_.link_timeout));
+    }
+    std::optional<TransportEvent> ending = conversation.find_ending(guest.peer, now_, times_);
+    const bool may_still_speak = ending && ending->timed_out && guest.link != 0;
+    return may_still_speak ? std::nullopt : ending;
+}
+
+void ReturnDesk::mark_away(Guest& guest, const std::string& reason) {
+    if (guest.conversation.is_away()) return;
     guest.conversation.lose_link(now_, reason);
     on_presence_({guest.peer, true, reason});
 }

@@ -75,6 +75,14 @@ Cipher::Opened Cipher::open_message(Bytes sealed, std::vector<std::uint8_t>& roo
     return {Verdict::milestone};
 }
 
+bool Cipher::is_genuine_message(Bytes sealed, std::size_t waiting) const {
+    if (sealed.size() < secure_message_overhead) return false;
+    const auto use = static_cast<Use>(sealed[0]);
+    // With nowhere to put the text, libsodium checks the tag alone.
+    return (use == Use::message || use == Use::milestone) &&
+           open(use, received_messages_ + waiting + 1, sealed.subspan(1), nullptr);
+}
+
 void Cipher::seal(Use use, std::uint64_t counter, Bytes plain, std::uint8_t* sealed) const {
     const CipherNonce nonce = cipher_nonce(static_cast<std::uint8_t>(use), counter);
     crypto_aead_chacha20poly1305_ietf_encrypt(sealed, nullptr, plain.data(), plain.size(), nullptr, 0, nullptr,

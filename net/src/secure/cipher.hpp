@@ -42,6 +42,8 @@ public:
     [[nodiscard]] Opened open_packet(Bytes sealed, std::span<std::uint8_t> room);
     [[nodiscard]] Bytes seal_message(Bytes plain, std::vector<std::uint8_t>& room);
     [[nodiscard]] Opened open_message(Bytes sealed, std::vector<std::uint8_t>& room);
+    /// Whether `open_message` will take it after `waiting` other messages. It changes nothing.
+    [[nodiscard]] bool is_genuine_message(Bytes sealed, std::size_t waiting) const;
 
     /// Whether the packet just sealed calls for a milestone, which goes as a message.
     [[nodiscard]] bool owes_milestone() const { return sent_packets_ % packets_per_milestone == 0; }

@@ -9,6 +9,12 @@ namespace sheaf::detail {
 SealedTransport::SealedTransport(std::unique_ptr<Transport> inner, SecureSettings settings)
     : settings_(std::move(settings)), inner_(std::move(inner)) {
     if (settings_.counters == nullptr) settings_.counters = &unread_counters_;
+    inner_->set_message_check([this](PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting) {
+        const auto found = ciphers_.find(peer);
+        if (found == ciphers_.end() || found->second.is_genuine_message(bytes, waiting)) return true;
+        count_forgery(peer);
+        return false;
+    });
 }
 
 std::optional<TransportEvent> SealedTransport::poll(NetTime now) {
@@ -35,14 +41,19 @@ bool SealedTransport::unseal(TransportEvent& event, Cipher& cipher) {
     if (opened.verdict == Cipher::Verdict::replayed) ++counters().replayed_packets;
     if (opened.verdict != Cipher::Verdict::forged) return opened.verdict == Cipher::Verdict::genuine;
 
-    if (++counters().forged_packets == 1 && settings_.report) {
-        settings_.report("dropped a forged or damaged packet from " + address(event.peer) + "; others go unreported");
-    }
+    count_forgery(event.peer);
     if (is_packet) return false;
-    // It has taken a genuine message's place in the reliable order, so that one can never arrive.
+    // One that came in fragments cannot be checked until it is whole. By then it has taken a genuine message's place in
+    // the reliable order, so that one can never arrive.
     disconnect(event.peer);
     event = disconnection(event.peer, "a control message was forged or damaged", false);
     return true;
+}
+
+void SealedTransport::count_forgery(PeerId peer) {
+    if (++counters().forged_packets == 1 && settings_.report) {
+        settings_.report("dropped a forged or damaged packet from " + address(peer) + "; others go unreported");
+    }
 }
 
 TransportEvent SealedTransport::admit(PeerId peer, const SessionKeys& keys) {

@@ -48,6 +48,7 @@ protected:
 private:
     /// Turns a sealed event into the one to report, and tells whether there is one.
     bool unseal(TransportEvent& event, Cipher& cipher);
+    void count_forgery(PeerId peer);
 
     SecurityCounters unread_counters_;
     SecureSettings settings_;

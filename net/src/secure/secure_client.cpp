@@ -46,9 +46,7 @@ private:
     TransportEvent give_up(const std::string& reason, bool timed_out) {
         disconnect(server_peer);
         ++counters().failed_key_exchanges;
-        TransportEvent event = disconnection(server_peer, reason, timed_out);
-        event.is_final = !timed_out;
-        return event;
+        return disconnection(server_peer, reason, timed_out);
     }
 
     KeyPin pin_;

@@ -59,6 +59,8 @@ public:
         if (closing_.insert(peer).second) stage(Kind::disconnected, peer, {});
     }
 
+    void set_message_check(const MessageCheck& check) override { inner_->set_message_check(check); }
+
     void flush(NetTime now) override {
         release(now);
         std::erase_if(bottlenecks_, [now](const auto& entry) { return entry.second.is_idle(now); });

@@ -81,10 +81,8 @@ void MemoryLink::send(MemoryLane& lane, TransportEvent::Kind kind, std::span<con
 }
 
 void MemoryLink::sever() {
-    for (MemoryLane* lane : {&to_client, &to_server}) {
-        if (const auto destination = lane->destination_.lock()) destination->silent_since.try_emplace(lane->sender_);
-        lane->destination_.reset();
-    }
+    to_client.destination_.reset();
+    to_server.destination_.reset();
 }
 
 }  // namespace sheaf::detail

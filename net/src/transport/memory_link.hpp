@@ -5,7 +5,6 @@
 #include <deque>
 #include <map>
 #include <memory>
-#include <optional>
 #include <span>
 
 namespace sheaf::detail {
@@ -19,8 +18,6 @@ struct MemoryEndpoint {
 
     std::deque<Arrival> inbox;
     std::map<PeerId, std::shared_ptr<MemoryLink>> peers;
-    /// The peers whose link is cut, each with the time of the first poll since.
-    std::map<PeerId, std::optional<NetTime>> silent_since;
     PeerId own_id = 0;  ///< A client's, to the server.
 };
 

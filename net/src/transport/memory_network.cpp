@@ -19,9 +19,9 @@ public:
         while (!endpoint_->peers.empty()) disconnect(endpoint_->peers.begin()->first);
     }
 
-    std::optional<TransportEvent> poll(NetTime now) override {
+    std::optional<TransportEvent> poll(NetTime /*now*/) override {
         std::optional<TransportEvent> event;
-        if (drained_ < max_events_per_drain) event = endpoint_->inbox.empty() ? next_time_out(now) : next_arrival(now);
+        if (drained_ < max_events_per_drain) event = next_arrival();
         drained_ = event ? drained_ + 1 : 0;
         if (event && event->kind == Kind::disconnected) endpoint_->peers.erase(event->peer);
         return event;
@@ -67,22 +67,12 @@ private:
         MemoryLink::send(is_server_ ? link->to_client : link->to_server, kind, bytes);
     }
 
-    std::optional<TransportEvent> next_arrival(NetTime now) {
+    std::optional<TransportEvent> next_arrival() {
         while (!endpoint_->inbox.empty()) {
             current_ = std::move(endpoint_->inbox.front());
             endpoint_->inbox.pop_front();
             current_.event.bytes = current_.bytes;
             if (endpoint_->peers.contains(current_.event.peer)) return current_.event;
-        }
-        return next_time_out(now);
-    }
-
-    std::optional<TransportEvent> next_time_out(NetTime now) {
-        std::erase_if(endpoint_->silent_since, [&](const auto& cut) { return !endpoint_->peers.contains(cut.first); });
-        for (auto& [peer, since] : endpoint_->silent_since) {
-            const NetTime start = since.value_or(now);
-            since = start;
-            if (now - start >= MemoryNetwork::silence_limit) return disconnection(peer, timed_out_reason, true);
         }
         return std::nullopt;
     }

@@ -5,10 +5,13 @@
 
 #include "udp/udp_address.hpp"
 
+#include <enet/time.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -24,6 +27,12 @@ constexpr std::size_t empty_pass_work = 64;
 /// It doubles with each try. ENet's own 500 ms leaves a handshake four tries, and this six. Each more would also be one
 /// more answer to a forged address.
 constexpr enet_uint32 first_resend_ms = 125;
+constexpr enet_uint32 longest_resend_ms = 2000;
+
+/// Gives 1 for a datagram that ENet is to pass over.
+int ENET_CALLBACK intercept_datagram(ENetHost* host, ENetEvent* /*event*/) {
+    return filter_datagram(*host, *static_cast<const PeerChecks*>(host->compressor.context)) ? 0 : 1;
+}
 
 }  // namespace
 
@@ -32,15 +41,18 @@ void EnetHost::Destroy::operator()(ENetHost* host) const {
     enet_deinitialize();
 }
 
-EnetHost::EnetHost(const Settings& settings) {
+EnetHost::EnetHost(const Settings& settings, PeerChecks& checks) {
     if (enet_initialize() != 0) throw std::runtime_error(settings.failure + ": ENet did not start");
     // No bandwidth limits: ENet meets them by dropping packets, not by pacing.
-    host_.reset(enet_host_create(&settings.local, settings.slots, channel_count, 0, 0));
+    host_.reset(enet_host_create(&settings.local, settings.slots, enet_channel_count, 0, 0));
     if (!host_) {
         const int error = errno;
         enet_deinitialize();
         throw std::runtime_error(settings.failure + ": " + explain_socket_error(error));
     }
+    // A host has no other place for a pointer of its user's, and without the compressor's functions this is unused.
+    host_->compressor.context = &checks;
+    host_->intercept = intercept_datagram;
     // Both default to 32 MiB a peer, and one fragment allocates the total that it declares.
     host_->maximumPacketSize = settings.max_incoming_message;
     host_->maximumWaitingData = waiting_packet_bytes + (4 * settings.max_incoming_message);
@@ -73,7 +85,7 @@ void EnetHost::send_reliable(ENetPeer& peer, std::span<const std::uint8_t> bytes
     const std::size_t incoming_limit = std::exchange(host_->maximumPacketSize, max_message_bytes_to_client);
     ENetPacket* const packet =
         enet_packet_create(bytes.empty() ? nullptr : bytes.data(), bytes.size(), ENET_PACKET_FLAG_RELIABLE);
-    if (packet != nullptr && enet_peer_send(&peer, message_channel, packet) != 0) enet_packet_destroy(packet);
+    if (packet != nullptr && enet_peer_send(&peer, enet_message_channel, packet) != 0) enet_packet_destroy(packet);
     has_queued_messages_ = true;
     host_->maximumPacketSize = incoming_limit;
 }
@@ -87,7 +99,7 @@ void EnetHost::send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> by
         static_cast<enet_uint16>(peer.outgoingPeerID | peer.outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
     ENetProtocolSendUnsequenced command{.header = {.command = enet_uint8{ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED} |
                                                               enet_uint8{ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED},
-                                                   .channelID = packet_channel},
+                                                   .channelID = enet_packet_channel},
                                         .unsequencedGroup = ENET_HOST_TO_NET_16(++peer.outgoingUnsequencedGroup),
                                         .dataLength = ENET_HOST_TO_NET_16(static_cast<enet_uint16>(bytes.size()))};
     const std::array<ENetBuffer, 3> parts{{{&peer_id, sizeof peer_id},
@@ -108,6 +120,22 @@ void EnetHost::hasten_handshake(ENetPeer& peer) {
     auto& sent = *static_cast<ENetOutgoingCommand*>(enet_list_front(&peer.sentReliableCommands));
     sent.roundTripTimeout = first_resend_ms;
     peer.nextTimeout = sent.sentTime + first_resend_ms;
+}
+
+void EnetHost::disable_time_out(ENetPeer& peer) {
+    constexpr enet_uint32 never = std::numeric_limits<enet_uint32>::max();
+    enet_peer_timeout(&peer, 0, never, never);
+}
+
+void EnetHost::limit_resend_wait(ENetPeer& peer) {
+    ENetList& list = peer.sentReliableCommands;
+    for (ENetListIterator at = enet_list_begin(&list); at != enet_list_end(&list); at = enet_list_next(at)) {
+        auto& sent = *reinterpret_cast<ENetOutgoingCommand*>(at);
+        if (sent.roundTripTimeout <= longest_resend_ms) continue;
+        sent.roundTripTimeout = longest_resend_ms;
+        const enet_uint32 due = sent.sentTime + longest_resend_ms;
+        if (ENET_TIME_LESS(due, peer.nextTimeout)) peer.nextTimeout = due;
+    }
 }
 
 std::size_t EnetHost::unsequenced_limit(const ENetPeer& peer) {

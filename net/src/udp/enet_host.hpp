@@ -2,6 +2,8 @@
 
 #include <sheaf/net/detail/net_time.hpp>
 
+#include "udp/datagram_filter.hpp"
+
 #include <enet/enet.h>
 
 #include <cstddef>
@@ -16,20 +18,16 @@ namespace sheaf::detail {
 /// An ENet host with the settings and habits that make it safe to carry a game. It knows nothing of peers' states.
 class EnetHost {
 public:
-    static constexpr std::uint8_t message_channel = 0;
-    static constexpr std::uint8_t packet_channel = 1;
-    static constexpr std::size_t channel_count = 2;
-
     struct Settings {
         ENetAddress local{};
         std::size_t slots = 1;
-        std::size_t slots_per_address = 1;
+        std::size_t slots_per_address = 0;  ///< For connections that others start.
         std::size_t max_incoming_message = 0;
         std::string failure;  ///< How the error starts if the socket cannot be opened.
     };
 
-    /// Throws std::runtime_error.
-    explicit EnetHost(const Settings& settings);
+    /// Throws std::runtime_error. `checks` must outlive the host.
+    EnetHost(const Settings& settings, PeerChecks& checks);
 
     /// The next event, or nothing at the end of a drain, which is bounded whatever arrives.
     std::optional<ENetEvent> service();
@@ -41,6 +39,11 @@ public:
 
     /// Resends sooner to a peer whose round trip is not yet measured.
     static void hasten_handshake(ENetPeer& peer);
+    /// Keeps ENet from giving up on a silent peer, which it would after 5 to 30 s.
+    static void disable_time_out(ENetPeer& peer);
+    /// ENet doubles the wait after each resend, without end, and takes a peer's stall for a long round trip. Call this
+    /// often, so that messages flow soon after a long silence.
+    static void limit_resend_wait(ENetPeer& peer);
 
     /// The most that `send_unsequenced` can carry in one datagram.
     [[nodiscard]] static std::size_t unsequenced_limit(const ENetPeer& peer);

@@ -1,5 +1,6 @@
 #include "udp/enet_transport.hpp"
 
+#include "secure/signing.hpp"
 #include "transport/transport_rules.hpp"
 #include "udp/udp_address.hpp"
 
@@ -15,15 +16,16 @@ namespace {
 constexpr NetTime handshake_limit{4.9};
 constexpr NetTime closing_limit{10.0};
 constexpr NetTime sweep_interval{0.05};
+constexpr std::uint32_t farewell_bits = 3;
 
 }  // namespace
 
 EnetTransport::EnetTransport(const EnetHost::Settings& settings, Admission admission)
-    : host_(settings), slots_(settings.slots), admission_(admission), is_server_(true) {}
+    : host_(settings, *this), slots_(settings.slots), admission_(admission), is_server_(true) {}
 
 EnetTransport::EnetTransport(const EnetHost::Settings& settings, const ENetAddress& server)
-    : host_(settings), slots_(settings.slots), server_address_(address_text(server)), is_server_(false) {
-    ENetPeer* const peer = enet_host_connect(host_.get(), &server, EnetHost::channel_count, 0);
+    : host_(settings, *this), slots_(settings.slots), server_address_(address_text(server)), is_server_(false) {
+    ENetPeer* const peer = enet_host_connect(host_.get(), &server, enet_channel_count, 0);
     if (peer == nullptr) throw std::runtime_error(settings.failure + ": out of memory");
     EnetHost::hasten_handshake(*peer);
     slot_of(*peer).stage = Stage::proving;
@@ -31,7 +33,27 @@ EnetTransport::EnetTransport(const EnetHost::Settings& settings, const ENetAddre
 
 EnetTransport::~EnetTransport() {
     host_.flush();
-    for (ENetPeer& peer : host_.slots()) enet_peer_disconnect_now(&peer, static_cast<enet_uint32>(Farewell::closed));
+    for (ENetPeer& peer : host_.slots()) enet_peer_disconnect_now(&peer, disconnection_data(peer, Farewell::closed));
+}
+
+bool EnetTransport::is_proven(const ENetPeer& peer) const {
+    return slot_of(peer).id != 0;
+}
+
+bool EnetTransport::accepts_disconnection(const ENetPeer& peer, std::uint32_t data) const {
+    return !is_proven(peer) || data == disconnection_data(peer, Farewell::closed);
+}
+
+bool EnetTransport::accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes,
+                                    std::size_t waiting) const {
+    const Slot& slot = slot_of(peer);
+    return slot.stage != Stage::open || !message_check_ || message_check_(slot.id, bytes, waiting);
+}
+
+std::uint32_t EnetTransport::disconnection_data(const ENetPeer& peer, Farewell farewell) const {
+    const auto& challenge = slot_of(peer).challenge;
+    const auto proof = static_cast<std::uint32_t>(challenge ? load_number(*challenge) : 0);
+    return (proof & ~farewell_bits) | static_cast<std::uint32_t>(farewell);
 }
 
 std::optional<TransportEvent> EnetTransport::poll(NetTime now) {
@@ -63,35 +85,40 @@ void EnetTransport::on_connect(ENetPeer& peer) {
     } else {
         Slot& slot = slot_of(peer) = {.stage = Stage::proving};
         std::random_device entropy;
-        for (std::uint8_t& byte : slot.challenge) byte = static_cast<std::uint8_t>(entropy());
-        host_.send_reliable(peer, slot.challenge);
+        for (std::uint8_t& byte : slot.challenge.emplace()) byte = static_cast<std::uint8_t>(entropy());
+        host_.send_reliable(peer, *slot.challenge);
     }
 }
 
 std::optional<TransportEvent> EnetTransport::on_receive(ENetPeer& peer, std::uint8_t channel) {
     const Slot& slot = slot_of(peer);
     const std::span<const std::uint8_t> bytes(received_->data, received_->dataLength);
-    const bool is_message = channel == EnetHost::message_channel;
+    const bool is_message = channel == enet_message_channel;
     if (slot.stage == Stage::proving && is_message) return on_challenge(peer, bytes);
-    if (slot.stage != Stage::open || (!is_message && bytes.size() > largest_packet_limit)) return std::nullopt;
+    if (slot.stage != Stage::open) return std::nullopt;
     const auto kind = is_message ? TransportEvent::Kind::message : TransportEvent::Kind::packet;
     return TransportEvent{.kind = kind, .peer = slot.id, .bytes = bytes};
 }
 
 std::optional<TransportEvent> EnetTransport::on_challenge(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
     Slot& slot = slot_of(peer);
-    if (is_server_ ? !std::ranges::equal(bytes, slot.challenge) : bytes.size() != slot.challenge.size()) {
+    if (is_server_ ? !std::ranges::equal(bytes, *slot.challenge) : bytes.size() != Challenge().size()) {
         close(peer, Farewell::closed);
         if (is_server_) return std::nullopt;
         return disconnection(server_peer, server_address_ + " is not a Sheaf server", false);
     }
-    if (!is_server_) host_.send_reliable(peer, bytes);
-    slot = {.stage = Stage::open, .id = next_id_++};
+    if (!is_server_) {
+        std::ranges::copy(bytes, slot.challenge.emplace().begin());
+        host_.send_reliable(peer, bytes);
+    }
+    slot = {.stage = Stage::open, .id = next_id_++, .challenge = slot.challenge};
+    EnetHost::disable_time_out(peer);
     open_[slot.id] = &peer;
     return TransportEvent{.kind = TransportEvent::Kind::connected, .peer = slot.id};
 }
 
-std::optional<TransportEvent> EnetTransport::on_disconnect(ENetPeer& peer, std::uint32_t farewell) {
+std::optional<TransportEvent> EnetTransport::on_disconnect(ENetPeer& peer, std::uint32_t data) {
+    const std::uint32_t farewell = data & farewell_bits;
     const Slot slot = std::exchange(slot_of(peer), {});
     open_.erase(slot.id);
     const bool was_connecting = !is_server_ && slot.stage == Stage::proving;
@@ -122,6 +149,7 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
         } else if (slot.stage == Stage::half_open) {
             slot = {};
         }
+        EnetHost::limit_resend_wait(peer);
         if (slot.stage == Stage::unused || slot.stage == Stage::open) continue;
 
         const NetTime since = slot.since.value_or(now);
@@ -134,10 +162,12 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
 }
 
 void EnetTransport::close(ENetPeer& peer, Farewell farewell) {
-    open_.erase(slot_of(peer).id);
+    Slot& slot = slot_of(peer);
+    open_.erase(slot.id);
     // A plain enet_peer_disconnect would discard the queued messages.
-    enet_peer_disconnect_later(&peer, static_cast<enet_uint32>(farewell));
-    slot_of(peer) = {.stage = peer.state == ENET_PEER_STATE_DISCONNECTED ? Stage::unused : Stage::closing};
+    enet_peer_disconnect_later(&peer, disconnection_data(peer, farewell));
+    const bool is_over = peer.state == ENET_PEER_STATE_DISCONNECTED;
+    slot = is_over ? Slot{} : Slot{.stage = Stage::closing, .id = slot.id, .challenge = slot.challenge};
 }
 
 void EnetTransport::send_message(PeerId peer, std::span<const std::uint8_t> bytes) {

@@ -18,7 +18,8 @@ namespace sheaf::detail {
 ///
 /// ENet's handshake does not prove a client's address. So the server's first message is eight random bytes, the
 /// client's first message repeats them, and until then the server reports nothing and sends nothing else.
-class EnetTransport final : public UdpTransport {
+/// From then on a disconnection counts only if it repeats some of those bytes, so a stray one is ignored.
+class EnetTransport final : public UdpTransport, private PeerChecks {
 public:
     struct Admission {
         std::size_t max_peers = 0;
@@ -35,6 +36,7 @@ public:
     void send_message(PeerId peer, std::span<const std::uint8_t> bytes) override;
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override;
     void disconnect(PeerId peer) override;
+    void set_message_check(const MessageCheck& check) override { message_check_ = check; }
     void flush(NetTime now) override;
     void wait(NetTime at_most) override;
     [[nodiscard]] bool idle() const override;
@@ -49,28 +51,38 @@ private:
     /// Travels with ENet's disconnection, where 0 stands for a time-out.
     enum class Farewell : std::uint8_t { closed = 1, server_full = 2, address_full = 3 };
 
+    using Challenge = std::array<std::uint8_t, 8>;
+
     /// What is known of the ENet peer with the same index.
     struct Slot {
         Stage stage = Stage::unused;
         PeerId id = 0;
         std::uint32_t attempt = 0;     // Tells one half-open connection from the next.
         std::optional<NetTime> since;  // When a sweep first saw this stage.
-        std::array<std::uint8_t, 8> challenge{};
+        std::optional<Challenge> challenge{};
     };
 
     struct DestroyPacket {
         void operator()(ENetPacket* packet) const { enet_packet_destroy(packet); }
     };
 
+    [[nodiscard]] bool is_proven(const ENetPeer& peer) const override;
+    [[nodiscard]] bool accepts_disconnection(const ENetPeer& peer, std::uint32_t data) const override;
+    [[nodiscard]] bool accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes,
+                                       std::size_t waiting) const override;
+    /// The data of a disconnection: the farewell in the low two bits, and above them bits of the challenge, if any.
+    [[nodiscard]] std::uint32_t disconnection_data(const ENetPeer& peer, Farewell farewell) const;
+
     void on_connect(ENetPeer& peer);
     std::optional<TransportEvent> on_receive(ENetPeer& peer, std::uint8_t channel);
     std::optional<TransportEvent> on_challenge(ENetPeer& peer, std::span<const std::uint8_t> bytes);
-    std::optional<TransportEvent> on_disconnect(ENetPeer& peer, std::uint32_t farewell);
+    std::optional<TransportEvent> on_disconnect(ENetPeer& peer, std::uint32_t data);
     /// Frees the slots that have spent too long in any stage but `open`.
     std::optional<TransportEvent> sweep(NetTime now);
     void close(ENetPeer& peer, Farewell farewell);
 
     [[nodiscard]] Slot& slot_of(const ENetPeer& peer) { return slots_[peer.incomingPeerID]; }
+    [[nodiscard]] const Slot& slot_of(const ENetPeer& peer) const { return slots_[peer.incomingPeerID]; }
     /// Null unless the peer is open.
     [[nodiscard]] ENetPeer* find(PeerId peer) const;
 
@@ -78,6 +90,7 @@ private:
     std::vector<Slot> slots_;
     std::unordered_map<PeerId, ENetPeer*> open_;
     std::unique_ptr<ENetPacket, DestroyPacket> received_;
+    MessageCheck message_check_;
     Admission admission_;
     std::string server_address_;
     NetTime next_sweep_ = NetTime::min();

@@ -33,6 +33,7 @@ NetTime HostLink::now() const {
 
 void HostLink::poll(FunctionRef<void(const TransportEvent&)> handle) {
     const NetTime time = now();
+    last_poll_ = time;
     while (is_open()) {
         const std::optional<TransportEvent> event = transport_->poll(time);
         if (!event) break;

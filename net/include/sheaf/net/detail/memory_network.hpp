@@ -61,9 +61,6 @@ private:
 /// Clients are numbered from 0 in the order of `connect`; a number out of range throws std::out_of_range.
 class MemoryNetwork {
 public:
-    /// How long after its next poll each side of a cut link reports a time-out.
-    static constexpr NetTime silence_limit{5.0};
-
     /// Throws std::logic_error while an earlier listener is alive.
     [[nodiscard]] std::unique_ptr<Transport> listen();
 

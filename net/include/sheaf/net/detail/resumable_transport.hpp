@@ -42,6 +42,10 @@ class ResumableListener : public Transport {
 public:
     /// From now on this peer's link is watched, and it may return.
     virtual void issue_ticket(PeerId peer) = 0;
+    /// For a peer that may be too busy to answer, as while it loads. Past the link time-out it counts as away as
+    /// usual, but for `time` from now it keeps its link and its place, and any word from it brings it back. The time
+    /// starts again if it returns on a new link. Zero ends this.
+    virtual void allow_silence(PeerId peer, NetTime time) = 0;
 };
 
 [[nodiscard]] std::unique_ptr<ResumableListener> accept_returns(std::unique_ptr<Transport> inner, ResumeTimes times,

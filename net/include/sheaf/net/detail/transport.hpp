@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,11 +31,14 @@ struct TransportEvent {
     std::span<const std::uint8_t> bytes;  ///< Of a message or packet. Valid until the next `poll`.
     std::string reason;                   ///< Of a disconnection: one line for a person to read.
     bool timed_out = false;               ///< Of a disconnection: the other side went silent or never answered.
-    bool is_final = false;                ///< Of a failure to connect: another server answered than the one meant.
 };
+
+/// Tells whether `bytes` can be the peer's message that comes after `waiting` others which are not yet polled.
+using MessageCheck = std::function<bool(PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting)>;
 
 /// Carries bytes between a server and its clients. One thread at a time may use it.
 /// Sending to a peer that is gone does nothing; sending more than the limit throws std::length_error.
+/// A connected peer may be silent for any time: the transport's user owns the time-outs.
 class Transport {
 public:
     static constexpr std::size_t max_events_per_drain = 16384;
@@ -56,6 +60,10 @@ public:
     /// Closes once the messages already sent are delivered. On this side the peer is gone at once, and gives no
     /// further event, not even `disconnected`. Keep polling until `idle`.
     virtual void disconnect(PeerId peer) = 0;
+
+    /// A transport into which others can inject datagrams asks `check` before it gives a message its place in the
+    /// reliable order, so that a forged one cannot displace the genuine one. `check` runs inside `poll`.
+    virtual void set_message_check(const MessageCheck& /*check*/) {}
 
     /// Puts what was sent on the wire. Call it at the end of each tick.
     virtual void flush(NetTime now) = 0;

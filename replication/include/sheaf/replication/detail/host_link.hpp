@@ -42,6 +42,9 @@ public:
     Transport& transport() const { return *transport_; }
 
     NetTime now() const;
+    /// Whether `deadline` had passed when the last `poll` began. An answer that has waited to be read through a stall
+    /// of this side's, such as a long level build, is not late.
+    bool is_overdue(NetTime deadline) const { return last_poll_ >= deadline; }
 
     /// Hands over what has arrived. `handle` may close the link.
     void poll(FunctionRef<void(const TransportEvent&)> handle);
@@ -71,6 +74,7 @@ public:
 private:
     std::function<NetTime()> clock_;
     std::unique_ptr<Transport> transport_;
+    NetTime last_poll_ = NetTime::min();
     NetTime longest_delay_{0};
     NetTime closing_deadline_{0};
     bool awaits_disconnection_ = false;

@@ -1,0 +1,170 @@
+#include <sheaf/net/detail/secure_transport.hpp>
+
+#include "udp_rig.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+// Datagrams that no Sheaf peer sends, from the address of one that is connected. Each must cost only itself.
+namespace udp_stray_datagrams_test {
+
+using namespace udp_rig;
+
+constexpr unsigned wants_ack = ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE;
+
+std::string number(std::size_t value, int size) {
+    std::string text;
+    while (size-- > 0) text += static_cast<char>(value >> (8 * size));
+    return text;
+}
+
+std::string command(unsigned kind, unsigned channel, std::size_t sequence) {
+    return number(kind, 1) + number(channel, 1) + number(sequence, 2);
+}
+
+std::string message(std::size_t sequence, const std::string& text) {
+    return command(ENET_PROTOCOL_COMMAND_SEND_RELIABLE | wants_ack, 0, sequence) + number(text.size(), 2) + text;
+}
+
+/// The first of a message's fragments.
+std::string fragment(unsigned kind, std::size_t sequence, std::size_t length, std::size_t count, std::size_t total) {
+    return command(kind, 0, sequence) + number(sequence, 2) + number(length, 2) + number(count, 4) + number(0, 4) +
+           number(total, 4) + number(0, 4) + std::string(length, 'x');
+}
+
+/// Counts the bytes that ENet asks for while it lives.
+class AllocationCount {
+public:
+    AllocationCount() {
+        install([](std::size_t size) {
+            total() += size;
+            return std::malloc(size);
+        });
+    }
+    AllocationCount(const AllocationCount&) = delete;
+    AllocationCount& operator=(const AllocationCount&) = delete;
+    ~AllocationCount() {
+        install([](std::size_t size) { return std::malloc(size); });
+    }
+
+    [[nodiscard]] std::size_t bytes() const { return total() - start_; }
+
+private:
+    static std::size_t& total() {
+        static std::size_t sum = 0;
+        return sum;
+    }
+    static void install(void* (*allocate)(std::size_t)) {
+        const ENetCallbacks callbacks{.malloc = allocate, .free = [](void* memory) { std::free(memory); }};
+        enet_initialize_with_callbacks(ENET_VERSION, &callbacks);
+    }
+
+    std::size_t start_ = total();
+};
+
+/// A connection through a relay, and one direction of it. The challenge has used up the sequence number 1.
+struct Direction {
+    /// Sends packets and messages, large ones too, and checks that exactly those arrive.
+    void check_all_arrives() {
+        Log expected;
+        for (int index = 0; index < 20; ++index) {
+            const std::string text(index % 4 == 0 ? 3000 : 10, static_cast<char>('a' + index));
+            from.transport->send_message(1, bytes(text));
+            from.transport->send_packet(1, bytes(text.substr(0, 10)));
+            expected.insert(expected.end(), {"1 message " + text, "1 packet " + text.substr(0, 10)});
+        }
+        to.log.clear();
+        rig.run_until([&] { return to.log.size() >= expected.size(); });
+        CHECK(std::ranges::is_permutation(to.log, expected));
+    }
+
+    void inject(const std::string& commands) {
+        relay.inject(to_server, commands);
+        rig.step();
+    }
+
+    bool to_server = GENERATE(true, false);
+    Rig rig;
+    Relay relay{rig};
+    Side& client = rig.join(relay.port());
+    Side& from = to_server ? client : rig.server;
+    Side& to = to_server ? rig.server : client;
+};
+
+TEST_CASE_METHOD(Direction, "a stray ENet command disturbs nothing that follows it") {
+    const std::string stray = GENERATE(
+        command(ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED, 1, 0) + number(16384, 2) + number(1, 2) + "x",
+        command(ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED, 1, 0) + number(3, 2) + number(1, 2) + "x",
+        message(6, "ahead of its turn"), fragment(ENET_PROTOCOL_COMMAND_SEND_FRAGMENT | wants_ack, 2, 600, 2, 1000),
+        fragment(ENET_PROTOCOL_COMMAND_SEND_FRAGMENT | wants_ack, 5, 600, 2, 1000),
+        command(ENET_PROTOCOL_COMMAND_DISCONNECT, 0xff, 9) + number(1, 4),
+        command(ENET_PROTOCOL_COMMAND_DISCONNECT | wants_ack, 0xff, 9) + number(0, 4));
+    inject(stray);
+    check_all_arrives();
+}
+
+TEST_CASE_METHOD(Direction, "a stray throttle or bandwidth command does not narrow the window for messages") {
+    inject(command(ENET_PROTOCOL_COMMAND_THROTTLE_CONFIGURE | wants_ack, 0xff, 9) + number(1, 4) + number(0, 4) +
+           number(32, 4));
+    inject(command(ENET_PROTOCOL_COMMAND_BANDWIDTH_LIMIT | wants_ack, 0xff, 10) + number(1, 4) + number(1, 4));
+    // With its sender frozen after one flush, only what fits the window arrives.
+    for (int index = 0; index < 20; ++index) to.transport->send_message(1, bytes(std::string(1000, 'x')));
+    to.transport->flush({});
+    rig.on_step();
+    CHECK(drain(*from.transport).size() == 20);
+}
+
+TEST_CASE_METHOD(Direction, "commands that Sheaf never sends take no memory") {
+    const auto make = GENERATE(
+        as<std::function<std::string(std::size_t)>>(),
+        [](std::size_t at) { return fragment(ENET_PROTOCOL_COMMAND_SEND_FRAGMENT, at, 1, 1 << 20, 1); },
+        [](std::size_t at) { return fragment(ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT, at, 1, 1 << 20, 1); },
+        [](std::size_t at) { return fragment(ENET_PROTOCOL_COMMAND_SEND_FRAGMENT, at + 1, 1000, 4, 4000); },
+        [](std::size_t at) { return message(at + 1, std::string(1000, 'x')); },
+        [](std::size_t at) {
+            return command(ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE, 0, at) + number(1, 2) + number(1000, 2) +
+                   std::string(1000, 'x');
+        });
+    const AllocationCount allocated;
+    for (std::size_t at = 2; at < 52; ++at) inject(make(at));
+    // That leaves room for ENet's own pings and acks.
+    CHECK(allocated.bytes() < 16'000);
+    check_all_arrives();
+}
+
+TEST_CASE_METHOD(Direction, "a datagram full of commands is read only as far as a genuine one goes") {
+    std::string pings;
+    for (std::size_t at = 0; at < 1000; ++at) pings += command(ENET_PROTOCOL_COMMAND_PING | wants_ack, 0xff, 1000 + at);
+    const AllocationCount allocated;
+    inject(pings);
+    CHECK(allocated.bytes() < 16'000);
+}
+
+TEST_CASE("a forged message does not take the place of the genuine one") {
+    const bool to_server = GENERATE(true, false);
+    Rig rig;
+    Relay relay(rig);
+    SecurityCounters counters;
+    const auto server =
+        secure_server(std::move(rig.server.transport), sheaf::SecretKey::generate(), {.counters = &counters});
+    const auto client = secure_client(connect_udp("127.0.0.1", relay.port()), nullptr, {.counters = &counters});
+    Log log;
+    const auto run_until = [&](std::size_t lines) {
+        for (const NetTime deadline = steady_now() + NetTime{30}; log.size() < lines; server->wait(NetTime{0.001})) {
+            if (steady_now() > deadline) FAIL("the events never came");
+            for (Transport* side : {server.get(), client.get()}) {
+                rig.on_step();
+                std::ranges::copy(drain(*side), std::back_inserter(log));
+            }
+        }
+    };
+    run_until(2);
+    // The challenge and the key exchange have used up two sequence numbers.
+    relay.inject(to_server, message(3, std::string(40, '\0')));
+    for (const char* text : {"one", "two"}) (to_server ? client : server)->send_message(1, bytes(text));
+    run_until(4);
+    CHECK(log == Log{"1 connected", "1 connected", "1 message one", "1 message two"});
+    CHECK(counters.forged_packets == 1);
+}
+
+}  // namespace udp_stray_datagrams_test
