@@ -1,15 +1,18 @@
 sheaf_add_tests(core LINK sheaf::core)
 
 # One run of the compiler must print every message that the source expects.
-add_test(NAME "core:mistakes in gameplay code are compile errors that say what to do"
-    COMMAND "${CMAKE_COMMAND}"
-        "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-        "-DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}"
-        "-DINCLUDES=$<TARGET_PROPERTY:sheaf::core,INTERFACE_INCLUDE_DIRECTORIES>"
-        "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp.in"
-        -P "${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/expect_errors.cmake")
-set_tests_properties("core:mistakes in gameplay code are compile errors that say what to do"
-    PROPERTIES LABELS core TIMEOUT 120)
+function(sheaf_expect_errors name source)
+    add_test(NAME "core:${name}"
+        COMMAND "${CMAKE_COMMAND}"
+            "-DCOMPILER=${CMAKE_CXX_COMPILER}"
+            "-DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}"
+            "-DINCLUDES=$<TARGET_PROPERTY:sheaf::core,INTERFACE_INCLUDE_DIRECTORIES>"
+            "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/${source}"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/expect_errors.cmake")
+    set_tests_properties("core:${name}" PROPERTIES LABELS core TIMEOUT 120)
+endfunction()
+sheaf_expect_errors("mistakes in gameplay code are compile errors that say what to do" mistakes.cpp.in)
+sheaf_expect_errors("forms of cereal's that cannot replicate are compile errors" cereal_forms.cpp.in)
 
 add_test(NAME "core:no private name of a base class hides a name of the game"
     COMMAND "${CMAKE_COMMAND}"

@@ -3,22 +3,28 @@
 #include "content/file_node.hpp"
 #include "content/name_resolver.hpp"
 
+#include <sheaf/core/detail/file_reader.hpp>
 #include <sheaf/core/detail/quantiser.hpp>
-#include <sheaf/core/detail/value_io.hpp>
 
-#include <memory>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 namespace sheaf::detail {
 
 /// Reads one member's value from a file, and spells out what it read in one canonical way.
-class NodeReader final : public ValueReader {
+class NodeReader final : public FileReader {
 public:
-    /// Every number must lie within `format`'s range.
-    NodeReader(const FileNode& root, const NumberFormat& format, NameResolver& names)
-        : format_(format), names_(names), pending_(&root), line_(root.line) {}
+    /// Every number must lie within `format`'s range. `choices` are those of an earlier reader of the same value.
+    NodeReader(const FileNode& root, const NumberFormat& format, NameResolver& names,
+               std::span<const std::size_t> choices = {})
+        : format_(format), names_(names), pending_(&root), line_(root.line), given_choices_(choices) {}
+
+    /// What `choose` has answered. Names are checked only once, so a second reader could not work these out again.
+    const std::vector<std::size_t>& choices() const { return choices_; }
 
     /// The same for all spellings of one value.
     const std::string& canonical() const { return canonical_; }
@@ -41,6 +47,11 @@ public:
     bool name(std::string_view member) override;
     void close() override;
 
+    std::size_t choose(const std::type_info& type, std::size_t count, FunctionRef<void(std::size_t)> attempt,
+                       std::string_view expected) override;
+    bool is_in_table() const override;
+    bool has_key(std::string_view key) const override;
+
     void fail(std::string_view reason) override;
     bool failed() const override { return failure_.has_value(); }
 
@@ -54,11 +65,23 @@ private:
         std::string step{};                  ///< How a message names the value being read, as in `.count`.
         bool is_list = false;
         bool is_labelled = false;
-        std::unique_ptr<FileNode> entries{};  ///< A table as a list of pairs, if it is read as a map.
+        bool is_map = false;  ///< `node` is a table's list of pairs.
     };
+    /// How reading a value in one spelling went.
+    struct Attempt {
+        std::size_t spelling = 0;
+        std::optional<std::string> failure{};
+        unsigned line = 0;
+        std::size_t accepted = 0;
+        std::size_t converted = 0;
+    };
+
+    Attempt try_spelling(const FileNode& node, std::size_t spelling, FunctionRef<void(std::size_t)> attempt);
+    Attempt best_spelling(const FileNode& node, std::size_t count, FunctionRef<void(std::size_t)> attempt);
 
     const FileNode* take();
     const FileNode* take(FileNode::Kind kind, std::string_view expected);
+    std::string place() const;
     void separate();
     void check_all_read(const Frame& frame);
     void fail_expecting(std::string_view expected, const FileNode& found);
@@ -76,6 +99,14 @@ private:
     std::string canonical_;
     unsigned line_;
     std::optional<std::string> failure_;
+
+    std::map<const FileNode*, FileNode> pairs_;  ///< The tables that were read as maps.
+    /// Without it, values inside one another would be tried an exponential number of times.
+    std::map<std::pair<const FileNode*, std::type_index>, Attempt> best_attempts_;
+    std::span<const std::size_t> given_choices_;
+    std::vector<std::size_t> choices_;
+    std::size_t accepted_ = 0;   ///< Numbers, texts and booleans that were of the kind asked for.
+    std::size_t converted_ = 0;  ///< Numbers written as `3` for a float, or as `3.0` for an integer.
 };
 
 /// `text` in quotes, in full, so that no two texts look alike.

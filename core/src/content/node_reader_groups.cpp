@@ -4,17 +4,18 @@
 #include "content/node_reader.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 namespace sheaf::detail {
 namespace {
 
 /// A table as a map's entries.
-std::unique_ptr<FileNode> as_pairs(const FileNode& table) {
-    auto pairs = std::make_unique<FileNode>(FileNode{.kind = FileNode::Kind::list, .line = table.line});
+FileNode as_pairs(const FileNode& table) {
+    FileNode pairs{.kind = FileNode::Kind::list, .line = table.line};
     for (const FileNode& item : table.items) {
         FileNode& pair =
-            pairs->items.emplace_back(FileNode{.kind = FileNode::Kind::list, .line = item.line, .key = item.key});
+            pairs.items.emplace_back(FileNode{.kind = FileNode::Kind::list, .line = item.line, .key = item.key});
         pair.items.push_back({.kind = FileNode::Kind::text, .line = item.line, .is_key = true, .text = item.key});
         pair.items.push_back(item);
     }
@@ -28,10 +29,13 @@ void NodeReader::finish(std::string_view member) const {
 }
 
 void NodeReader::fail(std::string_view reason) {
-    if (failure_) return;
-    std::string place;
-    for (const Frame& frame : frames_) place += frame.step;
-    failure_ = fmt::format("{}: {}", place, reason);
+    if (!failure_) failure_ = fmt::format("{}: {}", place(), reason);
+}
+
+std::string NodeReader::place() const {
+    std::string steps;
+    for (const Frame& frame : frames_) steps += frame.step;
+    return steps;
 }
 
 void NodeReader::fail_expecting(std::string_view expected, const FileNode& found) {
@@ -53,7 +57,9 @@ const FileNode* NodeReader::take() {
         if (!std::exchange(frame.is_labelled, false)) separate();
         if (frame.node->kind == FileNode::Kind::list && index < frame.node->items.size()) {
             node = &frame.node->items[index];
-            frame.step = frame.entries ? "." + node->key : fmt::format("[{}]", index);
+            frame.step = frame.is_map ? "." + node->key : fmt::format("[{}]", index);
+            // The file shows no pair here, and the key has named the place.
+            if (index == 1 && frames_.size() > 1 && frames_[frames_.size() - 2].is_map) frame.step.clear();
         } else if (frame.node->kind < FileNode::Kind::list && frame.group == Group::record && index == 0) {
             // A struct of one unnamed member is written as that member.
             node = frame.node;
@@ -86,11 +92,14 @@ std::size_t NodeReader::size() {
     Frame& frame = frames_.back();
     frame.is_list = true;
     if (frame.node->kind == FileNode::Kind::table) {
-        frame.entries = as_pairs(*frame.node);
-        frame.node = frame.entries.get();
+        const auto [pairs, is_new] = pairs_.try_emplace(frame.node);
+        if (is_new) pairs->second = as_pairs(*frame.node);
+        frame.node = &pairs->second;
+        frame.is_map = true;
     }
     if (frame.node->kind != FileNode::Kind::list) fail_expecting("a list", *frame.node);
-    return frame.node->items.size();
+    // A struct may have members ahead of its list.
+    return frame.node->items.size() - std::min(frame.taken, frame.node->items.size());
 }
 
 bool NodeReader::name(std::string_view member) {
@@ -99,11 +108,6 @@ bool NodeReader::name(std::string_view member) {
     const bool is_table = frame.node->kind == FileNode::Kind::table;
     pending_ = frame.node->find(member);
     if (is_table) frame.members.emplace_back(member);
-    if (pending_ == nullptr && member == "cereal_class_version") {
-        // cereal would use an unset variable for a version that is left out.
-        static const FileNode first_version{.kind = FileNode::Kind::integer};
-        pending_ = &first_version;
-    }
     if (pending_ == nullptr && is_table) return false;
     if (pending_ == nullptr && frame.node->kind != FileNode::Kind::list) fail_expecting("a table", *frame.node);
 
@@ -112,6 +116,81 @@ bool NodeReader::name(std::string_view member) {
     frame.step = fmt::format(".{}", member);
     frame.is_labelled = pending_ == nullptr;
     return true;
+}
+
+bool NodeReader::is_in_table() const {
+    return !frames_.empty() && frames_.back().node != nullptr && frames_.back().node->kind == FileNode::Kind::table;
+}
+
+bool NodeReader::has_key(std::string_view key) const {
+    return is_in_table() && frames_.back().node->find(key) != nullptr;
+}
+
+std::size_t NodeReader::choose(const std::type_info& type, std::size_t count, FunctionRef<void(std::size_t)> attempt,
+                               std::string_view expected) {
+    if (choices_.size() < given_choices_.size())
+        return choices_.emplace_back(std::min(given_choices_[choices_.size()], count - 1));
+    const FileNode* node = take();
+    if (node == nullptr) {
+        // The value is missing, which `close` reports. Its reader will ask for it again.
+        if (!failure_ && !frames_.empty() && frames_.back().taken > 0) --frames_.back().taken;
+        return 0;
+    }
+
+    // An attempt that comes back to the same value as the same type would never end, so it finds this failure.
+    const auto [entry, is_new] = best_attempts_.try_emplace(
+        {node, type}, Attempt{.failure = place() + ": it cannot be " + node->description(), .line = node->line});
+    if (is_new) entry->second = best_spelling(*node, count, attempt);
+    const Attempt& best = entry->second;
+    if (!best.failure) {
+        pending_ = node;
+        return choices_.emplace_back(best.spelling);
+    }
+    if (best.accepted == 0 && !expected.empty()) fail_expecting(expected, *node);
+    if (!failure_) {
+        failure_ = best.failure;
+        line_ = best.line;
+    }
+    accepted_ += best.accepted;
+    return 0;
+}
+
+NodeReader::Attempt NodeReader::best_spelling(const FileNode& node, std::size_t count,
+                                              FunctionRef<void(std::size_t)> attempt) {
+    Attempt best = try_spelling(node, 0, attempt);
+    if (!best.failure) return best;
+    for (std::size_t spelling = 1; spelling < count && (best.failure || best.converted > 0); ++spelling) {
+        Attempt next = try_spelling(node, spelling, attempt);
+        const bool is_better = next.failure ? best.failure && next.accepted >= best.accepted
+                                            : best.failure || next.converted < best.converted;
+        if (is_better) best = std::move(next);
+    }
+    return best;
+}
+
+NodeReader::Attempt NodeReader::try_spelling(const FileNode& node, std::size_t spelling,
+                                             FunctionRef<void(std::size_t)> attempt) {
+    const std::size_t depth = frames_.size();
+    const std::size_t canonical_size = canonical_.size();
+    const std::size_t choice_count = choices_.size();
+    const std::size_t warning_count = names_.warnings.size();
+    const std::size_t accepted = std::exchange(accepted_, 0);
+    const std::size_t converted = std::exchange(converted_, 0);
+    pending_ = &node;
+    try {
+        attempt(spelling);
+    } catch (const std::bad_alloc&) {
+        throw;
+    } catch (const std::exception& error) {
+        fail(error.what());
+    }
+    frames_.resize(depth);
+    canonical_.resize(canonical_size);
+    choices_.resize(choice_count);
+    names_.warnings.resize(warning_count);
+    pending_ = nullptr;
+    return {spelling, std::exchange(failure_, std::nullopt), std::exchange(line_, node.line),
+            std::exchange(accepted_, accepted), std::exchange(converted_, converted)};
 }
 
 void NodeReader::close() {

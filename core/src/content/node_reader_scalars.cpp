@@ -14,9 +14,13 @@ namespace sheaf::detail {
 
 const FileNode* NodeReader::take(FileNode::Kind kind, std::string_view expected) {
     const FileNode* node = take();
-    if (node == nullptr || node->kind == kind) return node;
-    fail_expecting(expected, *node);
-    return nullptr;
+    if (node == nullptr) return nullptr;
+    if (node->kind != kind) {
+        fail_expecting(expected, *node);
+        return nullptr;
+    }
+    ++accepted_;
+    return node;
 }
 
 bool NodeReader::boolean() {
@@ -32,6 +36,7 @@ std::optional<std::int64_t> NodeReader::whole_number() {
     if (node->kind == FileNode::Kind::integer) return node->integer;
     // Up to 2^53 a double holds exactly what was typed.
     if (node->kind == FileNode::Kind::real && std::abs(node->real) < 0x1p53 && node->real == std::trunc(node->real)) {
+        ++converted_;
         return static_cast<std::int64_t>(node->real);
     }
     if (node->is_key) {
@@ -47,6 +52,7 @@ template <class Integer>
 Integer NodeReader::integer_within(Integer min, Integer max) {
     const std::optional<std::int64_t> value = whole_number();
     if (!value) return 0;
+    ++accepted_;
     if (format_.range) {
         min = static_cast<Integer>(format_.range->min.integer);
         max = static_cast<Integer>(format_.range->max.integer);
@@ -77,6 +83,8 @@ Real NodeReader::real_number() {
         fail_expecting("a number", *node);
         return 0;
     }
+    ++accepted_;
+    if (node->kind == FileNode::Kind::integer) ++converted_;
     const bool is_quantised = format_.kind == NumberKind::angle || format_.precision.has_value();
     const bool fits = std::isinf(typed) ? !is_quantised : std::abs(typed) <= std::numeric_limits<Real>::max();
     if (!fits) {

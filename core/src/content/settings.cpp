@@ -47,23 +47,6 @@ void check_map_keys(const FileNode& map, std::string_view member) {
     }
 }
 
-void apply_values(const FileNode& table, Object& object, NameResolver& names) {
-    for (const FileNode& item : table.items) {
-        if (subobject_set_by(item, object.type()) != nullptr) {
-            if (Object* subobject = object.find_inner(item.key)) apply_values(item, *subobject, names);
-            continue;
-        }
-        const Property* property = object.type().info().find_member(item.key);
-        if (property == nullptr) continue;
-        NodeReader in(item, property->format, names);
-        // An owner is more than its property: the actor inherits a connection and a group through it.
-        if (auto* actor = cast<Actor>(&object); actor != nullptr && item.key == "owner")
-            actor->set_owner(cast<Actor>(in.reference().object()));
-        else
-            property->assign(object, in);
-    }
-}
-
 }  // namespace
 
 Settings::Settings(const FileNode& table, std::initializer_list<std::string_view> own_keys, const Class& type,
@@ -101,6 +84,7 @@ void Settings::check(const FileNode& table, const Class& type, const std::string
         NodeReader in(item, property->format, names);
         read_and_discard(*property, in);
         in.finish(member);
+        if (!in.choices().empty()) choices_[prefix + item.key] = in.choices();
         if (property->kind == PropertyKind::map) check_map_keys(item, member);
         canonical_ += fmt::format("    {}{} = {}\n", prefix, item.key, in.canonical());
     }
@@ -108,7 +92,27 @@ void Settings::check(const FileNode& table, const Class& type, const std::string
 
 void Settings::apply(Object& object, const Level* level) const {
     NameResolver names = NameResolver::for_checked(object.engine(), level);
-    apply_values(values_, object, names);
+    apply(values_, object, "", names);
+}
+
+void Settings::apply(const FileNode& table, Object& object, const std::string& prefix, NameResolver& names) const {
+    for (const FileNode& item : table.items) {
+        if (subobject_set_by(item, object.type()) != nullptr) {
+            if (Object* subobject = object.find_inner(item.key))
+                apply(item, *subobject, prefix + item.key + ".", names);
+            continue;
+        }
+        const Property* property = object.type().info().find_member(item.key);
+        if (property == nullptr) continue;
+        const auto choices = choices_.find(prefix + item.key);
+        NodeReader in(item, property->format, names,
+                      choices == choices_.end() ? std::span<const std::size_t>() : choices->second);
+        // An owner is more than its property: the actor inherits a connection and a group through it.
+        if (auto* actor = cast<Actor>(&object); actor != nullptr && item.key == "owner")
+            actor->set_owner(cast<Actor>(in.reference().object()));
+        else
+            property->assign(object, in);
+    }
 }
 
 }  // namespace sheaf::detail

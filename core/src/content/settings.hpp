@@ -4,8 +4,10 @@
 #include "content/name_resolver.hpp"
 
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -27,8 +29,10 @@ public:
 
 private:
     void check(const FileNode& table, const Class& type, const std::string& prefix, NameResolver& names);
+    void apply(const FileNode& table, Object& object, const std::string& prefix, NameResolver& names) const;
 
     FileNode values_;
+    std::map<std::string, std::vector<std::size_t>> choices_;  ///< `NodeReader::choices`, by the member's path.
     std::string canonical_;
 };
 

@@ -1,13 +1,20 @@
 #include <sheaf/core/detail/property.hpp>
+#include <sheaf/core/detail/type_writer.hpp>
 
+#include <algorithm>
+#include <exception>
 #include <string>
+#include <typeindex>
 #include <utility>
+#include <vector>
 
 namespace sheaf::detail {
 namespace {
 
-class SignatureWriter final : public ValueWriter {
+class SignatureWriter final : public TypeWriter {
 public:
+    explicit SignatureWriter(bool is_shallow) : is_shallow_(is_shallow) {}
+
     std::string signature;
 
     void boolean(bool /*value*/) override { add("bool"); }
@@ -31,10 +38,40 @@ public:
         needs_comma_ = true;
     }
 
-    /// The limit ends the descent into a type that holds a list of itself.
-    bool wants_types() const override { return closers_.size() < 8; }
+    void qualify(std::string_view words) override { add_prefix(std::string(words) + " "); }
+    TypeWriter* type_writer() override { return is_shallow_ ? nullptr : this; }
+    bool wants_types() const override { return !is_shallow_ || closers_.size() < 8; }
+
+    /// A recursive type is spelled out once, and from then on is `#N`, for the Nth sample that was begun.
+    void sample(const std::type_info& type, FunctionRef<void()> write) override {
+        if (is_shallow_) return write();
+        const auto known = std::ranges::find_if(
+            samples_, [&](const Sample& each) { return each.type == type && (each.is_open || each.is_recursive); });
+        if (known != samples_.end()) {
+            for (auto each = known; known->is_open && each != samples_.end(); ++each)
+                each->is_recursive |= each->is_open;
+            return add("#" + std::to_string(known - samples_.begin() + 1));
+        }
+        const std::size_t index = samples_.size();
+        const std::size_t depth = closers_.size();
+        samples_.push_back({type});
+        try {
+            write();
+        } catch (const std::exception&) {
+            // A game's function may refuse a default value. It does so in every build, so the sides still agree.
+            add("unknown");
+            while (closers_.size() > depth) close();
+        }
+        samples_[index].is_open = false;
+    }
 
 private:
+    struct Sample {
+        std::type_index type;
+        bool is_open = true;
+        bool is_recursive = false;
+    };
+
     void add(const std::string& word) {
         add_prefix(word);
         needs_comma_ = true;
@@ -44,16 +81,26 @@ private:
         signature += word;
     }
 
+    bool is_shallow_;
+    std::vector<Sample> samples_;
     std::string closers_;
     bool needs_comma_ = false;
 };
 
+std::string write_signature(const ValueType& type, bool is_shallow) {
+    SignatureWriter writer(is_shallow);
+    type.with_temporary([&](void* value) { type.write(writer, value); });
+    return writer.signature;
+}
+
 }  // namespace
 
 std::string signature_of(const ValueType& type) {
-    SignatureWriter writer;
-    type.with_temporary([&](void* value) { type.write(writer, value); });
-    return writer.signature;
+    return write_signature(type, false);
+}
+
+std::string shallow_signature_of(const ValueType& type) {
+    return write_signature(type, true);
 }
 
 }  // namespace sheaf::detail

@@ -1,7 +1,9 @@
 #include <sheaf/core/detail/value_tree.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <compare>
 #include <exception>
 #include <utility>
 
@@ -15,6 +17,40 @@ double widen_as_printed(float value) {
     double widened = value;
     std::from_chars(digits.data(), end, widened);
     return widened;
+}
+
+/// Some total order, the same on every side.
+std::weak_ordering compare_values(const Value& left, const Value& right) {
+    if (left.data.index() != right.data.index()) return left.data.index() <=> right.data.index();
+    const auto compare_with_right = [&]<class T>(const T& first) -> std::weak_ordering {
+        const T& second = *right.as<T>();
+        if constexpr (std::is_same_v<T, Value::List>) {
+            return std::lexicographical_compare_three_way(first.begin(), first.end(), second.begin(), second.end(),
+                                                          compare_values);
+        } else if constexpr (std::is_same_v<T, Value::Record>) {
+            return std::lexicographical_compare_three_way(
+                first.begin(), first.end(), second.begin(), second.end(),
+                [](const Value::Field& a, const Value::Field& b) { return compare_values(a.value, b.value); });
+        } else {
+            return std::weak_order(first, second);
+        }
+    };
+    return std::visit(compare_with_right, left.data);
+}
+
+/// cereal gives a class's version only with the first instance that it meets, which in a bag may be any.
+void remove_versions(Value& value) {
+    if (auto* list = std::get_if<Value::List>(&value.data)) {
+        for (Value& element : *list) remove_versions(element);
+    } else if (auto* record = std::get_if<Value::Record>(&value.data)) {
+        const bool had_version = !record->empty() && record->front().name == "cereal_class_version";
+        if (had_version) record->erase(record->begin());
+        for (std::size_t i = 0; i < record->size(); ++i) {
+            Value::Field& field = (*record)[i];
+            if (had_version && field.name == "value" + std::to_string(i + 1)) field.name = "value" + std::to_string(i);
+            remove_versions(field.value);
+        }
+    }
 }
 
 class TreeWriter final : public ValueWriter {
@@ -35,7 +71,9 @@ public:
     }
     void size(std::size_t /*count*/) override { open_.back().is_list = true; }
     void name(std::string_view member) override { open_.back().next_name = member; }
-    void open(Group group) override { open_.push_back({.is_list = group == Group::tuple}); }
+    void open(Group group) override {
+        open_.push_back({.is_list = group == Group::tuple, .is_bag = group == Group::bag});
+    }
 
     void close() override {
         OpenGroup group = std::move(open_.back());
@@ -43,12 +81,17 @@ public:
         if (!group.is_list) return add({std::move(group.members)});
         Value::List list;
         for (Value::Field& member : group.members) list.push_back(std::move(member.value));
+        if (group.is_bag) {
+            for (Value& element : list) remove_versions(element);
+            std::ranges::sort(list, [](const Value& a, const Value& b) { return std::is_lt(compare_values(a, b)); });
+        }
         add({std::move(list)});
     }
 
 private:
     struct OpenGroup {
         bool is_list = false;
+        bool is_bag = false;
         std::string next_name;
         Value::Record members;
     };

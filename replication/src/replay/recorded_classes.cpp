@@ -3,6 +3,7 @@
 #include "replay/replay_format.hpp"
 #include "replay/stored_value.hpp"
 
+#include <sheaf/core/detail/type_writer.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
@@ -19,12 +20,12 @@ std::vector<RecordedClass::Member> read_members(ByteReader& in) {
     return members;
 }
 
-std::string type_of_member(const Property& property) {
-    return stored_type(property);
+std::string type_of_member(const Property& property, Signer sign) {
+    return stored_type(property, sign);
 }
 
-std::string type_of_member(const Rpc& rpc) {
-    return signature_of(*rpc.type);
+std::string type_of_member(const Rpc& rpc, Signer sign) {
+    return sign(*rpc.type);
 }
 
 /// Sets the member's index, or gives why it has none.
@@ -33,8 +34,9 @@ std::string match_member(RecordedClass::Member& member, const std::vector<Descri
     member.index.reset();
     const auto found = std::ranges::find(candidates, member.name, &Described::name);
     if (found == candidates.end()) return "the game does not have it";
-    const std::string type = type_of_member(*found);
-    if (type != member.type) return "it was recorded as " + member.type + ", and is " + type + " here";
+    const std::string type = type_of_member(*found, signature_of);
+    if (type != member.type && type_of_member(*found, shallow_signature_of) != member.type)
+        return "it was recorded as " + member.type + ", and is " + type + " here";
     member.index = static_cast<std::size_t>(found - candidates.begin());
     return {};
 }

@@ -4,6 +4,7 @@
 
 #include <sheaf/replication/limits.hpp>
 
+#include <algorithm>
 #include <bit>
 
 namespace sheaf::detail::replay {
@@ -35,7 +36,9 @@ private:
 
 class LoadingReader final : public ValueReader {
 public:
-    explicit LoadingReader(ByteReader& in) : in_(in) {}
+    /// It allows the memory that a client would. On the wire a reference counts as four bytes, and here as one or more.
+    LoadingReader(ByteReader& in, std::size_t bytes)
+        : in_(in), memory_left_(limits::decoded_bytes + limits::decoded_bytes_per_byte * 4 * bytes) {}
 
     bool boolean() override { return in_.choice(true); }
     std::int64_t integer(unsigned bits) override {
@@ -52,6 +55,13 @@ public:
     std::string text() override { return std::string(in_.text()); }
     bool presence() override { return in_.choice(true); }
     std::size_t size() override { return in_.count(); }
+    std::size_t list_size(std::size_t element_bytes) override {
+        const std::uint64_t count = element_bytes == 0 ? in_.natural() : size();
+        const std::size_t each = std::max(element_bytes, sizeof(void*));
+        if (!check(count <= memory_left_ / each)) return 0;
+        memory_left_ -= count * each;
+        return count;
+    }
     AnchorPtr reference() override {
         const NetGuid guid = in_.guid();
         if (guid.value == gone_reference) return AnchorPtr::make_gone();
@@ -70,6 +80,7 @@ private:
     }
 
     ByteReader& in_;
+    std::size_t memory_left_;
     std::size_t depth_ = 0;
 };
 
@@ -82,14 +93,14 @@ void store_value(ByteWriter& out, const ValueType& type, const void* value, Guid
 
 bool load_value(std::string_view bytes, const ValueType& type, void* value) {
     ByteReader in(bytes);
-    LoadingReader reader(in);
+    LoadingReader reader(in, bytes.size());
     type.read(reader, value);
     return !in.failed() && in.at_end();
 }
 
-std::string stored_type(const Property& property) {
-    if (!property.is_container()) return signature_of(*property.type);
-    return (property.kind == PropertyKind::array ? "array of " : "map of ") + signature_of(*property.type);
+std::string stored_type(const Property& property, Signer sign) {
+    if (!property.is_container()) return sign(*property.type);
+    return (property.kind == PropertyKind::array ? "array of " : "map of ") + sign(*property.type);
 }
 
 }  // namespace sheaf::detail::replay

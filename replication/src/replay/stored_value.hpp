@@ -9,11 +9,13 @@
 // Values as gameplay sees them, so that a replay depends on no range, precision or wire encoding.
 namespace sheaf::detail::replay {
 
+using Signer = std::string (*)(const ValueType&);
+
 void store_value(ByteWriter& out, const ValueType& type, const void* value, GuidOfTarget guid_of_target);
 /// False unless `bytes` are exactly one value of the type. References come out pending.
 [[nodiscard]] bool load_value(std::string_view bytes, const ValueType& type, void* value);
 
 /// What a recorded property and one of the game must have in common, besides their name.
-std::string stored_type(const Property& property);
+std::string stored_type(const Property& property, Signer sign = signature_of);
 
 }  // namespace sheaf::detail::replay

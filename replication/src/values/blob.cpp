@@ -79,7 +79,7 @@ public:
         return check(count <= in_.remaining() + references_.size(), "a list is longer than its data") ? count : 0;
     }
     std::size_t list_size(std::size_t element_bytes) override {
-        const std::size_t count = size();
+        const std::uint64_t count = element_bytes == 0 ? in_.read_varint(size_order) : size();
         // Even an empty element costs time.
         const std::size_t each = std::max(element_bytes, sizeof(void*));
         if (!check(count <= memory_left_ / each, "its lists take more memory than limits::decoded_bytes allows"))

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <sheaf/core/detail/value_codec.hpp>
+#include <sheaf/core/object/class_name.hpp>
+
+#include <cereal/cereal.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <bitset>
+#include <chrono>
+#include <memory>
+#include <queue>
+#include <stack>
+#include <typeindex>
+#include <variant>
+
+// What the archives know about the types that cereal hands to them.
+namespace sheaf::detail {
+
+class ReadArchive;
+class WriteArchive;
+
+template <class T, template <class...> class Template>
+inline constexpr bool is_instance = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
+
+/// Types that Sheaf encodes itself, even inside a struct.
+template <class T>
+inline constexpr bool is_built_in = std::is_arithmetic_v<T> || std::is_same_v<T, std::string> ||
+                                    std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Rotator>;
+template <class T>
+inline constexpr bool is_built_in<Ref<T>> = true;
+template <class Base, bool IsSoft>
+inline constexpr bool is_built_in<ClassName<Base, IsSoft>> = true;
+template <class T>
+inline constexpr bool is_built_in<std::optional<T>> = true;
+template <class T>
+inline constexpr bool is_built_in<std::vector<T>> = true;
+template <class First, class Second>
+inline constexpr bool is_built_in<std::pair<First, Second>> = true;
+
+template <class T>
+concept Plain = is_built_in<T> || std::is_enum_v<T>;
+
+template <class T>
+inline constexpr bool is_named = is_instance<T, cereal::NameValuePair>;
+template <class T>
+inline constexpr bool is_size_tag = is_instance<T, cereal::SizeTag>;
+template <class T>
+inline constexpr bool is_base = is_instance<T, cereal::base_class> || is_instance<T, cereal::virtual_base_class>;
+template <class T>
+inline constexpr bool is_adaptor =
+    is_instance<T, std::queue> || is_instance<T, std::stack> || is_instance<T, std::priority_queue>;
+template <class T>
+inline constexpr bool is_bitset = false;
+template <std::size_t Bits>
+inline constexpr bool is_bitset<std::bitset<Bits>> = true;
+
+/// The member that cereal puts first in a struct whose function takes a version.
+inline constexpr std::string_view version_member = "cereal_class_version";
+
+/// Turns the forms that would compile, and then fail in a match, into compile errors.
+template <class T>
+constexpr void check_replicable() {
+    if constexpr (is_instance<T, std::unique_ptr> || is_instance<T, std::shared_ptr> || is_instance<T, std::weak_ptr>) {
+        // Which classes derive from it is known only at run time, so no schema could cover them.
+        static_assert(!std::is_polymorphic_v<typename T::element_type> || std::is_final_v<typename T::element_type>,
+                      "a pointer to a polymorphic class does not replicate; use std::variant, or a subobject");
+    }
+    static_assert(!is_instance<T, cereal::DeferredData>, "cereal::defer does not replicate; pass the member itself");
+    static_assert(!is_instance<T, cereal::BinaryData>,
+                  "cereal::binary_data does not replicate; use std::string, std::array or std::vector");
+    if constexpr (is_instance<T, std::basic_string> && !Plain<T>) {
+        static_assert(cereal::traits::is_output_serializable<T, WriteArchive>::value,
+                      "of the string types only std::string replicates; keep text as UTF-8");
+    }
+}
+
+/// The virtual bases of one object that have had their turn. cereal's own list goes by address and is never cleared,
+/// so it would skip the base of each map entry after the first, as all are read into one local variable.
+class VirtualBases {
+public:
+    /// False for a virtual base that has been visited.
+    template <class Base>
+    bool visit(const Base& base) {
+        if constexpr (is_instance<Base, cereal::virtual_base_class>) {
+            const std::pair<std::type_index, const void*> entry{typeid(Base), base.base_ptr};
+            if (std::ranges::find(visited_, entry) != visited_.end()) return false;
+            visited_.push_back(entry);
+        }
+        return true;
+    }
+
+private:
+    std::vector<std::pair<std::type_index, const void*>> visited_;
+};
+
+/// Gives a variable the value of `T()`, if the type has one. It needs no assignment, which a type may declare and
+/// yet fail to compile.
+template <class T>
+void reset_value(T& value) {
+    if constexpr (std::is_array_v<T>) {
+        for (auto& element : value) reset_value(element);
+    } else if constexpr (std::is_default_constructible_v<T> && std::is_nothrow_move_assignable_v<T>) {
+        value = T();
+    } else if constexpr (std::is_default_constructible_v<T> && !std::is_const_v<T>) {
+        // An exception between the two would leave a destroyed object to be destroyed again.
+        [&]() noexcept {
+            std::destroy_at(std::addressof(value));
+            std::construct_at(std::addressof(value));
+        }();
+    }
+}
+
+/// A new `T` for a `std::unique_ptr`, made as cereal would. `read` gets the object, or what calls its
+/// `load_and_construct`.
+template <class T, class Read>
+std::unique_ptr<T> make_pointee(const Read& read) {
+    if constexpr (cereal::traits::has_load_and_construct<T, ReadArchive>::value) {
+        const auto deallocate = [](T* memory) { std::allocator<T>().deallocate(memory, 1); };
+        std::unique_ptr<T, decltype(deallocate)> memory(std::allocator<T>().allocate(1), deallocate);
+        cereal::memory_detail::LoadAndConstructLoadWrapper<ReadArchive, T> loader(memory.get());
+        read(loader);
+        loader.construct.ptr();  // It throws if the function has constructed nothing.
+        return std::unique_ptr<T>(memory.release());
+    } else {
+        std::unique_ptr<T> pointee(cereal::access::construct<T>());
+        read(*pointee);
+        return pointee;
+    }
+}
+
+}  // namespace sheaf::detail

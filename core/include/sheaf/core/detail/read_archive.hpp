@@ -1,0 +1,132 @@
+#pragma once
+
+#include <sheaf/core/detail/cereal_types.hpp>
+#include <sheaf/core/detail/file_struct.hpp>
+
+namespace sheaf::detail {
+
+/// Reads exactly what `WriteArchive` wrote. It passes a file's values on to a `FileStruct`.
+class ReadArchive : public cereal::InputArchive<ReadArchive> {
+public:
+    explicit ReadArchive(ValueReader& in) : InputArchive(this), in_(&in) {}
+    explicit ReadArchive(FileStruct& file) : InputArchive(this), file_(&file) {}
+    /// For `load_sample`.
+    explicit ReadArchive(std::uint32_t version) : InputArchive(this), sample_version_(version) {}
+
+    /// Calls the function that cereal finds for `value`.
+    template <class T>
+    void load_members(T& value) {
+        InputArchive::operator()(value);
+    }
+
+    template <class... Members>
+    ReadArchive& operator()(Members&&... members) {
+        (pass_on(std::forward<Members>(members)), ...);
+        return *this;
+    }
+    template <class Member>
+    ReadArchive& operator&(Member&& member) {
+        return (*this)(std::forward<Member>(member));
+    }
+    template <class Member>
+    ReadArchive& operator>>(Member&& member) {
+        return (*this)(std::forward<Member>(member));
+    }
+
+    /// cereal reads a repeated `shared_ptr` as an id, and casts whatever has that id to the pointer's type. A peer
+    /// could so pass one type off as another, or tie a loop.
+    template <class Id>
+    std::shared_ptr<void> getSharedPointer(Id /*id*/) {  // NOLINT(readability-identifier-naming): it hides cereal's
+        static_assert(sizeof(Id) == 0, "std::shared_ptr does not replicate; use std::unique_ptr or std::optional");
+        return {};
+    }
+
+private:
+    template <class Member>
+    void pass_on(Member&& member) {
+        if (in_ != nullptr)
+            read(member);
+        else if (file_ != nullptr)
+            file_->read_member(*this, std::forward<Member>(member));
+        else
+            make_up(std::forward<Member>(member));
+    }
+
+    /// It goes on after a failure, when every read gives zero, so that no variable of a `load` function stays unset.
+    template <class T>
+    void read(T& member) {
+        if constexpr (Plain<T>) {
+            read_value(*in_, member);
+        } else if constexpr (is_named<T>) {
+            read(member.value);
+        } else if constexpr (is_size_tag<T>) {
+            member.size = in_->list_size(element_bytes_);
+        } else if constexpr (is_base<T>) {
+            in_->open(Group::record);
+            if (bases_.visit(member)) read_members(*member.base_ptr);
+            in_->close();
+        } else {
+            VirtualBases outer_bases = std::exchange(bases_, {});
+            in_->open(Group::record);
+            read_members(member);
+            in_->close();
+            bases_ = std::move(outer_bases);
+        }
+    }
+
+    template <class T>
+    void read_members(T& value) {
+        // cereal's containers read their size first, and many then make all their elements at once.
+        if constexpr (requires { sizeof(typename T::value_type); })
+            element_bytes_ = element_bytes<typename T::value_type>;
+        load_members(value);
+    }
+
+    template <class Member>
+    void make_up(Member&& member) {
+        using T = std::remove_cvref_t<Member>;
+        if constexpr (is_named<T>) {
+            make_up(std::forward<decltype(member.value)>(member.value));
+            if constexpr (std::is_same_v<decltype(member.value), std::uint32_t&>) {
+                if (member.name == version_member) member.value = sample_version_;
+            }
+        } else if constexpr (is_size_tag<T>) {
+            member.size = 1;
+        } else if constexpr (is_instance<T, cereal::MapItem>) {
+            reset_value(member.key);
+            reset_value(member.value);
+        } else if constexpr (std::is_lvalue_reference_v<Member>) {
+            reset_value(member);
+        }
+    }
+
+    // With neither of these, it makes up a sample.
+    ValueReader* in_ = nullptr;
+    FileStruct* file_ = nullptr;
+    std::uint32_t sample_version_ = 0;
+    std::size_t element_bytes_ = 1;  ///< Of the container that was last begun.
+    VirtualBases bases_;
+};
+
+template <class T>
+void load_sample(T& value) {
+    ReadArchive{cereal::detail::Version<T>::version}.load_members(value);
+}
+
+template <class T>
+void load_from_file(FileStruct& file, T& value) {
+    ReadArchive{file}.load_members(value);
+}
+
+// cereal goes around the call operator for class versions and for `load_minimal` arguments.
+template <Plain T>
+    requires(std::is_arithmetic_v<T> || std::is_same_v<T, std::string>)
+void load(ReadArchive& archive, T& value) {
+    archive(value);
+}
+template <class T>
+void load(ReadArchive& archive, cereal::NameValuePair<T>& member) {
+    archive(member);
+}
+
+}  // namespace sheaf::detail

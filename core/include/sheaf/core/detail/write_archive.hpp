@@ -1,0 +1,184 @@
+#pragma once
+
+#include <sheaf/core/detail/cereal_types.hpp>
+#include <sheaf/core/detail/type_writer.hpp>
+
+namespace sheaf::detail {
+
+/// One of the values that a struct's function passes to an archive.
+struct SavedMember {
+    enum class Kind : std::uint8_t { value, size, base, version };
+
+    Kind kind;
+    std::string_view name;
+    const std::type_info& type;
+    const void* value;
+};
+
+/// Loads `value` with one default element in each list that it holds directly. Defined in read_archive.hpp.
+template <class T>
+void load_sample(T& value);
+
+/// The archives hide cereal's call operator to catch built-in types first; cereal finds the user's function.
+class WriteArchive : public cereal::OutputArchive<WriteArchive> {
+public:
+    explicit WriteArchive(ValueWriter& out) : OutputArchive(this), out_(&out) {}
+
+    /// Shows `visit` what the function of `value` saves, without going into any of it.
+    template <class T>
+    static void list_members(const T& value, FunctionRef<void(const SavedMember&)> visit) {
+        if constexpr (cereal::traits::is_output_serializable<T, WriteArchive>::value)
+            WriteArchive(visit).OutputArchive::operator()(value);
+    }
+
+    template <class... Members>
+    WriteArchive& operator()(const Members&... members) {
+        ((visit_ != nullptr ? show(members, {}) : write(members)), ...);
+        return *this;
+    }
+    template <class Member>
+    WriteArchive& operator&(const Member& member) {
+        return (*this)(member);
+    }
+    template <class Member>
+    WriteArchive& operator<<(const Member& member) {
+        return (*this)(member);
+    }
+
+private:
+    explicit WriteArchive(const FunctionRef<void(const SavedMember&)>& visit) : OutputArchive(this), visit_(&visit) {}
+
+    template <class T>
+    void show(const T& member, std::string_view name) {
+        using enum SavedMember::Kind;
+        if constexpr (is_named<T>) {
+            show(member.value, member.name);
+        } else {
+            const auto kind = is_size_tag<T> ? size : is_base<T> ? base : name == version_member ? version : value;
+            (*visit_)({kind, name, typeid(T), std::addressof(member)});
+        }
+    }
+
+    template <class T>
+    void write(const T& member) {
+        check_replicable<T>();
+        if constexpr (Plain<T>) {
+            write_value(*out_, member);
+        } else if constexpr (is_named<T>) {
+            out_->name(member.name);
+            write(member.value);
+        } else if constexpr (is_size_tag<T>) {
+            out_->size(member.size);
+        } else if constexpr (is_base<T>) {
+            out_->open(Group::record);
+            if (bases_.visit(member)) write_members(*member.base_ptr);
+            out_->close();
+        } else {
+            VirtualBases outer_bases = std::exchange(bases_, {});
+            out_->open(requires { typename T::hasher; } ? Group::bag : Group::record);
+            write_members(member);
+            out_->close();
+            bases_ = std::move(outer_bases);
+        }
+    }
+
+    template <class T>
+    void write_members(const T& value) {
+        if (TypeWriter* types = out_->type_writer())
+            write_type(*types, value);
+        else
+            OutputArchive::operator()(value);
+    }
+
+    /// What cereal saves of these types depends on the value, or leaves out some of the meaning.
+    template <class T>
+    void write_type(TypeWriter& types, const T& value) {
+        if constexpr (is_instance<T, std::variant>) {
+            types.qualify("one of");
+            [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+                (write_default<std::variant_alternative_t<Index, T>>(), ...);
+            }(std::make_index_sequence<std::variant_size_v<T>>());
+        } else if constexpr (is_instance<T, std::unique_ptr>) {
+            types.qualify("pointer to");
+            write_default<std::remove_const_t<typename T::element_type>>();
+        } else if constexpr (is_bitset<T>) {
+            types.qualify("bitset of " + std::to_string(value.size()));
+            types.boolean(false);
+        } else {
+            if (const std::string words = qualifier<T>(); !words.empty()) types.qualify(words);
+            write_with_elements(value);
+        }
+    }
+
+    template <class T>
+    static std::string qualifier() {
+        if constexpr (is_instance<T, std::chrono::duration>) {
+            return "in " + std::to_string(T::period::num) + "/" + std::to_string(T::period::den) + " s";
+        } else if constexpr (is_adaptor<T>) {
+            return is_instance<T, std::stack> ? "stack" : "queue";
+        } else if constexpr (requires { typename T::key_type; }) {
+            constexpr bool is_unique =
+                requires(T& set, typename T::value_type&& item) { set.insert(std::move(item)).second; };
+            return std::string(is_unique ? "unique " : "") + (requires { typename T::hasher; } ? "hashed" : "sorted");
+        } else {
+            return {};
+        }
+    }
+
+    template <class T>
+    void write_default() {
+        if constexpr (std::is_array_v<T> || !(cereal::traits::is_default_constructible<T>::value ||
+                                              cereal::traits::has_load_and_construct<T, ReadArchive>::value)) {
+            // Only a function of the game's own can read it, and there is no instance to ask.
+            return;
+        } else {
+            out_->sample(typeid(T), [&] {
+                write(*make_pointee<T>([](auto& pointee) {
+                    if constexpr (!std::is_same_v<decltype(pointee), T&>) load_sample(pointee);
+                }));
+            });
+        }
+    }
+
+    /// An empty container shows nothing of its elements, so one with a single element stands in for it.
+    template <class T>
+    void write_with_elements(const T& value) {
+        bool is_list = false;
+        list_members(value, [&](const SavedMember& each) { is_list |= each.kind == SavedMember::Kind::size; });
+        // A struct that only points to its list is trivially copyable, and a default one would point nowhere.
+        constexpr bool is_copied = std::is_trivially_copy_constructible_v<T>;
+        if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T> &&
+                      cereal::traits::is_input_serializable<T, ReadArchive>::value) {
+            if (is_list) {
+                return out_->sample(typeid(T), [&] {
+                    std::unique_ptr<T> sample;
+                    if constexpr (is_copied)
+                        sample = std::make_unique<T>(value);
+                    else
+                        sample = std::make_unique<T>();
+                    load_sample(*sample);
+                    OutputArchive::operator()(*sample);
+                });
+            }
+        }
+        OutputArchive::operator()(value);
+    }
+
+    // One of these two is set.
+    ValueWriter* out_ = nullptr;
+    const FunctionRef<void(const SavedMember&)>* visit_ = nullptr;
+    VirtualBases bases_;
+};
+
+// cereal goes around the call operator for class versions and for `save_minimal` results.
+template <Plain T>
+    requires(std::is_arithmetic_v<T> || std::is_same_v<T, std::string>)
+void save(WriteArchive& archive, const T& value) {
+    archive(value);
+}
+template <class T>
+void save(WriteArchive& archive, const cereal::NameValuePair<T>& member) {
+    archive(member);
+}
+
+}  // namespace sheaf::detail
