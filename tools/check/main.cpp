@@ -9,6 +9,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <new>
 
 namespace {
 
@@ -57,7 +58,13 @@ int check_all(const Arguments& arguments) {
         options.modules.push_back(std::move(*definition));
     }
     bool all_good = true;
-    for (const std::string& file : arguments.files) all_good = check(options, file) && all_good;
+    for (const std::string& file : arguments.files) {
+        try {
+            all_good = check(options, file) && all_good;
+        } catch (const std::bad_alloc&) {
+            return complain(exit_failure, file + ": there is not enough memory to check it");
+        }
+    }
     if (!std::cout) return complain(exit_failure, "cannot write to standard output");
     return all_good ? 0 : exit_bad_input;
 }

@@ -104,8 +104,8 @@ ContentKind kind_of(const std::filesystem::path& file, ContentKind fallback) {
     if (folder == "features") return ContentKind::feature;
     try {
         return kind_by_keys(read_toml_file(file)).value_or(fallback);
-    } catch (const FileError&) {
-        // Whoever goes on to read the file reports this.
+    } catch (const std::exception&) {
+        // Whoever goes on to read the file reports the mistake, or the lack of memory.
         return fallback;
     }
 }

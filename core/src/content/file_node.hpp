@@ -46,6 +46,8 @@ struct FileError : std::runtime_error {
     unsigned line;  ///< Zero if it concerns the whole file.
 };
 
+inline constexpr std::string_view out_of_memory = "there is not enough memory to read it";
+
 template <class... Args>
 [[noreturn]] void refuse(unsigned line, fmt::format_string<Args...> format, Args&&... args) {
     throw FileError(line, fmt::format(format, std::forward<Args>(args)...));

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <new>
 
 namespace sheaf::detail {
 namespace {
@@ -108,6 +109,8 @@ Result<LevelFile> read_level_file(const Engine& engine, const std::filesystem::p
         return LevelReader(engine, file).read();
     } catch (const FileError& error) {
         return Error{located(file, error.line, error.what())};
+    } catch (const std::bad_alloc&) {
+        return Error{located(file, 0, out_of_memory)};
     }
 }
 

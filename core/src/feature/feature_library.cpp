@@ -9,6 +9,7 @@
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
+#include <new>
 
 namespace sheaf::detail {
 
@@ -34,6 +35,10 @@ Result<const Feature*> FeatureLibrary::load_file(const std::filesystem::path& fi
     } catch (const FileError& error) {
         roll_back(*feature, loaded_before);
         return Error{located(file, error.line, error.what())};
+    } catch (const std::bad_alloc&) {
+        feature->actions.clear();
+        roll_back(*feature, loaded_before);
+        return Error{located(file, 0, out_of_memory)};
     }
     return loaded_.emplace_back(std::move(feature)).get();
 }
@@ -106,6 +111,13 @@ std::filesystem::path FeatureLibrary::find_module_file(const Feature& feature, c
     std::vector<std::filesystem::path> folders{beside};
     if (beside.filename() == "features") folders.push_back(beside.parent_path());
     for (const ContentFolder& folder : content_folders(outer_.engine())) folders.push_back(folder.path);
+    for (const std::filesystem::path& folder : std::vector(folders)) {
+        // `sheaf_add_module` puts NAME.content beside the library. The folder may be given as `.`, or through a link.
+        for (const auto& spelling : {std::filesystem::absolute(folder / "", ignored).lexically_normal().parent_path(),
+                                     std::filesystem::canonical(folder, ignored)}) {
+            if (spelling.extension() == ".content") folders.push_back(spelling.parent_path());
+        }
+    }
     for (const ModuleDefinition& loaded : outer_.engine().modules()) {
         if (!loaded.file.empty()) folders.push_back(std::filesystem::path(loaded.file).parent_path());
     }
@@ -113,7 +125,9 @@ std::filesystem::path FeatureLibrary::find_module_file(const Feature& feature, c
     for (const std::filesystem::path& folder : folders) {
         if (std::filesystem::exists(folder / file_name, ignored)) return folder / file_name;
     }
-    refuse(name.line, "there is no {} beside this file, in a content folder or beside a loaded module", file_name);
+    refuse(name.line,
+           "there is no {} beside this file, in a content folder or beside a loaded module or a NAME.content folder",
+           file_name);
 }
 
 void FeatureLibrary::read_action(Feature& feature, const FileNode& table, NameResolver& names) {

@@ -7,6 +7,9 @@
 
 #include <fmt/core.h>
 
+#include <new>
+#include <stdexcept>
+
 namespace sheaf::detail {
 
 /// A place in the file, and the engine's state at that place.
@@ -41,9 +44,18 @@ public:
     const std::optional<std::string>& fault() const { return fault_; }
 
 private:
-    /// A match that waited or was paused has several frames for one tick.
     void play_tick(std::uint64_t tick, bool is_start) {
         if (fault_) return;
+        try {
+            play_frames(tick, is_start);
+        } catch (const std::bad_alloc&) {
+            ahead_.reset();
+            fail("there is not enough memory");
+        }
+    }
+
+    /// A match that waited or was paused has several frames for one tick.
+    void play_frames(std::uint64_t tick, bool is_start) {
         tick_ = tick;
         play_recorded_tick(engine_, tick);
         while (!fault_ && offset_ < index_.end) {
@@ -75,8 +87,13 @@ private:
     std::optional<std::string> fault_;
 };
 
-Playback::Playback(Engine& engine, const std::string& file, std::vector<LevelDescription> made_levels)
-    : cursor_(std::make_unique<Cursor>(engine, file, std::move(made_levels))) {}
+Playback::Playback(Engine& engine, const std::string& file, std::vector<LevelDescription> made_levels) {
+    try {
+        cursor_ = std::make_unique<Cursor>(engine, file, std::move(made_levels));
+    } catch (const std::bad_alloc&) {
+        throw std::runtime_error(fmt::format("there is not enough memory to read the replay {}", file));
+    }
+}
 
 Playback::~Playback() = default;
 

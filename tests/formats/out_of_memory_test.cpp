@@ -1,0 +1,55 @@
+#include "catch.hpp"
+#include "temp_folder.hpp"
+
+#include <sheaf/serialize.hpp>
+#include <sheaf/testing.hpp>
+
+#include <new>
+
+namespace out_of_memory {
+
+/// Reading it fails as an allocation would, if it holds `true`.
+struct Hoard {
+    bool is_too_large = false;
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(is_too_large);
+        if (Archive::is_loading::value && is_too_large) throw std::bad_alloc();
+    }
+};
+
+class Vault : public sheaf::Actor {
+    SHEAF_CLASS(Vault, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.field<&Self::hoard>("hoard"); }
+
+    Hoard hoard;
+};
+
+class Amass : public sheaf::FeatureAction {
+    SHEAF_CLASS(Amass, sheaf::FeatureAction);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.field<&Self::hoard>("hoard"); }
+
+    sheaf::Result<void> on_activate() override { return {}; }
+
+    Hoard hoard;
+};
+
+SHEAF_MODULE(vaults, module) {
+    module.add<Vault, Amass>();
+}
+
+TEST_CASE("Running out of memory while reading a level or a feature names the file") {
+    const support::TempFolder folder;
+    const std::string level =
+        folder.write("levels/bank.toml", "format = 1\n[[actor]]\nname = 'vault'\nclass = 'Vault'\nhoard = true");
+    const std::string feature =
+        folder.write("features/greed.toml", "format = 1\n[[action]]\nclass = 'Amass'\nhoard = true");
+    sheaf::testing::Match match({.modules = {vaults_module()}, .content_dirs = {folder.root()}});
+
+    CHECK(match.game().travel("bank").error() == level + ": there is not enough memory to read it");
+    CHECK_THAT(match.game().subsystem<sheaf::FeatureManager>()->load("greed").error(),
+               ContainsSubstring(feature + ": there is not enough memory to read it"));
+}
+
+}  // namespace out_of_memory
