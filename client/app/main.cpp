@@ -5,16 +5,21 @@
 #include <sheaf/client/client.hpp>
 
 #include <memory>
+#include <utility>
 #include <variant>
 
 namespace sheaf::program {
 namespace {
 
 int play_match(Client& client, bool print_tree) {
+    bool is_leaving = false;
     while (client.state() != ClientState::disconnected) {
         client.tick();
         client.wait_for_tick();
-        if (detail::stop_requested()) client.leave();
+        if (detail::stop_requested() && !std::exchange(is_leaving, true)) {
+            client.engine().log().info("leaving on " + std::string(detail::stop_signal_name()));
+            client.leave();
+        }
     }
     if (print_tree && client.world() != nullptr) std::cout << client.tree() << std::flush;
     // The client has logged the reason.

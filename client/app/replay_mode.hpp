@@ -70,6 +70,7 @@ public:
             log.error(*failure);
             return exit_bad_input;
         }
+        if (detail::stop_requested()) log.info("stopping on " + std::string(detail::stop_signal_name()));
         log.info("played to tick " + std::to_string(player_.current_tick()) + " of " +
                  std::to_string(player_.last_tick()));
         if (print_tree) std::cout << player_.tree() << std::flush;

@@ -1,5 +1,6 @@
 #include <sheaf/net/detail/platform.hpp>
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -11,17 +12,39 @@
 #include <string_view>
 #include <utility>
 
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
+
+// AddressSanitizer has a heap of its own. Without it this function's address is null.
+extern "C" [[gnu::weak]] std::size_t
+__sanitizer_get_current_allocated_bytes();  // NOLINT(readability-identifier-naming)
+
 namespace sheaf::detail {
 namespace {
 
 // A signal handler can reach nothing but a global.
-std::atomic<bool> stop_flag{false};  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-static_assert(std::atomic<bool>::is_always_lock_free);
+std::atomic<int> stop_signal{0};  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+static_assert(std::atomic<int>::is_always_lock_free);
 
-void handle_signal(int number, void (*handler)(int)) {
+constexpr std::array<std::pair<int, std::string_view>, 8> stop_signals{{{SIGINT, "SIGINT"},
+                                                                        {SIGTERM, "SIGTERM"},
+                                                                        {SIGHUP, "SIGHUP"},
+                                                                        {SIGQUIT, "SIGQUIT"},
+                                                                        {SIGXCPU, "SIGXCPU"},
+                                                                        {SIGALRM, "SIGALRM"},
+                                                                        {SIGUSR1, "SIGUSR1"},
+                                                                        {SIGUSR2, "SIGUSR2"}}};
+
+bool has_default_action(int number) {
+    struct sigaction action = {};
+    return sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+void handle_signal(int number, void (*handler)(int), int flags = 0) {
     struct sigaction action = {};
     action.sa_handler = handler;
-    action.sa_flags = SA_RESTART;
+    action.sa_flags = SA_RESTART | flags;
     sigemptyset(&action.sa_mask);
     sigaction(number, &action, nullptr);
 }
@@ -67,11 +90,30 @@ NetTime steady_now() {
 }
 
 void catch_stop_signals() {
-    for (const int number : {SIGINT, SIGTERM}) handle_signal(number, [](int) { stop_flag = true; });
+    for (const auto& [number, name] : stop_signals) {
+        if (number != SIGINT && number != SIGTERM && !has_default_action(number)) continue;
+        // A second SIGQUIT dumps core as usual, which is how to look into a tick that never ends.
+        handle_signal(
+            number, [](int caught) { stop_signal = caught; }, number == SIGQUIT ? static_cast<int>(SA_RESETHAND) : 0);
+    }
 }
 
 bool stop_requested() {
-    return stop_flag;
+    return stop_signal != 0;
+}
+
+std::string_view stop_signal_name() {
+    for (const auto& [number, name] : stop_signals) {
+        if (number == stop_signal) return name;
+    }
+    return {};
+}
+
+void reserve_standard_streams() {
+    // `open` gives the lowest free descriptor. A write to one that is open for reading fails.
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(descriptor, F_GETFD) == -1) open("/dev/null", O_RDONLY);
+    }
 }
 
 void ignore_broken_pipes() {
@@ -80,6 +122,17 @@ void ignore_broken_pipes() {
 
 void ignore_oversized_files() {
     handle_signal(SIGXFSZ, SIG_IGN);
+}
+
+std::optional<std::size_t> heap_bytes_in_use() {
+    if (__sanitizer_get_current_allocated_bytes != nullptr) return __sanitizer_get_current_allocated_bytes();
+#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
+    // Large blocks are mapped one by one, and counted apart.
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+#else
+    return std::nullopt;
+#endif
 }
 
 std::size_t receive_buffer_bytes(int socket) {

@@ -13,6 +13,7 @@
 #include <charconv>
 #include <iostream>
 #include <limits>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -125,6 +126,7 @@ int run(CLI::App& app, int argc, char** argv, const Start& start, const Play& pl
     };
     bool has_started = false;
     try {
+        detail::reserve_standard_streams();
         app.parse(argc, argv);
         detail::catch_stop_signals();
         detail::ignore_broken_pipes();
@@ -138,6 +140,8 @@ int run(CLI::App& app, int argc, char** argv, const Start& start, const Play& pl
         return complain(error.what(), exit_bad_input);
     } catch (const std::invalid_argument& error) {
         return complain(error.what(), has_started ? exit_failure : exit_bad_input);
+    } catch (const std::bad_alloc&) {
+        return complain("there is not enough memory", exit_failure);
     } catch (const std::exception& error) {
         return complain(error.what(), exit_failure);
     } catch (...) {

@@ -7,11 +7,12 @@
 
 #include <iostream>
 #include <optional>
+#include <string>
 
 namespace sheaf::program {
 namespace {
 
-/// After Ctrl-C, how long clients get to ack the last state.
+/// After a signal, how long clients get to ack the last state.
 constexpr Seconds interrupt_patience{2};
 /// So that a flood of input cannot hold up the game.
 constexpr int most_commands_per_tick = 64;
@@ -32,7 +33,10 @@ void serve(Server& server, Monitor* monitor) {
     std::optional<Seconds> interrupted_at;
     while (server.state() != ServerState::stopped) {
         if (detail::stop_requested()) {
-            if (!interrupted_at) interrupted_at = detail::steady_now();
+            if (!interrupted_at) {
+                interrupted_at = detail::steady_now();
+                server.engine().log().info("finishing the match on " + std::string(detail::stop_signal_name()));
+            }
             server.finish();
             if (detail::steady_now() - *interrupted_at > interrupt_patience) server.stop();
         }

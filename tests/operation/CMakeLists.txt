@@ -15,4 +15,5 @@ target_compile_definitions(sheaf_operation_tests PRIVATE
     CLIENT_PROGRAM="$<TARGET_FILE:sheaf-client>"
     DUEL_MODULE="$<TARGET_FILE:duel>"
     FLEET_FILE="${PROJECT_SOURCE_DIR}/tools/agones/fleet.yaml"
+    ISSUER_FILE="${PROJECT_SOURCE_DIR}/tools/agones/issuer.yaml"
     MANUAL_FILE="${PROJECT_SOURCE_DIR}/docs/operating.md")

@@ -25,14 +25,17 @@ public:
     /// By default it accepts all.
     void start(Manner manner = {});
 
-    /// The path of each POST of `{}` as JSON so far. Any other request is listed whole.
+    /// The path of each POST of `{}` or PUT of an annotation so far. Any other request is listed whole.
     std::vector<std::string> posts() const;
+    /// The JSON of each annotation.
+    std::vector<std::string> annotations() const;
     std::size_t count(const std::string& post) const;
 
 private:
     Tcp listener_ = Tcp::reserve();
     mutable std::mutex mutex_;
     std::vector<std::string> posts_;
+    std::vector<std::string> annotations_;
     std::jthread thread_;
 };
 

@@ -24,10 +24,26 @@ spec:
             prometheus.io/scrape: "true"
             prometheus.io/port: "9100"
         spec:
+          securityContext:
+            # Volumes belong to root unless the pod names a group. With it, the server can use any that you add.
+            fsGroup: 65534
           containers:
             - name: sheaf-server
               image: sheaf-server:0.1.0
+              securityContext:
+                runAsUser: 65534
+                runAsGroup: 65534
+                runAsNonRoot: true
+                allowPrivilegeEscalation: false
+              # The pod holds no secret. Each process makes a key of its own, and publishes the public half.
+              env:
+                - name: ISSUER_PUBLIC_KEY
+                  valueFrom:
+                    configMapKeyRef:
+                      name: sheaf-issuer
+                      key: public-key
               args:
+                - --token-issuer=$(ISSUER_PUBLIC_KEY)
                 - --agones
                 - --bind=0.0.0.0
                 - --port=7777

@@ -48,29 +48,37 @@ AgonesReporter::~AgonesReporter() {
 void AgonesReporter::report_life() {
     // Never again once accepted: that would offer an allocated server to another match.
     bool is_ready = false;
+    bool has_published_key = false;
     while (rest(is_ready ? health_interval : retry_interval)) {
         if (!vitals_.is_ticking()) continue;
         if (!is_ready) {
-            is_ready = post("/ready");
+            // The key goes first, since whoever allocates this server needs it to make join tokens.
+            has_published_key = has_published_key || publish_key();
+            is_ready = has_published_key && send("POST", "/ready");
             if (!is_ready) continue;
             log_.info("the sidecar knows that this server is ready");
         }
-        post("/health");
+        send("POST", "/health");
     }
 }
 
 void AgonesReporter::report_end(Clock::time_point deadline) {
-    while (const std::optional<std::string> failure = sidecar_.post_json("/shutdown", "{}")) {
+    while (const std::optional<std::string> failure = sidecar_.send_json("POST", "/shutdown", "{}")) {
         if (Clock::now() + retry_interval >= deadline) return log_.warn("gave up posting /shutdown: " + *failure);
         std::this_thread::sleep_for(retry_interval);
     }
 }
 
-bool AgonesReporter::post(const std::string& path) {
-    const std::optional<std::string> failure = sidecar_.post_json(path, "{}");
+bool AgonesReporter::publish_key() {
+    // Agones puts `agones.dev/sdk-` before the name. A label could not hold 64 digits.
+    return send("PUT", "/metadata/annotation", R"({"key":"sheaf-public-key","value":")" + vitals_.public_key() + "\"}");
+}
+
+bool AgonesReporter::send(const std::string& method, const std::string& path, const std::string& body) {
+    const std::optional<std::string> failure = sidecar_.send_json(method, path, body);
     const bool was_cut_short = !rest({});
     if (failure && !is_failing_ && !was_cut_short) {
-        log_.warn("cannot post " + path + " to port " + std::to_string(port_) + ", and will keep trying: " + *failure);
+        log_.warn("cannot send " + path + " to port " + std::to_string(port_) + ", and will keep trying: " + *failure);
     }
     is_failing_ = failure.has_value();
     return !failure;

@@ -25,8 +25,9 @@ private:
 
     void report_life();
     void report_end(Clock::time_point deadline);
-    /// Gives whether it was accepted. Of a run of failures, only the first is logged.
-    bool post(const std::string& path);
+    /// These two give whether it was accepted. Of a run of failures, only the first is logged.
+    bool publish_key();
+    bool send(const std::string& method, const std::string& path, const std::string& body = "{}");
     /// False if the end came first.
     bool rest(Clock::duration time);
     /// Waits for `task`, and from `deadline` on cuts its requests short.

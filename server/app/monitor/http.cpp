@@ -55,8 +55,14 @@ LocalHttpClient::LocalHttpClient(std::uint16_t port) : client_(std::make_unique<
 
 LocalHttpClient::~LocalHttpClient() = default;
 
-std::optional<std::string> LocalHttpClient::post_json(const std::string& path, const std::string& body) {
-    const httplib::Result result = client_->Post(path, body, "application/json");
+std::optional<std::string> LocalHttpClient::send_json(const std::string& method, const std::string& path,
+                                                      const std::string& body) {
+    httplib::Request request;
+    request.method = method;
+    request.path = path;
+    request.body = body;
+    request.set_header("Content-Type", "application/json");
+    const httplib::Result result = client_->send(request);
     if (!result) return result.error() == httplib::Error::Connection ? "nothing listens there" : "it does not answer";
     if (result->status / 100 != 2) return "it answers with status " + std::to_string(result->status);
     return std::nullopt;

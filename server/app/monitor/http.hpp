@@ -32,7 +32,7 @@ public:
     ~LocalHttpClient();
 
     /// Gives why it failed, if it did.
-    std::optional<std::string> post_json(const std::string& path, const std::string& body);
+    std::optional<std::string> send_json(const std::string& method, const std::string& path, const std::string& body);
     /// From another thread: fails the request that is under way, if there is one.
     void interrupt();
 

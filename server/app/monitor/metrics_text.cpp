@@ -1,6 +1,7 @@
 #include "metrics_text.hpp"
 
 #include <sheaf/core/base/version.hpp>
+#include <sheaf/net/detail/platform.hpp>
 
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
@@ -112,6 +113,8 @@ std::string metrics_text(const Figures& figures, bool is_healthy) {
     MetricList list;
     list.labelled(MetricType::Gauge, "build_info", "Always 1.", "version", {{std::string(version()), 1}});
     list.gauge("healthy", "1 while the server ticks.", is_healthy);
+    if (const std::optional<std::size_t> heap = detail::heap_bytes_in_use())
+        list.gauge("heap_bytes", "Memory that is allocated and not yet freed.", *heap);
     list_match(list, figures);
     list_clients(list, figures.stats);
     list_traffic(list, figures.stats, figures.work);

@@ -14,6 +14,7 @@ constexpr Seconds figures_patience{1.25};
 
 void Vitals::after_tick(const Server& server) {
     const Seconds now = detail::steady_now();
+    if (public_key_.empty()) public_key_ = server.public_key().text();
     if (are_figures_wanted_) {
         if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
             figures_ = {server.stats(), server.counters(), server.state(), server.tick_number()};

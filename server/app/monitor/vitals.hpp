@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
+#include <string>
 
 namespace sheaf::program {
 
@@ -28,12 +29,15 @@ public:
     /// Nothing before the first tick.
     std::optional<Seconds> time_since_tick() const;
     bool is_ticking() const;
+    /// The server's, as text. Ask only after the first tick.
+    const std::string& public_key() const { return public_key_; }
     /// Those of the next tick, unless the last are fresh or no tick comes soon. For one thread.
     Figures figures();
 
 private:
     static constexpr double never = -1;
 
+    std::string public_key_;  ///< Written once, before `ticked_at_` is.
     std::atomic<double> ticked_at_{never};
     /// Gathering visits every actor and client, so it is done only on request.
     std::atomic<bool> are_figures_wanted_{true};

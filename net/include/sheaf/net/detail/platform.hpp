@@ -6,6 +6,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <string_view>
 
 // All that the server and the client ask of the operating system, apart from sockets and loading modules.
 namespace sheaf::detail {
@@ -13,9 +14,16 @@ namespace sheaf::detail {
 /// The time on a clock that never jumps.
 [[nodiscard]] NetTime steady_now();
 
-/// Makes SIGINT and SIGTERM raise the stop flag instead of ending the process. For `main` only.
+/// Makes SIGINT, SIGTERM and the other signals that ask a process to end raise the stop flag instead. Those others are
+/// left alone if they are ignored, as SIGHUP is under `nohup`. For `main` only.
 void catch_stop_signals();
 [[nodiscard]] bool stop_requested();
+/// The name of the signal that raised the flag, such as `SIGHUP`.
+[[nodiscard]] std::string_view stop_signal_name();
+
+/// Fills the descriptors of standard streams that were closed at the start. A file or socket would otherwise get one,
+/// and with it the log. The streams stay unusable. For `main` only.
+void reserve_standard_streams();
 
 /// Makes a write to a closed pipe fail instead of ending the process. For `main` only.
 void ignore_broken_pipes();
@@ -23,6 +31,10 @@ void ignore_broken_pipes();
 void ignore_oversized_files();
 
 [[nodiscard]] bool stdout_is_terminal();
+
+/// The bytes that the process has allocated and not freed, or nothing where the C library cannot tell. Unlike resident
+/// memory, it falls again after a peak.
+[[nodiscard]] std::optional<std::size_t> heap_bytes_in_use();
 
 /// What the system granted, which ENet cannot tell.
 [[nodiscard]] std::size_t receive_buffer_bytes(int socket);
