@@ -9,7 +9,7 @@
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
     CLI::App app(
         "Plays the arena over UDP on loopback with bots that leave, vanish and lose their links. Fails "
-        "unless the server's memory stays flat and every bot ends with the server's state.",
+        "unless the server's heap stays flat and every bot ends with the server's state.",
         "sheaf-soak");
     sheaf::soak::SoakOptions options;
     const auto add_time = [&](const std::string& flag, sheaf::Seconds& time, const std::string& help) {
@@ -25,7 +25,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a 
     app.add_option("--loss", options.loss_percent, "Percent of datagrams lost each way (default: 10)")
         ->check(CLI::Range(0.0, 50.0));
     app.add_option("--max-growth", options.max_growth_percent,
-                   "Percent that memory may grow from the second quarter to the last (default: 2)");
+                   "Percent that the server's heap may grow in half of the run (default: 2)");
+    app.add_option("--server-module", options.server_modules, "A module for the server, beside the arena; repeatable");
     app.add_option("--seed", options.seed, "For the game, the bots' fates and the losses");
     try {
         app.parse(argc, argv);

@@ -19,7 +19,8 @@ void Seat::tick(Seconds now, Seconds delta) {
 }
 
 void Seat::advance(Seconds now) {
-    if (now < until_) return;
+    if (table_.is_break && phase_ == Phase::playing) return go(now);
+    if (now < until_ || (table_.is_break && phase_ == Phase::going)) return;
     if (phase_ == Phase::empty || phase_ == Phase::going) {
         seat_new_bot();
     } else if (phase_ == Phase::joining && client_->state() == ClientState::connected) {
@@ -54,7 +55,11 @@ void Seat::take_turn(Seconds now) {
     wire_.set_cut(turn != 0);
     if (turn == 1) return enter(Phase::cut_off, now + about(2 * table_.options.link_timeout));
     ++(turn == 0 ? table_.leaves : table_.vanishings);
-    if (turn == 2) last_vanished_ = client_->player_name();
+    go(now);
+}
+
+void Seat::go(Seconds now) {
+    table_.gone.push_back(client_->player_name());
     client_->leave();
     enter(Phase::going, now + time_to_go);
 }
@@ -65,6 +70,7 @@ void Seat::note_disconnection(Seconds now) {
     // Loss alone can make a handshake take too long.
     if (phase_ == Phase::joining && end.cause == DisconnectCause::timed_out) {
         ++table_.failed_joins;
+        table_.gone.push_back(client_->player_name());
     } else {
         table_.problems.push_back(fmt::format("{} was lost: {}", client_->player_name(), end.reason));
     }

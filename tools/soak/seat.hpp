@@ -20,6 +20,8 @@ struct Table {
     std::mt19937_64 random{options.seed};
     /// From then on each seat only fills, and stays filled.
     bool is_last_round = false;
+    /// Between two rounds each bot leaves as soon as it can, and no new one comes.
+    bool is_break = false;
 
     std::size_t bots_made = 0;
     std::size_t turns = 0;  ///< Leaving, vanishing and losing the link take turns.
@@ -28,6 +30,7 @@ struct Table {
     std::size_t leaves = 0;
     std::size_t vanishings = 0;
     std::size_t resumes = 0;
+    std::vector<std::string> gone{};  ///< Bots that the server may still be waiting for.
     std::vector<std::string> problems{};
 };
 
@@ -42,8 +45,8 @@ public:
     bool is_playing() const { return phase_ == Phase::playing && client_->is_settled(); }
     /// Null until the first tick.
     Client* client() const { return client_.get(); }
-    /// The name of the last of its bots to vanish, if any has.
-    const std::string& last_vanished() const { return last_vanished_; }
+    /// Whether its bot has left or vanished.
+    bool is_vacant() const { return phase_ == Phase::going; }
 
 private:
     enum class Phase : std::uint8_t { empty, joining, playing, cut_off, returning, going, ended };
@@ -51,6 +54,7 @@ private:
     void advance(Seconds now);
     void seat_new_bot();
     void take_turn(Seconds now);
+    void go(Seconds now);
     void note_disconnection(Seconds now);
     void enter(Phase phase, Seconds until = {});
     /// From half of `mean` to one and a half.
@@ -59,7 +63,6 @@ private:
     Table& table_;
     LossyWire wire_;
     std::unique_ptr<Client> client_;
-    std::string last_vanished_;
     Phase phase_ = Phase::empty;
     Seconds until_{0};
 };

@@ -7,9 +7,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sheaf::soak {
+
+/// Some of a server's metrics.
+struct Reading {
+    double heap_kib = 0;
+    double clients = 0;  ///< With those who are away or joining.
+};
 
 /// The `sheaf-server` from this program's folder, on a free port of the loopback address. It is killed if it outlives
 /// this object.
@@ -22,17 +29,21 @@ public:
     ~ServerProcess();
 
     std::uint16_t port() const { return port_; }
-    /// Gives its console a command, whose answer nobody reads.
+    /// Gives its console a command, and drops the answers so far.
     void type(const std::string& command) const;
     /// Once it has ended: its exit code, or minus the signal.
     std::optional<int> poll_exit();
-    /// What is resident and is no file's: the heap and the stacks.
-    double memory_kib() const;
+    /// Asks for its metrics, which takes until its next tick. Any thread may call it. Nothing if it does not answer.
+    std::optional<Reading> read_metrics() const;
 
 private:
+    /// Waits for a line that starts so, and gives the port at its end.
+    std::uint16_t read_port(std::string_view start, const std::string& log_file) const;
+
     pid_t pid_ = 0;
     detail::Descriptor console_;
     std::uint16_t port_ = 0;
+    std::uint16_t metrics_port_ = 0;
     std::optional<int> exit_code_;
 };
 

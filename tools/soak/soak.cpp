@@ -1,7 +1,7 @@
 #include "soak.hpp"
 
 #include "checked.hpp"
-#include "memory_trend.hpp"
+#include "heap_trend.hpp"
 #include "seat.hpp"
 #include "server_process.hpp"
 
@@ -19,6 +19,7 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <future>
 #include <sstream>
 #include <stdexcept>
 #include <thread>
@@ -27,7 +28,9 @@ namespace sheaf::soak {
 namespace {
 
 constexpr Seconds tick_interval{1.0 / 30};
-constexpr Seconds sample_interval{1};
+constexpr Seconds sample_interval{0.1};
+/// The idle heap is the least of so many samples, since answering one takes memory too.
+constexpr std::size_t idle_samples = 5;
 constexpr Seconds longest_wind_down{90};
 
 std::filesystem::path make_folder() {
@@ -42,6 +45,23 @@ ModuleDefinition load_arena() {
     return *arena;
 }
 
+std::vector<std::string> server_arguments(const SoakOptions& options, const std::filesystem::path& folder) {
+    std::vector<std::string> words{"--link-timeout",
+                                   fmt::to_string(options.link_timeout.count()),
+                                   "--reconnect-timeout",
+                                   fmt::to_string(options.reconnect_timeout.count()),
+                                   "--max-clients",
+                                   "1000",
+                                   "--seed",
+                                   fmt::to_string(options.seed),
+                                   "--dump-state",
+                                   folder / "server.json",
+                                   "--module",
+                                   detail::bundled_arena_file()};
+    for (const std::string& module : options.server_modules) words.insert(words.end(), {"--module", module});
+    return words;
+}
+
 class Soak {
 public:
     explicit Soak(const SoakOptions& options) : options_(options) {
@@ -52,7 +72,7 @@ public:
         churn();
         wind_down();
         compare_dumps();
-        judge_memory();
+        judge_heap();
         // One near the link time-out means that the machine was too busy: all links are then lost at once.
         fmt::print("longest tick of the bots: {:.2f} s\n", longest_tick_.count());
         for (const std::string& problem : table_.problems) fmt::print("problem: {}\n", problem);
@@ -77,14 +97,52 @@ private:
         return true;
     }
 
-    void churn() {
-        const auto has_done_all = [&] {
-            if (now() >= sample_interval * samples_.size() && !server_.poll_exit())
-                samples_.push_back(server_.memory_kib());
-            return now() >= options_.length && samples_.size() >= MemoryTrend::least_samples &&
-                   std::min({table_.leaves, table_.vanishings, table_.resumes}) > 0;
+    /// A new reading, if one has come. It never waits, since the bots must go on ticking.
+    std::optional<Reading> poll_metrics() {
+        if (reading_.valid())
+            return reading_.wait_for(Seconds(0)) == std::future_status::ready ? reading_.get() : std::nullopt;
+        if (now() - asked_at_ < sample_interval) return std::nullopt;
+        asked_at_ = now();
+        reading_ = std::async(std::launch::async, [this] { return server_.read_metrics(); });
+        return std::nullopt;
+    }
+
+    /// The server would otherwise wait for those who vanished until their places are given up.
+    void kick_the_gone() {
+        for (const std::string& name : std::exchange(table_.gone, {})) server_.type("kick " + name);
+    }
+
+    bool play_round(HeapTrend::Round& round) {
+        const Seconds length = options_.length / HeapTrend::round_count;
+        const Seconds end = now() + length;
+        const bool is_last = &round == &heap_.rounds.back();
+        const auto has_played = [&] {
+            if (const std::optional<Reading> reading = poll_metrics()) round.busy.push_back(reading->heap_kib);
+            return now() >= end && (!is_last || std::min({table_.leaves, table_.vanishings, table_.resumes}) > 0);
         };
-        if (!play_until(has_done_all, options_.length + longest_wind_down)) fail("the run did not come to its end");
+        return play_until(has_played, length + longest_wind_down);
+    }
+
+    bool take_break(HeapTrend::Round& round) {
+        table_.is_break = true;
+        std::vector<double> idle;
+        const auto has_emptied = [&] {
+            const std::optional<Reading> reading = poll_metrics();
+            if (!reading || !std::ranges::all_of(seats_, &Seat::is_vacant)) return false;
+            kick_the_gone();
+            if (reading->clients == 0) idle.push_back(reading->heap_kib);
+            return idle.size() == idle_samples;
+        };
+        const bool is_empty = play_until(has_emptied, longest_wind_down + options_.reconnect_timeout);
+        table_.is_break = false;
+        if (is_empty) round.idle = std::ranges::min(idle);
+        return is_empty;
+    }
+
+    void churn() {
+        const auto play = [&](HeapTrend::Round& round) { return play_round(round) && take_break(round); };
+        has_heap_ = std::ranges::all_of(heap_.rounds, play);
+        if (!has_heap_) fail("a round did not come to its end, with no client left in the server's metrics");
         fmt::print("{:.0f} s, {} bots, {}% loss: {} joins ({} more timed out), {} leaves, {} vanishings, {} resumes\n",
                    now().count(), options_.bots, options_.loss_percent, table_.joins, table_.failed_joins,
                    table_.leaves, table_.vanishings, table_.resumes);
@@ -94,10 +152,7 @@ private:
         table_.is_last_round = true;
         const auto all_play = [&] { return std::ranges::all_of(seats_, &Seat::is_playing); };
         if (!play_until(all_play, longest_wind_down)) fail("not every seat was filled at the end");
-        // The end would wait until their places are given up.
-        for (const Seat& seat : seats_) {
-            if (!seat.last_vanished().empty()) server_.type("kick " + seat.last_vanished());
-        }
+        kick_the_gone();
         server_.type("quit");
         play_until([] { return false; }, longest_wind_down);
         if (server_.poll_exit() != 0) fail("the server did not exit with 0");
@@ -116,27 +171,33 @@ private:
         fmt::print("dumps equal to the server's: {} of {}\n", equal, seats_.size());
     }
 
-    void judge_memory() {
-        if (samples_.size() < MemoryTrend::least_samples) return;
-        const MemoryTrend trend(samples_);
-        fmt::print("server's memory by quarter: {:.0f} KiB; peak {:.0f} KiB; growth {:.1f}%\n",
-                   fmt::join(trend.quarters, ", "), std::ranges::max(samples_), trend.growth_percent());
-        if (trend.growth_percent() > options_.max_growth_percent) {
-            fail(fmt::format("the server's memory grew by more than {}%", options_.max_growth_percent));
+    void judge_heap() {
+        if (!has_heap_) return;
+        std::vector<double> idle;
+        std::vector<double> peaks;
+        for (const HeapTrend::Round& round : heap_.rounds) {
+            idle.push_back(round.idle);
+            peaks.push_back(round.busy.empty() ? round.idle : std::ranges::max(round.busy));
         }
+        fmt::print("server's heap after each round: {:.0f} KiB; growth {:.1f}%\n", fmt::join(idle, ", "),
+                   heap_.idle_growth_percent());
+        fmt::print("server's heap at each round's peak: {:.0f} KiB; growth within rounds {:.1f}%\n",
+                   fmt::join(peaks, ", "), heap_.busy_growth_percent());
+        if (std::max(heap_.idle_growth_percent(), heap_.busy_growth_percent()) > options_.max_growth_percent)
+            fail(fmt::format("the server's heap grew by more than {}%", options_.max_growth_percent));
     }
 
     void fail(std::string problem) { table_.problems.push_back(std::move(problem)); }
 
     const SoakOptions& options_;
     std::filesystem::path folder_ = make_folder();
-    ServerProcess server_{{"--link-timeout", fmt::to_string(options_.link_timeout.count()), "--reconnect-timeout",
-                           fmt::to_string(options_.reconnect_timeout.count()), "--max-clients", "1000", "--seed",
-                           fmt::to_string(options_.seed), "--dump-state", folder_ / "server.json"},
-                          folder_ / "server.log"};
+    ServerProcess server_{server_arguments(options_, folder_), folder_ / "server.log"};
     Table table_{options_, load_arena(), server_.port()};
     std::deque<Seat> seats_;
-    std::vector<double> samples_;
+    std::future<std::optional<Reading>> reading_;
+    Seconds asked_at_{0};
+    HeapTrend heap_;
+    bool has_heap_ = false;
     Seconds longest_tick_{0};
     Seconds start_ = detail::steady_now();
 };

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace sheaf::soak {
 
@@ -17,6 +19,8 @@ struct SoakOptions {
     Seconds reconnect_timeout{20};
     double max_growth_percent = 2;
     std::uint64_t seed = 0;
+    /// Module files that the server loads beside the arena.
+    std::vector<std::string> server_modules{};
 };
 
 /// Prints its figures and what went wrong, and tells whether all went well.
