@@ -27,7 +27,7 @@ TEST_CASE("An ack block is read back, within its size") {
         const PacketNumber newest = 1 + any_natural(50);
         const bool is_fresh = either();
         AckBlock sent;
-        sent.reset(is_fresh, either());
+        sent.reset(is_fresh, either(), static_cast<AckBlock::Stamp>(is_fresh ? any_natural(16) : 0));
         PacketNumber high = newest;
         for (std::size_t left = any_natural(7); left > 0; --left) {
             const PacketNumber low = high - any_natural(12) % high;
@@ -40,7 +40,7 @@ TEST_CASE("An ack block is read back, within its size") {
             AckBlock read;
             read.read(in, {1, newest}, newest);
             return std::ranges::equal(read.ranges(), sent.ranges(), same) && in.position() == sent.bits() &&
-                   (read.ranges().empty() || read.fresh() == is_fresh);
+                   (read.ranges().empty() || (read.fresh() == is_fresh && read.arrival() == sent.arrival()));
         };
         expect(sent.bits() <= AckBlock::max_bits);
         expect_round_trip([&](BitWriter& out) { sent.write(out); }, reads_back);
@@ -86,6 +86,7 @@ TEST_CASE("No bits ack a packet that was never sent") {
         const AckBlock::Range sent{first, first + any_natural(10)};
         BitWriter noise;
         noise.write(3, 2);
+        noise.write(any_natural(16), AckBlock::stamp_bits);
         WireNumber{sent.high + 1 - any_natural(4)}.write(noise);
         noise.append(any_bits().view());
         BitReader in(noise.view());

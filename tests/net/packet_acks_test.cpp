@@ -13,19 +13,20 @@ TEST_CASE("packet headers have a fixed encoding") {
     CHECK(send(sender, 0) == Bytes{0x02, 0x00, 0x04});  // Narrow, number 1, no acks.
     for (int number = 2; number <= 7; ++number) {
         const Bytes packet = send(sender, 0);
-        if (number != 4 && number != 5) receive(receiver, packet, 0);
+        if (number != 4 && number != 5) receive(receiver, packet, 1.5);
     }
-    // Narrow, number 1; fresh acks from narrow 7: two packets, then one more range after a gap of two, of two.
-    CHECK(send(receiver, 0, false) == Bytes{0x02, 0x00, 0x76, 0x00, 0x30, 0x92, 0x00});
+    // Narrow, number 1; fresh acks, stamped 1,500 ms, from narrow 7: two packets, then one more range after a gap of
+    // two, of two.
+    CHECK(send(receiver, 2, false) == Bytes{0x02, 0x00, 0xe6, 0x2e, 0x70, 0x00, 0x30, 0x92, 0x00});
 }
 
-TEST_CASE("a header takes 41 bits when nothing is lost") {
+TEST_CASE("a header takes 57 bits when nothing is lost") {
     PacketStream left;
     PacketStream right;
     for (int tick = 0; tick < 100; ++tick) {
         receive(right, send(left, tick), tick);
         receive(left, send(right, tick), tick);
-        REQUIRE(left.header_bits() == 41);
+        REQUIRE(left.header_bits() == 57);
     }
 }
 

@@ -2,17 +2,18 @@
 
 #include <catch.hpp>
 
-#include <algorithm>
-#include <random>
+#include <limits>
 #include <stdexcept>
 
 namespace send_budget_test {
 
 using namespace sheaf::detail;
 
+constexpr double no_limit = std::numeric_limits<double>::infinity();
+
 /// Sends all that the budget allows, and gives the bytes.
 double drain(SendBudget& budget, double now) {
-    budget.refill(NetTime{now});
+    budget.refill(NetTime{now}, no_limit);
     double sent = 0;
     while (budget.available() > 0) {
         budget.spend(1200);
@@ -37,30 +38,19 @@ TEST_CASE("idleness and hitches save up two refills, or one packet") {
     SendBudget fast(300000);
     SendBudget slow(100);
     for (int tick = 0; tick < 300; ++tick) {
-        fast.refill(NetTime{tick / 30.0});
-        slow.refill(NetTime{tick / 30.0});
+        fast.refill(NetTime{tick / 30.0}, no_limit);
+        slow.refill(NetTime{tick / 30.0}, no_limit);
     }
     CHECK(slow.available() == static_cast<std::int64_t>(largest_packet_limit));
     CHECK_THAT(drain(fast, 100), WithinAbs(20000, 1200));
 }
 
-TEST_CASE("a budget backs off under heavy loss only, and recovers") {
-    SendBudget budget(80000);
-    std::mt19937 random(3);
-    double now = 0;
-    const auto lowest_rate_during = [&](int seconds, unsigned loss_percent) {
-        double lowest = budget.current_rate();
-        for (int fate = 0; fate < seconds * 60; ++fate) {
-            now += 1.0 / 60;
-            budget.on_fate(random() % 100 >= loss_percent, NetTime{now});
-            lowest = std::min(lowest, budget.current_rate());
-        }
-        return lowest;
-    };
-    CHECK(lowest_rate_during(3600, 20) == 80000);
-    CHECK(lowest_rate_during(10, 70) == 10000);
-    lowest_rate_during(10, 5);
-    CHECK(budget.current_rate() == 80000);
+TEST_CASE("a budget keeps to the congestion limit, also with what it has saved") {
+    SendBudget budget(300000);
+    for (int tick = 0; tick < 30; ++tick) budget.refill(NetTime{tick / 30.0}, no_limit);
+    budget.refill(NetTime{1}, 30000);
+    CHECK(budget.current_rate() == 30000);
+    CHECK_THAT(static_cast<double>(budget.available()), WithinAbs(2000, 10));
 }
 
 TEST_CASE("a budget needs a positive rate") {

@@ -7,7 +7,8 @@ constexpr unsigned first_range_order = 3;
 
 }  // namespace
 
-void AckBlock::reset(bool fresh, bool wide) {
+void AckBlock::reset(bool fresh, bool wide, Stamp arrival) {
+    arrival_ = arrival;
     count_ = 0;
     range_bits_ = 0;
     fresh_ = fresh;
@@ -16,7 +17,8 @@ void AckBlock::reset(bool fresh, bool wide) {
 
 bool AckBlock::add(Range range) {
     const PacketNumber extent = range.high - range.low;
-    const std::size_t cost = count_ == 0 ? 2 + WireNumber{.wide = wide_}.bits() + varint_bits(extent, first_range_order)
+    const std::size_t lead_bits = 2 + (fresh_ ? stamp_bits : 0) + WireNumber{.wide = wide_}.bits();
+    const std::size_t cost = count_ == 0 ? lead_bits + varint_bits(extent, first_range_order)
                                          : varint_bits(ranges_[count_ - 1].low - range.high - 2) + varint_bits(extent);
     if (range_bits_ + cost + varint_bits(count_) > max_bits) return false;
     range_bits_ += cost;
@@ -28,6 +30,7 @@ void AckBlock::write(BitWriter& writer) const {
     writer.write_bool(count_ != 0);
     if (count_ == 0) return;
     writer.write_bool(fresh_);
+    if (fresh_) writer.write(arrival_, stamp_bits);
     WireNumber{.number = ranges_[0].high, .wide = wide_}.write(writer);
     writer.write_varint(ranges_[0].high - ranges_[0].low, first_range_order);
     writer.write_varint(count_ - 1);
@@ -41,6 +44,7 @@ void AckBlock::read(BitReader& reader, Range sent, PacketNumber newest_acked) {
     reset(false, false);
     if (!reader.read_bool()) return;
     fresh_ = reader.read_bool();
+    if (fresh_) arrival_ = static_cast<Stamp>(reader.read(stamp_bits));
     const WireNumber newest = WireNumber::read(reader, newest_acked);
     wide_ = newest.wide;
 

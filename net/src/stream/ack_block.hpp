@@ -3,6 +3,7 @@
 #include "stream/wire_number.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -13,6 +14,7 @@ namespace sheaf::detail {
 ///
 ///     1 bit      any acks; if 0, nothing follows
 ///     1 bit      fresh
+///     16 bits    if fresh, the arrival stamp
 ///     number     the newest packet acked
 ///     varint(3)  the first range's length - 1
 ///     varint(0)  how many more ranges follow, and for each:
@@ -28,8 +30,14 @@ public:
         PacketNumber high;
     };
 
-    /// A `fresh` block acks some packet for the first time, so its arrival measures the round trip.
-    void reset(bool fresh, bool wide);
+    /// When the newest packet that wanted an ack arrived: the low bits of its receiver's clock, in milliseconds.
+    using Stamp = std::uint16_t;
+    static constexpr unsigned stamp_bits = 16;
+    [[nodiscard]] static Stamp stamp_of(NetTime time) { return static_cast<Stamp>(std::llround(time.count() * 1000)); }
+
+    /// A `fresh` block acks some packet for the first time, so its arrival measures the round trip. Only such a block
+    /// carries `arrival`.
+    void reset(bool fresh, bool wide, Stamp arrival = 0);
 
     /// Adds a range below the last one, with a gap between. False if the block has no room for it.
     bool add(Range range);
@@ -41,6 +49,7 @@ public:
 
     [[nodiscard]] std::span<const Range> ranges() const { return {ranges_.data(), count_}; }
     [[nodiscard]] bool fresh() const { return fresh_; }
+    [[nodiscard]] Stamp arrival() const { return arrival_; }
     [[nodiscard]] std::size_t bits() const { return count_ == 0 ? 1 : range_bits_ + varint_bits(count_ - 1); }
 
 private:
@@ -48,6 +57,7 @@ private:
     std::array<Range, max_bits / 2> ranges_;
     std::size_t count_ = 0;
     std::size_t range_bits_ = 0;  // All but the count.
+    Stamp arrival_ = 0;
     bool fresh_ = false;
     bool wide_ = false;
 };

@@ -78,7 +78,7 @@ void PacketStream::end_packet(std::size_t bytes, bool wants_ack) {
     State& state = *state_;
     if (!state.draft) throw std::logic_error("PacketStream: end_packet without begin_packet");
     if (state.draft->acks_are_current) state.received.on_header_sent(state.draft->newest_acked);
-    if (wants_ack) state.sent.track(state.next, bytes, state.draft->begun_at);
+    state.sent.on_sent(state.next, bytes, wants_ack, state.draft->begun_at);
     state.draft.reset();
     ++state.next;
     ++state.stats.packets_sent;
@@ -105,7 +105,7 @@ std::optional<PacketNumber> PacketStream::read_header(BitReader& reader, NetTime
 }
 
 void PacketStream::accept(PacketNumber number, bool wants_ack) {
-    state_->received.accept(number, wants_ack);
+    state_->received.accept(number, wants_ack, state_->last_received);
     if (state_->draft) state_->draft->acks_are_current = false;
 }
 
@@ -128,6 +128,10 @@ NetTime PacketStream::last_received() const {
 
 NetTime PacketStream::oldest_unanswered() const {
     return state_->sent.oldest_unanswered();
+}
+
+double PacketStream::congestion_limit() const {
+    return state_->sent.congestion_limit();
 }
 
 PacketStats PacketStream::stats() const {

@@ -20,7 +20,7 @@ void ReceivedPackets::note_wide(PacketNumber number) {
     newest_wide_ = std::max(newest_wide_, number);
 }
 
-void ReceivedPackets::accept(PacketNumber number, bool wants_ack) {
+void ReceivedPackets::accept(PacketNumber number, bool wants_ack, NetTime now) {
     if (!is_new(number)) return;
     if (number > newest_) {
         const PacketNumber skipped = std::min(number - newest_, window);
@@ -29,6 +29,10 @@ void ReceivedPackets::accept(PacketNumber number, bool wants_ack) {
     }
     accepted_[number % window] = true;
 
+    if (wants_ack && number > newest_wanting_ack_) {
+        newest_wanting_ack_ = number;
+        newest_arrival_ = AckBlock::stamp_of(now);
+    }
     if (wants_ack) oldest_owed_ = std::min(oldest_owed_, number);
     // A peer that wants no acks still gets one now and then, which lets it keep its numbers narrow.
     if (wants_ack || number > newest_listed_ + (narrow_reach / 4)) {
@@ -38,7 +42,7 @@ void ReceivedPackets::accept(PacketNumber number, bool wants_ack) {
 
 PacketNumber ReceivedPackets::list_down(AckBlock& block, PacketNumber high, PacketNumber low) const {
     while (high >= low && !accepted(high)) --high;
-    block.reset(owes_ack(), newest_wide_ >= high);
+    block.reset(owes_ack(), newest_wide_ >= high, newest_arrival_);
     while (high >= low) {
         PacketNumber start = high;
         while (start > low && accepted(start - 1)) --start;

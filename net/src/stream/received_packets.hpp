@@ -22,7 +22,7 @@ public:
     /// A packet sent wide is too far ahead of what its sender knows to be acked narrow.
     void note_wide(PacketNumber number);
 
-    void accept(PacketNumber number, bool wants_ack);
+    void accept(PacketNumber number, bool wants_ack, NetTime now);
 
     [[nodiscard]] bool owes_ack() const { return oldest_owed_ != none; }
 
@@ -47,6 +47,8 @@ private:
     PacketNumber newest_;
     PacketNumber newest_wide_ = 0;
     PacketNumber newest_listed_;
+    PacketNumber newest_wanting_ack_ = 0;
+    AckBlock::Stamp newest_arrival_ = 0;  ///< Of that packet.
     PacketNumber oldest_owed_ = none;
     /// For the next header and those just before it, the oldest packet that each was the first to ack.
     std::array<PacketNumber, repeats> floors_{};

@@ -8,13 +8,17 @@ namespace {
 constexpr std::size_t most_given_up = 128;
 /// How long after a loss a new packet still counts as a further try.
 constexpr NetTime retry_grace{1.0};
+/// Below half the range of an arrival stamp.
+constexpr NetTime longest_timed_trip{30.0};
 /// The weight of one fate in the recent loss fraction.
 constexpr double fate_weight = 1.0 / 64;
 
 }  // namespace
 
-void SentPackets::track(PacketNumber number, std::size_t bytes, NetTime now) {
-    in_flight_.push_back({.number = number, .sent_at = now, .bytes = bytes});
+void SentPackets::on_sent(PacketNumber number, std::size_t bytes, bool wants_ack, NetTime now) {
+    const bool is_reference = congestion_.on_sent(bytes, now);
+    if (!wants_ack) return;
+    in_flight_.push_back({.number = number, .sent_at = now, .bytes = bytes, .is_reference = is_reference});
     unanswered_since_ = std::min(unanswered_since_, now);
 }
 
@@ -27,6 +31,7 @@ const SentPackets::Record* SentPackets::mark_acked(std::vector<Record>& records,
             Record& record = *--end;
             if (record.acked) continue;
             record.acked = true;
+            congestion_.on_delivered(record.bytes);
             if (newest == nullptr) newest = &record;
             if (record.number < newest_acked_) timer_.on_reordered(now - record.sent_at);
         }
@@ -43,8 +48,22 @@ void SentPackets::on_acks(const AckBlock& block, NetTime now) {
     const Record* const newest = timely != nullptr ? timely : late;
     if (newest == nullptr) return;
     if (block.fresh()) timer_.on_round_trip(now - newest->sent_at);
+    const Record& highest = late != nullptr && late->number > newest->number ? *late : *newest;
+    if (block.fresh() && highest.number > newest_tracked_ack_) time_arrival(highest, block.arrival(), now);
+    newest_tracked_ack_ = std::max(newest_tracked_ack_, highest.number);
     timer_.end_back_off();
     unanswered_since_ = std::ranges::all_of(in_flight_, &Record::acked) ? NetTime::max() : now;
+}
+
+void SentPackets::time_arrival(const Record& record, AckBlock::Stamp arrival, NetTime now) {
+    if (now - record.sent_at > longest_timed_trip) return;
+    // Stamps wrap, so the delay is taken to be the one nearest to the last.
+    const std::int64_t wrapped = arrival - AckBlock::stamp_of(record.sent_at);
+    const std::int64_t last = last_delay_ms_.value_or(wrapped);
+    last_delay_ms_ = last + static_cast<std::int16_t>(wrapped - last);
+    const NetTime delay{static_cast<double>(*last_delay_ms_) / 1000};
+    congestion_.on_timing({.sent_at = record.sent_at, .arrived_at = record.sent_at + delay, .bytes = record.bytes},
+                          now);
 }
 
 void SentPackets::give_up_on(const Record& record, NetTime now) {
@@ -70,6 +89,8 @@ void SentPackets::poll(NetTime now, std::vector<PacketFate>& out, PacketStats& s
         }
         out.push_back({.number = record.number, .acked = record.acked});
         stats.loss += ((record.acked ? 0 : 1) - stats.loss) * fate_weight;
+        // A time-out may only mean that the round trip is longer than was thought.
+        if (record.acked || overtaken) congestion_.on_fate(record.sent_at, record.is_reference, record.acked);
         if (record.acked) continue;
 
         ++stats.packets_lost;
@@ -85,6 +106,7 @@ void SentPackets::poll(NetTime now, std::vector<PacketFate>& out, PacketStats& s
 
     if (in_flight_.empty() && now - last_loss_ > retry_grace) unanswered_since_ = NetTime::max();
     stats.round_trip = timer_.round_trip();
+    congestion_.update(now, stats.round_trip, now - std::min(unanswered_since_, now));
 }
 
 }  // namespace sheaf::detail

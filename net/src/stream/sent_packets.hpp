@@ -1,9 +1,12 @@
 #pragma once
 
+#include "congestion/congestion_controller.hpp"
 #include "stream/ack_block.hpp"
 #include "stream/loss_timer.hpp"
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace sheaf::detail {
@@ -13,7 +16,8 @@ class SentPackets {
 public:
     explicit SentPackets(PacketNumber first) : newest_acked_(first - 1) {}
 
-    void track(PacketNumber number, std::size_t bytes, NetTime now);
+    /// Only a packet that wants an ack is tracked.
+    void on_sent(PacketNumber number, std::size_t bytes, bool wants_ack, NetTime now);
     void on_acks(const AckBlock& block, NetTime now);
     /// Also keeps the loss figures and the round trip in `stats`.
     void poll(NetTime now, std::vector<PacketFate>& out, PacketStats& stats);
@@ -21,6 +25,7 @@ public:
     [[nodiscard]] PacketNumber newest_acked() const { return newest_acked_; }
     [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
     [[nodiscard]] NetTime oldest_unanswered() const { return unanswered_since_; }
+    [[nodiscard]] double congestion_limit() const { return congestion_.limit(); }
 
 private:
     struct Record {
@@ -28,17 +33,23 @@ private:
         NetTime sent_at{};
         std::size_t bytes = 0;
         bool acked = false;
+        bool is_reference = false;  ///< To the congestion controller.
     };
 
     /// Marks the records that `block` acks for the first time, and gives the newest of them, or null.
     const Record* mark_acked(std::vector<Record>& records, const AckBlock& block, NetTime now);
+    void time_arrival(const Record& record, AckBlock::Stamp arrival, NetTime now);
     void give_up_on(const Record& record, NetTime now);
 
     std::vector<Record> in_flight_;
     /// A sample of the packets called lost. A late ack for one shows that the timer is too short.
     std::vector<Record> given_up_;
     LossTimer timer_;
+    CongestionController congestion_;
     PacketNumber newest_acked_;
+    PacketNumber newest_tracked_ack_ = 0;
+    /// The last one-way delay in milliseconds, plus the unknown difference between the two clocks.
+    std::optional<std::int64_t> last_delay_ms_;
     NetTime unanswered_since_ = NetTime::max();
     NetTime last_loss_{};
     NetTime last_back_off_ = NetTime::min();

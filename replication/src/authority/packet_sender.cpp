@@ -41,7 +41,7 @@ void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::
 
     link.budget.set_rate(static_cast<double>(
         std::max<std::size_t>(link.connection.bytes_per_second().value_or(options_.bytes_per_second), 1)));
-    link.budget.refill(now);
+    link.budget.refill(now, link.stream.congestion_limit());
     ++link.channels.send_count;
 
     PacketBuilder packets(shared_, link, tick, now, sink);
@@ -62,7 +62,6 @@ void PacketSender::take_fates(Link& link, std::uint64_t tick, NetTime now) {
     link.stream.poll(now, fates_);
     link.sent.resolve(fates_, [&](const PacketFate& fate, const SentPacket& packet) {
         link.channels.settle(packet, fate.acked);
-        link.budget.on_fate(fate.acked, now);
         if (options_.trace != nullptr) trace_fate(*options_.trace, tick, link.connection.id(), fate);
     });
     link.channels.advance_to(link.sent.oldest());

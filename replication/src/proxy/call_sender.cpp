@@ -68,11 +68,10 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
     stream_.poll(now, fates_);
     sent_.resolve(fates_, [&](const PacketFate& fate, const SentPieces& pieces) {
         for (const std::uint64_t sequence : pieces.sequences) load_ -= reliable_.settle(sequence, fate.acked);
-        budget_.on_fate(fate.acked, now);
         if (options_.trace != nullptr) trace_fate(*options_.trace, tick, options_.connection_id, fate);
     });
 
-    budget_.refill(now);
+    budget_.refill(now, stream_.congestion_limit());
     call_rate_.refill(now);
     packet_rate_.refill(now);
     // Enough ack-only packets for any burst, and an end to the loop whatever the stream says.

@@ -40,7 +40,7 @@ struct PacketStats {
 /// its own arrived. It has no socket and no clock. Each tick: read what came in, `poll`, then send.
 class PacketStream {
 public:
-    /// No header is larger. It takes heavy loss within a burst of hundreds to come near; about 40 bits is usual.
+    /// No header is larger. It takes heavy loss within a burst of hundreds to come near; up to 60 bits is usual.
     static constexpr std::size_t max_header_bits = 1024;
 
     /// Both sides must start at the same number, which is at least 1.
@@ -85,6 +85,10 @@ public:
     /// `now - oldest_unanswered() > limit` is the whole test for a stall. A lost packet that nothing follows for a
     /// second is no longer awaited.
     [[nodiscard]] NetTime oldest_unanswered() const;
+
+    /// The bytes a second that the path is thought to carry without building a queue, as of the last `poll`. Infinite
+    /// while it has shown no limit. It is for `SendBudget::refill`.
+    [[nodiscard]] double congestion_limit() const;
 
     [[nodiscard]] PacketStats stats() const;
 

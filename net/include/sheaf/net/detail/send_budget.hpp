@@ -3,8 +3,10 @@
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/packet_limits.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace sheaf::detail {
@@ -18,32 +20,24 @@ public:
     /// Throws std::invalid_argument unless the rate is positive.
     void set_rate(double bytes_per_second);
 
-    /// Adds what was earned since the last call. What goes unspent is kept up to two usual refills or one packet,
-    /// whichever is more.
-    void refill(NetTime now);
+    /// Adds what was earned since the last call, at the set rate or at `congestion_limit`, whichever is lower. What
+    /// goes unspent is kept up to two usual refills or one packet, whichever is more.
+    void refill(NetTime now, double congestion_limit);
 
     /// In bytes. Negative after a packet that was larger than what was left; later refills repay that.
     [[nodiscard]] std::int64_t available() const { return static_cast<std::int64_t>(tokens_); }
 
     void spend(std::size_t bytes) { tokens_ -= static_cast<double>(bytes); }
 
-    /// Lowers the rate, to an eighth at most, while over 40% of packets keep being lost, and raises it again after.
-    void on_fate(bool acked, NetTime now);
-
-    /// Bytes per second, after any back-off.
-    [[nodiscard]] double current_rate() const { return rate_ * share_; }
+    /// Bytes per second, within the congestion limit.
+    [[nodiscard]] double current_rate() const { return std::min(rate_, congestion_limit_); }
 
 private:
     double rate_ = 0;
-    double share_ = 1;
+    double congestion_limit_ = std::numeric_limits<double>::infinity();
     double tokens_ = largest_packet_limit;
     std::optional<NetTime> last_refill_;
     NetTime usual_interval_{1.0 / 30};
-
-    NetTime sample_start_{};
-    std::uint64_t sample_fates_ = 0;
-    std::uint64_t sample_losses_ = 0;
-    bool last_sample_was_heavy_ = false;
 };
 
 }  // namespace sheaf::detail

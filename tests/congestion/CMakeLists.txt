@@ -1,0 +1,1 @@
+sheaf_add_tests(congestion LINK sheaf::testing)
