@@ -51,6 +51,24 @@ struct Cell {
     }
 };
 
+struct Squire : Body {
+    int age = 0;
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(static_cast<Body&>(*this), CEREAL_NVP(age));
+    }
+};
+
+struct Tally {
+    std::vector<int> notches;
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(notches);
+    }
+};
+
 struct Oddments {
     std::unique_ptr<Sealed> sealed;
     std::map<int, Ghost> ghosts;
@@ -58,11 +76,13 @@ struct Oddments {
     std::unordered_map<int, Blade> hashed;
     std::vector<std::monostate> nothings;
     std::variant<sheaf::Ref<Rack>, std::string> label;
+    Squire squire;
+    Tally tally;
 
     template <class Archive>
     void serialize(Archive& archive) {
         archive(CEREAL_NVP(sealed), CEREAL_NVP(ghosts), CEREAL_NVP(cells), CEREAL_NVP(hashed), CEREAL_NVP(nothings),
-                CEREAL_NVP(label));
+                CEREAL_NVP(label), CEREAL_NVP(squire), CEREAL_NVP(tally));
     }
 };
 
@@ -151,6 +171,8 @@ TEST_CASE_METHOD(Levels, "Levels and features give cereal's types as a person wo
     CHECK(open("count = 9").count == 9);
     CHECK(open("odd.sealed = { seal = 6 }").odd->sealed->seal == 6);
     CHECK(open("odd.ghosts = { 1 = { hp = 2 }, 3 = { hp = 4 } }").odd->ghosts.at(3).hp == 4);
+    CHECK(open("odd.squire = { hp = 2, age = 3 }").odd->squire.hp == 2);
+    CHECK(open("odd.tally = [1, 2]").odd->tally.notches == std::vector{1, 2});
     CHECK(std::get<0>(open("odd.label = 'drawer'").odd->label).get() != nullptr);
     CHECK(std::get<1>(open("odd.label = 'socks'").odd->label) == "socks");
 
@@ -179,6 +201,7 @@ kit.rank = [19]
 kit.span = [20, 3]
 )";
     CHECK(tree(open(spelled_out).kit.get()) == tree(full_kit()));
+    CHECK(open("odd.tally = [[1, 2]]").odd->tally.notches == std::vector{1, 2});
     CHECK(kit("blades = [[7]]").blades.at(0).edge == 7);
 }
 
@@ -201,6 +224,7 @@ TEST_CASE_METHOD(Levels, "A mistake in one of cereal's types names its place") {
           "Drawer.kit.squad.ada: it has no member \"armor\"; did you mean armour?");
     CHECK(error("kit.chain.next.weight = 'x'") ==
           "Drawer.kit.chain.next.weight: expected a whole number, found the text \"x\"");
+    CHECK(error("odd.cells = [[1, [2, 3]], [1, [4, 5]]]") == "Drawer.odd.cells: it has a key twice");
     CHECK_THAT(error("odd.sealed = { ptr_wrapper = { valid = 1 } }"), ContainsSubstring("it needs the member data"));
     CHECK_THAT(error("odd.sealed = { ptr_wrapper = { valid = 1, data = {} } }"), ContainsSubstring("member seal"));
 }

@@ -49,12 +49,20 @@ public:
             }
             read_member(archive, std::forward<decltype(member.value)>(member.value), member.name);
         } else if constexpr (is_size_tag<T>) {
-            member.size = in_.size();
+            member.size = list_size_ = in_.size();
             part_.is_list = true;
         } else if constexpr (is_base<T>) {
             ++part_.position;
             read_base(archive, member, name);
         } else {
+            if constexpr (is_struct<T>) {
+                // It is how a function passes `static_cast<Base&>(*this)`.
+                if (name.empty() && (spelling_ & bare) == 0 && in_.is_in_table() &&
+                    is_only_unnamed(std::addressof(member))) {
+                    ++part_.position;
+                    return read_part(archive, member);
+                }
+            }
             // What is passed as a temporary refers to other variables, and is no variable to be set.
             const bool is_set =
                 !std::is_lvalue_reference_v<Member> || is_in_object(std::addressof(member)) || prepare(member, name);
@@ -70,7 +78,12 @@ public:
 private:
     // A struct's spellings are the sums of these. Zero is the way in which cereal itself would write it.
     static constexpr std::size_t current_versions = 1;  ///< A version that is left out is the current one, not 0.
-    static constexpr std::size_t flat_list = 2;         ///< In a list, a base's members have no brackets.
+    static constexpr std::size_t inline_bases = 2;      ///< A base has no brackets in a list, and no key in a table.
+    static constexpr std::size_t bare = 4;              ///< A struct of one unnamed member is written as that member.
+
+    template <class T>
+    static constexpr bool is_struct = std::is_class_v<T> && !Plain<T> && short_form_count<T>() == 0 &&
+                                      !is_instance<T, cereal::MapItem> && !requires { typename T::value_type; };
 
     /// The struct, or the base of it whose function is running.
     struct Part {
@@ -106,11 +119,14 @@ private:
             return 1 + short_form_count<T>();
         } else {
             std::size_t all = 0;
+            std::size_t count = 0;
+            bool is_bare = false;
             WriteArchive::list_members(value, [&](const SavedMember& member) {
+                is_bare = ++count == 1 && member.name.empty() && member.value == std::addressof(value);
                 if (member.kind == SavedMember::Kind::version) all |= current_versions;
-                if (member.kind == SavedMember::Kind::base) all |= current_versions | flat_list;
+                if (member.kind == SavedMember::Kind::base) all |= current_versions | inline_bases;
             });
-            return 1 + all;
+            return 1 + (is_bare ? bare : all);
         }
     }
 
@@ -120,27 +136,41 @@ private:
             if (spelling > 0)
                 return read_short_form(in, value, spelling - 1, [&](auto& inner) { read(in, versions, inner); });
         }
-        in.open(Group::record);
+        const bool has_brackets = (spelling & bare) == 0;
+        if (has_brackets) in.open(Group::record);
         FileStruct members(in, versions, spelling, value);
         load_from_file(members, value);
-        in.close();
+        if (has_brackets) in.close();
+        if constexpr (requires(typename T::mapped_type*) { value.size(); }) {
+            if (static_cast<std::size_t>(value.size()) < members.list_size_) in.fail("it has a key twice");
+        }
     }
 
     /// A base that the function has not named shares its struct's table.
     template <class Archive, class Base>
     void read_base(Archive& archive, const Base& base, std::string_view name) {
-        const bool is_inline = name.empty() && (in_.is_in_table() || (spelling_ & flat_list) != 0);
-        if (!name.empty() && !in_.name(name)) return;
+        const bool is_inline = (name.empty() && in_.is_in_table()) || (spelling_ & inline_bases) != 0;
         if (!is_inline) {
+            if (!name.empty() && !in_.name(name)) return;
             in_.open(Group::record);
             has_read_version_ = false;
         }
-        if (bases_.visit(base)) {
-            Part derived = std::exchange(part_, part_for(*base.base_ptr));
-            archive.load_members(*base.base_ptr);
-            part_ = std::move(derived);
-        }
+        if (bases_.visit(base)) read_part(archive, *base.base_ptr);
         if (!is_inline) in_.close();
+    }
+
+    template <class Archive, class T>
+    void read_part(Archive& archive, T& part) {
+        Part outer = std::exchange(part_, part_for(part));
+        archive.load_members(part);
+        part_ = std::move(outer);
+    }
+
+    bool is_only_unnamed(const void* member) const {
+        std::size_t unnamed = 0;
+        if (is_in_object(member))
+            part_.list_members([&](const SavedMember& each) { unnamed += each.name.empty() ? 1 : 0; });
+        return unnamed == 1;
     }
 
     void read_version(std::uint32_t& version) {
@@ -198,6 +228,7 @@ private:
     const void* end_;
     Part part_;
     VirtualBases bases_;
+    std::size_t list_size_ = 0;
     bool has_read_version_ = false;
 };
 
