@@ -55,6 +55,10 @@ ConnectionStats Client::stats() const {
     return host_->proxy() != nullptr ? host_->proxy()->stats() : ConnectionStats{};
 }
 
+WorkCounters Client::counters() const {
+    return {.references_visited = host_->proxy() != nullptr ? host_->proxy()->references_visited() : 0};
+}
+
 bool Client::is_settled() const {
     return state() == ClientState::connected && game()->has_first_view() && !game()->is_reconnecting() &&
            host_->proxy()->is_settled();

@@ -19,12 +19,7 @@ void ClientHost::handle(const TransportEvent& event) {
             if (const auto message = decode_message(event.bytes)) return handle_message(*message);
             return hang_up(DisconnectCause::fault, "the server sent a control message that cannot be read");
 
-        case TransportEvent::Kind::packet:
-            // One that has overtaken the handshake counts as lost.
-            if (!has_world()) return;
-            proxy_->receive(event.bytes, link_.now());
-            if (proxy_->fault()) hang_up(DisconnectCause::fault, *proxy_->fault());
-            return;
+        case TransportEvent::Kind::packet: return handle_packet(event.bytes);
 
         case TransportEvent::Kind::disconnected:
             if (held_goodbye_ && !event.timed_out) return handle_goodbye(*held_goodbye_);
@@ -35,8 +30,16 @@ void ClientHost::handle(const TransportEvent& event) {
     }
 }
 
+void ClientHost::handle_packet(std::span<const std::uint8_t> packet) {
+    // One that has overtaken the handshake counts as lost.
+    if (!has_world()) return;
+    proxy_->receive(packet, link_.now());
+    if (proxy_->fault()) hang_up(DisconnectCause::fault, *proxy_->fault());
+}
+
 void ClientHost::handle_message(const ControlMessage& message) {
     if (const auto* goodbye = std::get_if<Goodbye>(&message)) return handle_goodbye(*goodbye);
+    if (const auto* last = std::get_if<LastPacket>(&message)) return handle_packet(last->packet());
     const auto* welcome = std::get_if<Welcome>(&message);
     if (welcome != nullptr && !proxy_) return start_game(*welcome);
     const auto* sync = std::get_if<Sync>(&message);

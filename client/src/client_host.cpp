@@ -3,6 +3,7 @@
 #include "credentials.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/replication/detail/player_name.hpp>
@@ -81,7 +82,9 @@ void ClientHost::wait_for_tick() {
 }
 
 void ClientHost::guard(FunctionRef<void()> action) {
-    if (std::exchange(is_busy_, true)) throw std::logic_error("a client cannot tick or wait from inside a tick");
+    if (is_busy_) throw std::logic_error("a client cannot tick or wait from inside a tick");
+    require_safe_point(engine_, "tick or wait");
+    is_busy_ = true;
     try {
         action();
     } catch (const std::exception& error) {
@@ -143,6 +146,10 @@ void ClientHost::leave() {
 
 void ClientHost::hang_up(DisconnectCause cause, const std::string& reason) {
     if (disconnection_) return;
+    if (cause == DisconnectCause::left && has_world()) {
+        proxy_->send_last_calls(
+            link_.now(), [&](std::span<const std::uint8_t> packet) { link_.send_last_packet(server_peer, packet); });
+    }
     if (answer_deadline_) {
         const GoodbyeKind unwilling = cause == DisconnectCause::refused ? GoodbyeKind::refused : GoodbyeKind::fault;
         link_.begin_leaving({cause == DisconnectCause::left ? GoodbyeKind::ended : unwilling, reason});
@@ -157,6 +164,7 @@ void ClientHost::end(Disconnection disconnection) {
     engine_.log().write(disconnection.is_failure() ? LogLevel::error : LogLevel::info, disconnection.reason);
     disconnection_ = disconnection;
     state_ = ClientState::disconnected;
+    if (proxy_) proxy_->close();
 
     if (const auto problem = files_.wants_dump() ? files_.write_dump(dump()) : std::nullopt) {
         engine_.log().error(*problem);

@@ -45,6 +45,7 @@ private:
     bool has_world() const { return follower_ && follower_->has_world(); }
 
     void handle(const TransportEvent& event);
+    void handle_packet(std::span<const std::uint8_t> packet);
     void handle_message(const ControlMessage& message);
     /// Takes a message that answers a try to reconnect.
     void handle_refusal(const std::optional<ControlMessage>& message);

@@ -1,4 +1,5 @@
 #include <sheaf/client/replay_player.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/replication/detail/manager_tree.hpp>
 #include <sheaf/replication/detail/playback.hpp>
 #include <sheaf/replication/detail/state_dump.hpp>
@@ -24,6 +25,7 @@ struct ReplayPlayer::Parts {
 
     void play(Activity next, detail::FunctionRef<void()> action) {
         if (activity != Activity::idle) throw std::logic_error("a replay cannot play or seek from inside a tick");
+        detail::require_safe_point(engine, "play or seek");
         if (failure) return;
         activity = next;
         try {

@@ -33,9 +33,14 @@ void Roster::handle(const TransportEvent& event) {
     } else if (event.kind == Kind::disconnected) {
         ++(event.timed_out ? totals_.departures.timed_out : totals_.departures.left);
         remove(peer, "is gone: " + event.reason, event.timed_out);
-    } else if (peer.connection != nullptr && !peer.connection->kick_reason()) {
-        authority_.receive(*peer.connection, event.bytes, link_.now());
+    } else {
+        handle_packet(peer, event.bytes);
     }
+}
+
+void Roster::handle_packet(const Peer& peer, std::span<const std::uint8_t> packet) {
+    if (peer.connection != nullptr && !peer.connection->kick_reason())
+        authority_.receive(*peer.connection, packet, link_.now());
 }
 
 void Roster::before_commit() {
@@ -61,6 +66,12 @@ void Roster::send_packets() {
 
 void Roster::after_send() {
     for_each_peer([&](Peer& peer) { keep_informed(peer); });
+    if (!source_.has_past_worlds()) return;
+    std::uint32_t oldest = source_.stamp().world;
+    for (const auto& [id, peer] : peers_) {
+        if (peer.connection != nullptr) oldest = std::min(oldest, peer.confirmed.world);
+    }
+    source_.forget_worlds_before(oldest);
 }
 
 void Roster::close_doors() {
@@ -70,7 +81,9 @@ void Roster::close_doors() {
 }
 
 void Roster::say_goodbye_to_all(const Goodbye& goodbye) {
-    for (const auto& [id, peer] : peers_) {
+    for (auto& [id, peer] : peers_) {
+        if (goodbye.kind == GoodbyeKind::ended) send_last_calls(peer);
+        if (peer.connection != nullptr) authority_.close(*peer.connection);
         const bool missed_the_match = peer.connection == nullptr && goodbye.kind == GoodbyeKind::ended;
         link_.say_goodbye(id, missed_the_match ? Goodbye{GoodbyeKind::refused, "the match is over"} : goodbye);
     }
@@ -99,6 +112,7 @@ std::optional<std::string> Roster::find_unsettled() const {
 }
 
 void Roster::drop(Peer& peer, const Goodbye& goodbye) {
+    if (goodbye.kind == GoodbyeKind::kicked) send_last_calls(peer);
     link_.say_goodbye(peer.id, goodbye);
     const bool is_fault = goodbye.kind == GoodbyeKind::fault;
     if (is_fault) ++totals_.departures.fault;

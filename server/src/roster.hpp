@@ -67,7 +67,6 @@ private:
         std::uint32_t sync_number = 0;
         std::optional<SyncStamp> unanswered{};
         SyncStamp confirmed{};
-        SyncedLevel level{};  ///< As its last sync named it.
         TrafficMeter traffic{};
         bool is_paused = false;
         bool was_told_first_view = false;
@@ -77,6 +76,7 @@ private:
     };
 
     // Those that may drop the peer, and so free it, come last in their callers.
+    void handle_packet(const Peer& peer, std::span<const std::uint8_t> packet);
     void handle_message(Peer& peer, std::span<const std::uint8_t> bytes);
     void greet(Peer& peer, const Hello& hello);
     void refuse(Peer& peer, std::uint64_t& count, const std::string& reason);
@@ -84,8 +84,14 @@ private:
     void log_in(Peer& peer);
     std::optional<Goodbye> find_cause_to_drop(const Peer& peer);
     void keep_informed(Peer& peer);
-    /// One that `stays` is told of all but a travel.
-    void send_sync(Peer& peer, bool stays = false);
+    /// What the peer should be told to load now, if anything. It may be the world that it already has.
+    std::optional<std::uint32_t> world_to_sync(const Peer& peer) const;
+    void sync_or_drop(Peer& peer, std::uint32_t world);
+    Result<void> send_sync(Peer& peer, std::uint32_t world);
+    /// Takes the peer's last sync as loaded. True if that brought it into the current world.
+    bool complete_sync(Peer& peer);
+    /// Sends a player's unacked reliable calls as reliable messages, for a goodbye to follow.
+    void send_last_calls(Peer& peer);
     bool is_in_world(const Peer& peer) const;
     std::string describe_lateness(const Peer& peer) const;
 

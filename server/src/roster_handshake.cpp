@@ -13,6 +13,7 @@ void Roster::handle_message(Peer& peer, std::span<const std::uint8_t> bytes) {
     const std::optional<ControlMessage> message = decode_message(bytes);
     if (!message) return drop(peer, {GoodbyeKind::fault, "the client sent a control message that cannot be read"});
 
+    if (const auto* last = std::get_if<LastPacket>(&*message)) return handle_packet(peer, last->packet());
     if (const auto* goodbye = std::get_if<Goodbye>(&*message)) {
         link_.transport().disconnect(peer.id);
         const bool is_willing = goodbye->kind == GoodbyeKind::ended;
@@ -56,7 +57,7 @@ void Roster::greet(Peer& peer, const Hello& hello) {
     peer.name = hello.player_name;
     peer.connection_id = GameAccess::reserve_connection_id(game_);
     link_.send(peer.id, Welcome{peer.connection_id, options_.tick_rate});
-    send_sync(peer);
+    sync_or_drop(peer, source_.stamp().world);
 }
 
 void Roster::refuse(Peer& peer, std::uint64_t& count, const std::string& reason) {
@@ -64,37 +65,60 @@ void Roster::refuse(Peer& peer, std::uint64_t& count, const std::string& reason)
     drop(peer, {GoodbyeKind::refused, reason});
 }
 
-void Roster::send_sync(Peer& peer, bool stays) {
-    Sync sync = source_.make_sync(++peer.sync_number, peer.confirmed);
-    SyncStamp stamp = source_.stamp();
-    if (stays) {
-        sync.level = peer.level;
-        stamp.world = peer.confirmed.world;
-    }
-    peer.level = sync.level;
-    const std::vector<std::uint8_t> bytes = encode_message(sync);
-    if (bytes.size() > link_.transport().max_message_bytes()) {
-        return drop(peer, {GoodbyeKind::fault,
-                           fmt::format("the server's classes take {} bytes to describe, and the limit is {}",
-                                       bytes.size(), link_.transport().max_message_bytes())});
-    }
-    link_.transport().send_message(peer.id, bytes);
-    peer.unanswered = stamp;
-    returns_->allow_silence(peer.id, options_.load_timeout);
-    peer.deadline = link_.now() + options_.load_timeout;
+void Roster::sync_or_drop(Peer& peer, std::uint32_t world) {
+    if (const Result<void> sent = send_sync(peer, world); !sent) drop(peer, {GoodbyeKind::fault, sent.error()});
 }
 
-void Roster::confirm(Peer& peer) {
-    const bool was_in_world = is_in_world(peer);
+Result<void> Roster::send_sync(Peer& peer, std::uint32_t world) {
+    const std::vector<std::uint8_t> bytes =
+        encode_message(source_.make_sync(++peer.sync_number, peer.confirmed, world));
+    if (bytes.size() > link_.transport().max_message_bytes()) {
+        return Error{fmt::format("the server's classes take {} bytes to describe, and the limit is {}", bytes.size(),
+                                 link_.transport().max_message_bytes())};
+    }
+    link_.transport().send_message(peer.id, bytes);
+    peer.unanswered = source_.stamp();
+    peer.unanswered->world = world;
+    returns_->allow_silence(peer.id, options_.load_timeout);
+    peer.deadline = link_.now() + options_.load_timeout;
+    return {};
+}
+
+bool Roster::complete_sync(Peer& peer) {
+    const std::uint32_t previous_world = peer.confirmed.world;
     peer.confirmed = *std::exchange(peer.unanswered, std::nullopt);
     peer.deadline.reset();
     returns_->allow_silence(peer.id, NetTime(0));
-    // If the server has travelled on meanwhile, the next sync says where to.
-    if (was_in_world || peer.confirmed.world != source_.stamp().world) return;
+    if (peer.confirmed.world == previous_world) return false;
+    if (peer.connection != nullptr) authority_.enter_world(*peer.connection, peer.confirmed.world);
+    return peer.confirmed.world == source_.stamp().world;
+}
 
+void Roster::confirm(Peer& peer) {
+    // If the server has travelled on meanwhile, the next sync says where to.
+    if (!complete_sync(peer)) return;
     peer.was_told_first_view = false;
     if (peer.connection == nullptr) return log_in(peer);
-    authority_.enter_world(*peer.connection);
+    GameAccess::enter_world(game_, *peer.connection);
+}
+
+void Roster::send_last_calls(Peer& peer) {
+    if (peer.connection == nullptr || peer.away_since || !authority_.has_unacked_calls(*peer.connection)) return;
+    authority_.commit();
+    const auto sink = [&](Connection& /*connection*/, std::span<const std::uint8_t> packet) {
+        link_.send_last_packet(peer.id, packet);
+    };
+    // Messages arrive in order, so the client has loaded what a sync names by the time that it reads the next.
+    for (std::size_t sent = 0; sent < limits::goodbye_bytes;) {
+        if (peer.unanswered) complete_sync(peer);
+        if (peer.confirmed.classes == source_.stamp().classes)
+            sent += authority_.send_last_calls(*peer.connection, link_.now(), limits::goodbye_bytes - sent, sink);
+        if (!authority_.has_unacked_calls(*peer.connection)) return;
+        const std::optional<std::uint32_t> world = world_to_sync(peer);
+        if (!world || !send_sync(peer, *world)) break;
+    }
+    game_.log().warn(
+        printable(peer.name + " misses reliable calls, since a goodbye takes at most limits::goodbye_bytes"));
 }
 
 void Roster::log_in(Peer& peer) {
@@ -110,7 +134,7 @@ void Roster::log_in(Peer& peer) {
     authority_.add_connection(connection, link_.transport().max_packet_bytes(peer.id));
     peer.connection = &connection;
     by_connection_[&connection] = peer.id;
-    authority_.enter_world(connection);
+    authority_.enter_world(connection, peer.confirmed.world);
     returns_->issue_ticket(peer.id);
     link_.send(peer.id, Joined{});
     game_.log().info(fmt::format("{} joined from {} as connection {}{}{}", peer.name, peer.address, peer.connection_id,
@@ -138,12 +162,17 @@ void Roster::keep_informed(Peer& peer) {
     }
 
     if (peer.name.empty() || peer.unanswered || peer.confirmed == source_.stamp()) return;
-    if (peer.connection == nullptr || is_in_world(peer) || authority_.has_left_world(*peer.connection)) {
-        return send_sync(peer);
-    }
-    // Until it has the classes it is paused, and so cannot be sent the closes that would take it out of its world.
-    if (peer.confirmed.classes != source_.stamp().classes) return send_sync(peer, true);
+    if (const std::optional<std::uint32_t> world = world_to_sync(peer)) return sync_or_drop(peer, *world);
     if (!peer.deadline) peer.deadline = link_.now() + options_.load_timeout;
+}
+
+std::optional<std::uint32_t> Roster::world_to_sync(const Peer& peer) const {
+    if (peer.confirmed == source_.stamp()) return std::nullopt;
+    if (peer.connection == nullptr || is_in_world(peer)) return source_.stamp().world;
+    if (const std::optional<std::uint32_t> next = authority_.world_to_load(*peer.connection)) return next;
+    // Until it has the classes it is paused, and so cannot be sent the closes that would take it out of its world.
+    if (peer.confirmed.classes != source_.stamp().classes) return peer.confirmed.world;
+    return std::nullopt;
 }
 
 bool Roster::is_in_world(const Peer& peer) const {

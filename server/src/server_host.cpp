@@ -3,6 +3,7 @@
 #include "console.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/replication/detail/state_dump.hpp>
 
@@ -25,6 +26,7 @@ ServerHost::~ServerHost() {
 }
 
 void ServerHost::tick() {
+    if (!is_busy_) require_safe_point(engine_, "tick");
     const NetTime start = link_.now();
     guard([&] {
         link_.schedule_next_tick(NetTime(1 / options_.tick_rate));
@@ -40,6 +42,7 @@ void ServerHost::tick() {
 
 void ServerHost::wait_for_tick() {
     if (state_ == ServerState::stopped) return;
+    if (!is_busy_) require_safe_point(engine_, "wait for a tick");
     const auto service = [&] { receive(); };
     // A handshake or a goodbye takes several round trips, and each would wait for a tick.
     if (state_ == ServerState::closing || roster_->joining_count() > 0)

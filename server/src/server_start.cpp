@@ -83,7 +83,10 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     roster_.emplace(options_, link_, returns_, engine_.start_game(), *authority_);
 
     const bool has_local_player = options_.net_mode != NetMode::dedicated_server;
-    if (has_local_player) game().add_local_player(options_.player_name, options_.is_bot);
+    if (has_local_player) {
+        GameAccess::expect_local_login(game());
+        game().add_local_player(options_.player_name, options_.is_bot);
+    }
     engine_.open_level(*level);
     if (has_local_player) log_in_local_player();
 

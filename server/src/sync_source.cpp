@@ -12,21 +12,30 @@ SyncSource::SyncSource(GameInstance& game, Authority& authority) : game_(game), 
     };
     subscriptions_.push_back(game.engine().module_loaded.subscribe(classes_changed));
     subscriptions_.push_back(game.engine().module_unloading.subscribe(classes_changed));
-    subscriptions_.push_back(game.world_closing.subscribe([this](World& /*world*/) { ++stamp_.world; }));
+    subscriptions_.push_back(
+        game.world_closing.subscribe([this](World& /*world*/) { past_levels_[stamp_.world++] = current_level(); }));
     subscriptions_.push_back(game.subsystem<FeatureManager>()->changed.subscribe([this] {
         ++stamp_.features;
         features_.reset();
     }));
 }
 
-Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known) {
+Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world) {
     if (!features_) features_ = list_features();
     if (!schema_) schema_ = describe_schema(game_.engine());
-    const Level& level = game_.current_world()->level();
     return {.number = number,
-            .level = {level.name(), level.outer()->name(), level.checksum(), authority_.world_guids()},
+            .level = world == stamp_.world ? current_level() : past_levels_.at(world),
             .features = *features_,
             .schema = known.classes == stamp_.classes ? std::nullopt : schema_};
+}
+
+void SyncSource::forget_worlds_before(std::uint32_t world) {
+    past_levels_.erase(past_levels_.begin(), past_levels_.lower_bound(world));
+}
+
+SyncedLevel SyncSource::current_level() {
+    const Level& level = game_.current_world()->level();
+    return {level.name(), level.outer()->name(), level.checksum(), authority_.world_guids()};
 }
 
 std::vector<SyncedFeature> SyncSource::list_features() const {

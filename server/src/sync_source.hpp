@@ -6,6 +6,7 @@
 #include <sheaf/replication/detail/control_message.hpp>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace sheaf::detail {
 
 /// Counts the changes to each thing that clients must follow. Zero means that a client has none of it yet.
 struct SyncStamp {
-    std::uint64_t world = 0;
+    std::uint32_t world = 0;  ///< As `Authority::world_number`.
     std::uint64_t features = 0;
     std::uint64_t classes = 0;
 
@@ -29,15 +30,20 @@ public:
     ~SyncSource() = default;
 
     const SyncStamp& stamp() const { return stamp_; }
-    /// What takes a client from `known` to `stamp`.
-    Sync make_sync(std::uint32_t number, const SyncStamp& known);
+    /// What takes a client from `known` to `stamp`, but into `world`, which may be an earlier one.
+    Sync make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world);
+    bool has_past_worlds() const { return !past_levels_.empty(); }
+    /// No client will need those any more.
+    void forget_worlds_before(std::uint32_t world);
 
 private:
+    SyncedLevel current_level();
     std::vector<SyncedFeature> list_features() const;
 
     GameInstance& game_;
     Authority& authority_;
     SyncStamp stamp_{1, 1, 1};
+    std::map<std::uint32_t, SyncedLevel> past_levels_;
     // Worked out when a client first needs them.
     std::optional<std::vector<SyncedFeature>> features_;
     std::optional<Schema> schema_;

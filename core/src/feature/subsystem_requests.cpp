@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
+#include "base/prune_if_full.hpp"
 
 #include <fmt/core.h>
 
@@ -78,7 +79,7 @@ void SubsystemRequests::give(SubsystemCollection& collection, const Class& type)
                 owner.path(), type.class_name()));
     }
 
-    if (given_.size() == given_.capacity()) std::erase(given_, nullptr);
+    prune_if_full(given_, [&] { std::erase(given_, nullptr); });
     run_callback(type, "creating it", [&] { given_.emplace_back(collection.add(type)); });
     // Its `on_init` may have released the request.
     if (!counts_.wants(owner, type)) collection.remove(type);

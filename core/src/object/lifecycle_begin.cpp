@@ -66,6 +66,7 @@ std::string Lifecycle::why_not_within(const Class& type, const Object& outer) {
 
 Object& Lifecycle::construct(const Class& type, Object& outer, std::string_view stable_name, bool is_default,
                              bool proxy) {
+    const CallbackScope scope(outer);
     Object& object = *type.recipe().construct();
     attach(object, type, &outer, stable_name);
     object.sheaf_state_.is_default = is_default;
@@ -108,6 +109,7 @@ void Lifecycle::attach(Object& object, const Class& type, Object* outer, std::st
 void Lifecycle::launch(Object& object, FunctionRef<void()> initialise) {
     if (object.engine().net_mode() != NetMode::client) replicate(object);
     try {
+        const CallbackScope scope(object);
         initialise();
     } catch (...) {
         doom(object, EndPlayReason::destroyed);
@@ -156,7 +158,8 @@ void Lifecycle::start(Object& object) {
     if (state.started || state.destroying || state.is_default || !state.outer->sheaf_state_.started) return;
     if (const auto* subsystem = cast<Subsystem>(&object); subsystem != nullptr && !subsystem->is_initialised()) return;
 
-    announce(object);
+    // A client starts what it receives in the server's order, and not along with its outer.
+    if (state.unannounced) return;
     state.started = true;
     object.sheaf_life_begins();
     init_collection(object);

@@ -7,6 +7,7 @@
 #include <sheaf/core/world/level.hpp>
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 namespace {
@@ -15,6 +16,10 @@ void tell_driver_released(Object& object) {
     const ObjectState& state = state_of(object);
     if (state.record == nullptr && !state.guid) return;
     if (NetDriver* driver = driver_of(object)) driver->object_released(object);
+}
+
+void tell_driver_ending(Object& object) {
+    if (state_of(object).record != nullptr) driver_of(object)->object_ending(object);
 }
 
 void end_references(ObjectState& state) {
@@ -40,6 +45,7 @@ void Lifecycle::stop(Object& object, EndPlayReason reason) {
     if (state.stopping) return;
     state.stopping = true;
     NetDriver* driver = driver_of(object);
+    if (state.departing && object.is_a<Playable>()) tell_driver_ending(object);
     if (driver != nullptr && state.record != nullptr) driver->object_stopping(object, reason);
 
     run_callback(object, "end of play", [&] { object.sheaf_life_ends(reason); });
@@ -57,6 +63,8 @@ void Lifecycle::doom(Object& object, EndPlayReason reason) {
     if (object.sheaf_state_.destroying) return;
     mark_destroying(object);
     object.engine().parts().doomed.push_back({AnchorPtr::of(&object), reason});
+    object.sheaf_state_.departing = true;
+    if (!object.is_a<Playable>()) tell_driver_ending(object);
 }
 
 void Lifecycle::doom_from_replication(Object& object, EndPlayReason reason) {
@@ -82,6 +90,7 @@ void Lifecycle::tell_destroyed_from_replication(Object& object) {
 }
 
 void Lifecycle::free_doomed(Engine& engine) {
+    assert(engine.parts().callback_depth == 0);
     std::vector<Doomed>& doomed = engine.parts().doomed;
     std::vector<Object*> batch;
     while (!doomed.empty()) {

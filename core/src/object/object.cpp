@@ -74,7 +74,7 @@ Object* Object::find_inner(std::string_view name) const {
 
 Object* Object::sheaf_next_inner(const detail::ClassKey& key, const Object* after) const {
     Object* inner = after == nullptr ? sheaf_state_.first_inner : after->sheaf_state_.next;
-    while (inner != nullptr && (!inner->sheaf_is_a(key) || inner->is_destroying() != is_destroying()))
+    while (inner != nullptr && (!inner->sheaf_is_a(key) || inner->sheaf_state_.departing))
         inner = inner->sheaf_state_.next;
     return inner;
 }

@@ -1,9 +1,11 @@
+#include "base/prune_if_full.hpp"
 #include "base/scope_exit.hpp"
 
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/object.hpp>
 
 #include <exception>
+#include <optional>
 
 namespace sheaf {
 namespace detail {
@@ -22,7 +24,7 @@ void Callback::note_init() {
 }
 
 void CallbackList::add(std::shared_ptr<Callback> callback) {
-    if (callbacks_.size() == callbacks_.capacity()) prune();
+    prune_if_full(callbacks_, [&] { prune(); });
     callback->note_init();
     callbacks_.push_back(std::move(callback));
 }
@@ -38,6 +40,8 @@ void CallbackList::visit(FunctionRef<void(Callback&)> visitor) {
     for (std::size_t i = 0, count = callbacks_.size(); i < count; ++i) {
         if (!callbacks_[i]->is_live()) continue;
         try {
+            std::optional<CallbackScope> scope;
+            if (const Object* listener = callbacks_[i]->listener.object()) scope.emplace(*listener);
             visitor(*callbacks_[i]);
         } catch (...) {
             if (const Object* listener = callbacks_[i]->listener.object())

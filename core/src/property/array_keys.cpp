@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/array_keys.hpp>
 
 #include <algorithm>
+#include <span>
 
 namespace sheaf::detail {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 constexpr std::int64_t order_gap = ElementKey::natural_order(1);
 /// Spreading elements out leaves at least this gap, so that it is needed once in ten insertions at worst.
 constexpr std::int64_t least_spread_gap = 1024;
+/// Elements count from 1.
+constexpr std::uint64_t vacant_id = 0;
 
 }  // namespace
 
@@ -18,7 +21,44 @@ void ArrayKeys::check_index(std::size_t index, std::size_t end) const {
 }
 
 std::size_t ArrayKeys::position_of(std::int64_t order) const {
-    return static_cast<std::size_t>(std::ranges::lower_bound(keys_, order, {}, &ElementKey::order) - keys_.begin());
+    const auto merged = std::span(keys_).first(keys_.size() - unmerged_);
+    return static_cast<std::size_t>(std::ranges::lower_bound(merged, order, {}, &ElementKey::order) - merged.begin());
+}
+
+void ArrayKeys::append_key(ElementKey key) {
+    if (unmerged_ > 0 || (!keys_.empty() && keys_.back().order >= key.order)) ++unmerged_;
+    keys_.push_back(key);
+}
+
+void ArrayKeys::vacate(std::size_t index) {
+    keys_[index].id = vacant_id;
+    first_vacancy_ = std::min(first_vacancy_, index);
+}
+
+void ArrayKeys::clear_keys() {
+    keys_.clear();
+    unmerged_ = 0;
+    first_vacancy_ = no_vacancy;
+}
+
+ArrayKeys::Rearrangement ArrayKeys::merge_keys() {
+    const std::size_t merged = keys_.size() - unmerged_;
+    Rearrangement plan{std::min(first_vacancy_, merged)};
+    for (const ElementKey& key : std::span(keys_).subspan(merged))
+        plan.first = std::min(plan.first, position_of(key.order));
+
+    for (std::size_t index = plan.first; index < keys_.size(); ++index) {
+        if (index >= merged || keys_[index].id != vacant_id) plan.sources.push_back(index);
+    }
+    const auto by_order = [this](std::size_t a, std::size_t b) { return keys_[a].order < keys_[b].order; };
+    const auto newcomers = plan.sources.end() - static_cast<std::ptrdiff_t>(unmerged_);
+    std::sort(newcomers, plan.sources.end(), by_order);
+    std::inplace_merge(plan.sources.begin(), newcomers, plan.sources.end(), by_order);
+
+    plan.apply_to(keys_);
+    unmerged_ = 0;
+    first_vacancy_ = no_vacancy;
+    return plan;
 }
 
 void ArrayKeys::list_edit(std::size_t index) {

@@ -100,7 +100,7 @@ Subsystem* SubsystemCollection::require(const Class& type) {
     if (!type.derives_from(family_)) check_class(type);
     // A sibling that came in the same bunch may not have joined yet.
     detail::for_each_inner(owner(), [&](Object& sibling) {
-        if (sibling.is_a(type)) detail::Lifecycle::announce(sibling);
+        if (sibling.is_a(type) && instance_of(sibling.type()) == nullptr) detail::Lifecycle::announce(sibling);
     });
 
     Subsystem* sibling = instance_of(type);

@@ -69,11 +69,21 @@ Subsystem* SubsystemCollection::find(const Class& type) const {
 Subsystem* SubsystemCollection::find(const detail::ClassKey& key) const {
     Subsystem* derived = nullptr;
     for (Subsystem* member : members_) {
-        if (!member->is_initialised() || !member->type().derives_from(key)) continue;
+        if (!member->is_initialised() || is_leaving(*member) || !member->type().derives_from(key)) continue;
         if (member->type().recipe().key.id == key.id) return member;
         if (derived == nullptr) derived = member;
     }
     return derived;
+}
+
+std::vector<Subsystem*> SubsystemCollection::all() const {
+    std::vector<Subsystem*> listed = active_;
+    std::erase_if(listed, [this](const Subsystem* each) { return is_leaving(*each); });
+    return listed;
+}
+
+bool SubsystemCollection::is_leaving(const Subsystem& subsystem) const {
+    return subsystem.sheaf_holder_ == this && detail::state_of(subsystem).departing;
 }
 
 void SubsystemCollection::check_class(const Class& type) const {

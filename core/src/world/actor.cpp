@@ -26,7 +26,8 @@ bool Actor::is_placed() const {
 
 void Actor::sheaf_life_begins() {
     detail::for_each_inner(*this, [](Object& inner) {
-        if (auto* component = cast<Component>(&inner)) component->sheaf_ensure_registered();
+        auto* component = cast<Component>(&inner);
+        if (component != nullptr && !detail::state_of(inner).unannounced) component->sheaf_ensure_registered();
     });
     sheaf_begin_play();
     detail::for_each_inner(*this, detail::Lifecycle::start);

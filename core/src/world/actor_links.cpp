@@ -6,6 +6,7 @@
 #include <sheaf/core/detail/run_callback.hpp>
 
 #include <cmath>
+#include <ranges>
 
 namespace sheaf {
 
@@ -21,12 +22,13 @@ detail::ActorLinks& Actor::sheaf_links() {
 void Actor::set_owner(Actor* owner) {
     if (owner != nullptr && detail::state_of(*owner).stopping) owner = nullptr;
     if (owner == this->owner() || detail::state_of(*this).stopping) return;
-    for (const Actor* above = owner; above != nullptr; above = above->sheaf_listed_by()) {
+    // One that owns nothing can close no cycle but with itself, so a chain grows at a constant cost for each link.
+    const bool may_form_cycle = owner == this || (sheaf_links_ && !sheaf_links_->owned.empty());
+    for (const Actor* above = owner; may_form_cycle && above != nullptr; above = above->sheaf_listed_by()) {
         if (above == this) detail::raise("{} cannot be owned by {}, which it owns", path(), owner->path());
     }
     if (relevance().rule == Relevance::Rule::with_owner) sheaf_check_leader(owner);
 
-    const Connection* previous = owning_connection();
     sheaf_owner_ = Ref<Actor>(owner);
     sheaf_leave_owner();
     if (owner != nullptr) {
@@ -34,7 +36,7 @@ void Actor::set_owner(Actor* owner) {
         sheaf_links_->index_in_list = owner->sheaf_links().owned.size();
         owner->sheaf_links_->owned.push_back(this);
     }
-    sheaf_links_changed(previous);
+    sheaf_links_changed();
 }
 
 Actor* Actor::sheaf_listed_by() const {
@@ -53,9 +55,8 @@ void Actor::sheaf_cut_links() {
     if (!sheaf_links_) return;
     while (!sheaf_links_->owned.empty()) {
         Actor& orphan = *sheaf_links_->owned.back();
-        const Connection* previous = orphan.owning_connection();
         orphan.sheaf_detach_from_owner();
-        if (!orphan.is_destroying()) orphan.sheaf_links_changed(previous);
+        if (!orphan.is_destroying()) orphan.sheaf_links_changed();
     }
     sheaf_detach_from_owner();
 }
@@ -71,19 +72,15 @@ void Actor::sheaf_detach_from_owner() {
 }
 
 Connection* Actor::owning_connection() const {
-    for (const Actor* actor = this; actor != nullptr && actor->sheaf_links_; actor = actor->sheaf_listed_by()) {
-        if (Connection* connection = actor->sheaf_links_->connection.get()) return connection;
-    }
-    return nullptr;
+    return sheaf_links_ ? sheaf_links_->effective_connection.get() : nullptr;
 }
 
 void Actor::set_owning_connection(Connection* connection) {
-    const Connection* previous = owning_connection();
     if (connection != nullptr && detail::state_of(*connection).stopping) connection = nullptr;
     const bool is_new = connection != nullptr && sheaf_links().connection != connection;
     if (is_new) connection->note_owned(*this);
     sheaf_links().connection = connection;
-    sheaf_links_changed(previous);
+    sheaf_links_changed();
 }
 
 bool Actor::is_locally_owned() const {
@@ -93,15 +90,12 @@ bool Actor::is_locally_owned() const {
 }
 
 std::string_view Actor::group() const {
-    for (const Actor* actor = this; actor != nullptr && actor->sheaf_links_; actor = actor->sheaf_listed_by()) {
-        if (!actor->sheaf_links_->group.empty()) return actor->sheaf_links_->group;
-    }
-    return {};
+    return sheaf_links_ ? std::string_view(sheaf_links_->effective_group) : std::string_view();
 }
 
 void Actor::set_group(std::string_view group) {
     sheaf_links().group = std::string(group);
-    sheaf_links_changed(owning_connection());
+    sheaf_links_changed();
 }
 
 Relevance Actor::relevance() const {
@@ -113,14 +107,15 @@ void Actor::set_relevance(Relevance relevance) {
     if (relevance.rule == Relevance::Rule::with_owner) sheaf_check_leader(sheaf_listed_by());
     sheaf_links().relevance = relevance;
     sheaf_links_->leader = nullptr;
-    sheaf_links_changed(owning_connection());
+    sheaf_links_changed();
 }
 
 void Actor::tie_relevance_to(Actor& leader) {
     sheaf_check_leader(&leader);
     sheaf_links().relevance = Relevance{Relevance::Rule::tied};
     sheaf_links_->leader = leader;
-    sheaf_links_changed(owning_connection());
+    leader.sheaf_links().was_ever_leader = true;
+    sheaf_links_changed();
 }
 
 Actor* Actor::sheaf_relevance_leader() const {
@@ -132,23 +127,40 @@ Actor* Actor::sheaf_relevance_leader() const {
 }
 
 void Actor::sheaf_check_leader(const Actor* leader) const {
+    const bool may_have_followers = sheaf_links_ && (sheaf_links_->was_ever_leader || !sheaf_links_->owned.empty());
+    if (!may_have_followers && leader != this) return;
     for (const Actor* above = leader; above != nullptr; above = above->sheaf_relevance_leader()) {
         if (above == this)
             detail::raise("{} cannot follow the relevance of {}, which follows it", path(), leader->path());
     }
 }
 
-void Actor::sheaf_links_changed(const Connection* previous_connection) {
-    if (detail::state_of(*this).record != nullptr) detail::driver_of(*this)->interest_changed(*this);
-    const bool changed_hands = owning_connection() != previous_connection;
-    if (sheaf_links_) {
-        for (Actor* owned : std::vector(sheaf_links_->owned)) {
-            owned->sheaf_links_changed(owned->sheaf_links_->connection ? owned->owning_connection()
-                                                                       : previous_connection);
-        }
+void Actor::sheaf_links_changed() {
+    // All actors learn their new connection and group before any callback runs, so none sees half of the change.
+    std::vector<Actor*> changed_hands;
+    for (std::vector<Actor*> stack{this}; !stack.empty();) {
+        Actor& actor = *stack.back();
+        stack.pop_back();
+        detail::ActorLinks& own = actor.sheaf_links();
+        const Actor* above = own.listed_by;
+        Connection* connection = own.connection || above == nullptr ? own.connection.get() : above->owning_connection();
+        const std::string_view group = !own.group.empty() || above == nullptr ? own.group : above->group();
+        const bool has_new_connection = connection != actor.owning_connection();
+        const bool inherits_anew = has_new_connection || group != own.effective_group;
+        own.effective_connection = connection;
+        own.effective_group = group;
+
+        if ((inherits_anew || &actor == this) && detail::state_of(actor).record != nullptr)
+            detail::driver_of(actor)->interest_changed(actor);
+        if (has_new_connection) changed_hands.push_back(&actor);
+        if (inherits_anew) stack.insert(stack.end(), own.owned.begin(), own.owned.end());
     }
-    if (changed_hands && is_playing())
-        detail::run_callback(*this, "on_ownership_changed", [&] { on_ownership_changed(); });
+    // Owned actors are told before their owners.
+    for (Actor* actor : changed_hands | std::views::reverse) {
+        if (!actor->is_playing()) continue;
+        if (actor->has_authority()) actor->sheaf_owned_by_this_client_ = actor->is_locally_owned();
+        detail::run_callback(*actor, "on_ownership_changed", [&] { actor->on_ownership_changed(); });
+    }
 }
 
 }  // namespace sheaf

@@ -1,3 +1,4 @@
+#include "base/prune_if_full.hpp"
 #include "base/raise.hpp"
 #include "world/actor_links.hpp"
 #include "world/engine_parts.hpp"
@@ -9,9 +10,9 @@
 namespace sheaf {
 
 void Connection::note_owned(Actor& actor) {
-    if (owned_.size() == owned_.capacity()) {
+    detail::prune_if_full(owned_, [&] {
         std::erase_if(owned_, [&](const Ref<Actor>& each) { return !each || each->sheaf_links().connection != this; });
-    }
+    });
     owned_.emplace_back(actor);
 }
 
@@ -26,16 +27,19 @@ void Connection::sheaf_life_ends(EndPlayReason /*reason*/) {
 void Connection::join_group(std::string_view group) {
     if (group.empty()) detail::raise("{} cannot join a group that has no name", player_name_);
     if (is_in_group(group)) return;
-    groups_.emplace_back(group);
+    groups_.emplace(group);
     groups_changed();
 }
 
 void Connection::leave_group(std::string_view group) {
-    if (std::erase(groups_, group) > 0) groups_changed();
+    const auto found = groups_.find(group);
+    if (found == groups_.end()) return;
+    groups_.erase(found);
+    groups_changed();
 }
 
 bool Connection::is_in_group(std::string_view group) const {
-    return std::ranges::find(groups_, group) != groups_.end();
+    return groups_.contains(group);
 }
 
 void Connection::groups_changed() {

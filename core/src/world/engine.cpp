@@ -3,6 +3,7 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <cmath>
@@ -93,20 +94,16 @@ GameInstance& Engine::start_game() {
 }
 
 World& Engine::open_level(const LevelDescription& level) {
-    check_between_ticks("open a level");
+    detail::require_safe_point(*this, "open a level");
     // Opening frees objects, so its callbacks must not start another opening or a tick.
     parts_->in_tick = true;
     const detail::ScopeExit finish([this] { parts_->in_tick = false; });
     return start_game().open_level(level);
 }
 
-void Engine::check_between_ticks(std::string_view action) const {
-    if (parts_->in_tick) detail::raise<std::logic_error>("cannot {} from inside a tick or while a level opens", action);
-}
-
 void Engine::tick(Seconds delta) {
     if (!std::isfinite(delta.count()) || delta.count() < 0) detail::raise("a tick cannot last {} s", delta.count());
-    check_between_ticks("tick");
+    detail::require_safe_point(*this, "tick");
     parts_->in_tick = true;
     const detail::ScopeExit finish([this] { parts_->in_tick = false; });
 

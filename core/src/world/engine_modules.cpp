@@ -52,7 +52,7 @@ Package& Engine::load_module(const ModuleDefinition& definition) {
 }
 
 void Engine::unload_module(std::string_view name) {
-    check_between_ticks("unload a module");
+    detail::require_safe_point(*this, "unload a module");
     const auto is_named = [&](const detail::LoadedModule& loaded) { return loaded.definition.name == name; };
     if (std::ranges::none_of(parts_->modules, is_named)) detail::raise("no module named {} is loaded", name);
     Package& package = *find_package(name);

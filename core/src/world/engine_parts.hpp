@@ -43,6 +43,7 @@ struct EngineParts {
     Connection* caller = nullptr;
     std::uint64_t last_serial = 0;
     bool in_tick = false;
+    unsigned callback_depth = 0;  ///< How many `CallbackScope`s are open.
 };
 
 inline NetDriver* driver_of(const Object& object) {

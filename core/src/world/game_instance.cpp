@@ -58,7 +58,10 @@ World& GameInstance::open_level(const LevelDescription& level) {
     Lifecycle::start(world);
     Lifecycle::start(world.level());
     detail::run_callback(world, "a handler of its opening", [&] { world_opened.emit(world); });
-    if (has_authority()) complete_first_view();
+    for (Connection* connection : connections()) {
+        if (connection->is_local()) enter_world(*connection);
+    }
+    if (has_authority() && !awaits_local_login_) complete_first_view();
     return world;
 }
 
@@ -68,6 +71,12 @@ void GameInstance::close_world(EndPlayReason reason) {
     detail::run_callback(*world, "a handler of its closing", [&] { world_closing.emit(*world); });
     detail::Lifecycle::doom(*world, reason);
     detail::Lifecycle::stop(*world, reason);
+    for (Connection* connection : connections()) connection->in_world_ = false;
+}
+
+void GameInstance::enter_world(Connection& connection) {
+    connection.in_world_ = true;
+    detail::run_callback(connection, "a handler of its entering", [&] { entered_world.emit(connection); });
 }
 
 void GameInstance::complete_first_view() {
@@ -99,7 +108,10 @@ void detail::GameAccess::request_login(GameInstance& game, LoginRequest& request
 }
 
 void detail::GameAccess::announce_login(GameInstance& game, Connection& connection) {
+    connection.in_world_ = true;
     run_callback(connection, "a handler of its login", [&] { game.logged_in.emit(connection); });
+    game.enter_world(connection);
+    if (connection.is_local() && std::exchange(game.awaits_local_login_, false)) game.complete_first_view();
 }
 
 void GameInstance::log_out(Connection& connection) {

@@ -5,6 +5,14 @@
 #include <sheaf/core/world/world.hpp>
 
 namespace sheaf {
+namespace {
+
+void clear_dirty_bits(Object& object) {
+    detail::state_of(object).dirty = 0;
+    detail::for_each_inner(object, clear_dirty_bits);
+}
+
+}  // namespace
 
 Actor* Level::find_placed(std::string_view name) const {
     const auto entry = placed_.find(name);
@@ -43,6 +51,7 @@ void World::populate(const LevelDescription& description) {
         if (!type.can_exist_here()) continue;
         level_->placed_[placement.name] = static_cast<Actor&>(Lifecycle::create(type, *level_, placement.name));
     }
+    clear_dirty_bits(*level_);
     for (const LevelDescription::Placement& placement : description.actors) {
         Actor* actor = level_->find_placed(placement.name);
         if (actor != nullptr && placement.configure) placement.configure(*actor);

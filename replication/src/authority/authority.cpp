@@ -32,18 +32,39 @@ WorldGuids Authority::world_guids() {
     const World* world = game == nullptr ? nullptr : game->current_world();
     if (world == nullptr) return {};
     const NetGuid level = driver_->package_map.assign(world->level());
-    return {driver_->package_map.assign(*world), level};
+    return {driver_->package_map.assign(*world), level, driver_->records.first_guid_of_world()};
 }
 
-void Authority::enter_world(Connection& connection) {
+std::uint32_t Authority::world_number() const {
+    return driver_->records.current_world();
+}
+
+void Authority::enter_world(Connection& connection, std::uint32_t world) {
     Link& link = driver_->links.at(connection);
-    if (link.is_in_world || !world_guids().level) return;
-    link.has_joined = link.is_in_world = link.is_entering = link.needs_interest = true;
+    link.channels.enter_world(world);
+    link.channels.forget_exports_if([&](NetGuid guid) { return driver_->package_map.find_export(guid) == nullptr; });
+    if (world == world_number()) link.is_in_world = link.is_entering = link.needs_interest = true;
 }
 
-bool Authority::has_left_world(const Connection& connection) const {
-    const Link& link = driver_->links.at(connection);
-    return !link.is_in_world && link.channels.channels_in_world() == 0;
+std::optional<std::uint32_t> Authority::world_to_load(const Connection& connection) const {
+    const ChannelTable& channels = driver_->links.at(connection).channels;
+    const WorldNumber world = channels.oldest_world_with_channels().value_or(world_number());
+    if (world == channels.loaded_world()) return std::nullopt;
+
+    // The client will take any older GUID that it lacks for a dead one, so it must have what outlives the world.
+    const NetGuid first_guid = driver_->records.first_guid_of_world();
+    for (Slot slot = 0; slot < channels.all().size(); ++slot) {
+        const ActorRecord* actor = channels[slot].actor;
+        if (actor == nullptr || actor->world != 0 || channels[slot].is_closing()) continue;
+        const auto is_unacked = [&](const ObjectRecord& record) {
+            return record.guid < first_guid && record.created_at > channels.baseline(slot) &&
+                   includes(record.audiences(), channels[slot].audience);
+        };
+        if (is_unacked(*actor) ||
+            std::ranges::any_of(actor->subobjects, [&](const auto& each) { return is_unacked(*each); }))
+            return std::nullopt;
+    }
+    return world;
 }
 
 void Authority::set_paused(Connection& connection, bool paused) {
@@ -82,6 +103,19 @@ void Authority::send(NetTime now, PacketSink sink) {
     if (driver_->survey) driver_->survey->after_send();
 }
 
+bool Authority::has_unacked_calls(const Connection& connection) const {
+    const Link& link = driver_->links.at(connection);
+    return link.takes_calls() && link.channels.queued_calls.calls > 0;
+}
+
+std::size_t Authority::send_last_calls(Connection& connection, NetTime now, std::size_t max_bytes, PacketSink sink) {
+    return driver_->sender.send_last_calls(driver_->links.at(connection), driver_->tick, now, max_bytes, sink);
+}
+
+void Authority::close(Connection& connection) {
+    driver_->links.at(connection).has_left = true;
+}
+
 const std::optional<std::string>& Authority::fault(const Connection& connection) const {
     return driver_->links.at(connection).fault;
 }
@@ -94,9 +128,9 @@ bool Authority::has_first_view(const Connection& connection) const {
 bool Authority::is_settled(const Connection& connection) const {
     const Link& link = driver_->links.at(connection);
     const ChannelTable& channels = link.channels;
-    const bool has_work = driver_->records.has_news() || driver_->pacer.holds_any() || driver_->outgoing.has_waiting();
+    const bool has_work = driver_->records.has_news() || driver_->pacer.holds_any();
     return has_first_view(connection) && !has_work && !link.needs_interest && link.stream.in_flight() == 0 &&
-           !channels.has_pending() && channels.to_reconsider.empty() && link.viewpoint == link.last_target_location;
+           !channels.has_pending() && link.viewpoint == link.last_target_location;
 }
 
 std::vector<const Object*> Authority::objects() const {

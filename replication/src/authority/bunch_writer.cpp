@@ -5,6 +5,7 @@
 #include "wire/trace_content.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 namespace {
@@ -12,6 +13,18 @@ namespace {
 /// Kept free when calls are chosen, for the header and the ends of the lists.
 constexpr std::size_t bunch_frame_bits = 16;
 constexpr std::size_t unlimited_room = ~std::size_t{0};
+/// A pinned bunch shares longer arguments with their call, and copies shorter ones.
+constexpr std::size_t most_copied_argument_bits = 2048;
+
+/// Whether a pinned bunch should go on being sent. If its channel is closing, a bare close will follow it.
+bool is_still_due(const PinnedBunch& bunch, const Channel& channel, const ChannelExtras& extras) {
+    if (!includes(bunch.audiences, channel.audience)) return false;
+    if (!channel.is_closing()) return true;
+    if (bunch.calls_end != extras.reliable.end_sequence() || !extras.unreliable.empty()) return false;
+    if (channel.close != CloseReason::destroyed) return !extras.reliable.empty();
+    return bunch.version >= channel.actor->version_for[channel.audience] &&
+           bunch.audience_epoch == channel.audience_epoch;
+}
 
 }  // namespace
 
@@ -40,11 +53,11 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slo
         CallSequence calls(channel.actor->guid);
         const SendQueue<SharedCall>& queue = extras->reliable;
         for (std::uint64_t at = queue.next_unsent(); at < queue.end_sequence(); at = queue.next_unsent(at + 1)) {
-            if (!add_call(calls, *channel.actor, *queue[at], at, call_room)) break;
+            if (!add_call(calls, *channel.actor, queue[at], at, call_room)) break;
             packet.calls.push_back({slot, channel.generation, at});
         }
         for (const SharedCall& call : extras->unreliable) {
-            if (!add_call(calls, *channel.actor, *call, std::nullopt, call_room)) break;
+            if (!add_call(calls, *channel.actor, call, std::nullopt, call_room)) break;
             ++unreliable_count;
         }
         if (calls_.empty()) return false;
@@ -86,7 +99,19 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, Link& link, co
     const bool is_sibling = content.is_open && calls_.empty() && last_open_.actor &&
                             content.spawn == last_open_.spawn && channel.audience == last_open_.audience;
     write_bunch_form(out, is_sibling ? BunchForm::sibling : BunchForm::general);
-    write_body(out, link, channel, content, packet_stamp_, exported, is_sibling ? last_open_.actor : NetGuid{});
+    write_head(out, link, channel, content, packet_stamp_, exported, is_sibling);
+    BitView bits = contents_.bits(content);
+    if (is_sibling) {
+        const std::size_t head_start = out.size();
+        write_spawn_head(out, content.spawn, channel.actor->guid, last_open_.actor);
+        if (is_tracing_ && !traced_.content_spans.empty()) traced_.content_spans.front().bits = out.size() - head_start;
+        bits = bits.slice(content.spawn_head_bits, bits.size - content.spawn_head_bits);
+    }
+    out.append(bits);
+    if (!calls_.empty()) {
+        out.append(calls_.view());
+        CallSequence::write_end(out);
+    }
     if (out.size() - start > room) {
         take_back_exports(exported, first_export);
         return false;
@@ -114,7 +139,7 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
     if (names_actor) {
         content.spawn = Spawn{SpawnKind::destroyed};
         if (const StaticExport* name = package_map_.find_export(guid)) {
-            write_exports(out, link, std::array{NeededExport{name}}, packet_stamp_, packet.exports);
+            write_exports(out, link, channel, std::array{NeededExport{name}}, packet_stamp_, packet.exports);
         }
     }
     out.write_bool(false);
@@ -132,8 +157,8 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
     return true;
 }
 
-void BunchWriter::write_body(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
-                             std::uint64_t stamp, std::vector<NetGuid>& exported, NetGuid sibling_of) {
+void BunchWriter::write_head(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
+                             std::uint64_t stamp, std::vector<NetGuid>& exported, bool is_sibling) {
     BunchHeader header{.open = content.is_open, .close = channel.close, .has_calls = !calls_.empty()};
     if (content.is_complete) header.audience = channel.audience;
     if (is_tracing_) trace_header(traced_, header);
@@ -143,32 +168,23 @@ void BunchWriter::write_body(BitWriter& out, Link& link, const Channel& channel,
                   " allows");
     }
 
-    if (!sibling_of) write_bunch_header(out, header);
-    write_exports(out, link, contents_.exports(content), stamp, exported);
-    write_exports(out, link, call_exports_, stamp, exported);
+    if (!is_sibling) write_bunch_header(out, header);
+    write_exports(out, link, channel, contents_.exports(content), stamp, exported);
+    write_exports(out, link, channel, call_exports_, stamp, exported);
     out.write_bool(false);
-    BitView bits = contents_.bits(content);
-    if (sibling_of) {
-        const std::size_t start = out.size();
-        write_spawn_head(out, content.spawn, channel.actor->guid, sibling_of);
-        if (is_tracing_ && !traced_.content_spans.empty()) traced_.content_spans.front().bits = out.size() - start;
-        bits = bits.slice(content.spawn_head_bits, bits.size - content.spawn_head_bits);
-    }
-    out.append(bits);
-    if (!header.has_calls) return;
-    out.append(calls_.view());
-    CallSequence::write_end(out);
 }
 
-void BunchWriter::write_exports(BitWriter& out, const Link& link, std::span<const NeededExport> needed,
-                                std::uint64_t stamp, std::vector<NetGuid>& exported) {
+void BunchWriter::write_exports(BitWriter& out, const Link& link, const Channel& channel,
+                                std::span<const NeededExport> needed, std::uint64_t stamp,
+                                std::vector<NetGuid>& exported) {
     for (const NeededExport& each : needed) {
         chain_.clear();
         if (!each.entry->guid.is_static()) chain_.push_back(each.entry);
         for (const StaticExport* entry = package_map_.find_export(each.entry->guid); entry != nullptr;
              entry = package_map_.find_export(entry->outer)) {
-            if (entry->written_in == stamp || link.channels.has_export(entry->guid)) break;
-            if (chain_.empty() && each.is_reference && !may_export(link, entry->guid)) break;
+            const bool is_repeated = each.is_repeated && chain_.empty();
+            if (entry->written_in == stamp || (link.channels.has_export(entry->guid) && !is_repeated)) break;
+            if (chain_.empty() && each.is_reference && !may_export(link, channel, entry->guid)) break;
             entry->written_in = stamp;
             exported.push_back(entry->guid);
             chain_.push_back(entry);
@@ -182,13 +198,18 @@ void BunchWriter::write_exports(BitWriter& out, const Link& link, std::span<cons
     }
 }
 
-bool BunchWriter::may_export(const Link& link, NetGuid target) {
+bool BunchWriter::may_export(const Link& link, const Channel& channel, NetGuid target) {
     const Object* object = package_map_.find(target);
     if (object == nullptr) return false;
-    if (interest_.sees(*object, link)) return true;
+    const Object* carrier = object;
+    while (carrier != nullptr && record_of(*carrier) == nullptr) carrier = carrier->outer();
+    if (carrier == nullptr) return true;
+    ActorRecord& actor = *record_of(*carrier)->actor;
+    // The client must have the target's world by the time that it reads this.
+    const bool has_world = actor.world <= std::max(link.channels.loaded_world(), channel.actor->world);
+    if (has_world && interest_.sees(*object, link)) return true;
     // The reference waits for the open that will name its target, so the target must get a channel.
-    while (record_of(*object) == nullptr) object = object->outer();
-    records_.touch(*record_of(*object)->actor);
+    records_.touch(actor);
     return false;
 }
 
@@ -207,12 +228,18 @@ void BunchWriter::start_calls(const EncodedContent& content) {
     if (is_tracing_) start_trace(content.traced.get());
 }
 
-bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const Call& call,
+bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const SharedCall& shared,
                            std::optional<std::uint64_t> sequence, std::size_t room) {
+    const Call& call = *shared;
     if (call.arguments.bits.size() > room) return false;
+    const auto find_target = [&](NetGuid guid) {
+        const ObjectRecord* record = actor.find(guid);
+        const PartingObject* parting = record == nullptr ? find_parting(parting_, guid) : nullptr;
+        return parting != nullptr ? &parting->record : record;
+    };
     // A target may have died while the call waited.
     const auto is_dead = [&](NetGuid target) {
-        return target && target != gone_guid && package_map_.find(target) == nullptr && actor.find(target) == nullptr;
+        return target && target != gone_guid && package_map_.find(target) == nullptr && find_target(target) == nullptr;
     };
     std::optional<Call> mended;
     if (std::ranges::any_of(call.arguments.references, is_dead)) {
@@ -221,53 +248,67 @@ bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const 
     const Call& written = mended ? *mended : call;
 
     const std::size_t start = calls_.size();
-    calls.write(calls_, written, sequence);
+    const bool is_spliced = call_splices_ && call.arguments.bits.size() > most_copied_argument_bits;
+    if (is_spliced)
+        calls.write_head(calls_, written, sequence);
+    else
+        calls.write(calls_, written, sequence);
     if (calls_.size() > room) {
         calls_.truncate(start);
         return false;
     }
+    if (is_spliced) call_splices_->push_back({calls_.size(), SharedBits(shared, &call.arguments.bits)});
     for (const NetGuid target : written.arguments.references) {
         if (const StaticExport* entry = package_map_.find_export(target)) call_exports_.push_back({entry, true});
     }
     if (is_tracing_) {
-        const ObjectRecord* target = actor.find(call.target);
-        trace_call(traced_, written, target != nullptr ? &target->layout->type : nullptr, calls_.size() - start);
+        const ObjectRecord* target = find_target(call.target);
+        trace_call(traced_, written, target != nullptr ? &target->layout->type : nullptr,
+                   calls_.size() - start + (is_spliced ? call.arguments.bits.size() : 0));
     }
     return true;
 }
 
-void BunchWriter::pin(Link& link, Slot slot, bool with_departed) {
+void BunchWriter::pin(Link& link, Slot slot) {
     ChannelTable& channels = link.channels;
     Channel& channel = channels[slot];
     ChannelExtras& extras = channels.extras(slot);
-    ContentKey key{channel.acked, channel.audience, channel.audience_unacked, with_departed};
-    // A pinned bunch is sure to be applied before whatever follows it.
-    if (!extras.pinned.empty()) {
-        key.baseline = extras.pinned.back().version;
-        key.audience_changed = extras.pinned.back().audience_epoch != channel.audience_epoch;
-    }
-    const EncodedContent& content = contents_.get(*channel.actor, key);
+    assert(!extras.pinned);
+
+    parting_ = extras.targets.parting();
+    const ContentKey key{channel.acked, channel.audience, channel.audience_unacked, channel.was_sent};
+    const EncodedContent& content =
+        parting_.empty() ? contents_.get(*channel.actor, key) : contents_.get_with(parting_, *channel.actor, key);
 
     start_calls(content);
+    call_splices_.emplace();
     CallSequence calls(channel.actor->guid);
     for (std::uint64_t at = extras.reliable.begin_sequence(); at < extras.reliable.end_sequence(); ++at) {
-        add_call(calls, *channel.actor, *extras.reliable[at], at, unlimited_room);
+        add_call(calls, *channel.actor, extras.reliable[at], at, unlimited_room);
     }
     for (const SharedCall& call : std::exchange(extras.unreliable, {})) {
-        add_call(calls, *channel.actor, *call, std::nullopt, limits::server_to_client_call_bytes * 8);
+        add_call(calls, *channel.actor, call, std::nullopt, limits::server_to_client_call_bytes * 8);
     }
 
-    PinnedBunch& bunch = extras.pinned.emplace_back();
-    BitWriter body;
-    write_body(body, link, channel, content, ++last_stamp_, bunch.exports);
-    bunch.id = ++channels.last_pinned_id;
-    bunch.bits.assign(body.view());
+    extras.pinned = std::make_unique<PinnedBunch>();
+    PinnedBunch& bunch = *extras.pinned;
+    BitWriter head;
+    write_head(head, link, channel, content, ++last_stamp_, bunch.exports);
+    if (!calls_.empty()) CallSequence::write_end(calls_);
+    bunch.bits.append(head.view());
+    bunch.bits.append(contents_.rope(content));
+    bunch.bits.append(calls_.view(), *call_splices_);
+    call_splices_.reset();
+    parting_.clear();
+
     channel.was_sent = true;
+    bunch.id = ++channels.last_pinned_id;
     bunch.version = channel.actor->version;
     bunch.audience_epoch = channel.audience_epoch;
+    bunch.audiences = content.audiences;
     bunch.closes = channel.is_closing();
-    bunch.calls = extras.reliable.drop_all();
-    bunch.unacked = (body.size() + capacity_bits(link) - 1) / capacity_bits(link);
+    bunch.calls_end = extras.reliable.end_sequence();
+    bunch.unacked = (bunch.bits.size() + capacity_bits(link) - 1) / capacity_bits(link);
     bunch.parts.resize(bunch.unacked);
     if (is_tracing_) bunch.traced = std::make_unique<TracedBunch>(std::move(traced_));
     channels.pinned_bytes += bunch.bytes();
@@ -277,26 +318,23 @@ void BunchWriter::review(Link& link, Slot slot) {
     const Channel& channel = link.channels[slot];
     if (channel.actor == nullptr) return;
     const ActorRecord& actor = *channel.actor;
-    const ChannelExtras* extras = link.channels.find_extras(slot);
-    const bool has_pinned = extras != nullptr && !extras->pinned.empty();
-    if (has_pinned && extras->pinned.back().closes) return;
+    ChannelExtras* extras = link.channels.find_extras(slot);
 
-    bool loses_target = false;
-    bool awaits_departed = false;
-    if (extras != nullptr && !actor.subobjects.empty()) {
-        for (std::uint64_t at = extras->reliable.begin_sequence(); at < extras->reliable.end_sequence(); ++at) {
-            const ObjectRecord* target = actor.find(extras->reliable[at]->target);
-            if (target == nullptr) continue;
-            awaits_departed = awaits_departed || target->has_departed;
-            loses_target = loses_target || target->has_departed || !includes(target->audiences(), channel.audience);
-        }
+    if (extras != nullptr && extras->pinned) {
+        if (extras->pinned->closes) return;
+        extras->pinned->audiences &= static_cast<AudienceSet>(~actor.hidden_from);
+        if (is_still_due(*extras->pinned, channel, *extras)) return;
+        link.channels.unpin(slot);
     }
-    const bool has_calls = extras != nullptr && extras->has_calls();
+    if (!channel.is_closing()) return;
+
+    // A client does not wait, or load a world, for unreliable calls alone.
+    const bool has_calls = extras != nullptr && (channel.is_held ? !extras->reliable.empty() : extras->has_calls());
     const bool owes_last_values = channel.was_sent && channel.close == CloseReason::destroyed && channel.is_behind();
-    if (channel.is_closing() ? has_calls || owes_last_values : loses_target) {
-        pin(link, slot, awaits_departed);
+    if (has_calls || owes_last_values) {
+        pin(link, slot);
         link.channels.mark_pending(slot);
-    } else if (channel.is_closing() && !channel.was_sent && !actor.is_missing_from_level()) {
+    } else if (!channel.was_sent && !actor.is_missing_from_level()) {
         link.channels.free(slot);
     }
 }

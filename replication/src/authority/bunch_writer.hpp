@@ -29,8 +29,8 @@ public:
     /// For a channel with no pinned bunch. Valid until other content is asked for.
     const EncodedContent& content_for(const Link& link, Slot slot) {
         const Channel& channel = link.channels[slot];
-        return contents_.get(*channel.actor,
-                             {link.channels.baseline(slot), channel.audience, channel.audience_unacked});
+        return contents_.get(*channel.actor, {link.channels.baseline(slot), channel.audience, channel.audience_unacked,
+                                              channel.was_sent});
     }
 
     /// These append a bunch and note it in the packet's record. If that would take more than `room` bits, they return
@@ -42,8 +42,9 @@ public:
     TracedBunch& traced() { return traced_; }
 
     /// Freezes all that the channel has to say into a pinned bunch.
-    void pin(Link& link, Slot slot, bool with_departed = false);
-    /// At the end of a commit: pins what a close, or the loss of a call's target, would otherwise lose.
+    void pin(Link& link, Slot slot);
+    /// At the end of a commit: gives up a pinned bunch that holds what its client may no longer see, and pins what a
+    /// close would otherwise lose.
     void review(Link& link, Slot slot);
 
     /// Of the last plain bunch in the packet.
@@ -53,17 +54,17 @@ private:
     bool write_plain(BitWriter& out, std::size_t room, const EncodedContent& content);
     bool write_general(BitWriter& out, std::size_t room, Link& link, const Channel& channel,
                        const EncodedContent& content);
-    /// With `sibling_of`, it is the body of a sibling bunch.
-    void write_body(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
-                    std::uint64_t stamp, std::vector<NetGuid>& exported, NetGuid sibling_of = {});
-    void write_exports(BitWriter& out, const Link& link, std::span<const NeededExport> needed, std::uint64_t stamp,
-                       std::vector<NetGuid>& exported);
-    bool may_export(const Link& link, NetGuid target);
+    /// The header, which a sibling bunch lacks, and the exports.
+    void write_head(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
+                    std::uint64_t stamp, std::vector<NetGuid>& exported, bool is_sibling = false);
+    void write_exports(BitWriter& out, const Link& link, const Channel& channel, std::span<const NeededExport> needed,
+                       std::uint64_t stamp, std::vector<NetGuid>& exported);
+    bool may_export(const Link& link, const Channel& channel, NetGuid target);
     void take_back_exports(std::vector<NetGuid>& exported, std::size_t kept);
 
     void start_trace(const TracedBunch* content);
     void start_calls(const EncodedContent& content);
-    bool add_call(CallSequence& calls, const ActorRecord& actor, const Call& call,
+    bool add_call(CallSequence& calls, const ActorRecord& actor, const SharedCall& call,
                   std::optional<std::uint64_t> sequence, std::size_t room);
 
     PackageMap& package_map_;
@@ -77,6 +78,9 @@ private:
     LastOpen last_open_;
     Content bare_content_;
     BitWriter calls_;
+    /// While a bunch is being pinned: its parting objects, and the large arguments that `calls_` leaves out.
+    std::vector<const PartingObject*> parting_;
+    std::optional<std::vector<Splice>> call_splices_;
     std::vector<NeededExport> call_exports_;
     std::vector<const Export*> chain_;
     TracedBunch traced_;

@@ -21,8 +21,9 @@ void trim_edits(ContainerCopy& copy) {
     copy.edits.erase(copy.edits.begin(), first_kept);
 }
 
-Blob with_target_gone(Blob blob, NetGuid target) {
-    std::ranges::replace(blob.references, target, gone_guid);
+Blob with_targets_gone(Blob blob, std::span<const NetGuid> targets) {
+    std::ranges::replace_if(
+        blob.references, [&](NetGuid each) { return std::ranges::binary_search(targets, each); }, gone_guid);
     return blob;
 }
 
@@ -46,7 +47,10 @@ void ChangeCapture::capture_baseline(ObjectRecord& record) {
         if (property.is_container()) property.container(object).forget_edits();
     }
     referrers_.add_all(record);
-    state_of(object).dirty = 0;
+    const std::uint64_t dirty_bits = std::exchange(state_of(object).dirty, 0);
+    for (std::size_t index = 0; index < record.changed_at.size(); ++index) {
+        if (record.layout->is_set_by_level(record.values, dirty_bits, index)) record.changed_at[index] = level_version;
+    }
 }
 
 void ChangeCapture::capture(ObjectRecord& record) {
@@ -78,7 +82,7 @@ void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
     property.quantiser->quantise(property.address(*record.object), now.data());
     if (std::ranges::equal(held, std::span(now).first(held.size()), [](Lane a, Lane b) { return a == b; })) return;
 
-    if (local_player_watches(record, index)) notifications_.number_changed(*record.object, index, held);
+    if (local_player_watches(record, index)) notifications_->number_changed(*record.object, index, held);
     const bool keeps_history = !is_uncommitted(record) && has_short_form(*property.quantiser);
     for (std::size_t lane = 0; lane < held.size(); ++lane) {
         if (held[lane] == now[lane]) continue;
@@ -91,7 +95,7 @@ void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
 void ChangeCapture::set_blob(ObjectRecord& record, std::size_t index, const Blob& value) {
     Blob& held = record.layout->blob(record.values, index);
     if (held == value) return;
-    if (local_player_watches(record, index)) notifications_.blob_changed(*record.object, index, held);
+    if (local_player_watches(record, index)) notifications_->blob_changed(*record.object, index, held);
     referrers_.add({&record, index}, value);
     referrers_.remove({&record, index}, held);
     held = value;
@@ -133,10 +137,10 @@ void ChangeCapture::set_element(ObjectRecord& record, std::size_t index, Element
 
     if (has_new_value && local_player_watches(record, index)) {
         const ElementEvent event = is_new ? ElementEvent::added : ElementEvent::changed;
-        notifications_.element_changed(*record.object, index, event, key.id, value, held.value);
+        notifications_->element_changed(*record.object, index, event, key.id, value, held.value);
     }
-    referrers_.add({&record, index}, value);
-    referrers_.remove({&record, index}, held.value);
+    referrers_.add({&record, index, key.id}, value);
+    referrers_.remove({&record, index, key.id}, held.value);
     held.order = key.order;
     held.value = value;
     copy.edits.push_back({next_version_, key.id});
@@ -147,27 +151,25 @@ void ChangeCapture::remove_element(ObjectRecord& record, std::size_t index, std:
     ContainerCopy& copy = record.layout->container(record.values, index);
     auto entry = copy.elements.extract(id);
     if (!entry) return;
-    referrers_.remove({&record, index}, entry.mapped().value);
+    referrers_.remove({&record, index, id}, entry.mapped().value);
     if (local_player_watches(record, index)) {
-        notifications_.element_changed(*record.object, index, ElementEvent::removed, id,
-                                       std::move(entry.mapped().value));
+        notifications_->element_changed(*record.object, index, ElementEvent::removed, id,
+                                        std::move(entry.mapped().value));
     }
     copy.edits.push_back({next_version_, id});
     note_change(record, index);
 }
 
-void ChangeCapture::bury(NetGuid target, FunctionRef<void(ActorRecord&)> changed) {
-    for (const auto& [holder, index] : referrers_.referrers_of(target)) {
+void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionRef<void(ActorRecord&)> changed) {
+    for (const auto& [holder, index, id] : referrers_.referrers_of(targets)) {
         auto& record = static_cast<ObjectRecord&>(*holder);
         if (record.layout->properties[index].is_container()) {
             ContainerCopy& copy = record.layout->container(record.values, index);
-            for (const auto& [id, element] : copy.elements) {
-                if (!element.value.refers_to(target)) continue;
-                set_element(record, index, {id, element.order}, with_target_gone(element.value, target));
-            }
+            const ElementCopy& element = copy.elements.at(id);
+            set_element(record, index, {id, element.order}, with_targets_gone(element.value, targets));
             trim_edits(copy);
         } else {
-            set_blob(record, index, with_target_gone(record.layout->blob(record.values, index), target));
+            set_blob(record, index, with_targets_gone(record.layout->blob(record.values, index), targets));
         }
         changed(*record.actor);
     }
@@ -180,8 +182,8 @@ void ChangeCapture::note_change(ObjectRecord& record, std::size_t index) const {
 }
 
 bool ChangeCapture::local_player_watches(const ObjectRecord& record, std::size_t index) const {
-    if (local_player_ == nullptr || !Notifications::is_watched(*record.object, index)) return false;
-    return includes(record.audiences_of_property(index), audience_of(*record.actor, *local_player_));
+    return notifications_ != nullptr && record.is_shown_locally(index) &&
+           Notifications::is_watched(*record.object, index);
 }
 
 }  // namespace sheaf::detail

@@ -11,9 +11,8 @@ class ChangeCapture {
 public:
     explicit ChangeCapture(PackageMap& package_map) : package_map_(package_map) {}
 
-    /// With one, changes that it may see are queued in `notifications`, as they would be on a client.
-    void set_local_player(const Connection* connection) { local_player_ = connection; }
-    Notifications& notifications() { return notifications_; }
+    /// Where to queue the changes that the local player is shown. Null if there is no such player.
+    void set_notifications(Notifications* notifications) { notifications_ = notifications; }
     LaneHistory& history() { return history_; }
 
     /// What the changes being captured will be committed as.
@@ -27,8 +26,8 @@ public:
     void capture(ObjectRecord& record);
     void forget(ObjectRecord& record) { referrers_.remove_all(record); }
 
-    /// Turns each reference to `target` into a gone one, and shows `changed` the actors that held one.
-    void bury(NetGuid target, FunctionRef<void(ActorRecord&)> changed);
+    /// Turns each reference to the sorted `targets` into a gone one, and shows `changed` the actors that held one.
+    void clear_references(std::span<const NetGuid> targets, FunctionRef<void(ActorRecord&)> changed);
     const ReferrerIndex& referrers() const { return referrers_; }
 
 private:
@@ -47,9 +46,8 @@ private:
     LaneHistory history_;
     ReferrerIndex referrers_;
     BlobEncoder encoder_;
-    Notifications notifications_;
-    const Connection* local_player_ = nullptr;
-    Version next_version_ = 2;  ///< Version 1 is what the level's file holds.
+    Notifications* notifications_ = nullptr;
+    Version next_version_ = level_version + 1;
 };
 
 }  // namespace sheaf::detail

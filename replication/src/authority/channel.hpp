@@ -1,12 +1,13 @@
 #pragma once
 
+#include "authority/call_targets.hpp"
 #include "authority/records.hpp"
 #include "reliable/send_queue.hpp"
+#include "wire/bit_rope.hpp"
 
 #include <sheaf/net/detail/bit_view.hpp>
 
 #include <cstdint>
-#include <list>
 #include <memory>
 #include <vector>
 
@@ -26,7 +27,8 @@ struct Channel {
     bool is_waiting : 1 = false;  ///< In one of the table's `PendingChannels`.
     bool audience_unacked : 1 = false;
     bool close_in_flight : 1 = false;
-    bool will_reopen : 1 = false;  ///< It is closing, but its actor is relevant again.
+    bool is_held : 1 =
+        false;  ///< It sends nothing until the client has loaded its world and closed its actor's last channel.
     bool is_in_first_view : 1 = false;
     bool has_extras : 1 = false;
     bool has_extra_work : 1 = false;  ///< Its extras may hold a pinned bunch or an unsent call.
@@ -43,16 +45,18 @@ using SharedCall = std::shared_ptr<const Call>;
 
 /// A bunch that is encoded once and sent, in one or more parts, until all of it is acked. Its channel sends nothing
 /// else meanwhile. It carries large updates, and last words that the actor's record will not be there to repeat.
+/// Its calls stay in their queue until then, so it can be given up at any time.
 struct PinnedBunch {
     enum class PartState : std::uint8_t { unsent, in_flight, acked };
 
     std::uint64_t id = 0;
-    BitString bits;
+    BitRope bits;
     Version version = 0;
     std::uint16_t audience_epoch = 0;
     bool closes = false;
     std::vector<NetGuid> exports;
-    QueueLoad calls;
+    std::uint64_t calls_end = 0;            ///< It holds the unacked reliable calls before this one.
+    AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
 
     std::vector<PartState> parts;
     std::size_t first_unsent = 0;  ///< No part before it is unsent.
@@ -66,7 +70,8 @@ struct PinnedBunch {
 struct ChannelExtras {
     SendQueue<SharedCall> reliable;
     std::vector<SharedCall> unreliable;
-    std::list<PinnedBunch> pinned;  ///< Only the first is being sent.
+    CallTargets targets;
+    std::unique_ptr<PinnedBunch> pinned;
 
     bool has_unsent_calls() const { return reliable.has_unsent() || !unreliable.empty(); }
     bool has_calls() const { return !reliable.empty() || !unreliable.empty(); }

@@ -1,6 +1,7 @@
 #include "authority/channel_table.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 namespace {
@@ -11,6 +12,9 @@ constexpr float owner_priority_boost = 4;
 }  // namespace
 
 ChannelTable::~ChannelTable() {
+    for (const auto& [actor, slots] : replaced_) {
+        for (const Slot slot : slots) --std::exchange(channels_[slot].actor, nullptr)->extras->replaced_channels;
+    }
     for (const Channel& channel : channels_) {
         if (channel.actor != nullptr) channel.actor->observers.remove(link_);
     }
@@ -26,9 +30,12 @@ Channel* ChannelTable::find(Slot slot, std::uint8_t generation) {
     return channel.actor != nullptr && channel.generation == generation ? &channel : nullptr;
 }
 
-const PinnedBunch* ChannelTable::first_pinned(Slot slot) const {
-    const std::list<PinnedBunch>& pinned = extras_.at(slot).pinned;
-    return pinned.empty() ? nullptr : &pinned.front();
+std::vector<Slot> ChannelTable::slots_with_extras() const {
+    std::vector<Slot> slots;
+    slots.reserve(extras_.size());
+    for (const auto& [slot, more] : extras_) slots.push_back(slot);
+    std::ranges::sort(slots);
+    return slots;
 }
 
 ChannelExtras& ChannelTable::extras(Slot slot) {
@@ -51,10 +58,57 @@ Slot ChannelTable::open(ActorRecord& actor, Audience audience, bool is_in_first_
     channel.audience = audience % audience_count;
     channel.is_in_first_view = is_in_first_view;
     if (is_in_first_view) ++first_view_unacked_;
-    if (actor.is_in_world) ++channels_in_world_;
+    if (actor.world != 0) ++channel_counts_[actor.world];
+    if (const std::optional<Slot> closing = actor.observers.slot_on(link_)) {
+        assert(channels_[*closing].is_closing());
+        replaced_[&actor].push_back(*closing);
+        ++actor.ensure_extras().replaced_channels;
+        actor.observers.remove(link_);
+    }
     actor.observers.add(link_, slot);
-    mark_pending(slot);
+    update_hold(slot);
     return slot;
+}
+
+void ChannelTable::update_hold(Slot slot) {
+    Channel& channel = channels_[slot];
+    const auto replaced = replaced_.empty() ? replaced_.end() : replaced_.find(channel.actor);
+    channel.is_held =
+        channel.actor->world > loaded_world_ || (replaced != replaced_.end() && replaced->second.front() != slot);
+    if (!channel.is_held) mark_pending(slot);
+}
+
+void ChannelTable::leave_observers(Slot slot) {
+    ActorRecord& actor = *channels_[slot].actor;
+    const std::optional<Slot> newest = actor.observers.slot_on(link_);
+    if (newest == slot) return actor.observers.remove(link_);
+
+    std::deque<Slot>& older = replaced_.at(&actor);
+    older.erase(std::ranges::find(older, slot));
+    --actor.extras->replaced_channels;
+    const std::optional<Slot> next = older.empty() ? newest : older.front();
+    if (older.empty()) replaced_.erase(&actor);
+    if (next) update_hold(*next);
+}
+
+void ChannelTable::enter_world(WorldNumber world) {
+    assert(oldest_world_with_channels().value_or(world) >= world);
+    loaded_world_ = world;
+    channel_counts_.erase(channel_counts_.begin(), channel_counts_.lower_bound(world));
+    for (Slot slot = 0; slot < channels_.size(); ++slot) {
+        Channel& channel = channels_[slot];
+        if (channel.actor == nullptr || channel.actor->world != world) continue;
+        channel.is_in_first_view = true;
+        ++first_view_unacked_;
+        update_hold(slot);
+    }
+}
+
+std::optional<WorldNumber> ChannelTable::oldest_world_with_channels() const {
+    for (const auto& [world, count] : channel_counts_) {
+        if (count > 0) return world;
+    }
+    return std::nullopt;
 }
 
 void ChannelTable::change_audience(Slot slot, Audience audience) {
@@ -78,15 +132,13 @@ void ChannelTable::close(Slot slot, CloseReason reason) {
 void ChannelTable::free(Slot slot) {
     Channel& channel = channels_[slot];
     ActorRecord& actor = *channel.actor;
-    actor.observers.remove(link_);
-    if (actor.is_in_world) --channels_in_world_;
-    if (channel.close == CloseReason::irrelevant) to_reconsider.push_back(&actor);
-    if (channel.will_reopen) {
-        to_reopen.push_back(&actor);
-        actor.is_to_reopen = true;
-    }
+    leave_observers(slot);
+    if (actor.world != 0) --channel_counts_[actor.world];
     if (!actor.is_actor) std::erase(closing_subsystems_, &actor);
-    if (channel.has_extras) extras_.erase(slot);
+    if (channel.has_extras) {
+        assert(extras_.at(slot).reliable.empty() && !extras_.at(slot).pinned);
+        extras_.erase(slot);
+    }
     leave_first_view(channel);
     // The slot may still stand in a pending list, where its next user inherits the place.
     channel =
@@ -94,11 +146,20 @@ void ChannelTable::free(Slot slot) {
     free_.push_back(slot);
 }
 
-void ChannelTable::add_call(Slot slot, SharedCall call, bool reliable) {
+void ChannelTable::add_call(Slot slot, const ObjectRecord& target, SharedCall call, bool reliable) {
     if (!reliable) return extras(slot).unreliable.push_back(std::move(call));
     const std::size_t bytes = call->arguments.bytes();
     queued_calls += {1, bytes};
-    extras(slot).reliable.push(std::move(call), bytes);
+    ChannelExtras& more = extras(slot);
+    more.targets.add_call(target, more.reliable.end_sequence());
+    more.reliable.push(std::move(call), bytes);
+    mark_pending(slot);
+}
+
+void ChannelTable::unpin(Slot slot) {
+    const std::unique_ptr<PinnedBunch> bunch = std::move(extras(slot).pinned);
+    pinned_bytes -= bunch->bytes();
+    if (bunch->has_started && bunch->parts.size() > 1) partial_bytes -= bunch->bytes();
     mark_pending(slot);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/channel.hpp"
+#include "authority/guid_set.hpp"
 #include "authority/in_step_channels.hpp"
 #include "authority/pending_channels.hpp"
 #include "authority/sent_log.hpp"
@@ -8,6 +9,8 @@
 
 #include <sheaf/net/detail/packet_stream.hpp>
 
+#include <deque>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -64,16 +67,28 @@ public:
     ChannelExtras& extras(Slot slot);
     void for_each_pinned(const auto& visitor) const {
         for (const auto& [slot, more] : extras_) {
-            for (const PinnedBunch& bunch : more.pinned) visitor(bunch);
+            if (more.pinned) visitor(*more.pinned);
         }
     }
 
+    /// The slots that may have calls or a pinned bunch, in order.
+    std::vector<Slot> slots_with_extras() const;
+
     bool is_full() const { return free_.empty() && channels_.size() >= limits::channels; }
+    /// If the actor's last channel is still closing, the new one is held until that close is acked.
     Slot open(ActorRecord& actor, Audience audience, bool is_in_first_view);
     void change_audience(Slot slot, Audience audience);
     void close(Slot slot, CloseReason reason);
     void free(Slot slot);
-    void add_call(Slot slot, SharedCall call, bool reliable);
+    void add_call(Slot slot, const ObjectRecord& target, SharedCall call, bool reliable);
+    /// Gives up the channel's pinned bunch. The next bunch says again whatever of it the client may still see.
+    void unpin(Slot slot);
+
+    /// The client has loaded that world, so its channels are no longer held.
+    void enter_world(WorldNumber world);
+    WorldNumber loaded_world() const { return loaded_world_; }
+    /// Nothing if no world has any.
+    std::optional<WorldNumber> oldest_world_with_channels() const;
 
     /// The channel may have something to send.
     void mark_pending(Slot slot) {
@@ -91,7 +106,7 @@ public:
     /// Whether its next bunch is a first open or is split.
     bool is_bulk(Slot slot) const {
         const Channel& channel = channels_[slot];
-        const PinnedBunch* pinned = channel.has_extra_work ? first_pinned(slot) : nullptr;
+        const PinnedBunch* pinned = channel.has_extra_work ? extras_.at(slot).pinned.get() : nullptr;
         return pinned != nullptr ? pinned->parts.size() > 1 : !channel.was_sent && !channel.is_closing();
     }
     /// Whether it is a subsystem's, and an older one of that class has yet to be closed. A client has room for only
@@ -113,9 +128,8 @@ public:
     void settle(const SentPacket& packet, bool acked);
     /// After the fates that are known have been settled. Null means that no packet is in flight.
     void advance_to(const SentPacket* oldest);
-    bool has_export(NetGuid guid) const { return guid.index() < acked_exports_.size() && acked_exports_[guid.index()]; }
-
-    std::size_t channels_in_world() const { return channels_in_world_; }
+    bool has_export(NetGuid guid) const { return acked_exports_.contains(guid); }
+    void forget_exports_if(FunctionRef<bool(NetGuid)> is_expired) { acked_exports_.erase_if(is_expired); }
     std::size_t first_view_unacked() const { return first_view_unacked_; }
 
     /// First opens and large bunches wait apart from updates, so that neither can starve the other.
@@ -126,10 +140,6 @@ public:
 
     /// Channels that may need a pinned bunch before this commit ends.
     std::vector<Slot> to_review;
-    /// Actors that left relevance and whose close is now acked. They may have come back meanwhile.
-    std::vector<ActorRecord*> to_reconsider;
-    /// Those of them that were back at the last commit.
-    std::vector<const ActorRecord*> to_reopen;
 
     QueueLoad queued_calls;
     std::size_t pinned_bytes = 0;
@@ -146,12 +156,14 @@ private:
         channels_[slot].acked = std::max(channels_[slot].acked, in_step.baseline);
     }
     Channel* find(Slot slot, std::uint8_t generation);
-    const PinnedBunch* first_pinned(Slot slot) const;
     void settle_bunch(const SentPacket::Bunch& bunch, bool acked);
     void settle_part(const SentPacket::Piece& part, bool acked);
     void confirm(Channel& channel, Version version, std::uint16_t audience_epoch);
     void confirm_exports(const std::vector<NetGuid>& exports);
     void leave_first_view(Channel& channel);
+    void drop_acked_calls(ChannelExtras& extras, const QueueLoad& dropped);
+    void leave_observers(Slot slot);
+    void update_hold(Slot slot);
 
     LinkIndex link_;
     std::vector<Channel> channels_;
@@ -161,8 +173,11 @@ private:
     SentLog<Slot> sent_in_step_;
     SentLog<SentPacket::Bunch> sent_bunches_;
     std::unordered_map<Slot, ChannelExtras> extras_;
-    std::vector<bool> acked_exports_;  ///< By static index.
-    std::size_t channels_in_world_ = 0;
+    /// Closing channels, oldest first, whose actors have come back into view and have newer ones.
+    std::unordered_map<const ActorRecord*, std::deque<Slot>> replaced_;
+    GuidSet acked_exports_;
+    WorldNumber loaded_world_ = 0;
+    std::map<WorldNumber, std::size_t> channel_counts_;  ///< For the loaded world and later ones.
     std::size_t first_view_unacked_ = 0;
 };
 

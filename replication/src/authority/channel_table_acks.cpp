@@ -41,9 +41,9 @@ void ChannelTable::settle(const SentPacket& packet, bool acked) {
     }
     for (const SentPacket::Piece& call : packet.calls) {
         if (find(call.slot, call.generation) == nullptr) continue;
-        SendQueue<SharedCall>& queue = extras(call.slot).reliable;
-        queued_calls -= queue.settle(call.number, acked);
-        if (queue.has_unsent()) mark_pending(call.slot);
+        ChannelExtras& more = extras(call.slot);
+        drop_acked_calls(more, more.reliable.settle(call.number, acked));
+        if (more.reliable.has_unsent()) mark_pending(call.slot);
     }
     for_each_ahead(
         sent_bunches_[packet.bunches], [&](const SentPacket::Bunch& bunch) { prefetch(channels_[bunch.slot]); },
@@ -73,8 +73,10 @@ inline void ChannelTable::settle_bunch(const SentPacket::Bunch& bunch, bool acke
 void ChannelTable::settle_part(const SentPacket::Piece& part, bool acked) {
     Channel* channel = find(part.slot, part.generation);
     if (channel == nullptr) return;
-    std::list<PinnedBunch>& pinned = extras(part.slot).pinned;
-    PinnedBunch& bunch = pinned.front();
+    ChannelExtras& more = extras(part.slot);
+    // The bunch may have been given up.
+    if (!more.pinned || more.pinned->id != part.number) return;
+    PinnedBunch& bunch = *more.pinned;
     if (!acked) {
         bunch.parts[part.part] = PinnedBunch::PartState::unsent;
         bunch.first_unsent = std::min(bunch.first_unsent, part.part);
@@ -85,15 +87,16 @@ void ChannelTable::settle_part(const SentPacket::Piece& part, bool acked) {
 
     confirm(*channel, bunch.version, bunch.audience_epoch);
     confirm_exports(bunch.exports);
-    queued_calls -= bunch.calls;
-    pinned_bytes -= bunch.bytes();
-    if (bunch.parts.size() > 1) partial_bytes -= bunch.bytes();
+    drop_acked_calls(more, more.reliable.drop_before(bunch.calls_end));
     const bool closed = bunch.closes;
-    pinned.pop_front();
-    if (closed)
-        free(part.slot);
-    else
-        mark_pending(part.slot);
+    unpin(part.slot);
+    if (closed) free(part.slot);
+}
+
+void ChannelTable::drop_acked_calls(ChannelExtras& extras, const QueueLoad& dropped) {
+    queued_calls -= dropped;
+    const SendQueue<SharedCall>& queue = extras.reliable;
+    extras.targets.forget_acked(queue.begin_sequence(), queue.end_sequence() - queue.begin_sequence());
 }
 
 inline void ChannelTable::confirm(Channel& channel, Version version, std::uint16_t audience_epoch) {
@@ -103,10 +106,7 @@ inline void ChannelTable::confirm(Channel& channel, Version version, std::uint16
 }
 
 void ChannelTable::confirm_exports(const std::vector<NetGuid>& exports) {
-    for (const NetGuid guid : exports) {
-        if (guid.index() >= acked_exports_.size()) acked_exports_.resize(guid.index() + 1);
-        acked_exports_[guid.index()] = true;
-    }
+    for (const NetGuid guid : exports) acked_exports_.insert(guid);
 }
 
 void ChannelTable::leave_first_view(Channel& channel) {

@@ -16,8 +16,22 @@ namespace {
 constexpr std::size_t longest_repeat_bits = 1024;
 constexpr std::size_t max_kept_arena_bits = std::size_t{8} << 22U;
 
+/// The oldest baseline that needs the same edits as this one; zero if it needs the whole container.
+Version round_down_to_edit(const ContainerCopy& copy, Version baseline) {
+    if (baseline == 0 || baseline < copy.forgotten_through) return 0;
+    const auto later = std::ranges::upper_bound(copy.edits, baseline, {}, &ContainerCopy::Edit::version);
+    return later != copy.edits.begin() ? std::prev(later)->version : std::max(copy.forgotten_through, level_version);
+}
+
+/// Whether a client would have the value by itself, as the class's default or from the level.
+bool is_implied(const ObjectRecord& record, std::size_t index) {
+    const Version changed_at = record.changed_at[index];
+    if (record.guid.is_static() && changed_at != 0) return changed_at == level_version;
+    return record.layout->is_default(record.values, index);
+}
+
 ContainerEdit edit_since(const ContainerCopy& copy, Version baseline) {
-    ContainerEdit edit{.replace = baseline == 0 || baseline < copy.forgotten_through};
+    ContainerEdit edit{.replace = baseline == 0};
     if (edit.replace) {
         for (const auto& [id, element] : copy.elements) edit.set.push_back({{id, element.order}, element.value});
         return edit;
@@ -42,6 +56,8 @@ ContainerEdit edit_since(const ContainerCopy& copy, Version baseline) {
 void ContentCache::start_tick() {
     entries_.clear();
     exports_.clear();
+    content_.clear();
+    large_values_.forget_unused();
     // One huge value must not keep its memory for ever.
     if (arena_.size() > max_kept_arena_bits) arena_ = {};
     arena_.clear();
@@ -57,12 +73,31 @@ const EncodedContent& ContentCache::add(ActorRecord& actor, ContentKey key, std:
     actor.first_cached = static_cast<std::uint32_t>(entries_.size());
     EncodedContent& encoded =
         entries_.emplace_back(EncodedContent{.actor = &actor, .key = key, .next_for_actor = next});
-    build(actor, encoded);
-    ++counters_.encodes;
+    build(actor, encoded, {});
     return encoded;
 }
 
-void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded) {
+const EncodedContent& ContentCache::get_with(std::span<const PartingObject* const> parting, const ActorRecord& actor,
+                                             ContentKey key) {
+    if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
+    EncodedContent& encoded = entries_.emplace_back(EncodedContent{.key = key});
+    build(actor, encoded, parting);
+    return encoded;
+}
+
+const BitRope& ContentCache::rope(const EncodedContent& content) const {
+    if (!content.rope) {
+        std::size_t own_bits = content.bit_count;
+        for (const Splice& splice : content.splices) own_bits -= splice.bits->size();
+        content.rope = std::make_unique<BitRope>();
+        content.rope->append(arena_.view().slice(content.first_bit, own_bits), content.splices);
+    }
+    return *content.rope;
+}
+
+void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded,
+                         std::span<const PartingObject* const> parting) {
+    ++counters_.encodes;
     const ContentKey& key = encoded.key;
     encoded.is_open = key.baseline == 0;
     encoded.is_complete = encoded.is_open || key.audience_changed || key.baseline < actor.visibility_changed_at;
@@ -72,8 +107,8 @@ void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded) {
     content_.blocks.push_back({.guid = actor.guid, .type = &actor.layout->type});
     if (encoded.is_open) add_spawn(actor);
     add_fields(actor, encoded, encoded.is_open);
-    for (const auto& subobject : actor.subobjects) add_subobject(*subobject, encoded);
-    add_removals(actor, encoded);
+    if (!actor.subobjects.empty() || !actor.tombstones.empty() || !parting.empty())
+        add_subobjects(actor, encoded, parting);
 
     encoded.export_count = exports_.size() - encoded.first_export;
     encoded.is_plain =
@@ -82,6 +117,11 @@ void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded) {
     encoded.first_bit = arena_.size();
     encoded.spawn_head_bits = write_content(arena_, content_);
     encoded.bit_count = arena_.size() - encoded.first_bit;
+    for (const Field& field : content_.fields) {
+        if (!field.splice.bits) continue;
+        encoded.splices.push_back({field.splice.position - encoded.first_bit, field.splice.bits});
+        encoded.bit_count += field.splice.bits->size();
+    }
     if (encoded.bit_count / 8 > limits::bunch_bytes) encoded.broken_limit = "limits::bunch_bytes";
     if (actor.subobjects.size() > limits::subobjects) encoded.broken_limit = "limits::subobjects";
     if (is_tracing_) encoded.traced = trace();
@@ -134,46 +174,70 @@ void ContentCache::need_local_inners(const Object& outer) {
     });
 }
 
+void ContentCache::add_subobjects(const ActorRecord& actor, EncodedContent& encoded,
+                                  std::span<const PartingObject* const> parting) {
+    const ContentKey& key = encoded.key;
+    const Version since = encoded.is_open && !key.was_sent ? actor.version : key.baseline;
+    find_removals(actor, {key.audience, since, encoded.is_complete, parting}, removals_);
+
+    // Three lists are merged, so that the client begins and ends subobjects in the order in which the server did.
+    std::span<const Removal> removals = removals_;
+    const auto add_removals_before = [&](NetGuid guid) {
+        for (; !removals.empty() && !guid.is_static() && removals.front().ended_after < guid;
+             removals = removals.subspan(1)) {
+            const Removal& removal = removals.front();
+            content_.blocks.push_back(
+                {.kind = BlockKind::remove, .guid = removal.guid, .is_hidden = removal.is_hidden});
+            if (removal.name != nullptr) need(*removal.name);
+        }
+    };
+    const auto add_all_before = [&](NetGuid guid) {
+        for (; !parting.empty() && creation_order(parting.front()->record.guid) < creation_order(guid);
+             parting = parting.subspan(1)) {
+            add_removals_before(parting.front()->record.guid);
+            const PartingObject& next = *parting.front();
+            if (const StaticExport* name = package_map_.find_export(next.record.guid))
+                exports_.push_back({.entry = name, .is_repeated = true});
+            add_whole_subobject(next.record, next.outer, encoded);
+        }
+        add_removals_before(guid);
+    };
+    for (const auto& subobject : actor.subobjects) {
+        add_all_before(subobject->guid);
+        add_subobject(*subobject, encoded);
+    }
+    add_all_before(NetGuid::make(~std::uint64_t{0} >> 1U, false));
+}
+
 void ContentCache::add_subobject(const ObjectRecord& record, EncodedContent& encoded) {
     const ContentKey& key = encoded.key;
-    if ((record.has_departed && !key.with_departed) || !includes(record.audiences(), key.audience)) return;
-    const bool whole = record.created_at > key.baseline || (encoded.is_complete && record.is_conditional());
-    const bool must_be_listed = whole || encoded.is_complete;
-    if (!must_be_listed && record.last_change <= key.baseline) return;
+    if (record.has_departed || !includes(record.audiences(), key.audience)) return;
+    if (record.created_at > key.baseline || (encoded.is_complete && record.is_conditional())) {
+        add_whole_subobject(record, record.outer != record.actor ? record.outer->guid : NetGuid{}, encoded);
+    } else if (encoded.is_complete || record.last_change > key.baseline) {
+        content_.blocks.push_back(
+            {.guid = record.guid, .type = &record.layout->type, .first_field = content_.fields.size()});
+        add_fields(record, encoded, false);
+        if (!encoded.is_complete && content_.blocks.back().field_count == 0) return content_.blocks.pop_back();
+    } else {
+        return;
+    }
+    encoded.audiences &= record.audiences();
+}
 
+void ContentCache::add_whole_subobject(const ObjectRecord& record, NetGuid outer, EncodedContent& encoded) {
     Block block{.guid = record.guid, .type = &record.layout->type, .first_field = content_.fields.size()};
-    if (whole && record.name) {
+    if (record.name) {
         block.kind = BlockKind::bind;
         need(*record.name);
-    } else if (whole) {
+    } else {
         block.kind = BlockKind::create;
         block.class_guid = package_map_.assign(*block.type);
-        if (record.outer != record.actor) block.outer = record.outer->guid;
+        block.outer = outer;
         need(block.class_guid);
     }
     content_.blocks.push_back(block);
-    add_fields(record, encoded, whole);
-    if (!must_be_listed && content_.blocks.back().field_count == 0) content_.blocks.pop_back();
-}
-
-void ContentCache::add_removals(const ActorRecord& actor, const EncodedContent& encoded) {
-    const auto remove = [&](NetGuid guid, AudienceSet audiences, const Export* name) {
-        if (!includes(audiences, encoded.key.audience)) return;
-        content_.blocks.push_back({.kind = BlockKind::remove, .guid = guid});
-        if (name != nullptr) need(*name);
-    };
-    for (const Tombstone& tombstone : actor.tombstones) {
-        const bool is_news = !encoded.is_open && tombstone.removed_at > encoded.key.baseline;
-        if (is_news || (tombstone.name && encoded.is_complete)) {
-            remove(tombstone.guid, tombstone.audiences, tombstone.name.get());
-        }
-    }
-    if (!actor.has_departures) return;
-    for (const auto& subobject : actor.subobjects) {
-        if (subobject->has_departed && !subobject->outer->has_departed) {
-            remove(subobject->guid, subobject->audiences(), subobject->name.get());
-        }
-    }
+    add_fields(record, encoded, true);
 }
 
 void ContentCache::add_fields(const ObjectRecord& record, EncodedContent& encoded, bool whole) {
@@ -181,28 +245,20 @@ void ContentCache::add_fields(const ObjectRecord& record, EncodedContent& encode
     const auto is_sent_whole = [&](std::size_t index) {
         return whole || (encoded.is_complete && layout.properties[index].visibility != Visibility::everyone);
     };
-    const auto need_targets = [&](const Blob& blob) {
-        if (blob.references.size() > limits::container_elements) encoded.broken_limit = "limits::container_elements";
-        for (const NetGuid target : blob.references) need(target, true);
-    };
+
     for (std::size_t index = 0; index < layout.properties.size(); ++index) {
         const Property& property = layout.properties[index];
-        if (is_sent_whole(index) ? layout.is_default(record.values, index)
-                                 : record.changed_at[index] <= encoded.key.baseline)
+        if (is_sent_whole(index) ? is_implied(record, index) : record.changed_at[index] <= encoded.key.baseline)
             continue;
         if (!includes(audiences_of(property.visibility), encoded.key.audience)) continue;
 
+        encoded.audiences &= audiences_of(property.visibility);
         Field& field = content_.fields.emplace_back();
         field.index = index;
         if (property.kind == PropertyKind::number) {
             std::ranges::copy(layout.lanes(record.values, index), field.number.lanes.begin());
-        } else if (property.kind == PropertyKind::blob) {
-            need_targets(field.blob = layout.blob(record.values, index));
         } else {
-            const ContainerCopy& copy = layout.container(record.values, index);
-            if (copy.elements.size() > limits::container_elements) encoded.broken_limit = "limits::container_elements";
-            field.edit = edit_since(copy, is_sent_whole(index) ? 0 : encoded.key.baseline);
-            for (const ElementUpdate& element : field.edit.set) need_targets(element.value);
+            add_serialised(record, is_sent_whole(index) ? 0 : encoded.key.baseline, field, encoded);
         }
     }
     Block& block = content_.blocks.back();
@@ -212,6 +268,49 @@ void ContentCache::add_fields(const ObjectRecord& record, EncodedContent& encode
     for (Field& field : content_.fields_of(block)) {
         if (is_sent_whole(field.index)) field.number.width = 0;
     }
+}
+
+void ContentCache::add_serialised(const ObjectRecord& record, Version since, Field& field, EncodedContent& encoded) {
+    const ClassLayout& layout = *record.layout;
+    const Property& property = layout.properties[field.index];
+    const ContainerCopy* container = property.is_container() ? &layout.container(record.values, field.index) : nullptr;
+    const LargeValues::Key key{record.guid, field.index, record.changed_at[field.index],
+                               container != nullptr ? round_down_to_edit(*container, since) : 0};
+    // A trace describes the value itself.
+    const bool may_share = !is_tracing_ && key.changed_at != unversioned;
+
+    std::shared_ptr<const LargeValues::Encoded> large = may_share ? large_values_.find(key) : nullptr;
+    if (large) {
+        for (const NetGuid target : large->static_targets) need(target, true);
+        if (large->has_too_many_elements) encoded.broken_limit = "limits::container_elements";
+    } else {
+        const std::size_t first_export = exports_.size();
+        std::size_t bytes = 0;
+        bool has_too_many_elements = container != nullptr && container->elements.size() > limits::container_elements;
+        const auto note = [&](const Blob& blob) {
+            bytes += blob.bits.size() / 8 + blob.references.size();
+            has_too_many_elements = has_too_many_elements || blob.references.size() > limits::container_elements;
+            for (const NetGuid target : blob.references) need(target, true);
+        };
+        if (container == nullptr)
+            note(field.blob = layout.blob(record.values, field.index));
+        else
+            field.edit = edit_since(*container, key.edits_since);
+        for (const ElementUpdate& element : field.edit.set) note(element.value);
+        if (has_too_many_elements) encoded.broken_limit = "limits::container_elements";
+        if (!may_share || bytes + field.edit.set.size() < LargeValues::min_bytes) return;
+
+        BitWriter bits;
+        write_bare_value(bits, property, field);
+        if (bits.size() / 8 < LargeValues::min_bytes) return;
+        auto made = std::make_shared<LargeValues::Encoded>(
+            LargeValues::Encoded{BitString(bits.view()), {}, has_too_many_elements});
+        for (const NeededExport& each : std::span(exports_).subspan(first_export))
+            made->static_targets.push_back(each.entry->guid);
+        large_values_.add(key, made);
+        large = std::move(made);
+    }
+    field = {.index = field.index, .splice = {.bits = SharedBits(large, &large->bits)}};
 }
 
 void ContentCache::shorten_numbers(const ObjectRecord& record, Version baseline, std::span<Field> fields) const {

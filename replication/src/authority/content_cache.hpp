@@ -1,13 +1,17 @@
 #pragma once
 
+#include "authority/call_targets.hpp"
+#include "authority/large_values.hpp"
 #include "authority/package_map.hpp"
 #include "authority/records.hpp"
+#include "authority/removals.hpp"
 #include "wire/content.hpp"
 
 #include <sheaf/replication/work_counters.hpp>
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -20,8 +24,8 @@ struct ContentKey {
     Version baseline = 0;
     Audience audience = 0;
     bool audience_changed = false;
-    /// Subobjects removed in this tick get a last block before their removal, for the calls that still await them.
-    bool with_departed = false;
+    /// The channel has sent a bunch. An open must then list removals too, since the client may have applied that one.
+    bool was_sent = false;
 
     bool operator==(const ContentKey&) const = default;
 };
@@ -30,6 +34,8 @@ struct NeededExport {
     const Export* entry = nullptr;
     /// It is only referred to, so a client that may not see it must not get its path.
     bool is_reference = false;
+    /// The client may have removed the object, and forgotten its name, though it has acked that name.
+    bool is_repeated = false;
 };
 
 /// What it takes to write a plain bunch in one step.
@@ -55,13 +61,17 @@ struct EncodedContent {
     bool is_complete = false;  ///< See `BunchHeader::audience`.
     bool is_plain = false;     ///< Fields of the actor alone, which need no export.
     std::size_t first_bit = 0;
-    std::size_t bit_count = 0;
+    std::size_t bit_count = 0;   ///< With its splices.
     std::size_t value_bits = 0;  ///< If it has a shape, its bare values follow its bits.
 
     Spawn spawn;  ///< Of an open, whose bits start with its head.
     std::size_t spawn_head_bits = 0;
     std::size_t first_export = 0;
     std::size_t export_count = 0;
+    AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
+    /// Large values that its bits leave out. Such content is too large for a packet, and is sent as a rope.
+    std::vector<Splice> splices;
+    mutable std::unique_ptr<BitRope> rope;
     /// The limit that it breaks, if any.
     const char* broken_limit = nullptr;
     std::unique_ptr<TracedBunch> traced;
@@ -83,6 +93,7 @@ public:
         if (!actor.has_conditions) key.audience = 0;
         if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
         if (key.baseline == 0) key.audience_changed = false;
+        if (key.baseline != 0 || actor.tombstones.empty()) key.was_sent = false;
 
         const std::uint32_t first = first_entry(actor);
         for (std::uint32_t index = first; index != ActorRecord::nowhere; index = entries_[index].next_for_actor) {
@@ -91,9 +102,14 @@ public:
         return add(actor, key, first);
     }
 
+    /// The same with blocks for subobjects that are owed calls. No other connection shares it.
+    const EncodedContent& get_with(std::span<const PartingObject* const> parting, const ActorRecord& actor,
+                                   ContentKey key);
     void prefetch_for(const ActorRecord& actor) const;
 
+    const BitRope& rope(const EncodedContent& content) const;
     BitView bits(const EncodedContent& content) const {
+        assert(content.splices.empty());
         return arena_.view().slice(content.first_bit, content.bit_count);
     }
     BitView bare_values(const EncodedContent& content) const {
@@ -109,13 +125,17 @@ private:
         return is_cached ? actor.first_cached : ActorRecord::nowhere;
     }
     const EncodedContent& add(ActorRecord& actor, ContentKey key, std::uint32_t next);
-    void build(const ActorRecord& actor, EncodedContent& encoded);
+    void build(const ActorRecord& actor, EncodedContent& encoded, std::span<const PartingObject* const> parting);
     void add_short_forms(EncodedContent& encoded);
     std::unique_ptr<TracedBunch> trace() const;
     void add_spawn(const ActorRecord& actor);
+    void add_subobjects(const ActorRecord& actor, EncodedContent& encoded,
+                        std::span<const PartingObject* const> parting);
     void add_subobject(const ObjectRecord& record, EncodedContent& encoded);
-    void add_removals(const ActorRecord& actor, const EncodedContent& encoded);
+    void add_whole_subobject(const ObjectRecord& record, NetGuid outer, EncodedContent& encoded);
     void add_fields(const ObjectRecord& record, EncodedContent& encoded, bool whole);
+    /// `since` is zero for the whole value.
+    void add_serialised(const ObjectRecord& record, Version since, Field& field, EncodedContent& encoded);
     void shorten_numbers(const ObjectRecord& record, Version baseline, std::span<Field> fields) const;
     void need(NetGuid guid, bool is_reference = false);
     void need(const Export& name);
@@ -130,6 +150,8 @@ private:
     BitWriter arena_;
     std::vector<NeededExport> exports_;
     Content content_;
+    std::vector<Removal> removals_;
+    LargeValues large_values_;
 };
 
 }  // namespace sheaf::detail

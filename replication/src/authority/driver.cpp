@@ -13,8 +13,9 @@ Authority::Driver::Driver(Engine& owner, const AuthorityOptions& settings) : eng
     set_net_driver(engine, this);
     // The last values of the module's objects can only be encoded while their classes exist.
     module_unloading_ = engine.module_unloading.subscribe([this](Package& /*package*/) {
-        records.capture();
+        local_viewer.capture();
         publish();
+        pin_parting_objects();
     });
     if (options.recorder != nullptr) options.recorder->attach(records, package_map);
     if (options.trace == nullptr) return;
@@ -35,12 +36,11 @@ void Authority::Driver::publish() {
     if (options.recorder != nullptr) options.recorder->note_changes();
     contents.start_tick();
     interest.update();
-    outgoing.deliver_waiting();
     for (ActorRecord* actor : records.queued()) {
         if (actor->due_for != 0) pacer.offer(*actor);
     }
     review_channels();
-    records.end_commit();
+    records.end_commit([this](const ActorRecord& actor) { return oldest_baseline(actor); });
     interest.erase_retired();
     package_map.forget_expired();
     // What the review encoded points at names that may just have gone.
@@ -60,32 +60,70 @@ void Authority::Driver::set_trace(TraceSink* trace) {
 }
 
 void Authority::Driver::capture_changes() {
-    const GameInstance* game = engine.game();
-    const Connection* oldest = game == nullptr ? nullptr : game->find_inner<Connection>();
-    const bool has_local_player = oldest != nullptr && oldest->is_local();
-    records.changes().set_local_player(has_local_player ? oldest : nullptr);
-
     Lifecycle::free_doomed(engine);
-    records.capture();
-    if (!has_local_player) return;
+    local_viewer.capture();
     // What these callbacks write and call belongs to this tick. Their own notifications wait for the next.
-    records.changes().notifications().run([&](NetGuid guid) {
-        const Object* target = package_map.find(guid);
-        return target != nullptr ? AnchorPtr::of(target) : AnchorPtr::make_gone();
-    });
+    if (!local_viewer.notify()) return;
     Lifecycle::free_doomed(engine);
-    records.capture();
+    local_viewer.capture();
 }
 
 void Authority::Driver::review_channels() {
     for (const ActorRecord* actor : records.queued()) {
-        if (!actor->has_departures && actor->visibility_changed_at != actor->version) continue;
-        for (const auto [link, slot] : actor->observers) links[link].channels.to_review.push_back(slot);
+        if (actor->hidden_from == 0) continue;
+        for (const auto [link, slot] : actor->observers) {
+            // One that was closing before this tick has been dealt with, and is told nothing newer.
+            if (!links[link].channels[slot].is_closing()) links[link].channels.to_review.push_back(slot);
+        }
     }
     for (Link* link : links.all()) {
         for (const Slot slot : link->channels.to_review) bunches.review(*link, slot);
         link->channels.to_review.clear();
     }
+}
+
+void Authority::Driver::pin_parting_objects() {
+    for (Link* link : links.all()) {
+        for (const Slot slot : link->channels.slots_with_extras()) {
+            ChannelExtras& extras = link->channels.extras(slot);
+            if (extras.targets.has_parting() && !link->channels[slot].is_closing()) {
+                if (extras.pinned) link->channels.unpin(slot);
+                bunches.pin(*link, slot);
+                link->channels.mark_pending(slot);
+            }
+            extras.targets.drop_parting();
+        }
+    }
+    contents.start_tick();
+}
+
+Version Authority::Driver::oldest_baseline(const ActorRecord& actor) const {
+    Version oldest = actor.version;
+    for (const auto [link, slot] : actor.observers) {
+        const ChannelTable& channels = links[link].channels;
+        // Calls may need a removed subobject even on a channel that has sent nothing.
+        if (!channels[slot].is_closing() && (channels[slot].was_sent || channels[slot].has_extras))
+            oldest = std::min(oldest, channels.baseline(slot));
+    }
+    return oldest;
+}
+
+void Authority::Driver::object_registered(Object& object) {
+    records.add(object);
+    local_viewer.note_registered(*record_of(object));
+}
+
+void Authority::Driver::visibility_changed(Object& subobject) {
+    records.change_visibility(*record_of(subobject));
+    outgoing.note_subobject_change(*record_of(subobject));
+}
+
+void Authority::Driver::object_ending(Object& object) {
+    ObjectRecord& record = *record_of(object);
+    if (record.outer != nullptr)
+        records.note_end(record);
+    else
+        local_viewer.notify_last_values(*record.actor);
 }
 
 void Authority::Driver::object_stopping(Object& object, EndPlayReason reason) {
@@ -104,15 +142,18 @@ void Authority::Driver::object_released(Object& object) {
         if (record == &actor) {
             // It never began its life, so it never stopped.
             if (actor.fate == CloseReason::none) actor.fate = CloseReason::destroyed;
-            interest.take_last_look(actor, actor.has_waiting_calls);
-            outgoing.deliver_last(actor);
+            interest.take_last_look(actor);
         }
         records.release(*record);
-        if (record == &actor) interest.retire(actor);
+        if (record == &actor)
+            interest.retire(actor);
+        else if (record->has_departed)
+            outgoing.note_subobject_change(*record);
     }
     package_map.release(object);
     records.mark_dead(object.net_guid());
     if (object.is_a<Level>()) {
+        records.close_world();
         interest.forget_world();
         package_map.expire_released();
     }
@@ -120,12 +161,16 @@ void Authority::Driver::object_released(Object& object) {
 
 void Authority::Driver::interest_changed(Actor& actor) {
     ActorRecord& record = *record_of(actor)->actor;
-    record.needs_interest = true;
-    records.queue(record);
+    interest.note_change(record);
+    outgoing.note_audience_change(record);
 }
 
 void Authority::Driver::groups_changed(Connection& connection) {
-    if (Link* link = links.find(&connection)) link->needs_interest = true;
+    if (connection.is_local()) local_viewer.note_groups_changed();
+    if (Link* link = links.find(&connection)) {
+        link->needs_interest = true;
+        outgoing.note_audience_change(*link);
+    }
 }
 
 CallResult Authority::Driver::send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/incoming_calls.hpp"
+#include "authority/local_viewer.hpp"
 #include "authority/outgoing_calls.hpp"
 #include "authority/packet_sender.hpp"
 #include "authority/trace_survey.hpp"
@@ -22,9 +23,10 @@ public:
     void commit();
     void set_trace(TraceSink* trace);
 
-    void object_registered(Object& object) override { records.add(object); }
+    void object_registered(Object& object) override;
     void object_changed(Object& object) override { records.mark_written(*record_of(object)); }
-    void visibility_changed(Object& subobject) override { records.change_visibility(*record_of(subobject)); }
+    void visibility_changed(Object& subobject) override;
+    void object_ending(Object& object) override;
     void object_stopping(Object& object, EndPlayReason reason) override;
     void object_released(Object& object) override;
     void interest_changed(Actor& actor) override;
@@ -41,13 +43,14 @@ public:
     PackageMap package_map;
     RecordTable records{package_map, counters};
     Links links;
+    LocalViewer local_viewer{engine, package_map, records};
     Interest interest{records, links, counters};
     TickChanges changes;
     UpdatePacer pacer{links, changes};
     ContentCache contents{package_map, records.changes().history(), counters, options.trace != nullptr};
     BunchWriter bunches{package_map, records, interest, contents, options.trace != nullptr};
     PacketSender sender{bunches, contents, changes, options, counters};
-    OutgoingCalls outgoing{package_map, records, links, interest, pacer};
+    OutgoingCalls outgoing{package_map, links, interest, pacer};
     IncomingCalls incoming{engine, package_map, interest, options.trace, options.calls_per_second};
     std::unique_ptr<TraceSurvey> survey;  ///< Null unless a trace runs.
 
@@ -55,6 +58,8 @@ private:
     void capture_changes();
     void publish();
     void review_channels();
+    void pin_parting_objects();
+    Version oldest_baseline(const ActorRecord& actor) const;
 
     RefusalLog own_refusals_;
     ScopedSubscription module_unloading_;

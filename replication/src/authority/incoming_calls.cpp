@@ -106,7 +106,7 @@ void IncomingCalls::run(Link& link, const WholeCall& whole, const TracedPacket& 
         trace_piece(traced, whole.piece, whole.piece.empty() ? 0 : whole.bits.size());
         trace_->bunch(traced);
     }
-    if (is_ignoring_) return;
+    if (is_ignoring_) return refuse(rpc.name, "the match is over");
     if (const char* reason = why_refused(link, *target, rpc)) return refuse(rpc.name, reason);
 
     rpc.type->with_temporary([&](void* arguments) {

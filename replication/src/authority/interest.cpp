@@ -14,7 +14,7 @@ using Rule = Relevance::Rule;
 
 std::optional<Vec3> live_viewpoint(const Link& link) {
     const Actor* target = link.connection.view_target();
-    if (target == nullptr || !link.is_in_world) return std::nullopt;
+    if (target == nullptr) return std::nullopt;
     const Vec3& location = target->location;
     return std::isfinite(location.x + location.y + location.z) ? std::optional(location) : std::nullopt;
 }
@@ -24,25 +24,11 @@ ActorRecord* leader_of(const Actor& actor) {
     return leader == nullptr ? nullptr : static_cast<ActorRecord*>(record_of(*leader));
 }
 
-}  // namespace
-
-bool meets_rule(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint,
-                FunctionRef<bool(const Actor&)> ask_filter) {
-    if (!(record.is_in_world ? link.is_in_world : link.has_joined)) return false;
-    const Actor* actor = record.as_actor();
-    if (actor == nullptr) return true;
-
-    const Relevance relevance = actor->relevance();
-    if (relevance.rule == Rule::custom) return ask_filter(*actor);
-    if (relevance.rule == Rule::always || actor->owning_connection() == &link.connection) return true;
-    if (relevance.rule == Rule::group) return link.connection.is_in_group(actor->group());
-    if (relevance.rule == Rule::distance) {
-        const Zone zone = zone_of(actor->location, relevance.radius, viewpoint);
-        return zone == Zone::inside || (zone == Zone::margin && link.channels.find_open(record) != nullptr);
-    }
-    const ActorRecord* leader = leader_of(*actor);
-    return leader != nullptr && meets_rule(*leader, link, viewpoint, ask_filter);
+bool follows_leader(const Actor& actor) {
+    return actor.relevance().rule == Rule::tied || actor.relevance().rule == Rule::with_owner;
 }
+
+}  // namespace
 
 void Interest::update() {
     move_on_grid();
@@ -50,24 +36,27 @@ void Interest::update() {
     for (std::size_t i = 0; i < records_.queued().size(); ++i) {  // NOLINT(modernize-loop-convert)
         ActorRecord& actor = *records_.queued()[i];
         if (actor.needs_interest && !actor.is_destroyed()) reindex(actor);
+        while (!untouched_leaders_.empty()) {
+            ActorRecord& leader = *untouched_leaders_.back();
+            untouched_leaders_.pop_back();
+            records_.touch(leader);
+            reindex(leader);
+        }
     }
     for (Link* link : links_.all()) update_viewpoint(*link);
     // Only now, with every position current, so that two things that move together never seem apart.
     decide_candidates();
     for (Link* link : links_.all()) {
         if (std::exchange(link->needs_interest, false)) consider_all_for(*link);
-        for (ActorRecord* actor : link->channels.to_reconsider) {
-            actor->is_to_reopen = false;
-            consider(*actor, link->index);
-        }
-        link->channels.to_reconsider.clear();
-        link->channels.to_reopen.clear();
+
         decide_candidates();
     }
     for (const auto& [guid, actor] : polled_) {
         for (Link* link : links_.all()) decide(*actor, *link);
     }
     for (Link* link : links_.all()) link->is_entering = false;
+    is_world_new_ = false;
+    deciding_actors_.clear();
 }
 
 void Interest::move_on_grid() {
@@ -103,7 +92,6 @@ void Interest::reindex(ActorRecord& actor) {
     actor.needs_interest = false;
     if (owner != nullptr) actor.is_untouched = false;
     if (actor.is_untouched) return;
-    actor.was_given_interest = true;
     unindex(actor);
 
     const Relevance relevance = live == nullptr ? Relevance::always() : live->relevance();
@@ -111,11 +99,13 @@ void Interest::reindex(ActorRecord& actor) {
     if (relevance.rule == Rule::custom) polled_[actor.guid] = &actor;
     if (ActorRecord* leader = live != nullptr ? leader_of(*live) : nullptr) {
         actor.ensure_extras().leader = leader;
-        leader->ensure_extras().followers.push_back(&actor);
-        if (leader->is_untouched) {
-            records_.touch(*leader);
-            reindex(*leader);
-        }
+        actor.extras->index_in_followers = static_cast<std::uint32_t>(leader->ensure_extras().followers.size());
+        leader->extras->followers.push_back(&actor);
+        if (leader->is_untouched) untouched_leaders_.push_back(leader);
+    }
+    // A call may have opened a channel already, so that its followers would see no change.
+    if (actor.extras) {
+        for (ActorRecord* follower : actor.extras->followers) consider(*follower, every_link);
     }
 
     if (relevance.rule == Rule::distance) {
@@ -131,7 +121,11 @@ void Interest::reindex(ActorRecord& actor) {
 void Interest::unindex(ActorRecord& actor) {
     SpatialGrid::remove(actor);
     polled_.erase(actor.guid);
-    if (actor.leader() != nullptr) std::erase(std::exchange(actor.extras->leader, nullptr)->extras->followers, &actor);
+    if (actor.leader() == nullptr) return;
+    std::vector<ActorRecord*>& followers = std::exchange(actor.extras->leader, nullptr)->extras->followers;
+    followers.back()->extras->index_in_followers = actor.extras->index_in_followers;
+    followers[actor.extras->index_in_followers] = followers.back();
+    followers.pop_back();
 }
 
 void Interest::set_off_grid(ActorRecord& actor, bool is_off_grid) {
@@ -148,6 +142,11 @@ void Interest::set_off_grid(ActorRecord& actor, bool is_off_grid) {
 }
 
 void Interest::update_viewpoint(Link& link) {
+    if (link.is_entering) {
+        // What was near while the client loaded has no channel yet, so the grid must report it again.
+        forget_link(link);
+        link.viewpoint.reset();
+    }
     const std::optional<Vec3> live = live_viewpoint(link);
     const bool is_moving = std::exchange(link.last_target_location, live) != live;
     if (live == link.viewpoint) return;
@@ -170,10 +169,59 @@ void Interest::consider_all_for(const Link& link) {
     for (ActorRecord* actor : missing_from_level_) consider(*actor, link.index);
 }
 
+const ActorRecord* Interest::find_deciding_actor(const ActorRecord& record, const Link& link) const {
+    const auto next = [&](const ActorRecord* each) -> const ActorRecord* {
+        const Actor* actor = each->as_actor();
+        const bool decides =
+            actor == nullptr || !follows_leader(*actor) || actor->owning_connection() == &link.connection;
+        return decides ? each : leader_of(*actor);
+    };
+    const ActorRecord* found = &record;
+    std::size_t steps = 0;
+    for (; found != nullptr && next(found) != found; found = next(found), ++steps) {
+        const auto known = deciding_actors_.find({found, link.index});
+        if (known == deciding_actors_.end()) continue;
+        found = known->second;
+        break;
+    }
+    counters_.relevance_checks += steps;
+
+    constexpr std::size_t longest_walk = 4;
+    if (steps > longest_walk) {
+        for (const ActorRecord* each = &record; steps-- > 0; each = next(each))
+            deciding_actors_[{each, link.index}] = found;
+    }
+    return found;
+}
+
 bool Interest::is_relevant(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint) const {
     ++counters_.relevance_checks;
-    return meets_rule(record, link, viewpoint,
-                      [&](const Actor& actor) { return ActorAccess::is_relevant_to(actor, link.connection); });
+    const Actor* actor = record.as_actor();
+    if (actor == nullptr) return true;
+    const Relevance relevance = actor->relevance();
+    if (relevance.rule == Rule::custom) return ActorAccess::is_relevant_to(*actor, link.connection);
+    if (relevance.rule == Rule::always || actor->owning_connection() == &link.connection) return true;
+    if (relevance.rule == Rule::group) return link.connection.is_in_group(actor->group());
+    if (relevance.rule == Rule::distance) {
+        const Zone zone = zone_of(actor->location, relevance.radius, viewpoint);
+        return zone == Zone::inside || (zone == Zone::margin && link.channels.find_open(record) != nullptr);
+    }
+    const ActorRecord* deciding = relevance.rule != Rule::owner_only ? find_deciding_actor(record, link) : nullptr;
+    return deciding != nullptr && is_relevant(*deciding, link, viewpoint);
+}
+
+void Interest::note_change(ActorRecord& actor) {
+    deciding_actors_.clear();
+    actor.needs_interest = true;
+    records_.queue(actor);
+}
+
+std::optional<Slot> Interest::channel_for_call(ActorRecord& actor, Link& link) {
+    if (link.channels.find_open(actor) != nullptr) return actor.observers.slot_on(link.index);
+    actor.is_untouched = false;
+    actor.needs_interest = true;
+    records_.queue(actor);
+    return open(actor, link);
 }
 
 bool Interest::would_see(const ActorRecord& actor, const Link& link) const {
@@ -192,28 +240,43 @@ bool Interest::sees(const Object& object, const Link& link) const {
 }
 
 void Interest::decide(ActorRecord& actor, Link& link) {
+    for (ActorRecord* next = &actor;;) {
+        if (update_channel(*next, link) && next->extras) {
+            const std::vector<ActorRecord*>& followers = next->extras->followers;
+            undecided_followers_.insert(undecided_followers_.end(), followers.rbegin(), followers.rend());
+        }
+        if (undecided_followers_.empty()) return;
+        next = undecided_followers_.back();
+        undecided_followers_.pop_back();
+    }
+}
+
+bool Interest::update_channel(ActorRecord& actor, Link& link) {
     ChannelTable& channels = link.channels;
     const std::optional<Slot> slot = actor.observers.slot_on(link.index);
     if (actor.is_destroyed()) {
-        if (!slot && link.is_in_world && actor.is_missing_from_level()) open(actor, link);
-        return;
+        const bool is_told = slot && channels[*slot].close == CloseReason::destroyed;
+        if (!is_told && link.is_in_world && actor.is_missing_from_level()) open(actor, link);
+        return false;
     }
-    if (!slot) {
-        if (is_relevant(actor, link, link.viewpoint)) open(actor, link);
-    } else if (!channels[*slot].is_closing()) {
-        channels.change_audience(*slot, audience_of(actor, link.connection));
-        if (!is_relevant(actor, link, link.viewpoint)) channels.close(*slot, CloseReason::irrelevant);
-    } else {
-        channels[*slot].will_reopen = is_relevant(actor, link, link.viewpoint);
+    if (!slot || channels[*slot].is_closing()) {
+        // Until the client has the world, only calls open its channels.
+        return (link.is_in_world || actor.world == 0) && is_relevant(actor, link, link.viewpoint) && open(actor, link);
     }
-    if (!actor.extras) return;
-    for (ActorRecord* follower : actor.extras->followers) decide(*follower, link);
+    channels.change_audience(*slot, audience_of(actor, link.connection));
+    if (is_relevant(actor, link, link.viewpoint)) return false;
+    channels.close(*slot, CloseReason::irrelevant);
+    return true;
 }
 
-void Interest::open(ActorRecord& actor, Link& link) {
-    if (link.channels.is_full()) return link.fail("it would see more actors than limits::channels allows");
+std::optional<Slot> Interest::open(ActorRecord& actor, Link& link) {
+    if (link.channels.is_full()) {
+        link.fail("it would see more actors than limits::channels allows");
+        return std::nullopt;
+    }
     const Slot slot = link.channels.open(actor, audience_of(actor, link.connection), link.is_entering);
     if (actor.is_destroyed()) link.channels.close(slot, actor.fate);
+    return slot;
 }
 
 void Interest::close_if_hidden(ActorRecord& actor) {
@@ -229,30 +292,22 @@ void Interest::close_if_hidden(ActorRecord& actor) {
     }
 }
 
-void Interest::take_last_look(ActorRecord& actor, bool may_open_channels) {
-    // The actor, or the player, may have changed hands or groups since the last commit.
+void Interest::take_last_look(ActorRecord& actor) {
+    const Actor* live = actor.as_actor();
+    // A leader that dies with it may be gone by now. It was asked in `close_if_hidden`.
+    const bool may_be_hidden = actor.fate == CloseReason::destroyed && live != nullptr && !follows_leader(*live);
     for (const auto [index, slot] : actor.observers) {
         Link& link = links_[index];
+        // The actor, or the player, may have changed hands or groups since the last commit.
         if (link.channels[slot].is_closing() || (!actor.needs_interest && !link.needs_interest)) continue;
         link.channels.change_audience(slot, audience_of(actor, link.connection));
-        actor.needs_interest = true;
-    }
-    if (actor.fate != CloseReason::destroyed || (!actor.needs_interest && !may_open_channels)) return;
-    for (Link* link : links_.all()) {
-        if (const std::optional<Slot> slot = actor.observers.slot_on(link->index)) {
-            if (link->channels[*slot].is_closing()) continue;
-            // A leader that dies with it may be gone by now. It was asked in `close_if_hidden`.
-            const Actor* live = actor.as_actor();
-            const bool follows =
-                live != nullptr && (live->relevance().rule == Rule::tied || live->relevance().rule == Rule::with_owner);
-            if (!follows && !would_see(actor, *link)) link->channels.close(*slot, CloseReason::irrelevant);
-        } else if (may_open_channels && would_see(actor, *link)) {
-            open(actor, *link);
-        }
+        if (may_be_hidden && !is_relevant(actor, link, link.viewpoint) && !would_see(actor, link))
+            link.channels.close(slot, CloseReason::irrelevant);
     }
 }
 
 void Interest::retire(ActorRecord& actor) {
+    deciding_actors_.clear();
     unindex(actor);
     set_off_grid(actor, false);
     for (ActorRecord* follower :
@@ -270,18 +325,20 @@ void Interest::retire(ActorRecord& actor) {
 
 void Interest::erase_retired() {
     std::erase_if(retired_, [&](ActorRecord* actor) {
-        if (!actor->observers.empty() || actor->is_throttled) return false;
-        for (Link* link : links_.all()) std::erase(link->channels.to_reconsider, actor);
+        const bool has_channels = !actor->observers.empty() || (actor->extras && actor->extras->replaced_channels > 0);
+        if (has_channels || actor->is_throttled) return false;
         records_.erase(*actor);
         return true;
     });
 }
 
 void Interest::forget_link(const Link& link) {
+    deciding_actors_.clear();
     grid_.set_viewpoint(link.index, std::nullopt, [](ActorRecord&, LinkIndex) {});
 }
 
 void Interest::forget_world() {
+    is_world_new_ = true;
     for (Link* link : links_.all()) link->is_in_world = link->is_entering = false;
     for (ActorRecord* actor : std::exchange(missing_from_level_, {})) {
         actor->fate = CloseReason::travel;

@@ -10,11 +10,6 @@
 
 namespace sheaf::detail {
 
-/// Whether the connection sees the actor from there, by its rule or its leader's. `ask_filter` answers for a custom
-/// one.
-bool meets_rule(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint,
-                FunctionRef<bool(const Actor&)> ask_filter);
-
 /// Decides who sees what, and opens and closes channels to match. It looks only where something changed.
 class Interest {
 public:
@@ -24,8 +19,15 @@ public:
     /// Once a commit, after the new versions are sealed.
     void update();
 
-    /// Whether the connection would see the actor if the tick ended now.
+    /// Whether the connection would see the actor if the tick ended now, and its client had loaded the actor's world.
     bool would_see(const ActorRecord& actor, const Link& link) const;
+    /// The channel for a call to a connection that `would_see` the actor. It is opened now if need be, and closed again
+    /// by the next commit if the actor is hidden by then. Nothing if the connection has too many.
+    std::optional<Slot> channel_for_call(ActorRecord& actor, Link& link);
+    /// The actor's owning connection, group or rule has changed.
+    void note_change(ActorRecord& actor);
+    /// Whether the current world has opened since the last commit.
+    bool is_world_new() const { return is_world_new_; }
     /// Whether the client holds this replicated object, or the nearest one around it, and may see it.
     bool sees(const Object& object, const Link& link) const;
 
@@ -33,7 +35,7 @@ public:
     /// sight of it since the last commit.
     void close_if_hidden(ActorRecord& actor);
     /// Brings a dying actor's channels up to date while it can still be asked.
-    void take_last_look(ActorRecord& actor, bool may_open_channels);
+    void take_last_look(ActorRecord& actor);
     /// Closes a destroyed actor's channels. Its record is erased once the clients have acked that.
     void retire(ActorRecord& actor);
     void erase_retired();
@@ -55,8 +57,14 @@ private:
     void consider(ActorRecord& actor, LinkIndex link) { candidates_.emplace_back(&actor, link); }
 
     bool is_relevant(const ActorRecord& record, const Link& link, const std::optional<Vec3>& viewpoint) const;
+    /// The first actor up the chain of leaders that the connection owns or that has a rule of its own. Null if the
+    /// chain ends before that.
+    const ActorRecord* find_deciding_actor(const ActorRecord& record, const Link& link) const;
+    /// Decides for the actor, and for its followers if that changes anything.
     void decide(ActorRecord& actor, Link& link);
-    static void open(ActorRecord& actor, Link& link);
+    /// True if it opened or closed a channel.
+    bool update_channel(ActorRecord& actor, Link& link);
+    static std::optional<Slot> open(ActorRecord& actor, Link& link);
 
     RecordTable& records_;
     Links& links_;
@@ -68,6 +76,11 @@ private:
     std::vector<ActorRecord*> missing_from_level_;
     std::vector<ActorRecord*> retired_;
     std::vector<std::pair<ActorRecord*, LinkIndex>> candidates_;
+    std::vector<ActorRecord*> undecided_followers_;
+    std::vector<ActorRecord*> untouched_leaders_;
+    /// What `find_deciding_actor` found for long chains, until any link between actors changes.
+    mutable std::map<std::pair<const ActorRecord*, LinkIndex>, const ActorRecord*> deciding_actors_;
+    bool is_world_new_ = false;
 };
 
 }  // namespace sheaf::detail

@@ -49,14 +49,15 @@ struct Link {
     std::optional<Vec3> viewpoint;
     std::optional<Vec3> last_target_location;
 
-    bool has_joined = false;
-    bool is_in_world = false;
+    bool is_in_world = false;  ///< Its client has loaded the current world.
     bool is_entering = false;  ///< Until the commit that opens its first view.
     bool needs_interest = false;
     bool is_paused = false;
+    bool has_left = false;               ///< It was told goodbye, and is sent nothing more.
     NetTime last_away = NetTime::min();  ///< No ack is awaited from before then.
     std::optional<std::string> fault;
 
+    bool takes_calls() const { return !fault && !has_left; }
     void fail(std::string reason) {
         if (!fault) fault = std::move(reason);
     }

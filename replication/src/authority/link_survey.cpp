@@ -40,11 +40,6 @@ Value::Record relevance_details(const Link& link, const ActorRecord& record) {
     return details;
 }
 
-/// For an actor whose close is in flight. A custom rule is gameplay, and is not asked.
-bool is_due_back(const Link& link, const ActorRecord& record) {
-    return record.as_actor() != nullptr && meets_rule(record, link, link.viewpoint, [](const Actor&) { return false; });
-}
-
 void survey_condition(DecisionLog& log, const DecisionLog::Subject& subject, Visibility condition, Audience audience) {
     if (includes(audiences_of(condition), audience)) return log.clear(subject, "visible");
     const auto index = static_cast<std::size_t>(condition);
@@ -67,17 +62,18 @@ void survey_conditions(DecisionLog& log, const ObjectRecord& record, Audience au
 std::string_view wait_of(Link& link, Slot slot) {
     const Channel& channel = link.channels[slot];
     const ActorRecord& actor = *channel.actor;
-    if (channel.is_closing()) return is_due_back(link, actor) ? "behind_close" : "";
+    if (channel.is_closing()) return "";
+    if (channel.is_held) return "behind_close";
 
     const ChannelExtras* extras = link.channels.find_extras(slot);
-    const PinnedBunch* pinned = extras != nullptr && !extras->pinned.empty() ? &extras->pinned.front() : nullptr;
+    const PinnedBunch* pinned = extras != nullptr ? extras->pinned.get() : nullptr;
     if (channel.is_waiting && (channel.is_behind() || (extras != nullptr && extras->has_unsent_calls()))) {
         if (link.is_paused || link.connection.is_away()) return "paused";
         const bool is_deferred = pinned != nullptr && pinned->parts.size() > 1 && !pinned->has_started &&
                                  link.channels.partial_bytes + pinned->bytes() > limits::partial_bytes;
         return is_deferred ? "behind_split" : "over_budget";
     }
-    if (pinned != nullptr && extras->pinned.back().version < actor.version_for[channel.audience]) return "behind_split";
+    if (pinned != nullptr && pinned->version < actor.version_for[channel.audience]) return "behind_split";
     return actor.is_throttled && includes(actor.due_for, channel.audience) && channel.is_behind() ? "update_rate" : "";
 }
 
@@ -100,8 +96,7 @@ bool lacks_target(const Link& link, const Object& target) {
 void survey_interest(DecisionLog& log, const Link& link, const ActorRecord& actor) {
     const DecisionLog::Subject subject{actor.guid, "relevance"};
     const auto no_details = [] { return Value::Record{}; };
-    if (!(actor.is_in_world ? link.is_in_world : link.has_joined))
-        return log.set(subject, "not_in_world", 0, no_details);
+    if (actor.world != 0 && !link.is_in_world) return log.set(subject, "not_in_world", 0, no_details);
     if (actor.is_untouched) return log.set(subject, "untouched", 0, no_details);
 
     const Channel* channel = link.channels.find_open(actor);
@@ -119,7 +114,7 @@ void survey_interest(DecisionLog& log, const Link& link, const ActorRecord& acto
 void survey_schedule(DecisionLog& log, Link& link, const ActorRecord& actor) {
     const DecisionLog::Subject subject{actor.guid, "schedule"};
     const std::optional<Slot> slot = actor.observers.slot_on(link.index);
-    const std::string_view wait = slot ? wait_of(link, *slot) : "";
+    const std::string_view wait = slot && actor.world <= link.channels.loaded_world() ? wait_of(link, *slot) : "";
     if (wait.empty()) return log.clear(subject, "clear");
     log.set(subject, wait, 0, [&] {
         if (wait == "update_rate") return Value::Record{{"interval", {actor.update_interval.count()}}};

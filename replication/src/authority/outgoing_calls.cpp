@@ -1,25 +1,39 @@
 #include "authority/outgoing_calls.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
+#include <iterator>
 
 namespace sheaf::detail {
 namespace {
 
-bool may_receive(const ObjectRecord& record, const Link& link) {
-    const AudienceSet audiences = record.audiences();
-    return audiences == all_audiences || includes(audiences, audience_of(*record.actor, link.connection));
-}
-
-bool has_room(Link& link, Slot slot, const Call& call, bool reliable) {
-    if (reliable) return link.channels.queued_calls.has_room(call.arguments.bytes());
-    const ChannelExtras* extras = link.channels.find_extras(slot);
+bool has_room_for_unreliable(const ActorRecord& actor, Link& link) {
+    const std::optional<Slot> slot = actor.observers.slot_on(link.index);
+    const ChannelExtras* extras =
+        slot && !link.channels[*slot].is_closing() ? link.channels.find_extras(*slot) : nullptr;
     return extras == nullptr || extras->unreliable.size() < limits::waiting_unreliable_calls;
 }
 
-std::optional<Slot> open_slot(const ActorRecord& actor, const Link& link) {
-    return link.channels.find_open(actor) != nullptr ? actor.observers.slot_on(link.index) : std::nullopt;
+/// Null unless the channel has reliable calls that are not yet acked.
+CallTargets* find_call_targets(Link& link, Slot slot) {
+    ChannelExtras* extras = link.channels.find_extras(slot);
+    return extras != nullptr && !extras->reliable.empty() ? &extras->targets : nullptr;
+}
+
+void update_call_targets(Link& link, Slot slot, PartingCopier& copier) {
+    const ActorRecord& actor = *link.channels[slot].actor;
+    if (CallTargets* targets = actor.has_conditions && !actor.is_destroyed() ? find_call_targets(link, slot) : nullptr)
+        targets->update_all(actor, audience_of(actor, link.connection), copier);
+}
+
+void update_inside(CallTargets& targets, const ObjectRecord& record, Audience audience, PartingCopier& copier) {
+    targets.update(record, audience, copier);
+    if (record.object == nullptr) return;
+    for_each_inner(*record.object, [&](const Object& inner) {
+        if (const ObjectRecord* each = record_of(inner)) update_inside(targets, *each, audience, copier);
+    });
 }
 
 }  // namespace
@@ -27,85 +41,57 @@ std::optional<Slot> open_slot(const ActorRecord& actor, const Link& link) {
 CallResult OutgoingCalls::send(Object& object, const Rpc& rpc, const void* arguments, Connection* target,
                                const char*& refusal) {
     now_ = object.engine().time();
-    const ObjectRecord* record = record_of(object);
-    Link* link = links_.find(target);
+
     const Blob& encoded = encoder_.encode(*rpc.type, arguments,
                                           [&](const AnchorPtr& each) { return package_map_.guid_for_reference(each); });
+    const ObjectRecord* record = record_of(object);
+    Link* link = links_.find(target);
     if (record == nullptr)
         refusal = "the object no longer replicates";
-    else if (target != nullptr && link == nullptr)
+    else if (target != nullptr && (link == nullptr || !link->takes_calls()))
         refusal = "that player has left";
     else if (encoded.bytes() > limits::server_to_client_call_bytes)
         refusal = "it is larger than limits::server_to_client_call_bytes";
+    else if (link != nullptr && !receives(*record, *link))
+        refusal = "that player does not see the object";
     if (refusal != nullptr) return CallResult::refused;
 
-    const auto index = static_cast<std::size_t>(&rpc - object.type().info().rpcs.data());
-    auto call = std::make_shared<const Call>(Call{record->guid, index, encoded});
-    if (link != nullptr) return send_to_one(*record, *link, std::move(call), rpc.reliable, refusal);
-    return send_to_all(*record, std::move(call), rpc.reliable);
-}
-
-CallResult OutgoingCalls::send_to_one(const ObjectRecord& record, Link& link, SharedCall call, bool reliable,
-                                      const char*& refusal) {
-    const std::optional<Slot> slot = open_slot(*record.actor, link);
-    if (!may_receive(record, link) || (!slot && !interest_.would_see(*record.actor, link))) {
-        refusal = "that player does not see the object";
-        return CallResult::refused;
-    }
-    if (!slot) return wait({record.actor, &link, std::move(call), reliable});
-    if (!has_room(link, *slot, *call, reliable)) return CallResult::full;
-    enqueue(link, *slot, call, reliable);
-    return CallResult::queued;
-}
-
-CallResult OutgoingCalls::send_to_all(const ObjectRecord& record, SharedCall call, bool reliable) {
-    ActorRecord& actor = *record.actor;
-    // Nobody has a channel yet for an actor that is new, or that was untouched.
-    if (!actor.was_given_interest)
-        return links_.all().empty() ? CallResult::queued : wait({&actor, nullptr, std::move(call), reliable});
-
-    const auto is_recipient = [&](const Observer& observer) {
-        const Link& link = links_[observer.link];
-        return !link.channels[observer.slot].is_closing() && !link.fault && may_receive(record, link);
-    };
     recipients_.clear();
-    std::size_t full = 0;
-    for (const Observer& observer : actor.observers) {
-        if (!is_recipient(observer)) continue;
-        recipients_.push_back(&links_[observer.link]);
-        if (!has_room(links_[observer.link], observer.slot, *call, reliable)) ++full;
-    }
-    returning_.clear();
-    if (reliable) find_returning(record);
-    if (!returning_.empty() && !waiting_load_.has_room(call->arguments.bytes())) return CallResult::full;
-    for (Link* link : returning_) {
+    if (link != nullptr)
         recipients_.push_back(link);
-        if (!link->channels.queued_calls.has_room(call->arguments.bytes())) ++full;
-    }
+    else
+        std::ranges::copy_if(links_.all(), std::back_inserter(recipients_),
+                             [&](const Link* each) { return each->takes_calls() && receives(*record, *each); });
+    if (recipients_.empty()) return CallResult::queued;
+
+    const auto index = static_cast<std::size_t>(&rpc - object.type().info().rpcs.data());
+    return send_to_recipients(*record, std::make_shared<const Call>(Call{record->guid, index, encoded}), rpc.reliable);
+}
+
+bool OutgoingCalls::receives(const ObjectRecord& record, const Link& link) const {
+    const AudienceSet audiences = record.audiences();
+    return (audiences == all_audiences || includes(audiences, audience_of(*record.actor, link.connection))) &&
+           interest_.would_see(*record.actor, link);
+}
+
+CallResult OutgoingCalls::send_to_recipients(const ObjectRecord& record, const SharedCall& call, bool reliable) {
     // A reliable call goes to all or to none. An unreliable one just misses whoever is behind.
-    if (full > 0 && (reliable ? !make_room(call->arguments.bytes()) : full == recipients_.size()))
-        return CallResult::full;
-    for (const Observer& observer : actor.observers) {
-        Link& link = links_[observer.link];
-        if (is_recipient(observer) && has_room(link, observer.slot, *call, reliable))
-            enqueue(link, observer.slot, call, reliable);
+    if (reliable) {
+        if (!make_room(call->arguments.bytes())) return CallResult::full;
+    } else {
+        std::erase_if(recipients_, [&](Link* link) { return !has_room_for_unreliable(*record.actor, *link); });
+        if (recipients_.empty()) return CallResult::full;
     }
-    for (Link* link : returning_) add_waiting({&actor, link, call, reliable, true});
+    for (Link* link : recipients_) {
+        if (!link->fault && (reliable || can_take_unreliable(*record.actor, *link)))
+            enqueue(*link, record, call, reliable);
+    }
     return CallResult::queued;
 }
 
-void OutgoingCalls::find_returning(const ObjectRecord& record) {
-    const ActorRecord& actor = *record.actor;
-    const auto add_if_seeing = [&](Link& link) {
-        if (!link.fault && may_receive(record, link)) returning_.push_back(&link);
-    };
-    for (const auto [index, slot] : actor.observers) {
-        if (links_[index].channels[slot].will_reopen) add_if_seeing(links_[index]);
-    }
-    if (!actor.is_to_reopen) return;
-    for (Link* link : links_.all()) {
-        if (std::ranges::count(link->channels.to_reopen, &actor) > 0) add_if_seeing(*link);
-    }
+bool OutgoingCalls::can_take_unreliable(const ActorRecord& actor, const Link& link) const {
+    // It would be stale by the end of a load. Those of a world's first tick are kept, as a player who joins gets them.
+    return !link.connection.is_away() && (link.is_in_world || actor.world == 0 || interest_.is_world_new());
 }
 
 bool OutgoingCalls::make_room(std::size_t bytes) {
@@ -132,79 +118,37 @@ Backlog& OutgoingCalls::backlog_of(const Link& link) {
     return backlogs_[link.index];
 }
 
-CallResult OutgoingCalls::wait(Waiting waiting) {
-    const std::size_t bytes = waiting.call->arguments.bytes();
-    recipients_.clear();
-    for (Link* link : links_.all()) {
-        if ((waiting.link == nullptr || waiting.link == link) && !link->fault) recipients_.push_back(link);
-    }
-    if (!waiting_load_.has_room(bytes) || (waiting.reliable && !make_room(bytes))) return CallResult::full;
-    add_waiting(std::move(waiting));
-    return CallResult::queued;
-}
-
-void OutgoingCalls::add_waiting(Waiting waiting) {
-    waiting_load_ += {1, waiting.call->arguments.bytes()};
-    waiting.actor->has_waiting_calls = true;
-    records_.touch(*waiting.actor);
-    waiting_.push_back(std::move(waiting));
-}
-
-void OutgoingCalls::enqueue(Link& link, Slot slot, const SharedCall& call, bool reliable) {
-    if (!reliable && link.connection.is_away()) return;
-    link.channels.add_call(slot, call, reliable);
+void OutgoingCalls::enqueue(Link& link, const ObjectRecord& record, const SharedCall& call, bool reliable) {
+    ActorRecord& actor = *record.actor;
+    const std::optional<Slot> slot = interest_.channel_for_call(actor, link);
+    if (!slot) return;
+    link.channels.add_call(*slot, record, call, reliable);
     if (reliable) return backlog_of(link).add(link.channels.queued_calls.calls, now_);
+
     // An unreliable call keeps to the actor's update rate.
-    ActorRecord& actor = *link.channels[slot].actor;
-    if (actor.update_interval == NetTime(0) || !link.channels[slot].was_sent) return link.channels.mark_pending(slot);
+    if (actor.update_interval == NetTime(0) || !link.channels[*slot].was_sent) return link.channels.mark_pending(*slot);
     actor.due_for = all_audiences;
     pacer_.offer(actor);
 }
 
-bool OutgoingCalls::deliver(const Waiting& waiting, bool is_last_chance) {
-    const ActorRecord& actor = *waiting.actor;
-    const auto deliver_to = [&](Link& link) {
-        const std::optional<Slot> slot = open_slot(actor, link);
-        const ObjectRecord* record = actor.find(waiting.call->target);
-        if (slot && record != nullptr && includes(record->audiences(), link.channels[*slot].audience) &&
-            (waiting.reliable || has_room(link, *slot, *waiting.call, false))) {
-            enqueue(link, *slot, waiting.call, waiting.reliable);
-        }
-        return slot.has_value();
-    };
-    if (waiting.link == nullptr) {
-        for (const Observer& observer : actor.observers) deliver_to(links_[observer.link]);
-        return true;
+void OutgoingCalls::note_audience_change(const ActorRecord& actor) {
+    PartingCopier copier(package_map_);
+    for (const auto [link, slot] : actor.observers) update_call_targets(links_[link], slot, copier);
+}
+
+void OutgoingCalls::note_audience_change(Link& link) {
+    if (link.channels.queued_calls.calls == 0) return;
+    PartingCopier copier(package_map_);
+    for (const Slot slot : link.channels.slots_with_extras()) update_call_targets(link, slot, copier);
+}
+
+void OutgoingCalls::note_subobject_change(const ObjectRecord& record) {
+    PartingCopier copier(package_map_);
+    for (const auto [index, slot] : record.actor->observers) {
+        Link& link = links_[index];
+        if (CallTargets* targets = find_call_targets(link, slot))
+            update_inside(*targets, record, audience_of(*record.actor, link.connection), copier);
     }
-    // An actor that came back into relevance gets its new channel only once the old one's close is acked.
-    if (deliver_to(*waiting.link) || is_last_chance) return true;
-    if (!waiting.is_share_of_multicast) return !interest_.would_see(actor, *waiting.link);
-    const std::optional<Slot> closing = actor.observers.slot_on(waiting.link->index);
-    return !closing || !waiting.link->channels[*closing].will_reopen;
-}
-
-void OutgoingCalls::drop_if(FunctionRef<bool(const Waiting&)> is_done) {
-    std::erase_if(waiting_, [&](const Waiting& waiting) {
-        if (!is_done(waiting)) return false;
-        waiting_load_ -= {1, waiting.call->arguments.bytes()};
-        waiting.actor->has_waiting_calls = false;
-        return true;
-    });
-    for (const Waiting& waiting : waiting_) waiting.actor->has_waiting_calls = true;
-}
-
-void OutgoingCalls::deliver_waiting() {
-    drop_if([&](const Waiting& waiting) { return deliver(waiting, false); });
-}
-
-void OutgoingCalls::deliver_last(const ActorRecord& actor) {
-    if (actor.has_waiting_calls)
-        drop_if([&](const Waiting& waiting) { return waiting.actor == &actor && deliver(waiting, true); });
-}
-
-void OutgoingCalls::forget_link(const Link& link) {
-    backlog_of(link) = {};
-    drop_if([&](const Waiting& waiting) { return waiting.link == &link; });
 }
 
 }  // namespace sheaf::detail

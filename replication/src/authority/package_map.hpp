@@ -34,6 +34,7 @@ public:
     Object* find(NetGuid guid) const;
     /// Null for a dynamic GUID.
     const StaticExport* find_export(NetGuid guid) const;
+    NetGuid newest_dynamic_guid() const { return NetGuid::make(last_index_[0], false); }
     /// The highest index of a static GUID so far.
     std::uint64_t static_count() const { return last_index_[1]; }
 

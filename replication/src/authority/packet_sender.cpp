@@ -57,6 +57,39 @@ void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::
     link.channels.in_step.last_sent = newest_;
 }
 
+std::size_t PacketSender::send_last_calls(Link& link, std::uint64_t tick, NetTime now, std::size_t max_bytes,
+                                          Authority::PacketSink sink) {
+    ChannelTable& channels = link.channels;
+    const auto settle_all = [&](bool acked) {
+        link.sent.resolve_all([&](const SentPacket& packet) { channels.settle(packet, acked); });
+    };
+    // Closes and the game instance's subsystems go too, since channels with calls may be held until they are acked.
+    const auto is_needed = [&](Slot slot) {
+        const ChannelExtras* extras = channels.find_extras(slot);
+        return channels[slot].actor != nullptr && (channels[slot].is_closing() || channels[slot].actor->world == 0 ||
+                                                   (extras != nullptr && !extras->reliable.empty()));
+    };
+
+    settle_all(false);
+    std::size_t sent_bits = 0;
+    // The sink is reliable, so each round counts as acked at once. That frees the channels that waited for it.
+    for (bool is_done = false; !is_done;) {
+        PacketBuilder packets(shared_, link, tick, now, sink);
+        const auto has_room = [&] { return (sent_bits + packets.bits()) / 8 < max_bytes && !link.fault; };
+        for (Slot slot = 0; slot < channels.all().size(); ++slot) {
+            if (!is_needed(slot)) continue;
+            channels.mark_pending(slot);
+            while (has_room() && take_turn(packets, slot) == Turn::has_more) {
+            }
+        }
+        packets.end_packet();
+        settle_all(true);
+        is_done = packets.bits() == 0 || channels.queued_calls.calls == 0;
+        sent_bits += packets.bits();
+    }
+    return sent_bits / 8;
+}
+
 void PacketSender::take_fates(Link& link, std::uint64_t tick, NetTime now) {
     fates_.clear();
     link.stream.poll(now, fates_);
@@ -113,10 +146,10 @@ void PacketSender::serve(PacketBuilder& packets, PendingChannels& pending, std::
 PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     Link& link = packets.link;
     Channel& channel = link.channels[slot];
-    if (channel.actor == nullptr || channel.close_in_flight) return Turn::finished;
+    if (channel.actor == nullptr || channel.close_in_flight || channel.is_held) return Turn::finished;
     if (!channel.actor->is_actor && link.channels.awaits_predecessor(channel)) return Turn::deferred;
     ChannelExtras* extras = link.channels.find_extras(slot);
-    if (extras != nullptr && !extras->pinned.empty()) return send_part(packets, slot, extras->pinned.front());
+    if (extras != nullptr && extras->pinned) return send_part(packets, slot, *extras->pinned);
 
     if (channel.is_closing()) {
         packets.append(
@@ -126,6 +159,10 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     }
     const auto has_calls = [&] { return extras != nullptr && extras->has_unsent_calls(); };
     channel.has_extra_work = has_calls();
+    if (extras != nullptr && extras->targets.has_parting()) {
+        bunches_.pin(link, slot);
+        return Turn::has_more;
+    }
     if (!channel.is_behind() && !has_calls()) return Turn::finished;
 
     const EncodedContent& content = bunches_.content_for(link, slot);
@@ -145,7 +182,7 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
     return Turn::has_more;
 }
 
-PacketSender::Turn PacketSender::send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch) const {
+PacketSender::Turn PacketSender::send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch) {
     Link& link = packets.link;
     ChannelTable& channels = link.channels;
     const std::size_t count = bunch.parts.size();
@@ -162,8 +199,9 @@ PacketSender::Turn PacketSender::send_part(PacketBuilder& packets, Slot slot, Pi
 
     const std::size_t capacity = BunchWriter::capacity_bits(link);
     const std::size_t start = index * capacity;
-    const Part part{bunch.id, index, count,
-                    bunch.bits.view().slice(start, std::min(capacity, bunch.bits.size() - start))};
+    part_bits_.clear();
+    bunch.bits.copy_to(part_bits_, start, std::min(capacity, bunch.bits.size() - start));
+    const Part part{bunch.id, index, count, part_bits_.view()};
     packets.append(slot, [&](BitWriter& out, std::size_t room) {
         const std::size_t before = out.size();
         write_bunch_form(out, BunchForm::part);
@@ -187,7 +225,9 @@ void PacketSender::report_part(const PacketBuilder& packets, Slot slot, PinnedBu
         traced = *bunch.traced;
     } else if (bunch.traced && part.index + 1 == part.count && !bunch.traced->blocks.empty()) {
         traced = std::exchange(*bunch.traced, {});
-        trace_body(traced, bunch.bits.view());
+        BitWriter body;
+        bunch.bits.copy_to(body, 0, bunch.bits.size());
+        trace_body(traced, body.view());
     }
     if (part.count > 1) traced.part = {part.index, part.count};
     traced.reliable = true;

@@ -17,6 +17,9 @@ public:
     /// Before the first connection of a tick.
     void start_tick(Version newest, NetTime now);
     void send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink);
+    /// See `Authority::send_last_calls`.
+    std::size_t send_last_calls(Link& link, std::uint64_t tick, NetTime now, std::size_t max_bytes,
+                                Authority::PacketSink sink);
 
 private:
     static constexpr std::size_t most_prefetched_actors = 256;
@@ -33,7 +36,7 @@ private:
     std::size_t send_short(PacketBuilder& packets, std::span<const Slot> slots, std::size_t until_bits);
     const ShortUpdate* find_short_update(const Link& link, Slot slot);
     Turn take_turn(PacketBuilder& packets, Slot slot);
-    Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch) const;
+    Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch);
     void report(const PacketBuilder& packets, Slot slot);
     static void report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Part& part);
 
@@ -56,6 +59,7 @@ private:
     bool is_content_warm_ = false;
     /// Channels that wait for others to finish.
     std::vector<Slot> deferred_;
+    BitWriter part_bits_;
 };
 
 }  // namespace sheaf::detail

@@ -1,23 +1,29 @@
 #include "authority/record_table.hpp"
 
 #include <sheaf/core/world/world.hpp>
+#include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
 
 namespace sheaf::detail {
 namespace {
 
-/// A client that is further behind than this many removals gets the actor whole.
-constexpr std::size_t tombstones_kept = 64;
+/// Drops the tombstones that every client has acked. Past a bound it drops more, and a client that is so far behind
+/// gets the actor whole.
+void prune_tombstones(ActorRecord& actor, RecordTable::OldestBaseline oldest_baseline) {
+    constexpr std::size_t fewest_to_prune = 32;
+    std::size_t& prune_at = actor.ensure_extras().prune_tombstones_at;
+    if (actor.tombstones.size() < std::max(prune_at, fewest_to_prune)) return;
 
-void forget_old_tombstones(ActorRecord& actor) {
-    auto excess = std::ranges::count_if(actor.tombstones, [](const Tombstone& each) { return !each.name; }) -
-                  static_cast<std::ptrdiff_t>(tombstones_kept);
+    const Version acked = oldest_baseline(actor);
+    std::size_t left = actor.tombstones.size();
     std::erase_if(actor.tombstones, [&](const Tombstone& each) {
-        if (each.name || excess-- <= 0) return false;
+        const bool is_in_bounds = left-- <= limits::subobjects;
+        if (each.name || (each.removed_at > acked && is_in_bounds)) return false;
         actor.tombstones_forgotten_through = each.removed_at;
         return true;
     });
+    prune_at = 2 * actor.tombstones.size();
 }
 
 }  // namespace
@@ -34,7 +40,10 @@ RecordTable::~RecordTable() {
 
 ObjectRecord& RecordTable::create_record(Object& object) {
     if (ObjectRecord* outer = record_of(*object.outer())) {
-        ObjectRecord& record = *outer->actor->subobjects.emplace_back(std::make_unique<ObjectRecord>());
+        auto& siblings = outer->actor->subobjects;
+        const auto place = std::ranges::upper_bound(siblings, creation_order(object.net_guid()), {},
+                                                    [](const auto& each) { return creation_order(each->guid); });
+        ObjectRecord& record = **siblings.insert(place, std::make_unique<ObjectRecord>());
         record.actor = outer->actor;
         record.outer = outer;
         record.own_audiences = audiences_of(state_of(object).visibility);
@@ -47,12 +56,12 @@ ObjectRecord& RecordTable::create_record(Object& object) {
     actor.index_in_table = static_cast<std::uint32_t>(actors_.size() - 1);
     actor.outer_guid = object.outer()->net_guid();
     actor.is_actor = object.is_a<Actor>();
-    actor.is_in_world = object.world() != nullptr;
+    actor.world = object.world() != nullptr ? current_world_ : 0;
     actor.priority = object.type().info().priority;
     actor.update_interval = object.type().info().update_interval;
     actor.is_untouched = object.net_guid().is_static();
     actor.needs_interest = true;
-    if (actor.is_untouched) actor.version_for.fill(actor.version = 1);
+    if (actor.is_untouched) actor.version_for.fill(actor.version = level_version);
     return actor;
 }
 
@@ -91,10 +100,22 @@ void RecordTable::change_visibility(ObjectRecord& record) {
     const AudienceSet before = record.audiences();
     record.own_audiences = audiences_of(state_of(*record.object).visibility);
     record.was_ever_hidden = true;
+    actor.has_new_visibility = true;
     actor.has_conditions = true;
     actor.changed_for |= static_cast<AudienceSet>(before ^ record.audiences());
+    actor.hidden_from |= static_cast<AudienceSet>(before & ~record.audiences());
     if (record.created_at != capture_.next_version()) actor.visibility_changed_at = capture_.next_version();
     queue(actor);
+}
+
+void RecordTable::note_end(ObjectRecord& record) {
+    if (std::exchange(record.has_ended, true)) return;
+    record.actor->ensure_extras().departures.push_back({&record, package_map_.newest_dynamic_guid()});
+}
+
+void RecordTable::close_world() {
+    ++current_world_;
+    first_guid_of_world_ = NetGuid::make(package_map_.newest_dynamic_guid().index() + 1, false);
 }
 
 void RecordTable::release(ObjectRecord& record) {
@@ -103,7 +124,8 @@ void RecordTable::release(ObjectRecord& record) {
     capture_.forget(record);
     state_of(*std::exchange(record.object, nullptr)).record = nullptr;
     // What goes down with its actor is not removed first, so that its last values reach the clients.
-    if (record.outer != nullptr && actor.fate == CloseReason::none) {
+    if (record.outer != nullptr && (actor.fate == CloseReason::none || record.is_inside_ended())) {
+        if (!record.is_inside_ended()) note_end(record);
         record.has_departed = true;
         actor.has_departures = true;
         actor.changed_for |= record.audiences();
@@ -129,7 +151,8 @@ void RecordTable::capture() {
         std::span(written_), [](const ObjectRecord* record) { prefetch(*record); },
         [&](ObjectRecord* record) { queue_written(*record); });
     written_.clear();
-    for (const NetGuid guid : dead_) capture_.bury(guid, [&](ActorRecord& referrer) { queue(referrer); });
+    std::ranges::sort(dead_);
+    capture_.clear_references(dead_, [&](ActorRecord& referrer) { queue(referrer); });
     dead_.clear();
 
     const auto prefetch_record = [](const ActorRecord* actor) { prefetch(*actor); };
@@ -172,9 +195,15 @@ void RecordTable::seal() {
     if (!queue_.empty()) capture_.close_version();
 }
 
-void RecordTable::end_commit() {
-    std::erase_if(queue_, [](ActorRecord* actor) {
-        if (actor->has_departures) entomb_departed(*actor);
+void RecordTable::end_commit(OldestBaseline oldest_baseline) {
+    counters_.references_visited = capture_.referrers().references_visited();
+    std::erase_if(queue_, [&](ActorRecord* actor) {
+        if (actor->has_departures) {
+            add_tombstones(*actor);
+            prune_tombstones(*actor, oldest_baseline);
+        }
+        actor->hidden_from = 0;
+        actor->has_new_visibility = false;
         actor->has_moved = false;
         actor->has_departures = false;
         // One that was touched after interest was updated has its turn in the next commit.
@@ -183,18 +212,21 @@ void RecordTable::end_commit() {
     });
 }
 
-void RecordTable::entomb_departed(ActorRecord& actor) {
-    for (const auto& subobject : actor.subobjects) {
-        if (!subobject->has_departed) continue;
-        std::erase_if(actor.tombstones,
-                      [&](const Tombstone& each) { return each.name && each.name->outer == subobject->guid; });
+void RecordTable::add_tombstones(ActorRecord& actor) {
+    std::erase_if(actor.tombstones, [&](const Tombstone& each) {
+        const ObjectRecord* outer = each.name ? actor.find(each.name->outer) : nullptr;
+        return outer != nullptr && outer->has_departed;
+    });
+    std::erase_if(actor.extras->departures, [&](const Departure& each) {
+        ObjectRecord& record = *each.record;
         // A client removes what is inside an object with it.
-        if (subobject->outer->has_departed) continue;
-        actor.tombstones.push_back(
-            {subobject->guid, actor.version, subobject->audiences(), std::move(subobject->name)});
-    }
+        if (record.has_departed && !record.outer->has_departed) {
+            actor.tombstones.push_back(
+                {record.guid, actor.version, record.audiences(), each.ended_after, std::move(record.name)});
+        }
+        return record.has_departed;
+    });
     std::erase_if(actor.subobjects, [](const auto& subobject) { return subobject->has_departed; });
-    forget_old_tombstones(actor);
 }
 
 void RecordTable::erase(ActorRecord& record) {

@@ -22,6 +22,8 @@ public:
     /// The record is not read before `capture`, which can fetch many at once.
     void mark_written(ObjectRecord& record) { written_.push_back(&record); }
     void change_visibility(ObjectRecord& record);
+    /// Notes the subobject's place among the ends and creations of its actor.
+    void note_end(ObjectRecord& record);
     /// Takes the object's last values. The record stays until the clients have heard.
     void release(ObjectRecord& record);
     /// References to it are turned into gone ones by the next `capture`.
@@ -37,10 +39,17 @@ public:
     void capture();
     /// Gives each changed actor its new version.
     void seal();
-    /// Empties the queue, and turns removed subobjects into tombstones.
-    void end_commit();
+    /// Empties the queue, and turns removed subobjects into tombstones. `oldest_baseline` says which tombstones no
+    /// client needs any more.
+    using OldestBaseline = FunctionRef<Version(const ActorRecord&)>;
+    void end_commit(OldestBaseline oldest_baseline);
     /// For a destroyed actor that no channel needs any more.
     void erase(ActorRecord& record);
+
+    WorldNumber current_world() const { return current_world_; }
+    /// Dynamic GUIDs from this on were assigned after the last world had closed.
+    NetGuid first_guid_of_world() const { return first_guid_of_world_; }
+    void close_world();
 
     Version newest_version() const { return capture_.next_version() - 1; }
     ChangeCapture& changes() { return capture_; }
@@ -50,7 +59,7 @@ private:
     ObjectRecord& create_record(Object& object);
     void queue_written(ObjectRecord& record);
     void capture(ActorRecord& actor);
-    static void entomb_departed(ActorRecord& actor);
+    static void add_tombstones(ActorRecord& actor);
 
     PackageMap& package_map_;
     WorkCounters& counters_;
@@ -60,6 +69,8 @@ private:
     std::vector<ObjectRecord*> written_;
     std::vector<ActorRecord*> queue_;
     std::vector<NetGuid> dead_;
+    WorldNumber current_world_ = 1;
+    NetGuid first_guid_of_world_;
 };
 
 }  // namespace sheaf::detail

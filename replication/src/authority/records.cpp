@@ -8,8 +8,9 @@ namespace sheaf::detail {
 
 const ObjectRecord* ActorRecord::find(NetGuid wanted) const {
     if (wanted == guid) return this;
-    const auto found = std::ranges::find_if(subobjects, [&](const auto& each) { return each->guid == wanted; });
-    return found == subobjects.end() ? nullptr : found->get();
+    const auto found = std::ranges::lower_bound(subobjects, creation_order(wanted), {},
+                                                [](const auto& each) { return creation_order(each->guid); });
+    return found != subobjects.end() && (*found)->guid == wanted ? found->get() : nullptr;
 }
 
 Audience audience_of(const ActorRecord& record, const Connection& connection) {

@@ -23,77 +23,125 @@ Actor* actor_of(const AnchorPtr& anchor) {
     return cast<Actor>(anchor.object());
 }
 
+/// The actor or the subsystem whose channel carries the object.
+const Object& channel_head_of(const Object& object) {
+    return object.outer()->is_replicated() ? channel_head_of(*object.outer()) : object;
+}
+
 }  // namespace
 
 std::string Arrivals::run(std::uint64_t tick) {
     tick_ = tick;
-    start_created();
+    if (!closings_.empty() || std::ranges::any_of(steps_, [](const Step& step) { return step.end.has_value(); })) {
+        find_owed();
+        for (const Step& step : steps_) unlist(step);
+        // What goes with its world, or with a placed actor's channel, is still part of the last state.
+        for (const Step& step : closings_) {
+            if (step.end != EndPlayReason::travel && !step.object.object()->outer()->is_replicated()) unlist(step);
+        }
+    }
+    run_steps();
+
     follow_targets();
     drain(changed_hands_, [](const AnchorPtr& each) {
         if (Actor* actor = actor_of(each)) ActorAccess::tell_ownership_changed(*actor);
     });
     drain(calls_, [&](PendingCall& pending) { run_call(pending); });
+    drain(late_ends_, [&](const Step& step) { end(step); });
+    drain(hidden_, [&](const AnchorPtr& each) { writer_.reset_if_set_aside(*each.object()); });
     drain(left_, [](const AnchorPtr& each) {
         if (Actor* actor = actor_of(each)) ActorAccess::tell_left_relevance(*actor);
     });
-    drain(removals_, [&](const Removal& removal) {
-        Object* object = removal.object.object();
-        if (object == nullptr) return;
-        if (trace_ != nullptr) report_destroyed(*object, true);
-        Lifecycle::doom_from_replication(*object, removal.reason);
-    });
+
+    for (const Step& step : closings_) {
+        Object& object = *step.object.object();
+        if (object.outer()->is_replicated()) state_of(object).departing = true;
+    }
+    drain(closings_, [&](const Step& step) { end(step); });
+    owed_.clear();
     Lifecycle::free_doomed(engine_);
     follow_targets();
     return std::exchange(problem_, {});
 }
 
-void Arrivals::start_created() {
-    // A newcomer pushes the old instance of its class out of the collection, so it waits for that one's calls.
-    std::vector<AnchorPtr> successors;
-    std::size_t calls_first = 0;
-    for (AnchorPtr& each : created_) {
-        const std::size_t count = calls_through_predecessor(each.object());
-        if (count > 0) successors.push_back(std::exchange(each, {}));
-        calls_first = std::max(calls_first, count);
+void Arrivals::find_owed() {
+    const auto note = [&](const Object* object, std::size_t Owed::* last, std::size_t position) {
+        for (; object->is_replicated(); object = object->outer()) owed_[object].*last = position + 1;
+    };
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        if (!steps_[index].end) note(steps_[index].object.object(), &Owed::last_begin, index);
     }
-    start_all(created_);
-    for (PendingCall& pending : std::span(calls_).first(calls_first)) {
-        const auto successor = std::ranges::find(successors, pending.target.object(), &AnchorPtr::object);
-        if (successor != successors.end()) {
-            std::vector<AnchorPtr> target{std::exchange(*successor, {})};
-            start_all(target);
+    for (std::size_t index = 0; index < calls_.size(); ++index) {
+        const Object* target = calls_[index].target.object();
+        note(target, &Owed::last_call, index);
+        owed_[&channel_head_of(*target)].calls.push_back(index);
+    }
+}
+
+void Arrivals::unlist(const Step& step) {
+    if (!step.end) return;
+    Object& object = *step.object.object();
+    // One that has yet to begin, or to run calls, must not be `is_destroying` until then.
+    if (!owed_.contains(&object)) Lifecycle::doom(object, *step.end);
+    state_of(object).departing = true;
+}
+
+void Arrivals::run_steps() {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        const Step& step = steps_[index];
+        Object& object = *step.object.object();
+        if (!step.end) {
+            starting_.push_back(&object);
+            continue;
         }
-        run_call(pending);
+        start_all();
+        Owed& actor = owed_[&channel_head_of(object)];
+        if (actor.last_begin > index)
+            run_calls_of(object);
+        else if (owed_[&object].last_call > 0)
+            actor.has_late_end = true;
+
+        if (actor.has_late_end)
+            late_ends_.push_back(step);
+        else
+            end(step);
     }
-    start_all(successors);
+    start_all();
+    steps_.clear();
 }
 
-std::size_t Arrivals::calls_through_predecessor(const Object* newcomer) const {
-    if (calls_.empty() || cast<Subsystem>(newcomer) == nullptr) return 0;
-    for (std::size_t count = calls_.size(); count > 0; --count) {
-        const Object* target = calls_[count - 1].target.object();
-        if (target != nullptr && &target->type() == &newcomer->type() && target->outer() == newcomer->outer() &&
-            target->net_guid() < newcomer->net_guid())
-            return count;
-    }
-    return 0;
+void Arrivals::run_calls_of(const Object& object) {
+    const std::size_t last_call = owed_[&object].last_call;
+    if (last_call == 0) return;
+    writer_.notify_inside(object);
+    Owed& actor = owed_[&channel_head_of(object)];
+    while (actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < last_call)
+        run_call(calls_[actor.calls[actor.calls_run++]]);
 }
 
-void Arrivals::start_all(std::vector<AnchorPtr>& objects) {
+void Arrivals::end(const Step& step) {
+    Object& object = *step.object.object();
+    if (trace_ != nullptr) report_destroyed(object, true);
+    Lifecycle::doom_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
+}
+
+void Arrivals::start_all() {
     // All join their collections before any begins play, so that a Manager starts with its subsystems at hand.
-    for (const AnchorPtr& each : objects) {
-        if (each.object() != nullptr) Lifecycle::announce(*each.object());
-    }
-    drain(objects, [&](const AnchorPtr& each) {
-        if (each.object() == nullptr) return;
-        report("created_from_replication", *each.object());
-        Lifecycle::start(*each.object());
+    for (Object* object : starting_) Lifecycle::announce(*object);
+    drain(starting_, [&](Object* object) {
+        report("created_from_replication", *object);
+        Lifecycle::start(*object);
     });
 }
 
 void Arrivals::run_call(PendingCall& pending) {
     Object* target = std::exchange(pending.target, {}).object();
     if (target == nullptr || state_of(*target).stopping) return;
+    // The server may call an object from its initialiser, and so before a sibling's end that precedes its begin.
+    if (state_of(*target).unannounced) {
+        Lifecycle::announce(*target);
+        Lifecycle::start(*target);
+    }
     const std::vector<Rpc>& rpcs = target->type().info().rpcs;
     if (pending.call.rpc >= rpcs.size() || rpcs[pending.call.rpc].kind == RpcKind::server) {
         problem_ = "it called an RPC that " + target->type().class_name() + " does not have for clients";

@@ -5,24 +5,40 @@
 
 #include <sheaf/replication/detail/trace_record.hpp>
 
+#include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace sheaf::detail {
 
-/// The callbacks that a packet owes. They run once all of it is applied, so that each sees the whole update.
+/// The callbacks that a packet owes. They run once all of it is applied, so that each sees the whole update:
+///
+/// 1. What the update removes is taken off its outer's list, so that no callback counts it.
+/// 2. Objects begin, and subobjects end, in the server's order.
+/// 3. Notifications and calls run.
+/// 4. Actors end.
+///
+/// An object's calls must run before its end. If a begin in the same actor has to wait for that end, as when a weapon
+/// is holstered, removed and replaced, the actor's calls up to that one run in step 2. Otherwise the end follows
+/// step 3.
 class Arrivals {
 public:
     Arrivals(Engine& engine, GuidTable& guids, ReplicaWriter& writer, TraceSink* trace)
         : engine_(engine), guids_(guids), writer_(writer), trace_(trace) {}
 
-    void created(Object& object) { created_.push_back(AnchorPtr::of(&object)); }
+    // These two are called in the server's order.
+    void created(Object& object) { steps_.push_back({AnchorPtr::of(&object)}); }
+    void removed(Object& subobject, EndPlayReason reason) { steps_.push_back({AnchorPtr::of(&subobject), reason}); }
+    /// The object ends because its channel has closed.
+    void closed(Object& object, EndPlayReason reason) { closings_.push_back({AnchorPtr::of(&object), reason}); }
+    /// A default subobject that is set aside gets its defaults back, once its calls have run.
+    void hidden(Object& subobject) { hidden_.push_back(AnchorPtr::of(&subobject)); }
     void ownership_changed(Object& actor) { changed_hands_.push_back(AnchorPtr::of(&actor)); }
     void call(Object& target, Call call) { calls_.push_back({AnchorPtr::of(&target), std::move(call)}); }
     void left_relevance(Object& actor) { left_.push_back(AnchorPtr::of(&actor)); }
-    void remove(Object& object, EndPlayReason reason) { removals_.push_back({AnchorPtr::of(&object), reason}); }
 
-    /// Creation and begin of play, notifications, calls, then deletions. Gives what is wrong with a call, or nothing.
+    /// Gives what is wrong with a call, or nothing.
     std::string run(std::uint64_t tick);
 
 private:
@@ -30,16 +46,27 @@ private:
         AnchorPtr target;
         Call call;
     };
-    struct Removal {
+    struct Step {
         AnchorPtr object;
-        EndPlayReason reason = EndPlayReason::destroyed;
+        std::optional<EndPlayReason> end{};  ///< Nothing for a begin.
+    };
+    /// What the update holds for an object and for all inside it. Each is a position plus one, or zero for none.
+    struct Owed {
+        std::size_t last_begin = 0;  ///< In `steps_`.
+        std::size_t last_call = 0;   ///< In `calls_`.
+        // Of an actor.
+        std::vector<std::size_t> calls{};
+        std::size_t calls_run = 0;
+        bool has_late_end = false;
     };
 
-    void start_created();
-    /// How many calls must run before a new subsystem may take the place of an older one of its class.
-    std::size_t calls_through_predecessor(const Object* newcomer) const;
-    void start_all(std::vector<AnchorPtr>& objects);
+    void find_owed();
+    void unlist(const Step& step);
+    void run_steps();
+    void run_calls_of(const Object& object);
+    void start_all();
     void run_call(PendingCall& pending);
+    void end(const Step& step);
     void follow_targets();
     void report_destroyed(const Object& object, bool is_outermost) const;
     void report(std::string_view event, const Object& object) const;
@@ -51,11 +78,17 @@ private:
     std::uint64_t tick_ = 0;
     std::string problem_;
 
-    std::vector<AnchorPtr> created_;
+    std::vector<Step> steps_;
+    std::vector<Step> closings_;
+    std::vector<AnchorPtr> hidden_;
     std::vector<AnchorPtr> changed_hands_;
     std::vector<PendingCall> calls_;
     std::vector<AnchorPtr> left_;
-    std::vector<Removal> removals_;
+
+    /// Filled only if something ends.
+    std::unordered_map<const Object*, Owed> owed_;
+    std::vector<Object*> starting_;
+    std::vector<Step> late_ends_;
 };
 
 }  // namespace sheaf::detail

@@ -7,6 +7,9 @@
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
 #include <stdexcept>
 
 namespace sheaf::detail {
@@ -19,6 +22,32 @@ EndPlayReason end_play_reason(CloseReason reason) {
     return reason == CloseReason::travel ? EndPlayReason::travel : EndPlayReason::destroyed;
 }
 
+/// The subobjects that the bunch removes, and in which no call is left to run. The server sends a removed subobject
+/// for the sake of its calls, and may send it again after those have run.
+std::set<NetGuid> find_spent_subobjects(const ProxyChannel& channel, const ReceivedBunch& bunch) {
+    std::set<NetGuid> spent;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::remove) spent.insert(block.guid);
+    }
+    if (spent.empty() || bunch.calls.empty()) return {};
+
+    std::map<NetGuid, NetGuid> outers;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::create) outers[block.guid] = block.outer;
+    }
+    for (const Export& name : bunch.exports) outers[name.guid] = name.outer;
+    for (const auto& [call, sequence, bits] : bunch.calls) {
+        if (sequence && *sequence < channel.calls.next_sequence()) continue;
+        // Each link is followed once, which also ends a cycle that a peer made up.
+        for (NetGuid guid = call.target; guid;) {
+            spent.erase(guid);
+            const auto link = outers.extract(guid);
+            guid = link ? link.mapped() : NetGuid{};
+        }
+    }
+    return spent;
+}
+
 }  // namespace
 
 std::string BunchApplier::apply(ProxySlot& slot, ReceivedBunch& bunch) {
@@ -29,7 +58,7 @@ std::string BunchApplier::apply(ProxySlot& slot, ReceivedBunch& bunch) {
                                                    replica_of(*placed) != nullptr))) {
             return "it destroyed something that is no placed actor";
         }
-        if (placed != nullptr) arrivals_.remove(*placed, EndPlayReason::destroyed);
+        if (placed != nullptr) arrivals_.closed(*placed, EndPlayReason::destroyed);
         return {};
     }
     if (content.spawn) {
@@ -42,9 +71,9 @@ std::string BunchApplier::apply(ProxySlot& slot, ReceivedBunch& bunch) {
     if (bunch.header.audience) set_audience(channel, *bunch.header.audience);
     if (std::string problem = apply_blocks(channel, bunch); !problem.empty()) return problem;
     if (std::string problem = take_calls(channel, bunch, true); !problem.empty()) return problem;
-    remove_subobjects(channel, bunch);
     if (content.spawn && channel.actor.is_stable && channel.actor.object != nullptr)
         writer_.reset_set_aside(*channel.actor.object);
+    begin_and_end_subobjects(channel, bunch);
     if (bunch.header.close != CloseReason::none) {
         close(channel, bunch.header.close);
         slot.channel.reset();
@@ -96,7 +125,7 @@ std::string BunchApplier::create(Replica& replica, const Class& type, Object* ou
             // Its constructor may throw, and its default subobjects may not fit where it does.
             return "creating a " + type.class_name() + " in " + outer->path() + " threw: " + error.what();
         }
-        arrivals_.created(*object);
+        replica.is_new = true;
     }
     writer_.attach(replica, type, object);
     return {};
@@ -127,10 +156,12 @@ void BunchApplier::set_audience(ProxyChannel& channel, Audience audience) {
 
 std::string BunchApplier::apply_blocks(ProxyChannel& channel, ReceivedBunch& bunch) {
     Content& content = bunch.content;
+    const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
     // All are created before any value is set, so that references among them resolve at once.
     for (const Block& block : std::span(content.blocks).subspan(1)) {
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
-        if (std::string problem = add_subobject(channel, bunch, block); !problem.empty()) return problem;
+        if (std::string problem = add_subobject(channel, bunch, block, spent.contains(block.guid)); !problem.empty())
+            return problem;
     }
     for (const Block& block : content.blocks) {
         if (block.kind == BlockKind::remove) continue;
@@ -148,7 +179,8 @@ std::string BunchApplier::apply_blocks(ProxyChannel& channel, ReceivedBunch& bun
     return {};
 }
 
-std::string BunchApplier::add_subobject(ProxyChannel& channel, const ReceivedBunch& bunch, const Block& block) {
+std::string BunchApplier::add_subobject(ProxyChannel& channel, const ReceivedBunch& bunch, const Block& block,
+                                        bool is_skipped) {
     if (channel.find(block.guid) != nullptr) return {};
     const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids_) : nullptr;
     const NetGuid stated_outer = name != nullptr ? name->outer : block.outer;
@@ -166,7 +198,7 @@ std::string BunchApplier::add_subobject(ProxyChannel& channel, const ReceivedBun
     replica.outer = outer->guid;
     std::string problem;
     if (name == nullptr) {
-        problem = create(replica, *block.type, outer->object);
+        problem = create(replica, *block.type, is_skipped ? nullptr : outer->object);
     } else {
         Object* object = outer->object != nullptr ? find_by_stable_name(*outer->object, name->name) : nullptr;
         if (object != nullptr) problem = guids_.check(*name, *object);
@@ -190,65 +222,105 @@ std::string BunchApplier::take_calls(ProxyChannel& channel, ReceivedBunch& bunch
     return {};
 }
 
-void BunchApplier::remove_subobjects(ProxyChannel& channel, const ReceivedBunch& bunch) {
-    bool any_leaves = bunch.header.audience.has_value();
-    for (const Block& block : bunch.content.blocks) {
-        if (block.kind != BlockKind::remove || block.guid == channel.actor.guid) continue;
-        Object* object = nullptr;
-        if (Replica* replica = channel.find(block.guid)) {
-            replica->is_destroyed = any_leaves = true;
-            object = replica->object;
-        } else if (const Export* name = bunch.find_name(block.guid, guids_)) {
-            // A default subobject that was gone before this client ever bound it.
-            const Replica* outer = channel.find(name->outer);
-            if (outer != nullptr && outer->object != nullptr) object = find_by_stable_name(*outer->object, name->name);
-            if (object != nullptr && replica_of(*object) == nullptr) writer_.forget(*object);
-        }
-        if (object != nullptr) arrivals_.remove(*object, EndPlayReason::destroyed);
+void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const ReceivedBunch& bunch) {
+    const std::span<const Block> blocks = std::span(bunch.content.blocks).subspan(1);
+    const bool is_complete = bunch.header.audience.has_value();
+    bool any_leaves = is_complete;
+    for (const Block& block : blocks) {
+        Replica* replica = block.kind == BlockKind::remove ? channel.find(block.guid) : nullptr;
+        if (replica != nullptr && replica != &channel.actor) replica->is_removed = any_leaves = true;
     }
-    if (any_leaves) sweep(channel, bunch.header.audience.has_value());
+    if (any_leaves) {
+        // What is inside a removed subobject goes with it.
+        for (auto& [guid, replica] : channel.subobjects) {
+            const Replica* around = &replica;
+            while (around != nullptr && !around->is_removed) around = channel.find(around->outer);
+            if (around == nullptr && is_complete && !replica.is_listed) hide(replica, false);
+            replica.is_listed = around == nullptr && (replica.is_listed || !is_complete);
+        }
+    }
+
+    begin(channel.actor);
+    for (const Block& block : blocks) {
+        if (block.kind == BlockKind::remove)
+            remove(channel, bunch, block);
+        else if (block.kind == BlockKind::create)
+            begin(*channel.find(block.guid));
+    }
+    if (any_leaves) drop_replicas(channel);
 }
 
-void BunchApplier::sweep(ProxyChannel& channel, bool drops_unlisted) {
-    const auto is_destroyed = [&](const Replica* replica) {
-        while (replica != nullptr && !replica->is_destroyed) replica = channel.find(replica->outer);
-        return replica != nullptr;
-    };
-    std::vector<Replica*> leaving;
-    for (auto& [guid, replica] : channel.subobjects) {
-        if (is_destroyed(&replica)) {
-            leaving.push_back(&replica);
-        } else if (drops_unlisted && !replica.is_listed) {
-            leaving.push_back(&replica);
-            // A default subobject cannot go, so it forgets what it was told.
-            if (replica.is_stable) writer_.apply(replica, {}, Omitted::all_are_default);
-            withdraw(replica, EndPlayReason::irrelevant);
-        }
-        replica.is_listed = false;
+void BunchApplier::begin(Replica& replica) {
+    if (!std::exchange(replica.is_new, false)) return;
+    // A replay lists its removals last, but a subsystem can begin only once the one that it replaces has ended.
+    if (replica.object->is_a<Subsystem>()) {
+        for_each_inner(*replica.object->outer(), [&](Object& sibling) {
+            const Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;
+            if (older != nullptr && older->is_removed && older->guid < replica.guid)
+                arrivals_.removed(sibling, EndPlayReason::destroyed);
+        });
     }
-    for (Replica* replica : leaving) {
-        writer_.detach(*replica);
-        channel.subobjects.erase(NetGuid(replica->guid));
-    }
+    arrivals_.created(*replica.object);
 }
 
-void BunchApplier::withdraw(Replica& replica, EndPlayReason reason) {
-    if (replica.object == nullptr) return;
-    if (reason == EndPlayReason::irrelevant) guids_.expect_return(replica.guid);
-    if (!replica.is_stable) arrivals_.remove(*replica.object, reason);
+void BunchApplier::remove(ProxyChannel& channel, const ReceivedBunch& bunch, const Block& block) {
+    if (block.guid == channel.actor.guid) return;
+    Object* object = nullptr;
+    if (Replica* replica = channel.find(block.guid)) {
+        // A peer may list a removal ahead of its object.
+        begin(*replica);
+        replica->is_removed = false;
+        if (block.is_hidden) return hide(*replica, true);
+        object = replica->object;
+    } else if (const Export* name = block.is_hidden ? nullptr : bunch.find_name(block.guid, guids_)) {
+        // A default subobject that was gone before this client ever bound it.
+        const Replica* outer = channel.find(name->outer);
+        if (outer != nullptr && outer->object != nullptr) object = find_by_stable_name(*outer->object, name->name);
+        if (object != nullptr && replica_of(*object) == nullptr) writer_.forget(*object);
+    }
+    if (object != nullptr) arrivals_.removed(*object, EndPlayReason::destroyed);
+}
+
+void BunchApplier::hide(Replica& replica, bool may_have_calls) {
+    Object* object = replica.object;
+    if (object == nullptr) return;
+    guids_.expect_return(replica.guid);
+    if (!replica.is_stable) return arrivals_.removed(*object, EndPlayReason::irrelevant);
+    // A default subobject cannot go, so it forgets what it was told.
+    writer_.set_aside(replica);
+    if (may_have_calls)
+        arrivals_.hidden(*object);
+    else
+        writer_.reset_if_set_aside(*object);
+}
+
+void BunchApplier::drop_replicas(ProxyChannel& channel) {
+    for (auto entry = channel.subobjects.begin(); entry != channel.subobjects.end();) {
+        if (std::exchange(entry->second.is_listed, false)) {
+            ++entry;
+        } else {
+            writer_.detach(entry->second);
+            entry = channel.subobjects.erase(entry);
+        }
+    }
 }
 
 void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
     Replica& actor = channel.actor;
     if (actor.object != nullptr && reason == CloseReason::irrelevant) arrivals_.left_relevance(*actor.object);
-    if (actor.object != nullptr && reason == CloseReason::destroyed) {
-        arrivals_.remove(*actor.object, EndPlayReason::destroyed);
+    if (reason == CloseReason::irrelevant) {
+        if (actor.is_stable) set_audience(channel, 0);
+        guids_.expect_return(actor.guid);
+        for (const auto& [guid, replica] : channel.subobjects) guids_.expect_return(guid);
+    }
+    if (!actor.is_stable || reason == CloseReason::destroyed) {
+        if (actor.object != nullptr) arrivals_.closed(*actor.object, end_play_reason(reason));
     } else {
         // A placed actor stays as it is, less what the server added to it.
-        if (actor.is_stable && reason == CloseReason::irrelevant) set_audience(channel, 0);
-        withdraw(actor, end_play_reason(reason));
-        std::ranges::for_each(channel.subobjects.rbegin(), channel.subobjects.rend(),
-                              [&](auto& entry) { withdraw(entry.second, end_play_reason(reason)); });
+        for (const auto& [guid, replica] : channel.subobjects | std::views::reverse) {
+            if (replica.object != nullptr && !replica.is_stable)
+                arrivals_.closed(*replica.object, end_play_reason(reason));
+        }
     }
     if (actor.is_stable && reason != CloseReason::destroyed) {
         writer_.set_aside(actor);

@@ -27,18 +27,21 @@ public:
 private:
     std::string open(ProxySlot& slot, const Content& content, const Spawn& spawn);
     std::string apply_blocks(ProxyChannel& channel, ReceivedBunch& bunch);
-    std::string add_subobject(ProxyChannel& channel, const ReceivedBunch& bunch, const Block& block);
+    /// With `is_skipped` it gets a replica to read its block with, but no object.
+    std::string add_subobject(ProxyChannel& channel, const ReceivedBunch& bunch, const Block& block, bool is_skipped);
     std::string create(Replica& replica, const Class& type, Object* outer);
     std::string bind(Replica& replica, const Class& type, Object* object);
     std::string take_calls(ProxyChannel& channel, ReceivedBunch& bunch, bool with_unreliable);
     void set_audience(ProxyChannel& channel, Audience audience);
 
-    void remove_subobjects(ProxyChannel& channel, const ReceivedBunch& bunch);
+    /// Tells `Arrivals` what begins and ends, in the order of the blocks, and takes what ends off the channel.
+    void begin_and_end_subobjects(ProxyChannel& channel, const ReceivedBunch& bunch);
+    void begin(Replica& replica);
+    void remove(ProxyChannel& channel, const ReceivedBunch& bunch, const Block& block);
+    /// The server no longer shows the subobject.
+    void hide(Replica& replica, bool may_have_calls);
+    void drop_replicas(ProxyChannel& channel);
     void close(ProxyChannel& channel, CloseReason reason);
-    /// Takes destroyed subobjects off the channel, and if asked those that a complete bunch did not list.
-    void sweep(ProxyChannel& channel, bool drops_unlisted);
-    /// The server no longer shows the object.
-    void withdraw(Replica& replica, EndPlayReason reason);
 
     GuidTable& guids_;
     ReplicaWriter& writer_;

@@ -17,10 +17,7 @@ std::string BunchReader::read(BitReader& in, BunchForm form, const Block& actor,
                               ReceivedBunch& bunch) {
     bunch_ = &bunch;
     channel_ = channel;
-    bunch.header = {};
-    bunch.exports.clear();
-    bunch.calls.clear();
-    bunch.content.clear();
+    bunch.clear();
     bunch.content.blocks.push_back(actor);
 
     bunch.content.repeats_shape = form == BunchForm::repeat;

@@ -78,20 +78,31 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
     for (int spare_acks = 8; spare_acks > 0;) {
         const bool has_calls = (reliable_.has_unsent() || !unreliable_.empty()) && budget_.available() > 0;
         if ((!has_calls && !stream_.owes_ack()) || !packet_rate_.take()) break;
-        packet_.clear();
-        const PacketNumber number = stream_.begin_packet(packet_, now);
-        packet_.write_bool(has_calls);
-        if (has_calls)
-            fill_packet(number, tick);
-        else
-            --spare_acks;
-        stream_.end_packet(packet_.bytes().size(), has_calls);
-        budget_.spend(packet_.bytes().size());
-        if (options_.trace != nullptr) {
-            options_.trace->packet({tick, true, options_.connection_id, number, packet_.bytes().size()});
-        }
-        sink(packet_.bytes());
+        if (!has_calls) --spare_acks;
+        send_packet(has_calls, tick, now, sink);
     }
+}
+
+void CallSender::send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink) {
+    sent_.resolve_all([&](const SentPieces& pieces) {
+        for (const std::uint64_t sequence : pieces.sequences) reliable_.settle(sequence, false);
+    });
+    for (std::size_t sent = 0; (reliable_.has_unsent() || !unreliable_.empty()) && sent < limits::goodbye_bytes;)
+        sent += send_packet(true, tick, now, sink);
+}
+
+std::size_t CallSender::send_packet(bool has_calls, std::uint64_t tick, NetTime now, PacketSink sink) {
+    packet_.clear();
+    const PacketNumber number = stream_.begin_packet(packet_, now);
+    packet_.write_bool(has_calls);
+    if (has_calls) fill_packet(number, tick);
+
+    const std::span<const std::uint8_t> bytes = packet_.bytes();
+    stream_.end_packet(bytes.size(), has_calls);
+    budget_.spend(bytes.size());
+    if (options_.trace != nullptr) options_.trace->packet({tick, true, options_.connection_id, number, bytes.size()});
+    sink(bytes);
+    return bytes.size();
 }
 
 void CallSender::fill_packet(PacketNumber number, std::uint64_t tick) {

@@ -27,6 +27,8 @@ public:
     /// On a refusal, `refusal` says why.
     CallResult queue(const Object& object, const Rpc& rpc, const void* arguments, const char*& refusal);
     void send(std::uint64_t tick, NetTime now, PacketSink sink);
+    /// See `Proxy::send_last_calls`.
+    void send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink);
 
     std::size_t queued_bytes() const { return load_.bytes; }
     bool is_settled() const { return reliable_.empty() && unreliable_.empty(); }
@@ -44,6 +46,8 @@ private:
 
     std::size_t piece_capacity() const;
     std::shared_ptr<TracedBunch> describe(const Object& object, const Call& call, std::size_t bits) const;
+    /// Gives its size.
+    std::size_t send_packet(bool has_calls, std::uint64_t tick, NetTime now, PacketSink sink);
     void fill_packet(PacketNumber number, std::uint64_t tick);
     bool append(const Piece& piece, std::optional<std::uint64_t> sequence, PacketNumber number, std::uint64_t tick);
 

@@ -146,6 +146,26 @@ void GuidTable::unbind(const Object& object) {
     if (anchor.gone || (anchor.users == 1 && !entry->second.name)) entries_.erase(entry);
 }
 
+void GuidTable::forget_worlds_before(const WorldGuids& next, const WorldGuids& old) {
+    const auto is_past = [&](NetGuid guid) {
+        if (!guid.is_static()) return guid < next.first_spawned;
+        const Export* name = find_export(guid);
+        // A module's objects outlive the world. Those are always named, and a hidden placed actor is not.
+        if (name == nullptr) return guid < std::min(next.world, next.level);
+        for (std::size_t depth = 0; name != nullptr && depth < max_export_depth; ++depth) {
+            if (name->outer == old.level || name->outer == old.world) return true;
+            name = find_export(name->outer);
+        }
+        return false;
+    };
+    std::vector<std::uint64_t> past;
+    for (auto& [guid, entry] : entries_) {
+        entry.may_return = false;
+        if (entry.anchor.object() == nullptr && is_past({guid})) past.push_back(guid);
+    }
+    for (const std::uint64_t guid : past) entries_.extract(guid).mapped().anchor.get()->gone = true;
+}
+
 void GuidTable::release_all() {
     for (const auto& [guid, entry] : entries_) {
         if (const Object* object = entry.anchor.object())

@@ -5,6 +5,7 @@
 #include "wire/server_call_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
+#include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
@@ -52,6 +53,9 @@ public:
     /// The object is about to go, but lives on at the server, so references to it will be pending and not gone.
     void expect_return(NetGuid guid);
     void unbind(const Object& object);
+    /// Before a travel: forgets all of the earlier worlds, so that references into them end as gone. `old` is the
+    /// world that this client holds.
+    void forget_worlds_before(const WorldGuids& next, const WorldGuids& old);
     /// Hands references over to their targets, which end them when they go. For when the network is detached.
     void release_all();
 

@@ -77,7 +77,7 @@ PacketReceiver::Outcome PacketReceiver::receive(BitReader& in, PacketNumber numb
 
 PacketReceiver::Outcome PacketReceiver::receive_bunch(BitReader& in, BunchForm form, ProxySlot& slot) {
     const bool is_pinned = form == BunchForm::part;
-    // A pinned bunch comes after all that was sent before it, and before all that is sent after.
+    // `receive_part` has already passed over a pinned bunch that is out of date.
     const bool is_superseded = !is_pinned && number_ <= slot.newest_packet;
     const bool is_this_generation = is_pinned || number_ > slot.generation_starts_after;
     ProxyChannel* channel = is_this_generation ? slot.channel.get() : nullptr;
@@ -101,6 +101,7 @@ PacketReceiver::Outcome PacketReceiver::receive_bunch(BitReader& in, BunchForm f
     if (!is_superseded) {
         outcome.problem = applier_.apply(slot, bunch_);
         slot.newest_packet = std::max(slot.newest_packet, number_);
+        if (slot.partial && slot.partial->packet < number_) drop_partial(slot);
     } else if (channel != nullptr) {
         outcome.problem = applier_.take_reliable_calls(*channel, bunch_);
     }
@@ -119,13 +120,15 @@ PacketReceiver::Outcome PacketReceiver::receive_part(BitReader& in, ProxySlot& s
     traced_.reliable = true;
     traced_.actor = slot.channel ? slot.actor : NetGuid{};
     if (part.count > 1) traced_.part = {part.index, part.count};
-    traced_.superseded = part.bunch_id <= slot.last_pinned_id;
+    // The server gives up a split bunch that holds what this client may no longer see. Whatever it sends later
+    // replaces that bunch.
+    traced_.superseded = part.bunch_id <= slot.last_pinned_id || number_ < slot.newest_packet ||
+                         (slot.partial && part.bunch_id < slot.partial->id);
     if (traced_.superseded) return {};
-
-    if (!slot.partial) slot.partial = std::make_unique<PartialBunch>(PartialBunch{part.bunch_id, part.count});
+    if (slot.partial && slot.partial->id < part.bunch_id) drop_partial(slot);
+    if (!slot.partial) slot.partial = std::make_unique<PartialBunch>(PartialBunch{part.bunch_id, part.count, number_});
     PartialBunch& partial = *slot.partial;
-    if (partial.id != part.bunch_id || partial.count != part.count)
-        return {.problem = "it mixed the parts of two bunches"};
+    if (partial.count != part.count) return {.problem = "it mixed the parts of two bunches"};
     if (partial.parts.try_emplace(part.index, part.bits).second) {
         partial.bytes += part.bits.size / 8;
         partial_bytes_ += part.bits.size / 8;
@@ -136,13 +139,17 @@ PacketReceiver::Outcome PacketReceiver::receive_part(BitReader& in, ProxySlot& s
 
     BitWriter whole;
     for (const auto& [index, bits] : partial.parts) whole.append(bits.view());
-    partial_bytes_ -= partial.bytes;
     slot.last_pinned_id = partial.id;
-    slot.partial.reset();
+    drop_partial(slot);
     BitReader body(whole.view());
     Outcome outcome = receive_bunch(body, BunchForm::part, slot);
     if (options_.trace != nullptr && part.count > 1) trace_body(traced_, whole.view());
     return outcome;
+}
+
+void PacketReceiver::drop_partial(ProxySlot& slot) {
+    partial_bytes_ -= slot.partial->bytes;
+    slot.partial.reset();
 }
 
 std::vector<const Class*> PacketReceiver::classes_of_calls(ProxyChannel* channel) const {

@@ -45,6 +45,7 @@ private:
     ProxySlot& slot_at(Slot index);
     Outcome receive_bunch(BitReader& in, BunchForm form, ProxySlot& slot);
     Outcome receive_part(BitReader& in, ProxySlot& slot);
+    void drop_partial(ProxySlot& slot);
     std::vector<const Class*> classes_of_calls(ProxyChannel* channel) const;
     void describe_bunch(const std::vector<const Class*>& call_classes);
 

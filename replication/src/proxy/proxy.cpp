@@ -5,6 +5,7 @@
 #include "report/decision_log.hpp"
 #include "report/object_log.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
@@ -40,7 +41,7 @@ public:
         if (!expected_world || world == nullptr || world->net_guid()) return;
         guids.bind(expected_world->world, *world);
         guids.bind(expected_world->level, world->level());
-        expected_world.reset();
+        world_guids = *std::exchange(expected_world, std::nullopt);
     }
 
     void fail(const std::string& problem) {
@@ -62,6 +63,9 @@ public:
         survey_->decisions.end_round();
     }
 
+    void object_registered(Object& object) override {
+        if (is_static(object)) writer.keep_level_values(object);
+    }
     void object_released(Object& object) override {
         writer.forget(object);
         guids.unbind(object);
@@ -70,7 +74,8 @@ public:
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* /*target*/) override {
         bind_world();
         const char* refusal = nullptr;
-        const CallResult result = sender.queue(object, rpc, arguments, refusal);
+        if (has_left) refusal = "this client is no longer connected";
+        const CallResult result = has_left ? CallResult::refused : sender.queue(object, rpc, arguments, refusal);
         if (refusal != nullptr) call_refused(object, rpc, refusal);
         return result;
     }
@@ -89,6 +94,8 @@ public:
     CallSender sender{options, stream};
     RefusalLog refusals;
     std::optional<WorldGuids> expected_world;
+    WorldGuids world_guids;
+    bool has_left = false;
     std::optional<std::string> fault;
 
 private:
@@ -110,6 +117,8 @@ Proxy::Proxy(Engine& engine, const ProxyOptions& options) : driver_(std::make_un
 Proxy::~Proxy() = default;
 
 void Proxy::expect_world(const WorldGuids& guids) {
+    if (driver_->world_guids.level) driver_->guids.forget_worlds_before(guids, driver_->world_guids);
+    driver_->writer.forget_level_values();
     driver_->expected_world = guids;
 }
 
@@ -144,6 +153,18 @@ void Proxy::send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> s
     if (driver_->fault) return;
     driver_->survey();
     driver_->sender.send(server_tick(), now, sink);
+}
+
+void Proxy::send_last_calls(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink) {
+    if (!driver_->fault) driver_->sender.send_last_calls(server_tick(), now, sink);
+}
+
+void Proxy::close() {
+    driver_->has_left = true;
+}
+
+std::uint64_t Proxy::references_visited() const {
+    return driver_->writer.referrers().references_visited();
 }
 
 const std::optional<std::string>& Proxy::fault() const {

@@ -30,6 +30,7 @@ struct ProxyChannel {
 struct PartialBunch {
     std::uint64_t id = 0;
     std::size_t count = 0;
+    PacketNumber packet = 0;  ///< Of the part that came first.
     std::size_t bytes = 0;
     std::map<std::size_t, BitString> parts;
 };
@@ -66,11 +67,25 @@ struct ReceivedBunch {
 
     /// A default subobject's name. A dynamic one's is in each bunch that needs it.
     const Export* find_name(NetGuid guid, const GuidTable& guids) const {
-        for (const Export& entry : exports) {
-            if (entry.guid == guid) return &entry;
-        }
-        return guids.find_export(guid);
+        for (; indexed_exports_ < exports.size(); ++indexed_exports_)
+            export_index_.try_emplace(exports[indexed_exports_].guid, indexed_exports_);
+        const auto found = export_index_.find(guid);
+        return found != export_index_.end() ? &exports[found->second] : guids.find_export(guid);
     }
+
+    void clear() {
+        header = {};
+        exports.clear();
+        content.clear();
+        calls.clear();
+        export_index_.clear();
+        indexed_exports_ = 0;
+    }
+
+private:
+    // Made when a name is first asked for.
+    mutable std::map<NetGuid, std::size_t> export_index_;
+    mutable std::size_t indexed_exports_ = 0;
 };
 
 }  // namespace sheaf::detail

@@ -1,5 +1,7 @@
 #include "proxy/replica.hpp"
 
+#include "proxy/proxy_channel.hpp"
+
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
@@ -21,12 +23,14 @@ const Object* live_target(const Property& property, Object& object) {
     return target;
 }
 
-Blob without_target(Blob blob, NetGuid target) {
-    std::ranges::replace(blob.references, target, NetGuid{});
+/// `targets` is sorted.
+Blob without_targets(Blob blob, std::span<const NetGuid> targets) {
+    std::ranges::replace_if(
+        blob.references, [&](NetGuid each) { return std::ranges::binary_search(targets, each); }, NetGuid{});
     return blob;
 }
 
-/// The ids that an edit takes out of a container, newest first, which is cheapest for an array.
+/// The ids that an edit takes out of a container, newest first.
 std::vector<std::uint64_t> removed_ids(const ContainerCopy& copy, const ContainerEdit& edit) {
     std::vector<std::uint64_t> ids = edit.removed;
     if (edit.replace) {
@@ -51,6 +55,36 @@ bool has_strays(ContainerAccess live, ContainerCopy& copy, std::size_t edits) {
 }
 
 }  // namespace
+
+void ReplicaWriter::keep_level_values(Object& object) {
+    const std::uint64_t dirty_bits = state_of(object).dirty;
+    if (dirty_bits == 0) return;
+    const ClassLayout& layout = layouts_.of(object.type());
+    Snapshot values = layout.capture(object, [](const AnchorPtr&) { return NetGuid{}; });
+    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
+        if (!layout.is_set_by_level(values, dirty_bits, index)) continue;
+        Field& field = level_values_[&object].emplace_back(Field{index});
+        if (layout.properties[index].kind == PropertyKind::number) {
+            std::ranges::copy(layout.lanes(values, index), field.number.lanes.begin());
+        } else if (layout.properties[index].kind == PropertyKind::blob) {
+            field.blob = std::move(layout.blob(values, index));
+        } else {
+            field.edit.replace = true;
+            for (auto& [id, element] : layout.container(values, index).elements)
+                field.edit.set.push_back({{id, element.order}, std::move(element.value)});
+        }
+    }
+}
+
+const Field* ReplicaWriter::find_level_value(const Replica& replica, std::size_t index) const {
+    if (!replica.guid.is_static()) return nullptr;
+    const auto fields = level_values_.find(replica.object);
+    if (fields == level_values_.end() ||
+        !includes(audiences_of(replica.layout->properties[index].visibility), replica.channel->audience))
+        return nullptr;
+    const auto field = std::ranges::find(fields->second, index, &Field::index);
+    return field != fields->second.end() ? &*field : nullptr;
+}
 
 void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) {
     replica.layout = &layouts_.of(type);
@@ -84,12 +118,16 @@ void ReplicaWriter::set_aside(Replica& replica) {
 
 void ReplicaWriter::reset_set_aside(const Object& outer) {
     for_each_inner(outer, [&](const Object& inner) {
-        if (const auto kept = set_aside_.find(&inner); kept != set_aside_.end()) {
-            apply(kept->second, {}, Omitted::all_are_default);
-            forget(inner);
-        }
+        reset_if_set_aside(inner);
         reset_set_aside(inner);
     });
+}
+
+void ReplicaWriter::reset_if_set_aside(const Object& object) {
+    const auto kept = set_aside_.find(&object);
+    if (kept == set_aside_.end()) return;
+    apply(kept->second, {}, Omitted::hidden);
+    forget(object);
 }
 
 void ReplicaWriter::forget(const Object& object) {
@@ -106,26 +144,32 @@ std::string ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omit
     const ClassLayout& layout = *replica.layout;
     for (Field& field : fields) {
         const Property& property = layout.properties[field.index];
-        if (property.kind == PropertyKind::number) {
-            const std::span<const Lane> held = layout.lanes(replica.values, field.index);
-            field.number.resolve(property.quantiser->lane_bits, held);
-            set_number(replica, field.index, std::span(field.number.lanes).first(held.size()));
-        } else if (property.kind == PropertyKind::blob) {
-            set_blob(replica, field.index, field.blob);
-        } else {
-            edit_container(replica, field.index, field.edit);
-        }
+        if (property.kind == PropertyKind::number)
+            field.number.resolve(property.quantiser->lane_bits, layout.lanes(replica.values, field.index));
+        set(replica, field);
     }
     for (std::size_t index = 0; omitted != Omitted::unchanged && index < layout.properties.size(); ++index) {
         const bool is_reset =
-            omitted == Omitted::all_are_default || layout.properties[index].visibility != Visibility::everyone;
-        const bool was_sent = std::ranges::binary_search(fields, index, {}, &Field::index);
-        if (is_reset && !was_sent && (replica.is_fresh || !layout.is_default(replica.values, index)))
+            omitted != Omitted::conditional_are_default || layout.properties[index].visibility != Visibility::everyone;
+        if (!is_reset || std::ranges::binary_search(fields, index, {}, &Field::index)) continue;
+        if (const Field* level_value = omitted != Omitted::hidden ? find_level_value(replica, index) : nullptr)
+            set(replica, *level_value);
+        else if (replica.is_fresh || !layout.is_default(replica.values, index))
             reset(replica, index);
     }
     if (state_of(*replica.object).smoothed) sample_received(*replica.object, replica.is_fresh);
     replica.is_fresh = false;
     return std::exchange(problem_, {});
+}
+
+void ReplicaWriter::set(Replica& replica, const Field& field) {
+    const Property& property = replica.layout->properties[field.index];
+    if (property.kind == PropertyKind::number)
+        set_number(replica, field.index, std::span(field.number.lanes).first(property.quantiser->lane_bits.size()));
+    else if (property.kind == PropertyKind::blob)
+        set_blob(replica, field.index, field.blob);
+    else
+        edit_container(replica, field.index, field.edit);
 }
 
 void ReplicaWriter::reset(Replica& replica, std::size_t index) {
@@ -189,7 +233,7 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         auto entry = copy.elements.extract(id);
         if (!entry) continue;
         displace(id, entry.mapped());
-        referrers_.remove({&replica, index}, entry.mapped().value);
+        referrers_.remove({&replica, index, id}, entry.mapped().value);
         if (is_watched)
             notifications_.element_changed(object, index, ElementEvent::removed, id, std::move(entry.mapped().value));
     }
@@ -206,17 +250,19 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
             notifications_.element_changed(object, index, is_new ? ElementEvent::added : ElementEvent::changed, key.id,
                                            value, held.value);
         }
-        referrers_.add({&replica, index}, value);
-        referrers_.remove({&replica, index}, held.value);
+        referrers_.add({&replica, index, key.id}, value);
+        referrers_.remove({&replica, index, key.id}, held.value);
         held = {key.order, value};
         if (in_step) place(key.id, held);
     }
     if (copy.elements.size() > limits::container_elements)
         problem_ = "a container is larger than limits::container_elements";
+    live.finish_update();
     if (in_step && !has_strays(live, copy, edit.set.size())) return;
     live.displace_all();
     live.forget_edits();
     for (const auto& [id, element] : copy.elements) place(id, element);
+    live.finish_update();
 }
 
 void ReplicaWriter::decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target) {
@@ -227,30 +273,41 @@ void ReplicaWriter::decode(const Replica& replica, std::size_t index, const Blob
 }
 
 void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved) {
+    if (guids_.changes().empty()) return;
+    std::vector<NetGuid> changed;
+    std::vector<NetGuid> arrived;
     for (const GuidTable::TargetChange& change : guids_.changes()) {
-        for (const auto& [holder, index] : referrers_.referrers_of(change.guid)) {
-            auto& replica = static_cast<Replica&>(*holder);
-            if (change.arrived) resolved(replica, replica.layout->properties[index], change.guid);
-            if (Notifications::is_watched(*replica.object, index)) target_changed(replica, index, change);
-        }
+        changed.push_back(change.guid);
+        if (change.arrived) arrived.push_back(change.guid);
     }
     guids_.changes().clear();
-}
+    std::ranges::sort(arrived);
 
-void ReplicaWriter::target_changed(Replica& replica, std::size_t index, const GuidTable::TargetChange& change) {
-    const auto before = [&](const Blob& now) { return change.arrived ? without_target(now, change.guid) : now; };
-    if (!replica.layout->properties[index].is_container()) {
-        return notifications_.blob_changed(*replica.object, index, before(replica.layout->blob(replica.values, index)));
-    }
-    for (const auto& [id, element] : replica.layout->container(replica.values, index).elements) {
-        if (!element.value.refers_to(change.guid)) continue;
-        notifications_.element_changed(*replica.object, index, ElementEvent::changed, id, element.value,
-                                       before(element.value));
+    // Each value is looked at once, however many of its targets have changed.
+    for (const auto& [holder, index, element] : referrers_.referrers_of(changed)) {
+        auto& replica = static_cast<Replica&>(*holder);
+        const ClassLayout& layout = *replica.layout;
+        const Property& property = layout.properties[index];
+        const Blob& now = property.is_container() ? layout.container(replica.values, index).elements.at(element).value
+                                                  : layout.blob(replica.values, index);
+        for (const NetGuid target : now.references) {
+            if (std::ranges::binary_search(arrived, target)) resolved(replica, property, target);
+        }
+        if (!Notifications::is_watched(*replica.object, index)) continue;
+        if (property.is_container())
+            notifications_.element_changed(*replica.object, index, ElementEvent::changed, element, now,
+                                           without_targets(now, arrived));
+        else
+            notifications_.blob_changed(*replica.object, index, without_targets(now, arrived));
     }
 }
 
 void ReplicaWriter::notify() {
     notifications_.run([&](NetGuid guid) { return guids_.former_target(guid); });
+}
+
+void ReplicaWriter::notify_inside(const Object& object) {
+    notifications_.run_inside(object, [&](NetGuid guid) { return guids_.former_target(guid); });
 }
 
 }  // namespace sheaf::detail

@@ -19,9 +19,10 @@ struct Replica : ObjectCopy {
     NetGuid outer;
     /// It came with its outer or with the level, so it stays when the server stops showing it.
     bool is_stable = false;
-    bool is_fresh = true;    ///< No block has been applied yet.
-    bool is_listed = false;  ///< By the complete bunch that is being applied.
-    bool is_destroyed = false;
+    bool is_fresh = true;     ///< No block has been applied yet.
+    bool is_listed = false;   ///< By the complete bunch that is being applied.
+    bool is_removed = false;  ///< By a block of the bunch that is being applied.
+    bool is_new = false;      ///< That bunch created its object, which is not yet handed to `Arrivals`.
 };
 
 inline Replica* replica_of(const Object& object) {
@@ -33,6 +34,10 @@ class ReplicaWriter {
 public:
     explicit ReplicaWriter(GuidTable& guids) : guids_(guids) {}
 
+    /// As a level opens: keeps what its file has set in a placed object, since the server leaves that out.
+    void keep_level_values(Object& object);
+    void forget_level_values() { level_values_.clear(); }
+
     /// `object` is null if this client lacks it. The replica then only serves to read the blocks.
     void attach(Replica& replica, const Class& type, Object* object);
     void detach(Replica& replica);
@@ -40,30 +45,36 @@ public:
     void set_aside(Replica& replica);
     /// Resets all inside `outer` that is still set aside. Its actor is back in view, so those objects are hidden now.
     void reset_set_aside(const Object& outer);
+    void reset_if_set_aside(const Object& object);
     /// Lets go of an object, attached or set aside.
     void forget(const Object& object);
 
-    enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default };
+    /// Which properties a block sets back by leaving them out. They get the level's value if there is one that this
+    /// client may see, else the class's default. In a `hidden` object all get the default.
+    enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default, hidden };
     /// Makes the fields' short numbers whole. Gives what is wrong with a value, or nothing.
     std::string apply(Replica& replica, std::span<Field> fields, Omitted omitted);
 
     /// Queues notifications for the properties whose targets came or went, and shows `resolved` each that came.
     void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
     void notify();
+    void notify_inside(const Object& object);
     const ReferrerIndex& referrers() const { return referrers_; }
 
 private:
     void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);
     void set_blob(Replica& replica, std::size_t index, const Blob& value);
     void edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit);
+    void set(Replica& replica, const Field& field);
     void reset(Replica& replica, std::size_t index);
-    void target_changed(Replica& replica, std::size_t index, const GuidTable::TargetChange& change);
+    const Field* find_level_value(const Replica& replica, std::size_t index) const;
     void decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target);
 
     GuidTable& guids_;
     ClassLayouts layouts_;
     ReferrerIndex referrers_;
     std::unordered_map<const Object*, Replica> set_aside_;
+    std::unordered_map<const Object*, std::vector<Field>> level_values_;
     Notifications notifications_;
     std::string problem_;
 };

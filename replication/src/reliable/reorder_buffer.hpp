@@ -33,6 +33,9 @@ public:
         return true;
     }
 
+    /// All before it have been delivered.
+    std::uint64_t next_sequence() const { return next_; }
+
     void clear(QueueLoad& held) {
         for (const auto& [sequence, entry] : early_) held -= {1, entry.second};
         early_.clear();

@@ -66,10 +66,13 @@ public:
         return drop_until(end);
     }
 
-    /// Empties the queue, for a caller that has taken over delivery.
-    QueueLoad drop_all() {
-        unsent_ = 0;
-        return drop_until(entries_.size());
+    /// Takes all items before `end` as acked, for a caller that has delivered them itself.
+    QueueLoad drop_before(std::uint64_t end) {
+        std::size_t last = head_;
+        for (; last < entries_.size() && (base_ + last < end || entries_[last].state == State::acked); ++last) {
+            if (entries_[last].state == State::unsent) --unsent_;
+        }
+        return drop_until(last);
     }
 
 private:

@@ -36,6 +36,11 @@ public:
         });
     }
 
+    /// Shows `settle(record)` every packet in flight, and forgets them.
+    void resolve_all(const auto& settle) {
+        for (const Entry& entry : std::exchange(in_flight_, {})) settle(entry.second);
+    }
+
     /// Null if none is in flight.
     const Record* oldest() const { return in_flight_.empty() ? nullptr : &in_flight_.front().second; }
 

@@ -27,9 +27,7 @@ ActorReader::~ActorReader() {
 }
 
 void ActorReader::start_bunch() {
-    bunch_.header = {};
-    bunch_.exports.clear();
-    bunch_.content.clear();
+    bunch_.clear();
     arriving_.clear();
 }
 

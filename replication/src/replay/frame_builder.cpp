@@ -14,7 +14,7 @@ namespace {
 
 /// The level or the world that it goes with; zero if it outlives travel.
 NetGuid home_of(const ActorRecord& actor) {
-    return actor.is_in_world ? actor.outer_guid : NetGuid{};
+    return actor.world != 0 ? actor.outer_guid : NetGuid{};
 }
 
 }  // namespace

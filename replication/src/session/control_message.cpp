@@ -1,6 +1,7 @@
 #include <sheaf/core/object/object.hpp>
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/net/detail/packet_limits.hpp>
 #include <sheaf/replication/detail/control_message.hpp>
 
 #include <bit>
@@ -110,6 +111,7 @@ void lay_out(auto& io, Sync& sync) {
     io.number(sync.level.checksum);
     io.number(sync.level.guids.world.value);
     io.number(sync.level.guids.level.value);
+    io.number(sync.level.guids.first_spawned.value);
     io.list(sync.features, max_synced_features, [&](SyncedFeature& feature) {
         io.text(feature.name, max_name_bytes);
         io.number(feature.checksum);
@@ -126,6 +128,10 @@ void lay_out(auto& io, SyncReply& reply) {
 
 void lay_out(auto& /*io*/, Joined& /*joined*/) {}
 void lay_out(auto& /*io*/, FirstView& /*view*/) {}
+
+void lay_out(auto& io, LastPacket& packet) {
+    io.text(packet.bytes, largest_packet_limit);
+}
 
 template <std::size_t Index = 0>
 std::optional<ControlMessage> blank_message(std::uint64_t index) {

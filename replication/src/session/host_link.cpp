@@ -11,6 +11,7 @@ namespace sheaf::detail {
 namespace {
 
 constexpr NetTime goodbye_patience{2.0};
+constexpr NetTime last_packets_patience{10.0};
 constexpr NetTime longest_catch_up{0.25};
 /// The transport resends lost messages only when it is polled.
 constexpr NetTime longest_nap{0.02};
@@ -45,6 +46,11 @@ void HostLink::send(PeerId peer, const ControlMessage& message) const {
     transport_->send_message(peer, encode_message(message));
 }
 
+void HostLink::send_last_packet(PeerId peer, std::span<const std::uint8_t> packet) {
+    has_last_packets_ = true;
+    send(peer, LastPacket{{packet.begin(), packet.end()}});
+}
+
 void HostLink::say_goodbye(PeerId peer, const Goodbye& goodbye) const {
     send(peer, goodbye);
     transport_->disconnect(peer);
@@ -55,7 +61,7 @@ void HostLink::flush() const {
 }
 
 void HostLink::begin_closing() {
-    closing_deadline_ = now() + longest_delay_ + goodbye_patience;
+    closing_deadline_ = now() + longest_delay_ + (has_last_packets_ ? last_packets_patience : goodbye_patience);
     flush();
 }
 

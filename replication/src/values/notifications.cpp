@@ -1,11 +1,13 @@
 #include "values/notifications.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/class.hpp>
 
 #include <algorithm>
 #include <tuple>
 #include <unordered_set>
+#include <utility>
 
 namespace sheaf::detail {
 
@@ -16,6 +18,7 @@ bool Notifications::is_watched(const Object& object, std::size_t property) {
 }
 
 Notifications::Change& Notifications::add(Object& object, std::size_t property) {
+    is_sorted_ = false;
     return changes_.emplace_back(Change{AnchorPtr::of(&object), state_of(object).serial, property, changes_.size()});
 }
 
@@ -36,28 +39,46 @@ void Notifications::element_changed(Object& object, std::size_t property, Elemen
     change.previous = std::move(previous);
 }
 
-void Notifications::run(TargetOfGuid target_of_guid) {
-    running_.clear();
-    running_.swap(changes_);
-    const auto place = [](const Change& change) { return std::tuple(change.serial, change.property); };
+void Notifications::sort() {
+    if (std::exchange(is_sorted_, true)) return;
     // A stable sort would allocate.
     const auto order = [](const Change& change) { return std::tuple(change.serial, change.property, change.arrival); };
-    if (!std::ranges::is_sorted(running_, {}, order)) std::ranges::sort(running_, {}, order);
-    for (auto first = running_.begin(); first != running_.end();) {
+    if (!std::ranges::is_sorted(changes_, {}, order)) std::ranges::sort(changes_, {}, order);
+}
+
+void Notifications::run(TargetOfGuid target_of_guid) {
+    sort();
+    running_.clear();
+    running_.swap(changes_);
+    run_all(running_, target_of_guid);
+    running_.clear();
+}
+
+void Notifications::run_inside(const Object& object, TargetOfGuid target_of_guid) {
+    if (changes_.empty()) return;
+    sort();
+    // Moving leaves entries with no object behind, which `run` passes over.
+    const auto own = std::ranges::equal_range(changes_, state_of(object).serial, {}, &Change::serial);
+    run_all(std::vector(std::move_iterator(own.begin()), std::move_iterator(own.end())), target_of_guid);
+    for_each_inner(object, [&](const Object& inner) { run_inside(inner, target_of_guid); });
+}
+
+void Notifications::run_all(std::span<const Change> changes, TargetOfGuid target_of_guid) {
+    const auto place = [](const Change& change) { return std::tuple(change.serial, change.property); };
+    for (auto first = changes.begin(); first != changes.end();) {
         const auto end =
-            std::find_if(first, running_.end(), [&](const Change& each) { return place(each) != place(*first); });
+            std::find_if(first, changes.end(), [&](const Change& each) { return place(each) != place(*first); });
         // Each handler has a guard of its own. This one is for restoring the values that they are given.
         if (const Object* object = first->object.object())
             run_callback(*object, "on_rep", [&] { run_property({first, end}, target_of_guid); });
         first = end;
     }
-    running_.clear();
 }
 
 void Notifications::run_property(std::span<const Change> changes, TargetOfGuid target_of_guid) {
     const Change& first = changes.front();
     Object* object = first.object.object();
-    if (object == nullptr || state_of(*object).stopping) return;
+    if (object == nullptr || state_of(*object).stopped) return;
     const Property& property = object->type().info().properties[first.property];
 
     const auto tell = [&](const void* previous) {

@@ -24,6 +24,8 @@ public:
 
     /// Older objects first, which puts outers first, and each one's properties in declared order, once each.
     void run(TargetOfGuid target_of_guid);
+    /// The same for one object and all inside it, ahead of the rest, as it is about to end. A callback may call this.
+    void run_inside(const Object& object, TargetOfGuid target_of_guid);
 
 private:
     struct Change {
@@ -39,12 +41,15 @@ private:
     };
 
     Change& add(Object& object, std::size_t property);
+    void sort();
+    static void run_all(std::span<const Change> changes, TargetOfGuid target_of_guid);
     static void run_property(std::span<const Change> changes, TargetOfGuid target_of_guid);
     static void run_elements(Object& object, const Property& property, std::span<const Change> changes,
                              TargetOfGuid target_of_guid);
 
     std::vector<Change> changes_;
     std::vector<Change> running_;
+    bool is_sorted_ = true;
 };
 
 }  // namespace sheaf::detail

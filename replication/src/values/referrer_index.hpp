@@ -2,9 +2,10 @@
 
 #include "values/snapshot.hpp"
 
-#include <compare>
-#include <cstddef>
+#include <sheaf/core/detail/object_state.hpp>
+
 #include <map>
+#include <span>
 #include <vector>
 
 namespace sheaf::detail {
@@ -17,12 +18,15 @@ struct ObjectCopy : NetRecord {
     Snapshot values;
 };
 
-/// Which properties refer to each GUID, so that a target's arrival or end costs only its referrers.
+/// Which values refer to each GUID, so that a target's arrival or end costs only its referrers.
 class ReferrerIndex {
 public:
     struct Referrer {
         ObjectCopy* holder = nullptr;
         std::size_t property = 0;
+        std::uint64_t element = 0;  ///< Its id, if the property is a container.
+
+        bool operator==(const Referrer&) const = default;
     };
 
     void add(Referrer referrer, const Blob& value) { count(referrer, value, 1); }
@@ -30,18 +34,24 @@ public:
     void add_all(ObjectCopy& holder) { count_all(holder, 1); }
     void remove_all(ObjectCopy& holder) { count_all(holder, -1); }
 
-    /// By the holders' GUIDs, then by property.
-    std::vector<Referrer> referrers_of(NetGuid target) const;
+    /// The values that refer to any of the targets, each once. They come by holder's GUID, property and element.
+    std::vector<Referrer> referrers_of(std::span<const NetGuid> targets);
+
     /// Calls `visitor(target, referrer)` for every reference.
     void for_each(const auto& visitor) const {
-        for (const auto& [key, entry] : entries_) visitor(key.target, Referrer{entry.holder, key.property});
+        for (const auto& [key, entry] : entries_)
+            visitor(key.target, Referrer{entry.holder, key.property, key.element});
     }
+
+    /// How many references it has added, removed and looked up.
+    std::uint64_t references_visited() const { return references_visited_; }
 
 private:
     struct Key {
         NetGuid target;
         NetGuid holder;
         std::size_t property = 0;
+        std::uint64_t element = 0;
 
         auto operator<=>(const Key&) const = default;
     };
@@ -54,6 +64,7 @@ private:
     void count_all(ObjectCopy& holder, std::ptrdiff_t step);
 
     std::map<Key, Entry> entries_;
+    std::uint64_t references_visited_ = 0;
 };
 
 }  // namespace sheaf::detail

@@ -31,6 +31,14 @@ bool ClassLayout::is_default(const Snapshot& values, std::size_t index) const {
     return std::ranges::equal(lanes(values, index), lanes(defaults, index));
 }
 
+bool ClassLayout::is_set_by_level(const Snapshot& values, std::uint64_t dirty_bits, std::size_t index) const {
+    if (((dirty_bits >> (index % 64)) & 1U) == 0) return false;
+    if (!properties[index].is_container())
+        return properties[index].kind == PropertyKind::number || blob(values, index).references.empty();
+    return std::ranges::all_of(container(values, index).elements,
+                               [](const auto& entry) { return entry.second.value.references.empty(); });
+}
+
 Snapshot ClassLayout::capture(Object& object, GuidOfTarget guid_of_target) const {
     Snapshot values = defaults;
     BlobEncoder encoder;

@@ -63,6 +63,9 @@ struct ClassLayout {
     auto& container(auto& values, std::size_t index) const { return values.containers[offsets[index]]; }
 
     bool is_default(const Snapshot& values, std::size_t index) const;
+    /// Whether a level's file set the property, given the object's dirty bits as the level opens. Both sides then have
+    /// the value, so it is not sent. References are the exception, since only the server can give their GUIDs.
+    bool is_set_by_level(const Snapshot& values, std::uint64_t dirty_bits, std::size_t index) const;
     /// All of a live object's properties.
     Snapshot capture(Object& object, GuidOfTarget guid_of_target) const;
 };

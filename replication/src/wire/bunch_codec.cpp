@@ -91,13 +91,18 @@ Part read_part(BitReader& in) {
 }
 
 void CallSequence::write(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence) {
+    write_head(out, call, sequence);
+    out.append(call.arguments.bits.view());
+}
+
+void CallSequence::write_head(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence) {
     out.write_bool(true);
     out.write_bool(sequence.has_value());
     if (sequence) out.write_varint(*sequence - std::exchange(next_, *sequence + 1));
     out.write_bool(call.target == actor_);
     if (call.target != actor_) write_guid_near(out, call.target, actor_);
     out.write_varint(call.rpc, 1);
-    write_blob(out, call.arguments);
+    write_blob_head(out, call.arguments);
 }
 
 bool CallSequence::read(BitReader& in, Call& call, std::optional<std::uint64_t>& sequence) {

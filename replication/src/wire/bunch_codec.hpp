@@ -95,6 +95,8 @@ public:
     explicit CallSequence(NetGuid actor) : actor_(actor) {}
 
     void write(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence);
+    /// All of that but the bits of its arguments, which come last.
+    void write_head(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence);
     static void write_end(BitWriter& out) { out.write_bool(false); }
     /// False at the end, or if the reader failed.
     bool read(BitReader& in, Call& call, std::optional<std::uint64_t>& sequence);

@@ -73,6 +73,7 @@ void read_payload(BitReader& in, Content& content, Block& block, std::size_t fir
 void write_block_header(BitWriter& out, const Block& block, NetGuid actor) {
     out.write(static_cast<std::uint64_t>(block.kind), 2);
     write_guid_near(out, block.guid, actor);
+    if (block.kind == BlockKind::remove) out.write_bool(block.is_hidden);
     if (block.kind != BlockKind::create) return;
     write_guid(out, block.class_guid);
     const bool actor_is_outer = !block.outer;
@@ -84,6 +85,7 @@ Block read_block_header(BitReader& in, NetGuid actor) {
     Block block;
     block.kind = static_cast<BlockKind>(in.read(2));
     block.guid = read_guid_near(in, actor);
+    if (block.kind == BlockKind::remove) block.is_hidden = in.read_bool();
     if (block.kind != BlockKind::create) return block;
     block.class_guid = read_guid(in);
     const bool actor_is_outer = in.read_bool();

@@ -43,10 +43,12 @@ struct Block {
     NetGuid outer;
     std::size_t first_field = 0;
     std::size_t field_count = 0;
-    std::size_t bits = 0;  ///< Set by writing and by reading.
+    std::size_t bits = 0;    ///< Set by writing and by reading.
+    bool is_hidden = false;  ///< In a removal: the object lives on at the server.
 };
 
 /// The part of a bunch that connections share: spawn data, the actor's block, then its subobjects', outers first.
+/// Creations and removals stand in the order in which the server made them.
 struct Content {
     std::optional<Spawn> spawn;
     std::vector<Block> blocks;

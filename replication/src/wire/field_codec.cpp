@@ -166,9 +166,14 @@ bool has_short_form(const Quantiser& quantiser) {
 }
 
 void write_blob(BitWriter& out, const Blob& blob) {
+    write_blob_head(out, blob);
+    out.append(blob.bits.view());
+}
+
+void write_blob_head(BitWriter& out, const Blob& blob) {
     const bool is_string = is_like_string(blob);
     out.write_bool(is_string);
-    if (is_string) return out.append(blob.bits.view());
+    if (is_string) return;
     out.write_varint(blob.references.size());
     for (const NetGuid target : blob.references) {
         const bool has_target = target && target != gone_guid;
@@ -179,7 +184,6 @@ void write_blob(BitWriter& out, const Blob& blob) {
             out.write_bool(target == gone_guid);
     }
     out.write_varint(blob.bits.size(), blob_length_order);
-    out.append(blob.bits.view());
 }
 
 void read_blob(BitReader& in, Blob& blob) {
@@ -194,7 +198,9 @@ void read_blob(BitReader& in, Blob& blob) {
 }
 
 void write_bare_value(BitWriter& out, const Property& property, const Field& field) {
-    if (property.kind == PropertyKind::number)
+    if (field.splice.bits)
+        field.splice.position = out.size();
+    else if (property.kind == PropertyKind::number)
         write_lanes(out, property.quantiser->lane_bits, field.number);
     else if (property.kind == PropertyKind::blob)
         write_blob(out, field.blob);

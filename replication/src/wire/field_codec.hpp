@@ -1,6 +1,7 @@
 #pragma once
 
 #include "values/blob.hpp"
+#include "wire/bit_rope.hpp"
 
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
@@ -46,9 +47,13 @@ struct Field {
     LaneUpdate number;
     Blob blob;
     ContainerEdit edit;
+    /// Set for a large value that is already encoded. Writing then leaves the value out, and notes where it belongs.
+    mutable Splice splice;
 };
 
 void write_blob(BitWriter& out, const Blob& blob);
+/// All of that but the blob's bits, which come last.
+void write_blob_head(BitWriter& out, const Blob& blob);
 void read_blob(BitReader& in, Blob& blob);
 
 /// `whole` says that the block holds an object's entire state, so that numbers have no short form.

@@ -120,9 +120,16 @@ void RandomGame::play(sheaf::GameInstance& game) {
     ++stamp_;
     if (one_in(250)) game.travel(level());
     if (one_in(20)) game.subsystem<Postbox>()->target = Ref(any_object(world));
-    for (int actions = below(8); actions > 0; --actions) {
+    // Calls come before the tick's changes of relevance, so that all who get this tick's state are owed them.
+    while (one_in(3)) {
         Rover* rover = any_of(world.actors<Rover>());
-        const int choice = below(40);
+        if (rover == nullptr) break;
+        make_call(*rover);
+        rover->stamp = stamp_;
+    }
+    for (int actions = below(7); actions > 0; --actions) {
+        Rover* rover = any_of(world.actors<Rover>());
+        const int choice = below(34);
         if (rover == nullptr || (choice < 3 && world.actors().size() < 10)) {
             rover = one_in(4) ? &world.spawn<SlowRover>() : &world.spawn<Rover>();
             rover->location = anywhere();
@@ -133,9 +140,7 @@ void RandomGame::play(sheaf::GameInstance& game) {
         } else if (choice < 16) {
             change_interest(*rover);
             continue;
-        } else if (choice < 22) {
-            make_call(*rover);
-        } else if (choice < 27) {
+        } else if (choice < 21) {
             rover->location =
                 one_in(3) ? anywhere() : *rover->location + sheaf::Vec3(below(21) - 10, below(21) - 10, 0);
         } else {

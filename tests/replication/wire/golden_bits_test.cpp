@@ -179,7 +179,7 @@ TEST_CASE("Update and delete blocks") {
                                " 010 1 01 0"             // and sets element 3, which was appended,
                                " 1 1100 10000110 0"      // to a string
                                " 1 00 111 1 1 100 10 0"  // update 8: the low 2 bits of field 0
-                               " 1 11 110"               // remove 6
+                               " 1 11 110 0"             // remove 6
                                " 0"));
     check_round_trip(out, content, classes);
 }

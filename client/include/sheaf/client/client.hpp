@@ -3,6 +3,7 @@
 #include <sheaf/client/client_options.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
+#include <sheaf/replication/work_counters.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -57,7 +58,7 @@ public:
     Client(ClientOptions options, detail::HostWiring wiring);
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
-    /// Leaves if that is still to do, which may wait two seconds for the server to hear of it.
+    /// Leaves if that is still to do. It may wait two seconds for the server to hear of it, or ten with unacked calls.
     ~Client();
 
     /// Applies what the server sent, advances the game by one of the server's ticks, and sends acks and calls.
@@ -71,7 +72,8 @@ public:
 
     /// While paused, no game time passes here. What the server sends is still applied and acked.
     void set_paused(bool paused);
-    /// Disconnects and tells the server: at once, or at the end of the tick if called from inside one.
+    /// Disconnects and tells the server: at once, or at the end of the tick if called from inside one. Reliable calls
+    /// that are still unacked go ahead of the goodbye. Further ticks, or the destructor, see both on their way.
     void leave();
 
     ClientState state() const;
@@ -84,6 +86,8 @@ public:
     std::uint64_t server_tick() const;
     /// The link as this side sees it.
     ConnectionStats stats() const;
+    /// Exact counts of the work of replication, for tests and benchmarks. A client counts `references_visited` alone.
+    WorkCounters counters() const;
     /// Whether it has its first view of the world, and the server has acked every reliable call.
     bool is_settled() const;
 

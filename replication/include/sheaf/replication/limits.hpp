@@ -24,6 +24,9 @@ inline constexpr std::size_t waiting_unreliable_calls = 256;
 /// A client whose queue is full of calls this old is disconnected, if it holds up a multicast for one that keeps up.
 inline constexpr Seconds call_backlog{5};
 
+/// What a goodbye takes along of the reliable calls that are still unacked, with the state that they need.
+inline constexpr std::size_t goodbye_bytes = std::size_t{3} << 20U;
+
 /// The default of `ServerOptions::calls_per_second` and `ClientOptions::calls_per_second`.
 inline constexpr std::size_t calls_per_second = 2000;
 /// Packets from a client, and control messages from either side, with ten seconds' worth allowed at once. A peer that

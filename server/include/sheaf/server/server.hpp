@@ -50,7 +50,8 @@ public:
     Server(ServerOptions options, detail::HostWiring wiring);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
-    /// Ends the match if that is still to do, which may wait two seconds for clients to hear of it.
+    /// Ends the match if that is still to do. It may wait two seconds for clients to hear of it, or ten with unacked
+    /// calls.
     ~Server();
 
     /// Takes in what clients sent, advances the game by one tick's time, and sends what changed.
@@ -66,7 +67,7 @@ public:
     void set_paused(bool paused);
     /// Freezes gameplay, and ends the match once every client has acked everything. Keep ticking until `stopped`.
     void finish();
-    /// Ends the match in the next tick, whatever clients still lack.
+    /// Ends the match in the next tick. Clients still get their reliable calls, but may lack other changes.
     void stop();
 
     /// Runs a console command; `help` lists them.

@@ -2,8 +2,10 @@
 
 #include <sheaf/core/detail/container.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <vector>
 
 namespace sheaf::detail {
@@ -28,6 +30,28 @@ protected:
     bool holds(std::size_t index, ElementKey key) const { return index < keys_.size() && keys_[index].id == key.id; }
     void check_index(std::size_t index, std::size_t end) const;
 
+    // A received update only appends keys and vacates places, and one merge then restores the order. So it costs one
+    // pass over the array, however many elements it inserts or removes.
+    void append_key(ElementKey key);
+    void vacate(std::size_t index);
+    void clear_keys();
+    /// The elements from `first` on are to be replaced by those at `sources`.
+    struct Rearrangement {
+        std::size_t first = 0;
+        std::vector<std::size_t> sources{};
+
+        template <class T>
+        void apply_to(std::vector<T>& elements) const {
+            std::vector<T> tail;
+            tail.reserve(sources.size());
+            for (const std::size_t source : sources) tail.push_back(std::move(elements[source]));
+            elements.erase(elements.begin() + static_cast<std::ptrdiff_t>(first), elements.end());
+            std::move(tail.begin(), tail.end(), std::back_inserter(elements));
+        }
+    };
+    /// Puts the keys in order, and says what to do with the values.
+    Rearrangement merge_keys();
+
     std::vector<ElementKey> keys_;
     std::vector<std::int64_t> edited_orders_;
 
@@ -35,6 +59,10 @@ private:
     void forget_edited() override { edited_orders_.clear(); }
     void list_edit(std::size_t index);
     void make_room(std::size_t index);
+
+    static constexpr std::size_t no_vacancy = ~std::size_t{0};
+    std::size_t unmerged_ = 0;  ///< Keys at the end that may be out of order.
+    std::size_t first_vacancy_ = no_vacancy;
 };
 
 }  // namespace sheaf::detail

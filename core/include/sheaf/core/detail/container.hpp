@@ -48,10 +48,11 @@ private:
     virtual void visit_edited(ElementSink sink) const = 0;
     virtual void forget_edited() = 0;
 
-    // The proxy's side. These mark nothing.
+    // The proxy's side. These mark nothing, and the container is in order again only after `finish_update`.
     virtual void place(ElementKey key, ValueReader& element) = 0;
     virtual void displace(ElementKey key, ValueReader& element) = 0;
     virtual void displace_all() = 0;
+    virtual void finish_update() {}
 
     std::vector<std::uint64_t> removed_;
     std::uint64_t next_id_ = 1;
@@ -74,6 +75,7 @@ struct ContainerAccess {
     void place(ElementKey key, ValueReader& element) const;
     void displace(ElementKey key, ValueReader& element) const { container.displace(key, element); }
     void displace_all() const { container.displace_all(); }
+    void finish_update() const { container.finish_update(); }
 };
 
 }  // namespace sheaf::detail

@@ -10,11 +10,15 @@ namespace sheaf::detail {
 /// How `core` tells the network what gameplay did, without knowing the network.
 class NetDriver {
 public:
-    /// The authority starts replicating an object. Its outer already replicates, unless it heads a channel.
+    /// An object starts to replicate; on a client, one that comes with its level or its outer. Its outer already
+    /// replicates, unless it heads a channel. A placed object's dirty bits say what the level has set.
     virtual void object_registered(Object& /*object*/) {}
     /// The first write since the object's dirty bits were last cleared.
     virtual void object_changed(Object& /*object*/) {}
     virtual void visibility_changed(Object& /*subobject*/) {}
+    /// An object with a record is destroyed on its own, and not with its outer. This marks its place among the ends and
+    /// begins of its siblings: just before end of play for an actor or a component, else at `destroy`.
+    virtual void object_ending(Object& /*object*/) {}
     /// An object with a record is about to end its life.
     virtual void object_stopping(Object& /*object*/, EndPlayReason /*reason*/) {}
     /// An object with a record or a GUID is freed or no longer replicates. It is still whole; its inners came first.

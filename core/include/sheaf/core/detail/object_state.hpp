@@ -56,6 +56,7 @@ struct ObjectState {
     bool unannounced : 1 = false;  ///< Created from replication, and not yet told so.
     bool started : 1 = false;
     bool destroying : 1 = false;
+    bool departing : 1 = false;  ///< It goes ahead of its outer, which no longer lists it.
     bool stopping : 1 = false;
     bool stopped : 1 = false;
     bool released : 1 = false;  ///< References to it read as gone.

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 namespace sheaf::detail {
 
@@ -26,6 +27,11 @@ struct ActorAccess {
     static void tell_ownership_changed(Actor& actor) {
         run_callback(actor, "on_ownership_changed", [&] { actor.on_ownership_changed(); });
     }
+    /// On the authority: an actor that began play as the local player's is announced as a client's would be.
+    static void tell_local_owner(Actor& actor) {
+        if (actor.is_playing() && actor.is_locally_owned() && !std::exchange(actor.sheaf_owned_by_this_client_, true))
+            tell_ownership_changed(actor);
+    }
     static void tell_left_relevance(Actor& actor) {
         run_callback(actor, "on_left_relevance", [&] { actor.on_left_relevance(); });
     }
@@ -36,6 +42,9 @@ struct GameAccess {
     /// Asks the game. An exception in any of its handlers is a refusal.
     static void request_login(GameInstance& game, LoginRequest& request);
     static void announce_login(GameInstance& game, Connection& connection);
+    /// Holds back the first level's `first_view_complete` until the local player has logged in and has their actors.
+    static void expect_local_login(GameInstance& game) { game.awaits_local_login_ = true; }
+    static void enter_world(GameInstance& game, Connection& connection) { game.enter_world(connection); }
     /// The caller announces the login once the network knows the connection.
     static Connection& create_connection(GameInstance& game, std::string_view player_name, bool is_local) {
         return game.create_connection(player_name, is_local, reserve_connection_id(game));

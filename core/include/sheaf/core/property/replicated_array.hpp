@@ -101,20 +101,19 @@ private:
         if (holds(index, key)) {
             values_[index] = std::move(value);
         } else {
-            keys_.insert(at(keys_, index), key);
-            values_.insert(at(values_, index), std::move(value));
+            append_key(key);
+            values_.push_back(std::move(value));
         }
     }
     void displace(detail::ElementKey key, detail::ValueReader& /*element*/) override {
         const std::size_t index = position_of(key.order);
-        if (!holds(index, key)) return;
-        keys_.erase(at(keys_, index));
-        values_.erase(at(values_, index));
+        if (holds(index, key)) vacate(index);
     }
     void displace_all() override {
-        keys_.clear();
+        clear_keys();
         values_.clear();
     }
+    void finish_update() override { merge_keys().apply_to(values_); }
 
     std::vector<T> values_;
 };

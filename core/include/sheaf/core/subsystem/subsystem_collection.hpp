@@ -58,7 +58,7 @@ public:
     Subsystem* find(const Class& type) const;
     Subsystem* find(const detail::ClassKey& key) const;
     /// The initialised subsystems, in tick order.
-    std::vector<Subsystem*> all() const { return active_; }
+    std::vector<Subsystem*> all() const;
 
 private:
     friend class Engine;
@@ -72,6 +72,8 @@ private:
     void check_class(const Class& type) const;
     bool may_create(const Class& type) const;
     bool wants(const Class& type) const;
+    /// Whether the server has removed it, and it is held only until its last callbacks have run.
+    bool is_leaving(const Subsystem& subsystem) const;
     Subsystem* instance_of(const Class& type) const;
     std::vector<const Class*> concrete_classes() const;
     std::vector<Subsystem*> teardown_order() const;

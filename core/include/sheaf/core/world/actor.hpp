@@ -101,7 +101,7 @@ protected:
     virtual bool is_relevant_to(const Connection& /*connection*/) const { return true; }
 
     /// On the authority, its owning connection changed. On a client, `is_locally_owned` did, and the values that
-    /// this reveals are in place.
+    /// this reveals are in place. An actor that begins play as this process's player's gets it too, on either.
     virtual void on_ownership_changed() {}
     /// On a client: the server no longer shows it. A spawned actor then ends play; a placed one stays as it is.
     virtual void on_left_relevance() {}
@@ -126,10 +126,10 @@ private:
     void sheaf_leave_owner();
     void sheaf_detach_from_owner();
     void sheaf_cut_links();
-    void sheaf_links_changed(const Connection* previous_connection);
+    void sheaf_links_changed();
 
     Replicated<Ref<Actor>> sheaf_owner_;
-    bool sheaf_owned_by_this_client_ = false;
+    bool sheaf_owned_by_this_client_ = false;  ///< On the authority, what `on_ownership_changed` last showed.
     std::unique_ptr<detail::ActorLinks> sheaf_links_;
 };
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,8 @@ public:
     bool is_local() const { return local_; }
     /// Whether the player has lost their link and may yet return. They stay logged in and keep their actors.
     bool is_away() const { return away_; }
+    /// Whether the player has loaded the current world. After a travel it is false until `entered_world`.
+    bool is_in_world() const { return in_world_; }
 
     /// A player is in any number of groups: see `Actor::group`.
     void join_group(std::string_view group);
@@ -64,7 +67,8 @@ public:
     /// All zero for a local player.
     ConnectionStats stats() const;
 
-    /// Disconnects a remote client at the end of the tick. It is shown `reason`.
+    /// Disconnects a remote client at the end of the tick. It runs the reliable calls made until then, and is shown
+    /// `reason`.
     void kick(std::string_view reason);
     /// Nothing until `kick`.
     const std::optional<std::string>& kick_reason() const { return kick_reason_; }
@@ -84,7 +88,8 @@ private:
     std::string identity_;
     bool local_ = false;
     bool away_ = false;
-    std::vector<std::string> groups_;
+    bool in_world_ = false;
+    std::set<std::string, std::less<>> groups_;
     /// Those that were given to it directly. Some may have been given away since.
     std::vector<Ref<Actor>> owned_;
     Ref<Actor> view_target_;

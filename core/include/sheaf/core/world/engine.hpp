@@ -93,7 +93,8 @@ public:
     GameInstance* game() const;
     /// Creates the game instance if there is none.
     GameInstance& start_game();
-    /// Starts the game and replaces its world at once. Call it between ticks; gameplay uses `GameInstance::travel`.
+    /// Starts the game and replaces its world at once. Inside a tick or any callback it throws `std::logic_error`, as
+    /// `tick` and `unload_module` do; gameplay uses `GameInstance::travel`.
     World& open_level(const LevelDescription& level);
 
     /// Advances game time: timers, then input steps, then ticks in order of creation, then destruction, then travel.
@@ -113,7 +114,6 @@ public:
 private:
     void boot();
     void shut_down();
-    void check_between_ticks(std::string_view action) const;
     std::vector<SubsystemCollection*> dynamic_collections();
 
     EngineOptions options_;

@@ -35,6 +35,10 @@ public:
     Signal<Connection&> logging_out;
     /// A player has lost their link, or is back: see `Connection::is_away`. One who stays away is logged out.
     Signal<Connection&> away_changed;
+    /// A player has loaded the current world: right after `logged_in`, and again after each travel. A local player
+    /// enters after `world_opened`. Calls need not wait for this, since they are kept for a player who is still
+    /// loading.
+    Signal<Connection&> entered_world;
 
     /// On a client: the link to the server is lost, or is back. Meanwhile the world goes on without news.
     Signal<> reconnecting_changed;
@@ -82,6 +86,7 @@ private:
     void close_world(EndPlayReason reason);
     void finish_travel();
     void complete_first_view();
+    void enter_world(Connection& connection);
     Connection& create_connection(std::string_view player_name, bool is_local, std::uint32_t id);
     void log_out(Connection& connection);
     void sheaf_life_ends(EndPlayReason reason) override;
@@ -91,6 +96,7 @@ private:
     std::uint32_t last_connection_id_ = 0;
     bool has_first_view_ = false;
     bool is_reconnecting_ = false;
+    bool awaits_local_login_ = false;
 };
 
 }  // namespace sheaf

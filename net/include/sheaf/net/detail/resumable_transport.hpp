@@ -16,7 +16,7 @@ namespace sheaf::detail {
 inline constexpr std::uint8_t resume_marker = 0xf0;
 
 /// The most that may wait for one peer's receipt. Past either, the peer is disconnected.
-inline constexpr std::size_t max_unconfirmed_messages = 256;
+inline constexpr std::size_t max_unconfirmed_messages = 8192;
 inline constexpr std::size_t max_unconfirmed_bytes = 4 * max_message_bytes_to_client;
 
 inline constexpr NetTime longest_resume_time{86'400};

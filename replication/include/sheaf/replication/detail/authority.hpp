@@ -42,17 +42,20 @@ public:
     Authority& operator=(const Authority&) = delete;
     ~Authority();
 
-    /// For remote connections only. It sees nothing until `enter_world`.
+    /// For remote connections only. It is sent nothing of a world until `enter_world`.
     void add_connection(Connection& connection, std::size_t max_packet_bytes);
     /// Before the connection is logged out.
     void remove_connection(Connection& connection);
 
     /// For the client to load the current world with.
     WorldGuids world_guids();
-    /// The client has loaded the current world. It is taken out again, by itself, when that world closes.
-    void enter_world(Connection& connection);
-    /// Whether the client has acked the close of all that it saw of an earlier world, and so may load the next.
-    bool has_left_world(const Connection& connection) const;
+    /// The worlds of a match count from 1.
+    std::uint32_t world_number() const;
+    /// The client has loaded that world. It is taken out again, by itself, when the world closes.
+    void enter_world(Connection& connection, std::uint32_t world);
+    /// For a client whose world has closed: the oldest in which it is owed calls, else the current one. Nothing until
+    /// it has acked the close of all that it saw.
+    std::optional<std::uint32_t> world_to_load(const Connection& connection) const;
     /// While paused it is sent only acks, as when its client has yet to load a module.
     void set_paused(Connection& connection, bool paused);
 
@@ -60,7 +63,7 @@ public:
     void set_tick(std::uint64_t tick);
     /// Null stops tracing. A sink, even the same again, is first told of all that exists.
     void set_trace(TraceSink* trace);
-    /// From now on, calls from clients are acked but not run.
+    /// From now on, calls from clients are refused.
     void ignore_calls();
 
     /// Runs the calls in the packet.
@@ -69,6 +72,15 @@ public:
     void commit();
     /// Call it right after `commit`.
     void send(NetTime now, PacketSink sink);
+
+    bool has_unacked_calls(const Connection& connection) const;
+    /// Before a goodbye, and right after `commit`: sends the connection's unacked reliable calls with the state that
+    /// they need, whatever the budget, but none for a world that its client has yet to load. The sink must deliver
+    /// these packets reliably and in order. Gives how many bytes they took, which is little more than `max_bytes` at
+    /// most.
+    std::size_t send_last_calls(Connection& connection, NetTime now, std::size_t max_bytes, PacketSink sink);
+    /// From now on it is sent nothing, and calls to it are refused.
+    void close(Connection& connection);
 
     /// Why the connection must be dropped: it broke the protocol, stopped acking, or needs more than a limit allows.
     const std::optional<std::string>& fault(const Connection& connection) const;

@@ -15,7 +15,7 @@
 namespace sheaf::detail {
 
 /// Rises with any change to these messages or to the game's packets. Only equal versions play together.
-inline constexpr std::uint32_t protocol_version = 1;
+inline constexpr std::uint32_t protocol_version = 2;
 
 /// A longer reason is cut short.
 inline constexpr std::size_t max_reason_bytes = 2048;
@@ -95,8 +95,18 @@ struct FirstView {
     bool operator==(const FirstView&) const = default;
 };
 
+/// A game packet that must not be lost, since a goodbye follows. It holds reliable calls that were still unacked.
+struct LastPacket {
+    std::string bytes;
+
+    std::span<const std::uint8_t> packet() const {
+        return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+    }
+    bool operator==(const LastPacket&) const = default;
+};
+
 /// A message's first byte is its place in this list.
-using ControlMessage = std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView>;
+using ControlMessage = std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView, LastPacket>;
 
 std::vector<std::uint8_t> encode_message(const ControlMessage& message);
 /// Gives nothing unless the bytes are exactly one message within its bounds.

@@ -49,6 +49,8 @@ public:
     /// Hands over what has arrived. `handle` may close the link.
     void poll(FunctionRef<void(const TransportEvent&)> handle);
     void send(PeerId peer, const ControlMessage& message) const;
+    /// Sends a game packet as a reliable message, ahead of a goodbye. The wait for goodbyes is then longer.
+    void send_last_packet(PeerId peer, std::span<const std::uint8_t> packet);
     /// Sends it and disconnects.
     void say_goodbye(PeerId peer, const Goodbye& goodbye) const;
     void flush() const;
@@ -78,6 +80,7 @@ private:
     NetTime longest_delay_{0};
     NetTime closing_deadline_{0};
     bool awaits_disconnection_ = false;
+    bool has_last_packets_ = false;
     NetTime next_tick_ = NetTime::min();
 };
 

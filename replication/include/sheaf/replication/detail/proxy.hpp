@@ -46,12 +46,19 @@ public:
     /// Applies the packet and runs its callbacks.
     void receive(std::span<const std::uint8_t> packet, NetTime now);
     void send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink);
+    /// Before a goodbye: sends every reliable call that is not yet acked, whatever the budget. The sink must deliver
+    /// these packets reliably and in order.
+    void send_last_calls(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink);
+    /// From now on calls are refused.
+    void close();
 
     /// Why the connection must be dropped: the server sent what this client cannot make sense of.
     const std::optional<std::string>& fault() const;
     /// The newest that a packet has carried.
     std::uint64_t server_tick() const;
     ConnectionStats stats() const;
+    /// See `WorkCounters::references_visited`.
+    std::uint64_t references_visited() const;
     /// Whether the server has acked every reliable call.
     bool is_settled() const;
 

@@ -9,6 +9,8 @@ namespace sheaf::detail {
 struct WorldGuids {
     NetGuid world;
     NetGuid level;
+    /// Dynamic GUIDs below this are of earlier worlds or of the game instance.
+    NetGuid first_spawned{};
 
     bool operator==(const WorldGuids&) const = default;
 };

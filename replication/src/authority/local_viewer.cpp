@@ -1,0 +1,129 @@
+#include "authority/local_viewer.hpp"
+
+#include <sheaf/core/detail/world_access.hpp>
+
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+void for_each_live_record(ActorRecord& actor, FunctionRef<void(ObjectRecord&)> visit) {
+    if (actor.object != nullptr) visit(actor);
+    for (const auto& subobject : actor.subobjects) {
+        if (subobject->object != nullptr) visit(*subobject);
+    }
+}
+
+/// Sets what is shown, and queues what a client would be told. Its copy of a property would go from the default to
+/// the value, or back.
+void show_visibilities(ObjectRecord& record, unsigned shown, Notifications& out) {
+    const unsigned changed = std::exchange(record.shown_locally, static_cast<std::uint8_t>(shown)) ^ shown;
+    const ClassLayout& layout = *record.layout;
+    for (std::size_t index = 0; changed != 0 && index < layout.properties.size(); ++index) {
+        const Property& property = layout.properties[index];
+        if (((changed >> static_cast<unsigned>(property.visibility)) & 1U) == 0 ||
+            layout.is_default(record.values, index) || !Notifications::is_watched(*record.object, index))
+            continue;
+
+        const bool is_revealed = record.is_shown_locally(index);
+        const Snapshot& previous = is_revealed ? layout.defaults : record.values;
+        if (property.kind == PropertyKind::number) {
+            out.number_changed(*record.object, index, layout.lanes(previous, index));
+        } else if (property.kind == PropertyKind::blob) {
+            out.blob_changed(*record.object, index, layout.blob(previous, index));
+        } else {
+            const ElementEvent event = is_revealed ? ElementEvent::added : ElementEvent::removed;
+            for (const auto& [id, element] : layout.container(record.values, index).elements)
+                out.element_changed(*record.object, index, event, id, element.value);
+        }
+    }
+}
+
+}  // namespace
+
+const Connection* LocalViewer::player() const {
+    const GameInstance* game = engine_.game();
+    if (game == nullptr || engine_.net_mode() == NetMode::dedicated_server) return nullptr;
+    const Connection* oldest = game->find_inner<Connection>();
+    return oldest != nullptr && oldest->is_local() ? oldest : nullptr;
+}
+
+std::uint8_t LocalViewer::visibilities_shown(const ObjectRecord& record) const {
+    const Connection* local = player();
+    const Audience audience = local != nullptr ? audience_of(*record.actor, *local) : 0;
+    if (!includes(record.audiences(), audience)) return 0;
+    unsigned shown = 0;
+    for (const Visibility each :
+         {Visibility::everyone, Visibility::owner_only, Visibility::skip_owner, Visibility::group_only}) {
+        if (includes(audiences_of(each), audience)) shown |= 1U << static_cast<unsigned>(each);
+    }
+    return static_cast<std::uint8_t>(shown);
+}
+
+void LocalViewer::withdraw_values(ActorRecord& actor, Notifications& out) const {
+    if (!actor.has_conditions) return;
+    for_each_live_record(actor, [&](ObjectRecord& record) {
+        show_visibilities(record, record.shown_locally & visibilities_shown(record), out);
+    });
+}
+
+void LocalViewer::reveal_values(ActorRecord& actor, Notifications& out) const {
+    if (!actor.has_conditions) return;
+    for_each_live_record(actor,
+                         [&](ObjectRecord& record) { show_visibilities(record, visibilities_shown(record), out); });
+}
+
+void LocalViewer::capture() {
+    if (player() == nullptr) return records_.capture();
+
+    changed_.clear();
+    if (std::exchange(have_groups_changed_, false)) {
+        for (const auto& actor : records_.all()) {
+            if (actor->has_conditions) changed_.push_back(actor.get());
+        }
+    }
+    for (ActorRecord* actor : records_.queued()) {
+        if (actor->needs_interest || actor->has_new_visibility) changed_.push_back(actor);
+    }
+
+    for (ActorRecord* actor : changed_) withdraw_values(*actor, notifications_);
+    records_.changes().set_notifications(&notifications_);
+    records_.capture();
+    records_.changes().set_notifications(nullptr);
+    for (ActorRecord* actor : changed_) reveal_values(*actor, notifications_);
+}
+
+bool LocalViewer::notify() {
+    if (player() == nullptr) return false;
+    notifications_.run([&](NetGuid guid) { return target_of(guid); });
+    for (const ActorRecord* actor : changed_) {
+        if (Actor* live = actor->as_actor()) ActorAccess::tell_local_owner(*live);
+    }
+    return true;
+}
+
+void LocalViewer::notify_last_values(ActorRecord& actor) {
+    ChangeCapture& changes = records_.changes();
+    // A client never hears of an actor that lived for less than a tick.
+    if (player() == nullptr || actor.created_at == changes.next_version()) return;
+
+    const auto target = [&](NetGuid guid) { return target_of(guid); };
+    notifications_.run_inside(*actor.object, target);
+
+    Notifications last;
+    withdraw_values(actor, last);
+    changes.set_notifications(&last);
+    for_each_live_record(actor, [&](ObjectRecord& record) {
+        if (!record.is_inside_ended()) changes.capture(record);
+    });
+    changes.set_notifications(nullptr);
+    reveal_values(actor, last);
+    last.run(target);
+}
+
+AnchorPtr LocalViewer::target_of(NetGuid guid) const {
+    const Object* target = package_map_.find(guid);
+    return target != nullptr ? AnchorPtr::of(target) : AnchorPtr::make_gone();
+}
+
+}  // namespace sheaf::detail
