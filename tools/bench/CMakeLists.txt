@@ -4,10 +4,10 @@ if(SHEAF_SANITIZE)
 endif()
 
 # The scenes are a library, so that the tests play the very same ones.
-file(GLOB sources CONFIGURE_DEPENDS scene/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS scene/*.cpp bulk/*.cpp)
 add_library(sheaf_bench_scenes STATIC ${sources})
 target_include_directories(sheaf_bench_scenes PUBLIC .)
-target_link_libraries(sheaf_bench_scenes PUBLIC sheaf::server sheaf::client fmt::fmt)
+target_link_libraries(sheaf_bench_scenes PUBLIC sheaf::testing fmt::fmt)
 sheaf_set_build_options(sheaf_bench_scenes)
 
 file(GLOB sources CONFIGURE_DEPENDS run/*.cpp)
@@ -21,5 +21,6 @@ set_source_files_properties(main.cpp report.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 set_source_files_properties(run/allocation_tally.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 find_package(benchmark REQUIRED)
-sheaf_add_program(sheaf-microbench SOURCES micro/microbenchmarks.cpp LINK sheaf_bench_scenes benchmark::benchmark_main)
+sheaf_add_program(sheaf-microbench SOURCES micro/microbenchmarks.cpp micro/bulk_benchmarks.cpp
+    LINK sheaf_bench_scenes benchmark::benchmark_main)
 target_compile_definitions(sheaf-microbench PRIVATE SHEAF_CONTENT_DIR="${CMAKE_CURRENT_SOURCE_DIR}/micro")

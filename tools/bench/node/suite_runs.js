@@ -26,11 +26,12 @@ function jsonFrom(program, words) {
  * @returns {Microbenchmark[]}
  */
 function runMicrobenchmarks(isTrial) {
+    const filter = ['--benchmark_filter=-^Bulk'];
     const length = isTrial
         ? ['--benchmark_min_time=0.001', '--benchmark_repetitions=2']
         : ['--benchmark_repetitions=3'];
     /** @type {{run_name: string, aggregate_name?: string, error_message?: string, items_per_second: number}[]} */
-    const rows = jsonFrom('sheaf-microbench', ['--benchmark_format=json', ...length]).benchmarks;
+    const rows = jsonFrom('sheaf-microbench', ['--benchmark_format=json', ...filter, ...length]).benchmarks;
     const failed = rows.find((row) => row.error_message);
     if (failed) throw new Error(`${failed.run_name}: ${failed.error_message}`);
     const medians = rows.filter((row) => row.aggregate_name === 'median');
