@@ -35,6 +35,7 @@ class Stall : public sheaf::Actor {
     void offer(const Argument& /*prices*/) {}
     void haggle(const Input& /*prices*/, const sheaf::Step& /*step*/) {}
 
+public:
     sheaf::Replicated<Value> value;
     sheaf::ReplicatedArray<Element> elements;
     sheaf::ReplicatedMap<Key, int> keys;

@@ -109,6 +109,7 @@ class Equip : public sheaf::FeatureAction {
         return {};
     }
 
+public:
     Kit kit;
 };
 

@@ -23,6 +23,7 @@ class Vault : public sheaf::Actor {
     SHEAF_CLASS(Vault, sheaf::Actor);
     static void describe(sheaf::ClassBuilder<Self>& type) { type.field<&Self::hoard>("hoard"); }
 
+public:
     Hoard hoard;
 };
 
@@ -32,6 +33,7 @@ class Amass : public sheaf::FeatureAction {
 
     sheaf::Result<void> on_activate() override { return {}; }
 
+public:
     Hoard hoard;
 };
 
