@@ -1,5 +1,6 @@
 #include "catch.hpp"
 
+#include <sheaf/replication/detail/state_dump.hpp>
 #include <sheaf/testing.hpp>
 
 #include <algorithm>
@@ -117,6 +118,27 @@ TEST_CASE("large calls behind a slow uplink lose little, and all arrive") {
     check_well_used(before, set.ada.client().stats(), 8 * 30e3);
     set.match.settle();
     CHECK(set.crowd.front()->heard_bytes == 400'000);
+}
+
+TEST_CASE("a real match over UDP ends with equal dumps behind a slow link") {
+    const LogSink quiet = [](LogLevel, std::string_view) {};
+    const LinkSpec link{.rate = 30e3};
+    Server server(
+        {.modules = {film_set_module()}, .port = 0, .link = link, .wait_clients = 1, .ticks = 30, .log_sink = quiet});
+    Client client({.modules = {film_set_module()}, .port = server.port(), .link = link, .log_sink = quiet});
+    for (int count = 0; count < 600; ++count) server.world().spawn<Extra>();
+    std::minstd_rand random;
+    while (client.state() != ClientState::disconnected) {
+        if (server.state() == ServerState::running) {
+            for (Actor* actor : server.world().actors()) actor->location.edit().x += static_cast<float>(random() % 9);
+        }
+        server.tick();
+        client.tick();
+        server.wait_for_tick();
+    }
+    CHECK(client.disconnection().value().cause == DisconnectCause::match_ended);
+    CHECK(!server.failure());
+    CHECK(detail::compare_dumps(server.dump_state(), client.dump_state()).empty());
 }
 
 }  // namespace slow_link_test

@@ -140,6 +140,20 @@ TEST_CASE_METHOD(Direction, "a datagram full of commands is read only as far as 
     CHECK(allocated.bytes() < 16'000);
 }
 
+TEST_CASE("a client that has not passed the challenge can make a server keep no fragment") {
+    Rig rig;
+    Relay relay(rig);
+    rig.add_client(relay.port());
+    relay.set_open(false);  // The challenge's echo is lost.
+    const AllocationCount allocated;
+    for (std::size_t at = 1; at <= 200; ++at) {
+        relay.inject(true, at == 1 ? fragment(ENET_PROTOCOL_COMMAND_SEND_FRAGMENT, at, 1024, 4, 4096)
+                                   : fragment(ENET_PROTOCOL_COMMAND_SEND_FRAGMENT, at, 1, 1 << 20, 1));
+        REQUIRE(drain(*rig.server.transport).empty());
+    }
+    CHECK(allocated.bytes() < 4096);
+}
+
 TEST_CASE("a forged message does not take the place of the genuine one") {
     const bool to_server = GENERATE(true, false);
     Rig rig;
