@@ -4,6 +4,9 @@
 
 #include <catch.hpp>
 
+#include <algorithm>
+#include <string>
+#include <utility>
 #include <vector>
 
 namespace sim_tests::faults {
@@ -18,6 +21,7 @@ public:
     std::vector<int> calls;
     std::vector<int> codes;
     int key_changes = 0;
+    std::vector<std::string> events;
 };
 
 class Lock : public sheaf::Component {
@@ -231,6 +235,181 @@ TEST_CASE_METHOD(Hallway, "A subsystem that arrives together with its successor 
     match.settle();
     CHECK(diary.calls == std::vector{1, 2});
     CHECK(match.differences().empty());
+}
+
+using Events = std::vector<std::string>;
+
+void note(const sheaf::Object& object, const std::string& event) {
+    object.find_subsystem<Diary>()->events.push_back(event);
+}
+
+class Buzzer : public sheaf::GameSubsystem {
+    SHEAF_CLASS(Buzzer, sheaf::GameSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().multicast_rpc<&Self::buzz>("buzz").reliable();
+    }
+    void on_init() override { note(*this, "init"); }
+    void on_uninit() override {
+        note(*this, "uninit among " + std::to_string(outer()->owned_collection()->all().size()));
+    }
+
+public:
+    void buzz() { note(*this, is_initialised() ? "buzz" : "buzz while not initialised"); }
+};
+
+class Panel : public sheaf::Manager<Buzzer> {
+    SHEAF_CLASS(Panel, sheaf::Manager<Buzzer>);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::floor>("floor").on_rep<&Self::on_floor>();
+        type.property<&Self::rumour>("rumour").skip_owner();
+        type.multicast_rpc<&Self::press>("press").reliable();
+        type.multicast_rpc<&Self::blink>("blink");
+    }
+    void on_begin_play() override { note(*this, "begin"); }
+    void on_end_play(sheaf::EndPlayReason /*reason*/) override { note(*this, "end"); }
+    void on_floor() { note(*this, "floor " + std::to_string(floor)); }
+
+public:
+    sheaf::Replicated<int> floor, rumour;
+
+    void press() { note(*this, "press with rumour " + std::to_string(rumour)); }
+    void blink() { note(*this, "blink at " + std::to_string(floor)); }
+};
+
+class Lift : public sheaf::Actor {
+    SHEAF_CLASS(Lift, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().default_subobject<Panel>("Panel");
+        type.property<&Self::alarm>("alarm");
+    }
+    void on_end_play(sheaf::EndPlayReason /*reason*/) override {
+        note(*this, "stop with " + std::to_string(components().size()));
+    }
+    void on_ownership_changed() override { note(*this, "changed hands"); }
+
+public:
+    sheaf::Replicated<sheaf::Ref<Buzzer>> alarm;
+};
+
+SHEAF_MODULE(lifts, module) {
+    module.add<Diary, Buzzer, Panel, Lift>();
+}
+
+/// A placed lift with its own panel and an added one, which a client has.
+struct Lobby {
+    Lobby() { events(); }
+
+    /// What the client has seen since the last call, once all has arrived.
+    Events events() {
+        match.settle();
+        return std::exchange(ada.engine().subsystem<Diary>()->events, {});
+    }
+
+    sheaf::LevelDescription level{.name = "lobby", .package = "lifts", .actors = {{"Left", "Lift"}}};
+    sheaf::testing::Match match{{.modules = {lifts_module()}, .levels = {level}}};
+    Lift& lift = *match.world().find_actor<Lift>();
+    Panel& own = *lift.component<Panel>();
+    Panel& added = lift.add_component<Panel>();
+    sheaf::testing::MatchClient& ada = match.join("ada");
+};
+
+TEST_CASE_METHOD(Lobby, "A removed subsystem is not listed during its own uninit") {
+    own.remove_subsystem<Buzzer>();
+    CHECK(events() == Events{"uninit among 0"});
+}
+
+TEST_CASE_METHOD(Lobby, "At a travel a placed actor ends with the components that the server added") {
+    match.game().travel(level);
+    CHECK(std::ranges::count(events(), "stop with 2") == 1);
+}
+
+TEST_CASE_METHOD(Lobby, "A default subobject that is hidden after a call loses what is inside it, and its values") {
+    own.floor = 3;
+    events();
+    own.call<&Panel::press>();
+    lift.set_subobject_visibility(own, sheaf::Visibility::owner_only);
+    SECTION("in an actor that lives") {
+        CHECK(events() == Events{"uninit among 0", "press with rumour 0", "floor 0"});
+        CHECK(match.differences().empty());
+    }
+    SECTION("in one that is destroyed") {
+        lift.destroy();
+        CHECK(std::ranges::count(events(), "floor 0") == 1);
+    }
+}
+
+TEST_CASE_METHOD(Lobby, "An unreliable call on a removed component runs on its last values, and hurries no other") {
+    added.floor = 3;
+    added.call<&Panel::blink>();
+    lift.remove_component(added);
+    lift.add_component<Panel>().subsystem<Buzzer>()->call<&Buzzer::buzz>();
+    CHECK(events() == Events{"floor 3", "blink at 3", "end", "uninit among 1", "begin", "init", "buzz"});
+}
+
+TEST_CASE_METHOD(Lobby, "A hidden component that is sent for its calls reveals nothing to a former owner") {
+    lift.set_owning_connection(&ada.connection());
+    lift.set_subobject_visibility(added, sheaf::Visibility::owner_only);
+    added.rumour = 7;
+    events();
+    added.call<&Panel::press>();
+    lift.set_owning_connection(nullptr);
+    CHECK(std::ranges::count(events(), "press with rumour 0") == 1);
+}
+
+TEST_CASE_METHOD(Lobby, "A subsystem that joins a running Manager waits for a component that began before it") {
+    own.remove_subsystem<Buzzer>();
+    events();
+    lift.add_component<Panel>();
+    own.add_subsystem<Buzzer>();
+    CHECK(events() == Events{"begin", "init", "init"});
+}
+
+TEST_CASE_METHOD(Lobby, "A removed component is notified of its last values, also if its calls have already run") {
+    ada.to_server().hold();
+    added.call<&Panel::press>();
+    match.step();
+    added.floor = 3;
+    lift.remove_component(added);
+    match.step();
+    ada.to_server().release_all();
+    CHECK(events() == Events{"press with rumour 0", "floor 3", "end", "uninit among 1"});
+}
+
+TEST_CASE_METHOD(Lobby, "A reference into a component that is hidden with a call on its way stays pending") {
+    lift.alarm = added.subsystem<Buzzer>();
+    match.settle();
+    added.call<&Panel::press>();
+    lift.set_subobject_visibility(added, sheaf::Visibility::owner_only);
+    match.settle();
+    CHECK(ada.find(lift)->alarm.state() == sheaf::RefState::pending);
+}
+
+TEST_CASE_METHOD(Lobby, "Calls on a subobject that is already removed run in order with those on newer ones") {
+    SECTION("after one on a subsystem of a newer Manager") {
+        lift.remove_component(added);
+        lift.add_component<Panel>().subsystem<Buzzer>()->call<&Buzzer::buzz>();
+        added.call<&Panel::press>();
+        CHECK(events() == Events{"begin", "init", "buzz", "press with rumour 0", "end", "uninit among 1"});
+    }
+    SECTION("after one on its successor") {
+        Buzzer& old = *own.subsystem<Buzzer>();
+        own.remove_subsystem<Buzzer>();
+        own.add_subsystem<Buzzer>()->call<&Buzzer::buzz>();
+        old.call<&Buzzer::buzz>();
+        CHECK(events() == Events{"uninit among 0", "init", "buzz", "buzz while not initialised"});
+    }
+}
+
+TEST_CASE("The host is told that it owns an actor that one of its notifications spawned") {
+    sheaf::testing::Match match({.modules = {lifts_module()}, .net_mode = sheaf::NetMode::listen_server});
+    Panel& panel = *match.world().spawn<Lift>().component<Panel>();
+    const sheaf::ScopedSubscription spawning = panel.floor.subscribe([&](int /*previous*/) {
+        match.world().spawn<Lift>([&](Lift& lift) { lift.set_owning_connection(match.game().connections().at(0)); });
+    });
+    panel.floor = 1;
+    match.step(2);
+    CHECK(std::ranges::count(match.engine().subsystem<Diary>()->events, "changed hands") == 1);
 }
 
 }  // namespace sim_tests::faults

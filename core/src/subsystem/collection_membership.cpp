@@ -83,7 +83,7 @@ std::vector<Subsystem*> SubsystemCollection::all() const {
 }
 
 bool SubsystemCollection::is_leaving(const Subsystem& subsystem) const {
-    return subsystem.sheaf_holder_ == this && detail::state_of(subsystem).departing;
+    return (subsystem.sheaf_holder_ == this || !subsystem.has_authority()) && detail::state_of(subsystem).departing;
 }
 
 void SubsystemCollection::check_class(const Class& type) const {

@@ -74,6 +74,7 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, Link& link, Slo
             extras->reliable.mark_sent(call.number);
         extras->unreliable.erase(extras->unreliable.begin(),
                                  extras->unreliable.begin() + static_cast<std::ptrdiff_t>(unreliable_count));
+        if (extras->unreliable.empty()) extras->targets.forget_unreliable();
     }
     link.channels.note_sent(slot);
     return true;
@@ -300,6 +301,7 @@ void BunchWriter::pin(Link& link, Slot slot) {
     bunch.bits.append(calls_.view(), *call_splices_);
     call_splices_.reset();
     parting_.clear();
+    extras.targets.forget_unreliable();
 
     channel.was_sent = true;
     bunch.id = ++channels.last_pinned_id;

@@ -11,8 +11,8 @@ const PartingObject* find_parting(std::span<const PartingObject* const> parting,
     return found != parting.end() && (*found)->record.guid == guid ? *found : nullptr;
 }
 
-std::shared_ptr<const PartingObject> PartingCopier::copy(const ObjectRecord& record) {
-    std::shared_ptr<const PartingObject>& known = copies_[record.guid];
+std::shared_ptr<const PartingObject> PartingCopier::copy(const ObjectRecord& record, Audience audience) {
+    std::shared_ptr<const PartingObject>& known = copies_[{record.guid, audience}];
     if (known) return known;
 
     auto parting = std::make_shared<PartingObject>();
@@ -27,38 +27,71 @@ std::shared_ptr<const PartingObject> PartingCopier::copy(const ObjectRecord& rec
     if (record.name) copy.name = std::make_unique<Export>(*record.name);
     const auto guid_of_target = [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); };
     copy.values = record.object != nullptr ? record.layout->capture(*record.object, guid_of_target) : record.values;
+    // A later change of audience must reveal nothing of an object that the client no longer sees.
+    const ClassLayout& layout = *record.layout;
+    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
+        const Property& property = layout.properties[index];
+        if (includes(audiences_of(property.visibility), audience)) continue;
+        if (property.kind == PropertyKind::number)
+            std::ranges::copy(layout.lanes(layout.defaults, index), layout.lanes(copy.values, index).begin());
+        else if (property.kind == PropertyKind::blob)
+            layout.blob(copy.values, index) = layout.blob(layout.defaults, index);
+        else
+            layout.container(copy.values, index) = {};
+    }
     return known = parting;
 }
 
-void CallTargets::add_call(const ObjectRecord& target, std::uint64_t sequence) {
-    for (const ObjectRecord* record = &target; record->outer != nullptr; record = record->outer)
-        last_calls_[record->guid] = sequence;
+void CallTargets::add_call(const ObjectRecord& target, std::optional<std::uint64_t> sequence, Audience audience) {
+    for (const ObjectRecord* record = &target; record->outer != nullptr; record = record->outer) {
+        Need& need = needs_[record->guid];
+        need.seen_as = audience;
+        if (sequence)
+            need.calls_end = *sequence + 1;
+        else if (!std::exchange(need.has_unreliable, true))
+            unreliable_.push_back(record->guid);
+    }
 }
 
-bool CallTargets::is_needed(NetGuid guid) const {
-    const auto found = last_calls_.find(guid);
-    return found != last_calls_.end() && found->second >= first_unacked_;
+void CallTargets::forget_unreliable() {
+    if (unreliable_.empty()) return;
+    for (const NetGuid guid : std::exchange(unreliable_, {})) {
+        Need& need = needs_.at(guid);
+        need.has_unreliable = false;
+        if (!is_needed(need)) needs_.erase(guid);
+    }
+    drop_needless_parting();
+}
+
+void CallTargets::drop_needless_parting() {
+    std::erase_if(parting_, [&](const auto& entry) {
+        const auto need = needs_.find(entry.first);
+        return need == needs_.end() || !is_needed(need->second);
+    });
 }
 
 void CallTargets::forget_acked(std::uint64_t first_unacked, std::size_t unacked) {
     if (std::exchange(first_unacked_, first_unacked) == first_unacked) return;
     // Each call needs its target and that one's outers.
     constexpr std::size_t usual_depth = 4;
-    std::erase_if(parting_, [&](const auto& entry) { return !is_needed(entry.first); });
-    if (last_calls_.size() > 2 * usual_depth * unacked)
-        std::erase_if(last_calls_, [&](const auto& entry) { return entry.second < first_unacked; });
+    drop_needless_parting();
+    if (needs_.size() > 2 * usual_depth * unacked + unreliable_.size())
+        std::erase_if(needs_, [&](const auto& entry) { return !is_needed(entry.second); });
 }
 
 void CallTargets::update(const ObjectRecord& record, Audience audience, PartingCopier& copier) {
-    if (!is_needed(record.guid)) return;
-    if (!record.has_departed && includes(record.audiences(), audience))
+    const auto need = needs_.find(record.guid);
+    if (need == needs_.end() || !is_needed(need->second)) return;
+    if (!record.has_departed && includes(record.audiences(), audience)) {
+        need->second.seen_as = audience;
         parting_.erase(record.guid);
-    else if (!parting_.contains(record.guid))
-        parting_[record.guid] = copier.copy(record);
+    } else if (!parting_.contains(record.guid)) {
+        parting_[record.guid] = copier.copy(record, need->second.seen_as);
+    }
 }
 
 void CallTargets::update_all(const ActorRecord& actor, Audience audience, PartingCopier& copier) {
-    for (const auto& [guid, sequence] : last_calls_) {
+    for (const auto& [guid, need] : needs_) {
         if (const ObjectRecord* record = actor.find(guid)) update(*record, audience, copier);
     }
 }

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,17 +28,21 @@ class PartingCopier {
 public:
     explicit PartingCopier(PackageMap& package_map) : package_map_(package_map) {}
 
-    std::shared_ptr<const PartingObject> copy(const ObjectRecord& record);
+    /// With only the properties that `audience` may see.
+    std::shared_ptr<const PartingObject> copy(const ObjectRecord& record, Audience audience);
 
 private:
     PackageMap& package_map_;
-    std::map<NetGuid, std::shared_ptr<const PartingObject>> copies_;
+    std::map<std::pair<NetGuid, Audience>, std::shared_ptr<const PartingObject>> copies_;
 };
 
-/// The subobjects, with their outers, that one channel's unacked reliable calls need.
+/// The subobjects, with their outers, that one channel's unacked reliable calls and unsent unreliable ones need.
 class CallTargets {
 public:
-    void add_call(const ObjectRecord& target, std::uint64_t sequence);
+    /// `sequence` is nothing for an unreliable call. `audience` is the channel's at this moment.
+    void add_call(const ObjectRecord& target, std::optional<std::uint64_t> sequence, Audience audience);
+    /// No unreliable call is waiting any more.
+    void forget_unreliable();
     /// All calls before `first_unacked` have been acked, and `unacked` are left.
     void forget_acked(std::uint64_t first_unacked, std::size_t unacked);
 
@@ -52,11 +57,19 @@ public:
     void drop_parting() { parting_.clear(); }
 
 private:
-    bool is_needed(NetGuid guid) const;
+    struct Need {
+        std::uint64_t calls_end = 0;  ///< One past its last reliable call.
+        bool has_unreliable = false;
+        Audience seen_as = 0;  ///< The channel's audience when it last saw the object.
+    };
 
-    std::map<NetGuid, std::uint64_t> last_calls_;  ///< Entries before `first_unacked_` are removed lazily.
+    bool is_needed(const Need& need) const { return need.calls_end > first_unacked_ || need.has_unreliable; }
+    void drop_needless_parting();
+
+    std::map<NetGuid, Need> needs_;  ///< Entries that are no longer needed are removed lazily.
     std::map<NetGuid, std::shared_ptr<const PartingObject>> parting_;
     std::uint64_t first_unacked_ = 0;
+    std::vector<NetGuid> unreliable_;  ///< Those whose need `has_unreliable`.
 };
 
 }  // namespace sheaf::detail

@@ -146,12 +146,12 @@ void ChannelTable::free(Slot slot) {
     free_.push_back(slot);
 }
 
-void ChannelTable::add_call(Slot slot, const ObjectRecord& target, SharedCall call, bool reliable) {
-    if (!reliable) return extras(slot).unreliable.push_back(std::move(call));
+void ChannelTable::add_call(Slot slot, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable) {
+    ChannelExtras& more = extras(slot);
+    more.targets.add_call(target, reliable ? std::optional(more.reliable.end_sequence()) : std::nullopt, audience);
+    if (!reliable) return more.unreliable.push_back(std::move(call));
     const std::size_t bytes = call->arguments.bytes();
     queued_calls += {1, bytes};
-    ChannelExtras& more = extras(slot);
-    more.targets.add_call(target, more.reliable.end_sequence());
     more.reliable.push(std::move(call), bytes);
     mark_pending(slot);
 }

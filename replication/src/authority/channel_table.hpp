@@ -80,7 +80,7 @@ public:
     void change_audience(Slot slot, Audience audience);
     void close(Slot slot, CloseReason reason);
     void free(Slot slot);
-    void add_call(Slot slot, const ObjectRecord& target, SharedCall call, bool reliable);
+    void add_call(Slot slot, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable);
     /// Gives up the channel's pinned bunch. The next bunch says again whatever of it the client may still see.
     void unpin(Slot slot);
 

@@ -90,14 +90,18 @@ void LocalViewer::capture() {
     records_.changes().set_notifications(&notifications_);
     records_.capture();
     records_.changes().set_notifications(nullptr);
-    for (ActorRecord* actor : changed_) reveal_values(*actor, notifications_);
+    for (ActorRecord* actor : changed_) {
+        reveal_values(*actor, notifications_);
+        if (const Actor* live = actor->as_actor(); live != nullptr && live->is_locally_owned())
+            owned_.push_back(AnchorPtr::of(live));
+    }
 }
 
 bool LocalViewer::notify() {
     if (player() == nullptr) return false;
     notifications_.run([&](NetGuid guid) { return target_of(guid); });
-    for (const ActorRecord* actor : changed_) {
-        if (Actor* live = actor->as_actor()) ActorAccess::tell_local_owner(*live);
+    for (const AnchorPtr& actor : std::exchange(owned_, {})) {
+        if (Actor* live = cast<Actor>(actor.object())) ActorAccess::tell_local_owner(*live);
     }
     return true;
 }

@@ -39,6 +39,8 @@ private:
     Notifications notifications_;
     /// Actors whose owner, group or visibilities have changed.
     std::vector<ActorRecord*> changed_;
+    /// Those of them that the player owns. They are kept until `notify`, which may come only in the next tick.
+    std::vector<AnchorPtr> owned_;
     bool have_groups_changed_ = false;
 };
 

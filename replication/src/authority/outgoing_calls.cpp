@@ -16,10 +16,10 @@ bool has_room_for_unreliable(const ActorRecord& actor, Link& link) {
     return extras == nullptr || extras->unreliable.size() < limits::waiting_unreliable_calls;
 }
 
-/// Null unless the channel has reliable calls that are not yet acked.
+/// Null unless the channel has calls that are unsent or not yet acked.
 CallTargets* find_call_targets(Link& link, Slot slot) {
     ChannelExtras* extras = link.channels.find_extras(slot);
-    return extras != nullptr && !extras->reliable.empty() ? &extras->targets : nullptr;
+    return extras != nullptr && extras->has_calls() ? &extras->targets : nullptr;
 }
 
 void update_call_targets(Link& link, Slot slot, PartingCopier& copier) {
@@ -122,7 +122,7 @@ void OutgoingCalls::enqueue(Link& link, const ObjectRecord& record, const Shared
     ActorRecord& actor = *record.actor;
     const std::optional<Slot> slot = interest_.channel_for_call(actor, link);
     if (!slot) return;
-    link.channels.add_call(*slot, record, call, reliable);
+    link.channels.add_call(*slot, record, audience_of(actor, link.connection), call, reliable);
     if (reliable) return backlog_of(link).add(link.channels.queued_calls.calls, now_);
 
     // An unreliable call keeps to the actor's update rate.
@@ -137,7 +137,6 @@ void OutgoingCalls::note_audience_change(const ActorRecord& actor) {
 }
 
 void OutgoingCalls::note_audience_change(Link& link) {
-    if (link.channels.queued_calls.calls == 0) return;
     PartingCopier copier(package_map_);
     for (const Slot slot : link.channels.slots_with_extras()) update_call_targets(link, slot, copier);
 }

@@ -49,6 +49,7 @@ std::string Arrivals::run(std::uint64_t tick) {
     drain(calls_, [&](PendingCall& pending) { run_call(pending); });
     drain(late_ends_, [&](const Step& step) { end(step); });
     drain(hidden_, [&](const AnchorPtr& each) { writer_.reset_if_set_aside(*each.object()); });
+    writer_.notify();
     drain(left_, [](const AnchorPtr& each) {
         if (Actor* actor = actor_of(each)) ActorAccess::tell_left_relevance(*actor);
     });
@@ -73,6 +74,10 @@ void Arrivals::find_owed() {
     }
     for (std::size_t index = 0; index < calls_.size(); ++index) {
         const Object* target = calls_[index].target.object();
+        if (!calls_[index].in_order) {
+            for (; target->is_replicated(); target = target->outer()) owed_[target].unordered_calls.push_back(index);
+            continue;
+        }
         note(target, &Owed::last_call, index);
         owed_[&channel_head_of(*target)].calls.push_back(index);
     }
@@ -91,6 +96,9 @@ void Arrivals::run_steps() {
         const Step& step = steps_[index];
         Object& object = *step.object.object();
         if (!step.end) {
+            // A subsystem is initialised as it joins a running Manager, so what began before it must begin first.
+            const Object& outer = *object.outer();
+            if (object.is_a<Subsystem>() && outer.is_replicated() && state_of(outer).started) start_all();
             starting_.push_back(&object);
             continue;
         }
@@ -98,7 +106,7 @@ void Arrivals::run_steps() {
         Owed& actor = owed_[&channel_head_of(object)];
         if (actor.last_begin > index)
             run_calls_of(object);
-        else if (owed_[&object].last_call > 0)
+        else if (owed_[&object].has_calls())
             actor.has_late_end = true;
 
         if (actor.has_late_end)
@@ -111,16 +119,18 @@ void Arrivals::run_steps() {
 }
 
 void Arrivals::run_calls_of(const Object& object) {
-    const std::size_t last_call = owed_[&object].last_call;
-    if (last_call == 0) return;
+    const Owed& owed = owed_[&object];
+    if (!owed.has_calls()) return;
     writer_.notify_inside(object);
     Owed& actor = owed_[&channel_head_of(object)];
-    while (actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < last_call)
+    while (actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < owed.last_call)
         run_call(calls_[actor.calls[actor.calls_run++]]);
+    for (const std::size_t index : owed.unordered_calls) run_call(calls_[index]);
 }
 
 void Arrivals::end(const Step& step) {
     Object& object = *step.object.object();
+    writer_.notify_inside(object);
     if (trace_ != nullptr) report_destroyed(object, true);
     Lifecycle::doom_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
 }
@@ -134,14 +144,23 @@ void Arrivals::start_all() {
     });
 }
 
+void Arrivals::start_early(Object& object) {
+    if (state_of(*object.outer()).unannounced) start_early(*object.outer());
+    // A subsystem ends its predecessor as it joins.
+    for_each_inner(*object.outer(), [&](const Object& sibling) {
+        if (object.is_a<Subsystem>() && &sibling.type() == &object.type() && state_of(sibling).started)
+            writer_.notify_inside(sibling);
+    });
+    Lifecycle::announce(object);
+    Lifecycle::start(object);
+}
+
 void Arrivals::run_call(PendingCall& pending) {
     Object* target = std::exchange(pending.target, {}).object();
-    if (target == nullptr || state_of(*target).stopping) return;
+    // The server may call a subobject even as that ends, after calls that need its successor.
+    if (target == nullptr || (state_of(*target).stopping && !owed_.contains(target))) return;
     // The server may call an object from its initialiser, and so before a sibling's end that precedes its begin.
-    if (state_of(*target).unannounced) {
-        Lifecycle::announce(*target);
-        Lifecycle::start(*target);
-    }
+    if (state_of(*target).unannounced) start_early(*target);
     const std::vector<Rpc>& rpcs = target->type().info().rpcs;
     if (pending.call.rpc >= rpcs.size() || rpcs[pending.call.rpc].kind == RpcKind::server) {
         problem_ = "it called an RPC that " + target->type().class_name() + " does not have for clients";

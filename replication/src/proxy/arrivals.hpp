@@ -35,7 +35,10 @@ public:
     /// A default subobject that is set aside gets its defaults back, once its calls have run.
     void hidden(Object& subobject) { hidden_.push_back(AnchorPtr::of(&subobject)); }
     void ownership_changed(Object& actor) { changed_hands_.push_back(AnchorPtr::of(&actor)); }
-    void call(Object& target, Call call) { calls_.push_back({AnchorPtr::of(&target), std::move(call)}); }
+    /// Only calls that are `in_order` run early for the sake of a later one.
+    void call(Object& target, Call call, bool in_order = true) {
+        calls_.push_back({AnchorPtr::of(&target), std::move(call), in_order});
+    }
     void left_relevance(Object& actor) { left_.push_back(AnchorPtr::of(&actor)); }
 
     /// Gives what is wrong with a call, or nothing.
@@ -45,6 +48,7 @@ private:
     struct PendingCall {
         AnchorPtr target;
         Call call;
+        bool in_order = true;
     };
     struct Step {
         AnchorPtr object;
@@ -54,10 +58,13 @@ private:
     struct Owed {
         std::size_t last_begin = 0;  ///< In `steps_`.
         std::size_t last_call = 0;   ///< In `calls_`.
+        std::vector<std::size_t> unordered_calls{};
         // Of an actor.
         std::vector<std::size_t> calls{};
         std::size_t calls_run = 0;
         bool has_late_end = false;
+
+        bool has_calls() const { return last_call > 0 || !unordered_calls.empty(); }
     };
 
     void find_owed();
@@ -65,6 +72,8 @@ private:
     void run_steps();
     void run_calls_of(const Object& object);
     void start_all();
+    /// Begins an object, and its outers, ahead of their turn.
+    void start_early(Object& object);
     void run_call(PendingCall& pending);
     void end(const Step& step);
     void follow_targets();

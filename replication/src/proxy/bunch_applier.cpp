@@ -209,15 +209,17 @@ std::string BunchApplier::add_subobject(ProxyChannel& channel, const ReceivedBun
 }
 
 std::string BunchApplier::take_calls(ProxyChannel& channel, ReceivedBunch& bunch, bool with_unreliable) {
-    const auto deliver = [&](Call&& call) {
+    const auto take = [&](Call&& call, bool is_reliable) {
         const Replica* target = channel.find(call.target);
-        if (target != nullptr && target->object != nullptr) arrivals_.call(*target->object, std::move(call));
+        if (target != nullptr && target->object != nullptr)
+            arrivals_.call(*target->object, std::move(call), is_reliable);
     };
+    const auto deliver = [&](Call&& call) { take(std::move(call), true); };
     for (const auto& [call, sequence, bits] : bunch.calls) {
         if (sequence && !channel.calls.accept(*sequence, Call(call), call.arguments.bytes(), calls_held_, deliver)) {
             return "it sent more calls out of order than limits::queued_calls allows";
         }
-        if (!sequence && with_unreliable) deliver(Call(call));
+        if (!sequence && with_unreliable) take(Call(call), false);
     }
     return {};
 }
@@ -228,7 +230,11 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Receive
     bool any_leaves = is_complete;
     for (const Block& block : blocks) {
         Replica* replica = block.kind == BlockKind::remove ? channel.find(block.guid) : nullptr;
-        if (replica != nullptr && replica != &channel.actor) replica->is_removed = any_leaves = true;
+        if (replica == nullptr || replica == &channel.actor) continue;
+        any_leaves = true;
+        replica->is_destroyed = !block.is_hidden;
+        // A default subobject that is hidden stays, so what is inside it does not go with it.
+        replica->is_removed = !(block.is_hidden && replica->is_stable);
     }
     if (any_leaves) {
         // What is inside a removed subobject goes with it.
@@ -269,7 +275,7 @@ void BunchApplier::remove(ProxyChannel& channel, const ReceivedBunch& bunch, con
     if (Replica* replica = channel.find(block.guid)) {
         // A peer may list a removal ahead of its object.
         begin(*replica);
-        replica->is_removed = false;
+        replica->is_removed = replica->is_listed = false;
         if (block.is_hidden) return hide(*replica, true);
         object = replica->object;
     } else if (const Export* name = block.is_hidden ? nullptr : bunch.find_name(block.guid, guids_)) {
@@ -284,7 +290,7 @@ void BunchApplier::remove(ProxyChannel& channel, const ReceivedBunch& bunch, con
 void BunchApplier::hide(Replica& replica, bool may_have_calls) {
     Object* object = replica.object;
     if (object == nullptr) return;
-    guids_.expect_return(replica.guid);
+    expect_return_of_all(*object);
     if (!replica.is_stable) return arrivals_.removed(*object, EndPlayReason::irrelevant);
     // A default subobject cannot go, so it forgets what it was told.
     writer_.set_aside(replica);
@@ -292,6 +298,14 @@ void BunchApplier::hide(Replica& replica, bool may_have_calls) {
         arrivals_.hidden(*object);
     else
         writer_.reset_if_set_aside(*object);
+}
+
+void BunchApplier::expect_return_of_all(const Object& object) {
+    guids_.expect_return(object.net_guid());
+    for_each_inner(object, [&](const Object& inner) {
+        const Replica* replica = replica_of(inner);
+        if (replica != nullptr && !replica->is_destroyed) expect_return_of_all(inner);
+    });
 }
 
 void BunchApplier::drop_replicas(ProxyChannel& channel) {
@@ -315,8 +329,8 @@ void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
     }
     if (!actor.is_stable || reason == CloseReason::destroyed) {
         if (actor.object != nullptr) arrivals_.closed(*actor.object, end_play_reason(reason));
-    } else {
-        // A placed actor stays as it is, less what the server added to it.
+    } else if (reason != CloseReason::travel) {
+        // A placed actor stays as it is, less what the server added to it. At a travel, all of it ends with the world.
         for (const auto& [guid, replica] : channel.subobjects | std::views::reverse) {
             if (replica.object != nullptr && !replica.is_stable)
                 arrivals_.closed(*replica.object, end_play_reason(reason));
@@ -325,7 +339,7 @@ void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
     if (actor.is_stable && reason != CloseReason::destroyed) {
         writer_.set_aside(actor);
         for (auto& [guid, replica] : channel.subobjects) {
-            if (replica.is_stable) writer_.set_aside(replica);
+            if (replica.is_stable || reason == CloseReason::travel) writer_.set_aside(replica);
         }
     }
     abandon(channel);

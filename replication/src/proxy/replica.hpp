@@ -19,10 +19,11 @@ struct Replica : ObjectCopy {
     NetGuid outer;
     /// It came with its outer or with the level, so it stays when the server stops showing it.
     bool is_stable = false;
-    bool is_fresh = true;     ///< No block has been applied yet.
-    bool is_listed = false;   ///< By the complete bunch that is being applied.
-    bool is_removed = false;  ///< By a block of the bunch that is being applied.
-    bool is_new = false;      ///< That bunch created its object, which is not yet handed to `Arrivals`.
+    bool is_fresh = true;       ///< No block has been applied yet.
+    bool is_listed = false;     ///< By the complete bunch that is being applied.
+    bool is_removed = false;    ///< By a block of the bunch that is being applied.
+    bool is_destroyed = false;  ///< The same, and not merely hidden.
+    bool is_new = false;        ///< That bunch created its object, which is not yet handed to `Arrivals`.
 };
 
 inline Replica* replica_of(const Object& object) {
