@@ -27,6 +27,17 @@ public:
     Hoard hoard;
 };
 
+class Hangar : public sheaf::Actor {
+    SHEAF_CLASS(Hangar, sheaf::Actor);
+
+public:
+    /// The first instance is the default object.
+    Hangar() {
+        static int count = 0;
+        if (++count > 1) throw std::bad_alloc();
+    }
+};
+
 class Amass : public sheaf::FeatureAction {
     SHEAF_CLASS(Amass, sheaf::FeatureAction);
     static void describe(sheaf::ClassBuilder<Self>& type) { type.field<&Self::hoard>("hoard"); }
@@ -52,6 +63,18 @@ TEST_CASE("Running out of memory while reading a level or a feature names the fi
     CHECK(match.game().travel("bank").error() == level + ": there is not enough memory to read it");
     CHECK_THAT(match.game().subsystem<sheaf::FeatureManager>()->load("greed").error(),
                ContainsSubstring(feature + ": there is not enough memory to read it"));
+}
+
+SHEAF_MODULE(hangars, module) {
+    module.add<Hangar>();
+}
+
+TEST_CASE("Running out of memory while building a level names the file") {
+    const support::TempFolder folder;
+    const std::string file = folder.write("port.toml", "format = 1\n[[actor]]\nname = 'a'\nclass = 'Hangar'");
+    sheaf::Engine engine({.modules = {hangars_module()}});
+    CHECK_THROWS_WITH(engine.open_level(*sheaf::load_level(engine, file)),
+                      file + ": there is not enough memory to build the level");
 }
 
 }  // namespace out_of_memory

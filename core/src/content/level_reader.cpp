@@ -40,6 +40,7 @@ private:
     void name_level() {
         LevelDescription& description = level_.description;
         description.name = file_.stem().string();
+        description.file = file_.string();
         description.package = package_of(engine_, file_);
         if (!is_content_name(description.name)) {
             refuse(0, "a level is named for its file, whose name may not have a dot in front or a backslash");

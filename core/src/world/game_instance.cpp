@@ -6,7 +6,9 @@
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
+#include <new>
 #include <set>
+#include <stdexcept>
 
 namespace sheaf {
 
@@ -54,9 +56,16 @@ World& GameInstance::open_level(const LevelDescription& level) {
     auto& world = static_cast<World&>(Lifecycle::create(engine().class_of<World>(), *this, "World"));
     world_ = world;
     has_first_view_ = false;
-    world.populate(level);
-    Lifecycle::start(world);
-    Lifecycle::start(world.level());
+    // Made beforehand, since no memory may be left to make it with.
+    const std::runtime_error no_memory((level.file.empty() ? level.name : level.file) +
+                                       ": there is not enough memory to build the level");
+    try {
+        world.populate(level);
+        Lifecycle::start(world);
+        Lifecycle::start(world.level());
+    } catch (const std::bad_alloc&) {
+        throw std::runtime_error(no_memory);
+    }
     detail::run_callback(world, "a handler of its opening", [&] { world_opened.emit(world); });
     for (Connection* connection : connections()) {
         if (connection->is_local()) enter_world(*connection);

@@ -26,6 +26,8 @@ struct LevelDescription {
     std::vector<Placement> actors{};
     /// Covers the content, not its spelling. A client whose level has another checksum is refused.
     std::uint64_t checksum = 0;
+    /// The file that it was read from, if any, for error messages.
+    std::string file{};
 };
 
 /// The outer of a world's actors.
