@@ -48,7 +48,12 @@ void Roster::before_commit() {
         if (peer.away_since) wait_for_return(peer);
     });
     for_each_peer([&](Peer& peer) {
-        if (const std::optional<Goodbye> goodbye = find_cause_to_drop(peer)) drop(peer, *goodbye);
+        const std::optional<Goodbye> goodbye = find_cause_to_drop(peer);
+        if (!goodbye) return;
+        // The first kick serves all, but for those whom a logout's handlers kick.
+        if (goodbye->kind == GoodbyeKind::kicked && authority_.has_unacked_calls(*peer.connection))
+            send_last_calls([](const Peer& each) { return each.connection->kick_reason().has_value(); });
+        drop(peer, *goodbye);
     });
     for (auto& [id, peer] : peers_) {
         const bool lacks_classes = peer.confirmed.classes != source_.stamp().classes;
@@ -81,8 +86,8 @@ void Roster::close_doors() {
 }
 
 void Roster::say_goodbye_to_all(const Goodbye& goodbye) {
-    for (auto& [id, peer] : peers_) {
-        if (goodbye.kind == GoodbyeKind::ended) send_last_calls(peer);
+    if (goodbye.kind == GoodbyeKind::ended) send_last_calls([](const Peer& /*peer*/) { return true; });
+    for (const auto& [id, peer] : peers_) {
         if (peer.connection != nullptr) authority_.close(*peer.connection);
         const bool missed_the_match = peer.connection == nullptr && goodbye.kind == GoodbyeKind::ended;
         link_.say_goodbye(id, missed_the_match ? Goodbye{GoodbyeKind::refused, "the match is over"} : goodbye);
@@ -112,7 +117,6 @@ std::optional<std::string> Roster::find_unsettled() const {
 }
 
 void Roster::drop(Peer& peer, const Goodbye& goodbye) {
-    if (goodbye.kind == GoodbyeKind::kicked) send_last_calls(peer);
     link_.say_goodbye(peer.id, goodbye);
     const bool is_fault = goodbye.kind == GoodbyeKind::fault;
     if (is_fault) ++totals_.departures.fault;

@@ -90,8 +90,10 @@ private:
     Result<void> send_sync(Peer& peer, std::uint32_t world);
     /// Takes the peer's last sync as loaded. True if that brought it into the current world.
     bool complete_sync(Peer& peer);
-    /// Sends a player's unacked reliable calls as reliable messages, for a goodbye to follow.
-    void send_last_calls(Peer& peer);
+    /// Sends the unacked reliable calls of the chosen players as reliable messages, for a goodbye to follow. Later
+    /// calls to them are refused.
+    void send_last_calls(FunctionRef<bool(const Peer&)> is_chosen);
+    void send_last_calls_to(Peer& peer);
     bool is_in_world(const Peer& peer) const;
     std::string describe_lateness(const Peer& peer) const;
 

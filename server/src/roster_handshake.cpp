@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace sheaf::detail {
 
@@ -102,9 +103,19 @@ void Roster::confirm(Peer& peer) {
     GameAccess::enter_world(game_, *peer.connection);
 }
 
-void Roster::send_last_calls(Peer& peer) {
-    if (peer.connection == nullptr || peer.away_since || !authority_.has_unacked_calls(*peer.connection)) return;
-    authority_.commit();
+void Roster::send_last_calls(FunctionRef<bool(const Peer&)> is_chosen) {
+    const auto is_owed_calls = [&](const Peer& peer) {
+        return peer.connection != nullptr && is_chosen(peer) && !peer.away_since &&
+               authority_.has_unacked_calls(*peer.connection);
+    };
+    if (std::ranges::any_of(peers_ | std::views::values, is_owed_calls)) authority_.commit();
+    for (auto& [id, peer] : peers_) {
+        if (is_owed_calls(peer)) send_last_calls_to(peer);
+        if (peer.connection != nullptr && is_chosen(peer)) authority_.close(*peer.connection);
+    }
+}
+
+void Roster::send_last_calls_to(Peer& peer) {
     const auto sink = [&](Connection& /*connection*/, std::span<const std::uint8_t> packet) {
         link_.send_last_packet(peer.id, packet);
     };

@@ -2,6 +2,8 @@
 
 #include <sheaf/core/feature/feature_manager.hpp>
 
+#include <algorithm>
+
 namespace sheaf::detail {
 
 SyncSource::SyncSource(GameInstance& game, Authority& authority) : game_(game), authority_(authority) {
@@ -12,8 +14,8 @@ SyncSource::SyncSource(GameInstance& game, Authority& authority) : game_(game), 
     };
     subscriptions_.push_back(game.engine().module_loaded.subscribe(classes_changed));
     subscriptions_.push_back(game.engine().module_unloading.subscribe(classes_changed));
-    subscriptions_.push_back(
-        game.world_closing.subscribe([this](World& /*world*/) { past_levels_[stamp_.world++] = current_level(); }));
+    subscriptions_.push_back(game.world_closing.subscribe(
+        [this](World& /*world*/) { past_worlds_[stamp_.world++] = {current_level(), list_features()}; }));
     subscriptions_.push_back(game.subsystem<FeatureManager>()->changed.subscribe([this] {
         ++stamp_.features;
         features_.reset();
@@ -23,14 +25,24 @@ SyncSource::SyncSource(GameInstance& game, Authority& authority) : game_(game), 
 Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world) {
     if (!features_) features_ = list_features();
     if (!schema_) schema_ = describe_schema(game_.engine());
-    return {.number = number,
-            .level = world == stamp_.world ? current_level() : past_levels_.at(world),
-            .features = *features_,
-            .schema = known.classes == stamp_.classes ? std::nullopt : schema_};
+    Sync sync{
+        .number = number, .features = *features_, .schema = known.classes == stamp_.classes ? std::nullopt : schema_};
+    if (world == stamp_.world) {
+        sync.level = current_level();
+        return sync;
+    }
+    // Its actors may be of classes that the server has unloaded since.
+    const PastWorld& past = past_worlds_.at(world);
+    sync.level = past.level;
+    for (const SyncedFeature& feature : past.features) {
+        if (std::ranges::count(*features_, feature.name, &SyncedFeature::name) == 0)
+            sync.features.push_back({feature.name, feature.checksum});
+    }
+    return sync;
 }
 
 void SyncSource::forget_worlds_before(std::uint32_t world) {
-    past_levels_.erase(past_levels_.begin(), past_levels_.lower_bound(world));
+    past_worlds_.erase(past_worlds_.begin(), past_worlds_.lower_bound(world));
 }
 
 SyncedLevel SyncSource::current_level() {

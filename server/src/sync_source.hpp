@@ -32,18 +32,23 @@ public:
     const SyncStamp& stamp() const { return stamp_; }
     /// What takes a client from `known` to `stamp`, but into `world`, which may be an earlier one.
     Sync make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world);
-    bool has_past_worlds() const { return !past_levels_.empty(); }
+    bool has_past_worlds() const { return !past_worlds_.empty(); }
     /// No client will need those any more.
     void forget_worlds_before(std::uint32_t world);
 
 private:
+    struct PastWorld {
+        SyncedLevel level;
+        std::vector<SyncedFeature> features;
+    };
+
     SyncedLevel current_level();
     std::vector<SyncedFeature> list_features() const;
 
     GameInstance& game_;
     Authority& authority_;
     SyncStamp stamp_{1, 1, 1};
-    std::map<std::uint32_t, SyncedLevel> past_levels_;
+    std::map<std::uint32_t, PastWorld> past_worlds_;
     // Worked out when a client first needs them.
     std::optional<std::vector<SyncedFeature>> features_;
     std::optional<Schema> schema_;

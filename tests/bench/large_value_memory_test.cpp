@@ -11,10 +11,14 @@ namespace large_value_memory {
 
 class Crumb : public sheaf::Component {
     SHEAF_CLASS(Crumb, sheaf::Component);
-    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().property<&Self::text>("text"); }
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().property<&Self::text>("text");
+        type.multicast_rpc<&Self::fall>("fall").reliable();
+    }
 
 public:
     sheaf::Replicated<std::string> text;
+    void fall() {}
 };
 
 class Atlas : public sheaf::Actor {
@@ -81,6 +85,14 @@ TEST_CASE("a large value is kept once, however many clients are being sent it") 
     SECTION("many subobjects") {
         write = [&](Atlas& atlas) {
             add_pieces([&](const std::string& piece) { atlas.add_component<Crumb>().text = piece; });
+        };
+    }
+    SECTION("a subobject that is sent for the sake of its last call") {
+        write = [](Atlas& atlas) {
+            auto& crumb = atlas.add_component<Crumb>();
+            crumb.text = std::string(value_bytes, 'x');
+            crumb.call<&Crumb::fall>();
+            crumb.destroy();
         };
     }
     SECTION("a call's argument") {

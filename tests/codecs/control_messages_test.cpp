@@ -11,16 +11,16 @@ std::uint32_t any_word() {
 }
 
 Sync any_sync() {
-    Sync sync{any_word(), {any_bytes(255), any_bytes(), any_natural(), {any_guid(), any_guid()}}, some(3, [] {
-                  return SyncedFeature{any_bytes(), any_natural(), either()};
-              })};
+    Sync sync{any_word(),
+              {any_bytes(255), any_bytes(), any_natural(), {any_guid(), any_guid(), any_guid()}},
+              some(3, [] { return SyncedFeature{any_bytes(), any_natural(), either()}; })};
     const auto any_field = [] { return SchemaField{any_bytes(), any_bytes(1024)}; };
     if (either()) sync.schema = some(3, [&] { return ClassSchema{any_bytes(), any_bytes(), some(3, any_field)}; });
     return sync;
 }
 
 ControlMessage any_message() {
-    static_assert(std::variant_size_v<ControlMessage> == 7, "draw the new message too");
+    static_assert(std::variant_size_v<ControlMessage> == 8, "draw the new message too");
     const double rate = any_real();
     switch (below(std::variant_size_v<ControlMessage>)) {
         case 0: return Hello{.player_name = any_bytes(), .join_token = any_bytes(1024)};
@@ -29,7 +29,8 @@ ControlMessage any_message() {
         case 3: return any_sync();
         case 4: return SyncReply{any_word()};
         case 5: return Joined{};
-        default: return FirstView{};
+        case 6: return FirstView{};
+        default: return LastPacket{any_bytes(1024)};
     }
 }
 

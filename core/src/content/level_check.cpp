@@ -3,6 +3,7 @@
 
 #include <sheaf/core/content/level_check.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 namespace sheaf {
@@ -11,6 +12,7 @@ LevelReport LevelCheck::run_all(Engine& engine, const LevelDescription& level) {
     using detail::Lifecycle;
     Editor* editor = engine.editor();
     if (editor == nullptr) detail::raise<std::logic_error>("level checks run only in an engine that is an editor");
+    detail::require_safe_point(engine, "check a level");
 
     auto& world = static_cast<World&>(Lifecycle::create(engine.class_of<World>(), *editor, "World"));
     const detail::ScopeExit clear_away([&] {

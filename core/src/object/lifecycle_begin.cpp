@@ -1,6 +1,7 @@
 // The first half of a life: construction, registration with the network, and start.
 
 #include "base/raise.hpp"
+#include "base/scope_exit.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -107,6 +108,8 @@ void Lifecycle::attach(Object& object, const Class& type, Object* outer, std::st
 }
 
 void Lifecycle::launch(Object& object, FunctionRef<void()> initialise) {
+    object.sheaf_state_.launching = true;
+    const ScopeExit finish([&] { object.sheaf_state_.launching = false; });
     if (object.engine().net_mode() != NetMode::client) replicate(object);
     try {
         const CallbackScope scope(object);

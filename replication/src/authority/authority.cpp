@@ -105,7 +105,7 @@ void Authority::send(NetTime now, PacketSink sink) {
 
 bool Authority::has_unacked_calls(const Connection& connection) const {
     const Link& link = driver_->links.at(connection);
-    return link.takes_calls() && link.channels.queued_calls.calls > 0;
+    return link.takes_calls() && (link.channels.queued_calls.calls > 0 || driver_->outgoing.has_deferred());
 }
 
 std::size_t Authority::send_last_calls(Connection& connection, NetTime now, std::size_t max_bytes, PacketSink sink) {

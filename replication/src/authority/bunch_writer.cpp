@@ -308,6 +308,7 @@ void BunchWriter::pin(Link& link, Slot slot) {
     bunch.version = channel.actor->version;
     bunch.audience_epoch = channel.audience_epoch;
     bunch.audiences = content.audiences;
+    bunch.subobjects.assign(contents_.subobjects(content).begin(), contents_.subobjects(content).end());
     bunch.closes = channel.is_closing();
     bunch.calls_end = extras.reliable.end_sequence();
     bunch.unacked = (bunch.bits.size() + capacity_bits(link) - 1) / capacity_bits(link);
@@ -324,14 +325,21 @@ void BunchWriter::review(Link& link, Slot slot) {
 
     if (extras != nullptr && extras->pinned) {
         if (extras->pinned->closes) return;
-        extras->pinned->audiences &= static_cast<AudienceSet>(~actor.hidden_from);
+        for (const NetGuid guid : extras->pinned->subobjects) {
+            if (const ObjectRecord* record = actor.find(guid)) extras->pinned->audiences &= record->audiences();
+        }
         if (is_still_due(*extras->pinned, channel, *extras)) return;
         link.channels.unpin(slot);
     }
     if (!channel.is_closing()) return;
 
-    // A client does not wait, or load a world, for unreliable calls alone.
-    const bool has_calls = extras != nullptr && (channel.is_held ? !extras->reliable.empty() : extras->has_calls());
+    // Unreliable calls alone are not worth a wait, a world's load, or more than a packet of a hidden actor's state.
+    const auto is_worth_unreliable = [&] {
+        return !channel.is_held &&
+               (channel.close != CloseReason::irrelevant || content_for(link, slot).bit_count <= capacity_bits(link));
+    };
+    const bool has_calls =
+        extras != nullptr && (!extras->reliable.empty() || (!extras->unreliable.empty() && is_worth_unreliable()));
     const bool owes_last_values = channel.was_sent && channel.close == CloseReason::destroyed && channel.is_behind();
     if (has_calls || owes_last_values) {
         pin(link, slot);

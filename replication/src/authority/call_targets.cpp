@@ -19,6 +19,7 @@ std::shared_ptr<const PartingObject> PartingCopier::copy(const ObjectRecord& rec
     parting->outer = record.outer != record.actor ? record.outer->guid : NetGuid{};
     parting->ended_after = package_map_.newest_dynamic_guid();
     parting->is_hidden = !record.has_departed;
+    parting->serial = ++last_serial_;
 
     ObjectRecord& copy = parting->record;
     copy.layout = record.layout;
@@ -60,10 +61,11 @@ void CallTargets::forget_unreliable() {
         need.has_unreliable = false;
         if (!is_needed(need)) needs_.erase(guid);
     }
-    drop_needless_parting();
+    may_have_needless_parting_ = true;
 }
 
 void CallTargets::drop_needless_parting() {
+    if (!std::exchange(may_have_needless_parting_, false)) return;
     std::erase_if(parting_, [&](const auto& entry) {
         const auto need = needs_.find(entry.first);
         return need == needs_.end() || !is_needed(need->second);
@@ -74,7 +76,7 @@ void CallTargets::forget_acked(std::uint64_t first_unacked, std::size_t unacked)
     if (std::exchange(first_unacked_, first_unacked) == first_unacked) return;
     // Each call needs its target and that one's outers.
     constexpr std::size_t usual_depth = 4;
-    drop_needless_parting();
+    may_have_needless_parting_ = true;
     if (needs_.size() > 2 * usual_depth * unacked + unreliable_.size())
         std::erase_if(needs_, [&](const auto& entry) { return !is_needed(entry.second); });
 }
@@ -96,7 +98,13 @@ void CallTargets::update_all(const ActorRecord& actor, Audience audience, Partin
     }
 }
 
-std::vector<const PartingObject*> CallTargets::parting() const {
+bool CallTargets::has_parting() {
+    drop_needless_parting();
+    return !parting_.empty();
+}
+
+std::vector<const PartingObject*> CallTargets::parting() {
+    drop_needless_parting();
     std::vector<const PartingObject*> objects;
     objects.reserve(parting_.size());
     for (const auto& [guid, each] : parting_) objects.push_back(each.get());

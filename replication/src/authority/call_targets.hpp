@@ -18,6 +18,7 @@ struct PartingObject {
     NetGuid outer;        ///< Zero for the actor.
     NetGuid ended_after;  ///< As in `Departure`.
     bool is_hidden = false;
+    std::uint64_t serial = 0;  ///< Tells it from other copies of the same object.
 };
 
 /// `parting` is by `creation_order`. Null if it has no such object.
@@ -26,13 +27,15 @@ const PartingObject* find_parting(std::span<const PartingObject* const> parting,
 /// Makes each `PartingObject` once, for all the channels that need it at one moment.
 class PartingCopier {
 public:
-    explicit PartingCopier(PackageMap& package_map) : package_map_(package_map) {}
+    PartingCopier(PackageMap& package_map, std::uint64_t& last_serial)
+        : package_map_(package_map), last_serial_(last_serial) {}
 
     /// With only the properties that `audience` may see.
     std::shared_ptr<const PartingObject> copy(const ObjectRecord& record, Audience audience);
 
 private:
     PackageMap& package_map_;
+    std::uint64_t& last_serial_;
     std::map<std::pair<NetGuid, Audience>, std::shared_ptr<const PartingObject>> copies_;
 };
 
@@ -50,9 +53,9 @@ public:
     void update(const ObjectRecord& record, Audience audience, PartingCopier& copier);
     void update_all(const ActorRecord& actor, Audience audience, PartingCopier& copier);
 
-    bool has_parting() const { return !parting_.empty(); }
+    bool has_parting();
     /// By `creation_order`.
-    std::vector<const PartingObject*> parting() const;
+    std::vector<const PartingObject*> parting();
     /// Their calls are dropped unless a pinned bunch has them already.
     void drop_parting() { parting_.clear(); }
 
@@ -69,6 +72,7 @@ private:
     std::map<NetGuid, Need> needs_;  ///< Entries that are no longer needed are removed lazily.
     std::map<NetGuid, std::shared_ptr<const PartingObject>> parting_;
     std::uint64_t first_unacked_ = 0;
+    bool may_have_needless_parting_ = false;
     std::vector<NetGuid> unreliable_;  ///< Those whose need `has_unreliable`.
 };
 

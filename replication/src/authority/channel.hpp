@@ -57,6 +57,7 @@ struct PinnedBunch {
     std::vector<NetGuid> exports;
     std::uint64_t calls_end = 0;            ///< It holds the unacked reliable calls before this one.
     AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
+    std::vector<NetGuid> subobjects;        ///< Those that it holds, but for parting ones.
 
     std::vector<PartState> parts;
     std::size_t first_unsent = 0;  ///< No part before it is unsent.

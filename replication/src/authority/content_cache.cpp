@@ -56,6 +56,7 @@ ContainerEdit edit_since(const ContainerCopy& copy, Version baseline) {
 void ContentCache::start_tick() {
     entries_.clear();
     exports_.clear();
+    subobjects_.clear();
     content_.clear();
     large_values_.forget_unused();
     // One huge value must not keep its memory for ever.
@@ -102,6 +103,7 @@ void ContentCache::build(const ActorRecord& actor, EncodedContent& encoded,
     encoded.is_open = key.baseline == 0;
     encoded.is_complete = encoded.is_open || key.audience_changed || key.baseline < actor.visibility_changed_at;
     encoded.first_export = exports_.size();
+    encoded.first_subobject = subobjects_.size();
 
     content_.clear();
     content_.blocks.push_back({.guid = actor.guid, .type = &actor.layout->type});
@@ -198,7 +200,9 @@ void ContentCache::add_subobjects(const ActorRecord& actor, EncodedContent& enco
             const PartingObject& next = *parting.front();
             if (const StaticExport* name = package_map_.find_export(next.record.guid))
                 exports_.push_back({.entry = name, .is_repeated = true});
+            parting_serial_ = next.serial;
             add_whole_subobject(next.record, next.outer, encoded);
+            parting_serial_ = 0;
         }
         add_removals_before(guid);
     };
@@ -223,6 +227,8 @@ void ContentCache::add_subobject(const ObjectRecord& record, EncodedContent& enc
         return;
     }
     encoded.audiences &= record.audiences();
+    subobjects_.push_back(record.guid);
+    ++encoded.subobject_count;
 }
 
 void ContentCache::add_whole_subobject(const ObjectRecord& record, NetGuid outer, EncodedContent& encoded) {
@@ -275,9 +281,9 @@ void ContentCache::add_serialised(const ObjectRecord& record, Version since, Fie
     const Property& property = layout.properties[field.index];
     const ContainerCopy* container = property.is_container() ? &layout.container(record.values, field.index) : nullptr;
     const LargeValues::Key key{record.guid, field.index, record.changed_at[field.index],
-                               container != nullptr ? round_down_to_edit(*container, since) : 0};
+                               container != nullptr ? round_down_to_edit(*container, since) : 0, parting_serial_};
     // A trace describes the value itself.
-    const bool may_share = !is_tracing_ && key.changed_at != unversioned;
+    const bool may_share = !is_tracing_;
 
     std::shared_ptr<const LargeValues::Encoded> large = may_share ? large_values_.find(key) : nullptr;
     if (large) {

@@ -68,6 +68,8 @@ struct EncodedContent {
     std::size_t spawn_head_bits = 0;
     std::size_t first_export = 0;
     std::size_t export_count = 0;
+    std::size_t first_subobject = 0;
+    std::size_t subobject_count = 0;
     AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
     /// Large values that its bits leave out. Such content is too large for a packet, and is sent as a rope.
     std::vector<Splice> splices;
@@ -115,6 +117,10 @@ public:
     BitView bare_values(const EncodedContent& content) const {
         return arena_.view().slice(content.first_bit + content.bit_count, content.value_bits);
     }
+    /// Those that it has blocks for, but for parting ones.
+    std::span<const NetGuid> subobjects(const EncodedContent& content) const {
+        return std::span(subobjects_).subspan(content.first_subobject, content.subobject_count);
+    }
     std::span<const NeededExport> exports(const EncodedContent& content) const {
         return std::span(exports_).subspan(content.first_export, content.export_count);
     }
@@ -149,9 +155,12 @@ private:
     std::vector<EncodedContent> entries_;
     BitWriter arena_;
     std::vector<NeededExport> exports_;
+    std::vector<NetGuid> subobjects_;
     Content content_;
     std::vector<Removal> removals_;
     LargeValues large_values_;
+    /// While a parting object is being added, its `serial`.
+    std::uint64_t parting_serial_ = 0;
 };
 
 }  // namespace sheaf::detail

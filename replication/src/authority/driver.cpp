@@ -7,15 +7,17 @@
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/replication/detail/replay_recorder.hpp>
 
+#include <algorithm>
+
 namespace sheaf::detail {
 
 Authority::Driver::Driver(Engine& owner, const AuthorityOptions& settings) : engine(owner), options(settings) {
     set_net_driver(engine, this);
     // The last values of the module's objects can only be encoded while their classes exist.
-    module_unloading_ = engine.module_unloading.subscribe([this](Package& /*package*/) {
+    module_unloading_ = engine.module_unloading.subscribe([this](Package& package) {
         local_viewer.capture();
         publish();
-        pin_parting_objects();
+        pin_parting_objects(package);
     });
     if (options.recorder != nullptr) options.recorder->attach(records, package_map);
     if (options.trace == nullptr) return;
@@ -32,6 +34,7 @@ void Authority::Driver::commit() {
 }
 
 void Authority::Driver::publish() {
+    outgoing.send_all_deferred();
     records.seal();
     if (options.recorder != nullptr) options.recorder->note_changes();
     contents.start_tick();
@@ -70,7 +73,7 @@ void Authority::Driver::capture_changes() {
 
 void Authority::Driver::review_channels() {
     for (const ActorRecord* actor : records.queued()) {
-        if (actor->hidden_from == 0) continue;
+        if (!actor->has_new_visibility) continue;
         for (const auto [link, slot] : actor->observers) {
             // One that was closing before this tick has been dealt with, and is told nothing newer.
             if (!links[link].channels[slot].is_closing()) links[link].channels.to_review.push_back(slot);
@@ -82,11 +85,13 @@ void Authority::Driver::review_channels() {
     }
 }
 
-void Authority::Driver::pin_parting_objects() {
+void Authority::Driver::pin_parting_objects(const Package& package) {
+    const auto needs_package = [&](const PartingObject* each) { return each->record.layout->type.outer() == &package; };
     for (Link* link : links.all()) {
         for (const Slot slot : link->channels.slots_with_extras()) {
             ChannelExtras& extras = link->channels.extras(slot);
-            if (extras.targets.has_parting() && !link->channels[slot].is_closing()) {
+            if (std::ranges::none_of(extras.targets.parting(), needs_package)) continue;
+            if (!link->channels[slot].is_closing()) {
                 if (extras.pinned) link->channels.unpin(slot);
                 bunches.pin(*link, slot);
                 link->channels.mark_pending(slot);
@@ -120,6 +125,7 @@ void Authority::Driver::visibility_changed(Object& subobject) {
 
 void Authority::Driver::object_ending(Object& object) {
     ObjectRecord& record = *record_of(object);
+    outgoing.send_deferred(*record.actor);
     if (record.outer != nullptr)
         records.note_end(record);
     else
@@ -128,6 +134,7 @@ void Authority::Driver::object_ending(Object& object) {
 
 void Authority::Driver::object_stopping(Object& object, EndPlayReason reason) {
     ObjectRecord& record = *record_of(object);
+    outgoing.send_deferred(*record.actor);
     if (record.outer != nullptr) return;
     // A world's subsystems are removed one by one, whatever ends the world.
     const World* world = object.world();
@@ -139,6 +146,7 @@ void Authority::Driver::object_stopping(Object& object, EndPlayReason reason) {
 void Authority::Driver::object_released(Object& object) {
     if (ObjectRecord* record = record_of(object)) {
         ActorRecord& actor = *record->actor;
+        outgoing.send_deferred(actor);
         if (record == &actor) {
             // It never began its life, so it never stopped.
             if (actor.fate == CloseReason::none) actor.fate = CloseReason::destroyed;

@@ -58,7 +58,8 @@ private:
     void capture_changes();
     void publish();
     void review_channels();
-    void pin_parting_objects();
+    /// Before the package's classes go.
+    void pin_parting_objects(const Package& package);
     Version oldest_baseline(const ActorRecord& actor) const;
 
     RefusalLog own_refusals_;

@@ -106,7 +106,12 @@ void IncomingCalls::run(Link& link, const WholeCall& whole, const TracedPacket& 
         trace_piece(traced, whole.piece, whole.piece.empty() ? 0 : whole.bits.size());
         trace_->bunch(traced);
     }
-    if (is_ignoring_) return refuse(rpc.name, "the match is over");
+    if (is_ignoring_) {
+        // Calls are always on their way when a match ends, so this is no cause for a warning.
+        if (rpc.reliable)
+            link.refusals.count_refusal(trace_, packet.tick, packet.connection, target, rpc.name, "the match is over");
+        return;
+    }
     if (const char* reason = why_refused(link, *target, rpc)) return refuse(rpc.name, reason);
 
     rpc.type->with_temporary([&](void* arguments) {

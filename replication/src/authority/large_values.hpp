@@ -20,7 +20,8 @@ public:
         NetGuid object;
         std::size_t property = 0;
         Version changed_at = 0;
-        Version edits_since = 0;  ///< Zero for the whole value.
+        Version edits_since = 0;           ///< Zero for the whole value.
+        std::uint64_t parting_serial = 0;  ///< Zero unless the value is in a `PartingObject`.
 
         auto operator<=>(const Key&) const = default;
     };

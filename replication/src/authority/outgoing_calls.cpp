@@ -56,16 +56,49 @@ CallResult OutgoingCalls::send(Object& object, const Rpc& rpc, const void* argum
         refusal = "that player does not see the object";
     if (refusal != nullptr) return CallResult::refused;
 
-    recipients_.clear();
-    if (link != nullptr)
-        recipients_.push_back(link);
-    else
-        std::ranges::copy_if(links_.all(), std::back_inserter(recipients_),
-                             [&](const Link* each) { return each->takes_calls() && receives(*record, *each); });
-    if (recipients_.empty()) return CallResult::queued;
-
     const auto index = static_cast<std::size_t>(&rpc - object.type().info().rpcs.data());
-    return send_to_recipients(*record, std::make_shared<const Call>(Call{record->guid, index, encoded}), rpc.reliable);
+    if (links_.all().empty()) return CallResult::queued;
+    const SharedCall call = std::make_shared<const Call>(Call{record->guid, index, encoded});
+    if (link == nullptr && record->actor->is_actor && state_of(*record->actor->object).launching)
+        return defer({record, call, rpc.reliable});
+
+    send_deferred(*record->actor);
+    if (link != nullptr)
+        recipients_.assign(1, link);
+    else
+        find_recipients(*record);
+    return send_to_recipients(*record, call, rpc.reliable);
+}
+
+void OutgoingCalls::find_recipients(const ObjectRecord& record) {
+    recipients_.clear();
+    std::ranges::copy_if(links_.all(), std::back_inserter(recipients_),
+                         [&](const Link* each) { return each->takes_calls() && receives(record, *each); });
+}
+
+CallResult OutgoingCalls::defer(Deferred deferred) {
+    const std::size_t bytes = deferred.call->arguments.bytes();
+    recipients_.clear();
+    std::ranges::copy_if(links_.all(), std::back_inserter(recipients_), &Link::takes_calls);
+    if (!deferred_load_.has_room(bytes) || (deferred.reliable && !make_room(bytes))) return CallResult::full;
+    deferred_load_ += {1, bytes};
+    deferred_[deferred.target->actor->guid].push_back(std::move(deferred));
+    return CallResult::queued;
+}
+
+void OutgoingCalls::send_deferred(const ActorRecord& actor) {
+    const auto entry = deferred_.extract(actor.guid);
+    if (!entry) return;
+    for (const auto& [target, call, reliable] : entry.mapped()) {
+        deferred_load_ -= {1, call->arguments.bytes()};
+        find_recipients(*target);
+        // It has returned `queued`, so a full queue must take it too.
+        for (Link* link : recipients_) enqueue(*link, *target, call, reliable);
+    }
+}
+
+void OutgoingCalls::send_all_deferred() {
+    while (!deferred_.empty()) send_deferred(*deferred_.begin()->second.front().target->actor);
 }
 
 bool OutgoingCalls::receives(const ObjectRecord& record, const Link& link) const {
@@ -76,16 +109,14 @@ bool OutgoingCalls::receives(const ObjectRecord& record, const Link& link) const
 
 CallResult OutgoingCalls::send_to_recipients(const ObjectRecord& record, const SharedCall& call, bool reliable) {
     // A reliable call goes to all or to none. An unreliable one just misses whoever is behind.
+    if (recipients_.empty()) return CallResult::queued;
     if (reliable) {
         if (!make_room(call->arguments.bytes())) return CallResult::full;
     } else {
         std::erase_if(recipients_, [&](Link* link) { return !has_room_for_unreliable(*record.actor, *link); });
         if (recipients_.empty()) return CallResult::full;
     }
-    for (Link* link : recipients_) {
-        if (!link->fault && (reliable || can_take_unreliable(*record.actor, *link)))
-            enqueue(*link, record, call, reliable);
-    }
+    for (Link* link : recipients_) enqueue(*link, record, call, reliable);
     return CallResult::queued;
 }
 
@@ -104,6 +135,8 @@ bool OutgoingCalls::make_room(std::size_t bytes) {
     bool all_have_room = true;
     for (Link* link : recipients_) {
         const QueueLoad& load = link->channels.queued_calls;
+        // A load has a time limit of its own.
+        if (!link->is_in_world) backlog_of(*link).excuse(now_);
         if (load.has_room(bytes)) continue;
         if (one_keeps_up && backlog_of(*link).age(load.calls, now_) > limits::call_backlog)
             link->fail("its queue of reliable calls was full, and further behind than limits::call_backlog");
@@ -120,6 +153,7 @@ Backlog& OutgoingCalls::backlog_of(const Link& link) {
 
 void OutgoingCalls::enqueue(Link& link, const ObjectRecord& record, const SharedCall& call, bool reliable) {
     ActorRecord& actor = *record.actor;
+    if (link.fault || (!reliable && !can_take_unreliable(actor, link))) return;
     const std::optional<Slot> slot = interest_.channel_for_call(actor, link);
     if (!slot) return;
     link.channels.add_call(*slot, record, audience_of(actor, link.connection), call, reliable);
@@ -132,17 +166,17 @@ void OutgoingCalls::enqueue(Link& link, const ObjectRecord& record, const Shared
 }
 
 void OutgoingCalls::note_audience_change(const ActorRecord& actor) {
-    PartingCopier copier(package_map_);
+    PartingCopier copier(package_map_, last_parting_serial_);
     for (const auto [link, slot] : actor.observers) update_call_targets(links_[link], slot, copier);
 }
 
 void OutgoingCalls::note_audience_change(Link& link) {
-    PartingCopier copier(package_map_);
+    PartingCopier copier(package_map_, last_parting_serial_);
     for (const Slot slot : link.channels.slots_with_extras()) update_call_targets(link, slot, copier);
 }
 
 void OutgoingCalls::note_subobject_change(const ObjectRecord& record) {
-    PartingCopier copier(package_map_);
+    PartingCopier copier(package_map_, last_parting_serial_);
     for (const auto [index, slot] : record.actor->observers) {
         Link& link = links_[index];
         if (CallTargets* targets = find_call_targets(link, slot))

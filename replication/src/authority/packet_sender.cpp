@@ -70,6 +70,8 @@ std::size_t PacketSender::send_last_calls(Link& link, std::uint64_t tick, NetTim
                                                    (extras != nullptr && !extras->reliable.empty()));
     };
 
+    // Only a channel with a baseline of its own learns from one packet's ack, so none may come to share one.
+    channels.in_step.last_sent = unversioned;
     settle_all(false);
     std::size_t sent_bits = 0;
     // The sink is reliable, so each round counts as acked at once. That frees the channels that waited for it.

@@ -103,7 +103,6 @@ void RecordTable::change_visibility(ObjectRecord& record) {
     actor.has_new_visibility = true;
     actor.has_conditions = true;
     actor.changed_for |= static_cast<AudienceSet>(before ^ record.audiences());
-    actor.hidden_from |= static_cast<AudienceSet>(before & ~record.audiences());
     if (record.created_at != capture_.next_version()) actor.visibility_changed_at = capture_.next_version();
     queue(actor);
 }
@@ -202,7 +201,6 @@ void RecordTable::end_commit(OldestBaseline oldest_baseline) {
             add_tombstones(*actor);
             prune_tombstones(*actor, oldest_baseline);
         }
-        actor->hidden_from = 0;
         actor->has_new_visibility = false;
         actor->has_moved = false;
         actor->has_departures = false;

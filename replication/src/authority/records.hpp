@@ -114,7 +114,6 @@ struct ActorRecord : ObjectRecord {
     Version tombstones_forgotten_through = 0;
     AudienceSet changed_for = 0;  ///< By the version being captured.
     AudienceSet due_for = 0;      ///< Committed, but not yet marked on the channels.
-    AudienceSet hidden_from = 0;  ///< Those who have lost sight of a subobject in this tick.
     /// From the start of its end of play.
     CloseReason fate = CloseReason::none;
     bool is_actor : 1 = false;

@@ -258,7 +258,7 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Receive
 
 void BunchApplier::begin(Replica& replica) {
     if (!std::exchange(replica.is_new, false)) return;
-    // A replay lists its removals last, but a subsystem can begin only once the one that it replaces has ended.
+    // A replay may list its removals last, but a subsystem can begin only once the one that it replaces has ended.
     if (replica.object->is_a<Subsystem>()) {
         for_each_inner(*replica.object->outer(), [&](Object& sibling) {
             const Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;

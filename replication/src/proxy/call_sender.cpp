@@ -83,12 +83,13 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
     }
 }
 
-void CallSender::send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink) {
+bool CallSender::send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink) {
     sent_.resolve_all([&](const SentPieces& pieces) {
         for (const std::uint64_t sequence : pieces.sequences) reliable_.settle(sequence, false);
     });
     for (std::size_t sent = 0; (reliable_.has_unsent() || !unreliable_.empty()) && sent < limits::goodbye_bytes;)
         sent += send_packet(true, tick, now, sink);
+    return !reliable_.has_unsent();
 }
 
 std::size_t CallSender::send_packet(bool has_calls, std::uint64_t tick, NetTime now, PacketSink sink) {

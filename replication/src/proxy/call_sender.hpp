@@ -27,8 +27,8 @@ public:
     /// On a refusal, `refusal` says why.
     CallResult queue(const Object& object, const Rpc& rpc, const void* arguments, const char*& refusal);
     void send(std::uint64_t tick, NetTime now, PacketSink sink);
-    /// See `Proxy::send_last_calls`.
-    void send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink);
+    /// See `Proxy::send_last_calls`. False if some did not fit.
+    bool send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink);
 
     std::size_t queued_bytes() const { return load_.bytes; }
     bool is_settled() const { return reliable_.empty() && unreliable_.empty(); }

@@ -156,7 +156,9 @@ void Proxy::send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> s
 }
 
 void Proxy::send_last_calls(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink) {
-    if (!driver_->fault) driver_->sender.send_last_calls(server_tick(), now, sink);
+    if (!driver_->fault && !driver_->sender.send_last_calls(server_tick(), now, sink))
+        driver_->engine.log().warn(
+            "the server misses reliable calls, since a goodbye takes at most limits::goodbye_bytes");
 }
 
 void Proxy::close() {

@@ -17,6 +17,9 @@ public:
         age(queued, now);
     }
 
+    /// The time so far does not count.
+    void excuse(Seconds now) { mark_ = now; }
+
     /// At most as long as the oldest of the `queued` items has waited.
     Seconds age(std::size_t queued, Seconds now) {
         if (added_ >= added_at_mark_ + queued) {

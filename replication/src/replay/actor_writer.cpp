@@ -80,11 +80,17 @@ bool ActorWriter::build(const ActorRecord& actor, bool whole) {
     add_object(actor, whole);
 
     bool has_news = whole || actor.last_change == actor.version || actor.has_departures || actor.is_destroyed();
+    std::span<const Departure> departures = actor.departures();
     for (const auto& subobject : actor.subobjects) {
+        // Removals stand among the creations, in the order in which they happened.
+        for (; !departures.empty() && !subobject->guid.is_static() && departures.front().ended_after < subobject->guid;
+             departures = departures.subspan(1))
+            add_removal(*departures.front().record);
         const bool is_new = known_.insert(subobject->guid.value).second;
         if (add_subobject(*subobject, whole || is_new)) has_news = true;
     }
-    add_removals(actor, whole);
+    for (const Departure& each : departures) add_removal(*each.record);
+    if (whole) add_removed_defaults(actor);
     record_.byte(Inner::end);
     record_.byte(fate_of(actor));
     return has_news;
@@ -101,13 +107,13 @@ bool ActorWriter::add_subobject(const ObjectRecord& record, bool whole) {
     return true;
 }
 
-void ActorWriter::add_removals(const ActorRecord& actor, bool whole) {
-    for (const auto& subobject : actor.subobjects) {
-        if (!subobject->has_departed || subobject->outer->has_departed) continue;
-        record_.byte(Inner::removed);
-        record_.guid(subobject->guid);
-    }
-    if (!whole) return;
+void ActorWriter::add_removal(const ObjectRecord& record) {
+    if (!record.has_departed || record.outer->has_departed) return;
+    record_.byte(Inner::removed);
+    record_.guid(record.guid);
+}
+
+void ActorWriter::add_removed_defaults(const ActorRecord& actor) {
     for (const Tombstone& tombstone : actor.tombstones) {
         if (!tombstone.name) continue;
         record_.byte(Inner::removed_by_name);

@@ -24,7 +24,8 @@ private:
     /// False if the record says nothing.
     bool build(const ActorRecord& actor, bool whole);
     bool add_subobject(const ObjectRecord& record, bool whole);
-    void add_removals(const ActorRecord& actor, bool whole);
+    void add_removal(const ObjectRecord& record);
+    void add_removed_defaults(const ActorRecord& actor);
     void add_object(const ObjectRecord& record, bool whole);
     void store_property(const ObjectRecord& record, std::size_t index, bool whole);
     void store_container(const ValueType& type, const ContainerCopy& copy, Version version, bool whole);

@@ -41,8 +41,16 @@ class Host : public sheaf::GameMode {
     }
 };
 
+class Season : public sheaf::GameInstanceSubsystem {
+    SHEAF_CLASS(Season, sheaf::GameInstanceSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().property<&Self::round>("round"); }
+
+public:
+    Replicated<int> round = 0;
+};
+
 SHEAF_MODULE(boundaries, module) {
-    module.add<Herald, Guest, Host>();
+    module.add<Herald, Guest, Host, Season>();
 }
 
 sheaf::LevelDescription heralded(const std::string& name) {
@@ -131,6 +139,7 @@ TEST_CASE("the server's reliable calls run before its goodbye") {
     Match& match = stage.match;
     stage.thing.call<&Thing::ping>(1);
     match.step();
+    ++match.game().subsystem<Season>()->round;
     stage.thing.x = 2;
     stage.thing.label = std::string(50'000, 'x');
     stage.thing.call<&Thing::ping>(2);
@@ -150,6 +159,28 @@ TEST_CASE("the server's reliable calls run before its goodbye") {
     CHECK(count_lines(lines, {"ping 1"}) == 1);
     CHECK(count_lines(lines, {"ping 2 at x 2"}) == 1);
     CHECK(count_lines(lines, {"welcome to north"}) == (travels ? 1 : 0));
+}
+
+TEST_CASE("a client that is still loading holds up a flood of calls, and is not dropped for it") {
+    Stage stage({.modules = {game_module()}, .levels = {yard()}, .trace = false});
+    Match& match = stage.match;
+    MatchClient& bob = match.join("bob");
+    // Ada cannot leave the old world, for longer than `limits::call_backlog`.
+    stage.ada.to_server().hold();
+    match.game().travel(yard());
+    match.step_server();
+    REQUIRE(match.step_until([&] { return bob.connection().is_in_world(); }));
+    REQUIRE_FALSE(stage.ada.connection().is_in_world());
+
+    Thing& gate = placed<Thing>(match.world(), "Gate");
+    std::size_t queued = 0;
+    for (int tick = 0; tick < 30 * 7; ++tick) {
+        if (gate.call<&Thing::look_up>(std::string(500'000, 'x')) == CallResult::queued) ++queued;
+        match.step();
+    }
+    stage.ada.to_server().release_all();
+    converge(match);
+    CHECK(count_lines(take_journal(stage.ada), {"missed"}) == queued);
 }
 
 TEST_CASE_METHOD(Stage, "a call to a player is refused once the match has ended") {

@@ -59,6 +59,22 @@ TEST_CASE_METHOD(Stage, "every kind of call goes by relevance as it is at the ca
     CHECK(ada.find(thing) == nullptr);
 }
 
+TEST_CASE_METHOD(Stage, "a multicast from a spawn goes to those who see the actor once it is placed") {
+    const MatchClient& bob = match.join("bob");
+    bob.connection().join_group("red");
+    calm();
+    Thing& flare = match.world().spawn<Thing>([](Thing& made) { made.call<&Thing::ping>(1); });
+    flare.set_group("red");
+    flare.set_relevance(sheaf::Relevance::group());
+    const int ending = GENERATE(0, 1, 2);
+    if (ending == 1) flare.call<&Thing::ping>(2);
+    if (ending == 2) flare.destroy();
+    converge(match);
+
+    CHECK(take_journal(ada).empty());
+    CHECK(take_journal(bob).at(1) == "ping 1 at x 0");
+}
+
 TEST_CASE_METHOD(Stage, "calls run in order on an actor that comes and goes faster than its closes are acked") {
     ada.set_link(bad_link());
     Lines expected;

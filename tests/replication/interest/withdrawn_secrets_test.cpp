@@ -49,6 +49,7 @@ TEST_CASE("what is not yet sent of a large value stays unsent once the client ma
         has_calls = false;
         thing.label = long_secret();
         withdraw = [&] {
+            thing.call<&Thing::hint>(1);
             thing.set_owning_connection(nullptr);
             thing.set_relevance(sheaf::Relevance::owner_only());
         };
@@ -97,12 +98,13 @@ TEST_CASE_METHOD(Stage, "the parts of a value that was given up do no harm, when
         CHECK(count_lines(lines, {once}) == 1);
 }
 
-TEST_CASE("a change of owner does not restart a large value that everybody may see") {
+TEST_CASE("a change of owner, or hiding something else, does not restart a large value that everybody may see") {
     Stage stage({.modules = {game_module()}, .bytes_per_second = 200'000, .trace = false});
     const Wiretap tap(stage.ada);
     stage.thing.label = long_secret();
     for (int round = 0; round < 10; ++round) {
         stage.match.step(3);
+        stage.thing.set_subobject_visibility(stage.thing.add_component<Part>(), sheaf::Visibility::group_only);
         stage.thing.set_owning_connection(round % 2 == 0 ? &stage.ada.connection() : nullptr);
     }
     converge(stage.match);

@@ -1,5 +1,8 @@
 #include "inventory_game.hpp"
 #include "stage.hpp"
+#include "temp_folder.hpp"
+
+#include <sheaf/client/replay_player.hpp>
 
 namespace what_callbacks_see {
 
@@ -99,6 +102,26 @@ TEST_CASE_METHOD(Armed, "an actor's callbacks do not count the actor that its pa
     CHECK(arrive() == Lines{"begin bow [bow]", "end axe [axe]"});
     CHECK(counts == std::vector<std::size_t>{1, 1});
     ada.engine().subsystem<Hook>()->run = {};
+}
+
+TEST_CASE("a replay shows the same sets and the same order as a client") {
+    const support::TempFolder folder;
+    const std::string file = folder.path("swap.replay");
+    {
+        sheaf::testing::MatchOptions chosen = with_inventory();
+        chosen.configure_server = [&](sheaf::ServerOptions& server) { server.record_file = file; };
+        Match match(chosen);
+        Bag& bag = match.world().spawn<Bag>();
+        Item& axe = bag.add("axe");
+        match.step();
+        bag.remove_component(axe);
+        bag.add("bow");
+        ++bag.gold;
+        match.step();
+    }
+    sheaf::ReplayPlayer replay({.file = file, .modules = with_inventory().modules});
+    replay.seek(replay.last_tick());
+    CHECK(take_journal(replay.engine()) == Lines{"begin axe [axe]", "end axe [bow]", "begin bow [bow]", "gold [bow]"});
 }
 
 TEST_CASE_METHOD(Stage, "a Manager's notifications do not find the subsystem that their update removes") {

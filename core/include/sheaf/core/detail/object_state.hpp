@@ -54,6 +54,7 @@ struct ObjectState {
     bool replicated : 1 = false;
     bool frozen : 1 = false;       ///< Its first tick is over, so initial-only properties are closed.
     bool unannounced : 1 = false;  ///< Created from replication, and not yet told so.
+    bool launching : 1 = false;    ///< The call that creates it, such as `spawn`, has yet to return.
     bool started : 1 = false;
     bool destroying : 1 = false;
     bool departing : 1 = false;  ///< It goes ahead of its outer, which no longer lists it.

@@ -19,7 +19,8 @@ struct Relevance {
     static constexpr Relevance group() { return {Rule::group}; }
     /// Seen by whoever sees the actor's owner. `Actor::tie_relevance_to` does the same for any other actor.
     static constexpr Relevance with_owner() { return {Rule::with_owner}; }
-    /// `Actor::is_relevant_to` decides. It is asked for every connection on every tick.
+    /// `Actor::is_relevant_to` decides. It is asked for every connection on every tick, and at each of the actor's
+    /// calls.
     static constexpr Relevance custom() { return {Rule::custom}; }
 
     /// Whether `Actor::set_relevance` would take it.
