@@ -247,6 +247,7 @@ class Buzzer : public sheaf::GameSubsystem {
     SHEAF_CLASS(Buzzer, sheaf::GameSubsystem);
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated().multicast_rpc<&Self::buzz>("buzz").reliable();
+        type.multicast_rpc<&Self::hum>("hum");
     }
     void on_init() override { note(*this, "init"); }
     void on_uninit() override {
@@ -254,6 +255,7 @@ class Buzzer : public sheaf::GameSubsystem {
     }
 
 public:
+    void hum() { note(*this, "hum"); }
     void buzz() { note(*this, is_initialised() ? "buzz" : "buzz while not initialised"); }
 };
 
@@ -394,11 +396,20 @@ TEST_CASE_METHOD(Lobby, "Calls on a subobject that is already removed run in ord
     }
     SECTION("after one on its successor") {
         Buzzer& old = *own.subsystem<Buzzer>();
+        old.call<&Buzzer::hum>();
         own.remove_subsystem<Buzzer>();
         own.add_subsystem<Buzzer>()->call<&Buzzer::buzz>();
         old.call<&Buzzer::buzz>();
-        CHECK(events() == Events{"uninit among 0", "init", "buzz", "buzz while not initialised"});
+        CHECK(events() == Events{"hum", "uninit among 0", "init", "buzz", "buzz while not initialised"});
     }
+}
+
+TEST_CASE_METHOD(Lobby, "A subsystem that is replaced in a Manager that is then removed runs its calls first") {
+    added.subsystem<Buzzer>()->call<&Buzzer::buzz>();
+    added.remove_subsystem<Buzzer>();
+    added.add_subsystem<Buzzer>()->call<&Buzzer::buzz>();
+    lift.remove_component(added);
+    CHECK(events() == Events{"buzz", "uninit among 0", "init", "buzz", "end", "uninit among 1"});
 }
 
 TEST_CASE("The host is told that it owns an actor that one of its notifications spawned") {

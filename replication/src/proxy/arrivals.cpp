@@ -148,8 +148,9 @@ void Arrivals::start_early(Object& object) {
     if (state_of(*object.outer()).unannounced) start_early(*object.outer());
     // A subsystem ends its predecessor as it joins.
     for_each_inner(*object.outer(), [&](const Object& sibling) {
-        if (object.is_a<Subsystem>() && &sibling.type() == &object.type() && state_of(sibling).started)
-            writer_.notify_inside(sibling);
+        if (!object.is_a<Subsystem>() || &sibling.type() != &object.type() || !state_of(sibling).started) return;
+        writer_.notify_inside(sibling);
+        for (const std::size_t index : owed_[&sibling].unordered_calls) run_call(calls_[index]);
     });
     Lifecycle::announce(object);
     Lifecycle::start(object);

@@ -258,12 +258,12 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Receive
 
 void BunchApplier::begin(Replica& replica) {
     if (!std::exchange(replica.is_new, false)) return;
-    // A replay may list its removals last, but a subsystem can begin only once the one that it replaces has ended.
+    // A subsystem can begin only once the one that it replaces has ended. That removal may come later in a replay, or
+    // only with that of their Manager.
     if (replica.object->is_a<Subsystem>()) {
         for_each_inner(*replica.object->outer(), [&](Object& sibling) {
             const Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;
-            if (older != nullptr && older->is_removed && older->guid < replica.guid)
-                arrivals_.removed(sibling, EndPlayReason::destroyed);
+            if (older != nullptr && older->guid < replica.guid) arrivals_.removed(sibling, EndPlayReason::destroyed);
         });
     }
     arrivals_.created(*replica.object);
