@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Story, "The oracle lets only a hidden and blank default subobje
         client.objects[2].fields[field::open] = 1;
     }
     server_tick();
-    server.objects.pop_back();
+    remove();
     server_tick();
     settle();
     CHECK(broken() == expected);
@@ -78,13 +78,26 @@ TEST_CASE_METHOD(Story, "The oracle catches a wrong life") {
         client_tick();
     }
     SECTION("that begins before its outer") {
-        for (const Id object : {gear, box}) oracle.lived(0, LifeStep::ended, object, {});
-        oracle.lived(0, LifeStep::began, gear, client);
+        hear({Hook::ended, client.objects[2]});
+        hear({Hook::ended, client.objects[1]});
+        hear({Hook::began, client.objects[2]});
     }
     SECTION("that begins without its values") {
-        oracle.lived(0, LifeStep::ended, gear, {});
+        hear({Hook::ended, client.objects[2]});
         client.objects[2].fields = {};
-        oracle.lived(0, LifeStep::began, gear, client);
+        hear({Hook::began, client.objects[2]});
+    }
+    SECTION("that ends as irrelevant, though it was destroyed in full view") {
+        const ObjectFacts removed = remove();
+        server_tick();
+        client.objects.pop_back();
+        hear({.hook = Hook::ended, .object = removed, .reason = EndReason::irrelevant});
+    }
+    SECTION("that ends as destroyed, though it was only hidden") {
+        server.objects[2].conditions = if_owner;
+        server_tick();
+        client.objects.pop_back();
+        hear({.hook = Hook::ended, .object = server.objects[2], .reason = EndReason::destroyed});
     }
     SECTION("that never ends") {
         oracle.match_ended();
@@ -99,15 +112,24 @@ TEST_CASE_METHOD(Story, "The oracle catches a wrong notification") {
     client.objects = server.objects;
     SECTION("ahead of the rest of the update") {
         client.objects[1].fields[field::open] = 0;
-        oracle.notified(0, actor, field::open, 0, client);
+        notify(field::open, 0);
     }
     SECTION("out of order") {
-        oracle.notified(0, actor, field::list, {}, client);
+        notify(field::list);
         REQUIRE(broken() == Promises{});
-        oracle.notified(0, actor, field::open, 0, client);
+        notify(field::open, 0);
     }
     SECTION("with another previous value") {
-        oracle.notified(0, actor, field::open, 9, client);
+        notify(field::open, 9);
+    }
+    SECTION("whose element callbacks do not add up") {
+        hear({.hook = Hook::notified, .object = client.objects[0], .field = field::list, .gain = 6});
+    }
+    SECTION("of ownership, that never comes") {
+        server.audience.owner = only(0);
+        server_tick();
+        client.is_owned = true;
+        client_tick();
     }
     SECTION("that never comes") {
         client.objects[0].watched = 1U << field::open;
@@ -132,9 +154,28 @@ TEST_CASE_METHOD(Story, "The oracle catches a wrong reference") {
     }
     SECTION("that is notified twice") {
         target = box;
-        oracle.notified(0, actor, field::target, {}, client);
+        notify(field::target);
         REQUIRE(broken() == Promises{});
-        oracle.notified(0, actor, field::target, {}, client);
+        notify(field::target);
+    }
+    SECTION("in a container, that reaches another object") {
+        server.objects[0].fields[field::second_ally] = box;
+        server_tick();
+        client.objects = server.objects;
+        client.objects[0].fields[field::second_ally] = gear;
+        client_tick();
+    }
+    SECTION("in an argument, that is null while its target lives") {
+        const std::uint32_t number = call(actor, all_clients, gear);
+        server_tick();
+        target = box;
+        run(number);
+    }
+    SECTION("whose copy still waits for an old world") {
+        oracle.copy_is_pending(0, oracle.world());
+        REQUIRE(broken() == Promises{});
+        oracle.world_closed();
+        oracle.copy_is_pending(0, oracle.world() - 1);
     }
     SECTION("whose GUID goes to a second actor") {
         server.objects[0].fields[field::serial] = 99;

@@ -23,29 +23,50 @@ struct Story {
         for (ObjectFacts& object : server.objects) object.fields[field::serial] = object.id;
         server_tick();
         client.objects = server.objects;
-        for (const Id object : {actor, box, gear}) oracle.lived(0, LifeStep::began, object, client);
+        for (const ObjectFacts& object : client.objects) hear({Hook::began, object});
         client_tick();
     }
 
+    Scene scene() const { return {{&server, 1}, players}; }
     /// Ends the tick on the server, and begins the next.
     void server_tick() {
-        std::vector<ActorFacts> world = others;
-        world.push_back(server);
-        oracle.end_server_tick(world, {.logged_in = only(0) | only(1), .in_world = only(0) | only(1)});
+        oracle.end_server_tick({&server, 1}, players);
         oracle.begin_tick();
     }
     void client_tick() { oracle.end_client_tick(0, {&client, 1}); }
     void settle() { oracle.settled(0, {&client, 1}); }
+    void hear(const Callback& callback) { oracle.heard(0, callback, client); }
+    void notify(field::Index field, std::optional<std::uint64_t> previous = {}) {
+        hear({Hook::notified, client.objects[0], field, previous});
+    }
 
     /// Gives the actor and its box the same `open`.
     static void write(ActorFacts& side, std::uint64_t value) {
         side.objects[0].fields[field::open] = side.objects[1].fields[field::open] = value;
     }
-    std::uint32_t call(Clients to = all_clients) {
-        oracle.server_called({.actor = actor, .object = actor, .is_reliable = true, .clients = to});
-        return oracle.next_call() - 1;
+    void show(bool is_shown) { server.rule.kind = is_shown ? Rule::Kind::always : Rule::Kind::owner; }
+    /// Adds a subobject to the actor on the server.
+    ObjectFacts add(Id id) {
+        oracle.history().record_subobject_step(Hook::began, actor, id);
+        return server.objects.emplace_back(ObjectFacts{.id = id, .outer = actor});
     }
-    void run(std::uint32_t number) { oracle.client_ran(0, number, actor, client); }
+    /// Destroys the server's newest subobject.
+    ObjectFacts remove() {
+        const ObjectFacts last = server.objects.back();
+        server.objects.pop_back();
+        oracle.history().record_subobject_step(Hook::ended, actor, last.id);
+        const ActorFacts removed{.objects = {{.id = actor}, last}, .audience = server.audience};
+        oracle.history().record_removal(oracle.tick(), {{&removed, 1}, players});
+        return last;
+    }
+
+    std::uint32_t call(Id object = actor, Clients to = all_clients, Id about = 0) {
+        return oracle.calls_to_clients().calling({actor, object, true, to, about}, scene());
+    }
+    void run(std::uint32_t number) { run(number, client.objects[0]); }
+    void run(std::uint32_t number, const ObjectFacts& object) {
+        hear({.hook = Hook::ran, .object = object, .call = number});
+    }
 
     Promises broken() const {
         Promises promises;
@@ -54,13 +75,13 @@ struct Story {
     }
 
     Oracle oracle;
+    Players players{.logged_in = only(0) | only(1)};
     ActorFacts server;
-    std::vector<ActorFacts> others;
     ActorFacts client;
 };
 
 /// A packet of ones, but for `marker` from bit `offset` on.
-inline std::vector<std::uint8_t> packet_with(std::uint64_t marker, std::size_t offset) {
+inline std::vector<std::uint8_t> packet_with(std::uint64_t marker, std::size_t offset = 0) {
     std::vector<std::uint8_t> bytes((offset + 64 + 7) / 8, 0xFF);
     for (std::size_t bit = 0; bit < 64; ++bit) {
         if (((marker >> bit) & 1U) == 0)

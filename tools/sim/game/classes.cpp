@@ -10,16 +10,22 @@ void Gearbox::describe(sheaf::ClassBuilder<Self>& type) {
     describe_cargo(type);
 }
 
+void Item::describe(sheaf::ClassBuilder<Self>& type) {
+    describe_cargo(type);
+}
+
 void Rover::describe(sheaf::ClassBuilder<Self>& type) {
     describe_cargo(type);
 }
 
 void GearedRover::describe(sheaf::ClassBuilder<Self>& type) {
     type.default_subobject<Gearbox>("BuiltIn");
+    type.property<&Self::gauge>("gauge").range(0, 100).precision(0.5).interpolated();
 }
 
 void SlowRover::describe(sheaf::ClassBuilder<Self>& type) {
     type.max_update_rate(4).priority(0.5F);
+    type.property<&Self::location>("location").range(-50'000, 50'000).precision(0.01).interpolated();
 }
 
 void Drone::describe(sheaf::ClassBuilder<Self>& type) {
@@ -46,10 +52,58 @@ void Ledger::describe(sheaf::ClassBuilder<Self>& type) {
     describe_cargo(type);
 }
 
-SHEAF_MODULE(sim, module) {
-    module.add<Witness, Gear, Cog, Spare, Gearbox, Turbo, Rover, GearedRover, SlowRover>();
-    module.add<Drone, Scout, SlowDrone, Pulse, Climate, Storm, Ledger>();
+void Captain::describe(sheaf::ClassBuilder<Self>& type) {
+    describe_cargo(type);
 }
+
+void Walker::describe(sheaf::ClassBuilder<Self>& type) {
+    describe_cargo(type);
+}
+
+void Runner::describe(sheaf::ClassBuilder<Self>& type) {
+    type.property<&Self::location>("location").range(-50'000, 50'000).precision(0.01).interpolated().predicted();
+    type.input<&Self::step>("speed");
+}
+
+void Runner::step(const int& speed, const sheaf::Step& /*step*/) {
+    if (speed == 0) return;
+    location.edit().x += static_cast<float>(speed) / 100;
+    // On a client the properties hold predicted values during a step.
+    if (has_authority()) hear({});
+}
+
+void Scorecard::describe(sheaf::ClassBuilder<Self>& type) {
+    describe_numbers(type);
+}
+
+Stroll::Stroll() {
+    controller_class.set<Captain>();
+    player_state_class.set<Scorecard>();
+    pawn_class.set<Walker>();
+}
+
+void Stroll::on_login(sheaf::PlayerController& controller) {
+    GameMode::on_login(controller);
+    if (const auto& greet = find_subsystem<Witness>()->greet) greet(*Piece::of(&controller));
+}
+
+void Usher::on_init() {
+    sheaf::GameInstance& game = *game_instance();
+    game.logged_in.subscribe(*this, [this](sheaf::Connection& /*player*/) { has_login = true; });
+    game.first_view_complete.subscribe(*this, [this] { has_first_view_after_login = has_login; });
+    game.logging_out.subscribe(*this, [this](sheaf::Connection& player) {
+        if (Listener* listener = find_subsystem<Witness>()->listener) listener->logging_out(player);
+    });
+    game.entered_world.subscribe(*this, [this](sheaf::Connection& /*player*/) { ++entries; });
+}
+
+SHEAF_MODULE(sim, module) {
+    module.add<Witness, Gear, Cog, Spare, Gearbox, Turbo, Item, Rover, GearedRover, SlowRover>();
+    module.add<Drone, Scout, SlowDrone, Pulse, Climate, Storm, Ledger>();
+    module.add<Captain, Walker, Runner, Scorecard, Stroll, Race, Usher>();
+}
+
+SHEAF_MODULE(empty, module) {}
 
 sheaf::ModuleDefinition game_module() {
     sheaf::ModuleDefinition definition = sim_module();
@@ -57,18 +111,26 @@ sheaf::ModuleDefinition game_module() {
     return definition;
 }
 
-std::vector<sheaf::LevelDescription> game_levels() {
+std::vector<sheaf::LevelDescription> game_levels(const std::string& game_mode) {
     const auto furnish = [](sheaf::Actor& actor) {
         auto& rover = static_cast<Rover&>(actor);
         rover.list.assign({"from", "the", "file"});
         rover.open = 5;
         rover.location = sheaf::Vec3(50, 50, 0);
     };
-    // The digit that ends a name is that actor's number.
-    return {{.name = "field",
-             .package = "sim",
-             .actors = {{"P1", "Rover", furnish}, {"P2", "GearedRover", furnish}, {"P3", "Drone"}}},
-            {.name = "plain", .package = "sim"}};
+    // What follows the first letter of a name is that actor's number.
+    std::vector<sheaf::LevelDescription> levels{
+        {.name = "field",
+         .package = "sim",
+         .actors = {{"P1", "Rover", furnish}, {"P2", "GearedRover", furnish}, {"P3", "Drone"}}},
+        {.name = "plain", .package = "sim"},
+        {.name = "fair", .package = "sim"}};
+    for (int number = 1; number <= 24; ++number)
+        levels.back().actors.push_back({"P" + std::to_string(number), "Drone"});
+    for (sheaf::LevelDescription& level : levels) {
+        if (!game_mode.empty()) level.actors.push_back({"Mode", game_mode});
+    }
+    return levels;
 }
 
 }  // namespace sim

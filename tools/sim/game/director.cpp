@@ -1,129 +1,170 @@
-// A turn, and the choice of what to act on.
-
 #include "game/director.hpp"
 
+#include "game/object_actions.hpp"
+#include "game/value_actions.hpp"
+
 #include <algorithm>
+#include <iterator>
 
 namespace sim {
+namespace {
 
-void Director::enter(sheaf::GameInstance& game) {
-    game_ = &game;
-    world_ = game.current_world();
-    witness_ = game.find_subsystem<Witness>();
+/// Reactions set off callbacks, which set off reactions.
+constexpr int most_reactions_a_tick = 8;
+constexpr int deepest_reaction = 3;
+
+}  // namespace
+
+Director::Director(sheaf::GameInstance& game, std::uint64_t seed, const Mix& mix, Tally& tally, Powers powers)
+    : stage_(game, seed, mix, tally), powers_(std::move(powers)) {
+    stage_.witness.react = [this](Piece& piece, Hook hook) { react(&piece, hook); };
+    stage_.witness.greet = [this](Piece& controller) { greet(controller); };
+    const auto on_signal = [this](auto& /*subject*/) { react(nullptr, Hook::other); };
+    subscriptions_.push_back(game.logged_in.subscribe([this](sheaf::Connection& player) { welcome(player); }));
+    subscriptions_.push_back(game.logging_out.subscribe(on_signal));
+    subscriptions_.push_back(game.world_opened.subscribe(on_signal));
+    subscriptions_.push_back(game.world_closing.subscribe(on_signal));
+    subscriptions_.push_back(game.entered_world.subscribe(on_signal));
+    turns_ = game.set_repeating_timer(sheaf::Seconds(1e-3), [this] {
+        if (is_playing) take_turn();
+    });
 }
 
-void Director::play_server(sheaf::GameInstance& game) {
-    enter(game);
-    if (populated_ != world_) populate();
+Director::~Director() {
+    turns_.cancel();
+    stage_.witness.react = nullptr;
+    stage_.witness.greet = nullptr;
+}
+
+void Director::take_turn() {
+    reactions_left_ = most_reactions_a_tick;
+    ++depth_;
+    stage_.witness.listener->note_moment();
+    if (populated_ != &stage_.world()) populate();
     if (pulse_) ++pulse_->open;
     stir_crowd();
-    // The listener is shown an actor just before a removal. With those last, what it sees are the last values.
-    removals_.clear();
-    for (int count = dice_.between(0, mix_.actions_per_tick); count > 0; --count) {
-        const Action action = mix_.any_action(dice_);
-        if (action < Action::remove_part)
-            act(action);
-        else
-            removals_.push_back(action);
+    if (stage_.mix.is_tour) lead_tour();
+    for (int count = stage_.dice.between(0, stage_.mix.actions_per_tick); count > 0; --count)
+        act(stage_.mix.any_action(stage_.dice));
+    --depth_;
+}
+
+void Director::populate() {
+    const Mix& mix = stage_.mix;
+    populated_ = stage_.world();
+    turns_in_world_ = 0;
+    crowd_.clear();
+    if (mix.is_tour) std::ranges::copy(stage_.world().actors<Drone>(), std::back_inserter(crowd_));
+    if (mix.has_pulse) pulse_ = stage_.world().spawn<Pulse>();
+    while (crowd_.size() < mix.crowd) {
+        crowd_.emplace_back(actions::spawn_drone(stage_, mix.crowd_class));
+        if (mix.crowd_has_radius) crowd_.back()->set_relevance(sheaf::Relevance::within(80));
     }
-    // A kick can change owners, so it leads them.
-    std::ranges::sort(removals_, {}, [](Action action) { return std::pair(action != Action::kick, action); });
-    for (const Action action : removals_) act(action);
+    for (std::size_t count = stage_.dice.below(mix.most_actors); count > 0; --count) actions::spawn(stage_);
+}
+
+void Director::stir_crowd() {
+    for (const sheaf::Ref<sheaf::Actor>& member : crowd_) {
+        auto* drone = sheaf::cast<Drone>(member.get());
+        if (drone == nullptr || !stage_.dice.percent(stage_.mix.crowd_percent)) continue;
+        actions::move(stage_, *drone);
+        if (stage_.dice.one_in(6)) actions::write(stage_, *drone);
+        stage_.tally.add(Event::crowd_writes);
+    }
+}
+
+void Director::lead_tour() {
+    if (++turns_in_world_ == 8) travel();
+    for (const sheaf::Ref<sheaf::Actor>& member : crowd_) {
+        if (member && turns_in_world_ == 6) member->set_relevance(sheaf::Relevance::owner_only());
+    }
+}
+
+void Director::welcome(sheaf::Connection& player) {
+    if (!stage_.dice.one_in(3)) player.join_group(stage_.any_group());
+    if (stage_.mix.game_mode.empty() && !stage_.dice.one_in(4)) player.set_view_target(stage_.any_actor());
+    if (Piece* piece = stage_.any_laden_piece()) greet(*piece);
+    react(nullptr, Hook::other);
+}
+
+void Director::greet(Piece& piece) {
+    if (stage_.dice.one_in(2) || !piece.object().is_replicated()) return;
+    actions::call_clients(stage_, piece, nullptr);
+    stage_.tally.add(Event::calls_from_logins);
+}
+
+void Director::react(Piece* piece, Hook hook) {
+    Dice& dice = stage_.dice;
+    if (!is_playing || reactions_left_ == 0 || depth_ >= deepest_reaction || !dice.percent(stage_.mix.reaction_percent))
+        return;
+    if (piece != nullptr && !piece->object().is_replicated()) return;
+    --reactions_left_;
+    stage_.tally.add(Event::server_reactions);
+    Listener& listener = *stage_.witness.listener;
+    if (depth_++ == 0) listener.about_to_react(hook);
+    if (stage_.mix.tries_forbidden && dice.one_in(4)) {
+        try_forbidden(stage_, powers_.tick_server);
+    } else if (piece != nullptr && (hook == Hook::freed || dice.one_in(3))) {
+        // As an object is freed, its world may be gone, so no reaction may follow from this one.
+        const int depth = std::exchange(depth_, hook == Hook::freed ? deepest_reaction : depth_);
+        if (dice.one_in(2)) actions::write(stage_, *piece);
+        if (!dice.one_in(4)) actions::call_clients(stage_, *piece, nullptr);
+        depth_ = depth;
+    } else {
+        if (piece != nullptr) stage_.favourite = sheaf::cast<sheaf::Actor>(&piece->root().object());
+        for (int count = dice.between(1, 3); count > 0; --count) {
+            const Action action = stage_.mix.any_action(dice);
+            if (action != Action::switch_feature && action != Action::flood) act(action);
+        }
+        listener.note_moment();
+    }
+    --depth_;
+}
+
+void Director::travel() {
+    const std::size_t level = stage_.mix.is_tour ? 2 : stage_.dice.one_in(4) ? 1 : 0;
+    stage_.game.travel(game_levels(stage_.mix.game_mode).at(level));
+    stage_.tally.add(Event::travels);
 }
 
 void Director::act(Action action) {
-    const auto with = [this]<class T>(T* subject, void (Director::*deed)(T&)) {
-        if (subject != nullptr) (this->*deed)(*subject);
+    const auto with = [this]<class T>(T* subject, void (*deed)(Stage&, T&)) {
+        if (subject != nullptr) deed(stage_, *subject);
     };
+    if (action >= Action::move) stage_.witness.listener->note_moment();
     switch (action) {
-        case Action::spawn: return spawn();
+        case Action::spawn: return actions::spawn(stage_);
         case Action::spawn_burst:
-            if (world_->actors().size() > 40) return;
-            for (int count = dice_.between(10, 40); count > 0; --count) spawn_drone(1);
-            return tally_.add(Event::spawn_bursts);
-        case Action::write: return with(any_piece(), &Director::write);
-        case Action::move: return with(any_actor(), &Director::move);
-        case Action::edit_container: return with(any_laden_piece(), &Director::edit_container);
-        case Action::refer:
-            if (Piece* holder = any_laden_piece()) {
-                Piece* target = dice_.one_in(8) ? nullptr : any_piece();
-                *holder->cargo.target = target != nullptr ? &target->object() : nullptr;
-                tally_.add(Event::reference_writes);
-            }
+            if (stage_.world().actors().size() > 40) return;
+            for (int count = stage_.dice.between(10, 40); count > 0; --count) actions::spawn_drone(stage_, 1);
+            return stage_.tally.add(Event::spawn_bursts);
+        case Action::write: return with(stage_.any_piece(), actions::write);
+        case Action::edit_container: return with(stage_.any_laden_piece(), actions::edit_container);
+        case Action::refer: return with(stage_.any_laden_piece(), actions::refer);
+        case Action::write_large: return with(stage_.any_laden_piece(), actions::write_large);
+        case Action::add_part: return with(stage_.any_actor(), actions::add_part);
+        case Action::call:
+            if (Piece* piece = stage_.any_laden_piece())
+                actions::call_clients(stage_, *piece, stage_.dice.one_in(3) ? stage_.any_target() : nullptr);
             return;
-        case Action::write_large: return with(any_laden_piece(), &Director::write_large);
-        case Action::add_part: return add_part();
-        case Action::change_visibility: return with(any_gearbox(), &Director::change_visibility);
-        case Action::change_owner: return with(any_actor(), &Director::change_owner);
-        case Action::change_group: return with(any_actor(), &Director::change_group);
-        case Action::change_relevance: return with(any_actor(), &Director::change_relevance);
-        case Action::call: return with(any_laden_piece(), &Director::call_clients);
-        case Action::flood: return with(any_laden_piece(), &Director::flood);
-        case Action::remove_part: return with(any_gearbox(), &Director::remove_part);
-        case Action::destroy: return with(any_actor(), &Director::destroy);
-        case Action::switch_feature: return switch_feature();
-        case Action::travel:
-            witness_->listener->about_to_remove(nullptr);
-            game_->travel(game_levels().at(dice_.one_in(4) ? 1 : 0));
-            return tally_.add(Event::travels);
+        case Action::flood: return with(stage_.any_laden_piece(), actions::flood);
+        case Action::travel: return travel();
+        case Action::move: return with(stage_.any_actor(), actions::move);
+        case Action::change_visibility: return with(stage_.any_part(), actions::change_visibility);
+        case Action::change_owner: return with(stage_.any_actor(), actions::change_owner);
+        case Action::change_group: return with(stage_.any_actor(), actions::change_group);
+        case Action::change_relevance: return with(stage_.any_actor(), actions::change_relevance);
+        case Action::possess: return actions::possess(stage_);
+        case Action::remove_part: return with(stage_.any_part(), actions::remove_part);
+        case Action::destroy: return with(stage_.any_actor(), actions::destroy);
+        case Action::switch_feature: return actions::switch_feature(stage_);
         case Action::kick:
-            if (sheaf::Connection* player = any_connection(); client_of(player) && game_->connections().size() > 2) {
-                player->kick("drawn by lot");
-                tally_.add(Event::kicks);
-            }
+            if (sheaf::Connection* player = stage_.any_connection();
+                player != nullptr && !player->is_local() && stage_.game.connections().size() > 1)
+                powers_.kick(*player);
             return;
         case Action::count: return;
     }
-}
-
-sheaf::Actor* Director::any_actor() {
-    sheaf::Actor* actor = favourite_.get();
-    if (actor == nullptr || actor->is_destroying() || actor->world() != world_ || dice_.one_in(2))
-        actor = dice_.one_in(4) ? dice_.any_of(world_->actors()) : dice_.any_of(world_->actors<Rover>());
-    if (actor == nullptr || actor->is_a<Pulse>()) return nullptr;
-    if (actor->has_authority()) favourite_ = actor;
-    return actor;
-}
-
-Piece* Director::any_piece() {
-    if (dice_.one_in(16)) return game_->subsystem<Ledger>();
-    if (dice_.one_in(16)) return dice_.any_of(world_->subsystems<Climate>());
-    sheaf::Object* object = any_actor();
-    while (object != nullptr && dice_.one_in(2)) {
-        sheaf::Object* inner = dice_.any_of(object->inners());
-        if (inner == nullptr) break;
-        object = inner;
-    }
-    return Piece::of(object);
-}
-
-Piece* Director::any_laden_piece() {
-    Piece* piece = any_piece();
-    return piece != nullptr && piece->cargo.badge != nullptr ? piece : nullptr;
-}
-
-Gearbox* Director::any_gearbox() {
-    const sheaf::Actor* actor = any_actor();
-    return actor != nullptr ? dice_.any_of(actor->components<Gearbox>()) : nullptr;
-}
-
-sheaf::Connection* Director::any_connection() {
-    return dice_.any_of(game_->connections());
-}
-
-sheaf::Actor* Director::any_older_than(const sheaf::Actor& actor) {
-    std::vector<sheaf::Actor*> older = world_->actors();
-    older.erase(std::ranges::find(older, &actor), older.end());
-    return dice_.any_of(older);
-}
-
-sheaf::Vec3 Director::anywhere() {
-    const auto across = [&] { return static_cast<float>(dice_.between(-5000, 15'000)) / 100; };
-    return {across(), across(), 0};
-}
-
-std::string Director::any_group() {
-    return dice_.one_in(2) ? "red" : "blue";
 }
 
 }  // namespace sim

@@ -1,82 +1,54 @@
 #pragma once
 
-#include "game/classes.hpp"
-#include "game/mix.hpp"
-#include "game/tally.hpp"
+#include "game/stage.hpp"
 
-#include <string>
+#include <functional>
 #include <vector>
 
 namespace sim {
 
-/// Plays the game at random. It tells the listener of each side what it calls and removes there.
+/// Plays the server's game at random: in a turn on each tick, and from inside its callbacks.
 class Director {
 public:
-    Director(std::uint64_t seed, const Mix& mix, Tally& tally) : dice_(seed), mix_(mix), tally_(tally) {}
+    /// What only the match around the game can do.
+    struct Powers {
+        std::function<void(sheaf::Connection&)> kick;
+        std::function<void()> tick_server;
+    };
 
-    /// One tick's turn. The server's witness must have a listener.
-    void play_server(sheaf::GameInstance& game);
-    /// The same for a client, which can only call.
-    void play_client(sheaf::GameInstance& game);
+    /// The game's witness must have a listener.
+    Director(sheaf::GameInstance& game, std::uint64_t seed, const Mix& mix, Tally& tally, Powers powers);
+    Director(const Director&) = delete;
+    Director& operator=(const Director&) = delete;
+    ~Director();
+
+    /// While it is not, the game only welcomes players.
+    bool is_playing = false;
+    /// Whether one of its actions is running.
+    bool is_acting() const { return depth_ > 0; }
 
 private:
-    void enter(sheaf::GameInstance& game);
+    void take_turn();
     void populate();
-    void act(Action action);
-
-    // What to act on. Each is null if there is none.
-    sheaf::Actor* any_actor();
-    Piece* any_piece();
-    Piece* any_laden_piece();
-    Gearbox* any_gearbox();
-    sheaf::Connection* any_connection();
-    /// Only older actors lead and own, so there is no cycle.
-    sheaf::Actor* any_older_than(const sheaf::Actor& actor);
-    sheaf::Vec3 anywhere();
-    std::string any_group();
-
-    // Values.
-    void write(Piece& piece);
-    void write_number(Piece& piece);
-    void move(sheaf::Actor& actor);
-    void edit_container(Piece& piece);
-    void write_large(Piece& piece);
     void stir_crowd();
-    std::string any_text(std::size_t size);
+    void lead_tour();
+    void welcome(sheaf::Connection& player);
+    void greet(Piece& piece);
+    /// `piece` is null for a signal of the game instance.
+    void react(Piece* piece, Hook hook);
+    void act(Action action);
+    void travel();
 
-    // Interest.
-    void change_owner(sheaf::Actor& actor);
-    void change_group(sheaf::Actor& actor);
-    void change_relevance(sheaf::Actor& actor);
-    void change_visibility(Gearbox& box);
-
-    // Objects.
-    void spawn();
-    sheaf::Actor& spawn_drone(int kind);
-    void add_part();
-    void remove_part(Gearbox& box);
-    void destroy(sheaf::Actor& actor);
-    void switch_feature();
-
-    // Calls.
-    sheaf::CallResult call(Piece& piece, Rpc rpc, std::size_t padding, sheaf::Connection* addressee = nullptr);
-    void call_clients(Piece& piece);
-    void flood(Piece& piece);
-
-    Dice dice_;
-    Mix mix_;
-    Tally& tally_;
+    Stage stage_;
+    Powers powers_;
     sheaf::Ref<sheaf::World> populated_;
     sheaf::Ref<Pulse> pulse_;
     std::vector<sheaf::Ref<sheaf::Actor>> crowd_;
-    /// The last one acted on, which is likely to be next: most faults need several things to happen to one actor.
-    sheaf::Ref<sheaf::Actor> favourite_;
-    std::vector<Action> removals_;
-
-    // The side whose turn it is.
-    sheaf::GameInstance* game_ = nullptr;
-    sheaf::World* world_ = nullptr;
-    Witness* witness_ = nullptr;
+    std::vector<sheaf::ScopedSubscription> subscriptions_;
+    sheaf::Subscription turns_;
+    int turns_in_world_ = 0;
+    int depth_ = 0;
+    int reactions_left_ = 0;
 };
 
 }  // namespace sim

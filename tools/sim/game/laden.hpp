@@ -27,10 +27,14 @@ protected:
     }
 
     void on_created_from_replication() override {
-        live(LifeStep::created);
+        hear({Hook::created});
         Base::on_created_from_replication();
     }
-    void on_destroy() override { live(LifeStep::freed); }
+    void on_destroyed_from_replication() override {
+        hear({});
+        Base::on_destroyed_from_replication();
+    }
+    void on_destroy() override { hear({Hook::freed}); }
 
 private:
     void on_open(int previous) { notify(field::open, static_cast<std::uint64_t>(previous)); }
@@ -40,31 +44,35 @@ private:
 template <class Base>
 class Laden : public Light<Base> {
 public:
+    using Target = sheaf::Ref<sheaf::Object>;
+
     sheaf::Replicated<std::string> badge;
     sheaf::Replicated<std::uint64_t> secret;
     sheaf::Replicated<std::string> gossip;
-    sheaf::Replicated<sheaf::Ref<sheaf::Object>> target;
+    sheaf::Replicated<Target> target;
     sheaf::ReplicatedArray<std::string> list;
     sheaf::ReplicatedMap<int, std::string> plans;
     sheaf::Replicated<std::string> bulk;
+    sheaf::Replicated<std::string> vault;
+    sheaf::Replicated<Crate> crate;
+    sheaf::ReplicatedArray<Target> allies;
 
-    sheaf::CallResult send(Rpc rpc, std::uint32_t number, const std::string& padding,
-                           sheaf::Connection* addressee) override {
+    sheaf::CallResult send(Rpc rpc, const Parcel& parcel, sheaf::Connection* addressee) override {
         switch (rpc) {
-            case Rpc::announce: return send_as<Rpc::announce>(number, padding, addressee);
-            case Rpc::flash: return send_as<Rpc::flash>(number, padding, addressee);
-            case Rpc::confide: return send_as<Rpc::confide>(number, padding, addressee);
-            case Rpc::order: return send_as<Rpc::order>(number, padding, addressee);
-            case Rpc::petition: return send_as<Rpc::petition>(number, padding, addressee);
+            case Rpc::announce: return send_as<Rpc::announce>(parcel, addressee);
+            case Rpc::flash: return send_as<Rpc::flash>(parcel, addressee);
+            case Rpc::confide: return send_as<Rpc::confide>(parcel, addressee);
+            case Rpc::order: return send_as<Rpc::order>(parcel, addressee);
+            case Rpc::petition: return send_as<Rpc::petition>(parcel, addressee);
             case Rpc::murmur: break;
         }
-        return send_as<Rpc::murmur>(number, padding, addressee);
+        return send_as<Rpc::murmur>(parcel, addressee);
     }
 
 protected:
     Laden() {
-        this->cargo = {&this->serial, &this->open, &this->gauge, &secret, &badge,
-                       &gossip,       &target,     &list,        &plans,  &bulk};
+        this->cargo = {&this->serial, &this->open, &this->gauge, &secret, &badge, &gossip, &target,
+                       &list,         &plans,      &bulk,        &vault,  &crate, &allies};
     }
 
     template <class T>
@@ -82,6 +90,13 @@ protected:
             .template on_changed<&Laden::on_plan_changed>()
             .template on_rep<&Laden::on_plans>();
         type.template property<&Laden::bulk>("bulk");
+        type.template property<&Laden::vault>("vault").owner_only();
+        type.template property<&Laden::crate>("crate").template on_rep<&Laden::on_crate>();
+        type.template property<&Laden::allies>("allies")
+            .template on_added<&Laden::on_ally_added>()
+            .template on_removed<&Laden::on_ally_removed>()
+            .template on_changed<&Laden::on_ally_changed>()
+            .template on_rep<&Laden::on_allies>();
 
         type.template multicast_rpc<&Laden::receive<Rpc::announce>>("announce").reliable();
         type.template multicast_rpc<&Laden::receive<Rpc::flash>>("flash");
@@ -92,38 +107,55 @@ protected:
         if constexpr (is_ownerless) order.open_to_all();
     }
 
+    void on_construct() override {
+        Base::on_construct();
+        watching_badge_ =
+            badge.subscribe([this](const std::string& previous) { this->notify(field::badge, digest_of(previous)); });
+    }
+
 private:
     static constexpr bool is_ownerless =
         std::is_base_of_v<sheaf::WorldSubsystem, Base> || std::is_base_of_v<sheaf::GameInstanceSubsystem, Base>;
 
     template <Rpc Which>
-    sheaf::CallResult send_as(std::uint32_t number, const std::string& padding, sheaf::Connection* addressee) {
-        return addressee != nullptr ? this->template call_on<&Laden::receive<Which>>(*addressee, number, padding)
-                                    : this->template call<&Laden::receive<Which>>(number, padding);
+    sheaf::CallResult send_as(const Parcel& parcel, sheaf::Connection* addressee) {
+        return addressee != nullptr ? this->template call_on<&Laden::receive<Which>>(*addressee, parcel)
+                                    : this->template call<&Laden::receive<Which>>(parcel);
     }
     template <Rpc Which>
-    void receive(std::uint32_t number, const std::string& /*padding*/) {
-        this->run(Which, number);
+    void receive(const Parcel& parcel) {
+        this->run(Which, parcel);
     }
 
     void on_secret(std::uint64_t previous) { this->notify(field::secret, previous); }
     void on_gossip(const std::string& previous) { this->notify(field::gossip, digest_of(previous)); }
     void on_target() { this->notify(field::target); }
     void on_list() { this->notify(field::list); }
+    void on_crate(const Crate& previous) { this->notify(field::crate, digest_of(previous)); }
 
-    // The map's previous digest is worked out from what its element callbacks said, which checks those.
-    void on_plan_added(int key, const std::string& value) { plans_gain_ += digest_of(key, value); }
-    void on_plan_removed(int key, const std::string& value) { plans_gain_ -= digest_of(key, value); }
+    // What the element callbacks say is added up, so that it can be compared with the container's change.
+    void gain(std::optional<std::uint64_t>& total, std::uint64_t amount) {
+        total = total.value_or(0) + amount;
+        this->hear({Hook::element});
+    }
+    void on_plan_added(int key, const std::string& value) { gain(plans_gain_, digest_of(key, value)); }
+    void on_plan_removed(int key, const std::string& value) { gain(plans_gain_, 0 - digest_of(key, value)); }
     void on_plan_changed(int key, const std::string& value, const std::string& previous) {
-        plans_gain_ += digest_of(key, value) - digest_of(key, previous);
+        gain(plans_gain_, digest_of(key, value) - digest_of(key, previous));
     }
-    void on_plans() {
-        std::uint64_t digest = 0;
-        for (const auto& [key, value] : plans) digest += digest_of(key, value);
-        this->notify(field::plans, digest - std::exchange(plans_gain_, 0));
+    void on_plans() { this->notify(field::plans, {}, std::exchange(plans_gain_, {}).value_or(0)); }
+
+    void on_ally_added(const Target& /*ally*/) { gain(allies_gain_, 1); }
+    void on_ally_removed(const Target& /*ally*/) { gain(allies_gain_, ~std::uint64_t{0}); }
+    void on_ally_changed(const Target& /*ally*/, const Target& /*previous*/) { gain(allies_gain_, 0); }
+    /// It counts only after an element callback, so a change that had none goes untold.
+    void on_allies() {
+        if (allies_gain_) this->notify(field::allies, {}, std::exchange(allies_gain_, {}));
     }
 
-    std::uint64_t plans_gain_ = 0;
+    std::optional<std::uint64_t> plans_gain_;
+    std::optional<std::uint64_t> allies_gain_;
+    sheaf::ScopedSubscription watching_badge_;
 };
 
 /// For an actor or a component.
@@ -131,12 +163,15 @@ template <class Base>
 class Playing : public Base {
 protected:
     void on_begin_play() override {
-        this->live(LifeStep::began);
+        this->hear({Hook::began});
         Base::on_begin_play();
     }
     void on_end_play(sheaf::EndPlayReason reason) override {
+        this->hear({.hook = Hook::ended,
+                    .reason = reason == sheaf::EndPlayReason::destroyed    ? EndReason::destroyed
+                              : reason == sheaf::EndPlayReason::irrelevant ? EndReason::irrelevant
+                                                                           : EndReason::untold});
         Base::on_end_play(reason);
-        this->live(LifeStep::ended);
     }
 };
 
@@ -144,17 +179,23 @@ protected:
 template <class Base>
 class Serving : public Laden<Base> {
 protected:
-    void on_init() override { this->live(LifeStep::began); }
-    void on_uninit() override { this->live(LifeStep::ended); }
+    void on_init() override { this->hear({Hook::began}); }
+    void on_uninit() override { this->hear({Hook::ended}); }
 };
 
 /// For an actor: its custom relevance is a list that the game keeps.
 template <class Base>
 class Acting : public Playing<Base> {
     bool is_relevant_to(const sheaf::Connection& connection) const override {
-        const std::optional<std::size_t> client = client_of(&connection);
-        return client && has(this->invited, *client);
+        return has(this->invited, player_of(connection));
     }
+    void on_ownership_changed() override {
+        this->hear({Hook::ownership_changed});
+        Base::on_ownership_changed();
+    }
+    void on_left_relevance() override { this->hear({Hook::left_relevance}); }
+    void on_subobject_created_from_replication(sheaf::Object& /*subobject*/) override { this->hear({}); }
+    void on_subobject_destroyed_from_replication(sheaf::Object& /*subobject*/) override { this->hear({}); }
 };
 
 }  // namespace sim

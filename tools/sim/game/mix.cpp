@@ -6,7 +6,7 @@ namespace sim {
 namespace {
 
 /// In the order of `Action`.
-constexpr std::array usual_weights{60, 2, 200, 80, 140, 80, 40, 60, 60, 60, 50, 70, 160, 2, 60, 30, 6, 4, 2};
+constexpr std::array usual_weights{60, 2, 200, 140, 80, 40, 80, 160, 2, 6, 80, 60, 60, 50, 70, 30, 70, 30, 6, 3};
 static_assert(usual_weights.size() == static_cast<std::size_t>(Action::count));
 
 }  // namespace
@@ -22,6 +22,17 @@ Mix Mix::draw(Dice& dice) {
     mix.hidden_percent = dice.among({0, 30, 80});
     mix.client_call_percent = dice.among({0, 10, 40});
     mix.has_pulse = mix.weight(Action::write_large) > 0 || dice.one_in(3);
+    mix.game_mode = dice.among({"", "", "", "", "Stroll", "Stroll", "Race"});
+    mix.reaction_percent = dice.among({0, 0, 0, 2, 10, 30});
+    mix.tries_forbidden = dice.one_in(6);
+    if (dice.one_in(60)) {
+        mix.is_tour = true;
+        mix.crowd_percent = 30;
+        mix.most_actors = 1;
+        mix.actions_per_tick = 1;
+        mix.weight(Action::spawn_burst) = mix.weight(Action::flood) = mix.weight(Action::travel) = 0;
+        return mix;
+    }
     if (!dice.one_in(5)) return mix;
 
     mix.crowd = dice.one_in(25) ? 300 : 8 + dice.below(50);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace sim {
 
@@ -13,22 +14,23 @@ enum class Action : std::uint8_t {
     spawn,
     spawn_burst,
     write,
-    move,
     edit_container,
     refer,
     write_large,
     add_part,
+    call,
+    flood,
+    travel,
+    // These may change who sees what.
+    move,
     change_visibility,
     change_owner,
     change_group,
     change_relevance,
-    call,
-    flood,
-    // These come last in a turn.
+    possess,
     remove_part,
     destroy,
     switch_feature,
-    travel,
     kick,
     count
 };
@@ -50,6 +52,14 @@ struct Mix {
     /// How likely each client is to call the server on a tick.
     int client_call_percent = 0;
     bool has_pulse = false;
+    /// The class that each level places, or empty.
+    std::string game_mode{};
+    /// How likely the game is to act from inside a callback, on either side.
+    int reaction_percent = 0;
+    /// Whether it also tries there what must throw.
+    bool tries_forbidden = false;
+    /// A tour hides a placed crowd and travels, over and over, with clients that can hold only a few worlds' objects.
+    bool is_tour = false;
 
     static Mix draw(Dice& dice);
     int& weight(Action action) { return weights.at(static_cast<std::size_t>(action)); }

@@ -1,7 +1,6 @@
 #include "game/piece.hpp"
 
 #include "game/dice.hpp"
-#include "oracle/likeness.hpp"
 #include "oracle/markers.hpp"
 
 #include <functional>
@@ -19,12 +18,29 @@ std::string Witness::fresh_text_marker() {
     return text;
 }
 
+std::uint64_t CachedDigest::of(const std::string& text) {
+    if (marker_of(text) != marker_ || text.size() != size_) digest_ = digest_of(text);
+    marker_ = marker_of(text);
+    size_ = text.size();
+    return digest_;
+}
+
 void Piece::learn_place() {
     if (std::exchange(knows_place_, true)) return;
     outer_piece_ = of(object_.outer());
+    if (outer_piece_ != nullptr) outer_piece_->learn_place();
     witness_ = object_.find_subsystem<Witness>();
     const auto* actor = sheaf::cast<sheaf::Actor>(&object_);
     is_stable_ = actor != nullptr ? actor->is_placed() : object_.outer()->find_inner("BuiltIn") == &object_;
+    if (outer_piece_ == nullptr && is_laden() && object_.has_authority() && object_.is_replicated())
+        witness_->callable.push_back(this);
+}
+
+void Piece::forget_place() {
+    if (outer_piece_ != nullptr)
+        std::erase(root().removed_parts, this);
+    else if (Witness* witness = witness_.get())
+        std::erase(witness->callable, this);
 }
 
 Piece* Piece::outer_piece() {
@@ -45,8 +61,9 @@ Id Piece::id() {
     if (id_ != 0) return id_;
     if (!is_stable()) return id_ = object_.net_guid().value;
     const Id level = root().object_.outer()->net_guid().value;
-    const Id id = outer_piece_ != nullptr ? default_subobject_id(outer_piece_->id())
-                                          : placed_id(level, static_cast<unsigned>(object_.name().back() - '0'));
+    const Id id = outer_piece_ != nullptr
+                      ? default_subobject_id(outer_piece_->id())
+                      : placed_id(level, static_cast<unsigned>(std::stoul(object_.name().substr(1))));
     if (level != 0 || !root().is_stable_) id_ = id;
     return id;
 }
@@ -55,44 +72,51 @@ Conditions Piece::conditions() {
     return outer_piece() != nullptr ? own_conditions | outer_piece_->conditions() : own_conditions;
 }
 
-std::uint64_t Piece::bulk_digest() {
-    const std::string& bulk = *cargo.bulk;
-    if (bulk != digested_bulk_) bulk_digest_ = digest_of(digested_bulk_ = bulk);
-    return bulk_digest_;
+void Piece::note_removal() {
+    if (outer_piece() == nullptr || root().object_.is_destroying() || std::exchange(is_removed_, true)) return;
+    root().removed_parts.push_back(this);
 }
 
-Listener* Piece::listener() {
-    const Witness* witness = witness_.get();
-    return witness != nullptr ? witness->listener : nullptr;
-}
-
-void Piece::live(LifeStep step) {
+void Piece::hear(Callback callback) {
+    const Hook hook = callback.hook;
     // A class's default object is only ever freed.
-    if (step != LifeStep::freed) learn_place();
+    if (hook == Hook::freed && !knows_place_) return;
+    learn_place();
     // What the level placed is left as the level has it, so that it can stay untouched.
-    if (step == LifeStep::began && object_.has_authority() && !(is_stable_ && root().is_stable_)) {
+    if (hook == Hook::began && object_.has_authority() && !(is_stable_ && root().is_stable_)) {
         *cargo.serial = witness_->fresh_serial();
-        if (cargo.badge != nullptr) *cargo.badge = witness_->fresh_text_marker();
+        if (is_laden()) *cargo.badge = witness_->fresh_text_marker();
     }
-    if (Listener* hearer = listener()) hearer->lived(*this, step);
+    if (hook == Hook::ended && object_.has_authority()) note_removal();
+
+    Witness* witness = witness_.get();
+    const auto react = [&] {
+        if (witness != nullptr && witness->react && is_laden()) witness->react(*this, hook);
+    };
+    // The listener reads an object that is being freed last, since those are its last values.
+    if (hook == Hook::freed) react();
+    if (witness != nullptr && witness->listener != nullptr) witness->listener->heard(*this, std::move(callback));
+    if (hook == Hook::freed) return forget_place();
+    react();
 }
 
-void Piece::notify(field::Index field, std::optional<std::uint64_t> previous) {
-    learn_place();
-    if (Listener* hearer = listener()) hearer->notified(*this, field, previous);
+void Piece::notify(field::Index field, std::optional<std::uint64_t> previous, std::optional<std::uint64_t> gain) {
+    hear({.hook = Hook::notified, .field = field, .previous = previous, .gain = gain});
 }
 
-void Piece::run(Rpc rpc, std::uint32_t number) {
-    learn_place();
-    if (Listener* hearer = listener()) hearer->ran(*this, rpc, number);
+void Piece::run(Rpc rpc, const Parcel& parcel) {
+    const bool is_server = object_.has_authority();
+    // The server runs its own multicasts too.
+    if (is_server && !is_for_server(rpc)) return hear({});
     if (rpc == Rpc::order) ++*cargo.open;
+    const Id about = id_of(parcel.about, false);
+    hear({.hook = Hook::ran, .call = parcel.number, .about = about});
 }
 
-std::optional<std::size_t> client_of(const sheaf::Connection* connection) {
-    if (connection == nullptr || connection->is_local()) return std::nullopt;
-    const std::string& name = connection->player_name();
+std::size_t player_of(const sheaf::Connection& connection) {
+    if (connection.is_local()) return host;
     std::size_t client = 0;
-    for (const char digit : std::string_view(name).substr(6))
+    for (const char digit : std::string_view(connection.player_name()).substr(6))
         client = 10 * client + static_cast<std::size_t>(digit - '0');
     return client;
 }
@@ -101,16 +125,35 @@ std::string player_name(std::size_t client) {
     return "client" + std::to_string(client);
 }
 
-std::uint64_t digest_of(const std::string& text) {
-    if (text.size() != sizeof(std::uint64_t)) return text.empty() ? 0 : std::hash<std::string>()(text);
+Id id_of(const sheaf::Ref<sheaf::Object>& target, bool is_server) {
+    switch (target.state()) {
+        case sheaf::RefState::pending: return pending_target;
+        case sheaf::RefState::gone: return is_server ? gone_target : 0;
+        case sheaf::RefState::resolved: return Piece::of(target.get())->id();
+        case sheaf::RefState::null: break;
+    }
+    return 0;
+}
+
+std::uint64_t marker_of(const std::string& text) {
     std::uint64_t value = 0;
-    for (std::size_t i = 0; i < sizeof value; ++i)
+    for (std::size_t i = 0; i < sizeof value && text.size() >= sizeof value; ++i)
         value |= std::uint64_t{static_cast<unsigned char>(text[i])} << (8 * i);
     return value;
 }
 
+std::uint64_t digest_of(const std::string& text) {
+    return text.empty() || text.size() == sizeof(std::uint64_t) ? marker_of(text) : std::hash<std::string>()(text);
+}
+
 std::uint64_t digest_of(int key, const std::string& value) {
     return scramble(digest_of(value) + static_cast<std::uint64_t>(key) + 1);
+}
+
+std::uint64_t digest_of(const Crate& crate) {
+    std::uint64_t digest = crate.label;
+    for (const int weight : crate.weights) digest = scramble(digest + static_cast<std::uint64_t>(weight) + 1);
+    return digest;
 }
 
 }  // namespace sim

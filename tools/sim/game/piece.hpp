@@ -2,22 +2,52 @@
 
 #include "oracle/facts.hpp"
 
+#include <sheaf/serialize.hpp>
 #include <sheaf/sheaf.hpp>
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace sim {
 
 class Piece;
-class Witness;
 
-/// The RPCs that every piece with cargo has. Each takes its number and some padding.
+/// The RPCs that every piece with cargo has. Each takes a `Parcel`.
 enum class Rpc : std::uint8_t { announce, flash, confide, order, petition, murmur };
 
 constexpr bool is_reliable(Rpc rpc) {
     return rpc != Rpc::flash && rpc != Rpc::murmur;
 }
+constexpr bool is_for_server(Rpc rpc) {
+    return rpc >= Rpc::order;
+}
+
+/// A call's argument.
+struct Parcel {
+    std::uint32_t number = 0;
+    std::uint64_t marker = 0;
+    sheaf::Ref<sheaf::Object> about{};
+    std::string padding{};
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(CEREAL_NVP(number), CEREAL_NVP(marker), CEREAL_NVP(about), CEREAL_NVP(padding));
+    }
+};
+
+/// A property that is a struct.
+struct Crate {
+    std::uint64_t label = 0;
+    sheaf::Ref<sheaf::Object> target{};
+    std::vector<int> weights{};
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(CEREAL_NVP(label), CEREAL_NVP(target), CEREAL_NVP(weights));
+    }
+};
 
 /// Hears what the game does on one side, as it happens.
 class Listener {
@@ -27,24 +57,34 @@ public:
     Listener& operator=(const Listener&) = delete;
     virtual ~Listener() = default;
 
-    virtual void lived(Piece& /*piece*/, LifeStep /*step*/) {}
-    virtual void notified(Piece& /*piece*/, field::Index /*field*/, std::optional<std::uint64_t> /*previous*/) {}
-    virtual void ran(Piece& /*piece*/, Rpc /*rpc*/, std::uint32_t /*number*/) {}
+    /// The callback lacks its `object`, which the listener reads.
+    virtual void heard(Piece& piece, Callback callback) = 0;
+    /// Numbers the parcel and makes the call. `addressee` is null for a multicast, and on a client.
+    virtual sheaf::CallResult call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) = 0;
+    /// The library did something that no promise allows.
+    virtual void complain(const std::string& complaint) = 0;
 
-    /// The number for the next call, which `called` uses up.
-    virtual std::uint32_t next_call() = 0;
-    /// The call was queued. `addressee` is null for a multicast, and on a client.
-    virtual void called(Piece& piece, Rpc rpc, const sheaf::Connection* addressee) = 0;
-    /// Something inside this piece's actor is about to go, or with null, anything in the world.
-    virtual void about_to_remove(Piece* /*piece*/) {}
+    // On the server.
+    /// Who sees what may be about to change, or has just changed.
+    virtual void note_moment() {}
+    /// The game is about to act from inside a callback that none of its own actions led to.
+    virtual void about_to_react(Hook /*hook*/) {}
+    /// Before the game hears of it.
+    virtual void logging_out(sheaf::Connection& /*player*/) {}
 };
 
-/// One side's link from its pieces to whoever listens.
+/// One side's link from its pieces to whoever listens, and to whoever plays.
 class Witness : public sheaf::EngineSubsystem {
     SHEAF_CLASS(Witness, sheaf::EngineSubsystem);
 
 public:
     Listener* listener = nullptr;
+    /// Lets the game act from inside a callback.
+    std::function<void(Piece&, Hook)> react;
+    /// The same for a game mode's `on_login`, with the player's controller.
+    std::function<void(Piece&)> greet;
+    /// On the server: the actors and outermost subsystems that can be called, until they are freed.
+    std::vector<Piece*> callable;
 
     std::uint64_t fresh_marker();
     std::string fresh_text_marker();
@@ -69,6 +109,20 @@ struct Cargo {
     sheaf::ReplicatedArray<std::string>* list = nullptr;
     sheaf::ReplicatedMap<int, std::string>* plans = nullptr;
     sheaf::Replicated<std::string>* bulk = nullptr;
+    sheaf::Replicated<std::string>* vault = nullptr;
+    sheaf::Replicated<Crate>* crate = nullptr;
+    sheaf::ReplicatedArray<sheaf::Ref<sheaf::Object>>* allies = nullptr;
+};
+
+/// The digest of a large text, which starts with a marker of its own. It is worked out once for each marker.
+class CachedDigest {
+public:
+    std::uint64_t of(const std::string& text);
+
+private:
+    std::uint64_t marker_ = 0;
+    std::size_t size_ = 0;
+    std::uint64_t digest_ = 0;
 };
 
 /// What every replicated object of the game is, besides an `Object`.
@@ -87,18 +141,29 @@ public:
     /// That of a placed object lacks its level until the level has a GUID.
     Id id();
     bool is_stable();
+    bool is_laden() const { return cargo.badge != nullptr; }
     /// What a client must be to see it.
     Conditions conditions();
 
-    virtual sheaf::CallResult send(Rpc /*rpc*/, std::uint32_t /*number*/, const std::string& /*padding*/,
-                                   sheaf::Connection* /*addressee*/) {
+    virtual sheaf::CallResult send(Rpc /*rpc*/, const Parcel& /*parcel*/, sheaf::Connection* /*addressee*/) {
         return sheaf::CallResult::refused;
     }
 
-    /// The digest of `bulk`, which takes far longer to work out than to find unchanged.
-    std::uint64_t bulk_digest();
+    /// Tells the listener of a callback, and lets the game react. The server's game calls it for a plain object, which
+    /// has no begin and end of its own there.
+    void hear(Callback callback);
+    /// On the server: this subobject is about to be destroyed, or to end play.
+    void note_removal();
+    /// On the server: it, or an outer, was destroyed ahead of its actor.
+    bool is_removed() const { return is_removed_ || (outer_piece_ != nullptr && outer_piece_->is_removed()); }
+    bool was_itself_removed() const { return is_removed_; }
 
     Cargo cargo;
+    bool is_plain = false;
+    CachedDigest bulk_digest;
+    CachedDigest vault_digest;
+    /// On the server, for an actor: its subobjects that are removed and not yet freed.
+    std::vector<Piece*> removed_parts;
     // What the server last asked for, which Sheaf does not give back.
     Conditions own_conditions = 0;
     sheaf::Ref<sheaf::Actor> leader;
@@ -108,31 +173,35 @@ protected:
     explicit Piece(sheaf::Object& object) : object_(object) {}
     ~Piece() = default;
 
-    void live(LifeStep step);
-    void notify(field::Index field, std::optional<std::uint64_t> previous = {});
-    void run(Rpc rpc, std::uint32_t number);
+    void notify(field::Index field, std::optional<std::uint64_t> previous = {}, std::optional<std::uint64_t> gain = {});
+    void run(Rpc rpc, const Parcel& parcel);
 
 private:
     void learn_place();
-    Listener* listener();
+    void forget_place();
 
     sheaf::Object& object_;
     sheaf::Ref<Witness> witness_;
     Piece* outer_piece_ = nullptr;
     Id id_ = 0;
-    std::string digested_bulk_;
-    std::uint64_t bulk_digest_ = 0;
     bool is_stable_ = false;
     bool knows_place_ = false;
+    bool is_removed_ = false;
 };
 
-/// Which client a connection or a player's name belongs to; nothing for the local player.
-std::optional<std::size_t> client_of(const sheaf::Connection* connection);
+/// Which client a connection belongs to, or `host`.
+std::size_t player_of(const sheaf::Connection& connection);
 std::string player_name(std::size_t client);
 
+/// A piece's id, `pending_target`, `gone_target` on the server, or 0.
+Id id_of(const sheaf::Ref<sheaf::Object>& target, bool is_server);
+/// The first eight bytes, or 0 for a shorter text.
+std::uint64_t marker_of(const std::string& text);
 /// 0 for the empty text. A marker is its own digest.
 std::uint64_t digest_of(const std::string& text);
 /// What one entry adds to its map's digest.
 std::uint64_t digest_of(int key, const std::string& value);
+/// Without its target.
+std::uint64_t digest_of(const Crate& crate);
 
 }  // namespace sim

@@ -10,13 +10,15 @@ namespace sim {
 // clang-format off
 #define SHEAF_SIM_EVENTS(X)                                                                                          \
     X(ticks) X(spawns) X(spawn_bursts) X(destroys) X(writes) X(moves) X(crowd_writes) X(container_edits)             \
-    X(reference_writes) X(large_values) X(capped_writes) X(components_added) X(components_removed)                   \
-    X(subsystems_added) X(subsystems_removed) X(feature_switches) X(travels) X(ownership_changes) X(group_changes)   \
-    X(relevance_changes) X(visibility_changes) X(calls_to_clients) X(calls_to_server) X(full_queues) X(joins)        \
-    X(leaves) X(kicks) X(listen_servers)                                                                             \
-    X(packets) X(packets_lost) X(loss_bursts) X(blackouts) X(packets_duplicated) X(packets_overtaken)                \
-    X(delayed_links) X(tight_budgets) X(counter_wraps) X(link_cuts) X(resumptions)                                   \
-    X(states_checked) X(notifications_checked) X(calls_run) X(owed_calls_run) X(references_resolved)                 \
+    X(reference_writes) X(struct_writes) X(large_values) X(capped_writes) X(components_added) X(components_removed)  \
+    X(subsystems_added) X(subsystems_removed) X(plain_objects_added) X(plain_objects_removed) X(feature_switches)    \
+    X(travels) X(tours) X(ownership_changes) X(group_changes) X(relevance_changes) X(visibility_changes)             \
+    X(possessions) X(inputs) X(calls_to_clients) X(calls_to_server) X(calls_from_logins) X(full_queues)              \
+    X(server_reactions) X(client_reactions) X(forbidden_attempts) X(joins) X(leaves) X(kicks) X(finishes) X(stops)   \
+    X(listen_servers) X(packets) X(packets_lost) X(loss_bursts) X(blackouts) X(packets_duplicated)                   \
+    X(packets_overtaken) X(delayed_links) X(bottlenecks) X(tight_budgets) X(counter_wraps) X(link_cuts)              \
+    X(resumptions) X(states_checked) X(unlisted_callbacks) X(ordered_steps) X(notifications_checked)                 \
+    X(host_notifications) X(calls_run) X(owed_calls_run) X(calls_out_of_sight) X(references_resolved)                \
     X(markers_in_packets) X(crowded_ticks) X(convergences) X(dumps_compared)
 // clang-format on
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,10 +15,12 @@ namespace sim {
 /// The same on every side. A GUID, but for objects that a client has before any GUID reaches it.
 using Id = std::uint64_t;
 using Tick = std::uint32_t;
-/// A set of clients, a bit each.
+/// A set of players, a bit each.
 using Clients = std::uint32_t;
 
-inline constexpr std::size_t max_clients = 16;
+inline constexpr std::size_t max_clients = 15;
+/// A listen server's own player. It counts as an owner and as a member of groups, and is never sent anything.
+inline constexpr std::size_t host = max_clients;
 inline constexpr Clients all_clients = ~Clients{0};
 
 constexpr Clients only(std::size_t client) {
@@ -46,7 +49,8 @@ struct Audience {
     bool operator==(const Audience&) const = default;
 };
 
-/// The game's properties, in the order in which it describes them.
+/// The game's properties, in the order in which it describes them. A property that holds references has one more
+/// field for each, right after its own.
 namespace field {
 enum Index : std::uint8_t {
     x,
@@ -62,14 +66,30 @@ enum Index : std::uint8_t {
     list,
     plans,
     bulk,
+    vault,
+    crate,
+    crate_target,
+    allies,
+    first_ally,
+    second_ally,
+    third_ally,
     count
 };
 
 inline constexpr std::array<std::string_view, count> names{
-    "x", "y", "motion", "serial", "open", "gauge", "badge", "secret", "gossip", "target", "list", "plans", "bulk"};
+    "x",    "y",     "motion", "serial", "open",  "gauge",        "badge",  "secret",    "gossip",    "target",
+    "list", "plans", "bulk",   "vault",  "crate", "crate.target", "allies", "allies[0]", "allies[1]", "allies[2]"};
 
 constexpr Conditions conditions(std::size_t index) {
-    return index == secret ? if_owner : index == gossip ? unless_owner : index == plans ? if_in_group : Conditions{0};
+    if (index == secret || index == vault) return if_owner;
+    return index == gossip ? unless_owner : index == plans ? if_in_group : Conditions{0};
+}
+constexpr bool is_reference(std::size_t index) {
+    return index == target || index == crate_target || index >= first_ally;
+}
+/// One past the last field of the property that starts at `index`.
+constexpr std::size_t end_of_property(std::size_t index) {
+    return index == crate ? crate_target + 1 : index == allies ? std::size_t{count} : index + 1;
 }
 }  // namespace field
 
@@ -77,15 +97,23 @@ constexpr Conditions conditions(std::size_t index) {
 using Fields = std::array<std::uint64_t, field::count>;
 /// In place of a target that a client is waiting for.
 inline constexpr Id pending_target = ~Id{0};
+/// On the server, in place of a target that has been destroyed.
+inline constexpr Id gone_target = pending_target - 1;
 
 struct ObjectFacts {
     Id id = 0;
     Id outer = 0;               ///< 0 for an actor.
     Conditions conditions = 0;  ///< With those of its outers. The server alone knows them.
     bool is_stable = false;     ///< A placed actor or a default subobject, which a client makes by itself.
-    std::uint16_t watched = 0;  ///< The fields that have an `on_rep`, a bit each.
+    bool is_plain = false;      ///< No actor, component or subsystem, so it has no begin and end of play.
+    std::uint32_t watched = 0;  ///< The fields that have an `on_rep` or a subscriber, a bit each.
     Fields fields{};
 
+    bool is_watched(std::size_t index) const { return ((watched >> index) & 1U) != 0; }
+    /// What game code reads, for which a reference that is pending or gone is null.
+    std::uint64_t as_read(std::size_t index) const {
+        return field::is_reference(index) && fields[index] >= gone_target ? 0 : fields[index];
+    }
     bool operator==(const ObjectFacts&) const = default;
 };
 
@@ -109,49 +137,111 @@ struct Rule {
 /// A value that occurs once in a match, and so can be looked for in packets.
 struct HeldMarker {
     std::uint64_t value = 0;
-    Conditions conditions = 0;
+    Id object = 0;
+    field::Index field = field::badge;
 };
 
-/// An actor, or a world or game-instance subsystem, with all inside it.
+/// How what an actor's Managers give from `subsystems` and `subsystem` compares with their `inners`.
+enum class Collections : std::uint8_t { exact, incomplete, surplus };
+
+/// An actor, or a world or game-instance subsystem, with all that it lists inside it.
 struct ActorFacts {
     /// The actor comes first.
     std::vector<ObjectFacts> objects{};
-    /// On a client, that this one owns it.
+    /// Small, written on every tick and of the highest priority, so that nothing should hold it up.
+    bool is_lively = false;
+
+    // On a client.
     bool is_owned = false;
+    Collections collections = Collections::exact;
 
     // On the server.
     Audience audience{};
     Rule rule{};
     std::vector<HeldMarker> markers{};
-    /// Small, written on every tick and of the highest priority, so that nothing should hold it up.
-    bool is_lively = false;
+    /// It has been destroyed, and is not yet freed.
+    bool is_ending = false;
 
     Id id() const { return objects.front().id; }
     bool is_placed() const { return objects.front().is_stable; }
+    const ObjectFacts* find(Id object) const;
 };
 
-/// The players, as the server has them.
+/// The remote players, as the server has them.
 struct Players {
     Clients logged_in = 0;
-    /// Those who are known to have entered the server's present world.
-    Clients in_world = 0;
+    /// Those of them who have been kicked, and so are owed nothing more.
+    Clients kicked = 0;
+    /// Those for whom the server says that no reliable call is unacked.
+    Clients drained = 0;
     std::array<std::optional<Point>, max_clients> viewpoints{};
 };
 
-/// A call that returned `queued`, in either direction. Calls are numbered from 0 in the order in which they are made.
+/// The server at one moment: one actor, then those that its relevance hangs on, and the players.
+struct Scene {
+    std::span<const ActorFacts> actors;
+    Players players{};
+
+    const ActorFacts& actor() const { return actors.front(); }
+};
+
+/// A call in either direction. Each direction numbers its calls from 0 in the order in which they are made.
 struct CallFacts {
     Id actor = 0;
     Id object = 0;
     bool is_reliable = false;
-    /// From the server: to whom. From a client: that client.
+    /// From the server: to whom, if they see the object. From a client: that client.
     Clients clients = 0;
-    /// From the server: who met the object's conditions at the call.
-    Clients admitted = all_clients;
-    /// From a client: nothing that the server does could be a reason to refuse it.
-    bool is_assured = false;
+    /// The target of the reference among its arguments.
+    Id about = 0;
+    /// From a client: what the caller must be.
+    Conditions conditions = 0;
+    /// From the server: its subobject had already been removed, so it may have ended on a client by its turn.
+    bool follows_removal = false;
 };
 
-enum class LifeStep : std::uint8_t { created, began, ended, freed };
+/// The kinds of callback.
+enum class Hook : std::uint8_t {
+    created,
+    began,
+    ended,
+    freed,
+    notified,  ///< An `on_rep` or a subscriber.
+    element,
+    ran,
+    ownership_changed,
+    left_relevance,
+    other,
+};
+
+enum class EndReason : std::uint8_t { untold, destroyed, irrelevant };
+
+struct Callback {
+    Hook hook = Hook::other;
+    /// The object that it runs on, as it is at that moment.
+    ObjectFacts object{};
+
+    field::Index field = field::x;
+    std::optional<std::uint64_t> previous{};
+    /// What the element callbacks before an `on_rep` have added to the field.
+    std::optional<std::uint64_t> gain{};
+
+    std::uint32_t call = 0;
+    Id about = 0;
+    EndReason reason = EndReason::untold;
+    /// On a client: differs from one packet to the next.
+    std::uint64_t update = 0;
+};
+
+/// What a client's link was given.
+struct Pace {
+    /// Nothing means no limit.
+    std::optional<double> bytes_per_tick{};
+    /// For how many ticks large packets may arrive with no news of a lively actor. It grows with loss and jitter.
+    unsigned patience = 10;
+    /// The most ticks from when the server sends a packet until the oracle is shown it.
+    unsigned lag = 0;
+};
 
 struct Violation {
     /// From 1 to 8; 0 for what breaks no one promise, such as an exception or a lost client.
@@ -159,5 +249,13 @@ struct Violation {
     Tick tick = 0;
     std::string message;
 };
+
+/// Such as `#12`, or `placed actor 3 of level #7` for an object that is known by its place.
+std::string name_of(Id object);
+/// Such as `open of #12`.
+std::string name_of(Id object, std::size_t field);
+/// For an object that needs no GUID: the placed actor with this number, and the default subobject of an actor.
+Id placed_id(Id level, unsigned number);
+Id default_subobject_id(Id actor);
 
 }  // namespace sim

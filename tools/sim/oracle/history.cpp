@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ostream>
 
 namespace sim {
 namespace {
@@ -22,17 +23,49 @@ Sight sight_by_distance(const Rule& rule, Clients had_it, const Players& players
     return sight;
 }
 
+Version version_of(Version::Kind kind, Tick tick, const ActorFacts& actor, Sight sight, const Players& players) {
+    return {kind, tick, actor.objects, actor.audience, sight, sight.may, players.logged_in, actor.is_ending};
+}
+
+bool is_alike(const Version& version, const ActorFacts& actor, Sight sight, const Players& players) {
+    return version.sight == sight && version.audience == actor.audience && version.logged_in == players.logged_in &&
+           version.is_ending == actor.is_ending && version.objects == actor.objects;
+}
+
+void write_version(std::ostream& out, Id actor, const Version& version) {
+    constexpr std::array kinds{"filed", "end", "last", "moment", "removal"};
+    out << name_of(actor) << ", tick " << version.tick << " (" << kinds.at(static_cast<std::size_t>(version.kind))
+        << "): must see " << listed(version.sight.must) << "; may " << listed(version.allowed) << "; owner "
+        << listed(version.audience.owner) << "; group " << listed(version.audience.group);
+    for (const ObjectFacts& object : version.objects) {
+        out << "; " << name_of(object.id) << " = " << static_cast<std::int64_t>(object.fields[field::open]);
+        if (object.conditions != 0)
+            out << " for " << listed(version.audience.meeting(object.conditions) & version.allowed);
+    }
+    out << '\n';
+}
+
 }  // namespace
+
+std::string listed(Clients clients) {
+    if (clients == all_clients) return "all";
+    std::string text;
+    for (std::size_t client = 0; client <= host; ++client) {
+        if (has(clients, client))
+            text += (text.empty() ? "" : ",") + (client == host ? "host" : std::to_string(client));
+    }
+    return text.empty() ? "none" : text;
+}
 
 const ObjectFacts* Version::find(Id object) const {
     const auto found = std::ranges::find(objects, object, &ObjectFacts::id);
     return found == objects.end() ? nullptr : &*found;
 }
 
-std::span<const Audience> audiences_of(const Version& version, std::array<Audience, 4>& storage) {
-    const auto [owner, group] = version.audience;
-    storage = {{{owner, group}, {0, group}, {owner, 0}, {0, 0}}};
-    return std::span(storage).first(version.kind == Version::Kind::last_values ? 4 : 1);
+std::span<const Version> Timeline::versions_since(Tick tick) const {
+    const auto first = std::ranges::lower_bound(versions, tick, {}, &Version::tick);
+    const bool is_of_that_tick = first != versions.end() && first->tick == tick;
+    return {is_of_that_tick || first == versions.begin() ? first : std::prev(first), versions.end()};
 }
 
 Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> world, const Players& players) const {
@@ -46,80 +79,133 @@ Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> wor
         sight = {rule.listed, rule.listed};
     } else if (rule.kind == Rule::Kind::distance) {
         const Timeline* past = find(actor.id());
-        const Clients had_it = past != nullptr ? past->sight.may : 0;
+        // A call brings an actor into view, too.
+        const Clients had_it = (past != nullptr ? past->sight.may : 0) | debts_.creditors(actor.id());
         sight = sight_by_distance(rule, had_it, players);
-        // Viewpoints are settled at the end of a tick, so within one the last still count.
-        if (is_within_tick_) sight.may |= had_it & sight_by_distance(rule, had_it, last_players_).may;
-    } else if (rule.kind == Rule::Kind::follows) {
-        const auto leader = std::ranges::find(world, rule.leader, &ActorFacts::id);
-        const Timeline* past = find(rule.leader);
-        if (leader != world.end())
-            sight = sight_of(*leader, world, players);
-        else if (past != nullptr && !past->has_ended && is_within_tick_)
-            sight.may = past->versions.back().sight.may;  // It is being destroyed too.
+    } else if (const auto leader = std::ranges::find(world, rule.leader, &ActorFacts::id);
+               rule.kind == Rule::Kind::follows && leader != world.end()) {
+        sight = sight_of(*leader, world, players);
+        // An owner lets go of what it owns at some point of its end.
+        if (leader->is_ending) sight.must = 0;
     }
     const Clients owner = rule.kind == Rule::Kind::listed ? 0 : actor.audience.owner;
-    return {(sight.must | owner) & players.logged_in, (sight.may | owner) & players.logged_in};
+    return {(sight.must | owner) & players.logged_in & ~players.kicked, (sight.may | owner) & players.logged_in};
 }
 
-void History::append(Timeline& timeline, Version::Kind kind, Tick tick, const ActorFacts& actor, Sight sight) {
-    const Clients allowed = sight.may | (timeline.sight.may & timeline.called);
-    Version next{kind, tick, actor.objects, actor.audience, sight, allowed};
-    if (!timeline.versions.empty()) {
-        next.removed = timeline.versions.back().removed;
-        for (const ObjectFacts& object : timeline.versions.back().objects) {
-            if (object.is_stable && next.find(object.id) == nullptr) next.removed.push_back(object);
-        }
+Clients History::allowed_to_have(Tick tick, Id actor, const Timeline& timeline, Sight sight) const {
+    return sight.may | (debts_.creditors(actor) & timeline.sight.may) | debts_.creditors(actor, tick);
+}
+
+void History::note_subobjects(const Version& version, Id actor) {
+    for (const ObjectFacts& object : version.objects) {
+        if (object.outer == 0) continue;
+        Subobject& record = subobjects_[object.id];
+        record.actor = actor;
+        record.conditions = object.conditions;
+        record.was_conditional = record.was_conditional || object.conditions != 0;
     }
+}
+
+void History::entitle(const Version& version, Id actor, const HeldMarker& marker, Clients clients) {
+    const std::uint32_t number = marker_number(marker.value);
+    if (number >= markers_.size()) markers_.resize(2 * std::size_t{number} + 1);
+    clients &= version.audience.meeting(version.find(marker.object)->conditions | field::conditions(marker.field));
+    markers_[number] = {actor, marker.object, marker.field, markers_[number].entitled | clients};
+}
+
+void History::append(Timeline& timeline, Version next, const ActorFacts& actor) {
+    next.removed = timeline.removed_defaults;
     const Version& version = timeline.versions.emplace_back(std::move(next));
-    std::array<Audience, 4> storage;
-    for (const Audience& audience : audiences_of(version, storage)) {
-        for (const HeldMarker& marker : actor.markers) {
-            const std::uint32_t number = marker_number(marker.value);
-            if (number >= entitled_.size()) entitled_.resize(2 * std::size_t{number} + 1);
-            entitled_[number] |= allowed & audience.meeting(marker.conditions);
-        }
-    }
-    if (timeline.versions.size() == 1) living_.push_back(&timeline);
+    note_subobjects(version, actor.id());
+    for (const HeldMarker& marker : actor.markers) entitle(version, actor.id(), marker, version.allowed);
 }
 
 void History::record_filed(Tick tick, const ActorFacts& actor) {
-    append(timelines_[actor.id()], Version::Kind::filed, tick, actor, {.may = all_clients});
-}
-
-void History::record_last_values(Tick tick, Id actor, std::span<const ActorFacts> world, const Players& players) {
-    is_within_tick_ = true;
-    for (const ActorFacts& each : world) {
-        if (actor == 0 || each.id() == actor)
-            append(timelines_[each.id()], Version::Kind::last_values, tick, each, sight_of(each, world, players));
-    }
+    append(timelines_[actor.id()], version_of(Version::Kind::filed, tick, actor, {.may = all_clients}, {}), actor);
 }
 
 Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players) {
-    is_within_tick_ = false;
     last_players_ = players;
     Id reused = 0;
     for (const ActorFacts& actor : world) {
         Timeline& timeline = timelines_[actor.id()];
         const Sight sight = sight_of(actor, world, players);
+        const Clients allowed = allowed_to_have(tick, actor.id(), timeline, sight);
         const Version* last = timeline.versions.empty() ? nullptr : &timeline.versions.back();
         if (timeline.has_ended ||
             (last != nullptr && last->objects[0].fields[field::serial] != actor.objects[0].fields[field::serial]))
             reused = actor.id();
-        if (last == nullptr || last->kind != Version::Kind::tick_end || last->sight != sight ||
-            last->audience != actor.audience || last->objects != actor.objects)
-            append(timeline, Version::Kind::tick_end, tick, actor, sight);
+        if (last == nullptr || last->kind != Version::Kind::tick_end || last->allowed != allowed ||
+            !is_alike(*last, actor, sight, players)) {
+            Version next = version_of(Version::Kind::tick_end, tick, actor, sight, players);
+            next.allowed = allowed;
+            append(timeline, std::move(next), actor);
+        }
         timeline.sight = sight;
-        timeline.called &= sight.may;
-        timeline.is_lively = actor.is_lively;
-        timeline.last_seen = tick;
     }
-    std::erase_if(living_, [&](Timeline* timeline) {
-        timeline->has_ended = timeline->last_seen != tick;
-        if (timeline->has_ended) timeline->sight = {};
-        return timeline->has_ended;
-    });
     return reused;
+}
+
+std::size_t History::record_moment(Tick tick, const Scene& scene) {
+    const ActorFacts& actor = scene.actor();
+    Timeline& timeline = timelines_[actor.id()];
+    std::vector<Version>& moments = timeline.moments;
+    const Sight sight = sight_of(scene);
+    if (moments.empty() || moments.back().tick != tick || !is_alike(moments.back(), actor, sight, scene.players)) {
+        moments.push_back(version_of(Version::Kind::moment, tick, actor, sight, scene.players));
+        note_subobjects(moments.back(), actor.id());
+    }
+    Version& moment = moments.back();
+    moment.allowed = allowed_to_have(tick, actor.id(), timeline, sight);
+    // A subobject that is hidden with calls on their way is sent as it was at that moment.
+    for (std::size_t client = 0; (moment.allowed >> client) != 0; ++client) {
+        const Debts::Debt* debt = has(moment.allowed, client) ? debts_.find(actor.id(), client) : nullptr;
+        if (debt == nullptr) continue;
+        for (const HeldMarker& marker : actor.markers) {
+            if (std::ranges::count(debt->objects, marker.object) > 0) entitle(moment, actor.id(), marker, only(client));
+        }
+    }
+    return moments.size() - 1;
+}
+
+void History::record_removal(Tick tick, const Scene& scene) {
+    const ActorFacts& actor = scene.actor();
+    Timeline& timeline = timelines_[actor.id()];
+    Version& removal =
+        timeline.moments.emplace_back(version_of(Version::Kind::removal, tick, actor, sight_of(scene), scene.players));
+    removal.allowed = allowed_to_have(tick, actor.id(), timeline, removal.sight);
+    note_subobjects(removal, actor.id());
+    if (actor.objects.back().is_stable) timeline.removed_defaults.push_back(actor.objects.back());
+    for (const HeldMarker& marker : actor.markers) entitle(removal, actor.id(), marker, removal.allowed);
+}
+
+void History::record_ending(const Scene& scene) {
+    Timeline& timeline = timelines_[scene.actor().id()];
+    const Sight sight = sight_of(scene);
+    timeline.sight_while_ending.must &= sight.must;
+    // A view target that dies with it is no reason to keep its last values from that player.
+    timeline.sight_while_ending.may |=
+        sight.may | (timeline.sight.may & sight_of(scene.actor(), scene.actors, last_players_).may);
+}
+
+void History::record_last(Tick tick, const Scene& scene) {
+    record_ending(scene);
+    const ActorFacts& actor = scene.actor();
+    Timeline& timeline = timelines_[actor.id()];
+    Version last = version_of(Version::Kind::last, tick, actor, timeline.sight_while_ending, scene.players);
+    last.allowed = allowed_to_have(tick, actor.id(), timeline, last.sight);
+    append(timeline, std::move(last), actor);
+    timeline.has_ended = true;
+    timeline.sight = {};
+}
+
+void History::record_subobject_step(Hook step, Id actor, Id object) {
+    Subobject& record = subobjects_[object];
+    record.actor = actor;
+    ++steps_;
+    if (record.first_heard == 0) record.first_heard = steps_;
+    if (step == Hook::began) record.began = steps_;
+    if (step == Hook::ended) record.ended = steps_;
 }
 
 const Timeline* History::find(Id actor) const {
@@ -127,12 +213,54 @@ const Timeline* History::find(Id actor) const {
     return found == timelines_.end() || found->second.versions.empty() ? nullptr : &found->second;
 }
 
+std::size_t History::version_count(Id actor) const {
+    const Timeline* timeline = find(actor);
+    return timeline != nullptr ? timeline->versions.size() : 0;
+}
+
+const Subobject* History::find_subobject(Id object) const {
+    const auto found = subobjects_.find(object);
+    return found == subobjects_.end() ? nullptr : &found->second;
+}
+
 std::pair<const ObjectFacts*, const Version*> History::find_living(Id object) const {
-    for (const Timeline* timeline : living_) {
-        const Version& now = timeline->versions.back();
-        if (const ObjectFacts* found = now.find(object)) return {found, &now};
+    const Subobject* subobject = find_subobject(object);
+    const Timeline* timeline = find(subobject != nullptr ? subobject->actor : object);
+    const ObjectFacts* facts =
+        timeline != nullptr && !timeline->has_ended ? timeline->versions.back().find(object) : nullptr;
+    return {facts, facts != nullptr ? &timeline->versions.back() : nullptr};
+}
+
+Conditions History::conditions_of(Id object, const Version& version) const {
+    if (const ObjectFacts* facts = version.find(object)) return facts->conditions;
+    const Subobject* subobject = find_subobject(object);
+    return subobject != nullptr ? subobject->conditions : Conditions{0};
+}
+
+bool History::was_seen_since(Tick tick, Id object, std::size_t client, Conditions conditions) const {
+    const Version* now = find_living(object).second;
+    if (now == nullptr) return false;
+    const auto is_seen = [&](const Version& version) {
+        if (!has(version.logged_in, client) || version.kind == Version::Kind::removal) return true;
+        const ObjectFacts* facts = version.find(object);
+        return facts != nullptr && !version.is_ending &&
+               has(version.sight.must & version.audience.meeting(facts->conditions | conditions), client);
+    };
+    const Timeline& timeline = *find(now->objects.front().id);
+    const auto later = std::ranges::upper_bound(timeline.moments, tick, {}, &Version::tick);
+    return std::ranges::all_of(timeline.versions_since(tick), is_seen) &&
+           std::all_of(later, timeline.moments.end(), is_seen);
+}
+
+void History::write(std::ostream& out) const {
+    for (const auto& [id, timeline] : timelines_) {
+        auto moment = timeline.moments.begin();
+        for (const Version& version : timeline.versions) {
+            for (; moment != timeline.moments.end() && moment->tick <= version.tick; ++moment)
+                write_version(out, id, *moment);
+            write_version(out, id, version);
+        }
     }
-    return {};
 }
 
 }  // namespace sim

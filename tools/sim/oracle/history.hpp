@@ -1,27 +1,32 @@
 #pragma once
 
-#include "oracle/facts.hpp"
+#include "oracle/debts.hpp"
 
+#include <iosfwd>
 #include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace sim {
 
-/// Who has an actor. The two differ at the edge of a radius, where either is right.
+/// Who has an actor. The two differ where either is right, as at the edge of a radius.
 struct Sight {
     Clients must = 0;
     Clients may = 0;
 
+    Sight among(Clients clients) const { return {must & clients, may & clients}; }
     bool operator==(const Sight&) const = default;
 };
 
-/// What an actor was from one tick until its next version.
+/// What an actor was from one tick until its next version, or at one moment.
 struct Version {
     enum class Kind : std::uint8_t {
-        filed,        ///< A placed actor as the level gives it to everybody.
-        tick_end,     ///< At the end of a tick.
-        last_values,  ///< Within a tick, as it or something inside it was about to go.
+        filed,     ///< A placed actor as the level gives it to everybody.
+        tick_end,  ///< At the end of a tick. For a kicked player, the tick ends as it is logged out.
+        last,      ///< As it was freed, with what it held when it was destroyed.
+        moment,    ///< Within a tick. No client may show the actor so, but for a subobject that it does not list.
+        removal,   ///< The same, for one subobject alone as it was freed.
     };
 
     Kind kind = Kind::tick_end;
@@ -31,6 +36,8 @@ struct Version {
     Sight sight{};
     /// Who may be sent it: those who may see it, and those whom it has just left with calls on their way.
     Clients allowed = 0;
+    Clients logged_in = 0;
+    bool is_ending = false;
     /// Default subobjects that are gone. A client from which one is hidden is not told even that.
     std::vector<ObjectFacts> removed{};
 
@@ -39,49 +46,95 @@ struct Version {
 
 struct Timeline {
     std::vector<Version> versions;
+    std::vector<Version> moments;
+    std::vector<ObjectFacts> removed_defaults;
     Sight sight{};  ///< At the end of the last tick.
-    Tick last_seen = 0;
-    /// Who has been sent a call since it came into their view.
-    Clients called = 0;
-    bool is_lively = false;
+    /// Who saw it all the while that it ended play, and who did at some point.
+    Sight sight_while_ending{all_clients, 0};
     bool has_ended = false;
 
     bool is_placed() const { return versions.front().objects.front().is_stable; }
+    /// Those of `tick`, or else the one that was in effect then, and all later ones.
+    std::span<const Version> versions_since(Tick tick) const;
+};
+
+/// One subobject's life on the server.
+struct Subobject {
+    Id actor = 0;
+    Conditions conditions = 0;  ///< The latest.
+    bool was_conditional = false;
+    /// Where its first callback, its begin and its end come among those of all subobjects, or 0.
+    std::uint32_t first_heard = 0;
+    std::uint32_t began = 0;
+    std::uint32_t ended = 0;
+};
+
+/// Where a marker was, and who has at any time been entitled to it.
+struct MarkerPlace {
+    Id actor = 0;
+    Id object = 0;
+    field::Index field = field::badge;
+    Clients entitled = 0;
 };
 
 /// Every state that the server's actors have had, and who was entitled to each.
 class History {
 public:
+    explicit History(const Debts& debts) : debts_(debts) {}
+
     void record_filed(Tick tick, const ActorFacts& actor);
-    /// `world` is all the actors, since one's relevance may hang on another's.
-    void record_last_values(Tick tick, Id actor, std::span<const ActorFacts> world, const Players& players);
-    /// Gives an actor whose id has been used before, or 0.
+    /// `world` is all the actors, since one's relevance may hang on another's. Gives an actor whose id has been used
+    /// before, or 0.
     Id record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players);
+    /// Gives its index among the actor's moments.
+    std::size_t record_moment(Tick tick, const Scene& scene);
+    /// The scene's actor lists only the subobject that is being freed.
+    void record_removal(Tick tick, const Scene& scene);
+    /// Something in the scene's actor, which is destroyed, ends play.
+    void record_ending(const Scene& scene);
+    void record_last(Tick tick, const Scene& scene);
+    /// For each of a subobject's callbacks.
+    void record_subobject_step(Hook step, Id actor, Id object);
 
-    /// Its versions are empty until it has been recorded.
-    Timeline& timeline(Id actor) { return timelines_[actor]; }
+    /// Who sees the scene's actor at that moment.
+    Sight sight_of(const Scene& scene) const { return sight_of(scene.actor(), scene.actors, scene.players); }
+
+    /// Null until it has a version.
     const Timeline* find(Id actor) const;
+    std::size_t version_count(Id actor) const;
     const std::map<Id, Timeline>& timelines() const { return timelines_; }
-
-    /// As they were at the end of the last tick.
-    const Players& players() const { return last_players_; }
-    /// Who has at any time been entitled to the marker with this number.
-    Clients entitled_to(std::uint32_t marker) const { return marker < entitled_.size() ? entitled_[marker] : 0; }
+    const Subobject* find_subobject(Id object) const;
     /// The server's present object with this id and its actor's version, or nulls.
     std::pair<const ObjectFacts*, const Version*> find_living(Id object) const;
+    MarkerPlace place_of(std::uint32_t marker) const {
+        return marker < markers_.size() ? markers_[marker] : MarkerPlace{};
+    }
+
+    /// What a client must be to see `object` in `version`. For one that is not in it, what they last were.
+    Conditions conditions_of(Id object, const Version& version) const;
+    /// Whether `object` has lived from the end of `tick` until now, and at every moment at which the client was logged
+    /// in it had to see it and met `conditions`.
+    bool was_seen_since(Tick tick, Id object, std::size_t client, Conditions conditions) const;
+
+    /// A line for each version.
+    void write(std::ostream& out) const;
 
 private:
     Sight sight_of(const ActorFacts& actor, std::span<const ActorFacts> world, const Players& players) const;
-    void append(Timeline& timeline, Version::Kind kind, Tick tick, const ActorFacts& actor, Sight sight);
+    Clients allowed_to_have(Tick tick, Id actor, const Timeline& timeline, Sight sight) const;
+    void append(Timeline& timeline, Version next, const ActorFacts& actor);
+    void note_subobjects(const Version& version, Id actor);
+    void entitle(const Version& version, Id actor, const HeldMarker& marker, Clients clients);
 
+    const Debts& debts_;
     std::map<Id, Timeline> timelines_;
-    std::vector<Timeline*> living_;
-    std::vector<Clients> entitled_;
+    std::unordered_map<Id, Subobject> subobjects_;
+    std::vector<MarkerPlace> markers_;
     Players last_players_;
-    bool is_within_tick_ = false;
+    std::uint32_t steps_ = 0;
 };
 
-/// The audiences that a version may have been sent to. Owners and groups can be lost as several actors end together.
-std::span<const Audience> audiences_of(const Version& version, std::array<Audience, 4>& storage);
+/// Such as `0,2`, `all` or `none`.
+std::string listed(Clients clients);
 
 }  // namespace sim

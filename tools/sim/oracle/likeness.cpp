@@ -7,26 +7,22 @@ namespace {
 
 using Kind = Difference::Kind;
 
-constexpr Id default_subobject_flag = Id{1} << 62U;
-constexpr unsigned placed_shift = 48;
-
 struct Comparison {
     const ActorFacts& view;
     const Version& version;
     const History& history;
     std::size_t client;
-    Moment moment;
-    Audience audience{};
-    /// A placed actor out of view keeps only what the level gave it.
-    bool is_withdrawn = false;
+    Allowance allowance;
 
-    bool is_shown(Conditions conditions) const { return has(audience.meeting(conditions), client); }
+    bool is_shown(Conditions conditions) const { return has(version.audience.meeting(conditions), client); }
+    bool is_called(Id object) const { return std::ranges::count(allowance.called, object) > 0; }
+    bool is_dead(Id target) const { return history.find_living(target).first == nullptr; }
 
     /// The holder may be older than the client's knowledge of its target.
     bool is_right_target(Id held, Id expected) const {
-        if (held == expected || (held == pending_target && expected != 0)) return true;
-        const bool is_passing = version.kind == Version::Kind::last_values;
-        return held == 0 && (is_passing || history.find_living(expected).first == nullptr);
+        // An actor that dies in the same tick as its target is not told of that.
+        if (expected == gone_target) return held == 0 || (version.kind == Version::Kind::last && is_dead(held));
+        return expected != 0 && (held == pending_target || (held == 0 && is_dead(expected)));
     }
 
     Difference of_object(const ObjectFacts& held, const ObjectFacts& real) const {
@@ -38,91 +34,84 @@ struct Comparison {
             const std::uint64_t expected =
                 is_shown(real.conditions | field::conditions(index)) ? real.fields[index] : 0;
             if (value == expected) continue;
-            if (index != field::target) return {Kind::value, held.id, index, value, expected};
+            if (!field::is_reference(index)) return {Kind::value, held.id, index, value, expected};
             if (!nearest && !is_right_target(value, expected))
                 nearest = {Kind::target, held.id, index, value, expected};
         }
         return nearest;
     }
 
+    bool is_expected(const ObjectFacts& real) const {
+        return real.is_stable || (!allowance.is_out_of_view && is_shown(real.conditions));
+    }
+
+    bool is_surplus(const ObjectFacts& held) const {
+        if (const ObjectFacts* real = version.find(held.id)) return !is_expected(*real);
+        const auto gone = std::ranges::find(version.removed, held.id, &ObjectFacts::id);
+        return gone == version.removed.end() || is_shown(history.conditions_of(held.id, version)) ||
+               (held.fields != Fields{} && !is_called(held.id));
+    }
+
     Difference of_actor() const {
         Difference nearest;
         std::size_t found = 0;
         for (const ObjectFacts& real : version.objects) {
-            if (!real.is_stable && (is_withdrawn || !is_shown(real.conditions))) continue;
-            const auto held = std::ranges::find(view.objects, real.id, &ObjectFacts::id);
-            if (held == view.objects.end()) return {Kind::lacks, real.id};
+            if (!is_expected(real)) continue;
+            const ObjectFacts* held = view.find(real.id);
+            if (held == nullptr) return {Kind::lacks, real.id};
             ++found;
+            if (!is_shown(real.conditions) && is_called(real.id)) continue;
             const Difference difference = of_object(*held, real);
             if (difference.kind == Kind::value) return difference;
             if (!nearest) nearest = difference;
         }
-        if (moment == Moment::callback) return nearest;
-        for (const ObjectFacts& gone : version.removed) {
-            const auto held = std::ranges::find(view.objects, gone.id, &ObjectFacts::id);
-            if (held != view.objects.end() && !is_shown(gone.conditions) && held->fields == Fields{}) ++found;
+        for (std::size_t index = 0; found < view.objects.size() && index < view.objects.size(); ++index) {
+            const ObjectFacts& held = view.objects[index];
+            if (is_surplus(held) || view.find(held.id) != &held) return {Kind::surplus, held.id};
         }
-        if (found < view.objects.size()) return {Kind::surplus, view.id(), 0, view.objects.size(), found};
-        if (!is_withdrawn && view.is_owned != has(audience.owner, client)) return {Kind::ownership, view.id()};
+        if (view.is_owned != (!allowance.is_disowned && has(version.audience.owner, client)))
+            return {Kind::ownership, view.id()};
         return nearest;
     }
 };
 
 }  // namespace
 
-Difference compare(const ActorFacts& view, const Version& version, std::size_t client, Moment moment,
-                   const History& history) {
-    Comparison comparison{view, version, history, client, moment};
-    Difference nearest{Kind::value};
-    std::array<Audience, 4> storage;
-    for (const Audience& audience : audiences_of(version, storage)) {
-        for (const bool is_withdrawn : {false, true}) {
-            if (is_withdrawn && (!view.is_placed() || moment == Moment::settled)) continue;
-            comparison.audience = audience;
-            comparison.is_withdrawn = is_withdrawn;
-            const Difference difference = comparison.of_actor();
-            if (!difference) return has(version.allowed, client) ? difference : Difference{Kind::hidden, view.id()};
-            if (nearest.object == 0 || (difference.kind >= Kind::outer && difference.kind > nearest.kind))
-                nearest = difference;
-        }
+Difference compare(const ActorFacts& view, const Version& version, std::size_t client, const History& history,
+                   const Allowance& allowance) {
+    const Difference difference = Comparison{view, version, history, client, allowance}.of_actor();
+    return difference || has(version.allowed, client) ? difference : Difference{Kind::hidden, view.id()};
+}
+
+bool is_unlisted_copy(const ObjectFacts& held, const Version& version, std::size_t client) {
+    const ObjectFacts* real = version.find(held.id);
+    if (real == nullptr || real->outer != held.outer ||
+        !has(version.allowed & version.audience.meeting(real->conditions), client))
+        return false;
+    for (std::size_t index = 0; index < field::count; ++index) {
+        const std::uint64_t value = held.as_read(index);
+        // It may have lost a right, or a target, since.
+        const bool may_be_blank = field::conditions(index) != 0 || field::is_reference(index);
+        const bool is_stale_target = field::is_reference(index) && real->fields[index] == gone_target;
+        if (value != real->fields[index] && !(value == 0 && may_be_blank) && !is_stale_target) return false;
     }
-    return nearest;
+    return true;
 }
 
 std::string Difference::text() const {
     const std::string name = name_of(object);
     const auto number = [](std::uint64_t value) { return std::to_string(static_cast<std::int64_t>(value)); };
     switch (kind) {
-        case Kind::value:
-            return std::string(field::names.at(field)) + " of " + name + " is " + number(held) + ", not " +
-                   number(expected);
+        case Kind::value: return name_of(object, field) + " is " + number(held) + ", not " + number(expected);
         case Kind::lacks: return name + " is missing";
-        case Kind::surplus: return name + " has " + number(held) + " objects, not " + number(expected);
+        case Kind::surplus: return "it also lists " + name;
         case Kind::ownership: return name + " is wrong about being owned here";
         case Kind::outer: return name + " is inside " + name_of(held) + ", not " + name_of(expected);
-        case Kind::target: return name + " refers to " + name_of(held) + ", not " + name_of(expected);
+        case Kind::target: return name_of(object, field) + " is " + name_of(held) + ", not " + name_of(expected);
         case Kind::hidden: return name + " was not relevant to it";
         case Kind::none: break;
     }
     return "nothing differs";
-}
-
-std::string name_of(Id object) {
-    if (object == 0) return "nothing";
-    if (object == pending_target) return "a pending target";
-    if ((object & default_subobject_flag) != 0)
-        return "the default subobject of " + name_of(object ^ default_subobject_flag);
-    const Id number = object >> placed_shift;
-    if (number == 0) return "#" + std::to_string(object);
-    return "placed actor " + std::to_string(number) + " of level " + name_of(object ^ (number << placed_shift));
-}
-
-Id placed_id(Id level, unsigned number) {
-    return level | (Id{number} << placed_shift);
-}
-
-Id default_subobject_id(Id actor) {
-    return actor | default_subobject_flag;
 }
 
 }  // namespace sim

@@ -6,13 +6,6 @@
 
 namespace sim {
 
-/// When a client's actor was read.
-enum class Moment : std::uint8_t {
-    callback,  ///< While a packet is applied, when subobjects that are on their way out are still there.
-    tick_end,
-    settled,  ///< All has arrived, so a placed actor in view has all its subobjects.
-};
-
 /// The first way in which a client's actor is not one version. Later kinds are nearer misses.
 struct Difference {
     enum class Kind : std::uint8_t { value, lacks, surplus, ownership, outer, target, hidden, none };
@@ -27,14 +20,21 @@ struct Difference {
     std::string text() const;
 };
 
-/// Compares `view` with what `client` should have been sent of `version`.
-Difference compare(const ActorFacts& view, const Version& version, std::size_t client, Moment moment,
-                   const History& history);
+/// The ways in which a client rightly holds other than what a version shows it.
+struct Allowance {
+    /// A placed actor that leaves view is no longer owned here.
+    bool is_disowned = false;
+    /// Once it has left, it keeps only the subobjects that the level gave it.
+    bool is_out_of_view = false;
+    /// A hidden default subobject among these keeps its values until it has run its calls.
+    std::span<const Id> called{};
+};
 
-/// Such as `#12`, or `placed 3 in level #7` for an object that is known by its place.
-std::string name_of(Id object);
-/// For an object that needs no GUID: the placed actor with this number, and the default subobject of an actor.
-Id placed_id(Id level, unsigned number);
-Id default_subobject_id(Id actor);
+/// Compares `view` with what `client` should have been sent of `version`.
+Difference compare(const ActorFacts& view, const Version& version, std::size_t client, const History& history,
+                   const Allowance& allowance = {});
+
+/// Whether `held`, taken alone, is what `client` could see of it in `version`.
+bool is_unlisted_copy(const ObjectFacts& held, const Version& version, std::size_t client);
 
 }  // namespace sim

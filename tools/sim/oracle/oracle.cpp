@@ -1,122 +1,130 @@
-// Promises 1 and 2: which of the server's states a client holds.
-
 #include "oracle/oracle.hpp"
 
-#include <algorithm>
-
 namespace sim {
+namespace {
 
-void Oracle::report(int promise, std::string message) {
-    if (std::ranges::find(violations_, promise, &Violation::promise) == violations_.end())
-        violations_.push_back({promise, tick_, std::move(message)});
-}
-
-void Oracle::blame(int promise, std::size_t client, const std::string& message) {
-    report(promise, "client" + std::to_string(client) + " " + message);
-}
-
-void Oracle::about_to_remove(Id actor, std::span<const ActorFacts> world, const Players& players) {
-    history_.record_last_values(tick_, actor, world, players);
-    for (const ActorFacts& each : world) {
-        if (actor == 0 || each.id() == actor) recorded_.push_back(each.id());
+StateCheck::Occasion occasion_of(Hook hook) {
+    switch (hook) {
+        case Hook::created: return {3, "as it or a part of it is created"};
+        case Hook::began: return {3, "as it or a part of it begins"};
+        case Hook::ended: return {2, "as it or a part of it ends"};
+        case Hook::notified:
+        case Hook::element: return {4, "in a notification"};
+        default: return {2, "in a callback"};
     }
+}
+
+}  // namespace
+
+Oracle::Oracle() {
+    for (std::size_t client = 0; client < max_clients; ++client) paces_.emplace_back(client, verdict_);
+}
+
+void Oracle::entered_world(std::size_t player) {
+    if (std::exchange(entered_.at(player), world_) == world_) verdict_.blame(4, player, "entered one world twice");
+}
+
+void Oracle::check_entered_world(std::size_t player) {
+    if (entered_.at(player) != world_) verdict_.blame(4, player, "is in a world, and the server was not told");
 }
 
 void Oracle::end_server_tick(std::span<const ActorFacts> world, const Players& players) {
-    if (const Id reused = history_.record_tick(tick_, world, players))
+    if (const Id reused = history_.record_tick(tick(), world, players))
         report(6, "the server gave " + name_of(reused) + " to a second actor");
-    for (const ActorFacts& actor : world) recorded_.push_back(actor.id());
-    for (const Id actor : recorded_) {
-        Dealings& dealings = dealings_[actor];
-        if (dealings.timeline == nullptr) dealings.timeline = history_.find(actor);
-        update_tracks(dealings, players);
-    }
-    recorded_.clear();
-    end_idle_server_tick();
+    end_idle_server_tick(players.drained);
 }
 
-void Oracle::end_idle_server_tick() {
-    for (std::size_t client = 0; client < max_clients; ++client) check_packets(client);
+void Oracle::end_idle_server_tick(Clients drained) {
+    calls_to_server_.judge();
+    for (std::size_t client = 0; client < max_clients; ++client) {
+        secrets_.end_tick(client, paces_[client].pace.lag);
+        paces_[client].end_server_tick();
+    }
+    debts_.end_tick(tick(), drained);
 }
 
-void Oracle::follow(std::size_t client, const ActorFacts& view, Moment moment, int promise, std::string_view when,
-                    std::size_t from) {
-    Dealings& dealings = dealings_[view.id()];
-    if (dealings.timeline == nullptr) dealings.timeline = history_.find(view.id());
-    if (dealings.timeline == nullptr)
-        return blame(1, client, "holds " + name_of(view.id()) + ", which the server never had");
-    ++evidence_.states;
-    const Timeline& timeline = *dealings.timeline;
-    const std::vector<Version>& versions = timeline.versions;
-    Track& track = dealings.tracks[client];
-    from = std::max(from, track.reached);
-    for (std::size_t index = from; index < versions.size(); ++index) {
-        const bool is_last = timeline.has_ended && versions[index].tick == versions.back().tick;
-        if (versions[index].kind == Version::Kind::last_values && moment != Moment::callback && !is_last) continue;
-        if (compare(view, versions[index], client, moment, history_)) continue;
-        track.reached = index;
-        track.was_ever_shown = versions[index].kind != Version::Kind::filed;
-        if (track.due_since <= index) track.is_known_open = true;
-        if (timeline.is_lively && moment == Moment::tick_end)
-            check_lively(client, index, timeline.has_ended || !compare(view, versions.back(), client, moment, history_),
-                         view);
-        return;
-    }
-    blame_state(client, view, moment, promise, when, from);
+void Oracle::set_pace(std::size_t client, const Pace& pace) {
+    paces_.at(client).pace = pace;
+    debts_.set_lag(client, pace.lag);
 }
 
-void Oracle::blame_state(std::size_t client, const ActorFacts& view, Moment moment, int promise, std::string_view when,
-                         std::size_t from) {
-    using enum Difference::Kind;
-    const std::vector<Version>& versions = history_.find(view.id())->versions;
-    const std::string start = "holds " + name_of(view.id()) + " " + std::string(when);
-    const auto tick_of = [&](std::size_t index) { return "tick " + std::to_string(versions[index].tick); };
-    for (std::size_t index = from; index < versions.size(); ++index) {
-        const Difference near = compare(view, versions[index], client, moment, history_);
-        if (near && near.kind >= outer) {
-            return blame(near.kind == outer    ? 3
-                         : near.kind == target ? 6
-                                               : 7,
-                         client, start + " as at " + tick_of(index) + ", but " + near.text());
-        }
+void Oracle::packet_sent(std::size_t client, std::span<const std::uint8_t> bytes, bool arrives) {
+    secrets_.packet_sent(client, bytes);
+    paces_.at(client).packet_sent(bytes.size(), arrives);
+}
+
+void Oracle::heard(std::size_t client, const Callback& callback, const ActorFacts& view) {
+    if (callback.hook == Hook::freed) return callbacks_.heard(client, callback, view);
+    const Id object = callback.object.id;
+    StateCheck::Occasion occasion = occasion_of(callback.hook);
+    if (callback.hook == Hook::ran) {
+        const std::optional<StateCheck::Occasion> of_call = calls_to_clients_.ran(client, callback, view.id());
+        if (!of_call) return;
+        occasion = *of_call;
+        check_argument(client, callback);
+        if (!callbacks_.is_playing(client, object) && !calls_to_clients_.facts(callback.call).follows_removal)
+            verdict_.blame(5, client, "ran a call on " + name_of(object) + ", which is not playing");
     }
-    for (std::size_t index = from; index-- > 0;) {
-        if (compare(view, versions[index], client, moment, history_)) continue;
-        return blame(promise, client, start + " as at " + tick_of(index) + ", which is older than " + tick_of(from));
-    }
-    std::string message = start + " in a state that the server never held";
-    for (std::size_t index = from; index < std::min(versions.size(), from + 4); ++index) {
-        message +=
-            "; against " + tick_of(index) + ", " + compare(view, versions[index], client, moment, history_).text();
-    }
-    blame(promise, client, message);
+    if (const Debts::Debt* debt = debts_.find(view.id(), client)) occasion.called = debt->objects;
+    states_.follow(client, view, occasion);
+    const bool is_unlisted = view.find(object) == nullptr;
+    if (is_unlisted) ++verdict_.evidence.unlisted_callbacks;
+    // A client makes a default subobject itself, even one that the server has destroyed by then.
+    const bool is_blank_default = callback.object.is_stable && callback.object.fields == Fields{};
+    if ((is_unlisted && !is_blank_default) ||
+        (callback.hook == Hook::ran && callback.object.is_stable && object != view.id()))
+        states_.check_alone(client, callback.object, view.id(), occasion);
+    callbacks_.heard(client, callback, view);
+    order_.heard(client, callback, view, std::ranges::count(occasion.called, object) > 0);
+}
+
+void Oracle::check_argument(std::size_t client, const Callback& callback) {
+    const Id passed = calls_to_clients_.facts(callback.call).about;
+    const Id held = callback.about;
+    if (held == passed) return;
+    const ObjectFacts* target = history_.find_living(passed).first;
+    const bool is_here = target != nullptr && !target->is_stable && callbacks_.is_playing(client, passed);
+    if (held == pending_target ? passed != 0 && !is_here : held == 0 && target == nullptr) return;
+    verdict_.blame(6, client,
+                   "ran call " + std::to_string(callback.call) + " with a reference to " + name_of(held) + ", not " +
+                       name_of(passed));
 }
 
 void Oracle::end_client_tick(std::size_t client, std::span<const ActorFacts> world) {
+    order_.end_update();
     for (const ActorFacts& view : world) {
-        follow(client, view, Moment::tick_end, 2, "after a tick");
-        for (const ObjectFacts& object : view.objects) check_told(client, object);
+        states_.follow(client, view, {2, "after a tick"});
+        callbacks_.check_told(client, view);
+        if (view.collections != Collections::exact)
+            verdict_.blame(2, client,
+                           "holds " + name_of(view.id()) + " with a collection that is not its Manager's inners");
+        const Timeline* timeline = view.is_lively ? history_.find(view.id()) : nullptr;
+        if (timeline == nullptr) continue;
+        const bool is_current = timeline->has_ended || !compare(view, timeline->versions.back(), client, history_);
+        paces_.at(client).lively_actor_seen(view.id(), states_.reached(client, view.id()), is_current);
     }
 }
 
 void Oracle::settled(std::size_t client, std::span<const ActorFacts> world) {
-    for (const auto& [id, timeline] : history_.timelines()) {
-        if (timeline.versions.empty()) continue;
-        const auto view = std::ranges::find(world, id, &ActorFacts::id);
-        const bool stays = timeline.is_placed() && !timeline.has_ended;
-        if (view == world.end()) {
-            if (stays || has(timeline.sight.must, client)) blame(1, client, "ends without " + name_of(id));
-        } else if (!stays && !has(timeline.sight.may, client)) {
-            blame(
-                1, client,
-                "ends with " + name_of(id) + ", which is " + (timeline.has_ended ? "destroyed" : "not relevant to it"));
-        } else if (!stays || has(timeline.sight.must, client)) {
-            const Difference difference = compare(*view, timeline.versions.back(), client, Moment::settled, history_);
-            if (difference) blame(1, client, "ends with another state than the server: " + difference.text());
-            for (const ObjectFacts& object : view->objects) check_settled_target(client, object);
-        }
-    }
-    check_owed_calls(client);
+    states_.settled(client, world);
+    calls_to_clients_.check_all_ran(client);
+    calls_to_server_.expect_no_more(client);
+    calls_to_server_.judge();
+    debts_.settled(client);
+}
+
+void Oracle::copy_is_pending(std::size_t client, unsigned world) {
+    if (world < world_) verdict_.blame(6, client, "keeps a copy of a reference that still waits for an old world");
+}
+
+void Oracle::match_ended() {
+    callbacks_.match_ended();
+}
+
+void Oracle::write_history(std::ostream& out) const {
+    history_.write(out);
+    calls_to_clients_.write(out);
+    calls_to_server_.write(out);
 }
 
 }  // namespace sim

@@ -8,9 +8,10 @@
 namespace sim {
 namespace {
 
-constexpr std::uint16_t watched_if_light = 1U << field::open;
-constexpr std::uint16_t watched_if_laden = watched_if_light | (1U << field::secret) | (1U << field::gossip) |
-                                           (1U << field::target) | (1U << field::list) | (1U << field::plans);
+constexpr std::uint32_t watched_if_light = 1U << field::open;
+constexpr std::uint32_t watched_if_laden = watched_if_light | (1U << field::badge) | (1U << field::secret) |
+                                           (1U << field::gossip) | (1U << field::target) | (1U << field::list) |
+                                           (1U << field::plans) | ((1U << field::count) - (1U << field::crate));
 
 std::uint64_t hundredths(float value) {
     return static_cast<std::uint64_t>(std::llrint(static_cast<double>(value) * 100));
@@ -20,130 +21,200 @@ Point point_of(const sheaf::Actor& actor) {
     return {actor.location->x, actor.location->y, actor.location->z};
 }
 
-Id id_of(sheaf::Object* object) {
-    Piece* piece = Piece::of(object);
-    return piece != nullptr ? piece->id() : 0;
-}
-
-void read_cargo(const Cargo& cargo, Fields& fields) {
+void read_cargo(Piece& piece, Fields& fields) {
+    const Cargo& cargo = piece.cargo;
+    const bool is_server = piece.object().has_authority();
     fields[field::badge] = digest_of(*cargo.badge);
     fields[field::gossip] = digest_of(*cargo.gossip);
-    const sheaf::Ref<sheaf::Object>& target = *cargo.target;
-    fields[field::target] = target.state() == sheaf::RefState::pending ? pending_target : id_of(target.get());
+    fields[field::target] = id_of(*cargo.target, is_server);
     for (const std::string& item : *cargo.list) fields[field::list] = scramble(fields[field::list] + digest_of(item));
     for (const auto& [key, value] : *cargo.plans) fields[field::plans] += digest_of(key, value);
-}
-
-void read_markers(const Cargo& cargo, const ObjectFacts& object, std::vector<HeldMarker>& markers) {
-    const auto hold = [&](std::uint64_t value, std::size_t index) {
-        if (value != 0)
-            markers.push_back({value, static_cast<Conditions>(object.conditions | field::conditions(index))});
-    };
-    for (const std::size_t index : {field::badge, field::secret, field::gossip}) hold(object.fields[index], index);
-    if (cargo.plans == nullptr) return;
-    for (const auto& [key, value] : *cargo.plans) hold(digest_of(value), field::plans);
+    fields[field::bulk] = piece.bulk_digest.of(*cargo.bulk);
+    fields[field::vault] = piece.vault_digest.of(*cargo.vault);
+    fields[field::crate] = digest_of(cargo.crate->get());
+    fields[field::crate_target] = id_of(cargo.crate->get().target, is_server);
+    for (const sheaf::Ref<sheaf::Object>& ally : *cargo.allies) {
+        const std::size_t index = field::first_ally + fields[field::allies]++;
+        if (index < field::count) fields[index] = id_of(ally, is_server);
+    }
 }
 
 void read_object(Piece& piece, ActorFacts& actor) {
+    const ObjectFacts& object = actor.objects.emplace_back(facts_of(piece));
+    if (!piece.object().has_authority()) return;
+    const auto hold = [&](std::uint64_t value, field::Index index) {
+        if (value != 0) actor.markers.push_back({value, object.id, index});
+    };
+    for (const field::Index index : {field::badge, field::secret, field::gossip}) hold(object.fields[index], index);
+    if (!piece.is_laden()) return;
     const Cargo& cargo = piece.cargo;
-    const bool is_server = piece.object().has_authority();
-    Piece* outer = piece.outer_piece();
-    ObjectFacts& facts = actor.objects.emplace_back(
-        ObjectFacts{piece.id(), outer != nullptr ? outer->id() : 0, piece.conditions(), piece.is_stable(),
-                    cargo.badge != nullptr ? watched_if_laden : watched_if_light});
-    facts.fields[field::serial] = *cargo.serial;
-    facts.fields[field::open] = static_cast<std::uint64_t>(cargo.open->get());
-    // The server's value is rounded here as the property's description says. A client's is taken as it is.
-    const float gauge = *cargo.gauge;
-    facts.fields[field::gauge] = hundredths(is_server ? std::rint(std::clamp(gauge, 0.0F, 100.0F) * 2) / 2 : gauge);
-    if (cargo.secret != nullptr) facts.fields[field::secret] = *cargo.secret;
-    if (cargo.badge != nullptr) read_cargo(cargo, facts.fields);
-    if (cargo.bulk != nullptr) facts.fields[field::bulk] = piece.bulk_digest();
-    if (is_server) read_markers(cargo, facts, actor.markers);
+    for (const auto& [key, value] : *cargo.plans) hold(marker_of(value), field::plans);
+    hold(marker_of(*cargo.bulk), field::bulk);
+    hold(marker_of(*cargo.vault), field::vault);
+    hold(cargo.crate->get().label, field::crate);
 }
 
-Rule rule_of(const sheaf::Actor& actor, const Piece& piece) {
+Collections read_collection(const Gearbox& box, const std::vector<Gear*>& listed) {
+    const auto is_listed = [&](const Gear* gear) { return gear == nullptr || std::ranges::count(listed, gear) > 0; };
+    const std::vector<Gear*> held = box.subsystems();
+    if (!std::ranges::all_of(held, is_listed) || !is_listed(box.subsystem<Gear>()) || !is_listed(box.subsystem<Cog>()))
+        return Collections::surplus;
+    return held.size() == listed.size() ? Collections::exact : Collections::incomplete;
+}
+
+/// Reads `piece` and all that it lists inside it.
+void read_tree(Piece& piece, ActorFacts& actor) {
+    read_object(piece, actor);
+    if (piece.is_plain || !piece.is_laden()) return;
+    const sheaf::Object& object = piece.object();
+    const auto read_all = [&](const auto& inners) {
+        for (auto* inner : inners) {
+            // Once the server's actor is being destroyed too, it lists again what went ahead of it.
+            if (!object.has_authority() || (inner->is_replicated() && !inner->was_itself_removed()))
+                read_tree(*inner, actor);
+        }
+    };
+    if (const auto* box = sheaf::cast<Gearbox>(&object)) {
+        const std::vector<Gear*> gears = box->inners<Gear>();
+        read_all(gears);
+        if (!object.has_authority()) actor.collections = std::max(actor.collections, read_collection(*box, gears));
+    } else if (piece.outer_piece() == nullptr) {
+        read_all(object.inners<Gearbox>());
+    }
+    read_all(object.inners<Item>());
+}
+
+Piece* leader_of(Piece& piece) {
+    const auto* actor = sheaf::cast<sheaf::Actor>(&piece.object());
+    if (actor == nullptr) return nullptr;
+    const sheaf::Relevance::Rule rule = actor->relevance().rule;
+    if (rule == sheaf::Relevance::Rule::with_owner) return Piece::of(actor->owner());
+    return rule == sheaf::Relevance::Rule::tied ? Piece::of(piece.leader.get()) : nullptr;
+}
+
+Rule rule_of(const sheaf::Actor& actor, Piece& piece) {
     using enum sheaf::Relevance::Rule;
     const sheaf::Relevance relevance = actor.relevance();
     switch (relevance.rule) {
         case owner_only: return {Rule::Kind::owner};
         case group: return {Rule::Kind::group};
         case distance: return {Rule::Kind::distance, point_of(actor), relevance.radius};
-        case with_owner: return {.kind = Rule::Kind::follows, .leader = id_of(actor.owner())};
-        case tied: return {.kind = Rule::Kind::follows, .leader = id_of(piece.leader.get())};
         case custom: return {.kind = Rule::Kind::listed, .listed = piece.invited};
-        case always: break;
+        case always: return {};
+        case with_owner:
+        case tied: break;
     }
-    return {};
-}
-
-/// A player who is leaving in this tick passes their actors on to the next up each owner chain.
-const sheaf::Connection* lasting_owner(const sheaf::Actor& actor) {
-    const sheaf::Connection* owner = actor.owning_connection();
-    if (owner == nullptr || !owner->is_destroying()) return owner;
-    return actor.owner() != nullptr ? lasting_owner(*actor.owner()) : nullptr;
+    Piece* leader = leader_of(piece);
+    return {.kind = Rule::Kind::follows, .leader = leader != nullptr ? leader->id() : 0};
 }
 
 Audience actor_audience(const sheaf::Actor& actor) {
     Audience audience;
-    if (const auto owner = client_of(lasting_owner(actor))) audience.owner = only(*owner);
+    if (const sheaf::Connection* owner = actor.owning_connection()) audience.owner = only(player_of(*owner));
     const std::string_view group = actor.group();
     if (group.empty()) return audience;
-    for (const sheaf::Connection* player : actor.game_instance()->connections()) {
-        if (client_of(player) && player->is_in_group(group)) audience.group |= only(*client_of(player));
+    for (const sheaf::Connection* player : actor.engine().game()->connections()) {
+        if (player->is_in_group(group)) audience.group |= only(player_of(*player));
     }
     return audience;
 }
 
-/// `actor` is null for a world or game-instance subsystem.
-void read_actor(Piece& root, const sheaf::Actor* actor, ActorFacts& facts) {
+/// All but the objects.
+void read_standing(Piece& root, ActorFacts& facts) {
     facts.objects.clear();
     facts.markers.clear();
     facts = {.objects = std::move(facts.objects), .markers = std::move(facts.markers)};
-    read_object(root, facts);
+    facts.is_ending = root.object().is_destroying();
+    const auto* actor = sheaf::cast<sheaf::Actor>(&root.object());
     if (actor == nullptr) return;
-
-    Fields& fields = facts.objects.front().fields;
-    fields[field::x] = hundredths(actor->location->x);
-    fields[field::y] = hundredths(actor->location->y);
-    fields[field::motion] = hundredths(actor->location->z) +
-                            scramble(hundredths(actor->velocity->z) + scramble(hundredths(actor->rotation->yaw * 32)));
-    if (root.cargo.badge != nullptr) {
-        for (Gearbox* box : actor->inners<Gearbox>()) {
-            read_object(*box, facts);
-            for (Gear* gear : box->inners<Gear>()) read_object(*gear, facts);
-        }
-    }
+    facts.is_lively = !root.is_laden() && actor->is_a<Pulse>();
     if (!actor->has_authority()) {
         facts.is_owned = actor->is_locally_owned();
         return;
     }
     facts.audience = actor_audience(*actor);
     facts.rule = rule_of(*actor, root);
-    facts.is_lively = root.cargo.badge == nullptr && actor->is_a<Pulse>();
+}
+
+void read_actor(Piece& root, ActorFacts& facts) {
+    read_standing(root, facts);
+    read_tree(root, facts);
 }
 
 }  // namespace
 
+ObjectFacts facts_of(Piece& piece) {
+    const Cargo& cargo = piece.cargo;
+    Piece* outer = piece.outer_piece();
+    ObjectFacts facts{piece.id(),         outer != nullptr ? outer->id() : 0,
+                      piece.conditions(), piece.is_stable(),
+                      piece.is_plain,     piece.is_laden() ? watched_if_laden : watched_if_light};
+    Fields& fields = facts.fields;
+    fields[field::serial] = *cargo.serial;
+    fields[field::open] = static_cast<std::uint64_t>(cargo.open->get());
+    // The server's value is rounded here as the property's description says. A client's is taken as it is.
+    const float gauge = *cargo.gauge;
+    fields[field::gauge] =
+        hundredths(piece.object().has_authority() ? std::rint(std::clamp(gauge, 0.0F, 100.0F) * 2) / 2 : gauge);
+    if (cargo.secret != nullptr) fields[field::secret] = *cargo.secret;
+    if (piece.is_laden()) read_cargo(piece, fields);
+    if (const auto* actor = outer == nullptr ? sheaf::cast<sheaf::Actor>(&piece.object()) : nullptr) {
+        fields[field::x] = hundredths(actor->location->x);
+        fields[field::y] = hundredths(actor->location->y);
+        fields[field::motion] =
+            hundredths(actor->location->z) +
+            scramble(hundredths(actor->velocity->z) + scramble(hundredths(actor->rotation->yaw * 32)));
+    }
+    return facts;
+}
+
 const ActorFacts& Reader::actor_of(Piece& piece) {
-    Piece& root = piece.root();
-    read_actor(root, sheaf::cast<sheaf::Actor>(&root.object()), actor_);
+    read_actor(piece.root(), actor_);
     return actor_;
 }
 
-std::span<const ActorFacts> Reader::world(const sheaf::GameInstance& game) {
+std::span<const ActorFacts> Reader::world(const sheaf::GameInstance& game, const sheaf::Connection* leaving) {
     std::size_t count = 0;
-    const auto add = [&](Piece& root, const sheaf::Actor* actor) {
-        if (count == world_.size()) world_.emplace_back();
-        read_actor(root, actor, world_[count++]);
+    const auto add = [&](const auto& roots) {
+        for (Piece* root : roots) {
+            if (count == world_.size()) world_.emplace_back();
+            ActorFacts& facts = world_[count++];
+            read_actor(*root, facts);
+            const auto* actor = leaving != nullptr ? sheaf::cast<sheaf::Actor>(&root->object()) : nullptr;
+            if (actor != nullptr && leaving->is_in_group(actor->group()))
+                facts.audience.group |= only(player_of(*leaving));
+        }
     };
-    for (Ledger* ledger : game.inners<Ledger>()) add(*ledger, nullptr);
+    add(game.inners<Ledger>());
     if (const sheaf::World* world = game.current_world()) {
-        for (Climate* climate : world->inners<Climate>()) add(*climate, nullptr);
-        for (Rover* rover : world->actors<Rover>()) add(*rover, rover);
-        for (Drone* drone : world->actors<Drone>()) add(*drone, drone);
+        add(world->inners<Climate>());
+        add(world->actors<Rover>());
+        add(world->actors<Drone>());
+        add(world->actors<Captain>());
+        add(world->actors<Walker>());
+        add(world->actors<Scorecard>());
     }
     return std::span(world_).first(count);
+}
+
+Scene Reader::scene_of(Piece& piece, Extent extent, const Players& players) {
+    std::size_t count = 0;
+    for (Piece* root = &piece.root(); root != nullptr; root = leader_of(*root)) {
+        if (count == scene_.size()) scene_.emplace_back();
+        ActorFacts& facts = scene_[count++];
+        read_standing(*root, facts);
+        if (count > 1 || extent == Extent::one_piece)
+            facts.objects.push_back({root->id()});
+        else
+            read_tree(*root, facts);
+    }
+    if (extent == Extent::one_piece) read_object(piece, scene_.front());
+    for (Piece* part : piece.root().removed_parts) {
+        if (extent == Extent::all) read_tree(*part, scene_.front());
+    }
+    // One that is removed before it has begun has no callback that tells of it.
+    if (scene_.front().find(piece.id()) == nullptr && extent == Extent::all) read_object(piece, scene_.front());
+    return {std::span(scene_).first(count), players};
 }
 
 Audience audience_of(Piece& piece) {
@@ -151,13 +222,16 @@ Audience audience_of(Piece& piece) {
     return actor != nullptr ? actor_audience(*actor) : Audience{};
 }
 
-Players players_of(const sheaf::GameInstance& game) {
+Players players_of(const sheaf::GameInstance& game, sheaf::Connection* leaving) {
+    std::vector<sheaf::Connection*> present = game.connections();
+    if (leaving != nullptr) present.push_back(leaving);
     Players players;
-    for (const sheaf::Connection* player : game.connections()) {
-        const std::optional<std::size_t> client = client_of(player);
-        if (!client) continue;
-        players.logged_in |= only(*client);
-        if (const sheaf::Actor* eye = player->view_target()) players.viewpoints.at(*client) = point_of(*eye);
+    for (const sheaf::Connection* player : present) {
+        if (player->is_local()) continue;
+        const std::size_t client = player_of(*player);
+        players.logged_in |= only(client);
+        if (player->kick_reason()) players.kicked |= only(client);
+        if (const sheaf::Actor* eye = player->view_target()) players.viewpoints.at(client) = point_of(*eye);
     }
     return players;
 }

@@ -1,5 +1,3 @@
-// The course of a match.
-
 #include "run/simulation.hpp"
 
 #include <algorithm>
@@ -14,6 +12,7 @@ constexpr int ticks_before_calm = 45;
 /// The worst weather can hold up a backlog for minutes. What is still unsettled a minute on, with none, is stuck.
 constexpr int ticks_before_clear = 600;
 constexpr int most_ticks_to_settle = ticks_before_clear + 1800;
+constexpr int ticks_of_a_tour = 160;
 
 }  // namespace
 
@@ -31,118 +30,158 @@ Outcome play_seed(std::uint64_t seed, const std::string& trace_folder) {
         oracle.write_history(file);
     }
     outcome.violations = oracle.violations();
-    const Oracle::Evidence& evidence = oracle.evidence();
+    const Evidence& evidence = oracle.evidence();
     outcome.tally.add(Event::states_checked, evidence.states);
+    outcome.tally.add(Event::unlisted_callbacks, evidence.unlisted_callbacks);
+    outcome.tally.add(Event::ordered_steps, evidence.ordered_steps);
     outcome.tally.add(Event::markers_in_packets, evidence.markers_found);
     outcome.tally.add(Event::owed_calls_run, evidence.calls_owed);
+    outcome.tally.add(Event::calls_out_of_sight, evidence.calls_out_of_sight);
     outcome.tally.add(Event::references_resolved, evidence.references_resolved);
+    outcome.tally.add(Event::host_notifications, evidence.host_notifications);
     outcome.tally.add(Event::crowded_ticks, evidence.crowded_ticks);
     return outcome;
 }
 
 Simulation::Simulation(std::uint64_t seed, std::string trace_folder, Oracle& oracle, Outcome& outcome)
     : dice_(seed),
-      trace_folder_(std::move(trace_folder)),
+      setting_{oracle, outcome, std::move(trace_folder), Mix::draw(dice_)},
       oracle_(oracle),
-      outcome_(outcome),
       tally_(outcome.tally),
-      mix_(Mix::draw(dice_)),
-      director_(dice_.bits(), mix_, tally_),
-      has_perfect_links_(dice_.one_in(mix_.crowd > 0 ? 3 : 20)),
       turnover_odds_(dice_.among({0, 200, 40})),
       cut_odds_(dice_.among({0, 0, 0, 300, 60})),
-      server_probe_(oracle) {
-    start_server(seed);
+      match_(draw_options(seed)),
+      server_probe_(oracle, match_.game(), [this] { return director_.is_acting(); }),
+      director_(match_.game(), dice_.bits(), setting_.mix, tally_,
+                {[this](sheaf::Connection& player) { seats_.at(player_of(player)).kick(player); },
+                 [this] { match_.server().tick(); }}),
+      welcoming_(match_.game().logged_in.subscribe(
+          [this](sheaf::Connection& player) { seats_.at(player_of(player)).welcome(player); })) {}
+
+Simulation::~Simulation() noexcept(false) {
+    for (Seat& seat : seats_) seat.stop_playing();
+}
+
+sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed) {
+    const Mix& mix = setting_.mix;
+    setting_.has_perfect_links = mix.is_tour || dice_.one_in(mix.crowd > 0 ? 3 : 12);
+    // The wire has 16 bits of a packet's number, or 32.
+    if (dice_.one_in(2))
+        setting_.first_packet = (std::uint64_t{1} << dice_.among({16U, 16U, 32U})) - 1 - dice_.below(60);
+    const bool is_listen_server = dice_.one_in(4);
+    if (is_listen_server) tally_.add(Event::listen_servers);
+    if (mix.is_tour) tally_.add(Event::tours);
+    return {.modules = {game_module(), empty_module()},
+            .level = dice_.one_in(3) ? "plain" : "field",
+            .levels = game_levels(mix.game_mode),
+            .net_mode = is_listen_server ? sheaf::NetMode::listen_server : sheaf::NetMode::dedicated_server,
+            .tick_rate = ticks_per_second,
+            .seed = seed,
+            .first_packet = setting_.first_packet,
+            .trace = false,
+            .configure_server = [this](sheaf::ServerOptions& options) {
+                options.load_timeout = options.ack_timeout = options.reconnect_timeout = endless;
+                options.link_timeout = sheaf::Seconds(1);
+                options.log_sink = setting_.log_sink("server");
+                options.trace_file = setting_.trace_file("server");
+            }};
 }
 
 void Simulation::play() {
     // So the oracle's ticks have the numbers that they have in the traces.
-    match_->step_server();
-    server_probe_.end_tick(0, false);
+    match_.step_server();
+    server_probe_.end_tick(false);
     for (int count = dice_.among({1, 2, 2, 3, 3, 5}); count > 0; --count) join();
     // In most matches the players are there from the start.
     if (!dice_.one_in(4)) settle();
 
-    const bool is_long = mix_.crowd < 100 && dice_.one_in(50);
+    const bool is_long = setting_.mix.crowd < 100 && !setting_.mix.is_tour && dice_.one_in(50);
     for (int rounds = is_long ? 3 : 1; rounds > 0 && oracle_.violations().empty(); --rounds) {
-        is_playing_ = true;
-        for (int ticks = is_long ? dice_.between(100, 400) : dice_.between(15, 90); ticks > 0; --ticks) {
-            come_and_go();
-            step();
-        }
-        is_playing_ = false;
+        play_round(setting_.mix.is_tour ? ticks_of_a_tour : is_long ? dice_.between(100, 400) : dice_.between(15, 90));
+        if (rounds == 1 && dice_.one_in(8)) return end_match();
         settle();
     }
     // The dumps are Sheaf's own account, and slow, so they are a second opinion on a few matches.
     if (!dice_.one_in(32)) return;
-    for (const std::string& difference : match_->differences()) oracle_.report(1, "the dumps differ: " + difference);
+    for (const std::string& difference : match_.differences()) oracle_.report(1, "the dumps differ: " + difference);
     tally_.add(Event::dumps_compared);
+}
+
+void Simulation::join() {
+    seats_.emplace_back(match_, setting_, seats_.size(), dice_.bits());
+}
+
+void Simulation::come_and_go() {
+    for (Seat& seat : seats_) {
+        if (cut_odds_ != 0 && dice_.one_in(static_cast<std::size_t>(cut_odds_))) seat.cut();
+    }
+    if (turnover_odds_ == 0 || !dice_.one_in(static_cast<std::size_t>(turnover_odds_))) return;
+    const auto present = std::ranges::count(seats_, false, &Seat::is_gone);
+    if (present > 1 && dice_.one_in(2))
+        seats_[dice_.below(seats_.size())].leave();
+    else if (present < 6 && seats_.size() < max_clients)
+        join();
+}
+
+void Simulation::play_round(int ticks) {
+    match_.server().set_paused(false);
+    for (Seat& seat : seats_) seat.set_paused(false);
+    director_.is_playing = true;
+    for (; ticks > 0; --ticks) {
+        come_and_go();
+        step();
+    }
+    director_.is_playing = false;
 }
 
 void Simulation::step() {
     tally_.add(Event::ticks);
     oracle_.begin_tick();
-    for (Seat& seat : seats_) {
-        cut_or_restore(seat);
-        seat.up->step();
-    }
-    match_->step_server();
-    server_probe_.end_tick(clients_in_world(), is_playing_);
-    for (Seat& seat : seats_) {
-        seat.down->step();
-        sheaf::Client& client = seat.client->client();
-        const bool was_gone = seat.is_gone();
-        client.tick();
-        if (seat.is_gone() && !was_gone) check_departure(seat);
-        note_resumption(seat);
-        if (seat.is_gone() || client.world() == nullptr) continue;
-        seat.probe.end_tick(*client.game(), client.stats().received_bytes);
-        if (is_playing_ && seat.client->is_connected()) director_.play_client(*client.game());
-    }
+    for (Seat& seat : seats_) seat.begin_tick();
+    match_.step_server();
+    server_probe_.end_tick(director_.is_playing);
+    for (Seat& seat : seats_) seat.tick(director_.is_playing);
 }
 
-Clients Simulation::clients_in_world() const {
-    const sheaf::NetGuid level = match_->world().level().net_guid();
-    Clients clients = 0;
-    for (const Seat& seat : seats_) {
-        if (!seat.client->is_connected()) continue;
-        if (seat.client->game().has_first_view() && seat.client->world().level().net_guid() == level)
-            clients |= only(seat.index);
-    }
-    return clients;
-}
-
-bool Simulation::is_quiet() const {
-    return match_->server().is_settled() && std::ranges::all_of(seats_, [](const Seat& seat) {
-               const bool is_on_server = seat.client->has_connection();
-               return seat.is_gone() ? !is_on_server
-                                     : is_on_server && !seat.has_dead_link && seat.client->client().is_settled();
-           });
-}
-
-void Simulation::settle() {
+bool Simulation::step_until(const std::function<bool()>& is_done) {
     const auto set_sky = [&](Sky sky) {
-        for (Seat& seat : seats_) {
-            seat.down->set_sky(sky);
-            seat.up->set_sky(sky);
-            if (sky != Sky::as_drawn) set_budget(seat, std::max<std::size_t>(seat.bytes_per_second, 200'000));
-        }
+        for (Seat& seat : seats_) seat.set_sky(sky);
     };
     // Twice running, so that what a client sent in the first tick has been taken in.
     for (int ticks = 0, quiet_ticks = 0; quiet_ticks < 2; ++ticks) {
-        if (ticks == most_ticks_to_settle)
-            return oracle_.report(1, "the match has not settled after a minute of clear weather");
+        if (ticks == most_ticks_to_settle) return false;
         if (ticks == ticks_before_calm && oracle_.tick() > static_cast<Tick>(ticks)) set_sky(Sky::calm);
         if (ticks == ticks_before_clear) set_sky(Sky::clear);
         step();
-        quiet_ticks = is_quiet() ? quiet_ticks + 1 : 0;
+        quiet_ticks = is_done() ? quiet_ticks + 1 : 0;
     }
     set_sky(Sky::as_drawn);
-    for (Seat& seat : seats_) {
-        if (seat.is_gone()) continue;
-        seat.probe.settled(seat.client->game());
-        tally_.add(Event::convergences);
-    }
+    return true;
+}
+
+void Simulation::settle() {
+    // Inputs flow on every tick in which game time passes.
+    const bool has_inputs = setting_.mix.game_mode == "Race";
+    match_.server().set_paused(has_inputs);
+    for (Seat& seat : seats_) seat.set_paused(has_inputs);
+    if (!step_until([&] { return match_.server().is_settled() && std::ranges::all_of(seats_, &Seat::is_quiet); }))
+        return oracle_.report(1, "the match has not settled after a minute of clear weather");
+    server_probe_.settled();
+    for (Seat& seat : seats_) seat.settled();
+}
+
+void Simulation::end_match() {
+    for (Seat& seat : seats_) seat.expect_end();
+    const bool is_abrupt = dice_.one_in(2);
+    tally_.add(is_abrupt ? Event::stops : Event::finishes);
+    if (is_abrupt)
+        match_.server().stop();
+    else
+        match_.server().finish();
+    const auto is_over = [&] {
+        return match_.server().state() == sheaf::ServerState::stopped && std::ranges::all_of(seats_, &Seat::is_over);
+    };
+    if (!step_until(is_over)) oracle_.report(1, "the match has not ended after a minute of clear weather");
 }
 
 }  // namespace sim

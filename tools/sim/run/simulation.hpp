@@ -1,11 +1,8 @@
 #pragma once
 
 #include "game/director.hpp"
-#include "run/play_seed.hpp"
-#include "run/probes.hpp"
-#include "run/weather.hpp"
-
-#include <sheaf/testing/match.hpp>
+#include "run/seat.hpp"
+#include "run/server_probe.hpp"
 
 #include <deque>
 #include <optional>
@@ -13,67 +10,41 @@
 
 namespace sim {
 
-/// One seed's match: a server, the clients that come and go, and their links.
+/// The course of one seed's match: a server, and the clients that come and go.
 class Simulation {
 public:
     Simulation(std::uint64_t seed, std::string trace_folder, Oracle& oracle, Outcome& outcome);
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
+    ~Simulation() noexcept(false);
 
-    /// Plays rounds of the game. After each, writes stop until all has arrived.
+    /// Plays rounds of the game. After each, writes stop until all has arrived, or the server ends the match.
     void play();
 
 private:
-    struct Seat {
-        Seat(Oracle& oracle, Tally& tally, std::size_t number) : index(number), probe(oracle, tally, number) {}
-
-        std::size_t index;
-        ClientProbe probe;
-        sheaf::testing::MatchClient* client = nullptr;
-        std::optional<StormyLane> down;
-        std::optional<StormyLane> up;
-        std::size_t bytes_per_second = 0;
-        unsigned patience = 0;
-        std::uint64_t packets_down = 0;
-        Tick restore_at = 0;
-        /// From a cut until the client has a new link.
-        bool has_dead_link = false;
-        bool is_reconnecting = false;
-
-        bool is_gone() const { return client->client().state() == sheaf::ClientState::disconnected; }
-    };
-
-    void start_server(std::uint64_t seed);
+    sheaf::testing::MatchOptions draw_options(std::uint64_t seed);
     void join();
-    void welcome(sheaf::Connection& player);
-    void set_budget(Seat& seat, std::size_t bytes_per_second);
-    void note_packet(Seat& seat, std::span<const std::uint8_t> bytes, bool is_down);
     void come_and_go();
-    void cut_or_restore(Seat& seat);
-    void note_resumption(Seat& seat);
-    void check_departure(const Seat& seat);
-    sheaf::LogSink log_sink(const std::string& side) const;
-
+    void play_round(int ticks);
     void step();
-    Clients clients_in_world() const;
-    bool is_quiet() const;
+    /// Steps until `is_done` has held twice running, in ever better weather. False if it never does.
+    bool step_until(const std::function<bool()>& is_done);
     void settle();
+    void end_match();
 
     Dice dice_;
-    std::string trace_folder_;
+    Setting setting_;
     Oracle& oracle_;
-    Outcome& outcome_;
     Tally& tally_;
-    Mix mix_;
-    Director director_;
-    bool has_perfect_links_;
     int turnover_odds_;
     int cut_odds_;
-    std::uint64_t first_packet_ = 1;
-    bool is_playing_ = false;
 
-    ServerProbe server_probe_;
+    /// They outlive the match, whose sides still report and send as they are destroyed.
     std::deque<Seat> seats_;
-    /// Last, since its sides still report and send as they are destroyed.
-    std::optional<sheaf::testing::Match> match_;
+    sheaf::testing::Match match_;
+    ServerProbe server_probe_;
+    Director director_;
+    sheaf::ScopedSubscription welcoming_;
 };
 
 }  // namespace sim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "game/stage.hpp"
+
+#include <functional>
+
+namespace sim {
+
+/// Plays one client's game at random: it calls the server and steers its pawn, also from inside its callbacks.
+class ClientDirector {
+public:
+    /// What only the match around the game can do.
+    struct Powers {
+        std::function<void()> leave;
+        std::function<void()> tick_client;
+    };
+
+    /// The game's witness must have a listener.
+    ClientDirector(sheaf::GameInstance& game, std::uint64_t seed, const Mix& mix, Tally& tally, Powers powers);
+    ClientDirector(const ClientDirector&) = delete;
+    ClientDirector& operator=(const ClientDirector&) = delete;
+    ~ClientDirector() { stage_.witness.react = nullptr; }
+
+    /// Between two of the client's ticks, once it has a world.
+    void take_turn();
+    void call_server();
+
+    /// While it is not, the game does not react.
+    bool is_playing = false;
+
+private:
+    void react(Piece& piece, Hook hook);
+    void call_server(Piece& piece, const sheaf::Ref<sheaf::Object>& about);
+
+    Stage stage_;
+    Powers powers_;
+};
+
+}  // namespace sim

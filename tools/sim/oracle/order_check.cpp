@@ -1,0 +1,115 @@
+#include "oracle/order_check.hpp"
+
+#include <algorithm>
+
+namespace sim {
+
+void OrderCheck::heard(std::size_t client, const Callback& callback, const ActorFacts& view, bool is_called) {
+    if (client != client_ || callback.update != update_) end_update();
+    client_ = client;
+    update_ = callback.update;
+    if (view.collections == Collections::surplus)
+        verdict_.blame(2, client, "finds a subsystem in " + name_of(view.id()) + " that its Manager does not list");
+    const ObjectFacts& object = callback.object;
+    const Hook hook = callback.hook == Hook::element ? Hook::notified : callback.hook;
+    if (hook == Hook::created || hook == Hook::other || hook == Hook::ownership_changed) return;
+    steps_.push_back({view.id(), object.id, object.outer, hook, view.find(object.id) != nullptr, object.is_plain,
+                      is_called, view.collections});
+}
+
+void OrderCheck::end_update() {
+    std::ranges::stable_sort(steps_, {}, &Step::actor);
+    for (auto first = steps_.begin(); first != steps_.end();) {
+        const auto end =
+            std::find_if(first, steps_.end(), [&](const Step& step) { return step.actor != first->actor; });
+        check_server_order({first, end});
+        check_around_calls({first, end});
+        first = end;
+    }
+    steps_.clear();
+}
+
+void OrderCheck::check_server_order(Steps steps) {
+    const auto happens = [&](Id object, Hook hook) {
+        return std::ranges::any_of(steps, [&](const Step& step) { return step.object == object && step.hook == hook; });
+    };
+    const bool has_called_end =
+        std::ranges::any_of(steps, [](const Step& step) { return step.hook == Hook::ended && step.is_called; });
+    const Step* last = nullptr;
+    std::uint32_t last_place = 0;
+
+    for (const Step& step : steps) {
+        if (step.outer == 0 || (step.hook != Hook::began && step.hook != Hook::ended)) continue;
+        // What comes or goes with an outer has that one's place.
+        if (happens(step.outer, step.hook) || happens(step.actor, step.hook) ||
+            happens(step.actor, Hook::left_relevance))
+            continue;
+        const Subobject* real = history_.find_subobject(step.object);
+        // Calls keep their order, so one that runs early may need its object early.
+        if (real == nullptr || (step.hook == Hook::began && step.is_called && has_called_end)) continue;
+        // One that is merely hidden has no end on the server, and ends first. One that is revealed has no place.
+        const bool is_merely_hidden = step.hook == Hook::ended && real->ended == 0 && !step.is_called;
+        if (real->was_conditional && !is_merely_hidden) continue;
+        const std::uint32_t place = step.hook == Hook::began ? real->began : real->ended;
+        if (place == 0 && !real->was_conditional) continue;
+        if (last != nullptr) ++verdict_.evidence.ordered_steps;
+        // A plain object begins as it is created, and all of a run of begins are created before any begins play.
+        const bool follows_creation = last != nullptr && last->hook == Hook::began && last->is_plain &&
+                                      step.hook == Hook::began && !step.is_plain;
+        // Begins of play may nest on the server, and then count in the order of creation, which is that of the GUIDs.
+        const bool is_newer =
+            last != nullptr && last->hook == Hook::began && step.hook == Hook::began && last->object < step.object;
+        if (place < last_place && !follows_creation && !is_newer) {
+            const auto text = [](const Step& each) {
+                return (each.hook == Hook::began ? "began " : "ended ") + name_of(each.object);
+            };
+            verdict_.blame(3, client_, text(*last) + " and then " + text(step) + ", against the server's order");
+        }
+        last = &step;
+        // Others may begin and end between its creation and its begin of play.
+        last_place = step.hook == Hook::began ? real->first_heard : place;
+    }
+}
+
+void OrderCheck::check_around_calls(Steps steps) {
+    const auto is_within = [](const Step& step, Id object) { return step.object == object || step.outer == object; };
+    const Step* notification = nullptr;
+    const Step* call = nullptr;
+    const Step* incomplete = nullptr;
+    // Whether an object that had calls in this update has ended, which is what may hold up later ends and begins.
+    bool has_ended_after_calls = false;
+    for (const Step& step : steps) {
+        if (step.hook == Hook::left_relevance || (step.hook == Hook::ended && step.is_listed)) break;
+        if (step.hook == Hook::ran) call = &step;
+        if (step.hook == Hook::notified && step.is_listed) notification = &step;
+        if ((&step == call || &step == notification) && step.collections != Collections::exact) incomplete = &step;
+        if (step.hook == Hook::began) {
+            if (notification != nullptr)
+                verdict_.blame(
+                    4, client_,
+                    "notified " + name_of(notification->object) + " before " + name_of(step.object) + " began");
+            const bool is_early =
+                std::ranges::any_of(steps, [&](const Step& each) { return each.hook == Hook::ran && !each.is_listed; });
+            if (call != nullptr && !is_early)
+                verdict_.blame(5, client_,
+                               "ran a call on " + name_of(call->object) + " before " + name_of(step.object) + " began");
+            incomplete = nullptr;
+        }
+        if (step.hook != Hook::ended) continue;
+        has_ended_after_calls = has_ended_after_calls || std::ranges::any_of(steps, [&](const Step& each) {
+                                    return each.hook == Hook::ran &&
+                                           (is_within(each, step.object) || is_within(each, step.outer)) &&
+                                           !each.is_listed;
+                                });
+        const bool leaves_with_actor =
+            std::ranges::any_of(steps, [](const Step& each) { return each.hook == Hook::left_relevance; });
+        if ((call != nullptr || notification != nullptr) && !has_ended_after_calls && !leaves_with_actor)
+            verdict_.blame(3, client_,
+                           "ended " + name_of(step.object) + " after the notifications or calls of its update");
+    }
+    if (incomplete != nullptr)
+        verdict_.blame(2, client_,
+                       "ran a callback on " + name_of(incomplete->object) + " while a collection lacked a subsystem");
+}
+
+}  // namespace sim

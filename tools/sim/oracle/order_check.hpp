@@ -1,0 +1,45 @@
+#pragma once
+
+#include "oracle/history.hpp"
+#include "oracle/verdict.hpp"
+
+#include <span>
+#include <vector>
+
+namespace sim {
+
+/// The order of the callbacks that one update runs within one actor. Its subobjects end and begin in the server's
+/// order, ahead of notifications and calls, except that an object's calls run before its end.
+class OrderCheck {
+public:
+    OrderCheck(const History& history, Verdict& verdict) : history_(history), verdict_(verdict) {}
+
+    /// `is_called` if the server may still be sending calls for the callback's object.
+    void heard(std::size_t client, const Callback& callback, const ActorFacts& view, bool is_called);
+    /// Judges the callbacks that have been heard since the last update.
+    void end_update();
+
+private:
+    struct Step {
+        Id actor = 0;
+        Id object = 0;
+        Id outer = 0;
+        Hook hook = Hook::other;
+        bool is_listed = false;
+        bool is_plain = false;
+        bool is_called = false;
+        Collections collections = Collections::exact;
+    };
+    using Steps = std::span<const Step>;
+
+    void check_server_order(Steps steps);
+    void check_around_calls(Steps steps);
+
+    const History& history_;
+    Verdict& verdict_;
+    std::vector<Step> steps_;
+    std::size_t client_ = 0;
+    std::uint64_t update_ = 0;
+};
+
+}  // namespace sim

@@ -1,0 +1,66 @@
+#include "oracle/secret_check.hpp"
+
+#include "oracle/markers.hpp"
+
+#include <algorithm>
+
+namespace sim {
+
+void SecretCheck::packet_sent(std::size_t client, std::span<const std::uint8_t> bytes) {
+    find_markers(bytes, found_.at(client));
+}
+
+void SecretCheck::end_tick(std::size_t client, unsigned lag) {
+    std::vector<std::uint32_t>& found = found_.at(client);
+    verdict_.evidence.markers_found += found.size();
+    // A large value repeats its marker.
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    for (const std::uint32_t marker : found) {
+        if (marker >= first_call_marker) {
+            calls_.sent(client, marker - first_call_marker);
+            continue;
+        }
+        const MarkerPlace place = history_.place_of(marker);
+        const auto blame = [&](const std::string& why) {
+            verdict_.blame(7, client,
+                           "was sent marker " + std::to_string(marker) + ", in " + name_of(place.object, place.field) +
+                               ", " + why);
+        };
+        if (!has(place.entitled, client))
+            blame("which it was never allowed to see");
+        else if (!has_had_right_since(verdict_.tick - std::min(lag, verdict_.tick), client, place) &&
+                 !goes_with_calls(client, place))
+            blame("after it had lost its right to that");
+    }
+    found.clear();
+}
+
+bool SecretCheck::has_had_right_since(Tick tick, std::size_t client, const MarkerPlace& place) const {
+    return std::ranges::any_of(history_.find(place.actor)->versions_since(tick), [&](const Version& version) {
+        const Conditions conditions = history_.conditions_of(place.object, version) | field::conditions(place.field);
+        return has(version.sight.may & version.audience.meeting(conditions), client);
+    });
+}
+
+bool SecretCheck::goes_with_calls(std::size_t client, const MarkerPlace& place) const {
+    const Timeline& timeline = *history_.find(place.actor);
+    const auto left_with_it = [&](const Version& version) {
+        const Conditions conditions = history_.conditions_of(place.object, version) | field::conditions(place.field);
+        return has(version.allowed & ~version.sight.must & version.audience.meeting(conditions), client);
+    };
+    // The state with which an actor left is sent to its end, even if its calls are acked meanwhile.
+    const auto last = std::find_if(timeline.versions.rbegin(), timeline.versions.rend(),
+                                   [&](const Version& version) { return has(version.allowed, client); });
+    if (last != timeline.versions.rend() && last->kind != Version::Kind::filed && left_with_it(*last)) return true;
+
+    const Debts::Debt* debt = debts_.find(place.actor, client);
+    if (debt == nullptr) return false;
+    const bool is_called = std::ranges::count(debt->objects, place.object) > 0;
+    return std::ranges::any_of(timeline.versions_since(debt->since), [&](const Version& version) {
+        const ObjectFacts* object = version.find(place.object);
+        const bool is_hidden = object == nullptr || !has(version.audience.meeting(object->conditions), client);
+        return (is_called && is_hidden) || left_with_it(version);
+    });
+}
+
+}  // namespace sim

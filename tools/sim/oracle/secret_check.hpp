@@ -1,0 +1,31 @@
+#pragma once
+
+#include "oracle/calls_to_clients.hpp"
+
+#include <span>
+#include <vector>
+
+namespace sim {
+
+/// Promise 7: a packet holds only the markers of values that its client has a right to as it is sent.
+class SecretCheck {
+public:
+    SecretCheck(const History& history, const Debts& debts, CallsToClients& calls, Verdict& verdict)
+        : history_(history), debts_(debts), calls_(calls), verdict_(verdict) {}
+
+    void packet_sent(std::size_t client, std::span<const std::uint8_t> bytes);
+    /// Judges the packets of this tick, once its history is known. They were sent at most `lag` ticks ago.
+    void end_tick(std::size_t client, unsigned lag);
+
+private:
+    bool has_had_right_since(Tick tick, std::size_t client, const MarkerPlace& place) const;
+    bool goes_with_calls(std::size_t client, const MarkerPlace& place) const;
+
+    const History& history_;
+    const Debts& debts_;
+    CallsToClients& calls_;
+    Verdict& verdict_;
+    std::array<std::vector<std::uint32_t>, max_clients> found_;
+};
+
+}  // namespace sim

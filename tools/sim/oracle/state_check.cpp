@@ -1,0 +1,113 @@
+#include "oracle/state_check.hpp"
+
+#include <algorithm>
+
+namespace sim {
+
+std::size_t StateCheck::reached(std::size_t client, Id actor) const {
+    const auto track = tracks_.find(actor);
+    return track == tracks_.end() ? 0 : track->second.reached.at(client);
+}
+
+Difference StateCheck::compare_at(std::size_t client, const ActorFacts& view, const Timeline& timeline,
+                                  std::size_t index, const Occasion& occasion) const {
+    const Difference in_view = compare(view, timeline.versions[index], client, history_, {.called = occasion.called});
+    if (!in_view || !view.is_placed()) return in_view;
+    const bool is_leaving = in_view.kind == Difference::Kind::ownership;
+    const Difference out_of_view =
+        compare(view, timeline.versions[index], client, history_, {true, !is_leaving, occasion.called});
+    if (out_of_view && out_of_view.kind <= in_view.kind) return in_view;
+    const bool has_left = std::ranges::any_of(std::span(timeline.versions).subspan(index),
+                                              [&](const Version& later) { return !has(later.sight.must, client); });
+    return has_left ? out_of_view : in_view;
+}
+
+void StateCheck::follow(std::size_t client, const ActorFacts& view, const Occasion& occasion) {
+    Track& track = tracks_[view.id()];
+    if (track.timeline == nullptr) track.timeline = history_.find(view.id());
+    if (track.timeline == nullptr)
+        return verdict_.blame(1, client, "holds " + name_of(view.id()) + ", which the server never had");
+    ++verdict_.evidence.states;
+    const std::size_t from = std::max(occasion.version, track.reached.at(client));
+    for (std::size_t index = from; index < track.timeline->versions.size(); ++index) {
+        if (compare_at(client, view, *track.timeline, index, occasion)) continue;
+        track.reached[client] = index;
+        return;
+    }
+    blame_state(client, view, occasion, from);
+}
+
+void StateCheck::blame_state(std::size_t client, const ActorFacts& view, const Occasion& occasion, std::size_t from) {
+    using enum Difference::Kind;
+    const Timeline& timeline = *history_.find(view.id());
+    const std::size_t count = timeline.versions.size();
+    const std::string start = "holds " + name_of(view.id()) + " " + std::string(occasion.when);
+    const auto tick_of = [&](std::size_t index) { return "tick " + std::to_string(timeline.versions[index].tick); };
+    Difference nearest{value};
+    std::size_t nearest_index = 0;
+    for (std::size_t index = from; index < count && nearest.kind < outer; ++index) {
+        const Difference difference = compare_at(client, view, timeline, index, occasion);
+        if (difference.kind > nearest.kind) std::tie(nearest, nearest_index) = std::pair(difference, index);
+    }
+    const auto blame_nearest = [&](int promise) {
+        verdict_.blame(promise, client, start + " as at " + tick_of(nearest_index) + ", but " + nearest.text());
+    };
+    if (nearest.kind >= outer) return blame_nearest(nearest.kind == outer ? 3 : nearest.kind == target ? 6 : 7);
+    for (std::size_t index = from; index-- > 0;) {
+        if (compare_at(client, view, timeline, index, occasion)) continue;
+        return verdict_.blame(occasion.promise, client,
+                              start + " as at " + tick_of(index) + ", which is older than " + tick_of(from));
+    }
+    if (nearest.kind >= surplus) return blame_nearest(2);
+    std::string message = start + " in a state that the server never held";
+    for (std::size_t index = from; index < std::min(count, from + 4); ++index)
+        message += "; against " + tick_of(index) + ", " + compare_at(client, view, timeline, index, occasion).text();
+    verdict_.blame(occasion.promise, client, message);
+}
+
+void StateCheck::check_alone(std::size_t client, const ObjectFacts& object, Id actor, const Occasion& occasion) {
+    const Timeline* timeline = history_.find(actor);
+    if (timeline == nullptr) return;
+    const auto matches = [&](const std::vector<Version>& versions, std::size_t from) {
+        return std::ranges::any_of(std::span(versions).subspan(from),
+                                   [&](const Version& version) { return is_unlisted_copy(object, version, client); });
+    };
+    if (matches(timeline->versions, occasion.version) || matches(timeline->moments, occasion.moment)) return;
+    const bool is_old = matches(timeline->versions, 0) || matches(timeline->moments, 0);
+    verdict_.blame(occasion.promise, client,
+                   "holds " + name_of(object.id) + " " + std::string(occasion.when) +
+                       (is_old ? " in too old a state" : " in a state that it could never see"));
+}
+
+void StateCheck::settled(std::size_t client, std::span<const ActorFacts> world) {
+    for (const auto& [id, timeline] : history_.timelines()) {
+        if (timeline.versions.empty()) continue;
+        const auto view = std::ranges::find(world, id, &ActorFacts::id);
+        const bool stays = timeline.is_placed() && !timeline.has_ended;
+        if (view == world.end()) {
+            if (stays || has(timeline.sight.must, client)) verdict_.blame(1, client, "ends without " + name_of(id));
+        } else if (!stays && !has(timeline.sight.may, client)) {
+            verdict_.blame(
+                1, client,
+                "ends with " + name_of(id) + ", which is " + (timeline.has_ended ? "destroyed" : "not relevant to it"));
+        } else if (!stays || has(timeline.sight.must, client)) {
+            if (const Difference difference = compare(*view, timeline.versions.back(), client, history_))
+                verdict_.blame(1, client, "ends with another state than the server: " + difference.text());
+            for (const ObjectFacts& object : view->objects) check_settled_targets(client, object);
+        }
+    }
+}
+
+void StateCheck::check_settled_targets(std::size_t client, const ObjectFacts& object) {
+    for (std::size_t index = 0; index < field::count; ++index) {
+        if (!field::is_reference(index) || object.fields[index] != pending_target) continue;
+        const ObjectFacts* holder = history_.find_living(object.id).first;
+        const Id target = holder != nullptr ? holder->fields[index] : 0;
+        const auto [real, version] = history_.find_living(target);
+        if (real == nullptr || has(version->sight.must & version->audience.meeting(real->conditions), client))
+            verdict_.blame(6, client,
+                           "ends with " + name_of(object.id, index) + " still waiting for " + name_of(target));
+    }
+}
+
+}  // namespace sim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "oracle/likeness.hpp"
+#include "oracle/verdict.hpp"
+
+#include <string_view>
+#include <unordered_map>
+
+namespace sim {
+
+/// Promises 1 and 2: which of the server's states each client holds.
+class StateCheck {
+public:
+    StateCheck(const History& history, Verdict& verdict) : history_(history), verdict_(verdict) {}
+
+    /// When an actor was read, and the promise that is broken if it then has values that it may not.
+    struct Occasion {
+        int promise = 2;
+        std::string_view when;
+        /// The earliest of the actor's versions and moments that will do.
+        std::size_t version = 0;
+        std::size_t moment = 0;
+        /// In a callback: the subobjects that may have calls still to run.
+        std::span<const Id> called{};
+    };
+
+    /// Finds the first version that `view` is, no earlier than the last that the client was found in.
+    void follow(std::size_t client, const ActorFacts& view, const Occasion& occasion);
+    /// For an object that may be hidden or removed, and so in no version that its actor is in.
+    void check_alone(std::size_t client, const ObjectFacts& object, Id actor, const Occasion& occasion);
+    void settled(std::size_t client, std::span<const ActorFacts> world);
+
+    /// The earliest version of `actor` that the client may hold.
+    std::size_t reached(std::size_t client, Id actor) const;
+
+private:
+    Difference compare_at(std::size_t client, const ActorFacts& view, const Timeline& timeline, std::size_t index,
+                          const Occasion& occasion) const;
+    void blame_state(std::size_t client, const ActorFacts& view, const Occasion& occasion, std::size_t from);
+    void check_settled_targets(std::size_t client, const ObjectFacts& object);
+
+    struct Track {
+        const Timeline* timeline = nullptr;
+        std::array<std::size_t, max_clients> reached{};
+    };
+
+    const History& history_;
+    Verdict& verdict_;
+    std::unordered_map<Id, Track> tracks_;
+};
+
+}  // namespace sim

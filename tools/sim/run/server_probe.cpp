@@ -1,0 +1,136 @@
+#include "run/server_probe.hpp"
+
+#include "oracle/markers.hpp"
+
+namespace sim {
+
+ServerProbe::ServerProbe(Oracle& oracle, sheaf::GameInstance& game, std::function<bool()> is_game_acting)
+    : oracle_(oracle),
+      game_(game),
+      witness_(*game.find_subsystem<Witness>()),
+      is_game_acting_(std::move(is_game_acting)),
+      has_host_(!game.connections().empty()) {
+    witness_.listener = this;
+    subscriptions_.push_back(game.world_closing.subscribe([this](sheaf::World& /*world*/) { oracle_.world_closed(); }));
+    subscriptions_.push_back(
+        game.entered_world.subscribe([this](sheaf::Connection& player) { oracle_.entered_world(player_of(player)); }));
+    const Usher& usher = *game.subsystem<Usher>();
+    for (int count = 0; count < usher.entries; ++count) oracle_.entered_world(host);
+    if (has_host_ && !usher.has_first_view_after_login) oracle_.report(4, "the host had no first view after its login");
+}
+
+void ServerProbe::note_new_level() {
+    if (world_ == game_.current_world() || game_.current_world() == nullptr) return;
+    world_ = game_.current_world();
+    for (ActorFacts actor : reader_.world(game_)) {
+        if (!actor.is_placed()) continue;
+        std::erase_if(actor.objects, [](const ObjectFacts& object) { return !object.is_stable; });
+        actor.markers.clear();
+        oracle_.history().record_filed(oracle_.tick(), actor);
+    }
+}
+
+void ServerProbe::end_tick(bool was_played) {
+    note_new_level();
+    Players players = players_of(game_);
+    for (const sheaf::Connection* player : game_.connections()) {
+        if (player->stats().queued_bytes == 0) players.drained |= only(player_of(*player));
+    }
+    if (std::exchange(logged_in_, players.logged_in) != players.logged_in || was_played) unread_ticks_ = 2;
+    if (unread_ticks_ == 0) return oracle_.end_idle_server_tick(players.drained);
+    --unread_ticks_;
+    const std::span<const ActorFacts> world = reader_.world(game_);
+    oracle_.end_server_tick(world, players);
+    if (has_host_) oracle_.host_check().end_tick(world);
+}
+
+void ServerProbe::settled() {
+    for (const sheaf::Connection* player : game_.connections()) oracle_.check_entered_world(player_of(*player));
+}
+
+void ServerProbe::note_moment() {
+    note_new_level();
+    std::optional<Players> players;
+    for (std::size_t index = 0; index < witness_.callable.size();
+         ++index) {  // NOLINT(modernize-loop-convert): it grows
+        Piece& root = *witness_.callable[index];
+        if (!oracle_.needs_moments(root.id())) continue;
+        if (!players) players = players_of(game_);
+        oracle_.history().record_moment(oracle_.tick(), reader_.scene_of(root, Reader::Extent::all, *players));
+    }
+}
+
+void ServerProbe::about_to_react(Hook hook) {
+    if (hook != Hook::ran && hook != Hook::began) oracle_.host_check().game_acts_late();
+}
+
+void ServerProbe::logging_out(sheaf::Connection& player) {
+    oracle_.calls_to_server().expect_no_more(player_of(player));
+    if (!player.kick_reason()) return;
+    // Its last calls have gone with the state of this moment.
+    note_new_level();
+    const Players players = players_of(game_, &player);
+    oracle_.history().record_tick(oracle_.tick(), reader_.world(game_, &player), players);
+}
+
+sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) {
+    note_new_level();
+    unread_ticks_ = 2;
+    const Scene scene = scene_of(piece, Reader::Extent::all);
+    Clients clients = rpc == Rpc::confide ? scene.actor().audience.owner : all_clients;
+    if (addressee != nullptr) clients = only(player_of(*addressee));
+    CallsToClients& calls = oracle_.calls_to_clients();
+    CallFacts facts{piece.root().id(), piece.id(), is_reliable(rpc), clients, id_of(parcel.about, true)};
+    facts.follows_removal = piece.outer_piece() != nullptr && piece.object().is_destroying() &&
+                            (piece.is_removed() || !scene.actor().is_ending);
+    parcel.number = calls.calling(facts, scene);
+    parcel.marker = make_marker(first_call_marker + parcel.number);
+
+    const sheaf::CallResult result = piece.send(rpc, parcel, addressee);
+    if (result == sheaf::CallResult::queued)
+        calls.confirm(parcel.number, clients != all_clients);
+    else
+        calls.withdraw(parcel.number, result == sheaf::CallResult::refused);
+    return result;
+}
+
+void ServerProbe::heard(Piece& piece, Callback callback) {
+    if (!piece.object().is_replicated()) return;
+    note_new_level();
+    unread_ticks_ = 2;
+    const Id actor = piece.root().id();
+    if (piece.outer_piece() != nullptr) oracle_.history().record_subobject_step(callback.hook, actor, piece.id());
+    switch (callback.hook) {
+        case Hook::ended: return ended(piece);
+        case Hook::freed: return freed(piece);
+        case Hook::ownership_changed: return oracle_.host_check().ownership_changed(actor, audience_of(piece));
+        case Hook::notified:
+            if (!has_host_) return complain("is dedicated, and ran a notification");
+            callback.object = facts_of(piece);
+            return oracle_.host_check().notified(callback, actor, audience_of(piece));
+        case Hook::ran:
+            callback.object = facts_of(piece);
+            return oracle_.calls_to_server().ran(player_of(*piece.object().caller()), callback, audience_of(piece));
+        case Hook::created:
+        case Hook::left_relevance: return complain("ran a callback that is for clients");
+        default: return;
+    }
+}
+
+void ServerProbe::ended(Piece& piece) {
+    if (piece.is_removed() || !piece.root().object().is_destroying()) return;
+    oracle_.history().record_ending(scene_of(piece, Reader::Extent::one_piece));
+    const bool is_actor_destroyed =
+        piece.root().object().is_a<sheaf::Actor>() && !piece.object().world()->is_destroying();
+    if (has_host_ && is_actor_destroyed && !is_game_acting_())
+        oracle_.host_check().ending(facts_of(piece), piece.root().id(), audience_of(piece));
+}
+
+void ServerProbe::freed(Piece& piece) {
+    if (piece.outer_piece() == nullptr)
+        oracle_.history().record_last(oracle_.tick(), scene_of(piece, Reader::Extent::listed));
+    else if (piece.is_removed() || !piece.root().object().is_destroying())
+        oracle_.history().record_removal(oracle_.tick(), scene_of(piece, Reader::Extent::one_piece));
+}
+
+}  // namespace sim

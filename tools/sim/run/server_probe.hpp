@@ -1,0 +1,49 @@
+#pragma once
+
+#include "oracle/oracle.hpp"
+#include "run/reading.hpp"
+
+#include <functional>
+#include <vector>
+
+namespace sim {
+
+/// Tells the oracle what happens on the server.
+class ServerProbe final : public Listener {
+public:
+    /// `is_game_acting` tells whether one of the game's own actions is running.
+    ServerProbe(Oracle& oracle, sheaf::GameInstance& game, std::function<bool()> is_game_acting);
+    ~ServerProbe() override { witness_.listener = nullptr; }
+
+    /// The world is read only if the director has had a turn, or a callback or a player has come or gone.
+    void end_tick(bool was_played);
+    /// Every player must be known to be in the present world.
+    void settled();
+
+private:
+    void heard(Piece& piece, Callback callback) override;
+    sheaf::CallResult call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) override;
+    void complain(const std::string& complaint) override { oracle_.report(0, "the server " + complaint); }
+    void note_moment() override;
+    void about_to_react(Hook hook) override;
+    void logging_out(sheaf::Connection& player) override;
+
+    void ended(Piece& piece);
+    void freed(Piece& piece);
+    void note_new_level();
+    Scene scene_of(Piece& piece, Reader::Extent extent) { return reader_.scene_of(piece, extent, players_of(game_)); }
+
+    Oracle& oracle_;
+    sheaf::GameInstance& game_;
+    Witness& witness_;
+    std::function<bool()> is_game_acting_;
+    bool has_host_;
+    Reader reader_;
+    sheaf::Ref<sheaf::World> world_;
+    std::vector<sheaf::ScopedSubscription> subscriptions_;
+    Clients logged_in_ = 0;
+    /// For how many more ticks the world must be read. What a host's callback does may show a tick later.
+    int unread_ticks_ = 2;
+};
+
+}  // namespace sim
