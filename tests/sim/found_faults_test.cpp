@@ -267,6 +267,7 @@ class Panel : public sheaf::Manager<Buzzer> {
         type.property<&Self::rumour>("rumour").skip_owner();
         type.multicast_rpc<&Self::press>("press").reliable();
         type.multicast_rpc<&Self::blink>("blink");
+        type.server_rpc<&Self::summon>("summon").reliable().open_to_all();
     }
     void on_begin_play() override { note(*this, "begin"); }
     void on_end_play(sheaf::EndPlayReason /*reason*/) override { note(*this, "end"); }
@@ -276,6 +277,7 @@ public:
     sheaf::Replicated<int> floor, rumour;
 
     void press() { note(*this, "press with rumour " + std::to_string(rumour)); }
+    void summon() { ++floor; }
     void blink() { note(*this, "blink at " + std::to_string(floor)); }
 };
 
@@ -410,6 +412,17 @@ TEST_CASE_METHOD(Lobby, "A subsystem that is replaced in a Manager that is then 
     added.add_subsystem<Buzzer>()->call<&Buzzer::buzz>();
     lift.remove_component(added);
     CHECK(events() == Events{"buzz", "uninit among 0", "init", "buzz", "end", "uninit among 1"});
+}
+
+TEST_CASE_METHOD(Lobby, "A client can call a default subobject that has just been revealed, before it hears of that") {
+    Lift& spawned = match.world().spawn<Lift>();
+    Panel& panel = *spawned.component<Panel>();
+    spawned.set_subobject_visibility(panel, sheaf::Visibility::owner_only);
+    match.settle();
+    spawned.set_subobject_visibility(panel, sheaf::Visibility::everyone);
+    REQUIRE(ada.find(spawned)->component<Panel>()->call<&Panel::summon>() == sheaf::CallResult::queued);
+    match.settle();
+    CHECK(panel.floor.get() == 1);
 }
 
 TEST_CASE("The host is told that it owns an actor that one of its notifications spawned") {

@@ -117,7 +117,10 @@ AnchorPtr GuidTable::former_target(NetGuid guid) const {
 ObjectName GuidTable::name_for_server(const AnchorPtr& target) {
     const Object* object = target.object();
     ObjectName name{guid_of(target)};
-    if (name.base || object == nullptr || !is_static(*object)) return name;
+    if (name.base || object == nullptr) return name;
+    // A spawned actor's default subobject has no GUID here until it is first visible.
+    const bool is_default_subobject = object->is_replicated() && state_of(*object).has_stable_name();
+    if (!is_default_subobject && !is_static(*object)) return name;
     for (; object != nullptr && !object->net_guid(); object = object->outer()) name.path.push_back(object->name());
     std::ranges::reverse(name.path);
     if (object != nullptr) name.base = object->net_guid();
