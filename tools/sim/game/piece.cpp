@@ -91,7 +91,10 @@ void Piece::hear(Callback callback) {
 
     Witness* witness = witness_.get();
     const auto react = [&] {
-        if (witness != nullptr && witness->react && is_laden()) witness->react(*this, hook);
+        if (witness == nullptr || !witness->react || !is_laden()) return;
+        ++witness->reactions;
+        witness->react(*this, hook);
+        --witness->reactions;
     };
     // The listener reads an object that is being freed last, since those are its last values.
     if (hook == Hook::freed) react();

@@ -85,6 +85,8 @@ public:
     std::function<void(Piece&)> greet;
     /// On the server: the actors and outermost subsystems that can be called, until they are freed.
     std::vector<Piece*> callable;
+    /// How many callbacks the game is reacting to.
+    int reactions = 0;
 
     std::uint64_t fresh_marker();
     std::string fresh_text_marker();

@@ -1,5 +1,6 @@
 #include "oracle/calls_to_clients.hpp"
 
+#include <algorithm>
 #include <ostream>
 
 namespace sim {
@@ -15,7 +16,8 @@ std::uint32_t CallsToClients::calling(const CallFacts& facts, const Scene& scene
     Call& call = calls_.emplace_back(Call{facts, verdict_.tick, history_.version_count(facts.actor)});
     call.sight =
         history_.sight_of(scene).among(facts.clients & actor.audience.meeting(actor.find(facts.object)->conditions));
-    debts_.called(verdict_.tick, number, facts, actor, call.sight.may);
+    debts_.called(verdict_.tick, number, facts, actor, facts.may_wait ? scene.players.logged_in : call.sight.may);
+    if (facts.may_wait) waiting_.push_back(number);
     call.moment = history_.record_moment(verdict_.tick, scene);
     if (!facts.is_reliable) return number;
     std::vector<std::uint32_t>& sequence = reliable_[facts.actor].calls;
@@ -30,6 +32,21 @@ void CallsToClients::withdraw(std::uint32_t number, bool was_refused) {
         verdict_.report(
             5, "the server refused " + name_of_call(number) + " for " + listed(call.sight.must) + ", who saw it");
     call.sight = {};
+    std::erase(waiting_, number);
+}
+
+void CallsToClients::end_tick() {
+    for (const std::uint32_t number : std::exchange(waiting_, {})) {
+        Call& call = calls_[number];
+        const auto widen = [&](const Version& version) {
+            const Sight sight =
+                version.sight.among(version.audience.meeting(history_.conditions_of(call.object, version)));
+            call.sight = {call.sight.must & sight.must, call.sight.may | sight.may};
+        };
+        const Timeline& timeline = history_.timelines().at(call.actor);
+        std::ranges::for_each(std::span(timeline.moments).subspan(call.moment), widen);
+        std::ranges::for_each(timeline.versions, widen);
+    }
 }
 
 void CallsToClients::confirm(std::uint32_t number, bool is_addressed) {

@@ -21,6 +21,8 @@ public:
     void withdraw(std::uint32_t number, bool was_refused);
     /// It was queued. `is_addressed` unless it is a multicast.
     void confirm(std::uint32_t number, bool is_addressed);
+    /// Settles whom this tick's waiting calls are for, once its history is known.
+    void end_tick();
     /// A packet for the client holds the call's marker.
     void sent(std::size_t client, std::uint32_t number);
     /// Gives the states in which the call may run, or nothing if it should not have.
@@ -54,6 +56,7 @@ private:
     Debts& debts_;
     Verdict& verdict_;
     std::vector<Call> calls_;
+    std::vector<std::uint32_t> waiting_;
     std::unordered_map<Id, Sequence> reliable_;
 };
 

@@ -198,6 +198,9 @@ struct CallFacts {
     Conditions conditions = 0;
     /// From the server: its subobject had already been removed, so it may have ended on a client by its turn.
     bool follows_removal = false;
+    /// From the server: a multicast from a callback of its actor's first tick. If that is part of the spawn, it goes by
+    /// who sees its object at some later moment of the tick.
+    bool may_wait = false;
 };
 
 /// The kinds of callback.

@@ -35,6 +35,7 @@ void Oracle::end_server_tick(std::span<const ActorFacts> world, const Players& p
 }
 
 void Oracle::end_idle_server_tick(Clients drained) {
+    calls_to_clients_.end_tick();
     calls_to_server_.judge();
     for (std::size_t client = 0; client < max_clients; ++client) {
         secrets_.end_tick(client, paces_[client].pace.lag);

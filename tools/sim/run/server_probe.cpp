@@ -83,6 +83,8 @@ sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf:
     CallFacts facts{piece.root().id(), piece.id(), is_reliable(rpc), clients, id_of(parcel.about, true)};
     facts.follows_removal = piece.outer_piece() != nullptr && piece.object().is_destroying() &&
                             (piece.is_removed() || !scene.actor().is_ending);
+    facts.may_wait =
+        clients == all_clients && witness_.reactions > 0 && oracle_.history().version_count(facts.actor) == 0;
     parcel.number = calls.calling(facts, scene);
     parcel.marker = make_marker(first_call_marker + parcel.number);
 
