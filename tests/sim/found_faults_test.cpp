@@ -425,6 +425,17 @@ TEST_CASE_METHOD(Lobby, "A client can call a default subobject that has just bee
     CHECK(panel.floor.get() == 1);
 }
 
+TEST_CASE_METHOD(Lobby, "A component that was hidden with a call on its way comes back for good with the next") {
+    added.call<&Panel::blink>();
+    lift.set_subobject_visibility(added, sheaf::Visibility::owner_only);
+    match.step();
+    added.floor = 3;
+    lift.set_subobject_visibility(added, sheaf::Visibility::everyone);
+    added.call<&Panel::press>();
+    match.settle();
+    CHECK(match.differences().empty());
+}
+
 TEST_CASE("The host is told that it owns an actor that one of its notifications spawned") {
     sheaf::testing::Match match({.modules = {lifts_module()}, .net_mode = sheaf::NetMode::listen_server});
     Panel& panel = *match.world().spawn<Lift>().component<Panel>();

@@ -46,6 +46,8 @@ std::shared_ptr<const PartingObject> PartingCopier::copy(const ObjectRecord& rec
 void CallTargets::add_call(const ObjectRecord& target, std::optional<std::uint64_t> sequence, Audience audience) {
     for (const ObjectRecord* record = &target; record->outer != nullptr; record = record->outer) {
         Need& need = needs_[record->guid];
+        // A copy that earlier calls have left behind must not stand in for the object.
+        if (!is_needed(need)) parting_.erase(record->guid);
         need.seen_as = audience;
         if (sequence)
             need.calls_end = *sequence + 1;
