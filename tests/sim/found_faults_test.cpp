@@ -237,6 +237,24 @@ TEST_CASE_METHOD(Hallway, "A subsystem that arrives together with its successor 
     CHECK(match.differences().empty());
 }
 
+TEST_CASE_METHOD(Hallway, "An actor that is called while a client loads still leaves its view with its leader") {
+    match.game().travel(sheaf::LevelDescription{.name = "hall", .package = "doors", .actors = {{"Front", "Door"}}});
+    match.step_server();
+    Door& leader = match.world().spawn<Door>();
+    Door& door = match.world().spawn<Door>();
+    ada.connection().set_view_target(&match.world().spawn<Door>());
+    leader.set_relevance(Relevance::within(10));
+    door.tie_relevance_to(leader);
+    door.call<&Door::knock>(1);
+    match.step_server();
+    leader.location = sheaf::Vec3(500, 0, 0);
+    match.step_server();
+    door.code = 5;
+    match.settle();
+    CHECK(diary.calls == std::vector{1});
+    CHECK(diary.codes.empty());
+}
+
 using Events = std::vector<std::string>;
 
 void note(const sheaf::Object& object, const std::string& event) {

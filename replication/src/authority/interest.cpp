@@ -260,8 +260,9 @@ bool Interest::update_channel(ActorRecord& actor, Link& link) {
         return false;
     }
     if (!slot || channels[*slot].is_closing()) {
-        // Until the client has the world, only calls open its channels.
-        return (link.is_in_world || actor.world == 0) && is_relevant(actor, link, link.viewpoint) && open(actor, link);
+        // Until the client has the world, only calls open its channels, so a follower may have one without its leader.
+        if (!link.is_in_world && actor.world != 0) return channels.queued_calls.calls > 0;
+        return is_relevant(actor, link, link.viewpoint) && open(actor, link);
     }
     channels.change_audience(*slot, audience_of(actor, link.connection));
     if (is_relevant(actor, link, link.viewpoint)) return false;
