@@ -98,7 +98,7 @@ void Piece::hear(Callback callback) {
     };
     // The listener reads an object that is being freed last, since those are its last values.
     if (hook == Hook::freed) react();
-    if (witness != nullptr && witness->listener != nullptr) witness->listener->heard(*this, std::move(callback));
+    if (witness != nullptr && witness->listener != nullptr) witness->listener->heard(*this, callback);
     if (hook == Hook::freed) return forget_place();
     react();
 }

@@ -51,12 +51,11 @@ void ServerProbe::settled() {
 void ServerProbe::note_moment() {
     note_new_level();
     std::optional<Players> players;
-    for (std::size_t index = 0; index < witness_.callable.size();
-         ++index) {  // NOLINT(modernize-loop-convert): it grows
-        Piece& root = *witness_.callable[index];
-        if (!oracle_.needs_moments(root.id())) continue;
+    // Reading may add to the list.
+    for (Piece* root : std::vector(witness_.callable)) {
+        if (!oracle_.needs_moments(root->id())) continue;
         if (!players) players = players_of(game_);
-        oracle_.history().record_moment(oracle_.tick(), reader_.scene_of(root, Reader::Extent::all, *players));
+        oracle_.history().record_moment(oracle_.tick(), reader_.scene_of(*root, Reader::Extent::all, *players));
     }
 }
 
