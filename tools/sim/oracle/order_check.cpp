@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace sim {
+namespace {
+
+std::string text_of(Hook hook, Id object) {
+    return (hook == Hook::began ? "began " : "ended ") + name_of(object);
+}
+
+}  // namespace
 
 void OrderCheck::heard(std::size_t client, const Callback& callback, const ActorFacts& view, bool is_called) {
     if (client != client_ || callback.update != update_) end_update();
@@ -29,6 +36,20 @@ void OrderCheck::end_update() {
     steps_.clear();
 }
 
+bool OrderCheck::may_follow(const Step& first, const Step& second) {
+    if (first.hook != Hook::began || second.hook != Hook::began) return false;
+    // A plain object begins as it is created, and all of a run of begins are created before any begins play. Begins of
+    // play may nest on the server, and then count in the order of creation, which is that of the GUIDs.
+    return (first.is_plain && !second.is_plain) || first.object < second.object;
+}
+
+bool OrderCheck::has_calls(Steps steps, const Step& end) {
+    return std::ranges::any_of(steps, [&](const Step& step) {
+        const auto is_within = [&](Id object) { return step.object == object || step.outer == object; };
+        return step.hook == Hook::ran && !step.is_listed && (is_within(end.object) || is_within(end.outer));
+    });
+}
+
 void OrderCheck::check_server_order(Steps steps) {
     const auto happens = [&](Id object, Hook hook) {
         return std::ranges::any_of(steps, [&](const Step& step) { return step.object == object && step.hook == hook; });
@@ -53,17 +74,10 @@ void OrderCheck::check_server_order(Steps steps) {
         const std::uint32_t place = step.hook == Hook::began ? real->began : real->ended;
         if (place == 0 && !real->was_conditional) continue;
         if (last != nullptr) ++verdict_.evidence.ordered_steps;
-        // A plain object begins as it is created, and all of a run of begins are created before any begins play.
-        const bool follows_creation = last != nullptr && last->hook == Hook::began && last->is_plain &&
-                                      step.hook == Hook::began && !step.is_plain;
-        // Begins of play may nest on the server, and then count in the order of creation, which is that of the GUIDs.
-        const bool is_newer =
-            last != nullptr && last->hook == Hook::began && step.hook == Hook::began && last->object < step.object;
-        if (place < last_place && !follows_creation && !is_newer) {
-            const auto text = [](const Step& each) {
-                return (each.hook == Hook::began ? "began " : "ended ") + name_of(each.object);
-            };
-            verdict_.blame(3, client_, text(*last) + " and then " + text(step) + ", against the server's order");
+        if (place < last_place && !may_follow(*last, step)) {
+            verdict_.blame(3, client_,
+                           text_of(last->hook, last->object) + " and then " + text_of(step.hook, step.object) +
+                               ", against the server's order");
         }
         last = &step;
         // Others may begin and end between its creation and its begin of play.
@@ -71,8 +85,18 @@ void OrderCheck::check_server_order(Steps steps) {
     }
 }
 
+void OrderCheck::check_begin(Steps steps, const Step& step, const Step* notification, const Step* call) {
+    if (notification != nullptr)
+        verdict_.blame(4, client_,
+                       "notified " + name_of(notification->object) + " before " + name_of(step.object) + " began");
+    const bool is_early =
+        std::ranges::any_of(steps, [&](const Step& each) { return each.hook == Hook::ran && !each.is_listed; });
+    if (call != nullptr && !is_early)
+        verdict_.blame(5, client_,
+                       "ran a call on " + name_of(call->object) + " before " + name_of(step.object) + " began");
+}
+
 void OrderCheck::check_around_calls(Steps steps) {
-    const auto is_within = [](const Step& step, Id object) { return step.object == object || step.outer == object; };
     const Step* notification = nullptr;
     const Step* call = nullptr;
     const Step* incomplete = nullptr;
@@ -84,23 +108,11 @@ void OrderCheck::check_around_calls(Steps steps) {
         if (step.hook == Hook::notified && step.is_listed) notification = &step;
         if ((&step == call || &step == notification) && step.collections != Collections::exact) incomplete = &step;
         if (step.hook == Hook::began) {
-            if (notification != nullptr)
-                verdict_.blame(
-                    4, client_,
-                    "notified " + name_of(notification->object) + " before " + name_of(step.object) + " began");
-            const bool is_early =
-                std::ranges::any_of(steps, [&](const Step& each) { return each.hook == Hook::ran && !each.is_listed; });
-            if (call != nullptr && !is_early)
-                verdict_.blame(5, client_,
-                               "ran a call on " + name_of(call->object) + " before " + name_of(step.object) + " began");
+            check_begin(steps, step, notification, call);
             incomplete = nullptr;
         }
         if (step.hook != Hook::ended) continue;
-        has_ended_after_calls = has_ended_after_calls || std::ranges::any_of(steps, [&](const Step& each) {
-                                    return each.hook == Hook::ran &&
-                                           (is_within(each, step.object) || is_within(each, step.outer)) &&
-                                           !each.is_listed;
-                                });
+        has_ended_after_calls = has_ended_after_calls || has_calls(steps, step);
         const bool leaves_with_actor =
             std::ranges::any_of(steps, [](const Step& each) { return each.hook == Hook::left_relevance; });
         if ((call != nullptr || notification != nullptr) && !has_ended_after_calls && !leaves_with_actor)

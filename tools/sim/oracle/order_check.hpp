@@ -32,7 +32,13 @@ private:
     };
     using Steps = std::span<const Step>;
 
+    /// Whether two begins are in order, whatever their places on the server.
+    static bool may_follow(const Step& first, const Step& second);
+    /// Whether the object that ends, or what goes with it, runs a call among `steps`.
+    static bool has_calls(Steps steps, const Step& end);
     void check_server_order(Steps steps);
+    /// `notification` and `call` are the last that came before the begin, or null.
+    void check_begin(Steps steps, const Step& step, const Step* notification, const Step* call);
     void check_around_calls(Steps steps);
 
     const History& history_;

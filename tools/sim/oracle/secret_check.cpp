@@ -3,6 +3,7 @@
 #include "oracle/markers.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace sim {
 
@@ -14,7 +15,7 @@ void SecretCheck::end_tick(std::size_t client, unsigned lag) {
     std::vector<std::uint32_t>& found = found_.at(client);
     verdict_.evidence.markers_found += found.size();
     // A large value repeats its marker.
-    found.erase(std::unique(found.begin(), found.end()), found.end());
+    found.erase(std::ranges::unique(found).begin(), found.end());
     for (const std::uint32_t marker : found) {
         if (marker >= first_call_marker) {
             calls_.sent(client, marker - first_call_marker);
@@ -49,9 +50,10 @@ bool SecretCheck::goes_with_calls(std::size_t client, const MarkerPlace& place) 
         return has(version.allowed & ~version.sight.must & version.audience.meeting(conditions), client);
     };
     // The state with which an actor left is sent to its end, even if its calls are acked meanwhile.
-    const auto last = std::find_if(timeline.versions.rbegin(), timeline.versions.rend(),
-                                   [&](const Version& version) { return has(version.allowed, client); });
-    if (last != timeline.versions.rend() && last->kind != Version::Kind::filed && left_with_it(*last)) return true;
+    const auto newest_first = timeline.versions | std::views::reverse;
+    const auto last =
+        std::ranges::find_if(newest_first, [&](const Version& version) { return has(version.allowed, client); });
+    if (last != newest_first.end() && last->kind != Version::Kind::filed && left_with_it(*last)) return true;
 
     const Debts::Debt* debt = debts_.find(place.actor, client);
     if (debt == nullptr) return false;
