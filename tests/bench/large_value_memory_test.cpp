@@ -51,7 +51,7 @@ double heap_in_use() {
 /// of its own, while the actor moves.
 double growth_with(int clients, bool is_staggered, const std::function<void(Atlas&)>& write) {
     sheaf::testing::Match match({.modules = {atlases_module()}, .bytes_per_second = 10'000, .trace = false});
-    Atlas& atlas = match.world().spawn<Atlas>([](Atlas& made) { made.set_group("readers"); });
+    auto& atlas = match.world().spawn<Atlas>([](Atlas& made) { made.set_group("readers"); });
     for (int i = 0; i < clients; ++i) {
         sheaf::Connection& player = match.join("reader" + std::to_string(i)).connection();
         if (!is_staggered) player.join_group("readers");

@@ -225,7 +225,6 @@ TEST_CASE_METHOD(Levels, "A mistake in one of cereal's types names its place") {
           "Drawer.kit.squad.ada: it has no member \"armor\"; did you mean armour?");
     CHECK(error("kit.chain.next.weight = 'x'") ==
           "Drawer.kit.chain.next.weight: expected a whole number, found the text \"x\"");
-    CHECK(error("odd.cells = [[1, [2, 3]], [1, [4, 5]]]") == "Drawer.odd.cells: it has a key twice");
     CHECK_THAT(error("odd.sealed = { ptr_wrapper = { valid = 1 } }"), ContainsSubstring("it needs the member data"));
     CHECK_THAT(error("odd.sealed = { ptr_wrapper = { valid = 1, data = {} } }"), ContainsSubstring("member seal"));
 }

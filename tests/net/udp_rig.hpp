@@ -12,6 +12,7 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 
@@ -124,7 +125,9 @@ public:
 
     [[nodiscard]] std::uint16_t port() const { return socket_.port(); }
     /// While it is not open, all is lost.
-    void set_open(bool is_open) { is_open_ = is_open; }
+    void set_open(bool is_open) { pass_only(is_open ? std::numeric_limits<std::size_t>::max() : 0); }
+    /// Loses all after so many datagrams.
+    void pass_only(std::size_t count) { left_to_pass_ = count; }
 
     /// Sends ENet commands under the header that the genuine sender last used.
     void inject(bool to_server, const std::string& commands) const {
@@ -139,7 +142,9 @@ private:
             const bool to_server = datagram->from.port != server_port_;
             if (to_server) client_port_ = datagram->from.port;
             (to_server ? client_header_ : server_header_) = datagram->content.substr(0, 2);
-            if (is_open_) socket_.send(to_server ? server_port_ : client_port_, datagram->content);
+            if (left_to_pass_ == 0) continue;
+            --left_to_pass_;
+            socket_.send(to_server ? server_port_ : client_port_, datagram->content);
         }
     }
 
@@ -148,7 +153,7 @@ private:
     std::uint16_t client_port_ = 0;
     std::string client_header_;
     std::string server_header_;
-    bool is_open_ = true;
+    std::size_t left_to_pass_ = std::numeric_limits<std::size_t>::max();
 };
 
 }  // namespace udp_rig

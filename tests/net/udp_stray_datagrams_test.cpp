@@ -114,6 +114,52 @@ TEST_CASE_METHOD(Direction, "a stray throttle or bandwidth command does not narr
     CHECK(drain(*from.transport).size() == 20);
 }
 
+TEST_CASE_METHOD(Direction, "genuine messages that overtake a lost one are kept") {
+    std::size_t early = 0;
+    to.transport->set_message_check(
+        [&](PeerId /*peer*/, std::span<const std::uint8_t> message, std::size_t waiting, bool is_early) {
+            if (is_early && message.front() == waiting) ++early;
+            return true;
+        });
+    const auto send = [&](std::uint8_t number) {
+        from.transport->send_message(1, std::vector<std::uint8_t>(1000, number));
+        from.transport->flush({});
+        rig.on_step();
+    };
+    relay.set_open(false);
+    send(0);
+    relay.set_open(true);
+    for (std::uint8_t number = 1; number < 10; ++number) send(number);
+    CHECK(drain(*to.transport).empty());
+    CHECK(early == 9);
+
+    // All ten are handed over as soon as the first comes again.
+    rig.run_until([&] { return !to.log.empty(); });
+    CHECK(to.log.size() == 10);
+}
+
+TEST_CASE_METHOD(Direction, "a stray fragment does not take the place of a genuine one for good") {
+    const std::string text(1400, 'x');
+    from.transport->send_message(1, bytes(text));
+    relay.pass_only(1);
+    from.transport->flush({});
+    rig.on_step();
+    relay.set_open(true);
+    rig.serve(to);
+    inject(fragment(ENET_PROTOCOL_COMMAND_SEND_FRAGMENT | wants_ack, 2, 600, 2, 1000));
+    rig.run_until([&] { return !to.log.empty(); });
+    CHECK(to.log == Log{"1 message " + text});
+}
+
+TEST_CASE_METHOD(Direction, "a peer that acks no message is dropped before its queue grows large") {
+    relay.set_open(false);
+    for (int index = 0; index < 17'000; ++index) from.transport->send_message(1, bytes("x"));
+    rig.step();
+    rig.now += NetTime(1);
+    rig.run_until([&] { return !from.log.empty(); });
+    CHECK_THAT(from.log.front(), ContainsSubstring("timed out"));
+}
+
 TEST_CASE_METHOD(Direction, "commands that Sheaf never sends take no memory") {
     const auto make = GENERATE(
         as<std::function<std::string(std::size_t)>>(),

@@ -53,7 +53,7 @@ ArrayKeys::Rearrangement ArrayKeys::merge_keys() {
     const auto by_order = [this](std::size_t a, std::size_t b) { return keys_[a].order < keys_[b].order; };
     const auto newcomers = plan.sources.end() - static_cast<std::ptrdiff_t>(unmerged_);
     std::sort(newcomers, plan.sources.end(), by_order);
-    std::inplace_merge(plan.sources.begin(), newcomers, plan.sources.end(), by_order);
+    std::ranges::inplace_merge(plan.sources, newcomers, by_order);
 
     plan.apply_to(keys_);
     unmerged_ = 0;

@@ -9,12 +9,14 @@ namespace sheaf::detail {
 SealedTransport::SealedTransport(std::unique_ptr<Transport> inner, SecureSettings settings)
     : settings_(std::move(settings)), inner_(std::move(inner)) {
     if (settings_.counters == nullptr) settings_.counters = &unread_counters_;
-    inner_->set_message_check([this](PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting) {
-        const auto found = ciphers_.find(peer);
-        if (found == ciphers_.end() || found->second.is_genuine_message(bytes, waiting)) return true;
-        count_forgery(peer);
-        return false;
-    });
+    inner_->set_message_check(
+        [this](PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting, bool is_early) {
+            const auto found = ciphers_.find(peer);
+            if (found == ciphers_.end()) return !is_early;
+            if (found->second.is_genuine_message(bytes, waiting)) return true;
+            if (!is_early) count_forgery(peer);
+            return false;
+        });
 }
 
 std::optional<TransportEvent> SealedTransport::poll(NetTime now) {

@@ -14,6 +14,8 @@ namespace {
 constexpr std::uint8_t connection_channel = 0xff;
 /// ENet fills all of a message's fragments but the last, and even its smallest datagram holds more than this.
 constexpr std::uint32_t least_fragment_bytes = 512;
+/// How far a message may be ahead of a missing one. It covers ENet's window, so one loss costs one resend.
+constexpr int most_early_messages = 64;
 
 enum class Verdict : std::uint8_t { pass, drop };
 
@@ -126,19 +128,25 @@ private:
         return Verdict::pass;
     }
 
-    /// ENet would keep a message that is ahead of its turn, and later discard the genuine one with that number. So only
-    /// the next is taken. One that is behind passes, since ENet only acks it again; so does any while it disconnects.
+    /// ENet would keep a message that is ahead of its turn, and later discard the genuine one with that number. So an
+    /// early one must prove itself. One that is behind passes, since ENet only acks it again; so does any while it
+    /// disconnects.
     Verdict judge_message(const ENetProtocol& command, std::span<const std::uint8_t> payload) {
         const int lead = lead_of(command.header.reliableSequenceNumber);
         if (lead < 0 || peer_.state == ENET_PEER_STATE_DISCONNECT_LATER) return Verdict::pass;
-        if (lead > 0 || has_open_fragment_ || payload.size() > peer_.host->maximumPacketSize) return Verdict::drop;
-        if (!checks_.accepts_message(peer_, payload, waiting_messages()) || !evict_lone_fragment())
+        if (lead > 0) {
+            return pass_if(
+                lead <= most_early_messages && payload.size() <= ENET_HOST_DEFAULT_MTU &&
+                checks_.accepts_message(peer_, payload, waiting_messages() + static_cast<std::size_t>(lead), true));
+        }
+        if (has_open_fragment_ || payload.size() > peer_.host->maximumPacketSize) return Verdict::drop;
+        if (!checks_.accepts_message(peer_, payload, waiting_messages(), false) || !evict_lone_fragment())
             return Verdict::drop;
         advance(1);
         return Verdict::pass;
     }
 
-    Verdict judge_fragment(const ENetProtocolSendFragment& fragment) {
+    Verdict judge_fragment(ENetProtocolSendFragment& fragment) {
         if (!checks_.is_proven(peer_) || !is_well_cut(fragment, peer_.host->maximumPacketSize)) return Verdict::drop;
         const int lead = lead_of(fragment.startSequenceNumber);
         if (lead < 0) return Verdict::pass;
@@ -150,8 +158,11 @@ private:
         const bool continues = partial != nullptr && partial->fragmentCount == count &&
                                partial->packet->dataLength == ENET_NET_TO_HOST_32(fragment.totalLength);
         if (!continues && !evict_lone_fragment()) return Verdict::drop;
-        if (continues && partial->fragmentsRemaining == 1 &&
-            (partial->fragments[number / 32] >> (number % 32) & 1U) == 0) {
+        const bool is_new = !continues || (partial->fragments[number / 32] >> (number % 32) & 1U) == 0;
+        // A lone fragment may be evicted, so it is left unacked and comes again.
+        if (!continues || (!is_new && partial->fragmentsRemaining + 1 == count))
+            fragment.header.command &= static_cast<enet_uint8>(~ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE);
+        if (continues && is_new && partial->fragmentsRemaining == 1) {
             advance(count);
         } else {
             has_open_fragment_ = true;
@@ -173,7 +184,8 @@ private:
     [[nodiscard]] ENetIncomingCommand* partial_message() const {
         ENetList& list = messages().incomingReliableCommands;
         if (passed_messages_ > 0 || enet_list_empty(&list)) return nullptr;
-        return static_cast<ENetIncomingCommand*>(enet_list_front(&list));
+        auto* const first = static_cast<ENetIncomingCommand*>(enet_list_front(&list));
+        return first->reliableSequenceNumber == next_message_ ? first : nullptr;
     }
 
     /// A stray fragment would hold the next message's place for good, so it yields to whatever contradicts it. False if

@@ -18,9 +18,9 @@ public:
     /// Whether the peer has passed the challenge.
     [[nodiscard]] virtual bool is_proven(const ENetPeer& peer) const = 0;
     [[nodiscard]] virtual bool accepts_disconnection(const ENetPeer& peer, std::uint32_t data) const = 0;
-    /// `waiting` counts the peer's earlier messages that ENet has taken and not yet handed over.
+    /// As `MessageCheck`.
     [[nodiscard]] virtual bool accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes,
-                                               std::size_t waiting) const = 0;
+                                               std::size_t waiting, bool is_early) const = 0;
 
 protected:
     ~PeerChecks() = default;
@@ -30,7 +30,7 @@ protected:
 /// any is left. ENet would allocate what a command declares, and move its windows, before Sheaf could check anything.
 /// A removed command is not acknowledged, so a genuine one comes again.
 ///
-/// Afterwards a peer holds at most one incomplete message, and none before it is proven.
+/// Afterwards a peer holds at most one incomplete message and 64 early ones, and none before it is proven.
 [[nodiscard]] bool filter_datagram(ENetHost& host, const PeerChecks& checks);
 
 }  // namespace sheaf::detail

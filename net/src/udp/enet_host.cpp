@@ -138,6 +138,19 @@ void EnetHost::limit_resend_wait(ENetPeer& peer) {
     }
 }
 
+std::size_t EnetHost::unacked_messages(ENetPeer& peer) {
+    std::size_t most = 0;
+    ENetList& list = peer.sentReliableCommands;
+    for (ENetListIterator at = enet_list_begin(&list); at != enet_list_end(&list); at = enet_list_next(at)) {
+        const auto& sent = *reinterpret_cast<const ENetOutgoingCommand*>(at);
+        if (sent.command.header.channelID != enet_message_channel) continue;
+        const auto later = static_cast<std::uint16_t>(
+            peer.channels[enet_message_channel].outgoingReliableSequenceNumber - sent.reliableSequenceNumber);
+        most = std::max<std::size_t>(most, later);
+    }
+    return most;
+}
+
 std::size_t EnetHost::unsequenced_limit(const ENetPeer& peer) {
     // Anything larger is fragmented and silently becomes reliable. The client picks the MTU.
     constexpr std::size_t overhead = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment);

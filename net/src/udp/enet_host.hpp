@@ -44,6 +44,8 @@ public:
     /// ENet doubles the wait after each resend, without end, and takes a peer's stall for a long round trip. Call this
     /// often, so that messages flow soon after a long silence.
     static void limit_resend_wait(ENetPeer& peer);
+    /// How many messages and fragments were queued after the oldest that is sent and unacked.
+    static std::size_t unacked_messages(ENetPeer& peer);
 
     /// The most that `send_unsequenced` can carry in one datagram.
     [[nodiscard]] static std::size_t unsequenced_limit(const ENetPeer& peer);

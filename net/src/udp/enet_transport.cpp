@@ -16,6 +16,8 @@ namespace {
 constexpr NetTime handshake_limit{4.9};
 constexpr NetTime closing_limit{10.0};
 constexpr NetTime sweep_interval{0.05};
+/// With each fragment counted. It is above what a goodbye and its syncs take at the smallest MTU.
+constexpr std::size_t most_unacked_messages = 16384;
 constexpr std::uint32_t farewell_bits = 3;
 
 }  // namespace
@@ -44,10 +46,11 @@ bool EnetTransport::accepts_disconnection(const ENetPeer& peer, std::uint32_t da
     return !is_proven(peer) || data == disconnection_data(peer, Farewell::closed);
 }
 
-bool EnetTransport::accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes,
-                                    std::size_t waiting) const {
+bool EnetTransport::accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes, std::size_t waiting,
+                                    bool is_early) const {
     const Slot& slot = slot_of(peer);
-    return slot.stage != Stage::open || !message_check_ || message_check_(slot.id, bytes, waiting);
+    if (slot.stage != Stage::open || !message_check_) return !is_early;
+    return message_check_(slot.id, bytes, waiting, is_early);
 }
 
 std::uint32_t EnetTransport::disconnection_data(const ENetPeer& peer, Farewell farewell) const {
@@ -150,11 +153,15 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
             slot = {};
         }
         EnetHost::limit_resend_wait(peer);
-        if (slot.stage == Stage::unused || slot.stage == Stage::open) continue;
-
-        const NetTime since = slot.since.value_or(now);
-        slot.since = since;
-        if (now - since < (slot.stage == Stage::closing ? closing_limit : handshake_limit)) continue;
+        if (slot.stage == Stage::unused) continue;
+        if (slot.stage == Stage::open) {
+            // Its user may hear from it, and so never time it out, though it acks no message.
+            if (EnetHost::unacked_messages(peer) <= most_unacked_messages) continue;
+        } else {
+            const NetTime since = slot.since.value_or(now);
+            slot.since = since;
+            if (now - since < (slot.stage == Stage::closing ? closing_limit : handshake_limit)) continue;
+        }
         enet_peer_reset(&peer);
         if (std::optional<TransportEvent> event = on_disconnect(peer, 0)) return event;
     }

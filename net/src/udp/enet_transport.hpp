@@ -68,8 +68,8 @@ private:
 
     [[nodiscard]] bool is_proven(const ENetPeer& peer) const override;
     [[nodiscard]] bool accepts_disconnection(const ENetPeer& peer, std::uint32_t data) const override;
-    [[nodiscard]] bool accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes,
-                                       std::size_t waiting) const override;
+    [[nodiscard]] bool accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes, std::size_t waiting,
+                                       bool is_early) const override;
     /// The data of a disconnection: the farewell in the low two bits, and above them bits of the challenge, if any.
     [[nodiscard]] std::uint32_t disconnection_data(const ENetPeer& peer, Farewell farewell) const;
 

@@ -64,7 +64,7 @@ private:
 
     void start_trace(const TracedBunch* content);
     void start_calls(const EncodedContent& content);
-    bool add_call(CallSequence& calls, const ActorRecord& actor, const SharedCall& call,
+    bool add_call(CallSequence& calls, const ActorRecord& actor, const SharedCall& shared,
                   std::optional<std::uint64_t> sequence, std::size_t room);
 
     PackageMap& package_map_;

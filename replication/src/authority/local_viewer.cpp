@@ -101,7 +101,7 @@ bool LocalViewer::notify() {
     if (player() == nullptr) return false;
     notifications_.run([&](NetGuid guid) { return target_of(guid); });
     for (const AnchorPtr& actor : std::exchange(owned_, {})) {
-        if (Actor* live = cast<Actor>(actor.object())) ActorAccess::tell_local_owner(*live);
+        if (auto* live = cast<Actor>(actor.object())) ActorAccess::tell_local_owner(*live);
     }
     return true;
 }

@@ -26,6 +26,9 @@ public:
 
     Link& link;
 
+    /// Keeps its packets below the largest size. A part of a bunch still fits, as headers never take their full
+    /// reserve.
+    void leave_spare(std::size_t bytes) { limit_ -= bytes * 8; }
     /// Chooses the code for channel numbers in the packets that begin from now on.
     void expect_step(std::size_t usual_step);
 

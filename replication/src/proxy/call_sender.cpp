@@ -4,6 +4,7 @@
 #include "wire/trace_content.hpp"
 
 #include <sheaf/core/world/actor.hpp>
+#include <sheaf/replication/detail/control_message.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
 #include <algorithm>
@@ -84,6 +85,7 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
 }
 
 bool CallSender::send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink) {
+    spare_bytes_ = LastPacket::spare_bytes;
     sent_.resolve_all([&](const SentPieces& pieces) {
         for (const std::uint64_t sequence : pieces.sequences) reliable_.settle(sequence, false);
     });
@@ -129,7 +131,7 @@ bool CallSender::append(const Piece& piece, std::optional<std::uint64_t> sequenc
                         std::uint64_t tick) {
     const std::size_t start = packet_.size();
     write_call_piece(packet_, {sequence, piece.is_last, piece.bits.view()});
-    if (packet_.size() >= options_.max_packet_bytes * 8) {
+    if (packet_.size() >= (options_.max_packet_bytes - spare_bytes_) * 8) {
         packet_.truncate(start);
         return false;
     }

@@ -62,6 +62,7 @@ private:
     SentPackets<SentPieces> sent_;
     BlobEncoder encoder_;
     BitWriter packet_;
+    std::size_t spare_bytes_ = 0;  ///< Left free in each packet.
     std::vector<PacketFate> fates_;
 };
 

@@ -11,7 +11,7 @@ namespace sheaf::detail {
 namespace {
 
 constexpr NetTime goodbye_patience{2.0};
-constexpr NetTime last_packets_patience{10.0};
+constexpr NetTime last_packets_patience{6.0};
 constexpr NetTime longest_catch_up{0.25};
 /// The transport resends lost messages only when it is polled.
 constexpr NetTime longest_nap{0.02};
@@ -47,7 +47,7 @@ void HostLink::send(PeerId peer, const ControlMessage& message) const {
 }
 
 void HostLink::send_last_packet(PeerId peer, std::span<const std::uint8_t> packet) {
-    has_last_packets_ = true;
+    last_packets_deadline_ = now() + last_packets_patience;
     send(peer, LastPacket{{packet.begin(), packet.end()}});
 }
 
@@ -61,7 +61,7 @@ void HostLink::flush() const {
 }
 
 void HostLink::begin_closing() {
-    closing_deadline_ = now() + longest_delay_ + (has_last_packets_ ? last_packets_patience : goodbye_patience);
+    closing_deadline_ = std::max(now() + goodbye_patience, last_packets_deadline_) + longest_delay_;
     flush();
 }
 

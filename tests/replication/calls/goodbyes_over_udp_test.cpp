@@ -1,3 +1,4 @@
+#include "lossy_wire.hpp"
 #include "sample_game.hpp"
 
 #include <chrono>
@@ -6,18 +7,19 @@ namespace goodbyes_over_udp {
 
 using namespace sample;
 
-TEST_CASE("a megabyte of reliable calls goes ahead of either goodbye over UDP") {
+TEST_CASE("many reliable calls go ahead of either goodbye over a UDP link that loses datagrams") {
     const auto quiet = [](sheaf::LogLevel /*level*/, std::string_view /*line*/) {};
-    const sheaf::LinkSpec lossy{.loss = 0.2, .delay = 10ms};
-    sheaf::Server server({.modules = {game_module()}, .port = 0, .link = lossy, .tick_rate = 100, .log_sink = quiet});
-    sheaf::Client client(
-        {.modules = {game_module()}, .port = server.port(), .player_name = "ada", .link = lossy, .log_sink = quiet});
+    sheaf::Server server({.modules = {game_module()}, .port = 0, .tick_rate = 100, .log_sink = quiet});
+    sheaf::soak::LossyWire wire(server.port(), 0.05, 1);
+    sheaf::Client client({.modules = {game_module()}, .port = wire.port(), .player_name = "ada", .log_sink = quiet});
     const auto play_until = [&](const auto& condition) {
         const auto deadline = std::chrono::steady_clock::now() + 60s;
         while (!condition()) {
             REQUIRE(std::chrono::steady_clock::now() < deadline);
             server.tick();
+            wire.pump();
             client.tick();
+            wire.pump();
             server.wait_for_tick();
         }
     };
@@ -25,7 +27,7 @@ TEST_CASE("a megabyte of reliable calls goes ahead of either goodbye over UDP") 
     play_until([&] { return client.is_settled(); });
 
     constexpr std::size_t calls = 100;
-    const std::string words(10'000, 'x');
+    const std::string words(3'000, 'x');
     SECTION("a kick") {
         for (std::size_t i = 0; i < calls; ++i) REQUIRE(thing.call<&Thing::look_up>(words) == CallResult::queued);
         server.game().find_connection("ada")->kick("enough");

@@ -58,7 +58,7 @@ public:
     Client(ClientOptions options, detail::HostWiring wiring);
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
-    /// Leaves if that is still to do. It may wait two seconds for the server to hear of it, or ten with unacked calls.
+    /// Leaves if that is still to do. It may wait two seconds for the server to hear of it, or six with unacked calls.
     ~Client();
 
     /// Applies what the server sent, advances the game by one of the server's ticks, and sends acks and calls.

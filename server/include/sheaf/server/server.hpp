@@ -50,7 +50,7 @@ public:
     Server(ServerOptions options, detail::HostWiring wiring);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
-    /// Ends the match if that is still to do. It may wait two seconds for clients to hear of it, or ten with unacked
+    /// Ends the match if that is still to do. It may wait two seconds for clients to hear of it, or six with unacked
     /// calls.
     ~Server();
 

@@ -49,7 +49,7 @@ public:
             }
             read_member(archive, std::forward<decltype(member.value)>(member.value), member.name);
         } else if constexpr (is_size_tag<T>) {
-            member.size = list_size_ = in_.size();
+            member.size = in_.size();
             part_.is_list = true;
         } else if constexpr (is_base<T>) {
             ++part_.position;
@@ -141,9 +141,6 @@ private:
         FileStruct members(in, versions, spelling, value);
         load_from_file(members, value);
         if (has_brackets) in.close();
-        if constexpr (requires(typename T::mapped_type*) { value.size(); }) {
-            if (static_cast<std::size_t>(value.size()) < members.list_size_) in.fail("it has a key twice");
-        }
     }
 
     /// A base that the function has not named shares its struct's table.
@@ -228,7 +225,6 @@ private:
     const void* end_;
     Part part_;
     VirtualBases bases_;
-    std::size_t list_size_ = 0;
     bool has_read_version_ = false;
 };
 

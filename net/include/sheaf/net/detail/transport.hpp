@@ -33,8 +33,11 @@ struct TransportEvent {
     bool timed_out = false;               ///< Of a disconnection: the other side went silent or never answered.
 };
 
-/// Tells whether `bytes` can be the peer's message that comes after `waiting` others which are not yet polled.
-using MessageCheck = std::function<bool(PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting)>;
+/// Tells whether `bytes` can be the peer's message that comes after `waiting` others which are not yet polled. Of one
+/// that `is_early`, some of those have yet to arrive and `waiting` is a guess, so it passes only if it is proven
+/// genuine.
+using MessageCheck =
+    std::function<bool(PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting, bool is_early)>;
 
 /// Carries bytes between a server and its clients. One thread at a time may use it.
 /// Sending to a peer that is gone does nothing; sending more than the limit throws std::length_error.

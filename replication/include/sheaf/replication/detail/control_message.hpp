@@ -97,6 +97,9 @@ struct FirstView {
 
 /// A game packet that must not be lost, since a goodbye follows. It holds reliable calls that were still unacked.
 struct LastPacket {
+    /// Such a packet is this much smaller than the largest, so that its message needs no fragments.
+    static constexpr std::size_t spare_bytes = 8;
+
     std::string bytes;
 
     std::span<const std::uint8_t> packet() const {

@@ -80,7 +80,7 @@ private:
     NetTime longest_delay_{0};
     NetTime closing_deadline_{0};
     bool awaits_disconnection_ = false;
-    bool has_last_packets_ = false;
+    NetTime last_packets_deadline_ = NetTime::min();
     NetTime next_tick_ = NetTime::min();
 };
 
