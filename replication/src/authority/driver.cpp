@@ -140,7 +140,7 @@ void Authority::Driver::object_stopping(Object& object, EndPlayReason reason) {
     const World* world = object.world();
     const bool is_travel = reason == EndPlayReason::travel || (world != nullptr && world->is_destroying());
     record.actor->fate = is_travel ? CloseReason::travel : CloseReason::destroyed;
-    if (!is_travel) interest.close_if_hidden(*record.actor);
+    if (!is_travel) interest.note_who_lost_sight(*record.actor);
 }
 
 void Authority::Driver::object_released(Object& object) {

@@ -280,7 +280,7 @@ std::optional<Slot> Interest::open(ActorRecord& actor, Link& link) {
     return slot;
 }
 
-void Interest::close_if_hidden(ActorRecord& actor) {
+void Interest::note_who_lost_sight(ActorRecord& actor) {
     const Actor* live = actor.as_actor();
     if (live == nullptr || live->relevance().rule == Rule::always) return;
     for (const auto [index, slot] : actor.observers) {
@@ -288,21 +288,22 @@ void Interest::close_if_hidden(ActorRecord& actor) {
         // The view target may have died just before it, which is no reason to keep its last words from that player.
         if (link.channels[slot].is_closing() || is_relevant(actor, link, link.viewpoint) || would_see(actor, link))
             continue;
-        link.channels.change_audience(slot, audience_of(actor, link.connection));
-        link.channels.close(slot, CloseReason::irrelevant);
+        lost_sight_.emplace(&actor, LinkIndex{index});
     }
 }
 
 void Interest::take_last_look(ActorRecord& actor) {
     const Actor* live = actor.as_actor();
-    // A leader that dies with it may be gone by now. It was asked in `close_if_hidden`.
+    // A leader that dies with it may be gone by now. It was asked in `note_who_lost_sight`.
     const bool may_be_hidden = actor.fate == CloseReason::destroyed && live != nullptr && !follows_leader(*live);
     for (const auto [index, slot] : actor.observers) {
         Link& link = links_[index];
-        // The actor, or the player, may have changed hands or groups since the last commit.
-        if (link.channels[slot].is_closing() || (!actor.needs_interest && !link.needs_interest)) continue;
+        const bool has_lost_sight = lost_sight_.erase({&actor, LinkIndex{index}}) > 0;
+        // The actor, or the player, may have changed hands or groups since the last commit, also in end of play.
+        if (link.channels[slot].is_closing() || (!has_lost_sight && !actor.needs_interest && !link.needs_interest))
+            continue;
         link.channels.change_audience(slot, audience_of(actor, link.connection));
-        if (may_be_hidden && !is_relevant(actor, link, link.viewpoint) && !would_see(actor, link))
+        if (has_lost_sight || (may_be_hidden && !is_relevant(actor, link, link.viewpoint) && !would_see(actor, link)))
             link.channels.close(slot, CloseReason::irrelevant);
     }
 }

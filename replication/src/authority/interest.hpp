@@ -5,6 +5,7 @@
 #include "authority/spatial_grid.hpp"
 
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -33,7 +34,7 @@ public:
 
     /// As an actor starts to end, and its leaders are still there: keeps its last values from those who have lost
     /// sight of it since the last commit.
-    void close_if_hidden(ActorRecord& actor);
+    void note_who_lost_sight(ActorRecord& actor);
     /// Brings a dying actor's channels up to date while it can still be asked.
     void take_last_look(ActorRecord& actor);
     /// Closes a destroyed actor's channels. Its record is erased once the clients have acked that.
@@ -78,6 +79,8 @@ private:
     std::vector<std::pair<ActorRecord*, LinkIndex>> candidates_;
     std::vector<ActorRecord*> undecided_followers_;
     std::vector<ActorRecord*> untouched_leaders_;
+    /// From `note_who_lost_sight` until `take_last_look`.
+    std::set<std::pair<const ActorRecord*, LinkIndex>> lost_sight_;
     /// What `find_deciding_actor` found for long chains, until any link between actors changes.
     mutable std::map<std::pair<const ActorRecord*, LinkIndex>, const ActorRecord*> deciding_actors_;
     bool is_world_new_ = false;

@@ -106,6 +106,7 @@ Object* GuidTable::find(NetGuid guid) const {
 }
 
 AnchorPtr GuidTable::target(NetGuid guid) {
+    if (find(guid) == nullptr && is_of_past_world(guid)) return AnchorPtr::make_gone();
     return is_overfull_ ? former_target(guid) : entry_for(guid).anchor;
 }
 
@@ -149,22 +150,25 @@ void GuidTable::unbind(const Object& object) {
     if (anchor.gone || (anchor.users == 1 && !entry->second.name)) entries_.erase(entry);
 }
 
-void GuidTable::forget_worlds_before(const WorldGuids& next, const WorldGuids& old) {
-    const auto is_past = [&](NetGuid guid) {
-        if (!guid.is_static()) return guid < next.first_spawned;
+bool GuidTable::is_of_past_world(NetGuid guid) const {
+    if (!guid.is_static()) return guid < world_.first_spawned;
+    for (std::size_t depth = 0; guid && depth < max_export_depth; ++depth) {
+        if (guid == last_world_.level || guid == last_world_.world) return true;
         const Export* name = find_export(guid);
         // A module's objects outlive the world. Those are always named, and a hidden placed actor is not.
-        if (name == nullptr) return guid < std::min(next.world, next.level);
-        for (std::size_t depth = 0; name != nullptr && depth < max_export_depth; ++depth) {
-            if (name->outer == old.level || name->outer == old.world) return true;
-            name = find_export(name->outer);
-        }
-        return false;
-    };
+        if (name == nullptr) return guid < std::min(world_.world, world_.level) && find(guid) == nullptr;
+        guid = name->outer;
+    }
+    return false;
+}
+
+void GuidTable::forget_worlds_before(const WorldGuids& next, const WorldGuids& old) {
+    world_ = next;
+    last_world_ = old;
     std::vector<std::uint64_t> past;
     for (auto& [guid, entry] : entries_) {
         entry.may_return = false;
-        if (entry.anchor.object() == nullptr && is_past({guid})) past.push_back(guid);
+        if (entry.anchor.object() == nullptr && is_of_past_world({guid})) past.push_back(guid);
     }
     for (const std::uint64_t guid : past) entries_.extract(guid).mapped().anchor.get()->gone = true;
 }

@@ -53,8 +53,8 @@ public:
     /// The object is about to go, but lives on at the server, so references to it will be pending and not gone.
     void expect_return(NetGuid guid);
     void unbind(const Object& object);
-    /// Before a travel: forgets all of the earlier worlds, so that references into them end as gone. `old` is the
-    /// world that this client holds.
+    /// Before a travel: forgets all of the earlier worlds, so that references into them end as gone, late ones too.
+    /// `old` is the world that this client holds.
     void forget_worlds_before(const WorldGuids& next, const WorldGuids& old);
     /// Hands references over to their targets, which end them when they go. For when the network is detached.
     void release_all();
@@ -72,6 +72,8 @@ private:
 
     Entry& entry_for(NetGuid guid);
     void sweep();
+    /// For a GUID whose object is not here.
+    bool is_of_past_world(NetGuid guid) const;
     std::string resolve(const Export& entry);
     /// A module that the server unloads and loads again has new GUIDs there, but may be the same objects here.
     void add_alias(NetGuid guid, Object& object);
@@ -80,6 +82,9 @@ private:
     std::unordered_map<std::uint64_t, Entry> entries_;
     ClassChecksums checksums_;
     std::vector<TargetChange> changes_;
+    /// Both are empty until the first travel.
+    WorldGuids world_;
+    WorldGuids last_world_;
     std::size_t max_entries_;
     std::size_t sweep_at_size_;
     bool is_overfull_ = false;

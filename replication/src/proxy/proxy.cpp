@@ -117,7 +117,8 @@ Proxy::Proxy(Engine& engine, const ProxyOptions& options) : driver_(std::make_un
 Proxy::~Proxy() = default;
 
 void Proxy::expect_world(const WorldGuids& guids) {
-    if (driver_->world_guids.level) driver_->guids.forget_worlds_before(guids, driver_->world_guids);
+    // A client that has had no packet has yet to get the old objects that outlive worlds.
+    if (driver_->stream.stats().packets_received > 0) driver_->guids.forget_worlds_before(guids, driver_->world_guids);
     driver_->writer.forget_level_values();
     driver_->expected_world = guids;
 }

@@ -172,7 +172,7 @@ TEST_CASE("a client that is still loading holds up a flood of calls, and is not 
     REQUIRE(match.step_until([&] { return bob.connection().is_in_world(); }));
     REQUIRE_FALSE(stage.ada.connection().is_in_world());
 
-    Thing& gate = placed<Thing>(match.world(), "Gate");
+    auto& gate = placed<Thing>(match.world(), "Gate");
     std::size_t queued = 0;
     for (int tick = 0; tick < 30 * 7; ++tick) {
         if (gate.call<&Thing::look_up>(std::string(500'000, 'x')) == CallResult::queued) ++queued;

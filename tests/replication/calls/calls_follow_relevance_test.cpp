@@ -7,7 +7,7 @@ using namespace sample;
 
 TEST_CASE_METHOD(Stage, "every kind of call goes by relevance as it is at the call") {
     sheaf::Connection& player = ada.connection();
-    Thing& eyes = match.world().spawn<Thing>();
+    auto& eyes = match.world().spawn<Thing>();
     player.set_view_target(&eyes);
 
     std::function<void(bool)> show;
@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Stage, "a multicast from a spawn goes to those who see the acto
     const MatchClient& bob = match.join("bob");
     bob.connection().join_group("red");
     calm();
-    Thing& flare = match.world().spawn<Thing>([](Thing& made) { made.call<&Thing::ping>(1); });
+    auto& flare = match.world().spawn<Thing>([](Thing& made) { made.call<&Thing::ping>(1); });
     flare.set_group("red");
     flare.set_relevance(sheaf::Relevance::group());
     const int ending = GENERATE(0, 1, 2);
@@ -100,7 +100,7 @@ TEST_CASE_METHOD(Stage, "calls run in order on an actor that comes and goes fast
 
 TEST_CASE("a call runs on a subobject that is hidden before the client has it, and sees no later value") {
     Stage stage(with_inventory());
-    Bag& bag = stage.match.world().spawn<Bag>();
+    auto& bag = stage.match.world().spawn<Bag>();
     bag.set_owning_connection(&stage.ada.connection());
     stage.calm();
     if (GENERATE(false, true)) stage.ada.set_link(bad_link());

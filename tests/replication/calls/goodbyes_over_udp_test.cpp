@@ -23,7 +23,7 @@ TEST_CASE("many reliable calls go ahead of either goodbye over a UDP link that l
             server.wait_for_tick();
         }
     };
-    Thing& thing = server.world().spawn<Thing>();
+    auto& thing = server.world().spawn<Thing>();
     play_until([&] { return client.is_settled(); });
 
     constexpr std::size_t calls = 100;

@@ -18,8 +18,8 @@ TEST_CASE("what is not yet sent of a large value stays unsent once the client ma
     thing.set_owning_connection(&player);
     thing.set_group("red");
     player.join_group("red");
-    Part& part = thing.add_component<Part>();
-    Part& spare = thing.add_component<Part>();
+    auto& part = thing.add_component<Part>();
+    auto& spare = thing.add_component<Part>();
     stage.calm();
     // With no delay on the way there, the tap below hears only what is sent after the withdrawal.
     if (seed > 0) stage.ada.set_link({.loss = 0.3, .duplicate = 0.1}, bad_link());
@@ -71,13 +71,43 @@ TEST_CASE("what is not yet sent of a large value stays unsent once the client ma
     CHECK(count_lines(lines, {"ring 2"}) == (has_calls ? 1 : 0));
 }
 
+class Turncoat : public Thing {
+    SHEAF_CLASS(Turncoat, Thing);
+    bool is_relevant_to(const sheaf::Connection& /*connection*/) const override { return x == 0; }
+    void on_end_play(sheaf::EndPlayReason /*reason*/) override {
+        if (!has_authority()) return;
+        set_owning_connection(nullptr);
+        secret = "for the next owner";
+    }
+};
+
+SHEAF_MODULE(turncoats, module) {
+    module.add<Turncoat>();
+}
+
+TEST_CASE("a hidden actor that changes hands as it dies tells its former owner nothing more") {
+    Stage stage({.modules = {game_module(), turncoats_module()}});
+    auto& turncoat = stage.match.world().spawn<Turncoat>();
+    turncoat.set_relevance(sheaf::Relevance::custom());
+    turncoat.set_owning_connection(&stage.ada.connection());
+    stage.calm();
+
+    const Wiretap tap(stage.ada);
+    turncoat.call<&Thing::ping>(1);
+    turncoat.x = 1;
+    turncoat.destroy();
+    converge(stage.match);
+    CHECK(count_lines(take_journal(stage.ada), {"ping 1"}) == 1);
+    CHECK_FALSE(tap.heard("for the next owner"));
+}
+
 TEST_CASE_METHOD(Stage, "the parts of a value that was given up do no harm, whenever they arrive") {
     thing.set_owning_connection(&ada.connection());
     calm();
     ada.to_client().hold();
     thing.secret = std::string(3000, 's');
     thing.call<&Thing::ping>(1);
-    Part& part = thing.add_component<Part>();
+    auto& part = thing.add_component<Part>();
     part.call<&Part::ring>(2);
     part.destroy();
     match.step();

@@ -28,7 +28,7 @@ TEST_CASE("nothing that frees objects can be called from a callback, on any side
         }
     };
     // A begin of play, a call, a notification and an end of play. On the server the first two run between ticks.
-    Bag& bag = stage.match.world().spawn<Bag>();
+    auto& bag = stage.match.world().spawn<Bag>();
     Item& axe = bag.add("axe");
     bag.call<&Bag::shake>();
     ++bag.gold;

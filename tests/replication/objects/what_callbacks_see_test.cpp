@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Armed, "an item's last calls run before its end, and it is not 
 TEST_CASE_METHOD(Armed, "any number of items that are destroyed at once end as destroyed") {
     const bool is_open_acked = GENERATE(true, false);
     if (!is_open_acked) ada.to_server().hold();
-    Bag& sack = match.world().spawn<Bag>();
+    auto& sack = match.world().spawn<Bag>();
     for (int i = 0; i < 200; ++i) sack.add("pea");
     match.step(2);
     const Ref<Item> kept = copy_of(ada, sack).component<Item>();
@@ -125,7 +125,7 @@ TEST_CASE("a replay shows the same sets and the same order as a client") {
 }
 
 TEST_CASE_METHOD(Stage, "a Manager's notifications do not find the subsystem that their update removes") {
-    Referee& referee = thing.add_component<Referee>();
+    auto& referee = thing.add_component<Referee>();
     calm();
     const Referee& copy = copy_of(ada, referee);
     std::vector<bool> found;

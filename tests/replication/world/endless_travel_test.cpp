@@ -16,9 +16,9 @@ TEST_CASE("a client can travel for ever, and its references into the old world e
         match.join("ada", {.configure_client = [](sheaf::ClientOptions& client) { client.max_objects = 200; }});
 
     for (int round = 0; round < 12; ++round) {
-        Thing& thing = match.world().spawn<Thing>();
-        Pebble& spawned = match.world().spawn<Pebble>();
-        Pebble& unseen = match.world().spawn<Pebble>();
+        auto& thing = match.world().spawn<Thing>();
+        auto& spawned = match.world().spawn<Pebble>();
+        auto& unseen = match.world().spawn<Pebble>();
         unseen.set_relevance(sheaf::Relevance::owner_only());
         for (Pebble* pebble : match.world().actors<Pebble>()) ++pebble->weight;
 
@@ -38,6 +38,36 @@ TEST_CASE("a client can travel for ever, and its references into the old world e
     }
 }
 
+class Memory : public sheaf::GameInstanceSubsystem {
+    SHEAF_CLASS(Memory, sheaf::GameInstanceSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().property<&Self::place>("place"); }
+
+public:
+    Replicated<Ref<Pebble>> place;
+};
+
+SHEAF_MODULE(memories, module) {
+    module.add<Memory>();
+}
+
+TEST_CASE("a reference into the old world that arrives after the travel is gone too") {
+    Match match({.modules = {game_module(), memories_module()}, .levels = {beach()}});
+    MatchClient& ada = match.join("ada");
+    auto& target = GENERATE(false, true) ? placed<Pebble>(match.world(), "Pebble0") : match.world().spawn<Pebble>();
+    target.set_relevance(sheaf::Relevance::owner_only());
+    converge(match);
+
+    ada.to_client().hold();
+    match.game().subsystem<Memory>()->place = Ref(target);
+    match.step();
+    match.game().travel(beach());
+    match.step(2);
+    REQUIRE(ada.connection().is_in_world());
+    ada.to_client().deliver(0);
+    ada.step();
+    CHECK(ada.game().subsystem<Memory>()->place.state() == sheaf::RefState::gone);
+}
+
 TEST_CASE("what a level sets is not sent, and still holds after the actor has been out of view") {
     const auto configure = [](sheaf::Actor& actor) {
         auto& thing = static_cast<Thing&>(actor);
@@ -50,7 +80,7 @@ TEST_CASE("what a level sets is not sent, and still holds after the actor has be
     Match match({.modules = {game_module()}, .levels = {{.name = "shed", .actors = {{"Door", "Thing", configure}}}}});
     MatchClient& ada = match.join("ada");
     const Wiretap tap(ada);
-    Thing& door = placed<Thing>(match.world(), "Door");
+    auto& door = placed<Thing>(match.world(), "Door");
 
     // The client's own write must not become the base of a short number.
     copy_of(ada, door).location = sheaf::Vec3(-5);

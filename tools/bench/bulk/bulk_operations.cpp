@@ -91,7 +91,7 @@ std::vector<Unit*> spawn_units(Match& match, std::size_t count) {
 
 /// Each is in an array, a map and a single value.
 std::vector<Unit*> spawn_listed_units(Match& match, std::size_t count) {
-    Army& army = match.world().spawn<Army>();
+    auto& army = match.world().spawn<Army>();
     std::vector<Unit*> units = spawn_units(match, count);
     for (Unit* unit : units) {
         army.array.push_back(unit);
@@ -130,20 +130,20 @@ Action join_reversed_array(Match& match, std::size_t count) {
 
 /// The inserts themselves cost what they do in a `std::vector`, so they are made beforehand and are left unsent.
 Action receive_front_inserts(Match& match, std::size_t count) {
-    Army& army = match.world().spawn<Army>();
+    auto& army = match.world().spawn<Army>();
     match.settle();
     insert_at_front(army, count);
     return [] {};
 }
 
 Action erase_every_other(Match& match, std::size_t count) {
-    Army& army = match.world().spawn<Army>();
+    auto& army = match.world().spawn<Army>();
     for (std::size_t number = 0; number < count; ++number) army.tokens.push_back(Token(number));
     return [&army] { army.tokens.erase_if([](const Token& token) { return token.number % 2 == 0; }); };
 }
 
 Action destroy_followers(Match& match, std::size_t count) {
-    Army& army = match.world().spawn<Army>();
+    auto& army = match.world().spawn<Army>();
     std::vector<Unit*> units = spawn_units(match, count);
     for (Unit* unit : units) unit->tie_relevance_to(army);
     return destroying(std::move(units));

@@ -205,7 +205,7 @@ void History::record_subobject_step(Hook step, Id actor, Id object) {
     ++steps_;
     if (record.first_heard == 0) record.first_heard = steps_;
     if (step == Hook::began) record.began = steps_;
-    if (step == Hook::ended) record.ended = steps_;
+    if (step == Hook::ended && record.ended == 0) record.ended = steps_;
 }
 
 const Timeline* History::find(Id actor) const {

@@ -161,6 +161,8 @@ void Seat::cut() {
 void Seat::note_resumption() {
     const sheaf::GameInstance* game = client_.client().game();
     const bool is_reconnecting = game != nullptr && game->is_reconnecting();
+    // Bad weather can kill a link as a cut does.
+    if (is_reconnecting && goodbye_) may_miss_calls_ = true;
     if (!std::exchange(is_reconnecting_, is_reconnecting) || is_reconnecting || is_gone()) return;
     tally_.add(Event::resumptions);
     if (oracle_.tick() >= restore_at_) has_dead_link_ = false;

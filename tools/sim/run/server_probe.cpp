@@ -2,6 +2,8 @@
 
 #include "oracle/markers.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
+
 namespace sim {
 
 ServerProbe::ServerProbe(Oracle& oracle, sheaf::GameInstance& game, std::function<bool()> is_game_acting)
@@ -95,12 +97,24 @@ sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf:
     return result;
 }
 
+void ServerProbe::note_replaced_subsystems(Piece& successor) {
+    const sheaf::Object& object = successor.object();
+    if (!object.is_a<sheaf::Subsystem>()) return;
+    sheaf::detail::for_each_inner(*object.outer(), [&](sheaf::Object& sibling) {
+        if (&sibling.type() == &object.type() && sibling.is_destroying())
+            oracle_.history().record_subobject_step(Hook::ended, successor.root().id(), Piece::of(&sibling)->id());
+    });
+}
+
 void ServerProbe::heard(Piece& piece, Callback callback) {
     if (!piece.object().is_replicated()) return;
     note_new_level();
     unread_ticks_ = 2;
     const Id actor = piece.root().id();
-    if (piece.outer_piece() != nullptr) oracle_.history().record_subobject_step(callback.hook, actor, piece.id());
+    if (piece.outer_piece() != nullptr) {
+        if (callback.hook == Hook::began) note_replaced_subsystems(piece);
+        oracle_.history().record_subobject_step(callback.hook, actor, piece.id());
+    }
     switch (callback.hook) {
         case Hook::ended: return ended(piece);
         case Hook::freed: return freed(piece);

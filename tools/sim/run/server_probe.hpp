@@ -30,6 +30,9 @@ private:
 
     void ended(Piece& piece);
     void freed(Piece& piece);
+    /// A subsystem that is removed from inside its own init has its uninit only after that. A successor may begin
+    /// first, but a collection holds one of a class, so the removal is the older one's place in the order.
+    void note_replaced_subsystems(Piece& successor);
     void note_new_level();
     Scene scene_of(Piece& piece, Reader::Extent extent) { return reader_.scene_of(piece, extent, players_of(game_)); }
 
