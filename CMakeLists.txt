@@ -17,7 +17,7 @@ include(tools/cmake/sheaf_add_module.cmake)
 
 # The SDK, which is all that another project gets.
 set(sdk_tools tools/testing tools/check tools/token tools/trace)
-set(sdk_libraries core net replication server client testing)
+set(sdk_libraries core net replication observers host server client testing)
 set(sdk_programs sheaf-server sheaf-client sheaf-check sheaf-token sheaf-trace)
 foreach(folder IN ITEMS core net replication server client ${sdk_tools})
     add_subdirectory(${folder})

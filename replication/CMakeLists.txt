@@ -1,5 +1,9 @@
-sheaf_add_library(replication
-    PUBLIC sheaf::core sheaf::net
-    PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog fmt::fmt PkgConfig::zstd)
-# nlohmann/json is slow to compile, so changes to other files should not compile it again.
-set_source_files_properties(src/report/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+sheaf_add_library(replication PUBLIC sheaf::core sheaf::net PRIVATE fmt::fmt)
+
+# The protocol's own records and codecs, for the observers that describe them and for tests.
+add_library(sheaf_replication_internals INTERFACE)
+target_link_libraries(sheaf_replication_internals INTERFACE sheaf::replication)
+target_include_directories(sheaf_replication_internals INTERFACE src)
+
+add_subdirectory(observers)
+add_subdirectory(host)

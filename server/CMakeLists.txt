@@ -1,9 +1,9 @@
-sheaf_add_library(server PUBLIC sheaf::replication PRIVATE fmt::fmt)
+sheaf_add_library(server PUBLIC sheaf::replication PRIVATE sheaf::host fmt::fmt)
 
 # All of the program but its monitor, of which there are two kinds.
 add_library(sheaf_server_program OBJECT app/main.cpp app/serve.cpp)
-target_link_libraries(sheaf_server_program PUBLIC sheaf::server PRIVATE CLI11::CLI11)
-target_include_directories(sheaf_server_program PUBLIC app PRIVATE "${PROJECT_SOURCE_DIR}/replication/app")
+target_link_libraries(sheaf_server_program PUBLIC sheaf::server sheaf::host PRIVATE CLI11::CLI11)
+target_include_directories(sheaf_server_program PUBLIC app)
 sheaf_set_build_options(sheaf_server_program)
 # It includes CLI11, which is slow to compile and gains nothing from optimisation.
 target_compile_options(sheaf_server_program PRIVATE -O0)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "key_flags.hpp"
+#include <sheaf/host/key_flags.hpp>
 
 #include <sheaf/client/client_options.hpp>
 #include <sheaf/net/detail/secrets.hpp>

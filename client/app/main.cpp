@@ -1,5 +1,5 @@
 #include "access_flags.hpp"
-#include "program.hpp"
+#include <sheaf/host/program.hpp>
 #include "replay_mode.hpp"
 
 #include <sheaf/client/client.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "program.hpp"
+#include <sheaf/host/program.hpp>
 
 #include <sheaf/client/client_options.hpp>
 #include <sheaf/client/replay_player.hpp>
-#include <sheaf/replication/detail/host_files.hpp>
+#include <sheaf/host/host_files.hpp>
 
 #include <algorithm>
 #include <optional>

@@ -6,8 +6,8 @@
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
-#include <sheaf/replication/detail/player_name.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/host/player_name.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 #include <fmt/format.h>
 
@@ -68,7 +68,7 @@ void ClientHost::tick(std::optional<Seconds> delta) {
         if (state_ == ClientState::connecting) check_handshake_time();
         if (disconnection_) return;
         if (is_paused_) {
-            Lifecycle::free_doomed(engine_);
+            Lifecycle::free_pending_destroy(engine_);
         } else {
             if (proxy_) set_round_trip(engine_, proxy_->stats().round_trip);
             engine_.tick(delta.value_or(tick_interval_));

@@ -4,9 +4,9 @@
 
 #include <sheaf/client/client.hpp>
 #include <sheaf/net/detail/resumable_transport.hpp>
-#include <sheaf/replication/detail/host_files.hpp>
-#include <sheaf/replication/detail/host_link.hpp>
-#include <sheaf/replication/detail/traffic_meter.hpp>
+#include <sheaf/host/host_files.hpp>
+#include <sheaf/host/host_link.hpp>
+#include <sheaf/host/traffic_meter.hpp>
 
 namespace sheaf::detail {
 

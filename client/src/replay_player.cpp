@@ -1,8 +1,8 @@
 #include <sheaf/client/replay_player.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
-#include <sheaf/replication/detail/manager_tree.hpp>
-#include <sheaf/replication/detail/playback.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/host/manager_tree.hpp>
+#include <sheaf/observers/playback.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/core/world/game_instance.hpp>
-#include <sheaf/replication/detail/control_message.hpp>
+#include <sheaf/host/control_message.hpp>
 #include <sheaf/replication/detail/proxy.hpp>
 
 #include <optional>

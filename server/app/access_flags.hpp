@@ -1,7 +1,7 @@
 #pragma once
 
-#include "key_flags.hpp"
-#include "program.hpp"
+#include <sheaf/host/key_flags.hpp>
+#include <sheaf/host/program.hpp>
 
 #include <sheaf/server/server_options.hpp>
 

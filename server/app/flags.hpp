@@ -1,7 +1,7 @@
 #pragma once
 
 #include "access_flags.hpp"
-#include "program.hpp"
+#include <sheaf/host/program.hpp>
 #include "reconnect_flags.hpp"
 
 #include <sheaf/server/server_options.hpp>

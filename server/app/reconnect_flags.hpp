@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program.hpp"
+#include <sheaf/host/program.hpp>
 
 #include <sheaf/server/server_options.hpp>
 

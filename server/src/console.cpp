@@ -4,9 +4,9 @@
 
 #include <sheaf/core/detail/value_tree.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
-#include <sheaf/replication/detail/json.hpp>
-#include <sheaf/replication/detail/manager_tree.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/json.hpp>
+#include <sheaf/host/manager_tree.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 #include <fmt/format.h>
 

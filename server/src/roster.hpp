@@ -4,8 +4,8 @@
 #include "sync_source.hpp"
 
 #include <sheaf/net/detail/resumable_transport.hpp>
-#include <sheaf/replication/detail/host_link.hpp>
-#include <sheaf/replication/detail/traffic_meter.hpp>
+#include <sheaf/host/host_link.hpp>
+#include <sheaf/host/traffic_meter.hpp>
 #include <sheaf/server/server_options.hpp>
 #include <sheaf/server/server_stats.hpp>
 

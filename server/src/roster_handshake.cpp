@@ -1,7 +1,7 @@
 #include "roster.hpp"
 
 #include <sheaf/core/detail/world_access.hpp>
-#include <sheaf/replication/detail/player_name.hpp>
+#include <sheaf/host/player_name.hpp>
 
 #include <fmt/format.h>
 

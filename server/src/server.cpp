@@ -1,6 +1,6 @@
 #include "server_host.hpp"
 
-#include <sheaf/replication/detail/manager_tree.hpp>
+#include <sheaf/host/manager_tree.hpp>
 
 namespace sheaf {
 

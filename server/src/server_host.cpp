@@ -5,7 +5,7 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 #include <fmt/format.h>
 
@@ -103,7 +103,7 @@ void ServerHost::play() {
     } else {
         // A travel needs no game time.
         GameAccess::finish_travel(game());
-        Lifecycle::free_doomed(engine_);
+        Lifecycle::free_pending_destroy(engine_);
     }
 }
 

@@ -4,8 +4,8 @@
 
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
-#include <sheaf/replication/detail/host_files.hpp>
-#include <sheaf/replication/detail/replay_recorder.hpp>
+#include <sheaf/host/host_files.hpp>
+#include <sheaf/observers/replay_recorder.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <limits>

@@ -3,7 +3,7 @@
 #include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
-#include <sheaf/replication/detail/player_name.hpp>
+#include <sheaf/host/player_name.hpp>
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/replication/detail/authority.hpp>
-#include <sheaf/replication/detail/control_message.hpp>
+#include <sheaf/host/control_message.hpp>
 
 #include <cstdint>
 #include <map>

@@ -6,7 +6,7 @@
 #include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/net/join_token.hpp>
-#include <sheaf/replication/detail/host_link.hpp>
+#include <sheaf/host/host_link.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <deque>

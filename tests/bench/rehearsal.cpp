@@ -5,7 +5,7 @@
 
 #include <sheaf/net/detail/impaired_transport.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
-#include <sheaf/replication/detail/host_link.hpp>
+#include <sheaf/host/host_link.hpp>
 
 #include <algorithm>
 #include <stdexcept>

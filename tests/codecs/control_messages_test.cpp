@@ -1,6 +1,6 @@
 #include "round_trip.hpp"
 
-#include <sheaf/replication/detail/control_message.hpp>
+#include <sheaf/host/control_message.hpp>
 
 #include <cmath>
 

@@ -2,8 +2,8 @@
 
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/net/link_spec.hpp>
-#include <sheaf/replication/detail/json.hpp>
-#include <sheaf/replication/detail/trace_format.hpp>
+#include <sheaf/observers/json.hpp>
+#include <sheaf/observers/trace_format.hpp>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/resumable_transport.hpp>
-#include <sheaf/replication/detail/host_link.hpp>
+#include <sheaf/host/host_link.hpp>
 
 #include <memory>
 #include <vector>

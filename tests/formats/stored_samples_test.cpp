@@ -1,7 +1,7 @@
 #include "catch.hpp"
 
 #include <sheaf/net/detail/token_gate.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 #include <sheaf/testing.hpp>
 
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "rig.hpp"
 
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 namespace full_disk_test {
 

@@ -1,7 +1,7 @@
 #include "rig.hpp"
 
 #include <sheaf/net/detail/descriptor.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 #include <sys/wait.h>
 

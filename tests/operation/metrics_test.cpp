@@ -3,7 +3,7 @@
 #include <sheaf/net/detail/impaired_transport.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
-#include <sheaf/replication/detail/control_message.hpp>
+#include <sheaf/host/control_message.hpp>
 
 #include <csignal>
 

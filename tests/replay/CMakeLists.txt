@@ -4,7 +4,7 @@ sheaf_add_tests(replay
     LINK arena sheaf::testing
     DEPENDS sheaf-server sheaf-client duel duel_armour
     TIMEOUT 300)
-target_include_directories(sheaf_replay_tests PRIVATE ../process ../replication "${PROJECT_SOURCE_DIR}/replication/src")
+target_include_directories(sheaf_replay_tests PRIVATE ../process ../replication "${PROJECT_SOURCE_DIR}/replication/src" "${PROJECT_SOURCE_DIR}/replication/observers/src")
 target_compile_definitions(sheaf_replay_tests PRIVATE
     SERVER_PROGRAM="$<TARGET_FILE:sheaf-server>"
     CLIENT_PROGRAM="$<TARGET_FILE:sheaf-client>"

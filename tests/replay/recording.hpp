@@ -4,7 +4,7 @@
 #include "temp_folder.hpp"
 
 #include <sheaf/client/replay_player.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 #include <sheaf/testing.hpp>
 
 #include <map>

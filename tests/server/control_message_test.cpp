@@ -1,8 +1,8 @@
 #include "catch.hpp"
 
 #include <sheaf/net/detail/bit_writer.hpp>
-#include <sheaf/replication/detail/control_message.hpp>
-#include <sheaf/replication/detail/player_name.hpp>
+#include <sheaf/host/control_message.hpp>
+#include <sheaf/host/player_name.hpp>
 
 #include <random>
 

@@ -1,7 +1,7 @@
 #include "catch.hpp"
 #include "scratch.hpp"
 
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 namespace trace_tests::dump_comparison {
 

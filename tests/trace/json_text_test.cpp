@@ -1,7 +1,7 @@
 #include "catch.hpp"
 #include "sample_trace.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <limits>
 

@@ -3,7 +3,7 @@
 #include "sample_game.hpp"
 #include "scratch.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <string>
 #include <vector>

@@ -1,8 +1,8 @@
 #include "scratch.hpp"
 #include "stage.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
-#include <sheaf/replication/detail/trace_writer.hpp>
+#include <sheaf/observers/json.hpp>
+#include <sheaf/observers/trace_writer.hpp>
 
 #include <map>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "sample_trace.hpp"
 
-#include <sheaf/replication/detail/trace_writer.hpp>
+#include <sheaf/observers/trace_writer.hpp>
 
 namespace trace_tests {
 

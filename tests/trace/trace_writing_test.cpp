@@ -2,9 +2,9 @@
 #include "sample_trace.hpp"
 #include "scratch.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
-#include <sheaf/replication/detail/trace_format.hpp>
-#include <sheaf/replication/detail/trace_writer.hpp>
+#include <sheaf/observers/json.hpp>
+#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_writer.hpp>
 
 #include <sys/resource.h>
 

@@ -1,7 +1,7 @@
 #include "scratch.hpp"
 #include "stage.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 namespace why_it_did_not_replicate {
 

@@ -7,13 +7,12 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS scene/*.cpp bulk/*.cpp)
 add_library(sheaf_bench_scenes STATIC ${sources})
 target_include_directories(sheaf_bench_scenes PUBLIC .)
-target_link_libraries(sheaf_bench_scenes PUBLIC sheaf::testing fmt::fmt)
+target_link_libraries(sheaf_bench_scenes PUBLIC sheaf::testing sheaf::host fmt::fmt)
 sheaf_set_build_options(sheaf_bench_scenes)
 
 file(GLOB sources CONFIGURE_DEPENDS run/*.cpp)
 sheaf_add_program(sheaf-bench SOURCES main.cpp report.cpp ${sources}
     LINK sheaf_bench_scenes CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::enet ${CMAKE_DL_LIBS})
-target_include_directories(sheaf-bench PRIVATE "${PROJECT_SOURCE_DIR}/replication/app")
 target_compile_definitions(sheaf-bench PRIVATE SHEAF_NODE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/node")
 # They include CLI11 and nlohmann/json, which are slow to compile and gain nothing from optimisation.
 set_source_files_properties(main.cpp report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

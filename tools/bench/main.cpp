@@ -1,4 +1,4 @@
-#include "program.hpp"
+#include <sheaf/host/program.hpp>
 #include "report.hpp"
 #include "run/colyseus_run.hpp"
 #include "run/enet_floor.hpp"

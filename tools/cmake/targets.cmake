@@ -28,7 +28,8 @@ function(sheaf_set_build_options target)
 endfunction()
 
 # sheaf_add_library(<name> [PUBLIC <library>...] [PRIVATE <library>...])
-# Makes sheaf_<name>, also known as sheaf::<name>, from this folder's src/ and include/.
+# Makes sheaf_<name>, also known as sheaf::<name>, from this folder's src/, include/ and internal/. The headers in
+# internal/ are shared among Sheaf's own targets, and are not installed.
 # It is shared, because a program and the game modules that it loads must use one copy.
 function(sheaf_add_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
@@ -40,7 +41,12 @@ function(sheaf_add_library name)
         EXPORT_NAME ${name}
         VERSION ${PROJECT_VERSION}
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" PRIVATE src)
+    target_include_directories(${target} PRIVATE src)
+    foreach(folder IN ITEMS include internal)
+        if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+            target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${folder}>")
+        endif()
+    endforeach()
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     # Calls within the library are then inlined and bound as they would be in a static one.
     target_compile_options(${target} PRIVATE -fno-semantic-interposition)

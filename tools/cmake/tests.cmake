@@ -14,7 +14,7 @@ function(sheaf_add_tests name)
 
     set(target sheaf_${name}_tests)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
-    sheaf_add_program(${target} SOURCES ${sources} ${arg_SOURCES} LINK ${arg_LINK} Catch2::Catch2WithMain)
+    sheaf_add_program(${target} SOURCES ${sources} ${arg_SOURCES} LINK ${arg_LINK} sheaf::host Catch2::Catch2WithMain)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
     target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/tests/support")
     if(EXISTS "${PROJECT_SOURCE_DIR}/${name}/src")

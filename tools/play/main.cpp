@@ -1,7 +1,7 @@
 #include "game/match_session.hpp"
 #include "game/replay_session.hpp"
 #include "module.hpp"
-#include "program.hpp"
+#include <sheaf/host/program.hpp>
 #include "window/window.hpp"
 
 #include <chrono>

@@ -8,7 +8,7 @@
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_arena.hpp>
 #include <sheaf/net/detail/platform.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 #include <fmt/format.h>
 

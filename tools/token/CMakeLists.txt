@@ -1,4 +1,3 @@
-sheaf_add_program(sheaf-token SOURCES main.cpp LINK sheaf::core sheaf::net CLI11::CLI11)
-target_include_directories(sheaf-token PRIVATE "${PROJECT_SOURCE_DIR}/replication/app")
+sheaf_add_program(sheaf-token SOURCES main.cpp LINK sheaf::host CLI11::CLI11)
 # It includes CLI11, which is slow to compile and gains nothing from optimisation.
 target_compile_options(sheaf-token PRIVATE -O0)

@@ -1,7 +1,7 @@
 // sheaf-token: makes keys, and the join tokens that they sign.
 
-#include "key_flags.hpp"
-#include "program.hpp"
+#include <sheaf/host/key_flags.hpp>
+#include <sheaf/host/program.hpp>
 
 #include <sheaf/net/join_token.hpp>
 

@@ -2,8 +2,8 @@
 
 #include "read/input_file.hpp"
 
-#include <sheaf/replication/detail/dump_reader.hpp>
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/dump_reader.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <fmt/core.h>
 

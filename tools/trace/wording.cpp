@@ -1,6 +1,6 @@
 #include "wording.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <fmt/core.h>
 

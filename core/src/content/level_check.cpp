@@ -16,8 +16,8 @@ LevelReport LevelCheck::run_all(Engine& engine, const LevelDescription& level) {
 
     auto& world = static_cast<World&>(Lifecycle::create(engine.class_of<World>(), *editor, "World"));
     const detail::ScopeExit clear_away([&] {
-        Lifecycle::doom(world, EndPlayReason::quit);
-        Lifecycle::free_doomed(engine);
+        Lifecycle::mark_pending_destroy(world, EndPlayReason::quit);
+        Lifecycle::free_pending_destroy(engine);
     });
     world.populate(level);
 

@@ -57,7 +57,7 @@ void ActionAccess::deactivate(FeatureAction& action) {
 }
 
 void ActionAccess::discard(FeatureAction& action) {
-    Lifecycle::doom(action, EndPlayReason::destroyed);
+    Lifecycle::mark_pending_destroy(action, EndPlayReason::destroyed);
     Lifecycle::stop(action, EndPlayReason::destroyed);
 }
 

@@ -115,7 +115,7 @@ void Lifecycle::launch(Object& object, FunctionRef<void()> initialise) {
         const CallbackScope scope(object);
         initialise();
     } catch (...) {
-        doom(object, EndPlayReason::destroyed);
+        mark_pending_destroy(object, EndPlayReason::destroyed);
         throw;
     }
     start(object);

@@ -59,7 +59,7 @@ void Lifecycle::mark_destroying(Object& object) {
     for_each_inner(object, mark_destroying);
 }
 
-void Lifecycle::doom(Object& object, EndPlayReason reason) {
+void Lifecycle::mark_pending_destroy(Object& object, EndPlayReason reason) {
     if (object.sheaf_state_.destroying) return;
     mark_destroying(object);
     object.engine().parts().doomed.push_back({AnchorPtr::of(&object), reason});
@@ -67,9 +67,9 @@ void Lifecycle::doom(Object& object, EndPlayReason reason) {
     if (!object.is_a<Playable>()) tell_driver_ending(object);
 }
 
-void Lifecycle::doom_from_replication(Object& object, EndPlayReason reason) {
+void Lifecycle::destroy_from_replication(Object& object, EndPlayReason reason) {
     if (object.sheaf_state_.stopping) return;
-    doom(object, reason);
+    mark_pending_destroy(object, reason);
     // A subsystem's `on_destroyed_from_replication` is what uninitialises it; all else ends play first.
     if (!object.is_a<Subsystem>()) stop(object, reason);
     tell_destroyed_from_replication(object);
@@ -89,7 +89,7 @@ void Lifecycle::tell_destroyed_from_replication(Object& object) {
     }
 }
 
-void Lifecycle::free_doomed(Engine& engine) {
+void Lifecycle::free_pending_destroy(Engine& engine) {
     assert(engine.parts().callback_depth == 0);
     std::vector<Doomed>& doomed = engine.parts().doomed;
     std::vector<Object*> batch;
@@ -135,7 +135,7 @@ void Lifecycle::unlink(Object& object) {
 void Lifecycle::dismantle(Object& object) {
     mark_destroying(object);
     stop(object, EndPlayReason::quit);
-    free_doomed(object.engine());
+    free_pending_destroy(object.engine());
     release(object);
     while (Object* inner = object.sheaf_state_.last_inner) free(*inner);
     unlink(object);

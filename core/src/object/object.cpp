@@ -142,7 +142,7 @@ void Object::destroy() {
     if (sheaf_state_.is_default || is_engine_managed(type())) {
         detail::raise<std::logic_error>("{} belongs to the engine, which alone can destroy it", path());
     }
-    Lifecycle::doom(*this, EndPlayReason::destroyed);
+    Lifecycle::mark_pending_destroy(*this, EndPlayReason::destroyed);
     // A subsystem makes way at once, so that its class can be added again.
     if (is_a<Subsystem>()) Lifecycle::stop(*this, EndPlayReason::destroyed);
 }

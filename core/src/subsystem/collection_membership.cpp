@@ -39,7 +39,7 @@ Subsystem& SubsystemCollection::add(Subsystem& subsystem) {
     check_class(subsystem.type());
     if (subsystem.outer() != owner_) detail::raise("{} was not created inside {}", subsystem.path(), owner().path());
     if (Subsystem* existing = instance_of(subsystem.type())) {
-        if (existing != &subsystem) detail::Lifecycle::doom(subsystem, EndPlayReason::destroyed);
+        if (existing != &subsystem) detail::Lifecycle::mark_pending_destroy(subsystem, EndPlayReason::destroyed);
         return *existing;
     }
     if (subsystem.is_destroying()) detail::raise("{} is being destroyed, so it cannot be added", subsystem.path());
@@ -135,7 +135,7 @@ void SubsystemCollection::hold(Subsystem& subsystem) {
 
 void SubsystemCollection::release(Subsystem& subsystem) {
     // One that is inside its own on_init or on_uninit is finished off when that returns.
-    detail::Lifecycle::doom(subsystem, EndPlayReason::destroyed);
+    detail::Lifecycle::mark_pending_destroy(subsystem, EndPlayReason::destroyed);
     subsystem.sheaf_holder_ = nullptr;
     std::erase(members_, &subsystem);
     uninitialise(subsystem);

@@ -40,8 +40,8 @@ void Engine::boot() {
 
 void Engine::shut_down() {
     for (Object* part : std::initializer_list<Object*>{game(), editor()}) {
-        if (part != nullptr) detail::Lifecycle::doom(*part, EndPlayReason::quit);
-        detail::Lifecycle::free_doomed(*this);
+        if (part != nullptr) detail::Lifecycle::mark_pending_destroy(*part, EndPlayReason::quit);
+        detail::Lifecycle::free_pending_destroy(*this);
     }
     detail::Lifecycle::dismantle(*this);
     // Their callbacks may hold code and data of the modules.
@@ -112,9 +112,9 @@ void Engine::tick(Seconds delta) {
     parts_->timers.run_due(time_);
     parts_->smoother.step_actors(delta);
     parts_->ticks.run();
-    detail::Lifecycle::free_doomed(*this);
+    detail::Lifecycle::free_pending_destroy(*this);
     if (game_) game_->finish_travel();
-    detail::Lifecycle::free_doomed(*this);
+    detail::Lifecycle::free_pending_destroy(*this);
     parts_->smoother.end_tick();
 }
 

@@ -57,7 +57,7 @@ void Engine::unload_module(std::string_view name) {
     if (std::ranges::none_of(parts_->modules, is_named)) detail::raise("no module named {} is loaded", name);
     Package& package = *find_package(name);
 
-    detail::Lifecycle::free_doomed(*this);
+    detail::Lifecycle::free_pending_destroy(*this);
     for (const Package* each : packages()) {
         if (const Object* dependent = find_dependent(*each, package)) {
             detail::raise<std::logic_error>("cannot unload the module {} while {} exists", name, dependent->path());
@@ -67,7 +67,7 @@ void Engine::unload_module(std::string_view name) {
     const std::vector<SubsystemCollection*> collections = dynamic_collections();
     std::ranges::for_each(collections.rbegin(), collections.rend(),
                           [&](auto* collection) { collection->remove_from(package); });
-    detail::Lifecycle::free_doomed(*this);
+    detail::Lifecycle::free_pending_destroy(*this);
     parts_->modules.erase(std::ranges::find_if(parts_->modules, is_named));
     parts_->exceptions.drop_kept_exception();
     parts_->classes.remove(package);

@@ -51,7 +51,7 @@ World& GameInstance::open_level(const LevelDescription& level) {
     using detail::Lifecycle;
     check_level(level);
     close_world(EndPlayReason::travel);
-    Lifecycle::free_doomed(engine());
+    Lifecycle::free_pending_destroy(engine());
 
     auto& world = static_cast<World&>(Lifecycle::create(engine().class_of<World>(), *this, "World"));
     world_ = world;
@@ -78,7 +78,7 @@ void GameInstance::close_world(EndPlayReason reason) {
     World* world = world_.get();
     if (world == nullptr) return;
     detail::run_callback(*world, "a handler of its closing", [&] { world_closing.emit(*world); });
-    detail::Lifecycle::doom(*world, reason);
+    detail::Lifecycle::mark_pending_destroy(*world, reason);
     detail::Lifecycle::stop(*world, reason);
     for (Connection* connection : connections()) connection->in_world_ = false;
 }
@@ -125,7 +125,7 @@ void detail::GameAccess::announce_login(GameInstance& game, Connection& connecti
 
 void GameInstance::log_out(Connection& connection) {
     if (connection.is_destroying()) return;
-    detail::Lifecycle::doom(connection, EndPlayReason::destroyed);
+    detail::Lifecycle::mark_pending_destroy(connection, EndPlayReason::destroyed);
     detail::run_callback(connection, "a handler of its logout", [&] { logging_out.emit(connection); });
 }
 

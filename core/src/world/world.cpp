@@ -62,7 +62,7 @@ void World::populate(const LevelDescription& description) {
 
 void World::sheaf_life_ends(EndPlayReason reason) {
     if (!level_) return;
-    detail::Lifecycle::doom(*level_, reason);
+    detail::Lifecycle::mark_pending_destroy(*level_, reason);
     detail::Lifecycle::stop(*level_, reason);
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <sheaf/core/detail/net_view.hpp>
 #include <stdexcept>
 
 namespace sheaf::detail {
@@ -47,16 +48,16 @@ void ChangeCapture::capture_baseline(ObjectRecord& record) {
         if (property.is_container()) property.container(object).forget_edits();
     }
     referrers_.add_all(record);
-    const std::uint64_t dirty_bits = std::exchange(state_of(object).dirty, 0);
+    const std::uint64_t dirty_bits = NetView(object).take_dirty_bits();
     for (std::size_t index = 0; index < record.changed_at.size(); ++index) {
         if (record.layout->is_set_by_level(record.values, dirty_bits, index)) record.changed_at[index] = level_version;
     }
 }
 
 void ChangeCapture::capture(ObjectRecord& record) {
-    ObjectState& state = state_of(*record.object);
+    const NetView state(*record.object);
     const std::span<const Property> properties = record.layout->properties;
-    for (std::uint64_t bits = std::exchange(state.dirty, 0); bits != 0; bits &= bits - 1) {
+    for (std::uint64_t bits = state.take_dirty_bits(); bits != 0; bits &= bits - 1) {
         for (auto index = static_cast<std::size_t>(std::countr_zero(bits)); index < properties.size(); index += 64) {
             const Property& property = properties[index];
             // If the game's serialize or quantiser throws, clients keep the last value that could be sent.
@@ -72,7 +73,7 @@ void ChangeCapture::capture(ObjectRecord& record) {
             });
         }
     }
-    state.frozen = true;
+    state.freeze_initial_values();
 }
 
 void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {

@@ -5,7 +5,6 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
-#include <sheaf/replication/detail/replay_recorder.hpp>
 
 #include <algorithm>
 
@@ -63,11 +62,11 @@ void Authority::Driver::set_trace(TraceSink* trace) {
 }
 
 void Authority::Driver::capture_changes() {
-    Lifecycle::free_doomed(engine);
+    Lifecycle::free_pending_destroy(engine);
     local_viewer.capture();
     // What these callbacks write and call belongs to this tick. Their own notifications wait for the next.
     if (!local_viewer.notify()) return;
-    Lifecycle::free_doomed(engine);
+    Lifecycle::free_pending_destroy(engine);
     local_viewer.capture();
 }
 

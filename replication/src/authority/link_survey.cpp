@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cmath>
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -50,7 +51,7 @@ void survey_condition(DecisionLog& log, const DecisionLog::Subject& subject, Vis
 void survey_conditions(DecisionLog& log, const ObjectRecord& record, Audience audience) {
     if (record.object == nullptr) return;
     if (record.was_ever_hidden) {
-        survey_condition(log, {record.guid, "visibility"}, state_of(*record.object).visibility, audience);
+        survey_condition(log, {record.guid, "visibility"}, NetView(*record.object).visibility(), audience);
     }
     for (const Property& property : record.layout->properties) {
         if (property.visibility == Visibility::everyone) continue;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -59,7 +60,7 @@ CallResult OutgoingCalls::send(Object& object, const Rpc& rpc, const void* argum
     const auto index = static_cast<std::size_t>(&rpc - object.type().info().rpcs.data());
     if (links_.all().empty()) return CallResult::queued;
     const SharedCall call = std::make_shared<const Call>(Call{record->guid, index, encoded});
-    if (link == nullptr && record->actor->is_actor && state_of(*record->actor->object).launching)
+    if (link == nullptr && record->actor->is_actor && NetView(*record->actor->object).is_spawning())
         return defer({record, call, rpc.reliable});
 
     send_deferred(*record->actor);

@@ -2,6 +2,7 @@
 
 #include <sheaf/core/detail/lifecycle.hpp>
 
+#include <sheaf/core/detail/net_view.hpp>
 #include <utility>
 
 namespace sheaf::detail {
@@ -15,15 +16,15 @@ bool can_be_on_a_client(const Object& object) {
 }  // namespace
 
 NetGuid PackageMap::assign(const Object& object) {
-    ObjectState& state = state_of(object);
-    if (state.guid) return state.guid;
-    if (state.outer != nullptr) assign(*state.outer);
+    if (object.net_guid()) return object.net_guid();
+    if (object.outer() != nullptr) assign(*object.outer());
 
     const bool by_path = is_static(object);
-    state.guid = NetGuid::make(++last_index_[by_path ? 1 : 0], by_path);
-    objects_[state.guid.value] = const_cast<Object*>(&object);
-    if (by_path) exports_[state.guid.value] = {describe(object)};
-    return state.guid;
+    const NetGuid guid = NetGuid::make(++last_index_[by_path ? 1 : 0], by_path);
+    NetView(object).set_guid(guid);
+    objects_[guid.value] = const_cast<Object*>(&object);
+    if (by_path) exports_[guid.value] = {describe(object)};
+    return guid;
 }
 
 NetGuid PackageMap::guid_for_reference(const AnchorPtr& target) {
@@ -65,7 +66,7 @@ Export PackageMap::describe(const Object& object) {
     if (object.outer() != nullptr) entry.outer = object.outer()->net_guid();
 
     // The schema check promises every client the replicated classes, and nothing else.
-    const bool comes_with_module = as_class != nullptr || state_of(object).is_default;
+    const bool comes_with_module = as_class != nullptr || NetView(object).is_class_default();
     entry.no_load = object.outer() != nullptr && !(comes_with_module && type.replicates());
     if (type.replicates()) entry.checksum = checksums_.of(type);
     return entry;

@@ -3,11 +3,10 @@
 #include "wire/trace_bits.hpp"
 #include "wire/trace_content.hpp"
 
-#include <sheaf/replication/detail/control_message.hpp>
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "wire/packet_prefix.hpp"
 
 namespace sheaf::detail {
 namespace {
@@ -79,7 +78,7 @@ std::size_t PacketSender::send_last_calls(Link& link, std::uint64_t tick, NetTim
     // The sink is reliable, so each round counts as acked at once. That frees the channels that waited for it.
     for (bool is_done = false; !is_done;) {
         PacketBuilder packets(shared_, link, tick, now, sink);
-        packets.leave_spare(LastPacket::spare_bytes);
+        packets.leave_spare(last_packet_spare_bytes);
         const auto has_room = [&] { return (sent_bits + packets.bits()) / 8 < max_bytes && !link.fault; };
         for (Slot slot = 0; slot < channels.all().size(); ++slot) {
             if (!is_needed(slot)) continue;

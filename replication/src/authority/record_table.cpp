@@ -4,6 +4,7 @@
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -30,7 +31,7 @@ void prune_tombstones(ActorRecord& actor, RecordTable::OldestBaseline oldest_bas
 
 RecordTable::~RecordTable() {
     const auto detach = [](const ObjectRecord& record) {
-        if (record.object != nullptr) state_of(*record.object).record = nullptr;
+        if (record.object != nullptr) NetView(*record.object).set_record(nullptr);
     };
     for (const auto& actor : actors_) {
         detach(*actor);
@@ -46,9 +47,9 @@ ObjectRecord& RecordTable::create_record(Object& object) {
         ObjectRecord& record = **siblings.insert(place, std::make_unique<ObjectRecord>());
         record.actor = outer->actor;
         record.outer = outer;
-        record.own_audiences = audiences_of(state_of(object).visibility);
+        record.own_audiences = audiences_of(NetView(object).visibility());
         record.was_ever_hidden = record.own_audiences != all_audiences;
-        if (state_of(object).has_stable_name()) record.name = std::make_unique<Export>(package_map_.describe(object));
+        if (NetView(object).has_stable_name()) record.name = std::make_unique<Export>(package_map_.describe(object));
         return record;
     }
     ActorRecord& actor = *actors_.emplace_back(std::make_unique<ActorRecord>());
@@ -74,7 +75,7 @@ void RecordTable::add(Object& object) {
     record.layout = &layouts_.of(object.type());
     record.changed_at.resize(record.layout->properties.size());
     actor.has_conditions = actor.has_conditions || record.layout->has_conditions || record.was_ever_hidden;
-    state_of(object).record = &record;
+    NetView(object).set_record(&record);
 
     if (guid.is_static()) {
         record.created_at = actor.version;
@@ -83,7 +84,7 @@ void RecordTable::add(Object& object) {
         record.created_at = capture_.next_version();
         record.values = record.layout->defaults;
         actor.changed_for |= record.audiences();
-        state_of(object).dirty = ~std::uint64_t{0};
+        NetView(object).mark_all_dirty();
     }
     queue_written(record);
 }
@@ -98,7 +99,7 @@ void RecordTable::queue_written(ObjectRecord& record) {
 void RecordTable::change_visibility(ObjectRecord& record) {
     ActorRecord& actor = *record.actor;
     const AudienceSet before = record.audiences();
-    record.own_audiences = audiences_of(state_of(*record.object).visibility);
+    record.own_audiences = audiences_of(NetView(*record.object).visibility());
     record.was_ever_hidden = true;
     actor.has_new_visibility = true;
     actor.has_conditions = true;
@@ -121,7 +122,7 @@ void RecordTable::release(ObjectRecord& record) {
     ActorRecord& actor = *record.actor;
     capture_.capture(record);
     capture_.forget(record);
-    state_of(*std::exchange(record.object, nullptr)).record = nullptr;
+    NetView(*std::exchange(record.object, nullptr)).set_record(nullptr);
     // What goes down with its actor is not removed first, so that its last values reach the clients.
     if (record.outer != nullptr && (actor.fate == CloseReason::none || record.is_inside_ended())) {
         if (!record.is_inside_ended()) note_end(record);
@@ -167,7 +168,7 @@ void RecordTable::capture() {
 void RecordTable::capture(ActorRecord& actor) {
     if (!actor.is_destroyed()) {
         // The location is an actor's first property.
-        actor.has_moved = actor.has_moved || (state_of(*actor.object).dirty & 1U) != 0;
+        actor.has_moved = actor.has_moved || (NetView(*actor.object).dirty_bits() & 1U) != 0;
         capture_.capture(actor);
     }
     if (!actor.extras) return;

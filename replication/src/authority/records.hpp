@@ -14,6 +14,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <sheaf/core/detail/net_view.hpp>
 #include <span>
 #include <utility>
 #include <vector>
@@ -68,7 +69,7 @@ struct ObjectRecord : ObjectCopy {
 };
 
 inline ObjectRecord* record_of(const Object& object) {
-    return static_cast<ObjectRecord*>(state_of(object).record);
+    return static_cast<ObjectRecord*>(NetView(object).record());
 }
 
 /// A removed subobject.

@@ -4,6 +4,7 @@
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -56,11 +57,11 @@ std::string Arrivals::run(std::uint64_t tick) {
 
     for (const Step& step : closings_) {
         Object& object = *step.object.object();
-        if (object.outer()->is_replicated()) state_of(object).departing = true;
+        if (object.outer()->is_replicated()) NetView(object).unlist();
     }
     drain(closings_, [&](const Step& step) { end(step); });
     owed_.clear();
-    Lifecycle::free_doomed(engine_);
+    Lifecycle::free_pending_destroy(engine_);
     follow_targets();
     return std::exchange(problem_, {});
 }
@@ -87,8 +88,8 @@ void Arrivals::unlist(const Step& step) {
     if (!step.end) return;
     Object& object = *step.object.object();
     // One that has yet to begin, or to run calls, must not be `is_destroying` until then.
-    if (!owed_.contains(&object)) Lifecycle::doom(object, *step.end);
-    state_of(object).departing = true;
+    if (!owed_.contains(&object)) Lifecycle::mark_pending_destroy(object, *step.end);
+    NetView(object).unlist();
 }
 
 void Arrivals::run_steps() {
@@ -98,7 +99,7 @@ void Arrivals::run_steps() {
         if (!step.end) {
             // A subsystem is initialised as it joins a running Manager, so what began before it must begin first.
             const Object& outer = *object.outer();
-            if (object.is_a<Subsystem>() && outer.is_replicated() && state_of(outer).started) start_all();
+            if (object.is_a<Subsystem>() && outer.is_replicated() && NetView(outer).has_started()) start_all();
             starting_.push_back(&object);
             continue;
         }
@@ -132,7 +133,7 @@ void Arrivals::end(const Step& step) {
     Object& object = *step.object.object();
     writer_.notify_inside(object);
     if (trace_ != nullptr) report_destroyed(object, true);
-    Lifecycle::doom_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
+    Lifecycle::destroy_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
 }
 
 void Arrivals::start_all() {
@@ -145,10 +146,10 @@ void Arrivals::start_all() {
 }
 
 void Arrivals::start_early(Object& object) {
-    if (state_of(*object.outer()).unannounced) start_early(*object.outer());
+    if (NetView(*object.outer()).is_unannounced()) start_early(*object.outer());
     // A subsystem ends its predecessor as it joins.
     for_each_inner(*object.outer(), [&](const Object& sibling) {
-        if (!object.is_a<Subsystem>() || &sibling.type() != &object.type() || !state_of(sibling).started) return;
+        if (!object.is_a<Subsystem>() || &sibling.type() != &object.type() || !NetView(sibling).has_started()) return;
         writer_.notify_inside(sibling);
         for (const std::size_t index : owed_[&sibling].unordered_calls) run_call(calls_[index]);
     });
@@ -159,9 +160,9 @@ void Arrivals::start_early(Object& object) {
 void Arrivals::run_call(PendingCall& pending) {
     Object* target = std::exchange(pending.target, {}).object();
     // The server may call a subobject even as that ends, after calls that need its successor.
-    if (target == nullptr || (state_of(*target).stopping && !owed_.contains(target))) return;
+    if (target == nullptr || (NetView(*target).has_begun_stopping() && !owed_.contains(target))) return;
     // The server may call an object from its initialiser, and so before a sibling's end that precedes its begin.
-    if (state_of(*target).unannounced) start_early(*target);
+    if (NetView(*target).is_unannounced()) start_early(*target);
     const std::vector<Rpc>& rpcs = target->type().info().rpcs;
     if (pending.call.rpc >= rpcs.size() || rpcs[pending.call.rpc].kind == RpcKind::server) {
         problem_ = "it called an RPC that " + target->type().class_name() + " does not have for clients";
@@ -190,7 +191,7 @@ void Arrivals::follow_targets() {
 void Arrivals::report_destroyed(const Object& object, bool is_outermost) const {
     if (!object.is_replicated()) return;
     for_each_inner_reversed(object, [&](const Object& inner) { report_destroyed(inner, false); });
-    if (is_outermost || !state_of(object).has_stable_name()) report("destroyed_from_replication", object);
+    if (is_outermost || !NetView(object).has_stable_name()) report("destroyed_from_replication", object);
 }
 
 void Arrivals::report(std::string_view event, const Object& object) const {

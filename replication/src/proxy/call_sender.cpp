@@ -4,10 +4,10 @@
 #include "wire/trace_content.hpp"
 
 #include <sheaf/core/world/actor.hpp>
-#include <sheaf/replication/detail/control_message.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
 #include <algorithm>
+#include "wire/packet_prefix.hpp"
 
 namespace sheaf::detail {
 
@@ -85,7 +85,7 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
 }
 
 bool CallSender::send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink) {
-    spare_bytes_ = LastPacket::spare_bytes;
+    spare_bytes_ = last_packet_spare_bytes;
     sent_.resolve_all([&](const SentPieces& pieces) {
         for (const std::uint64_t sequence : pieces.sequences) reliable_.settle(sequence, false);
     });

@@ -7,6 +7,7 @@
 #include <sheaf/replication/detail/world_guids.hpp>
 
 #include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 
@@ -48,7 +49,8 @@ std::string GuidTable::resolve(const Export& entry) {
     Object* object = outer != nullptr ? find_by_stable_name(*outer, entry.name) : nullptr;
     if (!entry.outer) object = engine_.find_package(entry.name);
     if (object == nullptr || object->is_destroying() || !is_static(*object)) return {};
-    const bool came_with_module = object->is_a<Package>() || object->is_a<Class>() || state_of(*object).is_default;
+    const bool came_with_module =
+        object->is_a<Package>() || object->is_a<Class>() || NetView(*object).is_class_default();
     if (object->net_guid() && !came_with_module) return {};
     if (std::string problem = check(entry, *object); !problem.empty()) return problem;
     if (object->net_guid())
@@ -61,7 +63,8 @@ std::string GuidTable::resolve(const Export& entry) {
 void GuidTable::add_alias(NetGuid guid, Object& object) {
     const AnchorPtr anchor = entry_for(object.net_guid()).anchor;
     entry_for(guid).anchor = anchor;
-    state_of(object).guid = anchor.get()->guid = std::max(guid, object.net_guid());
+    anchor.get()->guid = std::max(guid, object.net_guid());
+    NetView(object).set_guid(anchor.get()->guid);
 }
 
 std::string GuidTable::check(const Export& entry, const Object& object) {
@@ -120,7 +123,7 @@ ObjectName GuidTable::name_for_server(const AnchorPtr& target) {
     ObjectName name{guid_of(target)};
     if (name.base || object == nullptr) return name;
     // A spawned actor's default subobject has no GUID here until it is first visible.
-    const bool is_default_subobject = object->is_replicated() && state_of(*object).has_stable_name();
+    const bool is_default_subobject = object->is_replicated() && NetView(*object).has_stable_name();
     if (!is_default_subobject && !is_static(*object)) return name;
     for (; object != nullptr && !object->net_guid(); object = object->outer()) name.path.push_back(object->name());
     std::ranges::reverse(name.path);
@@ -131,7 +134,7 @@ ObjectName GuidTable::name_for_server(const AnchorPtr& target) {
 void GuidTable::bind(NetGuid guid, Object& object) {
     Entry& entry = entry_for(guid);
     entry.may_return = false;
-    state_of(object).guid = guid;
+    NetView(object).set_guid(guid);
     Anchor& anchor = *entry.anchor.get();
     if (std::exchange(anchor.object, &object) == nullptr && anchor.users > 1) changes_.push_back({guid, true});
 }
@@ -175,8 +178,7 @@ void GuidTable::forget_worlds_before(const WorldGuids& next, const WorldGuids& o
 
 void GuidTable::release_all() {
     for (const auto& [guid, entry] : entries_) {
-        if (const Object* object = entry.anchor.object())
-            state_of(*object).ensure_extras().adopted_anchor = entry.anchor;
+        if (const Object* object = entry.anchor.object()) NetView(*object).adopt_anchor(entry.anchor);
     }
 }
 

@@ -9,6 +9,7 @@
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -57,7 +58,7 @@ bool has_strays(ContainerAccess live, ContainerCopy& copy, std::size_t edits) {
 }  // namespace
 
 void ReplicaWriter::keep_level_values(Object& object) {
-    const std::uint64_t dirty_bits = state_of(object).dirty;
+    const std::uint64_t dirty_bits = NetView(object).dirty_bits();
     if (dirty_bits == 0) return;
     const ClassLayout& layout = layouts_.of(object.type());
     Snapshot values = layout.capture(object, [](const AnchorPtr&) { return NetGuid{}; });
@@ -91,10 +92,10 @@ void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) 
     replica.object = object;
     if (object == nullptr) return;
     forget(*object);
-    state_of(*object).record = &replica;
+    NetView(*object).set_record(&replica);
     guids_.bind(replica.guid, *object);
     // A placed object has been playing with the level's values, so its notifications are for changes from those.
-    replica.values = state_of(*object).started
+    replica.values = NetView(*object).has_started()
                          ? replica.layout->capture(*object, [](const AnchorPtr& each) { return guid_of(each); })
                          : replica.layout->defaults;
     referrers_.add_all(replica);
@@ -103,7 +104,7 @@ void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) 
 void ReplicaWriter::detach(Replica& replica) {
     if (replica.object == nullptr) return;
     referrers_.remove_all(replica);
-    state_of(*std::exchange(replica.object, nullptr)).record = nullptr;
+    NetView(*std::exchange(replica.object, nullptr)).set_record(nullptr);
 }
 
 void ReplicaWriter::set_aside(Replica& replica) {
@@ -157,7 +158,7 @@ std::string ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omit
         else if (replica.is_fresh || !layout.is_default(replica.values, index))
             reset(replica, index);
     }
-    if (state_of(*replica.object).smoothed) sample_received(*replica.object, replica.is_fresh);
+    if (NetView(*replica.object).is_smoothed()) sample_received(*replica.object, replica.is_fresh);
     replica.is_fresh = false;
     return std::exchange(problem_, {});
 }
@@ -201,7 +202,7 @@ void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& va
     Blob& held = replica.layout->blob(replica.values, index);
     const bool is_watched = held != value && Notifications::is_watched(object, index);
     const Object* old_target =
-        is_watched && property.is_reference && state_of(object).started ? live_target(property, object) : nullptr;
+        is_watched && property.is_reference && NetView(object).has_started() ? live_target(property, object) : nullptr;
 
     decode(replica, index, value, [&](ValueReader& in) { property.type->read(in, property.address(object)); });
     // A reference that is still pending reads as null, as it did before. It is told once, when it resolves.

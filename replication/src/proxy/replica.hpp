@@ -5,6 +5,7 @@
 #include "values/referrer_index.hpp"
 #include "wire/content.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
 #include <string>
 #include <unordered_map>
 
@@ -27,7 +28,7 @@ struct Replica : ObjectCopy {
 };
 
 inline Replica* replica_of(const Object& object) {
-    return static_cast<Replica*>(state_of(object).record);
+    return static_cast<Replica*>(NetView(object).record());
 }
 
 /// Writes received values into replicas and their objects, and queues the notifications that this owes.

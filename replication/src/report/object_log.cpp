@@ -5,6 +5,7 @@
 #include "wire/trace_content.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 #include <sheaf/core/world/actor.hpp>
@@ -69,14 +70,14 @@ std::vector<NetGuid> ObjectLog::update(std::uint64_t tick, bool is_late) {
 }
 
 void ObjectLog::visit(const Object& object, bool is_in_gameplay) {
-    const ObjectState& state = state_of(object);
-    if (state.is_default) return;
+    const NetView state(object);
+    if (state.is_class_default()) return;
     const bool is_client = engine_.net_mode() == NetMode::client;
     if (is_client && object.is_a<Actor>() && !object.has_authority()) return;
     is_in_gameplay = is_in_gameplay || (is_client ? object.is_a<Actor>() : is_gameplay_root(object));
     if (is_in_gameplay) {
-        Entry& entry = entries_[state.serial];
-        if (entry.round == 0 || entry.replicates != state.replicated || entry.guid != state.guid)
+        Entry& entry = entries_[state.serial()];
+        if (entry.round == 0 || entry.replicates != object.is_replicated() || entry.guid != object.net_guid())
             describe(object, entry);
         entry.round = round_;
     }
@@ -97,7 +98,7 @@ void ObjectLog::describe(const Object& object, Entry& entry) {
     fields.push_back({"kind", report::text(report::kind_of(object))});
     fields.push_back({"collection", report::collection_of(object)});
     if (!entry.replicates) add_reason_not_replicated(fields, object);
-    if (const auto* copy = static_cast<const ObjectCopy*>(state_of(object).record)) {
+    if (const auto* copy = static_cast<const ObjectCopy*>(NetView(object).record())) {
         fields.push_back({"properties", {committed_values(*copy, [](std::size_t /*index*/) { return true; })}});
     }
     if (is_late_) fields.push_back({"earlier", {true}});

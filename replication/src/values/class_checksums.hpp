@@ -4,6 +4,7 @@
 #include <sheaf/replication/detail/schema.hpp>
 
 #include <cstdint>
+#include <sheaf/core/detail/net_view.hpp>
 #include <unordered_map>
 
 namespace sheaf::detail {
@@ -12,7 +13,7 @@ namespace sheaf::detail {
 class ClassChecksums {
 public:
     std::uint32_t of(const Class& type) {
-        const std::uint64_t serial = state_of(type).serial;
+        const std::uint64_t serial = NetView(type).serial();
         auto found = by_serial_.find(serial);
         if (found == by_serial_.end()) found = by_serial_.emplace(serial, class_checksum(type)).first;
         return found->second;

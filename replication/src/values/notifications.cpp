@@ -5,6 +5,7 @@
 #include <sheaf/core/object/class.hpp>
 
 #include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
 #include <tuple>
 #include <unordered_set>
 #include <utility>
@@ -13,13 +14,13 @@ namespace sheaf::detail {
 
 bool Notifications::is_watched(const Object& object, std::size_t property) {
     const Property& described = object.type().info().properties[property];
-    return described.on_rep != nullptr || state_of(object).find_change_signal(property) != nullptr ||
+    return described.on_rep != nullptr || NetView(object).change_signal(property) != nullptr ||
            std::ranges::any_of(described.on_element, [](auto handler) { return handler != nullptr; });
 }
 
 Notifications::Change& Notifications::add(Object& object, std::size_t property) {
     is_sorted_ = false;
-    return changes_.emplace_back(Change{AnchorPtr::of(&object), state_of(object).serial, property, changes_.size()});
+    return changes_.emplace_back(Change{AnchorPtr::of(&object), NetView(object).serial(), property, changes_.size()});
 }
 
 void Notifications::number_changed(Object& object, std::size_t property, std::span<const Lane> previous) {
@@ -58,7 +59,7 @@ void Notifications::run_inside(const Object& object, TargetOfGuid target_of_guid
     if (changes_.empty()) return;
     sort();
     // Moving leaves entries with no object behind, which `run` passes over.
-    const auto own = std::ranges::equal_range(changes_, state_of(object).serial, {}, &Change::serial);
+    const auto own = std::ranges::equal_range(changes_, NetView(object).serial(), {}, &Change::serial);
     run_all(std::vector(std::move_iterator(own.begin()), std::move_iterator(own.end())), target_of_guid);
     for_each_inner(object, [&](const Object& inner) { run_inside(inner, target_of_guid); });
 }
@@ -78,12 +79,12 @@ void Notifications::run_all(std::span<const Change> changes, TargetOfGuid target
 void Notifications::run_property(std::span<const Change> changes, TargetOfGuid target_of_guid) {
     const Change& first = changes.front();
     Object* object = first.object.object();
-    if (object == nullptr || state_of(*object).stopped) return;
+    if (object == nullptr || NetView(*object).has_stopped()) return;
     const Property& property = object->type().info().properties[first.property];
 
     const auto tell = [&](const void* previous) {
         if (property.on_rep != nullptr) run_callback(*object, "on_rep", [&] { property.on_rep(*object, previous); });
-        if (ChangeSignal* signal = state_of(*object).find_change_signal(first.property)) signal->emit(previous);
+        if (ChangeSignal* signal = NetView(*object).change_signal(first.property)) signal->emit(previous);
     };
     if (property.is_container()) {
         run_elements(*object, property, changes, target_of_guid);

@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/run_callback.hpp>
 
 #include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 
@@ -60,7 +61,7 @@ Snapshot ClassLayout::capture(Object& object, GuidOfTarget guid_of_target) const
 }
 
 const ClassLayout& ClassLayouts::of(const Class& type) {
-    return layouts_.try_emplace(state_of(type).serial, type).first->second;
+    return layouts_.try_emplace(NetView(type).serial(), type).first->second;
 }
 
 }  // namespace sheaf::detail

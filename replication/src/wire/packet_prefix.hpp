@@ -8,6 +8,10 @@
 
 namespace sheaf::detail {
 
+/// A packet that goes with a goodbye is this much smaller than the largest, so that the reliable message that the host
+/// wraps around it still fits into one datagram.
+inline constexpr std::size_t last_packet_spare_bytes = 8;
+
 /// What comes before the bunches in a packet from the server.
 struct PacketPrefix {
     static constexpr unsigned tick_order = 10;

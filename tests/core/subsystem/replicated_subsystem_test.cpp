@@ -54,7 +54,7 @@ TEST_CASE("a subsystem from the server is held until init, survives an uninit an
     liner.init_subsystems<>();
     CHECK(liner.subsystem<Radio>() == &radio);
 
-    Lifecycle::doom_from_replication(radio, EndPlayReason::destroyed);
+    Lifecycle::destroy_from_replication(radio, EndPlayReason::destroyed);
     CHECK(liner.subsystem<Radio>() == nullptr);
     CHECK(rig.take() == "Radio.init Radio.uninit Radio.init Radio.uninit");
 }

@@ -3,7 +3,7 @@
 #include "pieces.hpp"
 #include "resume/resume_note.hpp"
 
-#include <sheaf/replication/detail/control_message.hpp>
+#include <sheaf/host/control_message.hpp>
 
 #include <algorithm>
 #include <utility>

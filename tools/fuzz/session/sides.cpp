@@ -3,7 +3,7 @@
 #include "game/content.hpp"
 #include "target.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <utility>
 

@@ -4,8 +4,8 @@
 
 #include <sheaf/client/client.hpp>
 #include <sheaf/net/detail/memory_network.hpp>
-#include <sheaf/replication/detail/host_link.hpp>
-#include <sheaf/replication/detail/trace_writer.hpp>
+#include <sheaf/host/host_link.hpp>
+#include <sheaf/observers/trace_writer.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <cstdint>

@@ -7,7 +7,7 @@
 #include "values/blob.hpp"
 
 #include <sheaf/core/detail/property_traits.hpp>
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
 #include <cereal/types/array.hpp>

@@ -5,7 +5,7 @@
 #include "session/sides.hpp"
 #include "target.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 namespace sheaf::fuzz {
 namespace {

@@ -18,7 +18,7 @@ bool passes_check(const std::string& file) {
                           .is_editor = true,
                           .log_sink = discard_log});
     const detail::FileReport report = detail::check_file(editor, file);
-    detail::Lifecycle::free_doomed(editor);
+    detail::Lifecycle::free_pending_destroy(editor);
     require_plain_text(report.summary);
     for (const std::string& warning : report.warnings) require(printable(warning) == warning, warning);
     for (const std::string& error : report.errors) require(printable(error) == error && error.starts_with(file), error);

@@ -1,8 +1,8 @@
 #include "match_parts.hpp"
 #include "tunable_links.hpp"
 
-#include <sheaf/replication/detail/host_link.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/host/host_link.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
 #include <exception>
 #include <stdexcept>

@@ -1,8 +1,9 @@
 #include "match_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/replication/detail/state_dump.hpp>
+#include <sheaf/observers/state_dump.hpp>
 
+#include <sheaf/core/detail/net_view.hpp>
 #include <stdexcept>
 
 namespace sheaf::testing {
@@ -52,7 +53,7 @@ Object* MatchClient::find_copy(const Object& server_object) const {
     if (outer == nullptr) return nullptr;
 
     Object* copy = nullptr;
-    if (detail::state_of(server_object).has_stable_name()) {
+    if (detail::NetView(server_object).has_stable_name()) {
         const std::string name = server_object.name();
         copy = outer->is_a<Level>() ? cast<Level>(outer)->find_placed(name) : outer->find_inner(name);
     } else if (const NetGuid guid = server_object.net_guid()) {

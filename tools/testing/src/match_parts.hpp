@@ -2,7 +2,7 @@
 
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/net/detail/memory_network.hpp>
-#include <sheaf/replication/detail/trace_writer.hpp>
+#include <sheaf/observers/trace_writer.hpp>
 #include <sheaf/testing/match.hpp>
 
 #include <algorithm>

@@ -5,7 +5,7 @@
 #include "text_table.hpp"
 #include "wording.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <fmt/core.h>
 

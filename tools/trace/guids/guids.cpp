@@ -5,8 +5,8 @@
 #include "text_table.hpp"
 #include "wording.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
-#include <sheaf/replication/detail/trace_format.hpp>
+#include <sheaf/observers/json.hpp>
+#include <sheaf/observers/trace_format.hpp>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "html/page_file.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <fmt/core.h>
 

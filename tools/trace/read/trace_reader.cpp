@@ -4,10 +4,10 @@
 #include "system.hpp"
 
 #include <sheaf/core/base/version.hpp>
-#include <sheaf/replication/detail/json.hpp>
-#include <sheaf/replication/detail/record_reader.hpp>
-#include <sheaf/replication/detail/trace_format.hpp>
-#include <sheaf/replication/detail/trace_writer.hpp>
+#include <sheaf/observers/json.hpp>
+#include <sheaf/observers/record_reader.hpp>
+#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_writer.hpp>
 
 #include <fmt/core.h>
 

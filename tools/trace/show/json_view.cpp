@@ -1,6 +1,6 @@
 #include "show/json_view.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <utility>
 

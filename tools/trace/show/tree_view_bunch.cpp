@@ -1,8 +1,8 @@
 #include "show/tree_view.hpp"
 #include "show/value_text.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
-#include <sheaf/replication/detail/trace_format.hpp>
+#include <sheaf/observers/json.hpp>
+#include <sheaf/observers/trace_format.hpp>
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include "stats/report.hpp"
 #include "wording.hpp"
 
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <fmt/core.h>
 

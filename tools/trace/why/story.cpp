@@ -3,7 +3,7 @@
 #include "show/value_text.hpp"
 #include "why/reasons.hpp"
 
-#include <sheaf/replication/detail/trace_format.hpp>
+#include <sheaf/observers/trace_format.hpp>
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include "why/story.hpp"
 
 #include <sheaf/core/base/log.hpp>
-#include <sheaf/replication/detail/json.hpp>
+#include <sheaf/observers/json.hpp>
 
 #include <fmt/core.h>
 

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <sheaf/core/object/object.hpp>
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+namespace sheaf::detail {
+
+/// All that replication may read and write of an object's private state.
+class NetView {
+public:
+    explicit NetView(const Object& object) : state_(state_of(object)) {}
+
+    /// What the network driver keeps for the object. Null while it has nothing.
+    NetRecord* record() const { return state_.record; }
+    void set_record(NetRecord* record) const { state_.record = record; }
+    void set_guid(NetGuid guid) const { state_.guid = guid; }
+    /// The object ends this anchor when it is freed, in place of a driver that has been detached.
+    void adopt_anchor(AnchorPtr anchor) const { state_.ensure_extras().adopted_anchor = std::move(anchor); }
+
+    /// Bit `index % 64` is set if the property with that index may have been written.
+    std::uint64_t dirty_bits() const { return state_.dirty; }
+    std::uint64_t take_dirty_bits() const { return std::exchange(state_.dirty, 0); }
+    void mark_all_dirty() const { state_.dirty = ~std::uint64_t{0}; }
+    /// From now on, a write to an initial-only property is an error.
+    void freeze_initial_values() const { state_.frozen = true; }
+    /// Null unless somebody has subscribed to that property.
+    ChangeSignal* change_signal(std::size_t property) const { return state_.find_change_signal(property); }
+
+    /// The order of creation within the engine. It is never used again, unlike an address.
+    std::uint64_t serial() const { return state_.serial; }
+    Visibility visibility() const { return state_.visibility; }
+    /// Empty unless both sides know the object by name, as they do a placed actor or a default subobject.
+    std::string_view stable_name() const {
+        return state_.has_stable_name() ? std::string_view(state_.extras->stable_name) : std::string_view();
+    }
+    bool has_stable_name() const { return state_.has_stable_name(); }
+    /// Whether it is a class default object, or inside one.
+    bool is_class_default() const { return state_.is_default; }
+    bool is_smoothed() const { return state_.smoothed; }
+
+    /// The call that creates it, such as `spawn`, has yet to return.
+    bool is_spawning() const { return state_.launching; }
+    /// A client has created it, and has yet to call `on_created_from_replication`.
+    bool is_unannounced() const { return state_.unannounced; }
+    /// Each of these stays true from that step of the lifecycle on.
+    bool has_started() const { return state_.started; }
+    bool has_begun_stopping() const { return state_.stopping; }
+    bool has_stopped() const { return state_.stopped; }
+    /// Its outer no longer lists it, though it lives until the next safe point.
+    void unlist() const { state_.departing = true; }
+
+private:
+    ObjectState& state_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,1 @@
+sheaf_add_library(host PUBLIC sheaf::observers PRIVATE fmt::fmt)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <sheaf/observers/trace_writer.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sheaf::detail {
+
+/// Where a host's trace and its final dump go. An empty file name means nowhere.
+class HostFiles {
+public:
+    /// Throws `std::invalid_argument` for a file that cannot be written or a bad filter. It changes no file, so that a
+    /// host that then fails to start destroys nothing.
+    HostFiles(std::string trace_file, std::string dump_file, std::string_view trace_filter = {});
+
+    /// Throws as above if the trace or the dump would overwrite that file, now or when a trace starts later.
+    void protect_replay(std::string file);
+
+    /// Starts the trace: in `given` if there is one, else in the file. Throws as above.
+    void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);
+    /// The same for a host that has no trace yet.
+    void open_trace(const std::string& file, const TraceHeader& header, const Log& log);
+    /// For the trace that is open, or for one that opens later.
+    void set_trace_filter(TraceFilter filter);
+    /// Null if there is none.
+    TraceWriter* trace() const { return trace_; }
+    void flush_trace() const;
+    /// Nothing may report to it any more. Another can then be opened.
+    void close_trace();
+
+    bool wants_dump() const { return !dump_file_.empty(); }
+    /// Gives the cause if it fails.
+    [[nodiscard]] std::optional<std::string> write_dump(const std::string& text) const;
+
+private:
+    void check_files(const std::string& trace_file) const;
+
+    TraceFilter filter_;
+    std::string trace_file_;
+    std::string dump_file_;
+    std::string replay_file_;
+    std::unique_ptr<TraceWriter> own_trace_;
+    TraceWriter* trace_ = nullptr;
+};
+
+}  // namespace sheaf::detail

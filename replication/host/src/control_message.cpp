@@ -1,0 +1,163 @@
+#include <sheaf/core/object/object.hpp>
+#include <sheaf/net/detail/bit_reader.hpp>
+#include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/net/detail/packet_limits.hpp>
+#include <sheaf/host/control_message.hpp>
+
+#include <bit>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr std::uint32_t hello_magic = 0x46454853;  // "SHEF", as its bytes go out.
+
+constexpr std::size_t max_message_text_bytes = 1024;
+constexpr std::size_t max_synced_features = 4096;
+constexpr std::size_t max_schema_entries = std::size_t{1} << 18U;
+
+// `lay_out` lists each message's fields once, for both of these, so that they cannot drift apart.
+
+struct MessageWriter {
+    BitWriter bits;
+
+    template <class Number>
+    void number(Number value) {
+        bits.write(static_cast<std::uint64_t>(value), 8 * sizeof value);
+    }
+    void real(double value) { number(std::bit_cast<std::uint64_t>(value)); }
+    void flag(bool value) { bits.write_bool(value); }
+    void text(const std::string& value, std::size_t max_bytes) {
+        std::size_t size = std::min(value.size(), max_bytes);
+        const auto continues_letter = [&] { return (static_cast<unsigned char>(value[size]) & 0xc0U) == 0x80; };
+        while (size > 0 && size < value.size() && continues_letter()) --size;
+        bits.write_string(std::string_view(value).substr(0, size));
+    }
+    void require(bool /*condition*/) {}
+    void skip_rest() {}
+
+    template <class T, class Each>
+    void list(std::vector<T>& items, std::size_t /*max_count*/, const Each& each) {
+        bits.write_varint(items.size());
+        for (T& item : items) each(item);
+    }
+};
+
+struct MessageReader {
+    BitReader bits;
+
+    template <class Number>
+    void number(Number& value) {
+        value = static_cast<Number>(bits.read(8 * sizeof value));
+    }
+    void real(double& value) { value = std::bit_cast<double>(bits.read(64)); }
+    void flag(bool& value) { value = bits.read_bool(); }
+    void text(std::string& value, std::size_t max_bytes) { value = bits.read_string(max_bytes); }
+    void require(bool condition) {
+        if (!condition) bits.fail();
+    }
+    void skip_rest() { bits.read_view(bits.remaining()); }
+
+    /// Grows only as items are really read, so that a false count allocates nothing.
+    template <class T, class Each>
+    void list(std::vector<T>& items, std::size_t max_count, const Each& each) {
+        const std::uint64_t count = bits.read_varint();
+        require(count <= max_count);
+        while (items.size() < count && !bits.failed()) each(items.emplace_back());
+    }
+};
+
+void lay_out(auto& io, Hello& hello) {
+    std::uint32_t magic = hello_magic;
+    io.number(magic);
+    io.require(magic == hello_magic);
+    io.number(hello.version);
+    if (hello.version == protocol_version) {
+        io.text(hello.player_name, max_message_text_bytes);
+        io.text(hello.join_token, max_message_text_bytes);
+    } else {
+        io.skip_rest();
+    }
+}
+
+void lay_out(auto& io, Goodbye& goodbye) {
+    io.number(goodbye.kind);
+    io.require(goodbye.kind <= GoodbyeKind::fault);
+    io.text(goodbye.reason, max_reason_bytes);
+}
+
+void lay_out(auto& io, Welcome& welcome) {
+    io.number(welcome.connection_id);
+    io.real(welcome.tick_rate);
+}
+
+void lay_out(auto& io, Schema& schema) {
+    std::size_t entries = 0;
+    io.list(schema, max_schema_entries, [&](ClassSchema& type) {
+        io.text(type.name, max_message_text_bytes);
+        io.text(type.package, max_name_bytes);
+        io.list(type.fields, max_schema_entries, [&](SchemaField& field) {
+            io.require(++entries <= max_schema_entries);
+            io.text(field.name, max_message_text_bytes);
+            io.text(field.definition, max_message_text_bytes);
+        });
+    });
+}
+
+void lay_out(auto& io, Sync& sync) {
+    io.number(sync.number);
+    io.text(sync.level.name, max_name_bytes);
+    io.text(sync.level.package, max_name_bytes);
+    io.number(sync.level.checksum);
+    io.number(sync.level.guids.world.value);
+    io.number(sync.level.guids.level.value);
+    io.number(sync.level.guids.first_spawned.value);
+    io.list(sync.features, max_synced_features, [&](SyncedFeature& feature) {
+        io.text(feature.name, max_name_bytes);
+        io.number(feature.checksum);
+        io.flag(feature.active);
+    });
+    bool has_schema = sync.schema.has_value();
+    io.flag(has_schema);
+    if (has_schema) lay_out(io, sync.schema ? *sync.schema : sync.schema.emplace());
+}
+
+void lay_out(auto& io, SyncReply& reply) {
+    io.number(reply.number);
+}
+
+void lay_out(auto& /*io*/, Joined& /*joined*/) {}
+void lay_out(auto& /*io*/, FirstView& /*view*/) {}
+
+void lay_out(auto& io, LastPacket& packet) {
+    io.text(packet.bytes, largest_packet_limit);
+}
+
+template <std::size_t Index = 0>
+std::optional<ControlMessage> blank_message(std::uint64_t index) {
+    if constexpr (Index == std::variant_size_v<ControlMessage>) {
+        return std::nullopt;
+    } else {
+        return index == Index ? ControlMessage(std::in_place_index<Index>) : blank_message<Index + 1>(index);
+    }
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> encode_message(const ControlMessage& message) {
+    MessageWriter writer;
+    writer.bits.write(message.index(), 8);
+    std::visit([&](auto fields) { lay_out(writer, fields); }, message);
+    return {writer.bits.bytes().begin(), writer.bits.bytes().end()};
+}
+
+std::optional<ControlMessage> decode_message(std::span<const std::uint8_t> bytes) {
+    MessageReader reader{BitReader(bytes)};
+    std::optional<ControlMessage> message = blank_message(reader.bits.read(8));
+    if (!message) return std::nullopt;
+    std::visit([&](auto& fields) { lay_out(reader, fields); }, *message);
+    if (reader.bits.failed() || reader.bits.remaining() >= 8) return std::nullopt;
+    return message;
+}
+
+}  // namespace sheaf::detail

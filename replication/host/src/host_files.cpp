@@ -1,0 +1,106 @@
+#include <sheaf/host/host_files.hpp>
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+std::string describe_write_failure(std::string_view what, const std::string& file) {
+    return fmt::format("cannot write the {} {}: {}", what, file, std::generic_category().message(errno));
+}
+
+void check_writable(std::string_view what, const std::string& file) {
+    std::error_code ignored;
+    // To open and close a pipe would end its reader's input.
+    if (file.empty() || std::filesystem::is_fifo(file, ignored)) return;
+    const bool existed = std::filesystem::exists(std::filesystem::symlink_status(file, ignored));
+    if (!std::ofstream(file, std::ios::app)) throw std::invalid_argument(describe_write_failure(what, file));
+    if (!existed) std::filesystem::remove(file, ignored);
+}
+
+bool is_one_file(const std::string& first, const std::string& second) {
+    std::error_code ignored;
+    const auto resolve = [&](const std::string& file) {
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
+    };
+    return !first.empty() && !second.empty() && !std::filesystem::is_other(first, ignored) &&
+           resolve(first) == resolve(second);
+}
+
+}  // namespace
+
+HostFiles::HostFiles(std::string trace_file, std::string dump_file, std::string_view trace_filter)
+    : trace_file_(std::move(trace_file)), dump_file_(std::move(dump_file)) {
+    const Result<TraceFilter> filter = TraceFilter::parse(trace_filter);
+    if (!filter) throw std::invalid_argument(filter.error());
+    filter_ = *filter;
+    check_files(trace_file_);
+}
+
+void HostFiles::check_files(const std::string& trace_file) const {
+    check_writable("trace", trace_file);
+    check_writable("state dump", dump_file_);
+    if (is_one_file(trace_file, dump_file_)) {
+        throw std::invalid_argument("the trace and the state dump cannot both go to " + dump_file_);
+    }
+    if (is_one_file(replay_file_, trace_file) || is_one_file(replay_file_, dump_file_)) {
+        throw std::invalid_argument("the replay " + replay_file_ + " cannot also be the trace or the state dump");
+    }
+}
+
+void HostFiles::protect_replay(std::string file) {
+    replay_file_ = std::move(file);
+    check_files(trace_file_);
+}
+
+void HostFiles::open_trace(TraceWriter* given, const TraceHeader& header, const Log& log) {
+    if (given != nullptr) {
+        given->header() = header;
+        trace_ = given;
+    } else if (!trace_file_.empty()) {
+        try {
+            own_trace_ = std::make_unique<TraceWriter>(header, trace_file_, log);
+        } catch (const std::runtime_error& error) {
+            throw std::invalid_argument(error.what());
+        }
+        trace_ = own_trace_.get();
+    }
+    if (trace_ != nullptr) trace_->set_filter(filter_);
+}
+
+void HostFiles::open_trace(const std::string& file, const TraceHeader& header, const Log& log) {
+    check_files(file);
+    trace_file_ = file;
+    open_trace(nullptr, header, log);
+}
+
+void HostFiles::set_trace_filter(TraceFilter filter) {
+    filter_ = std::move(filter);
+    if (trace_ != nullptr) trace_->set_filter(filter_);
+}
+
+void HostFiles::flush_trace() const {
+    if (trace_ != nullptr) trace_->flush();
+}
+
+void HostFiles::close_trace() {
+    trace_ = nullptr;
+    own_trace_.reset();
+}
+
+std::optional<std::string> HostFiles::write_dump(const std::string& text) const {
+    std::ofstream file(dump_file_, std::ios::binary);
+    file << text;
+    file.close();
+    if (file) return std::nullopt;
+    return describe_write_failure("state dump", dump_file_);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <sheaf/core/base/log.hpp>
+#include <sheaf/core/base/net_mode.hpp>
+#include <sheaf/observers/trace_filter.hpp>
+#include <sheaf/replication/detail/trace_record.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// The `format` in a trace's header. It rises only when an older reader would misread the trace.
+inline constexpr std::uint64_t trace_format = 1;
+
+/// What a trace's first line says, besides the format and Sheaf's version.
+struct TraceHeader {
+    NetRole role = NetRole::authority;
+    double tick_rate = 0;                     ///< In Hz. Zero, which is left out, if a client never learned it.
+    std::uint32_t protocol = 0;               ///< The version of the wire format. Zero is left out.
+    std::string client{};                     ///< A proxy's player name.
+    std::optional<std::uint64_t> began_at{};  ///< The tick, if that is in mid-match.
+};
+
+/// Writes a trace as JSON Lines.
+class TraceWriter final : public TraceSink {
+public:
+    /// Keeps the trace in memory, for `lines`.
+    explicit TraceWriter(TraceHeader header);
+    /// Replaces the file, and compresses it if its name ends in `.zst`.
+    /// Throws `std::runtime_error` with one line that names the file and the cause.
+    /// If a write fails later, `log` gets one warning and the trace stops.
+    TraceWriter(TraceHeader header, const std::string& file, Log log);
+    TraceWriter(const TraceWriter&) = delete;
+    TraceWriter& operator=(const TraceWriter&) = delete;
+    ~TraceWriter();
+
+    /// A proxy writes it only ahead of its first record, or at destruction, so it can add what the handshake tells it.
+    TraceHeader& header() { return header_; }
+
+    void bunch(const TracedBunch& bunch) override;
+    void event(std::uint64_t tick, std::string_view name, const Value::Record& fields) override;
+    void packet(const TracedPacket& packet) override;
+    void record(std::string_view type, std::uint64_t tick, const Value::Record& fields) override;
+
+    /// The header names it if no record came before. Whoever reports to this must then describe what exists again.
+    void set_filter(TraceFilter filter) { filter_ = std::move(filter); }
+    const TraceFilter& filter() const { return filter_; }
+    /// Notes that records stop or go on from here.
+    void note_switch(std::uint64_t tick, bool is_on);
+    /// Call it at the end of each tick, so that a crash loses at most that tick.
+    void flush();
+    /// Whether a write has failed. The next `flush` closes the file, so that deleting it frees its space.
+    bool has_stopped() const;
+
+    /// The trace so far, without line endings. Empty if it goes to a file.
+    const std::vector<std::string>& lines() const;
+
+private:
+    class Output;
+
+    /// The bits of the latest packet's bunches.
+    struct Tally {
+        bool sent = false;
+        std::uint32_t connection = 0;
+        std::uint64_t packet = 0;
+        std::size_t kept = 0;
+        std::size_t filtered = 0;
+    };
+
+    Tally& tally_of(bool sent, std::uint32_t connection, std::uint64_t packet);
+    /// Counts the record as omitted unless `is_kept`. Gives whether to write it.
+    bool admit(bool is_kept, std::uint64_t tick);
+    void write_omitted();
+    void write(std::string_view type, std::uint64_t tick, const Value::Record& fields);
+    void write_header();
+    void write(const Value& record);
+
+    TraceHeader header_;
+    TraceFilter filter_;
+    Tally tally_;
+    std::uint64_t omitted_ = 0;
+    std::uint64_t omitted_at_ = 0;
+    bool header_written_ = false;
+    std::unique_ptr<Output> output_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,132 @@
+#include "replay/frame_player.hpp"
+#include "replay/replay_index.hpp"
+
+#include <sheaf/core/detail/smoothing_feed.hpp>
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/observers/playback.hpp>
+
+#include <fmt/core.h>
+
+#include <new>
+#include <stdexcept>
+
+namespace sheaf::detail {
+
+/// A place in the file, and the engine's state at that place.
+class Playback::Cursor {
+public:
+    Cursor(Engine& engine, const std::string& path, std::vector<LevelDescription> made_levels)
+        : engine_(engine),
+          path_(path),
+          file_(path),
+          index_(replay::index_replay(file_, path, engine.log())),
+          player_(engine, std::move(made_levels)) {
+        set_server_tick_interval(engine, Seconds(1 / index_.tick_rate));
+    }
+
+    void step() { play_tick(tick_ + 1, false); }
+
+    void seek(std::uint64_t target) {
+        const replay::ReplayIndex::Start& start = index_.start_for(target);
+        // Opening the level again is not worth it to save less than a second.
+        const bool is_shorter = start.tick > tick_ && static_cast<double>(start.tick - tick_) > index_.tick_rate;
+        if (!fault_ && (offset_ == 0 || target < tick_ || is_shorter)) {
+            fail(player_.clear());
+            offset_ = start.offset;
+            play_tick(start.tick, true);
+        }
+        while (!fault_ && tick_ < target) step();
+    }
+
+    const replay::ReplayIndex& index() const { return index_; }
+    const replay::FramePlayer& player() const { return player_; }
+    std::uint64_t tick() const { return tick_; }
+    const std::optional<std::string>& fault() const { return fault_; }
+
+private:
+    void play_tick(std::uint64_t tick, bool is_start) {
+        if (fault_) return;
+        try {
+            play_frames(tick, is_start);
+        } catch (const std::bad_alloc&) {
+            ahead_.reset();
+            fail("there is not enough memory");
+        }
+    }
+
+    /// A match that waited or was paused has several frames for one tick.
+    void play_frames(std::uint64_t tick, bool is_start) {
+        tick_ = tick;
+        play_recorded_tick(engine_, tick);
+        while (!fault_ && offset_ < index_.end) {
+            if (!ahead_ || is_start) ahead_ = file_.read(offset_);
+            if (!ahead_) return fail("the file has changed since it was opened");
+            if (ahead_->tick > tick) break;
+            const replay::Frame frame = std::move(*ahead_);
+            ahead_.reset();
+            offset_ = frame.end;
+            if (std::exchange(is_start, false) || frame.kind == replay::FrameKind::tick)
+                fail(player_.play(frame.payload, tick));
+        }
+        if (!fault_) engine_.tick(Seconds(1 / index_.tick_rate));
+    }
+
+    void fail(const std::string& problem) {
+        if (fault_ || problem.empty()) return;
+        fault_ = printable(fmt::format("the replay {} cannot be played at tick {}: {}", path_, tick_, problem));
+    }
+
+    Engine& engine_;
+    std::string path_;
+    replay::FrameReader file_;
+    replay::ReplayIndex index_;
+    replay::FramePlayer player_;
+    std::uint64_t offset_ = 0;            ///< Of the next frame; zero until the first is played.
+    std::optional<replay::Frame> ahead_;  ///< That frame, if it has been read already.
+    std::uint64_t tick_ = 0;
+    std::optional<std::string> fault_;
+};
+
+Playback::Playback(Engine& engine, const std::string& file, std::vector<LevelDescription> made_levels) {
+    try {
+        cursor_ = std::make_unique<Cursor>(engine, file, std::move(made_levels));
+    } catch (const std::bad_alloc&) {
+        throw std::runtime_error(fmt::format("there is not enough memory to read the replay {}", file));
+    }
+}
+
+Playback::~Playback() = default;
+
+double Playback::tick_rate() const {
+    return cursor_->index().tick_rate;
+}
+
+std::uint64_t Playback::first_tick() const {
+    return cursor_->index().starts.front().tick;
+}
+
+std::uint64_t Playback::last_tick() const {
+    return cursor_->index().last_tick;
+}
+
+std::uint64_t Playback::tick() const {
+    return cursor_->tick();
+}
+
+void Playback::step() {
+    cursor_->step();
+}
+
+void Playback::seek(std::uint64_t target) {
+    cursor_->seek(target);
+}
+
+const std::optional<std::string>& Playback::fault() const {
+    return cursor_->fault();
+}
+
+std::vector<const Object*> Playback::objects() const {
+    return cursor_->player().objects();
+}
+
+}  // namespace sheaf::detail
