@@ -73,10 +73,10 @@ TEST_CASE("Packet headers give each packet's number, and ack exactly the packets
         }
         while (receiver.owes_ack()) send(receiver, sender, true, false);
 
-        std::vector<PacketFate> fates;
+        std::vector<DeliveryStatus> fates;
         sender.poll({}, fates);
-        std::erase_if(fates, [](const PacketFate& fate) { return !fate.acked; });
-        expect(std::ranges::equal(fates, accepted, {}, &PacketFate::number));
+        std::erase_if(fates, [](const DeliveryStatus& fate) { return !fate.acked; });
+        expect(std::ranges::equal(fates, accepted, {}, &DeliveryStatus::number));
     });
 }
 

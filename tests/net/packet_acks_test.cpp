@@ -77,7 +77,7 @@ TEST_CASE("acks that overflow one header follow in the next") {
     CHECK_FALSE(receiver.owes_ack());
     const Fates all = fates(sender, 10);
     CHECK(all.size() == 3000);
-    CHECK(std::ranges::all_of(all, [](PacketFate fate) { return fate.acked == (fate.number % 2 == 0); }));
+    CHECK(std::ranges::all_of(all, [](DeliveryStatus fate) { return fate.acked == (fate.number % 2 == 0); }));
 }
 
 TEST_CASE("numbers survive an outage longer than their narrow form can count") {

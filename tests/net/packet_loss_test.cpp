@@ -69,7 +69,7 @@ Outcome play(const Scenario& scenario) {
         const double now = static_cast<double>(step) / steps_per_second;
         if (step % (steps_per_second / scenario.sender_hz) == 0) {
             for (const Bytes& packet : back.take(now)) receive(sender, packet, now);
-            for (const PacketFate fate : fates(sender, now)) {
+            for (const DeliveryStatus fate : fates(sender, now)) {
                 if (!was_acked.emplace(fate.number, fate.acked).second) FAIL("two fates for " << fate.number);
                 if (fate.acked && !arrived.contains(fate.number)) FAIL("a false ack of " << fate.number);
             }

@@ -110,7 +110,7 @@ private:
     SendBudget budget_{full_budget};
     Bottleneck bottleneck_;
     std::multimap<NetTime, std::vector<std::uint8_t>> wire_;
-    std::vector<PacketFate> fates_;
+    std::vector<DeliveryStatus> fates_;
     NetTime next_tick_{};
     Tally tally_;
 };

@@ -13,7 +13,7 @@ namespace stream_pair {
 
 using namespace sheaf::detail;
 using Bytes = std::vector<std::uint8_t>;
-using Fates = std::vector<PacketFate>;
+using Fates = std::vector<DeliveryStatus>;
 
 inline Bytes send(PacketStream& stream, double now, bool wants_ack = true) {
     BitWriter writer;
@@ -41,11 +41,11 @@ inline Fates fates(PacketStream& stream, double now) {
     return out;
 }
 
-inline PacketFate acked(PacketNumber number) {
+inline DeliveryStatus acked(PacketNumber number) {
     return {.number = number, .acked = true};
 }
 
-inline PacketFate lost(PacketNumber number) {
+inline DeliveryStatus lost(PacketNumber number) {
     return {.number = number, .acked = false};
 }
 

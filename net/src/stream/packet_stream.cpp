@@ -113,7 +113,7 @@ bool PacketStream::owes_ack() const {
     return state_->received.owes_ack();
 }
 
-void PacketStream::poll(NetTime now, std::vector<PacketFate>& out) {
+void PacketStream::poll(NetTime now, std::vector<DeliveryStatus>& out) {
     state_->sent.poll(now, out, state_->stats);
     state_->measure_rates(now);
 }

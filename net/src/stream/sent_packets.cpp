@@ -77,7 +77,7 @@ void SentPackets::give_up_on(const Record& record, NetTime now) {
     last_loss_ = now;
 }
 
-void SentPackets::poll(NetTime now, std::vector<PacketFate>& out, PacketStats& stats) {
+void SentPackets::poll(NetTime now, std::vector<DeliveryStatus>& out, PacketStats& stats) {
     const NetTime time_out = timer_.time_out();
     const NetTime overtaken_limit = std::min(timer_.overtaken_limit(), time_out);
     std::size_t kept = 0;

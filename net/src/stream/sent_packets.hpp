@@ -20,7 +20,7 @@ public:
     void on_sent(PacketNumber number, std::size_t bytes, bool wants_ack, NetTime now);
     void on_acks(const AckBlock& block, NetTime now);
     /// Also keeps the loss figures and the round trip in `stats`.
-    void poll(NetTime now, std::vector<PacketFate>& out, PacketStats& stats);
+    void poll(NetTime now, std::vector<DeliveryStatus>& out, PacketStats& stats);
 
     [[nodiscard]] PacketNumber newest_acked() const { return newest_acked_; }
     [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }

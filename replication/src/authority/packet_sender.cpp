@@ -97,7 +97,7 @@ std::size_t PacketSender::send_last_calls(Link& link, std::uint64_t tick, NetTim
 void PacketSender::take_fates(Link& link, std::uint64_t tick, NetTime now) {
     fates_.clear();
     link.stream.poll(now, fates_);
-    link.sent.resolve(fates_, [&](const PacketFate& fate, const SentPacket& packet) {
+    link.sent.resolve(fates_, [&](const DeliveryStatus& fate, const SentPacket& packet) {
         link.channels.settle(packet, fate.acked);
         if (options_.trace != nullptr) trace_fate(*options_.trace, tick, link.connection.id(), fate);
     });

@@ -49,7 +49,7 @@ private:
 
     NetTime last_tick_{0};
     NetTime last_stall_ = NetTime::min();  ///< When it ended. No ack is awaited from before then.
-    std::vector<PacketFate> fates_;
+    std::vector<DeliveryStatus> fates_;
     Version newest_ = 0;
     std::vector<Slot> marked_;
     /// For the connection in turn, the index in `changes_` of each marked channel that is in step.

@@ -67,7 +67,7 @@ std::shared_ptr<TracedBunch> CallSender::describe(const Object& object, const Ca
 void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
     fates_.clear();
     stream_.poll(now, fates_);
-    sent_.resolve(fates_, [&](const PacketFate& fate, const SentPieces& pieces) {
+    sent_.resolve(fates_, [&](const DeliveryStatus& fate, const SentPieces& pieces) {
         for (const std::uint64_t sequence : pieces.sequences) load_ -= reliable_.settle(sequence, fate.acked);
         if (options_.trace != nullptr) trace_fate(*options_.trace, tick, options_.connection_id, fate);
     });

@@ -63,7 +63,7 @@ private:
     BlobEncoder encoder_;
     BitWriter packet_;
     std::size_t spare_bytes_ = 0;  ///< Left free in each packet.
-    std::vector<PacketFate> fates_;
+    std::vector<DeliveryStatus> fates_;
 };
 
 }  // namespace sheaf::detail

@@ -25,7 +25,7 @@ public:
 
     /// Shows `settle(fate, record)` each of these packets, which come by rising number, and forgets them.
     template <class Settle>
-    void resolve(const std::vector<PacketFate>& fates, const Settle& settle) {
+    void resolve(const std::vector<DeliveryStatus>& fates, const Settle& settle) {
         auto fate = fates.begin();
         std::erase_if(in_flight_, [&](Entry& entry) {
             if (fate == fates.end() || fate->number != entry.first) return false;

@@ -115,7 +115,7 @@ Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::siz
     return values;
 }
 
-void trace_fate(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const PacketFate& fate) {
+void trace_fate(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const DeliveryStatus& fate) {
     sink.event(tick, fate.acked ? "packet_acked" : "packet_lost",
                {{"conn", {std::uint64_t{connection}}}, {"packet", {fate.number}}});
 }

@@ -22,7 +22,7 @@ void trace_call(TracedBunch& traced, const Call& call, const Class* type, std::s
 /// The chosen properties of a snapshot. A container is only its size.
 Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen);
 
-void trace_fate(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const PacketFate& fate);
+void trace_fate(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const DeliveryStatus& fate);
 void trace_refusal(TraceSink& sink, std::uint64_t tick, std::uint32_t connection, const Object* target,
                    std::string_view rpc, std::string_view reason);
 

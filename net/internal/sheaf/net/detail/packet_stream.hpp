@@ -16,11 +16,11 @@ namespace sheaf::detail {
 using PacketNumber = std::uint64_t;
 
 /// What became of a packet. One that is called lost may still have arrived, or arrive later.
-struct PacketFate {
+struct DeliveryStatus {
     PacketNumber number = 0;
     bool acked = false;
 
-    friend bool operator==(const PacketFate&, const PacketFate&) = default;
+    friend bool operator==(const DeliveryStatus&, const DeliveryStatus&) = default;
 };
 
 struct PacketStats {
@@ -73,7 +73,7 @@ public:
     [[nodiscard]] bool owes_ack() const;
 
     /// Appends the fates decided since the last call, lowest number first. Each tracked packet gets exactly one.
-    void poll(NetTime now, std::vector<PacketFate>& out);
+    void poll(NetTime now, std::vector<DeliveryStatus>& out);
 
     /// Tracked packets whose fate `poll` has not yet given.
     [[nodiscard]] std::size_t in_flight() const;
