@@ -1,10 +1,8 @@
-#include "base/raise.hpp"
 #include "content/content_search.hpp"
 #include "content/level_reader.hpp"
 
 #include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/world/engine.hpp>
-#include <sheaf/core/world/game_instance.hpp>
 
 namespace sheaf {
 namespace {
@@ -28,14 +26,6 @@ Result<LevelDescription> load_level_by_name(const Engine& engine, std::string_vi
     if (file) return load_level_file(engine, *file);
     if (LevelDescription empty; name == empty.name) return empty;
     return Error{file.error()};
-}
-
-Result<void> GameInstance::load_and_travel(std::string_view name_or_file) {
-    if (!has_authority()) detail::raise<std::logic_error>("only the authority can travel");
-    Result<LevelDescription> level = load_level(engine(), name_or_file);
-    if (!level) return Error{level.error()};
-    travel(std::move(*level));
-    return {};
 }
 
 }  // namespace sheaf

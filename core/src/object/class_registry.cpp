@@ -134,13 +134,3 @@ void ClassRegistry::forget_from(std::size_t first) {
 }
 
 }  // namespace sheaf::detail
-
-namespace sheaf {
-
-bool Class::can_exist_here() const {
-    const NetMode mode = engine_->net_mode();
-    if (info_.side == detail::Side::server) return mode != NetMode::client;
-    return info_.side == detail::Side::both || mode != NetMode::dedicated_server;
-}
-
-}  // namespace sheaf

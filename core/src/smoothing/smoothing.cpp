@@ -26,64 +26,6 @@ void Smoothing::set_time_since_tick(Seconds elapsed) {
 }
 
 namespace detail {
-namespace {
-
-Smoother& smoother_of(const Object& object) {
-    return object.engine().parts().smoother;
-}
-
-const Property& described_as(const Object* object, std::size_t index) {
-    if (object == nullptr) throw std::logic_error("only a member that describe() lists is smoothed or predicted");
-    return object->type().info().properties[index];
-}
-
-Interpolated& interpolated_at(Object* object, std::size_t index) {
-    const Property& property = described_as(object, index);
-    if (!property.is_interpolated())
-        raise<std::logic_error>("{}.{} is not interpolated()", object->type().class_name(), property.name);
-    return *smoothed_state_of(*object).find_interpolated(property.address(*object));
-}
-
-}  // namespace
-
-void PropertySlot::read_smoothed(void* value) const {
-    const Interpolated& interpolated = interpolated_at(owner(), index());
-    Smoother& smoother = smoother_of(*owner());
-    if (owner()->engine().net_mode() == NetMode::client) {
-        const bool follows_server = !owner()->has_authority() && owner()->is_replicated();
-        if (!follows_server || (!interpolated.is_led() && !smoother.settings().is_interpolating())) return;
-    }
-    write_point(interpolated.property().format, interpolated.shown(smoother.clock()), value);
-}
-
-void PropertySlot::read_predicted(void* value) const {
-    const Property& property = described_as(owner(), index());
-    if (!property.is_predicted)
-        raise<std::logic_error>("{}.{} is not predicted()", owner()->type().class_name(), property.name);
-    if (!state_of(*owner()).smoothed) return;
-    if (const auto& predictor = smoothed_state_of(*owner()).predictor) predictor->read(property, value);
-}
-
-void PropertySlot::read_as_seen_by(const Connection& viewer, void* value) const {
-    const Interpolated& interpolated = interpolated_at(owner(), index());
-    const Property& property = interpolated.property();
-    if (owner()->engine().net_mode() == NetMode::client)
-        raise<std::logic_error>("{}.{}: only the authority knows what a player saw", owner()->path(), property.name);
-    // A player sees their own actor ahead, where this input takes it.
-    if (property.is_predicted && smoothed_state_of(*owner()).owner_id == viewer.id()) return;
-    Smoother& smoother = smoother_of(*owner());
-    write_point(property.format, interpolated.at(smoother.clock(), smoother.view_of(viewer)), value);
-}
-
-void PropertySlot::note_teleport() {
-    Object* object = owner();
-    if (object == nullptr || !described_as(object, index()).is_interpolated()) return;
-    Interpolated& interpolated = interpolated_at(object, index());
-    if (object->has_authority())
-        interpolated.count_teleport();
-    else
-        interpolated.has_jumped = true;
-}
 
 void hold_input(Actor& actor, const std::type_info& type, AnyInput input) {
     const std::optional<InputStep>& step = actor.type().info().input;

@@ -50,6 +50,10 @@ inline NetDriver* driver_of(const Object& object) {
     return object.engine().parts().driver;
 }
 
+inline Smoother& smoother_of(const Object& object) {
+    return object.engine().parts().smoother;
+}
+
 /// Sheaf's own classes.
 ModuleDefinition core_module();
 

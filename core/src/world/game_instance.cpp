@@ -1,6 +1,7 @@
 #include "base/raise.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
@@ -16,6 +17,14 @@ void GameInstance::travel(LevelDescription level) {
     if (!has_authority()) detail::raise<std::logic_error>("only the authority can travel");
     check_level(level);
     destination_ = std::move(level);
+}
+
+Result<void> GameInstance::load_and_travel(std::string_view name_or_file) {
+    if (!has_authority()) detail::raise<std::logic_error>("only the authority can travel");
+    Result<LevelDescription> level = load_level(engine(), name_or_file);
+    if (!level) return Error{level.error()};
+    travel(std::move(*level));
+    return {};
 }
 
 void GameInstance::check_level(const LevelDescription& level) const {
