@@ -1,5 +1,7 @@
 #include "race.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
+
 namespace race::mistakes {
 
 class Stepless : public sheaf::Actor {
@@ -53,8 +55,8 @@ TEST_CASE("a class that does not opt in gets no property, no RPC and no state") 
     const sheaf::Actor& plain = race.world().spawn<sheaf::Actor>();
     CHECK(plain.type().info().properties.size() == 5);
     CHECK(plain.type().info().rpcs.empty());
-    CHECK_FALSE(sheaf::detail::state_of(plain).smoothed);
-    CHECK(sheaf::detail::state_of(race.world().spawn<Drone>()).smoothed);
+    CHECK_FALSE(sheaf::detail::NetView(plain).is_smoothed());
+    CHECK(sheaf::detail::NetView(race.world().spawn<Drone>()).is_smoothed());
 }
 
 }  // namespace race::mistakes

@@ -4,6 +4,7 @@
 #include <sheaf/core/content/level_check.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 namespace sheaf {
@@ -15,11 +16,11 @@ LevelReport LevelCheck::run_all(Engine& engine, const LevelDescription& level) {
     detail::require_safe_point(engine, "check a level");
 
     auto& world = static_cast<World&>(Lifecycle::create(engine.class_of<World>(), *editor, "World"));
-    const detail::ScopeExit clear_away([&] {
+    const detail::ScopeExit destroy_world([&] {
         Lifecycle::mark_pending_destroy(world, EndPlayReason::quit);
         Lifecycle::free_pending_destroy(engine);
     });
-    world.populate(level);
+    detail::GameAccess::populate(world, level);
 
     LevelReport report;
     for (LevelCheck* each : editor->subsystems<LevelCheck>()) {

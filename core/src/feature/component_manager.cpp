@@ -4,6 +4,8 @@
 #include "feature/subsystem_requests.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/feature/component_manager.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
@@ -32,7 +34,7 @@ struct ComponentManager::Parts {
     }
 
     void welcome(Actor& actor) {
-        if (!detail::state_of(actor).receiver) return;
+        if (!detail::ActorAccess::is_receiver(actor)) return;
         components.serve(actor);
         handlers.introduce(actor);
     }
@@ -65,15 +67,15 @@ ComponentManager::Parts* ComponentManager::busy_parts(const Actor& actor) {
 
 void ComponentManager::add_receiver(Actor& actor) {
     Parts* parts = actor.engine().game() == nullptr ? nullptr : busy_parts(actor);  // Throws in a constructor.
-    detail::state_of(actor).receiver = true;
+    detail::ActorAccess::set_receiver(actor, true);
     if (parts == nullptr) return;
     // This is how requests follow travel: a new world's first receiver comes before the world is announced.
     parts->watch(*actor.world());
-    if (detail::state_of(actor).started) parts->welcome(actor);
+    if (detail::NetView(actor).has_started()) parts->welcome(actor);
 }
 
 void ComponentManager::remove_receiver(Actor& actor) {
-    detail::state_of(actor).receiver = false;
+    detail::ActorAccess::set_receiver(actor, false);
     if (Parts* parts = busy_parts(actor)) {
         parts->handlers.dismiss(actor);
         parts->components.take_back(actor);

@@ -1,7 +1,9 @@
 #include "feature/component_requests.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <fmt/core.h>
@@ -24,9 +26,9 @@ Result<void> ComponentRequests::check_fit(const Class* actor_class, const Class&
 void ComponentRequests::serve_existing(const Request& request, std::span<Actor* const> actors) {
     for (Actor* actor : actors) {
         // One that has yet to begin play is served then, if it is a receiver.
-        if (!state_of(*actor).started || !is_named_class(*actor, request.target)) continue;
+        if (!NetView(*actor).has_started() || !is_named_class(*actor, request.target)) continue;
         const Class& type = *actor->engine().find_class(request.added);
-        if (give(*actor, type) && !state_of(*actor).receiver && is_first_warning(*actor, type)) {
+        if (give(*actor, type) && !ActorAccess::is_receiver(*actor) && is_first_warning(*actor, type)) {
             actor->log().warn(
                 fmt::format("{} gets {} although it is not a receiver, but later actors of its class will not; derive "
                             "{} from ModularActor or call ComponentManager::add_receiver",
@@ -38,16 +40,16 @@ void ComponentRequests::serve_existing(const Request& request, std::span<Actor* 
 void ComponentRequests::serve(Actor& receiver) {
     for (const Class* type : counts_.classes_for(receiver)) {
         // An earlier component's callbacks may have released the request, or the receiver.
-        if (state_of(receiver).receiver && counts_.wants(receiver, *type)) give(receiver, *type);
+        if (ActorAccess::is_receiver(receiver) && counts_.wants(receiver, *type)) give(receiver, *type);
     }
 }
 
 bool ComponentRequests::give(Actor& actor, const Class& type) {
-    const Key key{state_of(actor).serial, type.recipe().key.id};
+    const Key key{Lifecycle::serial(actor), type.recipe().key.id};
     const bool comes_from_server = !actor.has_authority() && Lifecycle::can_replicate(type, actor);
     if (actor.is_destroying() || comes_from_server || !type.can_exist_here() || given_.contains(key)) return false;
-    if (const std::string problem = Lifecycle::why_not_within(type, actor); !problem.empty()) {
-        if (is_first_warning(actor, type)) actor.log().warn("a requested component is left out: " + problem);
+    if (const Result<void> fits = Lifecycle::check_outer(type, actor); !fits) {
+        if (is_first_warning(actor, type)) actor.log().warn("a requested component is left out: " + fits.error());
         return false;
     }
 
@@ -79,7 +81,7 @@ void ComponentRequests::remove(const Request& request) {
 }
 
 void ComponentRequests::take_back(Actor& actor) {
-    const std::uint64_t serial = state_of(actor).serial;
+    const std::uint64_t serial = Lifecycle::serial(actor);
     std::vector<Key> keys;
     for (auto entry = given_.lower_bound({serial, 0}); entry != given_.lower_bound({serial + 1, 0}); ++entry) {
         keys.push_back(entry->first);
@@ -88,7 +90,7 @@ void ComponentRequests::take_back(Actor& actor) {
 }
 
 void ComponentRequests::forget(const Actor& actor) {
-    const std::uint64_t serial = state_of(actor).serial;
+    const std::uint64_t serial = Lifecycle::serial(actor);
     given_.erase(given_.lower_bound({serial, 0}), given_.lower_bound({serial + 1, 0}));
 }
 

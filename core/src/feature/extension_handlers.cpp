@@ -4,7 +4,9 @@
 
 #include "feature/request_counts.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -22,8 +24,9 @@ void ExtensionHandlers::remove(const std::shared_ptr<Handler>& handler) {
 }
 
 void ExtensionHandlers::introduce(Handler& handler, Actor& actor) {
-    if (handler.released || !state_of(actor).receiver || !actor.is_playing() || actor.is_destroying()) return;
-    if (is_named_class(actor, handler.actor_class) && handler.receivers.emplace(state_of(actor).serial, actor).second) {
+    if (handler.released || !ActorAccess::is_receiver(actor) || !actor.is_playing() || actor.is_destroying()) return;
+    if (is_named_class(actor, handler.actor_class) &&
+        handler.receivers.emplace(Lifecycle::serial(actor), actor).second) {
         tell_extension(handler, actor, ComponentManager::receiver_added);
     }
 }
@@ -35,12 +38,12 @@ void ExtensionHandlers::introduce(Actor& actor) {
 void ExtensionHandlers::send(Actor& actor, std::string_view event) {
     for (const auto& handler : std::vector(handlers_)) {
         introduce(*handler, actor);
-        if (handler->receivers.contains(state_of(actor).serial)) tell_extension(*handler, actor, event);
+        if (handler->receivers.contains(Lifecycle::serial(actor))) tell_extension(*handler, actor, event);
     }
 }
 
 void ExtensionHandlers::dismiss(Actor& actor) {
-    for (const auto& handler : std::vector(handlers_)) dismiss(*handler, state_of(actor).serial);
+    for (const auto& handler : std::vector(handlers_)) dismiss(*handler, Lifecycle::serial(actor));
 }
 
 void ExtensionHandlers::dismiss(Handler& handler, std::uint64_t serial) {

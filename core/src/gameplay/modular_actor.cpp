@@ -6,11 +6,11 @@ namespace sheaf {
 void ModularActor::sheaf_life_begins() {
     ComponentManager::add_receiver(*this);
     Actor::sheaf_life_begins();
-    sheaf_ready_ = true;
+    sheaf_has_begun_ = true;
 }
 
 void ModularActor::sheaf_life_ends(EndPlayReason reason) {
-    sheaf_ready_ = false;
+    sheaf_has_begun_ = false;
     Actor::sheaf_life_ends(reason);
 }
 

@@ -1,3 +1,4 @@
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/object/class_builder.hpp>
@@ -29,7 +30,7 @@ void Pawn::sheaf_life_ends(EndPlayReason reason) {
 // Events come from comparing with what was last told, so they are the same whichever way a change arrives.
 void Pawn::sheaf_tell_changes() {
     if (!sheaf_is_ready()) return;
-    const std::uint64_t serial = controller() == nullptr ? 0 : detail::state_of(*controller()).serial;
+    const std::uint64_t serial = controller() == nullptr ? 0 : detail::Lifecycle::serial(*controller());
     const bool is_another = std::exchange(sheaf_told_controller_, serial) != serial;
     const bool has_restarted = std::exchange(sheaf_told_restarts_, sheaf_restarts_.get()) != sheaf_restarts_.get();
     if (is_another) {

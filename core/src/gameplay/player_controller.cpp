@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/world/connection.hpp>
@@ -109,8 +110,8 @@ void PlayerController::sheaf_follow_player() {
 
 void PlayerController::sheaf_tell_changes() {
     // A pawn that has yet to begin play calls this when it has.
-    if (!sheaf_is_ready() || (pawn() != nullptr && !pawn()->sheaf_ready_)) return;
-    const std::uint64_t serial = pawn() == nullptr ? 0 : detail::state_of(*pawn()).serial;
+    if (!sheaf_is_ready() || (pawn() != nullptr && !pawn()->sheaf_has_begun())) return;
+    const std::uint64_t serial = pawn() == nullptr ? 0 : detail::Lifecycle::serial(*pawn());
     if (std::exchange(sheaf_told_pawn_, serial) == serial) return;
     detail::run_callback(*this, "on_pawn_changed", [&] { on_pawn_changed(); });
     tell_components(&ControllerComponent::on_pawn_changed);

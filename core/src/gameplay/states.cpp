@@ -1,3 +1,4 @@
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/gameplay/game_state.hpp>
 #include <sheaf/core/gameplay/player_state.hpp>
 #include <sheaf/core/object/class_builder.hpp>
@@ -15,7 +16,7 @@ void GameState::sheaf_describe(ClassBuilder<Self>& type) {
 std::vector<PlayerState*> GameState::player_states() const {
     std::vector<PlayerState*> states = world()->actors<PlayerState>();
     std::ranges::sort(states, {}, [](const PlayerState* each) {
-        return std::pair(each->player_id.get(), detail::state_of(*each).serial);
+        return std::pair(each->player_id.get(), detail::Lifecycle::serial(*each));
     });
     return states;
 }

@@ -1,6 +1,8 @@
 #include "base/raise.hpp"
 
-#include <sheaf/core/object/object.hpp>
+#include <sheaf/core/detail/lifecycle.hpp>
+
+#include <cassert>
 
 namespace sheaf::detail {
 
@@ -17,11 +19,7 @@ AnchorPtr AnchorPtr::make_gone() {
 }
 
 AnchorPtr AnchorPtr::of(const Object* object) {
-    if (object == nullptr) return {};
-    ObjectState& state = state_of(*object);
-    if (state.released) return make_gone();
-    if (state.anchor.anchor_ == nullptr) state.anchor = make(const_cast<Object*>(object));
-    return state.anchor;
+    return object == nullptr ? AnchorPtr() : Lifecycle::anchor(*object);
 }
 
 RefState AnchorPtr::state() const {
@@ -36,6 +34,7 @@ bool AnchorPtr::same_target(const AnchorPtr& other) const {
 }
 
 void AnchorPtr::release(Anchor* anchor) {
+    assert(anchor->users > 0);
     if (--anchor->users == 0) delete anchor;
 }
 

@@ -4,7 +4,7 @@
 namespace sheaf {
 
 bool Class::can_exist_here() const {
-    const NetMode mode = engine_->net_mode();
+    const NetMode mode = info_.engine->net_mode();
     if (info_.side == detail::Side::server) return mode != NetMode::client;
     return info_.side == detail::Side::both || mode != NetMode::dedicated_server;
 }

@@ -47,6 +47,13 @@ const Class* ClassRegistry::find(std::uint64_t id) const {
     return entry == by_id_.end() ? nullptr : entry->second;
 }
 
+const Class& ClassRegistry::get(const ClassKey& key) const {
+    const Class* found = find(key.id);
+    if (found == nullptr) raise("the class {} is in no loaded module; add it to one", key.name);
+    if (!found->derives_from(key)) raise("a loaded module has another class that is named {}", key.name);
+    return *found;
+}
+
 Package* ClassRegistry::find_package(std::string_view name) const {
     const auto package = std::ranges::find_if(packages_, [&](const Package* each) { return each->name() == name; });
     return package == packages_.end() ? nullptr : *package;
@@ -74,7 +81,7 @@ void ClassRegistry::describe(const ClassRecipe& recipe, std::span<const ClassRec
         type->info_ = type->parent_->info_;
         type->ancestors_ = type->parent_->ancestors_;
     }
-    type->engine_ = &engine_;
+    type->info_.engine = &engine_;
     type->recipe_ = recipe;
     type->ancestors_.push_back(recipe.key.id);
     type->info_.name = recipe.key.name;
@@ -122,7 +129,6 @@ Package& ClassRegistry::attach(std::string_view package_name, std::span<Class* c
     if (package == nullptr) {
         package = packages_.emplace_back(new Package());
         Lifecycle::attach(*package, *find(Package::class_key.id), nullptr, package_name);
-        state_of(*package).started = true;
     }
     for (Class* type : classes) Lifecycle::attach(*type, *find(Class::class_key.id), package, type->class_name());
     return *package;

@@ -23,6 +23,8 @@ public:
 
     const Class* find(std::uint64_t id) const;
     const Class* find(std::string_view name) const { return find(hash_text(name)); }
+    /// Throws `std::invalid_argument` if no loaded module has the class.
+    const Class& get(const ClassKey& key) const;
     Package* find_package(std::string_view name) const;
 
     /// In order of registration, so parents come first.

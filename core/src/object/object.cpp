@@ -74,7 +74,7 @@ Object* Object::find_inner(std::string_view name) const {
 
 Object* Object::sheaf_next_inner(const detail::ClassKey& key, const Object* after) const {
     Object* inner = after == nullptr ? sheaf_state_.first_inner : after->sheaf_state_.next;
-    while (inner != nullptr && (!inner->sheaf_is_a(key) || inner->sheaf_state_.departing))
+    while (inner != nullptr && (!inner->sheaf_is_a(key) || inner->sheaf_state_.unlisted))
         inner = inner->sheaf_state_.next;
     return inner;
 }
@@ -83,7 +83,7 @@ Engine& Object::engine() const {
     if (sheaf_state_.type == nullptr) {
         throw std::logic_error("an object has no engine yet in its constructor; use on_construct or a later callback");
     }
-    return *sheaf_state_.type->engine_;
+    return *sheaf_state_.type->info().engine;
 }
 
 const Log& Object::log() const {
@@ -108,7 +108,7 @@ Subsystem* Object::sheaf_find_subsystem(const detail::ClassKey& key) const {
     if (wanted == nullptr) return nullptr;
     const auto collection_of = [&](const Object* owner) -> const SubsystemCollection* {
         const SubsystemCollection* collection = owner == nullptr ? nullptr : owner->owned_collection();
-        return collection != nullptr && wanted->derives_from(collection->family_) ? collection : nullptr;
+        return collection != nullptr && wanted->derives_from(collection->family_key()) ? collection : nullptr;
     };
     for (const Object* owner = this; owner != nullptr; owner = owner->sheaf_context_outer()) {
         if (const SubsystemCollection* collection = collection_of(owner)) return collection->find(key);
@@ -129,7 +129,7 @@ Object& Object::create_subobject(const Class& type, const std::function<void(Obj
     if (type.derives_from<Actor>()) detail::raise("{} is an actor, so World::spawn creates it", type.class_name());
     if (is_engine_managed(type)) detail::raise("only the engine creates a {}", type.class_name());
     Object& subobject = Lifecycle::create(type, *this);
-    Lifecycle::launch(subobject, [&] {
+    Lifecycle::finish_spawning(subobject, [&] {
         if (initialise) initialise(subobject);
     });
     return subobject;
@@ -160,10 +160,7 @@ Subscription Object::set_repeating_timer(Seconds period, std::function<void()> c
 }
 
 const Class& Object::class_for(const detail::ClassKey& key) const {
-    const Class* found = engine().parts().classes.find(key.id);
-    if (found == nullptr) detail::raise("the class {} is in no loaded module; add it to one", key.name);
-    if (!found->derives_from(key)) detail::raise("a loaded module has another class that is named {}", key.name);
-    return *found;
+    return engine().parts().classes.get(key);
 }
 
 }  // namespace sheaf

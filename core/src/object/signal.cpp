@@ -1,8 +1,9 @@
 #include "base/prune_if_full.hpp"
 #include "base/scope_exit.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
-#include <sheaf/core/object/object.hpp>
 
 #include <exception>
 #include <optional>
@@ -14,18 +15,19 @@ bool Callback::is_live() const {
     if (cancelled) return false;
     if (listener.get() == nullptr) return true;
     if (listener.object() == nullptr) return false;
-    const ObjectState& state = state_of(*listener.object());
-    return !state.stopped && !state.is_default && (init == 0 || init == state.init);
+    const Object& object = *listener.object();
+    if (Lifecycle::stage(object) >= LifeStage::stopped || NetView(object).is_class_default()) return false;
+    return init_generation == 0 || init_generation == Lifecycle::init_generation(object);
 }
 
-void Callback::note_init() {
-    const Object* object = listener.object();
-    if (object != nullptr && state_of(*object).init % 2 == 1) init = state_of(*object).init;
+void Callback::bind_to_init() {
+    const std::uint32_t current = listener.object() == nullptr ? 0 : Lifecycle::init_generation(*listener.object());
+    if (current % 2 == 1) init_generation = current;
 }
 
 void CallbackList::add(std::shared_ptr<Callback> callback) {
     prune_if_full(callbacks_, [&] { prune(); });
-    callback->note_init();
+    callback->bind_to_init();
     callbacks_.push_back(std::move(callback));
 }
 

@@ -12,8 +12,11 @@ class TickList {
 public:
     enum class Target : std::uint8_t { object, collection };
 
-    /// It first ticks on the next run, and leaves by itself when it no longer wants to.
-    void add(const Object& object, Target target);
+    /// Ticks the target, and returns whether it stays in the list.
+    using TickFunction = bool (*)(Object&);
+
+    /// The target first ticks on the next `run`.
+    void add(const Object& object, Target target, TickFunction tick);
     void run();
 
 private:
@@ -21,13 +24,11 @@ private:
         std::uint64_t serial = 0;
         Target target = Target::object;
         AnchorPtr object;
+        TickFunction tick = nullptr;
     };
 
-    /// False if the entry is to be dropped.
-    static bool tick(const Entry& entry);
-
     std::vector<Entry> entries_;
-    std::vector<Entry> newcomers_;
+    std::vector<Entry> added_;
 };
 
 }  // namespace sheaf::detail

@@ -1,6 +1,7 @@
 #include "base/raise.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/tickable.hpp>
 
@@ -16,7 +17,7 @@ void Tickable::set_tick_interval(std::optional<Seconds> interval) {
     if (interval && (std::isnan(interval->count()) || interval->count() < 0)) {
         detail::raise("a tick interval must not be negative, but is {} s", interval->count());
     }
-    const bool is_running = detail::state_of(*this).started;
+    const bool is_running = detail::Lifecycle::stage(*this) == detail::LifeStage::started;
     const bool begins_ticking = is_running && !tick_interval();
     sheaf_own_interval_ = interval;
     sheaf_has_own_interval_ = true;
@@ -28,7 +29,13 @@ std::optional<Seconds> Tickable::tick_interval() const {
 }
 
 void Tickable::sheaf_request_ticks() {
-    if (!std::exchange(sheaf_listed_, true)) engine().parts().ticks.add(*this, detail::TickList::Target::object);
+    if (std::exchange(sheaf_listed_, true)) return;
+    engine().parts().ticks.add(*this, detail::TickList::Target::object, [](Object& object) {
+        auto& self = static_cast<Tickable&>(object);
+        self.sheaf_tick_if_due();
+        self.sheaf_listed_ = self.tick_interval().has_value();
+        return self.sheaf_listed_;
+    });
 }
 
 void Tickable::sheaf_restart_ticking() {

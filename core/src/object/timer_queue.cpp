@@ -17,7 +17,7 @@ Subscription TimerQueue::add(const Object& owner, Seconds due, std::optional<Sec
     }
     auto timer = std::make_shared<Timer>();
     timer->listener = AnchorPtr::of(&owner);
-    timer->note_init();
+    timer->bind_to_init();
     timer->function = std::move(callback);
     timer->period = period;
     timers_.emplace(due, timer);

@@ -2,6 +2,8 @@
 
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -12,10 +14,10 @@ inline std::uint64_t dirty_bit_of(std::size_t property) {
 }
 
 inline void mark_property_dirty(Object& object, std::size_t property) {
-    ObjectState& state = state_of(object);
-    const bool was_clean = state.dirty == 0;
-    state.dirty |= dirty_bit_of(property);
-    if (was_clean && state.record != nullptr) driver_of(object)->object_changed(object);
+    const NetView view(object);
+    const bool was_clean = view.dirty_bits() == 0;
+    view.mark_dirty(dirty_bit_of(property));
+    if (was_clean && view.record() != nullptr) driver_of(object)->object_changed(object);
 }
 
 }  // namespace sheaf::detail

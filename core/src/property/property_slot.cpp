@@ -2,6 +2,9 @@
 #include "property/dirty_bits.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
+
+#include <cassert>
 #include <cstdint>
 
 namespace sheaf::detail {
@@ -37,6 +40,7 @@ bool PropertySlot::bind(Object& owner, std::size_t index) {
     const std::intptr_t distance =
         (reinterpret_cast<std::intptr_t>(this) - reinterpret_cast<std::intptr_t>(&owner)) / slot_unit;
     if (distance < -reach || distance >= reach) return false;
+    assert(index < max_properties && distance != 0);
     packed_ = static_cast<std::int32_t>(distance * std::intptr_t{max_properties} + static_cast<std::intptr_t>(index));
     return true;
 }
@@ -50,8 +54,7 @@ Object* PropertySlot::owner() const {
 void PropertySlot::mark_dirty() {
     Object* object = owner();
     if (object == nullptr) return;
-    ObjectState& state = state_of(*object);
-    if (state.frozen) refuse_if_frozen(*object, index());
+    if (NetView(*object).is_frozen()) refuse_if_frozen(*object, index());
     mark_property_dirty(*object, index());
 }
 
@@ -60,9 +63,7 @@ ChangeSignal& PropertySlot::change_signal() const {
     if (object == nullptr) {
         throw std::logic_error("only a member that describe() lists can be subscribed to, and not in a constructor");
     }
-    ObjectState& state = state_of(*object);
-    if (ChangeSignal* existing = state.find_change_signal(index())) return *existing;
-    return *state.ensure_extras().change_signals.emplace_back(index(), std::make_unique<ChangeSignal>()).second;
+    return NetView(*object).ensure_change_signal(index());
 }
 
 void PropertySlot::read_smoothed(void* value) const {
@@ -79,7 +80,7 @@ void PropertySlot::read_predicted(void* value) const {
     const Property& property = described_as(owner(), index());
     if (!property.is_predicted)
         raise<std::logic_error>("{}.{} is not predicted()", owner()->type().class_name(), property.name);
-    if (!state_of(*owner()).smoothed) return;
+    if (!NetView(*owner()).is_smoothed()) return;
     if (const auto& predictor = smoothed_state_of(*owner()).predictor) predictor->read(property, value);
 }
 

@@ -157,11 +157,11 @@ void Predictor::send() const {
 }
 
 void Predictor::run(const AnyInput& input, bool is_new) const {
-    std::uint64_t& dirty = state_of(actor_).dirty;
-    const ScopeExit keep_bits([&dirty, before = std::exchange(dirty, 0)] { dirty |= before; });
+    const NetView view(actor_);
+    const ScopeExit keep_bits([&view, before = view.take_dirty_bits()] { view.mark_dirty(before); });
     run_callback(actor_, "its input step", [&] {
         step_.run(actor_, input.get(), {smoother_.clock().interval(), is_new});
-        if (const std::uint64_t stray = dirty & ~writable_bits_; stray != 0) {
+        if (const std::uint64_t stray = view.dirty_bits() & ~writable_bits_; stray != 0) {
             raise<std::logic_error>("it wrote {} on a client; make that predicted(), or ask has_authority() first",
                                     actor_.type().info().properties[std::countr_zero(stray)].name);
         }

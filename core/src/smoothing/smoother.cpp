@@ -2,6 +2,7 @@
 
 #include "property/dirty_bits.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/actor.hpp>
 
@@ -11,7 +12,7 @@ namespace sheaf::detail {
 namespace {
 
 bool is_in_play(const Object& object) {
-    return state_of(object).started && !object.is_destroying();
+    return Lifecycle::stage(object) == LifeStage::started;
 }
 
 void mark_input_dirty(Object& actor) {
@@ -30,8 +31,7 @@ bool Smoother::is_client() const {
 }
 
 void Smoother::add(Object& object) {
-    states_.try_emplace(state_of(object).serial, object);
-    state_of(object).smoothed = true;
+    states_.try_emplace(Lifecycle::serial(object), object);
 }
 
 void Smoother::begin_tick(Seconds delta) {

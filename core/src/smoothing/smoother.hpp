@@ -2,6 +2,7 @@
 
 #include "smoothing/smoothed_state.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/smoothing/smoothing.hpp>
 
 #include <map>
@@ -14,8 +15,8 @@ public:
     explicit Smoother(Engine& engine) : engine_(engine) {}
 
     void add(Object& object);
-    void remove(const Object& object) { states_.erase(state_of(object).serial); }
-    SmoothedState& state_for(const Object& object) { return states_.at(state_of(object).serial); }
+    void remove(const Object& object) { states_.erase(Lifecycle::serial(object)); }
+    SmoothedState& state_for(const Object& object) { return states_.at(Lifecycle::serial(object)); }
 
     void begin_tick(Seconds delta);
     void step_actors(Seconds delta);

@@ -3,6 +3,7 @@
 #include "base/raise.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/world/actor.hpp>
 
@@ -29,7 +30,7 @@ namespace detail {
 
 void hold_input(Actor& actor, const std::type_info& type, AnyInput input) {
     const std::optional<InputStep>& step = actor.type().info().input;
-    if (!step || *step->type != type || !state_of(actor).smoothed)
+    if (!step || *step->type != type || !NetView(actor).is_smoothed())
         raise<std::logic_error>("{}: describe() lists no input() of that type", actor.type().class_name());
     smoother_of(actor).hold(smoothed_state_of(actor), std::move(input));
 }

@@ -1,4 +1,5 @@
 #include "base/raise.hpp"
+#include "world/engine_parts.hpp"
 
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
@@ -17,27 +18,14 @@ Subsystem* Subsystem::sheaf_require(const Class& type) {
 }
 
 void Subsystem::on_created_from_replication() {
-    sheaf_join_collection();
+    if (SubsystemCollection* collection = outer()->owned_collection()) collection->adopt(*this);
 }
 
 void Subsystem::on_destroyed_from_replication() {
-    sheaf_leave_collection();
+    if (sheaf_holder_ != nullptr) sheaf_holder_->release(*this);
 }
 
 void Subsystem::sheaf_life_ends(EndPlayReason /*reason*/) {
-    sheaf_leave_collection();
-}
-
-void Subsystem::sheaf_join_collection() {
-    SubsystemCollection* collection = outer()->owned_collection();
-    if (sheaf_holder_ != nullptr || collection == nullptr || is_destroying()) return;
-    // The server replaced its instance, and the old one's deletion is still to come.
-    if (Subsystem* replaced = collection->instance_of(type())) collection->release(*replaced);
-    collection->hold(*this);
-    collection->initialise(*this);
-}
-
-void Subsystem::sheaf_leave_collection() {
     if (sheaf_holder_ != nullptr) sheaf_holder_->release(*this);
 }
 
@@ -74,7 +62,7 @@ LocalPlayer& LocalPlayerSubsystem::local_player() const {
 }
 
 const Class& detail::SheafCollectionOwner::class_in_engine(const ClassKey& key) const {
-    return sheaf_collection_.class_for(key);
+    return sheaf_collection_.owner().engine().parts().classes.get(key);
 }
 
 }  // namespace sheaf

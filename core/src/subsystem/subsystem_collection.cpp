@@ -8,6 +8,7 @@
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
+#include <cassert>
 #include <iterator>
 
 namespace sheaf {
@@ -19,12 +20,8 @@ Object& SubsystemCollection::owner() const {
     return *owner_;
 }
 
-const Class& SubsystemCollection::class_for(const detail::ClassKey& key) const {
-    return owner().class_for(key);
-}
-
 const Class& SubsystemCollection::family() const {
-    return class_for(family_);
+    return owner().engine().parts().classes.get(family_);
 }
 
 Subsystem* SubsystemCollection::add(const Class& type) {
@@ -84,7 +81,7 @@ std::vector<Subsystem*> SubsystemCollection::all() const {
 }
 
 bool SubsystemCollection::is_leaving(const Subsystem& subsystem) const {
-    return (subsystem.sheaf_holder_ == this || !subsystem.has_authority()) && detail::state_of(subsystem).departing;
+    return (subsystem.sheaf_holder_ == this || !subsystem.has_authority()) && detail::Lifecycle::is_unlisted(subsystem);
 }
 
 void SubsystemCollection::check_class(const Class& type) const {
@@ -129,9 +126,18 @@ Subsystem& SubsystemCollection::create(const Class& type) {
 }
 
 void SubsystemCollection::hold(Subsystem& subsystem) {
+    assert(subsystem.sheaf_holder_ == nullptr && subsystem.outer() == owner_);
     subsystem.sheaf_holder_ = this;
     members_.push_back(&subsystem);
     detail::Lifecycle::replicate(subsystem);
+}
+
+void SubsystemCollection::adopt(Subsystem& subsystem) {
+    if (subsystem.sheaf_holder_ != nullptr || subsystem.is_destroying()) return;
+    // The server may have replaced its instance, and the old one's deletion may arrive later.
+    if (Subsystem* replaced = instance_of(subsystem.type())) release(*replaced);
+    hold(subsystem);
+    initialise(subsystem);
 }
 
 void SubsystemCollection::release(Subsystem& subsystem) {
@@ -203,8 +209,9 @@ void SubsystemCollection::initialise(Subsystem& subsystem) {
     if (!initialised_ || subsystem.sheaf_holder_ != this || subsystem.is_initialised()) return;
     subsystem.sheaf_phase_ = detail::SubsystemPhase::initialising;
     initialising_.push_back(&subsystem);
-    ++detail::state_of(subsystem).init;
+    detail::Lifecycle::advance_init_generation(subsystem);
     detail::run_callback(subsystem, "on_init", [&] { subsystem.on_init(); });
+    assert(initialising_.back() == &subsystem);
     initialising_.pop_back();
     subsystem.sheaf_phase_ = detail::SubsystemPhase::active;
     active_.push_back(&subsystem);
@@ -221,7 +228,7 @@ void SubsystemCollection::uninitialise(Subsystem& subsystem) {
     subsystem.sheaf_phase_ = detail::SubsystemPhase::uninitialising;
     if (SubsystemCollection* nested = subsystem.owned_collection()) nested->uninit();
     detail::run_callback(subsystem, "on_uninit", [&] { subsystem.on_uninit(); });
-    ++detail::state_of(subsystem).init;
+    detail::Lifecycle::advance_init_generation(subsystem);
     subsystem.sheaf_phase_ = detail::SubsystemPhase::held;
     std::erase(active_, &subsystem);
     detail::run_callback(subsystem, "a handler of its removal", [&] { removed.emit(subsystem); });
@@ -268,11 +275,13 @@ void SubsystemCollection::tick() {
 
 void SubsystemCollection::request_ticks() {
     if (!automatic_ || std::exchange(listed_, true)) return;
-    owner().engine().parts().ticks.add(owner(), detail::TickList::Target::collection);
-}
-
-bool SubsystemCollection::wants_ticks() const {
-    return std::ranges::any_of(active_, [](const Subsystem* each) { return each->tick_interval().has_value(); });
+    owner().engine().parts().ticks.add(owner(), detail::TickList::Target::collection, [](Object& object) {
+        SubsystemCollection& self = *object.owned_collection();
+        self.tick();
+        self.listed_ =
+            std::ranges::any_of(self.active_, [](const Subsystem* each) { return each->tick_interval().has_value(); });
+        return self.listed_;
+    });
 }
 
 }  // namespace sheaf

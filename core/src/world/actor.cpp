@@ -1,15 +1,37 @@
 #include "base/raise.hpp"
-#include "world/actor_links.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/world.hpp>
 
+#include <cassert>
 #include <cmath>
 #include <ranges>
 
 namespace sheaf {
+
+/// An actor's ownership, group and relevance. It is allocated on first use, which for most actors is never.
+struct detail::ActorRelations {
+    /// Invariant: `parent->owned[index_in_parent]` is this actor.
+    std::vector<Actor*> owned;
+    Actor* parent = nullptr;  ///< What `set_owner` set here. On a client the replicated owner may differ.
+    std::size_t index_in_parent = 0;
+
+    // As set on this actor.
+    Ref<Connection> connection;
+    std::string group;
+    // As set on this actor, else as inherited from `parent`. They are cached so that no look-up walks the owner chain.
+    Ref<Connection> effective_connection;
+    std::string effective_group;
+
+    std::optional<Relevance> relevance;
+    Ref<Actor> leader;  ///< For `Relevance::Rule::tied`.
+    bool was_ever_leader = false;
+    Ref<Actor> last_owner;  ///< `parent` as it was when this actor was destroyed.
+};
 
 Actor::Actor() = default;
 Actor::~Actor() = default;
@@ -24,13 +46,13 @@ void Actor::sheaf_describe(ClassBuilder<Self>& type) {
 }
 
 bool Actor::is_placed() const {
-    return detail::state_of(*this).has_stable_name();
+    return detail::NetView(*this).has_stable_name();
 }
 
 void Actor::sheaf_life_begins() {
     detail::for_each_inner(*this, [](Object& inner) {
         auto* component = cast<Component>(&inner);
-        if (component != nullptr && !detail::state_of(inner).unannounced) component->sheaf_ensure_registered();
+        if (component != nullptr && !detail::NetView(inner).is_unannounced()) component->sheaf_ensure_registered();
     });
     sheaf_begin_play();
     detail::for_each_inner(*this, detail::Lifecycle::start);
@@ -45,7 +67,7 @@ void Actor::sheaf_life_ends(EndPlayReason reason) {
         if (inner.is_a<Component>()) detail::Lifecycle::stop(inner, reason);
     });
     sheaf_end_play(reason);
-    sheaf_cut_links();
+    sheaf_clear_relations();
 }
 
 void Actor::remove_component(Component& component) {
@@ -80,7 +102,7 @@ void Actor::add_replicated_subobject(Object& subobject) {
 
 void Actor::remove_replicated_subobject(Object& subobject) {
     sheaf_check_subobject(subobject, "stop replicating");
-    if (detail::state_of(subobject).has_stable_name()) {
+    if (detail::NetView(subobject).has_stable_name()) {
         detail::raise("cannot stop replicating {}: clients make a default subobject themselves; destroy it instead",
                       subobject.path());
     }
@@ -89,58 +111,60 @@ void Actor::remove_replicated_subobject(Object& subobject) {
 
 void Actor::set_subobject_visibility(Object& subobject, Visibility visibility) {
     sheaf_check_subobject(subobject, "set the visibility of");
-    detail::ObjectState& state = detail::state_of(subobject);
-    if (std::exchange(state.visibility, visibility) == visibility || state.record == nullptr) return;
-    detail::driver_of(*this)->visibility_changed(subobject);
+    const detail::NetView view(subobject);
+    if (view.visibility() == visibility) return;
+    view.set_visibility(visibility);
+    if (view.record() != nullptr) detail::driver_of(*this)->visibility_changed(subobject);
 }
 
 bool Relevance::is_valid() const {
     return rule != Rule::distance || (std::isfinite(radius) && radius > 0);
 }
 
-detail::ActorLinks& Actor::sheaf_links() {
-    if (!sheaf_links_) sheaf_links_ = std::make_unique<detail::ActorLinks>();
-    return *sheaf_links_;
+detail::ActorRelations& Actor::sheaf_relations() {
+    if (!sheaf_relations_) sheaf_relations_ = std::make_unique<detail::ActorRelations>();
+    return *sheaf_relations_;
 }
 
 void Actor::set_owner(Actor* owner) {
-    if (owner != nullptr && detail::state_of(*owner).stopping) owner = nullptr;
-    if (owner == this->owner() || detail::state_of(*this).stopping) return;
+    if (owner != nullptr && detail::NetView(*owner).has_begun_stopping()) owner = nullptr;
+    if (owner == this->owner() || detail::NetView(*this).has_begun_stopping()) return;
     // One that owns nothing can close no cycle but with itself, so a chain grows at a constant cost for each link.
-    const bool may_form_cycle = owner == this || (sheaf_links_ && !sheaf_links_->owned.empty());
-    for (const Actor* above = owner; may_form_cycle && above != nullptr; above = above->sheaf_listed_by()) {
-        if (above == this) detail::raise("{} cannot be owned by {}, which it owns", path(), owner->path());
+    const bool may_form_cycle = owner == this || (sheaf_relations_ && !sheaf_relations_->owned.empty());
+    for (const Actor* ancestor = owner; may_form_cycle && ancestor != nullptr; ancestor = ancestor->sheaf_parent()) {
+        if (ancestor == this) detail::raise("{} cannot be owned by {}, which it owns", path(), owner->path());
     }
     if (relevance().rule == Relevance::Rule::with_owner) sheaf_check_leader(owner);
 
     sheaf_owner_ = Ref<Actor>(owner);
     sheaf_leave_owner();
     if (owner != nullptr) {
-        sheaf_links().listed_by = owner;
-        sheaf_links_->index_in_list = owner->sheaf_links().owned.size();
-        owner->sheaf_links_->owned.push_back(this);
+        sheaf_relations().parent = owner;
+        sheaf_relations_->index_in_parent = owner->sheaf_relations().owned.size();
+        owner->sheaf_relations_->owned.push_back(this);
     }
-    sheaf_links_changed();
+    sheaf_relations_changed();
 }
 
-Actor* Actor::sheaf_listed_by() const {
-    return sheaf_links_ ? sheaf_links_->listed_by : nullptr;
+Actor* Actor::sheaf_parent() const {
+    return sheaf_relations_ ? sheaf_relations_->parent : nullptr;
 }
 
 void Actor::sheaf_leave_owner() {
-    if (sheaf_listed_by() == nullptr) return;
-    std::vector<Actor*>& siblings = std::exchange(sheaf_links_->listed_by, nullptr)->sheaf_links_->owned;
-    siblings[sheaf_links_->index_in_list] = siblings.back();
-    siblings.back()->sheaf_links_->index_in_list = sheaf_links_->index_in_list;
+    if (sheaf_parent() == nullptr) return;
+    std::vector<Actor*>& siblings = std::exchange(sheaf_relations_->parent, nullptr)->sheaf_relations_->owned;
+    assert(siblings[sheaf_relations_->index_in_parent] == this);
+    siblings[sheaf_relations_->index_in_parent] = siblings.back();
+    siblings.back()->sheaf_relations_->index_in_parent = sheaf_relations_->index_in_parent;
     siblings.pop_back();
 }
 
-void Actor::sheaf_cut_links() {
-    if (!sheaf_links_) return;
-    while (!sheaf_links_->owned.empty()) {
-        Actor& orphan = *sheaf_links_->owned.back();
+void Actor::sheaf_clear_relations() {
+    if (!sheaf_relations_) return;
+    while (!sheaf_relations_->owned.empty()) {
+        Actor& orphan = *sheaf_relations_->owned.back();
         orphan.sheaf_detach_from_owner();
-        if (!orphan.is_destroying()) orphan.sheaf_links_changed();
+        if (!orphan.is_destroying()) orphan.sheaf_relations_changed();
     }
     sheaf_detach_from_owner();
 }
@@ -148,23 +172,23 @@ void Actor::sheaf_cut_links() {
 void Actor::sheaf_detach_from_owner() {
     // A dying actor keeps what it inherited, so that its last values and calls reach the right clients.
     if (is_destroying()) {
-        sheaf_links_->connection = owning_connection();
-        sheaf_links_->group = std::string(group());
-        if (sheaf_listed_by() != nullptr) sheaf_links_->last_owner = sheaf_listed_by();
+        sheaf_relations_->connection = owning_connection();
+        sheaf_relations_->group = std::string(group());
+        if (sheaf_parent() != nullptr) sheaf_relations_->last_owner = sheaf_parent();
     }
     sheaf_leave_owner();
 }
 
 Connection* Actor::owning_connection() const {
-    return sheaf_links_ ? sheaf_links_->effective_connection.get() : nullptr;
+    return sheaf_relations_ ? sheaf_relations_->effective_connection.get() : nullptr;
 }
 
 void Actor::set_owning_connection(Connection* connection) {
-    if (connection != nullptr && detail::state_of(*connection).stopping) connection = nullptr;
-    const bool is_new = connection != nullptr && sheaf_links().connection != connection;
+    if (connection != nullptr && detail::NetView(*connection).has_begun_stopping()) connection = nullptr;
+    const bool is_new = connection != nullptr && sheaf_relations().connection != connection;
     if (is_new) connection->note_owned(*this);
-    sheaf_links().connection = connection;
-    sheaf_links_changed();
+    sheaf_relations().connection = connection;
+    sheaf_relations_changed();
 }
 
 bool Actor::is_locally_owned() const {
@@ -174,77 +198,83 @@ bool Actor::is_locally_owned() const {
 }
 
 std::string_view Actor::group() const {
-    return sheaf_links_ ? std::string_view(sheaf_links_->effective_group) : std::string_view();
+    return sheaf_relations_ ? std::string_view(sheaf_relations_->effective_group) : std::string_view();
 }
 
 void Actor::set_group(std::string_view group) {
-    sheaf_links().group = std::string(group);
-    sheaf_links_changed();
+    sheaf_relations().group = std::string(group);
+    sheaf_relations_changed();
 }
 
 Relevance Actor::relevance() const {
-    return sheaf_links_ ? sheaf_links_->relevance.value_or(type().info().relevance) : type().info().relevance;
+    return sheaf_relations_ ? sheaf_relations_->relevance.value_or(type().info().relevance) : type().info().relevance;
 }
 
 void Actor::set_relevance(Relevance relevance) {
     if (!relevance.is_valid()) detail::raise("{}: a relevance radius must be positive and finite", path());
-    if (relevance.rule == Relevance::Rule::with_owner) sheaf_check_leader(sheaf_listed_by());
-    sheaf_links().relevance = relevance;
-    sheaf_links_->leader = nullptr;
-    sheaf_links_changed();
+    if (relevance.rule == Relevance::Rule::with_owner) sheaf_check_leader(sheaf_parent());
+    sheaf_relations().relevance = relevance;
+    sheaf_relations_->leader = nullptr;
+    sheaf_relations_changed();
 }
 
 void Actor::tie_relevance_to(Actor& leader) {
     sheaf_check_leader(&leader);
-    sheaf_links().relevance = Relevance{Relevance::Rule::tied};
-    sheaf_links_->leader = leader;
-    leader.sheaf_links().was_ever_leader = true;
-    sheaf_links_changed();
+    sheaf_relations().relevance = Relevance{Relevance::Rule::tied};
+    sheaf_relations_->leader = leader;
+    leader.sheaf_relations().was_ever_leader = true;
+    sheaf_relations_changed();
 }
 
 Actor* Actor::sheaf_relevance_leader() const {
     const Relevance::Rule rule = relevance().rule;
-    if (!sheaf_links_) return nullptr;
+    if (!sheaf_relations_) return nullptr;
     if (rule == Relevance::Rule::with_owner)
-        return sheaf_listed_by() != nullptr ? sheaf_listed_by() : sheaf_links_->last_owner.get();
-    return rule == Relevance::Rule::tied ? sheaf_links_->leader.get() : nullptr;
+        return sheaf_parent() != nullptr ? sheaf_parent() : sheaf_relations_->last_owner.get();
+    return rule == Relevance::Rule::tied ? sheaf_relations_->leader.get() : nullptr;
 }
 
 void Actor::sheaf_check_leader(const Actor* leader) const {
-    const bool may_have_followers = sheaf_links_ && (sheaf_links_->was_ever_leader || !sheaf_links_->owned.empty());
+    const bool may_have_followers =
+        sheaf_relations_ && (sheaf_relations_->was_ever_leader || !sheaf_relations_->owned.empty());
     if (!may_have_followers && leader != this) return;
-    for (const Actor* above = leader; above != nullptr; above = above->sheaf_relevance_leader()) {
-        if (above == this)
+    for (const Actor* ancestor = leader; ancestor != nullptr; ancestor = ancestor->sheaf_relevance_leader()) {
+        if (ancestor == this)
             detail::raise("{} cannot follow the relevance of {}, which follows it", path(), leader->path());
     }
 }
 
-void Actor::sheaf_links_changed() {
+void Actor::sheaf_relations_changed() {
     // All actors learn their new connection and group before any callback runs, so none sees half of the change.
-    std::vector<Actor*> changed_hands;
+    std::vector<Actor*> reassigned;
     for (std::vector<Actor*> stack{this}; !stack.empty();) {
         Actor& actor = *stack.back();
         stack.pop_back();
-        detail::ActorLinks& own = actor.sheaf_links();
-        const Actor* above = own.listed_by;
-        Connection* connection = own.connection || above == nullptr ? own.connection.get() : above->owning_connection();
-        const std::string_view group = !own.group.empty() || above == nullptr ? own.group : above->group();
+        detail::ActorRelations& own = actor.sheaf_relations();
+        const Actor* ancestor = own.parent;
+        Connection* connection =
+            own.connection || ancestor == nullptr ? own.connection.get() : ancestor->owning_connection();
+        const std::string_view group = !own.group.empty() || ancestor == nullptr ? own.group : ancestor->group();
         const bool has_new_connection = connection != actor.owning_connection();
-        const bool inherits_anew = has_new_connection || group != own.effective_group;
+        const bool has_changed = has_new_connection || group != own.effective_group;
         own.effective_connection = connection;
         own.effective_group = group;
 
-        if ((inherits_anew || &actor == this) && detail::state_of(actor).record != nullptr)
+        if ((has_changed || &actor == this) && detail::NetView(actor).record() != nullptr)
             detail::driver_of(actor)->interest_changed(actor);
-        if (has_new_connection) changed_hands.push_back(&actor);
-        if (inherits_anew) stack.insert(stack.end(), own.owned.begin(), own.owned.end());
+        if (has_new_connection) reassigned.push_back(&actor);
+        if (has_changed) stack.insert(stack.end(), own.owned.begin(), own.owned.end());
     }
     // Owned actors are told before their owners.
-    for (Actor* actor : changed_hands | std::views::reverse) {
+    for (Actor* actor : reassigned | std::views::reverse) {
         if (!actor->is_playing()) continue;
         if (actor->has_authority()) actor->sheaf_owned_by_this_client_ = actor->is_locally_owned();
-        detail::run_callback(*actor, "on_ownership_changed", [&] { actor->on_ownership_changed(); });
+        detail::ActorAccess::tell_ownership_changed(*actor);
     }
+}
+
+const Connection* detail::ActorAccess::direct_connection(const Actor& actor) {
+    return actor.sheaf_relations_ ? actor.sheaf_relations_->connection.get() : nullptr;
 }
 
 }  // namespace sheaf

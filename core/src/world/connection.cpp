@@ -1,9 +1,8 @@
 #include "base/prune_if_full.hpp"
 #include "base/raise.hpp"
-#include "world/actor_links.hpp"
 #include "world/engine_parts.hpp"
 
-#include <sheaf/core/world/actor.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
 
@@ -11,7 +10,9 @@ namespace sheaf {
 
 void Connection::note_owned(Actor& actor) {
     detail::prune_if_full(owned_, [&] {
-        std::erase_if(owned_, [&](const Ref<Actor>& each) { return !each || each->sheaf_links().connection != this; });
+        std::erase_if(owned_, [&](const Ref<Actor>& each) {
+            return !each || detail::ActorAccess::direct_connection(*each) != this;
+        });
     });
     owned_.emplace_back(actor);
 }
@@ -19,7 +20,7 @@ void Connection::note_owned(Actor& actor) {
 void Connection::sheaf_life_ends(EndPlayReason /*reason*/) {
     // Said aloud, since an actor may now fall to the connection of its owner.
     for (const Ref<Actor>& actor : std::exchange(owned_, {})) {
-        if (actor && !actor->is_destroying() && actor->sheaf_links().connection == this)
+        if (actor && !actor->is_destroying() && detail::ActorAccess::direct_connection(*actor) == this)
             actor->set_owning_connection(nullptr);
     }
 }

@@ -3,7 +3,9 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <algorithm>
@@ -14,7 +16,7 @@ namespace {
 
 /// The first object in or under `object` that needs a class of `package` and would not go with it.
 const Object* find_dependent(const Object& object, const Package& package) {
-    const bool goes_with_package = object.outer() == &package && detail::state_of(object).is_default;
+    const bool goes_with_package = object.outer() == &package && detail::NetView(object).is_class_default();
     const bool is_dynamic = object.is_a<EngineSubsystem>() || object.is_a<EditorSubsystem>();
     const bool is_its_instance = object.type().outer() == &package;
     if (goes_with_package || (is_dynamic && is_its_instance)) return nullptr;
@@ -67,7 +69,7 @@ void Engine::shut_down() {
         if (part != nullptr) detail::Lifecycle::mark_pending_destroy(*part, EndPlayReason::quit);
         detail::Lifecycle::free_pending_destroy(*this);
     }
-    detail::Lifecycle::dismantle(*this);
+    detail::Lifecycle::shut_down(*this);
     // Their callbacks may hold code and data of the modules.
     parts_->timers.clear();
     parts_->exceptions.drop_kept_exception();
@@ -122,7 +124,7 @@ World& Engine::open_level(const LevelDescription& level) {
     // Opening frees objects, so its callbacks must not start another opening or a tick.
     parts_->in_tick = true;
     const detail::ScopeExit finish([this] { parts_->in_tick = false; });
-    return start_game().open_level(level);
+    return detail::GameAccess::open_level(start_game(), level);
 }
 
 void Engine::tick(Seconds delta) {
@@ -137,7 +139,7 @@ void Engine::tick(Seconds delta) {
     parts_->smoother.step_actors(delta);
     parts_->ticks.run();
     detail::Lifecycle::free_pending_destroy(*this);
-    if (game_) game_->finish_travel();
+    if (game_) detail::GameAccess::finish_travel(*game_);
     detail::Lifecycle::free_pending_destroy(*this);
     parts_->smoother.end_tick();
 }

@@ -14,7 +14,7 @@
 
 namespace sheaf::detail {
 
-struct Doomed {
+struct PendingDestroy {
     AnchorPtr object;
     EndPlayReason reason = EndPlayReason::destroyed;
 };
@@ -36,7 +36,7 @@ struct EngineParts {
     TickList ticks;
     TimerQueue timers;
     Smoother smoother;
-    std::vector<Doomed> doomed;
+    std::vector<PendingDestroy> pending_destroy;
     /// A collection has made its own subsystems, and is about to initialise all that it holds.
     Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;

@@ -69,7 +69,7 @@ World& GameInstance::open_level(const LevelDescription& level) {
     const std::runtime_error no_memory((level.file.empty() ? level.name : level.file) +
                                        ": there is not enough memory to build the level");
     try {
-        world.populate(level);
+        detail::GameAccess::populate(world, level);
         Lifecycle::start(world);
         Lifecycle::start(world.level());
     } catch (const std::bad_alloc&) {
@@ -77,7 +77,7 @@ World& GameInstance::open_level(const LevelDescription& level) {
     }
     detail::run_callback(world, "a handler of its opening", [&] { world_opened.emit(world); });
     for (Connection* connection : connections()) {
-        if (connection->is_local()) enter_world(*connection);
+        if (connection->is_local()) detail::GameAccess::enter_world(*this, *connection);
     }
     if (has_authority() && !awaits_local_login_) complete_first_view();
     return world;
@@ -89,12 +89,7 @@ void GameInstance::close_world(EndPlayReason reason) {
     detail::run_callback(*world, "a handler of its closing", [&] { world_closing.emit(*world); });
     detail::Lifecycle::mark_pending_destroy(*world, reason);
     detail::Lifecycle::stop(*world, reason);
-    for (Connection* connection : connections()) connection->in_world_ = false;
-}
-
-void GameInstance::enter_world(Connection& connection) {
-    connection.in_world_ = true;
-    detail::run_callback(connection, "a handler of its entering", [&] { entered_world.emit(connection); });
+    for (Connection* connection : connections()) detail::GameAccess::leave_world(*connection);
 }
 
 void GameInstance::complete_first_view() {
@@ -106,36 +101,6 @@ void GameInstance::sheaf_life_ends(EndPlayReason reason) {
     close_world(reason);
     // Players go before the subsystems that they may depend on.
     for (LocalPlayer* player : local_players()) detail::Lifecycle::stop(*player, reason);
-}
-
-Connection& GameInstance::create_connection(std::string_view player_name, bool is_local, std::uint32_t id) {
-    auto& connection = static_cast<Connection&>(detail::Lifecycle::create(engine().class_of<Connection>(), *this));
-    connection.id_ = id;
-    connection.player_name_ = player_name;
-    connection.local_ = is_local;
-    detail::Lifecycle::start(connection);
-    return connection;
-}
-
-void detail::GameAccess::request_login(GameInstance& game, LoginRequest& request) {
-    const std::uint64_t exceptions = game.engine().exception_count();
-    run_callback(game, "a handler of a login request", [&] { game.login_requested.emit(request); });
-    // A check that broke off has let nobody in.
-    if (game.engine().exception_count() != exceptions && !request.refusal)
-        request.refusal = "the game failed while it checked the login";
-}
-
-void detail::GameAccess::announce_login(GameInstance& game, Connection& connection) {
-    connection.in_world_ = true;
-    run_callback(connection, "a handler of its login", [&] { game.logged_in.emit(connection); });
-    game.enter_world(connection);
-    if (connection.is_local() && std::exchange(game.awaits_local_login_, false)) game.complete_first_view();
-}
-
-void GameInstance::log_out(Connection& connection) {
-    if (connection.is_destroying()) return;
-    detail::Lifecycle::mark_pending_destroy(connection, EndPlayReason::destroyed);
-    detail::run_callback(connection, "a handler of its logout", [&] { logging_out.emit(connection); });
 }
 
 std::vector<Connection*> GameInstance::connections() const {

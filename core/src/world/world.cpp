@@ -2,13 +2,14 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/world/world.hpp>
 
 namespace sheaf {
 namespace {
 
 void clear_dirty_bits(Object& object) {
-    detail::state_of(object).dirty = 0;
+    detail::NetView(object).take_dirty_bits();
     detail::for_each_inner(object, clear_dirty_bits);
 }
 
@@ -31,7 +32,7 @@ Seconds World::time() const {
 Actor& World::spawn(const Class& type, Actor* owner, const std::function<void(Actor&)>& initialise) {
     if (!type.derives_from<Actor>()) detail::raise("{} is not an actor, so it cannot be spawned", type.class_name());
     auto& actor = static_cast<Actor&>(detail::Lifecycle::create(type, level()));
-    detail::Lifecycle::launch(actor, [&] {
+    detail::Lifecycle::finish_spawning(actor, [&] {
         actor.set_owner(owner);
         if (initialise) initialise(actor);
     });

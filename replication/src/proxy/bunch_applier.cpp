@@ -115,7 +115,7 @@ std::string BunchApplier::create(Replica& replica, const Class& type, Object* ou
     if (outer != nullptr && !outer->is_destroying()) {
         if (!Lifecycle::can_replicate(type, *outer))
             return "it created a " + type.class_name() + " where none can replicate";
-        if (std::string problem = Lifecycle::why_not_within(type, *outer); !problem.empty()) return problem;
+        if (const Result<void> fits = Lifecycle::check_outer(type, *outer); !fits) return fits.error();
         const SubsystemCollection* collection = outer->owned_collection();
         if (type.derives_from<Subsystem>() && (collection == nullptr || !type.derives_from(collection->family())))
             return "it created a " + type.class_name() + " outside a Manager of its family";

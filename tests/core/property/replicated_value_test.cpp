@@ -1,5 +1,7 @@
 #include "rig.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
+
 namespace core_tests::replicated_value {
 using namespace sheaf;
 
@@ -37,7 +39,7 @@ struct Duel : Rig {
 
 /// The names of the properties written since the last call.
 std::string take_written(const Object& object) {
-    const std::uint64_t dirty = std::exchange(detail::state_of(object).dirty, 0);
+    const std::uint64_t dirty = detail::NetView(object).take_dirty_bits();
     const auto& properties = object.type().info().properties;
     std::string names;
     for (std::size_t i = 0; i < properties.size(); ++i) {
@@ -134,7 +136,7 @@ TEST_CASE("a write marks that property of that object, and a read or a copy mark
 TEST_CASE("a write to a frozen initial-only property throws and changes nothing") {
     const Duel rig;
     rig.a.birth = 1;
-    detail::state_of(rig.a).frozen = true;
+    detail::NetView(rig.a).freeze_initial_values();
     SHEAF_CHECK_THROWS_SAYING(rig.a.birth += 1, "Hero.birth is initial-only");
     CHECK(rig.a.birth == 1);
     CHECK_NOTHROW(rig.a.health = 1);

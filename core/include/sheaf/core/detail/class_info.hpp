@@ -15,6 +15,7 @@
 
 namespace sheaf {
 
+class Engine;
 class SubsystemCollection;
 
 namespace detail {
@@ -42,6 +43,7 @@ enum class Side : std::uint8_t { both, server, client };
 
 /// What `describe` says about a class. It starts as a copy of the parent's.
 struct ClassInfo {
+    Engine* engine = nullptr;  ///< The engine that has loaded the class.
     std::string name;
     bool abstract = false;
     bool replicated = false;

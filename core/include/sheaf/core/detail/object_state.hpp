@@ -18,21 +18,34 @@ class Class;
 namespace detail {
 
 class Lifecycle;
-/// What the network driver keeps for a replicated object.
+class NetView;
+
+/// The base of the state that the network driver keeps for a replicated object.
 struct NetRecord {};
 
-/// What few objects have, kept apart so that the rest stay small.
+/// Where an object is in its lifecycle. It only moves forward, and may skip stages: one that is destroyed before its
+/// outer begins play is never `started`.
+enum class LifeStage : std::uint8_t {
+    created,          ///< Constructed and in the object graph.
+    started,          ///< It has begun play, or been initialised if it is a subsystem.
+    pending_destroy,  ///< It or one of its outers is queued to be freed at the next safe point.
+    stopping,         ///< Its end-of-play callbacks are running.
+    stopped,          ///< Its timers and subscriptions no longer fire.
+    released,         ///< References to it read as gone. It is about to be freed.
+};
+
+/// Rarely used state, allocated on demand to keep other objects small.
 struct ObjectExtras {
     std::string stable_name;
-    /// The anchor of references that came over the network, once the driver that kept it is gone.
+    /// The anchor of references that came over the network, taken over from a driver that has been detached.
     AnchorPtr adopted_anchor;
     std::vector<std::pair<std::size_t, std::unique_ptr<ChangeSignal>>> change_signals;  ///< By property index.
 };
 
-/// Everything that the framework keeps in an object.
+/// The private state of an `Object`. Other classes reach it only through `Lifecycle` and `NetView`.
 struct ObjectState {
     const Class* type = nullptr;
-    /// Bit `index % 64` is set by each write. Sharing a bit costs only a needless comparison.
+    /// A write to a property sets bit `index % 64`. Properties that share a bit only cost an extra comparison.
     std::uint64_t dirty = 0;
     NetRecord* record = nullptr;
     NetGuid guid;
@@ -45,32 +58,24 @@ struct ObjectState {
 
     AnchorPtr anchor;
     std::unique_ptr<ObjectExtras> extras;
-    std::uint64_t serial = 0;  ///< Order of creation within the engine.
-    std::uint32_t init = 0;    ///< Rises as a subsystem's init begins and as its uninit ends, so is odd in between.
-
+    std::uint64_t serial = 0;           ///< Order of creation within the engine.
+    std::uint32_t init_generation = 0;  ///< See `Lifecycle::init_generation`.
     Visibility visibility = Visibility::everyone;
-    bool is_default : 1 = false;  ///< A default object, or inside one.
+    LifeStage stage = LifeStage::created;
+
+    bool was_started : 1 = false;  ///< It has passed through `LifeStage::started`.
+    bool is_default : 1 = false;   ///< It is a class default object, or inside one.
     bool proxy : 1 = false;
     bool replicated : 1 = false;
-    bool frozen : 1 = false;       ///< Its first tick is over, so initial-only properties are closed.
-    bool unannounced : 1 = false;  ///< Created from replication, and not yet told so.
-    bool launching : 1 = false;    ///< The call that creates it, such as `spawn`, has yet to return.
-    bool started : 1 = false;
-    bool destroying : 1 = false;
-    bool departing : 1 = false;  ///< It goes ahead of its outer, which no longer lists it.
-    bool stopping : 1 = false;
-    bool stopped : 1 = false;
-    bool released : 1 = false;  ///< References to it read as gone.
-    bool receiver : 1 = false;  ///< An actor that has opted in to the component manager.
-    bool smoothed : 1 = false;  ///< The engine's `Smoother` keeps state for it.
+    bool smoothed : 1 = false;     ///< The engine's `Smoother` keeps state for it.
+    bool frozen : 1 = false;       ///< Its first tick is over, so initial-only properties may not be written.
+    bool spawning : 1 = false;     ///< The call that creates it, such as `spawn`, has not returned.
+    bool unannounced : 1 = false;  ///< A proxy whose `on_created_from_replication` has not run.
+    bool unlisted : 1 = false;     ///< It is destroyed separately from its outer, whose `inners` now skips it.
 
     bool has_stable_name() const { return extras && !extras->stable_name.empty(); }
     ObjectExtras& ensure_extras();
-    /// Null unless somebody subscribed to that property.
-    ChangeSignal* find_change_signal(std::size_t property) const;
 };
-
-ObjectState& state_of(const Object& object);
 
 }  // namespace detail
 }  // namespace sheaf

@@ -20,18 +20,15 @@ protected:
         }
     }
 
-private:
-    friend class GameMode;
-    friend class Pawn;
-    friend class PlayerController;
-
+    // For Sheaf's own subclasses.
     void sheaf_life_begins() override;
     void sheaf_life_ends(EndPlayReason reason) override;
+    /// True from after its components begin play until the actor starts to end play.
+    bool sheaf_has_begun() const { return sheaf_has_begun_; }
+    bool sheaf_is_ready() const { return sheaf_has_begun_ && !is_destroying(); }
 
-    /// Whether it and its components have begun play, and it is not on its way out.
-    bool sheaf_is_ready() const { return sheaf_ready_ && !is_destroying(); }
-
-    bool sheaf_ready_ = false;
+private:
+    bool sheaf_has_begun_ = false;
 };
 
 }  // namespace sheaf

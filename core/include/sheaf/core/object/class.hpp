@@ -50,10 +50,8 @@ public:
     const detail::ClassRecipe& recipe() const { return recipe_; }
 
 private:
-    friend class Object;
     friend class detail::ClassRegistry;
 
-    Engine* engine_ = nullptr;
     const Class* parent_ = nullptr;
     const Object* default_object_ = nullptr;
     std::vector<std::uint64_t> ancestors_;  ///< Ids from `Object` down to this class.

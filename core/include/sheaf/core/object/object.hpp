@@ -108,7 +108,7 @@ public:
     /// Marks this object, and all inside it, to end play and be freed at the end of the tick.
     /// Throws `std::logic_error` for a client's copy of a replicated object, and for the engine's own objects.
     void destroy();
-    bool is_destroying() const { return sheaf_state_.destroying; }
+    bool is_destroying() const { return sheaf_state_.stage >= detail::LifeStage::pending_destroy; }
 
     /// On a client, `proxy` for all but the actors that it spawned itself and what is inside them.
     NetRole role() const { return sheaf_state_.proxy ? NetRole::proxy : NetRole::authority; }
@@ -162,8 +162,7 @@ protected:
 private:
     friend struct detail::ClassAccess;
     friend class detail::Lifecycle;
-    friend class SubsystemCollection;
-    friend detail::ObjectState& detail::state_of(const Object& object);
+    friend class detail::NetView;
 
     // The steps of a life, which Sheaf's own classes turn into the callbacks that users see.
     virtual void sheaf_life_begins() {}
@@ -196,10 +195,6 @@ T* cast(Object* object) {
 template <class T>
 const T* cast(const Object* object) {
     return object != nullptr && object->is_a<T>() ? static_cast<const T*>(object) : nullptr;
-}
-
-inline detail::ObjectState& detail::state_of(const Object& object) {
-    return object.sheaf_state_;
 }
 
 }  // namespace sheaf

@@ -14,12 +14,12 @@ namespace detail {
 
 /// A callback's lifetime, apart from its signature.
 struct Callback {
-    AnchorPtr listener;      ///< Empty if the callback is bound to no object.
-    std::uint32_t init = 0;  ///< The listener's init that it ends with, or zero.
+    AnchorPtr listener;                 ///< Empty if the callback is bound to no object.
+    std::uint32_t init_generation = 0;  ///< The listener's init that it ends with, or zero.
     bool cancelled = false;
 
     /// Ties it to the listener's current init, if that is a subsystem which has one.
-    void note_init();
+    void bind_to_init();
     bool is_live() const;
 };
 

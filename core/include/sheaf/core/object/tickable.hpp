@@ -6,10 +6,6 @@
 
 namespace sheaf {
 
-namespace detail {
-class TickList;
-}
-
 /// The base of actors, components and subsystems. Nothing ticks, or costs anything in a tick, until it has an interval.
 class Tickable : public Object {
     SHEAF_CLASS(Tickable, Object);
@@ -24,16 +20,14 @@ protected:
     /// `delta` is the game time since the last `on_tick`, or since ticking began.
     virtual void on_tick(Seconds /*delta*/) {}
 
-private:
-    friend class detail::TickList;
-    friend class SubsystemCollection;
-    friend class Playable;
+    // For Sheaf's own subclasses.
+    void sheaf_restart_ticking();
+    void sheaf_tick_if_due();
 
+private:
     void sheaf_life_begins() override { sheaf_restart_ticking(); }
     /// Asks whoever drives this object to look at it on each tick.
     virtual void sheaf_request_ticks();
-    void sheaf_restart_ticking();
-    void sheaf_tick_if_due();
 
     std::optional<Seconds> sheaf_own_interval_;
     Seconds sheaf_last_tick_{0};

@@ -43,13 +43,10 @@ protected:
 
 private:
     friend class SubsystemCollection;
-    friend class detail::Lifecycle;
 
     Subsystem* sheaf_require(const Class& type);
     void sheaf_request_ticks() override;
     void sheaf_life_ends(EndPlayReason reason) override;
-    void sheaf_join_collection();
-    void sheaf_leave_collection();
 
     SubsystemCollection* sheaf_holder_ = nullptr;
     detail::SubsystemPhase sheaf_phase_ = detail::SubsystemPhase::held;

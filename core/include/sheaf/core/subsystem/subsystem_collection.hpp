@@ -7,10 +7,6 @@
 
 namespace sheaf {
 
-namespace detail {
-class SheafCollectionOwner;
-}
-
 /// One owner's subsystems, at most one of each class. They tick in the order in which their inits finished and are
 /// uninitialised in reverse. Every function may be called from inside a tick or a callback.
 class SubsystemCollection {
@@ -26,6 +22,7 @@ public:
     Object& owner() const;
     /// The base class of all that it may hold.
     const Class& family() const;
+    const detail::ClassKey& family_key() const { return family_; }
 
     /// By default the owner inits it at begin of play, ticks it, and uninits it at end of play. Call this in the
     /// owner's constructor to do those yourself. It is still uninitialised before the owner is destroyed.
@@ -62,13 +59,9 @@ public:
 
 private:
     friend class Engine;
-    friend class Object;
     friend class Subsystem;
-    friend class detail::SheafCollectionOwner;
     friend class detail::Lifecycle;
-    friend class detail::TickList;
 
-    const Class& class_for(const detail::ClassKey& key) const;
     void check_class(const Class& type) const;
     bool may_create(const Class& type) const;
     bool wants(const Class& type) const;
@@ -80,6 +73,8 @@ private:
 
     Subsystem& create(const Class& type);
     void hold(Subsystem& subsystem);
+    /// Adds a subsystem that came by replication, in place of any other of its class.
+    void adopt(Subsystem& subsystem);
     void initialise(Subsystem& subsystem);
     void uninitialise(Subsystem& subsystem);
     void release(Subsystem& subsystem);
@@ -89,7 +84,6 @@ private:
     void remove_from(const Object& package);
 
     void request_ticks();
-    bool wants_ticks() const;
 
     Object* owner_ = nullptr;
     detail::ClassKey family_;

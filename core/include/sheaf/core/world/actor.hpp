@@ -17,7 +17,7 @@ namespace sheaf {
 
 namespace detail {
 struct ActorAccess;
-struct ActorLinks;
+struct ActorRelations;
 }  // namespace detail
 
 /// Something in a level, placed by its file or made by `World::spawn`. It is the unit of replication: a client
@@ -109,28 +109,28 @@ protected:
     virtual void on_subobject_created_from_replication(Object& /*subobject*/) {}
     virtual void on_subobject_destroyed_from_replication(Object& /*subobject*/) {}
 
-private:
-    friend struct detail::ActorAccess;
-    friend class detail::Lifecycle;
-    friend class Connection;
-    friend class ModularActor;
-
+    // For Sheaf's own subclasses.
     void sheaf_life_begins() override;
     void sheaf_life_ends(EndPlayReason reason) override;
+
+private:
+    friend struct detail::ActorAccess;
+
     void sheaf_check_subobject(const Object& subobject, std::string_view action) const;
 
-    detail::ActorLinks& sheaf_links();
+    detail::ActorRelations& sheaf_relations();
     Actor* sheaf_relevance_leader() const;
     void sheaf_check_leader(const Actor* leader) const;
-    Actor* sheaf_listed_by() const;
+    Actor* sheaf_parent() const;
     void sheaf_leave_owner();
     void sheaf_detach_from_owner();
-    void sheaf_cut_links();
-    void sheaf_links_changed();
+    void sheaf_clear_relations();
+    void sheaf_relations_changed();
 
     Replicated<Ref<Actor>> sheaf_owner_;
     bool sheaf_owned_by_this_client_ = false;  ///< On the authority, what `on_ownership_changed` last showed.
-    std::unique_ptr<detail::ActorLinks> sheaf_links_;
+    bool sheaf_is_receiver_ = false;           ///< See `ComponentManager::add_receiver`.
+    std::unique_ptr<detail::ActorRelations> sheaf_relations_;
 };
 
 }  // namespace sheaf

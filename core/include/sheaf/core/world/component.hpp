@@ -19,12 +19,13 @@ protected:
     /// After end of play.
     virtual void on_unregister() {}
 
-private:
-    friend class Actor;
-    friend class ControllerComponent;
-
+    // For Sheaf's own subclasses.
     void sheaf_life_begins() override;
     void sheaf_life_ends(EndPlayReason reason) override;
+
+private:
+    friend class Actor;
+
     void sheaf_ensure_registered();
 
     bool sheaf_registered_ = false;

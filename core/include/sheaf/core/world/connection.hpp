@@ -75,7 +75,6 @@ public:
 
 private:
     friend class Actor;
-    friend class GameInstance;
     friend struct detail::GameAccess;
     friend class detail::Smoother;
 

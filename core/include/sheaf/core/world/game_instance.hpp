@@ -77,7 +77,6 @@ public:
     std::vector<LocalPlayer*> local_players() const;
 
 private:
-    friend class Engine;
     friend struct detail::GameAccess;
 
     Result<void> load_and_travel(std::string_view name_or_file);
@@ -86,9 +85,6 @@ private:
     void close_world(EndPlayReason reason);
     void finish_travel();
     void complete_first_view();
-    void enter_world(Connection& connection);
-    Connection& create_connection(std::string_view player_name, bool is_local, std::uint32_t id);
-    void log_out(Connection& connection);
     void sheaf_life_ends(EndPlayReason reason) override;
 
     Ref<World> world_;

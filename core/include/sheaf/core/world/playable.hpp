@@ -19,13 +19,11 @@ protected:
     virtual void on_begin_play() {}
     virtual void on_end_play(EndPlayReason /*reason*/) {}
 
-private:
-    friend class Actor;
-    friend class Component;
-
+    // For `Actor` and `Component`.
     void sheaf_begin_play();
     void sheaf_end_play(EndPlayReason reason);
 
+private:
     bool sheaf_playing_ = false;
 };
 

@@ -9,6 +9,10 @@
 
 namespace sheaf {
 
+namespace detail {
+struct GameAccess;
+}
+
 /// A level being played. A game instance has one at a time.
 class World final : public Object, public CollectionOwner<WorldSubsystem> {
     SHEAF_CLASS(World, Object);
@@ -48,8 +52,7 @@ public:
     }
 
 private:
-    friend class GameInstance;
-    friend class LevelCheck;
+    friend struct detail::GameAccess;
 
     void populate(const LevelDescription& description);
     void sheaf_life_ends(EndPlayReason reason) override;

@@ -1,28 +1,52 @@
 #pragma once
 
+#include <sheaf/core/base/result.hpp>
 #include <sheaf/core/object/object.hpp>
 
 #include <string_view>
-#include <vector>
 
 namespace sheaf::detail {
 
-/// The steps of an object's life, in order: create, replicate, start, stop, free. Each is safe to repeat.
+/// Moves objects through their `LifeStage`s and keeps the object graph. Calling a step a second time does nothing.
+///
+/// Destruction is deferred. `mark_pending_destroy` only queues an object, and `free_pending_destroy` frees the queue at
+/// a safe point, when no callback is on the stack. So a callback may destroy any object, even the one that it runs on,
+/// and every raw pointer up the stack stays valid. All inside an object that is pending destroy is so too.
 class Lifecycle {
 public:
+    static LifeStage stage(const Object& object) { return object.sheaf_state_.stage; }
+    /// The order of creation within the engine. Unlike an address, it is never reused.
+    static std::uint64_t serial(const Object& object) { return object.sheaf_state_.serial; }
+    /// Whether its outer's `inners` skips it.
+    static bool is_unlisted(const Object& object) { return object.sheaf_state_.unlisted; }
+
+    /// Incremented before a subsystem's `on_init` and after its `on_uninit`, so it is odd while the subsystem is
+    /// initialised. A timer or subscription made meanwhile stores it, and expires when it changes.
+    static std::uint32_t init_generation(const Object& object) { return object.sheaf_state_.init_generation; }
+    static void advance_init_generation(Object& subsystem) { ++subsystem.sheaf_state_.init_generation; }
+
+    // The list of an object's direct inners, oldest first. Each gives null at the end.
+    static Object* first_inner(const Object& outer) { return outer.sheaf_state_.first_inner; }
+    static Object* last_inner(const Object& outer) { return outer.sheaf_state_.last_inner; }
+    static Object* next_sibling(const Object& inner) { return inner.sheaf_state_.next; }
+    static Object* previous_sibling(const Object& inner) { return inner.sheaf_state_.previous; }
+
+    /// The anchor that references to the object share. It is created on first use.
+    static AnchorPtr anchor(const Object& object);
+
     /// Constructs an object and its default subobjects, and runs no callback but `on_construct`.
     /// Throws `std::invalid_argument` if the class cannot live in `outer`.
     static Object& create(const Class& type, Object& outer, std::string_view stable_name = {});
     static Object& create_default(const Class& type);
-    /// As `create`, for a client's copy of what the server has.
+    /// As `create`, for a client's copy of a server's object.
     static Object& create_proxy(const Class& type, Object& outer);
-    /// Links an object that was constructed by hand into the graph.
+    /// Inserts an object that was constructed directly into the graph. Only a package has no outer.
     static void attach(Object& object, const Class& type, Object* outer, std::string_view stable_name);
-    /// Why the class cannot live in `outer`, or empty if it can.
-    static std::string why_not_within(const Class& type, const Object& outer);
+    /// Fails, with the reason, if the class cannot live in `outer`.
+    static Result<void> check_outer(const Class& type, const Object& outer);
 
-    /// Takes a new object through replication, `initialise` and start. It is doomed if `initialise` throws.
-    static void launch(Object& object, FunctionRef<void()> initialise);
+    /// Replicates a new object, runs `initialise` and starts it. If `initialise` throws, the object is destroyed.
+    static void finish_spawning(Object& object, FunctionRef<void()> initialise);
 
     /// Whether an instance of the class inside `outer` would replicate.
     static bool can_replicate(const Class& type, const Object& outer);
@@ -30,54 +54,54 @@ public:
     static void replicate(Object& object);
     static void stop_replicating(Object& object);
 
-    /// Runs `on_created_from_replication` if that is still owed.
+    /// Runs a proxy's `on_created_from_replication`.
     static void announce(Object& object);
-    /// Begins play or the like, outers first. Does nothing until the outer has started.
+    /// Begins play for the object and then for its inners. Does nothing until its outer has started.
     static void start(Object& object);
-    /// Initialises the collection that `owner` has, if any, unless it is driven by hand.
+    /// Initialises the owner's subsystem collection, unless it has none or drives it manually.
     static void init_collection(Object& owner);
-    /// Ends play or the like, for all inside it too.
-    static void stop(Object& object, EndPlayReason reason);
 
     /// Queues the object for `free_pending_destroy`, with none of `Object::destroy`'s checks.
     static void mark_pending_destroy(Object& object, EndPlayReason reason);
-    /// Ends a client's copy now, with `on_destroyed_from_replication` for all that replicates in it, and dooms it.
+    /// Ends play for the object and its inners. It must be pending destroy.
+    static void stop(Object& object, EndPlayReason reason);
+    /// Queues and stops a proxy, and runs `on_destroyed_from_replication` for each replicated object in it.
     static void destroy_from_replication(Object& object, EndPlayReason reason);
-    /// The safe point. No gameplay callback may be on the stack.
+    /// Stops, releases and frees the queued objects. No callback may be on the stack.
     static void free_pending_destroy(Engine& engine);
-    /// Ends an object that is not on the heap: frees all inside it, and unlinks it.
-    static void dismantle(Object& object);
-    /// Frees a package that has no instances left outside it.
+    /// Stops and releases the engine, frees its inners and takes it out of the graph. Its owner frees it.
+    static void shut_down(Engine& engine);
+    /// Frees a package. No instance of its classes may be left outside it.
     static void free_package(Object& package);
 
 private:
     static Object& construct(const Class& type, Object& outer, std::string_view stable_name, bool is_default,
                              bool proxy);
+    static void mark_subtree(Object& object);
     static void tell_destroyed_from_replication(Object& object);
     static void release(Object& object);
     static void free(Object& object);
-    static void unlink(Object& object);
-    static void mark_destroying(Object& object);
+    static void detach(Object& object);
 };
 
 /// Visits `outer`'s direct inners, oldest first, including those that the visitor adds.
 template <class Visitor>
 void for_each_inner(const Object& outer, const Visitor& visitor) {
-    for (Object* inner = state_of(outer).first_inner; inner != nullptr; inner = state_of(*inner).next) visitor(*inner);
+    for (Object* inner = Lifecycle::first_inner(outer); inner != nullptr; inner = Lifecycle::next_sibling(*inner))
+        visitor(*inner);
 }
 
 template <class Visitor>
 void for_each_inner_reversed(const Object& outer, const Visitor& visitor) {
-    for (Object* inner = state_of(outer).last_inner; inner != nullptr; inner = state_of(*inner).previous) {
+    for (Object* inner = Lifecycle::last_inner(outer); inner != nullptr; inner = Lifecycle::previous_sibling(*inner))
         visitor(*inner);
-    }
 }
 
 /// The oldest direct inner that matches, or null.
 template <class Predicate>
 Object* find_inner_if(const Object& outer, const Predicate& matches) {
-    Object* inner = state_of(outer).first_inner;
-    while (inner != nullptr && !matches(*inner)) inner = state_of(*inner).next;
+    Object* inner = Lifecycle::first_inner(outer);
+    while (inner != nullptr && !matches(*inner)) inner = Lifecycle::next_sibling(*inner);
     return inner;
 }
 

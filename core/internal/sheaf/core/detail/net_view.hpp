@@ -8,10 +8,10 @@
 
 namespace sheaf::detail {
 
-/// All that replication may read and write of an object's private state.
+/// The part of an object's private state that replication and replicated properties use.
 class NetView {
 public:
-    explicit NetView(const Object& object) : state_(state_of(object)) {}
+    explicit NetView(const Object& object) : state_(object.sheaf_state_) {}
 
     /// What the network driver keeps for the object. Null while it has nothing.
     NetRecord* record() const { return state_.record; }
@@ -23,15 +23,28 @@ public:
     /// Bit `index % 64` is set if the property with that index may have been written.
     std::uint64_t dirty_bits() const { return state_.dirty; }
     std::uint64_t take_dirty_bits() const { return std::exchange(state_.dirty, 0); }
-    void mark_all_dirty() const { state_.dirty = ~std::uint64_t{0}; }
+    void mark_dirty(std::uint64_t bits) const { state_.dirty |= bits; }
+    void mark_all_dirty() const { mark_dirty(~std::uint64_t{0}); }
     /// From now on, a write to an initial-only property is an error.
     void freeze_initial_values() const { state_.frozen = true; }
+    bool is_frozen() const { return state_.frozen; }
     /// Null unless somebody has subscribed to that property.
-    ChangeSignal* change_signal(std::size_t property) const { return state_.find_change_signal(property); }
+    ChangeSignal* change_signal(std::size_t property) const {
+        if (!state_.extras) return nullptr;
+        for (const auto& [index, signal] : state_.extras->change_signals) {
+            if (index == property) return signal.get();
+        }
+        return nullptr;
+    }
+    ChangeSignal& ensure_change_signal(std::size_t property) const {
+        if (ChangeSignal* existing = change_signal(property)) return *existing;
+        return *state_.ensure_extras().change_signals.emplace_back(property, std::make_unique<ChangeSignal>()).second;
+    }
 
     /// The order of creation within the engine. It is never used again, unlike an address.
     std::uint64_t serial() const { return state_.serial; }
     Visibility visibility() const { return state_.visibility; }
+    void set_visibility(Visibility visibility) const { state_.visibility = visibility; }
     /// Empty unless both sides know the object by name, as they do a placed actor or a default subobject.
     std::string_view stable_name() const {
         return state_.has_stable_name() ? std::string_view(state_.extras->stable_name) : std::string_view();
@@ -42,15 +55,15 @@ public:
     bool is_smoothed() const { return state_.smoothed; }
 
     /// The call that creates it, such as `spawn`, has yet to return.
-    bool is_spawning() const { return state_.launching; }
+    bool is_spawning() const { return state_.spawning; }
     /// A client has created it, and has yet to call `on_created_from_replication`.
     bool is_unannounced() const { return state_.unannounced; }
     /// Each of these stays true from that step of the lifecycle on.
-    bool has_started() const { return state_.started; }
-    bool has_begun_stopping() const { return state_.stopping; }
-    bool has_stopped() const { return state_.stopped; }
+    bool has_started() const { return state_.was_started; }
+    bool has_begun_stopping() const { return state_.stage >= LifeStage::stopping; }
+    bool has_stopped() const { return state_.stage >= LifeStage::stopped; }
     /// Its outer no longer lists it, though it lives until the next safe point.
-    void unlist() const { state_.departing = true; }
+    void unlist() const { state_.unlisted = true; }
 
 private:
     ObjectState& state_;

@@ -1,0 +1,86 @@
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+namespace sheaf::detail {
+
+bool ActorAccess::is_relevant_to(const Actor& actor, const Connection& connection) {
+    bool is_relevant = false;
+    run_callback(actor, "is_relevant_to", [&] { is_relevant = actor.is_relevant_to(connection); });
+    return is_relevant;
+}
+
+void ActorAccess::tell_ownership_changed(Actor& actor) {
+    run_callback(actor, "on_ownership_changed", [&] { actor.on_ownership_changed(); });
+}
+
+void ActorAccess::tell_local_owner(Actor& actor) {
+    if (actor.is_playing() && actor.is_locally_owned() && !std::exchange(actor.sheaf_owned_by_this_client_, true))
+        tell_ownership_changed(actor);
+}
+
+void ActorAccess::tell_left_relevance(Actor& actor) {
+    run_callback(actor, "on_left_relevance", [&] { actor.on_left_relevance(); });
+}
+
+void ActorAccess::tell_subobject_created(Actor& actor, Object& subobject) {
+    run_callback(actor, "on_subobject_created_from_replication",
+                 [&] { actor.on_subobject_created_from_replication(subobject); });
+}
+
+void ActorAccess::tell_subobject_destroyed(Actor& actor, Object& subobject) {
+    run_callback(actor, "on_subobject_destroyed_from_replication",
+                 [&] { actor.on_subobject_destroyed_from_replication(subobject); });
+}
+
+void GameAccess::request_login(GameInstance& game, LoginRequest& request) {
+    const std::uint64_t exceptions = game.engine().exception_count();
+    run_callback(game, "a handler of a login request", [&] { game.login_requested.emit(request); });
+    // Fail closed: a handler that threw may have been about to refuse.
+    if (game.engine().exception_count() != exceptions && !request.refusal)
+        request.refusal = "the game failed while it checked the login";
+}
+
+Connection& GameAccess::create_remote_connection(GameInstance& game, std::string_view player_name, std::uint32_t id) {
+    auto& connection = static_cast<Connection&>(Lifecycle::create(game.engine().class_of<Connection>(), game));
+    connection.id_ = id;
+    connection.player_name_ = player_name;
+    Lifecycle::start(connection);
+    return connection;
+}
+
+Connection& GameAccess::create_connection(GameInstance& game, std::string_view player_name, bool is_local) {
+    Connection& connection = create_remote_connection(game, player_name, reserve_connection_id(game));
+    connection.local_ = is_local;
+    return connection;
+}
+
+void GameAccess::announce_login(GameInstance& game, Connection& connection) {
+    connection.in_world_ = true;
+    run_callback(connection, "a handler of its login", [&] { game.logged_in.emit(connection); });
+    enter_world(game, connection);
+    if (connection.is_local() && std::exchange(game.awaits_local_login_, false)) game.complete_first_view();
+}
+
+void GameAccess::enter_world(GameInstance& game, Connection& connection) {
+    connection.in_world_ = true;
+    run_callback(connection, "a handler of its entering", [&] { game.entered_world.emit(connection); });
+}
+
+void GameAccess::set_away(GameInstance& game, Connection& connection, bool is_away) {
+    connection.away_ = is_away;
+    run_callback(connection, "a handler of its absence", [&] { game.away_changed.emit(connection); });
+}
+
+void GameAccess::log_out(GameInstance& game, Connection& connection) {
+    if (connection.is_destroying()) return;
+    Lifecycle::mark_pending_destroy(connection, EndPlayReason::destroyed);
+    run_callback(connection, "a handler of its logout", [&] { game.logging_out.emit(connection); });
+}
+
+void GameAccess::set_reconnecting(GameInstance& game, bool is_reconnecting) {
+    game.is_reconnecting_ = is_reconnecting;
+    run_callback(game, "a handler of reconnecting", [&] { game.reconnecting_changed.emit(); });
+}
+
+}  // namespace sheaf::detail
