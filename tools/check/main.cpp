@@ -1,7 +1,7 @@
 // sheaf-check: reads level and feature files as a game would, and prints what it read.
 
 #include <sheaf/core/content/module_file.hpp>
-#include <sheaf/core/detail/bundled_arena.hpp>
+#include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/core/detail/file_check.hpp>
 #include <sheaf/core/world/engine.hpp>
 
@@ -31,7 +31,7 @@ int complain(int exit_code, std::string_view cause) {
 
 std::vector<std::string> bundled_modules() {
     std::error_code ignored;
-    const std::string arena = sheaf::detail::bundled_arena_file();
+    const std::string arena = sheaf::detail::bundled_module_file("arena");
     if (!fs::exists(arena, ignored)) return {};
     return {arena};
 }

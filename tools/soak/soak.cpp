@@ -6,7 +6,7 @@
 #include "server_process.hpp"
 
 #include <sheaf/core/content/module_file.hpp>
-#include <sheaf/core/detail/bundled_arena.hpp>
+#include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/net/detail/platform.hpp>
 #include <sheaf/observers/state_dump.hpp>
 
@@ -40,7 +40,7 @@ std::filesystem::path make_folder() {
 }
 
 ModuleDefinition load_arena() {
-    const Result<ModuleDefinition> arena = load_module_file(detail::bundled_arena_file());
+    const Result<ModuleDefinition> arena = load_module_file(detail::bundled_module_file("arena"));
     if (!arena) throw std::runtime_error(arena.error());
     return *arena;
 }
@@ -57,7 +57,7 @@ std::vector<std::string> server_arguments(const SoakOptions& options, const std:
                                    "--dump-state",
                                    folder / "server.json",
                                    "--module",
-                                   detail::bundled_arena_file()};
+                                   detail::bundled_module_file("arena")};
     for (const std::string& module : options.server_modules) words.insert(words.end(), {"--module", module});
     return words;
 }

@@ -2,7 +2,7 @@
 
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/content/module_file.hpp>
-#include <sheaf/core/detail/bundled_arena.hpp>
+#include <sheaf/core/detail/bundled_module.hpp>
 
 #include <fmt/core.h>
 
@@ -63,9 +63,9 @@ Result<ModuleDefinition> load_module_file(std::string_view path) {
     return Error{printable(fmt::format("cannot load the module {}: {}", path, definition.error()))};
 }
 
-std::string detail::bundled_arena_file() {
+std::string detail::bundled_module_file(std::string_view name) {
     const std::filesystem::path libraries = library_holding(reinterpret_cast<const void*>(&open_module)).parent_path();
-    const std::filesystem::path built = libraries / library_file_name("arena");
+    const std::filesystem::path built = libraries / library_file_name(name);
     const std::filesystem::path installed = libraries / "sheaf" / built.filename();
     std::error_code ignored;
     return std::filesystem::exists(installed, ignored) ? installed : built;

@@ -3,7 +3,7 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/core/content/module_file.hpp>
-#include <sheaf/core/detail/bundled_arena.hpp>
+#include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/link_spec.hpp>
@@ -107,7 +107,7 @@ void add_common_flags(CLI::App& app, Options& options, CommonFlags& flags) {
 /// Throws `std::invalid_argument` for one that cannot be loaded.
 inline std::vector<ModuleDefinition> load_modules(std::vector<std::string> files) {
     const bool is_default = files.empty();
-    if (is_default) files.push_back(detail::bundled_arena_file());
+    if (is_default) files.push_back(detail::bundled_module_file("arena"));
     std::vector<ModuleDefinition> modules;
     for (const std::string& file : files) {
         const Result<ModuleDefinition> module = load_module_file(file);

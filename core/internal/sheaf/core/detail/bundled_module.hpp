@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+#include <string>
+
+namespace sheaf::detail {
+
+/// The path of a module that ships with Sheaf: beside Sheaf's libraries in a build tree, or in their `sheaf/` subfolder
+/// once installed. The file may not exist.
+std::string bundled_module_file(std::string_view name);
+
+}  // namespace sheaf::detail
