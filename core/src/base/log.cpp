@@ -38,10 +38,10 @@ void Log::write(LogLevel level, std::string_view message) const {
 std::string printable(std::string_view text) {
     std::string result;
     while (!text.empty()) {
-        const auto [code, bytes] = detail::first_letter(text);
+        const auto [code, bytes] = detail::first_code_point(text);
         if (bytes == 0)
             result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-        else if (detail::steers_text(code))
+        else if (detail::is_text_control(code))
             result += code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
         else
             result += text.substr(0, bytes);

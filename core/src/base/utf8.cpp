@@ -1,29 +1,25 @@
 #include <sheaf/core/detail/utf8.hpp>
 
-#include <array>
-#include <bit>
+#include <cassert>
+#include <locale>
 
 namespace sheaf::detail {
 
-Utf8Letter first_letter(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
-    if (bytes == 0) return {lead, 1};
-    if (bytes == 1 || bytes > 4 || bytes > text.size()) return {};
-
-    std::uint32_t code = lead & (0x7fU >> bytes);
-    for (const char each : text.substr(1, bytes - 1)) {
-        const auto next = static_cast<unsigned char>(each);
-        if ((next & 0xc0U) != 0x80) return {};
-        code = (code << 6U) | (next & 0x3fU);
-    }
-    constexpr std::array<std::uint32_t, 5> least_for_bytes{0, 0, 0x80, 0x800, 0x10000};
-    const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    if (code < least_for_bytes[bytes] || code > 0x10ffff || is_surrogate) return {};
-    return {code, bytes};
+CodePoint first_code_point(std::string_view text) {
+    assert(!text.empty());
+    const auto* first = reinterpret_cast<const char8_t*>(text.data());
+    const char8_t* next = first;
+    char32_t code = 0;
+    char32_t* code_end = nullptr;
+    std::mbstate_t state{};
+    std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic())
+        .in(state, first, first + text.size(), next, &code, &code + 1, code_end);
+    // libstdc++ 12 decodes surrogates, which UTF-8 forbids.
+    if (code >= 0xd800 && code <= 0xdfff) return {};
+    return {code, static_cast<std::size_t>(next - first)};
 }
 
-bool steers_text(std::uint32_t code) {
+bool is_text_control(std::uint32_t code) {
     const bool is_control = code < 0x20 || (code >= 0x7f && code <= 0x9f);
     const bool is_direction_mark = code == 0x61c || code == 0x200e || code == 0x200f;
     // The line and paragraph separators, and the embeddings, overrides and isolates of direction.

@@ -25,9 +25,9 @@ bool holds_kind(const std::filesystem::path& file, ContentKind kind) {
 
 std::optional<ContentKind> kind_by_keys(const FileNode& root) {
     for (const FileNode& item : root.items) {
-        if (item.key == "actor" || is_slip_of(item.key, "actors")) return ContentKind::level;
+        if (item.key == "actor" || is_near_miss(item.key, "actors")) return ContentKind::level;
         for (const char* key : {"action", "depends_on", "module"}) {
-            if (is_slip_of(item.key, key)) return ContentKind::feature;
+            if (is_near_miss(item.key, key)) return ContentKind::feature;
         }
     }
     return std::nullopt;

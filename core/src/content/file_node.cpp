@@ -39,7 +39,7 @@ const FileNode& FileNode::required_text(std::string_view item_key, std::string_v
         return *item;
     }
     for (const FileNode& item : items) {
-        if (is_slip_of(item.key, item_key))
+        if (is_near_miss(item.key, item_key))
             refuse(item.line, "{} has no key {}; did you mean {}?", what, excerpt(item.key), item_key);
     }
     refuse(line, "{} needs a {}, as in {} = \"...\"", what, item_key, item_key);

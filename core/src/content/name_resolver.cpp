@@ -63,7 +63,7 @@ std::string NameResolver::soft_class(const FileNode& name, const ClassKey& base)
     }
     if (package.empty()) {
         const std::vector<std::string> loaded = class_names(base, false);
-        if (std::ranges::any_of(loaded, [&](const std::string& each) { return is_slip_of(class_name, each); })) {
+        if (std::ranges::any_of(loaded, [&](const std::string& each) { return is_near_miss(class_name, each); })) {
             refuse(name.line, "no loaded module has the class {} (to wait for one, write \"MODULE/{}\"){}",
                    excerpt(class_name), class_name, suggestion(class_name, loaded));
         }

@@ -36,7 +36,7 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-bool is_slip_of(std::string_view typed, std::string_view valid) {
+bool is_near_miss(std::string_view typed, std::string_view valid) {
     return edit_distance(folded(typed), folded(valid)) <= (valid.size() < 12 ? 1 : 2);
 }
 

@@ -38,9 +38,8 @@ std::string without_secrets(std::string text) {
 }
 
 std::string_view trim_secret(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    // A secret is ASCII, so the bytes of a byte-order mark can count as blanks.
+    constexpr std::string_view blanks = " \t\r\n\xef\xbb\xbf";
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
     return text.substr(0, text.find_last_not_of(blanks) + 1);
 }

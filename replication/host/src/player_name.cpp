@@ -9,9 +9,9 @@ std::optional<std::string> find_name_problem(std::string_view name) {
     }
     if (name.front() == ' ' || name.back() == ' ') return "a player's name must not start or end with a space";
     while (!name.empty()) {
-        const Utf8Letter letter = first_letter(name);
+        const CodePoint letter = first_code_point(name);
         if (letter.bytes == 0) return "a player's name must be valid UTF-8";
-        if (steers_text(letter.code)) return "a player's name must not hold control characters";
+        if (is_text_control(letter.code)) return "a player's name must not hold control characters";
         name.remove_prefix(letter.bytes);
     }
     return std::nullopt;

@@ -27,8 +27,8 @@ bool is_event_type(std::string_view type) {
 }
 
 bool is_blank(std::string_view line) {
-    if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
-    return line.find_first_not_of(" \t") == std::string_view::npos;
+    // The JSON parser skips a byte-order mark before a record. Alone on a line, its bytes count as blanks.
+    return line.find_first_not_of(" \t\xef\xbb\xbf") == std::string_view::npos;
 }
 
 /// Whether it starts as a record does, so that what is wrong with it is damage and not another kind of file.

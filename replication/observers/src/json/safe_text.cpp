@@ -14,10 +14,10 @@ std::string rewrite_text(std::string_view text, bool escapes_steering) {
     std::string result;
     result.reserve(text.size());
     while (!text.empty()) {
-        const auto [code, bytes] = first_letter(text);
+        const auto [code, bytes] = first_code_point(text);
         if (bytes == 0) {
             result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-        } else if (escapes_steering && steers_text(code)) {
+        } else if (escapes_steering && is_text_control(code)) {
             result += fmt::format("\\u{:04x}", code);
         } else {
             result += text.substr(0, bytes);

@@ -6,15 +6,16 @@
 
 namespace sheaf::detail {
 
-struct Utf8Letter {
+struct CodePoint {
     std::uint32_t code = 0;
-    std::size_t bytes = 0;  ///< Zero if the text does not start with UTF-8 in its shortest form.
+    std::size_t bytes = 0;  ///< Its length in the text. Zero if the text does not start with valid UTF-8.
 };
 
 /// `text` must not be empty.
-Utf8Letter first_letter(std::string_view text);
+CodePoint first_code_point(std::string_view text);
 
-/// Whether the letter is a control character, breaks a line or sets the direction of the text around it.
-bool steers_text(std::uint32_t code);
+/// Whether it is a control character, a line or paragraph separator, or a bidirectional control. Any of these could
+/// forge or disguise a line of a log.
+bool is_text_control(std::uint32_t code);
 
 }  // namespace sheaf::detail
