@@ -1,6 +1,6 @@
 #pragma once
 
-/// All that gameplay code needs, but for `<sheaf/serialize.hpp>` if it replicates structs of its own.
+/// Everything that gameplay code needs. To replicate structs of your own, also include `<sheaf/serialize.hpp>`.
 
 #include <sheaf/core/content/level_check.hpp>
 #include <sheaf/core/content/level_file.hpp>
@@ -16,5 +16,5 @@
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
-// A class body cannot hold a using-directive, and `describe` wants to say `0.5s`.
+// Lets `describe` write `0.5s`. A class body cannot hold a using-directive, so it has to be global.
 using namespace std::chrono_literals;  // NOLINT(google-global-names-in-headers)

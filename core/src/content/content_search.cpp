@@ -17,7 +17,7 @@ std::array<std::filesystem::path, 2> places_in(const ContentFolder& folder, Cont
     return {folder.path / (kind == ContentKind::level ? "levels" : "features"), folder.path};
 }
 
-/// Levels and features may lie side by side at the top of a content folder.
+/// The top of a content folder may hold both levels and features, so a file's name does not tell its kind.
 bool holds_kind(const std::filesystem::path& file, ContentKind kind) {
     std::error_code ignored;
     return std::filesystem::is_regular_file(file, ignored) && kind_of(file, kind) == kind;
@@ -105,7 +105,7 @@ ContentKind kind_of(const std::filesystem::path& file, ContentKind fallback) {
     try {
         return kind_by_keys(read_toml_file(file)).value_or(fallback);
     } catch (const std::exception&) {
-        // Whoever goes on to read the file reports the mistake, or the lack of memory.
+        // The caller reads the file next, and reports the error then.
         return fallback;
     }
 }

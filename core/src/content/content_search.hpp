@@ -24,10 +24,10 @@ struct ContentFolder {
 /// In the order in which they are searched.
 std::vector<ContentFolder> content_folders(const Engine& engine);
 
-/// Whether a file of this name is sure to lie directly inside the folder that it is looked for in.
+/// Whether the name is safe as a file name: it cannot escape the folder in which it is looked up.
 bool is_content_name(std::string_view name);
 
-/// The file of the level or feature of that name. `name` may be anything that a peer sent.
+/// The file of the level or feature of that name. `name` is untrusted.
 Result<std::filesystem::path> find_content(const Engine& engine, ContentKind kind, std::string_view name);
 
 /// The names that `find_content` finds, sorted.
@@ -36,7 +36,7 @@ std::vector<std::string> list_content(const Engine& engine, ContentKind kind);
 /// The package of the first content folder that holds this file, or `game`.
 std::string package_of(const Engine& engine, const std::filesystem::path& file);
 
-/// Judges by the folder that it lies in, else by its keys. A file that gives no sign is a `fallback`.
+/// Infers a file's kind from its folder, or else from its keys. Returns `fallback` if neither tells.
 ContentKind kind_of(const std::filesystem::path& file, ContentKind fallback);
 
 }  // namespace detail

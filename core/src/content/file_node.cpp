@@ -73,7 +73,7 @@ std::string excerpt(std::string_view text) {
 
 void check_top_level(const FileNode& root, const std::vector<std::string>& keys) {
     constexpr std::int64_t newest_format = 1;
-    // The format comes first, since a newer one may have keys that this one lacks.
+    // Check the format first, since a newer format may have keys that this version does not know.
     const FileNode* format = root.find("format");
     if (format != nullptr) {
         const bool is_whole = format->kind == FileNode::Kind::integer;

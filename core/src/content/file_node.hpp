@@ -13,14 +13,14 @@
 
 namespace sheaf::detail {
 
-/// A value in a level or feature file, with the line that it stands on.
+/// A value in a level or feature file, with its line number.
 struct FileNode {
     enum class Kind : std::uint8_t { boolean, integer, real, text, list, table };
 
     Kind kind = Kind::table;
     unsigned line = 0;
     std::string key{};         ///< Its name in the table that holds it.
-    bool is_key = false;       ///< It is the text of a key, so it may also spell a number.
+    bool is_key = false;       ///< It is the text of a table key, which may also be read as an integer.
     std::int64_t integer = 0;  ///< Also a boolean, as 0 or 1.
     double real = 0;
     std::string text{};
@@ -31,15 +31,15 @@ struct FileNode {
     /// How a message refers to it, as in `the text "abc"`.
     std::string description() const;
 
-    // These throw `FileError` if the file has something else.
+    // These throw `FileError` if the value is missing or of another kind.
     const std::string& as_text() const;
     /// The text under that key. `what` names this table, as in `an actor`.
     const FileNode& required_text(std::string_view item_key, std::string_view what) const;
-    /// What the file gives as `[[item_key]]`, which may be nothing.
+    /// The tables under `[[item_key]]`. Empty if there are none.
     const std::vector<FileNode>& tables(std::string_view item_key) const;
 };
 
-/// A mistake in a file. It never leaves `core`: whoever opened the file turns it into an `Error`.
+/// A mistake in a file. The function that opened the file catches it and returns an `Error`.
 struct FileError : std::runtime_error {
     FileError(unsigned at_line, const std::string& cause) : std::runtime_error(cause), line(at_line) {}
 
@@ -59,7 +59,7 @@ std::string located(const std::filesystem::path& file, unsigned line, std::strin
 /// `text` in quotes, printable, and cut short if it is long.
 std::string excerpt(std::string_view text);
 
-/// Reads a TOML file within the stated limits. Throws `FileError`.
+/// Reads a TOML file, within the limits in docs/levels.md. Throws `FileError`.
 FileNode read_toml_file(const std::filesystem::path& file);
 
 /// Throws `FileError` unless the file has only these keys, and a format number that this version reads.

@@ -13,7 +13,7 @@
 namespace sheaf::detail {
 namespace {
 
-/// A change of owner recurses down the chain.
+/// Bounds the work of `set_owner`, which visits the whole chain.
 constexpr int max_owner_chain = 32;
 
 class LevelReader {
@@ -25,7 +25,7 @@ public:
         const FileNode root = read_toml_file(file_);
         check_top_level(root, {"format", "actor"});
         name_level();
-        // All are declared first, so that a reference may point down the file.
+        // Declare all actors first, so that a reference may name an actor further down the file.
         const std::vector<FileNode>& actors = root.tables("actor");
         for (const FileNode& actor : actors) declare(actor);
         for (std::size_t i = 0; i < actors.size(); ++i) configure(actors[i], level_.description.actors[i]);
@@ -86,8 +86,8 @@ private:
     void check_owners() const {
         for (const auto& [actor, first_owner] : owners_) {
             int length = 0;
-            for (auto link = owners_.find(actor); link != owners_.end(); link = owners_.find(link->second.text)) {
-                if (link->second.text == actor) refuse(first_owner.line, "{} would own itself", excerpt(actor));
+            for (auto entry = owners_.find(actor); entry != owners_.end(); entry = owners_.find(entry->second.text)) {
+                if (entry->second.text == actor) refuse(first_owner.line, "{} would own itself", excerpt(actor));
                 if (++length > max_owner_chain) {
                     refuse(first_owner.line, "the owners of {} form a circle, or a chain of more than {}",
                            excerpt(actor), max_owner_chain);

@@ -10,10 +10,10 @@
 
 namespace sheaf::detail {
 
-/// A level, and what only a tool wants to know about its file.
+/// A level, and the details of its file that `sheaf-check` prints.
 struct LevelFile {
     LevelDescription description;
-    std::string canonical;                  ///< The content, spelled in one way. The checksum is of this.
+    std::string canonical;                  ///< The values in canonical form, from which the checksum is made.
     std::map<std::string, unsigned> lines;  ///< By actor.
     std::vector<std::string> warnings;
 };

@@ -11,8 +11,8 @@
 namespace sheaf {
 namespace {
 
-/// The version in the file's stamp, or empty. It is read from the bytes, because loading a library runs its static
-/// constructors, and fails on a missing symbol before anything can be asked.
+/// The SDK version in the file's stamp, or empty. The file is scanned rather than loaded, because loading would run its
+/// static constructors, and a module for another version may fail to load on a missing symbol.
 std::string stamped_version(const std::filesystem::path& file) {
     constexpr std::string_view prefix = SHEAF_DETAIL_STAMP_PREFIX;
     constexpr std::size_t longest_version = 32;

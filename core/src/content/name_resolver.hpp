@@ -16,10 +16,10 @@ class Level;
 
 namespace detail {
 
-/// Finds what the names in a file stand for. Each function throws `FileError` for a name that is wrong.
+/// Resolves the class and actor names in a file. Each function throws `FileError` for a wrong name.
 class NameResolver {
 public:
-    /// For checking a file. It knows the actors that were declared to it, and gives no object for them.
+    /// For checking a file. It checks references against the declared actors, and resolves none to an object.
     explicit NameResolver(const Engine& engine) : engine_(engine) {}
     /// For setting values from a file that has been checked. `level` may be null.
     static NameResolver for_checked(const Engine& engine, const Level* level);
@@ -27,7 +27,8 @@ public:
     void declare_actor(const std::string& name, const Class& type) { declared_.emplace(name, &type); }
 
     const Class& concrete_class(const FileNode& name, const ClassKey& base) const;
-    /// The class's own name. Unless it looks like a slip, a class that is not loaded passes with a warning.
+    /// The class name without its package. A class that is not loaded passes with a warning, unless it looks like a
+    /// typo.
     std::string soft_class(const FileNode& name, const ClassKey& base);
     /// A placed actor, `actor/subobject`, or a class. Null for `""`, and for an object that this side lacks.
     const Object* target(const FileNode& name, const ClassKey& wanted) const;

@@ -6,7 +6,7 @@
 namespace sheaf::detail {
 namespace {
 
-/// Without case, and cut to a length that keeps comparing cheap.
+/// The name in lower case, truncated to bound the cost of `edit_distance`.
 std::string folded(std::string_view name) {
     std::string result(name.substr(0, 64));
     for (char& c : result) {
@@ -15,7 +15,7 @@ std::string folded(std::string_view name) {
     return result;
 }
 
-/// The fewest insertions, deletions, changes and swaps of neighbours that turn one into the other.
+/// The Damerau-Levenshtein distance: the fewest insertions, deletions, substitutions and adjacent swaps.
 std::size_t edit_distance(const std::string& a, const std::string& b) {
     std::vector<std::size_t> row(b.size() + 1);
     std::iota(row.begin(), row.end(), 0);

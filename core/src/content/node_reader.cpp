@@ -115,7 +115,7 @@ Real NodeReader::real_number() {
                          static_cast<Real>(format_.range->max.real)));
         return 0;
     }
-    // The standard fixes this spelling, so it is fit for a checksum.
+    // The standard defines the output of `to_chars` exactly, so every platform gets the same checksum.
     std::array<char, 32> digits{};
     canonical_.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
     return value;
@@ -206,7 +206,7 @@ const FileNode* NodeReader::take() {
         if (frame.node->kind == FileNode::Kind::list && index < frame.node->items.size()) {
             node = &frame.node->items[index];
             frame.step = frame.is_map ? "." + node->key : fmt::format("[{}]", index);
-            // The file shows no pair here, and the key has named the place.
+            // A map's pairs are not written as lists in the file, so an error names the key alone.
             if (index == 1 && frames_.size() > 1 && frames_[frames_.size() - 2].is_map) frame.step.clear();
         } else if (frame.node->kind < FileNode::Kind::list && frame.group == Group::record && index == 0) {
             // A struct of one unnamed member is written as that member.
@@ -280,12 +280,12 @@ std::size_t NodeReader::choose(const std::type_info& type, std::size_t count, Fu
         return choices_.emplace_back(std::min(given_choices_[choices_.size()], count - 1));
     const FileNode* node = take();
     if (node == nullptr) {
-        // The value is missing, which `close` reports. Its reader will ask for it again.
+        // The value is missing, which `close` reports. Undo the `take`, since the caller will read this position again.
         if (!failure_ && !frames_.empty() && frames_.back().taken > 0) --frames_.back().taken;
         return 0;
     }
 
-    // An attempt that comes back to the same value as the same type would never end, so it finds this failure.
+    // Insert a failure first. An attempt that recurses to the same node and type then fails instead of looping.
     const auto [entry, is_new] = best_attempts_.try_emplace(
         {node, type}, Attempt{.failure = place() + ": it cannot be " + node->description(), .line = node->line});
     if (is_new) entry->second = best_spelling(*node, count, attempt);

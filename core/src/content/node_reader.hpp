@@ -15,7 +15,7 @@
 
 namespace sheaf::detail {
 
-/// Reads one member's value from a file, and spells out what it read in one canonical way.
+/// Reads one member's value from a `FileNode`, and also writes the value out in canonical form for the checksum.
 class NodeReader final : public FileReader {
 public:
     /// Every number must lie within `format`'s range. `choices` are those of an earlier reader of the same value.
@@ -23,10 +23,11 @@ public:
                std::span<const std::size_t> choices = {})
         : format_(format), names_(names), pending_(&root), line_(root.line), given_choices_(choices) {}
 
-    /// What `choose` has answered. Names are checked only once, so a second reader could not work these out again.
+    /// The results of `choose`, in order. The reader that applies the value reuses them, since it does not check names
+    /// and so could choose differently.
     const std::vector<std::size_t>& choices() const { return choices_; }
 
-    /// The same for all spellings of one value.
+    /// The value in canonical form, which is the same for all its spellings.
     const std::string& canonical() const { return canonical_; }
     /// Throws `FileError`, naming `member` and the place within it, if reading failed.
     void finish(std::string_view member) const;
@@ -61,13 +62,13 @@ private:
         Group group = Group::record;
         std::size_t bracket_at = 0;
         std::size_t taken = 0;               ///< Values asked for by position.
-        std::vector<std::string> members{};  ///< Those asked for by name.
+        std::vector<std::string> members{};  ///< Members asked for by name.
         std::string step{};                  ///< How a message names the value being read, as in `.count`.
         bool is_list = false;
         bool is_labelled = false;
         bool is_map = false;  ///< `node` is a table's list of pairs.
     };
-    /// How reading a value in one spelling went.
+    /// The outcome of reading a value in one spelling.
     struct Attempt {
         std::size_t spelling = 0;
         std::optional<std::string> failure{};
@@ -101,7 +102,7 @@ private:
     std::optional<std::string> failure_;
 
     std::map<const FileNode*, FileNode> pairs_;  ///< The tables that were read as maps.
-    /// Without it, values inside one another would be tried an exponential number of times.
+    /// Memoises `choose`. Without it, nested values would be tried an exponential number of times.
     std::map<std::pair<const FileNode*, std::type_index>, Attempt> best_attempts_;
     std::span<const std::size_t> given_choices_;
     std::vector<std::size_t> choices_;
@@ -109,7 +110,7 @@ private:
     std::size_t converted_ = 0;  ///< Numbers written as `3` for a float, or as `3.0` for an integer.
 };
 
-/// `text` in quotes, in full, so that no two texts look alike.
+/// `text` quoted and escaped, never truncated, so that different texts give different results.
 std::string canonical_text(std::string_view text);
 
 }  // namespace sheaf::detail

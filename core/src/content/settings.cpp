@@ -107,7 +107,7 @@ void Settings::apply(const FileNode& table, Object& object, const std::string& p
         const auto choices = choices_.find(prefix + item.key);
         NodeReader in(item, property->format, names,
                       choices == choices_.end() ? std::span<const std::size_t>() : choices->second);
-        // An owner is more than its property: the actor inherits a connection and a group through it.
+        // Setting the property alone would not make the actor inherit its owner's connection and group.
         if (auto* actor = cast<Actor>(&object); actor != nullptr && item.key == "owner")
             actor->set_owner(cast<Actor>(in.reference().object()));
         else

@@ -14,7 +14,7 @@ namespace sheaf::detail {
 /// The values that a file gives one object, and the default subobjects inside it.
 class Settings {
 public:
-    /// Takes all of `table` but the keys that the file's format uses; its `properties` table can hold even those.
+    /// Takes all keys of `table` except `own_keys`. A member with such a name can be set in the `properties` subtable.
     /// Throws `FileError` unless every value suits the class.
     Settings(const FileNode& table, std::initializer_list<std::string_view> own_keys, const Class& type,
              NameResolver& names);
@@ -22,9 +22,9 @@ public:
     /// Cannot fail for an object of the class that was checked. `level` resolves references, and may be null.
     void apply(Object& object, const Level* level) const;
 
-    /// One indented `member = value` line for each, the same for all spellings.
+    /// One indented `member = value` line for each value, in canonical form.
     const std::string& canonical() const { return canonical_; }
-    /// Null if the file leaves that member alone.
+    /// Null if the file does not set that member.
     const FileNode* find(std::string_view member) const { return values_.find(member); }
 
 private:

@@ -19,7 +19,7 @@ Result<void> check_library_file(const std::filesystem::path& file) {
     in.read(reinterpret_cast<char*>(&header), sizeof header);
     if (!in || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return Error{"it is not a shared library"};
 
-    // The loader maps a half-copied file without complaint, and the first touch of the missing part is fatal.
+    // `dlopen` maps a truncated file without an error, and the first access to the missing part raises SIGBUS.
     const auto size = static_cast<std::uint64_t>(in.seekg(0, std::ios::end).tellg());
     if (header.e_shoff > size || std::uint64_t{header.e_shnum} * header.e_shentsize > size - header.e_shoff) {
         return Error{"it is cut short"};

@@ -6,16 +6,16 @@
 #include <string>
 #include <string_view>
 
-// All that `core` asks of the operating system's loader.
+// Wrappers around the operating system's dynamic loader.
 namespace sheaf::detail {
 
 /// The name of the file that a library target of that name builds.
 std::string library_file_name(std::string_view name);
 
-/// Looks at the file's header, and runs nothing. The error is a cause without the file's name.
+/// Checks the ELF header without loading the file. The error does not include the file's name.
 Result<void> check_library_file(const std::filesystem::path& file);
 
-/// Loads the library for good, and gives the address of one of its symbols.
+/// Loads the library permanently, and returns the address of one of its symbols.
 Result<void*> load_library_symbol(const std::filesystem::path& file, const char* symbol);
 
 /// The file of the library that holds this address; empty if it is in none.

@@ -45,7 +45,8 @@ Result<void> ActionAccess::activate(FeatureAction& action) {
     });
     if (exceptions.count() == before) return outcome;
 
-    // One from what the action added, such as a component's begin of play, fails it too, though it ran to its end.
+    // A nested callback, such as an added component's begin of play, may have thrown while `on_activate` itself
+    // succeeded. That also fails the action, which must then be undone.
     Error error{exceptions.last_message()};
     if (has_returned && outcome) run_callback(action, "on_deactivate", [&] { action.on_deactivate(); });
     return error;

@@ -11,21 +11,21 @@
 
 namespace sheaf {
 
-/// It listens to the world and the engine only while some request needs that.
+/// The manager's state. It subscribes to the world and the engine only while some request needs that.
 struct ComponentManager::Parts {
     bool needs_actors() const { return !components.empty() || !handlers.empty(); }
 
     void watch(World& world) {
         if (watched == &world) return;
         watched = world;
-        actor_began = world.actor_began_play.subscribe([this](Actor& actor) { welcome(actor); });
+        actor_began = world.actor_began_play.subscribe([this](Actor& actor) { on_receiver_started(actor); });
         actor_ending = world.actor_ending_play.subscribe([this](Actor& actor, EndPlayReason) {
-            handlers.dismiss(actor);
+            handlers.notify_removed(actor);
             components.forget(actor);
         });
     }
 
-    /// Watches the game's world, and gives its actors.
+    /// Subscribes to the game's current world, and returns its actors.
     std::vector<Actor*> watch_actors_of(const GameInstance& game) {
         World* world = game.current_world();
         if (world == nullptr) return {};
@@ -33,10 +33,10 @@ struct ComponentManager::Parts {
         return world->actors();
     }
 
-    void welcome(Actor& actor) {
+    void on_receiver_started(Actor& actor) {
         if (!detail::ActorAccess::is_receiver(actor)) return;
-        components.serve(actor);
-        handlers.introduce(actor);
+        components.apply_to(actor);
+        handlers.notify_added(actor);
     }
 
     void stop_idle_watches() {
@@ -59,31 +59,31 @@ struct ComponentManager::Parts {
 ComponentManager::ComponentManager() : parts_(std::make_unique<Parts>()) {}
 ComponentManager::~ComponentManager() = default;
 
-ComponentManager::Parts* ComponentManager::busy_parts(const Actor& actor) {
+ComponentManager::Parts* ComponentManager::parts_if_active(const Actor& actor) {
     const GameInstance* game = actor.game_instance();
     const ComponentManager* manager = game == nullptr ? nullptr : game->subsystem<ComponentManager>();
     return manager != nullptr && manager->parts_->needs_actors() ? manager->parts_.get() : nullptr;
 }
 
 void ComponentManager::add_receiver(Actor& actor) {
-    Parts* parts = actor.engine().game() == nullptr ? nullptr : busy_parts(actor);  // Throws in a constructor.
+    Parts* parts = actor.engine().game() == nullptr ? nullptr : parts_if_active(actor);  // Throws in a constructor.
     detail::ActorAccess::set_receiver(actor, true);
     if (parts == nullptr) return;
-    // This is how requests follow travel: a new world's first receiver comes before the world is announced.
+    // After travel, the new world's first receiver arrives before `world_opened`, so subscribe to that world here.
     parts->watch(*actor.world());
-    if (detail::NetView(actor).has_started()) parts->welcome(actor);
+    if (detail::NetView(actor).has_started()) parts->on_receiver_started(actor);
 }
 
 void ComponentManager::remove_receiver(Actor& actor) {
     detail::ActorAccess::set_receiver(actor, false);
-    if (Parts* parts = busy_parts(actor)) {
-        parts->handlers.dismiss(actor);
-        parts->components.take_back(actor);
+    if (Parts* parts = parts_if_active(actor)) {
+        parts->handlers.notify_removed(actor);
+        parts->components.remove_from(actor);
     }
 }
 
 void ComponentManager::send_event(Actor& receiver, std::string_view event) {
-    if (Parts* parts = busy_parts(receiver)) parts->handlers.send(receiver, event);
+    if (Parts* parts = parts_if_active(receiver)) parts->handlers.send(receiver, event);
 }
 
 RequestHandle ComponentManager::make_handle(std::function<void(Parts&)> release) {
@@ -94,7 +94,7 @@ RequestHandle ComponentManager::make_handle(std::function<void(Parts&)> release)
     });
 }
 
-// Each handle is made before anything is served, so that an exception from gameplay takes the request back.
+// Each function makes its handle before it applies the request, so that an exception from gameplay withdraws it.
 
 RequestHandle ComponentManager::request_component(std::string_view actor_class, const Class& component_class) {
     const Result<void> fit = detail::ComponentRequests::check_fit(engine().find_class(actor_class), component_class);
@@ -103,7 +103,7 @@ RequestHandle ComponentManager::request_component(std::string_view actor_class, 
     const detail::Request request{std::string(actor_class), component_class.class_name()};
     const bool is_first = parts_->components.add(request);
     RequestHandle handle = make_handle([request](Parts& parts) { parts.components.remove(request); });
-    if (is_first) parts_->components.serve_existing(request, parts_->watch_actors_of(*game_instance()));
+    if (is_first) parts_->components.apply_to_existing(request, parts_->watch_actors_of(*game_instance()));
     return handle;
 }
 
@@ -117,11 +117,11 @@ RequestHandle ComponentManager::request_subsystem(std::string_view manager_class
     if (!is_first) return handle;
     if (!parts_->collection_starting.is_active()) {
         parts_->collection_starting = engine().parts().collection_starting.subscribe(
-            [this](SubsystemCollection& collection) { parts_->subsystems.serve(collection); });
+            [this](SubsystemCollection& collection) { parts_->subsystems.apply_to(collection); });
     }
-    parts_->subsystems.serve_existing(request, *game_instance());
+    parts_->subsystems.apply_to_existing(request, *game_instance());
     if (const World* current = game_instance()->current_world())
-        parts_->subsystems.serve_existing(request, current->level());
+        parts_->subsystems.apply_to_existing(request, current->level());
     return handle;
 }
 
@@ -131,7 +131,8 @@ RequestHandle ComponentManager::add_extension_handler(std::string_view actor_cla
     const auto entry = std::make_shared<Handler>(Handler{std::string(actor_class), std::move(handler)});
     parts_->handlers.add(entry);
     RequestHandle handle = make_handle([entry](Parts& parts) { parts.handlers.remove(entry); });
-    for (Actor* actor : parts_->watch_actors_of(*game_instance())) detail::ExtensionHandlers::introduce(*entry, *actor);
+    for (Actor* actor : parts_->watch_actors_of(*game_instance()))
+        detail::ExtensionHandlers::notify_added(*entry, *actor);
     return handle;
 }
 

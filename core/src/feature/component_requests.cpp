@@ -23,12 +23,12 @@ Result<void> ComponentRequests::check_fit(const Class* actor_class, const Class&
     return {};
 }
 
-void ComponentRequests::serve_existing(const Request& request, std::span<Actor* const> actors) {
+void ComponentRequests::apply_to_existing(const Request& request, std::span<Actor* const> actors) {
     for (Actor* actor : actors) {
-        // One that has yet to begin play is served then, if it is a receiver.
+        // An actor that has not begun play gets its components when it does, if it is a receiver.
         if (!NetView(*actor).has_started() || !is_named_class(*actor, request.target)) continue;
         const Class& type = *actor->engine().find_class(request.added);
-        if (give(*actor, type) && !ActorAccess::is_receiver(*actor) && is_first_warning(*actor, type)) {
+        if (add_to(*actor, type) && !ActorAccess::is_receiver(*actor) && is_first_warning(*actor, type)) {
             actor->log().warn(
                 fmt::format("{} gets {} although it is not a receiver, but later actors of its class will not; derive "
                             "{} from ModularActor or call ComponentManager::add_receiver",
@@ -37,17 +37,17 @@ void ComponentRequests::serve_existing(const Request& request, std::span<Actor* 
     }
 }
 
-void ComponentRequests::serve(Actor& receiver) {
+void ComponentRequests::apply_to(Actor& receiver) {
     for (const Class* type : counts_.classes_for(receiver)) {
         // An earlier component's callbacks may have released the request, or the receiver.
-        if (ActorAccess::is_receiver(receiver) && counts_.wants(receiver, *type)) give(receiver, *type);
+        if (ActorAccess::is_receiver(receiver) && counts_.wants(receiver, *type)) add_to(receiver, *type);
     }
 }
 
-bool ComponentRequests::give(Actor& actor, const Class& type) {
+bool ComponentRequests::add_to(Actor& actor, const Class& type) {
     const Key key{Lifecycle::serial(actor), type.recipe().key.id};
     const bool comes_from_server = !actor.has_authority() && Lifecycle::can_replicate(type, actor);
-    if (actor.is_destroying() || comes_from_server || !type.can_exist_here() || given_.contains(key)) return false;
+    if (actor.is_destroying() || comes_from_server || !type.can_exist_here() || added_.contains(key)) return false;
     if (const Result<void> fits = Lifecycle::check_outer(type, actor); !fits) {
         if (is_first_warning(actor, type)) actor.log().warn("a requested component is left out: " + fits.error());
         return false;
@@ -56,7 +56,7 @@ bool ComponentRequests::give(Actor& actor, const Class& type) {
     Object* created = nullptr;
     if (!run_callback(type, "creating it", [&] { created = &Lifecycle::create(type, actor); })) return false;
     auto& component = static_cast<Component&>(*created);
-    given_[key] = component;
+    added_[key] = component;
     if (actor.engine().net_mode() != NetMode::client) Lifecycle::replicate(component);
     // Otherwise the actor starts it, after its own begin of play.
     if (actor.is_playing()) Lifecycle::start(component);
@@ -70,20 +70,20 @@ bool ComponentRequests::is_first_warning(const Actor& actor, const Class& type) 
 void ComponentRequests::remove(const Request& request) {
     if (!counts_.remove(request)) return;
     std::vector<Key> keys;
-    for (const auto& [key, component] : given_) {
+    for (const auto& [key, component] : added_) {
         if (key.second == hash_text(request.added)) keys.push_back(key);
     }
     for (const Key& key : keys) {
-        const auto entry = given_.find(key);
-        const Component* component = entry == given_.end() ? nullptr : entry->second.get();
+        const auto entry = added_.find(key);
+        const Component* component = entry == added_.end() ? nullptr : entry->second.get();
         if (component == nullptr || !counts_.wants(component->actor(), component->type())) remove_component(key);
     }
 }
 
-void ComponentRequests::take_back(Actor& actor) {
+void ComponentRequests::remove_from(Actor& actor) {
     const std::uint64_t serial = Lifecycle::serial(actor);
     std::vector<Key> keys;
-    for (auto entry = given_.lower_bound({serial, 0}); entry != given_.lower_bound({serial + 1, 0}); ++entry) {
+    for (auto entry = added_.lower_bound({serial, 0}); entry != added_.lower_bound({serial + 1, 0}); ++entry) {
         keys.push_back(entry->first);
     }
     for (const Key& key : keys) remove_component(key);
@@ -91,11 +91,11 @@ void ComponentRequests::take_back(Actor& actor) {
 
 void ComponentRequests::forget(const Actor& actor) {
     const std::uint64_t serial = Lifecycle::serial(actor);
-    given_.erase(given_.lower_bound({serial, 0}), given_.lower_bound({serial + 1, 0}));
+    added_.erase(added_.lower_bound({serial, 0}), added_.lower_bound({serial + 1, 0}));
 }
 
 void ComponentRequests::remove_component(const Key& key) {
-    const auto entry = given_.extract(key);
+    const auto entry = added_.extract(key);
     Component* component = entry.empty() ? nullptr : entry.mapped().get();
     if (component != nullptr) component->actor().remove_component(*component);
 }

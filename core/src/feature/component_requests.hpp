@@ -21,29 +21,29 @@ public:
     static Result<void> check_fit(const Class* actor_class, const Class& component_class);
 
     bool empty() const { return counts_.empty(); }
-    /// Whether it is the first of its kind, which then needs `serve_existing`.
+    /// Returns true if no equal request is held. The caller must then call `apply_to_existing`.
     bool add(const Request& request) { return counts_.add(request); }
     void remove(const Request& request);
 
-    void serve_existing(const Request& request, std::span<Actor* const> actors);
-    /// Gives a receiver all that it lacks.
-    void serve(Actor& receiver);
-    /// Removes what the actor was given.
-    void take_back(Actor& actor);
-    /// For an actor that is ending play, and so ends its components itself.
+    void apply_to_existing(const Request& request, std::span<Actor* const> actors);
+    /// Adds each requested component that the receiver lacks.
+    void apply_to(Actor& receiver);
+    /// Removes the components that requests added to the actor.
+    void remove_from(Actor& actor);
+    /// Drops the entries of an actor that is ending play. It destroys its components itself.
     void forget(const Actor& actor);
 
 private:
     /// The actor's serial number and the component's class.
     using Key = std::pair<std::uint64_t, std::uint64_t>;
 
-    bool give(Actor& actor, const Class& type);
+    bool add_to(Actor& actor, const Class& type);
     void remove_component(const Key& key);
     bool is_first_warning(const Actor& actor, const Class& type);
 
     RequestCounts counts_;
-    /// An entry outlasts a component that gameplay destroys, so that it is not made again.
-    std::map<Key, Ref<Component>> given_;
+    /// An entry stays when gameplay destroys its component, so that the component is not added again.
+    std::map<Key, Ref<Component>> added_;
     std::set<std::pair<std::string, std::string>> warned_;
 };
 

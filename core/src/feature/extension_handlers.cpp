@@ -20,10 +20,10 @@ void tell_extension(const ExtensionHandlers::Handler& handler, Actor& actor, std
 void ExtensionHandlers::remove(const std::shared_ptr<Handler>& handler) {
     handler->released = true;
     std::erase(handlers_, handler);
-    while (!handler->receivers.empty()) dismiss(*handler, handler->receivers.rbegin()->first);
+    while (!handler->receivers.empty()) notify_removed(*handler, handler->receivers.rbegin()->first);
 }
 
-void ExtensionHandlers::introduce(Handler& handler, Actor& actor) {
+void ExtensionHandlers::notify_added(Handler& handler, Actor& actor) {
     if (handler.released || !ActorAccess::is_receiver(actor) || !actor.is_playing() || actor.is_destroying()) return;
     if (is_named_class(actor, handler.actor_class) &&
         handler.receivers.emplace(Lifecycle::serial(actor), actor).second) {
@@ -31,22 +31,22 @@ void ExtensionHandlers::introduce(Handler& handler, Actor& actor) {
     }
 }
 
-void ExtensionHandlers::introduce(Actor& actor) {
-    for (const auto& handler : std::vector(handlers_)) introduce(*handler, actor);
+void ExtensionHandlers::notify_added(Actor& actor) {
+    for (const auto& handler : std::vector(handlers_)) notify_added(*handler, actor);
 }
 
 void ExtensionHandlers::send(Actor& actor, std::string_view event) {
     for (const auto& handler : std::vector(handlers_)) {
-        introduce(*handler, actor);
+        notify_added(*handler, actor);
         if (handler->receivers.contains(Lifecycle::serial(actor))) tell_extension(*handler, actor, event);
     }
 }
 
-void ExtensionHandlers::dismiss(Actor& actor) {
-    for (const auto& handler : std::vector(handlers_)) dismiss(*handler, Lifecycle::serial(actor));
+void ExtensionHandlers::notify_removed(Actor& actor) {
+    for (const auto& handler : std::vector(handlers_)) notify_removed(*handler, Lifecycle::serial(actor));
 }
 
-void ExtensionHandlers::dismiss(Handler& handler, std::uint64_t serial) {
+void ExtensionHandlers::notify_removed(Handler& handler, std::uint64_t serial) {
     const auto entry = handler.receivers.extract(serial);
     Actor* actor = entry.empty() ? nullptr : entry.mapped().get();
     if (actor != nullptr) tell_extension(handler, *actor, ComponentManager::receiver_removed);

@@ -10,7 +10,7 @@
 
 namespace sheaf::detail {
 
-/// The handlers that follow receivers. Each hears that a receiver is removed exactly if it heard that it was added.
+/// The registered extension handlers. Each gets `receiver_removed` exactly once for each `receiver_added`.
 class ExtensionHandlers {
 public:
     struct Handler {
@@ -24,14 +24,14 @@ public:
     void add(std::shared_ptr<Handler> handler) { handlers_.push_back(std::move(handler)); }
     void remove(const std::shared_ptr<Handler>& handler);
 
-    /// Tells a handler of an actor, unless it knows it, or that is not a playing receiver of its class.
-    static void introduce(Handler& handler, Actor& actor);
-    void introduce(Actor& actor);
+    /// Sends `receiver_added`, if the actor is a playing receiver of the handler's class and was not reported before.
+    static void notify_added(Handler& handler, Actor& actor);
+    void notify_added(Actor& actor);
     void send(Actor& actor, std::string_view event);
-    void dismiss(Actor& actor);
+    void notify_removed(Actor& actor);
 
 private:
-    static void dismiss(Handler& handler, std::uint64_t serial);
+    static void notify_removed(Handler& handler, std::uint64_t serial);
 
     std::vector<std::shared_ptr<Handler>> handlers_;
 };

@@ -11,7 +11,7 @@
 
 namespace sheaf::detail {
 
-/// What a feature's file says.
+/// The contents of a feature file.
 struct Feature {
     struct Action {
         std::string class_name;
@@ -22,15 +22,15 @@ struct Feature {
     std::string name;
     std::filesystem::path file;
     std::vector<std::string> dependencies{};
-    std::string module_name{};  ///< As the engine knows it; empty if it has none.
+    std::string module_name{};  ///< The module's name in the engine. Empty if it has no module.
     std::vector<Action> actions{};
-    std::string canonical{};  ///< The content, spelled in one way.
+    std::string canonical{};  ///< The values in canonical form.
     std::vector<std::string> warnings{};
 
     std::uint64_t checksum() const { return hash_text(canonical); }
 };
 
-/// The steps of an action's life. An exception from the action comes back as an error.
+/// Creates an action and runs its protected callbacks. An exception from the action is returned as an error.
 struct ActionAccess {
     /// Null where the action's class cannot exist.
     static Result<FeatureAction*> create(const Feature& feature, const Feature::Action& action, Object& outer);

@@ -112,7 +112,7 @@ std::filesystem::path FeatureLibrary::find_module_file(const Feature& feature, c
     if (beside.filename() == "features") folders.push_back(beside.parent_path());
     for (const ContentFolder& folder : content_folders(outer_.engine())) folders.push_back(folder.path);
     for (const std::filesystem::path& folder : std::vector(folders)) {
-        // `sheaf_add_module` puts NAME.content beside the library. The folder may be given as `.`, or through a link.
+        // `sheaf_add_module` puts NAME.content beside the library. The folder may be given as `.` or through a symlink.
         for (const auto& spelling : {std::filesystem::absolute(folder / "", ignored).lexically_normal().parent_path(),
                                      std::filesystem::canonical(folder, ignored)}) {
             if (spelling.extension() == ".content") folders.push_back(spelling.parent_path());
@@ -171,7 +171,7 @@ Result<void> FeatureLibrary::release_module(const Feature& feature) {
 }
 
 void FeatureLibrary::roll_back(const Feature& failed, std::size_t loaded_before) {
-    // Inside a tick a module cannot go; it then waits in the engine for the next attempt.
+    // A module cannot be unloaded inside a tick. It then stays loaded, and the next attempt reuses it.
     static_cast<void>(release_module(failed));
     while (loaded_.size() > loaded_before) {
         static_cast<void>(release_module(*loaded_.back()));

@@ -13,10 +13,10 @@ namespace sheaf::detail {
 /// The features that are loaded: their files read and checked, and their modules in the engine.
 class FeatureLibrary {
 public:
-    /// Actions are made inside `outer` to be checked.
+    /// `outer` holds the temporary actions that are created to check a file.
     explicit FeatureLibrary(Object& outer) : outer_(outer) {}
 
-    /// Loads its dependencies too. On failure none of them stays loaded that was not before.
+    /// Loads the feature and its dependencies. A failure unloads those that this call loaded.
     Result<const Feature*> load(std::string_view name);
     Result<const Feature*> load_file(const std::filesystem::path& file);
     Result<void> unload(std::string_view name);
@@ -36,7 +36,7 @@ private:
     Object& outer_;
     std::vector<std::unique_ptr<Feature>> loaded_;  ///< Dependencies first.
     std::vector<std::string> loading_;              ///< The loads in progress, outermost first.
-    std::set<std::string> own_modules_;             ///< Those that the engine has only because of a feature.
+    std::set<std::string> own_modules_;             ///< The modules that features have loaded.
 };
 
 }  // namespace sheaf::detail

@@ -30,7 +30,7 @@ private:
     struct Active {
         const Feature* feature = nullptr;
         std::vector<Ref<FeatureAction>> actions{};
-        bool is_wanted = false;  ///< Asked for by name, and not just as a dependency.
+        bool is_wanted = false;  ///< Activated explicitly, and not only as a dependency.
     };
 
     std::size_t index_of(std::string_view name) const;

@@ -8,7 +8,8 @@
 
 namespace sheaf::detail {
 
-/// Asks that each instance of one class get an instance of another. Both are names, so modules may come and go.
+/// A request that each instance of `target` get an instance of `added`. Both are class names, so that their modules may
+/// be loaded later or unloaded.
 struct Request {
     std::string target;
     std::string added;
@@ -19,12 +20,12 @@ struct Request {
 /// Whether the object's class or one of its ancestors has that name.
 bool is_named_class(const Object& object, std::string_view class_name);
 
-/// How often each request is held.
+/// A reference count for each request.
 class RequestCounts {
 public:
-    /// Whether it is the first of its kind.
+    /// Returns true if the count was zero.
     bool add(const Request& request);
-    /// Whether it was the last of its kind.
+    /// Returns true if the count is now zero.
     bool remove(const Request& request);
     bool empty() const { return counts_.empty(); }
 

@@ -17,7 +17,7 @@ void gather_collections(const Object& object, std::vector<SubsystemCollection*>&
     for_each_inner(object, [&](const Object& inner) { gather_collections(inner, collections); });
 }
 
-/// It may be held and not yet initialised, which `SubsystemCollection::find` does not see.
+/// Unlike `SubsystemCollection::find`, this also finds a member that is not initialised yet.
 Subsystem* held_instance(const SubsystemCollection& collection, const Class& type) {
     for (Subsystem* each : collection.owner().inners<Subsystem>()) {
         if (&each->type() == &type && each->holder() == &collection) return each;
@@ -50,28 +50,28 @@ Result<void> SubsystemRequests::check_fit(const Class* owner_class, const Class&
     return {};
 }
 
-void SubsystemRequests::serve_existing(const Request& request, const Object& root) {
+void SubsystemRequests::apply_to_existing(const Request& request, const Object& root) {
     std::vector<SubsystemCollection*> collections;
     gather_collections(root, collections);
     const Class& type = *root.engine().find_class(request.added);
     for (SubsystemCollection* collection : collections) {
         if (collection->is_initialised() && is_named_class(collection->owner(), request.target))
-            give(*collection, type);
+            add_to(*collection, type);
     }
 }
 
-void SubsystemRequests::serve(SubsystemCollection& collection) {
-    for (const Class* type : counts_.classes_for(collection.owner())) give(collection, *type);
+void SubsystemRequests::apply_to(SubsystemCollection& collection) {
+    for (const Class* type : counts_.classes_for(collection.owner())) add_to(collection, *type);
 }
 
-void SubsystemRequests::give(SubsystemCollection& collection, const Class& type) {
+void SubsystemRequests::add_to(SubsystemCollection& collection, const Class& type) {
     const Object& owner = collection.owner();
     if (const Result<void> fit = check_fit(&owner.type(), type); !fit) {
         return warn_once(owner, type, "a requested subsystem is left out: " + fit.error());
     }
     if (const Subsystem* existing = held_instance(collection, type)) {
         const bool is_from_server = existing->is_replicated() && !existing->has_authority();
-        if (is_from_server || std::ranges::find(given_, existing, &Ref<Subsystem>::get) != given_.end()) return;
+        if (is_from_server || std::ranges::find(added_, existing, &Ref<Subsystem>::get) != added_.end()) return;
         return warn_once(
             owner, type,
             fmt::format(
@@ -79,8 +79,8 @@ void SubsystemRequests::give(SubsystemCollection& collection, const Class& type)
                 owner.path(), type.class_name()));
     }
 
-    prune_if_full(given_, [&] { std::erase(given_, nullptr); });
-    run_callback(type, "creating it", [&] { given_.emplace_back(collection.add(type)); });
+    prune_if_full(added_, [&] { std::erase(added_, nullptr); });
+    run_callback(type, "creating it", [&] { added_.emplace_back(collection.add(type)); });
     // Its `on_init` may have released the request.
     if (!counts_.wants(owner, type)) collection.remove(type);
 }
@@ -91,11 +91,11 @@ void SubsystemRequests::warn_once(const Object& owner, const Class& type, std::s
 
 void SubsystemRequests::remove(const Request& request) {
     if (!counts_.remove(request)) return;
-    for (const Ref<Subsystem>& each : std::vector(given_)) {
+    for (const Ref<Subsystem>& each : std::vector(added_)) {
         if (!each || each->holder() == nullptr || each->type().class_name() != request.added) continue;
         if (!counts_.wants(*each->outer(), each->type())) each->holder()->remove(*each);
     }
-    std::erase_if(given_, [](const Ref<Subsystem>& each) { return !each || each->holder() == nullptr; });
+    std::erase_if(added_, [](const Ref<Subsystem>& each) { return !each || each->holder() == nullptr; });
 }
 
 }  // namespace sheaf::detail

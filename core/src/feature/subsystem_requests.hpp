@@ -18,21 +18,21 @@ public:
     static Result<void> check_fit(const Class* owner_class, const Class& subsystem_class);
 
     bool empty() const { return counts_.empty(); }
-    /// Whether it is the first of its kind, which then needs `serve_existing`.
+    /// Returns true if no equal request is held. The caller must then call `apply_to_existing`.
     bool add(const Request& request) { return counts_.add(request); }
     void remove(const Request& request);
 
-    /// Serves the initialised collections in and under `root`.
-    void serve_existing(const Request& request, const Object& root);
-    /// Gives a collection all that is requested for its owner.
-    void serve(SubsystemCollection& collection);
+    /// Applies the request to the initialised collections in and under `root`.
+    void apply_to_existing(const Request& request, const Object& root);
+    /// Adds each subsystem that is requested for the collection's owner.
+    void apply_to(SubsystemCollection& collection);
 
 private:
-    void give(SubsystemCollection& collection, const Class& type);
+    void add_to(SubsystemCollection& collection, const Class& type);
     void warn_once(const Object& owner, const Class& type, std::string_view message);
 
     RequestCounts counts_;
-    std::vector<Ref<Subsystem>> given_;
+    std::vector<Ref<Subsystem>> added_;
     std::set<std::pair<std::string, std::string>> warned_;
 };
 

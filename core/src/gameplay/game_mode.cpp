@@ -37,7 +37,7 @@ void GameMode::sheaf_life_begins() {
         spawn_chosen<GameState>(*this, game_state_class, nullptr, [&](GameState& state) { sheaf_game_state_ = state; });
     ModularActor::sheaf_life_begins();
 
-    // Players wait for the rest of the level to begin play.
+    // A placed game mode admits players only after the rest of the level has begun play.
     if (is_placed())
         game_instance()->world_opened.subscribe(*this, [this](World&) { sheaf_admit_players(); });
     else
@@ -59,7 +59,7 @@ void GameMode::sheaf_admit_players() {
 
 void GameMode::sheaf_log_in(Connection& connection) {
     if (is_destroying() || connection.is_destroying() || sheaf_controllers_.contains(connection.id())) return;
-    const auto seat_player = [&](PlayerController& controller) {
+    const auto set_up_controller = [&](PlayerController& controller) {
         sheaf_controllers_[connection.id()] = controller;
         controller.set_owning_connection(&connection);
         controller.location = location;
@@ -71,7 +71,7 @@ void GameMode::sheaf_log_in(Connection& connection) {
         });
     };
     const auto chosen = controller_class ? controller_class : SubclassOf<PlayerController>("PlayerController");
-    PlayerController& controller = *spawn_chosen<PlayerController>(*this, chosen, nullptr, seat_player);
+    PlayerController& controller = *spawn_chosen<PlayerController>(*this, chosen, nullptr, set_up_controller);
     detail::run_callback(*this, "on_login", [&] { on_login(controller); });
     tell_components(&GameModeComponent::on_login, controller);
 }

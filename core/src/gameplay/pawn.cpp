@@ -21,13 +21,13 @@ void Pawn::sheaf_life_begins() {
 }
 
 void Pawn::sheaf_life_ends(EndPlayReason reason) {
-    // The pawn still knows its player in `on_end_play`.
+    // Unpossess after end of play, so that `controller()` still works in `on_end_play`.
     ModularActor::sheaf_life_ends(reason);
     PlayerController* current = controller();
     if (has_authority() && current != nullptr && current->pawn() == this) current->unpossess();
 }
 
-// Events come from comparing with what was last told, so they are the same whichever way a change arrives.
+// Compares with the last reported state, so local changes and replicated changes raise the same events.
 void Pawn::sheaf_tell_changes() {
     if (!sheaf_is_ready()) return;
     const std::uint64_t serial = controller() == nullptr ? 0 : detail::Lifecycle::serial(*controller());

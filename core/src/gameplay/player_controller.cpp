@@ -24,7 +24,7 @@ void PlayerController::possess(Pawn& new_pawn) {
     if (!has_authority()) detail::raise<std::logic_error>("{} cannot possess a pawn: only the authority can", path());
     if (is_destroying() || new_pawn.is_destroying()) return;
 
-    // All links are made before any event, so that no callback sees half a change.
+    // Update all references before any event, so that no callback sees a partial change.
     PlayerController* rival = new_pawn.controller();
     Pawn* previous = pawn() == &new_pawn ? nullptr : sheaf_release_pawn();
     if (rival != nullptr && rival != this) rival->sheaf_release_pawn();
@@ -52,7 +52,7 @@ void PlayerController::unpossess() {
 }
 
 void PlayerController::sheaf_disown(Pawn& previous) {
-    // A dying pawn keeps its owner, so that its last values and calls reach that player.
+    // A pawn that is being destroyed keeps its owner, so that its last values and calls reach that player.
     if (!previous.is_destroying() && previous.owner() == this) previous.set_owner(nullptr);
 }
 
@@ -91,7 +91,7 @@ void PlayerController::sheaf_follow_player() {
     if (!sheaf_is_ready()) return;
     if (!is_locally_owned()) sheaf_player_ticks_.cancel();
     if (is_locally_owned() && !sheaf_player_ticks_.is_active()) {
-        // A timer, not `on_tick`, which stays the subclass's own and costs a server nothing for remote players.
+        // Use a timer: `on_tick` belongs to the subclass, and a server should not tick remote players' controllers.
         sheaf_player_ticks_ = set_repeating_timer(Seconds(0), [this, last = engine().time()]() mutable {
             const Seconds delta = engine().time() - std::exchange(last, engine().time());
             if (delta <= Seconds(0)) return;
@@ -109,7 +109,7 @@ void PlayerController::sheaf_follow_player() {
 }
 
 void PlayerController::sheaf_tell_changes() {
-    // A pawn that has yet to begin play calls this when it has.
+    // If the pawn has not begun play, it calls this again when it does.
     if (!sheaf_is_ready() || (pawn() != nullptr && !pawn()->sheaf_has_begun())) return;
     const std::uint64_t serial = pawn() == nullptr ? 0 : detail::Lifecycle::serial(*pawn());
     if (std::exchange(sheaf_told_pawn_, serial) == serial) return;

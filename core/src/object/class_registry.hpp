@@ -17,7 +17,7 @@ public:
     explicit ClassRegistry(Engine& engine) : engine_(engine) {}
 
     /// Adds the classes, and their default objects, to the package of that name, which is created if need be.
-    /// On a mistake in a description it throws, and none of them stays.
+    /// Throws on a mistake in a description, and then adds none of the classes.
     Package& add(std::string_view package_name, std::span<const ClassRecipe> recipes);
     void remove(Package& package);
 

@@ -12,7 +12,7 @@ namespace sheaf::detail {
 namespace {
 
 constexpr unsigned most_lines_of_a_kind = 5;
-/// A message may quote what a peer sent.
+/// Messages are truncated, since one may quote a peer's input.
 constexpr std::size_t most_message_bytes = 2048;
 
 }  // namespace

@@ -12,21 +12,21 @@
 
 namespace sheaf::detail {
 
-/// Counts the exceptions that callbacks throw, and logs few enough that one in every tick cannot flood the log.
+/// Counts the exceptions that callbacks throw, and rate-limits their log lines.
 class ExceptionLog {
 public:
     /// Call it while the exception is being handled.
     void report(const Object& object, std::string_view callback);
     void rethrow_first();
-    /// Before a module goes, whose code a kept exception may need.
+    /// Call before unloading a module, since the stored exception's destructor may be in its code.
     void drop_kept_exception() { first_foreign_ = nullptr; }
 
     std::uint64_t count() const { return count_; }
-    /// What the latest exception said.
+    /// The message of the latest exception.
     const std::string& last_message() const { return last_message_; }
 
 private:
-    /// Those from one callback of one class.
+    /// The exceptions from one callback of one class.
     struct Kind {
         std::uint64_t count = 0;
         std::uint64_t next_milestone = 10;
@@ -38,7 +38,7 @@ private:
     std::uint64_t count_ = 0;
     std::string last_message_;
     std::optional<std::string> first_line_;
-    std::exception_ptr first_foreign_;  ///< The first, if it was no `std::exception`.
+    std::exception_ptr first_foreign_;  ///< The first exception, if it was not a `std::exception`.
 };
 
 }  // namespace sheaf::detail

@@ -15,7 +15,7 @@
 namespace sheaf::detail {
 namespace {
 
-/// Far above real use, and low enough to stop a class that is its own default subobject.
+/// Stops the infinite recursion of a class that is its own default subobject. Real games stay far below it.
 constexpr int max_outer_depth = 32;
 
 int outer_depth(const Object& object) {
@@ -170,9 +170,9 @@ bool Lifecycle::can_replicate(const Class& type, const Object& outer) {
 void Lifecycle::replicate(Object& object) {
     ObjectState& state = object.sheaf_state_;
     if (object.is_destroying() || state.is_default || !can_replicate(object.type(), *state.outer)) return;
-    // A client can only match what it made itself with the server's by name.
+    // An object that a client created itself can be matched to the server's only by a stable name.
     if (state.proxy && !state.has_stable_name()) return;
-    // A subsystem outside its collection must not join the clients' collections.
+    // A replicated subsystem joins the collection on clients, so one that is in no collection must not replicate.
     if (const auto* subsystem = cast<Subsystem>(&object); subsystem != nullptr && subsystem->holder() == nullptr)
         return;
 
@@ -187,7 +187,7 @@ void Lifecycle::announce(Object& object) {
     if (!object.sheaf_state_.unannounced) return;
     object.sheaf_state_.unannounced = false;
     run_callback(object, "on_created_from_replication", [&] { object.on_created_from_replication(); });
-    // In case an override did not call its parent's.
+    // `Subsystem::on_created_from_replication` does this too, but an override may not have called it.
     if (auto* subsystem = cast<Subsystem>(&object)) {
         if (SubsystemCollection* collection = object.outer()->owned_collection()) collection->adopt(*subsystem);
     }
@@ -199,7 +199,7 @@ void Lifecycle::start(Object& object) {
     if (state.stage != LifeStage::created || state.is_default || stage(*state.outer) != LifeStage::started) return;
     if (const auto* subsystem = cast<Subsystem>(&object); subsystem != nullptr && !subsystem->is_initialised()) return;
 
-    // A client starts what it receives in the server's order, and not along with its outer.
+    // A received object is started by replication in the server's order, not together with its outer.
     if (state.unannounced) return;
     state.stage = LifeStage::started;
     state.was_started = true;
@@ -258,7 +258,7 @@ void Lifecycle::mark_pending_destroy(Object& object, EndPlayReason reason) {
 void Lifecycle::destroy_from_replication(Object& object, EndPlayReason reason) {
     if (stage(object) >= LifeStage::stopping) return;
     mark_pending_destroy(object, reason);
-    // A subsystem's `on_destroyed_from_replication` is what uninitialises it; all else ends play first.
+    // A subsystem is uninitialised by its `on_destroyed_from_replication`. Any other object ends play before that.
     if (!object.is_a<Subsystem>()) stop(object, reason);
     tell_destroyed_from_replication(object);
     stop(object, reason);
@@ -268,7 +268,7 @@ void Lifecycle::tell_destroyed_from_replication(Object& object) {
     if (!object.sheaf_state_.replicated) return;
     for_each_inner_reversed(object, tell_destroyed_from_replication);
     object.sheaf_state_.replicated = false;
-    // A default subobject came with its outer, not from replication, and goes the same way.
+    // A default subobject was created with its outer, not by replication, so it gets no callback when both go.
     if (object.sheaf_state_.has_stable_name() && object.outer()->is_destroying()) return;
     run_callback(object, "on_destroyed_from_replication", [&] { object.on_destroyed_from_replication(); });
     if (auto* actor = object.find_outer<Actor>()) ActorAccess::tell_subobject_destroyed(*actor, object);
@@ -279,13 +279,13 @@ void Lifecycle::free_pending_destroy(Engine& engine) {
     std::vector<PendingDestroy>& queue = engine.parts().pending_destroy;
     std::vector<Object*> batch;
     while (!queue.empty()) {
-        // All end play before any is released, so that their callbacks can still reach one another.
+        // Stop every object before releasing any, so that their end-of-play callbacks can still reach each other.
         batch.clear();
         for (std::size_t i = 0; i < queue.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows meanwhile
             if (Object* object = queue[i].object.object()) stop(*batch.emplace_back(object), queue[i].reason);
         }
         queue.clear();
-        // A level is inside its world in all but its path, so its actors go while they can still reach that.
+        // Release levels first. A level's outer is its package, but its actors still need `world()` in `on_destroy`.
         std::ranges::stable_partition(batch, [](const Object* object) { return object->is_a<Level>(); });
         for (Object* object : batch) release(*object);
         std::erase_if(batch, [](const Object* object) { return stage(*object->outer()) == LifeStage::released; });

@@ -11,7 +11,7 @@ namespace {
 
 using detail::Lifecycle;
 
-/// The engine alone decides when these come and go.
+/// Whether only the engine may create and destroy instances of the class.
 bool is_engine_managed(const Class& type) {
     for (const detail::ClassKey& key :
          {Package::class_key, Class::class_key, Engine::class_key, Editor::class_key, GameInstance::class_key,
@@ -113,7 +113,7 @@ Subsystem* Object::sheaf_find_subsystem(const detail::ClassKey& key) const {
     for (const Object* owner = this; owner != nullptr; owner = owner->sheaf_context_outer()) {
         if (const SubsystemCollection* collection = collection_of(owner)) return collection->find(key);
     }
-    // These two surround every object, whatever its package.
+    // The subsystems of the engine and the editor are visible from every object, whatever its package.
     for (const Object* owner : std::initializer_list<const Object*>{&engine(), engine().editor()}) {
         if (const SubsystemCollection* collection = collection_of(owner)) return collection->find(key);
     }
@@ -143,7 +143,7 @@ void Object::destroy() {
         detail::raise<std::logic_error>("{} belongs to the engine, which alone can destroy it", path());
     }
     Lifecycle::mark_pending_destroy(*this, EndPlayReason::destroyed);
-    // A subsystem makes way at once, so that its class can be added again.
+    // A subsystem leaves its collection at once, so that its class can be added again in the same tick.
     if (is_a<Subsystem>()) Lifecycle::stop(*this, EndPlayReason::destroyed);
 }
 

@@ -7,7 +7,7 @@
 
 namespace sheaf::detail {
 
-/// The objects and collections that want ticks, in order of their objects' creation. The rest cost nothing.
+/// The objects and collections that have a tick interval, in order of their objects' creation.
 class TickList {
 public:
     enum class Target : std::uint8_t { object, collection };

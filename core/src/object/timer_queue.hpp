@@ -9,10 +9,10 @@
 
 namespace sheaf::detail {
 
-/// Sums of tick lengths fall a hair short of round times, which must not cost a whole tick.
+/// A sum of tick lengths can be a rounding error below the exact time. Without this, a timer would fire a tick late.
 inline constexpr Seconds time_tolerance{1e-7};
 
-/// Callbacks in order of their due time, then of their setting.
+/// The engine's timers, ordered by due time and then by creation.
 class TimerQueue {
 public:
     Subscription add(const Object& owner, Seconds due, std::optional<Seconds> period, std::function<void()> callback);

@@ -9,9 +9,9 @@ namespace sheaf::detail {
 namespace {
 
 constexpr std::int64_t order_gap = ElementKey::natural_order(1);
-/// Spreading elements out leaves at least this gap, so that it is needed once in ten insertions at worst.
+/// `make_room` leaves at least this gap. An insertion halves a gap, so at worst one in ten needs `make_room`.
 constexpr std::int64_t least_spread_gap = 1024;
-/// Elements count from 1.
+/// No element has this id, since ids start at 1.
 constexpr std::uint64_t vacant_id = 0;
 
 }  // namespace
@@ -51,9 +51,9 @@ ArrayKeys::Rearrangement ArrayKeys::merge_keys() {
         if (index >= merged || keys_[index].id != vacant_id) plan.sources.push_back(index);
     }
     const auto by_order = [this](std::size_t a, std::size_t b) { return keys_[a].order < keys_[b].order; };
-    const auto newcomers = plan.sources.end() - static_cast<std::ptrdiff_t>(unmerged_);
-    std::sort(newcomers, plan.sources.end(), by_order);
-    std::ranges::inplace_merge(plan.sources, newcomers, by_order);
+    const auto appended = plan.sources.end() - static_cast<std::ptrdiff_t>(unmerged_);
+    std::sort(appended, plan.sources.end(), by_order);
+    std::ranges::inplace_merge(plan.sources, appended, by_order);
 
     plan.apply_to(keys_);
     unmerged_ = 0;
@@ -116,14 +116,14 @@ void ArrayKeys::erase_key(std::size_t index) {
     keys_.erase(keys_.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
-void ArrayKeys::erase_keys(const std::vector<bool>& doomed) {
-    // Noted first, so that a frozen array throws before it changes.
+void ArrayKeys::erase_keys(const std::vector<bool>& erased) {
+    // Record the removals first, so that a frozen array throws before it changes.
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-        if (doomed[i]) note_removal(keys_[i].id, keys_.size());
+        if (erased[i]) note_removal(keys_[i].id, keys_.size());
     }
     std::size_t kept = 0;
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-        if (!doomed[i]) keys_[kept++] = keys_[i];
+        if (!erased[i]) keys_[kept++] = keys_[i];
     }
     keys_.resize(kept);
 }

@@ -10,7 +10,7 @@ namespace {
 
 const Rpc& find_rpc(const Object& object, const std::type_info& method) {
     const std::vector<Rpc>& rpcs = object.type().info().rpcs;
-    // Addresses match within one shared library; only across two is the slower comparison of names needed.
+    // Within one shared library the addresses are equal. Across libraries, the slower comparison by name is needed.
     for (const Rpc& rpc : rpcs) {
         if (rpc.method == &method) return rpc;
     }

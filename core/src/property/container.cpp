@@ -26,7 +26,7 @@ void Container::reserve_id(std::uint64_t id) {
 
 bool Container::note_edit(std::size_t size) {
     mark_dirty();
-    // Nobody collects the edits of a container that does not replicate, so the lists must not grow for ever.
+    // The edits of a container that does not replicate are never collected, so the lists need a bound.
     if (++edits_ > 2 * size + 64) edits_dropped_ = true;
     return !edits_dropped_;
 }

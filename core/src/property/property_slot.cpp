@@ -71,7 +71,7 @@ void PropertySlot::read_smoothed(void* value) const {
     Smoother& smoother = smoother_of(*owner());
     if (owner()->engine().net_mode() == NetMode::client) {
         const bool follows_server = !owner()->has_authority() && owner()->is_replicated();
-        if (!follows_server || (!interpolated.is_led() && !smoother.settings().is_interpolating())) return;
+        if (!follows_server || (!interpolated.is_predicting() && !smoother.settings().is_interpolating())) return;
     }
     write_point(interpolated.property().format, interpolated.shown(smoother.clock()), value);
 }

@@ -12,7 +12,7 @@
 namespace sheaf::detail {
 namespace {
 
-/// Applies one rule to each of a value's numbers. A rule has `bits`, `signature`, `quantise` and `restore`.
+/// Quantises each scalar of a value by the same rule. A rule has `bits`, `signature`, `quantise` and `restore`.
 template <class Number, class Rule>
 class EachNumber final : public Quantiser {
 public:
@@ -77,7 +77,7 @@ unsigned bits_for(Lane highest) {
     return std::max(1U, static_cast<unsigned>(std::bit_width(highest)));
 }
 
-/// The offset from the minimum. `Wide` is the 64-bit type of the same signedness.
+/// Encodes an integer as its offset from the minimum. `Wide` is the 64-bit type of the same signedness.
 template <class Wide>
 struct IntegerRule {
     Wide min;
@@ -97,12 +97,12 @@ struct BooleanRule {
     static bool restore(Lane lane) { return lane != 0; }
 };
 
-/// Within a range, NaN counts as zero and an infinity as that end.
+/// Clamps to the range, and treats NaN as zero.
 double confine(double value, double min, double max) {
     return std::clamp(std::isnan(value) ? 0.0 : value, min, max);
 }
 
-/// The float's own bits. All NaNs become one, so that they compare equal and are sent once.
+/// Encodes a float as its raw bits. All NaNs get one bit pattern, so that NaN does not look changed on each write.
 template <class Real>
 struct RawRule {
     using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
@@ -121,7 +121,7 @@ struct RawRule {
     Real restore(Lane lane) const { return tidy(std::bit_cast<Real>(static_cast<Bits>(lane))); }
 };
 
-/// Steps counted from `origin`, from `first` to `last`.
+/// Encodes a float as a whole number of steps from `origin`, between `first` and `last`.
 struct StepRule {
     double min;
     double max;
@@ -180,7 +180,7 @@ StepRule step_rule(const NumberFormat& format) {
         const double min = format.range->min.real;
         const double max = format.range->max.real;
         const double steps = std::ldexp(1.0, static_cast<int>(*format.bits)) - 1;
-        // One code is given up so that a stick or a speed at rest arrives as zero.
+        // Use an even number of steps for a symmetric range, so that zero is exact. That leaves one code unused.
         if (min == -max && steps > 1) return {min, max, 0, (steps - 1) / (max - min)};
         return {min, max, min, steps / (max - min)};
     }

@@ -58,7 +58,7 @@ public:
         try {
             write();
         } catch (const std::exception&) {
-            // A game's function may refuse a default value. It does so in every build, so the sides still agree.
+            // A game's function may throw on a default value. It does so on both sides, so the signatures still match.
             add("unknown");
             while (closers_.size() > depth) close();
         }

@@ -7,7 +7,7 @@
 namespace sheaf::detail {
 namespace {
 
-/// Gives back as a reader what it was given as a writer.
+/// A FIFO of values: it reads back what was written to it.
 class ValueQueue final : public ValueWriter, public ValueReader {
 public:
     virtual ~ValueQueue() = default;

@@ -19,7 +19,7 @@ double widen_as_printed(float value) {
     return widened;
 }
 
-/// Some total order, the same on every side.
+/// An arbitrary total order that is the same on every side.
 std::weak_ordering compare_values(const Value& left, const Value& right) {
     if (left.data.index() != right.data.index()) return left.data.index() <=> right.data.index();
     const auto compare_with_right = [&]<class T>(const T& first) -> std::weak_ordering {
@@ -38,7 +38,7 @@ std::weak_ordering compare_values(const Value& left, const Value& right) {
     return std::visit(compare_with_right, left.data);
 }
 
-/// cereal gives a class's version only with the first instance that it meets, which in a bag may be any.
+/// cereal writes a class's version only with its first instance, and a bag's order varies, so dumps omit versions.
 void remove_versions(Value& value) {
     if (auto* list = std::get_if<Value::List>(&value.data)) {
         for (Value& element : *list) remove_versions(element);
@@ -118,7 +118,7 @@ Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_refere
     try {
         write(writer);
     } catch (const std::exception& error) {
-        // Looking at a value must not end a match. Replicating it reports the exception.
+        // A dump must not end a match. The exception is reported when the value is replicated.
         return {std::string("cannot be shown: ") + error.what()};
     }
     return std::move(writer.result);

@@ -6,9 +6,10 @@
 namespace sheaf::detail {
 namespace {
 
-/// To wait for a late input costs no correction, but a client must not be able to hang in mid-air.
-constexpr Seconds input_patience{0.25};
-constexpr double patience_regained_per_input = 0.1;
+/// How long an actor may pause for late inputs. Pausing avoids a correction, but without a limit a client could freeze
+/// its actor by sending nothing. After the limit, the actor steps with the default input.
+constexpr Seconds max_input_wait{0.25};
+constexpr double wait_refund_per_input = 0.1;
 constexpr Seconds spare_window{1};
 
 }  // namespace
@@ -28,21 +29,21 @@ std::optional<StampedInput> InputQueue::take(const ServerClock& clock, InputMark
         input = std::move(waiting_.front());
         waiting_.pop_front();
         marks.taken = input->number;
-        ticks_waited_ = std::max(0.0, ticks_waited_ - patience_regained_per_input);
-    } else if (ticks_waited_ + 1 <= std::max(1.0, clock.ticks_in(input_patience))) {
+        ticks_waited_ = std::max(0.0, ticks_waited_ - wait_refund_per_input);
+    } else if (ticks_waited_ + 1 <= std::max(1.0, clock.ticks_in(max_input_wait))) {
         ++ticks_waited_;
     } else {
         input.emplace();
     }
-    note_spare(clock, marks);
+    track_queue_length(clock, marks);
     return input;
 }
 
-void InputQueue::note_spare(const ServerClock& clock, InputMarks& marks) {
-    fewest_spare_ = std::min(fewest_spare_, waiting_.size());
+void InputQueue::track_queue_length(const ServerClock& clock, InputMarks& marks) {
+    min_queue_length_ = std::min(min_queue_length_, waiting_.size());
     if (++ticks_watched_ < clock.ticks_in(spare_window)) return;
     ticks_watched_ = 0;
-    marks.spare = static_cast<std::uint8_t>(std::exchange(fewest_spare_, InputMarks::most_spare));
+    marks.spare = static_cast<std::uint8_t>(std::exchange(min_queue_length_, InputMarks::most_spare));
 }
 
 }  // namespace sheaf::detail

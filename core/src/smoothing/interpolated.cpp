@@ -12,10 +12,10 @@ namespace sheaf::detail {
 namespace {
 
 constexpr Seconds longest_extrapolation{0.2};
-/// In this time an error falls to about a third, and after ten of them it is dropped.
+/// The time constant of the exponential decay of a visual error. After ten times this, the error is dropped.
 constexpr Seconds fading_time{0.1};
 
-/// The object that heads the channel decides how often all in it are sent.
+/// The update interval of the actor or subsystem on whose channel the object is sent.
 Seconds update_interval_of(const Object& object) {
     const Object* head = &object;
     while (!head->is_a<Actor>() && head->outer() != nullptr && head->outer()->type().replicates()) head = head->outer();
@@ -34,7 +34,7 @@ Interpolated::Interpolated(Object& object, std::size_t index)
       track_(property_->format) {}
 
 double Interpolated::extra_delay(const ServerClock& clock) const {
-    // Two updates' worth in all, as for any other actor.
+    // With the view's own two ticks, this makes a delay of two update intervals.
     return 2 * std::max(0.0, std::ceil(clock.ticks_in(update_interval_) - 1e-6) - 1);
 }
 
@@ -43,7 +43,7 @@ void Interpolated::forget_old(const ServerClock& clock) {
 }
 
 void Interpolated::record(const ServerClock& clock) {
-    // As clients get it, so that a change too small to be sent counts as none.
+    // Record the quantised value, so that a change too small to be sent is ignored.
     std::array<Lane, max_lanes> lanes{};
     property_->quantiser->quantise(address(), lanes.data());
     property_->type->with_temporary([&](void* rounded) {
@@ -64,17 +64,18 @@ void Interpolated::seed() {
 }
 
 void Interpolated::receive(const ServerClock& clock, bool is_first) {
-    // A placed actor's channel opens when it first moves, but also when it comes back into view from anywhere.
-    const bool has_just_started = clock.heard() - unwrap(marks.started, clock.heard()) <= 1;
+    // A placed actor's channel opens when it first moves, and then the old value is a valid start. It also opens when
+    // the actor becomes relevant again, and then the old value is stale.
+    const bool has_just_started = clock.received() - unwrap(marks.started, clock.received()) <= 1;
     if (track_.is_empty() || (is_first && !has_just_started)) {
         error_ = Point(0);
-        return track_.restart(clock.heard(), exact(), marks);
+        return track_.restart(clock.received(), exact(), marks);
     }
     const Point before = at(clock, clock.view());
-    const bool is_continuous = track_.receive(clock.heard(), exact(), marks);
+    const bool is_continuous = track_.receive(clock.received(), exact(), marks);
     forget_old(clock);
-    if (!is_led() && is_continuous && !clock.is_surprised())
-        add_error(way_between(property_->format, at(clock, clock.view()), before));
+    if (!is_predicting() && is_continuous && !clock.needs_reset())
+        add_error(delta_between(property_->format, at(clock, clock.view()), before));
 }
 
 Point Interpolated::at(const ServerClock& clock, double view) const {
@@ -83,9 +84,9 @@ Point Interpolated::at(const ServerClock& clock, double view) const {
 }
 
 Point Interpolated::shown(const ServerClock& clock) const {
-    if (lead_) return *lead_ + fading_error();
+    if (prediction_) return *prediction_ + fading_error();
     // The authority and a replay have every tick, whatever the update rate.
-    if (!clock.is_estimate()) return clock.share() < 1 ? at(clock, clock.view() + extra_delay(clock)) : exact();
+    if (!clock.is_estimate()) return clock.fraction() < 1 ? at(clock, clock.view() + extra_delay(clock)) : exact();
     return at(clock, clock.view()) + fading_error();
 }
 
@@ -100,18 +101,20 @@ void Interpolated::add_error(Point error) {
     error_time_ = object_->engine().time();
 }
 
-void Interpolated::stop_leading() {
-    if (std::exchange(lead_, std::nullopt)) error_ = Point(0);
+void Interpolated::stop_predicting() {
+    if (std::exchange(prediction_, std::nullopt)) error_ = Point(0);
 }
 
-void Interpolated::lead(double share) {
-    lead_ = lead_ && share < 1 ? *lead_ + way_between(property_->format, *lead_, exact()) * share : exact();
+void Interpolated::move_prediction(double fraction) {
+    prediction_ = prediction_ && fraction < 1
+                      ? *prediction_ + delta_between(property_->format, *prediction_, exact()) * fraction
+                      : exact();
 }
 
 void Interpolated::correct(Point before, bool is_jump) {
-    if (!lead_) return;
-    const Point shift = way_between(property_->format, before, exact());
-    *lead_ += shift;
+    if (!prediction_) return;
+    const Point shift = delta_between(property_->format, before, exact());
+    *prediction_ += shift;
     if (is_jump)
         error_ = Point(0);
     else

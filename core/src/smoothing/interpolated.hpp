@@ -26,26 +26,26 @@ public:
 
     // On a client.
     void receive(const ServerClock& clock, bool is_first);
-    /// A placed actor starts from what the level gave it.
+    /// Starts the track from the current value, which for a placed actor comes from the level.
     void seed();
 
-    /// The value for somebody whose view is at that moment.
+    /// The interpolated value at that view time, in ticks.
     Point at(const ServerClock& clock, double view) const;
-    /// What to draw, with the last correction still fading.
+    /// The value to draw, including the decaying error of the last correction.
     Point shown(const ServerClock& clock) const;
 
-    // While it is predicted, it is drawn from these and not from updates.
-    bool is_led() const { return lead_.has_value(); }
-    void stop_leading();
-    /// Moves what is drawn this share of the way to the exact value.
-    void lead(double share);
-    /// The prediction that was `before` has become the exact value.
+    // While the property is predicted, these drive the drawn value in place of the received updates.
+    bool is_predicting() const { return prediction_.has_value(); }
+    void stop_predicting();
+    /// Moves the drawn value this fraction of the way to the exact value.
+    void move_prediction(double fraction);
+    /// Reconciliation has changed the prediction from `before` to the exact value. Unless it is a jump, blends over.
     void correct(Point before, bool is_jump);
     /// Set by a teleport in a predicted step.
     bool has_jumped = false;
 
 private:
-    /// A capped update rate needs more delay than the view has.
+    /// The delay in ticks to add to the view's, for a class with a `max_update_rate`.
     double extra_delay(const ServerClock& clock) const;
     Point fading_error() const;
     void add_error(Point error);
@@ -57,7 +57,7 @@ private:
     std::size_t marks_index_;
     Seconds update_interval_{0};
     Track track_;
-    std::optional<Point> lead_;
+    std::optional<Point> prediction_;
     Point error_{0};
     Seconds error_time_{0};
 };

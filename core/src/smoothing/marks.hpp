@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <string>
 
-// What the server tells clients beside the values, in properties that Sheaf adds to the classes that opt in.
+// Marks are the metadata that clients need for smoothing. Sheaf adds them as properties to the classes that opt in.
 namespace sheaf::detail {
 
-/// How an interpolated value got where it is. It changes only at a start, a stop or a teleport.
+/// When an interpolated value started and stopped moving. It changes only at a start, a stop or a teleport.
 struct MotionMarks {
-    /// Counting up to this sends a stop in two packets, since a client that misses it overshoots.
+    /// `still` counts up to this, so a stop is sent in two packets. A client that misses the stop would overshoot.
     static constexpr std::uint8_t at_rest = 2;
 
     std::uint16_t started = 0;     ///< The low bits of the last tick before the latest run of changes.
@@ -21,13 +21,13 @@ struct MotionMarks {
     bool operator==(const MotionMarks&) const = default;
 };
 
-/// How far the server has got with the owner's inputs.
+/// The server's acknowledgement of the owner's inputs.
 struct InputMarks {
     static constexpr std::uint8_t most_spare = 7;
 
-    std::uint8_t epoch = 0;   ///< Rises with each change of owner, which starts the numbers again.
+    std::uint8_t epoch = 0;   ///< Incremented by each change of owner, which restarts the numbering.
     std::uint32_t taken = 0;  ///< The number of the input that was last stepped.
-    std::uint8_t spare = 1;   ///< The fewest inputs that were left waiting in a tick of the last second.
+    std::uint8_t spare = 1;   ///< The minimum length of the input queue over the last second.
 };
 
 inline constexpr const char* input_marks_name = "input:marks";

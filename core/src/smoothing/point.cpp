@@ -32,13 +32,13 @@ void write_point(const NumberFormat& format, Point point, void* value) {
     std::memcpy(value, numbers.data(), format.count * sizeof(float));
 }
 
-Point way_between(const NumberFormat& format, Point from, Point to) {
-    Point way = to - from;
+Point delta_between(const NumberFormat& format, Point from, Point to) {
+    Point difference = to - from;
     for (int axis = 0; axis < Point::length(); ++axis) {
-        if (format.kind == NumberKind::angle) way[axis] = std::remainder(way[axis], full_turn);
-        if (!std::isfinite(way[axis])) way[axis] = 0;
+        if (format.kind == NumberKind::angle) difference[axis] = std::remainder(difference[axis], full_turn);
+        if (!std::isfinite(difference[axis])) difference[axis] = 0;
     }
-    return way;
+    return difference;
 }
 
 bool is_same_point(Point a, Point b) {

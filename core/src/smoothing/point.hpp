@@ -10,10 +10,10 @@ namespace sheaf::detail {
 using Point = glm::dvec3;
 
 Point read_point(const NumberFormat& format, const void* value);
-/// Angles are written from 0 up to 360.
+/// Wraps angles into [0, 360).
 void write_point(const NumberFormat& format, Point point, void* value);
-/// What to add to `from` to get `to`, which for angles is the shorter way. Zero where either is not finite.
-Point way_between(const NumberFormat& format, Point from, Point to);
+/// `to - from`, along the shorter arc for angles. A component that is not finite becomes zero.
+Point delta_between(const NumberFormat& format, Point from, Point to);
 /// Takes NaN to be equal to itself.
 bool is_same_point(Point a, Point b);
 

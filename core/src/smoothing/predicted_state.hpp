@@ -6,10 +6,10 @@
 
 namespace sheaf::detail {
 
-/// All of an actor's predicted properties as the wire has them, so that two sides' states can be compared exactly.
+/// The quantised values of an actor's predicted properties. Client and server states compare exactly in this form.
 using PredictedState = std::vector<Lane>;
 
-/// Calls `visit(property, first_lane)` for each of them.
+/// Calls `visit(property, first_lane)` for each predicted property.
 template <class Visitor>
 void for_each_predicted(const Object& object, const Visitor& visit) {
     std::size_t lane = 0;
@@ -29,7 +29,7 @@ inline PredictedState save_predicted(Object& object) {
     return state;
 }
 
-/// It marks nothing as changed.
+/// Writes the state into the properties without marking them dirty.
 inline void load_predicted(Object& object, const PredictedState& state) {
     for_each_predicted(object, [&](const Property& property, std::size_t lane) {
         property.quantiser->restore(&state[lane], property.address(object));

@@ -12,15 +12,15 @@
 namespace sheaf::detail {
 namespace {
 
-/// A client that is this far ahead of the server's answers stands still.
+/// Prediction pauses when this much input is unacknowledged.
 constexpr Seconds longest_prediction{1};
 constexpr double pace_per_spare_input = 0.02;
 constexpr int most_spare_wanted = 2;
-/// So that a frame of one tick, as rounded, takes one step.
+/// Just under 1, so that a frame of exactly one tick takes a step despite rounding.
 constexpr double whole_tick = 1 - 1e-6;
 
 template <class Visitor>
-void for_each_led(SmoothedState& state, const Visitor& visit) {
+void for_each_drawn_prediction(SmoothedState& state, const Visitor& visit) {
     for (Interpolated& each : state.interpolated) {
         if (each.property().is_predicted) visit(each);
     }
@@ -41,10 +41,10 @@ Predictor::Predictor(Smoother& smoother, SmoothedState& state)
 }
 
 void Predictor::tick(Seconds delta) {
-    drop_taken();
+    drop_acked();
     if (!smoother_.settings().is_predicting()) {
         has_results_ = false;
-        for_each_led(state_, [](Interpolated& each) { each.stop_leading(); });
+        for_each_drawn_prediction(state_, [](Interpolated& each) { each.stop_predicting(); });
         return advance(delta);
     }
     const PredictedState server = save_predicted(actor_);
@@ -57,7 +57,7 @@ void Predictor::tick(Seconds delta) {
     load_predicted(actor_, server);
 }
 
-void Predictor::drop_taken() {
+void Predictor::drop_acked() {
     const InputMarks& marks = state_.input_marks;
     if (std::exchange(epoch_, marks.epoch) != marks.epoch || is_later_input(marks.taken, last_number_)) {
         pending_.clear();
@@ -70,14 +70,14 @@ void Predictor::drop_taken() {
 
 void Predictor::reconcile(const PredictedState& server) {
     std::vector<std::uint8_t> teleports;
-    for_each_led(state_, [&](const Interpolated& each) { teleports.push_back(each.marks.teleports); });
+    for_each_drawn_prediction(state_, [&](const Interpolated& each) { teleports.push_back(each.marks.teleports); });
     std::swap(teleports, teleports_);
     const bool had_results = has_results_;
     if (had_results) load_predicted(actor_, latest());
     if (had_results && confirmed_ == server) return;
 
     std::vector<Point> before;
-    for_each_led(state_, [&](const Interpolated& each) { before.push_back(each.exact()); });
+    for_each_drawn_prediction(state_, [&](const Interpolated& each) { before.push_back(each.exact()); });
     has_results_ = false;
     confirmed_ = server;
     load_predicted(actor_, server);
@@ -90,16 +90,16 @@ void Predictor::reconcile(const PredictedState& server) {
 
     if (had_results) smoother_.count_correction();
     std::size_t index = 0;
-    for_each_led(state_, [&](Interpolated& each) {
+    for_each_drawn_prediction(state_, [&](Interpolated& each) {
         if (had_results)
             each.correct(before[index], teleports[index] != teleports_[index]);
         else
-            each.lead(1);
+            each.move_prediction(1);
         ++index;
     });
 }
 
-/// A little faster or slower than the server, until one or two inputs wait there at the worst of times.
+/// The factor on the client's step rate. It steers the minimum length of the server's input queue to one or two.
 double Predictor::pace() const {
     const int spare = state_.input_marks.spare;
     return 1 + pace_per_spare_input * (std::clamp(spare, 1, most_spare_wanted) - spare);
@@ -111,7 +111,7 @@ void Predictor::advance(Seconds delta) {
         return static_cast<double>(pending_.size()) < std::max(8.0, clock.ticks_in(longest_prediction));
     };
     double from = phase_;
-    // After a hitch, more than the server can queue would be dropped there.
+    // After a hitch, take no more steps than the server's queue holds, since it would drop the rest.
     phase_ += std::min(clock.ticks_in(delta) * pace(), std::max(2.0, clock.ticks_in(longest_input_queue)));
     while (phase_ >= whole_tick && !actor_.is_destroying()) {
         phase_ = std::max(phase_ - 1, 0.0);
@@ -133,20 +133,21 @@ void Predictor::take_step() {
         run(next.input.value, true);
         next.result = save_predicted(actor_);
         load_predicted(actor_, next.result);
-        for_each_led(state_, [](Interpolated& each) { each.lead(1); });
+        for_each_drawn_prediction(state_, [](Interpolated& each) { each.move_prediction(1); });
         smoother_.count_predicted_step();
     }
     last_number_ = next.input.number;
     pending_.push_back(std::move(next));
 }
 
-/// Draws towards where the next step will end, so that an input shows in a frame that takes no step.
-void Predictor::preview(double share) {
-    if (std::ranges::none_of(state_.interpolated, &Interpolated::is_led)) return;
-    for_each_led(state_, [](Interpolated& each) { each.has_jumped = false; });
+/// Moves the drawn values towards the result of the next step, so that input shows in frames between steps.
+void Predictor::preview(double fraction) {
+    if (std::ranges::none_of(state_.interpolated, &Interpolated::is_predicting)) return;
+    for_each_drawn_prediction(state_, [](Interpolated& each) { each.has_jumped = false; });
     run(held_input(), false);
     load_predicted(actor_, save_predicted(actor_));
-    for_each_led(state_, [&](Interpolated& each) { each.lead(each.has_jumped ? 0 : share); });
+    for_each_drawn_prediction(state_,
+                              [&](Interpolated& each) { each.move_prediction(each.has_jumped ? 0 : fraction); });
 }
 
 void Predictor::send() const {

@@ -10,14 +10,15 @@ namespace sheaf::detail {
 class Smoother;
 struct SmoothedState;
 
-/// Sends an own actor's inputs, and runs them ahead of the server. The result is kept here: the actor's properties hold
-/// it only during a step, so that they stay exactly what the server sent.
+/// Client-side prediction for one owned actor: sends its inputs, runs them ahead of the server, and replays them after
+/// a correction. The predicted state is stored here. It is copied into the actor's properties only during `tick`, so at
+/// all other times they hold exactly what the server sent.
 class Predictor {
 public:
     Predictor(Smoother& smoother, SmoothedState& state);
 
     void tick(Seconds delta);
-    /// Leaves `value` alone if the property itself holds the answer.
+    /// Writes the predicted value. Leaves `value` unchanged during a step, or while prediction is off.
     void read(const Property& wanted, void* value) const;
 
 private:
@@ -26,11 +27,11 @@ private:
         PredictedState result;
     };
 
-    void drop_taken();
+    void drop_acked();
     void reconcile(const PredictedState& server);
     void advance(Seconds delta);
     void take_step();
-    void preview(double share);
+    void preview(double fraction);
     void send() const;
 
     /// Runs the step on the actor's properties.
@@ -47,8 +48,8 @@ private:
 
     std::uint8_t epoch_;
     std::uint32_t last_number_;
-    std::deque<Pending> pending_;          ///< The inputs that the server has not taken.
-    PredictedState confirmed_;             ///< What was predicted for the last that it has.
+    std::deque<Pending> pending_;          ///< The inputs that the server has not acknowledged.
+    PredictedState confirmed_;             ///< The prediction for the last acknowledged input.
     std::vector<std::uint8_t> teleports_;  ///< The server's count for each interpolated property, as last seen.
     double phase_ = 0;                     ///< How much of a tick has passed since the last step.
     bool has_results_ = false;             ///< False while prediction is off.

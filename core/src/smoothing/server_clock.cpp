@@ -10,8 +10,8 @@ namespace {
 constexpr double least_delay_ticks = 2;
 constexpr double delay_per_jitter = 2.5;
 constexpr Seconds most_jitter_delay{0.3};
-/// More than this is a paused server or another route.
-constexpr Seconds largest_surprise{0.25};
+/// A larger arrival error is not jitter but a paused server or a new route, and resets the estimate.
+constexpr Seconds max_arrival_error{0.25};
 constexpr Seconds averaging_time{1};
 constexpr Seconds slewing_time{0.5};
 constexpr double fastest_slew = 0.1;
@@ -19,8 +19,8 @@ constexpr double sixteen_bits = 65536;
 
 }  // namespace
 
-void ServerClock::hear(double tick) {
-    heard_ = tick;
+void ServerClock::receive_tick(double tick) {
+    received_ = tick;
     newest_ = std::max(newest_, tick);
 }
 
@@ -28,24 +28,24 @@ double ServerClock::view_goal() const {
     return arriving_ - least_delay_ticks - std::min(delay_per_jitter * jitter_, ticks_in(most_jitter_delay));
 }
 
-bool ServerClock::is_surprised() const {
-    return !is_estimate() || std::abs(newest_ - arriving_) > ticks_in(largest_surprise) + 1 + 2 * jitter_;
+bool ServerClock::needs_reset() const {
+    return !is_estimate() || std::abs(newest_ - arriving_) > ticks_in(max_arrival_error) + 1 + 2 * jitter_;
 }
 
 void ServerClock::blend_arrival() {
-    const double surprise = newest_ - arriving_;
-    // Rare news counts for more, and so does the first.
+    const double error = newest_ - arriving_;
+    // The first arrivals get a higher weight, and so does one after a long gap.
     const double weight =
         std::min(0.5, std::max(1 / static_cast<double>(++arrivals_), (newest_ - blended_) / ticks_in(averaging_time)));
-    arriving_ += surprise * weight;
-    jitter_ += (std::abs(surprise) - jitter_) * weight;
+    arriving_ += error * weight;
+    jitter_ += (std::abs(error) - jitter_) * weight;
     blended_ = newest_;
 }
 
-void ServerClock::start_again() {
+void ServerClock::reset() {
     arrivals_ = 1;
     arriving_ = newest_;
-    // What has been shown is not shown again.
+    // Do not move the view back over ticks that have already been drawn.
     view_ = std::max(view_goal(), std::min(view_, blended_));
     now_ = now_goal();
     blended_ = newest_;
@@ -57,7 +57,7 @@ void ServerClock::advance(Seconds delta) {
     view_ += elapsed;
     now_ += elapsed;
     if (newest_ > blended_) {
-        if (is_surprised()) return start_again();
+        if (needs_reset()) return reset();
         blend_arrival();
     }
 

@@ -6,8 +6,8 @@
 
 namespace sheaf::detail {
 
-/// Where one side stands in the server's ticks. Tick N is the state after N ticks, and a moment may lie between two.
-/// The authority counts them, a replay is told them, and a client estimates them from when its packets arrive.
+/// One side's clock, in server ticks. Tick N is the state after N ticks, and a time may be fractional. The authority
+/// counts ticks, a replay reads them, and a client estimates them from the arrival times of packets.
 class ServerClock {
 public:
     /// How far back values are kept.
@@ -18,41 +18,41 @@ public:
     double ticks_in(Seconds time) const { return time / interval_; }
 
     // For the authority and for replays.
-    void set_tick(double tick) { heard_ = newest_ = blended_ = tick; }
-    /// From 0 to 1: how far the view has got from the last tick but one to the last.
-    void set_share(double share) { share_ = share; }
-    double share() const { return share_; }
+    void set_tick(double tick) { received_ = newest_ = blended_ = tick; }
+    /// The view's position between the last two ticks, from 0 to 1.
+    void set_fraction(double fraction) { fraction_ = fraction; }
+    double fraction() const { return fraction_; }
 
     // For a client.
-    void hear(double tick);
+    void receive_tick(double tick);
     void set_round_trip(Seconds round_trip) { round_trip_ = round_trip; }
     void advance(Seconds delta);
     bool is_estimate() const { return arrivals_ > 0; }
-    /// Whether the newest tick is too far from the estimate to be jitter, so that the estimate starts again.
-    bool is_surprised() const;
+    /// Whether the newest tick is too far from the estimate to be jitter. The estimate is then reset.
+    bool needs_reset() const;
 
-    /// The tick of the values that are arriving, and the latest of those.
-    double heard() const { return heard_; }
+    /// The tick of the packet that is being applied, and the highest tick received.
+    double received() const { return received_; }
     double newest() const { return newest_; }
-    /// The moment to draw.
-    double view() const { return is_estimate() ? view_ : newest_ - 1 + share_; }
+    /// The time to draw, in ticks.
+    double view() const { return is_estimate() ? view_ : newest_ - 1 + fraction_; }
     Seconds server_time() const { return interval_ * (is_estimate() ? now_ : newest_); }
 
 private:
     void blend_arrival();
-    void start_again();
+    void reset();
     double view_goal() const;
     double now_goal() const { return arriving_ + ticks_in(round_trip_) / 2; }
 
     Seconds interval_{1.0 / 30};
     Seconds round_trip_{0};
-    double heard_ = 0;
+    double received_ = 0;
     double newest_ = 0;
-    double share_ = 1;
+    double fraction_ = 1;
 
-    double blended_ = 0;   ///< The newest tick that the estimate has taken in.
+    double blended_ = 0;   ///< The newest tick that the estimate includes.
     double arriving_ = 0;  ///< The tick that would arrive now, were there no jitter.
-    double jitter_ = 0;    ///< The mean distance of arrivals from that.
+    double jitter_ = 0;    ///< The mean absolute deviation of arrivals from `arriving_`.
     std::uint64_t arrivals_ = 0;
     double view_ = 0;
     double now_ = 0;

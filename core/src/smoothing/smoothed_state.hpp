@@ -31,9 +31,9 @@ struct SmoothedState {
 
     InputMarks input_marks;
     AnyInput held_input;                   ///< Null means the default.
-    std::optional<double> held_view;       ///< The view when it was set, until a step has used it.
+    std::optional<double> held_view;       ///< The view time when `held_input` was set, until a step uses it.
     std::uint32_t owner_id = 0;            ///< On the authority: the connection that the inputs are from.
-    std::unique_ptr<InputQueue> queue;     ///< On the authority, while that is remote.
+    std::unique_ptr<InputQueue> queue;     ///< On the authority, while the owner is remote.
     std::unique_ptr<Predictor> predictor;  ///< On a client, while it owns the actor.
 };
 

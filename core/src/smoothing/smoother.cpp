@@ -74,7 +74,7 @@ void Smoother::follow_owner(SmoothedState& state) {
     if (!actor.has_authority()) {
         if (actor.is_locally_owned() == (state.predictor != nullptr)) return;
         state.predictor = actor.is_locally_owned() ? std::make_unique<Predictor>(*this, state) : nullptr;
-        for (Interpolated& each : state.interpolated) each.stop_leading();
+        for (Interpolated& each : state.interpolated) each.stop_predicting();
     } else {
         const Connection* owner = actor.owning_connection();
         const std::uint32_t id = owner != nullptr ? owner->id() : 0;
@@ -111,7 +111,7 @@ void Smoother::step_with_authority(SmoothedState& state, Seconds delta) {
     const InputStep& step = *actor.type().info().input;
     if (!input) input = step.make_default();
 
-    // A client starts each step from rounded values, since it is sent no others.
+    // Quantise before and after the step, because the client predicts from quantised values.
     load_predicted(actor, save_predicted(actor));
     run_callback(actor, "its input step", [&] { step.run(actor, input.get(), {delta, true}); });
     load_predicted(actor, save_predicted(actor));
@@ -119,7 +119,7 @@ void Smoother::step_with_authority(SmoothedState& state, Seconds delta) {
 
 double Smoother::view_of(const Connection& viewer) const {
     constexpr double least_view_delay = 2;
-    double lag = 2 - clock_.share();
+    double lag = 2 - clock_.fraction();
     if (!viewer.is_local())
         lag = viewer.view_lag_ ? *viewer.view_lag_ : clock_.ticks_in(viewer.stats().round_trip) + least_view_delay;
     return clock_.newest() - std::clamp(lag, 0.0, clock_.ticks_in(settings_.max_rewind()));

@@ -27,7 +27,7 @@ public:
 
     Smoothing& settings() { return settings_; }
     ServerClock& clock() { return clock_; }
-    /// The moment that this side shows, and the one that a player was showing.
+    /// The time, in ticks, that this side draws, and the time that a player was drawing at their last input.
     double view() const { return settings_.is_interpolating() ? clock_.view() : clock_.newest(); }
     double view_of(const Connection& viewer) const;
 

@@ -1,4 +1,4 @@
-// The ways into the `Smoother`: from a game, and from the network.
+// The entry points of the `Smoother`, for games and for replication.
 
 #include "base/raise.hpp"
 #include "world/engine_parts.hpp"
@@ -22,8 +22,8 @@ void Smoothing::set_max_rewind(Seconds limit) {
 }
 
 void Smoothing::set_time_since_tick(Seconds elapsed) {
-    const double share = smoother_.clock().ticks_in(elapsed);
-    smoother_.clock().set_share(share > 0 ? std::min(share, 1.0) : 0);
+    const double fraction = smoother_.clock().ticks_in(elapsed);
+    smoother_.clock().set_fraction(fraction > 0 ? std::min(fraction, 1.0) : 0);
 }
 
 namespace detail {
@@ -48,7 +48,7 @@ void set_round_trip(Engine& engine, Seconds round_trip) {
 }
 
 void hear_server_tick(Engine& engine, std::uint64_t tick) {
-    smoother_of(engine).clock().hear(static_cast<double>(tick));
+    smoother_of(engine).clock().receive_tick(static_cast<double>(tick));
 }
 
 void play_recorded_tick(Engine& engine, std::uint64_t tick) {

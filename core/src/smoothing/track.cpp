@@ -40,7 +40,7 @@ bool Track::receive(double tick, Point value, const MotionMarks& marks) {
     const double last = samples_.back().tick;
     if (marks.still > 0 && is_same_point(value, samples_.back().value)) return !is_jump;
 
-    // Marks that predate the last sample are of no use: the value was written while no game time passed.
+    // Ignore marks older than the last sample. They occur when the value was written while no game time passed.
     const double stopped = unwrap(marks.stopped, tick);
     const double arrived = marks.still > 0 && stopped > last && stopped < tick ? stopped : tick;
     const double started = unwrap(marks.started, tick);
@@ -55,7 +55,8 @@ void Track::forget_before(double tick) {
 
 Point Track::at(double moment, double reach) const {
     const auto blend = [&](const Sample& from, const Sample& to, double when) {
-        return from.value + way_between(*format_, from.value, to.value) * ((when - from.tick) / (to.tick - from.tick));
+        return from.value +
+               delta_between(*format_, from.value, to.value) * ((when - from.tick) / (to.tick - from.tick));
     };
     const auto next = std::ranges::upper_bound(samples_, moment, {}, &Sample::tick);
     if (next == samples_.begin()) return next->value;

@@ -8,23 +8,24 @@
 
 namespace sheaf::detail {
 
-/// The recent course of one value. The server records it and a client pieces it together from updates, and both read
-/// it the same way, which is why the server can tell what a client saw.
+/// The recent history of one value. The server records it, and a client rebuilds it from updates. Both sample it with
+/// the same function, so the server can reproduce what a client saw.
 class Track {
 public:
     explicit Track(const NumberFormat& format) : format_(&format) {}
 
     bool is_empty() const { return samples_.empty(); }
-    /// Forgets all but this.
+    /// Replaces the history with this one sample.
     void restart(double tick, Point value, const MotionMarks& marks);
 
-    /// On the authority, after each tick. Brings `marks` up to date, and says whether that changed them.
+    /// On the authority, after each tick. Updates `marks`, and returns whether they changed.
     bool record(double tick, Point value, MotionMarks& marks);
     /// On a client, after each update. False if the value was teleported.
     bool receive(double tick, Point value, const MotionMarks& marks);
     void forget_before(double tick);
 
-    /// Past the last update of a moving value it carries on for `reach` ticks, and then comes back as fast.
+    /// The value at that time. After a moving value's last sample, it extrapolates for `reach` ticks and then returns
+    /// to that sample at the same speed.
     Point at(double moment, double reach) const;
 
 private:
@@ -34,7 +35,7 @@ private:
         bool is_jump = false;
     };
 
-    /// The value lay still until `left`, and got to this one at `arrived`.
+    /// Appends a move that starts at the tick `left` and reaches `value` at the tick `arrived`.
     void add(double left, double arrived, Point value, bool is_jump);
 
     const NumberFormat* format_;

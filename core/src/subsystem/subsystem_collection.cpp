@@ -141,7 +141,7 @@ void SubsystemCollection::adopt(Subsystem& subsystem) {
 }
 
 void SubsystemCollection::release(Subsystem& subsystem) {
-    // One that is inside its own on_init or on_uninit is finished off when that returns.
+    // If it is inside its own `on_init` or `on_uninit`, it is uninitialised when that returns.
     detail::Lifecycle::mark_pending_destroy(subsystem, EndPlayReason::destroyed);
     subsystem.sheaf_holder_ = nullptr;
     std::erase(members_, &subsystem);
@@ -163,7 +163,7 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
         if (wants(*type)) detail::run_callback(*type, "creating it", [&] { create(*type); });
     }
     owner().engine().parts().collection_starting.emit(*this);
-    // The list decides the order, so that it is the same where some of them came by replication.
+    // Sort by the class list, so that the order is the same on a client, where some members arrive by replication.
     std::ranges::stable_sort(members_, {}, [&](const Subsystem* member) {
         return std::ranges::find(classes, &member->type()) - classes.begin();
     });

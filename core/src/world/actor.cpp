@@ -129,7 +129,7 @@ detail::ActorRelations& Actor::sheaf_relations() {
 void Actor::set_owner(Actor* owner) {
     if (owner != nullptr && detail::NetView(*owner).has_begun_stopping()) owner = nullptr;
     if (owner == this->owner() || detail::NetView(*this).has_begun_stopping()) return;
-    // One that owns nothing can close no cycle but with itself, so a chain grows at a constant cost for each link.
+    // An actor that owns nothing can form a cycle only with itself. Skipping the walk makes building a chain linear.
     const bool may_form_cycle = owner == this || (sheaf_relations_ && !sheaf_relations_->owned.empty());
     for (const Actor* ancestor = owner; may_form_cycle && ancestor != nullptr; ancestor = ancestor->sheaf_parent()) {
         if (ancestor == this) detail::raise("{} cannot be owned by {}, which it owns", path(), owner->path());
@@ -170,7 +170,7 @@ void Actor::sheaf_clear_relations() {
 }
 
 void Actor::sheaf_detach_from_owner() {
-    // A dying actor keeps what it inherited, so that its last values and calls reach the right clients.
+    // An actor that is being destroyed keeps what it inherited, so its last values and calls reach the right clients.
     if (is_destroying()) {
         sheaf_relations_->connection = owning_connection();
         sheaf_relations_->group = std::string(group());
@@ -245,7 +245,7 @@ void Actor::sheaf_check_leader(const Actor* leader) const {
 }
 
 void Actor::sheaf_relations_changed() {
-    // All actors learn their new connection and group before any callback runs, so none sees half of the change.
+    // Update the connection and group of all affected actors before any callback, so that none sees a partial change.
     std::vector<Actor*> reassigned;
     for (std::vector<Actor*> stack{this}; !stack.empty();) {
         Actor& actor = *stack.back();
@@ -265,7 +265,7 @@ void Actor::sheaf_relations_changed() {
         if (has_new_connection) reassigned.push_back(&actor);
         if (has_changed) stack.insert(stack.end(), own.owned.begin(), own.owned.end());
     }
-    // Owned actors are told before their owners.
+    // Notify owned actors before their owners.
     for (Actor* actor : reassigned | std::views::reverse) {
         if (!actor->is_playing()) continue;
         if (actor->has_authority()) actor->sheaf_owned_by_this_client_ = actor->is_locally_owned();

@@ -18,7 +18,7 @@ void Connection::note_owned(Actor& actor) {
 }
 
 void Connection::sheaf_life_ends(EndPlayReason /*reason*/) {
-    // Said aloud, since an actor may now fall to the connection of its owner.
+    // Clear the connection explicitly, so that each actor inherits its owner's connection and is notified.
     for (const Ref<Actor>& actor : std::exchange(owned_, {})) {
         if (actor && !actor->is_destroying() && detail::ActorAccess::direct_connection(*actor) == this)
             actor->set_owning_connection(nullptr);

@@ -14,7 +14,7 @@
 namespace sheaf {
 namespace {
 
-/// The first object in or under `object` that needs a class of `package` and would not go with it.
+/// The first object in or under `object` that prevents unloading `package`, or null.
 const Object* find_dependent(const Object& object, const Package& package) {
     const bool goes_with_package = object.outer() == &package && detail::NetView(object).is_class_default();
     const bool is_dynamic = object.is_a<EngineSubsystem>() || object.is_a<EditorSubsystem>();
@@ -42,7 +42,7 @@ Engine::Engine(EngineOptions options)
     const ModuleDefinition definition = detail::core_module();
     definition.describe(core);
     Package& package = parts_->classes.add(definition.name, core.recipes_);
-    // "Engine" is its class's name in the same package.
+    // The name is lower case, because the class `Engine` has the capitalised one in the same package.
     detail::Lifecycle::attach(*this, *parts_->classes.find(class_key.id), &package, "engine");
     try {
         boot();
@@ -70,7 +70,7 @@ void Engine::shut_down() {
         detail::Lifecycle::free_pending_destroy(*this);
     }
     detail::Lifecycle::shut_down(*this);
-    // Their callbacks may hold code and data of the modules.
+    // Timers and the stored exception may hold code and data of the modules, so destroy them first.
     parts_->timers.clear();
     parts_->exceptions.drop_kept_exception();
     while (!parts_->classes.packages().empty()) parts_->classes.remove(*parts_->classes.packages().back());

@@ -24,7 +24,7 @@ struct LoadedModule {
     std::string default_level;
 };
 
-/// The state of an engine that the rest of `core` shares.
+/// An engine's services, which the rest of `core` reaches through `Engine::parts`.
 struct EngineParts {
     explicit EngineParts(Engine& engine)
         : log(engine.options().log_name, engine.options().log_sink), classes(engine), smoother(engine) {}
@@ -37,7 +37,7 @@ struct EngineParts {
     TimerQueue timers;
     Smoother smoother;
     std::vector<PendingDestroy> pending_destroy;
-    /// A collection has made its own subsystems, and is about to initialise all that it holds.
+    /// Emitted when a collection has created its subsystems and is about to initialise them.
     Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;
     Connection* caller = nullptr;

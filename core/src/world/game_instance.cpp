@@ -65,7 +65,7 @@ World& GameInstance::open_level(const LevelDescription& level) {
     auto& world = static_cast<World&>(Lifecycle::create(engine().class_of<World>(), *this, "World"));
     world_ = world;
     has_first_view_ = false;
-    // Made beforehand, since no memory may be left to make it with.
+    // Construct the error in advance, since there may be no memory for it later.
     const std::runtime_error no_memory((level.file.empty() ? level.name : level.file) +
                                        ": there is not enough memory to build the level");
     try {
@@ -99,7 +99,7 @@ void GameInstance::complete_first_view() {
 
 void GameInstance::sheaf_life_ends(EndPlayReason reason) {
     close_world(reason);
-    // Players go before the subsystems that they may depend on.
+    // Stop local players before the game's subsystems, which they may depend on.
     for (LocalPlayer* player : local_players()) detail::Lifecycle::stop(*player, reason);
 }
 

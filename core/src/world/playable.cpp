@@ -14,7 +14,7 @@ void Playable::sheaf_begin_play() {
     sheaf_playing_ = true;
     sheaf_restart_ticking();
     detail::run_callback(*this, "on_begin_play", [&] { on_begin_play(); });
-    // `Lifecycle::start` would do this only after an actor's components have begun play.
+    // Initialise the collection now. `Lifecycle::start` would do it only after an actor's components have begun play.
     detail::Lifecycle::init_collection(*this);
 }
 

@@ -57,7 +57,7 @@ void World::populate(const LevelDescription& description) {
         Actor* actor = level_->find_placed(placement.name);
         if (actor != nullptr && placement.configure) placement.configure(*actor);
     }
-    // Only now, so that what the file set is the state that both sides share, and need not be sent.
+    // Replicate only now. Clients load the same file, so its values are the baseline and need not be sent.
     detail::for_each_inner(*level_, Lifecycle::replicate);
 }
 

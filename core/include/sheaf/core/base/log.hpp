@@ -28,8 +28,8 @@ private:
     LogSink sink_;
 };
 
-/// `text` with control characters and stray bytes written as `\xNN`, and what breaks a line or sets the direction of
-/// text as `\uNNNN`, so that it can forge no line and steer no terminal.
+/// `text` with control characters and invalid UTF-8 escaped as `\xNN`, and line separators and bidirectional controls
+/// as `\uNNNN`. The result cannot forge a log line or control a terminal.
 std::string printable(std::string_view text);
 
 }  // namespace sheaf

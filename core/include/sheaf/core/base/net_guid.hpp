@@ -5,7 +5,8 @@
 
 namespace sheaf {
 
-/// An object's name on the network: `(index << 1) | is_static`. Only the authority assigns one, and never twice.
+/// An object's id on the network: `(index << 1)
+/// is_static`. Only the authority assigns ids, and it never reuses one.
 struct NetGuid {
     std::uint64_t value = 0;
 

@@ -18,7 +18,7 @@ enum class NetRole : std::uint8_t { authority, proxy };
 /// Why an actor or a component stops playing.
 enum class EndPlayReason : std::uint8_t {
     destroyed,
-    irrelevant,  ///< It lives on at the server, but this client may no longer see it.
+    irrelevant,  ///< It still exists on the server, but is no longer relevant to this client.
     travel,
     quit,
 };

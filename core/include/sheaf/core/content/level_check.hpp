@@ -17,14 +17,14 @@ struct LevelReport {
     };
     std::vector<Finding> findings;
 
-    /// An error fails the level; a warning is only shown. With an actor, either is shown at that actor's line.
+    /// An error fails the check; a warning is only printed. Given an actor, the message cites that actor's line.
     void error(const Actor& actor, const std::string& message) { findings.push_back({actor.name(), message, true}); }
     void error(const std::string& message) { findings.push_back({{}, message, true}); }
     void warn(const Actor& actor, const std::string& message) { findings.push_back({actor.name(), message, false}); }
     void warn(const std::string& message) { findings.push_back({{}, message, false}); }
 };
 
-/// An editor subsystem that `sheaf-check` asks about each level.
+/// An editor subsystem that `sheaf-check` runs on each level.
 class LevelCheck : public EditorSubsystem {
     SHEAF_CLASS(LevelCheck, EditorSubsystem);
 
@@ -34,7 +34,7 @@ public:
     static LevelReport run_all(Engine& engine, const LevelDescription& level);
 
 protected:
-    /// The world's actors hold the file's values, but it is part of no game and nothing in it begins play.
+    /// Override this to inspect a level. The actors hold the file's values, but there is no game and none begins play.
     virtual void check(const World& world, LevelReport& report) = 0;
 };
 

@@ -17,11 +17,11 @@
 namespace sheaf {
 
 /// Reads and checks a level, so that opening it cannot fail. An error reads `file:line: cause`.
-/// Text that has a slash or ends in `.toml` is a file's path; all else goes to `load_level_by_name`.
+/// An argument that has a slash or ends in `.toml` is a file path. Any other goes to `load_level_by_name`.
 Result<LevelDescription> load_level(const Engine& engine, std::string_view name_or_file);
 
-/// Never takes `name` for a path, so it may come from a peer. It looks for `levels/NAME.toml`, then `NAME.toml`, in
-/// each of `EngineOptions::content_dirs`, then in each loaded module's content. `empty` needs no file.
+/// `name` is never treated as a path, so it may come from a peer. Looks for `levels/NAME.toml`, then `NAME.toml`, in
+/// each of `EngineOptions::content_dirs`, then in each loaded module's content. The level `empty` needs no file.
 Result<LevelDescription> load_level_by_name(const Engine& engine, std::string_view name);
 
 }  // namespace sheaf

@@ -7,8 +7,8 @@
 
 namespace sheaf {
 
-/// Opens a library that `sheaf_add_module` built; its code then stays in the process. Nothing in the file runs unless
-/// it was built for this version of Sheaf. Give the result to `EngineOptions::modules` or `Engine::load_module`.
+/// Loads a library that `sheaf_add_module` built. It is never unloaded. None of its code runs unless it was built for
+/// this version of Sheaf. Pass the result to `EngineOptions::modules` or `Engine::load_module`.
 Result<ModuleDefinition> load_module_file(std::string_view path);
 
 }  // namespace sheaf

@@ -18,7 +18,7 @@ enum class RefState : std::uint8_t {
 
 namespace detail {
 
-/// What all the `Ref`s to one target share. It outlives the target, so a `Ref` may outlive the whole engine.
+/// The control block that all `Ref`s to one target share. It outlives the target, and may outlive the engine.
 struct Anchor {
     Object* object = nullptr;
     NetGuid guid;  ///< Set on the anchors that a client makes for GUIDs it has received.
@@ -26,7 +26,7 @@ struct Anchor {
     bool gone = false;
 };
 
-/// A counted pointer to an anchor. An engine runs on one thread, so the count is not atomic.
+/// A reference-counted pointer to an anchor. An engine runs on one thread, so the count is not atomic.
 class AnchorPtr {
 public:
     AnchorPtr() = default;

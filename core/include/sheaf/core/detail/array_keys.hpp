@@ -10,28 +10,28 @@
 
 namespace sheaf::detail {
 
-/// The part of a replicated array that does not depend on its element type: one key for each element, with
-/// orders that rise and leave gaps, so that an insertion moves no other element on the wire.
+/// The part of a replicated array that does not depend on its element type: one key for each element. The keys' orders
+/// increase with gaps between them, so an insertion usually changes no other element's key.
 class ArrayKeys : public Container {
 protected:
     ArrayKeys() = default;
     ArrayKeys(const ArrayKeys&) = default;
     ~ArrayKeys() override = default;
 
-    // Each of these comes before the matching change to the values, and throws if the index is out of range.
+    // Call each of these before the matching change to the values. They throw if the index is out of range.
     void insert_key(std::size_t index);
     void edit_key(std::size_t index);
     void erase_key(std::size_t index);
-    /// Drops the keys for which `doomed` is true, in one pass.
-    void erase_keys(const std::vector<bool>& doomed);
+    /// Removes the keys for which `erased` is true, in one pass.
+    void erase_keys(const std::vector<bool>& erased);
 
-    /// Where an element of that order is or belongs.
+    /// The index of the element with that order, or the index at which it would be inserted.
     std::size_t position_of(std::int64_t order) const;
     bool holds(std::size_t index, ElementKey key) const { return index < keys_.size() && keys_[index].id == key.id; }
     void check_index(std::size_t index, std::size_t end) const;
 
-    // A received update only appends keys and vacates places, and one merge then restores the order. So it costs one
-    // pass over the array, however many elements it inserts or removes.
+    // On a client, an update only appends keys and marks removed ones as vacant. `merge_keys` then restores the order,
+    // so the update costs one pass over the array however many elements it inserts or removes.
     void append_key(ElementKey key);
     void vacate(std::size_t index);
     void clear_keys();
@@ -49,7 +49,7 @@ protected:
             std::move(tail.begin(), tail.end(), std::back_inserter(elements));
         }
     };
-    /// Puts the keys in order, and says what to do with the values.
+    /// Sorts the keys, drops the vacant ones, and returns the same rearrangement to apply to the values.
     Rearrangement merge_keys();
 
     std::vector<ElementKey> keys_;

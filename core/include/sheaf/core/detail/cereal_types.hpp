@@ -15,7 +15,7 @@
 #include <typeindex>
 #include <variant>
 
-// What the archives know about the types that cereal hands to them.
+// Traits of the types that cereal passes to Sheaf's archives.
 namespace sheaf::detail {
 
 class ReadArchive;
@@ -61,11 +61,11 @@ inline constexpr bool is_bitset<std::bitset<Bits>> = true;
 /// The member that cereal puts first in a struct whose function takes a version.
 inline constexpr std::string_view version_member = "cereal_class_version";
 
-/// Turns the forms that would compile, and then fail in a match, into compile errors.
+/// Rejects at compile time the types that cereal accepts but that would fail at run time.
 template <class T>
 constexpr void check_replicable() {
     if constexpr (is_instance<T, std::unique_ptr> || is_instance<T, std::shared_ptr> || is_instance<T, std::weak_ptr>) {
-        // Which classes derive from it is known only at run time, so no schema could cover them.
+        // The derived classes are known only at run time, so the schema could not describe them.
         static_assert(!std::is_polymorphic_v<typename T::element_type> || std::is_final_v<typename T::element_type>,
                       "a pointer to a polymorphic class does not replicate; use std::variant, or a subobject");
     }
@@ -78,8 +78,8 @@ constexpr void check_replicable() {
     }
 }
 
-/// The virtual bases of one object that have had their turn. cereal's own list goes by address and is never cleared,
-/// so it would skip the base of each map entry after the first, as all are read into one local variable.
+/// The virtual bases of one object that have been serialised. cereal's own list is keyed by address and never cleared.
+/// It reads all entries of a map into one local variable, so it would skip the base of every entry but the first.
 class VirtualBases {
 public:
     /// False for a virtual base that has been visited.
@@ -97,8 +97,8 @@ private:
     std::vector<std::pair<std::type_index, const void*>> visited_;
 };
 
-/// Gives a variable the value of `T()`, if the type has one. It needs no assignment, which a type may declare and
-/// yet fail to compile.
+/// Resets a variable to `T()`, if the type has a default constructor. Copy assignment is avoided, because a type may
+/// declare one that fails to compile.
 template <class T>
 void reset_value(T& value) {
     if constexpr (std::is_array_v<T>) {
@@ -106,7 +106,7 @@ void reset_value(T& value) {
     } else if constexpr (std::is_default_constructible_v<T> && std::is_nothrow_move_assignable_v<T>) {
         value = T();
     } else if constexpr (std::is_default_constructible_v<T> && !std::is_const_v<T>) {
-        // An exception between the two would leave a destroyed object to be destroyed again.
+        // `noexcept`, because an exception from the constructor would lead to a second destruction.
         [&]() noexcept {
             std::destroy_at(std::addressof(value));
             std::construct_at(std::addressof(value));
@@ -114,7 +114,7 @@ void reset_value(T& value) {
     }
 }
 
-/// A new `T` for a `std::unique_ptr`, made as cereal would. `read` gets the object, or what calls its
+/// Allocates a `T` for a `std::unique_ptr` as cereal does. `read` gets the object, or the wrapper that calls its
 /// `load_and_construct`.
 template <class T, class Read>
 std::unique_ptr<T> make_pointee(const Read& read) {

@@ -22,13 +22,13 @@ namespace detail {
 
 struct ClassInfo;
 
-/// What the compiler knows about a class.
+/// The compile-time facts about a class, from which an engine builds its `Class`.
 struct ClassRecipe {
     ClassKey key;
     ClassKey parent;  ///< Nameless for `Object`.
     const std::type_info* cpp_type = nullptr;
     bool has_pure_virtuals = false;
-    Object* (*construct)() = nullptr;  ///< Null if C++ cannot.
+    Object* (*construct)() = nullptr;  ///< Null if the class has no usable default constructor.
     void (*describe)(ClassInfo&) = nullptr;
     SubsystemCollection& (*collection)(Object&) = nullptr;
 };
@@ -63,7 +63,7 @@ struct ClassInfo {
     std::vector<Rpc> rpcs;
     std::vector<DefaultSubobject> default_subobjects;
 
-    // Listing an inherited member again gives its entry, to be overridden. A clash of names throws.
+    // Adding an inherited member again returns its entry, so that the caller can override it. A name clash throws.
     Property& add(Property property);
     Rpc& add(Rpc rpc);
     void add(DefaultSubobject subobject);

@@ -28,7 +28,7 @@ struct ClassAccess;
 
 }  // namespace sheaf::detail
 
-/// Declares a class to Sheaf. It goes first in the class body and leaves the access at `private`.
+/// Declares a class to Sheaf. Put it first in the class body. Members that follow it are `private`.
 #define SHEAF_CLASS(Type, ...)                                                            \
 public:                                                                                   \
     using Self = Type;                                                                    \

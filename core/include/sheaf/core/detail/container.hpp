@@ -11,18 +11,18 @@
 
 namespace sheaf::detail {
 
-/// An element's identity, which never changes and is never reused, and its rank among an array's elements.
+/// An element's id, which never changes and is never reused, and its sort order within an array.
 struct ElementKey {
     std::uint64_t id = 0;
     std::int64_t order = 0;
 
-    /// The order of an element that was appended. It is left off the wire.
+    /// The order that an appended element gets. The wire omits an order that equals this.
     static constexpr std::int64_t natural_order(std::uint64_t id) { return static_cast<std::int64_t>(id << 20U); }
 };
 
 using ElementSink = FunctionRef<void(ElementKey, FunctionRef<void(ValueWriter&)>)>;
 
-/// What replication needs of an array or a map, whatever its element type.
+/// The type-erased base of replicated arrays and maps. It records which elements were edited.
 class Container : public PropertySlot {
 public:
     /// Runs `handler` after each update that edits the container, for as long as the result lives.
@@ -37,7 +37,8 @@ protected:
 
     std::uint64_t take_id() { return next_id_++; }
     void reserve_id(std::uint64_t id);
-    /// Notes an edit, and says whether to list it. Past a bound, edits are dropped for one pass over everything.
+    /// Counts an edit and returns whether the caller should record it. After too many, recording stops and replication
+    /// compares all elements instead.
     bool note_edit(std::size_t size);
     void note_removal(std::uint64_t id, std::size_t size);
 
@@ -48,7 +49,8 @@ private:
     virtual void visit_edited(ElementSink sink) const = 0;
     virtual void forget_edited() = 0;
 
-    // The proxy's side. These mark nothing, and the container is in order again only after `finish_update`.
+    // These apply an update on a client: insert or overwrite an element, remove one, remove all. They mark nothing as
+    // dirty. The elements may be out of order until `finish_update`.
     virtual void place(ElementKey key, ValueReader& element) = 0;
     virtual void displace(ElementKey key, ValueReader& element) = 0;
     virtual void displace_all() = 0;
@@ -60,12 +62,12 @@ private:
     bool edits_dropped_ = false;
 };
 
-/// Replication's door to a container, kept apart so that these names stay out of users' way.
+/// Replication's interface to a container. It is a separate class so that users do not see these functions.
 struct ContainerAccess {
     Container& container;
 
     bool has_edits() const { return container.edits_ > 0; }
-    /// If so, only `visit_all` tells the truth.
+    /// If true, `removed` and `visit_edited` are incomplete, so use `visit_all`.
     bool edits_dropped() const { return container.edits_dropped_; }
     const std::vector<std::uint64_t>& removed() const { return container.removed_; }
     void visit_all(ElementSink sink) const { container.visit_all(sink); }

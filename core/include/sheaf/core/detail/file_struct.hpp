@@ -10,14 +10,14 @@ namespace sheaf::detail {
 
 class FileStruct;
 
-/// Has cereal call the function of `value`, whose members then come to `file`. Defined in read_archive.hpp.
+/// Calls the cereal function of `value`, which passes each member to `file`. Defined in read_archive.hpp.
 template <class T>
 void load_from_file(FileStruct& file, T& value);
 
 /// Reads the members of one struct from a level or feature file.
 ///
-/// A file may leave a member out, but a `load` function expects every variable that it passes to be set. So a local
-/// variable is first given what the struct's `save` function passes under that name, which is the default.
+/// A file may omit a member, but a `load` function expects every variable that it passes to be set. So each local
+/// variable first gets its default, which is the value that the struct's `save` function passes under that name.
 class FileStruct {
 public:
     /// The last version that the file gave for each type.
@@ -56,14 +56,14 @@ public:
             read_base(archive, member, name);
         } else {
             if constexpr (is_struct<T>) {
-                // It is how a function passes `static_cast<Base&>(*this)`.
+                // The function has passed `static_cast<Base&>(*this)`, so the base shares this table.
                 if (name.empty() && (spelling_ & bare) == 0 && in_.is_in_table() &&
                     is_only_unnamed(std::addressof(member))) {
                     ++part_.position;
                     return read_part(archive, member);
                 }
             }
-            // What is passed as a temporary refers to other variables, and is no variable to be set.
+            // A temporary is a wrapper around other variables, so it needs no default of its own.
             const bool is_set =
                 !std::is_lvalue_reference_v<Member> || is_in_object(std::addressof(member)) || prepare(member, name);
             ++part_.position;
@@ -76,7 +76,7 @@ public:
     }
 
 private:
-    // A struct's spellings are the sums of these. Zero is the way in which cereal itself would write it.
+    // A struct's spelling is a bit set of these flags. Zero is the layout that cereal itself would write.
     static constexpr std::size_t current_versions = 1;  ///< A version that is left out is the current one, not 0.
     static constexpr std::size_t inline_bases = 2;      ///< A base has no brackets in a list, and no key in a table.
     static constexpr std::size_t bare = 4;              ///< A struct of one unnamed member is written as that member.
@@ -90,8 +90,8 @@ private:
         const std::type_info* type = nullptr;
         std::uint32_t version = 0;
         std::function<void(FunctionRef<void(const SavedMember&)>)> list_members{};
-        bool is_list = false;    ///< What it reads from here on are elements, which have no defaults.
-        bool is_strict = false;  ///< Its local variables say what follows, so the file must give them.
+        bool is_list = false;    ///< The remaining members are list elements, which have no defaults.
+        bool is_strict = false;  ///< Its local variables select what follows, so the file must give them.
         std::size_t position = 0;
     };
 
@@ -143,7 +143,7 @@ private:
         if (has_brackets) in.close();
     }
 
-    /// A base that the function has not named shares its struct's table.
+    /// An unnamed base class shares the table of the derived struct.
     template <class Archive, class Base>
     void read_base(Archive& archive, const Base& base, std::string_view name) {
         const bool is_inline = (name.empty() && in_.is_in_table()) || (spelling_ & inline_bases) != 0;
@@ -184,10 +184,10 @@ private:
         return !std::less<>()(address, begin_) && std::less<>()(address, end_);
     }
 
-    /// Gives a variable outside the object its default. False if it may still be uninitialised.
+    /// Sets a `load` function's local variable to its default. Returns false if it may still be uninitialised.
     template <class T>
     bool prepare(T& variable, std::string_view name) {
-        // Such a value is read whole, and needs no default.
+        // An unnamed plain value cannot be omitted, so it needs no default.
         if (Plain<T> && name.empty()) return true;
         if (part_.is_list) {
             reset_value(variable);

@@ -8,7 +8,7 @@ namespace sheaf::detail {
 template <class Signature>
 class FunctionRef;
 
-/// A borrowed callable, for parameters only: it neither copies nor allocates.
+/// A non-owning reference to a callable. Use it only as a parameter, since it does not extend the callable's life.
 template <class Result, class... Args>
 class FunctionRef<Result(Args...)> {
 public:

@@ -15,15 +15,15 @@ class Object;
 
 namespace detail {
 
-/// A game's input struct with its name rubbed off.
+/// A game's input struct, type-erased.
 using AnyInput = std::shared_ptr<const void>;
 
-/// Each call repeats so many of the newest inputs, so that a lost packet loses none.
+/// Each input RPC carries this many of the newest inputs, so that one lost packet loses no input.
 inline constexpr std::size_t inputs_per_call = 4;
 
 struct StampedInput {
     std::uint32_t number = 0;  ///< Counts the client's steps.
-    std::uint16_t view = 0;    ///< The low bits of the moment that the client was showing.
+    std::uint16_t view = 0;    ///< The low bits of the client's view time, for lag compensation.
     AnyInput value;
 };
 
@@ -33,7 +33,7 @@ struct InputStep {
     const std::type_info* type = nullptr;
     AnyInput (*make_default)() = nullptr;
     void (*run)(Object&, const void* input, const Step&) = nullptr;
-    /// Takes consecutive inputs, oldest first.
+    /// Sends consecutive inputs, oldest first.
     void (*send)(Object&, std::uint8_t epoch, std::span<const StampedInput>) = nullptr;
 };
 

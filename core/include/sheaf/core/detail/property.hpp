@@ -15,11 +15,11 @@
 
 namespace sheaf::detail {
 
-/// A C++ type with its name rubbed off.
+/// The type-erased operations on values of one C++ type.
 struct ValueType {
     void (*write)(ValueWriter& out, const void* value);
     void (*read)(ValueReader& in, void* value);
-    /// Lends `use` a value-initialised instance.
+    /// Calls `use` with a temporary, value-initialised instance.
     void (*with_temporary)(FunctionRef<void(void*)> use);
 };
 
@@ -42,15 +42,15 @@ struct Property {
 
     std::string name;
     PropertyKind kind = PropertyKind::blob;
-    const std::type_info* member = nullptr;  ///< Tells members apart across shared libraries.
-    const ValueType* type = nullptr;         ///< For a container, its element's.
+    const std::type_info* member = nullptr;  ///< Identifies the member, even across shared libraries.
+    const ValueType* type = nullptr;         ///< For a container, the type of its elements.
     bool is_reference = false;
 
-    /// Reaches the value, or for a container the `Container`, without marking it.
+    /// The address of the value, or of the `Container`. Writing through it does not mark the property dirty.
     void* (*address)(Object&) = nullptr;
-    /// Null for a field, which files may set but which does not replicate, and for the marks that smoothing adds.
+    /// Null for a field, which files may set but which does not replicate. Also null for smoothing's marks.
     PropertySlot& (*slot)(Object&) = nullptr;
-    /// Replaces the whole value by what is read, as a write by gameplay would.
+    /// Reads a whole new value and marks the property dirty, as a write by gameplay would.
     void (*assign)(Object&, ValueReader&) = nullptr;
     std::function<void(Object&)> set_default;
 
@@ -60,7 +60,7 @@ struct Property {
     Visibility visibility = Visibility::everyone;
     bool initial_only = false;
     bool is_predicted = false;
-    /// Set if it is interpolated: the `address` of its marks.
+    /// For an interpolated property, returns the address of its `MotionMarks`. Otherwise null.
     void* (*marks_address)(Object&) = nullptr;
 
     void (*on_rep)(Object&, const void* previous) = nullptr;

@@ -15,7 +15,8 @@ namespace detail {
 /// Emits a pointer to the property's previous value, or null for a container.
 using ChangeSignal = Signal<const void*>;
 
-/// The four bytes by which a replicated member finds its object and its own index. Copies start unbound.
+/// The base of every replicated member. In four bytes it stores how to find the member's object, and its property
+/// index. A copy is not bound to any object.
 class PropertySlot {
 public:
     static constexpr unsigned index_bits = 12;
@@ -35,7 +36,7 @@ protected:
     /// Throws unless the member is a described property of a live object.
     ChangeSignal& change_signal() const;
 
-    // Each is given a copy of the exact value, and replaces it if there is another to give.
+    // `value` points to a copy of the exact value. Each function overwrites it if its result differs.
     void read_smoothed(void* value) const;
     void read_predicted(void* value) const;
     void read_as_seen_by(const Connection& viewer, void* value) const;
@@ -45,7 +46,7 @@ private:
     Object* owner() const;
     std::size_t index() const { return static_cast<std::size_t>(packed_) % max_properties; }
 
-    /// The distance from the owner, in units of this slot's alignment, above the index. Zero while unbound.
+    /// High bits: the offset from the owner, in units of `alignof(PropertySlot)`. Low bits: the index. Zero if unbound.
     std::int32_t packed_ = 0;
 };
 

@@ -43,7 +43,7 @@ inline constexpr ValueType value_type_of{
         use(&temporary);
     }};
 
-/// The numbers that a type consists of, if it is a number, a vector or a rotation.
+/// The scalar components of a number, a vector or a rotation.
 template <class T>
 struct NumberTraits {
     using Scalar = T;
@@ -80,7 +80,7 @@ inline constexpr bool is_ref = false;
 template <class T>
 inline constexpr bool is_ref<Ref<T>> = true;
 
-/// How a member holds its value. This one is for a plain member, which is a field.
+/// How to reach and assign a member's value. The primary template is for a plain member, which is a field.
 template <class T>
 struct HolderTraits {
     using Type = T;

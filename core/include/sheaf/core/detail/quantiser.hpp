@@ -19,11 +19,11 @@ public:
     virtual ~Quantiser() = default;
 
     virtual void quantise(const void* value, Lane* lanes) const = 0;
-    /// Takes any lanes that fit their widths, since they come from a peer.
+    /// Must accept any values that fit the widths, since they come from a peer.
     virtual void restore(const Lane* lanes, void* value) const = 0;
 
     std::vector<unsigned> lane_bits;
-    /// Differs whenever the same lanes would mean another value.
+    /// Describes the encoding for the schema. Two quantisers that decode the same bits differently must differ in it.
     std::string signature;
 };
 
@@ -31,7 +31,7 @@ enum class NumberKind : std::uint8_t { none, boolean, signed_integer, unsigned_i
 
 /// A property made of `count` numbers of one kind, and what `describe` said about them.
 struct NumberFormat {
-    /// A limit in both forms, since a double cannot hold every 64-bit integer.
+    /// One end of a range. It is kept in both forms, since a double cannot hold every 64-bit integer.
     struct Limit {
         double real = 0;
         std::uint64_t integer = 0;  ///< Two's complement if the number is signed.
@@ -50,7 +50,7 @@ struct NumberFormat {
     std::optional<unsigned> bits;
 };
 
-/// Throws `std::invalid_argument` if the format makes no sense.
+/// Throws `std::invalid_argument` if the options are invalid or contradict each other.
 std::shared_ptr<const Quantiser> make_quantiser(const NumberFormat& format);
 
 }  // namespace sheaf::detail

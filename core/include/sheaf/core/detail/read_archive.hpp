@@ -5,7 +5,7 @@
 
 namespace sheaf::detail {
 
-/// Reads exactly what `WriteArchive` wrote. It passes a file's values on to a `FileStruct`.
+/// The cereal archive that reads what `WriteArchive` wrote. For a file, it forwards each member to a `FileStruct`.
 class ReadArchive : public cereal::InputArchive<ReadArchive> {
 public:
     explicit ReadArchive(ValueReader& in) : InputArchive(this), in_(&in) {}
@@ -21,7 +21,7 @@ public:
 
     template <class... Members>
     ReadArchive& operator()(Members&&... members) {
-        (pass_on(std::forward<Members>(members)), ...);
+        (dispatch(std::forward<Members>(members)), ...);
         return *this;
     }
     template <class Member>
@@ -33,8 +33,8 @@ public:
         return (*this)(std::forward<Member>(member));
     }
 
-    /// cereal reads a repeated `shared_ptr` as an id, and casts whatever has that id to the pointer's type. A peer
-    /// could so pass one type off as another, or tie a loop.
+    /// cereal reads a repeated `shared_ptr` as an id, and casts the object with that id to the pointer's type
+    /// unchecked. A peer could use that for type confusion or to build a cycle, so `shared_ptr` is refused.
     template <class Id>
     std::shared_ptr<void> getSharedPointer(Id /*id*/) {  // NOLINT(readability-identifier-naming): it hides cereal's
         static_assert(sizeof(Id) == 0, "std::shared_ptr does not replicate; use std::unique_ptr or std::optional");
@@ -43,16 +43,16 @@ public:
 
 private:
     template <class Member>
-    void pass_on(Member&& member) {
+    void dispatch(Member&& member) {
         if (in_ != nullptr)
             read(member);
         else if (file_ != nullptr)
             file_->read_member(*this, std::forward<Member>(member));
         else
-            make_up(std::forward<Member>(member));
+            generate_sample(std::forward<Member>(member));
     }
 
-    /// It goes on after a failure, when every read gives zero, so that no variable of a `load` function stays unset.
+    /// Reading continues after a failure, with zeros, so that no variable of a `load` function stays uninitialised.
     template <class T>
     void read(T& member) {
         if constexpr (Plain<T>) {
@@ -76,17 +76,17 @@ private:
 
     template <class T>
     void read_members(T& value) {
-        // cereal's containers read their size first, and many then make all their elements at once.
+        // cereal's containers read their size and often allocate all elements at once, so `list_size` must bound that.
         if constexpr (requires { sizeof(typename T::value_type); })
             element_bytes_ = element_bytes<typename T::value_type>;
         load_members(value);
     }
 
     template <class Member>
-    void make_up(Member&& member) {
+    void generate_sample(Member&& member) {
         using T = std::remove_cvref_t<Member>;
         if constexpr (is_named<T>) {
-            make_up(std::forward<decltype(member.value)>(member.value));
+            generate_sample(std::forward<decltype(member.value)>(member.value));
             if constexpr (std::is_same_v<decltype(member.value), std::uint32_t&>) {
                 if (member.name == version_member) member.value = sample_version_;
             }
@@ -100,11 +100,11 @@ private:
         }
     }
 
-    // With neither of these, it makes up a sample.
+    // If both are null, the archive generates a sample value.
     ValueReader* in_ = nullptr;
     FileStruct* file_ = nullptr;
     std::uint32_t sample_version_ = 0;
-    std::size_t element_bytes_ = 1;  ///< Of the container that was last begun.
+    std::size_t element_bytes_ = 1;  ///< The element size of the container that was opened last.
     VirtualBases bases_;
 };
 
@@ -118,7 +118,7 @@ void load_from_file(FileStruct& file, T& value) {
     ReadArchive{file}.load_members(value);
 }
 
-// cereal goes around the call operator for class versions and for `load_minimal` arguments.
+// cereal bypasses the call operator for class versions and for `load_minimal` arguments.
 template <Plain T>
     requires(std::is_arithmetic_v<T> || std::is_same_v<T, std::string>)
 void load(ReadArchive& archive, T& value) {

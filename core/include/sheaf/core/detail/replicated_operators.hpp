@@ -18,7 +18,7 @@ const T& unwrapped(const Replicated<T>& property) {
     return property.get();
 }
 
-/// Works in the type that the built-in operator would, so that `health *= 0.5` halves an integer.
+/// Computes in the type that the built-in operator would use, so that `health *= 0.5` halves an integer.
 template <class Number, class Other, class Operation>
 auto compute(Number number, const Other& other, Operation operation) {
     using Common = decltype(number + unwrapped(other));
@@ -30,7 +30,7 @@ inline constexpr bool wraps_class = false;
 template <class T>
 inline constexpr bool wraps_class<Replicated<T>> = std::is_class_v<T>;
 
-/// The operators of vectors and strings are templates, which do not look through a conversion.
+/// The operators of vectors and strings are templates, so they do not consider `Replicated`'s implicit conversion.
 template <class Left, class Right>
 concept NeedsUnwrapping = wraps_class<Left> || wraps_class<Right>;
 

@@ -12,7 +12,7 @@ namespace sheaf {
 
 class Connection;
 
-/// What became of a call.
+/// The outcome of making a remote call.
 enum class CallResult : std::uint8_t {
     queued,   ///< It is on its way, or has already run here.
     full,     ///< A queue, or a client's rate, is at its limit. Nothing was sent or run; try again later.
@@ -61,9 +61,9 @@ auto invoke_with(Object& object, const void* arguments) {
 /// Routes a call by its kind and this side's role. `target` is null unless the caller chose a connection.
 CallResult dispatch_call(Object& object, const std::type_info& method, const void* arguments, Connection* target);
 
-/// Runs the method here, as a callback.
+/// Runs the method locally, through `run_callback`.
 void run_call(Object& object, const Rpc& rpc, const void* arguments);
-/// The same for a server RPC, with `caller` set. False if its validator refuses or throws.
+/// Validates and runs a server RPC, with `Object::caller` set. Returns false if its validator refuses or throws.
 bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller);
 
 }  // namespace detail

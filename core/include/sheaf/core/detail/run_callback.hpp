@@ -12,7 +12,7 @@ namespace detail {
 /// Logs and counts the exception that is being handled.
 void report_exception(const Object& object, std::string_view callback);
 
-/// Marks a stretch in which a game's code is on the stack. Until the outermost one ends, the engine frees nothing.
+/// Open while a game's code is on the stack. The engine frees no object until the outermost scope has closed.
 class CallbackScope {
 public:
     explicit CallbackScope(const Object& object);
@@ -24,11 +24,11 @@ private:
     unsigned& depth_;
 };
 
-/// Throws `std::logic_error`, saying "cannot `action`", inside a tick or a callback. It guards all that frees objects.
+/// Call this before anything that frees objects. Inside a tick or a callback it throws `std::logic_error`, with a
+/// message that begins "cannot `action`".
 void require_safe_point(const Engine& engine, std::string_view action);
 
-/// Runs a game's code on behalf of `object`. An exception is reported, and ends that code and nothing else.
-/// False if there was one.
+/// Runs a game's code on behalf of `object`. An exception is caught and reported, and the result is then false.
 template <class Action>
 bool run_callback(const Object& object, std::string_view callback, const Action& action) {
     const CallbackScope scope(object);
@@ -41,8 +41,8 @@ bool run_callback(const Object& object, std::string_view callback, const Action&
     }
 }
 
-/// For tests: throws the first exception that was reported since the last call, if any. A `std::exception` comes as a
-/// `std::runtime_error` with the log's words; any other, such as a test framework's, as itself.
+/// For tests: throws the first exception that was reported since the last call, if any. A `std::exception` becomes a
+/// `std::runtime_error` with the logged message. Any other, such as a test framework's, is rethrown as it is.
 void rethrow_reported(Engine& engine);
 
 }  // namespace detail

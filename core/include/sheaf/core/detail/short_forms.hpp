@@ -3,7 +3,7 @@
 #include <sheaf/core/detail/cereal_types.hpp>
 #include <sheaf/core/detail/file_reader.hpp>
 
-// How a person writes the standard types that cereal saves as structs: `250` rather than `{ count = 250 }`.
+// Short spellings, in files, of the standard types that cereal saves as structs: `250` for `{ count = 250 }`.
 namespace sheaf::detail {
 
 template <class T>

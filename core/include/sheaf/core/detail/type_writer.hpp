@@ -6,10 +6,10 @@ namespace sheaf::detail {
 
 struct ValueType;
 
-/// Describes a type in full. It is shown one element of each container and each alternative of a variant.
+/// A writer that describes a type. It receives one element of each container and every alternative of a variant.
 class TypeWriter : public ValueWriter {
 public:
-    /// Notes what changes the meaning of the value that follows but not its bits, such as a duration's unit.
+    /// Records something that changes the next value's meaning but not its encoding, such as a duration's unit.
     virtual void qualify(std::string_view words) = 0;
 
 protected:

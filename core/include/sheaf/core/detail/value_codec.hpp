@@ -13,11 +13,11 @@
 
 namespace sheaf::detail {
 
-/// Defined in <sheaf/serialize.hpp>, so that only code that replicates its own structs pays for cereal.
+/// Defined in <sheaf/serialize.hpp>, so that only code that replicates its own structs has to compile cereal.
 template <class T>
 struct StructCodec;
 
-/// How a type is written and read. `write` and `read` of one type stand side by side so that they cannot drift.
+/// Writes and reads values of one type. To support a new value type, specialise this.
 template <class T>
 struct Codec {
     static_assert(
@@ -33,13 +33,13 @@ void write_value(ValueWriter& out, const T& value) {
     Codec<T>::write(out, value);
 }
 
-/// Shows a `T` to a writer that wants types.
+/// Writes a default `T`, for a writer whose `wants_types` is true.
 template <class T>
 void write_sample(ValueWriter& out) {
     out.sample(typeid(T), [&] { write_value(out, T{}); });
 }
 
-/// What `ValueReader::list_size` is told about a list of `T`.
+/// The argument of `ValueReader::list_size` for a list of `T`.
 template <class T>
 inline constexpr std::size_t element_bytes = std::is_empty_v<T> ? 0 : sizeof(T);
 
@@ -192,7 +192,7 @@ struct Codec<std::vector<T>> {
     static void read(ValueReader& in, std::vector<T>& values) {
         in.open(Group::record);
         values.clear();
-        // Grown as elements are really read, so that a false count allocates nothing.
+        // No `reserve`: the count is untrusted, so memory grows only with the elements that are really read.
         for (std::size_t left = in.list_size(element_bytes<T>); left > 0 && !in.failed(); --left)
             values.push_back(read_value<T>(in));
         in.close();

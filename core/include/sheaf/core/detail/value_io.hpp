@@ -18,10 +18,10 @@ class TypeWriter;
 enum class Group : std::uint8_t {
     record,  ///< Named members. A call of `size` turns it into a list.
     tuple,   ///< A fixed number of unnamed members.
-    bag,     ///< A list whose order means nothing, and may differ between two copies of one value.
+    bag,     ///< An unordered list. Two copies of one value may list its elements in different orders.
 };
 
-/// Takes a value apart. Bits for the wire, trees for dumps and signatures for schemas all come through it.
+/// Receives a value piece by piece. The wire encoder, state dumps and schema signatures each implement it.
 class ValueWriter {
 public:
     virtual void boolean(bool value) = 0;
@@ -39,9 +39,9 @@ public:
     virtual void name(std::string_view /*member*/) {}
     virtual void close() {}
 
-    /// A writer that wants types, not values, is shown one element of each empty list or optional.
+    /// If true, the writer describes types, and receives a sample element even for an empty list or optional.
     virtual bool wants_types() const { return false; }
-    /// `write` writes that element. The writer may leave it out, which ends the descent into a recursive type.
+    /// `write` writes the sample element. The writer may skip it, which stops the descent into a recursive type.
     virtual void sample(const std::type_info& /*type*/, FunctionRef<void()> write) { write(); }
     /// Null unless this writer also wants the types inside cereal's containers, variants and pointers.
     virtual TypeWriter* type_writer() { return nullptr; }
@@ -62,22 +62,22 @@ public:
     virtual std::string text() = 0;
     virtual AnchorPtr reference() = 0;
     virtual bool presence() = 0;
-    /// A count that the rest of the input could really hold.
+    /// Reads a count. Fails if the remaining input could not hold that many elements.
     virtual std::size_t size() = 0;
-    /// The same for a list whose elements each take `element_bytes` of memory. It may fail if they take too much.
-    /// Zero stands for an empty type, whose elements need no input.
+    /// As `size`, but may also fail if the elements would use too much memory at `element_bytes` each. Zero stands for
+    /// an empty type, whose elements take no input.
     virtual std::size_t list_size(std::size_t /*element_bytes*/) { return size(); }
 
-    /// Null unless a person wrote the input, who may leave members out and spell a value in several ways.
+    /// Null unless the input is a level or feature file, which may omit members and spell a value in several ways.
     virtual FileReader* file_reader() { return nullptr; }
 
-    // What a file's reader needs to check a name.
+    // These two let a file's reader check the names of objects and classes.
     /// The target of the reference that follows must be of this class.
     virtual void expect_target(const ClassKey& /*type*/) {}
     virtual std::string class_name(const ClassKey& /*base*/, bool /*is_soft*/) { return text(); }
 
     virtual void open(Group group) = 0;
-    /// False if the input leaves that member out, which then keeps its value.
+    /// Returns false if the input omits that member, which then keeps its value.
     virtual bool name(std::string_view /*member*/) { return true; }
     virtual void close() = 0;
 

@@ -19,12 +19,13 @@ struct SavedMember {
 template <class T>
 void load_sample(T& value);
 
-/// The archives hide cereal's call operator to catch built-in types first; cereal finds the user's function.
+/// The cereal archive that writes to a `ValueWriter`. Like `ReadArchive`, it hides cereal's call operator so that Sheaf
+/// encodes built-in types itself. cereal only finds the user's function.
 class WriteArchive : public cereal::OutputArchive<WriteArchive> {
 public:
     explicit WriteArchive(ValueWriter& out) : OutputArchive(this), out_(&out) {}
 
-    /// Shows `visit` what the function of `value` saves, without going into any of it.
+    /// Calls `visit` for each member that the cereal function of `value` saves, without recursing into it.
     template <class T>
     static void list_members(const T& value, FunctionRef<void(const SavedMember&)> visit) {
         if constexpr (cereal::traits::is_output_serializable<T, WriteArchive>::value)
@@ -90,7 +91,7 @@ private:
             OutputArchive::operator()(value);
     }
 
-    /// What cereal saves of these types depends on the value, or leaves out some of the meaning.
+    /// Describes a type. For these standard types, what cereal saves depends on the value or omits part of the type.
     template <class T>
     void write_type(TypeWriter& types, const T& value) {
         if constexpr (is_instance<T, std::variant>) {
@@ -129,7 +130,7 @@ private:
     void write_default() {
         if constexpr (std::is_array_v<T> || !(cereal::traits::is_default_constructible<T>::value ||
                                               cereal::traits::has_load_and_construct<T, ReadArchive>::value)) {
-            // Only a function of the game's own can read it, and there is no instance to ask.
+            // It cannot be constructed here, so there is no instance to describe.
             return;
         } else {
             out_->sample(typeid(T), [&] {
@@ -140,12 +141,12 @@ private:
         }
     }
 
-    /// An empty container shows nothing of its elements, so one with a single element stands in for it.
+    /// An empty container does not reveal its element type, so a sample with one element is written instead.
     template <class T>
     void write_with_elements(const T& value) {
         bool is_list = false;
         list_members(value, [&](const SavedMember& each) { is_list |= each.kind == SavedMember::Kind::size; });
-        // A struct that only points to its list is trivially copyable, and a default one would point nowhere.
+        // A view of a list is copied, because a default-constructed one would hold a null pointer.
         constexpr bool is_copied = std::is_trivially_copy_constructible_v<T>;
         if constexpr (std::is_default_constructible_v<T> && !std::is_array_v<T> &&
                       cereal::traits::is_input_serializable<T, ReadArchive>::value) {
@@ -170,7 +171,7 @@ private:
     VirtualBases bases_;
 };
 
-// cereal goes around the call operator for class versions and for `save_minimal` results.
+// cereal bypasses the call operator for class versions and for `save_minimal` results.
 template <Plain T>
     requires(std::is_arithmetic_v<T> || std::is_same_v<T, std::string>)
 void save(WriteArchive& archive, const T& value) {

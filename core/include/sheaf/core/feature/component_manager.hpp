@@ -10,11 +10,11 @@
 
 namespace sheaf {
 
-/// Adds components to actors, and subsystems to Managers, that know nothing of them.
+/// Adds components to actors, and subsystems to Managers, without those classes depending on them.
 ///
-/// A request names its target class, whose module need not be loaded yet. It reaches the instances of that class and
-/// its subclasses, now and later, in this world and the next. Requests are counted for each pair of classes, and
-/// releasing the last removes what they added. What replicates is made by the authority alone.
+/// A request names its target class, whose module need not be loaded yet. It applies to all instances of that class and
+/// its subclasses, present and future, and survives travel. Requests are reference-counted for each pair of classes,
+/// and releasing the last one removes what they added. Only the authority adds replicated classes.
 class ComponentManager final : public GameInstanceSubsystem {
     SHEAF_CLASS(ComponentManager, GameInstanceSubsystem);
 
@@ -29,11 +29,11 @@ public:
     static void add_receiver(Actor& actor);
     /// Opts it out early, and removes the components that it was given.
     static void remove_receiver(Actor& actor);
-    /// Tells the extension handlers that match a receiver.
+    /// Sends a named event to the extension handlers that match the receiver.
     static void send_event(Actor& receiver, std::string_view event);
 
-    /// Each matching actor gets one such component, however many requests match it. One that is playing now gets it
-    /// even if it is no receiver, with a warning. Throws `std::invalid_argument` if the classes do not fit.
+    /// Each matching actor gets one such component, however many requests match it. An actor that is already playing
+    /// gets it even if it is not a receiver, with a warning. Throws `std::invalid_argument` if the classes do not fit.
     RequestHandle request_component(std::string_view actor_class, const Class& component_class);
     template <class ActorClass, class ComponentClass>
     RequestHandle request_component() {
@@ -41,8 +41,8 @@ public:
         return request_component(detail::key_of<ActorClass>().name, class_for(detail::key_of<ComponentClass>()));
     }
 
-    /// The same for a subsystem and any owner of a collection; owners need not be receivers. Give the subsystem a
-    /// `should_create` that returns false, or an owner that creates its whole family has it without any request.
+    /// The same for a subsystem and the owner of a collection, which need not be a receiver. Make the subsystem's
+    /// `should_create` return false, or owners will create it automatically without any request.
     RequestHandle request_subsystem(std::string_view manager_class, const Class& subsystem_class);
     template <class ManagerClass, class SubsystemClass>
     RequestHandle request_subsystem() {
@@ -50,7 +50,8 @@ public:
         return request_subsystem(detail::key_of<ManagerClass>().name, class_for(detail::key_of<SubsystemClass>()));
     }
 
-    /// The handler hears of receivers that are playing already, and on release is told that those left are removed.
+    /// The handler gets `receiver_added` for the receivers that are already playing, and `receiver_removed` for the
+    /// remaining ones when the handle is released.
     RequestHandle add_extension_handler(std::string_view actor_class, ExtensionHandler handler);
 
 private:
@@ -59,7 +60,7 @@ private:
     ComponentManager();
     ~ComponentManager() override;
 
-    static Parts* busy_parts(const Actor& actor);
+    static Parts* parts_if_active(const Actor& actor);
     RequestHandle make_handle(std::function<void(Parts&)> release);
 
     std::unique_ptr<Parts> parts_;

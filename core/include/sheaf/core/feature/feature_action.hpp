@@ -23,7 +23,7 @@ public:
     const std::string& feature_name() const { return sheaf_feature_name_; }
 
 protected:
-    /// Says what is wrong with the fields, when the file is read. There may be no game.
+    /// Validates the fields when the file is read. There may be no game instance at that time.
     virtual Result<void> check() const { return {}; }
     /// An error or an exception rolls the whole activation back; this action then gets no `on_deactivate`.
     virtual Result<void> on_activate() = 0;

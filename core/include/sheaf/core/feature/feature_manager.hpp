@@ -35,7 +35,7 @@ enum class FeatureState : std::uint8_t {
 };
 
 /// Switches features on and off. The authority decides, and clients follow it.
-/// All but `unload` may be called inside a tick. A change from within another change is refused.
+/// All functions but `unload` may be called inside a tick. A change made during another change is refused.
 class FeatureManager final : public GameInstanceSubsystem {
     SHEAF_CLASS(FeatureManager, GameInstanceSubsystem);
 
@@ -43,22 +43,24 @@ public:
     /// After the set of active features has changed.
     Signal<> changed;
 
-    /// Takes only a name, never a path. These four do nothing if the feature is that far already.
+    /// Takes a name, never a path. This and the next three do nothing if the feature is already in that state.
     Result<void> load(std::string_view name);
-    /// Loads it, then activates its dependencies and it. On failure all of that is deactivated. Refused on a client.
+    /// Loads the feature, then activates its dependencies and the feature. A failure rolls that back. Refused on a
+    /// client.
     Result<void> activate(std::string_view name);
-    /// Dependencies that were active only for its sake go too. Refused on a client, and while another depends on it.
+    /// Also deactivates dependencies that nothing else needs. Refused on a client, or if an active feature depends on
+    /// it.
     Result<void> deactivate(std::string_view name);
-    /// Forgets an inactive feature's file, and unloads the module that it loaded. Refused while that is in use.
+    /// Unloads an inactive feature, and the module that it loaded. Refused while the module is in use.
     Result<void> unload(std::string_view name);
 
-    /// Nothing if there is no such feature.
+    /// Empty if there is no such feature.
     std::optional<FeatureState> state(std::string_view name) const;
-    /// All that the content folders hold, sorted.
+    /// The names of all features in the content folders, sorted.
     std::vector<std::string> known_features() const;
     /// In order of activation, so dependencies come first.
     std::vector<std::string> active_features() const;
-    /// Covers the file's content, not its spelling. Nothing until the feature is loaded.
+    /// A checksum of the file's values, which formatting does not affect. Empty until the feature is loaded.
     std::optional<std::uint64_t> checksum(std::string_view name) const;
 
 private:
@@ -75,10 +77,10 @@ private:
     bool changing_ = false;
 };
 
-/// What `Client` needs of the feature manager beyond its public face.
+/// The private part of the feature manager that `Client` uses.
 struct detail::FeatureAccess {
-    /// Makes the active features equal the server's `active_features()`. The names may be anything that a peer sent.
-    /// An error names the feature; if this side lacks one, nothing is activated or deactivated.
+    /// Makes the active features equal the server's `active_features()`. The names are untrusted. An error names the
+    /// feature. If this side lacks one of them, nothing is activated or deactivated.
     static Result<void> follow_server(FeatureManager& manager, const std::vector<std::string>& names);
 };
 

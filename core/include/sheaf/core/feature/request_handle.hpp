@@ -18,7 +18,7 @@ public:
     RequestHandle(const RequestHandle&) = delete;
     ~RequestHandle() { release(); }
 
-    /// Does nothing twice.
+    /// Withdraws the request. Calling it again does nothing.
     void release() {
         if (const auto on_release = std::exchange(on_release_, nullptr)) on_release();
     }

@@ -11,8 +11,8 @@
 
 namespace sheaf {
 
-/// The rules of a match, on the authority alone. Place one in the level. It spawns the game state and gives each
-/// player a controller, a player state and a pawn, which go when the player does.
+/// The rules of a match. It exists only on the authority; place one in the level. It spawns the game state, and gives
+/// each player a controller, a player state and a pawn, which are destroyed when the player logs out.
 class GameMode : public ModularActor {
     SHEAF_CLASS(GameMode, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
@@ -25,7 +25,7 @@ public:
     SubclassOf<PlayerState> player_state_class{"PlayerState"};
     SubclassOf<Pawn> pawn_class{"Pawn"};
 
-    /// There from `on_begin_play` on. Null if it is no `T`.
+    /// Set from `on_begin_play` on. Null if it is not a `T`.
     template <class T = GameState>
     T* game_state() const {
         return cast<T>(sheaf_game_state_.get());
@@ -41,9 +41,9 @@ public:
 protected:
     /// Set `request.refusal` to turn the player away.
     virtual void on_login_request(LoginRequest& /*request*/) {}
-    /// A player has joined, or has come along by travel. An override that does not call this spawns no pawn.
+    /// A player has joined, or has arrived by travel. An override must call this version to have a pawn spawned.
     virtual void on_login(PlayerController& controller) { restart_player(controller); }
-    /// The player is leaving the match; their actors are destroyed afterwards. Travel is no logout.
+    /// The player is leaving the match, and their actors are destroyed afterwards. Travel does not call this.
     virtual void on_logout(PlayerController& /*controller*/) {}
     /// Runs before a new pawn begins play: place it here. It starts out at the game mode's location and rotation.
     virtual void prepare_pawn(Pawn& /*pawn*/, PlayerController& /*controller*/) {}
@@ -64,7 +64,7 @@ class GameModeComponent : public Component {
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// Null if it is no `T`.
+    /// Null if it is not a `T`.
     template <class T = GameMode>
     T* game_mode() const {
         return cast<T>(outer());

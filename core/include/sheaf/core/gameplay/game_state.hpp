@@ -8,13 +8,13 @@ namespace sheaf {
 
 class PlayerState;
 
-/// What every player knows about the match. The game mode spawns one, unless the level places it.
+/// The state of the match that is replicated to every player. The game mode spawns one, unless the level places it.
 class GameState : public ModularActor {
     SHEAF_CLASS(GameState, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// In order of joining. It visits every actor.
+    /// In order of joining. The cost is linear in the number of actors.
     std::vector<PlayerState*> player_states() const;
 };
 
@@ -24,7 +24,7 @@ class GameStateComponent : public Component {
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// Null if it is no `T`.
+    /// Null if it is not a `T`.
     template <class T = GameState>
     T* game_state() const {
         return cast<T>(outer());

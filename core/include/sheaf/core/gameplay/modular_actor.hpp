@@ -5,7 +5,7 @@
 
 namespace sheaf {
 
-/// An actor that is a receiver of the `ComponentManager`, whatever its subclasses override.
+/// An actor that registers itself as a `ComponentManager` receiver, whichever callbacks its subclasses override.
 /// The components that were requested for it are there by its `on_begin_play`.
 class ModularActor : public Actor {
     SHEAF_CLASS(ModularActor, Actor);

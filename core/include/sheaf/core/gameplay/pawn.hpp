@@ -6,25 +6,25 @@
 
 namespace sheaf {
 
-/// A player's body in the world. Its events run on the authority and on its own player's client, after begin of play.
+/// The actor that a player controls. Its events run on the authority and on the owning client, after begin of play.
 class Pawn : public ModularActor {
     SHEAF_CLASS(Pawn, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// Null on other players' clients, and if it is no `T`.
+    /// Null on other players' clients, and if it is not a `T`.
     template <class T = PlayerController>
     T* controller() const {
         return cast<T>(sheaf_controller_.get().get());
     }
-    /// Its player's state, on every side. Null if it has no player, or that is no `T`.
+    /// Its player's state, on every side. Null if it has no player, or that is not a `T`.
     template <class T = PlayerState>
     T* player_state() const {
         return cast<T>(sheaf_player_state_.get().get());
     }
 
 protected:
-    /// `controller()` is another, or null.
+    /// Called when `controller()` has changed, possibly to null.
     virtual void on_controller_changed() {}
     /// A controller has possessed it, perhaps the same one again.
     virtual void on_restarted() {}
@@ -49,7 +49,7 @@ class PawnComponent : public Component {
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// Null if it is no `T`.
+    /// Null if it is not a `T`.
     template <class T = Pawn>
     T* pawn() const {
         return cast<T>(outer());

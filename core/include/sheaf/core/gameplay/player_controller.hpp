@@ -8,13 +8,13 @@ namespace sheaf {
 
 class Pawn;
 
-/// A player's will: it exists on the authority and on that player's client alone, and is the place for input RPCs.
+/// Represents a player's input. It exists only on the authority and on that player's client; put input RPCs here.
 class PlayerController : public ModularActor {
     SHEAF_CLASS(PlayerController, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// Null if it has none, or that is no `T`.
+    /// Null if it has none, or that is not a `T`.
     template <class T = Pawn>
     T* pawn() const {
         return cast<T>(sheaf_pawn_object());
@@ -26,20 +26,21 @@ public:
     /// True from `on_player_received` on.
     bool has_player() const { return sheaf_has_player_; }
 
-    /// Takes the pawn from any other controller, owns it, and views from it. Throws `std::logic_error` on a client.
+    /// Takes the pawn from any other controller, becomes its owner, and makes it the player's view target.
+    /// Throws `std::logic_error` on a client.
     void possess(Pawn& pawn);
-    /// The pawn stays, without an owner, and the player views from where it stood.
+    /// Releases the pawn, which stays in the world without an owner. The player's view stays at its last location.
     void unpossess();
 
 protected:
-    /// Once, after begin of play: on the authority when it has a connection, and on that connection's client.
+    /// Called once after begin of play: on the authority when it has a connection, and on that connection's client.
     virtual void on_player_received() {}
-    /// On every tick, ahead of any `on_tick`, but only where its player sits. Read input here.
+    /// Called on every tick, before any `on_tick`, but only in the player's own process. Read input here.
     virtual void on_player_tick(Seconds /*delta*/) {}
-    /// `pawn()` is another, or null.
+    /// Called when `pawn()` has changed, possibly to null.
     virtual void on_pawn_changed() {}
 
-    /// An override must call this, if the controller can change hands after begin of play.
+    /// An override must call this version, if the owning connection can change after begin of play.
     void on_ownership_changed() override;
 
 private:
@@ -67,14 +68,15 @@ class ControllerComponent : public Component {
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// Null if it is no `T`.
+    /// Null if it is not a `T`.
     template <class T = PlayerController>
     T* controller() const {
         return cast<T>(outer());
     }
 
 protected:
-    /// Once. A component that comes later than the player gets it right after its begin of play.
+    /// Called once. If the controller already has its player, the call comes right after this component's begin of
+    /// play.
     virtual void on_player_received() {}
     virtual void on_player_tick(Seconds /*delta*/) {}
     virtual void on_pawn_changed() {}

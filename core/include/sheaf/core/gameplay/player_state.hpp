@@ -7,7 +7,7 @@
 
 namespace sheaf {
 
-/// What every player knows about one player. Its owner is that player's controller.
+/// The state of one player that is replicated to every player. Its owner is that player's controller.
 class PlayerState : public ModularActor {
     SHEAF_CLASS(PlayerState, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
@@ -23,7 +23,7 @@ class PlayerStateComponent : public Component {
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// Null if it is no `T`.
+    /// Null if it is not a `T`.
     template <class T = PlayerState>
     T* player_state() const {
         return cast<T>(outer());

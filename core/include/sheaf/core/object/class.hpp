@@ -13,12 +13,12 @@ namespace detail {
 class ClassRegistry;
 }
 
-/// A module's place in the object graph, and the root of an outer chain.
+/// The root of an outer chain. It holds a module's classes, their default objects and its levels.
 class Package final : public Object {
     SHEAF_CLASS(Package, Object);
 };
 
-/// A class as one engine knows it. It lives in its module's package, until that module unloads.
+/// The run-time description of a class in one engine. It lives in its module's package until that module unloads.
 class Class final : public Object {
     SHEAF_CLASS(Class, Object);
 

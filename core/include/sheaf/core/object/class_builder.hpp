@@ -13,7 +13,7 @@ namespace sheaf {
 
 class Tickable;
 
-/// What a class's `static void describe(ClassBuilder<Self>&)` gets. It starts from the parent's description, so
+/// The argument of a class's `static void describe(ClassBuilder<Self>&)`. It starts from the parent's description, so
 /// everything but `abstract` is inherited and may be overridden. A mistake throws when the module loads.
 template <class T>
 class ClassBuilder {
@@ -42,7 +42,7 @@ public:
 
     /// Which clients get an actor of this class. `Actor::set_relevance` overrides it for one instance.
     ClassBuilder& relevance(Relevance relevance) { return for_actors().set(info_.relevance, relevance); }
-    /// When bandwidth is short, an actor's turn comes by this times how long it has waited. The default is 1.
+    /// When bandwidth is short, actors are sent in order of priority × waiting time. The default is 1.
     ClassBuilder& priority(float priority) { return for_channels().set(info_.priority, priority); }
     /// Sends at most this many updates a second. Reliable calls and closes do not wait for it.
     ClassBuilder& max_update_rate(double hertz) {
@@ -91,8 +91,8 @@ public:
         return rpc<Method, detail::RpcKind::multicast>(name);
     }
 
-    /// Lists `void method(const Input&, const Step&)`, which advances the actor by one tick of what `Actor::set_input`
-    /// was given. The server runs it, and the owner's client runs it ahead. A class has at most one.
+    /// Registers `void method(const Input&, const Step&)`, which advances the actor by one tick with the input from
+    /// `Actor::set_input`. The server runs it, and the owning client runs it ahead to predict. A class has at most one.
     template <auto Method>
     InputBuilder<T, Method> input(std::string_view name) {
         static_assert(std::is_base_of_v<Actor, T>, "only an actor takes input");

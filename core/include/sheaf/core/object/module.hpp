@@ -13,7 +13,7 @@ namespace detail {
 
 class SheafCollectionOwner;
 
-/// A friend of every class, so that constructors and `describe` may be private.
+/// `SHEAF_CLASS` grants this access to each class, so that constructors and `describe` may be private.
 struct ClassAccess {
     template <class T>
     static ClassRecipe recipe() {
@@ -61,7 +61,7 @@ private:
     template <class Result, class Owner, class Described>
     static void takes_a_builder(Result (Owner::*)(ClassBuilder<Described>&));
 
-    /// False for one that would be silently ignored: not static, a template, or for another class's builder.
+    /// False if `T` has a `describe` that would be silently ignored: non-static, a template, or for another class.
     template <class T>
     static constexpr bool has_no_other_describe() {
         if constexpr (requires { takes_a_builder(&T::describe); })
@@ -73,10 +73,11 @@ private:
 
 }  // namespace detail
 
-/// What the body of `SHEAF_MODULE` gets.
+/// The argument of the body of `SHEAF_MODULE`.
 class ModuleBuilder {
 public:
-    /// Their order is the order in which subsystems are initialised. Parents may come later or from an earlier module.
+    /// Registers classes. Subsystems are initialised in this order. A parent class may be listed after its subclass, or
+    /// come from an earlier module.
     template <class... Classes>
     ModuleBuilder& add() {
         (recipes_.push_back(detail::ClassAccess::recipe<Classes>()), ...);
@@ -119,8 +120,8 @@ ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder
 /// The loader looks for this text, and the version after it, in a module file's bytes.
 #define SHEAF_DETAIL_STAMP_PREFIX "Sheaf module for SDK "
 
-// Only a library that `sheaf_add_module` builds has the symbols with fixed names, so a program may hold many modules.
-// The stamp is in a function, since AddressSanitizer refuses two libraries that define one variable.
+// Only a library that `sheaf_add_module` builds exports the symbols with fixed names, so a program can link in many
+// modules. The stamp is in a function, because AddressSanitizer refuses two libraries that define the same variable.
 #ifdef SHEAF_MODULE_FILE
 #define SHEAF_DETAIL_DEFINE_MODULE(name)                                                                \
     extern "C" [[gnu::visibility("default")]] const char* sheaf_module_stamp() {                        \

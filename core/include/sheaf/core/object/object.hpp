@@ -30,12 +30,12 @@ class ClassBuilder;
 /// The longest name of a package, a level, a placed actor or a default subobject.
 inline constexpr std::size_t max_name_bytes = 255;
 
-/// The base of everything that Sheaf creates. An object is owned by its outer and goes when that goes.
+/// The base of everything that Sheaf creates. An object is owned by its outer and is destroyed with it.
 ///
 /// A constructor may set members only: the class, the outer and the engine are known from `on_construct` on.
 ///
-/// Inside a subclass, even a private member of a base hides whatever else has its name. So in every class that a game
-/// can derive from, private names start with `sheaf_` or `Sheaf`.
+/// In a subclass, even a private member of a base hides any global of the same name. So in every class that a game can
+/// derive from, the members that are not for the game start with `sheaf_` or `Sheaf`.
 class Object {
 public:
     using Self = Object;
@@ -64,7 +64,7 @@ public:
     T* find_outer() const {
         return static_cast<T*>(sheaf_find_outer(detail::key_of<T>()));
     }
-    /// The `T`s directly inside this one, oldest first, less those that are being destroyed ahead of it.
+    /// The `T`s directly inside this object, oldest first. Those that are destroyed separately from it are skipped.
     template <class T = Object>
     std::vector<T*> inners() const {
         std::vector<T*> matches;
@@ -88,7 +88,7 @@ public:
     GameInstance* game_instance() const;
     World* world() const;
 
-    /// The `T` of the nearest owner around this object that holds that family of subsystems, or null.
+    /// The subsystem `T` of the nearest enclosing owner whose collection is for `T`'s family, or null.
     template <class T>
     T* find_subsystem() const {
         return static_cast<T*>(sheaf_find_subsystem(detail::key_of<T>()));
@@ -110,12 +110,12 @@ public:
     void destroy();
     bool is_destroying() const { return sheaf_state_.stage >= detail::LifeStage::pending_destroy; }
 
-    /// On a client, `proxy` for all but the actors that it spawned itself and what is inside them.
+    /// On a client, every object is a `proxy` except the actors that the client spawned itself and their inners.
     NetRole role() const { return sheaf_state_.proxy ? NetRole::proxy : NetRole::authority; }
     bool has_authority() const { return !sheaf_state_.proxy; }
-    /// Whether this instance replicates, which its class alone does not decide.
+    /// Whether this instance replicates. That depends on its outer as well as its class.
     bool is_replicated() const { return sheaf_state_.replicated; }
-    /// Zero until the network needs a name for this object.
+    /// Zero until replication assigns this object an id.
     NetGuid net_guid() const { return sheaf_state_.guid; }
 
     /// Makes the RPC that `describe` listed for `Method`; throws `std::logic_error` if it listed none.
@@ -128,7 +128,7 @@ public:
     CallResult call_on(Connection& connection, Args&&... args) {
         return sheaf_route<Method>(&connection, std::forward<Args>(args)...);
     }
-    /// Within a server RPC or its validator, who made the call; null elsewhere, or if a dedicated server did.
+    /// Inside a server RPC or its validator, the calling connection. Null elsewhere, or if a dedicated server called.
     Connection* caller() const;
 
     /// Runs `callback` once after `delay` of game time, unless this object is destroyed first.
@@ -147,7 +147,7 @@ protected:
     virtual void on_destroy() {}
     /// On a client: the server's initial values are in place, and init or begin of play comes next.
     virtual void on_created_from_replication() {}
-    /// On a client: the server destroyed this object, or no longer shows it.
+    /// On a client: the server destroyed this object, or it is no longer visible to this client.
     virtual void on_destroyed_from_replication() {}
 
     /// Throws `std::invalid_argument` if no loaded module has that class.
@@ -164,10 +164,10 @@ private:
     friend class detail::Lifecycle;
     friend class detail::NetView;
 
-    // The steps of a life, which Sheaf's own classes turn into the callbacks that users see.
+    // Run by `Lifecycle::start` and `Lifecycle::stop`. Sheaf's own classes override them to run the game's callbacks.
     virtual void sheaf_life_begins() {}
     virtual void sheaf_life_ends(EndPlayReason /*reason*/) {}
-    /// The next object outwards for look-ups. A level's is its world.
+    /// The next object to search in `world` and `find_subsystem`. It is the outer, except that a level gives its world.
     virtual Object* sheaf_context_outer() const { return outer(); }
 
     bool sheaf_is_a(const detail::ClassKey& key) const;
@@ -187,7 +187,7 @@ private:
     mutable detail::ObjectState sheaf_state_;
 };
 
-/// `object` as a `T`, or null if it is null or no `T`.
+/// `object` as a `T`, or null if it is null or not a `T`.
 template <class T>
 T* cast(Object* object) {
     return object != nullptr && object->is_a<T>() ? static_cast<T*>(object) : nullptr;

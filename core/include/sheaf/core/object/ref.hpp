@@ -15,7 +15,7 @@ namespace detail {
 [[noreturn]] void throw_empty_ref(RefState state);
 }
 
-/// A handle to an object that reads as null once the object is gone. It owns nothing.
+/// A weak reference to an object. It reads as null once the object has been destroyed.
 ///
 /// It replicates, in properties, containers, structs and RPC arguments. On a client it is pending while its
 /// target is not there, and every copy of it resolves when the target arrives.
@@ -31,7 +31,7 @@ public:
     Ref(const Ref<Derived>& other) : anchor_(other.anchor()) {}
     explicit Ref(detail::AnchorPtr anchor) : anchor_(std::move(anchor)) {}
 
-    /// The target, or null unless the state is `resolved`. The cast is checked, since a peer may name anything.
+    /// The target, or null unless the state is `resolved`. The cast is checked, since a peer may send any object's id.
     T* get() const { return cast<T>(anchor_.object()); }
     RefState state() const { return anchor_.state(); }
     explicit operator bool() const { return get() != nullptr; }

@@ -12,13 +12,13 @@
 namespace sheaf {
 namespace detail {
 
-/// A callback's lifetime, apart from its signature.
+/// The part of a subscription or timer that does not depend on the callback's signature.
 struct Callback {
     AnchorPtr listener;                 ///< Empty if the callback is bound to no object.
-    std::uint32_t init_generation = 0;  ///< The listener's init that it ends with, or zero.
+    std::uint32_t init_generation = 0;  ///< If not zero, it expires when the listener's generation changes.
     bool cancelled = false;
 
-    /// Ties it to the listener's current init, if that is a subsystem which has one.
+    /// If the listener is an initialised subsystem, makes the callback expire when that is uninitialised.
     void bind_to_init();
     bool is_live() const;
 };
@@ -28,7 +28,8 @@ struct TypedCallback : Callback {
     std::function<void(Args...)> function;
 };
 
-/// Callbacks in order of subscription. They may come and go during a visit; newcomers wait for the next.
+/// Callbacks in order of subscription. One may be added or cancelled during a visit; a new one waits for the next
+/// visit.
 class CallbackList {
 public:
     void add(std::shared_ptr<Callback> callback);
@@ -44,13 +45,13 @@ private:
 
 }  // namespace detail
 
-/// A handle to a subscription or a timer. Dropping it changes nothing, and it may outlive its source.
+/// A handle to a subscription or a timer. Destroying the handle does not cancel it. It may outlive its source.
 class Subscription {
 public:
     Subscription() = default;
     explicit Subscription(std::weak_ptr<detail::Callback> callback) : callback_(std::move(callback)) {}
 
-    /// The callback never runs again. Does nothing twice.
+    /// Ensures that the callback never runs again. Calling it again does nothing.
     void cancel();
     /// Whether the callback can still run.
     bool is_active() const;
@@ -77,8 +78,8 @@ private:
     Subscription subscription_;
 };
 
-/// An event. Subscribers run in the order in which they subscribed, even if one throws. Such an exception is logged
-/// with the listener's path; that of a handler without a listener comes out of `emit`, after the rest have run.
+/// An event. Subscribers run in order of subscription, even if one throws. An exception from a handler that has a
+/// listener is logged with the listener's path. Any other is rethrown by `emit` after all handlers have run.
 template <class... Args>
 class Signal {
 public:
@@ -89,7 +90,7 @@ public:
     /// Runs `handler` for as long as the result lives.
     ScopedSubscription subscribe(Handler handler) { return ScopedSubscription(add(nullptr, std::move(handler))); }
 
-    /// Runs the subscribers now. One that subscribes meanwhile waits for the next.
+    /// Runs the subscribers now. One that subscribes during the call is first run by the next `emit`.
     void emit(Args... args) {
         if (callbacks_.empty()) return;
         callbacks_.visit([&](detail::Callback& callback) { static_cast<Typed&>(callback).function(args...); });

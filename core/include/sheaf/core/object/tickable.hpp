@@ -6,7 +6,7 @@
 
 namespace sheaf {
 
-/// The base of actors, components and subsystems. Nothing ticks, or costs anything in a tick, until it has an interval.
+/// The base of actors, components and subsystems. An object without a tick interval costs nothing in a tick.
 class Tickable : public Object {
     SHEAF_CLASS(Tickable, Object);
     static void sheaf_describe(ClassBuilder<Self>& type);
@@ -26,7 +26,7 @@ protected:
 
 private:
     void sheaf_life_begins() override { sheaf_restart_ticking(); }
-    /// Asks whoever drives this object to look at it on each tick.
+    /// Puts this object in the engine's tick list. A subsystem puts its collection there instead.
     virtual void sheaf_request_ticks();
 
     std::optional<Seconds> sheaf_own_interval_;

@@ -76,8 +76,8 @@ public:
         return *this;
     }
 
-    /// Spreads this many bits, 1 to 32, over each float's range or each angle's circle. Angles have 16 by default.
-    /// Both ends of the range arrive exactly, and so does zero if it is the middle.
+    /// Quantises each float's range, or each angle's full circle, to this many bits, from 1 to 32. Angles have 16 by
+    /// default. Both ends of the range are exact, and so is zero if it is the midpoint.
     PropertyBuilder& bits(unsigned count) {
         static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
                       "bits() is for floats, vectors and rotations");
@@ -120,8 +120,8 @@ public:
         return *this;
     }
 
-    /// Lets clients draw the value between updates, with `Replicated::smoothed`, and lets the server ask what they
-    /// saw, with `Replicated::as_seen_by`. A rotation turns the shorter way.
+    /// Enables `Replicated::smoothed`, for clients to draw the value between updates, and `Replicated::as_seen_by`, for
+    /// lag compensation on the server. A rotation is interpolated along the shorter arc.
     PropertyBuilder& interpolated() {
         static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
                       "interpolated() is for floats, vectors and rotations");
@@ -131,8 +131,8 @@ public:
         return *this;
     }
 
-    /// Makes it part of the state that the class's `input` step changes, and that the owner's client runs ahead.
-    /// Both sides round it around each step to what clients get.
+    /// Makes the property part of the state that the class's `input` step changes and the owning client predicts. Both
+    /// sides quantise it before and after each step, so that they compute from the same values.
     PropertyBuilder& predicted() {
         static_assert(!is_container, "a container cannot be predicted");
         property_.is_predicted = true;

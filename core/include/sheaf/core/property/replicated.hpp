@@ -11,7 +11,7 @@ namespace sheaf {
 
 /// A member that replicates once `describe` lists it. Reads are const; every write marks it for sending.
 ///
-/// A client may write one too, but only its own copy changes, until the server next sends that property.
+/// A client may write one too. That changes only its own copy, until the server next sends the property.
 template <class T>
 class Replicated : public detail::PropertySlot {
 public:
@@ -25,7 +25,7 @@ public:
     Replicated(const Replicated&) = default;
     ~Replicated() = default;
 
-    /// Copies only the value: each side keeps its own object.
+    /// Copies only the value. Each of the two stays bound to its own object.
     Replicated& operator=(const Replicated& other) {
         if (this != &other) edit() = other.value_;
         return *this;
@@ -55,7 +55,7 @@ public:
         return value_.state();
     }
     const T& operator*() const { return value_; }
-    /// Reaches the members of a struct, or through a `Ref` or an optional those of its target.
+    /// Accesses the members of a struct, or those of the target of a `Ref` or an optional.
     decltype(auto) operator->() const {
         if constexpr (requires { value_.operator->(); })
             return (value_);
@@ -63,34 +63,34 @@ public:
             return &value_;
     }
 
-    /// Opens the value for change. Don't keep the result past the tick: later writes through it go unnoticed.
+    /// Marks the value dirty and returns it. Don't keep the reference past the tick: later writes would not be sent.
     T& edit() {
         mark_dirty();
         return value_;
     }
 
-    /// The value to draw: between two updates, or for a predicted property of an own actor, ahead of them.
+    /// The value to draw: interpolated between two updates, or predicted if this client owns the actor and predicts it.
     /// Throws `std::logic_error` unless the property is `interpolated()`.
     T smoothed() const {
         T value = value_;
         read_smoothed(&value);
         return value;
     }
-    /// On the owner's client, what the value will be once the server has taken all inputs; elsewhere the exact value.
+    /// On the owning client, the value after all inputs that the server has yet to run. Elsewhere, the exact value.
     /// Throws `std::logic_error` unless the property is `predicted()`.
     T predicted() const {
         T value = value_;
         read_predicted(&value);
         return value;
     }
-    /// What that player was shown when they gave the input that was last stepped.
+    /// For lag compensation: the value that the player saw when they gave the input that the server ran last.
     /// Throws `std::logic_error` on a client, and unless the property is `interpolated()`.
     T as_seen_by(const Connection& viewer) const {
         T value = value_;
         read_as_seen_by(viewer, &value);
         return value;
     }
-    /// An assignment that `smoothed` and `as_seen_by` show as a jump, with nothing in between.
+    /// Assigns a value without interpolation: `smoothed` and `as_seen_by` jump to it.
     void teleport(T value) {
         edit() = std::move(value);
         note_teleport();
@@ -133,7 +133,7 @@ public:
     T operator++(int) { return edit()++; }
     T operator--(int) { return edit()--; }
 
-    /// Numbers and enums compare through the conversion; class types need this.
+    /// Numbers and enums compare through the implicit conversion. Class types need this overload.
     template <class Other>
         requires(std::is_class_v<T> &&
                  requires(const T& value, const Other& other) { value == detail::unwrapped(other); })

@@ -10,7 +10,7 @@
 
 namespace sheaf {
 
-/// A replicated sequence whose cost on the wire is the edit, not the size. Clients see the same order.
+/// A replicated sequence that sends only the elements that changed. Clients see the same order.
 /// An index out of range throws `std::out_of_range`.
 template <class T>
 class ReplicatedArray final : public detail::ArrayKeys {
@@ -40,7 +40,7 @@ public:
     auto end() const { return values_.cend(); }
     decltype(auto) operator[](std::size_t index) const { return values_.at(index); }
 
-    /// Opens one element for change. Don't keep the result past the tick.
+    /// Marks one element dirty and returns it. Don't keep the reference past the tick.
     decltype(auto) edit(std::size_t index) {
         edit_key(index);
         return values_[index];
@@ -61,15 +61,15 @@ public:
     /// Returns how many elements it removed.
     template <class Predicate>
     std::size_t erase_if(const Predicate& predicate) {
-        std::vector<bool> doomed;
-        for (const auto& value : std::as_const(values_)) doomed.push_back(predicate(value));
-        erase_keys(doomed);
+        std::vector<bool> erased;
+        for (const auto& value : std::as_const(values_)) erased.push_back(predicate(value));
+        erase_keys(erased);
         std::vector<T> kept;
-        for (std::size_t i = 0; i < doomed.size(); ++i) {
-            if (!doomed[i]) kept.push_back(std::move(values_[i]));
+        for (std::size_t i = 0; i < erased.size(); ++i) {
+            if (!erased[i]) kept.push_back(std::move(values_[i]));
         }
         values_ = std::move(kept);
-        return doomed.size() - size();
+        return erased.size() - size();
     }
     void clear() {
         erase_keys(std::vector<bool>(size(), true));

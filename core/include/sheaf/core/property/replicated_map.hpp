@@ -11,7 +11,7 @@
 
 namespace sheaf {
 
-/// A replicated map, ordered by key, whose cost on the wire is the edit, not the size.
+/// A replicated map, ordered by key, that sends only the entries that changed.
 template <class Key, class T>
 class ReplicatedMap final : public detail::Container {
 public:
@@ -46,7 +46,7 @@ public:
         return entry == values_.end() ? nullptr : &entry->second;
     }
 
-    /// Opens one value for change, adding it if need be. Don't keep the result past the tick.
+    /// Marks one value dirty and returns it, adding the key if it is missing. Don't keep the reference past the tick.
     T& edit(const Key& key) {
         if (note_edit(size())) edited_.push_back(key);
         const auto [id, added] = ids_.try_emplace(key);

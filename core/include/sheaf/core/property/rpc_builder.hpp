@@ -10,7 +10,7 @@ class RpcBuilder {
 public:
     explicit RpcBuilder(detail::Rpc& rpc) : rpc_(rpc) {}
 
-    /// It runs exactly once, in order with the actor's other reliable calls. Otherwise it runs at most once.
+    /// A reliable call runs exactly once, in order with the actor's other reliable calls. Any other runs at most once.
     RpcBuilder& reliable(bool enabled = true) {
         rpc_.reliable = enabled;
         return *this;
@@ -23,7 +23,7 @@ public:
         return *this;
     }
 
-    /// The call is refused unless `bool validator(same parameters)` agrees.
+    /// The call is refused unless `bool validator(same parameters)` returns true.
     template <auto Validator>
     RpcBuilder& validate() {
         static_assert(Kind == detail::RpcKind::server, "only a server RPC has a validator");

@@ -33,7 +33,7 @@ struct InputCall {
         described.method = &typeid(MemberTag<Method>*);
         described.type = &value_type_of<Arguments>;
         described.run = &receive;
-        described.validate = [](Object& /*object*/, const void* arguments) { return has_fair_size(arguments); };
+        described.validate = [](Object& /*object*/, const void* arguments) { return has_valid_count(arguments); };
         return described;
     }
     static InputStep step() {
@@ -47,7 +47,7 @@ struct InputCall {
     static const auto& inputs_of(const void* arguments) {
         return std::get<2>(*static_cast<const Arguments*>(arguments));
     }
-    static bool has_fair_size(const void* arguments) { return inputs_of(arguments).size() <= inputs_per_call; }
+    static bool has_valid_count(const void* arguments) { return inputs_of(arguments).size() <= inputs_per_call; }
 
     static void send(Object& object, std::uint8_t epoch, std::span<const StampedInput> inputs) {
         Arguments arguments{epoch, inputs.front().number, {}};
@@ -71,12 +71,12 @@ class InputBuilder {
 public:
     explicit InputBuilder(detail::Rpc& rpc) : rpc_(rpc) {}
 
-    /// A client's input is refused, as a call would be, unless `bool validator(const Input&)` agrees.
+    /// A client's input is refused, like an invalid call, unless `bool validator(const Input&)` returns true.
     template <auto Validator>
     InputBuilder& validate() {
         rpc_.validate = [](Object& object, const void* arguments) {
             using Call = detail::InputCall<Owner, Method>;
-            if (!Call::has_fair_size(arguments)) return false;
+            if (!Call::has_valid_count(arguments)) return false;
             for (const auto& each : Call::inputs_of(arguments)) {
                 if (!(static_cast<Owner&>(object).*Validator)(each.second)) return false;
             }

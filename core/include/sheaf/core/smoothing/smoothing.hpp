@@ -10,7 +10,7 @@ namespace detail {
 class Smoother;
 }
 
-/// The switches and figures of one engine's interpolation, prediction and lag compensation: `Engine::smoothing`.
+/// The settings and counters of one engine's interpolation, prediction and lag compensation. See `Engine::smoothing`.
 class Smoothing {
 public:
     Smoothing(const Smoothing&) = delete;
@@ -22,21 +22,21 @@ public:
     /// On a client. While it is off, `smoothed` gives the newest value that has arrived.
     void set_interpolating(bool enabled) { is_interpolating_ = enabled; }
     bool is_interpolating() const { return is_interpolating_; }
-    /// On a client. While it is off, inputs are only sent, and own actors are shown like anybody's.
+    /// On a client. While it is off, inputs are sent but not predicted, and owned actors are interpolated like others.
     void set_predicting(bool enabled) { is_predicting_ = enabled; }
     bool is_predicting() const { return is_predicting_; }
 
-    /// The inputs that this client has predicted, and how often the server's result was then another.
+    /// How many inputs this client has predicted, and how many times the server's result differed.
     std::uint64_t predicted_steps() const { return predicted_steps_; }
     std::uint64_t corrections() const { return corrections_; }
 
-    /// On the authority: how far back `as_seen_by` goes, whatever a client claims. The default is the most, 1 s.
-    /// Throws `std::invalid_argument` for more, or for less than zero.
+    /// On the authority: how far back `as_seen_by` may go, whatever a client claims. The default and maximum is 1 s.
+    /// Throws `std::invalid_argument` for a limit outside 0 to 1 s.
     void set_max_rewind(Seconds limit);
     Seconds max_rewind() const { return max_rewind_; }
 
     /// For a listen server or a standalone game that draws between ticks; call it before each frame. `smoothed` then
-    /// moves from the last tick but one to the last over one tick's time. Without it, `smoothed` is exact there.
+    /// interpolates between the last two ticks. Without this call, it gives the exact value in those modes.
     void set_time_since_tick(Seconds elapsed);
 
 private:

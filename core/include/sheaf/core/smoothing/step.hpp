@@ -4,12 +4,12 @@
 
 namespace sheaf {
 
-/// What the method that `ClassBuilder::input` lists is told about the step that it takes.
+/// The second argument of the method that `ClassBuilder::input` registers.
 struct Step {
     /// The length of the server's tick, on both sides.
     Seconds delta{0};
-    /// True once for each input on each side. A client also runs an input ahead to draw, and again after a
-    /// correction, so start sounds and effects only if this is set.
+    /// True the first time that a side runs an input. A client also runs inputs to preview a frame and to replay them
+    /// after a correction, so start sounds and effects only if this is true.
     bool is_new = true;
 };
 

@@ -26,8 +26,8 @@ private:
 
 }  // namespace detail
 
-/// Inherit this beside any object class to give it a collection of the subsystems derived from `Family`.
-/// They are created when the owner begins its life and go when that ends, which makes a new lifetime.
+/// Inherit this, in addition to an object class, to give that class a collection of the subsystems derived from
+/// `Family`. They are created when the owner starts and destroyed when it ends.
 template <class Family>
 class CollectionOwner : public detail::SheafCollectionOwner {
 public:

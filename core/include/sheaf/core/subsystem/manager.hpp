@@ -10,11 +10,11 @@ namespace detail {
 template <class Base, class Family>
 class SheafManager : public Base, public CollectionOwner<Family> {
 protected:
-    /// Inits the collection. An override that does not call this has it done right after.
+    /// Initialises the collection. If an override does not call this version, that happens right after it returns.
     void on_begin_play() override {
         if (this->collection().is_automatic()) this->collection().init();
     }
-    /// Uninits the collection. An override that does not call this has it done right after.
+    /// Uninitialises the collection. If an override does not call this version, that happens right after it returns.
     void on_end_play(EndPlayReason /*reason*/) override {
         if (this->collection().is_automatic()) this->collection().uninit();
     }

@@ -22,13 +22,13 @@ public:
     bool is_initialised() const { return sheaf_phase_ != detail::SubsystemPhase::held; }
 
 protected:
-    /// Asked of the default object before a collection creates an instance by itself or for `require`.
+    /// Called on the class default object. Return false to skip automatic creation, and creation by `require`.
     virtual bool should_create(const Object& /*outer*/) const { return true; }
     virtual void on_init() {}
     virtual void on_uninit() {}
 
     /// Initialises the sibling `T` first, creating it if need be, so that it also outlives this subsystem.
-    /// Null if `T` declines to be created, or is replicated and has not reached this client.
+    /// Null if `T`'s `should_create` returns false, or if `T` is replicated and has not reached this client.
     /// Throws `std::logic_error`, naming the members, on a cycle.
     template <class T>
     T* require() {
@@ -58,7 +58,7 @@ class GameSubsystem : public Subsystem {
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
-    /// The Manager, which is the outer. Null if that is no `T`.
+    /// The Manager, which is the outer. Null if that is not a `T`.
     template <class T = Object>
     T* manager() const {
         return cast<T>(outer());

@@ -20,31 +20,31 @@ public:
     Signal<Subsystem&> removed;  ///< After its `on_uninit`.
 
     Object& owner() const;
-    /// The base class of all that it may hold.
+    /// The base class of every subsystem that it may hold.
     const Class& family() const;
     const detail::ClassKey& family_key() const { return family_; }
 
-    /// By default the owner inits it at begin of play, ticks it, and uninits it at end of play. Call this in the
-    /// owner's constructor to do those yourself. It is still uninitialised before the owner is destroyed.
+    /// By default the collection is initialised at the owner's begin of play, ticked, and uninitialised at end of play.
+    /// Call this in the owner's constructor to do those yourself. It is still uninitialised before the owner is freed.
     void drive_manually() { automatic_ = false; }
     bool is_automatic() const { return automatic_; }
 
-    /// Creates every concrete class of the family, then initialises those and all that it held. Does nothing twice.
+    /// Creates each concrete class of the family and initialises all members. Does nothing if already initialised.
     void init();
     /// The same with only these classes. Throws `std::invalid_argument` for an abstract or foreign one.
     void init(std::span<const Class* const> classes);
     /// Ticks the subsystems whose interval has passed.
     void tick();
-    /// Removes every subsystem. A client goes on holding the replicated ones, for the next `init`.
+    /// Removes every subsystem. A client only uninitialises the replicated ones, and keeps them for the next `init`.
     void uninit();
     bool is_initialised() const { return initialised_; }
 
-    /// The instance of exactly that class, created if there is none. Before `init` it is only held.
-    /// Null where this side may not create it: a client a replicated one, or either side the other's.
+    /// The instance of exactly that class, created if there is none. It is initialised now, or else by `init`.
+    /// Null for a replicated class on a client, and for a server-only or client-only class on the other side.
     /// Throws `std::invalid_argument` for an abstract or foreign class.
     Subsystem* add(const Class& type);
-    /// Adds one made by the owner's `create_subobject`. If its class is taken, it is destroyed and the first is
-    /// returned.
+    /// Adds a subsystem made by the owner's `create_subobject`. If the collection already has one of its class, the new
+    /// one is destroyed and the existing one is returned.
     Subsystem& add(Subsystem& subsystem);
 
     /// Uninitialises it now and destroys it. False if it is not here, or is a client's copy of a replicated one.
@@ -65,7 +65,7 @@ private:
     void check_class(const Class& type) const;
     bool may_create(const Class& type) const;
     bool wants(const Class& type) const;
-    /// Whether the server has removed it, and it is held only until its last callbacks have run.
+    /// Whether it has been removed, and stays a member only until its last callbacks have run.
     bool is_leaving(const Subsystem& subsystem) const;
     Subsystem* instance_of(const Class& type) const;
     std::vector<const Class*> concrete_classes() const;
@@ -79,7 +79,7 @@ private:
     void uninitialise(Subsystem& subsystem);
     void release(Subsystem& subsystem);
     Subsystem* require(const Class& type);
-    /// These follow a module that loads or unloads after `init`.
+    /// Add and remove the subsystems of a module that loads or unloads after `init`.
     void add_from(const Object& package);
     void remove_from(const Object& package);
 
@@ -90,7 +90,7 @@ private:
     std::vector<Subsystem*> members_;       ///< All of them, in order of arrival.
     std::vector<Subsystem*> initialising_;  ///< The inits in progress, outermost first.
     std::vector<Subsystem*> active_;
-    std::vector<Subsystem*> tick_order_;  ///< `active_` as the running tick found it.
+    std::vector<Subsystem*> tick_order_;  ///< A copy of `active_`, which callbacks may change during a tick.
     bool automatic_ = true;
     bool initialised_ = false;
     bool ticking_ = false;

@@ -20,8 +20,8 @@ struct ActorAccess;
 struct ActorRelations;
 }  // namespace detail
 
-/// Something in a level, placed by its file or made by `World::spawn`. It is the unit of replication: a client
-/// sees it, with all inside it, in a state that the server held at the end of one tick.
+/// An object in a level, placed by its file or made by `World::spawn`. It is the unit of replication: a client always
+/// sees an actor and its subobjects as the server had them at the end of one tick.
 class Actor : public Playable {
     SHEAF_CLASS(Actor, Playable);
     static void sheaf_describe(ClassBuilder<Self>& type);
@@ -60,7 +60,7 @@ public:
     /// Starts replicating an object inside this actor, under a new GUID. Does nothing if it already replicates.
     /// Throws `std::invalid_argument`, naming the object, if it or its outer cannot be networked.
     void add_replicated_subobject(Object& subobject);
-    /// Deletes a subobject, and all inside it, on clients. It lives on at the server.
+    /// Stops replicating a subobject and its inners. Clients destroy their copies, and the server keeps the original.
     void remove_replicated_subobject(Object& subobject);
     /// Overrides the visibility that the subobject's class gave it.
     void set_subobject_visibility(Object& subobject, Visibility visibility);
@@ -69,41 +69,44 @@ public:
     Actor* owner() const { return sheaf_owner_.get().get(); }
     /// The actor inherits its owning connection and its group from its owner. Throws on a cycle.
     void set_owner(Actor* owner);
-    /// Its own, else the nearest up the owner chain. Always null on a client.
+    /// The connection that was set on this actor, or else on the nearest actor up its owner chain. Always null on a
+    /// client.
     Connection* owning_connection() const;
     void set_owning_connection(Connection* connection);
     /// Whether this process's player owns it.
     bool is_locally_owned() const;
-    /// What the class's `input` step gets from now on, until this is called again or the owning connection changes.
-    /// It counts where the owning player sits, and on the authority if there is none.
+    /// Sets the input that the class's `input` step gets, until the next call or a change of owning connection.
+    /// It takes effect in the owning player's process, or on the authority if no player owns the actor.
     /// Throws `std::logic_error` unless the class lists a step for this type.
     template <class Input>
     void set_input(Input input) {
         detail::hold_input(*this, typeid(Input), std::make_shared<Input>(std::move(input)));
     }
 
-    /// The group, such as a team, that `Relevance::group` and `Visibility::group_only` mean. Its own, else the
-    /// nearest up the owner chain, else empty. Known on the authority alone.
+    /// The group, such as a team, that `Relevance::group` and `Visibility::group_only` refer to. It is inherited up the
+    /// owner chain like `owning_connection`, and is empty if none is set. Only the authority knows it.
     std::string_view group() const;
     void set_group(std::string_view group);
 
     Relevance relevance() const;
     /// Overrides the class's rule. Throws `std::invalid_argument` for a radius that is not positive and finite.
     void set_relevance(Relevance relevance);
-    /// From now on it is seen by whoever sees `leader`. Throws on a cycle.
+    /// Makes this actor relevant to the connections that `leader` is relevant to. Throws on a cycle.
     void tie_relevance_to(Actor& leader);
 
 protected:
     Actor();
     ~Actor() override;
 
-    /// The filter for `Relevance::custom`. It must change nothing.
+    /// The filter for `Relevance::custom`. It must have no side effects.
     virtual bool is_relevant_to(const Connection& /*connection*/) const { return true; }
 
-    /// On the authority, its owning connection changed. On a client, `is_locally_owned` did, and the values that
-    /// this reveals are in place. An actor that begins play as this process's player's gets it too, on either.
+    /// Called on the authority when the owning connection changes. Called on a client when `is_locally_owned` changes,
+    /// after the values that this reveals are in place. Also called on either side if the actor begins play locally
+    /// owned.
     virtual void on_ownership_changed() {}
-    /// On a client: the server no longer shows it. A spawned actor then ends play; a placed one stays as it is.
+    /// On a client: the actor is no longer relevant. A spawned actor then ends play; a placed one keeps its last
+    /// values.
     virtual void on_left_relevance() {}
 
     virtual void on_subobject_created_from_replication(Object& /*subobject*/) {}
@@ -128,7 +131,7 @@ private:
     void sheaf_relations_changed();
 
     Replicated<Ref<Actor>> sheaf_owner_;
-    bool sheaf_owned_by_this_client_ = false;  ///< On the authority, what `on_ownership_changed` last showed.
+    bool sheaf_owned_by_this_client_ = false;  ///< On the authority: as of the last `on_ownership_changed`.
     bool sheaf_is_receiver_ = false;           ///< See `ComponentManager::add_receiver`.
     std::unique_ptr<detail::ActorRelations> sheaf_relations_;
 };

@@ -14,7 +14,7 @@ public:
     Actor& actor() const;
 
 protected:
-    /// Before begin of play, and before the actor's if that is still to come.
+    /// Called before the component's begin of play, and before the actor's if the actor has not begun play yet.
     virtual void on_register() {}
     /// After end of play.
     virtual void on_unregister() {}

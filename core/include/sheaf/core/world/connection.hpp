@@ -18,7 +18,7 @@ struct GameAccess;
 class Smoother;
 }  // namespace detail
 
-/// One side's view of a link.
+/// Statistics of a connection, as one side measures them.
 struct ConnectionStats {
     Seconds round_trip{0};
     double loss = 0;  ///< The recent share of sent packets that were lost, 0 to 1.
@@ -45,7 +45,7 @@ public:
     const std::string& identity() const { return identity_; }
     /// Whether it is the authority's own player.
     bool is_local() const { return local_; }
-    /// Whether the player has lost their link and may yet return. They stay logged in and keep their actors.
+    /// Whether the player has lost their connection and may still resume. They stay logged in and keep their actors.
     bool is_away() const { return away_; }
     /// Whether the player has loaded the current world. After a travel it is false until `entered_world`.
     bool is_in_world() const { return in_world_; }
@@ -55,22 +55,22 @@ public:
     void leave_group(std::string_view group);
     bool is_in_group(std::string_view group) const;
 
-    /// The actor from which distances are measured. With none, the player sees by distance only what they own.
+    /// The actor from which distance relevance is measured. Without one, that rule shows only the player's own actors.
     void set_view_target(Actor* actor);
     Actor* view_target() const;
 
     /// Overrides `ServerOptions::bytes_per_second` for this connection.
     void set_bytes_per_second(std::size_t budget) { byte_budget_ = budget; }
-    /// Nothing unless it was overridden.
+    /// Empty unless it was overridden.
     std::optional<std::size_t> bytes_per_second() const { return byte_budget_; }
 
     /// All zero for a local player.
     ConnectionStats stats() const;
 
-    /// Disconnects a remote client at the end of the tick. It runs the reliable calls made until then, and is shown
-    /// `reason`.
+    /// Disconnects a remote client at the end of the tick. The client first runs the reliable calls made until then,
+    /// and gets `reason`.
     void kick(std::string_view reason);
-    /// Nothing until `kick`.
+    /// Empty until `kick` is called.
     const std::optional<std::string>& kick_reason() const { return kick_reason_; }
 
 private:
@@ -89,12 +89,12 @@ private:
     bool away_ = false;
     bool in_world_ = false;
     std::set<std::string, std::less<>> groups_;
-    /// Those that were given to it directly. Some may have been given away since.
+    /// The actors on which this connection was set directly. Stale entries are removed lazily.
     std::vector<Ref<Actor>> owned_;
     Ref<Actor> view_target_;
     std::optional<std::size_t> byte_budget_;
     std::optional<std::string> kick_reason_;
-    std::optional<double> view_lag_;  ///< In ticks, as of the input that was last stepped.
+    std::optional<double> view_lag_;  ///< How many ticks the player's view lagged at their last input.
 };
 
 }  // namespace sheaf

@@ -21,7 +21,7 @@ namespace detail {
 struct EngineParts;
 }
 
-/// All that an `Engine` is told. Set members by name: later versions add more.
+/// The options of an `Engine`. Set members by name, since later versions add more.
 struct EngineOptions {
     NetMode net_mode = NetMode::standalone;
     /// Loaded in this order.
@@ -54,7 +54,7 @@ public:
 
     /// After a module's classes and engine subsystems exist.
     Signal<Package&> module_loaded;
-    /// Before a module's classes go.
+    /// Before a module's classes are removed.
     Signal<Package&> module_unloading;
 
     const EngineOptions& options() const { return options_; }
@@ -99,14 +99,14 @@ public:
 
     /// Advances game time: timers, then input steps, then ticks in order of creation, then destruction, then travel.
     void tick(Seconds delta);
-    /// The sum of all that `tick` was given. Travel does not reset it.
+    /// The sum of the deltas passed to `tick`. Travel does not reset it.
     Seconds time() const { return time_; }
-    /// The authority's `time`. On a client it is an estimate, which runs evenly however unevenly packets arrive.
+    /// The authority's `time`. On a client it is an estimate, which advances smoothly despite network jitter.
     Seconds server_time() const;
     /// It lives as long as the engine.
     Smoothing& smoothing() const;
 
-    /// How many exceptions gameplay callbacks have thrown. Each ended its callback and nothing else.
+    /// How many exceptions gameplay callbacks have thrown. An exception aborts only the callback that threw it.
     std::uint64_t exception_count() const;
 
     detail::EngineParts& parts() const { return *parts_; }

@@ -17,13 +17,13 @@ namespace sheaf {
 struct LoginRequest {
     std::string player_name;
     std::string address;
-    /// Set this to turn them away. Their client shows it.
+    /// Set this to refuse the login. The client gets the text as the reason.
     std::optional<std::string> refusal{};
     /// From their join token, so its issuer vouches for it. Empty if the server asks for no tokens.
     std::string identity{};
 };
 
-/// One running game: its worlds in turn, and its players.
+/// One running game. It owns the current world and the players, and persists across travel.
 class GameInstance final : public Object, public CollectionOwner<GameInstanceSubsystem> {
     SHEAF_CLASS(GameInstance, Object);
 
@@ -33,14 +33,14 @@ public:
     Signal<Connection&> logged_in;
     /// The connection still owns its actors, and is destroyed afterwards. The actors stay.
     Signal<Connection&> logging_out;
-    /// A player has lost their link, or is back: see `Connection::is_away`. One who stays away is logged out.
+    /// `Connection::is_away` has changed. A player who does not resume in time is logged out.
     Signal<Connection&> away_changed;
     /// A player has loaded the current world: right after `logged_in`, and again after each travel. A local player
     /// enters after `world_opened`. Calls need not wait for this, since they are kept for a player who is still
     /// loading.
     Signal<Connection&> entered_world;
 
-    /// On a client: the link to the server is lost, or is back. Meanwhile the world goes on without news.
+    /// On a client: `is_reconnecting` has changed. While it is true, the world keeps ticking but gets no updates.
     Signal<> reconnecting_changed;
     bool is_reconnecting() const { return is_reconnecting_; }
 
@@ -48,7 +48,7 @@ public:
     Signal<World&> world_opened;
     /// Before anything in the world ends play.
     Signal<World&> world_closing;
-    /// All that this process's player could see on entering the world has arrived.
+    /// Every actor that was relevant to this process's player on entering the world has arrived.
     Signal<> first_view_complete;
     bool has_first_view() const { return has_first_view_; }
 
@@ -59,7 +59,7 @@ public:
     /// Throws `std::logic_error` on a client, and `std::invalid_argument` if the description cannot be opened.
     void travel(LevelDescription level);
     /// The same for what `load_level` reads. On an error the world stays.
-    template <class = void>  // A template loses a tie, so `travel({})` means the empty level.
+    template <class = void>  // As a template, it loses `travel({})` to the overload above.
     Result<void> travel(std::string_view name_or_file) {
         return load_and_travel(name_or_file);
     }

@@ -11,7 +11,7 @@
 
 namespace sheaf {
 
-/// What a level file says. `load_level` reads one; code can also fill it in.
+/// The contents of a level. `load_level` reads one from a file; code can also fill one in.
 struct LevelDescription {
     struct Placement {
         std::string name;
@@ -24,7 +24,7 @@ struct LevelDescription {
     /// The level's outer: the module that it came with, or `game`.
     std::string package = "game";
     std::vector<Placement> actors{};
-    /// Covers the content, not its spelling. A client whose level has another checksum is refused.
+    /// A checksum of the values, which formatting does not affect. A client with a different checksum is refused.
     std::uint64_t checksum = 0;
     /// The file that it was read from, if any, for error messages.
     std::string file{};

@@ -7,7 +7,7 @@
 
 namespace sheaf {
 
-/// Somebody who plays in this process. All of a client's local players share its one connection.
+/// A player in this process. All of a client's local players share its one connection.
 class LocalPlayer final : public Object, public CollectionOwner<LocalPlayerSubsystem> {
     SHEAF_CLASS(LocalPlayer, Object);
 

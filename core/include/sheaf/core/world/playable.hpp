@@ -4,7 +4,7 @@
 
 namespace sheaf {
 
-/// What actors and components share: a begin and an end of play, each exactly once.
+/// The base of actors and components. Each begins play once and ends play once.
 /// An actor begins before its components and ends after them.
 class Playable : public Tickable {
     SHEAF_CLASS(Playable, Tickable);

@@ -40,7 +40,8 @@ public:
     }
     Actor& spawn(const Class& type, Actor* owner = nullptr, const std::function<void(Actor&)>& initialise = {});
 
-    /// The actors that are a `T`, oldest first. It visits every actor, so keep a `Ref` for use on each tick.
+    /// The actors that are a `T`, oldest first. This scans all actors, so keep a `Ref` to one that you use on each
+    /// tick.
     template <class T = Actor>
     std::vector<T*> actors() const {
         return level().inners<T>();

@@ -11,7 +11,7 @@ class Engine;
 namespace detail {
 
 struct FileReport {
-    /// What was read, the same for all spellings. Empty if the file could not be read.
+    /// The file's values in canonical form. Empty if the file could not be read.
     std::string summary;
     // Each is a line that begins with the file's name.
     std::vector<std::string> warnings;

@@ -7,21 +7,23 @@
 
 namespace sheaf::detail {
 
-/// How `core` tells the network what gameplay did, without knowing the network.
+/// The interface through which `core` reports gameplay to replication. `Authority` and `Proxy` implement it.
 class NetDriver {
 public:
-    /// An object starts to replicate; on a client, one that comes with its level or its outer. Its outer already
-    /// replicates, unless it heads a channel. A placed object's dirty bits say what the level has set.
+    /// An object starts to replicate. On a client, this is called only for placed actors and default subobjects. The
+    /// outer already replicates, unless the object has a channel of its own. A placed object's dirty bits mark what the
+    /// level set.
     virtual void object_registered(Object& /*object*/) {}
     /// The first write since the object's dirty bits were last cleared.
     virtual void object_changed(Object& /*object*/) {}
     virtual void visibility_changed(Object& /*subobject*/) {}
-    /// An object with a record is destroyed on its own, and not with its outer. This marks its place among the ends and
-    /// begins of its siblings: just before end of play for an actor or a component, else at `destroy`.
+    /// An object with a record is destroyed separately from its outer. The call fixes its order among its siblings'
+    /// begins and ends. It comes just before end of play for an actor or a component, and from `destroy` for any other
+    /// object.
     virtual void object_ending(Object& /*object*/) {}
-    /// An object with a record is about to end its life.
+    /// An object with a record is about to run its end-of-play callbacks.
     virtual void object_stopping(Object& /*object*/, EndPlayReason /*reason*/) {}
-    /// An object with a record or a GUID is freed or no longer replicates. It is still whole; its inners came first.
+    /// An object with a record or a GUID is about to be freed, or stops replicating. Its inners were reported first.
     virtual void object_released(Object& object) = 0;
 
     /// The actor's owning connection, group or relevance rule may have changed.

@@ -17,7 +17,7 @@ public:
     NetRecord* record() const { return state_.record; }
     void set_record(NetRecord* record) const { state_.record = record; }
     void set_guid(NetGuid guid) const { state_.guid = guid; }
-    /// The object ends this anchor when it is freed, in place of a driver that has been detached.
+    /// Takes over an anchor from a driver that is being detached. The object clears it when it is released.
     void adopt_anchor(AnchorPtr anchor) const { state_.ensure_extras().adopted_anchor = std::move(anchor); }
 
     /// Bit `index % 64` is set if the property with that index may have been written.
@@ -41,7 +41,7 @@ public:
         return *state_.ensure_extras().change_signals.emplace_back(property, std::make_unique<ChangeSignal>()).second;
     }
 
-    /// The order of creation within the engine. It is never used again, unlike an address.
+    /// The order of creation within the engine. Unlike an address, it is never reused.
     std::uint64_t serial() const { return state_.serial; }
     Visibility visibility() const { return state_.visibility; }
     void set_visibility(Visibility visibility) const { state_.visibility = visibility; }
@@ -58,11 +58,11 @@ public:
     bool is_spawning() const { return state_.spawning; }
     /// A client has created it, and has yet to call `on_created_from_replication`.
     bool is_unannounced() const { return state_.unannounced; }
-    /// Each of these stays true from that step of the lifecycle on.
+    /// Each of these stays true once the object has entered that `LifeStage`.
     bool has_started() const { return state_.was_started; }
     bool has_begun_stopping() const { return state_.stage >= LifeStage::stopping; }
     bool has_stopped() const { return state_.stage >= LifeStage::stopped; }
-    /// Its outer no longer lists it, though it lives until the next safe point.
+    /// Hides the object from its outer's `inners`. It still exists until the next safe point.
     void unlist() const { state_.unlisted = true; }
 
 private:

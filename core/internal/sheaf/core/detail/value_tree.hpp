@@ -9,7 +9,7 @@ namespace sheaf::detail {
 /// Chooses how a reference appears in a `Value`.
 using ReferenceNamer = FunctionRef<Value(const AnchorPtr&)>;
 
-/// What `write` writes, as a tree.
+/// Builds a `Value` from what `write` writes.
 Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference);
 
 /// A member's live value, as quantised for the wire. A map is a list of `[key, value]` pairs.
