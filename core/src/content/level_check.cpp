@@ -9,6 +9,10 @@
 
 namespace sheaf {
 
+void LevelReport::add(Finding finding) {
+    findings.push_back(std::move(finding));
+}
+
 LevelReport LevelCheck::run_all(Engine& engine, const LevelDescription& level) {
     using detail::Lifecycle;
     Editor* editor = engine.editor();

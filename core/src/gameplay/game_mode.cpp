@@ -23,6 +23,9 @@ T* spawn_chosen(const GameMode& mode, const SubclassOf<T>& chosen, Actor* owner,
 
 }  // namespace
 
+GameMode::GameMode() = default;
+GameMode::~GameMode() = default;
+
 void GameMode::sheaf_describe(ClassBuilder<Self>& type) {
     type.server_only();
     type.field<&Self::game_state_class>("game_state_class");

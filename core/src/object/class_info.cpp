@@ -37,7 +37,9 @@ bool is_duration(Seconds time) {
 
 }  // namespace
 
-Property& ClassInfo::add(Property property) {
+Property& ClassInfo::add(std::string_view member_name, void (*describe)(Property&)) {
+    Property property{.name = std::string(member_name)};
+    describe(property);
     std::vector<Property>& list = property.slot != nullptr ? properties : fields;
     if (Property* overridden = find_overridden(*this, list, property, &Property::member)) return *overridden;
     if (find_member(property.name) != nullptr)

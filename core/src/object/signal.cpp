@@ -20,15 +20,17 @@ bool Callback::is_live() const {
     return init_generation == 0 || init_generation == Lifecycle::init_generation(object);
 }
 
-void Callback::bind_to_init() {
-    const std::uint32_t current = listener.object() == nullptr ? 0 : Lifecycle::init_generation(*listener.object());
+void Callback::set_listener(const Object* object) {
+    listener = AnchorPtr::of(object);
+    const std::uint32_t current = object == nullptr ? 0 : Lifecycle::init_generation(*object);
     if (current % 2 == 1) init_generation = current;
 }
 
-void CallbackList::add(std::shared_ptr<Callback> callback) {
+Subscription CallbackList::add(const Object* listener, Callback* callback) {
+    std::shared_ptr<Callback> owned(callback);
+    callback->set_listener(listener);
     prune_if_full(callbacks_, [&] { prune(); });
-    callback->bind_to_init();
-    callbacks_.push_back(std::move(callback));
+    return Subscription(callbacks_.emplace_back(std::move(owned)));
 }
 
 void CallbackList::visit(FunctionRef<void(Callback&)> visitor) {

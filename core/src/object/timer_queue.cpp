@@ -16,8 +16,7 @@ Subscription TimerQueue::add(const Object& owner, Seconds due, std::optional<Sec
         prune_at_size_ = std::max(prune_at_size_, timers_.size() * 2);
     }
     auto timer = std::make_shared<Timer>();
-    timer->listener = AnchorPtr::of(&owner);
-    timer->bind_to_init();
+    timer->set_listener(&owner);
     timer->function = std::move(callback);
     timer->period = period;
     timers_.emplace(due, timer);

@@ -16,6 +16,10 @@ constexpr std::uint64_t vacant_id = 0;
 
 }  // namespace
 
+ArrayKeys::ArrayKeys() = default;
+ArrayKeys::ArrayKeys(const ArrayKeys& other) = default;
+ArrayKeys::~ArrayKeys() = default;
+
 void ArrayKeys::check_index(std::size_t index, std::size_t end) const {
     if (index >= end) raise<std::out_of_range>("index {} is outside a replicated array of {}", index, keys_.size());
 }
@@ -114,6 +118,10 @@ void ArrayKeys::erase_key(std::size_t index) {
     check_index(index, keys_.size());
     note_removal(keys_[index].id, keys_.size());
     keys_.erase(keys_.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+void ArrayKeys::erase_all_keys() {
+    erase_keys(std::vector<bool>(keys_.size(), true));
 }
 
 void ArrayKeys::erase_keys(const std::vector<bool>& erased) {

@@ -12,6 +12,10 @@ ChangeSignal::Handler ignoring_previous(std::function<void()> handler) {
 
 }  // namespace
 
+Container::Container() = default;
+Container::Container(const Container& other) : PropertySlot(other), next_id_(other.next_id_) {}
+Container::~Container() = default;
+
 ScopedSubscription Container::subscribe(std::function<void()> handler) const {
     return change_signal().subscribe(ignoring_previous(std::move(handler)));
 }

@@ -13,6 +13,9 @@
 
 namespace sheaf {
 
+SubsystemCollection::SubsystemCollection(const detail::ClassKey& family) : family_(family) {}
+SubsystemCollection::~SubsystemCollection() = default;
+
 Object& SubsystemCollection::owner() const {
     if (owner_ == nullptr) {
         throw std::logic_error("a collection has no owner yet in the owner's constructor; use on_begin_play");

@@ -18,10 +18,13 @@ struct LevelReport {
     std::vector<Finding> findings;
 
     /// An error fails the check; a warning is only printed. Given an actor, the message cites that actor's line.
-    void error(const Actor& actor, const std::string& message) { findings.push_back({actor.name(), message, true}); }
-    void error(const std::string& message) { findings.push_back({{}, message, true}); }
-    void warn(const Actor& actor, const std::string& message) { findings.push_back({actor.name(), message, false}); }
-    void warn(const std::string& message) { findings.push_back({{}, message, false}); }
+    void error(const Actor& actor, const std::string& message) { add({actor.name(), message, true}); }
+    void error(const std::string& message) { add({{}, message, true}); }
+    void warn(const Actor& actor, const std::string& message) { add({actor.name(), message, false}); }
+    void warn(const std::string& message) { add({{}, message, false}); }
+
+private:
+    void add(Finding finding);
 };
 
 /// An editor subsystem that `sheaf-check` runs on each level.

@@ -14,9 +14,9 @@ namespace sheaf::detail {
 /// increase with gaps between them, so an insertion usually changes no other element's key.
 class ArrayKeys : public Container {
 protected:
-    ArrayKeys() = default;
-    ArrayKeys(const ArrayKeys&) = default;
-    ~ArrayKeys() override = default;
+    ArrayKeys();
+    ArrayKeys(const ArrayKeys& other);
+    ~ArrayKeys() override;
 
     // Call each of these before the matching change to the values. They throw if the index is out of range.
     void insert_key(std::size_t index);
@@ -24,6 +24,7 @@ protected:
     void erase_key(std::size_t index);
     /// Removes the keys for which `erased` is true, in one pass.
     void erase_keys(const std::vector<bool>& erased);
+    void erase_all_keys();
 
     /// The index of the element with that order, or the index at which it would be inserted.
     std::size_t position_of(std::int64_t order) const;

@@ -64,7 +64,7 @@ struct ClassInfo {
     std::vector<DefaultSubobject> default_subobjects;
 
     // Adding an inherited member again returns its entry, so that the caller can override it. A name clash throws.
-    Property& add(Property property);
+    Property& add(std::string_view member_name, void (*describe)(Property&));
     Rpc& add(Rpc rpc);
     void add(DefaultSubobject subobject);
     Rpc& add(const InputStep& step, Rpc carrier);

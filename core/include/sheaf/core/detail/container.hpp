@@ -31,9 +31,9 @@ public:
     Subscription subscribe(const Object& listener, std::function<void()> handler) const;
 
 protected:
-    Container() = default;
-    Container(const Container& other) : PropertySlot(other), next_id_(other.next_id_) {}
-    virtual ~Container() = default;
+    Container();
+    Container(const Container& other);
+    virtual ~Container();
 
     std::uint64_t take_id() { return next_id_++; }
     void reserve_id(std::uint64_t id);

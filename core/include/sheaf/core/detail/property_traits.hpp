@@ -35,13 +35,18 @@ template <auto Member>
 using TypeOf = typename MemberTraits<decltype(Member)>::Type;
 
 template <class T>
-inline constexpr ValueType value_type_of{
-    [](ValueWriter& out, const void* value) { write_value(out, *static_cast<const T*>(value)); },
-    [](ValueReader& in, void* value) { read_value(in, *static_cast<T*>(value)); },
-    [](FunctionRef<void(void*)> use) {
+struct ErasedValue {
+    static void write(ValueWriter& out, const void* value) { Codec<T>::write(out, *static_cast<const T*>(value)); }
+    static void read(ValueReader& in, void* value) { Codec<T>::read(in, *static_cast<T*>(value)); }
+    static void with_temporary(FunctionRef<void(void*)> use) {
         T temporary{};
         use(&temporary);
-    }};
+    }
+};
+
+template <class T>
+inline constexpr ValueType value_type_of{&ErasedValue<T>::write, &ErasedValue<T>::read,
+                                         &ErasedValue<T>::with_temporary};
 
 /// The scalar components of a number, a vector or a rotation.
 template <class T>
@@ -122,29 +127,31 @@ auto& member_of(Object& object) {
     return static_cast<OwnerOf<Member>&>(object).*Member;
 }
 
+/// The type-erased accessors of one member. They are functions, since a lambda takes three times the code to compile.
 template <auto Member>
-Property make_property(std::string_view name) {
+struct ErasedMember {
     using Holder = HolderTraits<TypeOf<Member>>;
     using T = typename Holder::Type;
 
-    Property property;
-    property.name = name;
-    property.kind = Holder::kind;
-    property.member = &typeid(MemberTag<Member>);
-    property.type = &value_type_of<T>;
-    property.is_reference = is_ref<T>;
-    property.address = [](Object& object) { return Holder::address(member_of<Member>(object)); };
-    property.assign = [](Object& object, ValueReader& in) { Holder::assign(member_of<Member>(object), in); };
-    if constexpr (std::is_base_of_v<PropertySlot, TypeOf<Member>>) {
-        property.slot = [](Object& object) -> PropertySlot& { return member_of<Member>(object); };
+    static void* address(Object& object) { return Holder::address(member_of<Member>(object)); }
+    static void assign(Object& object, ValueReader& in) { Holder::assign(member_of<Member>(object), in); }
+    static PropertySlot& slot(Object& object) { return member_of<Member>(object); }
+
+    static void describe(Property& property) {
+        property.kind = Holder::kind;
+        property.member = &typeid(MemberTag<Member>);
+        property.type = &value_type_of<T>;
+        property.is_reference = is_ref<T>;
+        property.address = &address;
+        property.assign = &assign;
+        if constexpr (std::is_base_of_v<PropertySlot, TypeOf<Member>>) property.slot = &slot;
+        if constexpr (Holder::kind == PropertyKind::number) {
+            property.format.kind = NumberTraits<T>::kind;
+            property.format.bytes = sizeof(typename NumberTraits<T>::Scalar);
+            property.format.count = NumberTraits<T>::count;
+        }
     }
-    if constexpr (Holder::kind == PropertyKind::number) {
-        property.format.kind = NumberTraits<T>::kind;
-        property.format.bytes = sizeof(typename NumberTraits<T>::Scalar);
-        property.format.count = NumberTraits<T>::count;
-    }
-    return property;
-}
+};
 
 }  // namespace detail
 }  // namespace sheaf

@@ -18,6 +18,9 @@ class GameMode : public ModularActor {
     static void sheaf_describe(ClassBuilder<Self>& type);
 
 public:
+    GameMode();
+    ~GameMode() override;
+
     // Set these in a constructor, as in `pawn_class.set<Tank>()`, or in the level file. An empty one spawns nothing,
     // but every player gets at least a plain controller.
     SubclassOf<GameState> game_state_class{"GameState"};

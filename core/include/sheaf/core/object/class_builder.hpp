@@ -63,7 +63,7 @@ public:
         static_assert(std::is_base_of_v<detail::OwnerOf<Member>, T>, "this member belongs to another class");
         static_assert(std::is_base_of_v<detail::PropertySlot, detail::TypeOf<Member>>,
                       "a property is a Replicated<T>, a ReplicatedArray<T> or a ReplicatedMap<Key, T>");
-        return PropertyBuilder<T, Member>(info_.add(detail::make_property<Member>(name)));
+        return PropertyBuilder<T, Member>(info_.add(name, &detail::ErasedMember<Member>::describe));
     }
 
     /// Lists a plain member that files can set but that does not replicate.
@@ -71,7 +71,7 @@ public:
     ClassBuilder& field(std::string_view name) {
         static_assert(std::is_base_of_v<detail::OwnerOf<Member>, T>, "this member belongs to another class");
         static_assert(!std::is_base_of_v<detail::PropertySlot, detail::TypeOf<Member>>, "list this with property()");
-        info_.add(detail::make_property<Member>(name));
+        info_.add(name, &detail::ErasedMember<Member>::describe);
         return *this;
     }
 

@@ -25,31 +25,37 @@ struct ClassAccess {
             static_assert(std::is_base_of_v<typename T::Super, T>, "SHEAF_CLASS names a class that is not the parent");
             recipe.parent = T::Super::class_key;
         }
-        if constexpr (requires { new T(); }) recipe.construct = []() -> Object* { return new T(); };
+        if constexpr (requires { new T(); }) recipe.construct = &construct<T>;
         static_assert(has_own_describe<T>() || has_no_other_describe<T>(),
                       "declare it as: static void describe(sheaf::ClassBuilder<Self>& type)");
-        if constexpr (has_own_describe<T>()) {
-            recipe.describe = [](ClassInfo& info) {
-                ClassBuilder<T> builder(info);
-                T::describe(builder);
-            };
-        } else if constexpr (requires(ClassBuilder<T>& builder) { T::sheaf_describe(builder); }) {
-            // Sheaf's own classes use this name, so that they do not hide a game's function called `describe`.
-            recipe.describe = [](ClassInfo& info) {
-                ClassBuilder<T> builder(info);
-                T::sheaf_describe(builder);
-            };
-        }
+        if constexpr (has_own_describe<T>() || requires(ClassBuilder<T>& builder) { T::sheaf_describe(builder); })
+            recipe.describe = &describe<T>;
         if constexpr (std::is_base_of_v<SheafCollectionOwner, T>) {
             static_assert(std::is_convertible_v<T*, SheafCollectionOwner*>, "an owner has one collection, in public");
-            recipe.collection = [](Object& owner) -> SubsystemCollection& {
-                return static_cast<T&>(owner).collection();
-            };
+            recipe.collection = &collection<T>;
         }
         return recipe;
     }
 
 private:
+    template <class T>
+    static Object* construct() {
+        return new T();
+    }
+    template <class T>
+    static SubsystemCollection& collection(Object& owner) {
+        return static_cast<T&>(owner).collection();
+    }
+    /// Sheaf's own classes use the name `sheaf_describe`, so that they do not hide a game's function called `describe`.
+    template <class T>
+    static void describe(ClassInfo& info) {
+        ClassBuilder<T> builder(info);
+        if constexpr (has_own_describe<T>())
+            T::describe(builder);
+        else
+            T::sheaf_describe(builder);
+    }
+
     /// An inherited `describe` takes its own class's builder, so it does not match and never runs twice.
     template <class T>
     static constexpr bool has_own_describe() {
@@ -80,7 +86,7 @@ public:
     /// come from an earlier module.
     template <class... Classes>
     ModuleBuilder& add() {
-        (recipes_.push_back(detail::ClassAccess::recipe<Classes>()), ...);
+        (add_recipe(detail::ClassAccess::recipe<Classes>()), ...);
         return *this;
     }
 
@@ -92,6 +98,8 @@ public:
 
 private:
     friend class Engine;
+
+    void add_recipe(const detail::ClassRecipe& recipe);
 
     std::vector<detail::ClassRecipe> recipes_;
     std::string default_level_;

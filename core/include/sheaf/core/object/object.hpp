@@ -156,7 +156,9 @@ protected:
     template <class Base, class T>
     static std::function<void(Base&)> as_initialiser(const std::function<void(T&)>& initialise) {
         if (!initialise) return {};
-        return [&initialise](Base& object) { initialise(static_cast<T&>(object)); };
+        return sheaf_bind<Base>(&initialise, [](const void* function, Base& object) {
+            (*static_cast<const std::function<void(T&)>*>(function))(static_cast<T&>(object));
+        });
     }
 
 private:
@@ -175,6 +177,12 @@ private:
     Object* sheaf_next_inner(const detail::ClassKey& key, const Object* after) const;
     Object* sheaf_find_context(const detail::ClassKey& key) const;
     Subsystem* sheaf_find_subsystem(const detail::ClassKey& key) const;
+
+    /// Independent of the spawned class, so that a game compiles `std::function`'s internals once and not for each.
+    template <class Base>
+    static std::function<void(Base&)> sheaf_bind(const void* function, void (*call)(const void*, Base&)) {
+        return [function, call](Base& object) { call(function, object); };
+    }
 
     template <auto Method, class... Args>
     CallResult sheaf_route(Connection* target, Args&&... args) {

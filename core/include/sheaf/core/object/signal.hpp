@@ -10,16 +10,20 @@
 #include <vector>
 
 namespace sheaf {
+class Subscription;
+
 namespace detail {
 
 /// The part of a subscription or timer that does not depend on the callback's signature.
 struct Callback {
+    virtual ~Callback() = default;
+
     AnchorPtr listener;                 ///< Empty if the callback is bound to no object.
     std::uint32_t init_generation = 0;  ///< If not zero, it expires when the listener's generation changes.
     bool cancelled = false;
 
-    /// If the listener is an initialised subsystem, makes the callback expire when that is uninitialised.
-    void bind_to_init();
+    /// Sets the listener. If that is an initialised subsystem, the callback expires when it is uninitialised.
+    void set_listener(const Object* object);
     bool is_live() const;
 };
 
@@ -32,7 +36,8 @@ struct TypedCallback : Callback {
 /// visit.
 class CallbackList {
 public:
-    void add(std::shared_ptr<Callback> callback);
+    /// Takes ownership. A smart pointer here would be instantiated again for every signal type in a game.
+    Subscription add(const Object* listener, Callback* callback);
     void visit(FunctionRef<void(Callback&)> visitor);
     bool empty() const { return callbacks_.empty(); }
 
@@ -100,11 +105,9 @@ private:
     using Typed = detail::TypedCallback<Args...>;
 
     Subscription add(const Object* listener, Handler handler) {
-        auto callback = std::make_shared<Typed>();
-        callback->listener = detail::AnchorPtr::of(listener);
-        callback->function = std::move(handler);
-        callbacks_.add(callback);
-        return Subscription(callback);
+        auto* callback = new Typed;
+        callback->function.swap(handler);
+        return callbacks_.add(listener, callback);
     }
 
     detail::CallbackList callbacks_;

@@ -72,7 +72,7 @@ public:
         return erased.size() - size();
     }
     void clear() {
-        erase_keys(std::vector<bool>(size(), true));
+        erase_all_keys();
         values_.clear();
     }
 

@@ -11,10 +11,10 @@ namespace sheaf {
 /// uninitialised in reverse. Every function may be called from inside a tick or a callback.
 class SubsystemCollection {
 public:
-    explicit SubsystemCollection(const detail::ClassKey& family) : family_(family) {}
+    explicit SubsystemCollection(const detail::ClassKey& family);
     SubsystemCollection(const SubsystemCollection&) = delete;
     SubsystemCollection& operator=(const SubsystemCollection&) = delete;
-    ~SubsystemCollection() = default;
+    ~SubsystemCollection();
 
     Signal<Subsystem&> added;    ///< After its `on_init`.
     Signal<Subsystem&> removed;  ///< After its `on_uninit`.

@@ -6,9 +6,13 @@
 #include <sheaf/core/gameplay/game_mode.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
-namespace sheaf::detail {
+namespace sheaf {
 
-ModuleDefinition core_module() {
+void ModuleBuilder::add_recipe(const detail::ClassRecipe& recipe) {
+    recipes_.push_back(recipe);
+}
+
+ModuleDefinition detail::core_module() {
     return {
         "sheaf", [](ModuleBuilder& builder) {
             builder.add<Object, Class, Package, Engine, Editor, GameInstance, Connection, LocalPlayer, World, Level>();
@@ -16,11 +20,11 @@ ModuleDefinition core_module() {
             builder.add<Subsystem, GameSubsystem, EngineSubsystem, EditorSubsystem, GameInstanceSubsystem,
                         WorldSubsystem, LocalPlayerSubsystem>();
             builder.add<LevelCheck, ComponentManager, FeatureManager>();
-            builder.add<FeatureAction, RequestAction, AddComponent, AddSubsystem>();
+            builder.add<FeatureAction, detail::RequestAction, detail::AddComponent, detail::AddSubsystem>();
             builder.add<ModularActor, GameMode, GameState, PlayerController, PlayerState, Pawn>();
             builder
                 .add<GameModeComponent, GameStateComponent, ControllerComponent, PlayerStateComponent, PawnComponent>();
         }};
 }
 
-}  // namespace sheaf::detail
+}  // namespace sheaf
