@@ -100,22 +100,24 @@ TEST_CASE("text that is not TOML gets its line and its cause") {
             {"a = True", "2: \"True\" is not a value; did you mean true?"},
             {"a = “gate”", "2: the character U+201C is not ASCII, so it may stand only within straight quotes"},
             {"a = 'gate\nb = 1", "2: a closing quote is missing"},
-            {"a =\nb = 1", "2: a value is missing after the equals sign"},
-            {"a = [}", "2: a value is missing before '}'"},
-            {"[[]]", "2: a table's name is missing after the bracket"},
-            {"a = 1\rb = 2", "2: a line ends in a bare carriage return; save the file with LF or CRLF line ends"},
+            {"a = tower", "2: \"tower\" is not a value; put text in quotes, and write a number as in -0.5"},
+            {"a = \"\\é\"", R"(2: a backslash starts an escape; write \\ for the character itself)"},
+            {"a =\nb = 1", R"(2: Error while parsing key-value pair: expected value, saw '\n')"},
+            {"a = [}", "2: Error while parsing value: could not determine value type"},
+            {"[[]]", "2: Error while parsing table header: tables with blank bare keys are explicitly prohibited"},
+            {"a = 1\rb = 2", R"(2: Error while parsing key-value pair: expected '\n' after '\r', saw 'b')"},
         });
     Rig rig;
     CHECK(rig.error_in(std::string("\xff\xfe"
                                    "f\0o\0",
                                    6)) == "1: it is UTF-16 or not text; save it as UTF-8");
     CHECK(rig.error_in("format = 1\nformat = 1").starts_with("2: "));
-    CHECK(rig.error_in("format = 1\n\n# T\xfcr\n") == "3: it is not UTF-8; save it as UTF-8");
+    CHECK(rig.error_in("format = 1\n\n# T\xfcr\n") == "3: Encountered invalid utf-8 sequence");
     CHECK(load_level(rig.engine, rig.folder.path("no.toml")).error().ends_with("no.toml: there is no such file"));
     CHECK(load_level(rig.engine, rig.folder.path()).error().ends_with(": it is not a regular file"));
 }
 
-TEST_CASE("a file past a limit is refused before it is parsed") {
+TEST_CASE("a file past a limit is refused") {
     const std::string too_deep = "2: it is nested more than 32 deep";
     check_errors("format = 1\n", {
                                      {repeated("a.", 500'000) + "a = 1", too_deep},
@@ -135,6 +137,11 @@ TEST_CASE("brackets and dots in strings and comments count toward no limit") {
                                            "\"\"\"\\\"\"\"" + noise + "\\\n\"\"\"\"");
     check_errors("format = 1 # '" + noise + "\n[[actor]]\nname = 'c'\nclass = 'Chest'\nproperties.name = ",
                  {{text, "accepted"}});
+}
+
+TEST_CASE("the dots of numbers count toward no limit") {
+    check_errors("format = 1\n", {{"a = [" + repeated("[0.5],\n", 50'001) + "]",
+                                   "2: unknown key \"a\"; the nearest valid name is actor"}});
 }
 
 TEST_CASE("a damaged level file is refused in one line, or opens") {

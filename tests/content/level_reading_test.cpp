@@ -75,6 +75,13 @@ TEST_CASE("long text keeps its characters and reads alike with either line end")
     CHECK(world.find_actor<Chest>()->label == "宝、é\n😀");
 }
 
+TEST_CASE("a line-ending backslash trims only ASCII blanks") {
+    Rig rig;
+    const std::string start = "format = 1\n[[actor]]\nname = 'c'\nclass = 'Chest'\nproperties.name = ";
+    const World& world = rig.engine.open_level(*rig.read(start + "\"\"\"a\\\n \u3000b\"\"\""));
+    CHECK(world.find_actor<Chest>()->label == "a\u3000b");
+}
+
 TEST_CASE("a checksum covers the content and not its spelling") {
     Rig rig;
     const auto checksum = [&](std::string_view bytes) { return rig.read(bytes)->checksum; };

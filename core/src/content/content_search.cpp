@@ -6,15 +6,20 @@
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <set>
 
 namespace sheaf::detail {
 namespace {
 
-std::array<std::filesystem::path, 2> places_in(const ContentFolder& folder, ContentKind kind) {
-    return {folder.path / (kind == ContentKind::level ? "levels" : "features"), folder.path};
+/// Each content folder's subfolder for that kind, followed by the folder itself.
+std::vector<ContentFolder> search_path(const Engine& engine, ContentKind kind) {
+    std::vector<ContentFolder> places;
+    for (const ContentFolder& folder : content_folders(engine)) {
+        places.push_back({folder.path / (kind == ContentKind::level ? "levels" : "features"), folder.package});
+        places.push_back(folder);
+    }
+    return places;
 }
 
 /// The top of a content folder may hold both levels and features, so a file's name does not tell its kind.
@@ -57,11 +62,9 @@ Result<std::filesystem::path> find_content(const Engine& engine, ContentKind kin
         return Error{fmt::format("{} cannot be a {}'s name, which has 1 to {} bytes, no slash and no dot in front",
                                  excerpt(name), noun, max_name_bytes)};
     }
-    for (const ContentFolder& folder : content_folders(engine)) {
-        for (const std::filesystem::path& place : places_in(folder, kind)) {
-            std::filesystem::path file = place / (std::string(name) + ".toml");
-            if (holds_kind(file, kind)) return file;
-        }
+    for (const auto& [place, package] : search_path(engine, kind)) {
+        std::filesystem::path file = place / (std::string(name) + ".toml");
+        if (holds_kind(file, kind)) return file;
     }
     const std::string hint = suggestion(name, list_content(engine, kind));
     return Error{printable(fmt::format("there is no {} named {}{}", noun, excerpt(name),
@@ -70,15 +73,13 @@ Result<std::filesystem::path> find_content(const Engine& engine, ContentKind kin
 
 std::vector<std::string> list_content(const Engine& engine, ContentKind kind) {
     std::set<std::string> names;
-    for (const ContentFolder& folder : content_folders(engine)) {
-        for (const std::filesystem::path& place : places_in(folder, kind)) {
-            std::error_code problem;
-            for (std::filesystem::directory_iterator entry(place, problem), end; !problem && entry != end;
-                 entry.increment(problem)) {
-                const std::filesystem::path& file = entry->path();
-                if (file.extension() == ".toml" && is_content_name(file.stem().string()) && holds_kind(file, kind)) {
-                    names.insert(file.stem().string());
-                }
+    for (const auto& [place, package] : search_path(engine, kind)) {
+        std::error_code problem;
+        for (std::filesystem::directory_iterator entry(place, problem), end; !problem && entry != end;
+             entry.increment(problem)) {
+            const std::filesystem::path& file = entry->path();
+            if (file.extension() == ".toml" && is_content_name(file.stem().string()) && holds_kind(file, kind)) {
+                names.insert(file.stem().string());
             }
         }
     }
@@ -88,10 +89,8 @@ std::vector<std::string> list_content(const Engine& engine, ContentKind kind) {
 std::string package_of(const Engine& engine, const std::filesystem::path& file) {
     std::error_code ignored;
     const std::filesystem::path parent = std::filesystem::absolute(file, ignored).parent_path();
-    for (const ContentFolder& folder : content_folders(engine)) {
-        for (const std::filesystem::path& place : places_in(folder, ContentKind::level)) {
-            if (std::filesystem::equivalent(place, parent, ignored)) return folder.package;
-        }
+    for (const auto& [place, package] : search_path(engine, ContentKind::level)) {
+        if (std::filesystem::equivalent(place, parent, ignored)) return package;
     }
     return "game";
 }

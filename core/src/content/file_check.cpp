@@ -1,6 +1,6 @@
 #include "content/content_search.hpp"
 #include "content/file_node.hpp"
-#include "content/level_reader.hpp"
+#include "content/level_file.hpp"
 #include "feature/feature_library.hpp"
 
 #include <sheaf/core/content/level_check.hpp>

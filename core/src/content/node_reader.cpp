@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -342,6 +343,7 @@ NodeReader::Attempt NodeReader::try_spelling(const FileNode& node, std::size_t s
 }
 
 void NodeReader::close() {
+    assert(!frames_.empty());
     const Frame frame = std::move(frames_.back());
     frames_.pop_back();
     if (frame.is_list) canonical_[frame.bracket_at] = '[';

@@ -3,8 +3,8 @@
 #include "content/file_node.hpp"
 #include "content/name_resolver.hpp"
 
-#include <sheaf/core/detail/file_reader.hpp>
 #include <sheaf/core/detail/quantiser.hpp>
+#include <sheaf/core/detail/value_io.hpp>
 
 #include <map>
 #include <optional>

@@ -28,8 +28,9 @@ void ComponentRequests::apply_to_existing(const Request& request, std::span<Acto
         // An actor that has not begun play gets its components when it does, if it is a receiver.
         if (!NetView(*actor).has_started() || !is_named_class(*actor, request.target)) continue;
         const Class& type = *actor->engine().find_class(request.added);
-        if (add_to(*actor, type) && !ActorAccess::is_receiver(*actor) && is_first_warning(*actor, type)) {
-            actor->log().warn(
+        if (add_to(*actor, type) && !ActorAccess::is_receiver(*actor)) {
+            counts_.warn_once(
+                *actor, type,
                 fmt::format("{} gets {} although it is not a receiver, but later actors of its class will not; derive "
                             "{} from ModularActor or call ComponentManager::add_receiver",
                             actor->path(), request.added, actor->type().class_name()));
@@ -49,7 +50,7 @@ bool ComponentRequests::add_to(Actor& actor, const Class& type) {
     const bool comes_from_server = !actor.has_authority() && Lifecycle::can_replicate(type, actor);
     if (actor.is_destroying() || comes_from_server || !type.can_exist_here() || added_.contains(key)) return false;
     if (const Result<void> fits = Lifecycle::check_outer(type, actor); !fits) {
-        if (is_first_warning(actor, type)) actor.log().warn("a requested component is left out: " + fits.error());
+        counts_.warn_once(actor, type, "a requested component is left out: " + fits.error());
         return false;
     }
 
@@ -61,10 +62,6 @@ bool ComponentRequests::add_to(Actor& actor, const Class& type) {
     // Otherwise the actor starts it, after its own begin of play.
     if (actor.is_playing()) Lifecycle::start(component);
     return true;
-}
-
-bool ComponentRequests::is_first_warning(const Actor& actor, const Class& type) {
-    return warned_.emplace(actor.type().class_name(), type.class_name()).second;
 }
 
 void ComponentRequests::remove(const Request& request) {

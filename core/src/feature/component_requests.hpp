@@ -7,9 +7,7 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <span>
-#include <string>
 #include <utility>
 
 namespace sheaf::detail {
@@ -39,12 +37,10 @@ private:
 
     bool add_to(Actor& actor, const Class& type);
     void remove_component(const Key& key);
-    bool is_first_warning(const Actor& actor, const Class& type);
 
     RequestCounts counts_;
     /// An entry stays when gameplay destroys its component, so that the component is not added again.
     std::map<Key, Ref<Component>> added_;
-    std::set<std::pair<std::string, std::string>> warned_;
 };
 
 }  // namespace sheaf::detail

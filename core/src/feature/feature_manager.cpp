@@ -35,10 +35,7 @@ Result<void> FeatureManager::change(detail::FunctionRef<Result<void>()> step) {
 }
 
 Result<void> FeatureManager::load(std::string_view name) {
-    return change([&]() -> Result<void> {
-        if (const auto feature = features_->load(name); !feature) return Error{feature.error()};
-        return {};
-    });
+    return change([&] { return features_->load(name); });
 }
 
 Result<void> FeatureManager::activate(std::string_view name) {

@@ -38,10 +38,10 @@ std::vector<std::string> FeatureSet::active_names() const {
     return names;
 }
 
-Result<const Feature*> FeatureSet::load(std::string_view name) {
-    Result<const Feature*> feature = library_.load(name);
-    if (!feature) return cannot("load", name, feature.error());
-    return feature;
+Result<void> FeatureSet::load(std::string_view name) {
+    if (const Result<const Feature*> feature = library_.load(name); !feature)
+        return cannot("load", name, feature.error());
+    return {};
 }
 
 Result<void> FeatureSet::activate(std::string_view name) {

@@ -13,7 +13,7 @@ class FeatureSet {
 public:
     explicit FeatureSet(Object& outer) : outer_(outer), library_(outer) {}
 
-    Result<const Feature*> load(std::string_view name);
+    Result<void> load(std::string_view name);
     Result<void> activate(std::string_view name);
     Result<void> deactivate(std::string_view name);
     Result<void> unload(std::string_view name);

@@ -3,6 +3,7 @@
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 
@@ -19,7 +20,8 @@ bool RequestCounts::add(const Request& request) {
 
 bool RequestCounts::remove(const Request& request) {
     const auto count = std::ranges::find(counts_, request, &Count::request);
-    if (count == counts_.end() || --count->holders > 0) return false;
+    assert(count != counts_.end());
+    if (--count->holders > 0) return false;
     counts_.erase(count);
     return true;
 }
@@ -37,6 +39,10 @@ bool RequestCounts::wants(const Object& object, const Class& added) const {
     return std::ranges::any_of(counts_, [&](const Count& count) {
         return count.request.added == added.class_name() && is_named_class(object, count.request.target);
     });
+}
+
+void RequestCounts::warn_once(const Object& object, const Class& added, std::string_view message) {
+    if (warned_.emplace(object.type().class_name(), added.class_name()).second) object.log().warn(message);
 }
 
 }  // namespace sheaf::detail

@@ -3,6 +3,7 @@
 #include <sheaf/core/object/class.hpp>
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ public:
     /// The loaded classes that are requested for `object`, oldest request first. One may appear twice.
     std::vector<const Class*> classes_for(const Object& object) const;
     bool wants(const Object& object, const Class& added) const;
+    /// Logs a warning about a request, once for each pair of classes.
+    void warn_once(const Object& object, const Class& added, std::string_view message);
 
 private:
     struct Count {
@@ -40,6 +43,7 @@ private:
     };
 
     std::vector<Count> counts_;
+    std::set<std::pair<std::string, std::string>> warned_;
 };
 
 }  // namespace sheaf::detail

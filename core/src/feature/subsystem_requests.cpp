@@ -67,12 +67,12 @@ void SubsystemRequests::apply_to(SubsystemCollection& collection) {
 void SubsystemRequests::add_to(SubsystemCollection& collection, const Class& type) {
     const Object& owner = collection.owner();
     if (const Result<void> fit = check_fit(&owner.type(), type); !fit) {
-        return warn_once(owner, type, "a requested subsystem is left out: " + fit.error());
+        return counts_.warn_once(owner, type, "a requested subsystem is left out: " + fit.error());
     }
     if (const Subsystem* existing = held_instance(collection, type)) {
         const bool is_from_server = existing->is_replicated() && !existing->has_authority();
         if (is_from_server || std::ranges::find(added_, existing, &Ref<Subsystem>::get) != added_.end()) return;
-        return warn_once(
+        return counts_.warn_once(
             owner, type,
             fmt::format(
                 "{} has {} without any request, so it will keep it; give that class a should_create that returns false",
@@ -83,10 +83,6 @@ void SubsystemRequests::add_to(SubsystemCollection& collection, const Class& typ
     run_callback(type, "creating it", [&] { added_.emplace_back(collection.add(type)); });
     // Its `on_init` may have released the request.
     if (!counts_.wants(owner, type)) collection.remove(type);
-}
-
-void SubsystemRequests::warn_once(const Object& owner, const Class& type, std::string_view message) {
-    if (warned_.emplace(owner.type().class_name(), type.class_name()).second) owner.log().warn(message);
 }
 
 void SubsystemRequests::remove(const Request& request) {

@@ -5,8 +5,6 @@
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 
-#include <set>
-#include <string>
 #include <vector>
 
 namespace sheaf::detail {
@@ -29,11 +27,9 @@ public:
 
 private:
     void add_to(SubsystemCollection& collection, const Class& type);
-    void warn_once(const Object& owner, const Class& type, std::string_view message);
 
     RequestCounts counts_;
     std::vector<Ref<Subsystem>> added_;
-    std::set<std::pair<std::string, std::string>> warned_;
 };
 
 }  // namespace sheaf::detail

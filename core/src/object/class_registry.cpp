@@ -15,9 +15,11 @@ Package& ClassRegistry::add(std::string_view package_name, std::span<const Class
         for (const ClassRecipe& recipe : recipes) describe(recipe, recipes);
         for (const Class* type : std::span(classes_).subspan(first)) check_dependencies(*type);
     } catch (...) {
-        const std::vector<Class*> unattached(classes_.begin() + static_cast<std::ptrdiff_t>(first), classes_.end());
-        forget_from(first);
-        for (const Class* type : unattached) delete type;
+        for (const Class* type : std::span(classes_).subspan(first)) {
+            by_id_.erase(type->recipe_.key.id);
+            delete type;
+        }
+        classes_.resize(first);
         throw;
     }
 
@@ -92,6 +94,8 @@ void ClassRegistry::describe(const ClassRecipe& recipe, std::span<const ClassRec
               recipe.key.name);
     }
     finish_description(type->info_);
+    const NetMode excluded = type->info_.side == Side::server ? NetMode::client : NetMode::dedicated_server;
+    type->can_exist_here_ = type->info_.side == Side::both || engine_.net_mode() != excluded;
 
     by_id_[recipe.key.id] = type.get();
     classes_.push_back(type.release());
@@ -132,11 +136,6 @@ Package& ClassRegistry::attach(std::string_view package_name, std::span<Class* c
     }
     for (Class* type : classes) Lifecycle::attach(*type, *find(Class::class_key.id), package, type->class_name());
     return *package;
-}
-
-void ClassRegistry::forget_from(std::size_t first) {
-    for (const Class* type : std::span(classes_).subspan(first)) by_id_.erase(type->recipe_.key.id);
-    classes_.resize(first);
 }
 
 }  // namespace sheaf::detail

@@ -3,7 +3,6 @@
 #include <sheaf/core/object/class.hpp>
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -35,7 +34,6 @@ private:
     void describe(const ClassRecipe& recipe, std::span<const ClassRecipe> siblings);
     void check_dependencies(const Class& type) const;
     Package& attach(std::string_view package_name, std::span<Class* const> classes);
-    void forget_from(std::size_t first);
 
     Engine& engine_;
     std::vector<Package*> packages_;

@@ -1,5 +1,6 @@
 #include "object/exception_log.hpp"
 
+#include "base/raise.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/run_callback.hpp>
@@ -45,6 +46,16 @@ void ExceptionLog::rethrow_first() {
     const std::optional<std::string> line = std::exchange(first_line_, std::nullopt);
     if (first_foreign_) std::rethrow_exception(std::exchange(first_foreign_, nullptr));
     if (line) throw std::runtime_error(printable(*line));
+}
+
+CallbackScope::CallbackScope(const Object& object) : depth_(object.engine().parts().callback_depth) {
+    ++depth_;
+}
+
+void require_safe_point(const Engine& engine, std::string_view action) {
+    const EngineParts& parts = engine.parts();
+    if (parts.in_tick || parts.callback_depth > 0)
+        raise<std::logic_error>("cannot {} from inside a tick or a callback, or while a level opens", action);
 }
 
 void report_exception(const Object& object, std::string_view callback) {

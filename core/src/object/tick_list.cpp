@@ -3,7 +3,6 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 
 #include <algorithm>
-#include <iterator>
 #include <tuple>
 
 namespace sheaf::detail {

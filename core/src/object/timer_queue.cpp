@@ -6,6 +6,7 @@
 #include <sheaf/core/object/object.hpp>
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 
@@ -24,6 +25,7 @@ Subscription TimerQueue::add(const Object& owner, Seconds due, std::optional<Sec
 }
 
 void TimerQueue::run_due(Seconds now) {
+    assert(due_.empty());
     while (!timers_.empty() && timers_.begin()->first <= now + time_tolerance) {
         due_.push_back(timers_.extract(timers_.begin()));
     }

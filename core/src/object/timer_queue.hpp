@@ -3,7 +3,6 @@
 #include <sheaf/core/base/time.hpp>
 #include <sheaf/core/object/signal.hpp>
 
-#include <cstdint>
 #include <map>
 #include <optional>
 

@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/array_keys.hpp>
 
 #include <algorithm>
+#include <cassert>
 #include <span>
 
 namespace sheaf::detail {
@@ -125,6 +126,7 @@ void ArrayKeys::erase_all_keys() {
 }
 
 void ArrayKeys::erase_keys(const std::vector<bool>& erased) {
+    assert(erased.size() == keys_.size());
     // Record the removals first, so that a frozen array throws before it changes.
     for (std::size_t i = 0; i < keys_.size(); ++i) {
         if (erased[i]) note_removal(keys_[i].id, keys_.size());

@@ -1,5 +1,4 @@
 #include "base/raise.hpp"
-#include "property/dirty_bits.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/net_view.hpp>

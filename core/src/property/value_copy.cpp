@@ -1,4 +1,4 @@
-#include <sheaf/core/detail/file_reader.hpp>
+#include <sheaf/core/detail/value_io.hpp>
 
 #include <deque>
 #include <stdexcept>

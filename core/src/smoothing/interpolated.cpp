@@ -1,6 +1,6 @@
 #include "smoothing/interpolated.hpp"
 
-#include "property/dirty_bits.hpp"
+#include "world/engine_parts.hpp"
 
 #include <sheaf/core/world/actor.hpp>
 

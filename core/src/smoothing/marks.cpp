@@ -5,7 +5,6 @@
 
 #include <sheaf/core/property/property_builder.hpp>
 
-#include <algorithm>
 #include <array>
 
 namespace sheaf::detail {

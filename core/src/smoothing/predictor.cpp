@@ -2,7 +2,7 @@
 
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
-#include "property/dirty_bits.hpp"
+#include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/run_callback.hpp>
 

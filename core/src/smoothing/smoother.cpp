@@ -1,6 +1,6 @@
 #include "smoothing/smoother.hpp"
 
-#include "property/dirty_bits.hpp"
+#include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>

@@ -1,6 +1,7 @@
 #include "smoothing/track.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
@@ -12,6 +13,7 @@ void Track::restart(double tick, Point value, const MotionMarks& marks) {
 }
 
 void Track::add(double left, double arrived, Point value, bool is_jump) {
+    assert(!samples_.empty());
     Sample& last = samples_.back();
     if (arrived <= last.tick) {
         last = {last.tick, value, is_jump || last.is_jump};

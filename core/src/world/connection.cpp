@@ -4,8 +4,6 @@
 
 #include <sheaf/core/detail/world_access.hpp>
 
-#include <algorithm>
-
 namespace sheaf {
 
 void Connection::note_owned(Actor& actor) {

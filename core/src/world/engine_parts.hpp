@@ -7,6 +7,7 @@
 #include "smoothing/smoother.hpp"
 
 #include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <string>
@@ -52,6 +53,18 @@ inline NetDriver* driver_of(const Object& object) {
 
 inline Smoother& smoother_of(const Object& object) {
     return object.engine().parts().smoother;
+}
+
+inline std::uint64_t dirty_bit_of(std::size_t property) {
+    return std::uint64_t{1} << (property % 64);
+}
+
+/// Sets the dirty bit. The first write since the last capture also queues the object with the network driver.
+inline void mark_property_dirty(Object& object, std::size_t property) {
+    const NetView view(object);
+    const bool was_clean = view.dirty_bits() == 0;
+    view.mark_dirty(dirty_bit_of(property));
+    if (was_clean && view.record() != nullptr) driver_of(object)->object_changed(object);
 }
 
 /// Sheaf's own classes.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <sheaf/core/detail/cereal_types.hpp>
-#include <sheaf/core/detail/file_reader.hpp>
 
 // Short spellings, in files, of the standard types that cereal saves as structs: `250` for `{ count = 250 }`.
 namespace sheaf::detail {

@@ -41,7 +41,7 @@ public:
     /// Whether its instances opt in to replication.
     bool replicates() const { return info_.replicated; }
     /// False where `server_only` or `client_only` keeps it out of this engine.
-    bool can_exist_here() const;
+    bool can_exist_here() const { return can_exist_here_; }
 
     /// The instance that holds the class's defaults. Null only if C++ cannot construct the class.
     const Object* default_object() const { return default_object_; }
@@ -54,6 +54,7 @@ private:
 
     const Class* parent_ = nullptr;
     const Object* default_object_ = nullptr;
+    bool can_exist_here_ = true;
     std::vector<std::uint64_t> ancestors_;  ///< Ids from `Object` down to this class.
     detail::ClassRecipe recipe_;
     detail::ClassInfo info_;
