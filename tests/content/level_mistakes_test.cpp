@@ -124,7 +124,7 @@ TEST_CASE("a file past a limit is refused") {
                                      {"[" + repeated("'a'.", 500'000) + "a]", too_deep},
                                      {"a = " + repeated("[", 500'000), too_deep},
                                      {"a = " + repeated("{a=", 500'000), too_deep},
-                                     {"a = " + repeated("{a.a.a.a.a.a.a.a=", 5), too_deep},
+                                     {"a = " + repeated("{a.a.a.a.a.a.a.a=", 5) + "1}}}}}", too_deep},
                                      {"a = [" + repeated("1,", 500'001) + "]", "2: it has more than 500000 values"},
                                      {repeated("[[a]]\n", 50'001), "50002: it has more than 50000 tables"},
                                      {repeated("#", 4 << 20), " it has 4194315 bytes, and the limit is 4 MiB"},
