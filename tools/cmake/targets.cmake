@@ -66,16 +66,13 @@ function(sheaf_add_program name)
     sheaf_set_build_options(${name})
 endfunction()
 
-# sheaf_add_subdirectories(<folder> [EXCEPT <folder>/<name>...])
+# sheaf_add_subdirectories(<folder>)
 # Adds each folder directly inside <folder> that has a CMakeLists.txt.
 function(sheaf_add_subdirectories folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" EXCEPT)
     file(GLOB lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${folder}/*/CMakeLists.txt")
     foreach(list IN LISTS lists)
         cmake_path(GET list PARENT_PATH subdirectory)
-        if(NOT subdirectory IN_LIST arg_EXCEPT)
-            add_subdirectory("${subdirectory}")
-        endif()
+        add_subdirectory("${subdirectory}")
     endforeach()
 endfunction()
 

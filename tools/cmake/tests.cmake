@@ -3,25 +3,51 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
+# sheaf_set_test_options(<target>)
+# The options of all test code, whether a test program or a library that several of them share.
+function(sheaf_set_test_options target)
+    sheaf_set_build_options(${target})
+    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests/support")
+    # Optimising test code takes far longer than running it.
+    target_compile_options(${target} PRIVATE -O0)
+endfunction()
+
+# sheaf_add_test_library(<name> SOURCES <file>... [LINK <library>...])
+# A fixture that is compiled once for several test programs. Those that link it may include from this folder.
+function(sheaf_add_test_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+    add_library(${name} STATIC ${arg_SOURCES})
+    target_include_directories(${name} PUBLIC .)
+    target_link_libraries(${name} PUBLIC ${arg_LINK})
+    sheaf_set_test_options(${name})
+endfunction()
+
 # sheaf_add_tests(<name> [LINK <library>...] [SOURCES <file>...] [DEPENDS <target>...] [TIMEOUT <seconds>])
-# Makes the program sheaf_<name>_tests from SOURCES and every *_test.cpp under this folder, and registers each test
-# case with CTest as "<name>:<case>". The tests may include tests/support/ and the src/ of the library <name>.
+# Makes the program sheaf_<name>_tests from SOURCES and every *_test.cpp under this folder, except in subfolders that
+# have their own CMakeLists.txt. Registers each test case with CTest as "<name>:<case>", with the label <name>.
+# The tests may include tests/support/ and the src/ of the library <name>.
 function(sheaf_add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "LINK;SOURCES;DEPENDS")
     if(NOT arg_TIMEOUT)
         set(arg_TIMEOUT 120)
     endif()
 
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
+    file(GLOB nested_lists RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+    foreach(list IN LISTS nested_lists)
+        cmake_path(GET list PARENT_PATH nested)
+        list(FILTER sources EXCLUDE REGEX "^${nested}/")
+    endforeach()
+
     set(target sheaf_${name}_tests)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
-    sheaf_add_program(${target} SOURCES ${sources} ${arg_SOURCES} LINK ${arg_LINK} sheaf::host Catch2::Catch2WithMain)
+    add_executable(${target} ${sources} ${arg_SOURCES})
+    target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf::host Catch2::Catch2WithMain)
+    sheaf_set_test_options(${target})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/tests/support")
+    target_include_directories(${target} PRIVATE .)
     if(EXISTS "${PROJECT_SOURCE_DIR}/${name}/src")
         target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/${name}/src")
     endif()
-    # Optimising test code takes far longer than running it.
-    target_compile_options(${target} PRIVATE -O0)
     if(arg_DEPENDS)
         add_dependencies(${target} ${arg_DEPENDS})
     endif()

@@ -2,7 +2,7 @@
 # What the scripts that need Node share. Source it after common.sh.
 
 # shellcheck disable=SC2154 # common.sh sets `root`.
-checkers=$root/tests/inspector
+checkers=$root/tests/tools/cli/inspector
 
 # install_node_packages FOLDER
 # Installs Node if it is missing, and what the folder's lock file lists unless that is there.

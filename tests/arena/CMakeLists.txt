@@ -1,1 +1,0 @@
-sheaf_add_tests(arena LINK arena sheaf::testing)

@@ -1,0 +1,95 @@
+#include "catch.hpp"
+#include "child.hpp"
+#include "temp_folder.hpp"
+
+#include <csignal>
+#include <string>
+
+namespace sheaf::bench {
+namespace {
+
+using process::Words;
+using process::operator+;
+
+Words brief(const std::string& scene) {
+    return {scene, "--actors", "200", "--clients", "2", "--ticks", "10", "--warm-up", "5"};
+}
+
+double figure(const std::string& json, const std::string& contender, const std::string& key) {
+    const std::size_t at = json.find('"' + key + "\":", json.find('"' + contender + "\":{"));
+    REQUIRE(at != std::string::npos);
+    return std::stod(json.substr(at + key.size() + 3));
+}
+
+}  // namespace
+
+TEST_CASE("sheaf-bench gives its figures as JSON, and the floor moves the same datagrams") {
+    process::Child bench(BENCH_PROGRAM, brief("broadcast") + Words{"--changes", "20", "--json"});
+    REQUIRE(bench.wait() == 0);
+    const std::string& json = bench.out();
+    CHECK(json.starts_with(R"({"scene":"broadcast",)"));
+    CHECK_THAT(json, ContainsSubstring(R"("exact":true)"));
+    CHECK(figure(json, "sheaf", "cpu_ms") > 0);
+    CHECK(figure(json, "sheaf", "rss_mib") > 0);
+    CHECK(figure(json, "sheaf", "updates") > 0);
+    CHECK(figure(json, "sheaf", "updates") <= 40);
+    CHECK(figure(json, "sheaf", "bytes_per_update") > 3);
+    CHECK(figure(json, "enet_floor", "cpu_ms") > 0);
+
+    const double datagrams = figure(json, "sheaf", "datagrams_sent");
+    CHECK(datagrams >= 2);
+    CHECK_THAT(figure(json, "enet_floor", "datagrams_sent"), WithinAbs(datagrams, datagrams / 4));
+    const double size = figure(json, "sheaf", "bytes_sent") / datagrams;
+    CHECK_THAT(figure(json, "enet_floor", "bytes_sent") / figure(json, "enet_floor", "datagrams_sent"),
+               WithinAbs(size, size / 4));
+}
+
+TEST_CASE("sheaf-bench plays over a bad link, traces, and prints a table") {
+    const support::TempFolder folder;
+    process::Child bench(BENCH_PROGRAM, brief("royale") + Words{"--changes", "20", "--no-floor", "--link",
+                                                                "delay=10ms,dup=5%", "--trace", folder.path("trace")});
+    REQUIRE(bench.wait() == 0);
+    CHECK_THAT(bench.out(), ContainsSubstring("Bytes an update"));
+    CHECK(bench.out().ends_with(" exact\n"));
+    CHECK_THAT(folder.read("trace"), ContainsSubstring("LocalWalker"));
+}
+
+TEST_CASE("a join counts each actor as one update") {
+    process::Child bench(BENCH_PROGRAM, brief("join") + Words{"--no-floor", "--json", "--repeats", "2"});
+    REQUIRE(bench.wait() == 0);
+    CHECK(figure(bench.out(), "sheaf", "updates") == 400);
+}
+
+TEST_CASE("sheaf-bench names what it cannot run") {
+    const auto [arguments, complaint] = GENERATE(table<Words, std::string>({
+        {{"duel"}, "there is no scene \"duel\""},
+        {{"broadcast", "--actors", "10"}, "200 actors cannot move where there are 10"},
+        {{"royale", "--changes", "10"}, "every avatar moves"},
+        {{"join", "--changes", "10"}, "--changes must be 0 in join"},
+        {{"idle", "--clients", "5000"}, "at most 4000 clients"},
+        {{"idle", "--ticks", "0"}, "must be above 0"},
+        {{"idle", "--link", "loss=most"}, "--link: "},
+        {{"idle", "--link", "loss=1%", "--peers"}, "leave out --peers"},
+    }));
+    process::Child bench(BENCH_PROGRAM, arguments);
+    CHECK(bench.wait() == 2);
+    CHECK_THAT(bench.err(), ContainsSubstring(complaint));
+}
+
+TEST_CASE("measuring the peers says that it needs Node") {
+    const support::TempFolder empty;
+    process::Child bench("/usr/bin/env", {"PATH=" + empty.root(), BENCH_PROGRAM, "join", "--peers"});
+    CHECK(bench.wait() == 1);
+    CHECK_THAT(bench.err(), ContainsSubstring("--peers needs Node"));
+}
+
+TEST_CASE("an interrupted run gives no figures") {
+    process::Child bench(BENCH_PROGRAM, {"broadcast", "--actors", "200", "--clients", "1", "--ticks", "3000"});
+    bench.wait_for("warming up");
+    bench.signal(SIGINT);
+    CHECK(bench.wait() == 1);
+    CHECK(bench.out() == "");
+    CHECK_THAT(bench.err(), ContainsSubstring("interrupted"));
+}
+
+}  // namespace sheaf::bench

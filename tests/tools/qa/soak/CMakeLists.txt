@@ -1,0 +1,8 @@
+sheaf_add_module(leak leak.cpp)
+sheaf_set_build_options(leak)
+
+sheaf_add_tests(soak LINK test_child DEPENDS sheaf-soak leak)
+target_include_directories(sheaf_soak_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/qa/soak")
+target_compile_definitions(sheaf_soak_tests PRIVATE
+    SOAK_PROGRAM="$<TARGET_FILE:sheaf-soak>"
+    LEAK_MODULE="$<TARGET_FILE:leak>")
