@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(cards LANGUAGES CXX)
+
+if(NOT TARGET sheaf::core)
+    find_package(sheaf 0.1 REQUIRED)
+endif()
+
+sheaf_add_module(cards cards.cpp)
+
+enable_testing()
+add_executable(cards_test cards_test.cpp)
+target_link_libraries(cards_test PRIVATE cards sheaf::testing)
+add_test(NAME cards COMMAND cards_test)

@@ -1,0 +1,6 @@
+#include "starter.hpp"
+
+SHEAF_MODULE(starter, module) {
+    module.add<MatchSubsystem, ScoreSubsystem, SurvivalSubsystem, MatchManager>();
+    module.default_level("start");
+}
