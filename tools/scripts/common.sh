@@ -66,10 +66,10 @@ install_lint_packages() {
 }
 
 # configure_preset PRESET [CMAKE_OPTION...]
-# Prints nothing unless it fails.
+# Prints nothing unless it fails. Warnings are errors only if the environment asks for it, as .ci/run does.
 configure_preset() {
-    local output
-    if ! output=$(cd "$root" && cmake --preset "$@" 2>&1); then
+    local output warnings=-DSHEAF_WARNINGS_AS_ERRORS=${SHEAF_WARNINGS_AS_ERRORS:-OFF}
+    if ! output=$(cd "$root" && cmake --preset "$1" "$warnings" "${@:2}" 2>&1); then
         say "$output"
         die 1 "could not configure the $1 build"
     fi
