@@ -35,15 +35,7 @@ if(PROJECT_IS_TOP_LEVEL)
 
     if(SHEAF_BUILD_TESTS)
         enable_testing()
-        include(tools/cmake/tests.cmake)
         add_subdirectory(tests)
-
-        # Projects of their own. Building them here too puts them under Sheaf's warnings, sanitizers and linters.
-        foreach(example IN ITEMS starter cards)
-            add_subdirectory(tools/samples/${example})
-            sheaf_set_build_options(${example})
-            sheaf_set_build_options(${example}_test)
-        endforeach()
     endif()
 endif()
 

@@ -1,3 +1,15 @@
+find_package(Catch2 QUIET)
+find_package(rapidcheck QUIET)
+if(NOT Catch2_FOUND OR NOT rapidcheck_FOUND)
+    message(STATUS "The tests will not be built, since they need Catch2 and RapidCheck "
+        "(on Debian: catch2 librapidcheck-dev)")
+    return()
+endif()
+if(NOT sheaf_monitor_FOUND)
+    message(FATAL_ERROR "Sheaf's tests need prometheus-cpp and cpp-httplib. Install them, or set SHEAF_BUILD_TESTS=OFF")
+endif()
+
+include("${PROJECT_SOURCE_DIR}/tools/cmake/tests.cmake")
 add_subdirectory(support)
 
 # Each of these mirrors the source folder of the same name.
@@ -10,3 +22,10 @@ sheaf_add_subdirectories(tools/qa)
 add_subdirectory(match)
 add_subdirectory(compatibility/formats)
 add_subdirectory(docs)
+
+# These are projects of their own. Building them here too puts them under Sheaf's warnings, sanitizers and linters.
+foreach(sample IN ITEMS starter cards)
+    add_subdirectory("${PROJECT_SOURCE_DIR}/tools/samples/${sample}" "${PROJECT_BINARY_DIR}/tools/samples/${sample}")
+    sheaf_set_build_options(${sample})
+    sheaf_set_build_options(${sample}_test)
+endforeach()

@@ -1,9 +1,5 @@
 # Whole matches: a server and its clients together, in one process or as the real programs.
 
-if(NOT sheaf_monitor_FOUND)
-    message(FATAL_ERROR "Sheaf's tests need prometheus-cpp and cpp-httplib. Install them, or set SHEAF_BUILD_TESTS=OFF")
-endif()
-
 # The server as it is built where prometheus-cpp and cpp-httplib are missing.
 sheaf_add_program(sheaf_bare_server SOURCES "${PROJECT_SOURCE_DIR}/server/app/no_monitor.cpp" LINK sheaf_server_program)
 set_target_properties(sheaf_bare_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,6 +1,5 @@
 # How a folder of tests is declared.
 
-find_package(Catch2 REQUIRED)
 include(Catch)
 
 # sheaf_set_test_options(<target>)

@@ -4,13 +4,17 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
-build_packages=(
+# Each list includes those that it builds on. CMake leaves out whatever lacks its packages.
+sdk_packages=(
     g++ cmake ninja-build pkg-config
-    catch2 libbenchmark-dev libcereal-dev libcli11-dev libcpp-httplib-dev libenet-dev libfmt-dev libglm-dev
-    librapidcheck-dev libsodium-dev libspdlog-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
-    fonts-dejavu-core libsdl2-dev libsdl2-ttf-dev
+    libcereal-dev libcli11-dev libcpp-httplib-dev libenet-dev libfmt-dev libglm-dev libsodium-dev libspdlog-dev
+    libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
 )
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+window_packages=("${sdk_packages[@]}" fonts-dejavu-core libsdl2-dev libsdl2-ttf-dev)
+build_packages=("${window_packages[@]}" libbenchmark-dev)
+test_packages=("${build_packages[@]}" catch2 librapidcheck-dev)
+# shellcheck disable=SC2034 # The scripts use it.
+lint_packages=("${test_packages[@]}" clang-format-19 clang-tidy-19 shellcheck)
 
 say() {
     printf '%s\n' "$*" >&2
@@ -57,12 +61,13 @@ install_packages() {
         die 1 "could not install: ${missing[*]}"
 }
 
-install_build_packages() {
-    install_packages "${build_packages[@]}"
-}
-
-install_lint_packages() {
-    install_packages "${build_packages[@]}" "${lint_packages[@]}"
+# use_preset NAME
+# Checks the name, and sets `preset` and its build folder, `tree`.
+use_preset() {
+    [[ $1 =~ ^(release|dev|debug|sanitize)$ ]] || die 2 "--preset takes release, dev, debug or sanitize"
+    preset=$1
+    tree=$root/build
+    [[ $preset == release ]] || tree+=-$preset
 }
 
 # configure_preset PRESET [CMAKE_OPTION...]
@@ -75,13 +80,13 @@ configure_preset() {
     fi
 }
 
-# build_preset PRESET [TARGET]
-build_preset() {
-    configure_preset "$1"
-    (cd "$root" && cmake --build --preset "$1" --parallel "$jobs" --target "${2:-all}")
+# build_targets PRESET TARGET...
+build_targets() {
+    (cd "$root" && cmake --build --preset "$1" --parallel "$jobs" --target "${@:2}")
 }
 
-# test_preset PRESET [CTEST_OPTION...]
-test_preset() {
-    (cd "$root" && ctest --parallel "$jobs" --preset "$@")
+# build_preset PRESET TARGET...
+build_preset() {
+    configure_preset "$1"
+    build_targets "$@"
 }

@@ -1,4 +1,3 @@
-find_package(rapidcheck REQUIRED)
 sheaf_add_tests(codecs SOURCES draw.cpp LINK sheaf::replication rapidcheck)
 target_include_directories(sheaf_codecs_tests PRIVATE
     "${PROJECT_SOURCE_DIR}/net/src" "${PROJECT_SOURCE_DIR}/replication/src" "${PROJECT_SOURCE_DIR}/replication/observers/src")

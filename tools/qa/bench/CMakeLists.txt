@@ -19,7 +19,11 @@ set_source_files_properties(main.cpp report.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 # Where the compiler sees both, it warns of `free` on what `new` gave.
 set_source_files_properties(run/allocation_tally.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-find_package(benchmark REQUIRED)
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+    message(STATUS "sheaf-microbench will not be built, since it needs Google Benchmark (on Debian: libbenchmark-dev)")
+    return()
+endif()
 sheaf_add_program(sheaf-microbench SOURCES micro/microbenchmarks.cpp micro/bulk_benchmarks.cpp
     LINK sheaf_bench_scenes benchmark::benchmark_main)
 target_compile_definitions(sheaf-microbench PRIVATE SHEAF_CONTENT_DIR="${CMAKE_CURRENT_SOURCE_DIR}/micro")
