@@ -1,6 +1,6 @@
 add_subdirectory(duel)
 
-sheaf_add_test_library(test_child SOURCES child.cpp)
+sheaf_add_test_library(test_child SOURCES child.cpp LINK sheaf_qa_system)
 target_compile_definitions(test_child PUBLIC
     SERVER_PROGRAM="$<TARGET_FILE:sheaf-server>"
     CLIENT_PROGRAM="$<TARGET_FILE:sheaf-client>")

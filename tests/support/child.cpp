@@ -1,21 +1,17 @@
 #include "child.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <stdexcept>
 #include <utility>
 
 namespace process {
 namespace {
 
-/// Only so that a hang shows its output before CTest ends the test.
+/// Shorter than CTest's time-out, so that a test whose program hangs can still show the output.
 constexpr int longest_silence_ms = 90'000;
 
 }  // namespace
@@ -26,55 +22,26 @@ Words operator+(Words first, const Words& second) {
 }
 
 Child::Child(const std::string& program, const Words& arguments) {
-    // Its input is a socket, since a write to a pipe whose reader has ended would end this process.
-    std::array<int, 2> in{};
-    std::array<int, 2> out{};
-    std::array<int, 2> err{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, in.data()) != 0 || pipe2(out.data(), O_CLOEXEC) != 0 ||
-        pipe2(err.data(), O_CLOEXEC) != 0) {
-        fail("cannot make pipes");
-    }
-    input_ = in[0];
-    out_.descriptor = out[0];
-    err_.descriptor = err[0];
-
-    Words words = Words{program} + arguments;
-    std::vector<char*> argv;
-    for (std::string& word : words) argv.push_back(word.data());
-    argv.push_back(nullptr);
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, in[1], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, err[1], STDERR_FILENO);
-    const int error = posix_spawn(&pid_, program.c_str(), &actions, nullptr, argv.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    for (const int theirs : {in[1], out[1], err[1]}) close(theirs);
-    if (error != 0) fail("cannot start " + program);
-}
-
-Child::~Child() {
-    if (pid_ > 0) {
-        kill(pid_, SIGKILL);
-        waitpid(pid_, nullptr, 0);
-    }
-    for (const int descriptor : {input_, out_.descriptor, err_.descriptor}) {
-        if (descriptor >= 0) close(descriptor);
-    }
+    sheaf::qa::StreamEnds in = sheaf::qa::make_socket_pair();
+    sheaf::qa::StreamEnds out = sheaf::qa::make_output_pipe();
+    sheaf::qa::StreamEnds err = sheaf::qa::make_output_pipe();
+    process_.emplace(Words{program} + arguments,
+                     sheaf::qa::StandardStreams{in.child.get(), out.child.get(), err.child.get()});
+    input_ = std::move(in.parent);
+    out_.pipe = std::move(out.parent);
+    err_.pipe = std::move(err.parent);
 }
 
 void Child::type(std::string_view text) const {
-    if (send(input_, text.data(), text.size(), MSG_NOSIGNAL) != std::ssize(text)) fail("it takes no input");
+    if (send(input_.get(), text.data(), text.size(), MSG_NOSIGNAL) != std::ssize(text)) fail("it takes no input");
 }
 
 void Child::close_input() {
-    close(std::exchange(input_, -1));
+    input_ = sheaf::detail::Descriptor();
 }
 
 void Child::signal(int number) const {
-    if (pid_ <= 0) fail("it has ended");
-    kill(pid_, number);
+    if (!process_->signal(number)) fail("it has ended");
 }
 
 std::string Child::wait_for(std::string_view text) {
@@ -91,25 +58,22 @@ std::string Child::wait_for(std::string_view text) {
 int Child::wait() {
     while (read_more()) {
     }
-    if (int status = 0; pid_ > 0 && waitpid(std::exchange(pid_, 0), &status, 0) > 0) {
-        exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-    }
-    return exit_code_;
+    return process_->wait();
 }
 
 bool Child::read_more() {
-    if (out_.descriptor < 0 && err_.descriptor < 0) return false;
-    std::array<pollfd, 2> requests{{{out_.descriptor, POLLIN, 0}, {err_.descriptor, POLLIN, 0}}};
+    if (out_.pipe.get() < 0 && err_.pipe.get() < 0) return false;
+    std::array<pollfd, 2> requests{{{out_.pipe.get(), POLLIN, 0}, {err_.pipe.get(), POLLIN, 0}}};
     if (poll(requests.data(), requests.size(), longest_silence_ms) == 0) fail("it hangs");
     for (const pollfd& request : requests) {
         if (request.revents == 0) continue;
-        Stream& stream = request.fd == out_.descriptor ? out_ : err_;
+        Stream& stream = request.fd == out_.pipe.get() ? out_ : err_;
         std::array<char, 4096> buffer{};
         const ssize_t count = read(request.fd, buffer.data(), buffer.size());
         if (count > 0) {
             stream.text.append(buffer.data(), static_cast<std::size_t>(count));
         } else {
-            close(std::exchange(stream.descriptor, -1));
+            stream.pipe = sheaf::detail::Descriptor();
         }
     }
     return true;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <sys/types.h>
+#include "system/process.hpp"
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,22 +13,19 @@ using Words = std::vector<std::string>;
 
 Words operator+(Words first, const Words& second);
 
-/// A program that this test started. It is killed if it outlives this object.
-/// Each wait throws, with the output so far, if the program ends or hangs instead.
+/// A program that this test started, with its output collected. It is killed if it outlives this object.
+/// If the program hangs, or ends before the awaited text, the wait throws with the output so far.
 class Child {
 public:
     Child(const std::string& program, const Words& arguments);
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
-    ~Child();
 
     void type(std::string_view text) const;
     void close_input();
     void signal(int number) const;
 
-    /// Waits for a whole line that holds `text` on either stream, and gives what follows `text` on it.
+    /// Waits for a whole line that contains `text` on either stream, and returns the rest of that line.
     std::string wait_for(std::string_view text);
-    /// The exit code, or minus the signal that ended it.
+    /// Waits for it to end. Returns the exit code, or minus the signal that ended it.
     int wait();
 
     const std::string& out() const { return out_.text; }
@@ -35,7 +33,7 @@ public:
 
 private:
     struct Stream {
-        int descriptor = -1;
+        sheaf::detail::Descriptor pipe;
         std::string text;
     };
 
@@ -43,11 +41,10 @@ private:
     bool read_more();
     [[noreturn]] void fail(const std::string& what) const;
 
-    pid_t pid_ = 0;
-    int input_ = -1;
+    sheaf::detail::Descriptor input_;
     Stream out_;
     Stream err_;
-    int exit_code_ = 0;
+    std::optional<sheaf::qa::Process> process_;
 };
 
 /// A `sheaf-server` on a free port of the loopback address.

@@ -8,7 +8,7 @@ sheaf_set_build_options(sim_oracle)
 # The game, and the matches that play it.
 file(GLOB sources CONFIGURE_DEPENDS game/*.cpp run/*.cpp)
 add_library(sim STATIC ${sources})
-target_link_libraries(sim PUBLIC sim_oracle sheaf::testing)
+target_link_libraries(sim PUBLIC sim_oracle sheaf::testing PRIVATE sheaf_qa_system)
 target_compile_definitions(sim PRIVATE SHEAF_SIM_CONTENT="${CMAKE_CURRENT_SOURCE_DIR}/content")
 set_source_files_properties(game/classes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 sheaf_set_build_options(sim)

@@ -1,6 +1,6 @@
 #include "lossy_wire.hpp"
 
-#include "checked.hpp"
+#include "system/checked.hpp"
 
 #include <arpa/inet.h>
 #include <netinet/in.h>
@@ -17,9 +17,10 @@ sockaddr_in loopback(std::uint16_t port) {
 }
 
 detail::Descriptor open_socket() {
-    detail::Descriptor opened(checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "socket"));
+    detail::Descriptor opened(
+        qa::checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket"));
     const sockaddr_in local = loopback(0);
-    checked(bind(opened.get(), reinterpret_cast<const sockaddr*>(&local), sizeof local), "bind");
+    qa::checked(bind(opened.get(), reinterpret_cast<const sockaddr*>(&local), sizeof local), "bind a socket");
     return opened;
 }
 
@@ -48,7 +49,7 @@ LossyWire::LossyWire(std::uint16_t server_port, double loss, std::uint64_t seed)
     : front_(open_socket()), back_(open_socket()), server_port_(server_port), random_(seed), is_lost_(loss) {
     sockaddr_in local{};
     socklen_t length = sizeof local;
-    checked(getsockname(front_.get(), reinterpret_cast<sockaddr*>(&local), &length), "getsockname");
+    qa::checked(getsockname(front_.get(), reinterpret_cast<sockaddr*>(&local), &length), "get a socket's address");
     port_ = ntohs(local.sin_port);
 }
 

@@ -1,15 +1,12 @@
 #include "server_process.hpp"
 
-#include "checked.hpp"
+#include "system/checked.hpp"
 
 #include <fcntl.h>
 #include <netinet/in.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <array>
-#include <csignal>
 #include <filesystem>
 #include <stdexcept>
 
@@ -18,27 +15,14 @@ namespace sheaf::soak {
 ServerProcess::ServerProcess(std::vector<std::string> arguments, const std::string& log_file) {
     const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("sheaf-server");
     arguments.insert(arguments.begin(), {program, "--bind", "127.0.0.1", "--port", "0", "--metrics", "127.0.0.1:0"});
-    std::vector<char*> argv;
-    argv.reserve(arguments.size() + 1);
-    for (std::string& argument : arguments) argv.push_back(argument.data());
-    argv.push_back(nullptr);
-
     const detail::Descriptor log(
-        checked(open(log_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), "the server's log"));
-    std::array<int, 2> ends{};
-    checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
-    console_ = detail::Descriptor(ends[0]);
+        qa::checked(open(log_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), "open the server's log"));
     {
-        const detail::Descriptor far_end(ends[1]);
-        pid_ = checked(fork(), "fork");
-        if (pid_ == 0) {
-            prctl(PR_SET_PDEATHSIG, SIGKILL);
-            dup2(far_end.get(), STDIN_FILENO);
-            dup2(far_end.get(), STDOUT_FILENO);
-            dup2(log.get(), STDERR_FILENO);
-            execv(argv[0], argv.data());
-            _exit(127);
-        }
+        // This process must close the child's end, or it would never see the server's output end.
+        qa::StreamEnds console = qa::make_socket_pair();
+        process_.emplace(std::move(arguments),
+                         qa::StandardStreams{console.child.get(), console.child.get(), log.get()});
+        console_ = std::move(console.parent);
     }
 
     port_ = read_port("listening on ", log_file);
@@ -54,12 +38,6 @@ std::uint16_t ServerProcess::read_port(std::string_view start, const std::string
     return static_cast<std::uint16_t>(std::stoi(line.substr(line.find(':') + 1)));
 }
 
-ServerProcess::~ServerProcess() {
-    if (exit_code_) return;
-    kill(pid_, SIGKILL);
-    waitpid(pid_, nullptr, 0);
-}
-
 void ServerProcess::type(const std::string& command) const {
     // A server whose output is full would stop ticking.
     for (std::array<char, 4096> answers{}; recv(console_.get(), answers.data(), answers.size(), MSG_DONTWAIT) > 0;) {
@@ -68,15 +46,8 @@ void ServerProcess::type(const std::string& command) const {
     send(console_.get(), line.data(), line.size(), MSG_NOSIGNAL);
 }
 
-std::optional<int> ServerProcess::poll_exit() {
-    if (int status = 0; !exit_code_ && waitpid(pid_, &status, WNOHANG) > 0) {
-        exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-    }
-    return exit_code_;
-}
-
 std::optional<Reading> ServerProcess::read_metrics() const {
-    const detail::Descriptor tcp(checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
+    const detail::Descriptor tcp(qa::checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket"));
     const sockaddr_in address{
         .sin_family = AF_INET, .sin_port = htons(metrics_port_), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const timeval patience{.tv_sec = 5};

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <sheaf/net/detail/descriptor.hpp>
-
-#include <sys/types.h>
+#include "system/process.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -24,15 +22,12 @@ class ServerProcess {
 public:
     /// Waits until it listens. Throws `std::runtime_error` if it ends instead.
     ServerProcess(std::vector<std::string> arguments, const std::string& log_file);
-    ServerProcess(const ServerProcess&) = delete;
-    ServerProcess& operator=(const ServerProcess&) = delete;
-    ~ServerProcess();
 
     std::uint16_t port() const { return port_; }
     /// Gives its console a command, and drops the answers so far.
     void type(const std::string& command) const;
     /// Once it has ended: its exit code, or minus the signal.
-    std::optional<int> poll_exit();
+    std::optional<int> poll_exit() { return process_->poll(); }
     /// Asks for its metrics, which takes until its next tick. Any thread may call it. Nothing if it does not answer.
     std::optional<Reading> read_metrics() const;
 
@@ -40,11 +35,10 @@ private:
     /// Waits for a line that starts so, and gives the port at its end.
     std::uint16_t read_port(std::string_view start, const std::string& log_file) const;
 
-    pid_t pid_ = 0;
     detail::Descriptor console_;
+    std::optional<qa::Process> process_;
     std::uint16_t port_ = 0;
     std::uint16_t metrics_port_ = 0;
-    std::optional<int> exit_code_;
 };
 
 }  // namespace sheaf::soak

@@ -1,9 +1,9 @@
 #include "soak.hpp"
 
-#include "checked.hpp"
 #include "heap_trend.hpp"
 #include "seat.hpp"
 #include "server_process.hpp"
+#include "system/checked.hpp"
 
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
@@ -35,7 +35,7 @@ constexpr Seconds longest_wind_down{90};
 
 std::filesystem::path make_folder() {
     std::string path = std::filesystem::temp_directory_path() / "sheaf-soak-XXXXXX";
-    checked(mkdtemp(path.data()) != nullptr ? 0 : -1, "mkdtemp");
+    qa::checked(mkdtemp(path.data()) != nullptr ? 0 : -1, "make a temporary folder");
     return path;
 }
 

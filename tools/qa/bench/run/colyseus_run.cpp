@@ -1,7 +1,8 @@
 #include "run/colyseus_run.hpp"
 
-#include "run/process.hpp"
+#include "run/child.hpp"
 #include "run/transcript.hpp"
+#include "system/checked.hpp"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -28,7 +29,7 @@ public:
     const std::string& path() const { return path_; }
 
 private:
-    int descriptor_ = checked(memfd_create("sheaf-bench", MFD_CLOEXEC), "make a file in memory");
+    int descriptor_ = qa::checked(memfd_create("sheaf-bench", MFD_CLOEXEC), "make a file in memory");
     std::string path_ = fmt::format("/proc/{}/fd/{}", getpid(), descriptor_);
 };
 
@@ -36,7 +37,7 @@ private:
 
 void install_colyseus() {
     run_child("--peers needs Node 18 or later, but the check for it",
-              [] { become({"node", "--eval", "process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)"}); });
+              [] { qa::exec({"node", "--eval", "process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)"}); });
     const std::filesystem::path folder = node_folder;
     // npm writes this file as it installs.
     const std::filesystem::path installed = folder / "node_modules" / ".package-lock.json";
@@ -44,7 +45,7 @@ void install_colyseus() {
     std::cerr << fmt::format("Installing @colyseus/schema and ws in {}\n", node_folder);
     run_child("installing Colyseus", [&] {
         current_path(folder);
-        become({"npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"});
+        qa::exec({"npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"});
     });
 }
 
@@ -59,8 +60,8 @@ std::string run_colyseus(const Plan& plan, Progress progress) {
         if (!out.flush()) throw std::runtime_error("out of memory");
     });
     run_child("Colyseus", [&] {
-        become({"node", "--expose-gc", fmt::format("{}/colyseus_server.js", node_folder), transcript.path(),
-                figures.path(), progress.subject()});
+        qa::exec({"node", "--expose-gc", fmt::format("{}/colyseus_server.js", node_folder), transcript.path(),
+                  figures.path(), progress.subject()});
     });
     std::ifstream in(figures.path());
     std::string line;

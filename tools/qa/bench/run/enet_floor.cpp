@@ -1,8 +1,8 @@
 #include "run/enet_floor.hpp"
 
 #include "run/bare_host.hpp"
+#include "run/child.hpp"
 #include "run/meter.hpp"
-#include "run/process.hpp"
 
 #include <atomic>
 #include <thread>

@@ -1,6 +1,7 @@
 #include "run/relay.hpp"
 
 #include "run/meter.hpp"
+#include "system/checked.hpp"
 
 #include <sheaf/net/detail/bottleneck.hpp>
 
@@ -29,7 +30,7 @@ public:
     std::uint16_t port() const {
         sockaddr_in address{};
         socklen_t size = sizeof address;
-        checked(getsockname(sockets_.front().fd, reinterpret_cast<sockaddr*>(&address), &size), "name a socket");
+        qa::checked(getsockname(sockets_.front().fd, reinterpret_cast<sockaddr*>(&address), &size), "name a socket");
         return ntohs(address.sin_port);
     }
 
@@ -59,10 +60,11 @@ private:
     int open_for(std::uint16_t client_port) {
         const auto known = std::ranges::find(client_ports_, client_port);
         if (known != client_ports_.end()) return sockets_[known - client_ports_.begin()].fd;
-        const int opened = checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0), "open a socket");
+        const int opened = qa::checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0), "open a socket");
         const sockaddr_in address = loopback_address(0);
-        checked(bind(opened, reinterpret_cast<const sockaddr*>(&address), sizeof address), "bind a socket");
-        checked(setsockopt(opened, SOL_SOCKET, SO_RCVBUF, &socket_buffer_bytes, sizeof(int)), "size a socket's buffer");
+        qa::checked(bind(opened, reinterpret_cast<const sockaddr*>(&address), sizeof address), "bind a socket");
+        qa::checked(setsockopt(opened, SOL_SOCKET, SO_RCVBUF, &socket_buffer_bytes, sizeof(int)),
+                    "size a socket's buffer");
         sockets_.push_back({.fd = opened, .events = POLLIN});
         client_ports_.push_back(client_port);
         return opened;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/process.hpp"
+#include "run/child.hpp"
 
 #include <sheaf/net/link_spec.hpp>
 

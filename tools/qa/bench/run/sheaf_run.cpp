@@ -46,7 +46,7 @@ SheafRun run_sheaf(const Plan& plan, Progress progress) {
         if (relay) relay->check();
         if (!plan.profiler.empty() && !profiler && board->phase >= profiled_from) {
             profiler.emplace("the profiler",
-                             [&] { become({"sh", "-c", fmt::format("exec {} {}", plan.profiler, server.id())}); });
+                             [&] { qa::exec({"sh", "-c", fmt::format("exec {} {}", plan.profiler, server.id())}); });
         }
         if (profiler && board->phase == Phase::finishing) profiler->interrupt();
         const bool is_profiling = profiler && !profiler->has_ended();

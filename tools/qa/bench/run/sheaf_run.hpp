@@ -1,7 +1,7 @@
 #pragma once
 
+#include "run/child.hpp"
 #include "run/plan.hpp"
-#include "run/process.hpp"
 #include "run/progress.hpp"
 
 #include <sheaf/replication/work_counters.hpp>

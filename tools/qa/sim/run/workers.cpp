@@ -1,18 +1,17 @@
 #include "run/workers.hpp"
 
+#include "system/process.hpp"
+
 #include <poll.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
-#include <cstring>
+#include <memory>
+#include <optional>
 #include <string>
-#include <system_error>
 #include <vector>
 
 namespace sim {
@@ -22,18 +21,18 @@ using PlaySeed = std::function<Outcome(std::uint64_t)>;
 
 constexpr long most_cpu_seconds = 300;
 
-/// A child plays every `stride`th seed, and writes each outcome to a pipe. So the first that it has not written is
-/// the one that it was playing.
+/// A child process that plays every `stride`th seed and writes each outcome to a pipe. If it dies, the first seed
+/// without an outcome is the one that killed it.
 struct Worker {
     std::uint64_t seed = 0;
     std::uint64_t seeds_left = 0;
-    pid_t process = 0;
-    int pipe = -1;
+    sheaf::detail::Descriptor pipe;
+    std::unique_ptr<sheaf::qa::Process> process;
 };
 
 /// Moves an outcome through a pipe in either direction: `transfer` is `read` or `write`.
 template <class Transfer>
-bool carry(int pipe, Outcome& outcome, Transfer transfer) {
+bool transfer_outcome(int pipe, Outcome& outcome, Transfer transfer) {
     const auto bytes = [&](void* start, std::size_t size) {
         for (std::size_t done = 0; done < size;) {
             const ssize_t count = transfer(pipe, static_cast<char*>(start) + done, size - done);
@@ -55,38 +54,30 @@ bool carry(int pipe, Outcome& outcome, Transfer transfer) {
     return is_whole;
 }
 
-[[noreturn]] void work(Worker worker, std::uint64_t stride, const PlaySeed& play) noexcept {
-    for (; worker.seeds_left > 0; --worker.seeds_left, worker.seed += stride) {
+[[noreturn]] void play_seeds(const Worker& worker, std::uint64_t stride, const PlaySeed& play, int pipe) {
+    for (std::uint64_t i = 0; i < worker.seeds_left; ++i) {
         const itimerval limit{.it_value = {.tv_sec = most_cpu_seconds}};
         setitimer(ITIMER_VIRTUAL, &limit, nullptr);
-        Outcome outcome = play(worker.seed);
-        if (!carry(worker.pipe, outcome, write)) break;
+        Outcome outcome = play(worker.seed + i * stride);
+        if (!transfer_outcome(pipe, outcome, write)) break;
     }
-    // Not `_exit`, so that a sanitizer looks for leaks.
+    // A normal exit, so that LeakSanitizer runs.
     std::exit(0);
 }
 
 void start(Worker& worker, std::uint64_t stride, const PlaySeed& play) {
-    std::array<int, 2> ends{};
-    static_cast<void>(std::fflush(nullptr));
-    worker.process = pipe(ends.data()) == 0 ? fork() : -1;
-    if (worker.process < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-    const bool is_child = worker.process == 0;
-    close(ends[is_child ? 0 : 1]);
-    worker.pipe = ends[is_child ? 1 : 0];
-    if (is_child) work(worker, stride, play);
+    sheaf::qa::StreamEnds pipe = sheaf::qa::make_output_pipe();
+    worker.process =
+        std::make_unique<sheaf::qa::Process>([&]() -> int { play_seeds(worker, stride, play, pipe.child.get()); });
+    worker.pipe = std::move(pipe.parent);
 }
 
-/// Empty if it ended well.
-std::string reap(Worker& worker) {
-    close(worker.pipe);
-    worker.pipe = -1;
-    int status = 0;
-    waitpid(worker.process, &status, 0);
-    if (!WIFSIGNALED(status))
-        return status == 0 ? "" : "it crashed with exit status " + std::to_string(WEXITSTATUS(status));
-    if (WTERMSIG(status) == SIGVTALRM) return "it hung for " + std::to_string(most_cpu_seconds) + " s of CPU time";
-    return std::string("it crashed: ") + strsignal(WTERMSIG(status));
+/// Waits for the worker's process to end. Returns how it failed, if it did.
+std::optional<std::string> wait_for_failure(const Worker& worker) {
+    const int status = worker.process->wait();
+    if (status == 0) return std::nullopt;
+    if (status == -SIGVTALRM) return "it hung for " + std::to_string(most_cpu_seconds) + " s of CPU time";
+    return "it crashed: " + sheaf::qa::describe_exit(status);
 }
 
 }  // namespace
@@ -99,12 +90,14 @@ void play_in_workers(std::uint64_t first, std::uint64_t last, unsigned jobs, con
     }
     const auto serve = [&](Worker& worker) {
         Outcome outcome;
-        const bool has_ended = !carry(worker.pipe, outcome, read);
+        const bool has_ended = !transfer_outcome(worker.pipe.get(), outcome, read);
         if (has_ended) outcome = {};
-        // The last seed answers for what a sanitizer finds at the exit.
-        const std::string end = --worker.seeds_left == 0 || has_ended ? reap(worker) : "";
-        if (has_ended || !end.empty())
-            outcome.violations.push_back({.message = end.empty() ? "it ended its process" : end});
+        // A failure at exit, such as a leak that a sanitizer finds, is reported for the worker's last seed.
+        if (--worker.seeds_left == 0 || has_ended) {
+            const std::optional<std::string> failure = wait_for_failure(worker);
+            if (has_ended || failure)
+                outcome.violations.push_back({.message = failure.value_or("it ended its process")});
+        }
         take(worker.seed, outcome);
         worker.seed += jobs;
         if (has_ended && worker.seeds_left > 0) start(worker, jobs, play);
@@ -112,7 +105,7 @@ void play_in_workers(std::uint64_t first, std::uint64_t last, unsigned jobs, con
     while (!workers.empty()) {
         std::vector<pollfd> pipes;
         pipes.reserve(workers.size());
-        for (const Worker& worker : workers) pipes.push_back({.fd = worker.pipe, .events = POLLIN});
+        for (const Worker& worker : workers) pipes.push_back({.fd = worker.pipe.get(), .events = POLLIN});
         poll(pipes.data(), pipes.size(), -1);
         for (std::size_t i = 0; i < workers.size(); ++i) {
             if (pipes[i].revents != 0) serve(workers[i]);
