@@ -10,7 +10,7 @@
 
 namespace support {
 
-/// A new folder that goes with this object.
+/// A temporary folder that is removed with this object.
 class TempFolder {
 public:
     TempFolder() : root_(std::filesystem::temp_directory_path() / "sheaf-test-XXXXXX") {
@@ -26,7 +26,7 @@ public:
     const std::string& root() const { return root_; }
     std::string path(std::string_view name) const { return root_ + "/" + std::string(name); }
 
-    /// Gives the file's path.
+    /// Returns the file's path.
     std::string write(std::string_view name, std::string_view content) const {
         std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
         std::ofstream(path(name), std::ios::binary) << content;

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <sheaf/net/detail/resumable_transport.hpp>
 #include <sheaf/host/host_link.hpp>
+#include <sheaf/net/detail/resumable_transport.hpp>
 
 #include <memory>
 #include <vector>
 
 namespace duel {
 
-/// One end of a link in a test's own hands, to play a side that does not keep to the rules.
+/// One end of a link that the test drives directly, to play a peer that breaks the protocol.
 struct RawPeer {
     std::unique_ptr<sheaf::detail::Transport> transport;
     std::vector<sheaf::detail::ControlMessage> heard{};

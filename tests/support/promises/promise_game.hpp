@@ -21,7 +21,7 @@ public:
     std::size_t calls_run = 0;
 };
 
-/// Whose view a state is described for. A client describes all that it holds.
+/// The client for which a state is described. A client describes all that it holds.
 struct Viewer {
     bool is_owner = false;
     bool is_in_group = false;
@@ -82,7 +82,7 @@ public:
 
     /// Each reliable multicast on the actor or inside it has the next number.
     void count(int number, int stamp_at_call);
-    /// Records a violation unless the calls that its state speaks of have run.
+    /// Records a violation unless every call that preceded its current state has run.
     void check_calls_arrived();
     /// All but references, which may be pending.
     std::string state(const Viewer& viewer) const;

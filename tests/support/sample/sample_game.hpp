@@ -77,7 +77,7 @@ private:
     bool is_valid_order(int number) { return number >= 0 && caller() != nullptr; }
 };
 
-/// Small and silent, for crowds.
+/// A small actor that writes no journal, for crowds.
 class Pebble : public sheaf::Actor {
     SHEAF_CLASS(Pebble, sheaf::Actor);
     static void describe(sheaf::ClassBuilder<Self>& type);

@@ -12,7 +12,7 @@
 
 namespace sheaf::trace {
 
-/// Takes one value from the command line, and gives what is wrong with it, or nothing.
+/// Takes one value from the command line, and returns what is wrong with it, or nothing.
 using TakeValue = std::function<std::string(const std::string&)>;
 
 struct Parameter {
@@ -33,7 +33,7 @@ struct Command {
     std::vector<Parameter> parameters{};
     std::function<ExitCode(Terminal&)> run{};
 
-    /// Gives the options for the parameters to fill. They live as long as the command.
+    /// Returns the options for the parameters to fill. They live as long as the command.
     template <class Options>
     Options& runs(ExitCode (*function)(const Options&, Terminal&)) {
         const auto options = std::make_shared<Options>();

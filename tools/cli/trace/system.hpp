@@ -12,7 +12,7 @@ namespace sheaf::trace {
 
 bool stderr_is_terminal();
 bool stdout_is_pipe();
-/// Sleeps, but gives false at once if nothing reads standard output any more.
+/// Sleeps, but returns false at once if nothing reads standard output any more.
 bool wait_while_stdout_is_read(std::chrono::milliseconds time);
 
 /// Nothing unless it is a regular file.

@@ -18,13 +18,13 @@ enum class Tint : std::uint8_t { plain, faint, bold, red, green, yellow, magenta
 class Terminal {
 public:
     explicit Terminal(ColourChoice choice);
-    /// One that complains of nothing, for reading a file a second time.
+    /// A terminal that prints no errors, for reading a file a second time.
     static Terminal muted() {
         Terminal terminal(ColourChoice::never);
         terminal.is_muted_ = true;
         return terminal;
     }
-    /// One that appends all that it would print or complain of to `transcript`.
+    /// A terminal that appends its output and errors to `transcript`.
     static Terminal recording(std::string& transcript) {
         Terminal terminal(ColourChoice::never);
         terminal.transcript_ = &transcript;

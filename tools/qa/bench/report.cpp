@@ -42,7 +42,7 @@ double over(std::uint64_t amount, std::uint64_t count) {
     return static_cast<double>(amount) / static_cast<double>(std::max<std::uint64_t>(count, 1));
 }
 
-/// Amounts are given for one tick, but for a join as a whole.
+/// Amounts are per tick, except for a join, where they are totals.
 std::uint32_t periods_in(const Scene& scene, const Usage& usage) {
     return scene.is_join() ? 1 : usage.ticks;
 }
@@ -62,7 +62,7 @@ Figures figures_of(const Scene& scene, const Usage& usage) {
             {"bytes_received", over(usage.traffic.received.bytes, periods)}};
 }
 
-/// A truth holds if it does in every run.
+/// A boolean figure is true only if it is true in every run.
 Figures medians_of(const Figures& runs) {
     Figures medians;
     for (const auto& [key, first] : runs.front().items()) {

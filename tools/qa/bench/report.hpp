@@ -9,7 +9,7 @@
 
 namespace sheaf::bench {
 
-/// Gathers the runs of one plan, and gives each figure's median.
+/// Gathers the runs of one plan, and returns each figure's median.
 class Report {
 public:
     explicit Report(Plan plan) : plan_(std::move(plan)) {}

@@ -1,5 +1,5 @@
-// sheaf-fuzz: libFuzzer around one target. tools/qa/fuzz/run gives it its flags. libFuzzer leaves alone those that start
-// with two dashes:
+// sheaf-fuzz: libFuzzer around one target. tools/qa/fuzz/run gives it its flags. libFuzzer leaves alone those that
+// start with two dashes:
 //
 //     --list               prints each target's name and syntax
 //     --target=NAME        the target to run

@@ -5,12 +5,13 @@
 #include <string_view>
 #include <vector>
 
-// An input may hold several packets, frames or files. A mark parts them, since lengths would not survive mutation.
+// An input may hold several packets, frames or files. A delimiter separates them, since length prefixes would not
+// survive mutation.
 namespace sheaf::fuzz {
 
 inline constexpr std::string_view piece_mark = "\n~~\n";
 
-/// Gives at least one piece.
+/// Returns at least one piece.
 inline std::vector<std::string_view> split(std::string_view input, std::string_view mark = piece_mark) {
     std::vector<std::string_view> pieces;
     for (std::size_t end = input.find(mark); end != std::string_view::npos; end = input.find(mark)) {

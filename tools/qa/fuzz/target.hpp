@@ -17,7 +17,7 @@ enum class Syntax : std::uint8_t { bits, json, toml };
 struct Target {
     std::string_view name;
     Syntax syntax = Syntax::bits;
-    /// Gives whether the reader accepted the input. Whatever it throws is a finding.
+    /// Returns whether the reader accepted the input. Whatever it throws is a finding.
     bool (*run)(std::string_view input) = nullptr;
     /// Inputs that `run` accepts. They are made from real sessions, so they follow any change of format.
     Inputs (*seeds)() = nullptr;

@@ -27,7 +27,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a 
     app.add_option("--max-growth", options.max_growth_percent,
                    "Percent that the server's heap may grow in half of the run (default: 2)");
     app.add_option("--server-module", options.server_modules, "A module for the server, beside the arena; repeatable");
-    app.add_option("--seed", options.seed, "For the game, the bots' fates and the losses");
+    app.add_option("--seed", options.seed, "For the game, the bots' actions and the losses");
     try {
         app.parse(argc, argv);
         return sheaf::soak::run_soak(options) ? 0 : 1;

@@ -32,7 +32,7 @@ public:
     std::optional<Reading> read_metrics() const;
 
 private:
-    /// Waits for a line that starts so, and gives the port at its end.
+    /// Waits for a line that begins with `start`, and returns the port at its end.
     std::uint16_t read_port(std::string_view start, const std::string& log_file) const;
 
     detail::Descriptor console_;

@@ -1,7 +1,7 @@
 #include "soak.hpp"
 
 #include "heap_trend.hpp"
-#include "seat.hpp"
+#include "player_slot.hpp"
 #include "server_process.hpp"
 #include "system/checked.hpp"
 
@@ -29,7 +29,7 @@ namespace {
 
 constexpr Seconds tick_interval{1.0 / 30};
 constexpr Seconds sample_interval{0.1};
-/// The idle heap is the least of so many samples, since answering one takes memory too.
+/// The idle heap is the minimum of this many samples, since answering a metrics request allocates too.
 constexpr std::size_t idle_samples = 5;
 constexpr Seconds longest_wind_down{90};
 
@@ -65,7 +65,7 @@ std::vector<std::string> server_arguments(const SoakOptions& options, const std:
 class Soak {
 public:
     explicit Soak(const SoakOptions& options) : options_(options) {
-        for (std::size_t count = 0; count < options.bots; ++count) seats_.emplace_back(table_);
+        for (std::size_t count = 0; count < options.bots; ++count) slots_.emplace_back(shared_);
     }
 
     bool run() {
@@ -73,13 +73,13 @@ public:
         wind_down();
         compare_dumps();
         judge_heap();
-        // One near the link time-out means that the machine was too busy: all links are then lost at once.
+        // A tick near the link time-out means that the machine was too busy: all links are then lost at once.
         fmt::print("longest tick of the bots: {:.2f} s\n", longest_tick_.count());
-        for (const std::string& problem : table_.problems) fmt::print("problem: {}\n", problem);
-        if (table_.problems.empty()) std::filesystem::remove_all(folder_);
+        for (const std::string& problem : shared_.problems) fmt::print("problem: {}\n", problem);
+        if (shared_.problems.empty()) std::filesystem::remove_all(folder_);
         fmt::print("{}\n",
-                   table_.problems.empty() ? "passed" : "failed; the server's files are in " + folder_.string());
-        return table_.problems.empty();
+                   shared_.problems.empty() ? "passed" : "failed; the server's files are in " + folder_.string());
+        return shared_.problems.empty();
     }
 
 private:
@@ -90,7 +90,7 @@ private:
         for (const Seconds end = now() + at_most; !condition();) {
             const Seconds tick_start = now();
             if (tick_start >= end || server_.poll_exit()) return condition();
-            for (Seat& seat : seats_) seat.tick(tick_start, tick_interval);
+            for (PlayerSlot& slot : slots_) slot.tick(tick_start, tick_interval);
             std::this_thread::sleep_for(tick_start + tick_interval - now());
             longest_tick_ = std::max(longest_tick_, now() - tick_start);
         }
@@ -107,9 +107,9 @@ private:
         return std::nullopt;
     }
 
-    /// The server would otherwise wait for those who vanished until their places are given up.
+    /// Otherwise the server would wait for the vanished bots until their reconnect time-outs.
     void kick_the_gone() {
-        for (const std::string& name : std::exchange(table_.gone, {})) server_.type("kick " + name);
+        for (const std::string& name : std::exchange(shared_.gone, {})) server_.type("kick " + name);
     }
 
     bool play_round(HeapTrend::Round& round) {
@@ -118,23 +118,23 @@ private:
         const bool is_last = &round == &heap_.rounds.back();
         const auto has_played = [&] {
             if (const std::optional<Reading> reading = poll_metrics()) round.busy.push_back(reading->heap_kib);
-            return now() >= end && (!is_last || std::min({table_.leaves, table_.vanishings, table_.resumes}) > 0);
+            return now() >= end && (!is_last || std::min({shared_.leaves, shared_.vanishings, shared_.resumes}) > 0);
         };
         return play_until(has_played, length + longest_wind_down);
     }
 
     bool take_break(HeapTrend::Round& round) {
-        table_.is_break = true;
+        shared_.is_break = true;
         std::vector<double> idle;
         const auto has_emptied = [&] {
             const std::optional<Reading> reading = poll_metrics();
-            if (!reading || !std::ranges::all_of(seats_, &Seat::is_vacant)) return false;
+            if (!reading || !std::ranges::all_of(slots_, &PlayerSlot::is_vacant)) return false;
             kick_the_gone();
             if (reading->clients == 0) idle.push_back(reading->heap_kib);
             return idle.size() == idle_samples;
         };
         const bool is_empty = play_until(has_emptied, longest_wind_down + options_.reconnect_timeout);
-        table_.is_break = false;
+        shared_.is_break = false;
         if (is_empty) round.idle = std::ranges::min(idle);
         return is_empty;
     }
@@ -144,14 +144,14 @@ private:
         has_heap_ = std::ranges::all_of(heap_.rounds, play);
         if (!has_heap_) fail("a round did not come to its end, with no client left in the server's metrics");
         fmt::print("{:.0f} s, {} bots, {}% loss: {} joins ({} more timed out), {} leaves, {} vanishings, {} resumes\n",
-                   now().count(), options_.bots, options_.loss_percent, table_.joins, table_.failed_joins,
-                   table_.leaves, table_.vanishings, table_.resumes);
+                   now().count(), options_.bots, options_.loss_percent, shared_.joins, shared_.failed_joins,
+                   shared_.leaves, shared_.vanishings, shared_.resumes);
     }
 
     void wind_down() {
-        table_.is_last_round = true;
-        const auto all_play = [&] { return std::ranges::all_of(seats_, &Seat::is_playing); };
-        if (!play_until(all_play, longest_wind_down)) fail("not every seat was filled at the end");
+        shared_.is_last_round = true;
+        const auto all_play = [&] { return std::ranges::all_of(slots_, &PlayerSlot::is_playing); };
+        if (!play_until(all_play, longest_wind_down)) fail("not every player slot was filled at the end");
         kick_the_gone();
         server_.type("quit");
         play_until([] { return false; }, longest_wind_down);
@@ -162,13 +162,13 @@ private:
         std::ostringstream server_dump;
         server_dump << std::ifstream(folder_ / "server.json").rdbuf();
         std::size_t equal = 0;
-        for (const Seat& seat : seats_) {
-            if (seat.client() == nullptr) continue;
-            const auto differences = detail::compare_dumps(server_dump.str(), seat.client()->dump_state());
+        for (const PlayerSlot& slot : slots_) {
+            if (slot.client() == nullptr) continue;
+            const auto differences = detail::compare_dumps(server_dump.str(), slot.client()->dump_state());
             if (differences.empty()) ++equal;
-            if (!differences.empty()) fail(seat.client()->player_name() + ": " + differences.front());
+            if (!differences.empty()) fail(slot.client()->player_name() + ": " + differences.front());
         }
-        fmt::print("dumps equal to the server's: {} of {}\n", equal, seats_.size());
+        fmt::print("dumps equal to the server's: {} of {}\n", equal, slots_.size());
     }
 
     void judge_heap() {
@@ -187,13 +187,13 @@ private:
             fail(fmt::format("the server's heap grew by more than {}%", options_.max_growth_percent));
     }
 
-    void fail(std::string problem) { table_.problems.push_back(std::move(problem)); }
+    void fail(std::string problem) { shared_.problems.push_back(std::move(problem)); }
 
     const SoakOptions& options_;
     std::filesystem::path folder_ = make_folder();
     ServerProcess server_{server_arguments(options_, folder_), folder_ / "server.log"};
-    Table table_{options_, load_arena(), server_.port()};
-    std::deque<Seat> seats_;
+    SharedState shared_{options_, load_arena(), server_.port()};
+    std::deque<PlayerSlot> slots_;
     std::future<std::optional<Reading>> reading_;
     Seconds asked_at_{0};
     HeapTrend heap_;

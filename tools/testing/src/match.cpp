@@ -47,7 +47,7 @@ Match::~Match() noexcept(false) {
     } catch (...) {
         unheard = std::current_exception();
     }
-    // While `parts_` is whole, since the sides still send and log.
+    // Done while `parts_` is still intact, since the sides send and log as they are destroyed.
     parts_->clients.clear();
     parts_->server.reset();
     if (unheard) std::rethrow_exception(unheard);
@@ -147,7 +147,7 @@ void Match::settle(std::size_t max_steps) {
     std::vector<MatchClient*> watched = clients();
     std::erase_if(watched, [](const MatchClient* each) { return each->is_lost(); });
 
-    // Twice running, so that what a client sent in the first step has been taken in.
+    // Twice in a row, so that what a client sent in the first step has been taken in.
     std::size_t quiet_steps = 0;
     for (std::size_t steps = 0; quiet_steps < 2; ++steps) {
         if (steps == max_steps) {

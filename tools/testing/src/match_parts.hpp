@@ -58,7 +58,7 @@ struct MatchParts {
     std::function<NetTime()> clock() {
         return [this] { return NetTime(static_cast<double>(steps) / options.tick_rate); };
     }
-    /// Side 0 is the server. Each side's links get seeds that no other side or match seed is likely to meet.
+    /// Side 0 is the server. Each side's links get seeds that are unlikely to collide with another side's or match's.
     std::uint64_t link_seed(std::size_t side) const {
         return hash_text(std::to_string(options.seed) + "/" + std::to_string(side));
     }
@@ -74,7 +74,7 @@ struct MatchClientParts {
     Ref<Connection> connection;
     bool is_cut = false;
     bool was_ever_cut = false;
-    bool has_dead_link = false;  ///< From a cut until it dials through.
+    bool has_dead_link = false;  ///< From a cut until the client reconnects.
 };
 
 }  // namespace sheaf::detail

@@ -9,7 +9,7 @@
 
 namespace sheaf::detail {
 
-/// Impairs what `inner` sends, each peer's share apart and by what `spec_of` says at the time of sending.
+/// Impairs what `inner` sends, separately for each peer, as `spec_of` specifies at the time of sending.
 std::unique_ptr<Transport> tune_links(std::unique_ptr<Transport> inner, std::function<LinkSpec(PeerId)> spec_of,
                                       std::uint64_t seed);
 

@@ -215,7 +215,7 @@ TEST_CASE_METHOD(Story, "The oracle catches what is shown to the wrong client") 
 
 TEST_CASE_METHOD(Story, "The oracle catches a size that has become the game's problem") {
     const std::vector<std::uint8_t> full_packet(1372);
-    client.is_lively = true;
+    client.is_urgent = true;
     const auto stream = [&](std::uint64_t ticks, bool keeps_updating) {
         for (; ticks > 0; --ticks) {
             write(server, oracle.tick());

@@ -44,9 +44,9 @@ std::vector<Breach> RuleChecker::check(const Record& record, bool is_whole) {
 void RuleChecker::take(const Event& event) {
     if (event.type == "object" && event.guid && event.outer) outers_[event.guid] = event.outer;
     if (event.type == "export" && event.flag("acked")) connections_[event.connection].held.insert(event.guid);
-    if (!event.is_fate()) return;
+    if (!event.is_delivery_status()) return;
     Knowledge& known = connections_[event.connection];
-    for (const NetGuid guid : known.deliveries.settle(event)) known.held.insert(guid);
+    for (const NetGuid guid : known.deliveries.on_delivery_status(event)) known.held.insert(guid);
 }
 
 void RuleChecker::check_exports(const Bunch& bunch, Knowledge& known) {

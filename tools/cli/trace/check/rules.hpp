@@ -24,13 +24,13 @@ struct Breach {
     std::string reason;  ///< What follows the object's name in a sentence. It holds no text from the trace.
 };
 
-/// Holds a trace's records, in order, against the protocol's rules.
+/// Checks a trace's records, in order, against the protocol's rules.
 class RuleChecker {
 public:
     struct Tally {
         std::uint64_t checked = 0;
         std::uint64_t breaches = 0;
-        std::uint64_t unknown = 0;  ///< What only records that the trace lacks could settle.
+        std::uint64_t unknown = 0;  ///< Cases that only records missing from the trace could decide.
     };
 
     /// `is_whole` is whether the trace has left nothing out so far. The record must have its JSON.

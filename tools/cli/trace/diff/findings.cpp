@@ -11,11 +11,11 @@ namespace {
 
 std::string missing_reason(const Loss& loss) {
     constexpr std::size_t brief = 60;
-    const std::string name = name_of_news(loss.news);
+    const std::string name = name_of_change(loss.change);
     const std::string cause = fmt::format("packet {} of tick {} {}", loss.bunch->packet, loss.bunch->tick,
                                           loss.was_late ? "came too late" : "never arrived");
-    if (loss.news.kind != News::Kind::property) return fmt::format("its {} is missing: {}", name, cause);
-    return fmt::format("{} was last sent as {}, but {}: {}", name, value_text(*loss.news.value, brief),
+    if (loss.change.kind != Change::Kind::property) return fmt::format("its {} is missing: {}", name, cause);
+    return fmt::format("{} was last sent as {}, but {}: {}", name, value_text(*loss.change.value, brief),
                        loss.held != nullptr ? "last arrived as " + value_text(*loss.held, brief) : "has not arrived",
                        cause);
 }
@@ -25,14 +25,14 @@ void add_differences(const Pairing& pairing, std::uint64_t before_packet, std::v
         differences.push_back({bunch->actor, bunch->tick,
                                fmt::format("in packet {} of tick {}, {}", bunch->packet, bunch->tick, reason)});
     }
-    // Only the last word on each thing counts.
-    std::map<std::tuple<NetGuid, News::Kind, std::string>, const Loss*> latest;
+    // Only the last loss of each change counts.
+    std::map<std::tuple<NetGuid, Change::Kind, std::string>, const Loss*> latest;
     for (const Loss& loss : pairing.losses) {
         if (loss.outcome != Loss::Outcome::missing || loss.bunch->packet >= before_packet) continue;
-        latest[{loss.news.guid, loss.news.kind, loss.news.name}] = &loss;
+        latest[{loss.change.guid, loss.change.kind, loss.change.name}] = &loss;
     }
     for (const auto& [key, loss] : latest)
-        differences.push_back({loss->news.guid, loss->bunch->tick, missing_reason(*loss)});
+        differences.push_back({loss->change.guid, loss->bunch->tick, missing_reason(*loss)});
 }
 
 }  // namespace
@@ -52,17 +52,17 @@ Findings::Findings(const Side& server_side, const Side& client_side)
     }
 }
 
-std::string name_of_news(const News& news) {
-    switch (news.kind) {
-        case News::Kind::open: return "open";
-        case News::Kind::create: return "create";
-        case News::Kind::remove: return "delete";
-        case News::Kind::close: return "close";
-        case News::Kind::part: return "part " + news.name;
-        case News::Kind::call: return detail::json_escaped(news.name) + "()";
-        case News::Kind::property: break;
+std::string name_of_change(const Change& change) {
+    switch (change.kind) {
+        case Change::Kind::open: return "open";
+        case Change::Kind::create: return "create";
+        case Change::Kind::remove: return "delete";
+        case Change::Kind::close: return "close";
+        case Change::Kind::part: return "part " + change.name;
+        case Change::Kind::call: return detail::json_escaped(change.name) + "()";
+        case Change::Kind::property: break;
     }
-    return detail::json_escaped(news.name);
+    return detail::json_escaped(change.name);
 }
 
 }  // namespace sheaf::trace

@@ -26,7 +26,7 @@ struct Findings {
 };
 
 /// As in `open`, `health` or `fire()`. It is safe to print.
-std::string name_of_news(const News& news);
+std::string name_of_change(const Change& change);
 
 /// Lists at most `limit` lost packets for each direction.
 void print_findings(const Findings& findings, std::uint64_t limit, Terminal& terminal);

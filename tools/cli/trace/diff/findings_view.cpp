@@ -39,7 +39,7 @@ std::string path_on_server(const Findings& findings, NetGuid guid) {
     return findings.server.names.path_of(findings.server.connection, guid);
 }
 
-/// One line for each run of an object's news that fared alike.
+/// One line for each run of an object's changes that had the same outcome.
 void print_lost_packet(const Findings& findings, std::span<const Loss> losses, std::string_view way,
                        Terminal& terminal) {
     const Bunch& first = *losses.front().bunch;
@@ -49,16 +49,16 @@ void print_lost_packet(const Findings& findings, std::span<const Loss> losses, s
     std::string names;
     for (std::size_t i = 0; i < losses.size(); ++i) {
         const Loss& loss = losses[i];
-        names += (names.empty() ? "" : ", ") + name_of_news(loss.news);
+        names += (names.empty() ? "" : ", ") + name_of_change(loss.change);
         const Loss* next = i + 1 < losses.size() ? &losses[i + 1] : nullptr;
-        if (next != nullptr && next->news.guid == loss.news.guid && next->outcome == loss.outcome &&
+        if (next != nullptr && next->change.guid == loss.change.guid && next->outcome == loss.outcome &&
             next->settled_by == loss.settled_by)
             continue;
         const Side& server = findings.server;
         const NetGuid actor = loss.bunch->actor;
-        const NetGuid within = loss.news.guid == actor ? server.names.outer_of(server.connection, actor) : actor;
-        const std::string path = server.names.path_of(server.connection, loss.news.guid, within);
-        outline.add(Outline::root, fmt::format("{}: {} → {}", guid_label(terminal, loss.news.guid, path),
+        const NetGuid within = loss.change.guid == actor ? server.names.outer_of(server.connection, actor) : actor;
+        const std::string path = server.names.path_of(server.connection, loss.change.guid, within);
+        outline.add(Outline::root, fmt::format("{}: {} → {}", guid_label(terminal, loss.change.guid, path),
                                                std::exchange(names, {}), outcome_text(loss, terminal)));
     }
     outline.print(terminal);
@@ -111,11 +111,11 @@ Value loss_json(const Findings& findings, const Loss& loss, const char* to) {
                           {"tick", {loss.bunch->tick}},
                           {"packet", {loss.bunch->packet}},
                           {"late", {loss.was_late}},
-                          {"guid", {loss.news.guid.value}},
-                          {"path", {path_on_server(findings, loss.news.guid)}},
-                          {"what", {name_of_news(loss.news)}},
+                          {"guid", {loss.change.guid.value}},
+                          {"path", {path_on_server(findings, loss.change.guid)}},
+                          {"what", {name_of_change(loss.change)}},
                           {"outcome", {std::string(outcome_names.at(static_cast<std::size_t>(loss.outcome)))}}};
-    if (loss.news.value != nullptr) members.push_back({"value", *loss.news.value});
+    if (loss.change.value != nullptr) members.push_back({"value", *loss.change.value});
     if (loss.settled_by != nullptr) {
         members.push_back({"by_tick", {loss.settled_by->tick}});
         members.push_back({"by_packet", {loss.settled_by->packet}});

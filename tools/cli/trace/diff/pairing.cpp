@@ -15,11 +15,11 @@ namespace {
 /// Empty if they agree. A receiver has no value for a number that was sent as a difference.
 std::string difference_in_content(const Bunch& sent, const Bunch& read) {
     constexpr std::size_t brief = 60;
-    const std::vector<News> written = news_in(sent);
-    const std::vector<News> decoded = news_in(read);
+    const std::vector<Change> written = changes_in(sent);
+    const std::vector<Change> decoded = changes_in(read);
     if (written.size() != decoded.size()) return {};
     for (std::size_t i = 0; i < written.size(); ++i) {
-        if (written[i].kind != News::Kind::property || decoded[i].kind != News::Kind::property) continue;
+        if (written[i].kind != Change::Kind::property || decoded[i].kind != Change::Kind::property) continue;
         if (*decoded[i].value == Value{} || *decoded[i].value == *written[i].value) continue;
         return fmt::format("{} was sent as {}, but read as {}", detail::json_escaped(written[i].name),
                            value_text(*written[i].value, brief), value_text(*decoded[i].value, brief));
@@ -38,13 +38,13 @@ public:
         for (const SeenBunch& sent : sender_.sent) take(sent);
         for (const auto& [channel, split] : splits_) {
             if (split.content == nullptr) continue;
-            for (const News& news : news_in(*split.content)) log_.lose(*split.content, news, false);
+            for (const Change& change : changes_in(*split.content)) log_.lose(*split.content, change, false);
         }
         find_unsent();
         result_.losses = log_.take();
         for (Loss& loss : result_.losses) {
-            const bool is_hidden = sender_.hidden.contains({loss.news.guid, loss.news.name}) ||
-                                   sender_.hidden.contains({loss.news.guid, ""});
+            const bool is_hidden = sender_.hidden.contains({loss.change.guid, loss.change.name}) ||
+                                   sender_.hidden.contains({loss.change.guid, ""});
             if (loss.outcome == Loss::Outcome::missing && is_hidden) loss.outcome = Loss::Outcome::moot;
         }
         return std::move(result_);
@@ -90,31 +90,31 @@ private:
         const bool arrived = read != nullptr || (has_arrived(bunch.packet) && (!receiver_.is_whole || !bunch.channel));
         const bool is_late = read != nullptr ? read->bunch.superseded : !arrived && has_arrived(bunch.packet);
         if (bunch.part) return take_part(bunch, arrived, is_late);
-        for (const News& news : news_in(bunch)) {
-            const bool is_taken_late = news.kind == News::Kind::call && news.is_reliable;
-            if (arrived && (!is_late || is_taken_late || is_repeat(bunch, news))) {
-                log_.deliver(bunch, news);
+        for (const Change& change : changes_in(bunch)) {
+            const bool is_taken_late = change.kind == Change::Kind::call && change.is_reliable;
+            if (arrived && (!is_late || is_taken_late || is_repeat(bunch, change))) {
+                log_.deliver(bunch, change);
             } else {
-                log_.lose(bunch, news, is_late);
+                log_.lose(bunch, change, is_late);
             }
         }
     }
 
     /// A close is superseded only by what follows its own delivery.
-    static bool is_repeat(const Bunch& bunch, const News& news) {
-        return bunch.reliable && news.kind == News::Kind::close;
+    static bool is_repeat(const Bunch& bunch, const Change& change) {
+        return bunch.reliable && change.kind == Change::Kind::close;
     }
 
     void take_part(const Bunch& bunch, bool arrived, bool is_repeated) {
-        const News part{News::Kind::part, bunch.actor,
-                        fmt::format("{} of {}", bunch.part->index + 1, bunch.part->count)};
+        const Change part{Change::Kind::part, bunch.actor,
+                          fmt::format("{} of {}", bunch.part->index + 1, bunch.part->count)};
         Split& split = splits_[bunch.channel.value_or(0)];
         if (!bunch.blocks.empty()) split.content = &bunch;
         if (!arrived) return log_.lose(bunch, part, false);
         log_.deliver(bunch, part);
         if (!is_repeated) split.arrived.insert(bunch.part->index);
         if (split.content == nullptr || split.arrived.size() < bunch.part->count) return;
-        for (const News& news : news_in(*split.content)) log_.deliver(bunch, news);
+        for (const Change& change : changes_in(*split.content)) log_.deliver(bunch, change);
         split = {};
     }
 

@@ -9,8 +9,8 @@
 
 namespace sheaf::trace {
 
-/// One thing that a bunch tells its receiver.
-struct News {
+/// One change that a bunch carries: an open, a close, a subobject's creation or removal, a value or a call.
+struct Change {
     enum class Kind : std::uint8_t { open, create, property, call, remove, close, part };
 
     Kind kind = Kind::property;
@@ -20,7 +20,7 @@ struct News {
     bool is_reliable = true;
 };
 
-/// News that did not get through when it was sent.
+/// A change that was lost when it was sent.
 struct Loss {
     enum class Outcome : std::uint8_t {
         missing,
@@ -31,7 +31,7 @@ struct Loss {
 
     const Bunch* bunch = nullptr;
     bool was_late = false;  ///< It came after a newer bunch.
-    News news;
+    Change change;
     Outcome outcome = Outcome::missing;
     const Bunch* settled_by = nullptr;
     const Value* held = nullptr;  ///< What the receiver had instead.
@@ -43,7 +43,7 @@ struct Mismatch {
     std::string reason;  ///< Safe to print.
 };
 
-/// How one direction of a connection fared. It points into both sides.
+/// The losses and mismatches in one direction of a connection. It points into both sides' data.
 struct Pairing {
     std::uint64_t packets_sent = 0;
     std::uint64_t packets_arrived = 0;

@@ -19,47 +19,48 @@ bool is_same_argument(const Value& first, const Value& again) {
     return first == again;
 }
 
-bool is_state(News::Kind kind) {
-    return kind != News::Kind::call && kind != News::Kind::part;
+bool is_state(Change::Kind kind) {
+    return kind != Change::Kind::call && kind != Change::Kind::part;
 }
 
 }  // namespace
 
-std::vector<News> news_in(const Bunch& bunch) {
-    using Kind = News::Kind;
-    std::vector<News> news;
-    if (bunch.open) news.push_back({Kind::open, bunch.actor});
-    for (const auto& [name, value] : bunch.spawn) news.push_back({Kind::property, bunch.actor, name, &value});
+std::vector<Change> changes_in(const Bunch& bunch) {
+    using Kind = Change::Kind;
+    std::vector<Change> changes;
+    if (bunch.open) changes.push_back({Kind::open, bunch.actor});
+    for (const auto& [name, value] : bunch.spawn) changes.push_back({Kind::property, bunch.actor, name, &value});
     for (const Block& block : bunch.blocks) {
         if (block.kind != BlockKind::update && block.guid != bunch.actor) {
-            news.push_back({block.kind == BlockKind::remove ? Kind::remove : Kind::create, block.guid});
+            changes.push_back({block.kind == BlockKind::remove ? Kind::remove : Kind::create, block.guid});
         }
-        for (const auto& [name, value] : block.properties) news.push_back({Kind::property, block.guid, name, &value});
+        for (const auto& [name, value] : block.properties)
+            changes.push_back({Kind::property, block.guid, name, &value});
         for (const auto& call : block.calls)
-            news.push_back({Kind::call, block.guid, call.name, &call.arguments, call.reliable});
+            changes.push_back({Kind::call, block.guid, call.name, &call.arguments, call.reliable});
     }
-    if (bunch.close != CloseReason::none) news.push_back({Kind::close, bunch.actor});
-    return news;
+    if (bunch.close != CloseReason::none) changes.push_back({Kind::close, bunch.actor});
+    return changes;
 }
 
-void RepairLog::lose(const Bunch& bunch, const News& news, bool was_late) {
+void RepairLog::lose(const Bunch& bunch, const Change& change, bool was_late) {
     Actor& actor = actors_[bunch.actor];
-    const Key key{news.guid, news.kind, news.name};
+    const Key key{change.guid, change.kind, change.name};
     const auto held = actor.held.find(key);
     const Value* held_value = held != actor.held.end() ? held->second : nullptr;
-    if (held != actor.held.end() && (news.value == nullptr || *news.value == *held_value)) return;
+    if (held != actor.held.end() && (change.value == nullptr || *change.value == *held_value)) return;
 
-    if (news.is_reliable) actor.lacking.emplace(key, losses_.size());
-    losses_.push_back({&bunch, was_late, news, news.is_reliable ? Loss::Outcome::missing : Loss::Outcome::dropped,
+    if (change.is_reliable) actor.lacking.emplace(key, losses_.size());
+    losses_.push_back({&bunch, was_late, change, change.is_reliable ? Loss::Outcome::missing : Loss::Outcome::dropped,
                        nullptr, held_value});
 }
 
-void RepairLog::deliver(const Bunch& carrier, const News& news) {
+void RepairLog::deliver(const Bunch& carrier, const Change& change) {
     Actor& actor = actors_[carrier.actor];
-    const Key key{news.guid, news.kind, news.name};
+    const Key key{change.guid, change.kind, change.name};
     for (auto [each, end] = actor.lacking.equal_range(key); each != end;) {
         Loss& loss = losses_[each->second];
-        if (news.kind == News::Kind::call && !is_same_argument(*loss.news.value, *news.value)) {
+        if (change.kind == Change::Kind::call && !is_same_argument(*loss.change.value, *change.value)) {
             ++each;
             continue;
         }
@@ -67,17 +68,18 @@ void RepairLog::deliver(const Bunch& carrier, const News& news) {
         loss.settled_by = &carrier;
         each = actor.lacking.erase(each);
     }
-    if (!is_state(news.kind)) return;
-    if (news.kind != News::Kind::property) settle_object(actor, carrier, news);
-    actor.held[key] = news.value;
+    if (!is_state(change.kind)) return;
+    if (change.kind != Change::Kind::property) resolve_object_losses(actor, carrier, change);
+    actor.held[key] = change.value;
 }
 
 /// An open or a create gives the whole state, though it omits defaults. After a close or a delete none matters.
-void RepairLog::settle_object(Actor& actor, const Bunch& carrier, const News& news) {
-    const bool is_channel = news.kind == News::Kind::open || news.kind == News::Kind::close;
-    const bool is_end = news.kind == News::Kind::close || news.kind == News::Kind::remove;
+void RepairLog::resolve_object_losses(Actor& actor, const Bunch& carrier, const Change& change) {
+    const bool is_channel = change.kind == Change::Kind::open || change.kind == Change::Kind::close;
+    const bool is_end = change.kind == Change::Kind::close || change.kind == Change::Kind::remove;
     const auto concerns = [&](const Key& key) {
-        return (is_channel || std::get<NetGuid>(key) == news.guid) && (is_end || is_state(std::get<News::Kind>(key)));
+        return (is_channel || std::get<NetGuid>(key) == change.guid) &&
+               (is_end || is_state(std::get<Change::Kind>(key)));
     };
     std::erase_if(actor.held, [&](const auto& entry) { return concerns(entry.first); });
     std::erase_if(actor.lacking, [&](const auto& entry) {

@@ -81,8 +81,8 @@ void ConnectionMap::take(const Event& event) {
         GuidHistory& history = guids.try_emplace(event.guid, GuidHistory{"export", event.tick}).first->second;
         if (!history.acked_tick && event.flag("acked")) history.acked_tick = event.tick;
     }
-    if (!event.is_fate()) return;
-    for (const NetGuid guid : deliveries.settle(event)) {
+    if (!event.is_delivery_status()) return;
+    for (const NetGuid guid : deliveries.on_delivery_status(event)) {
         const auto known = guids.find(guid);
         if (known != guids.end() && !known->second.acked_tick) known->second.acked_tick = event.tick;
     }

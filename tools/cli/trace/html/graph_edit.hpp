@@ -38,7 +38,7 @@ using GraphEditSink = std::function<void(GraphEdit)>;
 class GraphState {
 public:
     void apply(GraphEdit edit);
-    /// Gives edits that have the same effect as all those applied, and ends up empty.
+    /// Returns edits that have the same effect as all those applied, and ends up empty.
     void drain(const GraphEditSink& sink);
 
 private:

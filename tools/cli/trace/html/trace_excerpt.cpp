@@ -7,8 +7,8 @@
 namespace sheaf::trace {
 namespace {
 
-/// A packet's fate is known later than it is sent. This is far longer than a connection survives in silence.
-constexpr std::uint64_t fate_horizon_ticks = 2000;
+/// A packet's delivery status is known some time after it is sent. This far exceeds any connection time-out.
+constexpr std::uint64_t status_horizon_ticks = 2000;
 
 std::optional<std::uint64_t> tick_of_content(const Content& content) {
     if (const auto* bunch = std::get_if<Bunch>(&content)) return bunch->tick;
@@ -49,7 +49,7 @@ void TraceExcerpt::finish() {
 }
 
 bool TraceExcerpt::is_complete() const {
-    return tick_ > ticks_.last && tick_ - ticks_.last > fate_horizon_ticks;
+    return tick_ > ticks_.last && tick_ - ticks_.last > status_horizon_ticks;
 }
 
 bool TraceExcerpt::is_wanted(const Event& event) const {

@@ -29,9 +29,9 @@ void Deliveries::sent(const Bunch& bunch) {
     waiting.insert(waiting.end(), guids.begin(), guids.end());
 }
 
-std::vector<NetGuid> Deliveries::settle(const Event& fate) {
-    const auto packet = packets_.extract(fate.natural("packet"));
-    if (packet.empty() || fate.name != "packet_acked") return {};
+std::vector<NetGuid> Deliveries::on_delivery_status(const Event& status) {
+    const auto packet = packets_.extract(status.natural("packet"));
+    if (packet.empty() || status.name != "packet_acked") return {};
     std::vector<NetGuid> guids = std::move(packet.mapped().guids);
     for (const auto& [channel, part] : packet.mapped().parts) {
         Split& split = splits_[channel];

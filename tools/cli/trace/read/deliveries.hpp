@@ -15,12 +15,13 @@ bool introduces(const Bunch& bunch, const Block& block);
 /// The GUIDs that the bunch exports, opens, creates or binds.
 std::vector<NetGuid> introduced_guids(const Bunch& bunch);
 
-/// Follows what one connection's sender has introduced until it is acked. A split bunch needs all its parts acked.
+/// Tracks the GUIDs that one connection's sender has introduced, until they are acked. A split bunch needs all its
+/// parts acked.
 class Deliveries {
 public:
     void sent(const Bunch& bunch);
-    /// Takes `packet_acked` or `packet_lost`, and gives the GUIDs that the client is now sure to have.
-    std::vector<NetGuid> settle(const Event& fate);
+    /// Takes `packet_acked` or `packet_lost`, and returns the GUIDs that the client is now sure to have.
+    std::vector<NetGuid> on_delivery_status(const Event& status);
 
 private:
     struct PartInFlight {

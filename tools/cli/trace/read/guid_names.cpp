@@ -7,7 +7,7 @@
 namespace sheaf::trace {
 namespace {
 
-// A damaged trace may have outers that form a ring, and names of any length.
+// A damaged trace may have a cycle of outers, and names of any length.
 constexpr std::size_t max_path_names = 64;
 constexpr std::size_t max_kept_name_bytes = 512;
 /// With the map's node and the allocator's share.

@@ -37,12 +37,12 @@ struct Event {
     NetGuid outer;
     Value::Record fields;  ///< All its members but `type`, `tick`, `event` and `class`.
 
-    /// These give null, zero or nothing for a member that is absent or of another type.
+    /// These return null, zero or nothing for a member that is absent or of another type.
     const Value* find(std::string_view member) const;
     std::uint64_t natural(std::string_view member) const;
     std::string_view text(std::string_view member) const;
     bool flag(std::string_view member) const;
-    bool is_fate() const { return name == "packet_acked" || name == "packet_lost"; }
+    bool is_delivery_status() const { return name == "packet_acked" || name == "packet_lost"; }
 };
 
 /// A run of bits that mean one thing.

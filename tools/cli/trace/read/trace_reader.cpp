@@ -178,7 +178,7 @@ std::optional<Content> TraceReader::read_event(const std::string& type, Value js
     if (type == "packet") {
         for (const char* size : {"bytes", "overhead", "filtered"}) in.natural(size, UINT32_MAX);
     }
-    // For the sake of 3.0 for 3.
+    // So that 3.0 is accepted where 3 is expected.
     if (in.has("packet")) in.natural("packet");
     event.guid = in.guid("guid");
     event.class_name = in.text("class");

@@ -17,7 +17,7 @@ public:
 
     Outline() : lines_(1) {}
 
-    /// Past 32 levels a line becomes its parent's sibling, so that no input makes the output grow as its square.
+    /// Past 32 levels a line becomes its parent's sibling, so that the output cannot grow quadratically with the input.
     Node add(Node parent, std::string text);
     void print(Terminal& terminal) const { print_children(terminal, root, "  "); }
 

@@ -16,7 +16,7 @@ namespace {
 /// By whether it is overhead, and its name.
 using CostGroups = std::map<std::pair<bool, std::string>, Cost>;
 
-/// Dearest first, and overhead last.
+/// Largest first, and overhead last.
 std::vector<CostRow> ranked_rows(const CostGroups& groups) {
     std::multimap<std::pair<bool, std::uint64_t>, CostRow> ranked;
     for (const auto& [key, cost] : groups)

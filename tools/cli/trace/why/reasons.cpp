@@ -23,7 +23,7 @@ std::string distance_reason(const Event& decision, const std::string& client) {
 
 }  // namespace
 
-std::string relevance_reason(const Event& decision, const std::string& client, const Cast& cast) {
+std::string relevance_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
     const std::string_view rule = decision.text("rule");
     const bool is_relevant = decision.text("state") == "relevant";
     if (rule == "custom") return fmt::format("its is_relevant_to says {}", is_relevant ? "yes" : "no");
@@ -36,7 +36,7 @@ std::string relevance_reason(const Event& decision, const std::string& client, c
                            is_relevant ? "" : "not ");
     }
     if (const NetGuid leader{decision.natural("leader")}) {
-        return fmt::format("it goes with {}, which {} {}", cast.name_of(leader), client,
+        return fmt::format("it goes with {}, which {} {}", index.name_of(leader), client,
                            is_relevant ? "sees" : "does not see");
     }
     return "it goes with an owner or a leader, and has none";
@@ -69,7 +69,7 @@ std::string schedule_reason(const Event& decision, const std::string& client) {
     return fmt::format("the scheduler says {}", state);
 }
 
-std::string local_reason(const CastMember& object, const std::string& client) {
+std::string local_reason(const TracedObject& object, const std::string& client) {
     if (object.reason == "class")
         return fmt::format("its class {} does not call replicated() in describe()", object.class_name);
     if (object.reason == "server_only") return fmt::format("its class {} is server-only", object.class_name);

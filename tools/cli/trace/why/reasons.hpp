@@ -1,6 +1,6 @@
 #pragma once
 
-#include "why/cast.hpp"
+#include "why/match_index.hpp"
 
 #include <string>
 
@@ -9,10 +9,10 @@ namespace sheaf::trace {
 // Each gives a clause that can follow "because", with no full stop.
 
 /// For a `decision` about relevance, whichever way it went.
-std::string relevance_reason(const Event& decision, const std::string& client, const Cast& cast);
+std::string relevance_reason(const Event& decision, const std::string& client, const MatchIndex& index);
 std::string condition_reason(const Event& decision, const std::string& client);
 std::string schedule_reason(const Event& decision, const std::string& client);
 /// For an object that does not replicate.
-std::string local_reason(const CastMember& object, const std::string& client);
+std::string local_reason(const TracedObject& object, const std::string& client);
 
 }  // namespace sheaf::trace

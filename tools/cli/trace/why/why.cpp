@@ -1,7 +1,7 @@
 #include "why/why.hpp"
 
 #include "read/trace_reader.hpp"
-#include "why/story.hpp"
+#include "why/delivery_tracker.hpp"
 
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/observers/json.hpp>
@@ -25,9 +25,9 @@ struct WhyOptions {
     bool json = false;
 };
 
-/// The traces that bear on the question, and all who appear in them.
+/// The traces that concern the question, and the objects and players in them.
 struct Evidence {
-    Cast cast;
+    MatchIndex index;
     std::string server_file;
     std::vector<std::string> client_files;
     ExitCode code = ExitCode::success;
@@ -39,7 +39,7 @@ std::uint64_t tick_of_record(const Content& content) {
     return event != nullptr ? event->tick : 0;
 }
 
-/// Gives what is wrong with the file's place among the others, or nothing.
+/// Returns what is wrong with the file's place among the others, or nothing.
 std::string gather_evidence(const std::string& file, const WhyOptions& options, Evidence& evidence,
                             Terminal& terminal) {
     std::error_code ignored;
@@ -55,14 +55,14 @@ std::string gather_evidence(const std::string& file, const WhyOptions& options, 
             return file + " is a second server's trace";
         }
         const auto* event = std::get_if<Event>(&record->content);
-        if (event != nullptr && event->tick <= options.last_tick) evidence.cast.learn(*event);
+        if (event != nullptr && event->tick <= options.last_tick) evidence.index.learn(*event);
     }
     evidence.code = std::max(evidence.code, reader.finish());
     return {};
 }
 
 void read_again(const std::string& file, std::uint64_t last_tick, const std::function<void(const Content&)>& take) {
-    // What is wrong with the file was said the first time.
+    // Any errors in the file were reported on the first pass.
     Terminal mute = Terminal::muted();
     TraceReader reader(file, mute, why_reading);
     while (const std::optional<Record> record = reader.next()) {
@@ -89,7 +89,7 @@ Value answer_json(const Question& question, const Timeline& timeline, const Verd
 }
 
 void print_answer(const Question& question, const Timeline& timeline, const Verdict& verdict, Terminal& terminal) {
-    const CastMember& object = *question.object;
+    const TracedObject& object = *question.object;
     const std::string subject = object.path + (question.property.empty() ? "" : "." + question.property);
     const std::string guid = object.guid ? fmt::format("#{}, ", object.guid.value) : "";
     terminal.print(terminal.tinted(Tint::bold, printable(subject)) +
@@ -113,23 +113,23 @@ ExitCode explain_why(const WhyOptions& options, Terminal& terminal) {
             return refuse(problem);
     }
     if (evidence.server_file.empty()) return refuse("why needs the server's trace, which holds the decisions");
-    const Result<Question> question = evidence.cast.ask(options.subject, options.client);
+    const Result<Question> question = evidence.index.ask(options.subject, options.client);
     if (!question) return refuse(question.error());
 
-    ClientWitness witness;
+    ClientEvidence client_evidence;
     for (const std::string& file : evidence.client_files) {
         read_again(file, options.last_tick,
-                   [&](const Content& content) { witness.hear(content, *question, evidence.cast); });
+                   [&](const Content& content) { client_evidence.read(content, *question, evidence.index); });
     }
-    Story story(*question, evidence.cast, witness);
-    read_again(evidence.server_file, options.last_tick, [&](const Content& content) { story.read(content); });
-    Timeline timeline = story.timeline();
-    timeline.merge(witness.timeline);
+    DeliveryTracker tracker(*question, evidence.index, client_evidence);
+    read_again(evidence.server_file, options.last_tick, [&](const Content& content) { tracker.read(content); });
+    Timeline timeline = tracker.timeline();
+    timeline.merge(client_evidence.timeline);
 
     if (options.json)
-        terminal.print(detail::to_json(answer_json(*question, timeline, story.verdict())));
+        terminal.print(detail::to_json(answer_json(*question, timeline, tracker.verdict())));
     else
-        print_answer(*question, timeline, story.verdict(), terminal);
+        print_answer(*question, timeline, tracker.verdict(), terminal);
     return evidence.code;
 }
 

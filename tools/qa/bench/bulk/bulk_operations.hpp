@@ -14,7 +14,7 @@ struct BulkOperation {
     using Action = std::function<void()>;
 
     std::string_view name;
-    /// Sets the scene in a match that has one client, and gives the operation.
+    /// Sets the scene in a match that has one client, and returns the operation.
     Action (*prepare)(testing::Match& match, std::size_t count);
 };
 

@@ -9,7 +9,7 @@
 
 namespace sheaf::bench {
 
-/// As large as Sheaf asks for, so that no burst is lost.
+/// The socket buffer size that Sheaf requests, so that no burst is lost.
 inline constexpr int socket_buffer_bytes = 4 << 20;
 
 /// What to run.

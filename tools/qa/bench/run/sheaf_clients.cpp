@@ -16,7 +16,7 @@
 namespace sheaf::bench {
 namespace {
 
-/// All clients share one thread, so a round that took in everybody's first view would outlast their time-outs.
+/// All clients share one thread, so receiving every client's initial state in one round would exceed their time-outs.
 constexpr double most_actors_arriving = 250'000;
 constexpr double most_clients_joining = 100;
 

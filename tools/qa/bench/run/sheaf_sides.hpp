@@ -12,11 +12,11 @@ namespace sheaf::bench {
 
 enum class Phase : std::uint8_t { spawning, joining, warming_up, measuring, finishing };
 
-/// The memory through which the processes of a run keep in step, and leave their results.
+/// The shared memory through which the processes of a run synchronise and report their results.
 struct Board {
     static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 
-    /// The server moves it on. `port` is set before `joining`.
+    /// Advanced by the server. `port` is set before `joining`.
     std::atomic<Phase> phase = Phase::spawning;
     std::atomic<std::uint16_t> port = 0;
     std::atomic<std::uint32_t> clients_joined = 0;
@@ -26,11 +26,11 @@ struct Board {
     SheafRun result;
 };
 
-/// Each is the whole life of a `Child`.
+/// Each is the main function of a `Child`.
 [[noreturn]] void play_server(const Plan& plan, Board& board);
 [[noreturn]] void play_clients(const Plan& plan, Board& board, std::uint16_t port);
 
-/// A thousand players' comings and goings would bury the progress.
+/// Logging a thousand joins and leaves would drown out the progress lines.
 void log_only_trouble(LogLevel level, std::string_view message);
 
 }  // namespace sheaf::bench

@@ -4,8 +4,8 @@
 
 namespace sheaf::bench {
 
-/// All that this process has passed through its sockets. It is counted at the C library's door, so it holds every
-/// header and every keep-alive, and does not rest on what Sheaf or ENet report.
+/// The traffic through this process's sockets. It is counted by interposing the C library's calls, so it includes every
+/// header and keep-alive, and does not rely on what Sheaf or ENet report.
 Traffic socket_traffic();
 
 }  // namespace sheaf::bench

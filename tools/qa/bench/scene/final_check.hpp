@@ -13,7 +13,7 @@
 
 namespace sheaf::bench {
 
-/// Judges what clients hold at the end of a scene by the `Model`, and so takes nothing on the server's word.
+/// Checks the clients' final state against the `Model`, independently of the server.
 class FinalCheck {
 public:
     FinalCheck(const Scene& scene, std::uint32_t ticks_moved);

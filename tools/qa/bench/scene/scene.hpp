@@ -12,14 +12,14 @@ inline constexpr int field_metres = 2000;
 inline constexpr int wide_field_metres = 4000;
 inline constexpr int height_metres = 100;
 inline constexpr int sight_metres = 150;
-/// An actor that is in sight stays so up to here.
+/// The distance up to which an actor that is already relevant stays relevant.
 inline constexpr double farthest_metres = sight_metres * 1.1;
 
 struct Scene {
     std::string_view name;
     std::uint32_t actors = 0;
     std::uint32_t clients = 0;
-    /// So many different actors move in each tick. With none, what is measured is the clients' joining.
+    /// The number of distinct actors that move in each tick. If it is zero, the clients' joining is measured instead.
     std::uint32_t changes = 0;
     /// Whether a client sees only what is near its avatar. Then the same actors move in every tick, avatars first.
     bool has_avatars = false;

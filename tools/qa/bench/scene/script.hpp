@@ -59,7 +59,7 @@ class Model {
 public:
     explicit Model(const Scene& scene);
 
-    /// Plays one tick, and gives its moves.
+    /// Plays one tick, and returns its moves.
     std::span<const Move> step();
     const std::vector<ActorState>& actors() const { return actors_; }
     /// In metres, from a client's avatar. Where there are no avatars, everything is at 0.

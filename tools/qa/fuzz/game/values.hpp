@@ -26,7 +26,7 @@ struct Label {
     }
 };
 
-/// It holds more of itself, so a peer chooses how deep it is.
+/// A recursive type, so a peer controls its depth.
 struct Parcel {
     Label label{};
     Grade grade = Grade::plain;

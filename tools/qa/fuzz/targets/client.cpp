@@ -1,7 +1,7 @@
 // A real client, whose server is the input.
 
-#include "session/impostor.hpp"
 #include "session/scenes.hpp"
+#include "session/scripted_peer.hpp"
 #include "session/sides.hpp"
 #include "target.hpp"
 
@@ -17,7 +17,7 @@ bool run_client(std::string_view input) {
     detail::MemoryNetwork network;
     std::unique_ptr<detail::Transport> listener = network.listen();
     ClientSide ada("ada", network, is_traced);
-    Impostor server(std::move(listener), network.to_client(0), input);
+    ScriptedPeer server(std::move(listener), network.to_client(0), input);
 
     server.play(scenes()[setting.session % scenes().size()].to_client, Edited, [&] { ada.step(); });
     ada.check();

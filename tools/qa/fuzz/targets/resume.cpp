@@ -16,7 +16,7 @@ constexpr std::uint8_t turn_kinds = 7;
 constexpr detail::ResumeTimes resume_times{detail::NetTime(1), detail::NetTime(3)};
 constexpr detail::NetTime resume_step{0.125};
 constexpr std::size_t most_steps = 40;
-/// The client's first connection, and so its peer for good.
+/// The client's first connection, whose peer id it keeps across resumes.
 constexpr detail::PeerId returner = 1;
 
 /// What the user of one transport sees of the other. Each says the numbers from 0 up.
@@ -76,7 +76,7 @@ public:
         }
     }
 
-    /// Gives whether the two are still in step.
+    /// Returns whether the two are still in step.
     bool finish() {
         for (const std::unique_ptr<detail::Transport>& stranger : strangers_) {
             while (const std::optional<detail::TransportEvent> event = stranger->poll(now_)) {
@@ -86,7 +86,7 @@ public:
             }
         }
         const bool has_misheard = server_.has_misheard || client_.has_misheard;
-        // One who was kicked while away hears the last message alone.
+        // A client that was kicked while away receives only the last message.
         require(is_forged_ || !server_.has_misheard, "the client's messages did not come once each and in order");
         return !has_misheard && !server_.has_ended && !client_.has_ended;
     }

@@ -1,7 +1,7 @@
 // A real server with a real client, bob. Its other client, ada, is the input.
 
-#include "session/impostor.hpp"
 #include "session/recording.hpp"
+#include "session/scripted_peer.hpp"
 #include "target.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -33,7 +33,7 @@ public:
         bob_.step();
     }
 
-    /// Requires that bob plays on, and gives all of the server's state that no client may change.
+    /// Requires that bob plays on, and returns all of the server's state that no client may change.
     std::string finish() {
         while (steps_ < (adds_feature_ ? feature_step + 2 : 0) || !bob_.client.is_settled()) {
             require(!bob_.client.disconnection(), "the honest client was disconnected");
@@ -116,7 +116,7 @@ template <Event::Kind Edited>
 bool run_server(std::string_view input) {
     Yard yard(Edited == Event::Kind::message, (Setting(input).flags & Setting::traced) != 0);
     std::unique_ptr<detail::Transport> transport = yard.side.network.connect();
-    Impostor ada(std::move(transport), yard.side.network.to_server(1), input);
+    ScriptedPeer ada(std::move(transport), yard.side.network.to_server(1), input);
     ada.play(honest_match<Edited>().to_server, Edited, [&] { yard.step(); });
     require(yard.finish() == honest_match<Edited>().state, "a client changed a property or made an object");
     return !ada.was_refused();

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "game/laden.hpp"
+#include "game/mixins.hpp"
 
 #include <vector>
 
 namespace sim {
 
-/// The family of a gearbox's subsystems. Each gearbox starts with a plain gear and a cog.
+/// The base class of a `Gearbox`'s subsystems. Each gearbox starts with a `Gear` and a `Cog`.
 class Gear : public Serving<sheaf::GameSubsystem> {
     SHEAF_CLASS(Gear, Serving<sheaf::GameSubsystem>);
     static void describe(sheaf::ClassBuilder<Self>& type);
@@ -22,16 +22,17 @@ class Spare : public Gear {
     bool should_create(const sheaf::Object& /*outer*/) const override { return false; }
 };
 
-class Gearbox : public Playing<Laden<sheaf::Manager<Gear>>> {
-    SHEAF_CLASS(Gearbox, Playing<Laden<sheaf::Manager<Gear>>>);
+class Gearbox : public Playing<WithCargo<sheaf::Manager<Gear>>> {
+    SHEAF_CLASS(Gearbox, Playing<WithCargo<sheaf::Manager<Gear>>>);
     static void describe(sheaf::ClassBuilder<Self>& type);
     void on_register() override { hear({}); }
     void on_unregister() override { hear({}); }
 };
 
-/// A plain subobject, of an actor or of a gearbox. On a client it lives from one replication callback to the other.
-class Item : public Laden<sheaf::Object> {
-    SHEAF_CLASS(Item, Laden<sheaf::Object>);
+/// A plain subobject of an actor or a gearbox. It has no begin or end of play, so on a client the replication callbacks
+/// mark its lifetime.
+class Item : public WithCargo<sheaf::Object> {
+    SHEAF_CLASS(Item, WithCargo<sheaf::Object>);
     static void describe(sheaf::ClassBuilder<Self>& type);
     Item() { is_plain = true; }
     void on_created_from_replication() override { hear({Hook::began}); }
@@ -43,9 +44,9 @@ class Turbo : public Gearbox {
     SHEAF_CLASS(Turbo, Gearbox);
 };
 
-/// An actor with everything.
-class Rover : public Acting<Laden<sheaf::ModularActor>> {
-    SHEAF_CLASS(Rover, Acting<Laden<sheaf::ModularActor>>);
+/// An actor with every kind of property and RPC.
+class Rover : public Acting<WithCargo<sheaf::ModularActor>> {
+    SHEAF_CLASS(Rover, Acting<WithCargo<sheaf::ModularActor>>);
     static void describe(sheaf::ClassBuilder<Self>& type);
 };
 
@@ -61,7 +62,7 @@ class SlowRover : public GearedRover {
     static void describe(sheaf::ClassBuilder<Self>& type);
 };
 
-/// An actor of a few numbers that all may see, of which there can be crowds.
+/// A small actor with only public numbers. Crowds are made of these.
 class Drone : public Acting<Light<sheaf::Actor>> {
     SHEAF_CLASS(Drone, Acting<Light<sheaf::Actor>>);
     static void describe(sheaf::ClassBuilder<Self>& type);
@@ -80,7 +81,7 @@ class SlowDrone : public Drone {
     static void describe(sheaf::ClassBuilder<Self>& type);
 };
 
-/// Changes on every tick and goes first, so it shows whether large values hold others up.
+/// Changes on every tick and has the highest priority, so it shows whether large values delay other actors.
 class Pulse : public Drone {
     SHEAF_CLASS(Pulse, Drone);
     static void describe(sheaf::ClassBuilder<Self>& type);
@@ -97,21 +98,21 @@ class Storm : public Climate {
     bool should_create(const sheaf::Object& /*outer*/) const override { return false; }
 };
 
-/// Outlives travel and is seen by all, so a call to it is never refused.
+/// Survives travel and is relevant to every client, so a call to it is never refused.
 class Ledger : public Serving<sheaf::GameInstanceSubsystem> {
     SHEAF_CLASS(Ledger, Serving<sheaf::GameInstanceSubsystem>);
     static void describe(sheaf::ClassBuilder<Self>& type);
 };
 
-class Captain : public Acting<Laden<sheaf::PlayerController>> {
-    SHEAF_CLASS(Captain, Acting<Laden<sheaf::PlayerController>>);
+class Captain : public Acting<WithCargo<sheaf::PlayerController>> {
+    SHEAF_CLASS(Captain, Acting<WithCargo<sheaf::PlayerController>>);
     static void describe(sheaf::ClassBuilder<Self>& type);
     void on_player_received() override { hear({}); }
     void on_pawn_changed() override { hear({}); }
 };
 
-class Walker : public Acting<Laden<sheaf::Pawn>> {
-    SHEAF_CLASS(Walker, Acting<Laden<sheaf::Pawn>>);
+class Walker : public Acting<WithCargo<sheaf::Pawn>> {
+    SHEAF_CLASS(Walker, Acting<WithCargo<sheaf::Pawn>>);
     static void describe(sheaf::ClassBuilder<Self>& type);
     void on_controller_changed() override { hear({}); }
     void on_restarted() override { hear({}); }
@@ -138,13 +139,14 @@ public:
     Stroll();
 };
 
-/// The same with runners.
+/// Like `Stroll`, but each pawn is a `Runner`.
 class Race : public Stroll {
     SHEAF_CLASS(Race, Stroll);
     Race() { pawn_class.set<Runner>(); }
 };
 
-/// The first to hear the game instance's signals. It notes those of a listen server's start, when nobody listens yet.
+/// Subscribes to the game instance's signals before anything else. It records those that fire while a listen server
+/// starts, before the simulator has attached its listener.
 class Usher : public sheaf::GameInstanceSubsystem {
     SHEAF_CLASS(Usher, sheaf::GameInstanceSubsystem);
     static void describe(sheaf::ClassBuilder<Self>& type) { type.server_only(); }
@@ -158,10 +160,10 @@ public:
 
 /// The game's classes, with the folder of its features.
 sheaf::ModuleDefinition game_module();
-/// It has no classes, so only a running callback can be a reason not to unload it.
+/// A module without classes, so only a running callback can prevent unloading it.
 sheaf::ModuleDefinition empty_module();
-/// The first has a few placed actors, the second is bare, and the third has a crowd. All place `game_mode`, unless that
-/// is empty.
+/// Three levels: one with a few placed actors, a bare one, and one with a crowd. Each also places `game_mode`, unless
+/// that is empty.
 std::vector<sheaf::LevelDescription> game_levels(const std::string& game_mode);
 
 }  // namespace sim

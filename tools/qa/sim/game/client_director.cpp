@@ -21,7 +21,7 @@ void ClientDirector::take_turn() {
 }
 
 void ClientDirector::call_server() {
-    Piece* piece = stage_.dice.one_in(4) ? stage_.game.subsystem<Ledger>() : stage_.any_laden_piece();
+    Piece* piece = stage_.dice.one_in(4) ? stage_.game.subsystem<Ledger>() : stage_.any_piece_with_cargo();
     if (piece != nullptr) call_server(*piece, stage_.dice.one_in(3) ? stage_.any_target() : nullptr);
 }
 

@@ -9,7 +9,7 @@ namespace sim {
 /// Plays one client's game at random: it calls the server and steers its pawn, also from inside its callbacks.
 class ClientDirector {
 public:
-    /// What only the match around the game can do.
+    /// Actions that the game cannot take by itself. The simulation supplies them.
     struct Powers {
         std::function<void()> leave;
         std::function<void()> tick_client;
@@ -21,11 +21,11 @@ public:
     ClientDirector& operator=(const ClientDirector&) = delete;
     ~ClientDirector() { stage_.witness.react = nullptr; }
 
-    /// Between two of the client's ticks, once it has a world.
+    /// Call it between two of the client's ticks, once the client has a world.
     void take_turn();
     void call_server();
 
-    /// While it is not, the game does not react.
+    /// While the director is not playing, callbacks trigger no actions.
     bool is_playing = false;
 
 private:

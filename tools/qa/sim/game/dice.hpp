@@ -7,7 +7,7 @@
 
 namespace sim {
 
-/// SplitMix64's finaliser: every bit of the result hangs on every bit of `value`, and 0 stays 0.
+/// SplitMix64's finaliser: every bit of the result depends on every bit of `value`, and 0 stays 0.
 constexpr std::uint64_t scramble(std::uint64_t value) {
     value = (value ^ (value >> 30U)) * 0xBF58476D1CE4E5B9ULL;
     value = (value ^ (value >> 27U)) * 0x94D049BB133111EBULL;

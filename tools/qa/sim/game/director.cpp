@@ -9,7 +9,7 @@
 namespace sim {
 namespace {
 
-/// Reactions set off callbacks, which set off reactions.
+/// Bounds the recursion: a reaction can trigger callbacks, which trigger more reactions.
 constexpr int most_reactions_a_tick = 8;
 constexpr int deepest_reaction = 3;
 
@@ -83,7 +83,7 @@ void Director::lead_tour() {
 void Director::welcome(sheaf::Connection& player) {
     if (!stage_.dice.one_in(3)) player.join_group(stage_.any_group());
     if (stage_.mix.game_mode.empty() && !stage_.dice.one_in(4)) player.set_view_target(stage_.any_actor());
-    if (Piece* piece = stage_.any_laden_piece()) greet(*piece);
+    if (Piece* piece = stage_.any_piece_with_cargo()) greet(*piece);
     react(nullptr, Hook::other);
 }
 
@@ -139,15 +139,15 @@ void Director::act(Action action) {
             for (int count = stage_.dice.between(10, 40); count > 0; --count) actions::spawn_drone(stage_, 1);
             return stage_.tally.add(Event::spawn_bursts);
         case Action::write: return with(stage_.any_piece(), actions::write);
-        case Action::edit_container: return with(stage_.any_laden_piece(), actions::edit_container);
-        case Action::refer: return with(stage_.any_laden_piece(), actions::refer);
-        case Action::write_large: return with(stage_.any_laden_piece(), actions::write_large);
+        case Action::edit_container: return with(stage_.any_piece_with_cargo(), actions::edit_container);
+        case Action::refer: return with(stage_.any_piece_with_cargo(), actions::refer);
+        case Action::write_large: return with(stage_.any_piece_with_cargo(), actions::write_large);
         case Action::add_part: return with(stage_.any_actor(), actions::add_part);
         case Action::call:
-            if (Piece* piece = stage_.any_laden_piece())
+            if (Piece* piece = stage_.any_piece_with_cargo())
                 actions::call_clients(stage_, *piece, stage_.dice.one_in(3) ? stage_.any_target() : nullptr);
             return;
-        case Action::flood: return with(stage_.any_laden_piece(), actions::flood);
+        case Action::flood: return with(stage_.any_piece_with_cargo(), actions::flood);
         case Action::travel: return travel();
         case Action::move: return with(stage_.any_actor(), actions::move);
         case Action::change_visibility: return with(stage_.any_part(), actions::change_visibility);

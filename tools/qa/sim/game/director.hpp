@@ -7,10 +7,10 @@
 
 namespace sim {
 
-/// Plays the server's game at random: in a turn on each tick, and from inside its callbacks.
+/// Plays the server's game at random: once on each tick, and from inside gameplay callbacks.
 class Director {
 public:
-    /// What only the match around the game can do.
+    /// Actions that the game cannot take by itself. The simulation supplies them.
     struct Powers {
         std::function<void(sheaf::Connection&)> kick;
         std::function<void()> tick_server;
@@ -22,7 +22,7 @@ public:
     Director& operator=(const Director&) = delete;
     ~Director();
 
-    /// While it is not, the game only welcomes players.
+    /// While the director is not playing, it only sets up the players who join.
     bool is_playing = false;
     /// Whether one of its actions is running.
     bool is_acting() const { return depth_ > 0; }

@@ -35,8 +35,8 @@ enum class Action : std::uint8_t {
     count
 };
 
-/// How much of each thing one seed's game does. Each seed leaves some out and overdoes others, which reaches
-/// states that an even blend would rarely get to.
+/// How often one seed's game takes each action. Each seed omits some actions and exaggerates others (swarm testing),
+/// which reaches states that a uniform mix rarely does.
 struct Mix {
     std::array<int, static_cast<std::size_t>(Action::count)> weights{};
     int actions_per_tick = 0;
@@ -56,7 +56,7 @@ struct Mix {
     std::string game_mode{};
     /// How likely the game is to act from inside a callback, on either side.
     int reaction_percent = 0;
-    /// Whether it also tries there what must throw.
+    /// Whether callbacks also attempt the operations that must throw inside a callback.
     bool tries_forbidden = false;
     /// A tour hides a placed crowd and travels, over and over, with clients that can hold only a few worlds' objects.
     bool is_tour = false;

@@ -11,7 +11,7 @@ namespace {
 
 using sheaf::Relevance;
 
-/// A controller may come to own any pawn, so it follows and is owned by nothing, lest there be a cycle.
+/// A controller may later own any pawn. It therefore gets no owner or leader, which could form a cycle.
 bool may_follow(const sheaf::Actor& actor) {
     return !actor.is_a<Captain>();
 }
@@ -62,7 +62,7 @@ void destroy(Stage& stage, sheaf::Actor& actor) {
 
 void add_part(Stage& stage, sheaf::Actor& actor) {
     Dice& dice = stage.dice;
-    if (!Piece::of(&actor)->is_laden()) return;
+    if (!Piece::of(&actor)->has_cargo()) return;
     const std::vector<Gearbox*> boxes = actor.components<Gearbox>();
     Piece* part = nullptr;
     if (dice.one_in(3)) {
@@ -120,7 +120,7 @@ void change_owner(Stage& stage, sheaf::Actor& actor) {
         actor.set_owner(stage.any_older_than(actor));
     else
         actor.set_owning_connection(stage.dice.one_in(4) ? nullptr : stage.any_connection());
-    // A value that only the new audience may see shows at once whether the old one is still sent it.
+    // Writes a value that only the new audience may see, which reveals at once if the old audience still gets it.
     if (stage.dice.one_in(2)) write(stage, *Piece::of(&actor));
     stage.tally.add(Event::ownership_changes);
 }

@@ -32,7 +32,7 @@ void Piece::learn_place() {
     witness_ = object_.find_subsystem<Witness>();
     const auto* actor = sheaf::cast<sheaf::Actor>(&object_);
     is_stable_ = actor != nullptr ? actor->is_placed() : object_.outer()->find_inner("BuiltIn") == &object_;
-    if (outer_piece_ == nullptr && is_laden() && object_.has_authority() && object_.is_replicated())
+    if (outer_piece_ == nullptr && has_cargo() && object_.has_authority() && object_.is_replicated())
         witness_->callable.push_back(this);
 }
 
@@ -85,13 +85,13 @@ void Piece::hear(Callback callback) {
     // What the level placed is left as the level has it, so that it can stay untouched.
     if (hook == Hook::began && object_.has_authority() && !(is_stable_ && root().is_stable_)) {
         *cargo.serial = witness_->fresh_serial();
-        if (is_laden()) *cargo.badge = witness_->fresh_text_marker();
+        if (has_cargo()) *cargo.badge = witness_->fresh_text_marker();
     }
     if (hook == Hook::ended && object_.has_authority()) note_removal();
 
     Witness* witness = witness_.get();
     const auto react = [&] {
-        if (witness == nullptr || !witness->react || !is_laden()) return;
+        if (witness == nullptr || !witness->react || !has_cargo()) return;
         ++witness->reactions;
         witness->react(*this, hook);
         --witness->reactions;

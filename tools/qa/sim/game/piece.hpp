@@ -49,7 +49,7 @@ struct Crate {
     }
 };
 
-/// Hears what the game does on one side, as it happens.
+/// Receives the game's callbacks and calls on one side, as they happen.
 class Listener {
 public:
     Listener() = default;
@@ -57,23 +57,23 @@ public:
     Listener& operator=(const Listener&) = delete;
     virtual ~Listener() = default;
 
-    /// The callback lacks its `object`, which the listener reads.
+    /// `callback.object` is not filled in; the listener reads it from `piece`.
     virtual void heard(Piece& piece, Callback callback) = 0;
     /// Numbers the parcel and makes the call. `addressee` is null for a multicast, and on a client.
     virtual sheaf::CallResult call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) = 0;
-    /// The library did something that no promise allows.
+    /// Reports behaviour of Sheaf's that no promise allows.
     virtual void complain(const std::string& complaint) = 0;
 
     // On the server.
-    /// Who sees what may be about to change, or has just changed.
+    /// Called just before and just after anything that may change relevance or visibility.
     virtual void note_moment() {}
-    /// The game is about to act from inside a callback that none of its own actions led to.
+    /// The game is about to act inside a callback that was not caused by one of its own actions.
     virtual void about_to_react(Hook /*hook*/) {}
-    /// Before the game hears of it.
+    /// Called before the game's own logout callback.
     virtual void logging_out(sheaf::Connection& /*player*/) {}
 };
 
-/// One side's link from its pieces to whoever listens, and to whoever plays.
+/// Connects one side's pieces to the listener that observes them and the director that acts on them.
 class Witness : public sheaf::EngineSubsystem {
     SHEAF_CLASS(Witness, sheaf::EngineSubsystem);
 
@@ -127,7 +127,7 @@ private:
     std::uint64_t digest_ = 0;
 };
 
-/// What every replicated object of the game is, besides an `Object`.
+/// The second base class of every replicated object in the game, beside `Object`.
 class Piece {
 public:
     Piece(const Piece&) = delete;
@@ -140,11 +140,11 @@ public:
     /// Null for an actor, and for a world or game-instance subsystem.
     Piece* outer_piece();
     Piece& root();
-    /// That of a placed object lacks its level until the level has a GUID.
+    /// For a placed object, the id is incomplete until its level has a GUID.
     Id id();
     bool is_stable();
-    bool is_laden() const { return cargo.badge != nullptr; }
-    /// What a client must be to see it.
+    bool has_cargo() const { return cargo.badge != nullptr; }
+    /// The conditions that a client must meet to see this object.
     Conditions conditions();
 
     virtual sheaf::CallResult send(Rpc /*rpc*/, const Parcel& /*parcel*/, sheaf::Connection* /*addressee*/) {
@@ -166,7 +166,7 @@ public:
     CachedDigest vault_digest;
     /// On the server, for an actor: its subobjects that are removed and not yet freed.
     std::vector<Piece*> removed_parts;
-    // What the server last asked for, which Sheaf does not give back.
+    // What the server last set. They are kept here because Sheaf has no getters for them.
     Conditions own_conditions = 0;
     sheaf::Ref<sheaf::Actor> leader;
     Clients invited = 0;
@@ -203,7 +203,7 @@ std::uint64_t marker_of(const std::string& text);
 std::uint64_t digest_of(const std::string& text);
 /// What one entry adds to its map's digest.
 std::uint64_t digest_of(int key, const std::string& value);
-/// Without its target.
+/// Leaves out `target`, which is a field of its own.
 std::uint64_t digest_of(const Crate& crate);
 
 }  // namespace sim

@@ -39,9 +39,9 @@ Piece* Stage::any_piece() {
     return replicated_piece(object);
 }
 
-Piece* Stage::any_laden_piece() {
+Piece* Stage::any_piece_with_cargo() {
     Piece* piece = any_piece();
-    return piece != nullptr && piece->is_laden() ? piece : nullptr;
+    return piece != nullptr && piece->has_cargo() ? piece : nullptr;
 }
 
 Piece* Stage::any_part() {

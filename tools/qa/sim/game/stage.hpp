@@ -8,7 +8,7 @@
 
 namespace sim {
 
-/// One side's game, and the random choice of what to act on there. Each choice is null if there is none.
+/// One side's game, with random pickers for what to act on. A picker returns null if there is no candidate.
 class Stage {
 public:
     Stage(sheaf::GameInstance& side, std::uint64_t seed, const Mix& blend, Tally& counts)
@@ -18,16 +18,16 @@ public:
 
     sheaf::Actor* any_actor();
     Piece* any_piece();
-    Piece* any_laden_piece();
+    Piece* any_piece_with_cargo();
     /// A component, a subsystem of one, or a plain subobject.
     Piece* any_part();
     sheaf::Ref<sheaf::Object> any_target();
     sheaf::Connection* any_connection();
-    /// Only older actors lead and own, so there is no cycle.
+    /// Only an older actor may be another's leader or owner, which rules out cycles.
     sheaf::Actor* any_older_than(sheaf::Actor& actor);
     sheaf::Vec3 anywhere();
     std::string any_group() { return dice.one_in(2) ? "red" : "blue"; }
-    /// No two packets' worth are alike, so parts that are joined in the wrong order show.
+    /// No two packet-sized slices of the text are equal, so fragments joined in the wrong order are detected.
     std::string any_text(std::size_t size);
 
     sheaf::GameInstance& game;
@@ -35,12 +35,12 @@ public:
     Dice dice;
     const Mix& mix;
     Tally& tally;
-    /// The last one acted on, which is likely to be next: most faults need several things to happen to one actor.
+    /// The actor last acted on. It is likely to be picked again, since most faults need several actions on one actor.
     sheaf::Ref<sheaf::Actor> favourite;
 };
 
-/// From inside a callback, tries one of the things that would free objects under it, and complains unless that throws.
-/// `tick_side` ticks this side's `Server` or `Client`.
+/// Call it inside a callback. Attempts an operation that would free objects there, and reports a violation unless it
+/// throws. `tick_side` ticks this side's `Server` or `Client`.
 void try_forbidden(Stage& stage, const std::function<void()>& tick_side);
 
 }  // namespace sim

@@ -28,11 +28,11 @@ void write(Stage& stage, Piece& piece) {
     const std::size_t choice = dice.below(7);
     if (choice == 0 && cargo.secret != nullptr) {
         *cargo.secret = dice.one_in(8) ? 0 : stage.witness.fresh_marker();
-    } else if (choice == 1 && piece.is_laden()) {
+    } else if (choice == 1 && piece.has_cargo()) {
         *cargo.gossip = dice.one_in(8) ? "" : stage.witness.fresh_text_marker();
-    } else if (choice == 2 && piece.is_laden()) {
+    } else if (choice == 2 && piece.has_cargo()) {
         *cargo.badge = stage.witness.fresh_text_marker();
-    } else if (choice == 3 && piece.is_laden()) {
+    } else if (choice == 3 && piece.has_cargo()) {
         Crate& crate = cargo.crate->edit();
         crate.label = stage.witness.fresh_marker();
         crate.weights.resize(dice.below(4), dice.between(-9, 9));
@@ -73,7 +73,7 @@ void edit_container(Stage& stage, Piece& piece) {
     } else if (choice < 22) {
         list.set(index, item);
     } else if (choice < 23) {
-        // So many at one place that the array must renumber, and then so many gone that their record is cut short.
+        // Inserts enough at one index to make the array renumber, then removes enough to truncate its removal history.
         for (int count = list.size() < 50 ? dice.between(20, 90) : 0; count > 0; --count) list.insert(index, item);
         if (dice.one_in(2)) list.erase_if([&](const std::string& /*each*/) { return !dice.one_in(10); });
     } else if (choice < 25) {

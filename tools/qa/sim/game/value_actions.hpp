@@ -7,7 +7,7 @@ namespace sim::actions {
 
 void write(Stage& stage, Piece& piece);
 void move(Stage& stage, sheaf::Actor& actor);
-// These need a piece that is laden.
+// These need a piece with cargo.
 void edit_container(Stage& stage, Piece& piece);
 void refer(Stage& stage, Piece& piece);
 void write_large(Stage& stage, Piece& piece);

@@ -60,7 +60,7 @@ void CallbackCheck::ended(std::size_t client, const Callback& callback, Id actor
     if (callback.reason == EndReason::destroyed && history_.find_living(object).first != nullptr)
         verdict_.blame(3, client, "ended " + name_of(object) + " as destroyed, though it lives");
     const auto is_hidden = [&](const Version& version) {
-        return version.kind != Version::Kind::filed &&
+        return version.kind != Version::Kind::placed &&
                !has(version.sight.must & version.audience.meeting(history_.conditions_of(object, version)), client);
     };
     const auto moments =

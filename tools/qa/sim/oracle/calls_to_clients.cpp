@@ -16,7 +16,8 @@ std::uint32_t CallsToClients::calling(const CallFacts& facts, const Scene& scene
     Call& call = calls_.emplace_back(Call{facts, verdict_.tick, history_.version_count(facts.actor)});
     call.sight =
         history_.sight_of(scene).among(facts.clients & actor.audience.meeting(actor.find(facts.object)->conditions));
-    debts_.called(verdict_.tick, number, facts, actor, facts.may_wait ? scene.players.logged_in : call.sight.may);
+    pending_calls_.called(verdict_.tick, number, facts, actor,
+                          facts.may_wait ? scene.players.logged_in : call.sight.may);
     if (facts.may_wait) waiting_.push_back(number);
     call.moment = history_.record_moment(verdict_.tick, scene);
     if (!facts.is_reliable) return number;
@@ -60,7 +61,7 @@ void CallsToClients::sent(std::size_t client, std::uint32_t number) {
     Call& call = calls_[number];
     if (!has(call.sight.may, client))
         verdict_.blame(7, client, "was sent " + name_of_call(number) + ", which was not for it");
-    if (!call.is_reliable && !has(call.sent, client)) debts_.sent_unreliable(verdict_.tick, call.actor, client);
+    if (!call.is_reliable && !has(call.sent, client)) pending_calls_.sent_unreliable(verdict_.tick, call.actor, client);
     call.sent |= only(client);
 }
 
@@ -90,7 +91,7 @@ std::optional<StateCheck::Occasion> CallsToClients::ran(std::size_t client, cons
 
 void CallsToClients::check_order(std::size_t client, std::uint32_t number) {
     const Call& call = calls_[number];
-    debts_.ran(verdict_.tick, number, call.actor, client);
+    pending_calls_.ran(verdict_.tick, number, call.actor, client);
     if (has(call.sight.must, client)) ++verdict_.evidence.calls_owed;
     Sequence& sequence = reliable_[call.actor];
     std::size_t& next = sequence.next.at(client);

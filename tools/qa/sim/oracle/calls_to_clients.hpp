@@ -12,10 +12,10 @@ namespace sim {
 /// object at the call, and no call runs on any other.
 class CallsToClients {
 public:
-    CallsToClients(History& history, Debts& debts, Verdict& verdict)
-        : history_(history), debts_(debts), verdict_(verdict) {}
+    CallsToClients(History& history, PendingCalls& pending_calls, Verdict& verdict)
+        : history_(history), pending_calls_(pending_calls), verdict_(verdict) {}
 
-    /// Before the call is made, since it may run on the server at once and make others. Gives its number.
+    /// Before the call is made, since it may run on the server at once and make others. Returns its number.
     std::uint32_t calling(const CallFacts& facts, const Scene& scene);
     /// It did not return `queued`.
     void withdraw(std::uint32_t number, bool was_refused);
@@ -25,7 +25,7 @@ public:
     void end_tick();
     /// A packet for the client holds the call's marker.
     void sent(std::size_t client, std::uint32_t number);
-    /// Gives the states in which the call may run, or nothing if it should not have.
+    /// Returns the states in which the call may run, or nothing if it should not have.
     std::optional<StateCheck::Occasion> ran(std::size_t client, const Callback& callback, Id actor);
     /// Nothing more will reach the client.
     void check_all_ran(std::size_t client);
@@ -53,7 +53,7 @@ private:
     void check_order(std::size_t client, std::uint32_t number);
 
     History& history_;
-    Debts& debts_;
+    PendingCalls& pending_calls_;
     Verdict& verdict_;
     std::vector<Call> calls_;
     std::vector<std::uint32_t> waiting_;

@@ -12,7 +12,8 @@
 /// What the oracle is told of each side: plain numbers, read from the live objects.
 namespace sim {
 
-/// The same on every side. A GUID, but for objects that a client has before any GUID reaches it.
+/// Identifies an object on every side. It is the GUID, except for objects that a client creates before it receives
+/// their GUID.
 using Id = std::uint64_t;
 using Tick = std::uint32_t;
 /// A set of players, a bit each.
@@ -30,7 +31,7 @@ constexpr bool has(Clients clients, std::size_t client) {
     return (clients & only(client)) != 0;
 }
 
-/// What a client must be, to be shown something. All that are set must hold.
+/// The conditions that a client must meet to be sent something. All bits that are set must hold.
 using Conditions = std::uint8_t;
 inline constexpr Conditions if_owner = 1;
 inline constexpr Conditions unless_owner = 2;
@@ -95,9 +96,9 @@ constexpr std::size_t end_of_property(std::size_t index) {
 
 /// A number as clients should get it, a digest of anything larger, or a reference's target. A default is 0.
 using Fields = std::array<std::uint64_t, field::count>;
-/// In place of a target that a client is waiting for.
+/// Stands for the target of a reference that is unresolved on a client.
 inline constexpr Id pending_target = ~Id{0};
-/// On the server, in place of a target that has been destroyed.
+/// Stands for the target of a reference on the server, once that target is destroyed.
 inline constexpr Id gone_target = pending_target - 1;
 
 struct ObjectFacts {
@@ -141,7 +142,7 @@ struct HeldMarker {
     field::Index field = field::badge;
 };
 
-/// How what an actor's Managers give from `subsystems` and `subsystem` compares with their `inners`.
+/// Whether the Managers' `subsystems` and `subsystem` agree with their `inners`.
 enum class Collections : std::uint8_t { exact, incomplete, surplus };
 
 /// An actor, or a world or game-instance subsystem, with all that it lists inside it.
@@ -149,7 +150,7 @@ struct ActorFacts {
     /// The actor comes first.
     std::vector<ObjectFacts> objects{};
     /// Small, written on every tick and of the highest priority, so that nothing should hold it up.
-    bool is_lively = false;
+    bool is_urgent = false;
 
     // On a client.
     bool is_owned = false;
@@ -236,11 +237,11 @@ struct Callback {
     std::uint64_t update = 0;
 };
 
-/// What a client's link was given.
+/// The bandwidth budget and timing bounds of a client's link.
 struct Pace {
     /// Nothing means no limit.
     std::optional<double> bytes_per_tick{};
-    /// For how many ticks large packets may arrive with no news of a lively actor. It grows with loss and jitter.
+    /// For how many ticks large packets may arrive without an update of an urgent actor. It grows with loss and jitter.
     unsigned patience = 10;
     /// The most ticks from when the server sends a packet until the oracle is shown it.
     unsigned lag = 0;

@@ -33,7 +33,7 @@ bool is_alike(const Version& version, const ActorFacts& actor, Sight sight, cons
 }
 
 void write_version(std::ostream& out, Id actor, const Version& version) {
-    constexpr std::array kinds{"filed", "end", "last", "moment", "removal"};
+    constexpr std::array kinds{"placed", "end", "last", "moment", "removal"};
     out << name_of(actor) << ", tick " << version.tick << " (" << kinds.at(static_cast<std::size_t>(version.kind))
         << "): must see " << listed(version.sight.must) << "; may " << listed(version.allowed) << "; owner "
         << listed(version.audience.owner) << "; group " << listed(version.audience.group);
@@ -80,7 +80,7 @@ Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> wor
     } else if (rule.kind == Rule::Kind::distance) {
         const Timeline* past = find(actor.id());
         // A call brings an actor into view, too.
-        const Clients had_it = (past != nullptr ? past->sight.may : 0) | debts_.creditors(actor.id());
+        const Clients had_it = (past != nullptr ? past->sight.may : 0) | pending_calls_.waiting_clients(actor.id());
         sight = sight_by_distance(rule, had_it, players);
     } else if (const auto leader = std::ranges::find(world, rule.leader, &ActorFacts::id);
                rule.kind == Rule::Kind::follows && leader != world.end()) {
@@ -93,7 +93,8 @@ Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> wor
 }
 
 Clients History::allowed_to_have(Tick tick, Id actor, const Timeline& timeline, Sight sight) const {
-    return sight.may | (debts_.creditors(actor) & timeline.sight.may) | debts_.creditors(actor, tick);
+    return sight.may | (pending_calls_.waiting_clients(actor) & timeline.sight.may) |
+           pending_calls_.waiting_clients(actor, tick);
 }
 
 void History::note_subobjects(const Version& version, Id actor) {
@@ -120,8 +121,8 @@ void History::append(Timeline& timeline, Version next, const ActorFacts& actor) 
     for (const HeldMarker& marker : actor.markers) entitle(version, actor.id(), marker, version.allowed);
 }
 
-void History::record_filed(Tick tick, const ActorFacts& actor) {
-    append(timelines_[actor.id()], version_of(Version::Kind::filed, tick, actor, {.may = all_clients}, {}), actor);
+void History::record_placed(Tick tick, const ActorFacts& actor) {
+    append(timelines_[actor.id()], version_of(Version::Kind::placed, tick, actor, {.may = all_clients}, {}), actor);
 }
 
 Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players) {
@@ -159,10 +160,12 @@ std::size_t History::record_moment(Tick tick, const Scene& scene) {
     moment.allowed = allowed_to_have(tick, actor.id(), timeline, sight);
     // A subobject that is hidden with calls on their way is sent as it was at that moment.
     for (std::size_t client = 0; (moment.allowed >> client) != 0; ++client) {
-        const Debts::Debt* debt = has(moment.allowed, client) ? debts_.find(actor.id(), client) : nullptr;
-        if (debt == nullptr) continue;
+        const PendingCalls::Backlog* backlog =
+            has(moment.allowed, client) ? pending_calls_.find(actor.id(), client) : nullptr;
+        if (backlog == nullptr) continue;
         for (const HeldMarker& marker : actor.markers) {
-            if (std::ranges::count(debt->objects, marker.object) > 0) entitle(moment, actor.id(), marker, only(client));
+            if (std::ranges::count(backlog->objects, marker.object) > 0)
+                entitle(moment, actor.id(), marker, only(client));
         }
     }
     return moments.size() - 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/debts.hpp"
+#include "oracle/pending_calls.hpp"
 
 #include <iosfwd>
 #include <map>
@@ -10,7 +10,8 @@
 
 namespace sim {
 
-/// Who has an actor. The two differ where either is right, as at the edge of a radius.
+/// The clients that must hold an actor, and those that may. They differ where either answer is right, as at the edge of
+/// a radius.
 struct Sight {
     Clients must = 0;
     Clients may = 0;
@@ -19,10 +20,10 @@ struct Sight {
     bool operator==(const Sight&) const = default;
 };
 
-/// What an actor was from one tick until its next version, or at one moment.
+/// An actor's state from one tick until its next version, or at one moment within a tick.
 struct Version {
     enum class Kind : std::uint8_t {
-        filed,     ///< A placed actor as the level gives it to everybody.
+        placed,    ///< A placed actor in its initial state from the level.
         tick_end,  ///< At the end of a tick. For a kicked player, the tick ends as it is logged out.
         last,      ///< As it was freed, with what it held when it was destroyed.
         moment,    ///< Within a tick. No client may show the actor so, but for a subobject that it does not list.
@@ -34,11 +35,12 @@ struct Version {
     std::vector<ObjectFacts> objects;
     Audience audience{};
     Sight sight{};
-    /// Who may be sent it: those who may see it, and those whom it has just left with calls on their way.
+    /// The clients that may be sent this version: those that may see it, and those that have just lost sight of it but
+    /// still have calls pending.
     Clients allowed = 0;
     Clients logged_in = 0;
     bool is_ending = false;
-    /// Default subobjects that are gone. A client from which one is hidden is not told even that.
+    /// Default subobjects that have been removed. A client from which one is hidden is not told of its removal.
     std::vector<ObjectFacts> removed{};
 
     const ObjectFacts* find(Id object) const;
@@ -49,12 +51,12 @@ struct Timeline {
     std::vector<Version> moments;
     std::vector<ObjectFacts> removed_defaults;
     Sight sight{};  ///< At the end of the last tick.
-    /// Who saw it all the while that it ended play, and who did at some point.
+    /// The clients that saw it throughout its end of play (`must`), and at some point of it (`may`).
     Sight sight_while_ending{all_clients, 0};
     bool has_ended = false;
 
     bool is_placed() const { return versions.front().objects.front().is_stable; }
-    /// Those of `tick`, or else the one that was in effect then, and all later ones.
+    /// The versions made in `tick`, or else the one in effect then, followed by all later ones.
     std::span<const Version> versions_since(Tick tick) const;
 };
 
@@ -63,7 +65,7 @@ struct Subobject {
     Id actor = 0;
     Conditions conditions = 0;  ///< The latest.
     bool was_conditional = false;
-    /// Where its first callback, its begin and its end come among those of all subobjects, or 0.
+    /// The sequence numbers of its first callback, its begin and its end among those of all subobjects, or 0.
     std::uint32_t first_heard = 0;
     std::uint32_t began = 0;
     std::uint32_t ended = 0;
@@ -80,13 +82,13 @@ struct MarkerPlace {
 /// Every state that the server's actors have had, and who was entitled to each.
 class History {
 public:
-    explicit History(const Debts& debts) : debts_(debts) {}
+    explicit History(const PendingCalls& pending_calls) : pending_calls_(pending_calls) {}
 
-    void record_filed(Tick tick, const ActorFacts& actor);
-    /// `world` is all the actors, since one's relevance may hang on another's. Gives an actor whose id has been used
-    /// before, or 0.
+    void record_placed(Tick tick, const ActorFacts& actor);
+    /// `world` is all the actors, since one's relevance may depend on another's. Returns an actor whose id has been
+    /// used before, or 0.
     Id record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players);
-    /// Gives its index among the actor's moments.
+    /// Returns its index among the actor's moments.
     std::size_t record_moment(Tick tick, const Scene& scene);
     /// The scene's actor lists only the subobject that is being freed.
     void record_removal(Tick tick, const Scene& scene);
@@ -110,7 +112,7 @@ public:
         return marker < markers_.size() ? markers_[marker] : MarkerPlace{};
     }
 
-    /// What a client must be to see `object` in `version`. For one that is not in it, what they last were.
+    /// The conditions for seeing `object` in `version`, or its latest conditions if it is not in that version.
     Conditions conditions_of(Id object, const Version& version) const;
     /// Whether `object` has lived from the end of `tick` until now, and at every moment at which the client was logged
     /// in it had to see it and met `conditions`.
@@ -126,7 +128,7 @@ private:
     void note_subobjects(const Version& version, Id actor);
     void entitle(const Version& version, Id actor, const HeldMarker& marker, Clients clients);
 
-    const Debts& debts_;
+    const PendingCalls& pending_calls_;
     std::map<Id, Timeline> timelines_;
     std::unordered_map<Id, Subobject> subobjects_;
     std::vector<MarkerPlace> markers_;

@@ -14,8 +14,9 @@ std::uint64_t shown_to_host(const ObjectFacts& object, std::size_t index, Audien
 HostCheck::Told& HostCheck::told_of(const ObjectFacts& object, Id actor) {
     const auto [entry, is_new] = told_.try_emplace(object.id);
     const Timeline* timeline = is_new ? history_.find(actor) : nullptr;
-    if (timeline != nullptr && timeline->versions.front().kind == Version::Kind::filed) {
-        if (const ObjectFacts* filed = timeline->versions.front().find(object.id)) entry->second.fields = filed->fields;
+    if (timeline != nullptr && timeline->versions.front().kind == Version::Kind::placed) {
+        if (const ObjectFacts* placed = timeline->versions.front().find(object.id))
+            entry->second.fields = placed->fields;
     }
     return entry->second;
 }

@@ -9,7 +9,7 @@ namespace sim {
 /// The marker of the server's call n has this number plus n. Those of values have lower numbers.
 inline constexpr std::uint32_t first_call_marker = 1U << 19U;
 
-/// 64 bits that carry `number`, below 2^20, and that no other data is likely to spell.
+/// A 64-bit pattern that encodes `number`, which is below 2^20, and is unlikely to occur in other data.
 std::uint64_t make_marker(std::uint32_t number);
 std::uint32_t marker_number(std::uint64_t marker);
 

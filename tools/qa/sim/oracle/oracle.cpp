@@ -41,12 +41,12 @@ void Oracle::end_idle_server_tick(Clients drained) {
         secrets_.end_tick(client, paces_[client].pace.lag);
         paces_[client].end_server_tick();
     }
-    debts_.end_tick(tick(), drained);
+    pending_calls_.end_tick(tick(), drained);
 }
 
 void Oracle::set_pace(std::size_t client, const Pace& pace) {
     paces_.at(client).pace = pace;
-    debts_.set_lag(client, pace.lag);
+    pending_calls_.set_lag(client, pace.lag);
 }
 
 void Oracle::packet_sent(std::size_t client, std::span<const std::uint8_t> bytes, bool arrives) {
@@ -66,7 +66,8 @@ void Oracle::heard(std::size_t client, const Callback& callback, const ActorFact
         if (!callbacks_.is_playing(client, object) && !calls_to_clients_.facts(callback.call).follows_removal)
             verdict_.blame(5, client, "ran a call on " + name_of(object) + ", which is not playing");
     }
-    if (const Debts::Debt* debt = debts_.find(view.id(), client)) occasion.called = debt->objects;
+    if (const PendingCalls::Backlog* backlog = pending_calls_.find(view.id(), client))
+        occasion.called = backlog->objects;
     states_.follow(client, view, occasion);
     const bool is_unlisted = view.find(object) == nullptr;
     if (is_unlisted) ++verdict_.evidence.unlisted_callbacks;
@@ -99,10 +100,10 @@ void Oracle::end_client_tick(std::size_t client, std::span<const ActorFacts> wor
         if (view.collections != Collections::exact)
             verdict_.blame(2, client,
                            "holds " + name_of(view.id()) + " with a collection that is not its Manager's inners");
-        const Timeline* timeline = view.is_lively ? history_.find(view.id()) : nullptr;
+        const Timeline* timeline = view.is_urgent ? history_.find(view.id()) : nullptr;
         if (timeline == nullptr) continue;
         const bool is_current = timeline->has_ended || !compare(view, timeline->versions.back(), client, history_);
-        paces_.at(client).lively_actor_seen(view.id(), states_.reached(client, view.id()), is_current);
+        paces_.at(client).urgent_actor_seen(view.id(), states_.reached(client, view.id()), is_current);
     }
 }
 
@@ -111,7 +112,7 @@ void Oracle::settled(std::size_t client, std::span<const ActorFacts> world) {
     calls_to_clients_.check_all_ran(client);
     calls_to_server_.expect_no_more(client);
     calls_to_server_.judge();
-    debts_.settled(client);
+    pending_calls_.settled(client);
 }
 
 void Oracle::copy_is_pending(std::size_t client, unsigned world) {

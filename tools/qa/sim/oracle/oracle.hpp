@@ -14,7 +14,7 @@
 
 namespace sim {
 
-/// Is told what each side of a match does, and hands that to the checks that hold it to the eight promises.
+/// Receives what each side of a match does, and passes it to the checks of the eight promises.
 ///
 /// A tick is `begin_tick`, what the server does, `end_server_tick`, and then for each client what it does and
 /// `end_client_tick`.
@@ -34,8 +34,10 @@ public:
     CallsToServer& calls_to_server() { return calls_to_server_; }
     /// For a listen server only.
     HostCheck& host_check() { return host_; }
-    /// Whether calls on their way make it matter how the actor is seen within a tick.
-    bool needs_moments(Id actor) const { return debts_.creditors(actor) != 0 || calls_to_server_.concerns(actor); }
+    /// Whether the actor has pending calls, so that its visibility within a tick must be recorded.
+    bool needs_moments(Id actor) const {
+        return pending_calls_.waiting_clients(actor) != 0 || calls_to_server_.concerns(actor);
+    }
     void world_closed() { ++world_; }
     /// Counts from 1.
     unsigned world() const { return world_; }
@@ -49,7 +51,7 @@ public:
     // The links.
     void set_pace(std::size_t client, const Pace& pace);
     void packet_sent(std::size_t client, std::span<const std::uint8_t> bytes, bool arrives);
-    void link_disturbed(std::size_t client) { debts_.link_disturbed(tick(), client); }
+    void link_disturbed(std::size_t client) { pending_calls_.link_disturbed(tick(), client); }
 
     // A client.
     /// `view` is the actor of the callback's object at that moment, and is empty as the object is freed.
@@ -72,14 +74,14 @@ private:
     void check_argument(std::size_t client, const Callback& callback);
 
     Verdict verdict_;
-    Debts debts_;
-    History history_{debts_};
+    PendingCalls pending_calls_;
+    History history_{pending_calls_};
     StateCheck states_{history_, verdict_};
     CallbackCheck callbacks_{history_, states_, verdict_};
     OrderCheck order_{history_, verdict_};
-    CallsToClients calls_to_clients_{history_, debts_, verdict_};
+    CallsToClients calls_to_clients_{history_, pending_calls_, verdict_};
     CallsToServer calls_to_server_{history_, verdict_};
-    SecretCheck secrets_{history_, debts_, calls_to_clients_, verdict_};
+    SecretCheck secrets_{history_, pending_calls_, calls_to_clients_, verdict_};
     HostCheck host_{history_, verdict_};
     std::vector<PaceCheck> paces_;
     unsigned world_ = 1;

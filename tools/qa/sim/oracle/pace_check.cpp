@@ -7,9 +7,9 @@ namespace sim {
 namespace {
 
 constexpr std::size_t largest_packet = 1372;
-/// Acks go whatever the budget, and are smaller than this.
+/// A packet of acks alone is sent regardless of the budget, and is smaller than this.
 constexpr std::size_t large_packet = 200;
-/// What may be saved up and then sent at once, with what jitter can bunch together.
+/// The burst that is allowed: the saved-up budget, plus the packets that jitter can bring together.
 constexpr double burst_ticks = 15;
 
 }  // namespace
@@ -29,8 +29,8 @@ void PaceCheck::end_server_tick() {
     bytes_ahead_ = std::max(0.0, bytes_ahead_ - budget);
 }
 
-void PaceCheck::lively_actor_seen(Id actor, std::size_t reached, bool is_current) {
-    if (std::exchange(lively_reached_, reached) != reached || is_current) stalled_ticks_ = 0;
+void PaceCheck::urgent_actor_seen(Id actor, std::size_t reached, bool is_current) {
+    if (std::exchange(urgent_reached_, reached) != reached || is_current) stalled_ticks_ = 0;
     if (!std::exchange(got_large_packet_, false)) return;
     ++verdict_.evidence.crowded_ticks;
     if (++stalled_ticks_ > pace.patience) {

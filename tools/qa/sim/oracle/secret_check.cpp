@@ -53,12 +53,12 @@ bool SecretCheck::goes_with_calls(std::size_t client, const MarkerPlace& place) 
     const auto newest_first = timeline.versions | std::views::reverse;
     const auto last =
         std::ranges::find_if(newest_first, [&](const Version& version) { return has(version.allowed, client); });
-    if (last != newest_first.end() && last->kind != Version::Kind::filed && left_with_it(*last)) return true;
+    if (last != newest_first.end() && last->kind != Version::Kind::placed && left_with_it(*last)) return true;
 
-    const Debts::Debt* debt = debts_.find(place.actor, client);
-    if (debt == nullptr) return false;
-    const bool is_called = std::ranges::count(debt->objects, place.object) > 0;
-    return std::ranges::any_of(timeline.versions_since(debt->since), [&](const Version& version) {
+    const PendingCalls::Backlog* backlog = pending_calls_.find(place.actor, client);
+    if (backlog == nullptr) return false;
+    const bool is_called = std::ranges::count(backlog->objects, place.object) > 0;
+    return std::ranges::any_of(timeline.versions_since(backlog->since), [&](const Version& version) {
         const ObjectFacts* object = version.find(place.object);
         const bool is_hidden = object == nullptr || !has(version.audience.meeting(object->conditions), client);
         return (is_called && is_hidden) || left_with_it(version);

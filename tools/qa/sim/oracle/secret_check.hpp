@@ -10,8 +10,8 @@ namespace sim {
 /// Promise 7: a packet holds only the markers of values that its client has a right to as it is sent.
 class SecretCheck {
 public:
-    SecretCheck(const History& history, const Debts& debts, CallsToClients& calls, Verdict& verdict)
-        : history_(history), debts_(debts), calls_(calls), verdict_(verdict) {}
+    SecretCheck(const History& history, const PendingCalls& pending_calls, CallsToClients& calls, Verdict& verdict)
+        : history_(history), pending_calls_(pending_calls), calls_(calls), verdict_(verdict) {}
 
     void packet_sent(std::size_t client, std::span<const std::uint8_t> bytes);
     /// Judges the packets of this tick, once its history is known. They were sent at most `lag` ticks ago.
@@ -22,7 +22,7 @@ private:
     bool goes_with_calls(std::size_t client, const MarkerPlace& place) const;
 
     const History& history_;
-    const Debts& debts_;
+    const PendingCalls& pending_calls_;
     CallsToClients& calls_;
     Verdict& verdict_;
     std::array<std::vector<std::uint32_t>, max_clients> found_;

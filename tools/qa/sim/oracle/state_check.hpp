@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/likeness.hpp"
+#include "oracle/difference.hpp"
 #include "oracle/verdict.hpp"
 
 #include <string_view>
@@ -13,18 +13,18 @@ class StateCheck {
 public:
     StateCheck(const History& history, Verdict& verdict) : history_(history), verdict_(verdict) {}
 
-    /// When an actor was read, and the promise that is broken if it then has values that it may not.
+    /// When a client's actor was read, and which promise is broken if its state is wrong then.
     struct Occasion {
         int promise = 2;
         std::string_view when;
-        /// The earliest of the actor's versions and moments that will do.
+        /// The earliest acceptable version and moment of the actor.
         std::size_t version = 0;
         std::size_t moment = 0;
         /// In a callback: the subobjects that may have calls still to run.
         std::span<const Id> called{};
     };
 
-    /// Finds the first version that `view` is, no earlier than the last that the client was found in.
+    /// Finds the first version that matches `view`, starting from the one that the client last matched.
     void follow(std::size_t client, const ActorFacts& view, const Occasion& occasion);
     /// For an object that may be hidden or removed, and so in no version that its actor is in.
     void check_alone(std::size_t client, const ObjectFacts& object, Id actor, const Occasion& occasion);

@@ -9,7 +9,7 @@
 
 namespace sim {
 
-/// How often the checks had something to bite on.
+/// How often each check was exercised, to show that a pass is not vacuous.
 struct Evidence {
     std::uint64_t states = 0;
     std::uint64_t unlisted_callbacks = 0;

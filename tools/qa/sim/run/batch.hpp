@@ -22,7 +22,7 @@ struct Batch {
 };
 
 /// Plays the seeds in child processes, so that one that crashes or hangs is named and the rest go on.
-/// Hands the report to `print` a line at a time, and gives the number of violations.
+/// Hands the report to `print` a line at a time, and returns the number of violations.
 /// Throws `std::runtime_error` if it cannot start a process.
 std::uint64_t run_batch(const Batch& batch, const std::function<void(const std::string&)>& print);
 

@@ -9,9 +9,9 @@ namespace sim {
 namespace {
 
 constexpr std::uint32_t watched_if_light = 1U << field::open;
-constexpr std::uint32_t watched_if_laden = watched_if_light | (1U << field::badge) | (1U << field::secret) |
-                                           (1U << field::gossip) | (1U << field::target) | (1U << field::list) |
-                                           (1U << field::plans) | ((1U << field::count) - (1U << field::crate));
+constexpr std::uint32_t watched_with_cargo = watched_if_light | (1U << field::badge) | (1U << field::secret) |
+                                             (1U << field::gossip) | (1U << field::target) | (1U << field::list) |
+                                             (1U << field::plans) | ((1U << field::count) - (1U << field::crate));
 
 std::uint64_t hundredths(float value) {
     return static_cast<std::uint64_t>(std::llrint(static_cast<double>(value) * 100));
@@ -46,7 +46,7 @@ void read_object(Piece& piece, ActorFacts& actor) {
         if (value != 0) actor.markers.push_back({value, object.id, index});
     };
     for (const field::Index index : {field::badge, field::secret, field::gossip}) hold(object.fields[index], index);
-    if (!piece.is_laden()) return;
+    if (!piece.has_cargo()) return;
     const Cargo& cargo = piece.cargo;
     for (const auto& [key, value] : *cargo.plans) hold(marker_of(value), field::plans);
     hold(marker_of(*cargo.bulk), field::bulk);
@@ -65,7 +65,7 @@ Collections read_collection(const Gearbox& box, const std::vector<Gear*>& listed
 /// Reads `piece` and all that it lists inside it.
 void read_tree(Piece& piece, ActorFacts& actor) {
     read_object(piece, actor);
-    if (piece.is_plain || !piece.is_laden()) return;
+    if (piece.is_plain || !piece.has_cargo()) return;
     const sheaf::Object& object = piece.object();
     const auto read_all = [&](const auto& inners) {
         for (auto* inner : inners) {
@@ -127,7 +127,7 @@ void read_standing(Piece& root, ActorFacts& facts) {
     facts.is_ending = root.object().is_destroying();
     const auto* actor = sheaf::cast<sheaf::Actor>(&root.object());
     if (actor == nullptr) return;
-    facts.is_lively = !root.is_laden() && actor->is_a<Pulse>();
+    facts.is_urgent = !root.has_cargo() && actor->is_a<Pulse>();
     if (!actor->has_authority()) {
         facts.is_owned = actor->is_locally_owned();
         return;
@@ -148,7 +148,7 @@ ObjectFacts facts_of(Piece& piece) {
     Piece* outer = piece.outer_piece();
     ObjectFacts facts{piece.id(),         outer != nullptr ? outer->id() : 0,
                       piece.conditions(), piece.is_stable(),
-                      piece.is_plain,     piece.is_laden() ? watched_if_laden : watched_if_light};
+                      piece.is_plain,     piece.has_cargo() ? watched_with_cargo : watched_if_light};
     Fields& fields = facts.fields;
     fields[field::serial] = *cargo.serial;
     fields[field::open] = static_cast<std::uint64_t>(cargo.open->get());
@@ -157,7 +157,7 @@ ObjectFacts facts_of(Piece& piece) {
     fields[field::gauge] =
         hundredths(piece.object().has_authority() ? std::rint(std::clamp(gauge, 0.0F, 100.0F) * 2) / 2 : gauge);
     if (cargo.secret != nullptr) fields[field::secret] = *cargo.secret;
-    if (piece.is_laden()) read_cargo(piece, fields);
+    if (piece.has_cargo()) read_cargo(piece, fields);
     if (const auto* actor = outer == nullptr ? sheaf::cast<sheaf::Actor>(&piece.object()) : nullptr) {
         fields[field::x] = hundredths(actor->location->x);
         fields[field::y] = hundredths(actor->location->y);

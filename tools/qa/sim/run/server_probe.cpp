@@ -28,7 +28,7 @@ void ServerProbe::note_new_level() {
         if (!actor.is_placed()) continue;
         std::erase_if(actor.objects, [](const ObjectFacts& object) { return !object.is_stable; });
         actor.markers.clear();
-        oracle_.history().record_filed(oracle_.tick(), actor);
+        oracle_.history().record_placed(oracle_.tick(), actor);
     }
 }
 

@@ -7,9 +7,9 @@
 namespace sim {
 namespace {
 
-/// Once writes stop, links stay as they are for this long, and are then calm and have no budget to speak of.
+/// Once writes stop, links keep their conditions for this long. Then they become calm, with an ample budget.
 constexpr int ticks_before_calm = 45;
-/// The worst weather can hold up a backlog for minutes. What is still unsettled a minute on, with none, is stuck.
+/// The worst links can delay a backlog for minutes. A match that is unsettled after a minute of clean links is stuck.
 constexpr int ticks_before_clear = 600;
 constexpr int most_ticks_to_settle = ticks_before_clear + 1800;
 constexpr int ticks_of_a_tour = 160;
@@ -45,29 +45,29 @@ Outcome play_seed(std::uint64_t seed, const std::string& trace_folder) {
 
 Simulation::Simulation(std::uint64_t seed, std::string trace_folder, Oracle& oracle, Outcome& outcome)
     : dice_(seed),
-      setting_{oracle, outcome, std::move(trace_folder), Mix::draw(dice_)},
+      context_{oracle, outcome, std::move(trace_folder), Mix::draw(dice_)},
       oracle_(oracle),
       tally_(outcome.tally),
       turnover_odds_(dice_.among({0, 200, 40})),
       cut_odds_(dice_.among({0, 0, 0, 300, 60})),
       match_(draw_options(seed)),
       server_probe_(oracle, match_.game(), [this] { return director_.is_acting(); }),
-      director_(match_.game(), dice_.bits(), setting_.mix, tally_,
-                {[this](sheaf::Connection& player) { seats_.at(player_of(player)).kick(player); },
+      director_(match_.game(), dice_.bits(), context_.mix, tally_,
+                {[this](sheaf::Connection& player) { clients_.at(player_of(player)).kick(player); },
                  [this] { match_.server().tick(); }}),
       welcoming_(match_.game().logged_in.subscribe(
-          [this](sheaf::Connection& player) { seats_.at(player_of(player)).welcome(player); })) {}
+          [this](sheaf::Connection& player) { clients_.at(player_of(player)).welcome(player); })) {}
 
 Simulation::~Simulation() noexcept(false) {
-    for (Seat& seat : seats_) seat.stop_playing();
+    for (SimClient& client : clients_) client.stop_playing();
 }
 
 sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed) {
-    const Mix& mix = setting_.mix;
-    setting_.has_perfect_links = mix.is_tour || dice_.one_in(mix.crowd > 0 ? 3 : 12);
+    const Mix& mix = context_.mix;
+    context_.has_perfect_links = mix.is_tour || dice_.one_in(mix.crowd > 0 ? 3 : 12);
     // The wire has 16 bits of a packet's number, or 32.
     if (dice_.one_in(2))
-        setting_.first_packet = (std::uint64_t{1} << dice_.among({16U, 16U, 32U})) - 1 - dice_.below(60);
+        context_.first_packet = (std::uint64_t{1} << dice_.among({16U, 16U, 32U})) - 1 - dice_.below(60);
     const bool is_listen_server = dice_.one_in(4);
     if (is_listen_server) tally_.add(Event::listen_servers);
     if (mix.is_tour) tally_.add(Event::tours);
@@ -77,13 +77,13 @@ sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed) {
             .net_mode = is_listen_server ? sheaf::NetMode::listen_server : sheaf::NetMode::dedicated_server,
             .tick_rate = ticks_per_second,
             .seed = seed,
-            .first_packet = setting_.first_packet,
+            .first_packet = context_.first_packet,
             .trace = false,
             .configure_server = [this](sheaf::ServerOptions& options) {
                 options.load_timeout = options.ack_timeout = options.reconnect_timeout = endless;
                 options.link_timeout = sheaf::Seconds(1);
-                options.log_sink = setting_.log_sink("server");
-                options.trace_file = setting_.trace_file("server");
+                options.log_sink = context_.log_sink("server");
+                options.trace_file = context_.trace_file("server");
             }};
 }
 
@@ -95,37 +95,37 @@ void Simulation::play() {
     // In most matches the players are there from the start.
     if (!dice_.one_in(4)) settle();
 
-    const bool is_long = setting_.mix.crowd < 100 && !setting_.mix.is_tour && dice_.one_in(50);
+    const bool is_long = context_.mix.crowd < 100 && !context_.mix.is_tour && dice_.one_in(50);
     for (int rounds = is_long ? 3 : 1; rounds > 0 && oracle_.violations().empty(); --rounds) {
-        play_round(setting_.mix.is_tour ? ticks_of_a_tour : is_long ? dice_.between(100, 400) : dice_.between(15, 90));
+        play_round(context_.mix.is_tour ? ticks_of_a_tour : is_long ? dice_.between(100, 400) : dice_.between(15, 90));
         if (rounds == 1 && dice_.one_in(8)) return end_match();
         settle();
     }
-    // The dumps are Sheaf's own account, and slow, so they are a second opinion on a few matches.
+    // Dumps come from Sheaf itself and are slow, so they serve only as a cross-check in a few matches.
     if (!dice_.one_in(32)) return;
     for (const std::string& difference : match_.differences()) oracle_.report(1, "the dumps differ: " + difference);
     tally_.add(Event::dumps_compared);
 }
 
 void Simulation::join() {
-    seats_.emplace_back(match_, setting_, seats_.size(), dice_.bits());
+    clients_.emplace_back(match_, context_, clients_.size(), dice_.bits());
 }
 
 void Simulation::come_and_go() {
-    for (Seat& seat : seats_) {
-        if (cut_odds_ != 0 && dice_.one_in(static_cast<std::size_t>(cut_odds_))) seat.cut();
+    for (SimClient& client : clients_) {
+        if (cut_odds_ != 0 && dice_.one_in(static_cast<std::size_t>(cut_odds_))) client.cut();
     }
     if (turnover_odds_ == 0 || !dice_.one_in(static_cast<std::size_t>(turnover_odds_))) return;
-    const auto present = std::ranges::count(seats_, false, &Seat::is_gone);
+    const auto present = std::ranges::count(clients_, false, &SimClient::is_gone);
     if (present > 1 && dice_.one_in(2))
-        seats_[dice_.below(seats_.size())].leave();
-    else if (present < 6 && seats_.size() < max_clients)
+        clients_[dice_.below(clients_.size())].leave();
+    else if (present < 6 && clients_.size() < max_clients)
         join();
 }
 
 void Simulation::play_round(int ticks) {
     match_.server().set_paused(false);
-    for (Seat& seat : seats_) seat.set_paused(false);
+    for (SimClient& client : clients_) client.set_paused(false);
     director_.is_playing = true;
     for (; ticks > 0; --ticks) {
         come_and_go();
@@ -137,41 +137,42 @@ void Simulation::play_round(int ticks) {
 void Simulation::step() {
     tally_.add(Event::ticks);
     oracle_.begin_tick();
-    for (Seat& seat : seats_) seat.begin_tick();
+    for (SimClient& client : clients_) client.begin_tick();
     match_.step_server();
     server_probe_.end_tick(director_.is_playing);
-    for (Seat& seat : seats_) seat.tick(director_.is_playing);
+    for (SimClient& client : clients_) client.tick(director_.is_playing);
 }
 
 bool Simulation::step_until(const std::function<bool()>& is_done) {
-    const auto set_sky = [&](Sky sky) {
-        for (Seat& seat : seats_) seat.set_sky(sky);
+    const auto set_severity = [&](Severity severity) {
+        for (SimClient& client : clients_) client.set_severity(severity);
     };
-    // Twice running, so that what a client sent in the first tick has been taken in.
+    // Twice in a row, so that what a client sent in the first tick has been taken in.
     for (int ticks = 0, quiet_ticks = 0; quiet_ticks < 2; ++ticks) {
         if (ticks == most_ticks_to_settle) return false;
-        if (ticks == ticks_before_calm && oracle_.tick() > static_cast<Tick>(ticks)) set_sky(Sky::calm);
-        if (ticks == ticks_before_clear) set_sky(Sky::clear);
+        if (ticks == ticks_before_calm && oracle_.tick() > static_cast<Tick>(ticks)) set_severity(Severity::calm);
+        if (ticks == ticks_before_clear) set_severity(Severity::clear);
         step();
         quiet_ticks = is_done() ? quiet_ticks + 1 : 0;
     }
-    set_sky(Sky::as_drawn);
+    set_severity(Severity::as_drawn);
     return true;
 }
 
 void Simulation::settle() {
     // Inputs flow on every tick in which game time passes.
-    const bool has_inputs = setting_.mix.game_mode == "Race";
+    const bool has_inputs = context_.mix.game_mode == "Race";
     match_.server().set_paused(has_inputs);
-    for (Seat& seat : seats_) seat.set_paused(has_inputs);
-    if (!step_until([&] { return match_.server().is_settled() && std::ranges::all_of(seats_, &Seat::is_quiet); }))
-        return oracle_.report(1, "the match has not settled after a minute of clear weather");
+    for (SimClient& client : clients_) client.set_paused(has_inputs);
+    if (!step_until(
+            [&] { return match_.server().is_settled() && std::ranges::all_of(clients_, &SimClient::is_quiet); }))
+        return oracle_.report(1, "the match has not settled after a minute of clean links");
     server_probe_.settled();
-    for (Seat& seat : seats_) seat.settled();
+    for (SimClient& client : clients_) client.settled();
 }
 
 void Simulation::end_match() {
-    for (Seat& seat : seats_) seat.expect_end();
+    for (SimClient& client : clients_) client.expect_end();
     const bool is_abrupt = dice_.one_in(2);
     tally_.add(is_abrupt ? Event::stops : Event::finishes);
     if (is_abrupt)
@@ -179,9 +180,10 @@ void Simulation::end_match() {
     else
         match_.server().finish();
     const auto is_over = [&] {
-        return match_.server().state() == sheaf::ServerState::stopped && std::ranges::all_of(seats_, &Seat::is_over);
+        return match_.server().state() == sheaf::ServerState::stopped &&
+               std::ranges::all_of(clients_, &SimClient::is_over);
     };
-    if (!step_until(is_over)) oracle_.report(1, "the match has not ended after a minute of clear weather");
+    if (!step_until(is_over)) oracle_.report(1, "the match has not ended after a minute of clean links");
 }
 
 }  // namespace sim

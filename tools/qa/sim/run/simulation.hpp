@@ -1,8 +1,8 @@
 #pragma once
 
 #include "game/director.hpp"
-#include "run/seat.hpp"
 #include "run/server_probe.hpp"
+#include "run/sim_client.hpp"
 
 #include <deque>
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace sim {
 
-/// The course of one seed's match: a server, and the clients that come and go.
+/// One seed's match: a server, and the clients that join and leave.
 class Simulation {
 public:
     Simulation(std::uint64_t seed, std::string trace_folder, Oracle& oracle, Outcome& outcome);
@@ -27,20 +27,20 @@ private:
     void come_and_go();
     void play_round(int ticks);
     void step();
-    /// Steps until `is_done` has held twice running, in ever better weather. False if it never does.
+    /// Steps until `is_done` has held twice in a row, improving the links in stages. False if it never does.
     bool step_until(const std::function<bool()>& is_done);
     void settle();
     void end_match();
 
     Dice dice_;
-    Setting setting_;
+    MatchContext context_;
     Oracle& oracle_;
     Tally& tally_;
     int turnover_odds_;
     int cut_odds_;
 
-    /// They outlive the match, whose sides still report and send as they are destroyed.
-    std::deque<Seat> seats_;
+    /// Declared before `match_`, whose sides still report and send while they are destroyed.
+    std::deque<SimClient> clients_;
     sheaf::testing::Match match_;
     ServerProbe server_probe_;
     Director director_;

@@ -13,17 +13,17 @@ function rowClasses(isSelected) {
  * @param {Packet} packet
  */
 function packetRow({ view, update }, packet) {
-    const fate = packet.fate || (packet.read ? 'read' : 'sent');
+    const status = packet.status || (packet.read ? 'read' : 'sent');
     const row = button(
         rowClasses(packet === view.packet),
         () => update({ packet }),
         span(packet.down ? 'down' : 'up', packet.down ? '↓' : '↑'),
         span('grow mono', String(packet.number)),
-        span(`tag ${isLost(packet) ? 'lost' : 'faint'}`, fate),
-        span('size', packet.fate === 'missing' ? '' : sizeText(Math.ceil(packet.bytes))),
+        span(`tag ${isLost(packet) ? 'lost' : 'faint'}`, status),
+        span('size', packet.status === 'missing' ? '' : sizeText(Math.ceil(packet.bytes))),
     );
     row.title = packet.down ? 'From the server' : 'From the client';
-    if (packet.fate === 'lost' && packet.read) row.title += '. It arrived, but the sender had given it up';
+    if (packet.status === 'lost' && packet.read) row.title += '. It arrived, but the sender had given it up';
     return row;
 }
 
@@ -99,7 +99,7 @@ export function renderDrill(app) {
 
     const overhead = packet?.overhead === undefined ? '' : `, ${counted(packet.overhead, 'bit')} of overhead`;
     const whyNone =
-        packet?.fate === 'missing'
+        packet?.status === 'missing'
             ? "It never arrived. The sender's trace has its content."
             : 'No bunch in this packet.';
     fill('bunches-of', packet ? [`packet ${packet.number}${overhead}`] : []);

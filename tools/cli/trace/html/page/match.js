@@ -15,7 +15,7 @@ function missingPackets(received) {
         return Array.from({ length: count <= widestLoss ? count : 0 }, (_, offset) => {
             const tick = Math.max(sorted[index].tick, packet.tick - 1 - offset);
             const missing = newPacket(packet.conn, packet.down, packet.number - 1 - offset, tick);
-            missing.fate = 'missing';
+            missing.status = 'missing';
             return missing;
         });
     });
@@ -133,5 +133,5 @@ export function packetsBetween(lane, from, to) {
 
 /** @param {Packet} packet */
 export function isLost(packet) {
-    return packet.fate === 'lost' || packet.fate === 'missing';
+    return packet.status === 'lost' || packet.status === 'missing';
 }

@@ -35,7 +35,7 @@ export function packetKey(conn, down, number) {
  * @returns {Packet}
  */
 export function newPacket(conn, down, number, tick) {
-    return { conn, down, number, tick, bytes: 0, overhead: undefined, bunches: [], fate: '', read: false };
+    return { conn, down, number, tick, bytes: 0, overhead: undefined, bunches: [], status: '', read: false };
 }
 
 /**
@@ -83,7 +83,7 @@ function takeRecord(trace, names, record) {
         case 'event': {
             const packet = trace.packets.get(packetKey(record.conn, trace.isServer, record.packet));
             if (record.event === 'rpc_refused') trace.refusals.push(record);
-            else if (packet) packet.fate = record.event === 'packet_lost' ? 'lost' : 'acked';
+            else if (packet) packet.status = record.event === 'packet_lost' ? 'lost' : 'acked';
             break;
         }
         case 'name':

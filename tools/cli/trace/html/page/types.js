@@ -48,7 +48,7 @@
  * @property {number} bytes
  * @property {number | undefined} overhead In bits. Undefined if the trace has no record of the packet itself.
  * @property {Bunch[]} bunches
- * @property {'' | 'acked' | 'lost' | 'missing'} fate `missing` is a gap in the numbers that a receiver read.
+ * @property {'' | 'acked' | 'lost' | 'missing'} status `missing` is a gap in the numbers that a receiver read.
  * @property {boolean} read Whether the receiver's trace has it.
  */
 

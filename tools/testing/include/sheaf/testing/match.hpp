@@ -14,9 +14,9 @@
 
 namespace sheaf::testing {
 
-/// How to set up a `Match`. What has no comment is as in `ServerOptions`.
+/// How to set up a `Match`. Members without a comment mean the same as in `ServerOptions`.
 struct MatchOptions {
-    // These four are the clients' too.
+    // These four apply to the clients too.
     std::vector<ModuleDefinition> modules{};
     std::vector<std::string> content_dirs{};
     /// A name or a file. Empty means the first of `levels`, else the modules' default level, else an empty one.
@@ -26,7 +26,7 @@ struct MatchOptions {
 
     NetMode net_mode = NetMode::dedicated_server;
     double tick_rate = 30;
-    /// What each client may be sent.
+    /// The bandwidth budget for each client.
     std::size_t bytes_per_second = ServerOptions().bytes_per_second;
     /// For both directions of each client's link.
     LinkSpec link{};
@@ -36,17 +36,17 @@ struct MatchOptions {
     std::uint64_t first_packet = 1;
     /// Whether each side keeps a trace in memory. A large match is faster without.
     bool trace = true;
-    /// Has the last word on the server's options.
+    /// Called last, and may change any of the server's options.
     std::function<void(ServerOptions&)> configure_server{};
 };
 
 /// How one client differs from the rest.
 struct JoinOptions {
-    /// Empty means the match's, for this and for `link`.
+    /// If empty, the match's value applies. The same holds for `link`.
     std::optional<std::vector<ModuleDefinition>> modules{};
     std::optional<LinkSpec> link{};
     bool is_bot = false;
-    /// Has the last word on the client's options.
+    /// Called last, and may change any of the client's options.
     std::function<void(ClientOptions&)> configure_client{};
 };
 
@@ -80,7 +80,7 @@ public:
     MatchClient& join(std::string_view name, const JoinOptions& options = {});
     /// The same without stepping, so that a test can take hold of the very first packets.
     MatchClient& begin_join(std::string_view name, const JoinOptions& options = {});
-    /// All that ever joined or tried to, oldest first.
+    /// Every client that has joined or tried to, oldest first.
     std::vector<MatchClient*> clients() const;
 
     /// In each step one tick's time passes, the server ticks, and then each client does.

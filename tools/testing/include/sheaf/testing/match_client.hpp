@@ -31,12 +31,13 @@ public:
     std::string reason() const;
 
     Engine& engine() const { return client().engine(); }
-    // These three throw `std::logic_error`, with the reason for a disconnection, where there is none.
+    // These three throw `std::logic_error` if the object does not exist. The message has the reason for any
+    // disconnection.
     GameInstance& game() const;
     World& world() const;
     /// This player on the server.
     Connection& connection() const;
-    /// Whether `connection` has one to give.
+    /// Whether the server has a connection for this player.
     bool has_connection() const;
 
     /// This client's copy of one of the server's objects, or null if it has none.
@@ -51,11 +52,11 @@ public:
     /// For what is sent from now on, in both directions.
     void set_link(const LinkSpec& link) { set_link(link, link); }
     void set_link(const LinkSpec& to_client, const LinkSpec& to_server);
-    /// Nothing passes any more. After the link time-out the player is away, and after the reconnect time-out gone.
+    /// Drops all traffic. The player is away after the link time-out, and logged out after the reconnect time-out.
     void cut();
     /// Ends a cut. Once the client has noticed the loss, it returns from a new address, over the same lanes.
     void restore();
-    /// Says goodbye, which the server hears when it next steps.
+    /// Disconnects gracefully. The server receives the goodbye when it next steps.
     void leave() const { client().leave(); }
 
     /// In each step one tick's time passes, and this client alone ticks.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "why/cast.hpp"
-#include "why/client_witness.hpp"
+#include "why/client_evidence.hpp"
+#include "why/match_index.hpp"
 #include "why/timeline.hpp"
 
 #include <cstdint>
@@ -20,26 +20,26 @@ struct Verdict {
 };
 
 /// Follows one object or value, for one client, through the server's trace.
-class Story {
+class DeliveryTracker {
 public:
-    Story(const Question& question, const Cast& cast, const ClientWitness& witness);
+    DeliveryTracker(const Question& question, const MatchIndex& index, const ClientEvidence& evidence);
 
     void read(const Content& content);
     const Timeline& timeline() const { return timeline_; }
-    /// As things stand at the last record.
+    /// The verdict as of the last record.
     Verdict verdict() const;
 
 private:
     /// One bunch that carries the subject, in all its parts.
-    struct Shipment {
-        std::uint64_t edition = 0;
+    struct SentBunch {
+        std::uint64_t revision = 0;
         bool carries = false;
         std::size_t parts = 1;
         std::set<std::size_t> acked{};
         std::set<std::size_t> received{};
     };
-    struct Parcel {
-        std::shared_ptr<Shipment> shipment;
+    struct SentPart {
+        std::shared_ptr<SentBunch> sent;
         std::size_t part = 0;
     };
 
@@ -51,7 +51,7 @@ private:
     void read_visibility(const Event& decision);
     void read_reference(const Event& decision);
     void read_bunch(const Bunch& bunch);
-    void read_fate(const Event& fate);
+    void read_delivery_status(const Event& status);
     bool carries(const Bunch& bunch) const;
 
     std::optional<Verdict> verdict_on_existence() const;
@@ -64,9 +64,9 @@ private:
     std::string hidden_clause(const Event& decision) const;
 
     const Question& question_;
-    const CastMember& object_;
-    const Cast& cast_;
-    const ClientWitness& witness_;
+    const TracedObject& object_;
+    const MatchIndex& index_;
+    const ClientEvidence& evidence_;
     std::set<NetGuid> lineage_;  ///< The object and its outers, up to the actor.
     Timeline timeline_;
 
@@ -81,16 +81,16 @@ private:
     /// The tick in which the trace last described a match under way.
     std::optional<std::uint64_t> caught_up_at_;
 
-    /// Rises whenever the client needs the subject anew: it changed, or became relevant or visible.
-    std::uint64_t edition_ = 0;
-    std::uint64_t sent_edition_ = 0;
-    std::uint64_t arrived_edition_ = 0;
+    /// Incremented whenever the client needs the subject again: it changed, or became relevant or visible.
+    std::uint64_t revision_ = 0;
+    std::uint64_t sent_revision_ = 0;
+    std::uint64_t arrived_revision_ = 0;
     std::uint64_t arrived_in_ = 0;  ///< The packet; zero if the trace did not see it.
     std::uint64_t last_packet_ = 0;
     std::uint64_t losses_ = 0;  ///< Since the last arrival.
     std::uint64_t last_lost_ = 0;
-    std::shared_ptr<Shipment> split_;
-    std::multimap<std::uint64_t, Parcel> in_flight_;  ///< By packet.
+    std::shared_ptr<SentBunch> split_;
+    std::multimap<std::uint64_t, SentPart> in_flight_;  ///< By packet.
 };
 
 }  // namespace sheaf::trace

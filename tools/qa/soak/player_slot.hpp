@@ -12,13 +12,13 @@
 
 namespace sheaf::soak {
 
-/// What all seats share.
-struct Table {
+/// What all player slots share.
+struct SharedState {
     const SoakOptions& options;
     ModuleDefinition arena;
     std::uint16_t server_port = 0;
     std::mt19937_64 random{options.seed};
-    /// From then on each seat only fills, and stays filled.
+    /// In the last round each slot fills, and its bot stays.
     bool is_last_round = false;
     /// Between two rounds each bot leaves as soon as it can, and no new one comes.
     bool is_break = false;
@@ -34,11 +34,11 @@ struct Table {
     std::vector<std::string> problems{};
 };
 
-/// One bot after another.
-class Seat {
+/// A place in the match that one bot after another occupies.
+class PlayerSlot {
 public:
-    explicit Seat(Table& table)
-        : table_(table), wire_(table.server_port, table.options.loss_percent / 100, table.random()) {}
+    explicit PlayerSlot(SharedState& shared)
+        : shared_(shared), wire_(shared.server_port, shared.options.loss_percent / 100, shared.random()) {}
 
     void tick(Seconds now, Seconds delta);
     /// Whether its bot is in the match, with its link.
@@ -52,15 +52,15 @@ private:
     enum class Phase : std::uint8_t { empty, joining, playing, cut_off, returning, going, ended };
 
     void advance(Seconds now);
-    void seat_new_bot();
+    void add_bot();
     void take_turn(Seconds now);
     void go(Seconds now);
     void note_disconnection(Seconds now);
     void enter(Phase phase, Seconds until = {});
-    /// From half of `mean` to one and a half.
+    /// A random time from 0.5 to 1.5 times `mean`.
     Seconds about(Seconds mean);
 
-    Table& table_;
+    SharedState& shared_;
     LossyWire wire_;
     std::unique_ptr<Client> client_;
     Phase phase_ = Phase::empty;

@@ -37,10 +37,10 @@ struct Edit {
 void add_session_seeds(const Transcript& session, std::size_t number, Event::Kind kind, Inputs& seeds);
 
 /// Plays one end of a link from a transcript and an input.
-class Impostor {
+class ScriptedPeer {
 public:
     /// `lane` is the direction in which `transport` sends.
-    Impostor(std::unique_ptr<detail::Transport> transport, detail::MemoryLane& lane, std::string_view input);
+    ScriptedPeer(std::unique_ptr<detail::Transport> transport, detail::MemoryLane& lane, std::string_view input);
 
     /// Edits are of that `kind`. A few real events follow the last, to show what it did to the receiver.
     void play(const Transcript& session, Event::Kind kind, detail::FunctionRef<void()> step_receiver);

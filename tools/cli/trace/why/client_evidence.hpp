@@ -1,6 +1,6 @@
 #pragma once
 
-#include "why/cast.hpp"
+#include "why/match_index.hpp"
 #include "why/timeline.hpp"
 
 #include <cstdint>
@@ -11,8 +11,8 @@
 namespace sheaf::trace {
 
 /// What the client's own trace says about a question.
-struct ClientWitness {
-    void hear(const Content& content, const Question& question, const Cast& cast);
+struct ClientEvidence {
+    void read(const Content& content, const Question& question, const MatchIndex& index);
 
     bool is_present = false;
     std::set<std::uint64_t> packets;                    ///< Those that brought it a bunch of the subject's actor.

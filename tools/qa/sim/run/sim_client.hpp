@@ -2,8 +2,8 @@
 
 #include "game/client_director.hpp"
 #include "run/client_probe.hpp"
+#include "run/impaired_lane.hpp"
 #include "run/play_seed.hpp"
-#include "run/weather.hpp"
 
 #include <sheaf/testing/match.hpp>
 
@@ -13,11 +13,11 @@
 namespace sim {
 
 inline constexpr double ticks_per_second = 30;
-/// Time-outs have tests of their own. Here a client must outlast any weather, so that losing one is a finding.
+/// Time-outs have their own tests. Here a client must survive any network conditions, so any disconnection is a fault.
 inline constexpr sheaf::Seconds endless{3600};
 
 /// What a match's sides have in common.
-struct Setting {
+struct MatchContext {
     Oracle& oracle;
     Outcome& outcome;
     /// Empty if there are to be no traces and logs.
@@ -31,17 +31,17 @@ struct Setting {
 };
 
 /// One client of a match, with its link and its player.
-class Seat {
+class SimClient {
 public:
-    /// Begins to join.
-    Seat(sheaf::testing::Match& match, const Setting& setting, std::size_t index, std::uint64_t seed);
-    Seat(const Seat&) = delete;
-    Seat& operator=(const Seat&) = delete;
-    ~Seat() = default;
+    /// Starts joining the match.
+    SimClient(sheaf::testing::Match& match, const MatchContext& context, std::size_t index, std::uint64_t seed);
+    SimClient(const SimClient&) = delete;
+    SimClient& operator=(const SimClient&) = delete;
+    ~SimClient() = default;
 
-    /// Before the server's tick.
+    /// Call it before the server's tick.
     void begin_tick();
-    /// After it.
+    /// Call it after the server's tick.
     void tick(bool is_playing);
 
     void welcome(sheaf::Connection& player);
@@ -50,16 +50,16 @@ public:
     void kick(sheaf::Connection& player);
     /// The server is about to finish or stop.
     void expect_end();
-    /// Any sky but the one that was drawn comes with a wide link and an ample budget.
-    void set_sky(Sky sky);
+    /// Any severity but `as_drawn` also widens the link and raises the bandwidth budget.
+    void set_severity(Severity severity);
     void set_paused(bool is_paused) { client_.client().set_paused(is_paused); }
     void settled();
-    /// Its game must not act while the match is destroyed.
+    /// Keeps the client's game from acting while the match is destroyed.
     void stop_playing() { director_.reset(); }
 
     bool is_gone() const { return client_.client().state() == sheaf::ClientState::disconnected; }
     bool is_quiet() const;
-    /// It is gone, or cannot hear the goodbye of a server that has stopped.
+    /// Whether the client is disconnected, or cannot receive the goodbye of a server that has stopped.
     bool is_over() const { return is_gone() || may_miss_calls_; }
 
 private:
@@ -71,7 +71,7 @@ private:
     void note_resumption();
     void check_departure();
 
-    const Setting& setting_;
+    const MatchContext& context_;
     Oracle& oracle_;
     Tally& tally_;
     std::size_t index_;
@@ -81,8 +81,8 @@ private:
     sheaf::testing::MatchClient& client_;
     sheaf::ScopedSubscription game_started_;
     std::optional<ClientDirector> director_;
-    std::optional<StormyLane> down_;
-    std::optional<StormyLane> up_;
+    std::optional<ImpairedLane> down_;
+    std::optional<ImpairedLane> up_;
     std::size_t bytes_per_second_ = 0;
     Pace pace_;
     std::uint64_t packets_down_ = 0;

@@ -1,4 +1,4 @@
-#include "run/seat.hpp"
+#include "run/sim_client.hpp"
 
 #include <sheaf/replication/limits.hpp>
 
@@ -35,7 +35,7 @@ sheaf::LinkSpec draw_link(Dice& dice) {
 
 }  // namespace
 
-sheaf::LogSink Setting::log_sink(const std::string& side) const {
+sheaf::LogSink MatchContext::log_sink(const std::string& side) const {
     const auto file =
         trace_folder.empty() ? nullptr : std::make_shared<std::ofstream>(trace_folder + "/" + side + ".log");
     return [file, &judge = oracle](sheaf::LogLevel /*level*/, std::string_view line) {
@@ -43,27 +43,27 @@ sheaf::LogSink Setting::log_sink(const std::string& side) const {
     };
 }
 
-std::string Setting::trace_file(const std::string& side) const {
+std::string MatchContext::trace_file(const std::string& side) const {
     return trace_folder.empty() ? "" : trace_folder + "/" + side + ".jsonl";
 }
 
-Seat::Seat(sheaf::testing::Match& match, const Setting& setting, std::size_t index, std::uint64_t seed)
-    : setting_(setting),
-      oracle_(setting.oracle),
-      tally_(setting.outcome.tally),
+SimClient::SimClient(sheaf::testing::Match& match, const MatchContext& context, std::size_t index, std::uint64_t seed)
+    : context_(context),
+      oracle_(context.oracle),
+      tally_(context.outcome.tally),
       index_(index),
       dice_(seed),
-      link_(setting.has_perfect_links ? sheaf::LinkSpec{} : draw_link(dice_)),
+      link_(context.has_perfect_links ? sheaf::LinkSpec{} : draw_link(dice_)),
       probe_(oracle_, tally_, index),
       client_(begin_join(match)) {
     client_.engine().subsystem<Witness>()->listener = &probe_;
     game_started_ = client_.client().game_started().subscribe([this](sheaf::GameInstance& game) {
-        director_.emplace(game, dice_.bits(), setting_.mix, tally_,
+        director_.emplace(game, dice_.bits(), context_.mix, tally_,
                           ClientDirector::Powers{[this] { leave(); }, [this] { client_.client().tick(); }});
     });
 
-    const Weather down = setting.has_perfect_links ? Weather{} : Weather::draw(dice_);
-    const Weather up = setting.has_perfect_links || dice_.one_in(2) ? down : Weather::draw(dice_);
+    const LinkConditions down = context.has_perfect_links ? LinkConditions{} : LinkConditions::draw(dice_);
+    const LinkConditions up = context.has_perfect_links || dice_.one_in(2) ? down : LinkConditions::draw(dice_);
     down_.emplace(client_.to_client(), down, dice_.bits(), tally_,
                   [this](auto bytes, bool arrives) { note_packet(bytes, true, arrives); });
     up_.emplace(client_.to_server(), up, dice_.bits(), tally_,
@@ -74,8 +74,8 @@ Seat::Seat(sheaf::testing::Match& match, const Setting& setting, std::size_t ind
         has_bottleneck ? link_.queue + sheaf::Seconds(3000 / link_.rate) : sheaf::Seconds(0);
     const unsigned lag = ticks_in(link_.delay + link_.jitter + queueing);
     pace_.lag = lag > 0 ? lag + 1 : 0;
-    pace_.patience = 8 + lag + ticks_in(link_.jitter) + (down.is_fair() && !has_bottleneck ? 0 : patience_under_loss);
-    const bool is_tight = !setting.has_perfect_links && dice_.one_in(3);
+    pace_.patience = 8 + lag + ticks_in(link_.jitter) + (down.is_clean() && !has_bottleneck ? 0 : patience_under_loss);
+    const bool is_tight = !context.has_perfect_links && dice_.one_in(3);
     set_budget(is_tight ? dice_.among<std::size_t>({2000, 6000, 20'000, 45'000}) : 1'000'000);
 
     tally_.add(Event::joins);
@@ -84,59 +84,59 @@ Seat::Seat(sheaf::testing::Match& match, const Setting& setting, std::size_t ind
     if (link_.delay + link_.jitter > sheaf::Seconds(0)) tally_.add(Event::delayed_links);
 }
 
-sheaf::testing::MatchClient& Seat::begin_join(sheaf::testing::Match& match) {
+sheaf::testing::MatchClient& SimClient::begin_join(sheaf::testing::Match& match) {
     const std::string name = player_name(index_);
     return match.begin_join(name, {.link = link_, .configure_client = [&](sheaf::ClientOptions& options) {
                                        options.join_timeout = endless;
-                                       if (setting_.mix.is_tour) options.max_objects = max_objects_on_tour;
-                                       options.log_sink = setting_.log_sink(name);
-                                       options.trace_file = setting_.trace_file(name);
+                                       if (context_.mix.is_tour) options.max_objects = max_objects_on_tour;
+                                       options.log_sink = context_.log_sink(name);
+                                       options.trace_file = context_.trace_file(name);
                                    }});
 }
 
-void Seat::note_packet(std::span<const std::uint8_t> bytes, bool is_down, bool arrives) {
+void SimClient::note_packet(std::span<const std::uint8_t> bytes, bool is_down, bool arrives) {
     const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     const std::uint64_t place = (std::uint64_t{oracle_.tick()} * max_clients + index_) * 2 + (is_down ? 1 : 0);
-    std::uint64_t& digest = setting_.outcome.wire_digest;
+    std::uint64_t& digest = context_.outcome.wire_digest;
     digest = scramble(digest + place) + std::hash<std::string_view>()(text);
     if (!arrives) oracle_.link_disturbed(index_);
     if (!is_down) return;
     oracle_.packet_sent(index_, bytes, arrives && !has_dead_link_);
-    if ((setting_.first_packet + ++packets_down_) % 65'536 == 0) tally_.add(Event::counter_wraps);
+    if ((context_.first_packet + ++packets_down_) % 65'536 == 0) tally_.add(Event::counter_wraps);
 }
 
-void Seat::set_budget(std::size_t bytes_per_second) {
+void SimClient::set_budget(std::size_t bytes_per_second) {
     bytes_per_second_ = bytes_per_second;
     pace_.bytes_per_tick = static_cast<double>(bytes_per_second) / ticks_per_second;
     oracle_.set_pace(index_, pace_);
     if (client_.has_connection()) client_.connection().set_bytes_per_second(bytes_per_second);
 }
 
-void Seat::welcome(sheaf::Connection& player) {
+void SimClient::welcome(sheaf::Connection& player) {
     has_logged_in_ = true;
     player.set_bytes_per_second(bytes_per_second_);
 }
 
-void Seat::set_sky(Sky sky) {
-    down_->set_sky(sky);
-    up_->set_sky(sky);
-    if (sky == Sky::as_drawn) return;
+void SimClient::set_severity(Severity severity) {
+    down_->set_severity(severity);
+    up_->set_severity(severity);
+    if (severity == Severity::as_drawn) return;
     set_budget(std::max(bytes_per_second_, ample_budget));
     widen_link();
 }
 
-void Seat::widen_link() {
+void SimClient::widen_link() {
     if (std::exchange(link_.rate, 0) > 0) client_.set_link(link_);
 }
 
-void Seat::begin_tick() {
+void SimClient::begin_tick() {
     if (restore_at_ == oracle_.tick()) client_.restore();
     // These lose or reorder packets where no lane shows it.
     if (has_dead_link_ || link_.jitter > sheaf::Seconds(0) || link_.rate > 0) oracle_.link_disturbed(index_);
     up_->step();
 }
 
-void Seat::tick(bool is_playing) {
+void SimClient::tick(bool is_playing) {
     down_->step();
     const bool was_gone = is_gone();
     if (director_) director_->is_playing = is_playing;
@@ -146,36 +146,36 @@ void Seat::tick(bool is_playing) {
     if (is_playing && client_.is_connected()) director_->take_turn();
 }
 
-void Seat::cut() {
+void SimClient::cut() {
     if (!client_.is_connected() || goodbye_) return;
-    // One that is already dialling is cut again, which may hit any step of its return.
+    // A client that is already reconnecting may be cut again, at any step of resuming.
     client_.cut();
     has_dead_link_ = true;
-    // What the cut loses is sent again only once it is missed, as in bad weather.
+    // What a cut loses is resent only once the loss is detected, as on a lossy link.
     pace_.patience = std::max(pace_.patience, patience_under_loss);
     oracle_.set_pace(index_, pace_);
     restore_at_ = oracle_.tick() + dice_.among<Tick>({1, 10, 35, 60});
     tally_.add(Event::link_cuts);
 }
 
-void Seat::note_resumption() {
+void SimClient::note_resumption() {
     const sheaf::GameInstance* game = client_.client().game();
     const bool is_reconnecting = game != nullptr && game->is_reconnecting();
-    // Bad weather can kill a link as a cut does.
+    // Heavy loss can time a link out just as a cut does.
     if (is_reconnecting && goodbye_) may_miss_calls_ = true;
     if (!std::exchange(is_reconnecting_, is_reconnecting) || is_reconnecting || is_gone()) return;
     tally_.add(Event::resumptions);
     if (oracle_.tick() >= restore_at_) has_dead_link_ = false;
 }
 
-void Seat::prepare_goodbye() {
+void SimClient::prepare_goodbye() {
     may_miss_calls_ = may_miss_calls_ || has_dead_link_;
-    // A goodbye waits only so long for what is owed.
+    // A goodbye waits only a limited time for pending calls.
     widen_link();
 }
 
-void Seat::leave() {
-    // A goodbye over a dead link is not heard, and the server would keep the seat for the whole reconnect time-out.
+void SimClient::leave() {
+    // A goodbye over a dead link is lost, and the server would keep the player slot for the whole reconnect time-out.
     if (is_gone() || has_dead_link_ || goodbye_) return;
     goodbye_ = sheaf::DisconnectCause::left;
     may_miss_calls_ = true;
@@ -189,7 +189,7 @@ void Seat::leave() {
     tally_.add(Event::leaves);
 }
 
-void Seat::kick(sheaf::Connection& player) {
+void SimClient::kick(sheaf::Connection& player) {
     if (player.kick_reason()) return;
     if (!goodbye_) goodbye_ = sheaf::DisconnectCause::kicked;
     prepare_goodbye();
@@ -198,13 +198,13 @@ void Seat::kick(sheaf::Connection& player) {
     tally_.add(Event::kicks);
 }
 
-void Seat::expect_end() {
+void SimClient::expect_end() {
     if (!goodbye_) goodbye_ = sheaf::DisconnectCause::match_ended;
     prepare_goodbye();
     oracle_.calls_to_server().excuse(index_);
 }
 
-void Seat::check_departure() {
+void SimClient::check_departure() {
     const sheaf::Disconnection& end = *client_.client().disconnection();
     // Overload ends in an error that names the limit.
     const bool was_flooded =
@@ -217,12 +217,12 @@ void Seat::check_departure() {
         oracle_.calls_to_clients().check_all_ran(index_);
 }
 
-bool Seat::is_quiet() const {
+bool SimClient::is_quiet() const {
     if (is_gone()) return !client_.has_connection();
     return client_.has_connection() && !goodbye_ && !has_dead_link_ && client_.client().is_settled();
 }
 
-void Seat::settled() {
+void SimClient::settled() {
     if (is_gone()) return;
     probe_.settled(client_.game());
     tally_.add(Event::convergences);

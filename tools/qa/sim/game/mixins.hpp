@@ -7,7 +7,7 @@
 
 namespace sim {
 
-/// Makes a piece of any class: it has three numbers, and tells its side's listener of each step of its life.
+/// Makes any class a `Piece`: adds three numbers, and reports each lifecycle callback to its side's listener.
 template <class Base>
 class Light : public Base, public Piece {
 public:
@@ -42,7 +42,7 @@ private:
 
 /// Adds a property of each kind and visibility, and an RPC of each kind.
 template <class Base>
-class Laden : public Light<Base> {
+class WithCargo : public Light<Base> {
 public:
     using Target = sheaf::Ref<sheaf::Object>;
 
@@ -70,7 +70,7 @@ public:
     }
 
 protected:
-    Laden() {
+    WithCargo() {
         this->cargo = {&this->serial, &this->open, &this->gauge, &secret, &badge, &gossip, &target,
                        &list,         &plans,      &bulk,        &vault,  &crate, &allies};
     }
@@ -78,32 +78,32 @@ protected:
     template <class T>
     static void describe_cargo(sheaf::ClassBuilder<T>& type) {
         Light<Base>::describe_numbers(type);
-        type.template property<&Laden::badge>("badge");
-        type.template property<&Laden::secret>("secret").owner_only().template on_rep<&Laden::on_secret>();
-        type.template property<&Laden::gossip>("gossip").skip_owner().template on_rep<&Laden::on_gossip>();
-        type.template property<&Laden::target>("target").template on_rep<&Laden::on_target>();
-        type.template property<&Laden::list>("list").template on_rep<&Laden::on_list>();
-        type.template property<&Laden::plans>("plans")
+        type.template property<&WithCargo::badge>("badge");
+        type.template property<&WithCargo::secret>("secret").owner_only().template on_rep<&WithCargo::on_secret>();
+        type.template property<&WithCargo::gossip>("gossip").skip_owner().template on_rep<&WithCargo::on_gossip>();
+        type.template property<&WithCargo::target>("target").template on_rep<&WithCargo::on_target>();
+        type.template property<&WithCargo::list>("list").template on_rep<&WithCargo::on_list>();
+        type.template property<&WithCargo::plans>("plans")
             .group_only()
-            .template on_added<&Laden::on_plan_added>()
-            .template on_removed<&Laden::on_plan_removed>()
-            .template on_changed<&Laden::on_plan_changed>()
-            .template on_rep<&Laden::on_plans>();
-        type.template property<&Laden::bulk>("bulk");
-        type.template property<&Laden::vault>("vault").owner_only();
-        type.template property<&Laden::crate>("crate").template on_rep<&Laden::on_crate>();
-        type.template property<&Laden::allies>("allies")
-            .template on_added<&Laden::on_ally_added>()
-            .template on_removed<&Laden::on_ally_removed>()
-            .template on_changed<&Laden::on_ally_changed>()
-            .template on_rep<&Laden::on_allies>();
+            .template on_added<&WithCargo::on_plan_added>()
+            .template on_removed<&WithCargo::on_plan_removed>()
+            .template on_changed<&WithCargo::on_plan_changed>()
+            .template on_rep<&WithCargo::on_plans>();
+        type.template property<&WithCargo::bulk>("bulk");
+        type.template property<&WithCargo::vault>("vault").owner_only();
+        type.template property<&WithCargo::crate>("crate").template on_rep<&WithCargo::on_crate>();
+        type.template property<&WithCargo::allies>("allies")
+            .template on_added<&WithCargo::on_ally_added>()
+            .template on_removed<&WithCargo::on_ally_removed>()
+            .template on_changed<&WithCargo::on_ally_changed>()
+            .template on_rep<&WithCargo::on_allies>();
 
-        type.template multicast_rpc<&Laden::receive<Rpc::announce>>("announce").reliable();
-        type.template multicast_rpc<&Laden::receive<Rpc::flash>>("flash");
-        type.template client_rpc<&Laden::receive<Rpc::confide>>("confide").reliable();
-        type.template server_rpc<&Laden::receive<Rpc::petition>>("petition").reliable().open_to_all();
-        type.template server_rpc<&Laden::receive<Rpc::murmur>>("murmur").open_to_all();
-        auto order = type.template server_rpc<&Laden::receive<Rpc::order>>("order").reliable();
+        type.template multicast_rpc<&WithCargo::receive<Rpc::announce>>("announce").reliable();
+        type.template multicast_rpc<&WithCargo::receive<Rpc::flash>>("flash");
+        type.template client_rpc<&WithCargo::receive<Rpc::confide>>("confide").reliable();
+        type.template server_rpc<&WithCargo::receive<Rpc::petition>>("petition").reliable().open_to_all();
+        type.template server_rpc<&WithCargo::receive<Rpc::murmur>>("murmur").open_to_all();
+        auto order = type.template server_rpc<&WithCargo::receive<Rpc::order>>("order").reliable();
         if constexpr (is_ownerless) order.open_to_all();
     }
 
@@ -119,8 +119,8 @@ private:
 
     template <Rpc Which>
     sheaf::CallResult send_as(const Parcel& parcel, sheaf::Connection* addressee) {
-        return addressee != nullptr ? this->template call_on<&Laden::receive<Which>>(*addressee, parcel)
-                                    : this->template call<&Laden::receive<Which>>(parcel);
+        return addressee != nullptr ? this->template call_on<&WithCargo::receive<Which>>(*addressee, parcel)
+                                    : this->template call<&WithCargo::receive<Which>>(parcel);
     }
     template <Rpc Which>
     void receive(const Parcel& parcel) {
@@ -133,7 +133,7 @@ private:
     void on_list() { this->notify(field::list); }
     void on_crate(const Crate& previous) { this->notify(field::crate, digest_of(previous)); }
 
-    // What the element callbacks say is added up, so that it can be compared with the container's change.
+    // The changes that the element callbacks report are summed, to be compared with the container's actual change.
     void gain(std::optional<std::uint64_t>& total, std::uint64_t amount) {
         total = total.value_or(0) + amount;
         this->hear({Hook::element});
@@ -148,7 +148,7 @@ private:
     void on_ally_added(const Target& /*ally*/) { gain(allies_gain_, 1); }
     void on_ally_removed(const Target& /*ally*/) { gain(allies_gain_, ~std::uint64_t{0}); }
     void on_ally_changed(const Target& /*ally*/, const Target& /*previous*/) { gain(allies_gain_, 0); }
-    /// It counts only after an element callback, so a change that had none goes untold.
+    /// The sum is reported only after an element callback, so a change without any is not checked.
     void on_allies() {
         if (allies_gain_) this->notify(field::allies, {}, std::exchange(allies_gain_, {}));
     }
@@ -177,7 +177,7 @@ protected:
 
 /// For a subsystem.
 template <class Base>
-class Serving : public Laden<Base> {
+class Serving : public WithCargo<Base> {
 protected:
     void on_init() override { this->hear({Hook::began}); }
     void on_uninit() override { this->hear({Hook::ended}); }

@@ -1,4 +1,4 @@
-#include "session/impostor.hpp"
+#include "session/scripted_peer.hpp"
 
 #include "pieces.hpp"
 #include "resume/resume_note.hpp"
@@ -31,12 +31,13 @@ void add_session_seeds(const Transcript& session, std::size_t number, Event::Kin
     }
 }
 
-Impostor::Impostor(std::unique_ptr<detail::Transport> transport, detail::MemoryLane& lane, std::string_view input)
+ScriptedPeer::ScriptedPeer(std::unique_ptr<detail::Transport> transport, detail::MemoryLane& lane,
+                           std::string_view input)
     : transport_(std::move(transport)), lane_(lane), input_(input) {
     lane_.hold();
 }
 
-void Impostor::play(const Transcript& session, Event::Kind kind, detail::FunctionRef<void()> step_receiver) {
+void ScriptedPeer::play(const Transcript& session, Event::Kind kind, detail::FunctionRef<void()> step_receiver) {
     auto next = session.begin();
     const auto play_real = [&](std::size_t count) {
         for (; count > 0 && next != session.end() && !was_refused_; --count, ++next) {
@@ -62,11 +63,11 @@ void Impostor::play(const Transcript& session, Event::Kind kind, detail::Functio
     listen();
 }
 
-void Impostor::send_message(std::string_view bytes) const {
+void ScriptedPeer::send_message(std::string_view bytes) const {
     transport_->send_message(receiver_peer, bytes_of(bytes.substr(0, transport_->max_message_bytes())));
 }
 
-void Impostor::send_packet(std::string_view bytes, std::uint8_t flags) {
+void ScriptedPeer::send_packet(std::string_view bytes, std::uint8_t flags) {
     bytes = bytes.substr(0, detail::largest_packet_limit);
     detail::BitWriter packet;
     stream_.begin_packet(packet, {});
@@ -74,7 +75,7 @@ void Impostor::send_packet(std::string_view bytes, std::uint8_t flags) {
     packet.append({bytes_of(bytes).data(), 0, bytes.size() * 8});
     stream_.end_packet(packet.bytes().size(), false);
 
-    // By way of the lane, since a new header may take a full packet past what the transport lets one send.
+    // Sent through the lane directly, since a new header may push a full packet past the transport's size limit.
     const std::size_t waiting = lane_.held().size();
     transport_->send_packet(receiver_peer, bytes_of("?"));
     if (lane_.held().size() == waiting) return;
@@ -82,7 +83,7 @@ void Impostor::send_packet(std::string_view bytes, std::uint8_t flags) {
     while ((flags & Edit::late) == 0 && !lane_.held().empty()) lane_.deliver(lane_.held().size() - 1);
 }
 
-void Impostor::listen() {
+void ScriptedPeer::listen() {
     using Kind = detail::TransportEvent::Kind;
     const bool is_deaf = (Setting(input_).flags & Setting::deaf) != 0;
     while (const std::optional<detail::TransportEvent> event = transport_->poll({})) {

@@ -1,10 +1,10 @@
-#include "why/client_witness.hpp"
+#include "why/client_evidence.hpp"
 
 #include <fmt/core.h>
 
 namespace sheaf::trace {
 
-void ClientWitness::hear(const Content& content, const Question& question, const Cast& cast) {
+void ClientEvidence::read(const Content& content, const Question& question, const MatchIndex& index) {
     if (const auto* bunch = std::get_if<Bunch>(&content)) {
         // The early parts of an open do not name their actor yet.
         const bool may_concern = bunch->actor == question.object->actor || !bunch->actor;
@@ -27,7 +27,7 @@ void ClientWitness::hear(const Content& content, const Question& question, const
     if (record->text("state") == "pending") {
         const NetGuid target = pending_references[property] = {record->natural("target")};
         timeline.add(record->tick,
-                     fmt::format("On {}, {} read as null for want of {}.", client, property, cast.name_of(target)));
+                     fmt::format("On {}, {} read as null for want of {}.", client, property, index.name_of(target)));
     } else if (pending_references.erase(property) > 0) {
         timeline.add(record->tick, fmt::format("On {}, {} no longer waited for a target.", client, property));
     }

@@ -1,4 +1,4 @@
-#include "oracle/likeness.hpp"
+#include "oracle/difference.hpp"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 
 namespace sim {
 
-/// The first way in which a client's actor is not one version. Later kinds are nearer misses.
+/// The first difference between a client's actor and one of the server's versions. Later kinds are closer matches.
 struct Difference {
     enum class Kind : std::uint8_t { value, lacks, surplus, ownership, outer, target, hidden, none };
 
@@ -20,7 +20,7 @@ struct Difference {
     std::string text() const;
 };
 
-/// The ways in which a client rightly holds other than what a version shows it.
+/// The ways in which a client may legitimately differ from a version.
 struct Allowance {
     /// A placed actor that leaves view is no longer owned here.
     bool is_disowned = false;

@@ -1,4 +1,4 @@
-#include "why/cast.hpp"
+#include "why/match_index.hpp"
 
 #include "read/filter.hpp"
 
@@ -13,14 +13,14 @@ namespace sheaf::trace {
 namespace {
 
 constexpr std::size_t most_suggestions = 5;
-/// No name is longer, and comparing takes the square of it.
+/// No name is longer than this. The bound matters because edit distance takes quadratic time.
 constexpr std::size_t most_compared_bytes = 256;
 
 std::string_view last_name_in(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
 }
 
-/// Letters added, dropped or changed, whatever their case. The right letters in the wrong order are one edit.
+/// The edit distance, ignoring case. An anagram counts as one edit.
 std::size_t edits_between(std::string_view from, std::string_view to) {
     const auto folded = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
     from = from.substr(0, most_compared_bytes);
@@ -46,74 +46,74 @@ std::string first_few(std::vector<std::string_view> names) {
 
 }  // namespace
 
-void Cast::learn(const Event& record) {
+void MatchIndex::learn(const Event& record) {
     if (record.type == "object") learn_object(record);
     if (record.type == "connection" && record.text("state") == "joined") {
         players_[std::string(record.text("name"))] = record.connection;
     }
 }
 
-void Cast::learn_object(const Event& record) {
+void MatchIndex::learn_object(const Event& record) {
     const std::string path(record.text("path"));
     const auto known = by_path_.find(path);
-    const bool is_known = known != by_path_.end() && !members_[known->second].gone_at;
+    const bool is_known = known != by_path_.end() && !objects_[known->second].gone_at;
     if (record.text("state") == "gone") {
         const auto same = by_guid_.find(record.guid);
         if (same != by_guid_.end() || is_known)
-            members_[same != by_guid_.end() ? same->second : known->second].gone_at = record.tick;
+            objects_[same != by_guid_.end() ? same->second : known->second].gone_at = record.tick;
         return;
     }
-    if (is_known && members_[known->second].guid == record.guid) return;
+    if (is_known && objects_[known->second].guid == record.guid) return;
 
-    CastMember member{.path = path,
-                      .class_name = record.class_name,
-                      .guid = record.guid,
-                      .outer = record.outer,
-                      .actor = {record.natural("actor")},
-                      .reason = std::string(record.text("reason")),
-                      .blocker = std::string(record.text("blocker")),
-                      .blocker_class = std::string(record.text("blocker_class")),
-                      .first_tick = record.tick,
-                      .is_older_than_trace = record.find("earlier") != nullptr};
+    TracedObject member{.path = path,
+                        .class_name = record.class_name,
+                        .guid = record.guid,
+                        .outer = record.outer,
+                        .actor = {record.natural("actor")},
+                        .reason = std::string(record.text("reason")),
+                        .blocker = std::string(record.text("blocker")),
+                        .blocker_class = std::string(record.text("blocker_class")),
+                        .first_tick = record.tick,
+                        .is_older_than_trace = record.find("earlier") != nullptr};
     const Value* values = record.find("properties");
     if (const auto* fields = values != nullptr ? values->as<Value::Record>() : nullptr) {
         for (const Value::Field& field : *fields) member.properties.push_back(field.name);
     }
-    by_path_[path] = members_.size();
-    if (record.guid) by_guid_[record.guid] = members_.size();
-    members_.push_back(std::move(member));
+    by_path_[path] = objects_.size();
+    if (record.guid) by_guid_[record.guid] = objects_.size();
+    objects_.push_back(std::move(member));
 }
 
-const CastMember* Cast::find(NetGuid guid) const {
+const TracedObject* MatchIndex::find(NetGuid guid) const {
     const auto entry = by_guid_.find(guid);
-    return entry == by_guid_.end() ? nullptr : &members_[entry->second];
+    return entry == by_guid_.end() ? nullptr : &objects_[entry->second];
 }
 
-std::string Cast::name_of(NetGuid guid) const {
-    const CastMember* member = find(guid);
+std::string MatchIndex::name_of(NetGuid guid) const {
+    const TracedObject* member = find(guid);
     return member != nullptr ? member->path : fmt::format("#{}", guid.value);
 }
 
-std::vector<const CastMember*> Cast::matches(std::string_view text) const {
-    if (const auto exact = by_path_.find(text); exact != by_path_.end()) return {&members_[exact->second]};
+std::vector<const TracedObject*> MatchIndex::matches(std::string_view text) const {
+    if (const auto exact = by_path_.find(text); exact != by_path_.end()) return {&objects_[exact->second]};
     if (const std::optional<std::uint64_t> number =
             parse_natural(std::string(text.substr(text.starts_with('#') ? 1 : 0)))) {
-        if (const CastMember* member = find({*number})) return {member};
+        if (const TracedObject* member = find({*number})) return {member};
     }
     const std::string tail = "/" + std::string(text);
-    std::vector<const CastMember*> by_tail;
-    std::vector<const CastMember*> by_class;
+    std::vector<const TracedObject*> by_tail;
+    std::vector<const TracedObject*> by_class;
     for (const auto& [path, index] : by_path_) {
-        if (path.ends_with(tail)) by_tail.push_back(&members_[index]);
-        if (members_[index].class_name == text) by_class.push_back(&members_[index]);
+        if (path.ends_with(tail)) by_tail.push_back(&objects_[index]);
+        if (objects_[index].class_name == text) by_class.push_back(&objects_[index]);
     }
     return by_tail.empty() ? by_class : by_tail;
 }
 
-Result<Question> Cast::find_subject(std::string_view subject) const {
+Result<Question> MatchIndex::find_subject(std::string_view subject) const {
     Question question;
     // A name may hold a dot too.
-    std::vector<const CastMember*> found = matches(subject);
+    std::vector<const TracedObject*> found = matches(subject);
     if (const std::size_t dot = subject.rfind('.'); found.empty() && dot != std::string_view::npos) {
         question.property = subject.substr(dot + 1);
         subject = subject.substr(0, dot);
@@ -122,10 +122,10 @@ Result<Question> Cast::find_subject(std::string_view subject) const {
     if (found.empty()) return unknown_subject(subject);
     if (found.size() > 1) {
         std::vector<std::string_view> paths(found.size());
-        std::ranges::transform(found, paths.begin(), &CastMember::path);
+        std::ranges::transform(found, paths.begin(), &TracedObject::path);
         return Error{fmt::format("'{}' could be {}", subject, first_few(paths))};
     }
-    const CastMember& object = *(question.object = found.front());
+    const TracedObject& object = *(question.object = found.front());
     const bool is_listed = std::ranges::find(object.properties, question.property) != object.properties.end();
     if (question.property.empty() || is_listed || !object.reason.empty()) return question;
 
@@ -135,12 +135,12 @@ Result<Question> Cast::find_subject(std::string_view subject) const {
                              object.path, question.property, names.empty() ? "none" : first_few(names))};
 }
 
-Error Cast::unknown_subject(std::string_view subject) const {
+Error MatchIndex::unknown_subject(std::string_view subject) const {
     const std::string_view name = last_name_in(subject);
     std::multimap<std::size_t, std::string_view> near;
     for (const auto& [path, index] : by_path_) {
         const std::size_t edits =
-            std::min(edits_between(name, last_name_in(path)), edits_between(name, members_[index].class_name));
+            std::min(edits_between(name, last_name_in(path)), edits_between(name, objects_[index].class_name));
         if (edits <= 1 + name.size() / 4 || last_name_in(path).find(name) != std::string_view::npos)
             near.emplace(edits, path);
     }
@@ -150,7 +150,7 @@ Error Cast::unknown_subject(std::string_view subject) const {
                         paths.empty() ? "" : "; did you mean " + first_few(paths) + "?")};
 }
 
-Result<Question> Cast::ask(std::string_view subject, const std::string& client) const {
+Result<Question> MatchIndex::ask(std::string_view subject, const std::string& client) const {
     const auto player = players_.find(client);
     if (player == players_.end()) {
         std::vector<std::string_view> names(players_.size());

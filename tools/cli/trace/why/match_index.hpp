@@ -14,7 +14,7 @@
 namespace sheaf::trace {
 
 /// What the `object` records say of one object.
-struct CastMember {
+struct TracedObject {
     std::string path;
     std::string class_name;
     NetGuid guid;
@@ -31,31 +31,31 @@ struct CastMember {
 
 /// What `why` was asked.
 struct Question {
-    const CastMember* object = nullptr;
+    const TracedObject* object = nullptr;
     std::string property;  ///< Empty for the object itself.
     std::string client;
     std::uint32_t connection = 0;
 };
 
-/// A match's objects and players, by which the words of a question are understood. Names are as in the file.
-class Cast {
+/// A match's objects and players, for resolving the names in a question. Names are unescaped, as in the file.
+class MatchIndex {
 public:
     void learn(const Event& record);
 
-    /// A mistake comes with the near misses. Of several who had one path or one name, it takes the last.
+    /// An error suggests similar names. If several objects or players had the same path or name, the last is chosen.
     Result<Question> ask(std::string_view subject, const std::string& client) const;
     /// Null if no record described it.
-    const CastMember* find(NetGuid guid) const;
+    const TracedObject* find(NetGuid guid) const;
     /// Its path, or else `#GUID`.
     std::string name_of(NetGuid guid) const;
 
 private:
     void learn_object(const Event& record);
-    std::vector<const CastMember*> matches(std::string_view text) const;
+    std::vector<const TracedObject*> matches(std::string_view text) const;
     Result<Question> find_subject(std::string_view subject) const;
     Error unknown_subject(std::string_view subject) const;
 
-    std::vector<CastMember> members_;
+    std::vector<TracedObject> objects_;
     std::map<std::string, std::size_t, std::less<>> by_path_;
     std::map<NetGuid, std::size_t> by_guid_;
     std::map<std::string, std::uint32_t> players_;
