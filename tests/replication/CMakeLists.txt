@@ -1,5 +1,5 @@
 sheaf_add_tests(replication
     SOURCES inventory_game.cpp "${PROJECT_SOURCE_DIR}/tools/qa/soak/lossy_wire.cpp"
-    LINK test_games sheaf_qa_system nlohmann_json::nlohmann_json
+    LINK sheaf::testing test_games sheaf_qa_system nlohmann_json::nlohmann_json
     TIMEOUT 300)
 target_include_directories(sheaf_replication_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/qa/soak")

@@ -11,6 +11,13 @@ function(sheaf_set_test_options target)
     target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
+# sheaf_add_test_module(<name> <source>...)
+# A game module that only tests load.
+function(sheaf_add_test_module name)
+    sheaf_add_module(${name} ${ARGN})
+    sheaf_set_test_options(${name})
+endfunction()
+
 # sheaf_add_test_library(<name> SOURCES <file>... [LINK <library>...])
 # A fixture that is compiled once for several test programs. Those that link it may include from this folder.
 function(sheaf_add_test_library name)
@@ -24,7 +31,8 @@ endfunction()
 # sheaf_add_tests(<name> [LINK <library>...] [SOURCES <file>...] [DEPENDS <target>...] [TIMEOUT <seconds>])
 # Makes the program sheaf_<name>_tests from SOURCES and every *_test.cpp under this folder, except in subfolders that
 # have their own CMakeLists.txt. Registers each test case with CTest as "<name>:<case>", with the label <name>.
-# The tests may include tests/support/ and the src/ of the library <name>.
+# The tests may include tests/support/ and the src/ of the library <name>. If LINK names sheaf::testing, they share
+# one precompiled header of it and Catch2.
 function(sheaf_add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "LINK;SOURCES;DEPENDS")
     if(NOT arg_TIMEOUT)
@@ -43,6 +51,9 @@ function(sheaf_add_tests name)
     target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf::host Catch2::Catch2WithMain)
     sheaf_set_test_options(${target})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    if(sheaf::testing IN_LIST arg_LINK)
+        target_precompile_headers(${target} REUSE_FROM test_pch)
+    endif()
     target_include_directories(${target} PRIVATE .)
     if(EXISTS "${PROJECT_SOURCE_DIR}/${name}/src")
         target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/${name}/src")

@@ -14,10 +14,17 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Source files in one unity batch")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ collects its own garbage from 128 MiB on. Starting at 512 MiB saves about a tenth of its time.
+    add_compile_options(--param=ggc-min-heapsize=524288)
+endif()
+
 find_program(SHEAF_CCACHE ccache)
 if(SHEAF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # With a base folder, several checkouts share their cache entries.
-    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${SHEAF_CCACHE}")
+    # With a base folder, several checkouts share their cache entries. ccache needs the sloppiness to cache anything
+    # that uses a precompiled header.
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env
+        "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_SLOPPINESS=pch_defines,time_macros "${SHEAF_CCACHE}")
 endif()
 
 include(CheckLinkerFlag)

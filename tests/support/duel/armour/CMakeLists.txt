@@ -1,3 +1,2 @@
-sheaf_add_module(duel_armour armour.cpp)
-sheaf_set_build_options(duel_armour)
+sheaf_add_test_module(duel_armour armour.cpp)
 add_dependencies(duel duel_armour)

@@ -1,2 +1,4 @@
-sheaf_add_program(sheaf_inspector_match SOURCES write_match.cpp LINK arena sheaf::testing)
+add_executable(sheaf_inspector_match write_match.cpp)
+target_link_libraries(sheaf_inspector_match PRIVATE arena sheaf::testing)
 set_target_properties(sheaf_inspector_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+sheaf_set_test_options(sheaf_inspector_match)

@@ -1,4 +1,4 @@
-sheaf_add_tests(fuzz LINK sheaf_fuzz_targets TIMEOUT 300)
+sheaf_add_tests(fuzz LINK sheaf::testing sheaf_fuzz_targets TIMEOUT 300)
 
 set(name "fuzz:a struct with a shared_ptr is a compile error")
 add_test(NAME "${name}"

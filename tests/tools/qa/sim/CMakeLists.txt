@@ -1,4 +1,4 @@
-sheaf_add_tests(sim LINK sim TIMEOUT 300)
+sheaf_add_tests(sim LINK sheaf::testing sim TIMEOUT 300)
 
 # About a minute's worth when optimised. Without that, or with sanitizers, a seed takes tens of times as long.
 if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT SHEAF_SANITIZE)

@@ -1,5 +1,4 @@
-sheaf_add_module(leak leak.cpp)
-sheaf_set_build_options(leak)
+sheaf_add_test_module(leak leak.cpp)
 
 sheaf_add_tests(soak LINK test_child DEPENDS sheaf-soak leak)
 target_include_directories(sheaf_soak_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/qa/soak")

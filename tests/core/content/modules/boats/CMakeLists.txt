@@ -1,2 +1,1 @@
-sheaf_add_module(boats boats.cpp)
-sheaf_set_build_options(boats)
+sheaf_add_test_module(boats boats.cpp)

@@ -1,2 +1,1 @@
-sheaf_add_module(town town.cpp)
-sheaf_set_build_options(town)
+sheaf_add_test_module(town town.cpp)
