@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -59,6 +60,8 @@ public:
                 copy_string(next);
             else if (static_cast<unsigned char>(next) >= 0x80)
                 copy_non_ascii();
+            else if (is_in_value() && (std::isdigit(next) != 0 || next == '+' || next == '-'))
+                copy_number();
             else
                 copy_ascii(next);
         }
@@ -73,17 +76,24 @@ private:
         rest_.remove_prefix(std::min(bytes, rest_.size()));
     }
 
+    bool is_in_value() const { return open_.starts_with('=') && !open_.ends_with('{'); }
+
+    /// toml++ scans a number to the next separator, so a quote inside one starts no string.
+    void copy_number() {
+        const auto ends_it = [](unsigned char c) { return c <= ' ' || c >= 0x80 || std::strchr(",]}#", c) != nullptr; };
+        copy(std::ranges::find_if(rest_, ends_it) - rest_.begin());
+    }
+
     /// Bugs 1 and 2.
     void copy_ascii(char next) {
+        if (next == '.' || (next == '[' && open_.empty())) ++tables_;
         if (next == '.') ++dots_;
-        if (next == '[' || next == '{') ++brackets_;
-        if ((next == ']' || next == '}') && brackets_ > 0) --brackets_;
-        if (next == '=') tables_ += dots_;
-        if (next == ']' && !is_in_value_) tables_ += dots_ + (brackets_ == 0 ? 1 : 0);
-        if (next == '=' || (next == '\n' && brackets_ == 0)) is_in_value_ = next == '=';
-        if (next == '=' || next == ']' || next == ',' || next == '\n') dots_ = 0;
+        if (next == '=' || next == '\n') dots_ = 0;
+        if ((next == ',' || next == '}' || next == '\n') && open_.ends_with('=')) open_.pop_back();
+        if ((next == ']' || next == '}') && !open_.empty()) open_.pop_back();
+        if (next == '[' || next == '{' || next == '=') open_ += next;
 
-        if (std::max(dots_, brackets_) > max_file_nesting)
+        if (std::max(dots_, open_.size() / 2) > max_file_nesting)
             refuse(line(), "it is nested more than {} deep", max_file_nesting);
         if (tables_ > max_file_tables) refuse(line(), "it has more than {} tables", max_file_tables);
         copy(1);
@@ -128,10 +138,9 @@ private:
 
     std::string_view rest_;
     std::string copied_;
-    std::size_t dots_ = 0;      ///< In the current key or number.
-    std::size_t brackets_ = 0;  ///< Open ones, of either kind.
-    std::size_t tables_ = 0;    ///< Headers, and dots in keys.
-    bool is_in_value_ = false;  ///< From a top-level `=` to the end of its value's last line.
+    std::string open_;        ///< The open brackets, and the `=` of each value that has not ended.
+    std::size_t dots_ = 0;    ///< In the current key.
+    std::size_t tables_ = 0;  ///< Headers, and dots in keys.
 };
 
 /// False for a table that a header or a dotted key makes, and for the list that `[[headers]]` make.

@@ -99,6 +99,7 @@ TEST_CASE("text that is not TOML gets its line and its cause") {
             {"a = gate", "2: \"gate\" is not a value; put text in quotes, and write a number as in -0.5"},
             {"a = True", "2: \"True\" is not a value; did you mean true?"},
             {"a = “gate”", "2: the character U+201C is not ASCII, so it may stand only within straight quotes"},
+            {"a = 1'é'", "2: the character U+00E9 is not ASCII, so it may stand only within straight quotes"},
             {"a = 'gate\nb = 1", "2: a closing quote is missing"},
             {"a = tower", "2: \"tower\" is not a value; put text in quotes, and write a number as in -0.5"},
             {"a = \"\\é\"", R"(2: a backslash starts an escape; write \\ for the character itself)"},
