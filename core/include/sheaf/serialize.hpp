@@ -21,7 +21,7 @@ struct StructCodec {
             else
                 ReadArchive{in}(value);
         } catch (const std::bad_alloc&) {
-            // It is no mistake in the file, and whoever opened that reports it.
+            // Running out of memory is not a mistake in the file. The function that opened the file reports it.
             if (file != nullptr) throw;
             in.fail("there is not enough memory for it");
         } catch (const std::exception& error) {

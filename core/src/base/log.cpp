@@ -4,27 +4,23 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include <array>
 #include <memory>
 #include <utility>
 
 namespace sheaf {
 namespace {
 
-spdlog::level::level_enum spdlog_level(LogLevel level) {
-    switch (level) {
-        case LogLevel::debug: return spdlog::level::debug;
-        case LogLevel::info: return spdlog::level::info;
-        case LogLevel::warning: return spdlog::level::warn;
-        case LogLevel::error: break;
-    }
-    return spdlog::level::err;
-}
+/// By `LogLevel`.
+constexpr std::array spdlog_levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
 
 LogSink standard_error_sink(const std::string& name) {
     // Not registered with spdlog, whose registry is global and wants unique names.
     auto logger = std::make_shared<spdlog::logger>(name, std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
     logger->set_pattern("%H:%M:%S.%e %n %^%l%$: %v");
-    return [logger](LogLevel level, std::string_view message) { logger->log(spdlog_level(level), message); };
+    return [logger](LogLevel level, std::string_view message) {
+        logger->log(spdlog_levels.at(static_cast<std::size_t>(level)), message);
+    };
 }
 
 }  // namespace

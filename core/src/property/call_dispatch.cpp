@@ -21,14 +21,9 @@ const Rpc& find_rpc(const Object& object, const std::type_info& method) {
                             object.type().class_name());
 }
 
-const Actor* actor_around(const Object& object) {
+const Actor* enclosing_actor(const Object& object) {
     const auto* actor = cast<Actor>(&object);
     return actor != nullptr ? actor : object.find_outer<Actor>();
-}
-
-Connection* owner_of(const Object& object) {
-    const Actor* actor = actor_around(object);
-    return actor == nullptr ? nullptr : actor->owning_connection();
 }
 
 Connection* local_connection(const Object& object) {
@@ -57,7 +52,7 @@ CallResult call_server(Object& object, const Rpc& rpc, const void* arguments) {
         const bool accepted = run_server_call(object, rpc, arguments, local_connection(object));
         return accepted ? CallResult::queued : refuse_call(object, rpc, "its validator refused the arguments");
     }
-    const Actor* actor = actor_around(object);
+    const Actor* actor = enclosing_actor(object);
     if (!rpc.open_to_all && (actor == nullptr || !actor->is_locally_owned())) {
         return refuse_call(object, rpc, "this client does not own the actor");
     }
@@ -67,7 +62,7 @@ CallResult call_server(Object& object, const Rpc& rpc, const void* arguments) {
 CallResult call_clients(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
     if (!object.has_authority()) return refuse_call(object, rpc, "only the authority can call clients");
     if (target == nullptr && rpc.kind == RpcKind::client) {
-        target = owner_of(object);
+        if (const Actor* actor = enclosing_actor(object)) target = actor->owning_connection();
         if (target == nullptr) return refuse_call(object, rpc, "the actor has no owning connection");
     }
     if (target != nullptr && !target->is_local()) return send_remotely(object, rpc, arguments, target);

@@ -24,10 +24,6 @@ Subscription Container::subscribe(const Object& listener, std::function<void()> 
     return change_signal().subscribe(listener, ignoring_previous(std::move(handler)));
 }
 
-void Container::reserve_id(std::uint64_t id) {
-    next_id_ = std::max(next_id_, id + 1);
-}
-
 bool Container::note_edit(std::size_t size) {
     mark_dirty();
     // The edits of a container that does not replicate are never collected, so the lists need a bound.
@@ -47,7 +43,7 @@ void ContainerAccess::forget_edits() const {
 }
 
 void ContainerAccess::place(ElementKey key, ValueReader& element) const {
-    container.reserve_id(key.id);
+    container.next_id_ = std::max(container.next_id_, key.id + 1);
     container.place(key, element);
 }
 

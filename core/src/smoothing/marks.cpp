@@ -38,9 +38,12 @@ struct MarksFormat<InputMarks> {
     }
 };
 
+}  // namespace
+
 /// Each member is a lane on the wire, and a named number in dumps and replays.
 template <class Marks>
-struct MarksCodec : MarksFormat<Marks> {
+    requires requires { MarksFormat<Marks>::bits; }
+struct Codec<Marks> : MarksFormat<Marks> {
     using Format = MarksFormat<Marks>;
     using Lanes = std::array<Lane, Format::bits.size()>;
 
@@ -58,32 +61,28 @@ struct MarksCodec : MarksFormat<Marks> {
         return marks;
     }
 
-    static void write(ValueWriter& out, const void* marks) {
+    static void write(ValueWriter& out, const Marks& marks) {
         out.open(Group::record);
-        Format::visit(*static_cast<const Marks*>(marks), [&](const char* member_name, auto member) {
+        Format::visit(marks, [&](const char* member_name, auto member) {
             out.name(member_name);
             write_value(out, member);
         });
         out.close();
     }
-    static void read(ValueReader& in, void* marks) {
+    static void read(ValueReader& in, Marks& marks) {
         in.open(Group::record);
-        Format::visit(*static_cast<Marks*>(marks), [&](const char* member_name, auto& member) {
+        Format::visit(marks, [&](const char* member_name, auto& member) {
             if (in.name(member_name)) read_value(in, member);
         });
         in.close();
     }
-    static void with_temporary(FunctionRef<void(void*)> use) {
-        Marks marks;
-        use(&marks);
-    }
 };
+
+namespace {
 
 template <class Marks>
 void list_marks(ClassInfo& info, const std::string& name, void* (*address)(Object&), Visibility visibility) {
-    using Codec = MarksCodec<Marks>;
-    static constexpr ValueType type{&Codec::write, &Codec::read, &Codec::with_temporary};
-
+    const ValueType& type = value_type_of<Marks>;
     const Property* inherited = info.find_member(name);
     if (inherited != nullptr && inherited->type != &type) raise("{}.{}: Sheaf needs that name", info.name, name);
     Property& property =
@@ -94,7 +93,7 @@ void list_marks(ClassInfo& info, const std::string& name, void* (*address)(Objec
     property.type = &type;
     property.address = address;
     property.assign = [](Object& /*object*/, ValueReader& in) { in.fail("only Sheaf sets this"); };
-    property.quantiser = std::make_shared<OwnQuantiser<Marks, Codec>>(Codec());
+    property.quantiser = std::make_shared<OwnQuantiser<Marks, Codec<Marks>>>(Codec<Marks>());
     property.has_own_quantiser = true;
     property.visibility = visibility;
 }

@@ -30,10 +30,6 @@ bool Smoother::is_client() const {
     return engine_.net_mode() == NetMode::client;
 }
 
-void Smoother::add(Object& object) {
-    states_.try_emplace(Lifecycle::serial(object), object);
-}
-
 void Smoother::begin_tick(Seconds delta) {
     if (is_client()) return clock_.advance(delta);
     if (delta == Seconds(0)) return;

@@ -14,7 +14,7 @@ class Smoother {
 public:
     explicit Smoother(Engine& engine) : engine_(engine) {}
 
-    void add(Object& object);
+    void add(Object& object) { states_.try_emplace(Lifecycle::serial(object), object); }
     void remove(const Object& object) { states_.erase(Lifecycle::serial(object)); }
     SmoothedState& state_for(const Object& object) { return states_.at(Lifecycle::serial(object)); }
 

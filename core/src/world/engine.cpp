@@ -45,7 +45,11 @@ Engine::Engine(EngineOptions options)
     // The name is lower case, because the class `Engine` has the capitalised one in the same package.
     detail::Lifecycle::attach(*this, *parts_->classes.find(class_key.id), &package, "engine");
     try {
-        boot();
+        for (const ModuleDefinition& each : options_.modules) load_module(each);
+        detail::Lifecycle::start(*this);
+        if (!options_.is_editor) return;
+        editor_ = static_cast<Editor&>(detail::Lifecycle::create(class_of<Editor>(), *this, "Editor"));
+        detail::Lifecycle::start(*editor_);
     } catch (...) {
         shut_down();
         throw;
@@ -54,14 +58,6 @@ Engine::Engine(EngineOptions options)
 
 Engine::~Engine() {
     shut_down();
-}
-
-void Engine::boot() {
-    for (const ModuleDefinition& definition : options_.modules) load_module(definition);
-    detail::Lifecycle::start(*this);
-    if (!options_.is_editor) return;
-    editor_ = static_cast<Editor&>(detail::Lifecycle::create(class_of<Editor>(), *this, "Editor"));
-    detail::Lifecycle::start(*editor_);
 }
 
 void Engine::shut_down() {

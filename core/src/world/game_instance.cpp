@@ -52,10 +52,6 @@ void GameInstance::check_level(const LevelDescription& level) const {
     }
 }
 
-void GameInstance::finish_travel() {
-    if (std::optional<LevelDescription> level = std::exchange(destination_, std::nullopt)) open_level(*level);
-}
-
 World& GameInstance::open_level(const LevelDescription& level) {
     using detail::Lifecycle;
     check_level(level);

@@ -36,7 +36,6 @@ protected:
     virtual ~Container();
 
     std::uint64_t take_id() { return next_id_++; }
-    void reserve_id(std::uint64_t id);
     /// Counts an edit and returns whether the caller should record it. After too many, recording stops and replication
     /// compares all elements instead.
     bool note_edit(std::size_t size);

@@ -9,7 +9,8 @@
 
 namespace sheaf::detail {
 
-/// One whole number of a quantised value. A vector has three.
+/// One component of a quantised value, as an unsigned integer: a `Vec3` has three lanes. The wire format uses the same
+/// word, since `Component` is taken by the class of that name.
 using Lane = std::uint64_t;
 inline constexpr std::size_t max_lanes = 8;
 

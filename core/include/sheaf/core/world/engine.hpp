@@ -112,7 +112,6 @@ public:
     detail::EngineParts& parts() const { return *parts_; }
 
 private:
-    void boot();
     void shut_down();
     std::vector<SubsystemCollection*> dynamic_collections();
 

@@ -83,7 +83,6 @@ private:
     void check_level(const LevelDescription& level) const;
     World& open_level(const LevelDescription& level);
     void close_world(EndPlayReason reason);
-    void finish_travel();
     void complete_first_view();
     void sheaf_life_ends(EndPlayReason reason) override;
 

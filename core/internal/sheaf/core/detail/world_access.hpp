@@ -54,7 +54,9 @@ struct GameAccess {
     static void set_reconnecting(GameInstance& game, bool is_reconnecting);
 
     static World& open_level(GameInstance& game, const LevelDescription& level) { return game.open_level(level); }
-    static void finish_travel(GameInstance& game) { game.finish_travel(); }
+    static void finish_travel(GameInstance& game) {
+        if (const auto level = std::exchange(game.destination_, std::nullopt)) game.open_level(*level);
+    }
     /// Creates the level and its placed actors. None of them begins play.
     static void populate(World& world, const LevelDescription& level) { world.populate(level); }
 };
