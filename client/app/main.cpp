@@ -1,15 +1,29 @@
-#include "access_flags.hpp"
-#include <sheaf/host/program.hpp>
 #include "replay_mode.hpp"
 
 #include <sheaf/client/client.hpp>
+#include <sheaf/net/detail/secrets.hpp>
 
-#include <memory>
-#include <utility>
+#include <cstdlib>
 #include <variant>
 
 namespace sheaf::program {
 namespace {
+
+/// No flag takes the token itself, since other users can read a command line.
+void add_access_flags(CommandLine& line, ClientOptions& options) {
+    const auto read_key = [&options](const std::string& text) {
+        options.server_key = parse_public_key("--server-key", text);
+    };
+    line.add_option("--server-key", "KEY", read_key, "Join only the server with this public key");
+
+    if (const char* token = std::getenv("SHEAF_JOIN_TOKEN")) options.join_token = token;
+    const auto read_token = [&options](const std::string& file) {
+        options.join_token = detail::read_secret_file(file, "the token file", false);
+        if (detail::trim_secret(options.join_token).empty()) throw std::invalid_argument(file + " holds no join token");
+    };
+    line.add_option("--token-file", "FILE", read_token,
+                    "Holds the join token (default: the variable SHEAF_JOIN_TOKEN does)");
+}
 
 int play_match(Client& client, bool print_tree) {
     bool is_leaving = false;
@@ -27,15 +41,15 @@ int play_match(Client& client, bool print_tree) {
 }
 
 int run_client(int argc, char** argv) {
-    CLI::App app("Joins a match and stays until it ends, or plays a recorded one.", "sheaf-client");
+    CommandLine line("sheaf-client", "Joins a match and stays until it ends, or plays a recorded one.");
     ClientOptions options;
     CommonFlags flags;
     ReplayFlags replay_flags;
-    add_common_flags(app, options, flags);
-    add_joining_flags(app, options);
-    app.add_flag("--bot", options.is_bot, "Let the game play by itself");
-    add_access_flags(app, options);
-    add_replay_flags(app, replay_flags);
+    add_common_flags(line, options, flags);
+    line.add_joining_flags(options.host, options.port, options.player_name);
+    line.add_flag("--bot", options.is_bot, "Let the game play by itself");
+    add_access_flags(line, options);
+    add_replay_flags(line, replay_flags);
 
     using Host = std::variant<Client, ReplayRun>;
     const auto start = [&] {
@@ -43,7 +57,7 @@ int run_client(int argc, char** argv) {
         if (replay_flags.file) return std::make_unique<Host>(std::in_place_type<ReplayRun>, options, replay_flags);
         return std::make_unique<Host>(std::in_place_type<Client>, options);
     };
-    return run(app, argc, argv, start, [&](Host& host) {
+    return line.run(argc, argv, start, [&](Host& host) {
         auto* replay = std::get_if<ReplayRun>(&host);
         return replay != nullptr ? replay->play(flags.print_tree)
                                  : play_match(std::get<Client>(host), flags.print_tree);
@@ -53,6 +67,6 @@ int run_client(int argc, char** argv) {
 }  // namespace
 }  // namespace sheaf::program
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
+int main(int argc, char** argv) {
     return sheaf::program::run_client(argc, argv);
 }

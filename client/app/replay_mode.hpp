@@ -1,13 +1,14 @@
 #pragma once
 
-#include <sheaf/host/program.hpp>
-
 #include <sheaf/client/client_options.hpp>
 #include <sheaf/client/replay_player.hpp>
 #include <sheaf/host/host_files.hpp>
+#include <sheaf/host/program.hpp>
+#include <sheaf/net/detail/platform.hpp>
 
 #include <algorithm>
-#include <optional>
+#include <charconv>
+#include <iostream>
 #include <thread>
 
 // sheaf-client with --replay.
@@ -25,23 +26,19 @@ inline double parse_speed(const std::string& text) {
     double speed = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), speed);
     if (error == std::errc() && end == text.data() + text.size() && speed > 0) return speed;
-    throw CLI::ValidationError("--speed", "\"" + text + "\" is neither a number above 0 nor max");
+    reject_value("--speed", text, "is neither a number above 0 nor max");
 }
 
-/// After the other flags, some of which make no sense without a server.
-inline void add_replay_flags(CLI::App& app, ReplayFlags& flags) {
-    CLI::Option* replay = app.add_option_function<std::string>(
-        "--replay", [&flags](const std::string& file) { flags.file = file; }, "Play a recorded match instead");
-    replay->type_name("FILE");
-    app.add_option_function<std::string>(
-           "--speed", [&flags](const std::string& text) { flags.speed = parse_speed(text); },
-           "The replay's pace, such as 0.5, 8 or max (default: 1)")
-        ->type_name("FACTOR");
-    add_number<std::uint64_t>(app, "--seek", flags.seek, "Start the replay at tick N");
-    add_number<std::uint64_t>(app, "--stop-at", flags.stop_at, "End the replay at tick N");
-    for (const char* name : {"--speed", "--seek", "--stop-at"}) app.get_option(name)->needs(replay);
-    for (const char* name : {"--connect", "--name", "--bot", "--link", "--trace", "--trace-filter"})
-        replay->excludes(name);
+/// Call it after adding the other flags, since it excludes those that need a server.
+inline void add_replay_flags(CommandLine& line, ReplayFlags& flags) {
+    const auto read_file = [&flags](const std::string& file) { flags.file = file; };
+    line.add_option("--replay", "FILE", read_file, "Play a recorded match instead");
+    const auto read_speed = [&flags](const std::string& text) { flags.speed = parse_speed(text); };
+    line.add_option("--speed", "FACTOR", read_speed, "The replay's pace, such as 0.5, 8 or max (default: 1)");
+    line.add_number<std::uint64_t>("--seek", flags.seek, "Start the replay at tick N");
+    line.add_number<std::uint64_t>("--stop-at", flags.stop_at, "End the replay at tick N");
+    for (const char* flag : {"--speed", "--seek", "--stop-at"}) line.needs(flag, "--replay");
+    line.excludes("--replay", {"--connect", "--name", "--bot", "--link", "--trace", "--trace-filter"});
 }
 
 /// One run of a replay, from its flags to its exit code.
@@ -74,9 +71,9 @@ public:
         log.info("played to tick " + std::to_string(player_.current_tick()) + " of " +
                  std::to_string(player_.last_tick()));
         if (print_tree) std::cout << player_.tree() << std::flush;
-        const auto problem = files_.wants_dump() ? files_.write_dump(player_.dump_state()) : std::nullopt;
-        if (problem) log.error(*problem);
-        return problem ? exit_failure : exit_success;
+        const Result<void> written = files_.write_dump([&] { return player_.dump_state(); });
+        if (!written) log.error(written.error());
+        return written ? exit_success : exit_failure;
     }
 
 private:

@@ -1,29 +1,40 @@
 #include "client_host.hpp"
 
-#include "credentials.hpp"
-
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
-#include <sheaf/host/player_name.hpp>
+#include <sheaf/net/detail/secrets.hpp>
+#include <sheaf/net/detail/secure_transport.hpp>
+#include <sheaf/net/detail/token_validator.hpp>
 #include <sheaf/observers/state_dump.hpp>
+#include <sheaf/replication/detail/tick_rate.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <cassert>
 #include <random>
-#include <stdexcept>
 
 namespace sheaf::detail {
 namespace {
 
+/// Throws `std::invalid_argument`, naming the bad option. Fills in the default name and the token's server key.
 ClientOptions checked_options(ClientOptions options) {
     if (options.player_name.empty()) options.player_name = fmt::format("player-{:08x}", std::random_device()());
-    if (const auto problem = find_name_problem(options.player_name)) throw std::invalid_argument(*problem);
+    if (const Result<void> valid = check_player_name(options.player_name); !valid)
+        throw std::invalid_argument(valid.error());
     if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
     if (options.calls_per_second == 0) throw std::invalid_argument("the calls per second must be above zero");
     if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");
-    pin_server_of_token(options);
+
+    // Pinning the key that the token names keeps any other server from receiving the token.
+    options.join_token = std::string(trim_secret(options.join_token));
+    if (options.join_token.empty()) return options;
+    const std::optional<JoinToken> token = JoinToken::read(options.join_token);
+    if (!token) throw std::invalid_argument("the join token cannot be read; is it whole, and from sheaf-token issue?");
+    if (options.server_key && *options.server_key != token->grant.server_key)
+        throw std::invalid_argument("the join token is for another server than the one whose key is given");
+    options.server_key = token->grant.server_key;
     return options;
 }
 
@@ -32,7 +43,7 @@ ClientOptions checked_options(ClientOptions options) {
 ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
     : options_(checked_options(std::move(options))),
       files_(options_.trace_file, options_.dump_file, options_.trace_filter),
-      link_(std::move(wiring.clock)),
+      loop_(std::move(wiring.clock)),
       engine_({.net_mode = NetMode::client,
                .modules = options_.modules,
                .content_dirs = options_.content_dirs,
@@ -41,11 +52,13 @@ ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
                .log_sink = options_.log_sink}),
       first_packet_(wiring.first_packet) {
     if (!wiring.transport) {
-        wiring.redial = server_dialer(options_, engine_.log());
-        wiring.transport = wiring.redial();
+        wiring.reconnect = secure_udp_connector(
+            options_.host, options_.port, options_.server_key,
+            {.version = protocol_version, .report = [this](const std::string& line) { engine_.log().warn(line); }});
+        wiring.transport = wiring.reconnect();
     }
-    link_.open(return_when_lost(std::move(wiring.transport), std::move(wiring.redial),
-                                [this](const PresenceChange& change) { note_presence(change); }),
+    loop_.open(resume_client(std::move(wiring.transport), std::move(wiring.reconnect),
+                             [this](const PresenceChange& change) { handle(change); }),
                options_.link);
     files_.open_trace(wiring.trace,
                       {.role = NetRole::proxy, .protocol = protocol_version, .client = options_.player_name},
@@ -58,15 +71,30 @@ ClientHost::~ClientHost() {
     } catch (const std::exception& error) {
         engine_.log().error(fmt::format("while leaving: {}", error.what()));
     }
-    link_.finish_closing();
+    loop_.finish_closing();
 }
 
+ClientState ClientHost::state() const {
+    if (has_ended()) return ClientState::disconnected;
+    return session_ == SessionState::playing ? ClientState::connected : ClientState::connecting;
+}
+
+void ClientHost::advance_to(SessionState next) {
+    assert(!has_ended() && (next == SessionState::ended || static_cast<int>(next) == static_cast<int>(session_) + 1));
+    session_ = next;
+}
+
+// The tick
+
 void ClientHost::tick(std::optional<Seconds> delta) {
-    guard([&] {
-        link_.schedule_next_tick(tick_interval_);
+    run_step([&] {
+        loop_.schedule_next_tick(tick_interval_);
         receive();
-        if (state_ == ClientState::connecting) check_handshake_time();
-        if (disconnection_) return;
+        if (session_ < SessionState::playing && loop_.is_overdue(join_deadline_)) {
+            disconnect(DisconnectCause::timed_out,
+                       fmt::format("the server left the handshake unanswered for {} s", options_.join_timeout.count()));
+        }
+        if (has_ended()) return;
         if (is_paused_) {
             Lifecycle::free_pending_destroy(engine_);
         } else {
@@ -78,48 +106,67 @@ void ClientHost::tick(std::optional<Seconds> delta) {
 }
 
 void ClientHost::wait_for_tick() {
-    if (!disconnection_) guard([&] { link_.wait_for_tick([&] { receive(); }); });
+    if (!has_ended()) run_step([&] { loop_.wait_for_tick([&] { receive(); }); });
 }
 
-void ClientHost::guard(FunctionRef<void()> action) {
-    if (is_busy_) throw std::logic_error("a client cannot tick or wait from inside a tick");
+void ClientHost::run_step(FunctionRef<void()> step) {
+    if (loop_.is_in_step()) throw std::logic_error("a client cannot tick or wait from inside a tick");
     require_safe_point(engine_, "tick or wait");
-    is_busy_ = true;
-    try {
-        action();
-    } catch (const std::exception& error) {
-        is_busy_ = false;
-        hang_up(DisconnectCause::fault, fmt::format("the client failed: {}", error.what()));
-        throw;
-    } catch (...) {
-        is_busy_ = false;
-        hang_up(DisconnectCause::fault, "the client failed: the game threw something that is no std::exception");
-        throw;
-    }
-    is_busy_ = false;
+    loop_.run_step(step,
+                   [&](const std::string& what) { disconnect(DisconnectCause::fault, "the client failed: " + what); });
     if (must_leave_) leave();
 }
 
 void ClientHost::receive() {
-    if (disconnection_) {
-        link_.continue_closing();
+    if (has_ended()) {
+        loop_.continue_closing();
         return;
     }
-    link_.poll([&](const TransportEvent& event) {
-        if (disconnection_) return;
-        // The server's packets are as many as its byte budget says, and a client keeps nothing for each.
-        const auto excess =
-            event.kind == TransportEvent::Kind::message ? traffic_.count(event, link_.now()) : std::nullopt;
-        if (excess) return hang_up(DisconnectCause::fault, "the server is at fault: " + *excess);
-        handle(event);
+    loop_.poll([&](const TransportEvent& event) {
+        if (!has_ended()) handle(event);
     });
-    link_.flush();
+    loop_.flush();
 }
 
-void ClientHost::note_presence(const PresenceChange& change) {
+void ClientHost::send() {
+    if (has_world()) {
+        proxy_->send(loop_.now(),
+                     [&](std::span<const std::uint8_t> packet) { loop_.transport().send_packet(server_peer, packet); });
+        if (proxy_->fault()) return disconnect(DisconnectCause::fault, *proxy_->fault());
+    }
+    loop_.flush();
+    // The trace's header needs the tick rate, so nothing is written before the welcome.
+    if (proxy_) files_.flush_trace();
+}
+
+// What the server sends
+
+void ClientHost::handle(const TransportEvent& event) {
+    switch (event.kind) {
+        case TransportEvent::Kind::connected:
+            advance_to(SessionState::awaiting_welcome);
+            join_deadline_ = loop_.now() + options_.join_timeout;
+            return loop_.send(server_peer,
+                              Hello{.player_name = options_.player_name, .join_token = options_.join_token});
+
+        case TransportEvent::Kind::message: return handle_message(event.bytes);
+        // Packets are not rate-limited: their number follows the server's byte budget, and none is stored.
+        case TransportEvent::Kind::packet: return handle_packet(event.bytes);
+
+        case TransportEvent::Kind::disconnected:
+            if (deferred_goodbye_ && !event.timed_out) return handle_goodbye(*deferred_goodbye_);
+            loop_.close();
+            const bool was_connected = session_ != SessionState::connecting;
+            const DisconnectCause cause = was_connected ? DisconnectCause::fault : DisconnectCause::refused;
+            return end({event.timed_out ? DisconnectCause::timed_out : cause,
+                        (was_connected ? "lost the server: " : "") + event.reason});
+    }
+}
+
+void ClientHost::handle(const PresenceChange& change) {
     is_reconnecting_ = change.is_away;
-    held_goodbye_.reset();
-    if (disconnection_ || engine_.game() == nullptr) return;
+    deferred_goodbye_.reset();
+    if (has_ended() || engine_.game() == nullptr) return;
     if (change.is_away) {
         engine_.log().warn("reconnecting: " + change.reason);
     } else {
@@ -128,51 +175,86 @@ void ClientHost::note_presence(const PresenceChange& change) {
     GameAccess::set_reconnecting(*engine_.game(), change.is_away);
 }
 
-void ClientHost::send() {
-    if (has_world()) {
-        proxy_->send(link_.now(),
-                     [&](std::span<const std::uint8_t> packet) { link_.transport().send_packet(server_peer, packet); });
-        if (proxy_->fault()) return hang_up(DisconnectCause::fault, *proxy_->fault());
-    }
-    link_.flush();
-    // Until the welcome, the trace's header lacks the tick rate.
-    if (proxy_) files_.flush_trace();
+void ClientHost::handle_packet(std::span<const std::uint8_t> packet) {
+    // A packet that overtakes the first sync is dropped, and the server sees it as lost.
+    if (!has_world()) return;
+    proxy_->receive(packet, loop_.now());
+    if (proxy_->fault()) disconnect(DisconnectCause::fault, *proxy_->fault());
 }
 
-void ClientHost::leave() {
-    must_leave_ = true;
-    if (!is_busy_) hang_up(DisconnectCause::left, "left the match");
-}
-
-void ClientHost::hang_up(DisconnectCause cause, const std::string& reason) {
-    if (disconnection_) return;
-    if (cause == DisconnectCause::left && has_world()) {
-        proxy_->send_last_calls(
-            link_.now(), [&](std::span<const std::uint8_t> packet) { link_.send_last_packet(server_peer, packet); });
+void ClientHost::handle_message(std::span<const std::uint8_t> bytes) {
+    if (const Result<void> allowed = traffic_.count(TransportEvent::Kind::message, loop_.now()); !allowed)
+        return disconnect(DisconnectCause::fault, "the server is at fault: " + allowed.error());
+    const std::optional<ControlMessage> message = decode_message(bytes);
+    if (const Goodbye* goodbye = message ? std::get_if<Goodbye>(&*message) : nullptr) {
+        if (!is_reconnecting_ || goodbye->kind != GoodbyeKind::fault) return handle_goodbye(*goodbye);
+        deferred_goodbye_ = *goodbye;
     }
-    if (answer_deadline_) {
-        const GoodbyeKind unwilling = cause == DisconnectCause::refused ? GoodbyeKind::refused : GoodbyeKind::fault;
-        link_.begin_leaving({cause == DisconnectCause::left ? GoodbyeKind::ended : unwilling, reason});
+    if (is_reconnecting_) return;
+    if (!message) return disconnect(DisconnectCause::fault, "the server sent a control message that cannot be read");
+
+    if (const auto* last = std::get_if<LastPacket>(&*message)) return handle_packet(last->packet());
+    const auto* welcome = std::get_if<Welcome>(&*message);
+    if (welcome != nullptr && session_ == SessionState::awaiting_welcome) return handle_welcome(*welcome);
+    const auto* sync = std::get_if<Sync>(&*message);
+    if (sync != nullptr && session_ >= SessionState::loading) return handle_sync(*sync);
+
+    if (std::holds_alternative<Joined>(*message) && session_ == SessionState::loading && has_world()) {
+        engine_.log().info(fmt::format("joined as connection {}", connection_id_));
+        advance_to(SessionState::playing);
+        state_changed.emit(state());
+    } else if (std::holds_alternative<FirstView>(*message) && session_ == SessionState::playing) {
+        GameAccess::complete_first_view(*engine_.game());
     } else {
-        link_.close();
+        disconnect(DisconnectCause::fault, "the server sent a control message out of turn");
     }
-    end({cause, reason});
 }
 
-void ClientHost::end(Disconnection disconnection) {
-    disconnection.reason = printable(disconnection.reason);
-    engine_.log().write(disconnection.is_failure() ? LogLevel::error : LogLevel::info, disconnection.reason);
-    disconnection_ = disconnection;
-    state_ = ClientState::disconnected;
-    if (proxy_) proxy_->close();
+void ClientHost::handle_welcome(const Welcome& welcome) {
+    if (!is_tick_rate(welcome.tick_rate) || welcome.connection_id == 0)
+        return disconnect(DisconnectCause::fault, "the server sent an impossible tick rate or connection id");
+    connection_id_ = welcome.connection_id;
+    tick_interval_ = Seconds(1 / welcome.tick_rate);
+    set_server_tick_interval(engine_, tick_interval_);
+    start_proxy(welcome.tick_rate);
 
-    if (const auto problem = files_.wants_dump() ? files_.write_dump(dump()) : std::nullopt) {
-        engine_.log().error(*problem);
-        if (!disconnection.is_failure()) disconnection_ = {DisconnectCause::fault, *problem};
+    GameInstance& game = engine_.start_game();
+    follower_.emplace(game, *proxy_, options_.levels);
+    advance_to(SessionState::loading);
+    game.add_local_player(options_.player_name, options_.is_bot);
+    game_started.emit(game);
+}
+
+void ClientHost::handle_sync(const Sync& sync) {
+    if (const Result<void> loaded = follower_->follow(sync); !loaded)
+        return disconnect(DisconnectCause::refused, loaded.error());
+    join_deadline_ = loop_.now() + options_.join_timeout;
+    loop_.send(server_peer, SyncReply{sync.number});
+}
+
+void ClientHost::handle_goodbye(const Goodbye& goodbye) {
+    loop_.close();
+    switch (goodbye.kind) {
+        case GoodbyeKind::ended: return end({DisconnectCause::match_ended, goodbye.reason});
+        case GoodbyeKind::refused: return end({DisconnectCause::refused, "refused: " + goodbye.reason});
+        case GoodbyeKind::kicked: return end({DisconnectCause::kicked, "kicked: " + goodbye.reason});
+        case GoodbyeKind::fault: return end({DisconnectCause::fault, "dropped: " + goodbye.reason});
     }
-    if (proxy_) trace_connection("left", proxy_->server_tick());
-    files_.flush_trace();
-    state_changed.emit(state_);
+}
+
+// The trace
+
+void ClientHost::start_proxy(double tick_rate) {
+    if (TraceWriter* trace = files_.trace()) trace->header().tick_rate = tick_rate;
+    trace_connection("joined", 0);
+    proxy_ = std::make_unique<Proxy>(engine_,
+                                     ProxyOptions{.connection_id = connection_id_,
+                                                  .max_packet_bytes = loop_.transport().max_packet_bytes(server_peer),
+                                                  .bytes_per_second = options_.bytes_per_second,
+                                                  .calls_per_second = options_.calls_per_second,
+                                                  .max_objects = options_.max_objects,
+                                                  .first_packet = first_packet_,
+                                                  .trace = files_.trace()});
 }
 
 void ClientHost::trace_connection(std::string_view state, std::uint64_t tick) const {
@@ -180,6 +262,44 @@ void ClientHost::trace_connection(std::string_view state, std::uint64_t tick) co
     files_.trace()->record(
         "connection", tick,
         {{"conn", {std::uint64_t{connection_id_}}}, {"name", {options_.player_name}}, {"state", {std::string(state)}}});
+}
+
+// The end of the session
+
+void ClientHost::leave() {
+    must_leave_ = true;
+    if (!loop_.is_in_step()) disconnect(DisconnectCause::left, "left the match");
+}
+
+void ClientHost::disconnect(DisconnectCause cause, const std::string& reason) {
+    if (has_ended()) return;
+    if (cause == DisconnectCause::left && has_world()) {
+        proxy_->send_last_calls(
+            loop_.now(), [&](std::span<const std::uint8_t> packet) { loop_.send_last_packet(server_peer, packet); });
+    }
+    if (session_ == SessionState::connecting) {
+        loop_.close();
+    } else {
+        const GoodbyeKind failure = cause == DisconnectCause::refused ? GoodbyeKind::refused : GoodbyeKind::fault;
+        loop_.begin_leaving({cause == DisconnectCause::left ? GoodbyeKind::ended : failure, reason});
+    }
+    end({cause, reason});
+}
+
+void ClientHost::end(Disconnection disconnection) {
+    disconnection.reason = printable(disconnection.reason);
+    disconnection_ = disconnection;
+    advance_to(SessionState::ended);
+    engine_.log().write(disconnection.is_failure() ? LogLevel::error : LogLevel::info, disconnection.reason);
+    if (proxy_) proxy_->close();
+
+    if (const Result<void> written = files_.write_dump([&] { return dump(); }); !written) {
+        engine_.log().error(written.error());
+        if (!disconnection.is_failure()) disconnection_ = {DisconnectCause::fault, written.error()};
+    }
+    if (proxy_) trace_connection("left", proxy_->server_tick());
+    files_.flush_trace();
+    state_changed.emit(state());
 }
 
 std::string ClientHost::dump() {

@@ -3,22 +3,21 @@
 #include "sync_follower.hpp"
 
 #include <sheaf/client/client.hpp>
-#include <sheaf/net/detail/resumable_transport.hpp>
 #include <sheaf/host/host_files.hpp>
-#include <sheaf/host/host_link.hpp>
+#include <sheaf/host/host_loop.hpp>
 #include <sheaf/host/traffic_meter.hpp>
+#include <sheaf/net/detail/resumable_transport.hpp>
 
 namespace sheaf::detail {
 
-/// All that is behind a `Client`: its parts, and the order in which a tick uses them.
+/// The implementation of `Client`. It owns the parts, runs them in order each tick, and does the client's side of the
+/// handshake (docs/handshake.md).
 class ClientHost {
 public:
     ClientHost(ClientOptions options, HostWiring wiring);
-    ClientHost(const ClientHost&) = delete;
-    ClientHost& operator=(const ClientHost&) = delete;
     ~ClientHost();
 
-    /// By default, for one of the server's ticks.
+    /// `delta` defaults to the server's tick interval.
     void tick(std::optional<Seconds> delta);
     void wait_for_tick();
     void set_paused(bool paused) { is_paused_ = paused; }
@@ -29,7 +28,7 @@ public:
     Engine& engine() { return engine_; }
     /// Null until the welcome.
     const Proxy* proxy() const { return proxy_.get(); }
-    ClientState state() const { return state_; }
+    ClientState state() const;
     const std::optional<Disconnection>& disconnection() const { return disconnection_; }
     std::uint32_t connection_id() const { return connection_id_; }
 
@@ -37,50 +36,60 @@ public:
     Signal<ClientState> state_changed;
 
 private:
-    /// Leaves with a fault if `action` throws.
-    void guard(FunctionRef<void()> action);
-    void receive();
-    void send();
-    void note_presence(const PresenceChange& change);
+    /// A session goes through these in order, one step at a time, except that it can end from any of them.
+    /// Reconnecting leaves the state unchanged.
+    enum class SessionState : std::uint8_t {
+        connecting,        ///< Until the transport has connected. The client then sends its hello.
+        awaiting_welcome,  ///< Until the `Welcome`, which creates the game and the proxy.
+        loading,           ///< It follows syncs until the server sends `Joined`.
+        playing,
+        ended,  ///< `disconnection_` says why.
+    };
+
+    void advance_to(SessionState next);
+    bool has_ended() const { return session_ == SessionState::ended; }
     bool has_world() const { return follower_ && follower_->has_world(); }
 
-    void handle(const TransportEvent& event);
-    void handle_packet(std::span<const std::uint8_t> packet);
-    void handle_message(const ControlMessage& message);
-    /// Takes a message that answers a try to reconnect.
-    void handle_refusal(const std::optional<ControlMessage>& message);
-    void handle_goodbye(const Goodbye& goodbye);
-    void start_game(const Welcome& welcome);
-    void follow(const Sync& sync);
-    void check_handshake_time();
+    /// Disconnects with a fault if `step` throws.
+    void run_step(FunctionRef<void()> step);
+    void receive();
+    void send();
 
+    void handle(const TransportEvent& event);
+    void handle(const PresenceChange& change);
+    void handle_packet(std::span<const std::uint8_t> packet);
+    void handle_message(std::span<const std::uint8_t> bytes);
+    void handle_welcome(const Welcome& welcome);
+    void handle_sync(const Sync& sync);
+    void handle_goodbye(const Goodbye& goodbye);
+
+    /// Creates the proxy, with its trace.
+    void start_proxy(double tick_rate);
     void trace_connection(std::string_view state, std::uint64_t tick) const;
-    /// Tells the server why, and ends.
-    void hang_up(DisconnectCause cause, const std::string& reason);
+    /// Sends the server a goodbye with the reason, and ends the session.
+    void disconnect(DisconnectCause cause, const std::string& reason);
     void end(Disconnection disconnection);
 
     ClientOptions options_;
     HostFiles files_;
-    HostLink link_;
+    HostLoop loop_;
     TrafficMeter traffic_;
     Engine engine_;
     std::unique_ptr<Proxy> proxy_;
     std::optional<SyncFollower> follower_;
 
-    ClientState state_ = ClientState::connecting;
+    SessionState session_ = SessionState::connecting;
     std::optional<Disconnection> disconnection_;
     std::uint64_t first_packet_;
     std::uint32_t connection_id_ = 0;
     Seconds tick_interval_{1.0 / 60};
-    /// For the server's next step in the handshake; nothing until this client has reached the server.
-    std::optional<NetTime> answer_deadline_;
-    /// A fault that answered a try to reconnect. It may be that try's alone, such as a claim that came too late, so it
-    /// counts only if the server then says that the player's place is gone.
-    std::optional<Goodbye> held_goodbye_;
+    NetTime join_deadline_ = NetTime::max();  ///< For the server's next step in the handshake.
+    /// A fault that the server sent in answer to a resume attempt. It may concern only that attempt, as when the
+    /// request came too late. So it becomes the reason for the end only if the server then ends the session.
+    std::optional<Goodbye> deferred_goodbye_;
     bool is_reconnecting_ = false;
     bool is_paused_ = false;
     bool must_leave_ = false;
-    bool is_busy_ = false;
 };
 
 }  // namespace sheaf::detail

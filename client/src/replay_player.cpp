@@ -4,7 +4,7 @@
 #include <sheaf/observers/playback.hpp>
 #include <sheaf/observers/state_dump.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -56,7 +56,7 @@ ReplayPlayer::ReplayPlayer(ReplayOptions options) : parts_(std::make_unique<Part
 ReplayPlayer::~ReplayPlayer() = default;
 
 void ReplayPlayer::tick(Seconds delta) {
-    // So that a delta of one tick, as rounded, plays one tick.
+    // Tolerates rounding, so that a delta of exactly one tick always plays one tick.
     constexpr double almost_one = 1 - 1e-6;
     if (!(delta >= Seconds(0))) throw std::invalid_argument(fmt::format("a tick cannot last {} s", delta.count()));
     if (delta > Seconds(0) && speed() > 0) parts_->ticks_due += delta.count() * speed() * tick_rate();
@@ -68,7 +68,7 @@ void ReplayPlayer::tick(Seconds delta) {
 void ReplayPlayer::set_speed(double speed) {
     if (!(speed >= 0)) throw std::invalid_argument(fmt::format("a replay's speed cannot be {}", speed));
     parts_->speed = speed;
-    // A callback may slow down a `tick` that is under way.
+    // If a callback changes the speed during `tick`, the ticks that were due at the old speed are dropped.
     parts_->ticks_due = std::min(parts_->ticks_due, 1.0);
 }
 

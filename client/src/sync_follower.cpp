@@ -4,7 +4,7 @@
 #include <sheaf/core/feature/feature_manager.hpp>
 #include <sheaf/core/world/engine.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -14,10 +14,11 @@ SyncFollower::SyncFollower(GameInstance& game, Proxy& proxy, const std::vector<L
     : game_(game), proxy_(proxy), made_levels_(made_levels) {}
 
 Result<void> SyncFollower::follow(const Sync& sync) {
-    std::string excuses;
-    if (Result<void> loaded = load_features(sync.features, excuses); !loaded) return loaded;
+    std::string load_failure;
+    if (Result<void> loaded = load_features(sync.features, load_failure); !loaded) return loaded;
     if (sync.schema) {
-        if (const auto found = find_schema_difference(*sync.schema, game_.engine())) return Error{*found + excuses};
+        if (const auto found = find_schema_difference(*sync.schema, game_.engine()))
+            return Error{*found + load_failure};
     } else if (!has_world()) {
         return Error{"the server did not describe its classes"};
     }
@@ -33,15 +34,15 @@ Result<void> SyncFollower::follow(const Sync& sync) {
     return {};
 }
 
-Result<void> SyncFollower::load_features(const std::vector<SyncedFeature>& features, std::string& excuses) const {
+Result<void> SyncFollower::load_features(const std::vector<SyncedFeature>& features, std::string& load_failure) const {
     FeatureManager& manager = *game_.subsystem<FeatureManager>();
     for (const SyncedFeature& feature : features) {
         if (const Result<void> loaded = manager.load(feature.name); !loaded) {
             const std::string why =
                 fmt::format("the client cannot load the feature {}: {}", feature.name, loaded.error());
             if (feature.active) return Error{why};
-            // An inactive feature matters only for its classes, and the schema check will tell.
-            if (excuses.empty()) excuses = "; " + why;
+            // An inactive feature matters only for its classes. If any are needed, the schema check fails.
+            if (load_failure.empty()) load_failure = "; " + why;
         } else if (feature.active && manager.checksum(feature.name) != feature.checksum) {
             return Error{fmt::format("the feature {} differs between the server and the client", feature.name)};
         }
@@ -66,7 +67,7 @@ Result<LevelDescription> SyncFollower::find_level(const SyncedLevel& wanted) con
         return Error{fmt::format("the level {} differs between the server and the client", wanted.name)};
     }
 
-    // The same file may lie in a module's content on one side and elsewhere on the other, but paths must agree.
+    // The two sides may have found the file in different folders. Object paths must agree, so use the server's package.
     const bool is_known_package = wanted.package == level->package || wanted.package == LevelDescription().package ||
                                   game_.engine().find_package(wanted.package) != nullptr;
     if (!is_known_package) {

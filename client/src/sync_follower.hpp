@@ -10,7 +10,7 @@
 
 namespace sheaf::detail {
 
-/// Loads what the server's syncs name. It takes only names from them, and finds the files by itself.
+/// Loads the features and the level that the server's syncs name. It never uses a name from the server as a path.
 class SyncFollower {
 public:
     SyncFollower(GameInstance& game, Proxy& proxy, const std::vector<LevelDescription>& made_levels);
@@ -20,7 +20,8 @@ public:
     bool has_world() const { return world_.has_value(); }
 
 private:
-    Result<void> load_features(const std::vector<SyncedFeature>& features, std::string& excuses) const;
+    /// An inactive feature that fails to load is no error. `load_failure` then gets a note for a later schema error.
+    Result<void> load_features(const std::vector<SyncedFeature>& features, std::string& load_failure) const;
     Result<void> activate_features(const std::vector<SyncedFeature>& features) const;
     Result<LevelDescription> find_level(const SyncedLevel& wanted) const;
 

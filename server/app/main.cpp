@@ -1,32 +1,145 @@
-#include "flags.hpp"
-#include "monitor_flags.hpp"
-#include "serve.hpp"
+#include "monitor.hpp"
 
+#include <sheaf/host/program.hpp>
+#include <sheaf/net/detail/platform.hpp>
 #include <sheaf/server/server.hpp>
 
-#include <memory>
+#include <algorithm>
+#include <iostream>
 
 namespace sheaf::program {
 namespace {
 
+/// How long clients get to ack the last state after a stop signal.
+constexpr Seconds stop_signal_grace{2};
+/// Keeps a flood of console input from stalling the game.
+constexpr int max_commands_per_tick = 64;
+
+void add_match_flags(CommandLine& line, ServerOptions& options) {
+    line.add_text("--level", "NAME_OR_FILE", options.level,
+                  "The first level (default: the module's own, else an empty one)");
+    const auto read_rate = [&options](double rate) { options.tick_rate = rate; };
+    line.add_real("--tick-rate", "HZ", read_rate, "Ticks a second (default: 30)");
+    line.add_number<std::size_t>("--wait-clients", options.wait_clients, "Start tick 0 when N clients have joined");
+    line.add_number<std::uint64_t>("--ticks", options.ticks, "After N ticks, send clients the rest and exit");
+    line.add_text("--record", "FILE", options.record_file, "Save the match as a replay");
+    const auto read_command = [&options](const std::string& text) {
+        const std::size_t colon = text.find(':');
+        if (colon == std::string::npos || colon + 1 == text.size()) reject_value("--at", text, "is not TICK:COMMAND");
+        const auto tick = parse_whole_number<std::uint64_t>("--at", text.substr(0, colon));
+        options.commands.push_back({tick, text.substr(colon + 1)});
+    };
+    line.add_repeatable("--at", "TICK:COMMAND", read_command, "Run a console command before a tick; repeatable");
+}
+
+NetMode parse_net_mode(const std::string& text) {
+    if (text == "dedicated") return NetMode::dedicated_server;
+    if (text == "listen") return NetMode::listen_server;
+    if (text == "standalone") return NetMode::standalone;
+    reject_value("--mode", text, "is not dedicated, listen or standalone");
+}
+
+void add_host_flags(CommandLine& line, ServerOptions& options) {
+    const auto read_address = [&options](const std::string& text) {
+        if (!is_bind_address(text)) reject_value("--bind", text, "is not an IPv4 address");
+        options.bind_address = text;
+    };
+    line.add_option("--bind", "ADDR", read_address, "The address to listen on (default: 127.0.0.1)");
+    line.add_number<std::uint16_t>("--port", options.port, "The port to listen on; 0 picks one (default: 7777)");
+    line.add_number<std::size_t>("--max-clients", options.max_clients, "Refuse clients beyond N (default: 256)");
+    line.add_number<std::size_t>("--bytes-per-second", options.bytes_per_second,
+                                 "Bytes a second for each client (default: 1048576)");
+    const auto read_mode = [&options](const std::string& text) { options.net_mode = parse_net_mode(text); };
+    line.add_option("--mode", "MODE", read_mode, "dedicated (the default), listen or standalone");
+    line.add_text("--name", "NAME", options.player_name, "The local player's name, unless dedicated (default: host)");
+    line.add_flag("--bot", options.is_bot, "Let the game play for the local player");
+}
+
+void add_access_flags(CommandLine& line, ServerOptions& options) {
+    const auto read_key = [&options](const std::string& file) { options.key = SecretKey::load(file); };
+    line.add_option("--key-file", "FILE", read_key, "The server's secret key, from sheaf-token (default: a new one)");
+    const auto read_issuer = [&options](const std::string& text) {
+        options.token_issuers.push_back(parse_public_key("--token-issuer", text));
+    };
+    line.add_repeatable("--token-issuer", "KEY", read_issuer,
+                        "Require join tokens from the issuer with this public key; repeatable");
+    line.add_text("--server-name", "NAME", options.server_name, "Take only join tokens that name this server");
+}
+
+void add_reconnect_flags(CommandLine& line, ServerOptions& options) {
+    const auto read_silence = [&options](double seconds) {
+        options.link_timeout = Seconds(seconds);
+        options.ack_timeout = std::max(options.ack_timeout, 2 * options.link_timeout);
+    };
+    line.add_real("--link-timeout", "SECONDS", read_silence, "Take a link for lost after this silence (default: 5)");
+    const auto read_absence = [&options](double seconds) { options.reconnect_timeout = Seconds(seconds); };
+    line.add_real("--reconnect-timeout", "SECONDS", read_absence,
+                  "Keep a lost player's place for so long; 0 keeps none (default: 30)");
+}
+
+void add_monitor_flags(CommandLine& line, MonitorOptions& options) {
+    const auto read_address = [&options](const std::string& text) {
+        const std::size_t colon = text.rfind(':');
+        const std::string host = text.substr(0, colon);
+        if (colon == std::string::npos || !is_bind_address(host))
+            reject_value("--metrics", text, "is not an IPv4 address and a port, as ADDR:PORT");
+        options.metrics = {host, parse_whole_number<std::uint16_t>("--metrics", text.substr(colon + 1))};
+    };
+    line.add_option("--metrics", "ADDR:PORT", read_address,
+                    "Serve /metrics for Prometheus, and /health; port 0 picks one");
+    line.add_flag("--agones", options.agones, "Report to the Agones sidecar at the port in AGONES_SDK_HTTP_PORT");
+}
+
+void answer_console(Server& server, detail::LineReader& input) {
+    for (int count = 0; count < max_commands_per_tick; ++count) {
+        const std::optional<detail::InputLine> line = input.poll();
+        if (!line) return;
+        std::cout << (line->too_long ? "error: that line is too long\n" : server.execute(line->text).text)
+                  << std::flush;
+    }
+}
+
+/// Ticks and answers the console until the match is over. `monitor` may be null.
+void serve(Server& server, Monitor* monitor) {
+    detail::LineReader input;
+    std::optional<Seconds> interrupted_at;
+    while (server.state() != ServerState::stopped) {
+        if (detail::stop_requested()) {
+            if (!interrupted_at) {
+                interrupted_at = detail::steady_now();
+                server.engine().log().info("finishing the match on " + std::string(detail::stop_signal_name()));
+            }
+            server.finish();
+            if (detail::steady_now() - *interrupted_at > stop_signal_grace) server.stop();
+        }
+        answer_console(server, input);
+        server.tick();
+        if (monitor != nullptr) monitor->after_tick(server);
+        server.wait_for_tick();
+    }
+}
+
 int run_server(int argc, char** argv) {
-    CLI::App app("Runs a match as its authority. Type help on standard input for the console's commands.",
-                 "sheaf-server");
+    CommandLine line("sheaf-server",
+                     "Runs a match as its authority. Type help on standard input for the console's commands.");
     ServerOptions options;
     CommonFlags flags;
-    add_common_flags(app, options, flags);
-    add_server_flags(app, options);
     MonitorOptions monitoring;
-    add_monitor_flags(app, monitoring);
+    add_common_flags(line, options, flags);
+    add_match_flags(line, options);
+    add_host_flags(line, options);
+    add_access_flags(line, options);
+    add_reconnect_flags(line, options);
+    add_monitor_flags(line, monitoring);
 
     std::unique_ptr<Monitor> monitor;
     const auto start = [&] {
-        // First, so that a busy address leaves the output files alone.
+        // The monitor starts first, so that no output file has been overwritten if its address is busy.
         monitor = start_monitor(monitoring);
         options.modules = load_modules(flags.module_files);
         return std::make_unique<Server>(options);
     };
-    return run(app, argc, argv, start, [&](Server& server) {
+    return line.run(argc, argv, start, [&](Server& server) {
         if (options.net_mode != NetMode::standalone) {
             std::cout << "listening on " << options.bind_address << ':' << server.port() << '\n' << std::flush;
         }
@@ -43,6 +156,6 @@ int run_server(int argc, char** argv) {
 }  // namespace
 }  // namespace sheaf::program
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
+int main(int argc, char** argv) {
     return sheaf::program::run_server(argc, argv);
 }

@@ -21,19 +21,19 @@ struct MonitorOptions {
     bool agones = false;
 };
 
-/// Tells the outside how the match is doing, from threads of its own. Destroy it after the server, since that tells
-/// Agones that the process may go.
+/// Serves the metrics and reports to Agones, on threads of its own. Destroy it after the server: its destructor tells
+/// Agones that the process may be shut down.
 class Monitor {
 public:
     virtual ~Monitor() = default;
 
     virtual std::uint16_t metrics_port() const = 0;
-    /// It never waits for those threads.
+    /// Never blocks on the monitor's threads.
     virtual void after_tick(const Server& server) = 0;
 };
 
-/// Null if `options` ask for nothing. Throws `std::invalid_argument` for what this build or this environment lacks,
-/// and `std::runtime_error` if it cannot listen.
+/// Returns null if `options` ask for nothing. Throws `std::invalid_argument` if this build or this environment does not
+/// support them, and `std::runtime_error` if it cannot listen.
 std::unique_ptr<Monitor> start_monitor(const MonitorOptions& options);
 
 }  // namespace sheaf::program

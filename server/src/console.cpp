@@ -4,11 +4,11 @@
 
 #include <sheaf/core/detail/value_tree.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
-#include <sheaf/observers/json.hpp>
 #include <sheaf/host/manager_tree.hpp>
+#include <sheaf/observers/json.hpp>
 #include <sheaf/observers/state_dump.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +17,7 @@
 namespace sheaf::detail {
 namespace {
 
-/// Whole lines.
+/// A command's output, in whole lines.
 using Answer = Result<std::string>;
 
 constexpr std::string_view console_blanks = " \t\r\n";
@@ -49,29 +49,34 @@ FeatureManager& features_of(ServerHost& host) {
     return *host.game().subsystem<FeatureManager>();
 }
 
+std::string describe_connection(const ServerHost& host, const Connection& player) {
+    if (player.is_local()) return "local";
+    // A player who is being logged out has no session any more.
+    const ClientSession* session = host.sessions().find(player);
+    if (session != nullptr && player.is_away()) {
+        return fmt::format("away for {:.1f} s of {} s", (host.loop().now() - session->away_since()).count(),
+                           host.options().reconnect_timeout.count());
+    }
+    const ConnectionStats stats = player.stats();
+    return fmt::format("{}, round trip {:.0f} ms, loss {:.1f}%, {:.0f} B/s out, {:.0f} B/s in, {} B queued",
+                       session != nullptr ? session->address() : "", stats.round_trip.count() * 1000, stats.loss * 100,
+                       stats.sent_bytes_per_second, stats.received_bytes_per_second, stats.queued_bytes);
+}
+
 Answer show_status(ServerHost& host, std::string_view /*argument*/) {
     constexpr std::array states{"waiting for clients", "running", "finishing", "closing", "stopped"};
-    const std::vector<std::string> features = features_of(host).active_features();
+    std::string features;
+    for (const std::string& name : features_of(host).active_features())
+        features += (features.empty() ? "" : ", ") + name;
     const std::vector<Connection*> players = host.game().connections();
 
     std::string text = answer_line("tick {} at {} Hz, {}", host.tick_number(), host.options().tick_rate,
                                    states.at(static_cast<std::size_t>(host.state())));
     text += answer_line("level: {}", host.game().current_world()->level().name());
-    text += answer_line("features: {}", features.empty() ? "none" : fmt::to_string(fmt::join(features, ", ")));
-    text += answer_line("players: {}, joining: {}", players.size(), host.roster().joining_count());
-    for (const Connection* player : players) {
-        if (const std::optional<NetTime> away = host.roster().time_away(*player)) {
-            text += answer_line("  {} {}: away for {:.1f} s of {} s", player->id(), player->player_name(),
-                                away->count(), host.options().reconnect_timeout.count());
-            continue;
-        }
-        const ConnectionStats stats = player->stats();
-        const std::string link =
-            fmt::format("{}, round trip {:.0f} ms, loss {:.1f}%, {:.0f} B/s out, {:.0f} B/s in, {} B queued",
-                        host.roster().address_of(*player), stats.round_trip.count() * 1000, stats.loss * 100,
-                        stats.sent_bytes_per_second, stats.received_bytes_per_second, stats.queued_bytes);
-        text += answer_line("  {} {}: {}", player->id(), player->player_name(), player->is_local() ? "local" : link);
-    }
+    text += answer_line("features: {}", features.empty() ? "none" : features);
+    text += answer_line("players: {}, joining: {}", players.size(), host.sessions().joining_count());
+    for (const Connection* player : players)
+        text += answer_line("  {} {}: {}", player->id(), player->player_name(), describe_connection(host, *player));
     return text;
 }
 
@@ -87,7 +92,7 @@ Answer show_member(const Object& object, std::string_view name) {
 }
 
 Answer show_object(ServerHost& host, std::string_view path) {
-    // A name may hold a dot too.
+    // The whole path is tried first, because an object's name may contain a dot.
     if (const Object* object = host.engine().find_object(path)) return to_json(dump_object(*object)) + '\n';
     const std::size_t dot = path.rfind('.');
     const Object* holder = dot == std::string_view::npos ? nullptr : host.engine().find_object(path.substr(0, dot));
@@ -95,14 +100,18 @@ Answer show_object(ServerHost& host, std::string_view path) {
     return show_member(*holder, path.substr(dot + 1));
 }
 
+/// Answers with `confirmation`, or with the error.
+Answer confirm(const Result<void>& result, std::string_view confirmation) {
+    if (!result) return Error{result.error()};
+    return answer_line("{}", confirmation);
+}
+
 Answer activate_feature(ServerHost& host, std::string_view name) {
-    if (const Result<void> result = features_of(host).activate(name); !result) return Error{result.error()};
-    return answer_line("feature {} is active", name);
+    return confirm(features_of(host).activate(name), fmt::format("feature {} is active", name));
 }
 
 Answer deactivate_feature(ServerHost& host, std::string_view name) {
-    if (const Result<void> result = features_of(host).deactivate(name); !result) return Error{result.error()};
-    return answer_line("feature {} is inactive", name);
+    return confirm(features_of(host).deactivate(name), fmt::format("feature {} is inactive", name));
 }
 
 Answer travel_to(ServerHost& host, std::string_view name_or_file) {
@@ -124,30 +133,20 @@ Answer kick_player(ServerHost& host, std::string_view name) {
     return answer_line("kicked {}", name);
 }
 
-Answer change_trace(FunctionRef<void()> change, std::string_view answer) {
-    try {
-        change();
-    } catch (const std::invalid_argument& error) {
-        return Error{error.what()};
-    }
-    return answer_line("{}", answer);
-}
-
 Answer trace_to(ServerHost& host, std::string_view file) {
-    return change_trace([&] { host.start_trace(std::string(file)); }, fmt::format("tracing to {}", file));
+    return confirm(host.start_trace(std::string(file)), fmt::format("tracing to {}", file));
 }
 
 Answer trace_on(ServerHost& host, std::string_view /*argument*/) {
-    return change_trace([&] { host.switch_trace(true); }, "tracing is on");
+    return confirm(host.switch_trace(true), "tracing is on");
 }
 
 Answer trace_off(ServerHost& host, std::string_view /*argument*/) {
-    return change_trace([&] { host.switch_trace(false); }, "tracing is off");
+    return confirm(host.switch_trace(false), "tracing is off");
 }
 
 Answer trace_only(ServerHost& host, std::string_view terms) {
-    return change_trace([&] { host.filter_trace(terms == "all" ? "" : terms); },
-                        fmt::format("the trace keeps {}", terms));
+    return confirm(host.filter_trace(terms == "all" ? "" : terms), fmt::format("the trace keeps {}", terms));
 }
 
 Answer quit_match(ServerHost& host, std::string_view /*argument*/) {

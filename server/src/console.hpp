@@ -6,7 +6,7 @@
 
 namespace sheaf::detail {
 
-/// Runs one line of the console. A blank one has a blank answer.
+/// Runs one console command. A blank line gets an empty answer.
 CommandAnswer run_command(ServerHost& host, std::string_view line);
 
 }  // namespace sheaf::detail

@@ -20,7 +20,7 @@ void Server::wait_for_tick() {
 }
 
 bool Server::is_tick_due() const {
-    return host_->link().is_tick_due();
+    return host_->loop().is_tick_due();
 }
 
 void Server::set_paused(bool paused) {
@@ -60,7 +60,7 @@ PublicKey Server::public_key() const {
 }
 
 bool Server::is_settled() const {
-    return !host_->roster().find_unsettled();
+    return host_->sessions().find_unsettled() == nullptr;
 }
 
 Engine& Server::engine() const {

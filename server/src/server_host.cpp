@@ -2,17 +2,104 @@
 
 #include "console.hpp"
 
+#include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/observers/state_dump.hpp>
+#include <sheaf/replication/detail/tick_rate.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <cassert>
 #include <iostream>
-#include <stdexcept>
 
 namespace sheaf::detail {
+namespace {
+
+/// Connections beyond the player slots, so that a few stalled handshakes keep nobody out.
+constexpr std::size_t spare_handshakes = 16;
+constexpr Seconds min_link_timeout{0.1};
+
+/// Throws `std::invalid_argument`, naming the bad option. Generates a key if there is none.
+ServerOptions checked_options(ServerOptions options) {
+    const auto require = [](bool condition, const std::string& complaint) {
+        if (!condition) throw std::invalid_argument(complaint);
+    };
+    require(options.net_mode != NetMode::client, "a server's net mode cannot be client");
+    require(is_tick_rate(options.tick_rate), fmt::format("the tick rate must be from {} to {} Hz, not {}",
+                                                         min_tick_rate, max_tick_rate, options.tick_rate));
+    require(options.max_clients >= 1 && options.max_clients <= max_udp_peers,
+            fmt::format("the most clients must be from 1 to {}, not {}", max_udp_peers, options.max_clients));
+    const std::size_t player_slots = options.net_mode == NetMode::standalone ? 0 : options.max_clients;
+    require(options.wait_clients <= player_slots,
+            fmt::format("cannot wait for {} clients where at most {} can join", options.wait_clients, player_slots));
+    require(options.bytes_per_second > 0, "the byte budget must be above zero");
+    require(options.calls_per_second > 0, "the calls per second must be above zero");
+    for (const Seconds limit :
+         {options.hello_timeout, options.load_timeout, options.ack_timeout, options.finish_timeout}) {
+        require(limit > Seconds(0), "a time-out must be above zero");
+    }
+    require(options.link_timeout >= min_link_timeout && options.link_timeout <= max_resume_timeout,
+            fmt::format("the link time-out must be from {} to {} s, not {} s", min_link_timeout.count(),
+                        max_resume_timeout.count(), options.link_timeout.count()));
+    require(options.link_timeout < options.ack_timeout,
+            fmt::format("the link time-out of {} s must be below the ack time-out of {} s",
+                        options.link_timeout.count(), options.ack_timeout.count()));
+    require(options.reconnect_timeout >= Seconds(0) && options.reconnect_timeout <= max_resume_timeout,
+            fmt::format("the reconnect time-out must be from 0 to {} s, not {} s", max_resume_timeout.count(),
+                        options.reconnect_timeout.count()));
+    require(options.checkpoint_interval > Seconds(0), "the checkpoint interval must be above zero");
+    if (const Result<void> valid = check_player_name(options.player_name); !valid)
+        throw std::invalid_argument(valid.error());
+    require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
+    require(options.server_name.empty() || !options.token_issuers.empty(),
+            "a server's name is only for join tokens, and no token issuer is given");
+    if (!options.key) options.key = SecretKey::generate();
+    return options;
+}
+
+bool is_open_to_anyone(const ServerOptions& options) {
+    const bool is_local = options.bind_address == "localhost" || options.bind_address.starts_with("127.");
+    return !is_local && options.net_mode != NetMode::standalone && options.token_issuers.empty();
+}
+
+}  // namespace
+
+ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
+    : options_(checked_options(std::move(options))),
+      files_(options_.trace_file, options_.dump_file, options_.trace_filter),
+      loop_(std::move(wiring.clock)),
+      engine_({.net_mode = options_.net_mode,
+               .modules = options_.modules,
+               .content_dirs = options_.content_dirs,
+               .seed = options_.seed,
+               .log_name = "server",
+               .log_sink = options_.log_sink}) {
+    const std::string level_name = options_.level.empty() ? engine_.default_level() : options_.level;
+    const Result<LevelDescription> level = level_name.empty() ? LevelDescription{} : find_level(level_name);
+    if (!level) throw std::invalid_argument(level.error());
+    ResumableListener* const listener =
+        options_.net_mode == NetMode::standalone ? nullptr : listen(std::move(wiring.transport));
+
+    // Files are opened only now, so that a server that finds its port busy leaves the other server's files alone.
+    start_authority(wiring);
+    sessions_.emplace(options_, loop_, listener, engine_.start_game(), *authority_);
+    open_first_level(*level);
+
+    if (port_ != 0) engine_.log().info("the server's public key is " + options_.key->public_key().text());
+    if (is_open_to_anyone(options_)) {
+        engine_.log().warn("listening on " + options_.bind_address +
+                           " without join tokens: anyone who can reach it can join; see --token-issuer");
+    }
+    if (options_.wait_clients == 0) state_ = ServerState::running;
+    for (const ScheduledCommand& each : options_.commands) commands_.emplace(each.tick, each.command);
+    if (options_.ticks && commands_.upper_bound(*options_.ticks) != commands_.end()) {
+        engine_.log().warn(fmt::format("the match ends at tick {}, so later commands will not run", *options_.ticks));
+    }
+}
 
 ServerHost::~ServerHost() {
     try {
@@ -20,77 +107,167 @@ ServerHost::~ServerHost() {
     } catch (const std::exception& error) {
         engine_.log().error(fmt::format("while the match ended: {}", error.what()));
     }
-    link_.finish_closing();
-    roster_->log_out_all();
+    loop_.finish_closing();
+    sessions_->log_out_all();
     for (Connection* local : game().connections()) GameAccess::log_out(game(), *local);
 }
 
+Result<LevelDescription> ServerHost::find_level(std::string_view name_or_file) const {
+    const auto made = std::ranges::find(options_.levels, name_or_file, &LevelDescription::name);
+    return made != options_.levels.end() ? *made : load_level(engine_, name_or_file);
+}
+
+ResumableListener* ServerHost::listen(std::unique_ptr<Transport> transport) {
+    if (!transport) {
+        std::unique_ptr<UdpTransport> udp = listen_udp(
+            options_.bind_address, options_.port, std::min(options_.max_clients + spare_handshakes, max_udp_peers));
+        port_ = udp->port();
+        receive_capacity_ = udp->receive_capacity();
+        transport = secure_server(std::move(udp), *options_.key,
+                                  {.version = protocol_version,
+                                   .exchange_timeout = options_.hello_timeout,
+                                   .counters = &security_,
+                                   .report = [this](const std::string& line) { engine_.log().warn(line); }});
+    }
+    const auto on_presence = [this](const PresenceChange& change) {
+        if (state_ < ServerState::closing) sessions_->handle(change);
+    };
+    std::unique_ptr<ResumableListener> resumable =
+        resume_server(std::move(transport), {options_.link_timeout, options_.reconnect_timeout}, on_presence);
+    ResumableListener* const listener = resumable.get();
+    loop_.open(std::move(resumable), options_.link);
+    return listener;
+}
+
+void ServerHost::open_first_level(const LevelDescription& level) {
+    const bool has_local_player = options_.net_mode != NetMode::dedicated_server;
+    if (has_local_player) {
+        GameAccess::expect_local_login(game());
+        game().add_local_player(options_.player_name, options_.is_bot);
+    }
+    engine_.open_level(level);
+    if (!has_local_player) return;
+
+    LoginRequest request{.player_name = options_.player_name, .address = "local"};
+    GameAccess::request_login(game(), request);
+    if (request.refusal) throw std::runtime_error("the game refused its own local player: " + *request.refusal);
+    GameAccess::announce_login(game(), GameAccess::create_connection(game(), options_.player_name, true));
+}
+
+// The trace and the replay
+
+void ServerHost::start_authority(const HostWiring& wiring) {
+    if (!options_.record_file.empty()) {
+        files_.protect_replay(options_.record_file);
+        recorder_ = std::make_unique<ReplayRecorder>(
+            engine_, RecorderOptions{options_.record_file, options_.tick_rate, options_.checkpoint_interval});
+    }
+    files_.open_trace(wiring.trace, {NetRole::authority, options_.tick_rate, protocol_version}, engine_.log());
+    authority_.emplace(engine_, AuthorityOptions{.bytes_per_second = options_.bytes_per_second,
+                                                 .ack_timeout = options_.ack_timeout,
+                                                 .first_packet = wiring.first_packet,
+                                                 .trace = files_.trace(),
+                                                 .recorder = recorder_.get(),
+                                                 .calls_per_second = options_.calls_per_second});
+}
+
+Result<void> ServerHost::start_trace(const std::string& file) {
+    if (files_.trace() != nullptr) return Error{"this match has a trace already"};
+    try {
+        files_.open_trace(file,
+                          {.tick_rate = options_.tick_rate, .protocol = protocol_version, .began_at = tick_number_},
+                          engine_.log());
+    } catch (const std::invalid_argument& error) {
+        return Error{error.what()};
+    }
+    return switch_trace(true);
+}
+
+Result<void> ServerHost::switch_trace(bool is_on) {
+    TraceWriter* trace = files_.trace();
+    if (trace == nullptr) return Error{"this match has no trace; start one with: trace to FILE"};
+    is_tracing_ = is_on;
+    trace->note_switch(tick_number_, is_on);
+    authority_->set_tick(tick_number_);
+    authority_->set_trace(is_on ? trace : nullptr);
+    return {};
+}
+
+Result<void> ServerHost::filter_trace(std::string_view terms) {
+    const Result<TraceFilter> filter = TraceFilter::parse(terms);
+    if (!filter) return Error{filter.error()};
+    files_.set_trace_filter(*filter);
+    return files_.trace() != nullptr && is_tracing_ ? switch_trace(true) : Result<void>();
+}
+
+void ServerHost::flush_trace() {
+    files_.flush_trace();
+    if (files_.trace() == nullptr || !files_.trace()->has_stopped()) return;
+    authority_->set_trace(nullptr);
+    files_.close_trace();
+}
+
+// The tick
+
 void ServerHost::tick() {
-    if (!is_busy_) require_safe_point(engine_, "tick");
-    const NetTime start = link_.now();
-    guard([&] {
-        link_.schedule_next_tick(NetTime(1 / options_.tick_rate));
+    if (!loop_.is_in_step()) require_safe_point(engine_, "tick");
+    const NetTime start = loop_.now();
+    const Seconds interval(1 / options_.tick_rate);
+    run_step([&] {
+        loop_.schedule_next_tick(interval);
         receive();
         if (state_ >= ServerState::closing) return;
         if (!must_stop_) play();
         replicate();
         if (must_stop_) return end_match(std::nullopt);
-        if (state_ == ServerState::finishing) check_finish();
+        if (state_ == ServerState::finishing) end_if_settled();
     });
-    note_tick_time(link_.now() - start);
+
+    const Seconds duration = loop_.now() - start;
+    const auto& bounds = ServerStats::TickTimes::bounds;
+    ++tick_times_.counts.at(std::ranges::lower_bound(bounds, duration) - bounds.begin());
+    tick_times_.sum += duration;
+    if (duration > interval) ++tick_overruns_;
 }
 
 void ServerHost::wait_for_tick() {
     if (state_ == ServerState::stopped) return;
-    if (!is_busy_) require_safe_point(engine_, "wait for a tick");
-    const auto service = [&] { receive(); };
-    // A handshake or a goodbye takes several round trips, and each would wait for a tick.
-    if (state_ == ServerState::closing || roster_->joining_count() > 0)
-        return guard([&] { link_.wait_for_tick(service); });
+    if (!loop_.is_in_step()) require_safe_point(engine_, "wait for a tick");
+    const auto on_data = [&] { receive(); };
+    // A handshake or a goodbye takes several round trips, so those are answered at once.
+    if (state_ == ServerState::closing || sessions_->joining_count() > 0)
+        return run_step([&] { loop_.wait_for_tick(on_data); });
 
+    // Otherwise the server wakes only often enough to keep the socket's buffer from overflowing.
     constexpr double ample_packets_per_second = 100;
-    const double arrivals = ample_packets_per_second * static_cast<double>(roster_->joined_count() + 1);
-    guard([&] { link_.sleep_until_tick(NetTime(static_cast<double>(receive_capacity_) / arrivals), service); });
+    const double arrivals = ample_packets_per_second * static_cast<double>(sessions_->joined_count() + 1);
+    run_step([&] { loop_.sleep_until_tick(NetTime(static_cast<double>(receive_capacity_) / arrivals), on_data); });
 }
 
 CommandAnswer ServerHost::execute(std::string_view command) {
-    if (is_busy_) return run_command(*this, command);
+    if (loop_.is_in_step()) return run_command(*this, command);
     CommandAnswer answer;
-    guard([&] { answer = run_command(*this, command); });
+    run_step([&] { answer = run_command(*this, command); });
     return answer;
 }
 
-void ServerHost::guard(FunctionRef<void()> action) {
-    if (std::exchange(is_busy_, true)) throw std::logic_error("a server cannot tick or wait from inside a tick");
-    try {
-        action();
-    } catch (const std::exception& error) {
-        is_busy_ = false;
-        end_match(printable(error.what()));
-        throw;
-    } catch (...) {
-        is_busy_ = false;
-        end_match("the game threw something that is no std::exception");
-        throw;
-    }
-    is_busy_ = false;
+void ServerHost::run_step(FunctionRef<void()> step) {
+    if (loop_.is_in_step()) throw std::logic_error("a server cannot tick or wait from inside a tick");
+    loop_.run_step(step, [&](const std::string& what) { end_match(printable(what)); });
 }
 
 void ServerHost::receive() {
     if (state_ < ServerState::closing) {
         authority_->set_tick(tick_number_);
-        link_.poll([&](const TransportEvent& event) {
-            if (event.kind == TransportEvent::Kind::packet) ++received_packets_;
-            roster_->handle(event);
-        });
-        link_.flush();
-    } else if (link_.continue_closing()) {
+        loop_.poll([&](const TransportEvent& event) { sessions_->handle(event); });
+        loop_.flush();
+    } else if (loop_.continue_closing()) {
         set_state(ServerState::stopped);
     }
 }
 
 void ServerHost::play() {
-    if (state_ == ServerState::waiting && roster_->joined_count() >= options_.wait_clients) {
+    if (state_ == ServerState::waiting && sessions_->joined_count() >= options_.wait_clients) {
         set_state(ServerState::running);
     }
     const auto is_playing = [&] { return state_ == ServerState::running && !is_paused_; };
@@ -101,7 +278,7 @@ void ServerHost::play() {
         engine_.tick(Seconds(1 / options_.tick_rate));
         ++tick_number_;
     } else {
-        // A travel needs no game time.
+        // Travel and destruction complete even while no game time passes.
         GameAccess::finish_travel(game());
         Lifecycle::free_pending_destroy(engine_);
     }
@@ -119,49 +296,51 @@ void ServerHost::run_due_commands() {
 }
 
 void ServerHost::replicate() {
-    roster_->before_commit();
+    sessions_->before_commit();
     authority_->commit();
     if (recorder_) recorder_->write_tick(tick_number_);
-    roster_->send_packets();
-    roster_->after_send();
-    link_.flush();
+    sessions_->send_packets();
+    sessions_->send_control_messages();
+    loop_.flush();
     flush_trace();
 }
+
+// The end of the match
 
 void ServerHost::finish() {
     if (state_ >= ServerState::finishing) return;
     authority_->ignore_calls();
-    roster_->close_doors();
+    sessions_->begin_finish();
     set_state(ServerState::finishing);
 }
 
-void ServerHost::check_finish() {
-    const std::optional<std::string> unsettled = roster_->find_unsettled();
-    if (unsettled && !roster_->is_finish_overdue()) return;
-    if (unsettled) {
-        fail(fmt::format("{} had not acked everything {} s after the match's end", *unsettled,
+void ServerHost::end_if_settled() {
+    if (const ClientSession* unsettled = sessions_->find_unsettled()) {
+        if (!sessions_->is_finish_overdue()) return;
+        fail(fmt::format("{} had not acked everything {} s after the match's end", unsettled->label(),
                          options_.finish_timeout.count()));
-    } else if (roster_->lost_while_closed()) {
-        fail("not every client acked the match's end: " + *roster_->lost_while_closed());
+    } else if (const Result<void> complete = sessions_->check_finish(); !complete) {
+        fail("not every client acked the match's end: " + complete.error());
     }
     end_match(std::nullopt);
 }
 
 void ServerHost::end_match(std::optional<std::string> failure) {
     if (state_ >= ServerState::closing) return;
+    // The state is set first, so that this cannot run twice, and is announced last.
     state_ = ServerState::closing;
     if (failure) failure_ = failure;
     if (recorder_) recorder_->finish();
     try {
-        if (const auto problem = files_.wants_dump() ? files_.write_dump(dump()) : std::nullopt) fail(*problem);
+        if (const Result<void> written = files_.write_dump([&] { return dump(); }); !written) fail(written.error());
     } catch (const std::exception& error) {
         fail(fmt::format("cannot dump the state: {}", error.what()));
     }
     files_.flush_trace();
 
-    roster_->say_goodbye_to_all(failure ? Goodbye{GoodbyeKind::fault, "the server failed: " + *failure}
-                                        : Goodbye{GoodbyeKind::ended, "the match ended"});
-    link_.begin_closing();
+    sessions_->say_goodbye_to_all(failure ? Goodbye{GoodbyeKind::fault, "the server failed: " + *failure}
+                                          : Goodbye{GoodbyeKind::ended, "the match ended"});
+    loop_.begin_closing();
     state_changed.emit(state_);
 }
 
@@ -171,11 +350,24 @@ void ServerHost::fail(const std::string& failure) {
 }
 
 void ServerHost::set_state(ServerState state) {
+    assert(state >= state_);
     if (std::exchange(state_, state) != state) state_changed.emit(state);
 }
 
 std::string ServerHost::dump() const {
     return dump_state(engine_, *authority_, tick_number_);
+}
+
+ServerStats ServerHost::stats() const {
+    ServerStats stats = sessions_->stats();
+    stats.tick_times = tick_times_;
+    stats.tick_overruns = tick_overruns_;
+    stats.forged_packets = security_.forged_packets;
+    stats.replayed_packets = security_.replayed_packets;
+    stats.failed_key_exchanges = security_.failed_key_exchanges;
+    stats.refusals.version += security_.other_versions;
+    if (const World* world = game().current_world()) stats.actors = world->actors().size();
+    return stats;
 }
 
 }  // namespace sheaf::detail

@@ -31,7 +31,7 @@ Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::ui
         sync.level = current_level();
         return sync;
     }
-    // Its actors may be of classes that the server has unloaded since.
+    // The past world's actors may need features that the server has unloaded since. Those are listed as inactive.
     const PastWorld& past = past_worlds_.at(world);
     sync.level = past.level;
     for (const SyncedFeature& feature : past.features) {

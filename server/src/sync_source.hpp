@@ -2,8 +2,8 @@
 
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
-#include <sheaf/replication/detail/authority.hpp>
 #include <sheaf/host/control_message.hpp>
+#include <sheaf/replication/detail/authority.hpp>
 
 #include <cstdint>
 #include <map>
@@ -12,7 +12,7 @@
 
 namespace sheaf::detail {
 
-/// Counts the changes to each thing that clients must follow. Zero means that a client has none of it yet.
+/// A version number for each thing that clients must load. Zero means that a client has not loaded it yet.
 struct SyncStamp {
     std::uint32_t world = 0;  ///< As `Authority::world_number`.
     std::uint64_t features = 0;
@@ -21,19 +21,19 @@ struct SyncStamp {
     bool operator==(const SyncStamp&) const = default;
 };
 
-/// What clients must have loaded: the level, the features and the classes.
+/// Tracks what clients must have loaded (the level, the features and the classes), and builds `Sync` messages.
 class SyncSource {
 public:
     SyncSource(GameInstance& game, Authority& authority);
     SyncSource(const SyncSource&) = delete;
     SyncSource& operator=(const SyncSource&) = delete;
-    ~SyncSource() = default;
 
     const SyncStamp& stamp() const { return stamp_; }
-    /// What takes a client from `known` to `stamp`, but into `world`, which may be an earlier one.
+    /// Brings a client from `known` to the current features and classes, and into `world`. That may be a past world,
+    /// if the client is still owed calls there.
     Sync make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world);
     bool has_past_worlds() const { return !past_worlds_.empty(); }
-    /// No client will need those any more.
+    /// Call it once every client has loaded `world` or a later one.
     void forget_worlds_before(std::uint32_t world);
 
 private:
@@ -49,7 +49,7 @@ private:
     Authority& authority_;
     SyncStamp stamp_{1, 1, 1};
     std::map<std::uint32_t, PastWorld> past_worlds_;
-    // Worked out when a client first needs them.
+    // Cached when a client first needs them.
     std::optional<std::vector<SyncedFeature>> features_;
     std::optional<Schema> schema_;
     std::vector<ScopedSubscription> subscriptions_;

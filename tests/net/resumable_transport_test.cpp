@@ -1,5 +1,5 @@
 #include "catch.hpp"
-#include "resume/resume_note.hpp"
+#include "resume/resume_message.hpp"
 #include "transport_log.hpp"
 
 #include <sheaf/net/detail/memory_network.hpp>
@@ -10,26 +10,20 @@ using namespace transport_log;
 using namespace std::chrono_literals;
 
 /// A link whose packets are smaller than usual.
-class Narrow final : public Transport {
+class Narrow final : public TransportDecorator {
 public:
     explicit Narrow(std::unique_ptr<Transport> inner, PeerId wide_peer = 0)
-        : inner_(std::move(inner)), wide_peer_(wide_peer) {}
+        : TransportDecorator(std::move(inner)), wide_peer_(wide_peer) {}
 
     std::optional<TransportEvent> poll(NetTime now) override { return inner_->poll(now); }
     void send_message(PeerId peer, std::span<const std::uint8_t> data) override { inner_->send_message(peer, data); }
     void send_packet(PeerId peer, std::span<const std::uint8_t> data) override { inner_->send_packet(peer, data); }
     void disconnect(PeerId peer) override { inner_->disconnect(peer); }
-    void flush(NetTime /*now*/) override {}
-    void wait(NetTime /*at_most*/) override {}
-    bool idle() const override { return true; }
     std::size_t max_packet_bytes(PeerId peer) const override {
         return peer == wide_peer_ ? largest_packet_limit : smallest_packet_limit;
     }
-    std::size_t max_message_bytes() const override { return inner_->max_message_bytes(); }
-    std::string address(PeerId peer) const override { return inner_->address(peer); }
 
 private:
-    std::unique_ptr<Transport> inner_;
     PeerId wide_peer_;
 };
 
@@ -38,13 +32,13 @@ struct Rig {
     NetTime now{0};
     Log at_server;
     Log at_client;
-    Redial redial = [this] { return network.reconnect(0); };
+    Connector reconnect = [this] { return network.reconnect(0); };
     std::unique_ptr<ResumableListener> server;
     std::unique_ptr<Transport> client;
 
     explicit Rig(bool narrows_later_links = false) {
         listen(narrows_later_links ? std::make_unique<Narrow>(network.listen(), 1) : network.listen());
-        client = return_when_lost(network.connect(), [this] { return redial(); }, note_in(at_client));
+        client = resume_client(network.connect(), [this] { return reconnect(); }, note_in(at_client));
         run(0.1s);
         server->issue_ticket(1);
         run(0.1s);
@@ -55,7 +49,7 @@ struct Rig {
         return [&log](const PresenceChange& change) { log.emplace_back(change.is_away ? "away" : "back"); };
     }
     void listen(std::unique_ptr<Transport> inner) {
-        server = accept_returns(std::move(inner), {1s, 10s}, note_in(at_server));
+        server = resume_server(std::move(inner), {1s, 10s}, note_in(at_server));
     }
     void run(NetTime time) {
         for (const NetTime end = now + time; now < end; now += 0.05s) {
@@ -107,7 +101,7 @@ TEST_CASE("a restarted server turns a returning client away at once") {
 TEST_CASE("a new link with smaller packets is refused by the side that sees it") {
     const bool server_sees_it = GENERATE(true, false);
     Rig rig(server_sees_it);
-    if (!server_sees_it) rig.redial = [&] { return std::make_unique<Narrow>(rig.network.reconnect(0)); };
+    if (!server_sees_it) rig.reconnect = [&] { return std::make_unique<Narrow>(rig.network.reconnect(0)); };
     rig.break_link();
     rig.run(10s);
     CHECK(rig.at_client == Log{"away"});
@@ -120,12 +114,12 @@ TEST_CASE("an answer that makes no sense, or none, costs only that try") {
     Rig rig;
     MemoryNetwork elsewhere;
     const std::unique_ptr<Transport> stray = elsewhere.listen();
-    const auto kind = GENERATE(ResumeNote::Kind::ticket, ResumeNote::Kind::ping, ResumeNote::Kind::receipt,
-                               ResumeNote::Kind::smaller_packets);
-    rig.redial = [&] {
+    const auto kind = GENERATE(ResumeMessage::Kind::ticket, ResumeMessage::Kind::ping, ResumeMessage::Kind::ack,
+                               ResumeMessage::Kind::smaller_packets);
+    rig.reconnect = [&] {
         if (elsewhere.client_count() == 2) return rig.network.reconnect(0);
         std::unique_ptr<Transport> link = elsewhere.connect();
-        send_note(*stray, 1, {.kind = kind, .received = 99});
+        send_resume_message(*stray, 1, {.kind = kind, .received = 99});
         return link;
     };
     rig.break_link();
@@ -136,7 +130,7 @@ TEST_CASE("an answer that makes no sense, or none, costs only that try") {
 TEST_CASE("a dial that throws is tried again") {
     Rig rig;
     int tries = 0;
-    rig.redial = [&] {
+    rig.reconnect = [&] {
         if (++tries < 3) throw std::runtime_error("no network");
         return rig.network.reconnect(0);
     };
@@ -151,15 +145,15 @@ TEST_CASE("a claim needs the whole ticket and a count that can be true, and a ba
     rig.run(0.1s);
     rig.server->issue_ticket(2);
     REQUIRE(holder->poll({}));
-    ResumeNote claim = read_note(holder->poll({}).value().bytes).value();
-    claim.kind = ResumeNote::Kind::claim;
+    ResumeMessage claim = read_resume_message(holder->poll({}).value().bytes).value();
+    claim.kind = ResumeMessage::Kind::request;
 
     const int flaw = GENERATE(0, 1, 2, 3);
     if (flaw == 1) claim.ticket.secret.back() ^= 1U;
     if (flaw == 2) claim.ticket.peer = 1;
     if (flaw == 3) claim.received = 1;
     const std::unique_ptr<Transport> claimant = rig.network.connect();
-    send_note(*claimant, server_peer, claim);
+    send_resume_message(*claimant, server_peer, claim);
     rig.run(0.1s);
     CHECK(rig.server->address(2) == (flaw == 0 ? "memory:3" : "memory:2"));
     CHECK(rig.server->address(1) == "memory:1");
@@ -180,7 +174,7 @@ TEST_CASE("the messages that wait for a peer are bounded") {
     Rig rig;
     rig.network.cut(0);
     const std::size_t size = GENERATE(as<std::size_t>(), 1, max_message_bytes_to_client);
-    const std::size_t room = std::min(max_unconfirmed_messages, max_unconfirmed_bytes / size);
+    const std::size_t room = std::min(max_unacked_messages, max_unacked_bytes / size);
     for (std::size_t count = 0; count < room; ++count) rig.server->send_message(1, std::vector<std::uint8_t>(size));
     rig.run(2s);
     rig.server->send_message(1, bytes("x"));

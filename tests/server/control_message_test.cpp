@@ -1,8 +1,7 @@
 #include "catch.hpp"
 
-#include <sheaf/net/detail/bit_writer.hpp>
 #include <sheaf/host/control_message.hpp>
-#include <sheaf/host/player_name.hpp>
+#include <sheaf/net/detail/bit_writer.hpp>
 
 #include <random>
 
@@ -81,13 +80,12 @@ TEST_CASE("a damaged control message is refused, or is another valid one") {
 }
 
 TEST_CASE("a player's name is short and printable UTF-8") {
-    for (const char* name : {"ada", "Ada Lovelace", "\u00c5sa", "\u6797", "\U0001F33E"})
-        CHECK(!find_name_problem(name));
-    CHECK(!find_name_problem(std::string(64, 'a')));
-    CHECK(find_name_problem(std::string(65, 'a')));
+    for (const char* name : {"ada", "Ada Lovelace", "\u00c5sa", "\u6797", "\U0001F33E"}) CHECK(check_player_name(name));
+    CHECK(check_player_name(std::string(64, 'a')));
+    CHECK(!check_player_name(std::string(65, 'a')));
     for (const char* name : {"", " ada", "ada ", "a\nb", "\x1b[2J", "a\x7f", "\xc2\x9b", "\xe2\x80\xa8", "\xff", "\x80",
                              "\xc3", "\xc3(", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) {
-        CHECK(find_name_problem(name));
+        CHECK(!check_player_name(name));
     }
 }
 

@@ -24,7 +24,7 @@ void BitString::assign(BitView bits) {
     }
     const std::size_t bytes = (bits.size + 63) / 64 * 8;
     if (bytes > capacity_bytes_) {
-        // `bits` is larger than this string, so it is no part of it.
+        // `bits` is larger than this string, so it cannot point into the buffer that is freed.
         auto* const larger = new std::uint8_t[bytes];
         if (on_heap()) delete[] storage_.heap;
         storage_.heap = larger;

@@ -1,6 +1,7 @@
 #include <sheaf/net/detail/bit_writer.hpp>
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 
@@ -17,6 +18,7 @@ void BitWriter::write_all(std::span<const BitCode> codes) {
     std::uint64_t word = *out;
     unsigned filled = size_ % 8;
     for (const BitCode code : codes) {
+        assert(code.fits());
         word |= code.bits << filled;
         store_word(out, word);
         const bool is_full = filled + code.size >= 64;

@@ -14,12 +14,12 @@ constexpr NetTime send_rate_memory{0.3};
 /// The longest tick. A longer gap between two updates is a stall.
 constexpr NetTime longest_update_gap{1.0};
 
-// A queue counts once it has stood above the threshold for this long, and for this many delays in a row.
+// A standing queue is declared once the delay has been above the threshold for this long, and for this many samples.
 constexpr NetTime shortest_streak{0.09};
 constexpr int fewest_in_streak = 3;
-// Both are multiplied by the patience, which is higher in doubt, and grows with the jitter.
-constexpr double patience_in_doubt = 4;
-constexpr NetTime jitter_per_patience{0.012};
+// Both are multiplied by a caution factor, which is higher if nothing else suggests congestion, and grows with jitter.
+constexpr double caution_in_doubt = 4;
+constexpr NetTime jitter_per_caution{0.012};
 constexpr double share_delivered_in_flood = 0.35;
 constexpr double near_capacity = 0.75;
 constexpr NetTime least_burst_time{0.025};
@@ -30,7 +30,7 @@ constexpr double jitter_margin = 1.5;
 constexpr NetTime drain_time{0.4};
 constexpr double least_drain_share = 0.2;
 constexpr double most_drain_share = 0.75;
-/// Draining shortens a real queue by over 60 ms in one period, so a change below `least_drain_effect` is none.
+/// Draining shortens a real queue by over 60 ms in one period, so a change below `least_drain_effect` is noise.
 constexpr NetTime drain_period{0.25};
 constexpr NetTime least_drain_effect{0.025};
 
@@ -42,11 +42,11 @@ constexpr double gentle_growth = 0.05;
 constexpr NetTime gentle_time{5.0};
 constexpr NetTime unconfirmed_gentle_time{0.4};
 constexpr NetTime growth_doubling{0.4};
-/// Growth stays below this share of the rate in the time that a new queue takes to be noticed.
+/// The rate grows by at most this share in the time that it takes to notice a new queue.
 constexpr double most_growth_unseen = 0.4;
 constexpr NetTime time_to_notice{0.2};
 
-/// A sender that uses less of its rate than this learns nothing about a higher one.
+/// A sender that uses less than this share of its rate is application-limited, and the rate does not grow.
 constexpr double share_in_use = 0.6;
 constexpr NetTime limit_memory{30.0};
 /// Below this share of the capacity, the packet that leads a burst finds the queue empty.
@@ -71,14 +71,14 @@ bool CongestionController::on_sent(std::size_t bytes, NetTime now) {
     return leads_burst && std::min(send_rate_, probe_.rate) < reference_share * probe_.capacity;
 }
 
-void CongestionController::on_fate(NetTime sent_at, bool is_reference, bool acked) {
-    if (drain_ || sent_at < fates_count_from_) return;
+void CongestionController::on_acked_or_lost(NetTime sent_at, bool is_reference, bool acked) {
+    if (drain_ || sent_at < ignore_loss_before_) return;
     overflow_.count(is_reference, acked);
     has_new_loss_ = has_new_loss_ || !acked;
 }
 
 void CongestionController::on_timing(const Timing& timing, NetTime now) {
-    note_delivery(timing.arrived_at);
+    record_delivery(timing.arrived_at);
     const NetTime queue = delay_.add(timing.delay(), timing.bytes, now);
     const NetTime threshold = queue_threshold(timing.bytes);
     if (drain_) {
@@ -88,15 +88,15 @@ void CongestionController::on_timing(const Timing& timing, NetTime now) {
     }
 }
 
-void CongestionController::note_delivery(NetTime arrived_at) {
+void CongestionController::record_delivery(NetTime arrived_at) {
     latest_ = {.at = arrived_at, .delivered = delivered_};
-    if (!newer_mark_) newer_mark_ = older_mark_ = latest_;
-    if (arrived_at - newer_mark_->at < delivery_window) return;
-    earlier_delivery_rate_ = delivery_rate_since(older_mark_);
-    older_mark_ = *std::exchange(newer_mark_, latest_);
+    if (!newer_sample_) newer_sample_ = older_sample_ = latest_;
+    if (arrived_at - newer_sample_->at < delivery_window) return;
+    earlier_delivery_rate_ = delivery_rate_since(older_sample_);
+    older_sample_ = *std::exchange(newer_sample_, latest_);
 }
 
-double CongestionController::delivery_rate_since(const Mark& mark) const {
+double CongestionController::delivery_rate_since(const DeliverySample& mark) const {
     return (latest_.delivered - mark.delivered) / std::max(latest_.at - mark.at, least_burst_time).count();
 }
 
@@ -117,9 +117,9 @@ void CongestionController::watch_for_queue(NetTime queue, NetTime threshold, Net
     const bool is_likely = queue > 3 * threshold || send_rate_ > near_capacity * probe_.capacity ||
                            delivery_rate_since(streak_->start) < share_delivered_in_flood * send_rate_;
     const bool is_doubtful = !is_likely || send_rate_ < 2 * lowest_rate;
-    const double patience = (is_doubtful ? patience_in_doubt : 1) + (delay_.jitter() / jitter_per_patience);
-    if (++streak_->count < std::floor(patience * fewest_in_streak) ||
-        latest_.at - streak_->start.at < patience * shortest_streak)
+    const double caution = (is_doubtful ? caution_in_doubt : 1) + (delay_.jitter() / jitter_per_caution);
+    if (++streak_->count < std::floor(caution * fewest_in_streak) ||
+        latest_.at - streak_->start.at < caution * shortest_streak)
         return;
 
     drain_ = Drain{.before = probe_, .cut_at = now, .start = streak_->start, .is_doubtful = is_doubtful};
@@ -130,11 +130,11 @@ void CongestionController::watch_for_queue(NetTime queue, NetTime threshold, Net
 void CongestionController::continue_drain(const Timing& timing, NetTime queue, NetTime threshold, NetTime now) {
     assert(drain_);
     if (timing.sent_at < drain_->cut_at) {
-        // The delay has passed before the cut could have any effect.
+        // A false alarm: the delay fell before the cut could have had any effect.
         if (queue <= threshold / 2) return undo_drain(now);
     } else {
         if (drain_->capacity == 0) {
-            drain_->capacity = std::max(delivery_rate_since(drain_->start), delivery_rate_since(older_mark_));
+            drain_->capacity = std::max(delivery_rate_since(drain_->start), delivery_rate_since(older_sample_));
         }
         if (queue <= threshold) {
             // Jitter may have hidden a longer path. The next delays, with the queue empty, show the base delay anew.
@@ -153,7 +153,8 @@ void CongestionController::continue_drain(const Timing& timing, NetTime queue, N
 
 // While a queue stands, the path delivers at its capacity.
 void CongestionController::set_drain_rate(NetTime queue) {
-    const double delivery_rate = delivery_rate_since(older_mark_.at > drain_->start.at ? older_mark_ : drain_->start);
+    const double delivery_rate =
+        delivery_rate_since(older_sample_.at > drain_->start.at ? older_sample_ : drain_->start);
     const double share = std::clamp(1 - (queue / drain_time), least_drain_share, most_drain_share);
     probe_.rate = std::max(share * std::min(delivery_rate, drain_->before.rate), lowest_rate);
 }
@@ -172,25 +173,26 @@ bool CongestionController::is_delay_unmoved(const Timing& timing) {
 void CongestionController::undo_drain(NetTime now) {
     probe_ = drain_->before;
     drain_.reset();
-    fates_count_from_ = now;
+    ignore_loss_before_ = now;
 }
 
 void CongestionController::start_probe(double capacity, NetTime now) {
     // With no limit, even the packets that led a burst may have met a full queue.
     if (probe_.capacity == unlimited) overflow_ = {};
     overflow_.forget_others();
-    // A capacity that differs much from the last may be a wrong or a passing one, so it is soon put to the test.
+    // A capacity that differs much from the last may be wrong or transient, so fast probing starts early.
     const bool is_confirmed = std::min(capacity, probe_.capacity) > near_capacity * std::max(capacity, probe_.capacity);
     probe_ = {.rate = std::max(share_after_congestion * capacity, lowest_rate),
               .capacity = capacity,
               .age = is_confirmed ? NetTime::zero() : gentle_time - unconfirmed_gentle_time};
     drain_.reset();
     streak_.reset();
-    fates_count_from_ = now;
+    ignore_loss_before_ = now;
 }
 
 void CongestionController::update(NetTime now, NetTime round_trip, NetTime silence) {
     const NetTime elapsed = std::min(now - std::exchange(last_update_, now).value_or(now), longest_update_gap);
+    assert(limit() >= lowest_rate && !(drain_ && streak_));
     if (elapsed <= NetTime::zero()) return;
     tick_interval_ += (std::min(elapsed, 2 * tick_interval_) - tick_interval_) / 8;
     send_rate_ = ((send_rate_ * send_rate_memory.count()) + std::exchange(sent_since_update_, 0)) /
@@ -205,8 +207,8 @@ void CongestionController::update(NetTime now, NetTime round_trip, NetTime silen
     } else if (!breaker_limit_) {
         breaker_limit_ = std::max(share_when_tripped * send_rate_, lowest_rate);
     }
-    // What an outage loses says nothing about the rate.
-    if (is_silent) fates_count_from_ = now;
+    // Losses during an outage say nothing about the rate.
+    if (is_silent) ignore_loss_before_ = now;
     if (is_silent || drain_) return;
 
     const bool is_limited = probe_.capacity != unlimited;
@@ -214,7 +216,7 @@ void CongestionController::update(NetTime now, NetTime round_trip, NetTime silen
     if (std::exchange(has_new_loss_, false) &&
         overflow_.evidence() > (probe_.rate > probe_.capacity ? evidence_above_capacity : evidence_of_overflow)) {
         const double survivors = is_limited ? 1 - std::min(overflow_.random_loss(), most_random_loss) : 1;
-        const double delivery_rate = std::max(delivery_rate_since(older_mark_), earlier_delivery_rate_);
+        const double delivery_rate = std::max(delivery_rate_since(older_sample_), earlier_delivery_rate_);
         start_probe(std::min(delivery_rate / survivors, probe_.rate), now);
     } else if (is_limited) {
         grow(elapsed, round_trip);
@@ -222,6 +224,7 @@ void CongestionController::update(NetTime now, NetTime round_trip, NetTime silen
 }
 
 void CongestionController::grow(NetTime elapsed, NetTime round_trip) {
+    assert(!drain_ && probe_.capacity != unlimited);
     probe_.age += elapsed;
     if (send_rate_ < share_in_use * probe_.rate) {
         probe_.underused_for += elapsed;

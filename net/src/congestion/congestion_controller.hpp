@@ -24,47 +24,47 @@ public:
         [[nodiscard]] NetTime delay() const { return arrived_at - sent_at; }
     };
 
-    /// Tells whether the packet is a reference packet, which `on_fate` must be told in turn.
+    /// Returns whether it is a reference packet (see `OverflowDetector`). Pass that back to `on_acked_or_lost`.
     bool on_sent(std::size_t bytes, NetTime now);
-    /// For each packet's first ack, also if it was called lost.
+    /// Call it for each packet's first ack, even if the packet was declared lost.
     void on_delivered(std::size_t bytes) { delivered_ += static_cast<double>(bytes); }
-    /// For the newest packet of an ack, after `on_delivered` for all of that ack's packets.
+    /// Call it for the newest packet of an ack, after `on_delivered` for all of that ack's packets.
     void on_timing(const Timing& timing, NetTime now);
-    void on_fate(NetTime sent_at, bool is_reference, bool acked);
-    /// Once a tick. `silence` is for how long packets have gone out with none acked.
+    void on_acked_or_lost(NetTime sent_at, bool is_reference, bool acked);
+    /// Call it once a tick. `silence` is how long packets have been sent with none acked.
     void update(NetTime now, NetTime round_trip, NetTime silence);
 
-    /// In bytes a second. Infinite while the path has shown no limit.
+    /// In bytes a second. Infinite until congestion is seen.
     [[nodiscard]] double limit() const { return std::min(breaker_limit_.value_or(unlimited), probe_.rate); }
 
 private:
     static constexpr double unlimited = std::numeric_limits<double>::infinity();
 
     /// The bytes that had been delivered by a time on the receiver's clock.
-    struct Mark {
+    struct DeliverySample {
         NetTime at{};
         double delivered = 0;
     };
 
-    /// All that a false alarm must put back.
+    /// The state of probing for a higher rate. A drain that proves to be a false alarm restores it.
     struct Probe {
         double rate = unlimited;
         double capacity = unlimited;  ///< As measured at the last congestion.
-        NetTime age{};                ///< Since then.
+        NetTime age{};                ///< Since that congestion.
         NetTime underused_for{};
     };
 
-    /// Delays in a row that are all above the threshold.
+    /// Consecutive delay samples above the threshold.
     struct Streak {
-        Mark start;
+        DeliverySample start;
         int count = 0;
     };
 
-    /// From the cut in the rate until the queue is gone.
+    /// The state of draining, from the cut in the rate until the queue is gone.
     struct Drain {
         Probe before;
         NetTime cut_at{};
-        Mark start;  ///< Since when the queue has stood.
+        DeliverySample start;  ///< When the standing queue began.
         bool is_doubtful = false;
         double capacity = 0;  ///< Measured on the packets from before the cut.
         // The least delay of the packets that were sent in this period, and in the last.
@@ -73,8 +73,8 @@ private:
         NetTime least_delay_before = NetTime::max();
     };
 
-    void note_delivery(NetTime arrived_at);
-    [[nodiscard]] double delivery_rate_since(const Mark& mark) const;
+    void record_delivery(NetTime arrived_at);
+    [[nodiscard]] double delivery_rate_since(const DeliverySample& mark) const;
     [[nodiscard]] NetTime queue_threshold(std::size_t packet_bytes) const;
 
     void watch_for_queue(NetTime queue, NetTime threshold, NetTime now);
@@ -92,19 +92,19 @@ private:
     std::optional<Streak> streak_;
     bool is_queue_near_ = false;  ///< The last delay was close to the threshold, or above it.
     std::optional<Drain> drain_;
-    std::optional<double> breaker_limit_;  ///< While next to nothing gets through, whatever the cause.
+    std::optional<double> breaker_limit_;  ///< The circuit breaker's limit, while almost nothing gets through.
 
     double delivered_ = 0;
-    Mark latest_;
+    DeliverySample latest_;
     // The older of the two is between one and two delivery windows behind the latest.
-    std::optional<Mark> newer_mark_;
-    Mark older_mark_;
+    std::optional<DeliverySample> newer_sample_;
+    DeliverySample older_sample_;
     double earlier_delivery_rate_ = 0;
 
     double sent_since_update_ = 0;
     double send_rate_ = 0;
     NetTime last_sent_ = NetTime::min();
-    NetTime fates_count_from_ = NetTime::min();  ///< Earlier packets tell of a rate that is already given up.
+    NetTime ignore_loss_before_ = NetTime::min();  ///< Earlier packets were sent at an obsolete rate.
     NetTime lossy_for_{};
     bool has_new_loss_ = false;
     std::optional<NetTime> last_update_;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr NetTime base_delay_period{15.0};
 constexpr double jitter_weight = 1.0 / 16;
-/// Keeps one freak delay from hiding a queue for long.
+/// Keeps one outlier from hiding a queue for long.
 constexpr NetTime largest_jitter_step{0.1};
 
 }  // namespace
@@ -26,7 +26,7 @@ NetTime DelayEstimator::add(NetTime delay, std::size_t bytes, NetTime now) {
 }
 
 void DelayEstimator::learn_jitter() {
-    // Half of all steps go down.
+    // Only half of all steps go down, hence the factor of two.
     jitter_ += ((2 * step_down_) - jitter_) * jitter_weight;
 }
 

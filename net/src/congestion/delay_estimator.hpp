@@ -11,16 +11,16 @@ namespace sheaf::detail {
 /// off by the same amount, since the two sides' clocks differ.
 class DelayEstimator {
 public:
-    /// Gives how far the delay of a packet of `bytes` is above the base delay.
+    /// Returns how far the delay of a packet of `bytes` is above the base delay.
     NetTime add(NetTime delay, std::size_t bytes, NetTime now);
-    /// Learns from the step between the last two delays. Not while a queue is being drained.
+    /// Updates the jitter from the step between the last two delays. Do not call it while a queue is being drained.
     void learn_jitter();
-    /// Takes `delay` for the base delay of a path that has become longer.
+    /// Makes `delay` the new base delay, because the path has become longer.
     void rebase(NetTime delay, NetTime now);
 
     /// The size of the packet that had the base delay, which includes the time to carry that many bytes.
     [[nodiscard]] std::size_t base_bytes() const { return std::min(least_, least_before_).bytes; }
-    /// The mean step from one delay to the next, judged by the steps down, since a growing queue makes none of those.
+    /// The mean step between consecutive delays. Only downward steps are measured, so a growing queue adds nothing.
     [[nodiscard]] NetTime jitter() const { return jitter_; }
 
 private:

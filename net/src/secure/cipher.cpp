@@ -7,6 +7,7 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 namespace {
@@ -31,56 +32,57 @@ SessionKeys::~SessionKeys() {
     sodium_memzero(send.data(), send.size());
 }
 
-Cipher::Bytes Cipher::seal_packet(Bytes plain, std::span<std::uint8_t> room) {
-    store_number(room.first<short_counter_bytes>(), ++sent_packets_);
-    seal(Use::packet, sent_packets_, plain, &room[short_counter_bytes]);
-    return room.first(plain.size() + secure_packet_overhead);
+Cipher::Bytes Cipher::seal_packet(Bytes plain, std::span<std::uint8_t> buffer) {
+    assert(buffer.size() >= plain.size() + secure_packet_overhead);
+    store_number(buffer.first<short_counter_bytes>(), ++sent_packets_);
+    seal(Use::packet, sent_packets_, plain, &buffer[short_counter_bytes]);
+    return buffer.first(plain.size() + secure_packet_overhead);
 }
 
-Cipher::Opened Cipher::open_packet(Bytes sealed, std::span<std::uint8_t> room) {
-    if (sealed.size() < secure_packet_overhead || sealed.size() - secure_packet_overhead > room.size()) return {};
-    const std::uint64_t known = std::max(window_.newest(), last_milestone_);
-    const auto ahead = static_cast<std::int16_t>(load_number(sealed.first<short_counter_bytes>()) - known);
-    const std::uint64_t counter = known + ahead;
+Cipher::Opened Cipher::open_packet(Bytes sealed, std::span<std::uint8_t> buffer) {
+    if (sealed.size() < secure_packet_overhead || sealed.size() - secure_packet_overhead > buffer.size()) return {};
+    const std::uint64_t largest_known = std::max(window_.newest(), last_milestone_);
+    const auto ahead = static_cast<std::int16_t>(load_number(sealed.first<short_counter_bytes>()) - largest_known);
+    const std::uint64_t counter = largest_known + ahead;
 
-    // Only what is genuine may move the window, or be called a replay.
-    if (!open(Use::packet, counter, sealed.subspan(short_counter_bytes), room.data())) return {};
+    // Authenticate first: a forged packet must not move the replay window, nor count as a replay.
+    if (!open(Use::packet, counter, sealed.subspan(short_counter_bytes), buffer.data())) return {};
     if (!window_.is_new(counter)) return {Verdict::replayed};
     window_.accept(counter);
-    return {Verdict::genuine, room.first(sealed.size() - secure_packet_overhead)};
+    return {Verdict::genuine, buffer.first(sealed.size() - secure_packet_overhead)};
 }
 
-Cipher::Bytes Cipher::seal_message(Bytes plain, std::vector<std::uint8_t>& room) {
-    room.resize(plain.size() + secure_message_overhead);
-    room[0] = static_cast<std::uint8_t>(Use::message);
-    seal(Use::message, ++sent_messages_, plain, &room[1]);
-    return room;
+Cipher::Bytes Cipher::seal_message(Bytes plain, std::vector<std::uint8_t>& buffer) {
+    buffer.resize(plain.size() + secure_message_overhead);
+    buffer[0] = static_cast<std::uint8_t>(Use::message);
+    seal(Use::message, ++sent_messages_, plain, &buffer[1]);
+    return buffer;
 }
 
-Cipher::Bytes Cipher::seal_milestone(std::span<std::uint8_t> room) {
-    room[0] = static_cast<std::uint8_t>(Use::milestone);
-    seal(Use::milestone, ++sent_messages_, {}, &room[1]);
-    return room.first(secure_message_overhead);
+Cipher::Bytes Cipher::seal_milestone(std::span<std::uint8_t> buffer) {
+    buffer[0] = static_cast<std::uint8_t>(Use::milestone);
+    seal(Use::milestone, ++sent_messages_, {}, &buffer[1]);
+    return buffer.first(secure_message_overhead);
 }
 
-Cipher::Opened Cipher::open_message(Bytes sealed, std::vector<std::uint8_t>& room) {
+Cipher::Opened Cipher::open_message(Bytes sealed, std::vector<std::uint8_t>& buffer) {
     if (sealed.size() < secure_message_overhead) return {};
     const auto use = static_cast<Use>(sealed[0]);
     if (use != Use::message && use != Use::milestone) return {};
-    room.resize(sealed.size());
-    if (!open(use, received_messages_ + 1, sealed.subspan(1), room.data())) return {};
+    buffer.resize(sealed.size());
+    if (!open(use, received_messages_ + 1, sealed.subspan(1), buffer.data())) return {};
     ++received_messages_;
-    if (use == Use::message) return {Verdict::genuine, Bytes(room).first(sealed.size() - secure_message_overhead)};
+    if (use == Use::message) return {Verdict::genuine, Bytes(buffer).first(sealed.size() - secure_message_overhead)};
     last_milestone_ += packets_per_milestone;
     return {Verdict::milestone};
 }
 
-bool Cipher::is_genuine_message(Bytes sealed, std::size_t waiting) const {
+bool Cipher::is_genuine_message(Bytes sealed, std::size_t queued) const {
     if (sealed.size() < secure_message_overhead) return false;
     const auto use = static_cast<Use>(sealed[0]);
-    // With nowhere to put the text, libsodium checks the tag alone.
+    // With a null output, libsodium only checks the tag.
     return (use == Use::message || use == Use::milestone) &&
-           open(use, received_messages_ + waiting + 1, sealed.subspan(1), nullptr);
+           open(use, received_messages_ + queued + 1, sealed.subspan(1), nullptr);
 }
 
 void Cipher::seal(Use use, std::uint64_t counter, Bytes plain, std::uint8_t* sealed) const {

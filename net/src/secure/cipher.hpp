@@ -9,7 +9,7 @@
 
 namespace sheaf::detail {
 
-/// One connection's keys, one for each direction. They are wiped when they go.
+/// One connection's keys, one for each direction. They are wiped on destruction.
 struct SessionKeys {
     std::array<std::uint8_t, 32> receive{};
     std::array<std::uint8_t, 32> send{};
@@ -17,11 +17,11 @@ struct SessionKeys {
     ~SessionKeys();
 };
 
-/// Seals and opens one connection's messages and packets.
+/// Encrypts (seals) and decrypts (opens) one connection's messages and packets.
 ///
-/// A packet carries only the low 16 bits of its counter, and its reader takes the nearest counter that ends so. To keep
-/// that right after any number of lost packets, the writer sends a reliable milestone each time that it has used a
-/// quarter of those numbers.
+/// A packet carries only the low 16 bits of its nonce counter, and the receiver picks the nearest counter with those
+/// bits. After 32,768 lost packets in a row it would pick wrongly for ever. So every 16,384 packets the sender also
+/// sends a *milestone*, an empty reliable message that moves the receiver's estimate on by that much.
 class Cipher {
 public:
     using Bytes = std::span<const std::uint8_t>;
@@ -37,20 +37,20 @@ public:
 
     explicit Cipher(const SessionKeys& keys) : keys_(keys) {}
 
-    // Each result lies in `room`. A packet's room must be large enough for it.
-    [[nodiscard]] Bytes seal_packet(Bytes plain, std::span<std::uint8_t> room);
-    [[nodiscard]] Opened open_packet(Bytes sealed, std::span<std::uint8_t> room);
-    [[nodiscard]] Bytes seal_message(Bytes plain, std::vector<std::uint8_t>& room);
-    [[nodiscard]] Opened open_message(Bytes sealed, std::vector<std::uint8_t>& room);
-    /// Whether `open_message` will take it after `waiting` other messages. It changes nothing.
-    [[nodiscard]] bool is_genuine_message(Bytes sealed, std::size_t waiting) const;
+    // Each result points into `buffer`. For `seal_packet` the buffer must be large enough.
+    [[nodiscard]] Bytes seal_packet(Bytes plain, std::span<std::uint8_t> buffer);
+    [[nodiscard]] Opened open_packet(Bytes sealed, std::span<std::uint8_t> buffer);
+    [[nodiscard]] Bytes seal_message(Bytes plain, std::vector<std::uint8_t>& buffer);
+    [[nodiscard]] Opened open_message(Bytes sealed, std::vector<std::uint8_t>& buffer);
+    /// Whether `open_message` will take it after `queued` other messages. It changes nothing.
+    [[nodiscard]] bool is_genuine_message(Bytes sealed, std::size_t queued) const;
 
-    /// Whether the packet just sealed calls for a milestone, which goes as a message.
+    /// Whether a milestone must be sent with the packet just sealed.
     [[nodiscard]] bool owes_milestone() const { return sent_packets_ % packets_per_milestone == 0; }
-    [[nodiscard]] Bytes seal_milestone(std::span<std::uint8_t> room);
+    [[nodiscard]] Bytes seal_milestone(std::span<std::uint8_t> buffer);
 
 private:
-    /// Part of each nonce, so that none of these can pass for another.
+    /// Part of each nonce, for domain separation.
     enum class Use : std::uint8_t { message, milestone, packet };
 
     void seal(Use use, std::uint64_t counter, Bytes plain, std::uint8_t* sealed) const;

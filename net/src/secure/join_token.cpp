@@ -1,6 +1,6 @@
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/secrets.hpp>
-#include <sheaf/net/detail/token_gate.hpp>
+#include <sheaf/net/detail/token_validator.hpp>
 #include <sheaf/net/join_token.hpp>
 
 #include "secure/signing.hpp"
@@ -19,7 +19,7 @@ constexpr int join_token_alphabet = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
 constexpr std::size_t max_grant_text_bytes = 255;
 constexpr std::chrono::days longest_token_lifetime{30};
 
-const char* find_grant_problem(const JoinGrant& grant) {
+std::optional<const char*> find_grant_problem(const JoinGrant& grant) {
     if (grant.identity.empty() || grant.identity.size() > max_grant_text_bytes) {
         return "a join token's identity must have 1 to 255 bytes";
     }
@@ -29,10 +29,10 @@ const char* find_grant_problem(const JoinGrant& grant) {
         grant.lifetime > longest_token_lifetime) {
         return "a join token's lifetime must be from 1 ms to 30 days";
     }
-    return nullptr;
+    return std::nullopt;
 }
 
-/// The fields and then the signature, or nothing if `text` cannot be a token.
+/// Decodes a token into its fields followed by its signature. The result is empty if `text` cannot be a token.
 std::vector<std::uint8_t> join_token_bytes(std::string_view text) {
     if (text.size() > detail::max_join_token_bytes || !text.starts_with(detail::join_token_mark)) return {};
     std::vector<std::uint8_t> bytes(text.size());
@@ -47,7 +47,7 @@ std::vector<std::uint8_t> join_token_bytes(std::string_view text) {
 }  // namespace
 
 std::string make_join_token(const SecretKey& issuer, const JoinGrant& grant) {
-    if (const char* problem = find_grant_problem(grant)) throw std::invalid_argument(problem);
+    if (const auto problem = find_grant_problem(grant)) throw std::invalid_argument(*problem);
     detail::JoinToken token{.issued = detail::token_time_now(), .grant = grant};
     randombytes_buf(token.id.data(), token.id.size());
     return token.sign(issuer);
@@ -91,7 +91,7 @@ std::optional<JoinToken> JoinToken::read(std::string_view text) {
         for (char& letter : *field) letter = static_cast<char>(reader.read(8));
     }
     const bool is_whole = !reader.failed() && reader.remaining() == 8 * signature_bytes;
-    if (!is_whole || find_grant_problem(token.grant) != nullptr) return std::nullopt;
+    if (!is_whole || find_grant_problem(token.grant)) return std::nullopt;
     return token;
 }
 

@@ -42,7 +42,7 @@ std::vector<std::uint8_t> exchange_transcript(std::span<const std::uint8_t> offe
     return transcript;
 }
 
-/// Without this, a relay could sign another server's one-off key as its own, and pass that server off as itself.
+/// Without this, a relay could sign another server's ephemeral key as its own, and pass that server off as itself.
 SessionKeys bound_to_transcript(const SessionKeys& shared, std::span<const std::uint8_t> transcript) {
     SessionKeys keys;
     for (const auto direction : {&SessionKeys::receive, &SessionKeys::send}) {
@@ -54,22 +54,23 @@ SessionKeys bound_to_transcript(const SessionKeys& shared, std::span<const std::
 
 }  // namespace
 
-OneOffKey::OneOffKey() {
+EphemeralKey::EphemeralKey() {
     start_sodium();
-    crypto_kx_keypair(shown.data(), secret.data());
+    crypto_kx_keypair(public_key.data(), secret.data());
 }
 
-OneOffKey::~OneOffKey() {
+EphemeralKey::~EphemeralKey() {
     sodium_memzero(secret.data(), secret.size());
 }
 
 KeyOffer::KeyOffer(std::uint32_t version) : version_(version), bytes_(exchange_head(version)) {
-    append_all(bytes_, key_.shown);
+    append_all(bytes_, key_.public_key);
 }
 
 KeyAgreement KeyOffer::take_answer(std::span<const std::uint8_t> answer, std::optional<PublicKey>& pin) const {
     const std::optional<std::uint64_t> version = exchange_version(answer);
-    if (version && *version != version_) return {.failure = version_mismatch(*version, version_)};
+    if (version && *version != version_)
+        return {.failure = version_mismatch(*version, version_), .is_version_mismatch = true};
     if (!version || answer.size() != key_answer_bytes) return {.failure = "the server's key exchange cannot be read"};
 
     PublicKey server_key;
@@ -77,8 +78,8 @@ KeyAgreement KeyOffer::take_answer(std::span<const std::uint8_t> answer, std::op
     const auto transcript = exchange_transcript(bytes_, answer.first(answer.size() - signature_bytes));
     SessionKeys shared;
     if (!is_signed_for(exchange_purpose, transcript, answer.last<signature_bytes>(), server_key) ||
-        crypto_kx_client_session_keys(shared.receive.data(), shared.send.data(), key_.shown.data(), key_.secret.data(),
-                                      &answer[exchange_head_bytes]) != 0) {
+        crypto_kx_client_session_keys(shared.receive.data(), shared.send.data(), key_.public_key.data(),
+                                      key_.secret.data(), &answer[exchange_head_bytes]) != 0) {
         return {.failure = "the key exchange was forged or damaged"};
     }
     if (pin && *pin != server_key) {
@@ -92,16 +93,17 @@ KeyAgreement answer_key_offer(std::span<const std::uint8_t> offer, std::uint32_t
     const char* const unreadable = "the client's key exchange cannot be read";
     std::vector<std::uint8_t> answer = exchange_head(version);
     const std::optional<std::uint64_t> offered = exchange_version(offer);
-    if (offered && *offered != version) return {.failure = version_mismatch(version, *offered), .answer = answer};
+    if (offered && *offered != version)
+        return {.failure = version_mismatch(version, *offered), .is_version_mismatch = true, .answer = answer};
     if (!offered || offer.size() != key_offer_bytes) return {.failure = unreadable};
 
-    const OneOffKey key;
+    const EphemeralKey key;
     SessionKeys shared;
-    if (crypto_kx_server_session_keys(shared.receive.data(), shared.send.data(), key.shown.data(), key.secret.data(),
-                                      &offer[exchange_head_bytes]) != 0) {
+    if (crypto_kx_server_session_keys(shared.receive.data(), shared.send.data(), key.public_key.data(),
+                                      key.secret.data(), &offer[exchange_head_bytes]) != 0) {
         return {.failure = unreadable};
     }
-    append_all(answer, key.shown);
+    append_all(answer, key.public_key);
     append_all(answer, server_key.public_key().bytes);
     const std::vector<std::uint8_t> transcript = exchange_transcript(offer, answer);
     append_all(answer, sign_for(exchange_purpose, transcript, server_key));

@@ -11,24 +11,25 @@
 #include <string>
 #include <vector>
 
-// The client offers a one-off key. The server answers with a one-off key of its own, and signs both.
+// The client offers an ephemeral key. The server answers with an ephemeral key of its own, and signs both.
 namespace sheaf::detail {
 
 struct KeyAgreement {
     std::optional<SessionKeys> keys{};
-    std::string failure{};  ///< If there are no keys.
-    /// From a server, what to send back. After a failure it is empty, unless the versions differ.
+    std::string failure{};  ///< Why there are no keys.
+    bool is_version_mismatch = false;
+    /// What a server sends back. After a failure it is empty, unless the versions differ.
     std::vector<std::uint8_t> answer{};
 };
 
-/// An X25519 key pair for one exchange. Once it is gone, nobody can work out that exchange's keys again.
-struct OneOffKey {
-    OneOffKey();
-    OneOffKey(const OneOffKey&) = delete;
-    OneOffKey& operator=(const OneOffKey&) = delete;
-    ~OneOffKey();
+/// An X25519 key pair for one exchange. It is wiped afterwards, which gives forward secrecy.
+struct EphemeralKey {
+    EphemeralKey();
+    EphemeralKey(const EphemeralKey&) = delete;
+    EphemeralKey& operator=(const EphemeralKey&) = delete;
+    ~EphemeralKey();
 
-    std::array<std::uint8_t, 32> shown{};
+    std::array<std::uint8_t, 32> public_key{};
     std::array<std::uint8_t, 32> secret{};
 };
 
@@ -38,12 +39,12 @@ public:
     explicit KeyOffer(std::uint32_t version);
 
     [[nodiscard]] std::span<const std::uint8_t> bytes() const { return bytes_; }
-    /// Fails if `pin` holds a key that is not the server's. Success fills it.
+    /// Fails if `pin` holds a key that is not the server's. On success `pin` holds the server's key.
     [[nodiscard]] KeyAgreement take_answer(std::span<const std::uint8_t> answer, std::optional<PublicKey>& pin) const;
 
 private:
     std::uint32_t version_;
-    OneOffKey key_;
+    EphemeralKey key_;
     std::vector<std::uint8_t> bytes_;
 };
 

@@ -16,7 +16,7 @@ static_assert(sizeof(SecretKey) == crypto_sign_SECRETKEYBYTES);
 
 constexpr std::string_view key_file_label = "the key file";
 
-/// Overwrites a copy of a secret when it goes.
+/// Wipes a copy of a secret on destruction.
 template <class Bytes>
 struct Wiped {
     Bytes value{};

@@ -10,7 +10,7 @@ namespace sheaf::detail {
 /// Remembers which of the latest packet counters have been accepted.
 class ReplayWindow {
 public:
-    /// A packet may be overtaken by this many and still pass. The packet stream itself tolerates 4,096.
+    /// A packet may be this far behind the newest and still be accepted. The packet stream itself tolerates 4,096.
     static constexpr std::uint64_t reach = 8192 - 64;
 
     [[nodiscard]] std::uint64_t newest() const { return newest_; }

@@ -17,7 +17,7 @@ constexpr std::size_t max_secret_file_bytes = 4096;
 /// Shorter than any secret, and longer than what follows the mark in a file's name such as `sheaf-secret-eu1.key`.
 constexpr std::size_t shortest_hidden_secret = 32;
 
-/// The name may be the secret itself, given in the wrong place.
+/// The file's name is redacted, since a user may have passed the secret itself in its place.
 std::string file_failure(const char* verb, std::string_view what, const std::string& file, int error) {
     return without_secrets(std::string("cannot ") + verb + " " + std::string(what) + " " + file + ": " +
                            std::generic_category().message(error));
@@ -50,7 +50,7 @@ std::string read_secret_file(const std::string& file, std::string_view what, boo
     if (input.get() < 0 || fstat(input.get(), &status) != 0) {
         throw std::invalid_argument(file_failure("read", what, file, errno));
     }
-    // Its group may read it, since that is how a container is often given one.
+    // Group read access is allowed, since that is how containers are often given secrets.
     if (must_be_private && S_ISREG(status.st_mode) && (status.st_mode & (S_IWGRP | S_IROTH | S_IWOTH)) != 0) {
         throw std::invalid_argument(
             without_secrets(std::string(what) + " " + file + " is open to other users; close it with chmod 600"));

@@ -1,30 +1,28 @@
 #include <sheaf/net/detail/udp_transport.hpp>
 
+#include "secure/encrypted_transport.hpp"
 #include "secure/key_exchange.hpp"
-#include "secure/sealed_transport.hpp"
 #include "transport/transport_rules.hpp"
 #include "udp/udp_address.hpp"
-
-#include <utility>
 
 namespace sheaf::detail {
 namespace {
 
-class SecureClient final : public SealedTransport {
+class SecureClient final : public EncryptedTransport {
 public:
-    SecureClient(std::unique_ptr<Transport> carrier, KeyPin pin, SecureSettings chosen)
-        : SealedTransport(std::move(carrier), std::move(chosen)), pin_(std::move(pin)) {}
+    SecureClient(std::unique_ptr<Transport> inner, KeyPin pin, SecureSettings settings)
+        : EncryptedTransport(std::move(inner), std::move(settings)), pin_(std::move(pin)) {}
 
     void disconnect(PeerId peer) override {
         if (peer == server_peer) offer_.reset();
-        SealedTransport::disconnect(peer);
+        EncryptedTransport::disconnect(peer);
     }
 
 private:
     std::optional<TransportEvent> exchange_keys(const TransportEvent& event, NetTime now) override {
         if (event.kind == TransportEvent::Kind::connected) {
-            deadline_ = now + settings().patience;
-            inner().send_message(server_peer, offer_.emplace(settings().version).bytes());
+            deadline_ = now + settings_.exchange_timeout;
+            inner_->send_message(server_peer, offer_.emplace(settings_.version).bytes());
             return std::nullopt;
         }
         if (event.kind == TransportEvent::Kind::disconnected) {
@@ -35,22 +33,22 @@ private:
 
         const KeyAgreement agreement = offer_->take_answer(event.bytes, *pin_);
         offer_.reset();
-        return agreement.keys ? admit(server_peer, *agreement.keys) : give_up(agreement.failure, false);
+        return agreement.keys ? admit(server_peer, *agreement.keys) : fail(agreement.failure, false);
     }
 
     std::optional<TransportEvent> expire_exchanges(NetTime now) override {
         if (!offer_ || now < deadline_) return std::nullopt;
-        return give_up("the server left the key exchange unanswered", true);
+        return fail("the server left the key exchange unanswered", true);
     }
 
-    TransportEvent give_up(const std::string& reason, bool timed_out) {
+    TransportEvent fail(const std::string& reason, bool timed_out) {
         disconnect(server_peer);
         ++counters().failed_key_exchanges;
         return disconnection(server_peer, reason, timed_out);
     }
 
     KeyPin pin_;
-    std::optional<KeyOffer> offer_;  ///< While it is unanswered.
+    std::optional<KeyOffer> offer_;  ///< Set until the server answers it.
     NetTime deadline_{0};
 };
 
@@ -61,13 +59,12 @@ std::unique_ptr<Transport> secure_client(std::unique_ptr<Transport> inner, KeyPi
     return std::make_unique<SecureClient>(std::move(inner), std::move(pin), std::move(settings));
 }
 
-std::function<std::unique_ptr<Transport>()> secure_udp_dialer(const std::string& host, std::uint16_t port,
-                                                              std::optional<PublicKey> server_key,
-                                                              SecureSettings settings) {
+Connector secure_udp_connector(const std::string& host, std::uint16_t port, std::optional<PublicKey> server_key,
+                               SecureSettings settings) {
     const std::string address = address_text(resolve_server_address(host, port));
-    return [number = address.substr(0, address.find(':')), port,
-            pin = std::make_shared<std::optional<PublicKey>>(server_key),
-            settings = std::move(settings)] { return secure_client(connect_udp(number, port), pin, settings); };
+    return
+        [ip = address.substr(0, address.find(':')), port, pin = std::make_shared<std::optional<PublicKey>>(server_key),
+         settings = std::move(settings)] { return secure_client(connect_udp(ip, port), pin, settings); };
 }
 
 }  // namespace sheaf::detail

@@ -1,65 +1,65 @@
+#include "secure/encrypted_transport.hpp"
 #include "secure/key_exchange.hpp"
-#include "secure/sealed_transport.hpp"
 
 #include <map>
-#include <utility>
 
 namespace sheaf::detail {
 namespace {
 
-class SecureServer final : public SealedTransport {
+class SecureServer final : public EncryptedTransport {
 public:
-    SecureServer(std::unique_ptr<Transport> carrier, const SecretKey& key, SecureSettings chosen)
-        : SealedTransport(std::move(carrier), std::move(chosen)), key_(key) {}
+    SecureServer(std::unique_ptr<Transport> inner, const SecretKey& key, SecureSettings settings)
+        : EncryptedTransport(std::move(inner), std::move(settings)), key_(key) {}
 
 private:
-    struct Newcomer {
+    struct PendingExchange {
         std::string address;
         NetTime deadline;
     };
 
     /// Ids rise with time, so the first has the nearest deadline.
-    using Newcomers = std::map<PeerId, Newcomer>;
+    using PendingExchanges = std::map<PeerId, PendingExchange>;
 
     std::optional<TransportEvent> exchange_keys(const TransportEvent& event, NetTime now) override {
         if (event.kind == TransportEvent::Kind::connected) {
-            newcomers_[event.peer] = {inner().address(event.peer), now + settings().patience};
+            pending_[event.peer] = {inner_->address(event.peer), now + settings_.exchange_timeout};
             return std::nullopt;
         }
-        const auto newcomer = newcomers_.find(event.peer);
-        if (newcomer == newcomers_.end()) return std::nullopt;
+        const auto exchange = pending_.find(event.peer);
+        if (exchange == pending_.end()) return std::nullopt;
         if (event.kind == TransportEvent::Kind::disconnected) {
-            turn_away(newcomer, "is gone: " + event.reason);
+            reject(exchange, "is gone: " + event.reason);
             return std::nullopt;
         }
 
-        const KeyAgreement agreement = answer_key_offer(event.bytes, settings().version, key_);
-        if (!agreement.answer.empty()) inner().send_message(event.peer, agreement.answer);
+        const KeyAgreement agreement = answer_key_offer(event.bytes, settings_.version, key_);
+        if (!agreement.answer.empty()) inner_->send_message(event.peer, agreement.answer);
         if (!agreement.keys) {
-            turn_away(newcomer, "was refused: " + agreement.failure, !agreement.answer.empty());
+            reject(exchange, "was refused: " + agreement.failure, agreement.is_version_mismatch);
             return std::nullopt;
         }
-        newcomers_.erase(newcomer);
+        pending_.erase(exchange);
         return admit(event.peer, *agreement.keys);
     }
 
     std::optional<TransportEvent> expire_exchanges(NetTime now) override {
-        while (!newcomers_.empty() && now >= newcomers_.begin()->second.deadline) {
-            turn_away(newcomers_.begin(), "was dropped: the client did not start the key exchange in time");
+        while (!pending_.empty() && now >= pending_.begin()->second.deadline) {
+            reject(pending_.begin(), "was dropped: the client did not start the key exchange in time");
         }
         return std::nullopt;
     }
 
-    void turn_away(Newcomers::iterator newcomer, const std::string& what_happened, bool for_its_version = false) {
-        const std::string sentence = newcomer->second.address + " " + what_happened;
-        inner().disconnect(newcomer->first);
-        newcomers_.erase(newcomer);
-        ++(for_its_version ? counters().other_versions : counters().failed_key_exchanges);
-        if (settings().report) settings().report(sentence);
+    void reject(PendingExchanges::iterator exchange, const std::string& what_happened,
+                bool is_version_mismatch = false) {
+        const std::string sentence = exchange->second.address + " " + what_happened;
+        inner_->disconnect(exchange->first);
+        pending_.erase(exchange);
+        ++(is_version_mismatch ? counters().other_versions : counters().failed_key_exchanges);
+        if (settings_.report) settings_.report(sentence);
     }
 
     SecretKey key_;
-    Newcomers newcomers_;
+    PendingExchanges pending_;
 };
 
 }  // namespace

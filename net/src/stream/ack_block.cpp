@@ -1,5 +1,7 @@
 #include "stream/ack_block.hpp"
 
+#include <cassert>
+
 namespace sheaf::detail {
 namespace {
 
@@ -16,11 +18,13 @@ void AckBlock::reset(bool fresh, bool wide, Stamp arrival) {
 }
 
 bool AckBlock::add(Range range) {
+    assert(range.low <= range.high && (count_ == 0 || range.high + 1 < ranges_[count_ - 1].low));
     const PacketNumber extent = range.high - range.low;
     const std::size_t lead_bits = 2 + (fresh_ ? stamp_bits : 0) + WireNumber{.wide = wide_}.bits();
     const std::size_t cost = count_ == 0 ? lead_bits + varint_bits(extent, first_range_order)
                                          : varint_bits(ranges_[count_ - 1].low - range.high - 2) + varint_bits(extent);
     if (range_bits_ + cost + varint_bits(count_) > max_bits) return false;
+    assert(count_ < ranges_.size());
     range_bits_ += cost;
     ranges_[count_++] = range;
     return true;
@@ -40,12 +44,12 @@ void AckBlock::write(BitWriter& writer) const {
     }
 }
 
-void AckBlock::read(BitReader& reader, Range sent, PacketNumber newest_acked) {
+void AckBlock::read(BitReader& reader, Range sent, PacketNumber largest_acked) {
     reset(false, false);
     if (!reader.read_bool()) return;
     fresh_ = reader.read_bool();
     if (fresh_) arrival_ = static_cast<Stamp>(reader.read(stamp_bits));
-    const WireNumber newest = WireNumber::read(reader, newest_acked);
+    const WireNumber newest = WireNumber::read(reader, largest_acked);
     wide_ = newest.wide;
 
     const auto read_range = [&](PacketNumber high, unsigned order) {

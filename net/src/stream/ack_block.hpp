@@ -22,7 +22,7 @@ namespace sheaf::detail {
 ///     varint(0)  the range's length - 1
 class AckBlock {
 public:
-    /// What a header has left after a wide packet number.
+    /// The room that a header has after a wide packet number.
     static constexpr std::size_t max_bits = PacketStream::max_header_bits - 33;
 
     struct Range {
@@ -35,8 +35,8 @@ public:
     static constexpr unsigned stamp_bits = 16;
     [[nodiscard]] static Stamp stamp_of(NetTime time) { return static_cast<Stamp>(std::llround(time.count() * 1000)); }
 
-    /// A `fresh` block acks some packet for the first time, so its arrival measures the round trip. Only such a block
-    /// carries `arrival`.
+    /// A `fresh` block acks some packet for the first time, so it gives the sender a round-trip sample. Only such a
+    /// block carries `arrival`.
     void reset(bool fresh, bool wide, Stamp arrival = 0);
 
     /// Adds a range below the last one, with a gap between. False if the block has no room for it.
@@ -45,7 +45,7 @@ public:
     void write(BitWriter& writer) const;
 
     /// Fails the reader on a block that is too large or acks a packet outside `sent`.
-    void read(BitReader& reader, Range sent, PacketNumber newest_acked);
+    void read(BitReader& reader, Range sent, PacketNumber largest_acked);
 
     [[nodiscard]] std::span<const Range> ranges() const { return {ranges_.data(), count_}; }
     [[nodiscard]] bool fresh() const { return fresh_; }
@@ -53,10 +53,10 @@ public:
     [[nodiscard]] std::size_t bits() const { return count_ == 0 ? 1 : range_bits_ + varint_bits(count_ - 1); }
 
 private:
-    // A range takes two bits at least. Only the first `count_` are set: a block is made for every packet.
+    // A range takes at least two bits. The array is left uninitialised, since a block is made for every packet.
     std::array<Range, max_bits / 2> ranges_;
     std::size_t count_ = 0;
-    std::size_t range_bits_ = 0;  // All but the count.
+    std::size_t range_bits_ = 0;  // The size on the wire, without the count of ranges.
     Stamp arrival_ = 0;
     bool fresh_ = false;
     bool wide_ = false;

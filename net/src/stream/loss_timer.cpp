@@ -6,15 +6,15 @@ namespace sheaf::detail {
 namespace {
 
 /// A peer acks once a tick, and its ticks may be as slow as 10 Hz.
-constexpr NetTime longest_ack_wait{0.12};
+constexpr NetTime max_ack_delay{0.12};
 constexpr NetTime least_reordering{0.002};
 
-// These keep one freak delay from slowing loss detection for long.
+// These caps keep one outlier from slowing loss detection for long.
 constexpr NetTime longest_sample{5.0};
 constexpr NetTime most_reordering{0.25};
 constexpr NetTime widest_margin{1.0};
 
-// Gentle, because on a very lossy link a resend must get many tries before the connection is called stalled.
+// The back-off is mild, so that under heavy loss a resend gets many tries before the ack time-out ends the connection.
 constexpr double back_off_step = 1.5;
 constexpr double most_back_off = 3;
 
@@ -41,13 +41,13 @@ void LossTimer::back_off() {
     back_off_ = std::min(back_off_ * back_off_step, most_back_off);
 }
 
-NetTime LossTimer::overtaken_limit() const {
+NetTime LossTimer::reordering_timeout() const {
     return (std::max(smoothed_, latest_) * 1.125) + std::max(reordering_, least_reordering);
 }
 
-NetTime LossTimer::time_out() const {
+NetTime LossTimer::loss_timeout() const {
     const NetTime margin = std::min(std::max(4 * deviation_, reordering_), widest_margin);
-    return (smoothed_ + margin + longest_ack_wait) * back_off_;
+    return (smoothed_ + margin + max_ack_delay) * back_off_;
 }
 
 }  // namespace sheaf::detail

@@ -5,16 +5,17 @@
 #include "stream/sent_packets.hpp"
 #include "stream/wire_number.hpp"
 
+#include <cassert>
 #include <stdexcept>
 
 namespace sheaf::detail {
 
 struct PacketStream::State {
     /// A packet between `begin_packet` and `end_packet`.
-    struct Draft {
+    struct OpenPacket {
         NetTime begun_at{};
-        PacketNumber newest_acked = 0;
-        bool acks_are_current = true;
+        PacketNumber largest_acked = 0;
+        bool acks_are_current = true;  ///< False if a packet was accepted after its header was written.
     };
 
     /// The byte counts at the start of the second being measured.
@@ -27,7 +28,8 @@ struct PacketStream::State {
     explicit State(PacketNumber start) : first(start), next(start), sent(start), received(start) {}
 
     [[nodiscard]] WireNumber next_on_wire() const {
-        return {.number = next, .wide = next - sent.newest_acked() > narrow_reach};
+        assert(next > sent.largest_acked());
+        return {.number = next, .wide = next - sent.largest_acked() > narrow_reach};
     }
 
     void measure_rates(NetTime now) {
@@ -45,7 +47,7 @@ struct PacketStream::State {
     PacketNumber next;
     SentPackets sent;
     ReceivedPackets received;
-    std::optional<Draft> draft;
+    std::optional<OpenPacket> open_packet;
     std::optional<RateSample> rate_sample;
     NetTime last_received{};
     PacketStats stats;
@@ -70,16 +72,18 @@ PacketNumber PacketStream::begin_packet(BitWriter& writer, NetTime now) {
     state_->received.choose_acks(acks);
     state_->next_on_wire().write(writer);
     acks.write(writer);
-    state_->draft = State::Draft{.begun_at = now, .newest_acked = acks.ranges().empty() ? 0 : acks.ranges()[0].high};
+    assert(state_->next_on_wire().bits() + acks.bits() <= max_header_bits);
+    state_->open_packet =
+        State::OpenPacket{.begun_at = now, .largest_acked = acks.ranges().empty() ? 0 : acks.ranges()[0].high};
     return state_->next;
 }
 
 void PacketStream::end_packet(std::size_t bytes, bool wants_ack) {
     State& state = *state_;
-    if (!state.draft) throw std::logic_error("PacketStream: end_packet without begin_packet");
-    if (state.draft->acks_are_current) state.received.on_header_sent(state.draft->newest_acked);
-    state.sent.on_sent(state.next, bytes, wants_ack, state.draft->begun_at);
-    state.draft.reset();
+    if (!state.open_packet) throw std::logic_error("PacketStream: end_packet without begin_packet");
+    if (state.open_packet->acks_are_current) state.received.on_header_sent(state.open_packet->largest_acked);
+    state.sent.on_sent(state.next, bytes, wants_ack, state.open_packet->begun_at);
+    state.open_packet.reset();
     ++state.next;
     ++state.stats.packets_sent;
     state.stats.bytes_sent += bytes;
@@ -93,11 +97,11 @@ std::optional<PacketNumber> PacketStream::read_header(BitReader& reader, NetTime
     if (reader.failed() || !state.received.is_new(packet.number)) return std::nullopt;
 
     AckBlock acks;
-    acks.read(reader, {.low = state.first, .high = state.next - 1}, state.sent.newest_acked());
+    acks.read(reader, {.low = state.first, .high = state.next - 1}, state.sent.largest_acked());
     if (reader.failed()) return std::nullopt;
 
     state.sent.on_acks(acks, now);
-    if (packet.wide) state.received.note_wide(packet.number);
+    if (packet.wide) state.received.on_wide_number(packet.number);
     state.last_received = now;
     ++state.stats.packets_received;
     state.stats.bytes_received += bytes;
@@ -106,7 +110,7 @@ std::optional<PacketNumber> PacketStream::read_header(BitReader& reader, NetTime
 
 void PacketStream::accept(PacketNumber number, bool wants_ack) {
     state_->received.accept(number, wants_ack, state_->last_received);
-    if (state_->draft) state_->draft->acks_are_current = false;
+    if (state_->open_packet) state_->open_packet->acks_are_current = false;
 }
 
 bool PacketStream::owes_ack() const {

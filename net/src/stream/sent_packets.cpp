@@ -1,21 +1,23 @@
 #include "stream/sent_packets.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace sheaf::detail {
 namespace {
 
-constexpr std::size_t most_given_up = 128;
-/// How long after a loss a new packet still counts as a further try.
+constexpr std::size_t max_lost_samples = 128;
+/// A packet sent within this time of a loss counts as a retry, and so does not restart the wait for an ack.
 constexpr NetTime retry_grace{1.0};
 /// Below half the range of an arrival stamp.
 constexpr NetTime longest_timed_trip{30.0};
-/// The weight of one fate in the recent loss fraction.
-constexpr double fate_weight = 1.0 / 64;
+/// The weight of one packet in the recent loss fraction.
+constexpr double loss_weight = 1.0 / 64;
 
 }  // namespace
 
 void SentPackets::on_sent(PacketNumber number, std::size_t bytes, bool wants_ack, NetTime now) {
+    assert(number > largest_acked_ && (in_flight_.empty() || number > in_flight_.back().number));
     const bool is_reference = congestion_.on_sent(bytes, now);
     if (!wants_ack) return;
     in_flight_.push_back({.number = number, .sent_at = now, .bytes = bytes, .is_reference = is_reference});
@@ -33,7 +35,7 @@ const SentPackets::Record* SentPackets::mark_acked(std::vector<Record>& records,
             record.acked = true;
             congestion_.on_delivered(record.bytes);
             if (newest == nullptr) newest = &record;
-            if (record.number < newest_acked_) timer_.on_reordered(now - record.sent_at);
+            if (record.number < largest_acked_) timer_.on_reordered(now - record.sent_at);
         }
     }
     return newest;
@@ -41,21 +43,21 @@ const SentPackets::Record* SentPackets::mark_acked(std::vector<Record>& records,
 
 void SentPackets::on_acks(const AckBlock& block, NetTime now) {
     if (block.ranges().empty()) return;
-    const Record* const late = mark_acked(given_up_, block, now);
+    const Record* const late = mark_acked(lost_, block, now);
     const Record* const timely = mark_acked(in_flight_, block, now);
-    newest_acked_ = std::max(newest_acked_, block.ranges().front().high);
+    largest_acked_ = std::max(largest_acked_, block.ranges().front().high);
 
     const Record* const newest = timely != nullptr ? timely : late;
     if (newest == nullptr) return;
     if (block.fresh()) timer_.on_round_trip(now - newest->sent_at);
     const Record& highest = late != nullptr && late->number > newest->number ? *late : *newest;
-    if (block.fresh() && highest.number > newest_tracked_ack_) time_arrival(highest, block.arrival(), now);
-    newest_tracked_ack_ = std::max(newest_tracked_ack_, highest.number);
+    if (block.fresh() && highest.number > largest_tracked_ack_) sample_one_way_delay(highest, block.arrival(), now);
+    largest_tracked_ack_ = std::max(largest_tracked_ack_, highest.number);
     timer_.end_back_off();
     unanswered_since_ = std::ranges::all_of(in_flight_, &Record::acked) ? NetTime::max() : now;
 }
 
-void SentPackets::time_arrival(const Record& record, AckBlock::Stamp arrival, NetTime now) {
+void SentPackets::sample_one_way_delay(const Record& record, AckBlock::Stamp arrival, NetTime now) {
     if (now - record.sent_at > longest_timed_trip) return;
     // Stamps wrap, so the delay is taken to be the one nearest to the last.
     const std::int64_t wrapped = arrival - AckBlock::stamp_of(record.sent_at);
@@ -66,36 +68,38 @@ void SentPackets::time_arrival(const Record& record, AckBlock::Stamp arrival, Ne
                           now);
 }
 
-void SentPackets::give_up_on(const Record& record, NetTime now) {
-    if (given_up_.size() == most_given_up) {
-        // Keeping every second one leaves some of every age, so a round trip of any length finds a match.
-        for (std::size_t kept = 0; kept < most_given_up / 2; ++kept) given_up_[kept] = given_up_[2 * kept];
-        given_up_.resize(most_given_up / 2);
+void SentPackets::on_lost(const Record& record, NetTime now) {
+    // Packets are lost in the order of their numbers, which keeps `lost_` sorted for `mark_acked`.
+    assert(lost_.empty() || record.number > lost_.back().number);
+    if (lost_.size() == max_lost_samples) {
+        // Keeping every second record leaves some of every age, so a late ack matches one whatever the round trip.
+        for (std::size_t kept = 0; kept < max_lost_samples / 2; ++kept) lost_[kept] = lost_[2 * kept];
+        lost_.resize(max_lost_samples / 2);
     }
-    given_up_.reserve(most_given_up);
-    given_up_.push_back(record);
+    lost_.reserve(max_lost_samples);
+    lost_.push_back(record);
     last_loss_ = now;
 }
 
 void SentPackets::poll(NetTime now, std::vector<DeliveryStatus>& out, PacketStats& stats) {
-    const NetTime time_out = timer_.time_out();
-    const NetTime overtaken_limit = std::min(timer_.overtaken_limit(), time_out);
+    const NetTime loss_timeout = timer_.loss_timeout();
+    const NetTime reordering_timeout = std::min(timer_.reordering_timeout(), loss_timeout);
     std::size_t kept = 0;
     for (const Record& record : in_flight_) {
-        const bool overtaken = record.number < newest_acked_;
-        if (!record.acked && now - record.sent_at <= (overtaken ? overtaken_limit : time_out)) {
+        const bool overtaken = record.number < largest_acked_;
+        if (!record.acked && now - record.sent_at <= (overtaken ? reordering_timeout : loss_timeout)) {
             in_flight_[kept++] = record;
             continue;
         }
         out.push_back({.number = record.number, .acked = record.acked});
-        stats.loss += ((record.acked ? 0 : 1) - stats.loss) * fate_weight;
-        // A time-out may only mean that the round trip is longer than was thought.
-        if (record.acked || overtaken) congestion_.on_fate(record.sent_at, record.is_reference, record.acked);
+        stats.loss += ((record.acked ? 0 : 1) - stats.loss) * loss_weight;
+        // A time-out alone is no sign of congestion: the round trip may just be longer than estimated.
+        if (record.acked || overtaken) congestion_.on_acked_or_lost(record.sent_at, record.is_reference, record.acked);
         if (record.acked) continue;
 
         ++stats.packets_lost;
         stats.bytes_lost += record.bytes;
-        give_up_on(record, now);
+        on_lost(record, now);
         // One silence times out many packets, but backs off only once.
         if (!overtaken && record.sent_at >= last_back_off_) {
             timer_.back_off();

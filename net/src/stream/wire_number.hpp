@@ -19,7 +19,7 @@ struct WireNumber {
 
     void write(BitWriter& writer) const { writer.write((number << 1) | (wide ? 1 : 0), bits()); }
 
-    /// A number that would lie before 1 reads as 0.
+    /// Reconstructs the full number from its low bits. One that would be below 1 is returned as 0.
     [[nodiscard]] static WireNumber read(BitReader& reader, PacketNumber newest_known) {
         const bool is_wide = reader.read_bool();
         const unsigned width = is_wide ? 32 : 16;

@@ -29,10 +29,10 @@ LinkSpec checked_link_spec(const LinkSpec& spec) {
     return spec;
 }
 
-class Impairment final : public ImpairedTransport {
+class ConditionSimulator final : public ImpairedTransport {
 public:
-    Impairment(std::unique_ptr<Transport> inner, const LinkSpec& spec, std::uint64_t seed)
-        : inner_(std::move(inner)), spec_(checked_link_spec(spec)), random_(seed) {}
+    ConditionSimulator(std::unique_ptr<Transport> inner, const LinkSpec& spec, std::uint64_t seed)
+        : ImpairedTransport(std::move(inner)), spec_(checked_link_spec(spec)), random_(seed) {}
 
     void set_spec(const LinkSpec& spec) override { spec_ = checked_link_spec(spec); }
 
@@ -74,8 +74,6 @@ public:
     }
 
     [[nodiscard]] bool idle() const override { return closing_.empty() && inner_->idle(); }
-    [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const override { return inner_->max_packet_bytes(peer); }
-    [[nodiscard]] std::size_t max_message_bytes() const override { return inner_->max_message_bytes(); }
     [[nodiscard]] std::string address(PeerId peer) const override {
         return closing_.contains(peer) ? std::string() : inner_->address(peer);
     }
@@ -98,7 +96,7 @@ private:
         staged_.push_back({.kind = kind, .peer = peer, .delay = delay, .bytes = {bytes.begin(), bytes.end()}});
     }
 
-    /// Passes on what is due, and tells whether there was any.
+    /// Schedules what was staged and forwards what is due. Returns whether it forwarded anything.
     bool release(NetTime now) {
         now_ = now;
         for (Outgoing& outgoing : staged_) {
@@ -134,7 +132,6 @@ private:
         }
     }
 
-    std::unique_ptr<Transport> inner_;
     LinkSpec spec_;
     std::mt19937_64 random_;
     std::vector<Outgoing> staged_;              // Sent, but the time is not known yet.
@@ -148,7 +145,7 @@ private:
 }  // namespace
 
 std::unique_ptr<ImpairedTransport> impair(std::unique_ptr<Transport> inner, const LinkSpec& spec, std::uint64_t seed) {
-    return std::make_unique<Impairment>(std::move(inner), spec, seed);
+    return std::make_unique<ConditionSimulator>(std::move(inner), spec, seed);
 }
 
 }  // namespace sheaf::detail

@@ -66,27 +66,27 @@ std::optional<double> read_rate(std::string_view text) {
     return unit ? std::optional(number * *unit) : std::nullopt;
 }
 
-/// Gives what is wrong with the setting, or nothing.
-std::string_view apply_link_setting(LinkSpec& spec, std::string_view name, std::string_view value) {
+/// Returns what is wrong with the setting, if anything.
+std::optional<std::string_view> apply_link_setting(LinkSpec& spec, std::string_view name, std::string_view value) {
     if (name == "loss" || name == "dup") {
         const std::optional<double> chance = read_quantity(value, "%", 100);
         if (!chance || !detail::is_link_chance(*chance)) return "needs a percentage from 0% to 100%";
         (name == "loss" ? spec.loss : spec.duplicate) = *chance;
-        return {};
+        return std::nullopt;
     }
     if (name == "delay" || name == "jitter" || name == "queue") {
         std::optional<double> seconds = read_quantity(value, "ms", 1000);
         if (!seconds) seconds = read_quantity(value, "s", 1);
         if (!seconds || !detail::is_link_delay(detail::NetTime{*seconds})) return "needs a time from 0ms to 10s";
         (name == "delay" ? spec.delay : name == "jitter" ? spec.jitter : spec.queue) = detail::NetTime{*seconds};
-        return {};
+        return std::nullopt;
     }
     if (name == "rate") {
         const std::optional<double> rate = read_rate(value);
         if (!rate) return "needs bytes or bits a second, as in 30kB/s or 256kbit/s";
         if (!detail::is_link_rate(*rate)) return "needs a rate from 100B/s to 1000GB/s, or 0 for no limit";
         spec.rate = *rate;
-        return {};
+        return std::nullopt;
     }
     return "is not one of loss, dup, delay, jitter, rate and queue";
 }
@@ -105,7 +105,7 @@ std::optional<LinkSpec> parse_link_spec(std::string_view text, std::string& erro
 
         const std::size_t equals = setting.find('=');
         const std::string_view name = without_spaces(setting.substr(0, equals));
-        std::string_view problem;
+        std::optional<std::string_view> problem;
         if (equals == std::string_view::npos) {
             problem = "must be NAME=VALUE, as in loss=10%";
         } else if (!seen.insert(name).second) {
@@ -113,8 +113,8 @@ std::optional<LinkSpec> parse_link_spec(std::string_view text, std::string& erro
         } else {
             problem = apply_link_setting(spec, name, without_spaces(setting.substr(equals + 1)));
         }
-        if (!problem.empty()) {
-            error = "link setting " + quoted_setting(setting) + " " + std::string(problem);
+        if (problem) {
+            error = "link setting " + quoted_setting(setting) + " " + std::string(*problem);
             return std::nullopt;
         }
     }

@@ -1,13 +1,101 @@
 #include <sheaf/net/detail/memory_network.hpp>
 
-#include "transport/memory_link.hpp"
 #include "transport/transport_rules.hpp"
 
-#include <stdexcept>
-#include <string>
-#include <utility>
+#include <deque>
+#include <map>
 
 namespace sheaf::detail {
+
+/// The part of an in-memory transport that others write to. Its transport is its only owner.
+struct MemoryEndpoint {
+    struct Queued {
+        TransportEvent event;
+        MemoryLane::Bytes bytes;
+    };
+
+    std::deque<Queued> inbox;
+    std::map<PeerId, std::shared_ptr<MemoryPath>> peers;
+    PeerId own_id = 0;  ///< For a client: its id on the server.
+};
+
+/// Both directions between one client and the server. It outlives the connections that use it.
+struct MemoryPath {
+    MemoryLane to_client;
+    MemoryLane to_server;
+    PeerId id = 0;  ///< Of its latest connection. Earlier connections carry nothing.
+    bool is_cut = false;
+
+    /// Directs a lane to `destination`, and reports there that `sender` has connected.
+    static void attach(MemoryLane& lane, const std::shared_ptr<MemoryEndpoint>& destination, PeerId sender) {
+        lane.destination_ = destination;
+        lane.sender_ = sender;
+        lane.post(TransportEvent::Kind::connected, {});
+    }
+
+    static void send(MemoryLane& lane, TransportEvent::Kind kind, std::span<const std::uint8_t> bytes) {
+        if (kind == TransportEvent::Kind::packet) return lane.send_packet(bytes);
+        lane.post(kind, {bytes.begin(), bytes.end()});
+    }
+
+    /// Breaks the connection without notifying either side.
+    void sever() {
+        to_client.destination_.reset();
+        to_server.destination_.reset();
+    }
+};
+
+void MemoryLane::drop(std::size_t index) {
+    check_index(index);
+    held_.erase(held_.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+void MemoryLane::deliver(std::size_t index) {
+    deliver_copy(index);
+    drop(index);
+}
+
+void MemoryLane::deliver_copy(std::size_t index) {
+    check_index(index);
+    post(TransportEvent::Kind::packet, held_[index]);
+}
+
+void MemoryLane::replace(std::size_t index, Bytes bytes) {
+    check_index(index);
+    held_[index] = std::move(bytes);
+}
+
+void MemoryLane::release_all() {
+    for (Bytes& bytes : held_) post(TransportEvent::Kind::packet, std::move(bytes));
+    held_.clear();
+    holding_ = false;
+}
+
+void MemoryLane::send_packet(std::span<const std::uint8_t> bytes) {
+    if (tap_) tap_(bytes);
+    if (to_drop_ > 0) {
+        --to_drop_;
+    } else if (holding_) {
+        held_.emplace_back(bytes.begin(), bytes.end());
+    } else {
+        post(TransportEvent::Kind::packet, {bytes.begin(), bytes.end()});
+    }
+}
+
+void MemoryLane::post(TransportEvent::Kind kind, Bytes bytes) const {
+    const std::shared_ptr<MemoryEndpoint> destination = destination_.lock();
+    if (!destination) return;
+    TransportEvent event{.kind = kind, .peer = sender_};
+    if (kind == TransportEvent::Kind::disconnected) event.reason = closed_by_peer_reason;
+    destination->inbox.push_back({.event = std::move(event), .bytes = std::move(bytes)});
+}
+
+void MemoryLane::check_index(std::size_t index) const {
+    if (index < held_.size()) return;
+    throw std::out_of_range("MemoryLane: no packet " + std::to_string(index) + " among the " +
+                            std::to_string(held_.size()) + " held");
+}
+
 namespace {
 
 class MemoryTransport final : public Transport {
@@ -21,7 +109,7 @@ public:
 
     std::optional<TransportEvent> poll(NetTime /*now*/) override {
         std::optional<TransportEvent> event;
-        if (drained_ < max_events_per_drain) event = next_arrival();
+        if (drained_ < max_events_per_drain) event = next_event();
         drained_ = event ? drained_ + 1 : 0;
         if (event && event->kind == Kind::disconnected) endpoint_->peers.erase(event->peer);
         return event;
@@ -62,12 +150,12 @@ private:
     void send(PeerId peer, Kind kind, std::span<const std::uint8_t> bytes) {
         const auto found = endpoint_->peers.find(peer);
         if (found == endpoint_->peers.end()) return;
-        const std::shared_ptr<MemoryLink> link = found->second;  // A tap may disconnect the peer.
-        if (link->id != (is_server_ ? peer : endpoint_->own_id)) return;
-        MemoryLink::send(is_server_ ? link->to_client : link->to_server, kind, bytes);
+        const std::shared_ptr<MemoryPath> path = found->second;  // A tap may disconnect the peer.
+        if (path->id != (is_server_ ? peer : endpoint_->own_id)) return;
+        MemoryPath::send(is_server_ ? path->to_client : path->to_server, kind, bytes);
     }
 
-    std::optional<TransportEvent> next_arrival() {
+    std::optional<TransportEvent> next_event() {
         while (!endpoint_->inbox.empty()) {
             current_ = std::move(endpoint_->inbox.front());
             endpoint_->inbox.pop_front();
@@ -78,7 +166,7 @@ private:
     }
 
     std::shared_ptr<MemoryEndpoint> endpoint_;
-    MemoryEndpoint::Arrival current_;
+    MemoryEndpoint::Queued current_;
     std::size_t drained_ = 0;
     bool is_server_;
 };
@@ -93,12 +181,12 @@ std::unique_ptr<Transport> MemoryNetwork::listen() {
 }
 
 std::unique_ptr<Transport> MemoryNetwork::connect() {
-    links_.push_back(std::make_shared<MemoryLink>());
-    return open(links_.size() - 1, static_cast<PeerId>(links_.size()));
+    paths_.push_back(std::make_shared<MemoryPath>());
+    return open(paths_.size() - 1, static_cast<PeerId>(paths_.size()));
 }
 
 std::unique_ptr<Transport> MemoryNetwork::reconnect(std::size_t client) {
-    link(client).sever();
+    path(client).sever();
     reconnected_.push_back(client);
     return open(client, first_later_peer + static_cast<PeerId>(reconnected_.size() - 1));
 }
@@ -109,36 +197,39 @@ std::size_t MemoryNetwork::client_of(PeerId peer) const {
 
 std::unique_ptr<Transport> MemoryNetwork::open(std::size_t client, PeerId peer) {
     auto endpoint = std::make_shared<MemoryEndpoint>();
+    endpoint->peers[server_peer] = paths_[client];
     const std::shared_ptr<MemoryEndpoint> server = listener_.lock();
-    if (server && !links_[client]->is_cut) {
-        MemoryLink::join(links_[client], server, endpoint, peer);
+    if (server && !paths_[client]->is_cut) {
+        paths_[client]->id = endpoint->own_id = peer;
+        server->peers[peer] = paths_[client];
+        MemoryPath::attach(paths_[client]->to_server, server, peer);
+        MemoryPath::attach(paths_[client]->to_client, endpoint, server_peer);
     } else {
-        endpoint->peers[server_peer] = links_[client];
         endpoint->inbox.push_back({.event = disconnection(server_peer, "no server answered at memory:server", true)});
     }
     return std::make_unique<MemoryTransport>(std::move(endpoint), false);
 }
 
 MemoryLane& MemoryNetwork::to_client(std::size_t client) {
-    return link(client).to_client;
+    return path(client).to_client;
 }
 
 MemoryLane& MemoryNetwork::to_server(std::size_t client) {
-    return link(client).to_server;
+    return path(client).to_server;
 }
 
 void MemoryNetwork::cut(std::size_t client) {
-    link(client).is_cut = true;
-    link(client).sever();
+    path(client).is_cut = true;
+    path(client).sever();
 }
 
 void MemoryNetwork::restore(std::size_t client) {
-    link(client).is_cut = false;
+    path(client).is_cut = false;
 }
 
-MemoryLink& MemoryNetwork::link(std::size_t client) {
-    if (client >= links_.size()) throw std::out_of_range("MemoryNetwork: no client " + std::to_string(client));
-    return *links_[client];
+MemoryPath& MemoryNetwork::path(std::size_t client) {
+    if (client >= paths_.size()) throw std::out_of_range("MemoryNetwork: no client " + std::to_string(client));
+    return *paths_[client];
 }
 
 }  // namespace sheaf::detail

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-// What every transport does alike.
+// Helpers that every transport uses.
 namespace sheaf::detail {
 
 inline constexpr const char* closed_by_peer_reason = "the other side closed the connection";

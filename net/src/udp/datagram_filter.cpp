@@ -15,7 +15,7 @@ constexpr std::uint8_t connection_channel = 0xff;
 /// ENet fills all of a message's fragments but the last, and even its smallest datagram holds more than this.
 constexpr std::uint32_t least_fragment_bytes = 512;
 /// How far a message may be ahead of a missing one. It covers ENet's window, so one loss costs one resend.
-constexpr int most_early_messages = 64;
+constexpr int max_out_of_order_messages = 64;
 
 enum class Verdict : std::uint8_t { pass, drop };
 
@@ -40,7 +40,7 @@ std::size_t payload_size(const ENetProtocol& command) {
 }
 
 /// Whether a fragment is one that ENet would cut from a message of the size that it declares.
-bool is_well_cut(const ENetProtocolSendFragment& fragment, std::size_t max_message_bytes) {
+bool is_valid_fragment(const ENetProtocolSendFragment& fragment, std::size_t max_message_bytes) {
     const std::uint64_t length = ENET_NET_TO_HOST_16(fragment.dataLength);
     const std::uint64_t count = ENET_NET_TO_HOST_32(fragment.fragmentCount);
     const std::uint64_t number = ENET_NET_TO_HOST_32(fragment.fragmentNumber);
@@ -55,7 +55,7 @@ bool is_well_cut(const ENetProtocolSendFragment& fragment, std::size_t max_messa
            sequence == ENET_NET_TO_HOST_16(fragment.header.reliableSequenceNumber);
 }
 
-/// Judges the commands of one datagram, in order, from a peer that ENet knows.
+/// Filters the commands of one datagram, in order, from a peer that ENet knows.
 class CommandFilter {
 public:
     CommandFilter(ENetPeer& peer, const PeerChecks& checks) : peer_(peer), checks_(checks) {
@@ -63,17 +63,17 @@ public:
     }
 
     /// May change a command so that it is harmless.
-    Verdict judge(ENetProtocol& command, std::span<const std::uint8_t> payload) {
+    Verdict filter(ENetProtocol& command, std::span<const std::uint8_t> payload) {
         const std::uint8_t channel = command.header.channelID;
         switch (kind_of(command)) {
             case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE: return pass_if(!wants_ack(command));
-            case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: return judge_packet(command, payload);
+            case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: return filter_packet(command, payload);
             case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
-                return is_message(command) ? judge_message(command, payload) : Verdict::drop;
+                return is_message(command) ? filter_message(command, payload) : Verdict::drop;
             case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
-                return is_message(command) ? judge_fragment(command.sendFragment) : Verdict::drop;
-            // On another channel, its ack would pass for that of a message.
-            default: return channel == connection_channel ? judge_connection_command(command) : Verdict::drop;
+                return is_message(command) ? filter_fragment(command.sendFragment) : Verdict::drop;
+            // On another channel, its ack could be mistaken for the ack of a message.
+            default: return channel == connection_channel ? filter_connection_command(command) : Verdict::drop;
         }
     }
 
@@ -87,7 +87,7 @@ private:
     }
     [[nodiscard]] ENetChannel& messages() const { return peer_.channels[enet_message_channel]; }
 
-    Verdict judge_connection_command(ENetProtocol& command) const {
+    Verdict filter_connection_command(ENetProtocol& command) const {
         switch (kind_of(command)) {
             case ENET_PROTOCOL_COMMAND_PING: return Verdict::pass;
             // ENet would abandon the attempt on a wrong id.
@@ -113,9 +113,9 @@ private:
         }
     }
 
-    /// ENet drops what is behind its unsequenced window, and any packet can move that window. The cipher tells repeats
-    /// apart, so each datagram gets a fresh window, and its packets are numbered from the start of that.
-    Verdict judge_packet(ENetProtocol& command, std::span<const std::uint8_t> payload) {
+    /// ENet drops what is behind its unsequenced window, and a forged packet can move that window. The cipher detects
+    /// duplicates anyway, so each datagram gets a fresh window, and its packets are numbered from the start of that.
+    Verdict filter_packet(ENetProtocol& command, std::span<const std::uint8_t> payload) {
         if (command.header.channelID != enet_packet_channel || wants_ack(command) ||
             payload.size() > largest_packet_limit) {
             return Verdict::drop;
@@ -128,26 +128,27 @@ private:
         return Verdict::pass;
     }
 
-    /// ENet would keep a message that is ahead of its turn, and later discard the genuine one with that number. So an
-    /// early one must prove itself. One that is behind passes, since ENet only acks it again; so does any while it
-    /// disconnects.
-    Verdict judge_message(const ENetProtocol& command, std::span<const std::uint8_t> payload) {
+    /// ENet would keep a forged out-of-order message, and later discard the genuine one with that number. So such a
+    /// message must be authenticated. An old one passes, since ENet only acks it again, as it does with any message
+    /// while it disconnects.
+    Verdict filter_message(const ENetProtocol& command, std::span<const std::uint8_t> payload) {
         const int lead = lead_of(command.header.reliableSequenceNumber);
         if (lead < 0 || peer_.state == ENET_PEER_STATE_DISCONNECT_LATER) return Verdict::pass;
         if (lead > 0) {
             return pass_if(
-                lead <= most_early_messages && payload.size() <= ENET_HOST_DEFAULT_MTU &&
-                checks_.accepts_message(peer_, payload, waiting_messages() + static_cast<std::size_t>(lead), true));
+                lead <= max_out_of_order_messages && payload.size() <= ENET_HOST_DEFAULT_MTU &&
+                checks_.accepts_message(peer_, payload, queued_messages() + static_cast<std::size_t>(lead), true));
         }
         if (has_open_fragment_ || payload.size() > peer_.host->maximumPacketSize) return Verdict::drop;
-        if (!checks_.accepts_message(peer_, payload, waiting_messages(), false) || !evict_lone_fragment())
+        if (!checks_.accepts_message(peer_, payload, queued_messages(), false) || !evict_lone_fragment())
             return Verdict::drop;
         advance(1);
         return Verdict::pass;
     }
 
-    Verdict judge_fragment(ENetProtocolSendFragment& fragment) {
-        if (!checks_.is_proven(peer_) || !is_well_cut(fragment, peer_.host->maximumPacketSize)) return Verdict::drop;
+    Verdict filter_fragment(ENetProtocolSendFragment& fragment) {
+        if (!checks_.is_validated(peer_) || !is_valid_fragment(fragment, peer_.host->maximumPacketSize))
+            return Verdict::drop;
         const int lead = lead_of(fragment.startSequenceNumber);
         if (lead < 0) return Verdict::pass;
         if (lead > 0 || has_open_fragment_) return Verdict::drop;
@@ -188,8 +189,8 @@ private:
         return first->reliableSequenceNumber == next_message_ ? first : nullptr;
     }
 
-    /// A stray fragment would hold the next message's place for good, so it yields to whatever contradicts it. False if
-    /// more than one fragment holds that place.
+    /// A forged fragment would block the next message for ever, so a single fragment is evicted by anything that
+    /// contradicts it. Returns false if more than one fragment of the next message has arrived.
     [[nodiscard]] bool evict_lone_fragment() const {
         ENetIncomingCommand* const partial = partial_message();
         if (partial == nullptr) return true;
@@ -202,7 +203,7 @@ private:
         return true;
     }
 
-    std::size_t waiting_messages() {
+    std::size_t queued_messages() {
         if (!dispatched_messages_) {
             dispatched_messages_ = 0;
             ENetList& list = peer_.dispatchedCommands;
@@ -215,7 +216,7 @@ private:
 
     ENetPeer& peer_;
     const PeerChecks& checks_;
-    // ENet acts only after the whole datagram is judged, so these follow what it is going to do.
+    // ENet acts only after the whole datagram is filtered, so these predict its state.
     std::uint16_t next_message_ = 0;
     std::size_t passed_messages_ = 0;
     bool has_open_fragment_ = false;
@@ -248,14 +249,14 @@ bool filter_datagram(ENetHost& host, const PeerChecks& checks) {
                                   ? sizeof(ENetProtocolHeader)
                                   : offsetof(ENetProtocolHeader, sentTime);
     if ((header & ENET_PROTOCOL_MAXIMUM_PEER_ID) == ENET_PROTOCOL_MAXIMUM_PEER_ID) {
-        // A stranger may only ask to connect.
+        // An unknown sender may only ask to connect.
         return bytes.size() == start + sizeof(ENetProtocolConnect) &&
                (bytes[start] & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_CONNECT;
     }
     ENetPeer* const peer = find_sender(host, header);
     if (peer == nullptr) return false;
 
-    CommandFilter filter(*peer, checks);
+    CommandFilter commands(*peer, checks);
     std::size_t kept = start;
     std::size_t at = start;
     // ENet sends no more commands than this in a datagram, but would take a thousand, and allocate for each.
@@ -268,7 +269,7 @@ bool filter_datagram(ENetHost& host, const PeerChecks& checks) {
         if (payload_size(command) > bytes.size() - at - size) break;
         const std::span<const std::uint8_t> payload = bytes.subspan(at + size, payload_size(command));
         at += size + payload.size();
-        if (filter.judge(command, payload) == Verdict::drop) continue;
+        if (commands.filter(command, payload) == Verdict::drop) continue;
 
         std::memcpy(&bytes[kept], &command, size);
         std::memmove(bytes.data() + kept + size, payload.data(), payload.size());

@@ -24,12 +24,12 @@ constexpr int socket_buffer_bytes = 4 << 20;
 constexpr std::size_t waiting_packet_bytes = 512 << 10;
 /// A pass that gives no event counts as this many events towards the end of a drain.
 constexpr std::size_t empty_pass_work = 64;
-/// It doubles with each try. ENet's own 500 ms leaves a handshake four tries, and this six. Each more would also be one
-/// more answer to a forged address.
+/// The wait doubles with each try. ENet's default of 500 ms gives a handshake four tries, and this gives six. More
+/// tries would also mean more datagrams sent to a spoofed address.
 constexpr enet_uint32 first_resend_ms = 125;
 constexpr enet_uint32 longest_resend_ms = 2000;
 
-/// Gives 1 for a datagram that ENet is to pass over.
+/// Returns 1 for a datagram that ENet must ignore.
 int ENET_CALLBACK intercept_datagram(ENetHost* host, ENetEvent* /*event*/) {
     return filter_datagram(*host, *static_cast<const PeerChecks*>(host->compressor.context)) ? 0 : 1;
 }
@@ -50,7 +50,7 @@ EnetHost::EnetHost(const Settings& settings, PeerChecks& checks) {
         enet_deinitialize();
         throw std::runtime_error(settings.failure + ": " + explain_socket_error(error));
     }
-    // A host has no other place for a pointer of its user's, and without the compressor's functions this is unused.
+    // `ENetHost` has no user-data pointer. This field is free, since no compressor is set.
     host_->compressor.context = &checks;
     host_->intercept = intercept_datagram;
     // Both default to 32 MiB a peer, and one fragment allocates the total that it declares.
@@ -67,7 +67,7 @@ std::optional<ENetEvent> EnetHost::service() {
         ENetEvent event{};
         if (enet_host_service(host_.get(), &event, 0) > 0) {
             ++drain_work_;
-            // ENet pings a peer that has not acked for a while. One that sends packets is plainly there.
+            // ENet pings a peer that has not acked for a while. A peer that sends packets needs no ping.
             if (event.type == ENET_EVENT_TYPE_RECEIVE) event.peer->lastReceiveTime = host_->serviceTime;
             return event;
         }
@@ -114,7 +114,7 @@ void EnetHost::flush() {
     enet_host_flush(host_.get());
 }
 
-void EnetHost::hasten_handshake(ENetPeer& peer) {
+void EnetHost::shorten_first_resend(ENetPeer& peer) {
     peer.roundTripTime = first_resend_ms;
     if (enet_list_empty(&peer.sentReliableCommands)) return;
     auto& sent = *static_cast<ENetOutgoingCommand*>(enet_list_front(&peer.sentReliableCommands));

@@ -15,34 +15,34 @@
 
 namespace sheaf::detail {
 
-/// An ENet host with the settings and habits that make it safe to carry a game. It knows nothing of peers' states.
+/// Wraps an `ENetHost`, with the limits and workarounds that a game needs. `EnetTransport` tracks the peers' states.
 class EnetHost {
 public:
     struct Settings {
         ENetAddress local{};
         std::size_t slots = 1;
-        std::size_t slots_per_address = 0;  ///< For connections that others start.
+        std::size_t slots_per_address = 0;  ///< For incoming connections.
         std::size_t max_incoming_message = 0;
-        std::string failure;  ///< How the error starts if the socket cannot be opened.
+        std::string failure;  ///< The start of the error message if the socket cannot be opened.
     };
 
     /// Throws std::runtime_error. `checks` must outlive the host.
     EnetHost(const Settings& settings, PeerChecks& checks);
 
-    /// The next event, or nothing at the end of a drain, which is bounded whatever arrives.
+    /// Returns the next event, or nothing when the socket is empty or `max_events_per_drain` is reached.
     std::optional<ENetEvent> service();
 
     void send_reliable(ENetPeer& peer, std::span<const std::uint8_t> bytes);
-    /// It leaves at once, behind any messages that were queued.
+    /// Sends at once, after flushing any queued messages.
     void send_unsequenced(ENetPeer& peer, std::span<const std::uint8_t> bytes);
     void flush();
 
     /// Resends sooner to a peer whose round trip is not yet measured.
-    static void hasten_handshake(ENetPeer& peer);
+    static void shorten_first_resend(ENetPeer& peer);
     /// Keeps ENet from giving up on a silent peer, which it would after 5 to 30 s.
     static void disable_time_out(ENetPeer& peer);
-    /// ENet doubles the wait after each resend, without end, and takes a peer's stall for a long round trip. Call this
-    /// often, so that messages flow soon after a long silence.
+    /// ENet doubles the wait after each resend, without end, and mistakes a peer's stall for a long round trip. Call
+    /// this often, so that messages flow soon after a long silence.
     static void limit_resend_wait(ENetPeer& peer);
     /// How many messages and fragments were queued after the oldest that is sent and unacked.
     static std::size_t unacked_messages(ENetPeer& peer);

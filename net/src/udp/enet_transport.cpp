@@ -5,6 +5,7 @@
 #include "udp/udp_address.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <random>
 #include <stdexcept>
 #include <utility>
@@ -16,9 +17,9 @@ namespace {
 constexpr NetTime handshake_limit{4.9};
 constexpr NetTime closing_limit{10.0};
 constexpr NetTime sweep_interval{0.05};
-/// With each fragment counted. It is above what a goodbye and its syncs take at the smallest MTU.
-constexpr std::size_t most_unacked_messages = 16384;
-constexpr std::uint32_t farewell_bits = 3;
+/// Counts each fragment. It is above what a goodbye and its syncs need at the smallest MTU.
+constexpr std::size_t max_unacked_commands = 16384;
+constexpr std::uint32_t close_code_mask = 3;
 
 }  // namespace
 
@@ -29,34 +30,34 @@ EnetTransport::EnetTransport(const EnetHost::Settings& settings, const ENetAddre
     : host_(settings, *this), slots_(settings.slots), server_address_(address_text(server)), is_server_(false) {
     ENetPeer* const peer = enet_host_connect(host_.get(), &server, enet_channel_count, 0);
     if (peer == nullptr) throw std::runtime_error(settings.failure + ": out of memory");
-    EnetHost::hasten_handshake(*peer);
-    slot_of(*peer).stage = Stage::proving;
+    EnetHost::shorten_first_resend(*peer);
+    slot_of(*peer).stage = Stage::validating;
 }
 
 EnetTransport::~EnetTransport() {
     host_.flush();
-    for (ENetPeer& peer : host_.slots()) enet_peer_disconnect_now(&peer, disconnection_data(peer, Farewell::closed));
+    for (ENetPeer& peer : host_.slots()) enet_peer_disconnect_now(&peer, disconnection_data(peer, CloseCode::closed));
 }
 
-bool EnetTransport::is_proven(const ENetPeer& peer) const {
+bool EnetTransport::is_validated(const ENetPeer& peer) const {
     return slot_of(peer).id != 0;
 }
 
 bool EnetTransport::accepts_disconnection(const ENetPeer& peer, std::uint32_t data) const {
-    return !is_proven(peer) || data == disconnection_data(peer, Farewell::closed);
+    return !is_validated(peer) || data == disconnection_data(peer, CloseCode::closed);
 }
 
 bool EnetTransport::accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes, std::size_t waiting,
-                                    bool is_early) const {
+                                    bool is_out_of_order) const {
     const Slot& slot = slot_of(peer);
-    if (slot.stage != Stage::open || !message_check_) return !is_early;
-    return message_check_(slot.id, bytes, waiting, is_early);
+    if (slot.stage != Stage::open || !message_check_) return !is_out_of_order;
+    return message_check_(slot.id, bytes, waiting, is_out_of_order);
 }
 
-std::uint32_t EnetTransport::disconnection_data(const ENetPeer& peer, Farewell farewell) const {
+std::uint32_t EnetTransport::disconnection_data(const ENetPeer& peer, CloseCode code) const {
     const auto& challenge = slot_of(peer).challenge;
     const auto proof = static_cast<std::uint32_t>(challenge ? load_number(*challenge) : 0);
-    return (proof & ~farewell_bits) | static_cast<std::uint32_t>(farewell);
+    return (proof & ~close_code_mask) | static_cast<std::uint32_t>(code);
 }
 
 std::optional<TransportEvent> EnetTransport::poll(NetTime now) {
@@ -76,17 +77,17 @@ void EnetTransport::on_connect(ENetPeer& peer) {
     std::size_t admitted = 0;
     std::size_t from_same_address = 0;
     for (const ENetPeer& other : host_.slots()) {
-        if (slot_of(other).stage != Stage::proving && slot_of(other).stage != Stage::open) continue;
+        if (slot_of(other).stage != Stage::validating && slot_of(other).stage != Stage::open) continue;
         ++admitted;
         if (other.address.host == peer.address.host) ++from_same_address;
     }
 
     if (admitted >= admission_.max_peers) {
-        close(peer, Farewell::server_full);
+        close(peer, CloseCode::server_full);
     } else if (from_same_address >= admission_.max_per_address) {
-        close(peer, Farewell::address_full);
+        close(peer, CloseCode::address_full);
     } else {
-        Slot& slot = slot_of(peer) = {.stage = Stage::proving};
+        Slot& slot = slot_of(peer) = {.stage = Stage::validating};
         std::random_device entropy;
         for (std::uint8_t& byte : slot.challenge.emplace()) byte = static_cast<std::uint8_t>(entropy());
         host_.send_reliable(peer, *slot.challenge);
@@ -97,7 +98,7 @@ std::optional<TransportEvent> EnetTransport::on_receive(ENetPeer& peer, std::uin
     const Slot& slot = slot_of(peer);
     const std::span<const std::uint8_t> bytes(received_->data, received_->dataLength);
     const bool is_message = channel == enet_message_channel;
-    if (slot.stage == Stage::proving && is_message) return on_challenge(peer, bytes);
+    if (slot.stage == Stage::validating && is_message) return on_challenge(peer, bytes);
     if (slot.stage != Stage::open) return std::nullopt;
     const auto kind = is_message ? TransportEvent::Kind::message : TransportEvent::Kind::packet;
     return TransportEvent{.kind = kind, .peer = slot.id, .bytes = bytes};
@@ -105,8 +106,9 @@ std::optional<TransportEvent> EnetTransport::on_receive(ENetPeer& peer, std::uin
 
 std::optional<TransportEvent> EnetTransport::on_challenge(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
     Slot& slot = slot_of(peer);
+    assert(slot.stage == Stage::validating && (slot.challenge || !is_server_));
     if (is_server_ ? !std::ranges::equal(bytes, *slot.challenge) : bytes.size() != Challenge().size()) {
-        close(peer, Farewell::closed);
+        close(peer, CloseCode::closed);
         if (is_server_) return std::nullopt;
         return disconnection(server_peer, server_address_ + " is not a Sheaf server", false);
     }
@@ -121,21 +123,21 @@ std::optional<TransportEvent> EnetTransport::on_challenge(ENetPeer& peer, std::s
 }
 
 std::optional<TransportEvent> EnetTransport::on_disconnect(ENetPeer& peer, std::uint32_t data) {
-    const std::uint32_t farewell = data & farewell_bits;
+    const std::uint32_t code = data & close_code_mask;
     const Slot slot = std::exchange(slot_of(peer), {});
     open_.erase(slot.id);
-    const bool was_connecting = !is_server_ && slot.stage == Stage::proving;
+    const bool was_connecting = !is_server_ && slot.stage == Stage::validating;
     if (slot.stage != Stage::open && !was_connecting) return std::nullopt;
 
     std::string reason = closed_by_peer_reason;
-    if (farewell == 0) {
+    if (code == 0) {
         reason = was_connecting ? "no server answered at " + server_address_ : timed_out_reason;
-    } else if (was_connecting && farewell == static_cast<std::uint32_t>(Farewell::server_full)) {
+    } else if (was_connecting && code == static_cast<std::uint32_t>(CloseCode::server_full)) {
         reason = "the server is full";
-    } else if (was_connecting && farewell == static_cast<std::uint32_t>(Farewell::address_full)) {
+    } else if (was_connecting && code == static_cast<std::uint32_t>(CloseCode::address_full)) {
         reason = "the server has too many connections from this address";
     }
-    return disconnection(was_connecting ? server_peer : slot.id, std::move(reason), farewell == 0);
+    return disconnection(was_connecting ? server_peer : slot.id, std::move(reason), code == 0);
 }
 
 std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
@@ -147,7 +149,7 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
         if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
             if (slot.stage != Stage::half_open || slot.attempt != peer.connectID) {
                 slot = {.stage = Stage::half_open, .attempt = peer.connectID};
-                EnetHost::hasten_handshake(peer);
+                EnetHost::shorten_first_resend(peer);
             }
         } else if (slot.stage == Stage::half_open) {
             slot = {};
@@ -155,8 +157,8 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
         EnetHost::limit_resend_wait(peer);
         if (slot.stage == Stage::unused) continue;
         if (slot.stage == Stage::open) {
-            // Its user may hear from it, and so never time it out, though it acks no message.
-            if (EnetHost::unacked_messages(peer) <= most_unacked_messages) continue;
+            // A peer that sends packets but acks no message is never timed out above, so its queue is bounded here.
+            if (EnetHost::unacked_messages(peer) <= max_unacked_commands) continue;
         } else {
             const NetTime since = slot.since.value_or(now);
             slot.since = since;
@@ -168,11 +170,11 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
     return std::nullopt;
 }
 
-void EnetTransport::close(ENetPeer& peer, Farewell farewell) {
+void EnetTransport::close(ENetPeer& peer, CloseCode code) {
     Slot& slot = slot_of(peer);
     open_.erase(slot.id);
     // A plain enet_peer_disconnect would discard the queued messages.
-    enet_peer_disconnect_later(&peer, disconnection_data(peer, farewell));
+    enet_peer_disconnect_later(&peer, disconnection_data(peer, code));
     const bool is_over = peer.state == ENET_PEER_STATE_DISCONNECTED;
     slot = is_over ? Slot{} : Slot{.stage = Stage::closing, .id = slot.id, .challenge = slot.challenge};
 }
@@ -189,18 +191,10 @@ void EnetTransport::send_packet(PeerId peer, std::span<const std::uint8_t> bytes
 
 void EnetTransport::disconnect(PeerId peer) {
     if (ENetPeer* const found = find(peer)) {
-        close(*found, Farewell::closed);
-    } else if (!is_server_ && peer == server_peer && slots_.front().stage == Stage::proving) {
-        close(host_.slots().front(), Farewell::closed);
+        close(*found, CloseCode::closed);
+    } else if (!is_server_ && peer == server_peer && slots_.front().stage == Stage::validating) {
+        close(host_.slots().front(), CloseCode::closed);
     }
-}
-
-void EnetTransport::flush(NetTime /*now*/) {
-    host_.flush();
-}
-
-void EnetTransport::wait(NetTime at_most) {
-    host_.wait(at_most);
 }
 
 bool EnetTransport::idle() const {
@@ -219,10 +213,6 @@ std::size_t EnetTransport::max_message_bytes() const {
 std::string EnetTransport::address(PeerId peer) const {
     const ENetPeer* const found = find(peer);
     return found != nullptr ? address_text(found->address) : std::string();
-}
-
-std::uint16_t EnetTransport::port() const {
-    return host_.get()->address.port;
 }
 
 ENetPeer* EnetTransport::find(PeerId peer) const {

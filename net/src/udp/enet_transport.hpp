@@ -5,20 +5,16 @@
 #include "udp/enet_host.hpp"
 
 #include <array>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
 namespace sheaf::detail {
 
-/// Takes each ENet peer from its first datagram to its last.
+/// The UDP transport. It tracks the state of each ENet peer, and validates addresses.
 ///
-/// ENet's handshake does not prove a client's address. So the server's first message is eight random bytes, the
+/// ENet's handshake does not validate a client's address. So the server's first message is eight random bytes, the
 /// client's first message repeats them, and until then the server reports nothing and sends nothing else.
-/// From then on a disconnection counts only if it repeats some of those bytes, so a stray one is ignored.
+/// From then on a disconnection counts only if it repeats some of those bytes, so a spoofed one is ignored.
 class EnetTransport final : public UdpTransport, private PeerChecks {
 public:
     struct Admission {
@@ -37,19 +33,21 @@ public:
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override;
     void disconnect(PeerId peer) override;
     void set_message_check(const MessageCheck& check) override { message_check_ = check; }
-    void flush(NetTime now) override;
-    void wait(NetTime at_most) override;
+    void flush(NetTime /*now*/) override { host_.flush(); }
+    void wait(NetTime at_most) override { host_.wait(at_most); }
     [[nodiscard]] bool idle() const override;
     [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const override;
     [[nodiscard]] std::size_t max_message_bytes() const override;
     [[nodiscard]] std::string address(PeerId peer) const override;
-    [[nodiscard]] std::uint16_t port() const override;
+    [[nodiscard]] std::uint16_t port() const override { return host_.get()->address.port; }
     [[nodiscard]] std::size_t receive_capacity() const override { return host_.receive_capacity(); }
 
 private:
-    enum class Stage : std::uint8_t { unused, half_open, proving, open, closing };
-    /// Travels with ENet's disconnection, where 0 stands for a time-out.
-    enum class Farewell : std::uint8_t { closed = 1, server_full = 2, address_full = 3 };
+    /// unused -> half_open (in ENet's handshake; servers only) -> validating -> open -> closing -> unused.
+    /// A slot may skip stages, and only `open` has no time limit.
+    enum class Stage : std::uint8_t { unused, half_open, validating, open, closing };
+    /// Sent in the data of ENet's disconnection, where 0 stands for a time-out.
+    enum class CloseCode : std::uint8_t { closed = 1, server_full = 2, address_full = 3 };
 
     using Challenge = std::array<std::uint8_t, 8>;
 
@@ -66,12 +64,12 @@ private:
         void operator()(ENetPacket* packet) const { enet_packet_destroy(packet); }
     };
 
-    [[nodiscard]] bool is_proven(const ENetPeer& peer) const override;
+    [[nodiscard]] bool is_validated(const ENetPeer& peer) const override;
     [[nodiscard]] bool accepts_disconnection(const ENetPeer& peer, std::uint32_t data) const override;
     [[nodiscard]] bool accepts_message(const ENetPeer& peer, std::span<const std::uint8_t> bytes, std::size_t waiting,
-                                       bool is_early) const override;
-    /// The data of a disconnection: the farewell in the low two bits, and above them bits of the challenge, if any.
-    [[nodiscard]] std::uint32_t disconnection_data(const ENetPeer& peer, Farewell farewell) const;
+                                       bool is_out_of_order) const override;
+    /// The data of a disconnection: the close code in the low two bits, and above them bits of the challenge, if any.
+    [[nodiscard]] std::uint32_t disconnection_data(const ENetPeer& peer, CloseCode code) const;
 
     void on_connect(ENetPeer& peer);
     std::optional<TransportEvent> on_receive(ENetPeer& peer, std::uint8_t channel);
@@ -79,7 +77,7 @@ private:
     std::optional<TransportEvent> on_disconnect(ENetPeer& peer, std::uint32_t data);
     /// Frees the slots that have spent too long in any stage but `open`.
     std::optional<TransportEvent> sweep(NetTime now);
-    void close(ENetPeer& peer, Farewell farewell);
+    void close(ENetPeer& peer, CloseCode code);
 
     [[nodiscard]] Slot& slot_of(const ENetPeer& peer) { return slots_[peer.incomingPeerID]; }
     [[nodiscard]] const Slot& slot_of(const ENetPeer& peer) const { return slots_[peer.incomingPeerID]; }

@@ -9,7 +9,7 @@
 namespace sheaf::detail {
 namespace {
 
-// A full ENet host says nothing, so a few more slots are kept in which to refuse with a reason.
+// A full ENet host ignores connection attempts. These spare slots let the server refuse them with a reason.
 constexpr std::size_t spare_slots = 32;
 constexpr std::size_t spare_slots_per_address = 8;
 static_assert(max_udp_peers + spare_slots <= ENET_PROTOCOL_MAXIMUM_PEER_ID);

@@ -1,8 +1,9 @@
+#include <sheaf/core/detail/utf8.hpp>
 #include <sheaf/core/object/object.hpp>
+#include <sheaf/host/control_message.hpp>
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
 #include <sheaf/net/detail/packet_limits.hpp>
-#include <sheaf/host/control_message.hpp>
 
 #include <bit>
 #include <utility>
@@ -10,13 +11,14 @@
 namespace sheaf::detail {
 namespace {
 
-constexpr std::uint32_t hello_magic = 0x46454853;  // "SHEF", as its bytes go out.
+constexpr std::uint32_t hello_magic = 0x46454853;  // "SHEF" in little-endian order.
 
+constexpr std::size_t max_player_name_bytes = 64;
 constexpr std::size_t max_message_text_bytes = 1024;
 constexpr std::size_t max_synced_features = 4096;
 constexpr std::size_t max_schema_entries = std::size_t{1} << 18U;
 
-// `lay_out` lists each message's fields once, for both of these, so that they cannot drift apart.
+// Each message has one `serialise` function, which takes either of these, so reading and writing cannot drift apart.
 
 struct MessageWriter {
     BitWriter bits;
@@ -29,8 +31,8 @@ struct MessageWriter {
     void flag(bool value) { bits.write_bool(value); }
     void text(const std::string& value, std::size_t max_bytes) {
         std::size_t size = std::min(value.size(), max_bytes);
-        const auto continues_letter = [&] { return (static_cast<unsigned char>(value[size]) & 0xc0U) == 0x80; };
-        while (size > 0 && size < value.size() && continues_letter()) --size;
+        const auto is_utf8_continuation = [&] { return (static_cast<unsigned char>(value[size]) & 0xc0U) == 0x80; };
+        while (size > 0 && size < value.size() && is_utf8_continuation()) --size;
         bits.write_string(std::string_view(value).substr(0, size));
     }
     void require(bool /*condition*/) {}
@@ -58,7 +60,7 @@ struct MessageReader {
     }
     void skip_rest() { bits.read_view(bits.remaining()); }
 
-    /// Grows only as items are really read, so that a false count allocates nothing.
+    /// Grows only as items are actually read, so that a false count allocates nothing.
     template <class T, class Each>
     void list(std::vector<T>& items, std::size_t max_count, const Each& each) {
         const std::uint64_t count = bits.read_varint();
@@ -67,7 +69,7 @@ struct MessageReader {
     }
 };
 
-void lay_out(auto& io, Hello& hello) {
+void serialise(auto& io, Hello& hello) {
     std::uint32_t magic = hello_magic;
     io.number(magic);
     io.require(magic == hello_magic);
@@ -80,18 +82,18 @@ void lay_out(auto& io, Hello& hello) {
     }
 }
 
-void lay_out(auto& io, Goodbye& goodbye) {
+void serialise(auto& io, Goodbye& goodbye) {
     io.number(goodbye.kind);
     io.require(goodbye.kind <= GoodbyeKind::fault);
     io.text(goodbye.reason, max_reason_bytes);
 }
 
-void lay_out(auto& io, Welcome& welcome) {
+void serialise(auto& io, Welcome& welcome) {
     io.number(welcome.connection_id);
     io.real(welcome.tick_rate);
 }
 
-void lay_out(auto& io, Schema& schema) {
+void serialise(auto& io, Schema& schema) {
     std::size_t entries = 0;
     io.list(schema, max_schema_entries, [&](ClassSchema& type) {
         io.text(type.name, max_message_text_bytes);
@@ -104,7 +106,7 @@ void lay_out(auto& io, Schema& schema) {
     });
 }
 
-void lay_out(auto& io, Sync& sync) {
+void serialise(auto& io, Sync& sync) {
     io.number(sync.number);
     io.text(sync.level.name, max_name_bytes);
     io.text(sync.level.package, max_name_bytes);
@@ -119,17 +121,17 @@ void lay_out(auto& io, Sync& sync) {
     });
     bool has_schema = sync.schema.has_value();
     io.flag(has_schema);
-    if (has_schema) lay_out(io, sync.schema ? *sync.schema : sync.schema.emplace());
+    if (has_schema) serialise(io, sync.schema ? *sync.schema : sync.schema.emplace());
 }
 
-void lay_out(auto& io, SyncReply& reply) {
+void serialise(auto& io, SyncReply& reply) {
     io.number(reply.number);
 }
 
-void lay_out(auto& /*io*/, Joined& /*joined*/) {}
-void lay_out(auto& /*io*/, FirstView& /*view*/) {}
+void serialise(auto& /*io*/, Joined& /*joined*/) {}
+void serialise(auto& /*io*/, FirstView& /*view*/) {}
 
-void lay_out(auto& io, LastPacket& packet) {
+void serialise(auto& io, LastPacket& packet) {
     io.text(packet.bytes, largest_packet_limit);
 }
 
@@ -147,7 +149,7 @@ std::optional<ControlMessage> blank_message(std::uint64_t index) {
 std::vector<std::uint8_t> encode_message(const ControlMessage& message) {
     MessageWriter writer;
     writer.bits.write(message.index(), 8);
-    std::visit([&](auto fields) { lay_out(writer, fields); }, message);
+    std::visit([&](auto fields) { serialise(writer, fields); }, message);
     return {writer.bits.bytes().begin(), writer.bits.bytes().end()};
 }
 
@@ -155,9 +157,22 @@ std::optional<ControlMessage> decode_message(std::span<const std::uint8_t> bytes
     MessageReader reader{BitReader(bytes)};
     std::optional<ControlMessage> message = blank_message(reader.bits.read(8));
     if (!message) return std::nullopt;
-    std::visit([&](auto& fields) { lay_out(reader, fields); }, *message);
+    std::visit([&](auto& fields) { serialise(reader, fields); }, *message);
     if (reader.bits.failed() || reader.bits.remaining() >= 8) return std::nullopt;
     return message;
+}
+
+Result<void> check_player_name(std::string_view name) {
+    if (name.empty() || name.size() > max_player_name_bytes)
+        return Error{"a player's name must have 1 to " + std::to_string(max_player_name_bytes) + " bytes"};
+    if (name.front() == ' ' || name.back() == ' ') return Error{"a player's name must not start or end with a space"};
+    while (!name.empty()) {
+        const CodePoint letter = first_code_point(name);
+        if (letter.bytes == 0) return Error{"a player's name must be valid UTF-8"};
+        if (is_text_control(letter.code)) return Error{"a player's name must not hold control characters"};
+        name.remove_prefix(letter.bytes);
+    }
+    return {};
 }
 
 }  // namespace sheaf::detail

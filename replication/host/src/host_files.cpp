@@ -1,6 +1,6 @@
 #include <sheaf/host/host_files.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -18,7 +18,7 @@ std::string describe_write_failure(std::string_view what, const std::string& fil
 
 void check_writable(std::string_view what, const std::string& file) {
     std::error_code ignored;
-    // To open and close a pipe would end its reader's input.
+    // Opening and closing a pipe would give its reader end-of-file.
     if (file.empty() || std::filesystem::is_fifo(file, ignored)) return;
     const bool existed = std::filesystem::exists(std::filesystem::symlink_status(file, ignored));
     if (!std::ofstream(file, std::ios::app)) throw std::invalid_argument(describe_write_failure(what, file));
@@ -95,12 +95,14 @@ void HostFiles::close_trace() {
     own_trace_.reset();
 }
 
-std::optional<std::string> HostFiles::write_dump(const std::string& text) const {
+Result<void> HostFiles::write_dump(FunctionRef<std::string()> dump) const {
+    if (dump_file_.empty()) return {};
+    const std::string text = dump();
     std::ofstream file(dump_file_, std::ios::binary);
     file << text;
     file.close();
-    if (file) return std::nullopt;
-    return describe_write_failure("state dump", dump_file_);
+    if (file) return {};
+    return Error{describe_write_failure("state dump", dump_file_)};
 }
 
 }  // namespace sheaf::detail

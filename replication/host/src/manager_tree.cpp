@@ -2,7 +2,7 @@
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/host/manager_tree.hpp>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
@@ -38,7 +38,7 @@ void add_tree_branch(std::string& tree, std::size_t depth, const Object& object)
 
     const SubsystemCollection* collection = object.owned_collection();
     const std::vector<Subsystem*> members = collection != nullptr ? collection->all() : std::vector<Subsystem*>{};
-    // An empty collection is news for a Manager, but not for the engine's own objects.
+    // An empty collection is shown for a Manager, but not for the engine's own objects.
     if (collection != nullptr && !(members.empty() && tree_kind(object).empty())) {
         add_tree_line(tree, depth + 1, "collection of " + collection->family().class_name());
         for (const Subsystem* member : members) add_tree_branch(tree, depth + 2, *member);

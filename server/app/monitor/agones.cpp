@@ -1,10 +1,9 @@
 #include "agones.hpp"
 
+#include <sheaf/core/base/result.hpp>
+
 #include <charconv>
 #include <cstdlib>
-#include <optional>
-#include <stdexcept>
-#include <string_view>
 #include <thread>
 
 namespace sheaf::program {
@@ -12,7 +11,7 @@ namespace {
 
 constexpr std::chrono::milliseconds health_interval{1000};
 constexpr std::chrono::milliseconds retry_interval{200};
-constexpr std::chrono::milliseconds shutdown_patience{2000};
+constexpr std::chrono::milliseconds shutdown_timeout{2000};
 
 std::uint16_t sidecar_port() {
     const char* const variable = std::getenv("AGONES_SDK_HTTP_PORT");
@@ -24,13 +23,23 @@ std::uint16_t sidecar_port() {
     throw std::invalid_argument("AGONES_SDK_HTTP_PORT is \"" + std::string(text) + "\", not a port from 1 to 65535");
 }
 
+Result<void> result_of(const httplib::Result& response) {
+    if (!response)
+        return Error{response.error() == httplib::Error::Connection ? "nothing listens there" : "it does not answer"};
+    if (response->status / 100 != 2) return Error{"it answers with status " + std::to_string(response->status)};
+    return {};
+}
+
 }  // namespace
 
-AgonesReporter::AgonesReporter(const Vitals& vitals)
-    : vitals_(vitals),
-      port_(sidecar_port()),
-      sidecar_(port_),
-      life_(std::async(std::launch::async, [this] { report_life(); })) {}
+AgonesReporter::AgonesReporter(const ServerStatus& status)
+    : status_(status), port_(sidecar_port()), sidecar_("127.0.0.1", port_) {
+    // `Client::stop` cannot cancel a connect, so that time-out is short.
+    sidecar_.set_connection_timeout(std::chrono::milliseconds(500));
+    sidecar_.set_read_timeout(std::chrono::seconds(2));
+    sidecar_.set_write_timeout(std::chrono::seconds(2));
+    health_task_ = std::async(std::launch::async, [this] { report_health(); });
+}
 
 AgonesReporter::~AgonesReporter() {
     {
@@ -38,61 +47,65 @@ AgonesReporter::~AgonesReporter() {
         has_ended_ = true;
     }
     ended_.notify_one();
-    await(life_, Clock::now());
+    await(health_task_, Clock::now());
     // A server that could not start is left for Agones to restart.
-    if (!vitals_.time_since_tick()) return;
-    const Clock::time_point deadline = Clock::now() + shutdown_patience;
-    await(std::async(std::launch::async, [&] { report_end(deadline); }), deadline);
+    if (!status_.time_since_tick()) return;
+    const Clock::time_point deadline = Clock::now() + shutdown_timeout;
+    await(std::async(std::launch::async, [&] { report_shutdown(deadline); }), deadline);
 }
 
-void AgonesReporter::report_life() {
-    // Never again once accepted: that would offer an allocated server to another match.
+void AgonesReporter::report_health() {
+    // `/ready` is never posted again once it succeeds, since that would offer an allocated server to another match.
     bool is_ready = false;
     bool has_published_key = false;
-    while (rest(is_ready ? health_interval : retry_interval)) {
-        if (!vitals_.is_ticking()) continue;
+    while (sleep(is_ready ? health_interval : retry_interval)) {
+        if (!status_.is_ticking()) continue;
         if (!is_ready) {
             // The key goes first, since whoever allocates this server needs it to make join tokens.
             has_published_key = has_published_key || publish_key();
-            is_ready = has_published_key && send("POST", "/ready");
+            is_ready = has_published_key && post("/ready");
             if (!is_ready) continue;
             log_.info("the sidecar knows that this server is ready");
         }
-        send("POST", "/health");
+        post("/health");
     }
 }
 
-void AgonesReporter::report_end(Clock::time_point deadline) {
-    while (const std::optional<std::string> failure = sidecar_.send_json("POST", "/shutdown", "{}")) {
-        if (Clock::now() + retry_interval >= deadline) return log_.warn("gave up posting /shutdown: " + *failure);
+void AgonesReporter::report_shutdown(Clock::time_point deadline) {
+    while (true) {
+        const Result<void> sent = result_of(sidecar_.Post("/shutdown", "{}", "application/json"));
+        if (sent) return;
+        if (Clock::now() + retry_interval >= deadline) return log_.warn("gave up posting /shutdown: " + sent.error());
         std::this_thread::sleep_for(retry_interval);
     }
 }
 
 bool AgonesReporter::publish_key() {
-    // Agones puts `agones.dev/sdk-` before the name. A label could not hold 64 digits.
-    return send("PUT", "/metadata/annotation", R"({"key":"sheaf-public-key","value":")" + vitals_.public_key() + "\"}");
+    // Agones prefixes the name with `agones.dev/sdk-`. It is an annotation because a label cannot hold 64 digits.
+    const std::string path = "/metadata/annotation";
+    const std::string body = R"({"key":"sheaf-public-key","value":")" + status_.public_key() + "\"}";
+    return check(path, sidecar_.Put(path, body, "application/json"));
 }
 
-bool AgonesReporter::send(const std::string& method, const std::string& path, const std::string& body) {
-    const std::optional<std::string> failure = sidecar_.send_json(method, path, body);
-    const bool was_cut_short = !rest({});
-    if (failure && !is_failing_ && !was_cut_short) {
-        log_.warn("cannot send " + path + " to port " + std::to_string(port_) + ", and will keep trying: " + *failure);
-    }
-    is_failing_ = failure.has_value();
-    return !failure;
+bool AgonesReporter::check(const std::string& path, const httplib::Result& response) {
+    const Result<void> sent = result_of(response);
+    const bool was_cancelled = !sleep({});
+    if (!sent && !is_failing_ && !was_cancelled)
+        log_.warn("cannot send " + path + " to port " + std::to_string(port_) +
+                  ", and will keep trying: " + sent.error());
+    is_failing_ = !sent;
+    return !is_failing_;
 }
 
-bool AgonesReporter::rest(Clock::duration time) {
+bool AgonesReporter::sleep(Clock::duration time) {
     std::unique_lock lock(mutex_);
     return !ended_.wait_for(lock, time, [&] { return has_ended_; });
 }
 
 void AgonesReporter::await(const std::future<void>& task, Clock::time_point deadline) {
-    // Repeated, since an interruption between two requests does nothing.
+    // `stop` is repeated, since it does nothing if it falls between two requests.
     while (task.wait_until(deadline) != std::future_status::ready) {
-        sidecar_.interrupt();
+        sidecar_.stop();
         deadline = Clock::now() + std::chrono::milliseconds(20);
     }
 }

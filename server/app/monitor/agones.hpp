@@ -1,48 +1,47 @@
 #pragma once
 
-#include "http.hpp"
-#include "vitals.hpp"
+#include "server_status.hpp"
 
-#include <chrono>
+#include <httplib.h>
+
 #include <condition_variable>
-#include <cstdint>
 #include <future>
 #include <mutex>
-#include <string>
 
 namespace sheaf::program {
 
-/// Reports a match's life to the Agones sidecar, from a thread of its own.
+/// Reports a server's readiness, health and shutdown to the Agones sidecar, on a thread of its own.
 class AgonesReporter {
 public:
     /// Throws `std::invalid_argument` unless `AGONES_SDK_HTTP_PORT` names a port.
-    explicit AgonesReporter(const Vitals& vitals);
+    explicit AgonesReporter(const ServerStatus& status);
     /// Posts `/shutdown` if the server ever ticked, and waits for that for a bounded time.
     ~AgonesReporter();
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    void report_life();
-    void report_end(Clock::time_point deadline);
-    /// These two give whether it was accepted. Of a run of failures, only the first is logged.
+    void report_health();
+    void report_shutdown(Clock::time_point deadline);
+    /// Returns whether the request succeeded. Only the first of consecutive failures is logged.
+    bool check(const std::string& path, const httplib::Result& response);
+    bool post(const std::string& path) { return check(path, sidecar_.Post(path, "{}", "application/json")); }
     bool publish_key();
-    bool send(const std::string& method, const std::string& path, const std::string& body = "{}");
-    /// False if the end came first.
-    bool rest(Clock::duration time);
-    /// Waits for `task`, and from `deadline` on cuts its requests short.
+    /// Returns false, at once, when the reporter is being destroyed.
+    bool sleep(Clock::duration time);
+    /// Waits for `task`, and from `deadline` on cancels its requests.
     void await(const std::future<void>& task, Clock::time_point deadline);
 
-    const Vitals& vitals_;
+    const ServerStatus& status_;
     Log log_{"agones"};
     std::uint16_t port_;
-    LocalHttpClient sidecar_;
+    httplib::Client sidecar_;
     bool is_failing_ = false;
 
     std::mutex mutex_;
     std::condition_variable ended_;
     bool has_ended_ = false;
-    std::future<void> life_;
+    std::future<void> health_task_;
 };
 
 }  // namespace sheaf::program

@@ -56,17 +56,17 @@ private:
     std::vector<prometheus::MetricFamily> families_;
 };
 
-void list_match(MetricList& list, const Figures& figures) {
-    const auto is = [&](ServerState state) { return figures.state == state ? 1U : 0U; };
+void list_match(MetricList& list, const StatsSnapshot& snapshot) {
+    const auto is = [&](ServerState state) { return snapshot.state == state ? 1U : 0U; };
     list.labelled(MetricType::Gauge, "state", "1 for the state that the match is in.", "state",
                   {{"waiting", is(ServerState::waiting)},
                    {"running", is(ServerState::running)},
                    {"finishing", is(ServerState::finishing)},
-                   {"closing", figures.state >= ServerState::closing ? 1U : 0U}});
-    list.counter("game_ticks_total", "Ticks in which game time passed.", figures.tick_number);
-    list.histogram("tick_duration_seconds", "The time that a tick took.", figures.stats.tick_times);
-    list.counter("tick_overruns_total", "Ticks that took longer than their interval.", figures.stats.tick_overruns);
-    list.gauge("actors", "Actors in the world.", figures.stats.actors);
+                   {"closing", snapshot.state >= ServerState::closing ? 1U : 0U}});
+    list.counter("game_ticks_total", "Ticks in which game time passed.", snapshot.tick_number);
+    list.histogram("tick_duration_seconds", "The time that a tick took.", snapshot.stats.tick_times);
+    list.counter("tick_overruns_total", "Ticks that took longer than their interval.", snapshot.stats.tick_overruns);
+    list.gauge("actors", "Actors in the world.", snapshot.stats.actors);
 }
 
 void list_clients(MetricList& list, const ServerStats& stats) {
@@ -109,15 +109,15 @@ void list_traffic(MetricList& list, const ServerStats& stats, const WorkCounters
 
 }  // namespace
 
-std::string metrics_text(const Figures& figures, bool is_healthy) {
+std::string metrics_text(const StatsSnapshot& snapshot, bool is_healthy) {
     MetricList list;
     list.labelled(MetricType::Gauge, "build_info", "Always 1.", "version", {{std::string(version()), 1}});
     list.gauge("healthy", "1 while the server ticks.", is_healthy);
     if (const std::optional<std::size_t> heap = detail::heap_bytes_in_use())
         list.gauge("heap_bytes", "Memory that is allocated and not yet freed.", *heap);
-    list_match(list, figures);
-    list_clients(list, figures.stats);
-    list_traffic(list, figures.stats, figures.work);
+    list_match(list, snapshot);
+    list_clients(list, snapshot.stats);
+    list_traffic(list, snapshot.stats, snapshot.work);
     return list.text();
 }
 

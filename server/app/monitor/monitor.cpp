@@ -1,9 +1,9 @@
 #include "monitor.hpp"
 
 #include "agones.hpp"
-#include "http_port.hpp"
+#include "http_listener.hpp"
 #include "metrics_text.hpp"
-#include "vitals.hpp"
+#include "server_status.hpp"
 
 namespace sheaf::program {
 namespace {
@@ -11,27 +11,28 @@ namespace {
 class HttpMonitor final : public Monitor {
 public:
     explicit HttpMonitor(const MonitorOptions& options) {
-        if (options.agones) agones_.emplace(vitals_);
-        if (options.metrics) port_.emplace(*options.metrics, [this](const std::string& path) { return page(path); });
+        if (options.agones) agones_.emplace(status_);
+        if (options.metrics)
+            listener_.emplace(*options.metrics, [this](std::string_view path) { return respond(path); });
     }
 
-    std::uint16_t metrics_port() const override { return port_ ? port_->port() : 0; }
-    void after_tick(const Server& server) override { vitals_.after_tick(server); }
+    std::uint16_t metrics_port() const override { return listener_ ? listener_->port() : 0; }
+    void after_tick(const Server& server) override { status_.after_tick(server); }
 
 private:
-    HttpPage page(const std::string& path) {
+    HttpResponse respond(std::string_view path) {
         if (path == "/metrics") {
-            const Figures figures = vitals_.figures();
-            return {200, metrics_text(figures, vitals_.is_ticking()), "text/plain; version=0.0.4; charset=utf-8"};
+            const StatsSnapshot snapshot = status_.snapshot();
+            return {"200 OK", metrics_text(snapshot, status_.is_ticking()), "text/plain; version=0.0.4; charset=utf-8"};
         }
-        if (path != "/health") return {404, "there are only /metrics and /health\n"};
-        if (vitals_.is_ticking()) return {200, "ok\n"};
-        return {503, vitals_.time_since_tick() ? "stalled\n" : "starting\n"};
+        if (path != "/health") return {"404 Not Found", "there are only /metrics and /health\n"};
+        if (status_.is_ticking()) return {"200 OK", "ok\n"};
+        return {"503 Service Unavailable", status_.time_since_tick() ? "stalled\n" : "starting\n"};
     }
 
-    Vitals vitals_;
+    ServerStatus status_;
     std::optional<AgonesReporter> agones_;
-    std::optional<HttpPort> port_;
+    std::optional<HttpListener> listener_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "catch.hpp"
 
-#include <sheaf/net/detail/token_gate.hpp>
+#include <sheaf/net/detail/token_validator.hpp>
 #include <sheaf/observers/state_dump.hpp>
 #include <sheaf/testing.hpp>
 

@@ -1,6 +1,6 @@
 #include "catch.hpp"
 
-#include <sheaf/net/detail/token_gate.hpp>
+#include <sheaf/net/detail/token_validator.hpp>
 
 namespace join_token_test {
 
@@ -11,17 +11,17 @@ using namespace std::chrono_literals;
 struct Door {
     SecretKey issuer = SecretKey::generate();
     TokenTime start{1000000s};
-    TokenGate::Settings settings{.issuers = {SecretKey::generate().public_key(), issuer.public_key()},
-                                 .server_key = SecretKey::generate().public_key(),
-                                 .server_name = "eu-1",
-                                 .started = start,
-                                 .capacity = 4};
-    TokenGate gate{settings};
+    TokenValidator::Settings settings{.issuers = {SecretKey::generate().public_key(), issuer.public_key()},
+                                      .server_key = SecretKey::generate().public_key(),
+                                      .server_name = "eu-1",
+                                      .started = start,
+                                      .capacity = 4};
+    TokenValidator gate{settings};
     JoinToken token{.issued = start, .grant = {"account-7", settings.server_key, "eu-1", 60s}};
 
     /// Spends a good token, and gives the refusal of any other.
     std::string present(const std::string& text, std::chrono::milliseconds after_start = 1s) {
-        const TokenGate::Verdict verdict = gate.check(text, start + after_start);
+        const TokenValidator::Verdict verdict = gate.check(text, start + after_start);
         if (verdict.token) gate.spend(*verdict.token);
         return verdict.token ? "welcome " + verdict.token->grant.identity : verdict.refusal;
     }
@@ -66,7 +66,7 @@ TEST_CASE("a join token is good only for its issuer, its server and its time") {
     SECTION("a restart with the same key") {
         CHECK(refusal() == "welcome account-7");
         door.settings.started += 2s;
-        door.gate = TokenGate(door.settings);
+        door.gate = TokenValidator(door.settings);
         CHECK(refusal(3s) == "the join token was made before the server started");
     }
 }

@@ -22,11 +22,11 @@ struct Layers {
     }
 
     std::unique_ptr<ResumableListener> listen() {
-        return accept_returns(secure_server(network.listen(), sheaf::SecretKey::generate(), {}),
-                              {.link_timeout = NetTime(1), .reconnect_timeout = NetTime(30)},
-                              [this](const PresenceChange& change) {
-                                  server_log.push_back(change.is_away ? "away: " + change.reason : "back");
-                              });
+        return resume_server(secure_server(network.listen(), sheaf::SecretKey::generate(), {}),
+                             {.link_timeout = NetTime(1), .reconnect_timeout = NetTime(30)},
+                             [this](const PresenceChange& change) {
+                                 server_log.push_back(change.is_away ? "away: " + change.reason : "back");
+                             });
     }
     std::unique_ptr<Transport> seal(std::unique_ptr<Transport> fresh) {
         carrier = fresh.get();
@@ -45,13 +45,13 @@ struct Layers {
     NetTime now{0};
     Log server_log;
     Log client_log;
-    Redial redial = [this] { return network.reconnect(0); };
+    Connector reconnect = [this] { return network.reconnect(0); };
     std::function<void()> on_step = [] {};
     KeyPin pin = std::make_shared<std::optional<sheaf::PublicKey>>();
     Transport* carrier = nullptr;  ///< What lies below the client's encryption.
     std::unique_ptr<ResumableListener> server = listen();
     std::unique_ptr<Transport> client =
-        return_when_lost(seal(network.connect()), [this] { return seal(redial()); }, [](const PresenceChange&) {});
+        resume_client(seal(network.connect()), [this] { return seal(reconnect()); }, [](const PresenceChange&) {});
 };
 
 TEST_CASE_METHOD(Layers, "a forged control message costs the link, and neither the player nor a genuine message") {
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Layers, "a bad key answer costs a returning client only that tr
         stray =
             secure_server(std::move(stray), sheaf::SecretKey::generate(), {.version = flaw == "another key" ? 0U : 9U});
     }
-    redial = [&] {
+    reconnect = [&] {
         if (elsewhere.client_count() > 0) return network.reconnect(0);
         std::unique_ptr<Transport> link = elsewhere.connect();
         if (flaw == "unreadable") stray->send_message(1, bytes("?"));

@@ -3,7 +3,7 @@
 
 #include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
-#include <sheaf/net/detail/token_gate.hpp>
+#include <sheaf/net/detail/token_validator.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sheaf/host/host_link.hpp>
+#include <sheaf/host/host_loop.hpp>
 #include <sheaf/net/detail/resumable_transport.hpp>
 
 #include <memory>

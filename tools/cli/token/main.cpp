@@ -1,9 +1,9 @@
 // sheaf-token: makes keys, and the join tokens that they sign.
 
-#include <sheaf/host/key_flags.hpp>
 #include <sheaf/host/program.hpp>
-
 #include <sheaf/net/join_token.hpp>
+
+#include <CLI/CLI.hpp>
 
 #include <iostream>
 #include <stdexcept>
@@ -30,8 +30,9 @@ void add_grant_flags(CLI::App& issue, JoinGrant& grant) {
 }
 
 int run_token(int argc, char** argv) {
-    CLI::App app("Makes keys, and the join tokens that they sign.", "sheaf-token");
-    app.set_version_flag("--version", "sheaf-token " + std::string(version()));
+    CommandLine command_line("sheaf-token", "Makes keys, and the join tokens that they sign.");
+    command_line.add_version_flag();
+    CLI::App& app = command_line.app();
     app.require_subcommand(0, 1);
     std::string file;
     JoinGrant grant;
@@ -58,7 +59,7 @@ int run_token(int argc, char** argv) {
         if (answer.empty()) throw std::invalid_argument("name a command: new-key, public-key or issue");
         return &answer;
     };
-    return run(app, argc, argv, get_answer, [](const std::string& line) {
+    return command_line.run(argc, argv, get_answer, [](const std::string& line) {
         if (!(std::cout << line << '\n' << std::flush)) throw std::runtime_error("cannot write to standard output");
         return exit_success;
     });

@@ -12,7 +12,8 @@ sheaf_set_build_options(sheaf_bench_scenes)
 
 file(GLOB sources CONFIGURE_DEPENDS run/*.cpp)
 sheaf_add_program(sheaf-bench SOURCES main.cpp report.cpp ${sources}
-    LINK sheaf_bench_scenes sheaf_qa_system CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::enet ${CMAKE_DL_LIBS})
+    LINK sheaf_bench_scenes sheaf_qa_system sheaf_program CLI11::CLI11
+        nlohmann_json::nlohmann_json PkgConfig::enet ${CMAKE_DL_LIBS})
 target_compile_definitions(sheaf-bench PRIVATE SHEAF_NODE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/node")
 # They include CLI11 and nlohmann/json, which are slow to compile and gain nothing from optimisation.
 set_source_files_properties(main.cpp report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

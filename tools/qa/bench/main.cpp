@@ -1,12 +1,13 @@
-#include <sheaf/host/program.hpp>
 #include "report.hpp"
 #include "run/colyseus_run.hpp"
 #include "run/enet_floor.hpp"
 #include "run/sheaf_run.hpp"
 
+#include <sheaf/host/program.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 
 #include <fmt/format.h>
+#include <CLI/CLI.hpp>
 
 #include <fstream>
 #include <iostream>
@@ -29,21 +30,21 @@ struct Request {
     bool wants_json = false;
 };
 
-void add_flags(CLI::App& app, Request& request) {
-    using program::add_number;
+void add_flags(program::CommandLine& line, Request& request) {
+    CLI::App& app = line.app();
     Plan& plan = request.plan;
-    app.set_version_flag("--version", app.get_name() + " " + std::string(version()));
+    line.add_version_flag();
     app.add_option("SCENE", request.scene, "broadcast, idle, royale, massive or join")->required()->type_name("");
     app.add_flag("--peers", request.wants_peers, "Measure Colyseus too; it needs Node and npm");
     app.add_flag("--json", request.wants_json, "Print JSON and not a table");
     app.add_flag("--no-floor", request.skips_floor, "Do not measure bare ENet");
-    add_number<std::uint16_t>(app, "--ticks", plan.ticks, fmt::format("Measured ticks (default: {})", plan.ticks));
-    add_number<std::uint16_t>(app, "--warm-up", plan.warm_up_ticks,
-                              fmt::format("Ticks before those (default: {})", plan.warm_up_ticks));
-    add_number<std::uint16_t>(app, "--repeats", request.repeats, "Give the medians of so many runs (default: 1)");
-    add_number<std::uint32_t>(app, "--actors", request.actors, "In place of the scene's");
-    add_number<std::uint32_t>(app, "--clients", request.clients, "In place of the scene's");
-    add_number<std::uint32_t>(app, "--changes", request.changes, "Moves a tick, in place of the scene's");
+    line.add_number<std::uint16_t>("--ticks", plan.ticks, fmt::format("Measured ticks (default: {})", plan.ticks));
+    line.add_number<std::uint16_t>("--warm-up", plan.warm_up_ticks,
+                                   fmt::format("Ticks before those (default: {})", plan.warm_up_ticks));
+    line.add_number<std::uint16_t>("--repeats", request.repeats, "Give the medians of so many runs (default: 1)");
+    line.add_number<std::uint32_t>("--actors", request.actors, "In place of the scene's");
+    line.add_number<std::uint32_t>("--clients", request.clients, "In place of the scene's");
+    line.add_number<std::uint32_t>("--changes", request.changes, "Moves a tick, in place of the scene's");
     app.add_option("--link", request.link, "Impair each direction, as in loss=5%,delay=50ms")->type_name("SPEC");
     app.add_option("--trace", plan.trace_file, "Let the server write its trace")->type_name("FILE");
     app.add_option("--profile", plan.profiler,
@@ -112,12 +113,13 @@ int measure(const Request& request) {
 }  // namespace sheaf::bench
 
 int main(int argc, char** argv) {
-    CLI::App app("Measures a Sheaf server over UDP on this machine, beside bare ENet and Colyseus.", "sheaf-bench");
+    sheaf::program::CommandLine line(
+        "sheaf-bench", "Measures a Sheaf server over UDP on this machine, beside bare ENet and Colyseus.");
     sheaf::bench::Request request;
-    sheaf::bench::add_flags(app, request);
+    sheaf::bench::add_flags(line, request);
     const auto start = [&] {
         sheaf::bench::complete(request);
         return &request;
     };
-    return sheaf::program::run(app, argc, argv, start, sheaf::bench::measure);
+    return line.run(argc, argv, start, sheaf::bench::measure);
 }

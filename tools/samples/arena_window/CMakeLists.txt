@@ -21,6 +21,4 @@ target_link_libraries(arena_window PUBLIC arena_play PkgConfig::sdl)
 target_compile_definitions(arena_window PRIVATE SHEAF_ARENA_FONT="${SHEAF_ARENA_FONT}")
 sheaf_set_build_options(arena_window)
 
-sheaf_add_program(sheaf-arena SOURCES main.cpp LINK arena_window sheaf::host CLI11::CLI11)
-# It includes CLI11, which is slow to compile and gains nothing from optimisation.
-target_compile_options(sheaf-arena PRIVATE -O0)
+sheaf_add_program(sheaf-arena SOURCES main.cpp LINK arena_window sheaf_program)

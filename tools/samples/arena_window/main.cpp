@@ -1,8 +1,10 @@
 #include "game/match_session.hpp"
 #include "game/replay_session.hpp"
 #include "module.hpp"
-#include <sheaf/host/program.hpp>
 #include "window/window.hpp"
+
+#include <sheaf/host/program.hpp>
+#include <sheaf/net/detail/platform.hpp>
 
 #include <chrono>
 #include <thread>
@@ -36,14 +38,14 @@ int present(Show& show) {
 }
 
 int run_arena(int argc, char** argv) {
-    CLI::App app("Plays the arena in a window, or shows a replay of it.", "sheaf-arena");
+    sheaf::program::CommandLine line("sheaf-arena", "Plays the arena in a window, or shows a replay of it.");
     sheaf::ClientOptions options{.modules = {arena_module()}};
     std::optional<std::string> replay;
-    sheaf::program::add_joining_flags(app, options);
-    sheaf::program::add_link_flag(app, options);
-    app.add_option("--replay", replay, "Show this file instead of joining a server")
-        ->type_name("FILE")
-        ->excludes("--connect", "--name", "--link");
+    line.add_joining_flags(options.host, options.port, options.player_name);
+    line.add_link_flag(options.link);
+    const auto read_replay = [&replay](const std::string& file) { replay = file; };
+    line.add_option("--replay", "FILE", read_replay, "Show this file instead of joining a server");
+    line.excludes("--replay", {"--connect", "--name", "--link"});
 
     const auto start = [&] {
         auto show = std::make_unique<Show>();
@@ -55,12 +57,12 @@ int run_arena(int argc, char** argv) {
         }
         return show;
     };
-    return sheaf::program::run(app, argc, argv, start, present);
+    return line.run(argc, argv, start, present);
 }
 
 }  // namespace
 }  // namespace arena::play
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
+int main(int argc, char** argv) {
     return arena::play::run_arena(argc, argv);
 }

@@ -1,7 +1,7 @@
 #include "match_parts.hpp"
 #include "tunable_links.hpp"
 
-#include <sheaf/host/host_link.hpp>
+#include <sheaf/host/host_loop.hpp>
 #include <sheaf/observers/state_dump.hpp>
 
 #include <exception>
@@ -95,7 +95,7 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
     const LinkSpec link = options.link.value_or(shared.link);
     parts_->links.push_back({link, link});
     const auto spec_of = [this, index = parts->index](detail::PeerId) { return parts_->links[index].to_server; };
-    const auto redial = [this, spec_of, &own = *parts, tries = std::uint64_t{0}]() mutable {
+    const auto reconnect = [this, spec_of, &own = *parts, tries = std::uint64_t{0}]() mutable {
         own.has_dead_link = own.is_cut;
         return detail::tune_links(parts_->network.reconnect(own.index), spec_of,
                                   parts_->link_seed(own.index + 1) + ++tries);
@@ -107,7 +107,7 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
             .clock = parts_->clock(),
             .trace = shared.trace ? &parts->records.trace : nullptr,
             .first_packet = shared.first_packet,
-            .redial = redial});
+            .reconnect = reconnect});
     return *parts_->clients.emplace_back(new MatchClient(std::move(parts)));
 }
 

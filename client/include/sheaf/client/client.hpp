@@ -42,7 +42,7 @@ struct Disconnection {
     bool is_failure() const { return cause != DisconnectCause::match_ended && cause != DisconnectCause::left; }
 };
 
-/// One player's side of one match. It reconnects by itself after a lost link; once it is disconnected, make another.
+/// One player's side of one match. It reconnects by itself if the connection is lost. Once disconnected, make another.
 /// It must stay on one thread at a time.
 ///
 ///     while (client.state() != ClientState::disconnected) {
@@ -58,12 +58,12 @@ public:
     Client(ClientOptions options, detail::HostWiring wiring);
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
-    /// Leaves if that is still to do. It may wait two seconds for the server to hear of it, or six with unacked calls.
+    /// Leaves if it is still connected. It may block for 2 s while the server is told, or 6 s with unacked calls.
     ~Client();
 
     /// Applies what the server sent, advances the game by one of the server's ticks, and sends acks and calls.
     /// An exception ends only the gameplay callback that threw it. After any other, as from a level that cannot be
-    /// built, the client leaves with a fault, and it goes on to the caller.
+    /// built, the client leaves with a fault, and the exception is rethrown.
     void tick();
     /// The same for a loop with a pace of its own, which should be no slower than the server's.
     void tick(Seconds delta);
@@ -73,18 +73,18 @@ public:
     /// While paused, no game time passes here. What the server sends is still applied and acked.
     void set_paused(bool paused);
     /// Disconnects and tells the server: at once, or at the end of the tick if called from inside one. Reliable calls
-    /// that are still unacked go ahead of the goodbye. Further ticks, or the destructor, see both on their way.
+    /// that are still unacked go ahead of the goodbye. Further ticks, or the destructor, finish delivering them.
     void leave();
 
     ClientState state() const;
     /// Set once the state is `disconnected`.
     const std::optional<Disconnection>& disconnection() const;
     const std::string& player_name() const;
-    /// As the server numbers this client; 0 until it has answered.
+    /// The server's id for this client. It is 0 until the server has answered.
     std::uint32_t connection_id() const;
-    /// The newest that a packet has carried.
+    /// The newest server tick that a packet has carried.
     std::uint64_t server_tick() const;
-    /// The link as this side sees it.
+    /// The connection as this side measures it.
     ConnectionStats stats() const;
     /// Exact counts of the work of replication, for tests and benchmarks. A client counts `references_visited` alone.
     WorkCounters counters() const;

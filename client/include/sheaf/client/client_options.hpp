@@ -15,7 +15,7 @@
 
 namespace sheaf {
 
-/// All that a `Client` is told. Set members by name: later versions add more.
+/// A `Client`'s configuration. Set members by name: later versions add more.
 struct ClientOptions {
     /// Loaded in this order.
     std::vector<ModuleDefinition> modules{};
@@ -38,15 +38,15 @@ struct ClientOptions {
     /// Becomes `EngineOptions::seed`.
     std::uint64_t seed = 0;
 
-    /// What this client may send.
+    /// The most that this client may send.
     std::size_t bytes_per_second = std::size_t{256} << 10U;
-    /// The RPCs that it may keep up; past that, `call` returns `full`. It must not be above the server's.
+    /// Its sustained rate of RPCs; past that, `call` returns `full`. It must not be above the server's.
     std::size_t calls_per_second = limits::calls_per_second;
     /// The objects, exported names and targets of pending references that the server may make it keep track of.
     std::size_t max_objects = limits::known_objects;
-    /// Impairs what this client sends.
+    /// Simulated network conditions for what this client sends.
     LinkSpec link{};
-    /// How long a server that is there may leave the handshake unanswered.
+    /// How long a server that has accepted the connection may leave the handshake unanswered.
     Seconds join_timeout{30};
 
     /// Empty means no trace. A name that ends in `.zst` compresses it.

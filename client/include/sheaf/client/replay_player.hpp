@@ -11,7 +11,7 @@
 
 namespace sheaf {
 
-/// All that a `ReplayPlayer` is told. Set members by name: later versions add more.
+/// A `ReplayPlayer`'s configuration. Set members by name: later versions add more.
 struct ReplayOptions {
     /// What a server saved to its `record_file`.
     std::string file{};
@@ -65,7 +65,7 @@ public:
     Seconds length() const;
     /// At the last tick, or after a failure.
     bool is_at_end() const;
-    /// Why nothing more can be played: the file makes no sense, or gameplay threw.
+    /// Why nothing more can be played: the file is corrupt, or gameplay threw.
     const std::optional<std::string>& failure() const;
 
     Engine& engine() const;

@@ -25,7 +25,7 @@ struct PublicKey {
     bool operator==(const PublicKey&) const = default;
 };
 
-/// The secret half of a key pair. It cannot be printed, and its memory is wiped when it goes.
+/// The secret half of a key pair. It cannot be printed, and its memory is wiped on destruction.
 class SecretKey {
 public:
     /// A new key, from the system's random numbers.

@@ -7,7 +7,7 @@
 
 namespace sheaf {
 
-/// How bad to make one direction of a link, to try a game under poor conditions. The default is a perfect link.
+/// Network conditions to simulate in one direction. The default is a perfect network.
 struct LinkSpec {
     double loss = 0;                         ///< The chance, 0 to 1, that a packet is dropped.
     double duplicate = 0;                    ///< The chance, 0 to 1, that a packet is sent twice.

@@ -28,7 +28,7 @@ enum class ServerState : std::uint8_t {
     stopped,    ///< The port is free. The world stays as it was until the server is destroyed.
 };
 
-/// What the console says to a command.
+/// The console's reply to a command.
 struct CommandAnswer {
     bool ok = true;
     /// Whole lines. After a mistake it is one line that starts with `error: `.
@@ -50,13 +50,12 @@ public:
     Server(ServerOptions options, detail::HostWiring wiring);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
-    /// Ends the match if that is still to do. It may wait two seconds for clients to hear of it, or six with unacked
-    /// calls.
+    /// Ends the match if it is still running. It may block for 2 s while clients are told, or 6 s with unacked calls.
     ~Server();
 
-    /// Takes in what clients sent, advances the game by one tick's time, and sends what changed.
+    /// Receives what clients sent, advances the game by one tick's time, and sends what changed.
     /// An exception ends only the gameplay callback that threw it. Any other, as from a level that cannot be built,
-    /// ends the match as a failure: clients are told, and it goes on to the caller.
+    /// ends the match as a failure: clients are told, and the exception is rethrown.
     void tick();
     /// Sleeps until the next tick is due, and meanwhile serves the network: logins and calls may run, and throw.
     void wait_for_tick();
@@ -76,7 +75,7 @@ public:
     ServerState state() const;
     /// Why the match ended badly, if it did.
     const std::optional<std::string>& failure() const;
-    /// The gameplay ticks that are over, which is also the number of the running or next one.
+    /// The count of completed gameplay ticks, which is also the number of the running or next one.
     std::uint64_t tick_number() const;
     /// 0 if it has no socket.
     std::uint16_t port() const;

@@ -23,7 +23,7 @@ struct ScheduledCommand {
     std::string command;
 };
 
-/// All that a `Server` is told. Set members by name: later versions add more.
+/// A `Server`'s configuration. Set members by name: later versions add more.
 struct ServerOptions {
     /// Loaded in this order.
     std::vector<ModuleDefinition> modules{};
@@ -31,7 +31,7 @@ struct ServerOptions {
     std::vector<std::string> content_dirs{};
     /// A name or a file. Empty means the modules' default level, else an empty one.
     std::string level{};
-    /// Levels made in code. A name means one of these before it means a file. Give clients the same.
+    /// Levels made in code. They take precedence over files of the same name. Give clients the same list.
     std::vector<LevelDescription> levels{};
 
     /// Any but `client`.
@@ -49,16 +49,16 @@ struct ServerOptions {
     std::size_t max_clients = 256;
     /// What each client may be sent, unless `Connection::set_bytes_per_second` says otherwise.
     std::size_t bytes_per_second = std::size_t{1} << 20U;
-    /// The RPCs that each client may keep up; one that makes more is dropped. Give clients no more than this.
+    /// The sustained rate of RPCs allowed from each client. One that exceeds it is dropped, so set clients no higher.
     std::size_t calls_per_second = limits::calls_per_second;
-    /// Impairs what this server sends.
+    /// Simulated network conditions for what this server sends.
     LinkSpec link{};
 
-    /// With this the server proves who it is. Empty means a new one.
+    /// The key that authenticates the server to its clients. Empty means that one is generated.
     std::optional<SecretKey> key{};
     /// If there are any, a client needs a join token that one of them has signed.
     std::vector<PublicKey> token_issuers{};
-    /// Join tokens must carry the same. Give each its own if several servers share a key. At most 255 bytes.
+    /// Join tokens must carry this name. Servers that share a key need different names. At most 255 bytes.
     std::string server_name{};
 
     /// In Hz, from 1 to 1,000.
@@ -78,9 +78,9 @@ struct ServerOptions {
     Seconds load_timeout{30};
     /// How long a client may leave packets unacked.
     Seconds ack_timeout{10};
-    /// After so long a silence either side takes the link for lost. It must be below `ack_timeout`.
+    /// After this much silence either side treats the connection as lost. It must be below `ack_timeout`.
     Seconds link_timeout{5};
-    /// How long a player who has lost their link may take to return. Zero logs them out at once.
+    /// How long a player whose connection is lost may take to reconnect. Zero logs them out at once.
     Seconds reconnect_timeout{30};
     /// How long `finish` waits for everything to be acked.
     Seconds finish_timeout{30};

@@ -10,7 +10,7 @@ namespace sheaf {
 
 /// A server's figures, for monitoring. Local players are in none of them. Later versions may add fields.
 struct ServerStats {
-    /// Those who were turned away before they had joined, by cause.
+    /// Clients that were refused before they had joined, by cause.
     struct Refusals {
         std::uint64_t full = 0;
         std::uint64_t version = 0;
@@ -19,11 +19,11 @@ struct ServerStats {
         std::uint64_t game = 0;  ///< By a listener of `login_requested`.
         std::uint64_t match_over = 0;
     };
-    /// All others who went before the match's end, joined or not, by cause.
+    /// All other clients that disconnected before the match's end, joined or not, by cause.
     struct Departures {
         std::uint64_t left = 0;
         std::uint64_t kicked = 0;
-        std::uint64_t timed_out = 0;  ///< Its link went silent, and it did not return in time.
+        std::uint64_t timed_out = 0;  ///< It went silent, and did not reconnect in time.
         std::uint64_t fault = 0;      ///< It broke the protocol, passed a limit, or was late to load or to ack.
     };
     /// How long the calls of `Server::tick` took.
@@ -31,14 +31,14 @@ struct ServerStats {
         static constexpr std::array<Seconds, 12> bounds{
             Seconds(0.0001), Seconds(0.00025), Seconds(0.0005), Seconds(0.001), Seconds(0.0025), Seconds(0.005),
             Seconds(0.01),   Seconds(0.025),   Seconds(0.05),   Seconds(0.1),   Seconds(0.25),   Seconds(1)};
-        /// Each tick counts once: at the first bound that it did not pass, else in the last place.
+        /// Not cumulative: a tick counts under the first bound that it did not exceed, else in the last bucket.
         std::array<std::uint64_t, bounds.size() + 1> counts{};
         Seconds sum{0};
     };
 
-    // As things are now.
+    // Current values.
     std::size_t clients = 0;
-    std::size_t away_clients = 0;  ///< Those of `clients` who have lost their link and may yet return.
+    std::size_t away_clients = 0;  ///< Those of `clients` who have lost their connection and may reconnect.
     std::size_t joining_clients = 0;
     std::size_t actors = 0;      ///< In the world, replicated or not.
     Seconds mean_round_trip{0};  ///< This and the next two leave out those who are away.
@@ -60,8 +60,8 @@ struct ServerStats {
     std::uint64_t received_packets = 0;
     std::uint64_t lost_packets = 0;
     std::uint64_t refused_calls = 0;
-    std::uint64_t forged_packets = 0;        ///< Dropped, since their client did not write them as they arrived.
-    std::uint64_t replayed_packets = 0;      ///< Dropped as seen before, or as too old to tell.
+    std::uint64_t forged_packets = 0;        ///< Dropped because they failed authentication.
+    std::uint64_t replayed_packets = 0;      ///< Dropped as duplicates, or as too old to check.
     std::uint64_t failed_key_exchanges = 0;  ///< Malformed, abandoned or too slow.
 };
 

@@ -3,9 +3,9 @@
 #include "scene/final_check.hpp"
 #include "scene/game.hpp"
 
+#include <sheaf/host/host_loop.hpp>
 #include <sheaf/net/detail/impaired_transport.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
-#include <sheaf/host/host_link.hpp>
 
 #include <algorithm>
 #include <stdexcept>

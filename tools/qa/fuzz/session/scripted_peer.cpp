@@ -1,7 +1,7 @@
 #include "session/scripted_peer.hpp"
 
 #include "pieces.hpp"
-#include "resume/resume_note.hpp"
+#include "resume/resume_message.hpp"
 
 #include <sheaf/host/control_message.hpp>
 
@@ -87,7 +87,7 @@ void ScriptedPeer::listen() {
     using Kind = detail::TransportEvent::Kind;
     const bool is_deaf = (Setting(input_).flags & Setting::deaf) != 0;
     while (const std::optional<detail::TransportEvent> event = transport_->poll({})) {
-        if (event->kind == Kind::message && !detail::read_note(event->bytes)) {
+        if (event->kind == Kind::message && !detail::read_resume_message(event->bytes)) {
             const std::optional<detail::ControlMessage> message = detail::decode_message(event->bytes);
             require(message.has_value(), "the receiver answered with a message that cannot be read");
             was_refused_ = was_refused_ || std::holds_alternative<detail::Goodbye>(*message);

@@ -3,8 +3,8 @@
 #include "game/classes.hpp"
 
 #include <sheaf/client/client.hpp>
+#include <sheaf/host/host_loop.hpp>
 #include <sheaf/net/detail/memory_network.hpp>
-#include <sheaf/host/host_link.hpp>
 #include <sheaf/observers/trace_writer.hpp>
 #include <sheaf/server/server.hpp>
 

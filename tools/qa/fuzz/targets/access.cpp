@@ -7,7 +7,7 @@
 #include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
-#include <sheaf/net/detail/token_gate.hpp>
+#include <sheaf/net/detail/token_validator.hpp>
 
 #include <cctype>
 
@@ -41,8 +41,8 @@ const std::string& honest_token() {
 
 bool run_secret_text(std::string_view text) {
     const PublicKey key = known_key().public_key();
-    const detail::TokenGate gate({.issuers = {key}, .server_key = key, .server_name = "eu-1"});
-    const detail::TokenGate::Verdict verdict = gate.check(text, token_time);
+    const detail::TokenValidator gate({.issuers = {key}, .server_key = key, .server_name = "eu-1"});
+    const detail::TokenValidator::Verdict verdict = gate.check(text, token_time);
     require(verdict.token.has_value() == (text == honest_token()), "a token was taken that its issuer never signed");
     require_plain_text(verdict.refusal);
     return verdict.token || PublicKey::parse(text) || SecretKey::parse(text);

@@ -2,7 +2,7 @@
 // follow it, and the message that it may need.
 
 #include "pieces.hpp"
-#include "resume/resume_note.hpp"
+#include "resume/resume_message.hpp"
 #include "target.hpp"
 
 #include <sheaf/net/detail/memory_network.hpp>
@@ -13,7 +13,7 @@ namespace {
 enum class Turn : std::uint8_t { cut, talk, kick, leave, as_client, as_server, as_stranger };
 constexpr std::uint8_t turn_kinds = 7;
 
-constexpr detail::ResumeTimes resume_times{detail::NetTime(1), detail::NetTime(3)};
+constexpr detail::ResumeTimeouts resume_times{detail::NetTime(1), detail::NetTime(3)};
 constexpr detail::NetTime resume_step{0.125};
 constexpr std::size_t most_steps = 40;
 /// The client's first connection, whose peer id it keeps across resumes.
@@ -46,20 +46,21 @@ public:
     ReturnRig() {
         std::unique_ptr<detail::Transport> listener = network_.listen();
         listener_ = listener.get();
-        desk_ = accept_returns(std::move(listener), resume_times, [this](const auto& change) { server_.note(change); });
-        redialler_ =
-            return_when_lost(dial(), [this] { return dial(); }, [this](const auto& change) { client_.note(change); });
+        resume_server_ =
+            resume_server(std::move(listener), resume_times, [this](const auto& change) { server_.note(change); });
+        resume_client_ =
+            resume_client(dial(), [this] { return dial(); }, [this](const auto& change) { client_.note(change); });
         step(1);
-        desk_->issue_ticket(returner);
+        resume_server_->issue_ticket(returner);
     }
 
     void play(Turn turn, std::span<const std::uint8_t> message) {
         is_forged_ = is_forged_ || turn == Turn::as_client || turn == Turn::as_server;
         switch (turn) {
             case Turn::cut: return network_.cut(link_);
-            case Turn::talk: server_.say(*desk_); return client_.say(*redialler_);
-            case Turn::kick: return desk_->disconnect(returner);
-            case Turn::leave: return redialler_->disconnect(returner);
+            case Turn::talk: server_.say(*resume_server_); return client_.say(*resume_client_);
+            case Turn::kick: return resume_server_->disconnect(returner);
+            case Turn::leave: return resume_client_->disconnect(returner);
             case Turn::as_client: return dialled_->send_message(returner, message);
             case Turn::as_server: return listener_->send_message(static_cast<detail::PeerId>(link_ + 1), message);
             case Turn::as_stranger: return strangers_.emplace_back(network_.connect())->send_message(returner, message);
@@ -69,8 +70,8 @@ public:
     void step(std::size_t count) {
         for (; count > 0; --count) {
             now_ += resume_step;
-            while (const std::optional<detail::TransportEvent> event = redialler_->poll(now_)) client_.note(*event);
-            while (const std::optional<detail::TransportEvent> event = desk_->poll(now_)) {
+            while (const std::optional<detail::TransportEvent> event = resume_client_->poll(now_)) client_.note(*event);
+            while (const std::optional<detail::TransportEvent> event = resume_server_->poll(now_)) {
                 if (event->peer == returner) server_.note(*event);
             }
         }
@@ -81,7 +82,7 @@ public:
         for (const std::unique_ptr<detail::Transport>& stranger : strangers_) {
             while (const std::optional<detail::TransportEvent> event = stranger->poll(now_)) {
                 if (event->kind != detail::TransportEvent::Kind::message) continue;
-                const std::optional<detail::ResumeNote> note = detail::read_note(event->bytes);
+                const std::optional<detail::ResumeMessage> note = detail::read_resume_message(event->bytes);
                 require(note && note->is_final(), "a stranger was told more than no");
             }
         }
@@ -107,8 +108,8 @@ private:
     std::size_t link_ = 0;
     detail::Transport* listener_ = nullptr;
     detail::Transport* dialled_ = nullptr;
-    std::unique_ptr<detail::ResumableListener> desk_;
-    std::unique_ptr<detail::Transport> redialler_;
+    std::unique_ptr<detail::ResumableListener> resume_server_;
+    std::unique_ptr<detail::Transport> resume_client_;
     std::vector<std::unique_ptr<detail::Transport>> strangers_;
 };
 
@@ -125,7 +126,7 @@ bool run_resume(std::string_view input) {
 }
 
 Inputs resume_seeds() {
-    using Kind = detail::ResumeNote::Kind;
+    using Kind = detail::ResumeMessage::Kind;
     const auto turn = [](Turn kind, std::size_t steps) {
         return as_byte(static_cast<std::uint8_t>(kind)) + as_byte(steps);
     };
@@ -133,9 +134,9 @@ Inputs resume_seeds() {
         return as_byte(detail::resume_marker) + as_byte(static_cast<std::uint8_t>(kind)) + std::string(bytes, '\0');
     };
     return {join({turn(Turn::talk, 2), turn(Turn::cut, 0), turn(Turn::talk, 20), turn(Turn::talk, 1)}),
-            join({turn(Turn::as_stranger, 2) + note(Kind::claim, 36), turn(Turn::talk, 1)}),
+            join({turn(Turn::as_stranger, 2) + note(Kind::request, 36), turn(Turn::talk, 1)}),
             join({turn(Turn::talk, 0), turn(Turn::as_client, 0) + note(Kind::ping, 8), turn(Turn::cut, 20)}),
-            join({turn(Turn::as_server, 1) + note(Kind::receipt, 8), turn(Turn::cut, 9), turn(Turn::talk, 9)})};
+            join({turn(Turn::as_server, 1) + note(Kind::ack, 8), turn(Turn::cut, 9), turn(Turn::talk, 9)})};
 }
 
 }  // namespace

@@ -11,8 +11,8 @@
 
 namespace sheaf::detail {
 
-/// Reads what a BitWriter wrote, from bits that nobody vouches for. A read that cannot be satisfied fails the
-/// reader: from then on nothing remains and every read gives zero or empty, so one check at the end is enough.
+/// Reads what a BitWriter wrote, from untrusted bits. A read that cannot be satisfied fails the reader. From then on
+/// nothing remains and every read returns zero or empty, so one check of `failed` at the end is enough.
 class BitReader {
 public:
     explicit BitReader(BitView bits) : bits_(bits) {}
@@ -51,7 +51,7 @@ public:
     /// Fails, without allocating, on a length above `max_bytes` or above what remains.
     std::string read_string(std::size_t max_bytes);
 
-    /// Skips `bits` bits and gives a view of them, valid as long as the bytes being read.
+    /// Skips `bits` bits and returns a view of them, valid as long as the bytes being read.
     BitView read_view(std::size_t bits) {
         if (bits > remaining()) [[unlikely]] {
             fail();

@@ -8,7 +8,7 @@
 
 namespace sheaf::detail {
 
-/// A run of bits in somebody else's bytes. Bit n is `data[n / 8] >> (n % 8) & 1`.
+/// A run of bits that it does not own. Bit n is `data[n / 8] >> (n % 8) & 1`.
 struct BitView {
     const std::uint8_t* data = nullptr;
     std::size_t offset = 0;  ///< The first bit.
@@ -26,7 +26,7 @@ struct BitView {
         return load_bits(data, offset + start, bits, offset + size);
     }
 
-    /// Compares the bits, wherever they are.
+    /// Compares the bits themselves, whatever their offsets.
     friend bool operator==(const BitView& a, const BitView& b) {
         if (a.size != b.size) return false;
         std::size_t done = 0;

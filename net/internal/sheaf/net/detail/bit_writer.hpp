@@ -20,7 +20,7 @@ namespace sheaf::detail {
     return (2 * zeros) + 1 + order;
 }
 
-/// A few bits in a word, which can be joined to others and written at once. Above 64 bits only its size counts.
+/// A few bits in a word, which can be joined to others and written at once. Above 64 bits only `size` is valid.
 struct BitCode {
     std::uint64_t bits = 0;
     unsigned size = 0;
@@ -67,7 +67,7 @@ public:
         at[8] = static_cast<std::uint8_t>((value >> 1) >> (63 - shift));
     }
 
-    /// Each must fit.
+    /// Writes several codes faster than one `write` for each. Every code must satisfy `fits`.
     void write_all(std::span<const BitCode> codes);
 
     void write_bool(bool value) { write(value ? 1 : 0, 1); }

@@ -2,20 +2,14 @@
 
 #include <sheaf/net/detail/transport.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <span>
-#include <utility>
 #include <vector>
 
 namespace sheaf::detail {
 
 struct MemoryEndpoint;
-struct MemoryLink;
+struct MemoryPath;
 
-/// One direction of one client's link, with control over each game packet on it. Messages always pass.
+/// One direction of one client's path, with control over each game packet on it. Messages always pass.
 /// An index counts from the oldest packet still held; one out of range throws std::out_of_range.
 class MemoryLane {
 public:
@@ -38,11 +32,11 @@ public:
     /// Loses the next `count` packets that are sent, instead of holding or delivering them.
     void drop_next(std::size_t count) { to_drop_ = count; }
 
-    /// Shows `observer` every packet as it is sent, whatever then becomes of it. An empty function removes it.
+    /// Calls `observer` with every packet as it is sent, even one that is then dropped. An empty function removes it.
     void tap(Tap observer) { tap_ = std::move(observer); }
 
 private:
-    friend struct MemoryLink;
+    friend struct MemoryPath;
 
     void send_packet(std::span<const std::uint8_t> bytes);
     void post(TransportEvent::Kind kind, Bytes bytes) const;
@@ -67,7 +61,7 @@ public:
     /// Client n is peer n + 1 to the listener. If there is none, the client's first event is `disconnected`.
     [[nodiscard]] std::unique_ptr<Transport> connect();
 
-    [[nodiscard]] std::size_t client_count() const { return links_.size(); }
+    [[nodiscard]] std::size_t client_count() const { return paths_.size(); }
 
     /// Valid as long as the network.
     [[nodiscard]] MemoryLane& to_client(std::size_t client);
@@ -79,17 +73,17 @@ public:
     void restore(std::size_t client);
     /// A new connection for the client, as a new peer, over the same lanes. It cuts the one before.
     [[nodiscard]] std::unique_ptr<Transport> reconnect(std::size_t client);
-    /// Whose connection one of the listener's peers is.
+    /// The client that one of the listener's peers belongs to.
     [[nodiscard]] std::size_t client_of(PeerId peer) const;
 
 private:
     static constexpr PeerId first_later_peer = PeerId{1} << 31U;
 
-    [[nodiscard]] MemoryLink& link(std::size_t client);
+    [[nodiscard]] MemoryPath& path(std::size_t client);
     [[nodiscard]] std::unique_ptr<Transport> open(std::size_t client, PeerId peer);
 
     std::weak_ptr<MemoryEndpoint> listener_;
-    std::vector<std::shared_ptr<MemoryLink>> links_;
+    std::vector<std::shared_ptr<MemoryPath>> paths_;
     std::vector<std::size_t> reconnected_;  // The client of each peer from `first_later_peer` on.
 };
 

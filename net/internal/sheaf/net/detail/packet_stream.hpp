@@ -12,10 +12,10 @@
 
 namespace sheaf::detail {
 
-/// Counts one side's packets. Never 0 and never reused; only its low bits travel.
+/// Numbers one side's packets. Never 0 and never reused. Only its low bits are sent.
 using PacketNumber = std::uint64_t;
 
-/// What became of a packet. One that is called lost may still have arrived, or arrive later.
+/// Whether a packet was acked or declared lost. A packet that is declared lost may still have arrived, or arrive later.
 struct DeliveryStatus {
     PacketNumber number = 0;
     bool acked = false;
@@ -24,7 +24,7 @@ struct DeliveryStatus {
 };
 
 struct PacketStats {
-    NetTime round_trip{};  ///< Smoothed, with the wait for the peer's tick. Zero before the first ack.
+    NetTime round_trip{};  ///< Smoothed, and including the peer's ack delay. Zero before the first ack.
     double loss = 0;       ///< The fraction of recent tracked packets that were lost.
     std::uint64_t packets_sent = 0;
     std::uint64_t packets_received = 0;  ///< Without duplicates and malformed packets.
@@ -40,7 +40,7 @@ struct PacketStats {
 /// its own arrived. It has no socket and no clock. Each tick: read what came in, `poll`, then send.
 class PacketStream {
 public:
-    /// No header is larger. It takes heavy loss within a burst of hundreds to come near; up to 60 bits is usual.
+    /// The usual header has up to 60 bits. Only heavy loss within a burst of hundreds of packets comes near this limit.
     static constexpr std::size_t max_header_bits = 1024;
 
     /// Both sides must start at the same number, which is at least 1.
@@ -57,37 +57,37 @@ public:
     /// Writes a header. Nothing is used up until `end_packet`, so a packet may be begun and then abandoned.
     PacketNumber begin_packet(BitWriter& writer, NetTime now);
 
-    /// Records the packet last begun as sent. Only one that wants an ack is tracked and gets a fate.
+    /// Records the packet last begun as sent. Only one that wants an ack is tracked and gets a `DeliveryStatus`.
     void end_packet(std::size_t bytes, bool wants_ack);
 
-    /// Takes in a header's acks and gives the packet's number, in whatever order packets come. Gives nothing, and
-    /// changes nothing, for a packet that was already accepted, is 4096 or more behind the newest, or is malformed;
-    /// only the last fails the reader. `reader` must cover the whole packet, for the statistics.
+    /// Applies a header's acks and returns the packet's number. Packets may come in any order. It returns nothing, and
+    /// changes nothing, for a duplicate, for a packet 4096 or more behind the newest, and for a malformed one. Only
+    /// the last fails the reader. `reader` must cover the whole packet, for the statistics.
     std::optional<PacketNumber> read_header(BitReader& reader, NetTime now);
 
     /// Lets a packet from `read_header` be acked. Call it for ack-only packets too: gaps cost header bits.
     void accept(PacketNumber number, bool wants_ack);
 
-    /// Whether an accepted packet still waits for its first ack. One header nearly always settles this; if the acks
-    /// do not fit one, it stays true, and each further packet carries more of them.
+    /// Whether an accepted packet still waits for its first ack. One header nearly always clears this. If the acks
+    /// do not fit in one, it stays true, and each further packet carries more of them.
     [[nodiscard]] bool owes_ack() const;
 
-    /// Appends the fates decided since the last call, lowest number first. Each tracked packet gets exactly one.
+    /// Appends the packets acked or lost since the last call, lowest number first. Each tracked packet appears once.
     void poll(NetTime now, std::vector<DeliveryStatus>& out);
 
-    /// Tracked packets whose fate `poll` has not yet given.
+    /// Tracked packets that `poll` has not yet reported.
     [[nodiscard]] std::size_t in_flight() const;
 
-    /// When `read_header` last gave a number; zero before that.
+    /// When `read_header` last returned a number; zero before that.
     [[nodiscard]] NetTime last_received() const;
 
-    /// Since when tracked packets have been going out with none acked. `NetTime::max()` when no answer is awaited, so
-    /// `now - oldest_unanswered() > limit` is the whole test for a stall. A lost packet that nothing follows for a
-    /// second is no longer awaited.
+    /// The time since which tracked packets have been sent and none acked. It is `NetTime::max()` while no ack is
+    /// expected, so `now - oldest_unanswered() > limit` is the whole test for a stall. No ack is expected once the
+    /// last packet was lost and nothing has been sent for a second.
     [[nodiscard]] NetTime oldest_unanswered() const;
 
     /// The bytes a second that the path is thought to carry without building a queue, as of the last `poll`. Infinite
-    /// while it has shown no limit. It is for `SendBudget::refill`.
+    /// until congestion is seen. Pass it to `SendBudget::refill`.
     [[nodiscard]] double congestion_limit() const;
 
     [[nodiscard]] PacketStats stats() const;

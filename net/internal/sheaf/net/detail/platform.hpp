@@ -11,7 +11,7 @@
 // All that the server and the client ask of the operating system, apart from sockets and loading modules.
 namespace sheaf::detail {
 
-/// The time on a clock that never jumps.
+/// The time on the monotonic clock.
 [[nodiscard]] NetTime steady_now();
 
 /// Makes SIGINT, SIGTERM and the other signals that ask a process to end raise the stop flag instead. Those others are
@@ -21,8 +21,8 @@ void catch_stop_signals();
 /// The name of the signal that raised the flag, such as `SIGHUP`.
 [[nodiscard]] std::string_view stop_signal_name();
 
-/// Fills the descriptors of standard streams that were closed at the start. A file or socket would otherwise get one,
-/// and with it the log. The streams stay unusable. For `main` only.
+/// Occupies the descriptors of standard streams that were closed at the start. A file or socket could otherwise get
+/// descriptor 2, and receive the log. The streams stay unusable. For `main` only.
 void reserve_standard_streams();
 
 /// Makes a write to a closed pipe fail instead of ending the process. For `main` only.
@@ -36,7 +36,7 @@ void ignore_oversized_files();
 /// memory, it falls again after a peak.
 [[nodiscard]] std::optional<std::size_t> heap_bytes_in_use();
 
-/// What the system granted, which ENet cannot tell.
+/// The size of receive buffer that the system granted, which ENet cannot report.
 [[nodiscard]] std::size_t receive_buffer_bytes(int socket);
 
 struct InputLine {

@@ -2,32 +2,26 @@
 
 #include <sheaf/net/detail/transport.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <string>
-
-// Transports that keep one peer across several connections. To their users a lost link is a gap in which packets are
-// lost and messages wait. docs/reconnect.md gives the protocol.
+// The resume layer keeps a session alive across several connections. To the layer above, a lost connection is only a
+// gap in which packets are lost and messages wait. docs/reconnect.md describes the protocol.
 namespace sheaf::detail {
 
-/// Starts the messages that these transports keep to themselves. No other message may start with it.
+/// The first byte of this layer's own messages. No other message may start with it.
 inline constexpr std::uint8_t resume_marker = 0xf0;
 
-/// The most that may wait for one peer's receipt. Past either, the peer is disconnected.
-inline constexpr std::size_t max_unconfirmed_messages = 8192;
-inline constexpr std::size_t max_unconfirmed_bytes = 4 * max_message_bytes_to_client;
+/// Limits on the messages that are kept for one peer until it acks them. Past either, the peer is disconnected.
+inline constexpr std::size_t max_unacked_messages = 8192;
+inline constexpr std::size_t max_unacked_bytes = 4 * max_message_bytes_to_client;
 
-inline constexpr NetTime longest_resume_time{86'400};
+inline constexpr NetTime max_resume_timeout{86'400};
 
-/// The server chooses them for both sides. Neither is above `longest_resume_time`.
-struct ResumeTimes {
-    NetTime link_timeout{};       ///< So long a silence means that the link is lost.
-    NetTime reconnect_timeout{};  ///< For so long after that the peer may return. Zero means not at all.
+/// The server chooses these for both sides. Neither is above `max_resume_timeout`.
+struct ResumeTimeouts {
+    NetTime link_timeout{};       ///< After this much silence a connection counts as lost.
+    NetTime reconnect_timeout{};  ///< How long the session can then be resumed. Zero disables resuming.
 };
 
-/// A peer has lost its link, or has a new one. The two alternate.
+/// A session has lost its connection, or has resumed. For each peer the two strictly alternate.
 struct PresenceChange {
     PeerId peer = 0;
     bool is_away = false;
@@ -37,25 +31,26 @@ struct PresenceChange {
 /// Runs inside `poll`, in order with the events. It must not use the transport, except to ask for an address.
 using PresenceSink = std::function<void(const PresenceChange&)>;
 
-/// A connection that turns out to be a returning peer's ends as `disconnected` with an empty reason.
-class ResumableListener : public Transport {
+/// The server's side. A session keeps the `PeerId` of its first connection. A later connection shows up briefly under
+/// its own id: `connected`, then `disconnected` with `was_resume_request` set.
+class ResumableListener : public TransportDecorator {
 public:
-    /// From now on this peer's link is watched, and it may return.
+    /// Makes the peer's session resumable, and starts its keep-alives.
     virtual void issue_ticket(PeerId peer) = 0;
-    /// For a peer that may be too busy to answer, as while it loads. Past the link time-out it counts as away as
-    /// usual, but for `time` from now it keeps its link and its place, and any word from it brings it back. The time
-    /// starts again if it returns on a new link. Zero ends this.
+    /// For a peer that may be too busy to answer, as while it loads. It still becomes away after `link_timeout`, but
+    /// its connection and session stay open for `time` from now, and anything received from it makes it present
+    /// again. The time restarts if it resumes on a new connection. Zero ends the allowance.
     virtual void allow_silence(PeerId peer, NetTime time) = 0;
+
+protected:
+    using TransportDecorator::TransportDecorator;
 };
 
-[[nodiscard]] std::unique_ptr<ResumableListener> accept_returns(std::unique_ptr<Transport> inner, ResumeTimes times,
-                                                                PresenceSink on_presence);
+[[nodiscard]] std::unique_ptr<ResumableListener> resume_server(std::unique_ptr<Transport> inner,
+                                                               ResumeTimeouts timeouts, PresenceSink on_presence);
 
-/// Starts a new connection to the server. May throw `std::runtime_error`.
-using Redial = std::function<std::unique_ptr<Transport>()>;
-
-/// A client's side. With an empty `redial` it never returns.
-[[nodiscard]] std::unique_ptr<Transport> return_when_lost(std::unique_ptr<Transport> first, Redial redial,
-                                                          PresenceSink on_presence);
+/// The client's side. With an empty `reconnect`, a lost connection ends the session.
+[[nodiscard]] std::unique_ptr<Transport> resume_client(std::unique_ptr<Transport> first, Connector reconnect,
+                                                       PresenceSink on_presence);
 
 }  // namespace sheaf::detail

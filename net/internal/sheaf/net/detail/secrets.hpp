@@ -5,7 +5,7 @@
 
 namespace sheaf::detail {
 
-// Each secret starts with a mark, so that it is never taken for a public key and can be found where it has strayed.
+// Each secret starts with a prefix, so that it is never mistaken for a public key and can be redacted from messages.
 inline constexpr std::string_view secret_key_mark = "sheaf-secret-";
 inline constexpr std::string_view join_token_mark = "sheaf-join-";
 

@@ -20,8 +20,8 @@ public:
     /// Throws std::invalid_argument unless the rate is positive.
     void set_rate(double bytes_per_second);
 
-    /// Adds what was earned since the last call, at the set rate or at `congestion_limit`, whichever is lower. What
-    /// goes unspent is kept up to two usual refills or one packet, whichever is more.
+    /// Adds tokens for the time since the last call, at the set rate or at `congestion_limit`, whichever is lower. The
+    /// bucket holds two typical refills or one packet, whichever is more.
     void refill(NetTime now, double congestion_limit);
 
     /// In bytes. Negative after a packet that was larger than what was left; later refills repay that.

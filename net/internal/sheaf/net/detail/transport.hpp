@@ -6,13 +6,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
+// A host's transport is a stack. From the socket up: UDP (ENet), encryption, resuming, and optionally simulated
+// network conditions. Tests replace the lower layers with a `MemoryNetwork`.
 namespace sheaf::detail {
 
-/// Names a connection within one transport. Never 0 and never reused.
+/// Identifies a connection within one transport. Never 0 and never reused.
 using PeerId = std::uint32_t;
 
 /// A client's only peer.
@@ -28,20 +32,22 @@ struct TransportEvent {
 
     Kind kind = Kind::connected;
     PeerId peer = 0;
-    std::span<const std::uint8_t> bytes;  ///< Of a message or packet. Valid until the next `poll`.
-    std::string reason;                   ///< Of a disconnection: one line for a person to read.
-    bool timed_out = false;               ///< Of a disconnection: the other side went silent or never answered.
+    std::span<const std::uint8_t> bytes;  ///< For `message` and `packet`. Valid until the next `poll`.
+    std::string reason;                   ///< For `disconnected`: one line for a person to read.
+    bool timed_out = false;               ///< For `disconnected`: the peer went silent or never answered.
+    /// For `disconnected`: the peer was no new client, but an existing one that asked to resume its session.
+    bool was_resume_request = false;
 };
 
-/// Tells whether `bytes` can be the peer's message that comes after `waiting` others which are not yet polled. Of one
-/// that `is_early`, some of those have yet to arrive and `waiting` is a guess, so it passes only if it is proven
-/// genuine.
+/// Returns whether `bytes` may be accepted as the peer's reliable message that follows `queued` unpolled ones.
+/// If it `is_out_of_order`, some of those have not arrived and `queued` is an estimate. Such a message must be
+/// accepted only if it can be authenticated.
 using MessageCheck =
-    std::function<bool(PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting, bool is_early)>;
+    std::function<bool(PeerId peer, std::span<const std::uint8_t> bytes, std::size_t queued, bool is_out_of_order)>;
 
 /// Carries bytes between a server and its clients. One thread at a time may use it.
-/// Sending to a peer that is gone does nothing; sending more than the limit throws std::length_error.
-/// A connected peer may be silent for any time: the transport's user owns the time-outs.
+/// Sending to a disconnected peer does nothing; sending more than the limit throws std::length_error.
+/// A transport never times out a connected peer. That is left to the layer above.
 class Transport {
 public:
     static constexpr std::size_t max_events_per_drain = 16384;
@@ -49,33 +55,33 @@ public:
     Transport() = default;
     Transport(const Transport&) = delete;
     Transport& operator=(const Transport&) = delete;
-    /// Tells the remaining peers if it can, but waits for nothing: to close cleanly, `disconnect` and drain first.
+    /// Notifies the remaining peers without waiting. To close cleanly, `disconnect` and poll until `idle` first.
     virtual ~Transport() = default;
 
-    /// The next event. Call it until it gives nothing, every tick, also while loading: this keeps connections alive.
-    /// It gives nothing once after `max_events_per_drain` events, so that a flood cannot hold up a tick.
+    /// Returns the next event. Call it until it returns nothing, every tick, to keep the connections alive.
+    /// It also returns nothing once after `max_events_per_drain` events, so that a flood cannot stall a tick.
     virtual std::optional<TransportEvent> poll(NetTime now) = 0;
 
     /// For the handshake and other rare messages. The queue is not paced, so bulk data belongs in packets.
     virtual void send_message(PeerId peer, std::span<const std::uint8_t> bytes) = 0;
     virtual void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) = 0;
 
-    /// Closes once the messages already sent are delivered. On this side the peer is gone at once, and gives no
-    /// further event, not even `disconnected`. Keep polling until `idle`.
+    /// Closes the connection once the messages already sent are delivered. The peer produces no further event on
+    /// this side, not even `disconnected`. Keep polling until `idle`.
     virtual void disconnect(PeerId peer) = 0;
 
-    /// A transport into which others can inject datagrams asks `check` before it gives a message its place in the
-    /// reliable order, so that a forged one cannot displace the genuine one. `check` runs inside `poll`.
+    /// A transport that is open to spoofed datagrams calls `check` before it gives a message its place in the
+    /// reliable order, so that a forged message cannot displace the real one. `check` runs inside `poll`.
     virtual void set_message_check(const MessageCheck& /*check*/) {}
 
-    /// Puts what was sent on the wire. Call it at the end of each tick.
+    /// Puts queued data on the wire. Call it at the end of each tick.
     virtual void flush(NetTime now) = 0;
 
     /// Sleeps until there may be something to poll, a signal arrives, or the time is up.
     /// On virtual time it returns at once.
     virtual void wait(NetTime at_most) = 0;
 
-    /// Whether no `disconnect` is still draining.
+    /// Whether every `disconnect` has completed.
     [[nodiscard]] virtual bool idle() const = 0;
 
     /// Fixed for the life of a connection.
@@ -83,8 +89,27 @@ public:
     /// The largest message that this side may send.
     [[nodiscard]] virtual std::size_t max_message_bytes() const = 0;
 
-    /// For logs, such as "127.0.0.1:7777". Empty for a peer that is gone.
+    /// For logs, such as "127.0.0.1:7777". Empty for a disconnected peer.
     [[nodiscard]] virtual std::string address(PeerId peer) const = 0;
 };
+
+/// Base of the layers that wrap another transport. It forwards the calls that most layers leave unchanged.
+class TransportDecorator : public Transport {
+public:
+    void flush(NetTime now) override { inner_->flush(now); }
+    void wait(NetTime at_most) override { inner_->wait(at_most); }
+    [[nodiscard]] bool idle() const override { return inner_->idle(); }
+    [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const override { return inner_->max_packet_bytes(peer); }
+    [[nodiscard]] std::size_t max_message_bytes() const override { return inner_->max_message_bytes(); }
+    [[nodiscard]] std::string address(PeerId peer) const override { return inner_->address(peer); }
+
+protected:
+    explicit TransportDecorator(std::unique_ptr<Transport> inner) : inner_(std::move(inner)) {}
+
+    std::unique_ptr<Transport> inner_;
+};
+
+/// Starts a new connection to a client's server. May throw `std::runtime_error`.
+using Connector = std::function<std::unique_ptr<Transport>()>;
 
 }  // namespace sheaf::detail

@@ -2,15 +2,9 @@
 
 #include <sheaf/net/detail/transport.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
-
 namespace sheaf::detail {
 
-/// A transport over UDP and IPv4. A peer counts as connected only once it has shown that it receives at its address.
+/// A transport over UDP and IPv4. A peer counts as connected only once its address is validated.
 class UdpTransport : public Transport {
 public:
     /// The local port, which the system chose if 0 was asked for.

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <sheaf/core/base/result.hpp>
 #include <sheaf/replication/detail/schema.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -14,16 +14,16 @@
 // The reliable, ordered messages around the game's packets. docs/handshake.md gives their layout and their flow.
 namespace sheaf::detail {
 
-/// Rises with any change to these messages or to the game's packets. Only equal versions play together.
+/// Increment it with any change to these messages or to the game packets. Both sides must have the same version.
 inline constexpr std::uint32_t protocol_version = 2;
 
-/// A longer reason is cut short.
+/// A longer reason is truncated.
 inline constexpr std::size_t max_reason_bytes = 2048;
 
-/// A client's first message. All up to the version stays the same for ever.
+/// A client's first message. Its layout up to and including the version must never change.
 struct Hello {
     std::uint32_t version = protocol_version;
-    // These are not read if the version is another.
+    // These are not read if the version differs.
     std::string player_name{};
     std::string join_token{};
 
@@ -31,13 +31,13 @@ struct Hello {
 };
 
 enum class GoodbyeKind : std::uint8_t {
-    ended,  ///< The match is over or, from a client, its part in it.
+    ended,  ///< From the server: the match is over. From a client: it is leaving.
     refused,
     kicked,
     fault,
 };
 
-/// Either side's last message. It stays the same for ever, so that any version can refuse any other.
+/// Either side's last message. Its layout must never change, so that any version can refuse any other.
 struct Goodbye {
     GoodbyeKind kind = GoodbyeKind::ended;
     std::string reason{};
@@ -64,12 +64,12 @@ struct SyncedLevel {
 struct SyncedFeature {
     std::string name;
     std::uint64_t checksum = 0;
-    bool active = false;  ///< Else it is only loaded, and objects of its classes may still exist.
+    bool active = false;  ///< An inactive feature is still loaded, since objects of its classes may remain.
 
     bool operator==(const SyncedFeature&) const = default;
 };
 
-/// All that the client must have loaded. The next one waits for the reply to this one.
+/// Everything that the client must have loaded. Only one is outstanding at a time.
 struct Sync {
     std::uint32_t number = 0;
     SyncedLevel level{};
@@ -90,12 +90,12 @@ struct Joined {
     bool operator==(const Joined&) const = default;
 };
 
-/// The client has acked all that it could see on entering the world of the latest sync.
+/// The client has acked every actor that was relevant to it when it entered its current world.
 struct FirstView {
     bool operator==(const FirstView&) const = default;
 };
 
-/// A game packet that must not be lost, since a goodbye follows. It holds reliable calls that were still unacked.
+/// A game packet with unacked reliable calls. It is sent reliably because a goodbye follows, so it cannot be resent.
 struct LastPacket {
     std::string bytes;
 
@@ -105,11 +105,14 @@ struct LastPacket {
     bool operator==(const LastPacket&) const = default;
 };
 
-/// A message's first byte is its place in this list.
+/// A message's first byte is its index in this variant.
 using ControlMessage = std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView, LastPacket>;
 
 std::vector<std::uint8_t> encode_message(const ControlMessage& message);
-/// Gives nothing unless the bytes are exactly one message within its bounds.
+/// Returns nothing unless the bytes are exactly one message within its bounds.
 std::optional<ControlMessage> decode_message(std::span<const std::uint8_t> bytes);
+
+/// Fails, with a sentence for the player, if no player may have this name.
+Result<void> check_player_name(std::string_view name);
 
 }  // namespace sheaf::detail

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/observers/trace_writer.hpp>
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,19 +21,18 @@ public:
 
     /// Starts the trace: in `given` if there is one, else in the file. Throws as above.
     void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);
-    /// The same for a host that has no trace yet.
+    /// Starts a trace in mid-match, for a host that has none. Throws as above.
     void open_trace(const std::string& file, const TraceHeader& header, const Log& log);
     /// For the trace that is open, or for one that opens later.
     void set_trace_filter(TraceFilter filter);
     /// Null if there is none.
     TraceWriter* trace() const { return trace_; }
     void flush_trace() const;
-    /// Nothing may report to it any more. Another can then be opened.
+    /// Detach the trace from its sources first. Another can then be opened.
     void close_trace();
 
-    bool wants_dump() const { return !dump_file_.empty(); }
-    /// Gives the cause if it fails.
-    [[nodiscard]] std::optional<std::string> write_dump(const std::string& text) const;
+    /// Writes what `dump` returns. Without a dump file, it does not call it.
+    Result<void> write_dump(FunctionRef<std::string()> dump) const;
 
 private:
     void check_files(const std::string& trace_file) const;

@@ -1,152 +1,102 @@
 #pragma once
 
-#include <sheaf/core/base/log.hpp>
-#include <sheaf/core/base/version.hpp>
-#include <sheaf/core/content/module_file.hpp>
-#include <sheaf/core/detail/bundled_module.hpp>
-#include <sheaf/net/detail/platform.hpp>
-#include <sheaf/net/detail/secrets.hpp>
+#include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/core/object/module.hpp>
+#include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
 
-#include <CLI/CLI.hpp>
-
-#include <charconv>
-#include <iostream>
+#include <functional>
 #include <limits>
-#include <new>
-#include <stdexcept>
-#include <string>
-#include <vector>
+#include <memory>
 
-// What sheaf-server, sheaf-client and sheaf-arena share: flags, the default module, and how errors become exit codes.
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+// What the programs share: flags, the default module, and how errors become exit codes. Link `sheaf_program`.
 namespace sheaf::program {
 
 inline constexpr int exit_success = 0;
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_bad_input = 2;
 
-/// Decimal digits alone. CLI11 would read `-1` as the largest number, and `010` as eight.
+/// Throws `std::invalid_argument` with the message `flag: "text" problem`, as do the parsers below.
+[[noreturn]] void reject_value(const std::string& flag, std::string_view text, const std::string& problem);
+/// Takes decimal digits only. CLI11 would read `-1` as the largest number, and `010` as eight.
+std::uint64_t parse_whole_number(const std::string& flag, std::string_view text, std::uint64_t min, std::uint64_t max);
 template <class Number>
-Number parse_whole_number(const std::string& flag, std::string_view text, Number least = 0) {
-    Number number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error == std::errc() && end == text.data() + text.size() && number >= least) return number;
-    throw CLI::ValidationError(flag, "\"" + std::string(text) + "\" is not a whole number from " +
-                                         std::to_string(least) + " to " +
-                                         std::to_string(std::numeric_limits<Number>::max()));
+Number parse_whole_number(const std::string& flag, std::string_view text, Number min = 0) {
+    return static_cast<Number>(parse_whole_number(flag, text, min, std::numeric_limits<Number>::max()));
 }
+PublicKey parse_public_key(const std::string& flag, const std::string& text);
+bool is_bind_address(const std::string& text);
 
-template <class Number, class Target>
-void add_number(CLI::App& app, const std::string& flag, Target& target, const std::string& help) {
-    const auto read = [&target, flag](const std::string& text) { target = parse_whole_number<Number>(flag, text); };
-    app.add_option_function<std::string>(flag, read, help)->type_name("N");
-}
+/// Loads the default game if `files` is empty. Throws `std::invalid_argument` for a module that cannot be loaded.
+std::vector<ModuleDefinition> load_modules(std::vector<std::string> files);
 
-/// Makes an option take one value each time that it is given.
-inline CLI::Option* repeatable(CLI::Option* option, const std::string& value_name) {
-    return option->allow_extra_args(false)->type_name(value_name);
-}
+/// A program's flags. It hides CLI11, so that the library is compiled once and not in each `main.cpp`.
+class CommandLine {
+public:
+    using Text = const std::string&;
 
-template <class Options>
-void add_link_flag(CLI::App& app, Options& options) {
-    const auto read_link = [&options](const std::string& text) {
-        std::string error;
-        const std::optional<LinkSpec> spec = parse_link_spec(text, error);
-        if (!spec) throw CLI::ValidationError("--link", error);
-        options.link = *spec;
-    };
-    app.add_option_function<std::string>(
-           "--link", read_link,
-           "Impair outgoing packets, as in loss=10%,delay=50ms,jitter=20ms,dup=2%,rate=30kB/s,queue=200ms")
-        ->type_name("SPEC");
-}
+    CommandLine(Text program, Text description);
+    ~CommandLine();
 
-/// `Options` is `ClientOptions`.
-template <class Options>
-void add_joining_flags(CLI::App& app, Options& options) {
-    const auto read_address = [&options](const std::string& text) {
-        const std::size_t colon = text.find(':');
-        if (colon == std::string::npos || colon == 0) {
-            throw CLI::ValidationError("--connect", "\"" + text + "\" is not HOST:PORT");
-        }
-        options.host = text.substr(0, colon);
-        options.port = parse_whole_number<std::uint16_t>("--connect", text.substr(colon + 1), 1);
-    };
-    app.add_option_function<std::string>("--connect", read_address, "The server (default: 127.0.0.1:7777)")
-        ->type_name("HOST:PORT");
-    app.add_option("--name", options.player_name, "Unique in the match (default: player- and random digits)")
-        ->type_name("NAME")
-        ->check([](const std::string& name) { return std::string(name.empty() ? "a name cannot be empty" : ""); });
-}
+    /// For whatever else CLI11 offers, such as subcommands.
+    CLI::App& app() { return *app_; }
 
-/// The flags that are in neither side's options.
+    void add_version_flag();
+    void add_flag(Text flag, bool& target, Text help);
+    void add_option(Text flag, Text value_name, const std::function<void(Text)>& read, Text help);
+    void add_text(Text flag, Text value_name, std::string& target, Text help);
+    void add_real(Text flag, Text value_name, const std::function<void(double)>& read, Text help);
+    void add_repeatable(Text flag, Text value_name, const std::function<void(Text)>& read, Text help);
+    template <class Number>
+    void add_number(Text flag, auto& target, Text help) {
+        add_option(flag, "N", [&target, flag](Text text) { target = parse_whole_number<Number>(flag, text); }, help);
+    }
+    void needs(Text flag, Text other);
+    void excludes(Text flag, std::initializer_list<const char*> others);
+
+    void add_content_flag(std::vector<std::string>& content_dirs);
+    void add_link_flag(LinkSpec& conditions);
+    void add_joining_flags(std::string& host, std::uint16_t& port, std::string& player_name);
+
+    /// Parses the flags, gets a pointer to a host from `start`, and returns the exit code of `play(host)`.
+    /// An exception is printed as one line. `std::invalid_argument` counts as bad input only until `start` returns.
+    int run(int argc, char** argv, const auto& start, const auto& play) {
+        return run_main(argc, argv, [&](bool& has_started) {
+            const auto host = start();
+            has_started = true;
+            return play(*host);
+        });
+    }
+
+private:
+    int run_main(int argc, char** argv, detail::FunctionRef<int(bool&)> body);
+
+    std::unique_ptr<CLI::App> app_;
+};
+
+/// The flags of sheaf-server and sheaf-client that have no field in their options.
 struct CommonFlags {
     std::vector<std::string> module_files;
     bool print_tree = false;
 };
 
-/// `Options` is `ServerOptions` or `ClientOptions`.
-template <class Options>
-void add_common_flags(CLI::App& app, Options& options, CommonFlags& flags) {
-    app.set_version_flag("--version", app.get_name() + " " + std::string(version()));
-    repeatable(app.add_option("--module", flags.module_files, "A game module; repeatable (default: the arena)"),
-               "FILE");
-    repeatable(app.add_option("--content", options.content_dirs, "A folder with levels and features; repeatable"),
-               "DIR")
-        ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
-    app.add_option("--trace", options.trace_file, "Write the bunch trace; a .zst name compresses it")
-        ->type_name("FILE");
-    app.add_option("--trace-filter", options.trace_filter, "Trace only these, as in conn=ada,class=Pickup,actor=Door")
-        ->type_name("TERMS");
-    app.add_option("--dump-state", options.dump_file, "Write the state at the end")->type_name("FILE");
-    app.add_flag("--tree", flags.print_tree, "Print the Manager graph at the end");
-    add_link_flag(app, options);
-    add_number<std::uint64_t>(app, "--seed", options.seed, "For the game's random numbers");
-}
-
-/// Throws `std::invalid_argument` for one that cannot be loaded.
-inline std::vector<ModuleDefinition> load_modules(std::vector<std::string> files) {
-    const bool is_default = files.empty();
-    if (is_default) files.push_back(detail::bundled_module_file("arena"));
-    std::vector<ModuleDefinition> modules;
-    for (const std::string& file : files) {
-        const Result<ModuleDefinition> module = load_module_file(file);
-        if (!module) throw std::invalid_argument(module.error() + (is_default ? "; name a game with --module" : ""));
-        modules.push_back(*module);
-    }
-    return modules;
-}
-
-/// Parses the command line, gets a host from `start`, and gives the exit code that `play` gives for it.
-template <class Start, class Play>
-int run(CLI::App& app, int argc, char** argv, const Start& start, const Play& play) {
-    const auto complain = [&](std::string_view cause, int exit_code) {
-        std::cerr << app.get_name() + ": " + printable(detail::without_secrets(std::string(cause))) + "\n";
-        return exit_code;
-    };
-    bool has_started = false;
-    try {
-        detail::reserve_standard_streams();
-        app.parse(argc, argv);
-        detail::catch_stop_signals();
-        detail::ignore_broken_pipes();
-        detail::ignore_oversized_files();
-        const auto host = start();
-        has_started = true;
-        return play(*host);
-    } catch (const CLI::Success& request) {
-        return app.exit(request);
-    } catch (const CLI::ParseError& error) {
-        return complain(error.what(), exit_bad_input);
-    } catch (const std::invalid_argument& error) {
-        return complain(error.what(), has_started ? exit_failure : exit_bad_input);
-    } catch (const std::bad_alloc&) {
-        return complain("there is not enough memory", exit_failure);
-    } catch (const std::exception& error) {
-        return complain(error.what(), exit_failure);
-    } catch (...) {
-        return complain("gameplay threw something that is no std::exception", exit_failure);
-    }
+/// `options` is a `ServerOptions` or a `ClientOptions`.
+void add_common_flags(CommandLine& line, auto& options, CommonFlags& flags) {
+    line.add_version_flag();
+    const auto add_module = [&flags](const std::string& file) { flags.module_files.push_back(file); };
+    line.add_repeatable("--module", "FILE", add_module, "A game module; repeatable (default: the arena)");
+    line.add_content_flag(options.content_dirs);
+    line.add_text("--trace", "FILE", options.trace_file, "Write the bunch trace; a .zst name compresses it");
+    line.add_text("--trace-filter", "TERMS", options.trace_filter,
+                  "Trace only these, as in conn=ada,class=Pickup,actor=Door");
+    line.add_text("--dump-state", "FILE", options.dump_file, "Write the state at the end");
+    line.add_flag("--tree", flags.print_tree, "Print the Manager graph at the end");
+    line.add_link_flag(options.link);
+    line.add_number<std::uint64_t>("--seed", options.seed, "For the game's random numbers");
 }
 
 }  // namespace sheaf::program

@@ -1,0 +1,176 @@
+#include "client_session.hpp"
+
+#include <sheaf/core/detail/world_access.hpp>
+
+#include <fmt/core.h>
+
+#include <cassert>
+
+namespace sheaf::detail {
+
+ClientSession::ClientSession(const SessionContext& context, PeerId peer)
+    : context_(context),
+      peer_(peer),
+      address_(context.loop.transport().address(peer)),
+      deadline_(context.loop.now() + context.options.hello_timeout) {}
+
+Connection& ClientSession::connection() const {
+    assert(is_logged_in());
+    return *connection_;
+}
+
+NetTime ClientSession::away_since() const {
+    assert(state_ == State::away);
+    return away_since_;
+}
+
+Result<void> ClientSession::welcome(std::string name, std::string identity) {
+    assert(state_ == State::awaiting_hello);
+    state_ = State::loading;
+    name_ = std::move(name);
+    identity_ = std::move(identity);
+    connection_id_ = GameAccess::reserve_connection_id(context_.game);
+    context_.loop.send(peer_, Welcome{connection_id_, context_.options.tick_rate});
+    return send_sync(context_.syncs.stamp().world);
+}
+
+Result<void> ClientSession::request_login() const {
+    LoginRequest request{.player_name = name_, .address = address_, .identity = identity_};
+    GameAccess::request_login(context_.game, request);
+    if (request.refusal) return Error{*request.refusal};
+    return {};
+}
+
+Connection& ClientSession::log_in() {
+    assert(state_ == State::loading && !outstanding_sync_);
+    Connection& connection = GameAccess::create_remote_connection(context_.game, name_, connection_id_);
+    GameAccess::set_identity(connection, identity_);
+    context_.authority.add_connection(connection, context_.loop.transport().max_packet_bytes(peer_));
+    connection_ = &connection;
+    state_ = State::playing;
+    context_.authority.enter_world(connection, loaded_.world);
+    context_.listener->issue_ticket(peer_);
+    context_.loop.send(peer_, Joined{});
+    context_.game.log().info(fmt::format("{} joined from {} as connection {}{}{}", name_, address_, connection_id_,
+                                         identity_.empty() ? "" : " with a token for ", identity_));
+    return connection;
+}
+
+void ClientSession::set_away(const PresenceChange& change) {
+    assert(state_ == (change.is_away ? State::playing : State::away));
+    state_ = change.is_away ? State::away : State::playing;
+    if (change.is_away) {
+        away_since_ = context_.loop.now();
+        context_.game.log().warn(fmt::format("{} is away: {}", name_, change.reason));
+    } else {
+        address_ = context_.loop.transport().address(peer_);
+        context_.game.log().info(fmt::format("{} is back from {}", name_, address_));
+    }
+    GameAccess::set_away(context_.game, *connection_, change.is_away);
+}
+
+void ClientSession::receive_packet(std::span<const std::uint8_t> packet) const {
+    if (is_logged_in() && !connection_->kick_reason())
+        context_.authority.receive(*connection_, packet, context_.loop.now());
+}
+
+Result<void> ClientSession::send_sync(std::uint32_t world) {
+    assert(has_player_slot() && !outstanding_sync_);
+    Transport& transport = context_.loop.transport();
+    const std::vector<std::uint8_t> bytes = encode_message(context_.syncs.make_sync(++sync_number_, loaded_, world));
+    if (bytes.size() > transport.max_message_bytes()) {
+        return Error{fmt::format("the server's classes take {} bytes to describe, and the limit is {}", bytes.size(),
+                                 transport.max_message_bytes())};
+    }
+    transport.send_message(peer_, bytes);
+    outstanding_sync_ = context_.syncs.stamp();
+    outstanding_sync_->world = world;
+    context_.listener->allow_silence(peer_, context_.options.load_timeout);
+    deadline_ = context_.loop.now() + context_.options.load_timeout;
+    return {};
+}
+
+bool ClientSession::complete_sync() {
+    assert(outstanding_sync_);
+    const std::uint32_t previous_world = loaded_.world;
+    loaded_ = *std::exchange(outstanding_sync_, std::nullopt);
+    deadline_.reset();
+    context_.listener->allow_silence(peer_, NetTime(0));
+    if (loaded_.world == previous_world) return false;
+    has_sent_first_view_ = false;
+    if (is_logged_in()) context_.authority.enter_world(*connection_, loaded_.world);
+    return loaded_.world == context_.syncs.stamp().world;
+}
+
+std::optional<std::uint32_t> ClientSession::world_to_sync() const {
+    if (loaded_ == context_.syncs.stamp()) return std::nullopt;
+    if (!is_logged_in() || is_in_current_world()) return context_.syncs.stamp().world;
+    if (const std::optional<std::uint32_t> next = context_.authority.world_to_load(*connection_)) return next;
+    // To leave its world the client must ack its channels' closes, but it is sent none while it is paused for lack of
+    // classes. A sync that names its old world breaks that deadlock.
+    if (!has_current_classes()) return loaded_.world;
+    return std::nullopt;
+}
+
+void ClientSession::update_pause() {
+    const bool must_pause = !has_current_classes();
+    if (is_logged_in() && std::exchange(is_paused_, must_pause) != must_pause)
+        context_.authority.set_paused(*connection_, must_pause);
+}
+
+Result<void> ClientSession::send_control_messages() {
+    if (is_in_current_world() && !has_sent_first_view_ && context_.authority.has_first_view(*connection_)) {
+        has_sent_first_view_ = true;
+        context_.loop.send(peer_, FirstView{});
+    }
+
+    if (!has_player_slot() || outstanding_sync_ || loaded_ == context_.syncs.stamp()) return {};
+    if (const std::optional<std::uint32_t> world = world_to_sync()) return send_sync(*world);
+    // The client has yet to leave its old world, which is timed like a load.
+    if (!deadline_) deadline_ = context_.loop.now() + context_.options.load_timeout;
+    return {};
+}
+
+bool ClientSession::has_unacked_calls() const {
+    return context_.authority.has_unacked_calls(connection());
+}
+
+void ClientSession::send_last_calls() {
+    assert(state_ == State::playing);
+    const auto sink = [&](Connection& /*connection*/, std::span<const std::uint8_t> packet) {
+        context_.loop.send_last_packet(peer_, packet);
+    };
+    for (std::size_t sent = 0; sent < limits::goodbye_bytes;) {
+        // No reply is needed: messages are ordered, so the client loads what a sync names before it reads on.
+        if (outstanding_sync_) complete_sync();
+        if (has_current_classes()) {
+            sent += context_.authority.send_last_calls(*connection_, context_.loop.now(), limits::goodbye_bytes - sent,
+                                                       sink);
+        }
+        if (!has_unacked_calls()) return;
+        const std::optional<std::uint32_t> world = world_to_sync();
+        if (!world || !send_sync(*world)) break;
+    }
+    context_.game.log().warn(
+        printable(name_ + " misses reliable calls, since a goodbye takes at most limits::goodbye_bytes"));
+}
+
+void ClientSession::restart_load_timeout() {
+    if (deadline_) deadline_ = context_.loop.now() + context_.options.load_timeout;
+}
+
+Result<void> ClientSession::check_timeout() const {
+    if (!deadline_ || !context_.loop.is_overdue(*deadline_)) return {};
+    if (state_ == State::awaiting_hello)
+        return Error{fmt::format("the client said no hello within {} s", context_.options.hello_timeout.count())};
+    const char* task = "leave the last level";
+    if (outstanding_sync_) task = outstanding_sync_->world == loaded_.world ? "load the features" : "load the level";
+    return Error{fmt::format("the client did not {} within {} s", task, context_.options.load_timeout.count())};
+}
+
+bool ClientSession::is_settled() const {
+    return state_ == State::playing && loaded_ == context_.syncs.stamp() && has_sent_first_view_ &&
+           !context_.authority.fault(*connection_) && context_.authority.is_settled(*connection_);
+}
+
+}  // namespace sheaf::detail

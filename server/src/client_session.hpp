@@ -1,0 +1,112 @@
+#pragma once
+
+#include "sync_source.hpp"
+
+#include <sheaf/host/host_loop.hpp>
+#include <sheaf/host/traffic_meter.hpp>
+#include <sheaf/net/detail/resumable_transport.hpp>
+#include <sheaf/server/server_options.hpp>
+
+namespace sheaf::detail {
+
+/// The parts of the server that sessions work with.
+struct SessionContext {
+    const ServerOptions& options;
+    HostLoop& loop;
+    ResumableListener* listener;  ///< A layer of the loop's transport. Null in a standalone game.
+    GameInstance& game;
+    Authority& authority;
+    SyncSource& syncs;
+};
+
+/// The server's side of one remote client's handshake (docs/handshake.md), and of its later level and feature loads.
+/// A method that returns an error expects its caller to drop the client.
+class ClientSession {
+public:
+    ///                    welcome            log_in            set_away
+    ///     awaiting_hello -------> loading -------> playing <--------> away
+    ///
+    /// A session can end in any state. Only `playing` can become `away`, because the resume ticket is issued at login.
+    /// Later loads, as after a travel, leave the state unchanged.
+    enum class State : std::uint8_t {
+        awaiting_hello,  ///< Only the address is known. It may also be an existing client that is about to resume.
+        loading,         ///< It holds a name and a player slot, and is loading its first level.
+        playing,         ///< It is logged in, and has a `Connection`.
+        away,            ///< It is still logged in, but has lost its transport connection and may resume.
+    };
+
+    ClientSession(const SessionContext& context, PeerId peer);
+
+    State state() const { return state_; }
+    bool has_player_slot() const { return state_ != State::awaiting_hello; }
+    bool is_logged_in() const { return state_ >= State::playing; }
+    PeerId peer() const { return peer_; }
+    const std::string& address() const { return address_; }
+    /// For logs: the player's name, or the address until there is one.
+    const std::string& label() const { return has_player_slot() ? name_ : address_; }
+    /// Only while logged in.
+    Connection& connection() const;
+    /// Only while away.
+    NetTime away_since() const;
+    std::uint32_t loaded_world() const { return loaded_.world; }
+    TrafficMeter& traffic() { return traffic_; }
+
+    /// Accepts the hello, and sends the first sync.
+    Result<void> welcome(std::string name, std::string identity);
+    /// Asks the game's listeners whether to admit the player. The error is their refusal.
+    Result<void> request_login() const;
+    /// Creates the `Connection` and tells the client. The caller announces the login to the game.
+    Connection& log_in();
+    void set_away(const PresenceChange& change);
+
+    /// Drops the packet unless the player is logged in and has not been kicked.
+    void receive_packet(std::span<const std::uint8_t> packet) const;
+    bool expects(const SyncReply& reply) const { return outstanding_sync_ && reply.number == sync_number_; }
+    /// Records the outstanding sync as loaded. Returns whether that brought the client into the current world.
+    bool complete_sync();
+
+    /// Pauses replication to the client while it lacks some of the server's classes.
+    void update_pause();
+    /// Sends the first-view notice and the next sync, when they are due.
+    Result<void> send_control_messages();
+    bool has_unacked_calls() const;
+    /// Resends the unacked reliable calls as reliable messages, ahead of a goodbye.
+    void send_last_calls();
+
+    /// A client that is away cannot load, so its load time-out starts again.
+    void restart_load_timeout();
+    /// Fails if the client is late with its hello or with a load.
+    Result<void> check_timeout() const;
+    /// Whether the client is present, has loaded everything, and has acked everything.
+    bool is_settled() const;
+
+private:
+    bool is_in_current_world() const { return is_logged_in() && loaded_.world == context_.syncs.stamp().world; }
+    bool has_current_classes() const { return loaded_.classes == context_.syncs.stamp().classes; }
+    /// The world that the next sync should name, if one can be sent now. It may be the world that the client has.
+    std::optional<std::uint32_t> world_to_sync() const;
+    Result<void> send_sync(std::uint32_t world);
+
+    const SessionContext& context_;
+    PeerId peer_;
+    State state_ = State::awaiting_hello;
+    std::string address_;
+    TrafficMeter traffic_;
+    std::optional<NetTime> deadline_;  ///< For the hello, or for loading what the client lacks.
+
+    // From `loading` on.
+    std::string name_;
+    std::string identity_;
+    std::uint32_t connection_id_ = 0;
+    std::uint32_t sync_number_ = 0;
+    std::optional<SyncStamp> outstanding_sync_;
+    SyncStamp loaded_;
+
+    // From `playing` on.
+    Connection* connection_ = nullptr;
+    NetTime away_since_{};
+    bool is_paused_ = false;
+    bool has_sent_first_view_ = false;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "client_session.hpp"
+
+#include <sheaf/net/detail/token_validator.hpp>
+#include <sheaf/server/server_stats.hpp>
+
+#include <map>
+#include <unordered_map>
+
+namespace sheaf::detail {
+
+/// Owns the sessions of the remote clients. It routes transport events to them, and decides who is admitted and who
+/// is dropped.
+class SessionManager {
+public:
+    /// `options` must hold a key. `listener` is a layer of the loop's transport, and null in a standalone game.
+    SessionManager(const ServerOptions& options, HostLoop& loop, ResumableListener* listener, GameInstance& game,
+                   Authority& authority);
+
+    // One tick's steps, in order.
+    void handle(const TransportEvent& event);
+    void handle(const PresenceChange& change);
+    /// Drops the clients that are kicked, at fault or late, so that the commit includes their logouts.
+    void before_commit();
+    void send_packets();
+    void send_control_messages();
+
+    /// The match is finishing: nobody may join any more, and `finish_timeout` starts.
+    void begin_finish();
+    /// Whether the finish has waited for as long as it may.
+    bool is_finish_overdue() const { return finish_ && context_.loop.now() >= finish_->deadline; }
+    /// Fails if a player timed out or was at fault during the finish, and so missed the end.
+    Result<void> check_finish() const { return finish_ ? finish_->result : Result<void>(); }
+    /// A client that has yet to join or to ack something, or null.
+    const ClientSession* find_unsettled() const;
+    /// The players stay logged in, so that the world stays as it is.
+    void say_goodbye_to_all(const Goodbye& goodbye);
+    void log_out_all();
+
+    std::size_t joined_count() const { return by_connection_.size(); }
+    std::size_t joining_count() const { return sessions_.size() - joined_count(); }
+    /// Null for a local player.
+    const ClientSession* find(const Connection& connection) const;
+    /// Fills in the figures on clients and their traffic.
+    ServerStats stats() const;
+
+private:
+    using State = ClientSession::State;
+
+    struct Finish {
+        NetTime began_at;
+        NetTime deadline;
+        Result<void> result{};
+    };
+
+    // Any of these may free the session, so callers must not use it afterwards.
+    void handle_message(ClientSession& session, std::span<const std::uint8_t> bytes);
+    void handle_hello(ClientSession& session, const Hello& hello);
+    void handle_sync_reply(ClientSession& session);
+    /// Extends the deadlines that an away client cannot meet, and drops it once a finish can wait no longer.
+    void wait_for_resume(ClientSession& session);
+    void drop_if_due(ClientSession& session);
+    void refuse(ClientSession& session, std::uint64_t& counter, const std::string& reason);
+    void drop(ClientSession& session, const Goodbye& goodbye);
+    /// `is_lost` means a time-out or a fault, as opposed to an orderly departure.
+    void remove(ClientSession& session, const std::string& what_happened, bool is_lost);
+
+    /// Fails if a player or a joining client has the name.
+    Result<void> check_name_is_free(const std::string& name) const;
+    /// A client that restarts cannot resume. With a token for the same identity it replaces its away session instead.
+    void drop_previous_session(const std::string& name, const std::string& identity);
+    /// Resends the chosen players' unacked reliable calls ahead of a goodbye. Later calls to them are refused.
+    void send_last_calls(FunctionRef<bool(const Connection&)> is_chosen);
+    /// Losing such a player does not make the finish a failure.
+    bool was_away_before_finish(const ClientSession& session) const;
+    void log_out(Connection& connection);
+    /// `visit` may drop the session that it is given.
+    void for_each_session(FunctionRef<void(ClientSession&)> visit);
+
+    SyncSource syncs_;
+    SessionContext context_;
+    std::optional<TokenValidator> tokens_;  ///< Set if the server requires join tokens.
+    std::map<PeerId, ClientSession> sessions_;
+    std::unordered_map<const Connection*, PeerId> by_connection_;  ///< The sessions that are logged in.
+    ServerStats totals_;                                           ///< Its traffic is that of departed players.
+    std::optional<Finish> finish_;
+};
+
+}  // namespace sheaf::detail
