@@ -14,3 +14,5 @@ set_source_files_properties(game/classes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 sheaf_set_build_options(sim)
 
 sheaf_add_program(sheaf-sim SOURCES main.cpp LINK sim CLI11::CLI11)
+# It includes CLI11, which is slow to compile and gains nothing from optimisation.
+target_compile_options(sheaf-sim PRIVATE -O0)
