@@ -30,7 +30,7 @@ bool is_still_due(const PinnedBunch& bunch, const Channel& channel, const Channe
 
 std::size_t BunchWriter::capacity_bits(const Link& link) {
     return link.max_packet_bytes * 8 - PacketStream::max_header_bits - PacketPrefix::max_bits - SlotSequence::max_bits -
-           SlotSequence::end_bits - max_part_header_bits;
+           SlotSequence::end_bits - max_fragment_header_bits;
 }
 
 void BunchWriter::start_packet() {
@@ -291,28 +291,29 @@ void BunchWriter::pin(Link& link, Slot slot) {
         add_call(calls, *channel.actor, call, std::nullopt, limits::server_to_client_call_bytes * 8);
     }
 
-    extras.pinned = std::make_unique<PinnedBunch>();
-    PinnedBunch& bunch = *extras.pinned;
+    std::vector<NetGuid> exports;
+    BitRope bits;
     BitWriter head;
-    write_head(head, link, channel, content, ++last_stamp_, bunch.exports);
+    write_head(head, link, channel, content, ++last_stamp_, exports);
     if (!calls_.empty()) CallSequence::write_end(calls_);
-    bunch.bits.append(head.view());
-    bunch.bits.append(contents_.rope(content));
-    bunch.bits.append(calls_.view(), *call_splices_);
+    bits.append(head.view());
+    bits.append(contents_.rope(content));
+    bits.append(calls_.view(), *call_splices_);
     call_splices_.reset();
     parting_.clear();
     extras.targets.forget_unreliable();
 
     channel.was_sent = true;
-    bunch.id = ++channels.last_pinned_id;
+    extras.pinned =
+        std::make_unique<PinnedBunch>(Fragmenter(++channels.last_pinned_id, std::move(bits), capacity_bits(link)));
+    PinnedBunch& bunch = *extras.pinned;
+    bunch.exports = std::move(exports);
     bunch.version = channel.actor->version;
     bunch.audience_epoch = channel.audience_epoch;
     bunch.audiences = content.audiences;
     bunch.subobjects.assign(contents_.subobjects(content).begin(), contents_.subobjects(content).end());
     bunch.closes = channel.is_closing();
     bunch.calls_end = extras.reliable.end_sequence();
-    bunch.unacked = (bunch.bits.size() + capacity_bits(link) - 1) / capacity_bits(link);
-    bunch.parts.resize(bunch.unacked);
     if (is_tracing_) bunch.traced = std::make_unique<TracedBunch>(std::move(traced_));
     channels.pinned_bytes += bunch.bytes();
 }

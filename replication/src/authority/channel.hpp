@@ -2,8 +2,8 @@
 
 #include "authority/call_targets.hpp"
 #include "authority/records.hpp"
+#include "reliable/fragmenter.hpp"
 #include "reliable/send_queue.hpp"
-#include "wire/bit_rope.hpp"
 
 #include <sheaf/net/detail/bit_view.hpp>
 
@@ -47,10 +47,9 @@ using SharedCall = std::shared_ptr<const Call>;
 /// else meanwhile. It carries large updates, and last words that the actor's record will not be there to repeat.
 /// Its calls stay in their queue until then, so it can be given up at any time.
 struct PinnedBunch {
-    enum class PartState : std::uint8_t { unsent, in_flight, acked };
+    explicit PinnedBunch(Fragmenter message) : fragments(std::move(message)) {}
 
-    std::uint64_t id = 0;
-    BitRope bits;
+    Fragmenter fragments;
     Version version = 0;
     std::uint16_t audience_epoch = 0;
     bool closes = false;
@@ -59,13 +58,10 @@ struct PinnedBunch {
     AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
     std::vector<NetGuid> subobjects;        ///< Those that it holds, but for parting ones.
 
-    std::vector<PartState> parts;
-    std::size_t first_unsent = 0;  ///< No part before it is unsent.
-    std::size_t unacked = 0;
     bool has_started = false;
     std::unique_ptr<TracedBunch> traced;
 
-    std::size_t bytes() const { return bits.size() / 8; }
+    std::size_t bytes() const { return fragments.bytes(); }
 };
 
 struct ChannelExtras {

@@ -159,7 +159,7 @@ void ChannelTable::add_call(Slot slot, const ObjectRecord& target, Audience audi
 void ChannelTable::unpin(Slot slot) {
     const std::unique_ptr<PinnedBunch> bunch = std::move(extras(slot).pinned);
     pinned_bytes -= bunch->bytes();
-    if (bunch->has_started && bunch->parts.size() > 1) partial_bytes -= bunch->bytes();
+    if (bunch->has_started && bunch->fragments.count() > 1) partial_bytes -= bunch->bytes();
     mark_pending(slot);
 }
 

@@ -107,7 +107,7 @@ public:
     bool is_bulk(Slot slot) const {
         const Channel& channel = channels_[slot];
         const PinnedBunch* pinned = channel.has_extra_work ? extras_.at(slot).pinned.get() : nullptr;
-        return pinned != nullptr ? pinned->parts.size() > 1 : !channel.was_sent && !channel.is_closing();
+        return pinned != nullptr ? pinned->fragments.count() > 1 : !channel.was_sent && !channel.is_closing();
     }
     /// Whether it is a subsystem's, and an older one of that class has yet to be closed. A client has room for only
     /// one.

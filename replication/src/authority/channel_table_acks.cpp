@@ -75,16 +75,14 @@ void ChannelTable::settle_part(const SentPacket::Piece& part, bool acked) {
     if (channel == nullptr) return;
     ChannelExtras& more = extras(part.slot);
     // The bunch may have been given up.
-    if (!more.pinned || more.pinned->id != part.number) return;
+    if (!more.pinned || more.pinned->fragments.message_id() != part.number) return;
     PinnedBunch& bunch = *more.pinned;
     if (!acked) {
-        bunch.parts[part.part] = PinnedBunch::PartState::unsent;
-        bunch.first_unsent = std::min(bunch.first_unsent, part.part);
+        bunch.fragments.on_lost(part.part);
         return mark_pending(part.slot);
     }
-    bunch.parts[part.part] = PinnedBunch::PartState::acked;
-    if (--bunch.unacked > 0) return;
-
+    bunch.fragments.on_acked(part.part);
+    if (!bunch.fragments.is_acked()) return;
     confirm(*channel, bunch.version, bunch.audience_epoch);
     confirm_exports(bunch.exports);
     drop_acked_calls(more, more.reliable.drop_before(bunch.calls_end));

@@ -52,33 +52,35 @@ RateLimit& IncomingCalls::rate_of(const Link& link) {
 
 void IncomingCalls::report_piece(const TracedPacket& packet, const CallPiece& piece, BitView bits,
                                  WholeCall* completed) const {
-    if (completed != nullptr && completed->bits == piece.bits) {
+    if (completed != nullptr && completed->bits == piece.fragment.bits) {
         completed->piece = bits;
         return;
     }
     TracedBunch traced{.tick = packet.tick, .connection = packet.connection, .packet = packet.number, .reliable = true};
-    trace_piece(traced, bits, piece.bits.size);
+    trace_piece(traced, bits, piece.fragment.bits.size);
     trace_->bunch(traced);
 }
 
 void IncomingCalls::take_piece(Link& link, const CallPiece& piece, std::vector<WholeCall>& whole_calls) {
-    if (!piece.sequence) {
-        whole_calls.push_back({BitString(piece.bits)});
-        return;
+    const Fragment& fragment = piece.fragment;
+    if (!piece.is_reliable) return whole_calls.push_back({BitString(fragment.bits)});
+    if (fragment.message_id < link.next_incoming) return;
+
+    Reassembler& call = link.incoming.try_emplace(fragment.message_id, fragment.count).first->second;
+    const std::optional<std::size_t> added = call.add(fragment);
+    if (!added) return link.fail("it mixed the fragments of two calls");
+    link.incoming_bytes += *added;
+    if (call.bytes() > limits::client_to_server_call_bytes)
+        return link.fail("it sent a call that is larger than limits::client_to_server_call_bytes");
+
+    for (auto next = link.incoming.begin();
+         next != link.incoming.end() && next->first == link.next_incoming && next->second.is_complete();
+         next = link.incoming.erase(next), ++link.next_incoming) {
+        whole_calls.push_back({BitString(next->second.join().view())});
+        link.incoming_bytes -= next->second.bytes();
     }
-    const auto assemble = [&](const ReceivedPiece& next) {
-        if ((link.incoming_call.size() + next.bits.size()) / 8 > limits::client_to_server_call_bytes) {
-            return link.fail("it sent a call that is larger than limits::client_to_server_call_bytes");
-        }
-        link.incoming_call.append(next.bits.view());
-        if (!next.is_last) return;
-        whole_calls.push_back({BitString(link.incoming_call.view())});
-        link.incoming_call.clear();
-    };
-    if (!link.incoming.accept(*piece.sequence, {BitString(piece.bits), piece.is_last}, piece.bits.size / 8,
-                              link.incoming_held, assemble)) {
+    if (link.incoming.size() > 2 * limits::queued_calls || link.incoming_bytes > 2 * limits::queued_call_bytes)
         link.fail("it sent more calls out of order than limits::queued_calls allows");
-    }
 }
 
 void IncomingCalls::run(Link& link, const WholeCall& whole, const TracedPacket& packet) const {

@@ -16,11 +16,6 @@
 
 namespace sheaf::detail {
 
-struct ReceivedPiece {
-    BitString bits;
-    bool is_last = true;
-};
-
 /// All that the authority keeps for one remote connection.
 struct Link {
     Link(Connection& player, LinkIndex link_index, std::size_t packet_bytes, PacketNumber first_packet, double rate)
@@ -40,9 +35,9 @@ struct Link {
     SentPackets<SentPacket> sent;
     ChannelTable channels;
 
-    ReorderBuffer<ReceivedPiece> incoming;
-    QueueLoad incoming_held;
-    BitWriter incoming_call;
+    std::map<std::uint64_t, Reassembler> incoming;
+    std::uint64_t next_incoming = 0;
+    std::size_t incoming_bytes = 0;
     RefusalLog refusals;
 
     /// Where distances are measured from. It trails the view target by a hair while that moves.

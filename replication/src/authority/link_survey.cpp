@@ -70,7 +70,7 @@ std::string_view wait_of(Link& link, Slot slot) {
     const PinnedBunch* pinned = extras != nullptr ? extras->pinned.get() : nullptr;
     if (channel.is_waiting && (channel.is_behind() || (extras != nullptr && extras->has_unsent_calls()))) {
         if (link.is_paused || link.connection.is_away()) return "paused";
-        const bool is_deferred = pinned != nullptr && pinned->parts.size() > 1 && !pinned->has_started &&
+        const bool is_deferred = pinned != nullptr && pinned->fragments.count() > 1 && !pinned->has_started &&
                                  link.channels.partial_bytes + pinned->bytes() > limits::partial_bytes;
         return is_deferred ? "behind_split" : "over_budget";
     }

@@ -189,11 +189,8 @@ PacketSender::Turn PacketSender::take_turn(PacketBuilder& packets, Slot slot) {
 PacketSender::Turn PacketSender::send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch) {
     Link& link = packets.link;
     ChannelTable& channels = link.channels;
-    const std::size_t count = bunch.parts.size();
-    std::size_t& index = bunch.first_unsent;
-    while (index < count && bunch.parts[index] != PinnedBunch::PartState::unsent) ++index;
-    if (index == count) return Turn::finished;
-
+    const std::size_t count = bunch.fragments.count();
+    if (!bunch.fragments.has_unsent()) return Turn::finished;
     if (count > 1 && !bunch.has_started) {
         if (channels.partial_bytes > 0 && channels.partial_bytes + bunch.bytes() > limits::partial_bytes)
             return Turn::deferred;
@@ -201,19 +198,15 @@ PacketSender::Turn PacketSender::send_part(PacketBuilder& packets, Slot slot, Pi
     }
     bunch.has_started = true;
 
-    const std::size_t capacity = BunchWriter::capacity_bits(link);
-    const std::size_t start = index * capacity;
-    part_bits_.clear();
-    bunch.bits.copy_to(part_bits_, start, std::min(capacity, bunch.bits.size() - start));
-    const Part part{bunch.id, index, count, part_bits_.view()};
+    const Fragment part = bunch.fragments.next(part_bits_);
     packets.append(slot, [&](BitWriter& out, std::size_t room) {
         const std::size_t before = out.size();
         write_bunch_form(out, BunchForm::part);
-        write_part(out, part);
+        write_fragment(out, part);
         return out.size() - before <= room;
     });
-    bunch.parts[index] = PinnedBunch::PartState::in_flight;
-    link.sent.current().parts.push_back({slot, channels[slot].generation, bunch.id, index});
+    bunch.fragments.on_sent();
+    link.sent.current().parts.push_back({slot, channels[slot].generation, part.message_id, part.index});
 
     if (options_.trace != nullptr) report_part(packets, slot, bunch, part);
     return count == 1 ? Turn::finished : Turn::has_more;
@@ -223,14 +216,14 @@ inline void PacketSender::report(const PacketBuilder& packets, Slot slot) {
     if (options_.trace != nullptr) packets.report(slot, bunches_.traced());
 }
 
-void PacketSender::report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Part& part) {
+void PacketSender::report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Fragment& part) {
     TracedBunch traced{.actor = packets.link.channels[slot].actor->guid, .undescribed = !bunch.traced};
     if (bunch.traced && part.count == 1) {
         traced = *bunch.traced;
     } else if (bunch.traced && part.index + 1 == part.count && !bunch.traced->blocks.empty()) {
         traced = std::exchange(*bunch.traced, {});
         BitWriter body;
-        bunch.bits.copy_to(body, 0, bunch.bits.size());
+        bunch.fragments.bits().copy_to(body, 0, bunch.fragments.bits().size());
         trace_body(traced, body.view());
     }
     if (part.count > 1) traced.part = {part.index, part.count};

@@ -38,7 +38,7 @@ private:
     Turn take_turn(PacketBuilder& packets, Slot slot);
     Turn send_part(PacketBuilder& packets, Slot slot, PinnedBunch& bunch);
     void report(const PacketBuilder& packets, Slot slot);
-    static void report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Part& part);
+    static void report_part(const PacketBuilder& packets, Slot slot, PinnedBunch& bunch, const Fragment& part);
 
     BunchWriter& bunches_;
     ContentCache& contents_;

@@ -40,17 +40,15 @@ CallResult CallSender::queue(const Object& object, const Rpc& rpc, const void* a
     // Unreliable calls from a fast loop leave room for reliable ones.
     if (!call_rate_.take(rpc.reliable ? 0 : 0.5)) return CallResult::full;
 
-    for (std::size_t start = 0; start < bits.size(); start += piece_capacity()) {
-        const std::size_t size = std::min(piece_capacity(), bits.size() - start);
-        Piece piece{BitString(bits.view().slice(start, size)), start + size == bits.size()};
-        if (piece.is_last && options_.trace != nullptr)
-            piece.traced = describe(object, {object.net_guid(), call.rpc, encoded}, bits.size());
-        if (rpc.reliable) {
-            reliable_.push(std::move(piece), size / 8);
-            load_ += {1, size / 8};
-        } else {
-            unreliable_.push_back(std::move(piece));
-        }
+    const auto traced =
+        options_.trace != nullptr ? describe(object, {object.net_guid(), call.rpc, encoded}, bits.size()) : nullptr;
+    if (rpc.reliable) {
+        BitRope rope;
+        rope.append(bits.view());
+        load_ += {1, bits.size() / 8};
+        reliable_.push_back({Fragmenter(next_id_++, std::move(rope), piece_capacity()), traced});
+    } else {
+        unreliable_.push_back({BitString(bits.view()), traced});
     }
     return CallResult::queued;
 }
@@ -68,7 +66,7 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
     fates_.clear();
     stream_.poll(now, fates_);
     sent_.resolve(fates_, [&](const DeliveryStatus& fate, const SentPieces& pieces) {
-        for (const std::uint64_t sequence : pieces.sequences) load_ -= reliable_.settle(sequence, fate.acked);
+        on_delivery(pieces, fate.acked);
         if (options_.trace != nullptr) trace_fate(*options_.trace, tick, options_.connection_id, fate);
     });
 
@@ -77,7 +75,7 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
     packet_rate_.refill(now);
     // Enough ack-only packets for any burst, and an end to the loop whatever the stream says.
     for (int spare_acks = 8; spare_acks > 0;) {
-        const bool has_calls = (reliable_.has_unsent() || !unreliable_.empty()) && budget_.available() > 0;
+        const bool has_calls = (has_unsent_reliable() || !unreliable_.empty()) && budget_.available() > 0;
         if ((!has_calls && !stream_.owes_ack()) || !packet_rate_.take()) break;
         if (!has_calls) --spare_acks;
         send_packet(has_calls, tick, now, sink);
@@ -86,12 +84,10 @@ void CallSender::send(std::uint64_t tick, NetTime now, PacketSink sink) {
 
 bool CallSender::send_last_calls(std::uint64_t tick, NetTime now, PacketSink sink) {
     spare_bytes_ = last_packet_spare_bytes;
-    sent_.resolve_all([&](const SentPieces& pieces) {
-        for (const std::uint64_t sequence : pieces.sequences) reliable_.settle(sequence, false);
-    });
-    for (std::size_t sent = 0; (reliable_.has_unsent() || !unreliable_.empty()) && sent < limits::goodbye_bytes;)
+    sent_.resolve_all([&](const SentPieces& pieces) { on_delivery(pieces, false); });
+    for (std::size_t sent = 0; (has_unsent_reliable() || !unreliable_.empty()) && sent < limits::goodbye_bytes;)
         sent += send_packet(true, tick, now, sink);
-    return !reliable_.has_unsent();
+    return !has_unsent_reliable();
 }
 
 std::size_t CallSender::send_packet(bool has_calls, std::uint64_t tick, NetTime now, PacketSink sink) {
@@ -112,36 +108,57 @@ void CallSender::fill_packet(PacketNumber number, std::uint64_t tick) {
     // Unreliable calls are worth least when late, so they go first, but never take all of several packets.
     std::size_t taken = 0;
     const std::size_t half = options_.max_packet_bytes * 4;
-    while (taken < unreliable_.size() && (packet_.size() < half || !reliable_.has_unsent()) &&
-           append(unreliable_[taken], std::nullopt, number, tick)) {
+    while (taken < unreliable_.size() && (packet_.size() < half || !has_unsent_reliable()) &&
+           append({.fragment = {.count = 1, .bits = unreliable_[taken].bits.view()}}, unreliable_[taken].traced.get(),
+                  number, tick)) {
         ++taken;
     }
     unreliable_.erase(unreliable_.begin(), unreliable_.begin() + static_cast<std::ptrdiff_t>(taken));
-    for (std::uint64_t at = reliable_.next_unsent(); at < reliable_.end_sequence();
-         at = reliable_.next_unsent(at + 1)) {
-        if (!append(reliable_[at], at, number, tick)) break;
-        reliable_.mark_sent(at);
-        sent_.current().sequences.push_back(at);
+    while (has_unsent_reliable()) {
+        ReliableCall& call = reliable_[first_unsent_ - (next_id_ - reliable_.size())];
+        const Fragment fragment = call.fragments.next(fragment_bits_);
+        if (!append({true, fragment}, fragment.index + 1 == fragment.count ? call.traced.get() : nullptr, number, tick))
+            break;
+        call.fragments.on_sent();
+        sent_.current().fragments.emplace_back(fragment.message_id, fragment.index);
     }
     write_end_of_pieces(packet_);
     sent_.finish(number);
 }
 
-bool CallSender::append(const Piece& piece, std::optional<std::uint64_t> sequence, PacketNumber number,
-                        std::uint64_t tick) {
+bool CallSender::has_unsent_reliable() {
+    first_unsent_ = std::max(first_unsent_, next_id_ - reliable_.size());
+    while (first_unsent_ < next_id_ && !call_with(first_unsent_).has_unsent()) ++first_unsent_;
+    return first_unsent_ < next_id_;
+}
+
+void CallSender::on_delivery(const SentPieces& pieces, bool acked) {
+    for (const auto& [id, index] : pieces.fragments) {
+        if (acked) {
+            call_with(id).on_acked(index);
+        } else {
+            call_with(id).on_lost(index);
+            first_unsent_ = std::min(first_unsent_, id);
+        }
+    }
+    for (; !reliable_.empty() && reliable_.front().fragments.is_acked(); reliable_.pop_front())
+        load_ -= {1, reliable_.front().fragments.bytes()};
+}
+
+bool CallSender::append(const CallPiece& piece, const TracedBunch* described, PacketNumber number, std::uint64_t tick) {
     const std::size_t start = packet_.size();
-    write_call_piece(packet_, {sequence, piece.is_last, piece.bits.view()});
+    write_call_piece(packet_, piece);
     if (packet_.size() >= (options_.max_packet_bytes - spare_bytes_) * 8) {
         packet_.truncate(start);
         return false;
     }
     if (options_.trace != nullptr) {
-        TracedBunch traced = piece.traced
-                                 ? *piece.traced
+        TracedBunch traced = described != nullptr
+                                 ? *described
                                  : TracedBunch{.sent = true, .connection = options_.connection_id, .reliable = true};
         traced.tick = tick;
         traced.packet = number;
-        trace_piece(traced, packet_.view().slice(start, packet_.size() - start), piece.bits.size());
+        trace_piece(traced, packet_.view().slice(start, packet_.size() - start), piece.fragment.bits.size);
         options_.trace->bunch(traced);
     }
     return true;

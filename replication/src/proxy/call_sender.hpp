@@ -2,10 +2,13 @@
 
 #include "proxy/guid_table.hpp"
 #include "reliable/call_rates.hpp"
+#include "reliable/fragmenter.hpp"
 #include "reliable/send_queue.hpp"
 #include "reliable/sent_packets.hpp"
 #include "values/blob.hpp"
 #include "wire/bunch_codec.hpp"
+
+#include <deque>
 
 #include <sheaf/net/detail/packet_stream.hpp>
 #include <sheaf/net/detail/send_budget.hpp>
@@ -36,27 +39,36 @@ public:
 private:
     struct Piece {
         BitString bits;
-        bool is_last = true;
-        std::shared_ptr<TracedBunch> traced{};  ///< While tracing, on a call's last piece.
+        std::shared_ptr<TracedBunch> traced{};
+    };
+    struct ReliableCall {
+        Fragmenter fragments;
+        std::shared_ptr<TracedBunch> traced{};
     };
     struct SentPieces {
-        std::vector<std::uint64_t> sequences;
-        void clear() { sequences.clear(); }
+        std::vector<std::pair<std::uint64_t, std::size_t>> fragments;
+        void clear() { fragments.clear(); }
     };
 
+    Fragmenter& call_with(std::uint64_t id) { return reliable_[id - (next_id_ - reliable_.size())].fragments; }
+    bool has_unsent_reliable();
+    void on_delivery(const SentPieces& pieces, bool acked);
     std::size_t piece_capacity() const;
     std::shared_ptr<TracedBunch> describe(const Object& object, const Call& call, std::size_t bits) const;
     /// Gives its size.
     std::size_t send_packet(bool has_calls, std::uint64_t tick, NetTime now, PacketSink sink);
     void fill_packet(PacketNumber number, std::uint64_t tick);
-    bool append(const Piece& piece, std::optional<std::uint64_t> sequence, PacketNumber number, std::uint64_t tick);
+    bool append(const CallPiece& piece, const TracedBunch* described, PacketNumber number, std::uint64_t tick);
 
     const ProxyOptions& options_;
     PacketStream& stream_;
     SendBudget budget_;
     RateLimit call_rate_ = call_rate_of_sender(options_.calls_per_second);
     RateLimit packet_rate_ = packet_rate_of_sender();
-    SendQueue<Piece> reliable_;
+    std::deque<ReliableCall> reliable_;
+    std::uint64_t next_id_ = 0;
+    std::uint64_t first_unsent_ = 0;
+    BitWriter fragment_bits_;
     std::vector<Piece> unreliable_;
     QueueLoad load_;
     SentPackets<SentPieces> sent_;

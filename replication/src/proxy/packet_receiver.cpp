@@ -115,30 +115,28 @@ PacketReceiver::Outcome PacketReceiver::receive_bunch(BitReader& in, BunchForm f
 }
 
 PacketReceiver::Outcome PacketReceiver::receive_part(BitReader& in, ProxySlot& slot) {
-    const Part part = read_part(in);
+    const Fragment part = read_fragment(in);
     if (in.failed()) return {.problem = "it sent a malformed part of a bunch"};
     traced_.reliable = true;
     traced_.actor = slot.channel ? slot.actor : NetGuid{};
     if (part.count > 1) traced_.part = {part.index, part.count};
     // The server gives up a split bunch that holds what this client may no longer see. Whatever it sends later
     // replaces that bunch.
-    traced_.superseded = part.bunch_id <= slot.last_pinned_id || number_ < slot.newest_packet ||
-                         (slot.partial && part.bunch_id < slot.partial->id);
+    traced_.superseded = part.message_id <= slot.last_pinned_id || number_ < slot.newest_packet ||
+                         (slot.partial && part.message_id < slot.partial->id);
     if (traced_.superseded) return {};
-    if (slot.partial && slot.partial->id < part.bunch_id) drop_partial(slot);
-    if (!slot.partial) slot.partial = std::make_unique<PartialBunch>(PartialBunch{part.bunch_id, part.count, number_});
+    if (slot.partial && slot.partial->id < part.message_id) drop_partial(slot);
+    if (!slot.partial)
+        slot.partial = std::make_unique<PartialBunch>(PartialBunch{part.message_id, number_, Reassembler(part.count)});
     PartialBunch& partial = *slot.partial;
-    if (partial.count != part.count) return {.problem = "it mixed the parts of two bunches"};
-    if (partial.parts.try_emplace(part.index, part.bits).second) {
-        partial.bytes += part.bits.size / 8;
-        partial_bytes_ += part.bits.size / 8;
-    }
+    const std::optional<std::size_t> added = partial.fragments.add(part);
+    if (!added) return {.problem = "it mixed the parts of two bunches"};
+    partial_bytes_ += *added;
     if (partial_bytes_ > 2 * limits::partial_bytes)
         return {.problem = "it sent more parts than limits::partial_bytes allows"};
-    if (partial.parts.size() < partial.count) return {};
+    if (!partial.fragments.is_complete()) return {};
 
-    BitWriter whole;
-    for (const auto& [index, bits] : partial.parts) whole.append(bits.view());
+    const BitWriter whole = partial.fragments.join();
     slot.last_pinned_id = partial.id;
     drop_partial(slot);
     BitReader body(whole.view());
@@ -148,7 +146,7 @@ PacketReceiver::Outcome PacketReceiver::receive_part(BitReader& in, ProxySlot& s
 }
 
 void PacketReceiver::drop_partial(ProxySlot& slot) {
-    partial_bytes_ -= slot.partial->bytes;
+    partial_bytes_ -= slot.partial->fragments.bytes();
     slot.partial.reset();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "proxy/replica.hpp"
+#include "reliable/fragmenter.hpp"
 #include "reliable/reorder_buffer.hpp"
 #include "wire/bunch_codec.hpp"
 
@@ -29,10 +30,8 @@ struct ProxyChannel {
 /// The parts of a pinned bunch that have come so far.
 struct PartialBunch {
     std::uint64_t id = 0;
-    std::size_t count = 0;
     PacketNumber packet = 0;  ///< Of the part that came first.
-    std::size_t bytes = 0;
-    std::map<std::size_t, BitString> parts;
+    Reassembler fragments;
 };
 
 /// One place in a client's channel table.

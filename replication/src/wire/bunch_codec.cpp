@@ -9,9 +9,6 @@ namespace sheaf::detail {
 namespace {
 
 constexpr unsigned slot_order = 8;
-constexpr unsigned part_length_order = 8;
-/// Parts are never shorter than this, but for the last.
-constexpr std::size_t min_part_bytes = 256;
 constexpr std::uint64_t max_call_sequence = std::uint64_t{1} << 60U;
 
 }  // namespace
@@ -68,26 +65,6 @@ BunchHeader read_bunch_header(BitReader& in) {
     header.has_calls = in.read_bool();
     if (header.open || in.read_bool()) header.audience = static_cast<Audience>(in.read(2));
     return header;
-}
-
-void write_part(BitWriter& out, const Part& part) {
-    out.write_varint(part.bunch_id, 4);
-    out.write_varint(part.count - 1);
-    if (part.count > 1) out.write_varint(part.index, 4);
-    out.write_varint(part.bits.size, part_length_order);
-    out.append(part.bits);
-}
-
-Part read_part(BitReader& in) {
-    Part part;
-    part.bunch_id = in.read_varint(4);
-    const std::uint64_t last_index = in.read_varint();
-    part.count = last_index + 1;
-    if (last_index > 0) part.index = in.read_varint(4);
-    part.bits = in.read_view(in.read_varint(part_length_order));
-    const bool is_too_short = part.index < last_index && part.bits.size < min_part_bytes * 8;
-    if (part.index > last_index || last_index > limits::partial_bytes / min_part_bytes || is_too_short) in.fail();
-    return part;
 }
 
 void CallSequence::write(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence) {

@@ -2,6 +2,7 @@
 
 #include "values/audience.hpp"
 #include "values/blob.hpp"
+#include "wire/fragment_codec.hpp"
 
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
@@ -69,18 +70,6 @@ struct BunchHeader {
 
 void write_bunch_header(BitWriter& out, const BunchHeader& header);
 BunchHeader read_bunch_header(BitReader& in);
-
-struct Part {
-    std::uint64_t bunch_id = 0;  ///< Rises with each pinned bunch of a connection.
-    std::size_t index = 0;
-    std::size_t count = 0;
-    BitView bits;
-};
-
-/// The most that a part adds to its bits.
-inline constexpr std::size_t max_part_header_bits = 192;
-void write_part(BitWriter& out, const Part& part);
-Part read_part(BitReader& in);
 
 /// A call from the server.
 struct Call {

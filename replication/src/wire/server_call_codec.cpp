@@ -5,8 +5,7 @@
 namespace sheaf::detail {
 namespace {
 
-constexpr unsigned piece_sequence_order = 8;
-constexpr unsigned piece_length_order = 7;
+constexpr unsigned unreliable_length_order = 7;
 
 void write_object_name(BitWriter& out, const ObjectName& name) {
     std::vector<Export> exports;
@@ -53,23 +52,19 @@ ServerCall read_server_call(BitReader& in) {
 
 void write_call_piece(BitWriter& out, const CallPiece& piece) {
     out.write_bool(true);
-    out.write_bool(piece.sequence.has_value());
-    if (piece.sequence) {
-        out.write_varint(*piece.sequence, piece_sequence_order);
-        out.write_bool(piece.is_last);
-    }
-    out.write_varint(piece.bits.size, piece_length_order);
-    out.append(piece.bits);
+    out.write_bool(piece.is_reliable);
+    if (piece.is_reliable) return write_fragment(out, piece.fragment);
+    out.write_varint(piece.fragment.bits.size, unreliable_length_order);
+    out.append(piece.fragment.bits);
 }
 
 std::optional<CallPiece> read_call_piece(BitReader& in) {
     if (!in.read_bool()) return std::nullopt;
-    CallPiece piece;
-    if (in.read_bool()) {
-        piece.sequence = in.read_varint(piece_sequence_order);
-        piece.is_last = in.read_bool();
-    }
-    piece.bits = in.read_view(in.read_varint(piece_length_order));
+    CallPiece piece{.is_reliable = in.read_bool()};
+    if (piece.is_reliable)
+        piece.fragment = read_fragment(in);
+    else
+        piece.fragment = {.count = 1, .bits = in.read_view(in.read_varint(unreliable_length_order))};
     return in.failed() ? std::nullopt : std::optional(piece);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "wire/export_codec.hpp"
+#include "wire/fragment_codec.hpp"
 
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/net/detail/bit_view.hpp>
@@ -29,20 +30,20 @@ void write_server_call(BitWriter& out, const ServerCall& call);
 /// The arguments are the rest of the input.
 ServerCall read_server_call(BitReader& in);
 
-/// What a client's packets hold: an unreliable call, or a piece of a reliable one.
+/// What a client's packets hold: a whole unreliable call, or a fragment of a reliable one.
 struct CallPiece {
-    std::optional<std::uint64_t> sequence;  ///< Reliable pieces alone have one.
-    bool is_last = true;
-    BitView bits;
+    bool is_reliable = false;
+    Fragment fragment;  ///< Of an unreliable call, only the bits are sent.
 };
 
-/// The most that a piece adds to its bits, with the end of the list.
+/// The most that a piece adds to its bits, with the end of the list, in the first 2^48 calls.
 inline constexpr std::size_t max_piece_header_bits = 160;
+
 void write_call_piece(BitWriter& out, const CallPiece& piece);
 inline void write_end_of_pieces(BitWriter& out) {
     out.write_bool(false);
 }
-/// Nothing at the end, or if the reader failed.
+/// Nothing at the end of the list, or if the reader failed.
 std::optional<CallPiece> read_call_piece(BitReader& in);
 
 }  // namespace sheaf::detail

@@ -147,7 +147,7 @@ void trace_bits(TracedBunch& traced, BitView bits, std::size_t channel_bits) {
     bool is_piece = false;
     if (form == BunchForm::part) {
         BitReader ahead = mapper.in;
-        const Part part = read_part(ahead);
+        const Fragment part = read_fragment(ahead);
         mapper.in.read_view(mapper.in.remaining() - part.bits.size);
         is_piece = part.count > 1 || traced.content_spans.empty();
     }

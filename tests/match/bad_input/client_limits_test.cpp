@@ -10,18 +10,23 @@ namespace limits = sheaf::limits;
 TEST_CASE_METHOD(CrookedBank, "A client whose call never ends is dropped") {
     Forger::Writer kilobyte;
     kilobyte.write_string(std::string(1024, 'x'));
-    for (std::uint64_t sequence = 0; sequence <= limits::client_to_server_call_bytes / 1024; ++sequence)
-        send_pieces({{sequence, false, kilobyte.view()}});
+    for (std::size_t index = 0; index <= limits::client_to_server_call_bytes / 1024; ++index)
+        send_pieces({{true, {.index = index, .count = 1000, .bits = kilobyte.view()}}});
     expect_ada_gone("limits::client_to_server_call_bytes");
 }
 
 TEST_CASE_METHOD(CrookedBank, "A client that queues calls behind one that it never sends is dropped") {
     std::vector<Piece> pieces(100);
     for (std::uint64_t sequence = 1; sequence <= 2 * limits::queued_calls + 1;) {
-        for (Piece& piece : pieces) piece.sequence = sequence++;
+        for (Piece& piece : pieces) piece = {true, {.message_id = sequence++, .count = 1}};
         send_pieces(pieces);
     }
     expect_ada_gone("limits::queued_calls");
+}
+
+TEST_CASE_METHOD(CrookedBank, "A client whose fragments of one call disagree about their count is dropped") {
+    send_pieces({{true, {.index = 1, .count = 2}}, {true, {.index = 2, .count = 3}}});
+    expect_ada_gone("mixed the fragments");
 }
 
 TEST_CASE_METHOD(Bank, "A client whose arguments nest too deeply is dropped") {

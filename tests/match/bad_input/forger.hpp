@@ -67,7 +67,7 @@ struct CrookedBank : Bank {
     void send(const sheaf::detail::ServerCall& call, std::size_t times = 1) {
         Forger::Writer bits;
         write_server_call(bits, call);
-        send_pieces(std::vector(times, Piece{.bits = bits.view()}));
+        send_pieces(std::vector(times, Piece{.fragment = {.bits = bits.view()}}));
     }
     void call(const sheaf::Object& target, const std::string& rpc) {
         send({.target = {target.net_guid()}, .rpc = index_of(target, rpc)});

@@ -29,7 +29,7 @@ struct Reader {
     }
     std::string receive_part(Slot slot, std::size_t index, BitView bits) {
         return receive(slot, BunchForm::part, [&](BitWriter& out) {
-            write_part(out, {.bunch_id = 1, .index = index, .count = 1000, .bits = bits});
+            write_fragment(out, {.message_id = 1, .index = index, .count = 1000, .bits = bits});
         });
     }
 

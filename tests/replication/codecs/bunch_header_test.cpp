@@ -49,7 +49,7 @@ TEST_CASE("A bunch's form and its header are read back") {
     });
 }
 
-TEST_CASE("A part is read back, within its size") {
+TEST_CASE("A fragment is read back, within its size") {
     check_always([] {
         const std::size_t count = 1 + any_natural(17);
         const std::size_t index = either() ? count - 1 : below(count);
@@ -57,12 +57,12 @@ TEST_CASE("A part is read back, within its size") {
         // Only the last may be short.
         if (index + 1 < count) bits.write_string(std::string(256, 'x'));
         bits.append(any_bits().view());
-        const Part sent{any_natural(48), index, count, bits.view()};
-        expect_round_trip([&](BitWriter& out) { write_part(out, sent); },
+        const Fragment sent{any_natural(48), index, count, bits.view()};
+        expect_round_trip([&](BitWriter& out) { write_fragment(out, sent); },
                           [&](BitReader& in) {
-                              const Part read = read_part(in);
-                              return read.bunch_id == sent.bunch_id && read.index == index && read.count == count &&
-                                     read.bits == sent.bits && in.position() <= bits.size() + max_part_header_bits;
+                              const Fragment read = read_fragment(in);
+                              return read.message_id == sent.message_id && read.index == index && read.count == count &&
+                                     read.bits == sent.bits && in.position() <= bits.size() + max_fragment_header_bits;
                           });
     });
 }

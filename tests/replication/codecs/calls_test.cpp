@@ -61,13 +61,18 @@ TEST_CASE("A client's call is read back, and is refused if cut short ahead of it
 TEST_CASE("A piece of a client's call is read back, within its size") {
     check_always([] {
         const BitString bits = any_bits(2000);
-        CallPiece sent{.bits = bits.view()};
-        if (either()) sent = {any_natural(56), either(), bits.view()};
+        CallPiece sent{.fragment = {.count = 1, .bits = bits.view()}};
+        const std::size_t count = 1 + any_natural(10);
+        if (either()) sent = {true, {any_natural(48), count - 1, count, bits.view()}};
         expect_round_trip([&](BitWriter& out) { write_call_piece(out, sent); },
                           [&](BitReader& in) {
                               const std::optional<CallPiece> read = read_call_piece(in);
-                              return read && read->sequence == sent.sequence && read->is_last == sent.is_last &&
-                                     read->bits == sent.bits && in.position() < bits.size() + max_piece_header_bits;
+                              return read && read->is_reliable == sent.is_reliable &&
+                                     read->fragment.message_id == sent.fragment.message_id &&
+                                     read->fragment.index == sent.fragment.index &&
+                                     read->fragment.count == sent.fragment.count &&
+                                     read->fragment.bits == sent.fragment.bits &&
+                                     in.position() < bits.size() + max_piece_header_bits;
                           });
     });
 }
