@@ -297,7 +297,7 @@ void ServerHost::run_due_commands() {
 
 void ServerHost::replicate() {
     sessions_->before_commit();
-    authority_->commit();
+    authority_->commit(loop_.now());
     if (recorder_) recorder_->write_tick(tick_number_);
     sessions_->send_packets();
     sessions_->send_control_messages();

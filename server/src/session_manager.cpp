@@ -209,7 +209,7 @@ void SessionManager::send_last_calls(FunctionRef<bool(const Connection&)> is_cho
         return session.state() == State::playing && is_chosen(session.connection()) && session.has_unacked_calls();
     };
     if (std::ranges::any_of(sessions_, [&](auto& each) { return is_owed_calls(each.second); }))
-        context_.authority.commit();
+        context_.authority.commit(context_.loop.now());
     for (auto& [peer, session] : sessions_) {
         if (is_owed_calls(session)) session.send_last_calls();
         if (session.is_logged_in() && is_chosen(session.connection())) context_.authority.close(session.connection());

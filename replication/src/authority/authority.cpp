@@ -87,18 +87,20 @@ void Authority::receive(Connection& connection, std::span<const std::uint8_t> pa
     driver_->incoming.receive(driver_->links.at(connection), packet, driver_->tick, now);
 }
 
-void Authority::commit() {
+void Authority::commit(NetTime now) {
+    driver_->sender.take_acks(driver_->links, driver_->tick, now);
     driver_->commit();
 }
 
 void Authority::send(NetTime now, PacketSink sink) {
     driver_->pacer.release_due(now);
-    driver_->sender.start_tick(driver_->records.newest_version(), now);
+    driver_->sender.start_tick(driver_->records.newest_version());
     const std::vector<Link*>& links = driver_->links.all();
     for (std::size_t index = 0; index < links.size(); ++index) {
         if (index + 1 < links.size()) prefetch(*links[index + 1]);
         driver_->sender.send(*links[index], driver_->tick, now, sink);
     }
+    driver_->bunches.request_channels();
     driver_->changes.clear();
     if (driver_->survey) driver_->survey->after_send();
 }
@@ -109,7 +111,10 @@ bool Authority::has_unacked_calls(const Connection& connection) const {
 }
 
 std::size_t Authority::send_last_calls(Connection& connection, NetTime now, std::size_t max_bytes, PacketSink sink) {
-    return driver_->sender.send_last_calls(driver_->links.at(connection), driver_->tick, now, max_bytes, sink);
+    const std::size_t sent =
+        driver_->sender.send_last_calls(driver_->links.at(connection), driver_->tick, now, max_bytes, sink);
+    driver_->bunches.request_channels();
+    return sent;
 }
 
 void Authority::close(Connection& connection) {

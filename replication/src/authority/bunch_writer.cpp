@@ -34,7 +34,7 @@ std::size_t BunchWriter::capacity_bits(const Link& link) {
 }
 
 void BunchWriter::start_packet() {
-    packet_stamp_ = ++last_stamp_;
+    in_packet_.clear();
     last_shape = 0;
     last_open_ = {};
 }
@@ -100,7 +100,7 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, Link& link, co
     const bool is_sibling = content.is_open && calls_.empty() && last_open_.actor &&
                             content.spawn == last_open_.spawn && channel.audience == last_open_.audience;
     write_bunch_form(out, is_sibling ? BunchForm::sibling : BunchForm::general);
-    write_head(out, link, channel, content, packet_stamp_, exported, is_sibling);
+    write_head(out, link, channel, content, in_packet_, exported, is_sibling);
     BitView bits = contents_.bits(content);
     if (is_sibling) {
         const std::size_t head_start = out.size();
@@ -140,7 +140,7 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
     if (names_actor) {
         content.spawn = Spawn{SpawnKind::destroyed};
         if (const StaticExport* name = package_map_.find_export(guid)) {
-            write_exports(out, link, channel, std::array{NeededExport{name}}, packet_stamp_, packet.exports);
+            write_exports(out, link, channel, std::array{NeededExport{name}}, in_packet_, packet.exports);
         }
     }
     out.write_bool(false);
@@ -159,7 +159,7 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, Link& link,
 }
 
 void BunchWriter::write_head(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
-                             std::uint64_t stamp, std::vector<NetGuid>& exported, bool is_sibling) {
+                             GuidSet& written, std::vector<NetGuid>& exported, bool is_sibling) {
     BunchHeader header{.open = content.is_open, .close = channel.close, .has_calls = !calls_.empty()};
     if (content.is_complete) header.audience = channel.audience;
     if (is_tracing_) trace_header(traced_, header);
@@ -170,13 +170,13 @@ void BunchWriter::write_head(BitWriter& out, Link& link, const Channel& channel,
     }
 
     if (!is_sibling) write_bunch_header(out, header);
-    write_exports(out, link, channel, contents_.exports(content), stamp, exported);
-    write_exports(out, link, channel, call_exports_, stamp, exported);
+    write_exports(out, link, channel, contents_.exports(content), written, exported);
+    write_exports(out, link, channel, call_exports_, written, exported);
     out.write_bool(false);
 }
 
 void BunchWriter::write_exports(BitWriter& out, const Link& link, const Channel& channel,
-                                std::span<const NeededExport> needed, std::uint64_t stamp,
+                                std::span<const NeededExport> needed, GuidSet& written,
                                 std::vector<NetGuid>& exported) {
     for (const NeededExport& each : needed) {
         chain_.clear();
@@ -184,9 +184,9 @@ void BunchWriter::write_exports(BitWriter& out, const Link& link, const Channel&
         for (const StaticExport* entry = package_map_.find_export(each.entry->guid); entry != nullptr;
              entry = package_map_.find_export(entry->outer)) {
             const bool is_repeated = each.is_repeated && chain_.empty();
-            if (entry->written_in == stamp || (link.channels.has_export(entry->guid) && !is_repeated)) break;
+            if (written.contains(entry->guid) || (link.channels.has_export(entry->guid) && !is_repeated)) break;
             if (chain_.empty() && each.is_reference && !may_export(link, channel, entry->guid)) break;
-            entry->written_in = stamp;
+            written.insert(entry->guid);
             exported.push_back(entry->guid);
             chain_.push_back(entry);
         }
@@ -208,14 +208,19 @@ bool BunchWriter::may_export(const Link& link, const Channel& channel, NetGuid t
     ActorRecord& actor = *record_of(*carrier)->actor;
     // The client must have the target's world by the time that it reads this.
     const bool has_world = actor.world <= std::max(link.channels.loaded_world(), channel.actor->world);
-    if (has_world && interest_.sees(*object, link)) return true;
+    if (has_world && interest_.is_known_to_see(*object, link)) return true;
     // The reference waits for the open that will name its target, so the target must get a channel.
-    records_.touch(actor);
+    if (actor.is_untouched) wanted_.push_back(&actor);
     return false;
 }
 
+void BunchWriter::request_channels() {
+    for (ActorRecord* actor : wanted_) records_.touch(*actor);
+    wanted_.clear();
+}
+
 void BunchWriter::take_back_exports(std::vector<NetGuid>& exported, std::size_t kept) {
-    for (const NetGuid guid : std::span(exported).subspan(kept)) package_map_.find_export(guid)->written_in = 0;
+    for (const NetGuid guid : std::span(exported).subspan(kept)) in_packet_.erase(guid);
     exported.resize(kept);
 }
 
@@ -294,7 +299,8 @@ void BunchWriter::pin(Link& link, Slot slot) {
     std::vector<NetGuid> exports;
     BitRope bits;
     BitWriter head;
-    write_head(head, link, channel, content, ++last_stamp_, exports);
+    GuidSet written;
+    write_head(head, link, channel, content, written, exports);
     if (!calls_.empty()) CallSequence::write_end(calls_);
     bits.append(head.view());
     bits.append(contents_.rope(content));

@@ -25,6 +25,7 @@ public:
 
     /// What a packet has said once, an export or a shape, it does not say again.
     void start_packet();
+    void request_channels();
 
     /// For a channel with no pinned bunch. Valid until other content is asked for.
     const EncodedContent& content_for(const Link& link, Slot slot) {
@@ -55,10 +56,10 @@ private:
     bool write_general(BitWriter& out, std::size_t room, Link& link, const Channel& channel,
                        const EncodedContent& content);
     /// The header, which a sibling bunch lacks, and the exports.
-    void write_head(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content,
-                    std::uint64_t stamp, std::vector<NetGuid>& exported, bool is_sibling = false);
+    void write_head(BitWriter& out, Link& link, const Channel& channel, const EncodedContent& content, GuidSet& written,
+                    std::vector<NetGuid>& exported, bool is_sibling = false);
     void write_exports(BitWriter& out, const Link& link, const Channel& channel, std::span<const NeededExport> needed,
-                       std::uint64_t stamp, std::vector<NetGuid>& exported);
+                       GuidSet& written, std::vector<NetGuid>& exported);
     bool may_export(const Link& link, const Channel& channel, NetGuid target);
     void take_back_exports(std::vector<NetGuid>& exported, std::size_t kept);
 
@@ -73,8 +74,8 @@ private:
     ContentCache& contents_;
     bool is_tracing_;
 
-    std::uint64_t last_stamp_ = 0;
-    std::uint64_t packet_stamp_ = 0;
+    GuidSet in_packet_;
+    std::vector<ActorRecord*> wanted_;
     LastOpen last_open_;
     Content bare_content_;
     BitWriter calls_;

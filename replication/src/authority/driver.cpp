@@ -34,6 +34,7 @@ void Authority::Driver::commit() {
 
 void Authority::Driver::publish() {
     outgoing.send_all_deferred();
+    interest.touch_referenced(package_map);
     records.seal();
     if (options.recorder != nullptr) options.recorder->note_changes();
     contents.start_tick();
@@ -42,6 +43,7 @@ void Authority::Driver::publish() {
         if (actor->due_for != 0) pacer.offer(*actor);
     }
     review_channels();
+    bunches.request_channels();
     records.end_commit([this](const ActorRecord& actor) { return oldest_baseline(actor); });
     interest.erase_retired();
     package_map.forget_expired();
@@ -98,6 +100,7 @@ void Authority::Driver::pin_parting_objects(const Package& package) {
             extras.targets.drop_parting();
         }
     }
+    bunches.request_channels();
     contents.start_tick();
 }
 

@@ -12,6 +12,10 @@ namespace sheaf::detail {
 class GuidSet {
 public:
     void insert(NetGuid guid) { pages_[guid.index() / page_size].set(guid.index() % page_size); }
+    void erase(NetGuid guid) { pages_[guid.index() / page_size].reset(guid.index() % page_size); }
+    void clear() {
+        for (auto& [number, bits] : pages_) bits.reset();
+    }
     bool contains(NetGuid guid) const {
         const auto page = pages_.find(guid.index() / page_size);
         return page != pages_.end() && page->second.test(guid.index() % page_size);

@@ -239,6 +239,25 @@ bool Interest::sees(const Object& object, const Link& link) const {
            includes(record->audiences(), audience_of(actor, link.connection));
 }
 
+bool Interest::is_known_to_see(const Object& object, const Link& link) const {
+    const ObjectRecord* record = record_of(object);
+    if (record == nullptr) return object.outer() == nullptr || is_known_to_see(*object.outer(), link);
+    const Actor* live = record->actor->as_actor();
+    const bool may_ask_game = live != nullptr && (live->relevance().rule == Rule::custom || follows_leader(*live));
+    return (!may_ask_game || link.channels.find_open(*record->actor) != nullptr) && sees(object, link);
+}
+
+void Interest::touch_referenced(PackageMap& package_map) {
+    for (const NetGuid guid : package_map.referenced) {
+        const Object* carrier = package_map.find(guid);
+        while (carrier != nullptr && record_of(*carrier) == nullptr) carrier = carrier->outer();
+        const Actor* live = carrier != nullptr ? record_of(*carrier)->actor->as_actor() : nullptr;
+        if (live != nullptr && (live->relevance().rule == Rule::custom || follows_leader(*live)))
+            records_.touch(*record_of(*carrier)->actor);
+    }
+    package_map.referenced.clear();
+}
+
 void Interest::decide(ActorRecord& actor, Link& link) {
     for (ActorRecord* next = &actor;;) {
         if (update_channel(*next, link) && next->extras) {

@@ -31,6 +31,8 @@ public:
     bool is_world_new() const { return is_world_new_; }
     /// Whether the client holds this replicated object, or the nearest one around it, and may see it.
     bool sees(const Object& object, const Link& link) const;
+    bool is_known_to_see(const Object& object, const Link& link) const;
+    void touch_referenced(PackageMap& package_map);
 
     /// As an actor starts to end, and its leaders are still there: keeps its last values from those who have lost
     /// sight of it since the last commit.

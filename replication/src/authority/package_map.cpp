@@ -23,15 +23,16 @@ NetGuid PackageMap::assign(const Object& object) {
     const NetGuid guid = NetGuid::make(++last_index_[by_path ? 1 : 0], by_path);
     NetView(object).set_guid(guid);
     objects_[guid.value] = const_cast<Object*>(&object);
-    if (by_path) exports_[guid.value] = {describe(object)};
+    if (by_path) exports_[guid.value] = describe(object);
     return guid;
 }
 
 NetGuid PackageMap::guid_for_reference(const AnchorPtr& target) {
     const Object* object = target.object();
     if (object == nullptr) return {};
-    if (object->net_guid()) return object->net_guid();
-    return is_static(*object) && can_be_on_a_client(*object) ? assign(*object) : NetGuid{};
+    if (!object->net_guid() && is_static(*object) && can_be_on_a_client(*object)) assign(*object);
+    if (object->net_guid().is_static()) referenced.push_back(object->net_guid());
+    return object->net_guid();
 }
 
 void PackageMap::release(const Object& object) {

@@ -12,10 +12,7 @@
 
 namespace sheaf::detail {
 
-struct StaticExport : Export {
-    /// The last packet or pinned bunch that it was written to, so that it is written there once.
-    mutable std::uint64_t written_in = 0;
-};
+using StaticExport = Export;
 
 /// The authority's GUIDs, and the names by which static ones are exported.
 class PackageMap {
@@ -26,6 +23,7 @@ public:
     NetGuid guid_for_reference(const AnchorPtr& target);
     /// A static object's name stays, for telling clients that it is gone, until it expires.
     void release(const Object& object);
+    std::vector<NetGuid> referenced;
     /// When a world closes: marks the names of all that is released so far, and of nothing that the next world loses.
     void expire_released();
     void forget_expired();

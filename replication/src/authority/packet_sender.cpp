@@ -22,23 +22,27 @@ bool needs_probe(const Link& link, NetTime now) {
 
 }  // namespace
 
-void PacketSender::start_tick(Version newest, NetTime now) {
+void PacketSender::start_tick(Version newest) {
     newest_ = newest;
     is_content_warm_ = false;
+}
+
+void PacketSender::take_acks(Links& links, std::uint64_t tick, NetTime now) {
     if (now - last_tick_ > shortest_stall) last_stall_ = now;
     last_tick_ = now;
+    for (Link* link : links.all()) {
+        if (link->connection.is_away()) {
+            link->last_away = now;
+            continue;
+        }
+        take_fates(*link, tick, now);
+        if (now - std::max({link->stream.oldest_unanswered(), link->last_away, last_stall_}) > options_.ack_timeout)
+            link->fail(fmt::format("timed out: it acked nothing for {:g} s", options_.ack_timeout.count()));
+    }
 }
 
 void PacketSender::send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink) {
-    if (link.connection.is_away()) {
-        link.last_away = now;
-        return link.channels.put_off_changes();
-    }
-    take_fates(link, tick, now);
-    if (now - std::max({link.stream.oldest_unanswered(), link.last_away, last_stall_}) > options_.ack_timeout) {
-        link.fail(fmt::format("timed out: it acked nothing for {:g} s", options_.ack_timeout.count()));
-    }
-    if (link.fault) return link.channels.put_off_changes();
+    if (link.connection.is_away() || link.fault) return link.channels.put_off_changes();
 
     link.budget.set_rate(static_cast<double>(
         std::max<std::size_t>(link.connection.bytes_per_second().value_or(options_.bytes_per_second), 1)));

@@ -15,7 +15,8 @@ public:
         : bunches_(bunches), contents_(contents), changes_(changes), options_(options), counters_(counters) {}
 
     /// Before the first connection of a tick.
-    void start_tick(Version newest, NetTime now);
+    void start_tick(Version newest);
+    void take_acks(Links& links, std::uint64_t tick, NetTime now);
     void send(Link& link, std::uint64_t tick, NetTime now, Authority::PacketSink sink);
     /// See `Authority::send_last_calls`.
     std::size_t send_last_calls(Link& link, std::uint64_t tick, NetTime now, std::size_t max_bytes,

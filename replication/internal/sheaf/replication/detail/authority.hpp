@@ -68,7 +68,7 @@ public:
     /// Runs the calls in the packet.
     void receive(Connection& connection, std::span<const std::uint8_t> packet, NetTime now);
     /// Frees destroyed objects, gives each changed actor a new version, and updates who sees what.
-    void commit();
+    void commit(NetTime now);
     /// Call it right after `commit`.
     void send(NetTime now, PacketSink sink);
 
