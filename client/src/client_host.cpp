@@ -245,8 +245,11 @@ void ClientHost::handle_goodbye(const Goodbye& goodbye) {
 // The trace
 
 void ClientHost::start_proxy(double tick_rate) {
-    if (TraceWriter* trace = files_.trace()) trace->header().tick_rate = tick_rate;
-    trace_connection("joined", 0);
+    if (TraceWriter* trace = files_.trace()) {
+        trace->header().tick_rate = tick_rate;
+        trace_connection(*trace, 0, connection_id_, options_.player_name, "joined");
+        tracer_ = make_proxy_tracer(*trace);
+    }
     proxy_ = std::make_unique<Proxy>(engine_,
                                      ProxyOptions{.connection_id = connection_id_,
                                                   .max_packet_bytes = loop_.transport().max_packet_bytes(server_peer),
@@ -254,14 +257,7 @@ void ClientHost::start_proxy(double tick_rate) {
                                                   .calls_per_second = options_.calls_per_second,
                                                   .max_objects = options_.max_objects,
                                                   .first_packet = first_packet_,
-                                                  .trace = files_.trace()});
-}
-
-void ClientHost::trace_connection(std::string_view state, std::uint64_t tick) const {
-    if (files_.trace() == nullptr) return;
-    files_.trace()->record(
-        "connection", tick,
-        {{"conn", {std::uint64_t{connection_id_}}}, {"name", {options_.player_name}}, {"state", {std::string(state)}}});
+                                                  .observer = tracer_.get()});
 }
 
 // The end of the session
@@ -297,7 +293,7 @@ void ClientHost::end(Disconnection disconnection) {
         engine_.log().error(written.error());
         if (!disconnection.is_failure()) disconnection_ = {DisconnectCause::fault, written.error()};
     }
-    if (proxy_) trace_connection("left", proxy_->server_tick());
+    if (tracer_) trace_connection(*files_.trace(), proxy_->server_tick(), connection_id_, options_.player_name, "left");
     files_.flush_trace();
     state_changed.emit(state());
 }

@@ -7,6 +7,7 @@
 #include <sheaf/host/host_loop.hpp>
 #include <sheaf/host/traffic_meter.hpp>
 #include <sheaf/net/detail/resumable_transport.hpp>
+#include <sheaf/observers/tracers.hpp>
 
 namespace sheaf::detail {
 
@@ -65,7 +66,6 @@ private:
 
     /// Creates the proxy, with its trace.
     void start_proxy(double tick_rate);
-    void trace_connection(std::string_view state, std::uint64_t tick) const;
     /// Sends the server a goodbye with the reason, and ends the session.
     void disconnect(DisconnectCause cause, const std::string& reason);
     void end(Disconnection disconnection);
@@ -75,6 +75,7 @@ private:
     HostLoop loop_;
     TrafficMeter traffic_;
     Engine engine_;
+    std::unique_ptr<ProxyObserver> tracer_;
     std::unique_ptr<Proxy> proxy_;
     std::optional<SyncFollower> follower_;
 

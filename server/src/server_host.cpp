@@ -166,9 +166,15 @@ void ServerHost::start_authority(const HostWiring& wiring) {
     authority_.emplace(engine_, AuthorityOptions{.bytes_per_second = options_.bytes_per_second,
                                                  .ack_timeout = options_.ack_timeout,
                                                  .first_packet = wiring.first_packet,
-                                                 .trace = files_.trace(),
-                                                 .recorder = recorder_.get(),
                                                  .calls_per_second = options_.calls_per_second});
+    if (recorder_) authority_->attach(*recorder_);
+    attach_tracer(files_.trace(), false);
+}
+
+void ServerHost::attach_tracer(TraceWriter* trace, bool is_late) {
+    if (tracer_) authority_->detach(*tracer_);
+    tracer_ = trace != nullptr ? make_authority_tracer(*trace, is_late) : nullptr;
+    if (tracer_) authority_->attach(*tracer_);
 }
 
 Result<void> ServerHost::start_trace(const std::string& file) {
@@ -186,10 +192,9 @@ Result<void> ServerHost::start_trace(const std::string& file) {
 Result<void> ServerHost::switch_trace(bool is_on) {
     TraceWriter* trace = files_.trace();
     if (trace == nullptr) return Error{"this match has no trace; start one with: trace to FILE"};
-    is_tracing_ = is_on;
     trace->note_switch(tick_number_, is_on);
     authority_->set_tick(tick_number_);
-    authority_->set_trace(is_on ? trace : nullptr);
+    attach_tracer(is_on ? trace : nullptr, true);
     return {};
 }
 
@@ -197,13 +202,13 @@ Result<void> ServerHost::filter_trace(std::string_view terms) {
     const Result<TraceFilter> filter = TraceFilter::parse(terms);
     if (!filter) return Error{filter.error()};
     files_.set_trace_filter(*filter);
-    return files_.trace() != nullptr && is_tracing_ ? switch_trace(true) : Result<void>();
+    return tracer_ ? switch_trace(true) : Result<void>();
 }
 
 void ServerHost::flush_trace() {
     files_.flush_trace();
     if (files_.trace() == nullptr || !files_.trace()->has_stopped()) return;
-    authority_->set_trace(nullptr);
+    attach_tracer(nullptr, true);
     files_.close_trace();
 }
 

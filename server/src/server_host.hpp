@@ -5,6 +5,7 @@
 #include <sheaf/host/host_files.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/observers/replay_recorder.hpp>
+#include <sheaf/observers/tracers.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <limits>
@@ -60,6 +61,8 @@ private:
     void play();
     void run_due_commands();
     void replicate();
+    /// Replaces the tracer with a new one, or with none.
+    void attach_tracer(TraceWriter* trace, bool is_late);
     /// Also closes a trace that can no longer be written.
     void flush_trace();
     void end_if_settled();
@@ -73,6 +76,7 @@ private:
     HostLoop loop_;
     Engine engine_;
     std::unique_ptr<ReplayRecorder> recorder_;
+    std::unique_ptr<AuthorityObserver> tracer_;  ///< Null while there is no trace, or it is suspended.
     std::optional<Authority> authority_;
     std::optional<SessionManager> sessions_;
 
@@ -86,7 +90,6 @@ private:
     std::size_t receive_capacity_ = std::numeric_limits<std::size_t>::max();  ///< The socket's buffer, in datagrams.
     bool is_paused_ = false;
     bool must_stop_ = false;
-    bool is_tracing_ = true;  ///< False while the console has suspended the trace.
 };
 
 }  // namespace sheaf::detail

@@ -1,9 +1,6 @@
-#include "proxy/call_sender.hpp"
-#include "proxy/packet_receiver.hpp"
-#include "reliable/link_stats.hpp"
+#include "proxy/proxy_view.hpp"
+#include "reliable/connection_stats.hpp"
 #include "reliable/refusal_log.hpp"
-#include "report/decision_log.hpp"
-#include "report/object_log.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_driver.hpp>
@@ -15,7 +12,7 @@
 
 namespace sheaf::detail {
 
-/// Wires the proxy's parts to one another and to `core`.
+/// Owns the proxy's stages, and takes the events that `core` has for them.
 class Proxy::Driver final : public NetDriver {
 public:
     Driver(Engine& owner, const ProxyOptions& settings) : engine(owner), options(settings) {
@@ -23,9 +20,9 @@ public:
         module_loaded_ = engine.module_loaded.subscribe([this](Package& /*package*/) { guids.retry_exports(); });
         // A fault ends all reading, so no replica's layout is used after its class has gone.
         module_unloading_ = engine.module_unloading.subscribe([this](Package& package) {
-            if (!fault) fail(receiver.forget_classes_of(package));
+            if (!fault) check(receiver.forget_classes_of(package));
         });
-        if (options.trace != nullptr) survey_.emplace(engine, *options.trace, options.connection_id);
+        observer.on_attached(view_);
     }
     Driver(const Driver&) = delete;
     Driver& operator=(const Driver&) = delete;
@@ -44,23 +41,9 @@ public:
         world_guids = *std::exchange(expected_world, std::nullopt);
     }
 
-    void fail(const std::string& problem) {
-        if (!fault && !problem.empty()) fault = "the server's state cannot be applied: " + problem;
-    }
-
-    void report_packet(std::uint64_t tick, PacketNumber number, std::size_t bytes) const {
-        if (options.trace != nullptr) options.trace->packet({tick, false, options.connection_id, number, bytes});
-    }
-
-    /// Traces the actors that the client spawned, and its references that lack their targets.
-    void survey() {
-        if (!survey_) return;
-        survey_->objects.update(receiver.server_tick(), false);
-        survey_->decisions.begin_round(receiver.server_tick());
-        writer.referrers().for_each([&](NetGuid target, ReferrerIndex::Referrer referrer) {
-            if (guids.find(target) == nullptr) survey_->decisions.set_pending(referrer, target);
-        });
-        survey_->decisions.end_round();
+    template <class T>
+    void check(const Result<T>& result) {
+        if (!fault && !result) fault = "the server's state cannot be applied: " + result.error();
     }
 
     void object_registered(Object& object) override {
@@ -73,25 +56,32 @@ public:
 
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* /*target*/) override {
         bind_world();
-        const char* refusal = nullptr;
-        if (has_left) refusal = "this client is no longer connected";
-        const CallResult result = has_left ? CallResult::refused : sender.queue(object, rpc, arguments, refusal);
-        if (refusal != nullptr) call_refused(object, rpc, refusal);
-        return result;
+        const Result<CallResult> result =
+            has_left ? Error{"this client is no longer connected"} : sender.queue(object, rpc, arguments);
+        if (result) return *result;
+        call_refused(object, rpc, result.error());
+        return CallResult::refused;
     }
-
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override {
-        refusals.refuse(options.trace, receiver.server_tick(), options.connection_id, &object, rpc.name, reason);
+        const RefusedCall refused{options.connection_id, &object, rpc.name, reason};
+        observer.on_call_refused(refused);
+        refusals.add(refused);
     }
 
     Engine& engine;
-    ProxyOptions options;
+    const ProxyOptions options;
+    ProxyObserver no_observer;
+    ProxyObserver& observer = options.observer != nullptr ? *options.observer : no_observer;
     PacketStream stream{options.first_packet};
+
     GuidTable guids{engine, options.max_objects};
-    ReplicaWriter writer{guids};
-    Arrivals arrivals{engine, guids, writer, options.trace};
-    PacketReceiver receiver{engine, options, guids, writer, arrivals};
-    CallSender sender{options, stream};
+    Notifications notifications;
+    ReplicaWriter writer{guids, notifications};
+    DeferredCallbacks callbacks{engine, guids, writer, notifications, observer};
+    BunchApplier applier{guids, writer, callbacks};
+    ChannelReceiver receiver{engine, options.max_objects, guids, applier, observer};
+    CallSender sender{options, stream, observer};
+
     RefusalLog refusals;
     std::optional<WorldGuids> expected_world;
     WorldGuids world_guids;
@@ -99,17 +89,9 @@ public:
     std::optional<std::string> fault;
 
 private:
-    struct Survey {
-        Survey(const Engine& engine, TraceSink& sink, std::uint32_t connection)
-            : objects(engine, sink), decisions(sink, connection) {}
-
-        ObjectLog objects;
-        DecisionLog decisions;
-    };
-
+    const ProxyView view_{engine, options.connection_id, guids, writer, receiver, sender};
     ScopedSubscription module_loaded_;
     ScopedSubscription module_unloading_;
-    std::optional<Survey> survey_;
 };
 
 Proxy::Proxy(Engine& engine, const ProxyOptions& options) : driver_(std::make_unique<Driver>(engine, options)) {}
@@ -117,7 +99,8 @@ Proxy::Proxy(Engine& engine, const ProxyOptions& options) : driver_(std::make_un
 Proxy::~Proxy() = default;
 
 void Proxy::expect_world(const WorldGuids& guids) {
-    // A client that has had no packet has yet to get the old objects that outlive worlds.
+    // A client that has had no packet must not forget old GUIDs, since it has yet to get the objects that outlive
+    // worlds.
     if (driver_->stream.stats().packets_received > 0) driver_->guids.forget_worlds_before(guids, driver_->world_guids);
     driver_->writer.forget_level_values();
     driver_->expected_world = guids;
@@ -126,7 +109,7 @@ void Proxy::expect_world(const WorldGuids& guids) {
 void Proxy::enter_world() {
     driver_->bind_world();
     driver_->guids.retry_exports();
-    driver_->fail(driver_->arrivals.run(server_tick()));
+    driver_->check(driver_->callbacks.run());
 }
 
 void Proxy::receive(std::span<const std::uint8_t> packet, NetTime now) {
@@ -135,29 +118,30 @@ void Proxy::receive(std::span<const std::uint8_t> packet, NetTime now) {
     BitReader in(packet);
     const std::optional<PacketNumber> number = driver.stream.read_header(in, now);
     const bool has_bunches = number && in.read_bool();
-    if (in.failed()) return driver.fail("it sent a malformed packet");
+    if (in.failed()) return driver.check<void>(Error{"it sent a malformed packet"});
     if (!number) return;
     if (!has_bunches) {
-        driver.report_packet(server_tick(), *number, packet.size());
+        driver.observer.on_packet_received({*number, packet.size()});
         return driver.stream.accept(*number, false);
     }
 
-    const PacketReceiver::Outcome outcome = driver.receiver.receive(in, *number);
-    driver.report_packet(driver.receiver.packet_tick(), *number, packet.size());
-    driver.fail(outcome.problem);
-    if (driver.fault) return;
-    if (outcome.is_complete) driver.stream.accept(*number, true);
-    driver.fail(driver.arrivals.run(driver.receiver.packet_tick()));
+    // Read and apply every bunch, and only then notify.
+    const BitView payload = in.read_view(in.remaining());
+    const Result<ChannelReceiver::Outcome> outcome = driver.receiver.receive(payload, *number);
+    driver.observer.on_packet_received({*number, packet.size(), payload});
+    if (!outcome) return driver.check(outcome);
+    if (*outcome == ChannelReceiver::Outcome::complete) driver.stream.accept(*number, true);
+    driver.check(driver.callbacks.run());
 }
 
-void Proxy::send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink) {
+void Proxy::send(NetTime now, PacketSink sink) {
     if (driver_->fault) return;
-    driver_->survey();
-    driver_->sender.send(server_tick(), now, sink);
+    driver_->observer.on_sending();
+    driver_->sender.send(now, sink);
 }
 
-void Proxy::send_last_calls(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink) {
-    if (!driver_->fault && !driver_->sender.send_last_calls(server_tick(), now, sink))
+void Proxy::send_last_calls(NetTime now, PacketSink sink) {
+    if (!driver_->fault && !driver_->sender.send_last_calls(now, sink))
         driver_->engine.log().warn(
             "the server misses reliable calls, since a goodbye takes at most limits::goodbye_bytes");
 }
@@ -179,7 +163,7 @@ std::uint64_t Proxy::server_tick() const {
 }
 
 ConnectionStats Proxy::stats() const {
-    return link_stats(driver_->stream, driver_->sender.queued_bytes(), driver_->refusals.count());
+    return connection_stats(driver_->stream, driver_->sender.queued_bytes(), driver_->refusals.count());
 }
 
 bool Proxy::is_settled() const {
@@ -188,12 +172,9 @@ bool Proxy::is_settled() const {
 
 std::vector<const Object*> Proxy::objects() const {
     std::vector<const Object*> objects;
-    for (const ProxySlot& slot : driver_->receiver.slots()) {
-        if (!slot.channel) continue;
-        objects.push_back(slot.channel->actor.object);
-        for (const auto& [guid, replica] : slot.channel->subobjects) objects.push_back(replica.object);
+    for (const ChannelEntry& entry : driver_->receiver.entries()) {
+        if (entry.channel) entry.channel->list_objects(objects);
     }
-    std::erase(objects, nullptr);
     std::ranges::sort(objects, {}, &Object::net_guid);
     return objects;
 }

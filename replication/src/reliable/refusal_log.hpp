@@ -1,35 +1,25 @@
 #pragma once
 
-#include "wire/trace_content.hpp"
-
 #include <sheaf/core/base/log.hpp>
+#include <sheaf/core/object/class.hpp>
+#include <sheaf/replication/detail/observer.hpp>
 
-#include <cstdint>
 #include <set>
 #include <string>
-#include <string_view>
 
 namespace sheaf::detail {
 
-/// Counts and traces each refused call, and logs each kind once, so that a flood of them cannot flood the log.
+/// Counts refused calls, and logs each kind once, so that a flood of them cannot flood the log.
 class RefusalLog {
 public:
-    /// `target` is null if the call names nothing that exists, which a race with its destruction explains.
-    void refuse(TraceSink* trace, std::uint64_t tick, std::uint32_t connection, const Object* target,
-                std::string_view rpc, std::string_view reason) {
-        count_refusal(trace, tick, connection, target, rpc, reason);
-        if (target == nullptr) return;
-        const std::string what = "." + std::string(rpc) + " was refused: " + std::string(reason);
-        if (logged_.insert(target->type().class_name() + what).second) target->log().warn(target->path() + what);
-    }
-
-    /// The same with nothing in the log.
-    void count_refusal(TraceSink* trace, std::uint64_t tick, std::uint32_t connection, const Object* target,
-                       std::string_view rpc, std::string_view reason) {
+    /// A call with no target is never logged, since a race with the target's destruction explains it.
+    void add(const RefusedCall& call, bool is_logged = true) {
         ++count_;
-        if (trace != nullptr) trace_refusal(*trace, tick, connection, target, rpc, reason);
+        if (call.target == nullptr || !is_logged) return;
+        const std::string what = "." + std::string(call.rpc) + " was refused: " + std::string(call.reason);
+        if (logged_.insert(call.target->type().class_name() + what).second)
+            call.target->log().warn(call.target->path() + what);
     }
-
     std::uint64_t count() const { return count_; }
 
 private:

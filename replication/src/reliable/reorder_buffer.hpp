@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reliable/send_queue.hpp"
+#include "reliable/reliable_queue.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -13,14 +13,14 @@ namespace sheaf::detail {
 template <class Item>
 class ReorderBuffer {
 public:
-    /// Calls `deliver(Item&&)` for each item that is now in order. `held` is the whole connection's, and the result
-    /// is false if that has grown past what a `SendQueue` within its limits could cause.
+    /// Calls `deliver(Item&&)` for each item that is now in order. `held` counts the early items of the whole
+    /// connection. Returns false if that is no longer plausible.
     template <class Deliver>
     bool accept(std::uint64_t sequence, Item&& item, std::size_t bytes, QueueLoad& held, const Deliver& deliver) {
         if (sequence < next_) return true;
         if (sequence > next_) {
             if (early_.try_emplace(sequence, std::move(item), bytes).second) held += {1, bytes};
-            return held.calls <= 2 * limits::queued_calls && held.bytes <= 2 * limits::queued_call_bytes;
+            return held.is_plausible();
         }
         ++next_;
         deliver(std::move(item));

@@ -106,9 +106,10 @@ public:
     }
     bool failed() const override { return in_.failed(); }
 
-    std::string finish() {
+    Result<> finish() {
         check(in_.remaining() == 0 && references_.empty(), "it has data left over");
-        return failed() && problem_.empty() ? "it is cut short" : problem_;
+        if (!failed()) return {};
+        return Error{problem_.empty() ? "it is cut short" : problem_};
     }
 
 private:
@@ -127,10 +128,6 @@ private:
 
 }  // namespace
 
-bool Blob::refers_to(NetGuid target) const {
-    return std::ranges::find(references, target) != references.end();
-}
-
 const Blob& BlobEncoder::encode(ValueSource source, GuidOfTarget guid_of_target) {
     bits_.clear();
     blob_.references.clear();
@@ -144,13 +141,13 @@ const Blob& BlobEncoder::encode(const ValueType& type, const void* value, GuidOf
     return encode([&](ValueWriter& out) { type.write(out, value); }, guid_of_target);
 }
 
-std::string decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target) {
+Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target) {
     BlobReader reader(blob, target_of_guid);
     target(reader);
     return reader.finish();
 }
 
-std::string decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value) {
+Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value) {
     return decode_blob(blob, target_of_guid, [&](ValueReader& in) { type.read(in, value); });
 }
 
@@ -158,7 +155,7 @@ Value blob_to_value(const Blob& blob, const ValueType& type) {
     Value result;
     type.with_temporary([&](void* value) {
         const auto as_pending = [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); };
-        if (!decode_blob(blob, as_pending, type, value).empty()) return;
+        if (!decode_blob(blob, as_pending, type, value)) return;
         result = to_value([&](ValueWriter& out) { type.write(out, value); },
                           [](const AnchorPtr& target) { return Value{guid_of(target).value}; });
     });

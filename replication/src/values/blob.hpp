@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/result.hpp>
 #include <sheaf/core/base/value.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/detail/property.hpp>
@@ -21,15 +22,14 @@ struct Blob {
     std::vector<NetGuid> references;
 
     bool operator==(const Blob&) const = default;
-    bool refers_to(NetGuid target) const;
     std::size_t bytes() const { return bits.size() / 8 + references.size() * 4; }
 };
 
 using ValueSource = FunctionRef<void(ValueWriter&)>;
 using ValueTarget = FunctionRef<void(ValueReader&)>;
-/// Is not asked about null or gone references.
+/// It is not called for null or gone references.
 using GuidOfTarget = FunctionRef<NetGuid(const AnchorPtr&)>;
-/// Is not asked about zero or `gone_guid`.
+/// It is not called for zero or `gone_guid`.
 using TargetOfGuid = FunctionRef<AnchorPtr(NetGuid)>;
 
 /// Serialises values. It keeps its buffers, so each result is valid only until the next.
@@ -43,11 +43,16 @@ private:
     Blob blob_;
 };
 
-/// Lets `target` read the blob. Gives what was wrong with it, or nothing if `target` read exactly all of it.
-std::string decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target);
-std::string decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value);
+/// Lets `target` read the blob. It is an error unless `target` reads exactly all of it.
+Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target);
+Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value);
 
-/// For traces. References appear as their GUIDs.
+/// The same for a blob that was encoded here or has been decoded before, and so is known to be good.
+inline void decode_known_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target) {
+    static_cast<void>(decode_blob(blob, target_of_guid, target));
+}
+
+/// For a person to read. References appear as their GUIDs.
 Value blob_to_value(const Blob& blob, const ValueType& type);
 
 }  // namespace sheaf::detail

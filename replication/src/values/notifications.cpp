@@ -58,7 +58,7 @@ void Notifications::run(TargetOfGuid target_of_guid) {
 void Notifications::run_inside(const Object& object, TargetOfGuid target_of_guid) {
     if (changes_.empty()) return;
     sort();
-    // Moving leaves entries with no object behind, which `run` passes over.
+    // The moved-from entries have no object, so `run` skips them.
     const auto own = std::ranges::equal_range(changes_, NetView(object).serial(), {}, &Change::serial);
     run_all(std::vector(std::move_iterator(own.begin()), std::move_iterator(own.end())), target_of_guid);
     for_each_inner(object, [&](const Object& inner) { run_inside(inner, target_of_guid); });
@@ -94,21 +94,22 @@ void Notifications::run_property(std::span<const Change> changes, TargetOfGuid t
         if (property.kind == PropertyKind::number)
             property.quantiser->restore(first.previous_lanes.data(), previous);
         else
-            decode_blob(first.previous, target_of_guid, *property.type, previous);
+            decode_known_blob(first.previous, target_of_guid,
+                              [&](ValueReader& in) { property.type->read(in, previous); });
         tell(previous);
     });
 }
 
 void Notifications::run_elements(Object& object, const Property& property, std::span<const Change> changes,
                                  TargetOfGuid target_of_guid) {
-    // An element that arrived together with a target that it refers to is told once.
+    // An element that arrives together with a target that it refers to gets one callback, not two.
     std::unordered_set<std::uint64_t> told;
     for (const Change& change : changes) {
         const bool is_repeat = changes.size() > 1 && !told.insert(change.element_id).second;
         const Property::ElementHandler handler = property.on_element[static_cast<std::size_t>(change.event)];
         if (handler == nullptr || (is_repeat && change.event == ElementEvent::changed)) continue;
-        decode_blob(change.element, target_of_guid, [&](ValueReader& element) {
-            decode_blob(change.previous, target_of_guid, [&](ValueReader& previous) {
+        decode_known_blob(change.element, target_of_guid, [&](ValueReader& element) {
+            decode_known_blob(change.previous, target_of_guid, [&](ValueReader& previous) {
                 run_callback(object, "an element's handler", [&] { handler(object, element, previous); });
             });
         });

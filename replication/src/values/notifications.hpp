@@ -10,7 +10,7 @@
 
 namespace sheaf::detail {
 
-/// The `on_rep`s, element callbacks and subscribers that an update owes, held until all of it is applied.
+/// Queues an update's `on_rep`s, element callbacks and change signals until all of the update is applied.
 class Notifications {
 public:
     /// Whether anybody listens. The functions below are only worth calling if so.
@@ -22,7 +22,8 @@ public:
     void element_changed(Object& object, std::size_t property, ElementEvent event, std::uint64_t id, Blob element,
                          Blob previous = {});
 
-    /// Older objects first, which puts outers first, and each one's properties in declared order, once each.
+    /// Runs them for older objects first, which puts outers first. An object's properties go in declared order, once
+    /// each.
     void run(TargetOfGuid target_of_guid);
     /// The same for one object and all inside it, ahead of the rest, as it is about to end. A callback may call this.
     void run_inside(const Object& object, TargetOfGuid target_of_guid);

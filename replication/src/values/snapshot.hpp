@@ -29,9 +29,9 @@ struct ContainerCopy {
     std::map<std::uint64_t, ElementCopy> elements;
     /// The authority's recent edits, oldest first. One whose element is missing is a tombstone.
     std::vector<Edit> edits;
-    /// A baseline below this is past the history.
+    /// The edits up to this version have been dropped, so an older baseline needs the whole container.
     Version forgotten_through = 0;
-    /// A proxy's, since it last counted the live container.
+    /// On a proxy: the edits since it last compared its size with the live container's.
     std::size_t edits_since_count = 0;
 };
 

@@ -8,36 +8,36 @@
 namespace sheaf::detail {
 namespace {
 
-constexpr unsigned slot_order = 8;
+constexpr unsigned channel_order = 8;
 constexpr std::uint64_t max_call_sequence = std::uint64_t{1} << 60U;
 
 }  // namespace
 
-void SlotSequence::write(BitWriter& out, Slot slot) {
-    if (is_ahead(slot)) {
-        const BitCode step = step_to(slot);
+void ChannelSequence::write(BitWriter& out, ChannelId channel) {
+    if (is_ahead(channel)) {
+        const BitCode step = step_to(channel);
         out.write(step.bits, step.size);
     } else {
         out.write_varint(0, order_);
         out.write_bool(true);
-        out.write_varint(slot, slot_order);
+        out.write_varint(channel, channel_order);
     }
-    pass(slot);
+    pass(channel);
 }
 
-void SlotSequence::write_end(BitWriter& out) const {
+void ChannelSequence::write_end(BitWriter& out) const {
     out.write_varint(0, order_);
     out.write_bool(false);
 }
 
-std::optional<Slot> SlotSequence::read(BitReader& in) {
+std::optional<ChannelId> ChannelSequence::read(BitReader& in) {
     const std::uint64_t step = in.read_varint(order_);
     if (step == 0 && !in.read_bool()) return std::nullopt;
-    const std::uint64_t slot = step == 0 ? in.read_varint(slot_order) : next_ + step - 1;
-    if (step > limits::channels || slot >= limits::channels) in.fail();
+    const std::uint64_t channel = step == 0 ? in.read_varint(channel_order) : next_ + step - 1;
+    if (step > limits::channels || channel >= limits::channels) in.fail();
     if (in.failed()) return std::nullopt;
-    next_ = static_cast<Slot>(slot + 1);
-    return static_cast<Slot>(slot);
+    next_ = static_cast<ChannelId>(channel + 1);
+    return static_cast<ChannelId>(channel);
 }
 
 void write_bunch_form(BitWriter& out, BunchForm form) {
@@ -46,7 +46,7 @@ void write_bunch_form(BitWriter& out, BunchForm form) {
 
 BunchForm read_bunch_form(BitReader& in) {
     std::uint8_t zeros = 0;
-    while (static_cast<BunchForm>(zeros) != BunchForm::part && !in.read_bool()) ++zeros;
+    while (static_cast<BunchForm>(zeros) != BunchForm::fragment && !in.read_bool()) ++zeros;
     return static_cast<BunchForm>(zeros);
 }
 

@@ -6,38 +6,38 @@
 
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
-#include <sheaf/replication/detail/trace_record.hpp>
+#include <sheaf/replication/detail/bunch_kinds.hpp>
 
 #include <cstdint>
 #include <optional>
 
 namespace sheaf::detail {
 
-/// A channel's index in its connection's table.
-using Slot = std::uint32_t;
+/// A channel's number on its connection.
+using ChannelId = std::uint32_t;
 
 /// The channels of one packet's bunches, each written as the step from the one before.
-class SlotSequence {
+class ChannelSequence {
 public:
     /// The most that `write` and `write_end` add.
     static constexpr std::size_t max_bits = 64;
     static constexpr std::size_t end_bits = 17;
 
     /// `order` is about the base-2 logarithm of the usual step.
-    explicit SlotSequence(unsigned order = 0) : order_(order) {}
+    explicit ChannelSequence(unsigned order = 0) : order_(order) {}
 
-    void write(BitWriter& out, Slot slot);
-    /// What `write` would add, and the sequence after it, for a slot above the last.
-    bool is_ahead(Slot slot) const { return slot >= next_; }
-    BitCode step_to(Slot slot) const { return varint_code(slot - next_ + 1, order_); }
-    void pass(Slot slot) { next_ = slot + 1; }
+    void write(BitWriter& out, ChannelId channel);
+    /// `write` in steps, for a channel above the last: the bits that it would add, and then moving on.
+    bool is_ahead(ChannelId channel) const { return channel >= next_; }
+    BitCode step_to(ChannelId channel) const { return varint_code(channel - next_ + 1, order_); }
+    void pass(ChannelId channel) { next_ = channel + 1; }
     void write_end(BitWriter& out) const;
     /// Nothing at the end, or if the reader failed.
-    std::optional<Slot> read(BitReader& in);
+    std::optional<ChannelId> read(BitReader& in);
 
 private:
     unsigned order_;
-    Slot next_ = 0;
+    ChannelId next_ = 0;
 };
 
 /// A packet's bunches are mostly alike, so the short forms leave out what an earlier one in the packet said.
@@ -46,13 +46,13 @@ enum class BunchForm : std::uint8_t {
     plain,    ///< Only fields of the actor's own block.
     sibling,  ///< An open with the `Spawn` and the audience of the last one, and no calls.
     general,
-    part,  ///< A piece of a pinned general bunch.
+    fragment,  ///< Of a reliable bunch, whose body is that of a general one.
 };
 
-/// As many zeros as its value, then a one unless it is the last.
+/// A unary code: as many zeros as the form's value, then a one unless it is the last form.
 constexpr BitCode code_of(BunchForm form) {
     const auto zeros = static_cast<unsigned>(form);
-    return form == BunchForm::part ? BitCode{0, zeros} : BitCode{std::uint64_t{1} << zeros, zeros + 1};
+    return form == BunchForm::fragment ? BitCode{0, zeros} : BitCode{std::uint64_t{1} << zeros, zeros + 1};
 }
 void write_bunch_form(BitWriter& out, BunchForm form);
 BunchForm read_bunch_form(BitReader& in);

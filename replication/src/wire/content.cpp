@@ -8,7 +8,8 @@
 namespace sheaf::detail {
 namespace {
 
-/// Not sent, but counted as in any other bunch, so that both sides' traces agree.
+/// A plain bunch leaves out the bit that says that its block has fields. It is counted all the same, so that a block's
+/// size does not depend on the form of its bunch.
 constexpr std::size_t plain_block_header_bits = 1;
 
 std::span<const Property> properties_of(const Block& block) {
@@ -20,7 +21,7 @@ std::size_t first_block_property(const Content& content) {
     return content.spawn && content.spawn->kind == SpawnKind::spawned ? transform_properties : 0;
 }
 
-/// Gives the actor's fields that it did not write.
+/// Returns the actor's fields that it did not write.
 std::span<const Field> write_transform(BitWriter& out, const Content& content) {
     const Block& actor = content.blocks.front();
     std::span<const Field> fields = content.fields_of(actor);
@@ -34,7 +35,7 @@ std::span<const Field> write_transform(BitWriter& out, const Content& content) {
     return fields;
 }
 
-/// Gives the actor.
+/// Returns the actor's GUID.
 NetGuid read_spawn_head(BitReader& in, Spawn& spawn, NetGuid sibling_of) {
     if (sibling_of) return read_guid_near(in, sibling_of);
     spawn.kind = static_cast<SpawnKind>(in.read(2));
@@ -47,15 +48,20 @@ NetGuid read_spawn_head(BitReader& in, Spawn& spawn, NetGuid sibling_of) {
 void read_spawn(BitReader& in, ClassSource& classes, Content& content) {
     Block& actor = content.blocks.front();
     Spawn& spawn = content.spawn ? *content.spawn : content.spawn.emplace();
+    std::size_t start = in.position();
     actor.guid = read_spawn_head(in, spawn, content.sibling_of);
+    content.spawn_head_bits = in.position() - start;
     actor.type = nullptr;
     if (spawn.kind == SpawnKind::destroyed) return;
     if (!in.failed()) actor.type = classes.class_of_spawn(spawn);
     if (actor.type == nullptr) return in.fail();
 
     for (std::size_t index = 0; index < first_block_property(content); ++index) {
+        start = in.position();
         if (!in.read_bool()) continue;
-        read_field_value(in, properties_of(actor)[index], content.fields.emplace_back(Field{index}), true);
+        Field& field = content.fields.emplace_back(Field{index});
+        read_field_value(in, properties_of(actor)[index], field, true);
+        field.bits = in.position() - start;
     }
 }
 
@@ -103,22 +109,17 @@ void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor, NetGuid
     if (spawn.kind == SpawnKind::spawned || spawn.kind == SpawnKind::subsystem) write_guid(out, spawn.outer);
 }
 
-std::size_t write_content(BitWriter& out, Content& content) {
-    Block& actor = content.blocks.front();
-    std::size_t start = out.size();
+std::size_t write_content(BitWriter& out, const Content& content) {
+    const Block& actor = content.blocks.front();
+    const std::size_t start = out.size();
     if (content.spawn) write_spawn_head(out, *content.spawn, actor.guid, content.sibling_of);
     const std::size_t head_bits = out.size() - start;
-    const std::span<const Field> fields = write_transform(out, content);
-    start = out.size();
-    write_payload(out, content, actor, fields, first_block_property(content));
-    actor.bits = out.size() - start;
+    write_payload(out, content, actor, write_transform(out, content), first_block_property(content));
 
-    for (Block& block : std::span(content.blocks).subspan(1)) {
-        start = out.size();
+    for (const Block& block : std::span(content.blocks).subspan(1)) {
         out.write_bool(true);
         write_block_header(out, block, actor.guid);
         if (block.kind != BlockKind::remove) write_payload(out, content, block, content.fields_of(block), 0);
-        block.bits = out.size() - start;
     }
     out.write_bool(false);
     return head_bits;
@@ -145,19 +146,15 @@ void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& co
     }
 }
 
-void write_repeat_content(BitWriter& out, Content& content) {
-    Block& actor = content.blocks.front();
-    const std::size_t start = out.size();
-    const std::span<const Property> properties = properties_of(actor);
+void write_repeat_content(BitWriter& out, const Content& content) {
+    const std::span<const Property> properties = properties_of(content.blocks.front());
     for (const Field& field : content.fields) write_bare_value(out, properties[field.index], field);
-    content.repeats_shape = true;
-    actor.bits = out.size() - start + plain_block_header_bits;
 }
 
-void read_plain_content(BitReader& in, FieldShape& last, Content& content) {
+void read_plain_content(BitReader& in, bool is_repeat, FieldShape& last, Content& content) {
     Block& actor = content.blocks.front();
     const std::size_t start = in.position();
-    if (content.repeats_shape) {
+    if (is_repeat) {
         last.read_fields(in, properties_of(actor), content.fields);
     } else {
         read_fields(in, properties_of(actor), content.fields, false);

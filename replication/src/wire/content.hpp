@@ -4,7 +4,7 @@
 #include "wire/field_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
-#include <sheaf/replication/detail/trace_record.hpp>
+#include <sheaf/replication/detail/bunch_kinds.hpp>
 
 #include <optional>
 #include <span>
@@ -17,7 +17,7 @@ enum class SpawnKind : std::uint8_t {
     spawned,    ///< A dynamic actor.
     placed,     ///< An actor of the level.
     subsystem,  ///< A world or game-instance subsystem.
-    destroyed,  ///< An actor of the level that is no more.
+    destroyed,  ///< An actor of the level that has been destroyed.
 };
 
 struct Spawn {
@@ -43,7 +43,7 @@ struct Block {
     NetGuid outer;
     std::size_t first_field = 0;
     std::size_t field_count = 0;
-    std::size_t bits = 0;    ///< Set by writing and by reading.
+    std::size_t bits = 0;    ///< Its size on the wire. Reading sets it.
     bool is_hidden = false;  ///< In a removal: the object lives on at the server.
 };
 
@@ -55,8 +55,7 @@ struct Content {
     std::vector<Field> fields;
     /// In a sibling bunch, the actor of the last open.
     NetGuid sibling_of;
-    /// It is a repeat bunch's.
-    bool repeats_shape = false;
+    std::size_t spawn_head_bits = 0;  ///< Reading sets it.
 
     std::span<Field> fields_of(const Block& block) {
         return std::span(fields).subspan(block.first_field, block.field_count);
@@ -73,7 +72,6 @@ struct Content {
         blocks.clear();
         fields.clear();
         sibling_of = {};
-        repeats_shape = false;
     }
 };
 
@@ -90,8 +88,8 @@ protected:
 
 /// What an open starts with, ahead of the transform. A sibling's is only its actor.
 void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor, NetGuid sibling_of = {});
-/// Gives the length of the spawn head, if there is one.
-std::size_t write_content(BitWriter& out, Content& content);
+/// Returns the length of the spawn head, if there is one.
+std::size_t write_content(BitWriter& out, const Content& content);
 /// `content` comes with one block, which has the channel's actor and class if the bunch is not an open.
 /// A sibling's comes with `spawn` and `sibling_of` too.
 void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content);
@@ -100,9 +98,9 @@ void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& co
 inline BitView plain_fields(BitView content) {
     return content.slice(1, content.size - 2);
 }
-/// Turns such content into a repeat bunch's, and writes that.
-void write_repeat_content(BitWriter& out, Content& content);
-/// Reads a plain bunch's fields and keeps their shape in `last`, or if `content.repeats_shape`, reads them by it.
-void read_plain_content(BitReader& in, FieldShape& last, Content& content);
+/// Writes the same fields as a repeat bunch has them: only their values.
+void write_repeat_content(BitWriter& out, const Content& content);
+/// Reads a plain bunch's fields and keeps their shape in `last`. For a repeat bunch it reads them by that shape.
+void read_plain_content(BitReader& in, bool is_repeat, FieldShape& last, Content& content);
 
 }  // namespace sheaf::detail

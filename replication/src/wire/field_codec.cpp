@@ -229,18 +229,21 @@ void write_fields(BitWriter& out, std::span<const Property> properties, std::spa
 
 void read_fields(BitReader& in, std::span<const Property> properties, std::vector<Field>& fields, bool whole,
                  std::size_t first_index) {
-    for (bool more = true; more; more = in.read_bool()) {
+    for (bool more = true; more;) {
+        const std::size_t start = in.position();
         const std::uint64_t gap = in.read_varint();
         if (in.failed() || gap >= properties.size() - first_index) return in.fail();
         Field& field = fields.emplace_back();
         field.index = first_index + gap;
         first_index = field.index + 1;
         read_field_value(in, properties[field.index], field, whole);
+        more = in.read_bool();
+        field.bits = in.position() - start;
     }
 }
 
 std::uint64_t FieldShape::key_of(std::span<const Field> fields) {
-    // Self-delimiting numbers behind a leading one.
+    // The key is a leading one and then self-delimiting numbers, so no two shapes have the same.
     std::uint64_t key = 1;
     unsigned length = 1;
     const auto add = [&](std::uint64_t value, unsigned order) {
@@ -270,7 +273,9 @@ void FieldShape::read_fields(BitReader& in, std::span<const Property> properties
         field.index = entry.index;
         field.number.changed = entry.changed;
         field.number.width = entry.width;
+        const std::size_t start = in.position();
         read_bare_value(in, properties[entry.index], field);
+        field.bits = in.position() - start;
     }
 }
 

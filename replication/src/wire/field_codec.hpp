@@ -41,7 +41,7 @@ struct ContainerEdit {
     std::vector<ElementUpdate> set;
 };
 
-/// One property in a block. Its kind says which member counts.
+/// One property in a block. The property's kind says which of `number`, `blob` and `edit` holds the value.
 struct Field {
     std::size_t index = 0;
     LaneUpdate number;
@@ -49,6 +49,7 @@ struct Field {
     ContainerEdit edit;
     /// Set for a large value that is already encoded. Writing then leaves the value out, and notes where it belongs.
     mutable Splice splice;
+    std::size_t bits = 0;  ///< Its size on the wire. Reading sets it.
 };
 
 void write_blob(BitWriter& out, const Blob& blob);

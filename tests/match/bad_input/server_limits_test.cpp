@@ -1,7 +1,7 @@
 // What a server can make a client hold or do.
 
 #include "forger.hpp"
-#include "proxy/packet_receiver.hpp"
+#include "proxy/apply/channel_receiver.hpp"
 #include "raw_peer.hpp"
 #include "wire/packet_prefix.hpp"
 
@@ -16,38 +16,39 @@ namespace limits = sheaf::limits;
 /// A client's reader of packets, by itself.
 struct Reader {
     /// Sends a packet with one bunch, and gives the problem with it.
-    std::string receive(Slot slot, BunchForm form, const std::function<void(BitWriter&)>& write_bunch) {
+    std::string receive(ChannelId channel, BunchForm form, const std::function<void(BitWriter&)>& write_bunch) {
         BitWriter out;
         write_packet_prefix(out, {});
-        SlotSequence slots;
-        slots.write(out, slot);
+        ChannelSequence channels;
+        channels.write(out, channel);
         write_bunch_form(out, form);
         write_bunch(out);
-        slots.write_end(out);
-        BitReader in(out.view());
-        return receiver.receive(in, ++number).problem;
+        channels.write_end(out);
+        return receiver.receive(out.view(), ++number).error();
     }
-    std::string receive_part(Slot slot, std::size_t index, BitView bits) {
-        return receive(slot, BunchForm::part, [&](BitWriter& out) {
+    std::string receive_fragment(ChannelId channel, std::size_t index, BitView bits) {
+        return receive(channel, BunchForm::fragment, [&](BitWriter& out) {
             write_fragment(out, {.message_id = 1, .index = index, .count = 1000, .bits = bits});
         });
     }
 
     sheaf::Engine engine{{.net_mode = sheaf::NetMode::client}};
-    ProxyOptions options{.max_objects = 100};
-    GuidTable guids{engine, options.max_objects};
-    ReplicaWriter writer{guids};
-    Arrivals arrivals{engine, guids, writer, nullptr};
-    PacketReceiver receiver{engine, options, guids, writer, arrivals};
+    GuidTable guids{engine, 100};
+    Notifications notifications;
+    ReplicaWriter writer{guids, notifications};
+    ProxyObserver no_observer;
+    DeferredCallbacks callbacks{engine, guids, writer, notifications, no_observer};
+    BunchApplier applier{guids, writer, callbacks};
+    ChannelReceiver receiver{engine, 100, guids, applier, no_observer};
     PacketNumber number = 0;
 };
 
 TEST_CASE_METHOD(Reader, "A client holds the channels that were used, whatever their numbers, up to its limit") {
-    for (Slot used = 1; used <= 100; ++used) {
-        REQUIRE(receive_part(limits::channels - used, 999, {}).empty());
-        REQUIRE(receiver.slots().size() == used);
+    for (ChannelId used = 1; used <= 100; ++used) {
+        REQUIRE(receive_fragment(limits::channels - used, 999, {}).empty());
+        REQUIRE(receiver.entries().size() == used);
     }
-    CHECK_THAT(receive_part(0, 999, {}), ContainsSubstring("ClientOptions::max_objects"));
+    CHECK_THAT(receive_fragment(0, 999, {}), ContainsSubstring("ClientOptions::max_objects"));
 }
 
 TEST_CASE_METHOD(Reader, "A client holds only so many parts of bunches that never become whole") {
@@ -55,7 +56,7 @@ TEST_CASE_METHOD(Reader, "A client holds only so many parts of bunches that neve
     part.write_string(std::string(limits::partial_bytes / 16, 'x'));
     std::size_t accepted = 0;
     std::string problem;
-    while (accepted < 40 && (problem = receive_part(0, accepted, part.view())).empty()) ++accepted;
+    while (accepted < 40 && (problem = receive_fragment(0, accepted, part.view())).empty()) ++accepted;
     CHECK(accepted == 31);
     CHECK_THAT(problem, ContainsSubstring("limits::partial_bytes"));
 }

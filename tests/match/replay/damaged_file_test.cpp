@@ -101,7 +101,7 @@ TEST_CASE("nonsense under a sound checksum is skipped or is a named failure") {
         sheaf::detail::replay::FrameWriter writer(file);
         std::string problems;
         for (const Frame& frame : garbled(frames, seed))
-            problems += writer.write(frame.kind, frame.tick, frame.payload);
+            problems += writer.write(frame.kind, frame.tick, frame.payload).error();
         REQUIRE(problems.empty());
         std::optional<std::string> failure;
         try {

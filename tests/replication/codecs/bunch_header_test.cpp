@@ -9,28 +9,29 @@ namespace codecs {
 TEST_CASE("A packet's tick and its channels are read back in any order, within their sizes") {
     check_always([] {
         const PacketPrefix prefix{any_natural(56), static_cast<unsigned>(below(16))};
-        Slot last = 0;
-        const std::vector<Slot> sent = some(6, [&] {
-            return last = static_cast<Slot>((either() ? last + any_natural(4) : any_natural(21)) % limits::channels);
+        ChannelId last = 0;
+        const std::vector<ChannelId> sent = some(6, [&] {
+            return last =
+                       static_cast<ChannelId>((either() ? last + any_natural(4) : any_natural(21)) % limits::channels);
         });
         const auto write = [&](BitWriter& out) {
             std::size_t start = out.size();
             const auto added = [&] { return out.size() - std::exchange(start, out.size()); };
             write_packet_prefix(out, prefix);
             expect(added() <= PacketPrefix::max_bits);
-            SlotSequence slots(prefix.slot_order);
-            for (const Slot slot : sent) {
+            ChannelSequence slots(prefix.channel_order);
+            for (const ChannelId slot : sent) {
                 slots.write(out, slot);
-                expect(added() <= SlotSequence::max_bits);
+                expect(added() <= ChannelSequence::max_bits);
             }
             slots.write_end(out);
-            expect(added() <= SlotSequence::end_bits);
+            expect(added() <= ChannelSequence::end_bits);
         };
         expect_round_trip(write, [&](BitReader& in) {
             const PacketPrefix read_prefix = read_packet_prefix(in);
-            SlotSequence slots(read_prefix.slot_order);
-            std::vector<Slot> read;
-            while (const std::optional<Slot> slot = slots.read(in)) read.push_back(*slot);
+            ChannelSequence slots(read_prefix.channel_order);
+            std::vector<ChannelId> read;
+            while (const std::optional<ChannelId> slot = slots.read(in)) read.push_back(*slot);
             return read_prefix.tick == prefix.tick && read == sent;
         });
     });
@@ -38,7 +39,7 @@ TEST_CASE("A packet's tick and its channels are read back in any order, within t
 
 TEST_CASE("A bunch's form and its header are read back") {
     check_always([] {
-        const auto form = static_cast<BunchForm>(below(static_cast<std::uint64_t>(BunchForm::part) + 1));
+        const auto form = static_cast<BunchForm>(below(static_cast<std::uint64_t>(BunchForm::fragment) + 1));
         expect_round_trip([&](BitWriter& out) { write_bunch_form(out, form); },
                           [&](BitReader& in) { return read_bunch_form(in) == form; });
 

@@ -1,6 +1,7 @@
 #include "wire/content.hpp"
 #include "any_fields.hpp"
 
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/world/engine.hpp>
 
@@ -49,9 +50,22 @@ struct Pawns final : ClassSource {
 bool is_same_content(const Content& read, const Content& sent) {
     const auto is_same_block = [&](const Block& a, const Block& b) {
         return a.kind == b.kind && a.guid == b.guid && a.type == b.type && a.class_guid == b.class_guid &&
-               a.outer == b.outer && a.bits == b.bits && are_same_fields(read.fields_of(a), sent.fields_of(b));
+               a.outer == b.outer && are_same_fields(read.fields_of(a), sent.fields_of(b));
     };
     return read.spawn == sent.spawn && std::ranges::equal(read.blocks, sent.blocks, is_same_block);
+}
+
+/// The sizes that reading has noted, and the bit that ends the blocks.
+std::size_t noted_bits(const Content& read) {
+    std::size_t bits = 1 + (read.spawn ? read.spawn_head_bits : 0);
+    for (const Block& block : read.blocks) bits += block.bits;
+    if (!read.spawn || read.spawn->kind != SpawnKind::spawned) return bits;
+
+    // A value of the transform that is left out takes one bit.
+    bits += transform_properties;
+    for (const Field& field : read.fields_of(read.blocks[0]))
+        bits += field.index < transform_properties ? field.bits - 1 : 0;
+    return bits;
 }
 
 TEST_CASE("The blocks of an update, an open and a sibling open are read back") {
@@ -62,8 +76,9 @@ TEST_CASE("The blocks of an update, an open and a sibling open are read back") {
             Content read{.blocks = {sent.spawn ? Block{} : Block{.guid = sent.blocks[0].guid, .type = &pawns.type}}};
             read.sibling_of = sent.sibling_of;
             if (sent.sibling_of) read.spawn = sent.spawn;
+            const std::size_t start = in.position();
             read_content(in, sent.spawn.has_value(), pawns, read);
-            return !in.failed() && is_same_content(read, sent);
+            return !in.failed() && is_same_content(read, sent) && noted_bits(read) == in.position() - start;
         };
         expect_round_trip([&](BitWriter& out) { write_content(out, sent); }, reads_back);
     });
@@ -87,8 +102,7 @@ TEST_CASE("A plain bunch is read back, and so is a repeat of its shape with othe
             FieldShape shape;
             return std::ranges::all_of(std::array{&plain, &repeat}, [&](const Content* sent) {
                 Content read{.blocks = {{.guid = sent->blocks[0].guid, .type = &pawns.type}}};
-                read.repeats_shape = sent == &repeat;
-                read_plain_content(in, shape, read);
+                read_plain_content(in, sent == &repeat, shape, read);
                 return !in.failed() && is_same_content(read, *sent);
             });
         });

@@ -65,7 +65,7 @@ TEST_CASE("The bit archive reads back a struct, and refuses one with bits or ref
         const Blob blob = BlobEncoder().encode(sample_type, &sent, as_guid);
         Sample read = any_sample();
         const auto is_read = [&](const Blob& each) {
-            return decode_blob(each, as_pending, sample_type, &read).empty();
+            return static_cast<bool>(decode_blob(each, as_pending, sample_type, &read));
         };
         expect(is_read(blob) && read == sent);
 
@@ -89,7 +89,8 @@ TEST_CASE("Both archives refuse an integer that its reader's type cannot hold") 
         const ValueType& narrow = value_type_of<std::int16_t>;
         const bool fits = sent >= INT16_MIN && sent <= INT16_MAX;
         std::int16_t read = 0;
-        expect(decode_blob(BlobEncoder().encode(wide, &sent, as_guid), as_pending, narrow, &read).empty() == fits);
+        expect(static_cast<bool>(decode_blob(BlobEncoder().encode(wide, &sent, as_guid), as_pending, narrow, &read)) ==
+               fits);
         replay::ByteWriter stored;
         replay::store_value(stored, wide, &sent, as_guid);
         expect(replay::load_value(stored.view(), narrow, &read) == fits);

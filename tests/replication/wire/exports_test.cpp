@@ -1,4 +1,4 @@
-#include "proxy/guid_table.hpp"
+#include "proxy/apply/guid_table.hpp"
 #include "stage.hpp"
 
 #include <sheaf/replication/detail/schema.hpp>
@@ -84,20 +84,20 @@ TEST_CASE("A reader resolves outer and then name, and says what it lacks or what
     const sheaf::Class& score = engine.class_of<Score>();
     const std::uint32_t checksum = sheaf::detail::class_checksum(score);
     GuidTable guids(engine);
-    REQUIRE(guids.add_export({.guid = {3}, .name = "game"}).empty());
+    REQUIRE(guids.add_export({.guid = {3}, .name = "game"}));
 
     SECTION("a match") {
-        CHECK(guids.add_export({.guid = {5}, .outer = {3}, .name = "Score", .checksum = checksum}).empty());
+        CHECK(guids.add_export({.guid = {5}, .outer = {3}, .name = "Score", .checksum = checksum}));
         CHECK(guids.find({5}) == &score);
     }
     SECTION("another checksum") {
-        CHECK_THAT(guids.add_export({.guid = {5}, .outer = {3}, .name = "Score", .checksum = checksum + 1}),
+        CHECK_THAT(guids.add_export({.guid = {5}, .outer = {3}, .name = "Score", .checksum = checksum + 1}).error(),
                    ContainsSubstring("checksum mismatch") && ContainsSubstring("game/Score"));
         CHECK(guids.find({5}) == nullptr);
     }
     SECTION("a missing object") {
-        CHECK(guids.add_export({.guid = {5}, .outer = {3}, .name = "Maybe", .no_load = true}).empty());
-        CHECK_THAT(guids.add_export({.guid = {7}, .outer = {3}, .name = "Needed"}),
+        CHECK(guids.add_export({.guid = {5}, .outer = {3}, .name = "Maybe", .no_load = true}));
+        CHECK_THAT(guids.add_export({.guid = {7}, .outer = {3}, .name = "Needed"}).error(),
                    ContainsSubstring("lacks game/Needed"));
     }
 }

@@ -114,7 +114,8 @@ struct Classes final : ClassSource {
 };
 
 /// Reads what was written, and requires that writing it again gives the same bits.
-void check_round_trip(const BitWriter& out, const Content& written, Classes& classes) {
+/// Returns what was read.
+Content check_round_trip(const BitWriter& out, const Content& written, Classes& classes) {
     Content read{.blocks = {written.spawn ? Block{} : written.blocks.front()}};
     BitReader in(out.view());
     read_content(in, written.spawn.has_value(), classes, read);
@@ -122,6 +123,7 @@ void check_round_trip(const BitWriter& out, const Content& written, Classes& cla
     BitWriter again;
     write_content(again, read);
     CHECK(bits_of(again) == bits_of(out));
+    return read;
 }
 
 TEST_CASE("A block that creates a subobject has its outer only when that is not the actor") {
@@ -152,8 +154,7 @@ TEST_CASE("A block that creates a subobject has its outer only when that is not 
                                " 1 10 111 11101 0 110"  // create 8 of class 11, in 6
                                " 1 1 0001010000 0"      // field 0 is 40
                                " 0"));
-    CHECK(content.blocks[1].bits == 13);
-    check_round_trip(out, content, classes);
+    CHECK(check_round_trip(out, content, classes).blocks[1].bits == 13);
 }
 
 TEST_CASE("Update and delete blocks") {

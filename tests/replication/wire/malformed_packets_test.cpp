@@ -174,7 +174,7 @@ struct Forger : Stage {
         stream.begin_packet(out, {});
         out.write_bool(true);
         write_packet_prefix(out, {});
-        SlotSequence slots;
+        ChannelSequence slots;
         slots.write(out, 50);
         write_bunch_form(out, BunchForm::general);
         write_bunch_header(out, {.open = true});

@@ -1,13 +1,13 @@
-#include "report/object_kind.hpp"
-#include "report/report_values.hpp"
+#include "json/object_kind.hpp"
+#include "json/report_values.hpp"
 
 #include <sheaf/core/detail/value_tree.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
-#include <sheaf/replication/detail/authority.hpp>
 #include <sheaf/observers/json.hpp>
-#include <sheaf/replication/detail/proxy.hpp>
 #include <sheaf/observers/state_dump.hpp>
+#include <sheaf/replication/detail/authority.hpp>
+#include <sheaf/replication/detail/proxy.hpp>
 
 #include <fmt/core.h>
 

@@ -13,16 +13,16 @@ SpawnKind spawn_kind_of(Origin origin) {
     return origin == Origin::spawned ? SpawnKind::spawned : SpawnKind::subsystem;
 }
 
-CloseReason close_reason_of(Fate fate) {
-    if (fate == Fate::lives) return CloseReason::none;
-    return fate == Fate::travel ? CloseReason::travel : CloseReason::destroyed;
+CloseReason close_reason_of(Ending ending) {
+    if (ending == Ending::lives) return CloseReason::none;
+    return ending == Ending::travel ? CloseReason::travel : CloseReason::destroyed;
 }
 
 }  // namespace
 
 ActorReader::~ActorReader() {
-    for (const auto& [guid, slot] : slots_) {
-        if (slot.channel) applier_.abandon(*slot.channel);
+    for (const auto& [guid, entry] : channels_) {
+        if (entry.channel) applier_.abandon(*entry.channel);
     }
 }
 
@@ -31,14 +31,14 @@ void ActorReader::start_bunch() {
     arriving_.clear();
 }
 
-std::string ActorReader::read_actor(ByteReader& in) {
+Result<> ActorReader::read_actor(ByteReader& in) {
     start_bunch();
     const Origin origin = in.choice(Origin::subsystem);
     const NetGuid guid = in.guid();
     const NetGuid outer = origin != Origin::known ? in.guid() : NetGuid{};
     const RecordedClass& recorded = classes_.read_class(in);
-    const auto slot = slots_.find(guid);
-    channel_ = slot != slots_.end() ? slot->second.channel.get() : nullptr;
+    const auto entry = channels_.find(guid);
+    channel_ = entry != channels_.end() ? entry->second.channel.get() : nullptr;
     if (origin != Origin::known && can_open(origin, guid, recorded.type)) {
         bunch_.content.spawn = {.kind = spawn_kind_of(origin), .outer = outer};
         arriving_[guid] = recorded.type;
@@ -50,8 +50,8 @@ std::string ActorReader::read_actor(ByteReader& in) {
         if (bunch_.content.blocks.size() + bunch_.exports.size() > 4 * limits::subobjects) in.fail();
         read_inner(in, kind);
     }
-    bunch_.header.close = close_reason_of(in.choice(Fate::travel));
-    return in.failed() || is_skipped ? "" : apply(guid);
+    bunch_.header.close = close_reason_of(in.choice(Ending::travel));
+    return in.failed() || is_skipped ? Result<>() : apply(guid);
 }
 
 bool ActorReader::can_open(Origin origin, NetGuid guid, const Class* type) {
@@ -116,41 +116,39 @@ const Class* ActorReader::type_of(NetGuid guid) const {
     return replica != nullptr && replica->object != nullptr ? &replica->object->type() : nullptr;
 }
 
-std::string ActorReader::apply(NetGuid guid) {
-    if (slots_.size() > limits::channels) return "it has more actors than limits::channels allows";
-    ProxySlot& slot = slots_[guid];
-    std::string problem = applier_.apply(slot, bunch_);
-    if (!slot.channel) slots_.erase(guid);
-    return problem;
+Result<> ActorReader::apply(NetGuid guid) {
+    if (channels_.size() > limits::channels) return Error{"it has more actors than limits::channels allows"};
+    ChannelEntry& entry = channels_[guid];
+    Result<> status = applier_.apply(entry, bunch_);
+    if (!entry.channel) channels_.erase(guid);
+    return status;
 }
 
-std::string ActorReader::read_missing(ByteReader& in) {
+Result<> ActorReader::read_missing(ByteReader& in) {
     start_bunch();
     const NetGuid guid = in.guid();
     bunch_.content.spawn = {.kind = SpawnKind::destroyed};
     bunch_.content.blocks.push_back({.guid = guid});
-    return in.failed() ? "" : apply(guid);
+    return in.failed() ? Result<>() : apply(guid);
 }
 
 void ActorReader::close_all() {
     start_bunch();
     bunch_.header.close = CloseReason::travel;
-    for (auto& [guid, slot] : slots_) {
-        if (!slot.channel) continue;
-        bunch_.content.blocks = {{.guid = guid, .type = &slot.channel->actor.layout->type}};
-        applier_.apply(slot, bunch_);
+    for (auto& [guid, entry] : channels_) {
+        if (!entry.channel) continue;
+        bunch_.content.blocks = {{.guid = guid, .type = &entry.channel->actor.layout->type}};
+        // An empty block and a close cannot be wrong.
+        static_cast<void>(applier_.apply(entry, bunch_));
     }
-    slots_.clear();
+    channels_.clear();
 }
 
 std::vector<const Object*> ActorReader::objects() const {
     std::vector<const Object*> objects;
-    for (const auto& [guid, slot] : slots_) {
-        if (!slot.channel) continue;
-        objects.push_back(slot.channel->actor.object);
-        for (const auto& [inner, replica] : slot.channel->subobjects) objects.push_back(replica.object);
+    for (const auto& [guid, entry] : channels_) {
+        if (entry.channel) entry.channel->list_objects(objects);
     }
-    std::erase(objects, nullptr);
     std::ranges::sort(objects, {}, &Object::net_guid);
     return objects;
 }

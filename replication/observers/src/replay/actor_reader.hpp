@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proxy/bunch_applier.hpp"
+#include "proxy/apply/bunch_applier.hpp"
 #include "replay/recorded_classes.hpp"
 #include "replay/replay_format.hpp"
 
@@ -11,7 +11,6 @@
 namespace sheaf::detail::replay {
 
 /// Turns a replay's actor records into the bunches that a client would apply, and keeps the channels for them.
-/// Each function that gives a string gives what is wrong, or nothing.
 class ActorReader {
 public:
     ActorReader(GuidTable& guids, BunchApplier& applier, RecordedClasses& classes, Mismatches& mismatches)
@@ -20,8 +19,8 @@ public:
     ActorReader& operator=(const ActorReader&) = delete;
     ~ActorReader();
 
-    std::string read_actor(ByteReader& in);
-    std::string read_missing(ByteReader& in);
+    Result<> read_actor(ByteReader& in);
+    Result<> read_missing(ByteReader& in);
     /// Closes every channel, as travel would.
     void close_all();
 
@@ -37,16 +36,16 @@ private:
     void read_block(ByteReader& in, const RecordedClass& recorded, Block block);
     /// Null for an object that is skipped.
     const Class* type_of(NetGuid guid) const;
-    std::string apply(NetGuid guid);
+    Result<> apply(NetGuid guid);
 
     GuidTable& guids_;
     BunchApplier& applier_;
     RecordedClasses& classes_;
     Mismatches& mismatches_;
-    std::map<NetGuid, ProxySlot> slots_;
+    std::map<NetGuid, ChannelEntry> channels_;
 
     // Of the record that is being read.
-    ReceivedBunch bunch_;
+    DecodedBunch bunch_;
     ProxyChannel* channel_ = nullptr;
     std::map<NetGuid, const Class*> arriving_;
 };

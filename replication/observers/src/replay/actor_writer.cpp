@@ -15,9 +15,9 @@ Origin origin_of(const ActorRecord& actor) {
     return actor.is_actor ? Origin::spawned : Origin::subsystem;
 }
 
-Fate fate_of(const ActorRecord& actor) {
-    if (!actor.is_destroyed()) return Fate::lives;
-    return actor.fate == CloseReason::travel ? Fate::travel : Fate::destroyed;
+Ending ending_of(const ActorRecord& actor) {
+    if (!actor.is_destroyed()) return Ending::lives;
+    return actor.end == CloseReason::travel ? Ending::travel : Ending::destroyed;
 }
 
 /// By rising id: all the elements, or those that `version` set or removed.
@@ -38,7 +38,7 @@ std::vector<std::uint64_t> ids_to_store(const ContainerCopy& copy, Version versi
 
 void ActorWriter::write_changes(ByteWriter& frame, const ActorRecord& actor) {
     if (build(actor, known_.insert(actor.guid.value).second)) flush(frame);
-    if (!actor.is_destroyed() && !actor.has_departures) return;
+    if (!actor.is_destroyed() && !actor.has_removals) return;
     for (const auto& subobject : actor.subobjects) {
         if (subobject->object == nullptr) known_.erase(subobject->guid.value);
     }
@@ -79,27 +79,28 @@ bool ActorWriter::build(const ActorRecord& actor, bool whole) {
     }
     add_object(actor, whole);
 
-    bool has_news = whole || actor.last_change == actor.version || actor.has_departures || actor.is_destroyed();
-    std::span<const Departure> departures = actor.departures();
+    bool has_changes = whole || actor.last_change == actor.version || actor.has_removals || actor.is_destroyed();
+    std::span<const PendingRemoval> pending_removals = actor.pending_removals();
     for (const auto& subobject : actor.subobjects) {
         // Removals stand among the creations, in the order in which they happened.
-        for (; !departures.empty() && !subobject->guid.is_static() && departures.front().ended_after < subobject->guid;
-             departures = departures.subspan(1))
-            add_removal(*departures.front().record);
+        for (; !pending_removals.empty() && !subobject->guid.is_static() &&
+               pending_removals.front().ended_after < subobject->guid;
+             pending_removals = pending_removals.subspan(1))
+            add_removal(*pending_removals.front().record);
         const bool is_new = known_.insert(subobject->guid.value).second;
-        if (add_subobject(*subobject, whole || is_new)) has_news = true;
+        if (add_subobject(*subobject, whole || is_new)) has_changes = true;
     }
-    for (const Departure& each : departures) add_removal(*each.record);
+    for (const PendingRemoval& each : pending_removals) add_removal(*each.record);
     if (whole) add_removed_defaults(actor);
     record_.byte(Inner::end);
-    record_.byte(fate_of(actor));
-    return has_news;
+    record_.byte(ending_of(actor));
+    return has_changes;
 }
 
 bool ActorWriter::add_subobject(const ObjectRecord& record, bool whole) {
     if (!whole && record.last_change != record.actor->version) return false;
-    const Inner arrival = record.name ? Inner::bound : Inner::created;
-    record_.byte(whole ? arrival : Inner::changed);
+    const Inner kind = record.name ? Inner::bound : Inner::created;
+    record_.byte(whole ? kind : Inner::changed);
     record_.guid(record.guid);
     if (whole) record_.guid(record.outer->guid);
     if (whole && record.name) record_.text(record.name->name);
@@ -108,7 +109,7 @@ bool ActorWriter::add_subobject(const ObjectRecord& record, bool whole) {
 }
 
 void ActorWriter::add_removal(const ObjectRecord& record) {
-    if (!record.has_departed || record.outer->has_departed) return;
+    if (!record.is_removed || record.outer->is_removed) return;
     record_.byte(Inner::removed);
     record_.guid(record.guid);
 }
@@ -169,7 +170,9 @@ void ActorWriter::store_container(const ValueType& type, const ContainerCopy& co
 
 void ActorWriter::store_blob(ByteWriter& out, const ValueType& type, const Blob& blob) {
     type.with_temporary([&](void* value) {
-        decode_blob(blob, [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); }, type, value);
+        decode_known_blob(
+            blob, [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); },
+            [&](ValueReader& in) { type.read(in, value); });
         store(out, type, value);
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "authority/records.hpp"
+#include "authority/capture/records.hpp"
 #include "replay/definitions.hpp"
 
 #include <unordered_set>

@@ -27,7 +27,7 @@ std::uint64_t Definitions::number_of(const Class& type) {
 }
 
 void Definitions::need_name(NetGuid guid) {
-    const StaticExport* entry = package_map_.find_export(guid);
+    const Export* entry = package_map_.find_export(guid);
     if (entry == nullptr || !named_.insert(guid.value).second) return;
     need_name(entry->outer);
     owed_.byte(Tag::name);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "authority/package_map.hpp"
+#include "authority/capture/package_map.hpp"
 #include "replay/bytes.hpp"
 
 #include <cstdint>

@@ -19,19 +19,20 @@ NetGuid home_of(const ActorRecord& actor) {
 
 }  // namespace
 
-FrameBuilder::FrameBuilder(Engine& engine, const RecordTable& records, PackageMap& package_map)
-    : engine_(engine), records_(records), package_map_(package_map) {
+FrameBuilder::FrameBuilder(Engine& engine, const RecordTable& records, const PackageMap& package_map)
+    : engine_(engine), records_(records), definitions_(package_map) {
     subscriptions_.push_back(engine.module_loaded.subscribe([this](Package&) { features_changed_ = true; }));
     subscriptions_.push_back(engine.module_unloading.subscribe([this](Package& package) {
         features_changed_ = true;
-        for (const ActorRecord* actor : records_.queued()) actors_.note_unloading(*actor, package);
+        for (const ActorRecord* actor : records_.change_set()) actors_.note_unloading(*actor, package);
     }));
 }
 
 void FrameBuilder::note_call(const Object& object, const Rpc& rpc, const void* arguments) {
     ByteWriter stored;
     store_value(stored, *rpc.type, arguments, [&](const AnchorPtr& target) {
-        const NetGuid guid = package_map_.guid_for_reference(target);
+        // Queueing the call has given GUIDs to all that its arguments can refer to.
+        const NetGuid guid = guid_of(target);
         definitions_.need_name(guid);
         return guid;
     });
@@ -52,10 +53,10 @@ void FrameBuilder::add_changes(ByteWriter& frame) {
     if (std::exchange(features_changed_, false)) add_features(frame);
 
     const World* world = game.current_world();
-    if (world != nullptr && package_map_.assign(world->level()) != world_.level) {
-        // The old world has its last word before the new one opens.
+    if (world != nullptr && world->level().net_guid() != world_.level) {
+        // The old world's last changes come before the new one opens.
         if (world_.level) add_changes_of(frame, [&](NetGuid home) { return home && is_in_recorded_world(home); });
-        world_ = {package_map_.assign(*world), world->level().net_guid()};
+        world_ = {world->net_guid(), world->level().net_guid()};
         add_level(frame);
     }
     add_changes_of(frame, [&](NetGuid home) { return !home || is_in_recorded_world(home); });
@@ -63,7 +64,7 @@ void FrameBuilder::add_changes(ByteWriter& frame) {
 }
 
 void FrameBuilder::add_changes_of(ByteWriter& frame, FunctionRef<bool(NetGuid)> is_wanted) {
-    for (const ActorRecord* actor : records_.queued()) {
+    for (const ActorRecord* actor : records_.change_set()) {
         if (is_wanted(home_of(*actor))) actors_.write_changes(frame, *actor);
     }
     definitions_.flush(frame);
@@ -74,9 +75,9 @@ void FrameBuilder::add_changes_of(ByteWriter& frame, FunctionRef<bool(NetGuid)> 
 
 void FrameBuilder::add_checkpoint(ByteWriter& frame) {
     std::vector<const ActorRecord*> actors;
-    for (const auto& actor : records_.all()) {
-        if (!home_of(*actor) || is_in_recorded_world(home_of(*actor))) actors.push_back(actor.get());
-    }
+    records_.for_each_actor([&](const ActorRecord& actor) {
+        if (!home_of(actor) || is_in_recorded_world(home_of(actor))) actors.push_back(&actor);
+    });
     std::ranges::sort(actors, {}, &ActorRecord::guid);
 
     definitions_.forget();

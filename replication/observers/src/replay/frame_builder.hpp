@@ -1,6 +1,6 @@
 #pragma once
 
-#include "authority/record_table.hpp"
+#include "authority/capture/record_table.hpp"
 #include "replay/actor_writer.hpp"
 
 #include <sheaf/core/object/signal.hpp>
@@ -13,14 +13,14 @@ namespace sheaf::detail::replay {
 /// Puts a frame's records in the order in which a player needs them.
 class FrameBuilder {
 public:
-    FrameBuilder(Engine& engine, const RecordTable& records, PackageMap& package_map);
+    FrameBuilder(Engine& engine, const RecordTable& records, const PackageMap& package_map);
     FrameBuilder(const FrameBuilder&) = delete;
     FrameBuilder& operator=(const FrameBuilder&) = delete;
     ~FrameBuilder() = default;
 
     /// It goes into the next `add_changes`.
     void note_call(const Object& object, const Rpc& rpc, const void* arguments);
-    /// Right after the queued actors got their new versions.
+    /// Right after the change set has been sealed.
     void add_changes(ByteWriter& frame);
     /// After a commit.
     void add_checkpoint(ByteWriter& frame);
@@ -39,8 +39,7 @@ private:
 
     Engine& engine_;
     const RecordTable& records_;
-    PackageMap& package_map_;
-    Definitions definitions_{package_map_};
+    Definitions definitions_;
     ActorWriter actors_{definitions_};
     std::vector<NotedCall> calls_;
     WorldGuids world_;

@@ -36,8 +36,8 @@ FrameWriter::FrameWriter(const std::string& path) : file_(path, std::ios::binary
     if (!file_) throw std::invalid_argument(fmt::format("cannot write the replay {}: {}", path, last_system_error()));
 }
 
-std::string FrameWriter::write(FrameKind kind, std::uint64_t tick, std::string_view payload) {
-    if (payload.size() > max_frame_bytes) return "a frame is larger than 1 GiB";
+Result<> FrameWriter::write(FrameKind kind, std::uint64_t tick, std::string_view payload) {
+    if (payload.size() > max_frame_bytes) return Error{"a frame is larger than 1 GiB"};
     ByteWriter head;
     if (!std::exchange(has_preamble_, true)) {
         head.fixed(format_version, 4);
@@ -49,7 +49,8 @@ std::string FrameWriter::write(FrameKind kind, std::uint64_t tick, std::string_v
     head.fixed(tick, 8);
     head.fixed(frame_checksum(head.view(), payload), 4);
     file_ << head.view() << payload << std::flush;
-    return file_ ? "" : last_system_error();
+    if (!file_) return Error{last_system_error()};
+    return {};
 }
 
 FrameReader::FrameReader(const std::string& path) {

@@ -2,6 +2,8 @@
 
 #include "replay/replay_format.hpp"
 
+#include <sheaf/core/base/result.hpp>
+
 #include <cstdint>
 #include <fstream>
 #include <optional>
@@ -16,8 +18,7 @@ public:
     /// Throws `std::invalid_argument` if the file cannot be created.
     explicit FrameWriter(const std::string& path);
 
-    /// Gives why it failed, or nothing.
-    [[nodiscard]] std::string write(FrameKind kind, std::uint64_t tick, std::string_view payload);
+    Result<> write(FrameKind kind, std::uint64_t tick, std::string_view payload);
 
 private:
     std::ofstream file_;

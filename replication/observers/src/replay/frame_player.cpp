@@ -33,26 +33,25 @@ FramePlayer::~FramePlayer() {
     guids_.release_all();
 }
 
-std::string FramePlayer::play(std::string_view records, std::uint64_t tick) {
-    tick_ = tick;
+Result<> FramePlayer::play(std::string_view records) {
     for (ByteReader in(records); !in.at_end();) {
-        std::string problem = play_record(in);
-        if (in.failed()) return "it has a malformed record";
-        if (guids_.is_overfull()) return "it names more objects than a client keeps track of";
-        if (!problem.empty()) return problem;
+        Result<> status = play_record(in);
+        if (in.failed()) return Error{"it has a malformed record"};
+        if (guids_.is_overfull()) return Error{"it names more objects than a client keeps track of"};
+        if (!status) return status;
     }
-    if (engine_.game()->current_world() == nullptr) return "it opens no level";
-    std::string problem = arrivals_.run(tick_);
-    if (problem.empty()) GameAccess::complete_first_view(*engine_.game());
-    return problem;
+    if (engine_.game()->current_world() == nullptr) return Error{"it opens no level"};
+    Result<> status = callbacks_.run();
+    if (status) GameAccess::complete_first_view(*engine_.game());
+    return status;
 }
 
-std::string FramePlayer::clear() {
+Result<> FramePlayer::clear() {
     actors_.close_all();
-    return arrivals_.run(tick_);
+    return callbacks_.run();
 }
 
-std::string FramePlayer::play_record(ByteReader& in) {
+Result<> FramePlayer::play_record(ByteReader& in) {
     switch (in.choice(Tag::call)) {
         case Tag::features: play_features(in); return {};
         case Tag::level: return play_level(in);
@@ -82,7 +81,7 @@ void FramePlayer::play_features(ByteReader& in) {
         mismatches_.skip("a change of features", followed.error());
 }
 
-std::string FramePlayer::play_level(ByteReader& in) {
+Result<> FramePlayer::play_level(ByteReader& in) {
     const std::string name(in.text());
     const std::string package(in.text());
     const NetGuid world_guid = in.guid();
@@ -90,11 +89,11 @@ std::string FramePlayer::play_level(ByteReader& in) {
     if (!is_object_name(name) || !world_guid.is_static() || !level_guid.is_static() || world_guid == level_guid)
         in.fail();
     if (in.failed()) return {};
-    if (std::string problem = arrivals_.run(tick_); !problem.empty()) return problem;
+    if (Result<> status = callbacks_.run(); !status) return status;
 
     World& world = engine_.open_level(find_level(name, package));
     if (guids_.find(world_guid) != nullptr || guids_.find(level_guid) != nullptr)
-        return "it gives a level the GUID of another object";
+        return Error{"it gives a level the GUID of another object"};
     guids_.bind(world_guid, world);
     guids_.bind(level_guid, world.level());
     guids_.retry_exports();
@@ -111,10 +110,10 @@ LevelDescription FramePlayer::find_level(const std::string& name, const std::str
     return level;
 }
 
-std::string FramePlayer::play_name(ByteReader& in) {
+Result<> FramePlayer::play_name(ByteReader& in) {
     const Export entry{.guid = in.guid(), .outer = in.guid(), .name = std::string(in.text()), .no_load = true};
     if (!entry.guid.is_static() || entry.guid == NetGuid::by_path() || !is_object_name(entry.name)) in.fail();
-    return in.failed() ? "" : guids_.add_export(entry);
+    return in.failed() ? Result<>() : guids_.add_export(entry);
 }
 
 void FramePlayer::play_call(ByteReader& in) {
@@ -122,7 +121,7 @@ void FramePlayer::play_call(ByteReader& in) {
     const RecordedClass& recorded = classes_.read_class(in);
     std::optional<Call> call = classes_.read_call(in, recorded);
     if (call && target != nullptr && &target->type() == recorded.type && target->is_replicated())
-        arrivals_.call(*target, std::move(*call));
+        callbacks_.call(*target, std::move(*call));
 }
 
 void FramePlayer::object_released(Object& object) {

@@ -12,7 +12,6 @@
 namespace sheaf::detail::replay {
 
 /// Applies frames to a client's engine, in the place of a proxy.
-/// Each function that gives a string gives what is wrong, or nothing.
 class FramePlayer final : public NetDriver {
 public:
     /// `made_levels` are looked in before the game's content.
@@ -22,9 +21,9 @@ public:
     ~FramePlayer();
 
     /// Runs the callbacks too.
-    std::string play(std::string_view records, std::uint64_t tick);
+    Result<> play(std::string_view records);
     /// Ends every replicated object that a checkpoint, by opening its level, would not.
-    std::string clear();
+    Result<> clear();
     std::vector<const Object*> objects() const { return actors_.objects(); }
 
     void object_released(Object& object) override;
@@ -32,21 +31,22 @@ public:
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;
 
 private:
-    std::string play_record(ByteReader& in);
+    Result<> play_record(ByteReader& in);
     void play_features(ByteReader& in);
-    std::string play_level(ByteReader& in);
+    Result<> play_level(ByteReader& in);
     LevelDescription find_level(const std::string& name, const std::string& package);
-    std::string play_name(ByteReader& in);
+    Result<> play_name(ByteReader& in);
     void play_call(ByteReader& in);
 
     Engine& engine_;
     std::vector<LevelDescription> made_levels_;
-    std::uint64_t tick_ = 0;
 
     GuidTable guids_{engine_};
-    ReplicaWriter writer_{guids_};
-    Arrivals arrivals_{engine_, guids_, writer_, nullptr};
-    BunchApplier applier_{guids_, writer_, arrivals_};
+    Notifications notifications_;
+    ReplicaWriter writer_{guids_, notifications_};
+    ProxyObserver no_observer_;
+    DeferredCallbacks callbacks_{engine_, guids_, writer_, notifications_, no_observer_};
+    BunchApplier applier_{guids_, writer_, callbacks_};
     Mismatches mismatches_;
     RecordedClasses classes_{engine_, mismatches_};
     ActorReader actors_{guids_, applier_, classes_, mismatches_};

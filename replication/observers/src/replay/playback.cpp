@@ -31,7 +31,7 @@ public:
         // Opening the level again is not worth it to save less than a second.
         const bool is_shorter = start.tick > tick_ && static_cast<double>(start.tick - tick_) > index_.tick_rate;
         if (!fault_ && (offset_ == 0 || target < tick_ || is_shorter)) {
-            fail(player_.clear());
+            check(player_.clear());
             offset_ = start.offset;
             play_tick(start.tick, true);
         }
@@ -50,7 +50,7 @@ private:
             play_frames(tick, is_start);
         } catch (const std::bad_alloc&) {
             ahead_.reset();
-            fail("there is not enough memory");
+            check(Error{"there is not enough memory"});
         }
     }
 
@@ -60,20 +60,20 @@ private:
         play_recorded_tick(engine_, tick);
         while (!fault_ && offset_ < index_.end) {
             if (!ahead_ || is_start) ahead_ = file_.read(offset_);
-            if (!ahead_) return fail("the file has changed since it was opened");
+            if (!ahead_) return check(Error{"the file has changed since it was opened"});
             if (ahead_->tick > tick) break;
             const replay::Frame frame = std::move(*ahead_);
             ahead_.reset();
             offset_ = frame.end;
             if (std::exchange(is_start, false) || frame.kind == replay::FrameKind::tick)
-                fail(player_.play(frame.payload, tick));
+                check(player_.play(frame.payload));
         }
         if (!fault_) engine_.tick(Seconds(1 / index_.tick_rate));
     }
 
-    void fail(const std::string& problem) {
-        if (fault_ || problem.empty()) return;
-        fault_ = printable(fmt::format("the replay {} cannot be played at tick {}: {}", path_, tick_, problem));
+    void check(const Result<>& status) {
+        if (fault_ || status) return;
+        fault_ = printable(fmt::format("the replay {} cannot be played at tick {}: {}", path_, tick_, status.error()));
     }
 
     Engine& engine_;

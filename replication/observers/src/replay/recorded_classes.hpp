@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proxy/proxy_channel.hpp"
+#include "proxy/apply/proxy_channel.hpp"
 #include "replay/bytes.hpp"
 #include "replay/mismatches.hpp"
 

@@ -1,3 +1,4 @@
+#include "authority/pipeline.hpp"
 #include "replay/frame_builder.hpp"
 #include "replay/frame_file.hpp"
 
@@ -66,9 +67,10 @@ private:
 
     bool write(replay::FrameKind kind, std::uint64_t tick, std::string_view payload) {
         bytes_since_checkpoint_ += replay::frame_head_bytes + payload.size();
-        const std::string problem = file_.write(kind, tick, payload);
-        if (problem.empty()) return true;
-        engine.log().warn(fmt::format("the recording of {} stops at tick {}: {}", options_.file, tick, problem));
+        const Result<> written = file_.write(kind, tick, payload);
+        if (written) return true;
+        engine.log().warn(
+            fmt::format("the recording of {} stops at tick {}: {}", options_.file, tick, written.error()));
         return false;
     }
 
@@ -94,15 +96,15 @@ void ReplayRecorder::finish() {
     session_.reset();
 }
 
-void ReplayRecorder::attach(const RecordTable& records, PackageMap& package_map) {
-    session_->builder = std::make_unique<replay::FrameBuilder>(session_->engine, records, package_map);
+void ReplayRecorder::on_attached(const AuthorityView& view) {
+    session_->builder = std::make_unique<replay::FrameBuilder>(session_->engine, view.records, view.package_map);
 }
 
-void ReplayRecorder::note_changes() {
+void ReplayRecorder::on_captured() {
     if (session_) session_->builder->add_changes(session_->changes);
 }
 
-void ReplayRecorder::note_multicast(const Object& object, const Rpc& rpc, const void* arguments) {
+void ReplayRecorder::on_multicast(const Object& object, const Rpc& rpc, const void* arguments) {
     if (session_) session_->builder->note_call(object, rpc, arguments);
 }
 

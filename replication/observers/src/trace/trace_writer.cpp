@@ -1,4 +1,4 @@
-#include "report/report_values.hpp"
+#include "json/report_values.hpp"
 #include "trace/zstd_file_sink.hpp"
 
 #include <sheaf/core/base/version.hpp>

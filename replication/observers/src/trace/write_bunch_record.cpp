@@ -1,4 +1,4 @@
-#include "report/report_values.hpp"
+#include "json/report_values.hpp"
 
 #include <sheaf/observers/trace_format.hpp>
 

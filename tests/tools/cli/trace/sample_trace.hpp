@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sheaf/replication/detail/trace_record.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <string>
 

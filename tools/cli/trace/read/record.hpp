@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/value.hpp>
-#include <sheaf/replication/detail/trace_record.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <cstdint>
 #include <string>

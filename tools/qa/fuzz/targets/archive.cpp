@@ -68,7 +68,7 @@ std::optional<detail::Blob> rewrite(const detail::Blob& blob, const detail::Valu
     std::optional<detail::Blob> again;
     type.with_temporary([&](void* value) {
         const auto as_pending = [](NetGuid guid) { return detail::AnchorPtr::make(nullptr, guid); };
-        if (decode_blob(blob, as_pending, type, value).empty()) again = encode_value(type, value);
+        if (decode_blob(blob, as_pending, type, value)) again = encode_value(type, value);
     });
     return again;
 }

@@ -25,8 +25,8 @@ std::string write_replay(std::string_view input) {
     for (std::string_view frame : split(input)) {
         const auto kind = static_cast<detail::replay::FrameKind>(take_byte(frame));
         tick += static_cast<std::uint64_t>(static_cast<std::int8_t>(take_byte(frame)));
-        const std::string problem = file.write(kind, tick, frame);
-        require(problem.empty(), problem);
+        const Result<> written = file.write(kind, tick, frame);
+        require(static_cast<bool>(written), written.error());
     }
     return path;
 }

@@ -3,7 +3,6 @@
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/net/detail/net_time.hpp>
-#include <sheaf/replication/detail/trace_record.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 #include <sheaf/replication/work_counters.hpp>
@@ -12,19 +11,18 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <sheaf/replication/detail/observer.hpp>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace sheaf::detail {
 
+class AuthorityObserver;
+
 struct AuthorityOptions {
     std::size_t bytes_per_second = std::size_t{1} << 20U;  ///< For each connection that sets no budget of its own.
     NetTime ack_timeout{10};                               ///< A connection that acks nothing for so long is at fault.
-    std::uint64_t first_packet = 1;                        ///< The same on both sides; tests start near a wrap.
-    TraceSink* trace = nullptr;
-    AuthorityObserver* recorder = nullptr;
+    std::uint64_t first_packet = 1;                        ///< The same on both sides. Tests start near a wrap.
     std::size_t calls_per_second = limits::calls_per_second;  ///< From each connection.
 };
 
@@ -41,51 +39,51 @@ public:
     Authority& operator=(const Authority&) = delete;
     ~Authority();
 
+    /// The observer must outlive the authority, or be detached first.
+    void attach(AuthorityObserver& observer);
+    void detach(AuthorityObserver& observer);
+
     /// For remote connections only. It is sent nothing of a world until `enter_world`.
     void add_connection(Connection& connection, std::size_t max_packet_bytes);
-    /// Before the connection is logged out.
+    /// Call it before the connection is logged out.
     void remove_connection(Connection& connection);
 
-    /// For the client to load the current world with.
+    /// What a client needs to load the current world.
     WorldGuids world_guids();
     /// The worlds of a match count from 1.
     std::uint32_t world_number() const;
-    /// The client has loaded that world. It is taken out again, by itself, when the world closes.
+    /// The client has loaded that world. It leaves again, with no further call, when the world closes.
     void enter_world(Connection& connection, std::uint32_t world);
-    /// For a client whose world has closed: the oldest in which it is owed calls, else the current one. Nothing until
-    /// it has acked the close of all that it saw.
+    /// The world that a client should load after its own has closed: the oldest in which calls wait for it, else the
+    /// current one. Nothing until it has acked the close of all its channels.
     std::optional<std::uint32_t> world_to_load(const Connection& connection) const;
-    /// While paused it is sent only acks, as when its client has yet to load a module.
+    /// A paused connection is sent only acks, as when its client has yet to load a module.
     void set_paused(Connection& connection, bool paused);
-
-    /// The number that packets and traces carry from now on.
+    /// The tick number that packets carry from now on.
     void set_tick(std::uint64_t tick);
-    /// Null stops tracing. A sink, even the same again, is first told of all that exists.
-    void set_trace(TraceSink* trace);
     /// From now on, calls from clients are refused.
     void ignore_calls();
 
     /// Runs the calls in the packet.
     void receive(Connection& connection, std::span<const std::uint8_t> packet, NetTime now);
-    /// Frees destroyed objects, gives each changed actor a new version, and updates who sees what.
+    /// Applies acks, frees destroyed objects, gives each changed actor a new version, and updates who sees what.
     void commit(NetTime now);
     /// Call it right after `commit`.
     void send(NetTime now, PacketSink sink);
 
     bool has_unacked_calls(const Connection& connection) const;
-    /// Before a goodbye, and right after `commit`: sends the connection's unacked reliable calls with the state that
-    /// they need, whatever the budget, but none for a world that its client has yet to load. The sink must deliver
-    /// these packets reliably and in order. Gives how many bytes they took, which is little more than `max_bytes` at
-    /// most.
+    /// Call it right after `commit`, before a goodbye. It sends the connection's unacked reliable calls with the state
+    /// that they need, whatever the budget, but none for a world that the client has yet to load. The sink must deliver
+    /// these packets reliably and in order. Returns their size, which exceeds `max_bytes` by one packet at most.
     std::size_t send_last_calls(Connection& connection, NetTime now, std::size_t max_bytes, PacketSink sink);
-    /// From now on it is sent nothing, and calls to it are refused.
+    /// From now on, calls to the connection are refused.
     void close(Connection& connection);
 
     /// Why the connection must be dropped: it broke the protocol, stopped acking, or needs more than a limit allows.
     const std::optional<std::string>& fault(const Connection& connection) const;
-    /// Whether it has acked all that it could see on entering the world.
+    /// Whether the client has acked all that it could see on entering the world.
     bool has_first_view(const Connection& connection) const;
-    /// Whether it is in the world and has acked everything that was committed.
+    /// Whether the client is in the world and has acked everything that was committed.
     bool is_settled(const Connection& connection) const;
 
     /// Every replicated object, by rising GUID.
@@ -95,8 +93,8 @@ public:
     const WorkCounters& counters() const;
 
 private:
-    class Driver;
-    std::unique_ptr<Driver> driver_;
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace sheaf::detail

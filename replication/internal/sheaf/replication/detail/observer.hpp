@@ -1,26 +1,111 @@
 #pragma once
 
-namespace sheaf {
+#include <sheaf/core/object/object.hpp>
+#include <sheaf/net/detail/bit_view.hpp>
+#include <sheaf/net/detail/packet_stream.hpp>
 
-class Object;
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
 
-namespace detail {
+namespace sheaf::detail {
 
-class PackageMap;
-class RecordTable;
+// Observers, such as traces and replays, watch the protocol through these interfaces. The protocol includes none of
+// them, and runs the same code whether or not one is attached. What an event refers to is valid only during the call.
+
+class ClientConnection;
+struct AuthorityView;
+struct Blob;
+struct BunchView;
+struct ProxyView;
 struct Rpc;
 
-/// Watches an authority without changing what it does.
-class AuthorityObserver {
-public:
-    virtual void attach(const RecordTable& records, PackageMap& package_map) = 0;
-    /// Right after the queued actors got their new versions.
-    virtual void note_changes() = 0;
-    virtual void note_multicast(const Object& object, const Rpc& rpc, const void* arguments) = 0;
-
-protected:
-    ~AuthorityObserver() = default;
+struct PacketView {
+    PacketNumber number = 0;
+    std::size_t bytes = 0;
+    BitView payload{};  ///< What follows the header. Empty if the packet has only acks.
 };
 
-}  // namespace detail
-}  // namespace sheaf
+/// A client's call, whole.
+struct CallView {
+    const Object& target;
+    std::size_t rpc = 0;
+    const Blob& arguments;
+    std::size_t bits = 0;
+};
+
+/// A `CallPiece` in a client's packet.
+struct PieceView {
+    PacketNumber packet = 0;
+    BitView bits{};
+    std::size_t payload_bits = 0;  ///< The rest is its header.
+};
+
+struct RefusedCall {
+    std::uint32_t connection_id = 0;
+    const Object* target = nullptr;  ///< Null if the call names nothing that exists.
+    std::string_view rpc;
+    std::string_view reason;
+};
+
+/// The events come in the order of the stages.
+class AuthorityObserver {
+public:
+    virtual ~AuthorityObserver() = default;
+
+    /// The view stays valid for as long as the observer is attached.
+    virtual void on_attached(const AuthorityView& view) = 0;
+    virtual void on_connection_added(const ClientConnection& /*client*/) {}
+    virtual void on_connection_removed(const ClientConnection& /*client*/) {}
+
+    /// `call` is null for a piece that is not a whole call. `piece.bits` is empty for a call that is not one piece of
+    /// this packet.
+    virtual void on_call_received(const ClientConnection& /*client*/, const PieceView& /*piece*/,
+                                  const CallView* /*call*/) {}
+    /// After the packet's calls have run.
+    virtual void on_packet_received(const ClientConnection& /*client*/, const PacketView& /*packet*/) {}
+    virtual void on_delivery(const ClientConnection& /*client*/, const DeliveryStatus& /*status*/) {}
+    virtual void on_call_refused(const RefusedCall& /*call*/) {}
+    virtual void on_multicast(const Object& /*object*/, const Rpc& /*rpc*/, const void* /*arguments*/) {}
+
+    /// The change set is complete, and its actors have their new versions.
+    virtual void on_captured() {}
+    /// Channels have opened and closed, and the change set is empty again.
+    virtual void on_committed() {}
+
+    /// The classes in a reliable bunch may be unloaded before it is sent, so this is the time to decode it.
+    virtual void on_reliable_bunch(const ClientConnection& /*client*/, std::uint32_t /*channel*/) {}
+    virtual void on_packet_sent(const ClientConnection& /*client*/, const PacketView& /*packet*/) {}
+    /// Every connection has been sent its packets for this tick.
+    virtual void on_sent() {}
+};
+
+using AuthorityObservers = std::vector<AuthorityObserver*>;
+
+class ProxyObserver {
+public:
+    virtual ~ProxyObserver() = default;
+
+    /// The view stays valid for as long as the proxy exists.
+    virtual void on_attached(const ProxyView& /*view*/) {}
+
+    /// Before the bunch is applied.
+    virtual void on_bunch_read(PacketNumber /*packet*/, const BunchView& /*bunch*/) {}
+    /// After the packet's bunches are applied, and before their callbacks.
+    virtual void on_packet_received(const PacketView& /*packet*/) {}
+    virtual void on_created(const Object& /*object*/) {}
+    /// Just before the object, and all inside it, ends.
+    virtual void on_destroying(const Object& /*object*/) {}
+    virtual void on_reference_resolved(NetGuid /*holder*/, std::string_view /*property*/, NetGuid /*target*/) {}
+
+    /// Only a reliable call has an id. Unreliable ones are sent once each, in the order of this event.
+    virtual void on_call_queued(const CallView& /*call*/, std::optional<std::uint64_t> /*id*/) {}
+    virtual void on_call_refused(const RefusedCall& /*call*/) {}
+    /// The game has ticked, and the proxy is about to send.
+    virtual void on_sending() {}
+    virtual void on_delivery(const DeliveryStatus& /*status*/) {}
+    virtual void on_packet_sent(const PacketView& /*packet*/) {}
+};
+
+}  // namespace sheaf::detail

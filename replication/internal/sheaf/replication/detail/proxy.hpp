@@ -3,7 +3,6 @@
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/net/detail/net_time.hpp>
-#include <sheaf/replication/detail/trace_record.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 
@@ -17,6 +16,8 @@
 
 namespace sheaf::detail {
 
+class ProxyObserver;
+
 struct ProxyOptions {
     std::uint32_t connection_id = 0;  ///< As the server numbers it.
     std::size_t max_packet_bytes = 0;
@@ -24,7 +25,7 @@ struct ProxyOptions {
     std::size_t calls_per_second = limits::calls_per_second;
     std::size_t max_objects = limits::known_objects;
     std::uint64_t first_packet = 1;
-    TraceSink* trace = nullptr;
+    ProxyObserver* observer = nullptr;  ///< It must outlive the proxy.
 };
 
 /// A client's half of replication. It has no socket and no clock. Each tick its host calls `receive` for each
@@ -33,6 +34,8 @@ struct ProxyOptions {
 /// Create it before the engine's game starts. Destroy it before the engine, which then goes on without a network.
 class Proxy {
 public:
+    using PacketSink = FunctionRef<void(std::span<const std::uint8_t>)>;
+
     Proxy(Engine& engine, const ProxyOptions& options);
     Proxy(const Proxy&) = delete;
     Proxy& operator=(const Proxy&) = delete;
@@ -45,16 +48,16 @@ public:
 
     /// Applies the packet and runs its callbacks.
     void receive(std::span<const std::uint8_t> packet, NetTime now);
-    void send(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink);
+    void send(NetTime now, PacketSink sink);
     /// Before a goodbye: sends every reliable call that is not yet acked, whatever the budget. The sink must deliver
     /// these packets reliably and in order.
-    void send_last_calls(NetTime now, FunctionRef<void(std::span<const std::uint8_t>)> sink);
+    void send_last_calls(NetTime now, PacketSink sink);
     /// From now on calls are refused.
     void close();
 
     /// Why the connection must be dropped: the server sent what this client cannot make sense of.
     const std::optional<std::string>& fault() const;
-    /// The newest that a packet has carried.
+    /// The newest tick that a packet has carried.
     std::uint64_t server_tick() const;
     ConnectionStats stats() const;
     /// See `WorkCounters::references_visited`.

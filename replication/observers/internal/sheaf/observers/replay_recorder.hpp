@@ -10,13 +10,8 @@
 namespace sheaf {
 
 class Engine;
-class Object;
 
 namespace detail {
-
-class PackageMap;
-class RecordTable;
-struct Rpc;
 
 struct RecorderOptions {
     std::string file;
@@ -24,26 +19,24 @@ struct RecorderOptions {
     Seconds checkpoint_interval{0};
 };
 
-/// Saves what an authority commits as a replay. It is given to the authority in `AuthorityOptions`, and must outlive
-/// it. If the file cannot be written any more, it warns once and does nothing from then on.
+/// Saves what an authority commits as a replay. Attach it before the game starts.
+/// If the file cannot be written any more, it warns once and does nothing from then on.
 class ReplayRecorder final : public AuthorityObserver {
 public:
     /// Throws `std::invalid_argument` if the file cannot be created.
     ReplayRecorder(Engine& engine, const RecorderOptions& options);
     ReplayRecorder(const ReplayRecorder&) = delete;
     ReplayRecorder& operator=(const ReplayRecorder&) = delete;
-    ~ReplayRecorder();
+    ~ReplayRecorder() override;
 
     /// For the host, after each `Authority::commit`. `tick` counts the ticks that have been played.
     void write_tick(std::uint64_t tick);
     /// Marks the file as complete, and stops.
     void finish();
 
-    // For the authority.
-    void attach(const RecordTable& records, PackageMap& package_map) override;
-    /// Right after the queued actors got their new versions.
-    void note_changes() override;
-    void note_multicast(const Object& object, const Rpc& rpc, const void* arguments) override;
+    void on_attached(const AuthorityView& view) override;
+    void on_multicast(const Object& object, const Rpc& rpc, const void* arguments) override;
+    void on_captured() override;
 
 private:
     class Session;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
-#include <sheaf/replication/detail/trace_record.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <cstdint>
 #include <set>

@@ -3,7 +3,7 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/base/net_mode.hpp>
 #include <sheaf/observers/trace_filter.hpp>
-#include <sheaf/replication/detail/trace_record.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -28,7 +28,7 @@ struct TraceHeader {
 };
 
 /// Writes a trace as JSON Lines.
-class TraceWriter final : public TraceSink {
+class TraceWriter {
 public:
     /// Keeps the trace in memory, for `lines`.
     explicit TraceWriter(TraceHeader header);
@@ -43,10 +43,13 @@ public:
     /// A proxy writes it only ahead of its first record, or at destruction, so it can add what the handshake tells it.
     TraceHeader& header() { return header_; }
 
-    void bunch(const TracedBunch& bunch) override;
-    void event(std::uint64_t tick, std::string_view name, const Value::Record& fields) override;
-    void packet(const TracedPacket& packet) override;
-    void record(std::string_view type, std::uint64_t tick, const Value::Record& fields) override;
+    void bunch(const TracedBunch& bunch);
+    /// Call it after the packet's bunches.
+    void packet(const TracedPacket& packet);
+    /// Such as `packet_lost` with `conn` and `packet`. The fields become members of the record.
+    void event(std::uint64_t tick, std::string_view name, const Value::Record& fields);
+    /// A record of any other type, such as `decision`.
+    void record(std::string_view type, std::uint64_t tick, const Value::Record& fields);
 
     /// The header names it if no record came before. Whoever reports to this must then describe what exists again.
     void set_filter(TraceFilter filter) { filter_ = std::move(filter); }

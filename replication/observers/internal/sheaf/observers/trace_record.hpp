@@ -1,0 +1,94 @@
+#pragma once
+
+#include <sheaf/core/base/net_guid.hpp>
+#include <sheaf/core/base/value.hpp>
+#include <sheaf/replication/detail/bunch_kinds.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf::detail {
+
+struct TracedExport {
+    NetGuid guid;
+    NetGuid outer;
+    std::string name;
+};
+
+struct TracedCall {
+    std::string name;
+    bool reliable = false;
+    Value arguments;  ///< A list.
+};
+
+struct TracedBlock {
+    NetGuid guid;
+    std::string class_name;
+    BlockKind kind = BlockKind::update;
+    NetGuid outer;         ///< Of a create block whose outer is not the actor; else zero, as it is not on the wire.
+    std::size_t bits = 0;  ///< With those of its calls.
+    /// A reference is its GUID, or 0. A container edit is `{"replace": bool, "set": [{"id", "value"}], "remove":
+    /// [id]}`.
+    Value::Record properties;
+    std::vector<TracedCall> calls;
+};
+
+struct TracedPart {
+    std::size_t index = 0;
+    std::size_t count = 0;
+};
+
+/// A run of bits that mean one thing.
+struct TracedSpan {
+    std::size_t offset = 0;
+    std::size_t bits = 0;
+    std::string_view what;  ///< A literal.
+    NetGuid guid;
+    std::string name;
+};
+
+struct TracedBits {
+    std::size_t bits = 0;
+    std::string hex;
+    std::vector<TracedSpan> spans;
+};
+
+struct TracedPacket {
+    std::uint64_t tick = 0;
+    bool sent = false;
+    std::uint32_t connection = 0;
+    std::uint64_t number = 0;
+    std::size_t bytes = 0;
+};
+
+/// One bunch, or one part of a split bunch, as it was written or read.
+struct TracedBunch {
+    std::uint64_t tick = 0;  ///< The server's.
+    bool sent = false;
+    std::uint32_t connection = 0;
+    std::uint64_t packet = 0;
+    std::optional<std::uint32_t> channel;  ///< A client's calls have none.
+    NetGuid actor;                         ///< Zero where the reader cannot know it yet.
+    std::size_t bits = 0;
+    bool open = false;
+    CloseReason close = CloseReason::none;
+    bool reliable = false;
+    bool superseded = false;         ///< The reader already had newer state, and took only the reliable calls.
+    std::optional<TracedPart> part;  ///< Only one part lists the whole bunch's exports and blocks.
+    std::vector<TracedExport> exports;
+    NetGuid archetype;  ///< These three where the bunch spawns a dynamic actor.
+    NetGuid level;
+    Value::Record spawn;  ///< The location, rotation, scale and velocity that are not the default.
+    std::vector<TracedBlock> blocks;
+
+    // The rest is only written: `read_bunch_record` leaves it empty.
+    bool undescribed = false;  ///< It was encoded before the trace began, so its blocks are not known.
+    std::optional<TracedBits> wire;
+    std::optional<TracedBits> body;  ///< Of a split bunch, on the part that lists its blocks.
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sheaf/core/object/object.hpp>
+#include <sheaf/observers/trace_writer.hpp>
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Writes the `object` records: an authority's for all that gameplay made, a proxy's for the actors that it spawned.
+/// It finds them by walking the object graph, since nothing tells replication of an object that does not replicate.
+class ObjectLog {
+public:
+    ObjectLog(const Engine& engine, TraceWriter& trace) : engine_(engine), trace_(trace) {}
+
+    /// Gives the GUIDs of the objects that went. `is_late` says that what it finds may have been there for long.
+    std::vector<NetGuid> update(std::uint64_t tick, bool is_late);
+
+private:
+    struct Entry {
+        NetGuid guid;
+        bool replicates = false;
+        std::uint64_t round = 0;
+        Value::Record identity;
+    };
+
+    void visit(const Object& object, bool is_in_gameplay);
+    void describe(const Object& object, Entry& entry);
+
+    const Engine& engine_;
+    TraceWriter& trace_;
+    std::uint64_t tick_ = 0;
+    std::uint64_t round_ = 0;
+    bool is_late_ = false;
+    std::map<std::uint64_t, Entry> entries_;  ///< By the object's serial.
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,191 @@
+#include "authority/capture/change_capture.hpp"
+
+#include "wire/field_codec.hpp"
+
+#include <sheaf/core/detail/run_callback.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <sheaf/core/detail/net_view.hpp>
+#include <stdexcept>
+
+namespace sheaf::detail {
+namespace {
+
+/// Bounds the edit history. A client whose baseline is older than the history gets the whole container, which by then
+/// is no larger than the edits would be.
+void trim_edits(ContainerCopy& copy) {
+    const std::size_t kept = std::max<std::size_t>(copy.elements.size(), 256);
+    if (copy.edits.size() <= 2 * kept) return;
+    const auto first_kept = copy.edits.end() - static_cast<std::ptrdiff_t>(kept);
+    copy.forgotten_through = std::prev(first_kept)->version;
+    copy.edits.erase(copy.edits.begin(), first_kept);
+}
+
+Blob with_targets_gone(Blob blob, std::span<const NetGuid> targets) {
+    std::ranges::replace_if(
+        blob.references, [&](NetGuid each) { return std::ranges::binary_search(targets, each); }, gone_guid);
+    return blob;
+}
+
+}  // namespace
+
+void ChangeCapture::close_version() {
+    history_.end_tick();
+    if (++next_version_ == std::numeric_limits<Version>::max())
+        throw std::overflow_error("the match has had 2^32 ticks with changes, which is the limit");
+}
+
+const Blob& ChangeCapture::encode(ValueSource source) {
+    return encoder_.encode(source, [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); });
+}
+
+void ChangeCapture::capture_level_values(ObjectRecord& record) {
+    Object& object = *record.object;
+    record.values = record.layout->capture(
+        object, [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); });
+    for (const Property& property : record.layout->properties) {
+        if (property.is_container()) property.container(object).forget_edits();
+    }
+    referrers_.add_all(record);
+    const std::uint64_t dirty_bits = NetView(object).take_dirty_bits();
+    for (std::size_t index = 0; index < record.changed_at.size(); ++index) {
+        if (record.layout->is_set_by_level(record.values, dirty_bits, index)) record.changed_at[index] = level_version;
+    }
+}
+
+void ChangeCapture::capture(ObjectRecord& record) {
+    const NetView state(*record.object);
+    const std::span<const Property> properties = record.layout->properties;
+    for (std::uint64_t bits = state.take_dirty_bits(); bits != 0; bits &= bits - 1) {
+        for (auto index = static_cast<std::size_t>(std::countr_zero(bits)); index < properties.size(); index += 64) {
+            const Property& property = properties[index];
+            // If the game's serialize or quantiser throws, clients keep the last value that could be sent.
+            run_callback(*record.object, property.name, [&] {
+                if (property.kind == PropertyKind::number) {
+                    capture_number(record, index);
+                } else if (property.kind == PropertyKind::blob) {
+                    const void* value = property.address(*record.object);
+                    set_blob(record, index, encode([&](ValueWriter& out) { property.type->write(out, value); }));
+                } else {
+                    capture_container(record, index);
+                }
+            });
+        }
+    }
+    state.freeze_initial_values();
+}
+
+void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
+    const Property& property = record.layout->properties[index];
+    const std::span<Lane> held = record.layout->lanes(record.values, index);
+    std::array<Lane, max_lanes> now{};
+    property.quantiser->quantise(property.address(*record.object), now.data());
+    if (std::ranges::equal(held, std::span(now).first(held.size()), [](Lane a, Lane b) { return a == b; })) return;
+
+    if (local_player_watches(record, index)) notifications_->number_changed(*record.object, index, held);
+    const bool keeps_history = !is_uncommitted(record) && has_short_form(*property.quantiser);
+    for (std::size_t lane = 0; lane < held.size(); ++lane) {
+        if (held[lane] == now[lane]) continue;
+        if (keeps_history) history_.add(record.history, next_version_, index, lane, held[lane]);
+        held[lane] = now[lane];
+    }
+    note_change(record, index);
+}
+
+void ChangeCapture::set_blob(ObjectRecord& record, std::size_t index, const Blob& value) {
+    Blob& held = record.layout->blob(record.values, index);
+    if (held == value) return;
+    if (local_player_watches(record, index)) notifications_->blob_changed(*record.object, index, held);
+    referrers_.add({&record, index}, value);
+    referrers_.remove({&record, index}, held);
+    held = value;
+    note_change(record, index);
+}
+
+void ChangeCapture::capture_container(ObjectRecord& record, std::size_t index) {
+    const ContainerAccess live = record.layout->properties[index].container(*record.object);
+    ContainerCopy& copy = record.layout->container(record.values, index);
+    const auto set = [&](ElementKey key, ValueSource element) {
+        run_callback(*record.object, record.layout->properties[index].name,
+                     [&] { set_element(record, index, key, encode(element)); });
+    };
+
+    if (live.edits_dropped() || is_uncommitted(record)) {
+        std::vector<std::uint64_t> present;
+        live.visit_all([&](ElementKey key, ValueSource /*element*/) { present.push_back(key.id); });
+        std::ranges::sort(present);
+        std::vector<std::uint64_t> removed;
+        for (const auto& [id, element] : copy.elements) {
+            if (!std::ranges::binary_search(present, id)) removed.push_back(id);
+        }
+        for (const std::uint64_t id : removed) remove_element(record, index, id);
+        live.visit_all(set);
+    } else {
+        for (const std::uint64_t id : live.removed()) remove_element(record, index, id);
+        live.visit_edited(set);
+    }
+    live.forget_edits();
+    trim_edits(copy);
+}
+
+void ChangeCapture::set_element(ObjectRecord& record, std::size_t index, ElementKey key, const Blob& value) {
+    ContainerCopy& copy = record.layout->container(record.values, index);
+    const auto [entry, is_new] = copy.elements.try_emplace(key.id);
+    ElementCopy& held = entry->second;
+    const bool has_new_value = is_new || held.value != value;
+    if (!has_new_value && held.order == key.order) return;
+
+    if (has_new_value && local_player_watches(record, index)) {
+        const ElementEvent event = is_new ? ElementEvent::added : ElementEvent::changed;
+        notifications_->element_changed(*record.object, index, event, key.id, value, held.value);
+    }
+    referrers_.add({&record, index, key.id}, value);
+    referrers_.remove({&record, index, key.id}, held.value);
+    held.order = key.order;
+    held.value = value;
+    copy.edits.push_back({next_version_, key.id});
+    note_change(record, index);
+}
+
+void ChangeCapture::remove_element(ObjectRecord& record, std::size_t index, std::uint64_t id) {
+    ContainerCopy& copy = record.layout->container(record.values, index);
+    auto entry = copy.elements.extract(id);
+    if (!entry) return;
+    referrers_.remove({&record, index, id}, entry.mapped().value);
+    if (local_player_watches(record, index)) {
+        notifications_->element_changed(*record.object, index, ElementEvent::removed, id,
+                                        std::move(entry.mapped().value));
+    }
+    copy.edits.push_back({next_version_, id});
+    note_change(record, index);
+}
+
+void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionRef<void(ActorRecord&)> changed) {
+    for (const auto& [holder, index, id] : referrers_.referrers_of(targets)) {
+        auto& record = static_cast<ObjectRecord&>(*holder);
+        if (record.layout->properties[index].is_container()) {
+            ContainerCopy& copy = record.layout->container(record.values, index);
+            const ElementCopy& element = copy.elements.at(id);
+            set_element(record, index, {id, element.order}, with_targets_gone(element.value, targets));
+            trim_edits(copy);
+        } else {
+            set_blob(record, index, with_targets_gone(record.layout->blob(record.values, index), targets));
+        }
+        changed(*record.actor);
+    }
+}
+
+void ChangeCapture::note_change(ObjectRecord& record, std::size_t index) const {
+    ActorRecord& actor = *record.actor;
+    record.changed_at[index] = record.last_change = next_version_;
+    actor.changed_for |= record.audiences_of_property(index);
+}
+
+bool ChangeCapture::local_player_watches(const ObjectRecord& record, std::size_t index) const {
+    return notifications_ != nullptr && record.is_shown_locally(index) &&
+           Notifications::is_watched(*record.object, index);
+}
+
+}  // namespace sheaf::detail

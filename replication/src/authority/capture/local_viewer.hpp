@@ -1,0 +1,50 @@
+#pragma once
+
+#include "authority/capture/record_table.hpp"
+#include "values/notifications.hpp"
+
+#include <sheaf/core/world/engine.hpp>
+
+namespace sheaf::detail {
+
+/// Gives the player of a listen server or a standalone game the notifications that a client would get. That player
+/// reads the server's own objects, so nothing is applied: only the callbacks are worked out.
+class LocalViewer {
+public:
+    LocalViewer(const Engine& engine, const PackageMap& package_map, RecordTable& records)
+        : engine_(engine), package_map_(package_map), records_(records) {}
+
+    void on_registered(const ObjectRecord& record) { records_.set_shown_locally(record, visibilities_shown(record)); }
+    void on_groups_changed() { have_groups_changed_ = true; }
+
+    /// `RecordTable::capture`, with notifications for what changed and for what came into or went out of view.
+    void capture();
+    /// Runs what `capture` has queued. False if there is no local player.
+    bool notify();
+    /// Runs the notifications for a destroyed actor's last values, before it ends play.
+    void notify_last_values(const ActorRecord& actor);
+
+private:
+    /// Null on a dedicated server, and until the player has logged in.
+    const Connection* player() const;
+    std::uint8_t visibilities_shown(const ObjectRecord& record) const;
+    /// Call the first before a capture, so that it reports the values that were last shown, and the second after it.
+    void withdraw_values(const ActorRecord& actor, Notifications& out) const;
+    void reveal_values(const ActorRecord& actor, Notifications& out) const;
+    /// Sets which visibilities are shown, and queues the notifications that a client would get as its copies of those
+    /// properties go from their defaults to their values, or back.
+    void show(const ObjectRecord& record, unsigned shown, Notifications& out) const;
+    AnchorPtr target_of(NetGuid guid) const;
+
+    const Engine& engine_;
+    const PackageMap& package_map_;
+    RecordTable& records_;
+    Notifications notifications_;
+    /// Actors whose owner, group or visibilities have changed.
+    std::vector<const ActorRecord*> changed_;
+    /// Those of them that the player owns. They are kept until `notify`, which may come only in the next tick.
+    std::vector<AnchorPtr> owned_;
+    bool have_groups_changed_ = false;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "authority/capture/change_capture.hpp"
+
+#include <sheaf/replication/work_counters.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Owns the records, and collects the change set. An actor that is not in it costs nothing in that tick.
+class RecordTable {
+public:
+    RecordTable(PackageMap& package_map, WorkCounters& counters)
+        : package_map_(package_map), counters_(counters), capture_(package_map) {}
+    RecordTable(const RecordTable&) = delete;
+    RecordTable& operator=(const RecordTable&) = delete;
+    ~RecordTable();
+
+    const ActorRecord& operator[](ActorId id) const { return *actors_[id]; }
+    /// Destroyed actors are visited too, for as long as they have records.
+    void for_each_actor(FunctionRef<void(const ActorRecord&)> visit) const;
+    /// Every replicated object, by rising GUID.
+    std::vector<const Object*> objects() const;
+    ChangeSet change_set() const { return change_set_; }
+    bool has_changes() const { return !change_set_.empty() || !written_.empty(); }
+    Version newest_version() const { return capture_.next_version() - 1; }
+    const ValueHistory& history() const { return capture_.history(); }
+    const ReferrerIndex& referrers() const { return capture_.referrers(); }
+    WorldNumber current_world() const { return current_world_; }
+    /// Dynamic GUIDs from this one on were assigned after the last world had closed.
+    NetGuid first_guid_of_world() const { return first_guid_of_world_; }
+
+    // What gameplay does during a tick.
+    const ObjectRecord& add(Object& object);
+    /// The record is not read before `capture`, which can prefetch many at once.
+    void mark_written(const Object& object) { written_.push_back(record_of(object)); }
+    void change_visibility(const ObjectRecord& subobject);
+    /// Notes the subobject's place among the ends and creations of its actor.
+    void note_end(const ObjectRecord& subobject);
+    void set_end(const ActorRecord& actor, CloseReason reason) { writable(actor).end = reason; }
+    /// Captures the object's last values. The record stays until the clients have heard of its end.
+    void release(const ObjectRecord& released);
+    /// The next `capture` turns references to it into gone ones.
+    void mark_dead(NetGuid guid) { dead_.push_back(guid); }
+    void close_world();
+
+    // What the interest stage asks for.
+    void request_interest(const ActorRecord& actor);
+    void on_interest_updated(const ActorRecord& actor) { writable(actor).needs_interest = false; }
+    /// From now on a placed actor gets channels like any other.
+    void touch(const ActorRecord& actor);
+    /// For a destroyed actor that no channel needs any more.
+    void erase(const ActorRecord& actor);
+
+    // The steps of a commit.
+    /// Captures all that was written, and may run more than once before `seal`. `local` gets the notifications that
+    /// the local player is owed, if there is such a player.
+    void capture(Notifications* local);
+    /// The same for one object, at once.
+    void capture(const ObjectRecord& record, Notifications& local);
+    /// Gives each actor in the change set its new version.
+    void seal();
+    /// Empties the change set, and turns removed subobjects into tombstones. `oldest_baseline` says which tombstones
+    /// no client needs any more.
+    using OldestBaseline = FunctionRef<Version(const ActorRecord&)>;
+    void end_commit(OldestBaseline oldest_baseline);
+
+    void set_shown_locally(const ObjectRecord& record, std::uint8_t shown) { writable(record).shown_locally = shown; }
+
+private:
+    /// Records leave this class as const, so that no other stage can write them.
+    template <class Record>
+    static Record& writable(const Record& record) {
+        return const_cast<Record&>(record);
+    }
+
+    ObjectRecord& create_subobject_record(Object& object, ObjectRecord& outer);
+    ActorRecord& create_actor_record(Object& object);
+    void add_to_change_set(ActorRecord& actor);
+    void add_written(ObjectRecord& record);
+    void capture_actor(ActorRecord& actor);
+
+    PackageMap& package_map_;
+    WorkCounters& counters_;
+    ChangeCapture capture_;
+    ClassLayouts layouts_;
+    std::vector<std::unique_ptr<ActorRecord>> actors_;  ///< By id. Null where the id is free.
+    std::vector<ActorId> free_ids_;
+    std::vector<const ObjectRecord*> written_;
+    std::vector<ActorRecord*> change_set_;
+    std::vector<NetGuid> dead_;
+    WorldNumber current_world_ = 1;
+    NetGuid first_guid_of_world_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include "authority/capture/value_history.hpp"
+#include "authority/util/prefetch.hpp"
+#include "values/audience.hpp"
+#include "values/referrer_index.hpp"
+#include "wire/export_codec.hpp"
+
+#include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/world/actor.hpp>
+#include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/replication/detail/bunch_kinds.hpp>
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace sheaf::detail {
+
+// Only the capture stage writes these records. Later stages get them as const, and keep what they need to know of an
+// actor in arrays of their own, by `ActorId`.
+
+struct ActorRecord;
+
+/// A small number that an actor has for as long as it has a record. It is reused afterwards.
+using ActorId = std::uint32_t;
+inline constexpr ActorId no_actor = ~ActorId{0};
+
+/// The version of a level as it opens. Clients have it without being sent it.
+inline constexpr Version level_version = 1;
+/// Marks values that no commit has held.
+inline constexpr Version unversioned = ~Version{0};
+
+/// Counts the worlds of a match from 1. Zero stands for the game instance, which outlives them all.
+using WorldNumber = std::uint32_t;
+
+/// One object's committed values, and the version in which each last changed.
+struct ObjectRecord : ObjectCopy {
+    ActorRecord* actor = nullptr;
+    ObjectRecord* outer = nullptr;  ///< Null for the actor itself.
+    /// By property. In a placed object, `level_version` means that the level's file set the value.
+    std::vector<Version> changed_at;
+    Version created_at = 0;
+    Version last_change = 0;
+    ValueHistory::Head history;
+    /// Set for a default subobject, which a client finds by its name instead of creating it.
+    std::unique_ptr<Export> name;
+    AudienceSet own_audiences = all_audiences;
+    bool was_ever_hidden = false;
+    bool is_listed_as_dirty = false;
+    /// A bit for each `Visibility` whose properties the local player has been shown.
+    std::uint8_t shown_locally = 0;
+    bool has_ended = false;   ///< It is among its actor's `pending_removals`.
+    bool is_removed = false;  ///< It was freed in this tick, and becomes a tombstone after the commit.
+
+    void prefetch_values() const {
+        prefetch_all(values.lanes);
+        prefetch_all(changed_at);
+    }
+    /// Who may see it, given its outers.
+    AudienceSet audiences() const { return outer == nullptr ? own_audiences : own_audiences & outer->audiences(); }
+    AudienceSet audiences_of_property(std::size_t index) const {
+        return audiences() & audiences_of(layout->properties[index].visibility);
+    }
+    bool is_shown_locally(std::size_t index) const {
+        return ((shown_locally >> static_cast<unsigned>(layout->properties[index].visibility)) & 1U) != 0;
+    }
+    bool is_inside_ended() const { return has_ended || (outer != nullptr && outer->is_inside_ended()); }
+    bool is_conditional() const { return was_ever_hidden || (outer != nullptr && outer->is_conditional()); }
+};
+
+inline const ObjectRecord* record_of(const Object& object) {
+    return static_cast<const ObjectRecord*>(NetView(object).record());
+}
+/// The record of the object, or else of the nearest outer that has one. Null if there is none.
+const ObjectRecord* nearest_record(const Object* object);
+
+/// A subobject that has ended in this tick, while its outer lives on.
+struct PendingRemoval {
+    ObjectRecord* record = nullptr;
+    /// The newest dynamic GUID at that moment. It places the end among the creations, so that clients keep the order.
+    NetGuid ended_after;
+};
+
+/// A subobject that an earlier commit removed.
+struct Tombstone {
+    NetGuid guid;
+    Version removed_at = 0;
+    AudienceSet audiences = all_audiences;
+    NetGuid ended_after;  ///< As in `PendingRemoval`.
+    /// Set for a default subobject, which every new client constructs and must be told to remove.
+    std::unique_ptr<Export> name;
+};
+
+/// What only actors with subobjects need, kept apart so that the rest stay small.
+struct SubobjectChanges {
+    std::vector<ObjectRecord*> dirty;
+    std::vector<PendingRemoval> removals;  ///< In order.
+    std::size_t prune_tombstones_at = 0;
+};
+
+/// All that shares one channel: an actor, or a world or game-instance subsystem, with its subobjects.
+struct ActorRecord : ObjectRecord {
+    // What each bunch reads comes first, in one cache line.
+    ActorId id = no_actor;
+    Version version = 0;  ///< The last commit whose change set it was in.
+    Version previous_version = 0;
+    /// The last version that changed anything for each audience.
+    std::array<Version, audience_count> version_for{};
+    Version tombstones_forgotten_through = 0;
+    Version visibility_changed_at = 0;
+
+    AudienceSet changed_for = 0;    ///< Who can see what has been captured since the last commit.
+    AudienceSet committed_for = 0;  ///< The same for the commit that is under way.
+    /// Set from the start of its end of play.
+    CloseReason end = CloseReason::none;
+    bool is_actor : 1 = false;
+    bool has_conditions : 1 = false;
+    /// A placed actor that is still as the level's file has it. It needs no channel.
+    bool is_untouched : 1 = false;
+    bool is_in_change_set : 1 = false;
+    // These four say what else has changed since the last commit.
+    bool has_moved : 1 = false;
+    bool has_removals : 1 = false;
+    bool has_new_visibility : 1 = false;  ///< One of its subobjects has.
+    bool needs_interest : 1 = false;      ///< Its owner, group or relevance rule may have changed.
+
+    float priority = 1;
+    WorldNumber world = 0;
+    NetTime update_interval{0};
+    NetGuid outer_guid;
+    std::vector<std::unique_ptr<ObjectRecord>> subobjects;  ///< By `creation_order`.
+    std::vector<Tombstone> tombstones;                      ///< Oldest first.
+    std::unique_ptr<SubobjectChanges> subobject_changes;    ///< Null until it has had a subobject.
+
+    /// Whether every client that sees it gets each of its changes, and at once.
+    bool is_alike_for_all() const { return !has_conditions && update_interval == NetTime(0); }
+    std::span<const PendingRemoval> pending_removals() const {
+        return subobject_changes ? subobject_changes->removals : std::span<const PendingRemoval>();
+    }
+    bool is_destroyed() const { return object == nullptr; }
+    /// A destroyed placed actor, of which every client must hear, late joiners too.
+    bool is_missing_from_level() const { return is_destroyed() && guid.is_static() && end == CloseReason::destroyed; }
+    /// Null for a subsystem, and once destroyed.
+    Actor* as_actor() const { return is_actor ? static_cast<Actor*>(object) : nullptr; }
+    /// The actor itself or one of its subobjects, else null.
+    const ObjectRecord* find(NetGuid wanted) const;
+};
+
+/// The actors that gameplay touched since the last commit.
+using ChangeSet = std::span<const ActorRecord* const>;
+
+/// Sorts a level's subobjects first and the rest by age, which puts each after its outer.
+inline std::pair<bool, NetGuid> creation_order(NetGuid guid) {
+    return {!guid.is_static(), guid};
+}
+
+/// What the connection is to the actor at this moment.
+Audience audience_of(const ActorRecord& record, const Connection& connection);
+
+}  // namespace sheaf::detail

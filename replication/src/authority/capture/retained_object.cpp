@@ -1,0 +1,46 @@
+#include "authority/capture/retained_object.hpp"
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+const RetainedObject* find_retained(std::span<const RetainedObject* const> retained, NetGuid guid) {
+    const auto found = std::ranges::lower_bound(retained, creation_order(guid), {}, [](const RetainedObject* each) {
+        return creation_order(each->record.guid);
+    });
+    return found != retained.end() && (*found)->record.guid == guid ? *found : nullptr;
+}
+
+std::shared_ptr<const RetainedObject> RetainedCopier::copy(const ObjectRecord& record, Audience audience) {
+    std::shared_ptr<const RetainedObject>& known = copies_[{record.guid, audience}];
+    if (known) return known;
+
+    auto retained = std::make_shared<RetainedObject>();
+    retained->outer = record.outer != record.actor ? record.outer->guid : NetGuid{};
+    retained->ended_after = package_map_.newest_dynamic_guid();
+    retained->is_hidden = !record.is_removed;
+    retained->serial = ++last_serial_;
+
+    ObjectRecord& copy = retained->record;
+    copy.layout = record.layout;
+    copy.guid = record.guid;
+    copy.changed_at.assign(record.changed_at.size(), unversioned);
+    if (record.name) copy.name = std::make_unique<Export>(*record.name);
+    const auto guid_of_target = [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); };
+    copy.values = record.object != nullptr ? record.layout->capture(*record.object, guid_of_target) : record.values;
+    // A later change of audience must reveal nothing of an object that the client no longer sees.
+    const ClassLayout& layout = *record.layout;
+    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
+        const Property& property = layout.properties[index];
+        if (includes(audiences_of(property.visibility), audience)) continue;
+        if (property.kind == PropertyKind::number)
+            std::ranges::copy(layout.lanes(layout.defaults, index), layout.lanes(copy.values, index).begin());
+        else if (property.kind == PropertyKind::blob)
+            layout.blob(copy.values, index) = layout.blob(layout.defaults, index);
+        else
+            layout.container(copy.values, index) = {};
+    }
+    return known = retained;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "authority/interest/channel_table.hpp"
+#include "authority/pack/channel_queues.hpp"
+#include "authority/pack/send_schedule.hpp"
+#include "authority/receive/baselines.hpp"
+#include "authority/receive/sent_log.hpp"
+#include "reliable/refusal_log.hpp"
+
+#include <sheaf/replication/detail/authority.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// One remote connection. Each stage that keeps state for its channels has a part here, with private fields. The
+/// functions are the events in a channel's life that concern several parts.
+class ClientConnection {
+public:
+    ClientConnection(Connection& connection, ConnectionIndex place, std::size_t packet_bytes,
+                     const AuthorityOptions& options, ChannelTable table);
+
+    Connection& player;
+    const ConnectionIndex index;
+    const std::size_t max_packet_bytes;
+    PacketStream stream;
+    RefusalLog refusals;
+
+    // Receive.
+    Baselines baselines;
+    SentLog in_flight;
+    // Interest.
+    ChannelTable channels;
+    // Pack.
+    SendSchedule schedule;
+    ChannelQueues queues;
+
+    ChannelId open_channel(const ActorRecord& actor, Audience audience, bool is_in_first_view);
+    void change_audience(ChannelId channel, Audience audience);
+    void close_channel(ChannelId channel, CloseReason reason);
+    /// The client has acked the close, or never heard of the channel.
+    void free_channel(ChannelId channel);
+    /// The client has loaded that world, so its channels are no longer held.
+    void enter_world(WorldNumber world);
+
+    /// The channel may have something to send. It leaves the shared baseline.
+    void mark_pending(ChannelId channel) {
+        baselines.unshare(channel);
+        schedule.mark(channel);
+    }
+    /// The channel's queue, made if need be, for a caller that gives it work. It leaves the shared baseline.
+    ChannelQueue& activate_queue(ChannelId channel);
+    /// The channel's reliable bunch is acked or abandoned. The next bunch repeats whatever the client still lacks.
+    void drop_reliable_bunch(ChannelId channel);
+    /// Whether the client has yet to ack some of the actor's state.
+    bool is_behind(ChannelId channel) const {
+        const ChannelBaseline& own = baselines[channel];
+        return own.acked == 0 || own.audience_unacked ||
+               own.acked < channels.actor(channel).version_for[channels[channel].audience];
+    }
+
+    /// Why the connection must be dropped. Only the first reason is kept.
+    const std::optional<std::string>& fault() const { return fault_; }
+    void fail(std::string reason) {
+        if (!fault_) fault_ = std::move(reason);
+    }
+    /// The client was told goodbye.
+    void close() { is_closed_ = true; }
+    bool takes_calls() const { return !fault_ && !is_closed_; }
+
+private:
+    std::optional<std::string> fault_;
+    bool is_closed_ = false;
+};
+
+/// The remote connections by index, and their channels by actor. A removed connection's index is used again.
+class ConnectionTable {
+public:
+    ConnectionTable(const RecordTable& records, const AuthorityOptions& options)
+        : records_(records), options_(options) {}
+
+    ClientConnection& add(Connection& player, std::size_t max_packet_bytes);
+    void remove(ClientConnection& client);
+    void add_actor(const ActorRecord& actor) {
+        if (actor.id == by_actor_.size()) by_actor_.emplace_back();
+    }
+
+    ClientConnection& operator[](ConnectionIndex index) const { return *by_index_[index]; }
+    /// Oldest first.
+    const std::vector<ClientConnection*>& all() const { return in_order_; }
+    ClientConnection* find(const Connection* player) const;
+    /// Throws `std::invalid_argument` for a connection that was never added.
+    ClientConnection& at(const Connection& player) const;
+    const ActorChannels& channels_of(const ActorRecord& actor) const { return by_actor_[actor.id]; }
+
+private:
+    std::ptrdiff_t position_of(const Connection& player) const;
+
+    const RecordTable& records_;
+    const AuthorityOptions& options_;
+    ChannelsByActor by_actor_;
+    std::vector<std::unique_ptr<ClientConnection>> by_index_;
+    std::vector<ClientConnection*> in_order_;
+    std::vector<std::uint32_t> ids_;  ///< Beside `in_order_`, so that a search reads only the connection that it finds.
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "authority/capture/retained_object.hpp"
+
+#include <span>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// A subobject that a bunch tells its client to remove.
+struct Removal {
+    NetGuid guid;
+    NetGuid ended_after;  ///< As in `PendingRemoval`.
+    const Export* name = nullptr;
+    bool is_hidden = false;
+};
+
+/// Which removals a bunch must hold.
+struct RemovalQuery {
+    Audience audience = 0;
+    Version since = 0;
+    /// Also those of default subobjects, however old: a client that makes the actor anew makes them too.
+    bool with_defaults = false;
+    /// By `creation_order`.
+    std::span<const RetainedObject* const> retained;
+};
+
+/// Fills `out` in the order in which the subobjects ended.
+void find_removals(const ActorRecord& actor, const RemovalQuery& query, std::vector<Removal>& out);
+
+}  // namespace sheaf::detail

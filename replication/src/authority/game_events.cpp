@@ -1,0 +1,121 @@
+#include "authority/game_events.hpp"
+
+#include "reliable/connection_stats.hpp"
+
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/world.hpp>
+
+namespace sheaf::detail {
+
+GameEvents::GameEvents(Pipeline& pipeline) : pipeline_(pipeline) {
+    set_net_driver(pipeline.engine, this);
+    module_unloading_ = pipeline.engine.module_unloading.subscribe(
+        [this](Package& package) { pipeline_.commit_before_unloading(package); });
+}
+
+GameEvents::~GameEvents() {
+    set_net_driver(pipeline_.engine, nullptr);
+}
+
+void GameEvents::object_registered(Object& object) {
+    const ObjectRecord& record = pipeline_.records.add(object);
+    pipeline_.local_viewer.on_registered(record);
+    if (record.outer != nullptr) return;
+    pipeline_.connections.add_actor(*record.actor);
+    pipeline_.interest.add_actor(*record.actor);
+    pipeline_.pacer.add_actor(*record.actor);
+    pipeline_.contents.add_actor(*record.actor);
+}
+
+void GameEvents::visibility_changed(Object& subobject) {
+    pipeline_.records.change_visibility(*record_of(subobject));
+    pipeline_.call_router.on_subobject_changed(*record_of(subobject));
+}
+
+void GameEvents::object_ending(Object& object) {
+    const ObjectRecord& record = *record_of(object);
+    pipeline_.call_router.send_deferred(*record.actor);
+    if (record.outer != nullptr)
+        pipeline_.records.note_end(record);
+    else
+        pipeline_.local_viewer.notify_last_values(*record.actor);
+}
+
+void GameEvents::object_stopping(Object& object, EndPlayReason reason) {
+    const ObjectRecord& record = *record_of(object);
+    pipeline_.call_router.send_deferred(*record.actor);
+    if (record.outer != nullptr) return;
+    // A world's subsystems are removed one by one, whatever ends the world.
+    const World* world = object.world();
+    const bool is_travel = reason == EndPlayReason::travel || (world != nullptr && world->is_destroying());
+    pipeline_.records.set_end(*record.actor, is_travel ? CloseReason::travel : CloseReason::destroyed);
+    if (!is_travel) pipeline_.interest.on_actor_stopping(*record.actor);
+}
+
+void GameEvents::object_released(Object& object) {
+    RecordTable& records = pipeline_.records;
+    if (const ObjectRecord* record = record_of(object)) {
+        const ActorRecord& actor = *record->actor;
+        pipeline_.call_router.send_deferred(actor);
+        if (record == &actor) {
+            // An actor that never started has not stopped either.
+            if (actor.end == CloseReason::none) records.set_end(actor, CloseReason::destroyed);
+            pipeline_.interest.on_actor_releasing(actor);
+        }
+        records.release(*record);
+        if (record == &actor)
+            pipeline_.interest.retire(actor);
+        else if (record->is_removed)
+            pipeline_.call_router.on_subobject_changed(*record);
+    }
+    pipeline_.package_map.release(object);
+    records.mark_dead(object.net_guid());
+    if (object.is_a<Level>()) {
+        records.close_world();
+        pipeline_.interest.close_world();
+        pipeline_.package_map.expire_released();
+    }
+}
+
+void GameEvents::interest_changed(Actor& actor) {
+    const ActorRecord& record = *record_of(actor)->actor;
+    pipeline_.interest.on_actor_changed(record);
+    pipeline_.call_router.on_audience_changed(record);
+}
+
+void GameEvents::groups_changed(Connection& connection) {
+    if (connection.is_local()) pipeline_.local_viewer.on_groups_changed();
+    if (ClientConnection* client = pipeline_.connections.find(&connection)) {
+        pipeline_.interest.on_groups_changed(*client);
+        pipeline_.call_router.on_audience_changed(*client);
+    }
+}
+
+CallResult GameEvents::send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
+    const Result<CallResult> result = pipeline_.call_router.send(object, rpc, arguments, target);
+    if (!result) {
+        refuse({target != nullptr ? target->id() : 0, &object, rpc.name, result.error()});
+        return CallResult::refused;
+    }
+    if (target == nullptr && *result == CallResult::queued) {
+        for (AuthorityObserver* observer : pipeline_.observers) observer->on_multicast(object, rpc, arguments);
+    }
+    return *result;
+}
+
+void GameEvents::call_refused(const Object& object, const Rpc& rpc, std::string_view reason) {
+    refuse({0, &object, rpc.name, reason});
+}
+
+void GameEvents::refuse(const RefusedCall& call) {
+    for (AuthorityObserver* observer : pipeline_.observers) observer->on_call_refused(call);
+    refusals_.add(call);
+}
+
+ConnectionStats GameEvents::stats(const Connection& connection) const {
+    const ClientConnection* client = pipeline_.connections.find(&connection);
+    if (client == nullptr) return {};
+    return connection_stats(client->stream, client->queues.bytes(), client->refusals.count());
+}
+
+}  // namespace sheaf::detail

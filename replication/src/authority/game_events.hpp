@@ -1,0 +1,37 @@
+#pragma once
+
+#include "authority/pipeline.hpp"
+
+#include <sheaf/core/detail/net_driver.hpp>
+
+namespace sheaf::detail {
+
+/// Passes what gameplay does during a tick to the stages that must know it at once.
+class GameEvents final : public NetDriver {
+public:
+    explicit GameEvents(Pipeline& pipeline);
+    GameEvents(const GameEvents&) = delete;
+    GameEvents& operator=(const GameEvents&) = delete;
+    ~GameEvents();
+
+    void object_registered(Object& object) override;
+    void object_changed(Object& object) override { pipeline_.records.mark_written(object); }
+    void visibility_changed(Object& subobject) override;
+    void object_ending(Object& object) override;
+    void object_stopping(Object& object, EndPlayReason reason) override;
+    void object_released(Object& object) override;
+    void interest_changed(Actor& actor) override;
+    void groups_changed(Connection& connection) override;
+    CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) override;
+    void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;
+    ConnectionStats stats(const Connection& connection) const override;
+
+private:
+    void refuse(const RefusedCall& call);
+
+    Pipeline& pipeline_;
+    RefusalLog refusals_;
+    ScopedSubscription module_unloading_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "authority/client_connection.hpp"
+
+#include <map>
+#include <optional>
+#include <string_view>
+
+namespace sheaf::detail {
+
+// All that replication knows about each `Relevance::Rule` is in this file and its source: its name, when to decide
+// again, and how to decide.
+
+/// When `Interest` decides an actor's relevance again, apart from when its owner, group or rule changes.
+enum class Tracking : std::uint8_t {
+    on_change,  ///< When a connection enters the world or changes its groups.
+    owner,      ///< The same, and only its owner is ever considered.
+    grid,       ///< When it or a viewpoint moves across its radius.
+    leader,     ///< When its leader comes into view or leaves it.
+    polled,     ///< On every tick, for every connection.
+};
+
+struct RuleTraits {
+    std::string_view name;  ///< As in traces.
+    Tracking tracking;
+};
+
+RuleTraits traits_of(Relevance::Rule rule);
+/// A subsystem, or a destroyed actor, has the rule `always`.
+Relevance relevance_of(const ActorRecord& actor);
+inline Tracking tracking_of(const ActorRecord& actor) {
+    return traits_of(relevance_of(actor).rule).tracking;
+}
+/// Whether deciding for it may call `Actor::is_relevant_to`.
+inline bool may_ask_game(const ActorRecord& actor) {
+    return tracking_of(actor) == Tracking::polled || tracking_of(actor) == Tracking::leader;
+}
+/// The actor whose relevance it shares at this moment, or null.
+const ActorRecord* leader_of(const ActorRecord& actor);
+
+/// Decides whether one connection sees one actor.
+class RelevanceRules {
+public:
+    explicit RelevanceRules(WorkCounters& counters) : counters_(counters) {}
+
+    bool is_relevant(const ActorRecord& record, const ClientConnection& client,
+                     const std::optional<Vec3>& viewpoint) const;
+    /// Call it when an owner or a leader may have changed.
+    void forget_chains() { deciding_actors_.clear(); }
+
+private:
+    /// The first actor up the chain of leaders that the connection owns, or that has a rule of its own. Null if the
+    /// chain ends before that.
+    const ActorRecord* find_deciding_actor(const ActorRecord& record, const ClientConnection& client) const;
+
+    WorkCounters& counters_;
+    /// Caches `find_deciding_actor` for long chains, which would otherwise cost the square of their length.
+    mutable std::map<std::pair<const ActorRecord*, ConnectionIndex>, const ActorRecord*> deciding_actors_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,279 @@
+#include "authority/pack/bunch_writer.hpp"
+
+#include "wire/packet_prefix.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace sheaf::detail {
+namespace {
+
+/// Kept free when calls are chosen, for the header and the ends of the lists.
+constexpr std::size_t bunch_frame_bits = 16;
+constexpr std::size_t unlimited_room = ~std::size_t{0};
+/// A reliable bunch shares longer arguments with their call, and copies shorter ones.
+constexpr std::size_t most_copied_argument_bits = 2048;
+
+}  // namespace
+
+std::size_t BunchWriter::capacity_bits(const ClientConnection& client) {
+    return client.max_packet_bytes * 8 - PacketStream::max_header_bits - PacketPrefix::max_bits -
+           ChannelSequence::max_bits - ChannelSequence::end_bits - max_fragment_header_bits;
+}
+
+void BunchWriter::start_packet() {
+    packet_exports_.clear();
+    last_shape_ = 0;
+    last_open_ = {};
+}
+
+bool BunchWriter::write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel,
+                               const EncodedContent& content) {
+    if (content.bit_count + 1 > room) return false;
+    ChannelQueue* queue = client.queues.find(channel);
+    std::vector<SentPacket::Reliable>& sent_calls = client.in_flight.current().calls;
+    const std::size_t first_call = sent_calls.size();
+    std::size_t unreliable_count = 0;
+
+    clear_calls();
+    if (queue != nullptr && queue->has_unsent_calls()) {
+        const ActorRecord& actor = client.channels.actor(channel);
+        const std::size_t call_room = room - std::min(room, content.bit_count + bunch_frame_bits);
+        CallSequence calls(actor.guid);
+        const ReliableQueue<SharedCall>& reliable = queue->reliable_calls;
+        for (std::uint64_t at = reliable.next_unsent(); at < reliable.end_sequence();
+             at = reliable.next_unsent(at + 1)) {
+            if (!add_call(calls, actor, reliable[at], at, call_room)) break;
+            sent_calls.push_back({channel, client.channels[channel].generation, at});
+        }
+        for (const SharedCall& call : queue->unreliable_calls) {
+            if (!add_call(calls, actor, call, std::nullopt, call_room)) break;
+            ++unreliable_count;
+        }
+        if (calls_.empty()) return false;
+    }
+
+    const bool is_plain = content.is_plain && calls_.empty();
+    if (is_plain ? !write_plain(out, room, content) : !write_general(out, room, client, channel, content)) {
+        sent_calls.resize(first_call);
+        return false;
+    }
+    if (queue == nullptr) return true;
+
+    for (const SentPacket::Reliable& call : std::span(sent_calls).subspan(first_call))
+        queue->reliable_calls.on_sent(call.number);
+    std::vector<SharedCall>& unreliable = queue->unreliable_calls;
+    unreliable.erase(unreliable.begin(), unreliable.begin() + static_cast<std::ptrdiff_t>(unreliable_count));
+    if (unreliable.empty()) queue->targets.forget_unreliable();
+    return true;
+}
+
+bool BunchWriter::write_plain(BitWriter& out, std::size_t room, const EncodedContent& content) {
+    const bool repeats = content.short_update.repeats(last_shape_);
+    const BunchForm form = repeats ? BunchForm::repeat : BunchForm::plain;
+    const BitView bits = repeats ? contents_.bare_values(content) : plain_fields(contents_.bits(content));
+    if (code_of(form).size + bits.size > room) return false;
+    write_bunch_form(out, form);
+    out.append(bits);
+    last_shape_ = content.short_update.shape;
+    return true;
+}
+
+bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel,
+                                const EncodedContent& content) {
+    const NetGuid actor = client.channels.actor(channel).guid;
+    const Audience audience = client.channels[channel].audience;
+    std::vector<NetGuid>& exported = client.in_flight.current().exports;
+    const std::size_t start = out.size();
+    const std::size_t first_export = exported.size();
+
+    const bool is_sibling = content.is_open && calls_.empty() && last_open_.actor &&
+                            content.spawn == last_open_.spawn && audience == last_open_.audience;
+    write_bunch_form(out, is_sibling ? BunchForm::sibling : BunchForm::general);
+    write_head(out, client, channel, content, {packet_exports_, exported}, is_sibling);
+    BitView bits = contents_.bits(content);
+    if (is_sibling) {
+        write_spawn_head(out, content.spawn, actor, last_open_.actor);
+        bits = bits.slice(content.spawn_head_bits, bits.size - content.spawn_head_bits);
+    }
+    out.append(bits);
+    if (!calls_.empty()) {
+        out.append(calls_.view());
+        CallSequence::write_end(out);
+    }
+
+    if (out.size() - start > room) {
+        take_back_exports(exported, first_export);
+        return false;
+    }
+    if (content.is_open) last_open_ = {content.spawn, actor, audience};
+    return true;
+}
+
+bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel) {
+    const NetGuid actor = client.channels.actor(channel).guid;
+    const CloseReason reason = client.channels[channel].close;
+    std::vector<NetGuid>& exported = client.in_flight.current().exports;
+    const std::size_t start = out.size();
+    const std::size_t first_export = exported.size();
+
+    // A client that never had this channel must still be told which placed actor to destroy.
+    const bool names_actor =
+        client.baselines[channel].acked == 0 && reason == CloseReason::destroyed && actor.is_static();
+    bare_content_.clear();
+    bare_content_.blocks.push_back({.guid = actor});
+    write_bunch_form(out, BunchForm::general);
+    write_bunch_header(out, {.open = names_actor, .close = reason});
+    if (names_actor) {
+        bare_content_.spawn = Spawn{SpawnKind::destroyed};
+        if (const Export* name = package_map_.find_export(actor))
+            write_exports(out, client, channel, std::array{NeededExport{name}}, {packet_exports_, exported});
+    }
+    out.write_bool(false);
+    write_content(out, bare_content_);
+
+    const bool fits = out.size() - start <= room;
+    if (!fits) take_back_exports(exported, first_export);
+    return fits;
+}
+
+void BunchWriter::make_reliable(ClientConnection& client, ChannelId channel) {
+    const ActorRecord& actor = client.channels.actor(channel);
+    ChannelQueue& queue = client.activate_queue(channel);
+    retained_ = queue.targets.retained();
+    const EncodedContent& content = retained_.empty() ? content_for(client, channel)
+                                                      : contents_.get_with(retained_, actor, key_for(client, channel));
+
+    clear_calls();
+    call_splices_.emplace();
+    CallSequence calls(actor.guid);
+    const ReliableQueue<SharedCall>& reliable = queue.reliable_calls;
+    for (std::uint64_t at = reliable.begin_sequence(); at < reliable.end_sequence(); ++at)
+        add_call(calls, actor, reliable[at], at, unlimited_room);
+    for (const SharedCall& call : std::exchange(queue.unreliable_calls, {}))
+        add_call(calls, actor, call, std::nullopt, limits::server_to_client_call_bytes * 8);
+
+    BitWriter head;
+    GuidSet export_set;
+    std::vector<NetGuid> exports;
+    write_head(head, client, channel, content, {export_set, exports}, false);
+    if (!calls_.empty()) CallSequence::write_end(calls_);
+    BitRope bits;
+    bits.append(head.view());
+    bits.append(contents_.rope(content));
+    bits.append(calls_.view(), *call_splices_);
+    call_splices_.reset();
+    retained_.clear();
+
+    queue.targets.forget_unreliable();
+    client.baselines.on_sent(channel);
+    const std::span<const NetGuid> subobjects = contents_.subobjects(content);
+    client.queues.set_reliable_bunch(
+        queue, {.fragments = Fragmenter(client.queues.next_bunch_id(), std::move(bits), capacity_bits(client)),
+                .version = actor.version,
+                .audience_epoch = client.channels[channel].audience_epoch,
+                .closes = client.channels[channel].is_closing(),
+                .calls_end = reliable.end_sequence(),
+                .audiences = content.audiences,
+                .exports = std::move(exports),
+                .subobjects = {subobjects.begin(), subobjects.end()}});
+    for (AuthorityObserver* observer : observers_) observer->on_reliable_bunch(client, channel);
+}
+
+void BunchWriter::write_head(BitWriter& out, ClientConnection& client, ChannelId channel, const EncodedContent& content,
+                             WrittenExports written, bool is_sibling) {
+    // Nothing reaches a client that its audience may not see.
+    assert(includes(content.audiences, client.channels[channel].audience));
+    if (content.broken_limit != nullptr) {
+        const Object* object = client.channels.actor(channel).object;
+        client.fail((object != nullptr ? object->path() : "an actor") + " is larger than " + content.broken_limit +
+                    " allows");
+    }
+    BunchHeader header{.open = content.is_open, .close = client.channels[channel].close, .has_calls = !calls_.empty()};
+    if (content.is_complete) header.audience = client.channels[channel].audience;
+    if (!is_sibling) write_bunch_header(out, header);
+    write_exports(out, client, channel, contents_.exports(content), written);
+    write_exports(out, client, channel, call_exports_, written);
+    out.write_bool(false);
+}
+
+void BunchWriter::write_exports(BitWriter& out, const ClientConnection& client, ChannelId channel,
+                                std::span<const NeededExport> needed, WrittenExports written) {
+    for (const NeededExport& each : needed) {
+        // The chain runs outwards until it reaches a name that the client has, or gets earlier in these bits.
+        chain_.clear();
+        if (!each.entry->guid.is_static()) chain_.push_back(each.entry);
+        for (const Export* entry = package_map_.find_export(each.entry->guid); entry != nullptr;
+             entry = package_map_.find_export(entry->outer)) {
+            const bool is_repeated = each.is_repeated && chain_.empty();
+            if ((client.baselines.has_export(entry->guid) && !is_repeated) || written.set.contains(entry->guid)) break;
+            if (chain_.empty() && each.is_reference && !may_export(client, channel, entry->guid)) break;
+            written.set.insert(entry->guid);
+            written.list.push_back(entry->guid);
+            chain_.push_back(entry);
+        }
+        if (chain_.empty()) continue;
+        out.write_bool(true);
+        write_export(out, chain_, chain_.back()->outer);
+    }
+}
+
+bool BunchWriter::may_export(const ClientConnection& client, ChannelId channel, NetGuid target) {
+    const Object* object = package_map_.find(target);
+    if (object == nullptr) return false;
+    const ObjectRecord* record = nearest_record(object);
+    if (record == nullptr) return true;
+
+    // The client must have the target's world by the time that it reads this.
+    const ActorRecord& actor = *record->actor;
+    const bool has_world =
+        actor.world <= std::max(client.channels.loaded_world(), client.channels.actor(channel).world);
+    if (has_world && interest_.is_known_to_see(*object, client)) return true;
+    // The reference stays pending until an open names its target, so the target must be able to get a channel.
+    if (actor.is_untouched) wanted_actors_.push_back(&actor);
+    return false;
+}
+
+void BunchWriter::take_back_exports(std::vector<NetGuid>& exported, std::size_t kept) {
+    for (const NetGuid guid : std::span(exported).subspan(kept)) packet_exports_.erase(guid);
+    exported.resize(kept);
+}
+
+void BunchWriter::clear_calls() {
+    calls_.clear();
+    call_exports_.clear();
+}
+
+bool BunchWriter::add_call(CallSequence& calls, const ActorRecord& actor, const SharedCall& shared,
+                           std::optional<std::uint64_t> sequence, std::size_t room) {
+    const Call& call = *shared;
+    if (call.arguments.bits.size() > room) return false;
+    // An object that the arguments refer to may have been destroyed while the call waited.
+    const auto is_dead = [&](NetGuid target) {
+        return target && target != gone_guid && package_map_.find(target) == nullptr && actor.find(target) == nullptr &&
+               find_retained(retained_, target) == nullptr;
+    };
+    std::optional<Call> patched;
+    if (std::ranges::any_of(call.arguments.references, is_dead)) {
+        std::ranges::replace_if(patched.emplace(call).arguments.references, is_dead, gone_guid);
+    }
+    const Call& written = patched ? *patched : call;
+
+    const std::size_t start = calls_.size();
+    const bool is_spliced = call_splices_ && call.arguments.bits.size() > most_copied_argument_bits;
+    if (is_spliced)
+        calls.write_head(calls_, written, sequence);
+    else
+        calls.write(calls_, written, sequence);
+    if (calls_.size() > room) {
+        calls_.truncate(start);
+        return false;
+    }
+    if (is_spliced) call_splices_->push_back({calls_.size(), SharedBits(shared, &call.arguments.bits)});
+    for (const NetGuid target : written.arguments.references) {
+        if (const Export* entry = package_map_.find_export(target)) call_exports_.push_back({entry, true});
+    }
+    return true;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,79 @@
+#include "authority/pack/channel_queues.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace sheaf::detail {
+
+void ChannelQueues::grow(std::size_t channel_count) {
+    with_queue_.grow(channel_count);
+    with_work_.grow(channel_count);
+}
+
+ChannelQueue& ChannelQueues::activate(ChannelId channel) {
+    with_queue_.insert(channel);
+    with_work_.insert(channel);
+    return queues_[channel];
+}
+
+void ChannelQueues::erase(ChannelId channel) {
+    if (!has_queue(channel)) return;
+    // A reliable call that was queued is never dropped with its channel.
+    assert(queues_.at(channel).reliable_calls.empty() && !queues_.at(channel).bunch);
+    queues_.erase(channel);
+    with_queue_.erase(channel);
+    with_work_.erase(channel);
+}
+
+std::vector<ChannelId> ChannelQueues::channels() const {
+    std::vector<ChannelId> ids;
+    ids.reserve(queues_.size());
+    for (const auto& [channel, queue] : queues_) ids.push_back(channel);
+    std::ranges::sort(ids);
+    return ids;
+}
+
+void ChannelQueues::add_call(ChannelQueue& queue, const ObjectRecord& target, Audience audience, SharedCall call,
+                             bool reliable) {
+    const auto sequence = reliable ? std::optional(queue.reliable_calls.end_sequence()) : std::nullopt;
+    queue.targets.add_call(target, sequence, audience);
+    if (!reliable) return queue.unreliable_calls.push_back(std::move(call));
+    const std::size_t bytes = call->arguments.bytes();
+    queued_calls_ += {1, bytes};
+    queue.reliable_calls.push(std::move(call), bytes);
+}
+
+void ChannelQueues::on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped) {
+    assert(dropped.calls <= queued_calls_.calls && dropped.bytes <= queued_calls_.bytes);
+    queued_calls_ -= dropped;
+    const ReliableQueue<SharedCall>& calls = queue.reliable_calls;
+    queue.targets.forget_acked(calls.begin_sequence(), calls.end_sequence() - calls.begin_sequence());
+}
+
+void ChannelQueues::set_reliable_bunch(ChannelQueue& queue, ReliableBunch bunch) {
+    assert(!queue.bunch);
+    bunch_bytes_ += bunch.fragments.bytes();
+    queue.bunch = std::make_unique<ReliableBunch>(std::move(bunch));
+}
+
+bool ChannelQueues::must_wait(const ReliableBunch& bunch) const {
+    return bunch.is_split() && !bunch.has_started && started_split_bytes_ > 0 &&
+           started_split_bytes_ + bunch.fragments.bytes() > limits::partial_bytes;
+}
+
+void ChannelQueues::start(ReliableBunch& bunch) {
+    if (!std::exchange(bunch.has_started, true) && bunch.is_split()) started_split_bytes_ += bunch.fragments.bytes();
+}
+
+void ChannelQueues::drop_reliable_bunch(ChannelQueue& queue) {
+    const std::unique_ptr<ReliableBunch> bunch = std::move(queue.bunch);
+    bunch_bytes_ -= bunch->fragments.bytes();
+    if (bunch->has_started && bunch->is_split()) started_split_bytes_ -= bunch->fragments.bytes();
+}
+
+void ChannelQueues::take_reviews(FunctionRef<void(ChannelId)> review) {
+    for (const ChannelId channel : to_review_) review(channel);
+    to_review_.clear();
+}
+
+}  // namespace sheaf::detail

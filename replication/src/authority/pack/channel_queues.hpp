@@ -1,0 +1,94 @@
+#pragma once
+
+#include "authority/pack/call_targets.hpp"
+#include "authority/util/channel_set.hpp"
+#include "reliable/fragmenter.hpp"
+#include "reliable/reliable_queue.hpp"
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Shared by all the channels that a multicast goes to.
+using SharedCall = std::shared_ptr<const Call>;
+
+/// A bunch that is encoded once and resent, fragment by fragment, until all of it is acked. Its channel sends nothing
+/// else meanwhile. It carries what a newer bunch could not replace: an update that is larger than a packet, or the last
+/// values and calls of an object that is gone. Its calls stay in their queue too, so it can be abandoned at any time.
+struct ReliableBunch {
+    Fragmenter fragments;
+    Version version = 0;
+    std::uint16_t audience_epoch = 0;
+    bool closes = false;
+    std::uint64_t calls_end = 0;            ///< It holds the unacked reliable calls before this one.
+    AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
+    std::vector<NetGuid> exports;
+    std::vector<NetGuid> subobjects;  ///< Those that it has blocks for, except retained ones.
+    bool has_started = false;
+
+    bool is_split() const { return fragments.count() > 1; }
+};
+
+/// What one channel has to send besides its actor's newest state.
+struct ChannelQueue {
+    ReliableQueue<SharedCall> reliable_calls;
+    std::vector<SharedCall> unreliable_calls;
+    CallTargets targets;
+    std::unique_ptr<ReliableBunch> bunch;
+
+    bool has_unsent_calls() const { return reliable_calls.has_unsent() || !unreliable_calls.empty(); }
+    bool has_calls() const { return !reliable_calls.empty() || !unreliable_calls.empty(); }
+};
+
+/// One connection's `ChannelQueue`s, and their totals. Most channels never get one.
+class ChannelQueues {
+public:
+    void grow(std::size_t channel_count);
+    /// Makes the queue if need be, and notes that it may have work.
+    ChannelQueue& activate(ChannelId channel);
+    void erase(ChannelId channel);
+
+    bool has_queue(ChannelId channel) const { return with_queue_.contains(channel); }
+    ChannelQueue* find(ChannelId channel) { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
+    const ChannelQueue* find(ChannelId channel) const { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
+    const ReliableBunch* find_bunch(ChannelId channel) const {
+        return may_have_work(channel) ? queues_.at(channel).bunch.get() : nullptr;
+    }
+    /// The channels that have a queue, by rising id.
+    std::vector<ChannelId> channels() const;
+    /// False if the channel is known to have no reliable bunch and no unsent call. It saves a look at the queue.
+    bool may_have_work(ChannelId channel) const { return with_work_.contains(channel); }
+    void set_idle(ChannelId channel) { with_work_.erase(channel); }
+
+    void add_call(ChannelQueue& queue, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable);
+    /// `dropped` has just left the queue's reliable calls.
+    void on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped);
+    const QueueLoad& queued_calls() const { return queued_calls_; }
+
+    std::uint64_t next_bunch_id() { return ++last_bunch_id_; }
+    void set_reliable_bunch(ChannelQueue& queue, ReliableBunch bunch);
+    /// Whether starting it would make the client hold more than `limits::partial_bytes` of unfinished bunches.
+    bool must_wait(const ReliableBunch& bunch) const;
+    void start(ReliableBunch& bunch);
+    void drop_reliable_bunch(ChannelQueue& queue);
+    /// Of the reliable calls and bunches that are not yet acked.
+    std::size_t bytes() const { return queued_calls_.bytes + bunch_bytes_; }
+
+    /// The channel has closed, or its client may see less. See `review_channels`.
+    void request_review(ChannelId channel) { to_review_.push_back(channel); }
+    void take_reviews(FunctionRef<void(ChannelId)> review);
+
+private:
+    std::unordered_map<ChannelId, ChannelQueue> queues_;
+    ChannelFlags with_queue_;
+    ChannelFlags with_work_;
+    std::vector<ChannelId> to_review_;
+    QueueLoad queued_calls_;
+    std::size_t bunch_bytes_ = 0;
+    std::size_t started_split_bytes_ = 0;
+    std::uint64_t last_bunch_id_ = 0;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "authority/capture/local_viewer.hpp"
+#include "authority/interest/call_router.hpp"
+#include "authority/pack/channel_review.hpp"
+#include "authority/pack/packer.hpp"
+#include "authority/receive/ack_processor.hpp"
+#include "authority/receive/call_receiver.hpp"
+
+namespace sheaf::detail {
+
+/// What an observer may read.
+struct AuthorityView {
+    Engine& engine;
+    const std::uint64_t& tick;
+    const PackageMap& package_map;
+    const RecordTable& records;
+    const ConnectionTable& connections;
+    const Interest& interest;
+    const UpdatePacer& pacer;
+};
+
+/// Owns the authority's five stages, and runs them in order. docs/architecture.md follows one write through them.
+class Pipeline {
+public:
+    Pipeline(Engine& owner, const AuthorityOptions& settings) : engine(owner), options(settings) {}
+
+    void add_connection(Connection& player, std::size_t max_packet_bytes);
+    void remove_connection(ClientConnection& client);
+    WorldGuids world_guids();
+
+    /// The acks of stage 1, then stages 2 and 3.
+    void commit(NetTime now);
+    /// Stages 4 and 5.
+    void send(NetTime now, Authority::PacketSink sink);
+    /// See `Authority::send_last_calls`.
+    std::size_t send_last_calls(ClientConnection& client, NetTime now, std::size_t max_bytes,
+                                Authority::PacketSink sink);
+    /// The last values of a module's objects can only be encoded while their classes exist.
+    void commit_before_unloading(const Package& package);
+
+    Engine& engine;
+    const AuthorityOptions options;
+    WorkCounters counters;
+    std::uint64_t tick = 0;
+    AuthorityObservers observers;
+
+    // 2. Capture.
+    PackageMap package_map;
+    RecordTable records{package_map, counters};
+    LocalViewer local_viewer{engine, package_map, records};
+
+    ConnectionTable connections{records, options};
+
+    // 3. Interest.
+    Interest interest{records, connections, counters};
+    UpdatePacer pacer{connections, shared_updates};
+    CallRouter call_router{package_map, connections, interest, pacer};
+
+    // 4. Encode.
+    ContentCache contents{package_map, records.history(), counters};
+    SharedUpdates shared_updates;
+
+    // 5. Pack.
+    BunchWriter bunches{package_map, interest, contents, observers};
+    Packer packer{bunches, contents, shared_updates, {options, tick, counters, observers}};
+
+    // 1. Receive. It comes last here, since it reads what the other stages left in earlier ticks.
+    CallReceiver call_receiver{engine, package_map, interest, observers};
+    AckProcessor acks{pacer, observers, options.ack_timeout};
+
+    const AuthorityView view{engine, tick, package_map, records, connections, interest, pacer};
+
+private:
+    void capture();
+    /// Seals what was captured as a new version, and runs stage 3 on it.
+    void publish();
+    /// Pack writes nothing that connections share, so it lists the placed actors that need a channel.
+    void touch_wanted_actors();
+};
+
+}  // namespace sheaf::detail

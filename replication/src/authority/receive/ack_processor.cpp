@@ -1,0 +1,143 @@
+#include "authority/receive/ack_processor.hpp"
+
+#include "authority/util/prefetch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+/// Above the longest tick interval.
+constexpr NetTime shortest_stall{2};
+
+void on_state_acked(ClientConnection& client, ChannelId channel, Version version, std::uint16_t audience_epoch) {
+    client.baselines.on_acked(channel, version, audience_epoch == client.channels[channel].audience_epoch);
+    client.channels.leave_first_view(channel);
+}
+
+void on_bunch_acked(ClientConnection& client, const SentPacket::Bunch& bunch) {
+    if (bunch.version == SentPacket::Bunch::bare_close)
+        client.free_channel(bunch.channel);
+    else
+        on_state_acked(client, bunch.channel, bunch.version, bunch.audience_epoch);
+}
+
+void on_call_delivery(ClientConnection& client, const SentPacket::Reliable& call, bool acked) {
+    ChannelQueue& queue = client.activate_queue(call.channel);
+    if (acked)
+        client.queues.on_calls_acked(queue, queue.reliable_calls.on_acked(call.number));
+    else
+        queue.reliable_calls.on_lost(call.number);
+    if (queue.reliable_calls.has_unsent()) client.mark_pending(call.channel);
+}
+
+void on_fragment_delivery(ClientConnection& client, const SentPacket::Reliable& fragment, bool acked) {
+    ChannelQueue& queue = client.activate_queue(fragment.channel);
+    ReliableBunch* bunch = queue.bunch.get();
+    // The bunch may have been abandoned.
+    if (bunch == nullptr || bunch->fragments.message_id() != fragment.number) return;
+    if (!acked) {
+        bunch->fragments.on_lost(fragment.index);
+        return client.mark_pending(fragment.channel);
+    }
+    bunch->fragments.on_acked(fragment.index);
+    if (!bunch->fragments.is_acked()) return;
+
+    on_state_acked(client, fragment.channel, bunch->version, bunch->audience_epoch);
+    client.baselines.on_exports_acked(bunch->exports);
+    client.queues.on_calls_acked(queue, queue.reliable_calls.drop_before(bunch->calls_end));
+    const bool has_closed = bunch->closes;
+    client.drop_reliable_bunch(fragment.channel);
+    if (has_closed) client.free_channel(fragment.channel);
+}
+
+}  // namespace
+
+void AckProcessor::add_connection(const ClientConnection& client) {
+    if (client.index == last_away_.size()) last_away_.emplace_back();
+    last_away_[client.index] = NetTime::min();
+}
+
+void AckProcessor::process(const ConnectionTable& connections, NetTime now) {
+    if (now - std::exchange(last_tick_, now) > shortest_stall) last_stall_ = now;
+    for (ClientConnection* client : connections.all()) {
+        NetTime& last_away = last_away_[client->index];
+        if (client->player.is_away()) {
+            last_away = now;
+            continue;
+        }
+
+        statuses_.clear();
+        client->stream.poll(now, statuses_);
+        client->in_flight.packets().resolve(statuses_, [&](const DeliveryStatus& status, const SentPacket& packet) {
+            on_delivery(*client, packet, status.acked);
+            for (AuthorityObserver* observer : observers_) observer->on_delivery(*client, status);
+        });
+        client->baselines.advance(client->in_flight.trim());
+
+        if (now - std::max({client->stream.oldest_unanswered(), last_away, last_stall_}) > timeout_)
+            client->fail(fmt::format("timed out: it acked nothing for {:g} s", timeout_.count()));
+    }
+}
+
+void AckProcessor::assume_all(ClientConnection& client, bool acked) const {
+    client.in_flight.packets().resolve_all([&](const SentPacket& packet) { on_delivery(client, packet, acked); });
+}
+
+void AckProcessor::on_delivery(ClientConnection& client, const SentPacket& packet, bool acked) const {
+    if (acked) {
+        client.baselines.on_exports_acked(packet.exports);
+    } else {
+        client.baselines.note_gap();
+        // An id may have been reused. Marking its new channel is harmless.
+        for (const ChannelId channel : client.in_flight.shared_channels(packet)) client.mark_pending(channel);
+    }
+
+    const auto is_current = [&](const auto& entry) { return client.channels.has(entry.channel, entry.generation); };
+    for (const SentPacket::Reliable& call : packet.calls) {
+        if (is_current(call)) on_call_delivery(client, call, acked);
+    }
+    for_each_ahead(
+        client.in_flight.bunches(packet),
+        [&](const SentPacket::Bunch& bunch) {
+            prefetch(client.channels[bunch.channel]);
+            prefetch(client.baselines[bunch.channel]);
+        },
+        [&](const SentPacket::Bunch& bunch) {
+            if (is_current(bunch)) acked ? on_bunch_acked(client, bunch) : on_bunch_lost(client, bunch);
+        });
+    for (const SentPacket::Reliable& fragment : packet.fragments) {
+        if (is_current(fragment)) on_fragment_delivery(client, fragment, acked);
+    }
+}
+
+void AckProcessor::on_bunch_lost(ClientConnection& client, const SentPacket::Bunch& bunch) const {
+    const ChannelId channel = bunch.channel;
+    if (bunch.version == SentPacket::Bunch::bare_close) {
+        client.baselines.set_close_in_flight(channel, false);
+        return client.mark_pending(channel);
+    }
+    if (client.baselines.is_shared(channel)) return client.mark_pending(channel);
+    if (client.channels[channel].is_closing() || !client.is_behind(channel)) return;
+
+    // The bunch of a later change holds all that this one did, so nothing is resent, unless a rate limit delays it.
+    const ActorRecord& actor = client.channels.actor(channel);
+    if (bunch.version >= actor.version_for[client.channels[channel].audience] || pacer_.is_throttled(actor))
+        client.mark_pending(channel);
+}
+
+Version oldest_baseline(const ConnectionTable& connections, const ActorRecord& actor) {
+    Version oldest = actor.version;
+    for (const auto [index, channel] : connections.channels_of(actor)) {
+        const ClientConnection& client = connections[index];
+        // Calls may need a removed subobject even on a channel that has sent nothing.
+        const bool has_state = client.baselines[channel].was_sent || client.queues.has_queue(channel);
+        if (has_state && !client.channels[channel].is_closing())
+            oldest = std::min(oldest, client.baselines.of(channel));
+    }
+    return oldest;
+}
+
+}  // namespace sheaf::detail

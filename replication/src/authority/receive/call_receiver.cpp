@@ -1,0 +1,152 @@
+#include "authority/receive/call_receiver.hpp"
+
+#include "values/object_lookup.hpp"
+
+#include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/world/engine.hpp>
+
+namespace sheaf::detail {
+
+void CallReceiver::add_connection(const ClientConnection& client, std::size_t calls_per_second) {
+    if (client.index == callers_.size()) callers_.emplace_back();
+    callers_[client.index] = Caller{call_rate_of_receiver(calls_per_second)};
+}
+
+void CallReceiver::receive(ClientConnection& client, std::span<const std::uint8_t> packet, NetTime now) {
+    if (client.fault()) return;
+    BitReader in(packet);
+    const std::optional<PacketNumber> number = client.stream.read_header(in, now);
+    const bool has_calls = number && in.read_bool();
+    const BitView payload{packet.data(), in.position(), has_calls ? in.remaining() : 0};
+
+    std::vector<ReadyCall> ready;
+    for (std::size_t start = in.position(); has_calls; start = in.position()) {
+        const std::optional<CallPiece> piece = read_call_piece(in);
+        if (!piece) break;
+        const PieceView view{*number, {packet.data(), start, in.position() - start}, piece->fragment.bits.size};
+        const std::size_t first_ready = ready.size();
+        const Result<bool> is_whole = take_piece(*callers_[client.index], *piece, *number, ready);
+        if (!is_whole) return client.fail(is_whole.error());
+        if (*is_whole) {
+            ready[first_ready].piece = view;
+        } else {
+            for (AuthorityObserver* observer : observers_) observer->on_call_received(client, view, nullptr);
+        }
+    }
+    if (in.failed()) return client.fail("it sent a malformed packet");
+    if (!number) return;
+    client.stream.accept(*number, has_calls);
+
+    callers_[client.index]->rate.refill(now);
+    for (const ReadyCall& call : ready) {
+        if (!callers_[client.index]->rate.take())
+            client.fail("it made more calls than ServerOptions::calls_per_second allows");
+        if (client.fault() || client.player.kick_reason()) break;
+        // Handlers and validators have guards of their own. This one catches what the arguments' types throw.
+        if (!run_callback(client.player, "reading its call", [&] { run(client, call); }))
+            client.fail("it sent arguments that the game could not read");
+    }
+    for (AuthorityObserver* observer : observers_)
+        observer->on_packet_received(client, {*number, packet.size(), payload});
+}
+
+Result<bool> CallReceiver::take_piece(Caller& caller, const CallPiece& piece, PacketNumber packet,
+                                      std::vector<ReadyCall>& ready) {
+    const Fragment& fragment = piece.fragment;
+    if (!piece.is_reliable) {
+        ready.push_back({BitString(fragment.bits), {packet}});
+        return true;
+    }
+    if (fragment.message_id < caller.next_id) return false;
+    const bool is_whole = fragment.count == 1 && fragment.message_id == caller.next_id;
+
+    Reassembler& call = caller.waiting.try_emplace(fragment.message_id, fragment.count).first->second;
+    const std::optional<std::size_t> added = call.add(fragment);
+    if (!added) return Error{"it mixed the fragments of two calls"};
+    caller.waiting_bytes += *added;
+    if (call.bytes() > limits::client_to_server_call_bytes)
+        return Error{"it sent a call that is larger than limits::client_to_server_call_bytes"};
+
+    for (auto next = caller.waiting.begin();
+         next != caller.waiting.end() && next->first == caller.next_id && next->second.is_complete();
+         next = caller.waiting.erase(next), ++caller.next_id) {
+        ready.push_back({BitString(next->second.join().view()), {packet}});
+        caller.waiting_bytes -= next->second.bytes();
+    }
+    if (!QueueLoad{caller.waiting.size(), caller.waiting_bytes}.is_plausible())
+        return Error{"it sent more calls out of order than limits::queued_calls allows"};
+    return is_whole;
+}
+
+void CallReceiver::run(ClientConnection& client, const ReadyCall& ready) const {
+    BitReader in(ready.bits.view());
+    const ServerCall wire = read_server_call(in);
+    if (in.failed()) return client.fail("it sent a malformed call");
+
+    Object* target = find(wire.target);
+    const auto refuse = [&](std::string_view rpc, std::string_view reason, bool is_logged = true) {
+        const RefusedCall refused{client.player.id(), target, rpc, reason};
+        for (AuthorityObserver* observer : observers_) observer->on_call_refused(refused);
+        client.refusals.add(refused, is_logged);
+    };
+    if (target == nullptr || record_of(*target) == nullptr || target->is_destroying()) {
+        target = nullptr;
+        return refuse("", "its object does not exist");
+    }
+    const std::vector<Rpc>& rpcs = target->type().info().rpcs;
+    if (wire.rpc >= rpcs.size()) return client.fail("it called an RPC that " + target->type().class_name() + " lacks");
+    const Rpc& rpc = rpcs[wire.rpc];
+
+    Blob blob{BitString(wire.arguments)};
+    for (const ObjectName& name : wire.references) blob.references.push_back(guid_for_argument(name, client));
+    const CallView view{*target, wire.rpc, blob, ready.bits.size()};
+    for (AuthorityObserver* observer : observers_) observer->on_call_received(client, ready.piece, &view);
+
+    if (is_ignoring_) {
+        // Calls are always on their way when a match ends, so this is no cause for a warning.
+        if (rpc.reliable) refuse(rpc.name, "the match is over", false);
+        return;
+    }
+    if (const Result<> allowed = check_rights(client, *target, rpc); !allowed) return refuse(rpc.name, allowed.error());
+
+    rpc.type->with_temporary([&](void* arguments) {
+        const auto target_of = [&](NetGuid guid) { return AnchorPtr::of(package_map_.find(guid)); };
+        if (const Result<> decoded = decode_blob(blob, target_of, *rpc.type, arguments); !decoded) {
+            client.fail("it sent bad arguments to " + target->type().class_name() + "." + rpc.name + ": " +
+                        decoded.error());
+        } else if (!run_server_call(*target, rpc, arguments, &client.player)) {
+            refuse(rpc.name, "its validator refused the arguments");
+        }
+    });
+}
+
+Result<> CallReceiver::check_rights(const ClientConnection& client, const Object& target, const Rpc& rpc) const {
+    if (rpc.kind != RpcKind::server) return Error{"it is not a server RPC"};
+    if (!interest_.sees(target, client)) return Error{"the caller does not see the object"};
+    const bool is_owner = (audience_of(*record_of(target)->actor, client.player) & owner_audience) != 0;
+    if (!rpc.open_to_all && !is_owner) return Error{"the caller does not own the actor"};
+    return {};
+}
+
+NetGuid CallReceiver::guid_for_argument(const ObjectName& name, const ClientConnection& client) const {
+    if (!name.base && name.path.empty()) return {};
+    const Object* object = find(name);
+    if (object == nullptr || !interest_.sees(*object, client)) return gone_guid;
+    const NetGuid guid = package_map_.guid_for_reference(AnchorPtr::of(object));
+    return guid ? guid : gone_guid;
+}
+
+Object* CallReceiver::find(const ObjectName& name) const {
+    std::span<const std::string> path = name.path;
+    Object* object = package_map_.find(name.base);
+    if (!name.base && !path.empty()) {
+        object = engine_.find_package(path.front());
+        path = path.subspan(1);
+    }
+    for (const std::string& part : path) {
+        if (object != nullptr) object = find_by_stable_name(*object, part);
+    }
+    return object;
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "authority/client_connection.hpp"
+#include "authority/interest/interest.hpp"
+#include "reliable/call_rates.hpp"
+#include "wire/server_call_codec.hpp"
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Reads a client's packets, and runs the calls in them that the client may make.
+class CallReceiver {
+public:
+    CallReceiver(const Engine& engine, PackageMap& package_map, const Interest& interest,
+                 const AuthorityObservers& observers)
+        : engine_(engine), package_map_(package_map), interest_(interest), observers_(observers) {}
+
+    void add_connection(const ClientConnection& client, std::size_t calls_per_second);
+    void remove_connection(const ClientConnection& client) { callers_[client.index].reset(); }
+    void receive(ClientConnection& client, std::span<const std::uint8_t> packet, NetTime now);
+    void ignore_from_now_on() { is_ignoring_ = true; }
+
+private:
+    struct Caller {
+        RateLimit rate;
+        /// By id, the reliable calls that are incomplete or wait for an earlier one.
+        std::map<std::uint64_t, Reassembler> waiting{};
+        std::size_t waiting_bytes = 0;
+        std::uint64_t next_id = 0;
+    };
+    struct ReadyCall {
+        BitString bits;
+        PieceView piece;  ///< Its bits are empty unless the call is one piece of this packet.
+    };
+
+    /// Appends the calls that the piece makes ready. Returns whether it is the whole of the first.
+    Result<bool> take_piece(Caller& caller, const CallPiece& piece, PacketNumber packet, std::vector<ReadyCall>& ready);
+    void run(ClientConnection& client, const ReadyCall& ready) const;
+    Result<> check_rights(const ClientConnection& client, const Object& target, const Rpc& rpc) const;
+    /// It only looks up, so a client can create nothing.
+    Object* find(const ObjectName& name) const;
+    /// An object that the client cannot see is treated as one that does not exist.
+    NetGuid guid_for_argument(const ObjectName& name, const ClientConnection& client) const;
+
+    const Engine& engine_;
+    PackageMap& package_map_;
+    const Interest& interest_;
+    const AuthorityObservers& observers_;
+    std::vector<std::optional<Caller>> callers_;  ///< By connection index.
+    bool is_ignoring_ = false;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,356 @@
+#include "proxy/apply/bunch_applier.hpp"
+
+#include "values/object_lookup.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/core/subsystem/subsystem_collection.hpp>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+#include <stdexcept>
+
+namespace sheaf::detail {
+namespace {
+
+using Omitted = ReplicaWriter::Omitted;
+
+EndPlayReason end_play_reason(CloseReason reason) {
+    if (reason == CloseReason::irrelevant) return EndPlayReason::irrelevant;
+    return reason == CloseReason::travel ? EndPlayReason::travel : EndPlayReason::destroyed;
+}
+
+/// The subobjects that the bunch removes, and in which no call is left to run. The server sends a removed subobject
+/// for the sake of its calls, and may send it again after those have run.
+std::set<NetGuid> find_spent_subobjects(const ProxyChannel& channel, const DecodedBunch& bunch) {
+    std::set<NetGuid> spent;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::remove) spent.insert(block.guid);
+    }
+    if (spent.empty() || bunch.calls.empty()) return {};
+
+    std::map<NetGuid, NetGuid> outers;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::create) outers[block.guid] = block.outer;
+    }
+    for (const Export& name : bunch.exports) outers[name.guid] = name.outer;
+    for (const auto& [call, sequence, bits] : bunch.calls) {
+        if (sequence && *sequence < channel.calls.next_sequence()) continue;
+        // Each outer is followed once, which also ends a cycle in a forged bunch.
+        for (NetGuid guid = call.target; guid;) {
+            spent.erase(guid);
+            const auto outer = outers.extract(guid);
+            guid = outer ? outer.mapped() : NetGuid{};
+        }
+    }
+    return spent;
+}
+
+}  // namespace
+
+Result<> BunchApplier::apply(ChannelEntry& entry, DecodedBunch& bunch) {
+    const Content& content = bunch.content;
+    if (content.spawn && content.spawn->kind == SpawnKind::destroyed) {
+        Object* placed = guids_.find(content.blocks.front().guid);
+        if (entry.channel || (placed != nullptr && (!placed->is_a<Actor>() || !placed->net_guid().is_static() ||
+                                                    replica_of(*placed) != nullptr))) {
+            return Error{"it destroyed something that is no placed actor"};
+        }
+        if (placed != nullptr) callbacks_.closed(*placed, EndPlayReason::destroyed);
+        return {};
+    }
+    if (content.spawn) {
+        if (Result<> status = open(entry, content, *content.spawn); !status) return status;
+    }
+    // A close may arrive for a channel whose open was lost.
+    if (!entry.channel && bunch.header.close != CloseReason::none) return {};
+    if (!entry.channel) return Error{"it updated a channel that is not open"};
+
+    ProxyChannel& channel = *entry.channel;
+    if (bunch.header.audience) set_audience(channel, *bunch.header.audience);
+    if (Result<> status = apply_blocks(channel, bunch); !status) return status;
+    if (Result<> status = take_calls(channel, bunch, true); !status) return status;
+    if (content.spawn && channel.actor.is_stable && channel.actor.object != nullptr)
+        writer_.reset_set_aside(*channel.actor.object);
+    begin_and_end_subobjects(channel, bunch);
+    if (bunch.header.close != CloseReason::none) {
+        close(channel, bunch.header.close);
+        entry.channel.reset();
+    }
+    return {};
+}
+
+Result<> BunchApplier::open(ChannelEntry& entry, const Content& content, const Spawn& spawn) {
+    const Block& block = content.blocks.front();
+    if (entry.channel) {
+        const Replica& actor = entry.channel->actor;
+        if (actor.guid == block.guid && &actor.layout->type == block.type) return {};
+        return Error{"it opened a channel that is in use"};
+    }
+    if (!block.guid || block.guid.is_static() != (spawn.kind == SpawnKind::placed))
+        return Error{"it opened a channel with a GUID of the wrong kind"};
+
+    auto channel = std::make_unique<ProxyChannel>();
+    Replica& actor = channel->actor;
+    actor.channel = channel.get();
+    actor.guid = block.guid;
+    Object* outer = guids_.find(spawn.outer);
+    if (spawn.kind != SpawnKind::placed && (outer == nullptr || outer->is_replicated())) {
+        return Error{"it spawned into " + guids_.describe(spawn.outer) +
+                     ", which is not this client's level, world or game"};
+    }
+    Result<> status = spawn.kind == SpawnKind::placed ? bind(actor, *block.type, guids_.find(block.guid))
+                                                      : create(actor, *block.type, outer);
+    if (!status) return status;
+    entry.channel = std::move(channel);
+    entry.actor = block.guid;
+    entry.class_name = block.type->recipe().key.name;
+    entry.generation_starts_after = entry.newest_packet;
+    return {};
+}
+
+Result<> BunchApplier::create(Replica& replica, const Class& type, Object* outer) {
+    if (guids_.find(replica.guid) != nullptr)
+        return Error{"it created " + guids_.find(replica.guid)->path() + " twice"};
+    Object* object = nullptr;
+    if (outer != nullptr && !outer->is_destroying()) {
+        if (!Lifecycle::can_replicate(type, *outer))
+            return Error{"it created a " + type.class_name() + " where none can replicate"};
+        if (Result<> fits = Lifecycle::check_outer(type, *outer); !fits) return fits;
+        const SubsystemCollection* collection = outer->owned_collection();
+        if (type.derives_from<Subsystem>() && (collection == nullptr || !type.derives_from(collection->family())))
+            return Error{"it created a " + type.class_name() + " outside a Manager of its family"};
+        try {
+            object = &Lifecycle::create_proxy(type, *outer);
+        } catch (const std::exception& error) {
+            // Its constructor may throw, and its default subobjects may not fit where it does.
+            return Error{"creating a " + type.class_name() + " in " + outer->path() + " threw: " + error.what()};
+        }
+        replica.is_new = true;
+    }
+    writer_.attach(replica, type, object);
+    return {};
+}
+
+Result<> BunchApplier::bind(Replica& replica, const Class& type, Object* object) {
+    if (object != nullptr && object->is_destroying()) object = nullptr;
+    if (object != nullptr) {
+        const bool has_other_guid = object->net_guid() && object->net_guid() != replica.guid;
+        const bool guid_is_taken = guids_.find(replica.guid) != nullptr && guids_.find(replica.guid) != object;
+        if (&object->type() != &type || !object->is_replicated())
+            return Error{object->path() + " is not a " + type.class_name() + " here"};
+        if (replica_of(*object) != nullptr || has_other_guid || guid_is_taken)
+            return Error{"it bound " + object->path() + " twice"};
+    }
+    replica.is_stable = true;
+    writer_.attach(replica, type, object);
+    return {};
+}
+
+void BunchApplier::set_audience(ProxyChannel& channel, Audience audience) {
+    const Audience changed = std::exchange(channel.audience, audience) ^ audience;
+    auto* actor = cast<Actor>(channel.actor.object);
+    if (actor == nullptr || (changed & owner_audience) == 0) return;
+    ActorAccess::set_owned_by_this_client(*actor, (audience & owner_audience) != 0);
+    callbacks_.ownership_changed(*actor);
+}
+
+Result<> BunchApplier::apply_blocks(ProxyChannel& channel, DecodedBunch& bunch) {
+    Content& content = bunch.content;
+    const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
+    // All are created before any value is set, so that references among them resolve at once.
+    for (const Block& block : std::span(content.blocks).subspan(1)) {
+        if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
+        if (Result<> status = add_subobject(channel, bunch, block, spent.contains(block.guid)); !status) return status;
+    }
+    for (const Block& block : content.blocks) {
+        if (block.kind == BlockKind::remove) continue;
+        Replica* replica = channel.find(block.guid);
+        if (replica == nullptr || &replica->layout->type != block.type)
+            return Error{"it sent a block for the wrong object"};
+        Omitted omitted = bunch.header.audience ? Omitted::conditional_are_default : Omitted::unchanged;
+        if (content.is_whole(block) && !keeps_omitted_) omitted = Omitted::all_are_default;
+        replica->is_listed = bunch.header.audience.has_value();
+        const Replica* outer = channel.find(replica->outer);
+        if (replica->is_listed && outer != nullptr && !outer->is_listed)
+            return Error{"it listed a subobject without its outer"};
+        if (Result<> status = writer_.apply(*replica, content.fields_of(block), omitted); !status) return status;
+    }
+    return {};
+}
+
+Result<> BunchApplier::add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block,
+                                     bool is_skipped) {
+    if (channel.find(block.guid) != nullptr) return {};
+    const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids_) : nullptr;
+    const NetGuid stated_outer = name != nullptr ? name->outer : block.outer;
+    const Replica* outer = stated_outer ? channel.find(stated_outer) : &channel.actor;
+    if (outer == nullptr) return Error{"it sent a subobject before its outer"};
+    const bool should_be_static = name != nullptr && outer->guid.is_static();
+    if (!block.guid || block.guid.is_static() != should_be_static)
+        return Error{"it sent a subobject with a GUID of the wrong kind"};
+    if (channel.subobjects.size() >= 2 * limits::subobjects)
+        return Error{"it sent more subobjects than limits::subobjects allows"};
+
+    Replica& replica = channel.subobjects[block.guid];
+    replica.channel = &channel;
+    replica.guid = block.guid;
+    replica.outer = outer->guid;
+    Result<> status;
+    if (name == nullptr) {
+        status = create(replica, *block.type, is_skipped ? nullptr : outer->object);
+    } else {
+        Object* object = outer->object != nullptr ? find_by_stable_name(*outer->object, name->name) : nullptr;
+        if (object != nullptr) status = guids_.check(*name, *object);
+        if (status) status = bind(replica, *block.type, object);
+    }
+    if (!status) channel.subobjects.erase(block.guid);
+    return status;
+}
+
+Result<> BunchApplier::take_calls(ProxyChannel& channel, DecodedBunch& bunch, bool with_unreliable) {
+    const auto take = [&](Call&& call, bool is_reliable) {
+        const Replica* target = channel.find(call.target);
+        if (target != nullptr && target->object != nullptr)
+            callbacks_.call(*target->object, std::move(call), is_reliable);
+    };
+    const auto deliver = [&](Call&& call) { take(std::move(call), true); };
+    for (const auto& [call, sequence, bits] : bunch.calls) {
+        if (sequence && !channel.calls.accept(*sequence, Call(call), call.arguments.bytes(), calls_held_, deliver)) {
+            return Error{"it sent more calls out of order than limits::queued_calls allows"};
+        }
+        if (!sequence && with_unreliable) take(Call(call), false);
+    }
+    return {};
+}
+
+void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const DecodedBunch& bunch) {
+    const std::span<const Block> blocks = std::span(bunch.content.blocks).subspan(1);
+    const bool is_complete = bunch.header.audience.has_value();
+    bool any_leaves = is_complete;
+    for (const Block& block : blocks) {
+        Replica* replica = block.kind == BlockKind::remove ? channel.find(block.guid) : nullptr;
+        if (replica == nullptr || replica == &channel.actor) continue;
+        any_leaves = true;
+        replica->is_destroyed = !block.is_hidden;
+        // A default subobject that is hidden stays, so what is inside it does not go with it.
+        replica->is_removed = !(block.is_hidden && replica->is_stable);
+    }
+    if (any_leaves) {
+        // What is inside a removed subobject goes with it.
+        for (auto& [guid, replica] : channel.subobjects) {
+            const Replica* around = &replica;
+            while (around != nullptr && !around->is_removed) around = channel.find(around->outer);
+            if (around == nullptr && is_complete && !replica.is_listed) hide(replica, false);
+            replica.is_listed = around == nullptr && (replica.is_listed || !is_complete);
+        }
+    }
+
+    begin(channel.actor);
+    for (const Block& block : blocks) {
+        if (block.kind == BlockKind::remove)
+            remove(channel, bunch, block);
+        else if (block.kind == BlockKind::create)
+            begin(*channel.find(block.guid));
+    }
+    if (any_leaves) drop_replicas(channel);
+}
+
+void BunchApplier::begin(Replica& replica) {
+    if (!std::exchange(replica.is_new, false)) return;
+    // A subsystem can begin only once the one that it replaces has ended. That removal may come later in a replay, or
+    // only with that of their Manager.
+    if (replica.object->is_a<Subsystem>()) {
+        for_each_inner(*replica.object->outer(), [&](Object& sibling) {
+            const Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;
+            if (older != nullptr && older->guid < replica.guid) callbacks_.removed(sibling, EndPlayReason::destroyed);
+        });
+    }
+    callbacks_.created(*replica.object);
+}
+
+void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block) {
+    if (block.guid == channel.actor.guid) return;
+    Object* object = nullptr;
+    if (Replica* replica = channel.find(block.guid)) {
+        // A peer may list a removal ahead of its object.
+        begin(*replica);
+        replica->is_removed = replica->is_listed = false;
+        if (block.is_hidden) return hide(*replica, true);
+        object = replica->object;
+    } else if (const Export* name = block.is_hidden ? nullptr : bunch.find_name(block.guid, guids_)) {
+        // A default subobject that was gone before this client ever bound it.
+        const Replica* outer = channel.find(name->outer);
+        if (outer != nullptr && outer->object != nullptr) object = find_by_stable_name(*outer->object, name->name);
+        if (object != nullptr && replica_of(*object) == nullptr) writer_.forget(*object);
+    }
+    if (object != nullptr) callbacks_.removed(*object, EndPlayReason::destroyed);
+}
+
+void BunchApplier::hide(Replica& replica, bool may_have_calls) {
+    Object* object = replica.object;
+    if (object == nullptr) return;
+    expect_return_of_all(*object);
+    if (!replica.is_stable) return callbacks_.removed(*object, EndPlayReason::irrelevant);
+    // A default subobject cannot be removed, so it is reset to its defaults.
+    writer_.set_aside(replica);
+    if (may_have_calls)
+        callbacks_.hidden(*object);
+    else
+        writer_.reset_if_set_aside(*object);
+}
+
+void BunchApplier::expect_return_of_all(const Object& object) {
+    guids_.expect_return(object.net_guid());
+    for_each_inner(object, [&](const Object& inner) {
+        const Replica* replica = replica_of(inner);
+        if (replica != nullptr && !replica->is_destroyed) expect_return_of_all(inner);
+    });
+}
+
+void BunchApplier::drop_replicas(ProxyChannel& channel) {
+    for (auto entry = channel.subobjects.begin(); entry != channel.subobjects.end();) {
+        if (std::exchange(entry->second.is_listed, false)) {
+            ++entry;
+        } else {
+            writer_.detach(entry->second);
+            entry = channel.subobjects.erase(entry);
+        }
+    }
+}
+
+void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
+    Replica& actor = channel.actor;
+    if (actor.object != nullptr && reason == CloseReason::irrelevant) callbacks_.left_relevance(*actor.object);
+    if (reason == CloseReason::irrelevant) {
+        if (actor.is_stable) set_audience(channel, 0);
+        guids_.expect_return(actor.guid);
+        for (const auto& [guid, replica] : channel.subobjects) guids_.expect_return(guid);
+    }
+    if (!actor.is_stable || reason == CloseReason::destroyed) {
+        if (actor.object != nullptr) callbacks_.closed(*actor.object, end_play_reason(reason));
+    } else if (reason != CloseReason::travel) {
+        // A placed actor stays as it is, less what the server added to it. At a travel, all of it ends with the world.
+        for (const auto& [guid, replica] : channel.subobjects | std::views::reverse) {
+            if (replica.object != nullptr && !replica.is_stable)
+                callbacks_.closed(*replica.object, end_play_reason(reason));
+        }
+    }
+    if (actor.is_stable && reason != CloseReason::destroyed) {
+        writer_.set_aside(actor);
+        for (auto& [guid, replica] : channel.subobjects) {
+            if (replica.is_stable || reason == CloseReason::travel) writer_.set_aside(replica);
+        }
+    }
+    abandon(channel);
+}
+
+void BunchApplier::abandon(ProxyChannel& channel) {
+    writer_.detach(channel.actor);
+    for (auto& [guid, replica] : channel.subobjects) writer_.detach(replica);
+    channel.calls.clear(calls_held_);
+}
+
+}  // namespace sheaf::detail

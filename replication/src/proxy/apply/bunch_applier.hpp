@@ -1,0 +1,55 @@
+#pragma once
+
+#include "proxy/apply/proxy_channel.hpp"
+#include "proxy/notify/deferred_callbacks.hpp"
+#include "proxy/read/decoded_bunch.hpp"
+
+#include <string>
+
+namespace sheaf::detail {
+
+/// Makes a client's objects match a bunch: opens, creates, sets values, removes and closes. It runs no callback.
+class BunchApplier {
+public:
+    BunchApplier(GuidTable& guids, ReplicaWriter& writer, DeferredCallbacks& callbacks)
+        : guids_(guids), writer_(writer), callbacks_(callbacks) {}
+
+    Result<> apply(ChannelEntry& entry, DecodedBunch& bunch);
+    /// For a superseded bunch, whose state and unreliable calls are out of date.
+    Result<> take_reliable_calls(ProxyChannel& channel, DecodedBunch& bunch) {
+        return take_calls(channel, bunch, false);
+    }
+    /// Detaches the channel's objects, and neither ends them nor queues a callback.
+    void abandon(ProxyChannel& channel);
+    /// From now on, what a whole block omits stays as it is, instead of becoming the default.
+    void keep_omitted() { keeps_omitted_ = true; }
+
+private:
+    Result<> open(ChannelEntry& entry, const Content& content, const Spawn& spawn);
+    Result<> apply_blocks(ProxyChannel& channel, DecodedBunch& bunch);
+    /// With `is_skipped` it gets a replica to read its block with, but no object.
+    Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, bool is_skipped);
+    Result<> create(Replica& replica, const Class& type, Object* outer);
+    Result<> bind(Replica& replica, const Class& type, Object* object);
+    Result<> take_calls(ProxyChannel& channel, DecodedBunch& bunch, bool with_unreliable);
+    void set_audience(ProxyChannel& channel, Audience audience);
+
+    /// Tells `DeferredCallbacks` what begins and ends, in the order of the blocks, and takes what ends off the channel.
+    void begin_and_end_subobjects(ProxyChannel& channel, const DecodedBunch& bunch);
+    void begin(Replica& replica);
+    void remove(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block);
+    /// The server no longer shows the subobject.
+    void hide(Replica& replica, bool may_have_calls);
+    /// References to a hidden object, and to all inside it that lives, become pending and not gone.
+    void expect_return_of_all(const Object& object);
+    void drop_replicas(ProxyChannel& channel);
+    void close(ProxyChannel& channel, CloseReason reason);
+
+    GuidTable& guids_;
+    ReplicaWriter& writer_;
+    DeferredCallbacks& callbacks_;
+    QueueLoad calls_held_;
+    bool keeps_omitted_ = false;
+};
+
+}  // namespace sheaf::detail

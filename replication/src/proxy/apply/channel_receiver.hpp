@@ -1,0 +1,61 @@
+#pragma once
+
+#include "proxy/apply/bunch_applier.hpp"
+#include "proxy/read/packet_reader.hpp"
+
+#include <sheaf/replication/detail/observer.hpp>
+
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Owns a client's channels. For each bunch that the reader finds, it decides whether to apply it, to skip it as
+/// superseded, or to keep it as a fragment.
+class ChannelReceiver {
+public:
+    /// `max_channels` bounds how many ids the server may use.
+    ChannelReceiver(Engine& engine, std::size_t max_channels, GuidTable& guids, BunchApplier& applier,
+                    ProxyObserver& observer)
+        : engine_(engine), max_channels_(max_channels), guids_(guids), applier_(applier), observer_(observer) {}
+    ChannelReceiver(const ChannelReceiver&) = delete;
+    ChannelReceiver& operator=(const ChannelReceiver&) = delete;
+    ~ChannelReceiver();
+
+    /// A late bunch cannot be read once its classes are forgotten, and that hides the rest of its packet. Such a packet
+    /// is `cut_short`. It must not be acked, so that the server sends its contents again.
+    enum class Outcome : std::uint8_t { complete, cut_short };
+    Result<Outcome> receive(BitView payload, PacketNumber number);
+
+    /// Before a module is unloaded. An error if the server still replicates one of its classes.
+    Result<> forget_classes_of(const Package& package);
+    /// The newest that any packet carried, and the last packet's.
+    std::uint64_t server_tick() const { return server_tick_; }
+    std::uint64_t packet_tick() const { return packet_tick_; }
+    /// In order of first use.
+    const std::vector<ChannelEntry>& entries() const { return entries_; }
+
+private:
+    ChannelEntry& entry_for(ChannelId channel);
+    /// `joined` is set for a reliable bunch.
+    Result<Outcome> receive_bunch(ChannelEntry& entry, const BitView* joined);
+    Result<Outcome> receive_fragment(ChannelEntry& entry, const Fragment& fragment);
+    void drop_partial(ChannelEntry& entry);
+
+    Engine& engine_;
+    std::size_t max_channels_;
+    GuidTable& guids_;
+    BunchApplier& applier_;
+    ProxyObserver& observer_;
+    PacketReader reader_{guids_};
+
+    std::vector<ChannelEntry> entries_;
+    /// By channel id: the place in `entries_` plus one, or zero. So a high id costs only 4 bytes for each that it
+    /// skips.
+    std::vector<std::uint32_t> places_;
+    std::size_t partial_bytes_ = 0;
+    std::uint64_t server_tick_ = 0;
+    std::uint64_t packet_tick_ = 0;
+    PacketNumber number_ = 0;
+};
+
+}  // namespace sheaf::detail

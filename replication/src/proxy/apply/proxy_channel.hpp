@@ -1,0 +1,59 @@
+#pragma once
+
+#include "proxy/apply/replica.hpp"
+#include "reliable/fragmenter.hpp"
+#include "reliable/reorder_buffer.hpp"
+#include "wire/bunch_codec.hpp"
+
+#include <sheaf/net/detail/packet_stream.hpp>
+
+#include <map>
+#include <memory>
+#include <string_view>
+
+namespace sheaf::detail {
+
+/// An open channel on a client.
+struct ProxyChannel {
+    Replica actor;
+    std::map<NetGuid, Replica> subobjects;
+    Audience audience = 0;
+    ReorderBuffer<Call> calls;
+
+    Replica* find(NetGuid guid) {
+        if (guid == actor.guid) return &actor;
+        const auto entry = subobjects.find(guid);
+        return entry == subobjects.end() ? nullptr : &entry->second;
+    }
+    void list_objects(std::vector<const Object*>& out) const {
+        if (actor.object != nullptr) out.push_back(actor.object);
+        for (const auto& [guid, replica] : subobjects) {
+            if (replica.object != nullptr) out.push_back(replica.object);
+        }
+    }
+};
+
+/// The fragments of a reliable bunch that have arrived so far.
+struct PartialBunch {
+    std::uint64_t id = 0;
+    PacketNumber packet = 0;  ///< Of the fragment that arrived first.
+    Reassembler fragments;
+};
+
+/// What a client knows of one channel id, whether or not a channel is open on it.
+///
+/// A bunch always holds its actor's newest state, so its packet's number serves as its version. The same numbers tell
+/// the uses of an id apart, since the server reuses one only after its close is acked.
+struct ChannelEntry {
+    std::unique_ptr<ProxyChannel> channel;
+    std::unique_ptr<PartialBunch> partial;
+    PacketNumber newest_packet = 0;
+    std::uint64_t last_reliable_id = 0;
+    /// The latest actor. These outlast its close, so that the reader can still skip a late bunch.
+    NetGuid actor;
+    std::string_view class_name;
+    /// Packets up to this one were about earlier actors.
+    PacketNumber generation_starts_after = 0;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,307 @@
+#include "proxy/apply/replica.hpp"
+
+#include "proxy/apply/proxy_channel.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
+#include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/limits.hpp>
+
+#include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+/// What a `Ref` property points at now.
+const Object* live_target(const Property& property, Object& object) {
+    const Object* target = nullptr;
+    BlobEncoder().encode(*property.type, property.address(object), [&](const AnchorPtr& each) {
+        target = each.object();
+        return NetGuid{};
+    });
+    return target;
+}
+
+/// `targets` is sorted.
+Blob without_targets(Blob blob, std::span<const NetGuid> targets) {
+    std::ranges::replace_if(
+        blob.references, [&](NetGuid each) { return std::ranges::binary_search(targets, each); }, NetGuid{});
+    return blob;
+}
+
+/// The ids that an edit takes out of a container, newest first.
+std::vector<std::uint64_t> removed_ids(const ContainerCopy& copy, const ContainerEdit& edit) {
+    std::vector<std::uint64_t> ids = edit.removed;
+    if (edit.replace) {
+        for (const auto& [id, element] : copy.elements) {
+            const auto id_of = [](const ElementUpdate& each) { return each.key.id; };
+            if (!std::ranges::binary_search(edit.set, id, {}, id_of)) ids.push_back(id);
+        }
+    }
+    std::ranges::reverse(ids);
+    return ids;
+}
+
+/// A server that gives two elements one order, or an element another key, leaves strays in the live container, which
+/// could then grow without bound. They are looked for once in a container's length of edits, so that edits stay cheap.
+bool has_strays(ContainerAccess live, ContainerCopy& copy, std::size_t edits) {
+    copy.edits_since_count += edits;
+    if (copy.edits_since_count < copy.elements.size()) return false;
+    copy.edits_since_count = 0;
+    std::size_t count = 0;
+    live.visit_all([&](ElementKey /*key*/, FunctionRef<void(ValueWriter&)> /*write*/) { ++count; });
+    return count > copy.elements.size();
+}
+
+}  // namespace
+
+void ReplicaWriter::keep_level_values(Object& object) {
+    const std::uint64_t dirty_bits = NetView(object).dirty_bits();
+    if (dirty_bits == 0) return;
+    const ClassLayout& layout = layouts_.of(object.type());
+    Snapshot values = layout.capture(object, [](const AnchorPtr&) { return NetGuid{}; });
+    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
+        if (!layout.is_set_by_level(values, dirty_bits, index)) continue;
+        Field& field = level_values_[&object].emplace_back(Field{index});
+        if (layout.properties[index].kind == PropertyKind::number) {
+            std::ranges::copy(layout.lanes(values, index), field.number.lanes.begin());
+        } else if (layout.properties[index].kind == PropertyKind::blob) {
+            field.blob = std::move(layout.blob(values, index));
+        } else {
+            field.edit.replace = true;
+            for (auto& [id, element] : layout.container(values, index).elements)
+                field.edit.set.push_back({{id, element.order}, std::move(element.value)});
+        }
+    }
+}
+
+const Field* ReplicaWriter::find_level_value(const Replica& replica, std::size_t index) const {
+    if (!replica.guid.is_static()) return nullptr;
+    const auto fields = level_values_.find(replica.object);
+    if (fields == level_values_.end() ||
+        !includes(audiences_of(replica.layout->properties[index].visibility), replica.channel->audience))
+        return nullptr;
+    const auto field = std::ranges::find(fields->second, index, &Field::index);
+    return field != fields->second.end() ? &*field : nullptr;
+}
+
+void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) {
+    replica.layout = &layouts_.of(type);
+    replica.object = object;
+    if (object == nullptr) return;
+    forget(*object);
+    NetView(*object).set_record(&replica);
+    guids_.bind(replica.guid, *object);
+    // A placed object has been playing with the level's values, so its notifications are for changes from those.
+    replica.values = NetView(*object).has_started()
+                         ? replica.layout->capture(*object, [](const AnchorPtr& each) { return guid_of(each); })
+                         : replica.layout->defaults;
+    referrers_.add_all(replica);
+}
+
+void ReplicaWriter::detach(Replica& replica) {
+    if (replica.object == nullptr) return;
+    referrers_.remove_all(replica);
+    NetView(*std::exchange(replica.object, nullptr)).set_record(nullptr);
+}
+
+void ReplicaWriter::set_aside(Replica& replica) {
+    Object* object = replica.object;
+    if (object == nullptr) return;
+    detach(replica);
+    Replica& kept = set_aside_[object] = replica;
+    kept.object = object;
+    kept.channel = nullptr;
+    referrers_.add_all(kept);
+}
+
+void ReplicaWriter::reset_set_aside(const Object& outer) {
+    for_each_inner(outer, [&](const Object& inner) {
+        reset_if_set_aside(inner);
+        reset_set_aside(inner);
+    });
+}
+
+void ReplicaWriter::reset_if_set_aside(const Object& object) {
+    const auto kept = set_aside_.find(&object);
+    if (kept == set_aside_.end()) return;
+    // Only defaults are set, so an error cannot be the server's.
+    static_cast<void>(apply(kept->second, {}, Omitted::hidden));
+    forget(object);
+}
+
+void ReplicaWriter::forget(const Object& object) {
+    if (Replica* replica = replica_of(object)) return detach(*replica);
+    if (set_aside_.empty()) return;
+    const auto kept = set_aside_.find(&object);
+    if (kept == set_aside_.end()) return;
+    referrers_.remove_all(kept->second);
+    set_aside_.erase(kept);
+}
+
+Result<> ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omitted omitted) {
+    if (replica.object == nullptr) return {};
+    const ClassLayout& layout = *replica.layout;
+    for (Field& field : fields) {
+        const Property& property = layout.properties[field.index];
+        if (property.kind == PropertyKind::number)
+            field.number.resolve(property.quantiser->lane_bits, layout.lanes(replica.values, field.index));
+        set(replica, field);
+    }
+    for (std::size_t index = 0; omitted != Omitted::unchanged && index < layout.properties.size(); ++index) {
+        const bool is_reset =
+            omitted != Omitted::conditional_are_default || layout.properties[index].visibility != Visibility::everyone;
+        if (!is_reset || std::ranges::binary_search(fields, index, {}, &Field::index)) continue;
+        if (const Field* level_value = omitted != Omitted::hidden ? find_level_value(replica, index) : nullptr)
+            set(replica, *level_value);
+        else if (replica.is_fresh || !layout.is_default(replica.values, index))
+            reset(replica, index);
+    }
+    if (NetView(*replica.object).is_smoothed()) sample_received(*replica.object, replica.is_fresh);
+    replica.is_fresh = false;
+    return std::exchange(status_, {});
+}
+
+void ReplicaWriter::set(Replica& replica, const Field& field) {
+    const Property& property = replica.layout->properties[field.index];
+    if (property.kind == PropertyKind::number)
+        set_number(replica, field.index, std::span(field.number.lanes).first(property.quantiser->lane_bits.size()));
+    else if (property.kind == PropertyKind::blob)
+        set_blob(replica, field.index, field.blob);
+    else
+        edit_container(replica, field.index, field.edit);
+}
+
+void ReplicaWriter::reset(Replica& replica, std::size_t index) {
+    const ClassLayout& layout = *replica.layout;
+    const PropertyKind kind = layout.properties[index].kind;
+    if (kind == PropertyKind::number)
+        set_number(replica, index, layout.lanes(layout.defaults, index));
+    else if (kind == PropertyKind::blob)
+        set_blob(replica, index, layout.blob(layout.defaults, index));
+    else
+        edit_container(replica, index, {.replace = true});
+}
+
+void ReplicaWriter::set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes) {
+    Object& object = *replica.object;
+    const Property& property = replica.layout->properties[index];
+    const std::span<Lane> held = replica.layout->lanes(replica.values, index);
+    if (!std::ranges::equal(held, lanes) && Notifications::is_watched(object, index))
+        notifications_.number_changed(object, index, held);
+    std::ranges::copy(lanes, held.begin());
+    if (!run_callback(object, property.name,
+                      [&] { property.quantiser->restore(held.data(), property.address(object)); }))
+        status_ = Error{"the quantiser of " + object.type().class_name() + "." + property.name + " threw"};
+}
+
+void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& value) {
+    Object& object = *replica.object;
+    const Property& property = replica.layout->properties[index];
+    Blob& held = replica.layout->blob(replica.values, index);
+    const bool is_watched = held != value && Notifications::is_watched(object, index);
+    const Object* old_target =
+        is_watched && property.is_reference && NetView(object).has_started() ? live_target(property, object) : nullptr;
+
+    decode(replica, index, value, [&](ValueReader& in) { property.type->read(in, property.address(object)); });
+    // A reference that is still pending reads as null, as it did before. Its `on_rep` runs once, when it resolves.
+    if (is_watched && (!property.is_reference || live_target(property, object) != old_target)) {
+        notifications_.blob_changed(object, index, held);
+    }
+    referrers_.add({&replica, index}, value);
+    referrers_.remove({&replica, index}, held);
+    held = value;
+}
+
+void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit) {
+    Object& object = *replica.object;
+    const ContainerAccess live = replica.layout->properties[index].container(object);
+    ContainerCopy& copy = replica.layout->container(replica.values, index);
+    const bool is_watched = Notifications::is_watched(object, index);
+    // Edits apply only to a live container that equals the received copy. Any other is rebuilt at the end.
+    const bool is_in_sync = !replica.is_fresh && !live.has_edits();
+    const auto place = [&](std::uint64_t id, const ElementCopy& element) {
+        decode(replica, index, element.value, [&](ValueReader& in) { live.place({id, element.order}, in); });
+    };
+    const auto displace = [&](std::uint64_t id, const ElementCopy& element) {
+        const auto former = [&](NetGuid guid) { return guids_.former_target(guid); };
+        if (is_in_sync)
+            decode_known_blob(element.value, former, [&](ValueReader& in) { live.displace({id, element.order}, in); });
+    };
+
+    for (const std::uint64_t id : removed_ids(copy, edit)) {
+        auto entry = copy.elements.extract(id);
+        if (!entry) continue;
+        displace(id, entry.mapped());
+        referrers_.remove({&replica, index, id}, entry.mapped().value);
+        if (is_watched)
+            notifications_.element_changed(object, index, ElementEvent::removed, id, std::move(entry.mapped().value));
+    }
+    // All elements that move are taken out first, since one may be going to another's place.
+    for (const auto& [key, value] : edit.set) {
+        const auto held = copy.elements.find(key.id);
+        if (held != copy.elements.end() && held->second.order != key.order) displace(key.id, held->second);
+    }
+    for (const auto& [key, value] : edit.set) {
+        const auto [entry, is_new] = copy.elements.try_emplace(key.id);
+        ElementCopy& held = entry->second;
+        if (!is_new && held.order == key.order && held.value == value) continue;
+        if (is_watched && (is_new || held.value != value)) {
+            notifications_.element_changed(object, index, is_new ? ElementEvent::added : ElementEvent::changed, key.id,
+                                           value, held.value);
+        }
+        referrers_.add({&replica, index, key.id}, value);
+        referrers_.remove({&replica, index, key.id}, held.value);
+        held = {key.order, value};
+        if (is_in_sync) place(key.id, held);
+    }
+    if (copy.elements.size() > limits::container_elements)
+        status_ = Error{"a container is larger than limits::container_elements"};
+    live.finish_update();
+    if (is_in_sync && !has_strays(live, copy, edit.set.size())) return;
+    live.displace_all();
+    live.forget_edits();
+    for (const auto& [id, element] : copy.elements) place(id, element);
+    live.finish_update();
+}
+
+void ReplicaWriter::decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target) {
+    const Result<> decoded = decode_blob(value, [&](NetGuid guid) { return guids_.target(guid); }, target);
+    if (decoded) return;
+    status_ = Error{"the value of " + replica.layout->type.class_name() + "." + replica.layout->properties[index].name +
+                    " is bad: " + decoded.error()};
+}
+
+void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved) {
+    if (guids_.changes().empty()) return;
+    std::vector<NetGuid> changed;
+    std::vector<NetGuid> arrived;
+    for (const GuidTable::TargetChange& change : guids_.changes()) {
+        changed.push_back(change.guid);
+        if (change.arrived) arrived.push_back(change.guid);
+    }
+    guids_.changes().clear();
+    std::ranges::sort(arrived);
+
+    // Each value is looked at once, however many of its targets have changed.
+    for (const auto& [holder, index, element] : referrers_.referrers_of(changed)) {
+        auto& replica = static_cast<Replica&>(*holder);
+        const ClassLayout& layout = *replica.layout;
+        const Property& property = layout.properties[index];
+        const Blob& now = property.is_container() ? layout.container(replica.values, index).elements.at(element).value
+                                                  : layout.blob(replica.values, index);
+        for (const NetGuid target : now.references) {
+            if (std::ranges::binary_search(arrived, target)) resolved(replica, property, target);
+        }
+        if (!Notifications::is_watched(*replica.object, index)) continue;
+        if (property.is_container())
+            notifications_.element_changed(*replica.object, index, ElementEvent::changed, element, now,
+                                           without_targets(now, arrived));
+        else
+            notifications_.blob_changed(*replica.object, index, without_targets(now, arrived));
+    }
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "proxy/apply/guid_table.hpp"
+#include "values/notifications.hpp"
+#include "values/referrer_index.hpp"
+#include "wire/content.hpp"
+
+#include <sheaf/core/detail/net_view.hpp>
+#include <string>
+#include <unordered_map>
+
+namespace sheaf::detail {
+
+struct ProxyChannel;
+
+/// A client's record of one object. It keeps the received values apart from the live properties, which client code may
+/// have overwritten, since short numbers are decoded against them.
+struct Replica : ObjectCopy {
+    const ProxyChannel* channel = nullptr;
+    NetGuid outer;
+    /// It came with its outer or with the level, so it stays when the server stops showing it.
+    bool is_stable = false;
+    bool is_fresh = true;       ///< No block has been applied yet.
+    bool is_listed = false;     ///< By the complete bunch that is being applied.
+    bool is_removed = false;    ///< By a block of the bunch that is being applied.
+    bool is_destroyed = false;  ///< The same, and not merely hidden.
+    bool is_new = false;        ///< That bunch created its object, which is not yet handed to `DeferredCallbacks`.
+};
+
+inline Replica* replica_of(const Object& object) {
+    return static_cast<Replica*>(NetView(object).record());
+}
+
+/// Writes received values into replicas and their objects, and queues the notifications for them.
+class ReplicaWriter {
+public:
+    ReplicaWriter(GuidTable& guids, Notifications& notifications) : guids_(guids), notifications_(notifications) {}
+
+    /// As a level opens: keeps what its file has set in a placed object, since the server leaves that out.
+    void keep_level_values(Object& object);
+    void forget_level_values() { level_values_.clear(); }
+
+    /// `object` is null if this client lacks it. The replica then only serves to read the blocks.
+    void attach(Replica& replica, const Class& type, Object* object);
+    void detach(Replica& replica);
+    /// Detaches an object that stays when its actor goes out of view. Its references are still followed.
+    void set_aside(Replica& replica);
+    /// Resets all inside `outer` that is still set aside. Its actor is back in view, so those objects are hidden now.
+    void reset_set_aside(const Object& outer);
+    void reset_if_set_aside(const Object& object);
+    /// Drops the replica of an object, whether it is attached or set aside.
+    void forget(const Object& object);
+
+    /// Which properties a block sets back by leaving them out. They get the level's value if there is one that this
+    /// client may see, else the class's default. In a `hidden` object all get the default.
+    enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default, hidden };
+    /// It makes the fields' short numbers whole.
+    Result<> apply(Replica& replica, std::span<Field> fields, Omitted omitted);
+
+    /// Queues notifications for the properties whose targets came or went, and calls `resolved` for each that came.
+    void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
+    const ReferrerIndex& referrers() const { return referrers_; }
+
+private:
+    void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);
+    void set_blob(Replica& replica, std::size_t index, const Blob& value);
+    void edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit);
+    void set(Replica& replica, const Field& field);
+    void reset(Replica& replica, std::size_t index);
+    const Field* find_level_value(const Replica& replica, std::size_t index) const;
+    void decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target);
+
+    GuidTable& guids_;
+    ClassLayouts layouts_;
+    ReferrerIndex referrers_;
+    std::unordered_map<const Object*, Replica> set_aside_;
+    std::unordered_map<const Object*, std::vector<Field>> level_values_;
+    Notifications& notifications_;
+    Result<> status_;  ///< Of the block that is being applied.
+};
+
+}  // namespace sheaf::detail

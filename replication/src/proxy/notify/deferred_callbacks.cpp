@@ -1,0 +1,194 @@
+#include "proxy/notify/deferred_callbacks.hpp"
+
+#include "values/object_lookup.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/world_access.hpp>
+
+#include <algorithm>
+#include <sheaf/core/detail/net_view.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+/// Empties the list into `action`.
+template <class Item, class Action>
+void drain(std::vector<Item>& items, const Action& action) {
+    std::ranges::reverse(items);
+    while (!items.empty()) {
+        Item item = std::move(items.back());
+        items.pop_back();
+        action(item);
+    }
+}
+
+Actor* actor_of(const AnchorPtr& anchor) {
+    return cast<Actor>(anchor.object());
+}
+
+}  // namespace
+
+Result<> DeferredCallbacks::run() {
+    if (!closings_.empty() || std::ranges::any_of(steps_, [](const Step& step) { return step.end.has_value(); })) {
+        index_pending();
+        for (const Step& step : steps_) unlist(step);
+        // An object that ends with its world, or with a placed actor's channel, stays listed, as the server had it.
+        for (const Step& step : closings_) {
+            if (step.end != EndPlayReason::travel && !step.object.object()->outer()->is_replicated()) unlist(step);
+        }
+    }
+    run_steps();
+
+    follow_targets();
+    drain(ownership_changes_, [](const AnchorPtr& each) {
+        if (Actor* actor = actor_of(each)) ActorAccess::tell_ownership_changed(*actor);
+    });
+    drain(calls_, [&](QueuedCall& pending) { run_call(pending); });
+    drain(late_ends_, [&](const Step& step) { end(step); });
+    drain(hidden_, [&](const AnchorPtr& each) { writer_.reset_if_set_aside(*each.object()); });
+    notify();
+    drain(left_relevance_, [](const AnchorPtr& each) {
+        if (Actor* actor = actor_of(each)) ActorAccess::tell_left_relevance(*actor);
+    });
+
+    for (const Step& step : closings_) {
+        Object& object = *step.object.object();
+        if (object.outer()->is_replicated()) NetView(object).unlist();
+    }
+    drain(closings_, [&](const Step& step) { end(step); });
+    pending_.clear();
+    Lifecycle::free_pending_destroy(engine_);
+    follow_targets();
+    return std::exchange(status_, {});
+}
+
+void DeferredCallbacks::index_pending() {
+    const auto note = [&](const Object* object, std::size_t Pending::* last, std::size_t position) {
+        for (; object->is_replicated(); object = object->outer()) pending_[object].*last = position + 1;
+    };
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        if (!steps_[index].end) note(steps_[index].object.object(), &Pending::last_begin, index);
+    }
+    for (std::size_t index = 0; index < calls_.size(); ++index) {
+        const Object* target = calls_[index].target.object();
+        if (!calls_[index].in_order) {
+            for (; target->is_replicated(); target = target->outer()) pending_[target].unordered_calls.push_back(index);
+            continue;
+        }
+        note(target, &Pending::last_call, index);
+        pending_[&channel_head_of(*target)].calls.push_back(index);
+    }
+}
+
+void DeferredCallbacks::unlist(const Step& step) {
+    if (!step.end) return;
+    Object& object = *step.object.object();
+    // One that has yet to begin, or to run calls, must not be `is_destroying` until then.
+    if (!pending_.contains(&object)) Lifecycle::mark_pending_destroy(object, *step.end);
+    NetView(object).unlist();
+}
+
+void DeferredCallbacks::run_steps() {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        const Step& step = steps_[index];
+        Object& object = *step.object.object();
+        if (!step.end) {
+            // A subsystem is initialised as it joins a running Manager, so what began before it must begin first.
+            const Object& outer = *object.outer();
+            if (object.is_a<Subsystem>() && outer.is_replicated() && NetView(outer).has_started()) start_all();
+            starting_.push_back(&object);
+            continue;
+        }
+        start_all();
+        Pending& actor = pending_[&channel_head_of(object)];
+        if (actor.last_begin > index)
+            run_calls_of(object);
+        else if (pending_[&object].has_calls())
+            actor.has_late_end = true;
+
+        if (actor.has_late_end)
+            late_ends_.push_back(step);
+        else
+            end(step);
+    }
+    start_all();
+    steps_.clear();
+}
+
+void DeferredCallbacks::run_calls_of(const Object& object) {
+    const Pending& pending = pending_[&object];
+    if (!pending.has_calls()) return;
+    notify_inside(object);
+    Pending& actor = pending_[&channel_head_of(object)];
+    while (actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < pending.last_call)
+        run_call(calls_[actor.calls[actor.calls_run++]]);
+    for (const std::size_t index : pending.unordered_calls) run_call(calls_[index]);
+}
+
+void DeferredCallbacks::end(const Step& step) {
+    Object& object = *step.object.object();
+    notify_inside(object);
+    observer_.on_destroying(object);
+    Lifecycle::destroy_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
+}
+
+void DeferredCallbacks::start_all() {
+    // All join their collections before any begins play, so that a Manager starts with its subsystems at hand.
+    for (Object* object : starting_) Lifecycle::announce(*object);
+    drain(starting_, [&](Object* object) {
+        observer_.on_created(*object);
+        Lifecycle::start(*object);
+    });
+}
+
+void DeferredCallbacks::start_early(Object& object) {
+    if (NetView(*object.outer()).is_unannounced()) start_early(*object.outer());
+    // A subsystem ends its predecessor as it joins.
+    for_each_inner(*object.outer(), [&](const Object& sibling) {
+        if (!object.is_a<Subsystem>() || &sibling.type() != &object.type() || !NetView(sibling).has_started()) return;
+        notify_inside(sibling);
+        for (const std::size_t index : pending_[&sibling].unordered_calls) run_call(calls_[index]);
+    });
+    Lifecycle::announce(object);
+    Lifecycle::start(object);
+}
+
+void DeferredCallbacks::run_call(QueuedCall& pending) {
+    Object* target = std::exchange(pending.target, {}).object();
+    // The server may call a subobject even as that ends, after calls that need its successor.
+    if (target == nullptr || (NetView(*target).has_begun_stopping() && !pending_.contains(target))) return;
+    // The server may call an object from its initialiser, and so before a sibling's end that precedes its begin.
+    if (NetView(*target).is_unannounced()) start_early(*target);
+    const std::vector<Rpc>& rpcs = target->type().info().rpcs;
+    if (pending.call.rpc >= rpcs.size() || rpcs[pending.call.rpc].kind == RpcKind::server) {
+        status_ = Error{"it called an RPC that " + target->type().class_name() + " does not have for clients"};
+        return;
+    }
+    const Rpc& rpc = rpcs[pending.call.rpc];
+    rpc.type->with_temporary([&](void* arguments) {
+        const Result<> decoded = decode_blob(
+            pending.call.arguments, [&](NetGuid guid) { return guids_.target(guid); }, *rpc.type, arguments);
+        if (decoded)
+            detail::run_call(*target, rpc, arguments);
+        else
+            status_ = Error{"it sent bad arguments to " + target->type().class_name() + "." + rpc.name + ": " +
+                            decoded.error()};
+    });
+}
+
+void DeferredCallbacks::follow_targets() {
+    writer_.follow_targets([&](const Replica& holder, const Property& property, NetGuid target) {
+        observer_.on_reference_resolved(holder.guid, property.name, target);
+    });
+    notify();
+}
+
+void DeferredCallbacks::notify() {
+    notifications_.run([&](NetGuid guid) { return guids_.former_target(guid); });
+}
+
+void DeferredCallbacks::notify_inside(const Object& object) {
+    notifications_.run_inside(object, [&](NetGuid guid) { return guids_.former_target(guid); });
+}
+
+}  // namespace sheaf::detail

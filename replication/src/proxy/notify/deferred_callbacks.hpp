@@ -1,0 +1,104 @@
+#pragma once
+
+#include "proxy/apply/replica.hpp"
+#include "wire/bunch_codec.hpp"
+
+#include <sheaf/replication/detail/observer.hpp>
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Queues a packet's callbacks, and runs them once all of the packet is applied, so that each sees the whole update:
+///
+/// 1. What the update removes is taken off its outer's list, so that no callback counts it.
+/// 2. Objects begin, and subobjects end, in the server's order.
+/// 3. Notifications and calls run.
+/// 4. Actors end.
+///
+/// An object's calls must run before its end. If a begin in the same actor has to wait for that end, as when a weapon
+/// is holstered, removed and replaced, the actor's calls up to that one run in step 2. Otherwise the end follows
+/// step 3.
+class DeferredCallbacks {
+public:
+    DeferredCallbacks(Engine& engine, GuidTable& guids, ReplicaWriter& writer, Notifications& notifications,
+                      ProxyObserver& observer)
+        : engine_(engine), guids_(guids), writer_(writer), notifications_(notifications), observer_(observer) {}
+
+    // These two are called in the server's order.
+    void created(Object& object) { steps_.push_back({AnchorPtr::of(&object)}); }
+    void removed(Object& subobject, EndPlayReason reason) { steps_.push_back({AnchorPtr::of(&subobject), reason}); }
+    /// The object ends because its channel has closed.
+    void closed(Object& object, EndPlayReason reason) { closings_.push_back({AnchorPtr::of(&object), reason}); }
+    /// A default subobject that is set aside gets its defaults back, once its calls have run.
+    void hidden(Object& subobject) { hidden_.push_back(AnchorPtr::of(&subobject)); }
+    void ownership_changed(Object& actor) { ownership_changes_.push_back(AnchorPtr::of(&actor)); }
+    /// Only calls that are `in_order` run early for the sake of a later one.
+    void call(Object& target, Call call, bool in_order = true) {
+        calls_.push_back({AnchorPtr::of(&target), std::move(call), in_order});
+    }
+    void left_relevance(Object& actor) { left_relevance_.push_back(AnchorPtr::of(&actor)); }
+
+    /// An error says what is wrong with one of the calls. All other callbacks still run.
+    Result<> run();
+
+private:
+    struct QueuedCall {
+        AnchorPtr target;
+        Call call;
+        bool in_order = true;
+    };
+    struct Step {
+        AnchorPtr object;
+        std::optional<EndPlayReason> end{};  ///< Nothing for a begin.
+    };
+    /// What the update holds for an object and for all inside it. Each is a position plus one, or zero for none.
+    struct Pending {
+        std::size_t last_begin = 0;  ///< In `steps_`.
+        std::size_t last_call = 0;   ///< In `calls_`.
+        std::vector<std::size_t> unordered_calls{};
+        // Of an actor.
+        std::vector<std::size_t> calls{};
+        std::size_t calls_run = 0;
+        bool has_late_end = false;
+
+        bool has_calls() const { return last_call > 0 || !unordered_calls.empty(); }
+    };
+
+    void index_pending();
+    void unlist(const Step& step);
+    void run_steps();
+    void run_calls_of(const Object& object);
+    void start_all();
+    /// Begins an object, and its outers, ahead of their turn.
+    void start_early(Object& object);
+    void run_call(QueuedCall& pending);
+    void end(const Step& step);
+    void follow_targets();
+    void notify();
+    void notify_inside(const Object& object);
+
+    Engine& engine_;
+    GuidTable& guids_;
+    ReplicaWriter& writer_;
+    Notifications& notifications_;
+    ProxyObserver& observer_;
+    Result<> status_;
+
+    std::vector<Step> steps_;
+    std::vector<Step> closings_;
+    std::vector<AnchorPtr> hidden_;
+    std::vector<AnchorPtr> ownership_changes_;
+    std::vector<QueuedCall> calls_;
+    std::vector<AnchorPtr> left_relevance_;
+
+    /// Filled only if something ends.
+    std::unordered_map<const Object*, Pending> pending_;
+    std::vector<Object*> starting_;
+    std::vector<Step> late_ends_;
+};
+
+}  // namespace sheaf::detail

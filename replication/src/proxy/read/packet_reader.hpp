@@ -1,0 +1,59 @@
+#pragma once
+
+#include "proxy/read/decoded_bunch.hpp"
+#include "wire/packet_prefix.hpp"
+
+namespace sheaf::detail {
+
+/// Decodes the server's packets. It passes on the exports, which the rest of a bunch may need, and changes nothing
+/// else.
+///
+/// For each packet call `start`, then `next` until that returns false. After each `next`, call `read_body` unless the
+/// frame is a fragment.
+class PacketReader final : private ClassSource {
+public:
+    explicit PacketReader(GuidLookup& guids) : guids_(guids) {}
+
+    /// Returns the server's tick.
+    std::uint64_t start(BitView payload);
+    /// Returns false at the end of the packet, or if it is malformed.
+    bool next();
+    bool failed() const { return in_.failed(); }
+    const BunchFrame& frame() const { return frame_; }
+
+    /// These two fill `body`.
+    Result<> read_body(const ChannelContext& channel);
+    /// `joined` is all the fragments of a reliable bunch. It does not depend on the packet that they came in.
+    Result<> read_reliable(BitView joined, const ChannelContext& channel);
+    DecodedBunch& body() { return body_; }
+
+private:
+    Result<> read(BitReader& in, BunchForm form, const ChannelContext& channel);
+    void read_general(BitReader& in, BunchForm form);
+    void read_exports(BitReader& in);
+    void read_calls(BitReader& in);
+
+    const Class* class_of_spawn(const Spawn& spawn) override;
+    const Class* class_of_block(const Block& block, const Content& earlier) override;
+    const Class* class_of_default_subobject(NetGuid guid, const Content& earlier);
+    /// Notes the error, and returns null.
+    const Class* unknown(const std::string& what);
+
+    GuidLookup& guids_;
+
+    // Of the packet.
+    BitView payload_;
+    BitReader in_{BitView{}};
+    ChannelSequence channels_;
+    FieldShape last_shape_;
+    LastOpen last_open_;
+
+    // Of the bunch.
+    std::size_t frame_start_ = 0;
+    BunchFrame frame_;
+    DecodedBunch body_;
+    const ChannelContext* channel_ = nullptr;
+    Result<> status_;
+};
+
+}  // namespace sheaf::detail
