@@ -51,6 +51,8 @@ void Pipeline::publish() {
     call_router.send_all_deferred();
     interest.touch_referenced(package_map);
     records.seal();
+    // Observers name the world by its GUIDs, even if no client has asked for them yet.
+    world_guids();
     for (AuthorityObserver* observer : observers) observer->on_captured();
 
     interest.update();
