@@ -3,3 +3,7 @@ sheaf_add_tests(replication
     LINK sheaf::testing test_games sheaf_qa_system nlohmann_json::nlohmann_json
     TIMEOUT 300)
 target_include_directories(sheaf_replication_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/qa/soak")
+
+set(name "replication:Each stage includes only what the architecture allows")
+add_test(NAME "${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh" "${PROJECT_SOURCE_DIR}/replication")
+set_tests_properties("${name}" PROPERTIES LABELS replication)

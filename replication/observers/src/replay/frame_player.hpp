@@ -14,7 +14,7 @@ namespace sheaf::detail::replay {
 /// Applies frames to a client's engine, in the place of a proxy.
 class FramePlayer final : public NetDriver {
 public:
-    /// `made_levels` are looked in before the game's content.
+    /// A level is looked up in `made_levels` first, and then in the game's content.
     FramePlayer(Engine& engine, std::vector<LevelDescription> made_levels);
     FramePlayer(const FramePlayer&) = delete;
     FramePlayer& operator=(const FramePlayer&) = delete;
@@ -22,7 +22,7 @@ public:
 
     /// Runs the callbacks too.
     Result<> play(std::string_view records);
-    /// Ends every replicated object that a checkpoint, by opening its level, would not.
+    /// Ends all replicated objects before a seek, also those that would outlive the level that a checkpoint opens.
     Result<> clear();
     std::vector<const Object*> objects() const { return actors_.objects(); }
 

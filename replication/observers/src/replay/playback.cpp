@@ -28,7 +28,7 @@ public:
 
     void seek(std::uint64_t target) {
         const replay::ReplayIndex::Start& start = index_.start_for(target);
-        // Opening the level again is not worth it to save less than a second.
+        // A checkpoint reopens the level, which is not worth it to skip less than a second.
         const bool is_shorter = start.tick > tick_ && static_cast<double>(start.tick - tick_) > index_.tick_rate;
         if (!fault_ && (offset_ == 0 || target < tick_ || is_shorter)) {
             check(player_.clear());

@@ -22,7 +22,7 @@ enum class Origin : std::uint8_t { known = 0, spawned = 1, placed = 2, subsystem
 enum class Inner : std::uint8_t { end = 0, changed = 1, created = 2, bound = 3, removed = 4, removed_by_name = 5 };
 enum class Ending : std::uint8_t { lives = 0, destroyed = 1, travel = 2 };
 
-/// In place of a class's number, for an object whose module was unloaded in the tick in which it went.
+/// In place of a class's number, for an object that was destroyed in the tick in which its module was unloaded.
 inline constexpr std::uint64_t no_class = 0;
 /// In place of a GUID, for a target that was destroyed.
 inline constexpr std::uint64_t gone_reference = 1;

@@ -23,7 +23,7 @@ struct ReplayIndex {
     std::uint64_t last_tick = 0;
     std::uint64_t end = 0;  ///< The offset after the last sound frame that has records.
 
-    /// The last that is not after `tick`, or else the first.
+    /// The last start that is not after `tick`, or else the first.
     const Start& start_for(std::uint64_t tick) const;
 };
 

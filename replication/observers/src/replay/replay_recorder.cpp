@@ -19,7 +19,7 @@ class ReplayRecorder::Session {
 public:
     Session(Engine& owner, const RecorderOptions& options) : engine(owner), options_(options), file_(options.file) {}
 
-    /// These two give false if the recording cannot go on.
+    /// These two return false if the recording cannot go on.
     bool write_tick(std::uint64_t tick) {
         // While a match waits or is paused, its commits carry the same number.
         if (tick == last_tick_ && changes.view().empty()) return true;
@@ -45,7 +45,7 @@ private:
         return write(replay::FrameKind::header, tick, header.view());
     }
 
-    /// A checkpoint costs as much as the world is large, so it waits for changes in proportion.
+    /// A checkpoint is as large as the world, so it waits until the changes since the last one are a quarter of that.
     bool is_checkpoint_due(std::uint64_t tick) const {
         const Seconds passed(static_cast<double>(tick - checkpoint_tick_) / options_.tick_rate);
         return passed >= options_.checkpoint_interval && bytes_since_checkpoint_ >= checkpoint_bytes_ / 4;

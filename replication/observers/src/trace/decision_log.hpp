@@ -12,7 +12,7 @@
 
 namespace sheaf::detail {
 
-/// One connection's decisions. It is told them all on every tick, and writes those that have changed.
+/// One connection's decisions. It is given all of them in each round, which is one tick, and writes those that changed.
 class DecisionLog {
 public:
     struct Subject {
@@ -26,7 +26,7 @@ public:
     DecisionLog(TraceWriter& trace, std::uint32_t connection) : trace_(trace), connection_(connection) {}
 
     void begin_round(std::uint64_t tick);
-    /// The first for a subject in a round counts. A new `variant`, such as another rule, is a change too.
+    /// Only the first call for a subject in a round counts. A new `variant`, such as another rule, is a change too.
     void set(const Subject& subject, std::string_view state, std::uint64_t variant,
              FunctionRef<Value::Record()> details);
     /// Writes `state` only if the subject had been set.

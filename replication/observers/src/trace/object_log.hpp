@@ -15,7 +15,7 @@ class ObjectLog {
 public:
     ObjectLog(const Engine& engine, TraceWriter& trace) : engine_(engine), trace_(trace) {}
 
-    /// Gives the GUIDs of the objects that went. `is_late` says that what it finds may have been there for long.
+    /// Returns the GUIDs of the objects that are gone. `is_late` marks what it finds as older than the trace.
     std::vector<NetGuid> update(std::uint64_t tick, bool is_late);
 
 private:

@@ -102,7 +102,7 @@ struct SubobjectChanges {
 
 /// All that shares one channel: an actor, or a world or game-instance subsystem, with its subobjects.
 struct ActorRecord : ObjectRecord {
-    // What each bunch reads comes first, in one cache line.
+    // What each bunch reads comes first, together.
     ActorId id = no_actor;
     Version version = 0;  ///< The last commit whose change set it was in.
     Version previous_version = 0;

@@ -24,7 +24,7 @@ public:
     double tick_rate() const;
     std::uint64_t first_tick() const;
     std::uint64_t last_tick() const;
-    /// The last that was played.
+    /// The last tick that was played.
     std::uint64_t tick() const;
 
     /// Applies the next tick, which must exist, and ticks the engine.

@@ -40,7 +40,7 @@ public:
     TraceWriter& operator=(const TraceWriter&) = delete;
     ~TraceWriter();
 
-    /// A proxy writes it only ahead of its first record, or at destruction, so it can add what the handshake tells it.
+    /// A proxy's header is written with its first record, or at destruction, so the handshake can still add to it.
     TraceHeader& header() { return header_; }
 
     void bunch(const TracedBunch& bunch);
@@ -51,7 +51,7 @@ public:
     /// A record of any other type, such as `decision`.
     void record(std::string_view type, std::uint64_t tick, const Value::Record& fields);
 
-    /// The header names it if no record came before. Whoever reports to this must then describe what exists again.
+    /// The header names the filter if no record came before. Attach a new tracer afterwards, to describe what exists.
     void set_filter(TraceFilter filter) { filter_ = std::move(filter); }
     const TraceFilter& filter() const { return filter_; }
     /// Notes that records stop or go on from here.
@@ -77,7 +77,7 @@ private:
     };
 
     Tally& tally_of(bool sent, std::uint32_t connection, std::uint64_t packet);
-    /// Counts the record as omitted unless `is_kept`. Gives whether to write it.
+    /// Counts the record as omitted unless `is_kept`. Returns whether to write it.
     bool admit(bool is_kept, std::uint64_t tick);
     void write_omitted();
     void write(std::string_view type, std::uint64_t tick, const Value::Record& fields);
