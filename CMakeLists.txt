@@ -16,9 +16,9 @@ include(tools/cmake/targets.cmake)
 include(tools/cmake/sheaf_add_module.cmake)
 
 # The SDK, which is all that another project gets.
-set(sdk_libraries core net replication observers host server client testing)
+set(sdk_libraries core net replication observers host server client readers testing)
 set(sdk_programs sheaf-server sheaf-client sheaf-check sheaf-token sheaf-trace)
-foreach(folder IN ITEMS core net replication server client tools/testing)
+foreach(folder IN ITEMS core net replication server client tools/readers tools/testing)
     add_subdirectory(${folder})
 endforeach()
 sheaf_add_subdirectories(tools/cli)

@@ -1,7 +1,7 @@
 #include "duel_match.hpp"
 #include "temp_folder.hpp"
 
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <limits>
 

@@ -48,7 +48,7 @@ function(sheaf_add_tests name)
 
     set(target sheaf_${name}_tests)
     add_executable(${target} ${sources} ${arg_SOURCES})
-    target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf::host Catch2::Catch2WithMain)
+    target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf::host sheaf::readers Catch2::Catch2WithMain)
     sheaf_set_test_options(${target})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
     if(sheaf::testing IN_LIST arg_LINK)

@@ -1,1 +1,1 @@
-sheaf_add_library(testing PUBLIC sheaf::server sheaf::client PRIVATE sheaf::host)
+sheaf_add_library(testing PUBLIC sheaf::server sheaf::client PRIVATE sheaf::host sheaf::readers)

@@ -4,7 +4,7 @@
 
 #include <sheaf/client/replay_player.hpp>
 #include <sheaf/core/detail/value_tree.hpp>
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 #include <sheaf/testing.hpp>
 
 #include <cereal/types/atomic.hpp>

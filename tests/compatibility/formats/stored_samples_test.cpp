@@ -1,7 +1,7 @@
 #include "catch.hpp"
 
 #include <sheaf/net/detail/token_validator.hpp>
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 #include <sheaf/testing.hpp>
 
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "catch.hpp"
 
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 #include <sheaf/testing.hpp>
 
 #include <algorithm>

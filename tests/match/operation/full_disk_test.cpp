@@ -1,6 +1,6 @@
 #include "rig.hpp"
 
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 namespace full_disk_test {
 

@@ -1,7 +1,7 @@
 #include "rig.hpp"
 
 #include <sheaf/net/detail/descriptor.hpp>
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <sys/wait.h>
 

@@ -2,7 +2,7 @@
 #include "child.hpp"
 #include "temp_folder.hpp"
 
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <list>
 

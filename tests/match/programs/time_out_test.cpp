@@ -3,7 +3,7 @@
 #include "temp_folder.hpp"
 
 #include <sheaf/net/keys.hpp>
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <csignal>
 

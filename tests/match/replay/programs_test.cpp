@@ -1,6 +1,8 @@
 #include "child.hpp"
 #include "recording.hpp"
 
+#include <sheaf/readers/dump_reader.hpp>
+
 namespace replay_tests::programs {
 
 using namespace process;

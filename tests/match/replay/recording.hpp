@@ -5,6 +5,7 @@
 
 #include <sheaf/client/replay_player.hpp>
 #include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 #include <sheaf/testing.hpp>
 
 #include <map>

@@ -4,6 +4,7 @@
 
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 namespace replay_tests::whole_games {
 

@@ -3,7 +3,9 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/net/link_spec.hpp>
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
+#include <sheaf/readers/bunch_reader.hpp>
+#include <sheaf/readers/json_reader.hpp>
 
 #include <cmath>
 

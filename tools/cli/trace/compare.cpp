@@ -1,9 +1,8 @@
 #include "compare.hpp"
-
 #include "read/input_file.hpp"
 
-#include <sheaf/observers/dump_reader.hpp>
 #include <sheaf/observers/json.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <fmt/core.h>
 

@@ -1,5 +1,4 @@
 #include "soak.hpp"
-
 #include "heap_trend.hpp"
 #include "player_slot.hpp"
 #include "server_process.hpp"
@@ -8,7 +7,7 @@
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/net/detail/platform.hpp>
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 #include "tunable_links.hpp"
 
 #include <sheaf/host/host_loop.hpp>
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <exception>
 #include <stdexcept>

@@ -1,9 +1,9 @@
 #include "match_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/observers/state_dump.hpp>
-
 #include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/readers/dump_reader.hpp>
+
 #include <stdexcept>
 
 namespace sheaf::testing {

@@ -1,4 +1,3 @@
-#include "json/object_kind.hpp"
 #include "json/report_values.hpp"
 
 #include <sheaf/core/detail/value_tree.hpp>

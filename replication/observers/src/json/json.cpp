@@ -1,6 +1,5 @@
 // The only file that includes nlohmann/json, which is slow to compile.
-#include "json/safe_text.hpp"
-
+#include <sheaf/core/detail/utf8.hpp>
 #include <sheaf/observers/json.hpp>
 
 #include <fmt/core.h>
@@ -8,8 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
-#include <vector>
 
 namespace sheaf::detail {
 namespace {
@@ -45,82 +42,29 @@ struct JsonConverter {
     }
 };
 
-/// Builds a `Value` from the parser's events. Neither recurses, so the limits apply before any harm is done.
-class JsonValueBuilder {
-public:
-    JsonValueBuilder(std::string_view text, std::size_t max_values) : text_(text), max_values_(max_values) {}
-
-    Value result;
-    std::string error;
-
-    bool null() { return add({}); }
-    bool boolean(bool value) { return add({value}); }
-    bool number_integer(std::int64_t value) { return add({value}); }
-    bool number_unsigned(std::uint64_t value) { return add({value}); }
-    bool number_float(double value, const std::string& /*spelling*/) { return add({value}); }
-    bool string(std::string& text) { return add({std::move(text)}); }
-    bool binary(Json::binary_t& /*bytes*/) { return fail("binary values are not JSON"); }
-    bool start_object(std::size_t /*size*/) { return open({Value::Record{}}); }
-    bool start_array(std::size_t /*size*/) { return open({Value::List{}}); }
-    bool end_object() { return close(); }
-    bool end_array() { return close(); }
-
-    bool key(std::string& name) {
-        std::get<Value::Record>(open_.back().data).push_back({std::move(name), {}});
-        return true;
-    }
-
-    // The parser's own message quotes the input, at any length.
-    bool parse_error(std::size_t bytes_read, const std::string& /*token*/, const Json::exception& /*cause*/) {
-        if (text_.find_first_not_of(" \t\r\n") == std::string_view::npos) return fail("it is empty");
-        if (bytes_read > text_.size()) return fail("the JSON ends too soon");
-        const std::string_view before = text_.substr(0, bytes_read - 1);
-        const std::size_t newline = before.rfind('\n');
-        if (newline == std::string_view::npos) return fail(fmt::format("not valid JSON at column {}", bytes_read));
-        return fail(fmt::format("not valid JSON at line {}, column {}", std::ranges::count(before, '\n') + 1,
-                                before.size() - newline));
-    }
-
-private:
-    bool fail(std::string message) {
-        error = std::move(message);
-        return false;
-    }
-
-    bool add(Value value) {
-        if (++values_ > max_values_) return fail(fmt::format("it holds more than {} values", max_values_));
-        if (open_.empty()) {
-            result = std::move(value);
-        } else if (auto* list = std::get_if<Value::List>(&open_.back().data)) {
-            list->push_back(std::move(value));
+/// JSON leaves some characters raw that steer a terminal or reorder a line. `escapes_steering` writes them as `\uNNNN`.
+std::string rewrite_text(std::string_view text, bool escapes_steering) {
+    if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        const auto [code, bytes] = first_code_point(text);
+        if (bytes == 0) {
+            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+        } else if (escapes_steering && is_text_control(code)) {
+            result += fmt::format("\\u{:04x}", code);
         } else {
-            std::get<Value::Record>(open_.back().data).back().value = std::move(value);
+            result += text.substr(0, bytes);
         }
-        return true;
+        text.remove_prefix(bytes == 0 ? 1 : bytes);
     }
-
-    bool open(Value group) {
-        if (open_.size() == max_json_depth) return fail(fmt::format("it is nested more than {} deep", max_json_depth));
-        open_.push_back(std::move(group));
-        return true;
-    }
-
-    bool close() {
-        Value group = std::move(open_.back());
-        open_.pop_back();
-        return add(std::move(group));
-    }
-
-    std::string_view text_;
-    std::size_t max_values_;
-    std::size_t values_ = 0;
-    std::vector<Value> open_;
-};
+    return result;
+}
 
 }  // namespace
 
 std::string to_json(const Value& value) {
-    return escape_steering(std::visit(JsonConverter{}, value.data).dump());
+    return rewrite_text(std::visit(JsonConverter{}, value.data).dump(), true);
 }
 
 std::string json_escaped(std::string_view text) {
@@ -128,20 +72,8 @@ std::string json_escaped(std::string_view text) {
     return quoted.substr(1, quoted.size() - 2);
 }
 
-std::optional<Value> parse_json(std::string_view text, std::string& error, std::size_t max_values) {
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-        error = "it is UTF-16; save it as UTF-8";
-    } else if (text.starts_with("\x1f\x8b") || text.starts_with("\x28\xb5\x2f\xfd")) {
-        error = "it is compressed; unpack it first";
-    } else if (text.find('\0') != std::string_view::npos) {
-        // The parser would take it for the end, and ignore the rest.
-        error = "it holds a zero byte";
-    } else {
-        JsonValueBuilder builder(text, max_values);
-        if (Json::sax_parse(text.begin(), text.end(), &builder)) return std::move(builder.result);
-        error = std::move(builder.error);
-    }
-    return std::nullopt;
+std::string as_valid_utf8(std::string_view text) {
+    return rewrite_text(text, false);
 }
 
 }  // namespace sheaf::detail

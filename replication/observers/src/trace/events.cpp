@@ -1,6 +1,6 @@
 #include "trace/events.hpp"
 
-#include "json/object_kind.hpp"
+#include "json/report_values.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>

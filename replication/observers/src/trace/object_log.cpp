@@ -1,6 +1,5 @@
 #include "trace/object_log.hpp"
 
-#include "json/object_kind.hpp"
 #include "json/report_values.hpp"
 #include "trace/value_description.hpp"
 #include "values/object_lookup.hpp"

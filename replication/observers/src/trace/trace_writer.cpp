@@ -3,7 +3,7 @@
 
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
 #include <sheaf/observers/trace_writer.hpp>
 
 #include <spdlog/details/null_mutex.h>

@@ -1,6 +1,6 @@
 #include "json/report_values.hpp"
 
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #include "catch.hpp"
 #include "scratch.hpp"
 
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 namespace trace_tests::dump_comparison {
 

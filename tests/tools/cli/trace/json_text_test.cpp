@@ -2,6 +2,7 @@
 #include "sample_trace.hpp"
 
 #include <sheaf/observers/json.hpp>
+#include <sheaf/readers/json_reader.hpp>
 
 #include <limits>
 

@@ -4,6 +4,7 @@
 #include "scratch.hpp"
 
 #include <sheaf/observers/json.hpp>
+#include <sheaf/readers/json_reader.hpp>
 
 #include <string>
 #include <vector>

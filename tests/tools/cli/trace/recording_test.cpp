@@ -3,6 +3,7 @@
 
 #include <sheaf/observers/json.hpp>
 #include <sheaf/observers/trace_writer.hpp>
+#include <sheaf/readers/json_reader.hpp>
 
 #include <map>
 #include <tuple>

@@ -3,8 +3,9 @@
 #include "scratch.hpp"
 
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
 #include <sheaf/observers/trace_writer.hpp>
+#include <sheaf/readers/bunch_reader.hpp>
 
 #include <sys/resource.h>
 

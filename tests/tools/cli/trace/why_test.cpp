@@ -1,7 +1,7 @@
 #include "scratch.hpp"
 #include "stage.hpp"
 
-#include <sheaf/observers/json.hpp>
+#include <sheaf/readers/json_reader.hpp>
 
 namespace why_it_did_not_replicate {
 

@@ -1,12 +1,11 @@
 #include "guids/guids.hpp"
-
 #include "read/deliveries.hpp"
 #include "read/trace_reader.hpp"
 #include "text_table.hpp"
 #include "wording.hpp"
 
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <fmt/core.h>
 

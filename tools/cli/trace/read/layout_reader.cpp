@@ -1,6 +1,6 @@
 #include "read/layout_reader.hpp"
 
-#include <sheaf/observers/record_reader.hpp>
+#include <sheaf/readers/record_reader.hpp>
 
 namespace sheaf::trace {
 namespace {

@@ -1,13 +1,14 @@
 #include "read/trace_reader.hpp"
-
 #include "read/layout_reader.hpp"
 #include "system.hpp"
 
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/record_reader.hpp>
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
 #include <sheaf/observers/trace_writer.hpp>
+#include <sheaf/readers/bunch_reader.hpp>
+#include <sheaf/readers/json_reader.hpp>
+#include <sheaf/readers/record_reader.hpp>
 
 #include <fmt/core.h>
 

@@ -1,10 +1,9 @@
 #include "show/tree_view.hpp"
-
 #include "show/value_text.hpp"
 #include "wording.hpp"
 
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <fmt/core.h>
 

@@ -1,9 +1,8 @@
 #include "why/delivery_tracker.hpp"
-
 #include "show/value_text.hpp"
 #include "why/reasons.hpp"
 
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
 
 #include <fmt/core.h>
 

@@ -1,9 +1,8 @@
 #include "session/sides.hpp"
-
 #include "game/content.hpp"
 #include "target.hpp"
 
-#include <sheaf/observers/json.hpp>
+#include <sheaf/readers/json_reader.hpp>
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include "session/sides.hpp"
 #include "target.hpp"
 
-#include <sheaf/observers/json.hpp>
+#include <sheaf/readers/json_reader.hpp>
 
 namespace sheaf::fuzz {
 namespace {

@@ -2,16 +2,10 @@
 
 #include <sheaf/core/base/value.hpp>
 
-#include <cstddef>
-#include <limits>
-#include <optional>
 #include <string>
 #include <string_view>
 
 namespace sheaf::detail {
-
-/// Lists and records inside one another that `parse_json` accepts; well above what a trace or a dump can hold.
-inline constexpr std::size_t max_json_depth = 256;
 
 /// The value as one line of JSON, which is safe to print: it holds no control character.
 /// NaN and the infinities become the strings `NaN`, `Infinity` and `-Infinity`. A byte that is not UTF-8 becomes
@@ -19,10 +13,8 @@ inline constexpr std::size_t max_json_depth = 256;
 std::string to_json(const Value& value);
 /// `text` as it stands between the quotes of a JSON string.
 std::string json_escaped(std::string_view text);
-
-/// Reads one JSON value, which a byte order mark may precede. A whole number is a `std::uint64_t` unless negative.
-/// On a mistake, or past `max_values` values in all, it gives nothing and sets `error` to one line that says so.
-[[nodiscard]] std::optional<Value> parse_json(std::string_view text, std::string& error,
-                                              std::size_t max_values = std::numeric_limits<std::size_t>::max());
+/// `text` with each byte that is not part of a UTF-8 character written as `\xNN`. Unlike a replacement character,
+/// that keeps different strings different.
+std::string as_valid_utf8(std::string_view text);
 
 }  // namespace sheaf::detail

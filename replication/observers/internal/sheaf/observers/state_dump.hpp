@@ -31,10 +31,5 @@ std::string dump_replay_state(const Engine& engine, const std::vector<const Obje
 /// One object's entry in a dump, with all its properties. For the console's `get`: pass it to `to_json`.
 Value dump_object(const Object& object);
 
-/// How a client's dump differs from the server's, a sentence each. Empty if they are equal.
-/// An empty `client_name` means the one in the client's dump. A dump that cannot be read is a difference too.
-std::vector<std::string> compare_dumps(std::string_view server_dump, std::string_view client_dump,
-                                       std::string_view client_name = {});
-
 }  // namespace detail
 }  // namespace sheaf

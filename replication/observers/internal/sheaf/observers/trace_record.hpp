@@ -91,4 +91,10 @@ struct TracedBunch {
     std::optional<TracedBits> body;  ///< Of a split bunch, on the part that lists its blocks.
 };
 
+/// `destroyed`, `irrelevant` or `travel`; empty for `none`.
+std::string_view name_of(CloseReason reason);
+
+/// The bunch as a trace's record.
+Value bunch_record(const TracedBunch& bunch);
+
 }  // namespace sheaf::detail

@@ -38,5 +38,9 @@ struct StateDump {
 
 /// How the client's dump differs from what the server's says that `client.client` should hold, a sentence each.
 std::vector<std::string> compare_dumps(const StateDump& server, const StateDump& client);
+/// How a client's dump differs from the server's, a sentence each. Empty if they are equal.
+/// An empty `client_name` means the one in the client's dump. A dump that cannot be read is a difference too.
+std::vector<std::string> compare_dumps(std::string_view server_dump, std::string_view client_dump,
+                                       std::string_view client_name = {});
 
 }  // namespace sheaf::detail

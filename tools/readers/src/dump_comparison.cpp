@@ -1,8 +1,5 @@
-#include "json/safe_text.hpp"
-
-#include <sheaf/observers/dump_reader.hpp>
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
 
 #include <fmt/core.h>
 

@@ -1,5 +1,6 @@
-#include <sheaf/observers/record_reader.hpp>
-#include <sheaf/observers/trace_format.hpp>
+#include <sheaf/observers/trace_record.hpp>
+#include <sheaf/readers/bunch_reader.hpp>
+#include <sheaf/readers/record_reader.hpp>
 
 #include <cstdint>
 #include <utility>

@@ -1,4 +1,4 @@
-#include <sheaf/observers/record_reader.hpp>
+#include <sheaf/readers/record_reader.hpp>
 
 #include <fmt/core.h>
 

@@ -1,8 +1,9 @@
 #include <sheaf/core/base/version.hpp>
-#include <sheaf/observers/dump_reader.hpp>
 #include <sheaf/observers/json.hpp>
-#include <sheaf/observers/record_reader.hpp>
 #include <sheaf/observers/state_dump.hpp>
+#include <sheaf/readers/dump_reader.hpp>
+#include <sheaf/readers/json_reader.hpp>
+#include <sheaf/readers/record_reader.hpp>
 
 #include <fmt/core.h>
 
