@@ -21,7 +21,7 @@ struct ReplayPlayer::Parts {
                   .seed = options.seed,
                   .log_name = "replay",
                   .log_sink = std::move(options.log_sink)}),
-          playback(engine, options.file, std::move(options.levels)) {}
+          playback(detail::open_playback(engine, options.file, std::move(options.levels))) {}
 
     void play(Activity next, detail::FunctionRef<void()> action) {
         if (activity != Activity::idle) throw std::logic_error("a replay cannot play or seek from inside a tick");
@@ -32,15 +32,15 @@ struct ReplayPlayer::Parts {
             action();
         } catch (...) {
             activity = Activity::idle;
-            failure = fmt::format("gameplay threw at tick {}", playback.tick());
+            failure = fmt::format("gameplay threw at tick {}", playback->tick());
             throw;
         }
         activity = Activity::idle;
-        failure = playback.fault();
+        failure = playback->fault();
     }
 
     Engine engine;
-    detail::Playback playback;
+    std::unique_ptr<detail::Playback> playback;
     Activity activity = Activity::idle;
     std::optional<std::string> failure;
     double speed = 1;
@@ -78,12 +78,13 @@ double ReplayPlayer::speed() const {
 
 bool ReplayPlayer::step() {
     if (is_at_end()) return false;
-    parts_->play(Parts::Activity::stepping, [&] { parts_->playback.step(); });
+    parts_->play(Parts::Activity::stepping, [&] { parts_->playback->step(); });
     return true;
 }
 
 void ReplayPlayer::seek(std::uint64_t tick) {
-    parts_->play(Parts::Activity::seeking, [&] { parts_->playback.seek(std::clamp(tick, first_tick(), last_tick())); });
+    parts_->play(Parts::Activity::seeking,
+                 [&] { parts_->playback->seek(std::clamp(tick, first_tick(), last_tick())); });
     parts_->ticks_due = 0;
 }
 
@@ -92,19 +93,19 @@ bool ReplayPlayer::is_seeking() const {
 }
 
 std::uint64_t ReplayPlayer::current_tick() const {
-    return parts_->playback.tick();
+    return parts_->playback->tick();
 }
 
 std::uint64_t ReplayPlayer::first_tick() const {
-    return parts_->playback.first_tick();
+    return parts_->playback->first_tick();
 }
 
 std::uint64_t ReplayPlayer::last_tick() const {
-    return parts_->playback.last_tick();
+    return parts_->playback->last_tick();
 }
 
 double ReplayPlayer::tick_rate() const {
-    return parts_->playback.tick_rate();
+    return parts_->playback->tick_rate();
 }
 
 Seconds ReplayPlayer::length() const {
@@ -132,7 +133,7 @@ World* ReplayPlayer::world() const {
 }
 
 std::string ReplayPlayer::dump_state() const {
-    return detail::dump_replay_state(engine(), parts_->playback.objects(), current_tick());
+    return detail::dump_replay_state(engine(), parts_->playback->objects(), current_tick());
 }
 
 std::string ReplayPlayer::tree() const {

@@ -159,8 +159,7 @@ void ServerHost::open_first_level(const LevelDescription& level) {
 void ServerHost::start_authority(const HostWiring& wiring) {
     if (!options_.record_file.empty()) {
         files_.protect_replay(options_.record_file);
-        recorder_ = std::make_unique<ReplayRecorder>(
-            engine_, RecorderOptions{options_.record_file, options_.tick_rate, options_.checkpoint_interval});
+        recorder_ = make_replay_recorder({options_.record_file, options_.tick_rate, options_.checkpoint_interval});
     }
     files_.open_trace(wiring.trace, {NetRole::authority, options_.tick_rate, protocol_version}, engine_.log());
     authority_.emplace(engine_, AuthorityOptions{.bytes_per_second = options_.bytes_per_second,

@@ -39,10 +39,6 @@ WorldGuids Authority::world_guids() {
     return parts_->pipeline.world_guids();
 }
 
-std::uint32_t Authority::world_number() const {
-    return parts_->pipeline.records.current_world();
-}
-
 void Authority::enter_world(Connection& connection, std::uint32_t world) {
     ClientConnection& client = parts_->client(connection);
     Pipeline& pipeline = parts_->pipeline;

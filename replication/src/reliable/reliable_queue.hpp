@@ -5,6 +5,7 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace sheaf::detail {
@@ -73,11 +74,17 @@ public:
 
     /// Treats all items before `end` as acked, for a caller that has delivered them some other way.
     QueueLoad drop_before(std::uint64_t end) {
-        std::size_t last = head_;
-        for (; last < entries_.size() && (base_ + last < end || entries_[last].state == State::acked); ++last) {
-            if (entries_[last].state == State::unsent) --unsent_;
+        QueueLoad dropped;
+        for (; !empty() && (begin_sequence() < end || entries_[head_].state == State::acked); ++head_) {
+            if (entries_[head_].state == State::unsent) --unsent_;
+            dropped += {1, entries_[head_].bytes};
+            entries_[head_].item = {};
         }
-        return drop_until(last);
+        if (head_ * 2 >= entries_.size()) {
+            entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(head_));
+            base_ += std::exchange(head_, 0);
+        }
+        return dropped;
     }
 
 private:
@@ -87,20 +94,6 @@ private:
         std::size_t bytes = 0;
         State state = State::unsent;
     };
-
-    QueueLoad drop_until(std::size_t end) {
-        QueueLoad dropped;
-        for (; head_ < end; ++head_) {
-            dropped += {1, entries_[head_].bytes};
-            entries_[head_].item = {};
-        }
-        if (head_ * 2 >= entries_.size()) {
-            entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(head_));
-            base_ += head_;
-            head_ = 0;
-        }
-        return dropped;
-    }
 
     std::vector<Entry> entries_;
     std::size_t head_ = 0;

@@ -3,9 +3,7 @@
 #include <sheaf/core/detail/value_tree.hpp>
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
-#include <sheaf/replication/limits.hpp>
 
-#include <algorithm>
 #include <bit>
 
 namespace sheaf::detail {
@@ -50,24 +48,20 @@ private:
     GuidOfTarget guid_of_target_;
 };
 
-class BlobReader final : public ValueReader {
+class BlobReader final : public BoundedReader {
 public:
     BlobReader(const Blob& blob, TargetOfGuid target_of_guid)
-        : in_(blob.bits.view()),
+        : BoundedReader(blob.bytes()),
+          in_(blob.bits.view()),
           references_(blob.references),
-          target_of_guid_(target_of_guid),
-          memory_left_(limits::decoded_bytes + limits::decoded_bytes_per_byte * blob.bytes()) {}
+          target_of_guid_(target_of_guid) {}
 
     bool boolean() override { return in_.read_bool(); }
     std::int64_t integer(unsigned bits) override {
-        if (bits == 8) return static_cast<std::int8_t>(in_.read(8));
-        const std::int64_t value = in_.read_signed(integer_order);
-        const std::int64_t above = value >> (bits - 1);
-        return check(above == 0 || above == -1, "an integer is too large for its type") ? value : 0;
+        return bits == 8 ? static_cast<std::int8_t>(in_.read(8)) : within_bits(in_.read_signed(integer_order), bits);
     }
     std::uint64_t natural(unsigned bits) override {
-        const std::uint64_t value = bits == 8 ? in_.read(8) : in_.read_varint(integer_order);
-        return check(std::bit_width(value) <= bits, "an integer is too large for its type") ? value : 0;
+        return bits == 8 ? in_.read(8) : within_bits(in_.read_varint(integer_order), bits);
     }
     float real32() override { return std::bit_cast<float>(static_cast<std::uint32_t>(in_.read(32))); }
     double real64() override { return std::bit_cast<double>(in_.read(64)); }
@@ -79,13 +73,7 @@ public:
         return check(count <= in_.remaining() + references_.size(), "a list is longer than its data") ? count : 0;
     }
     std::size_t list_size(std::size_t element_bytes) override {
-        const std::uint64_t count = element_bytes == 0 ? in_.read_varint(size_order) : size();
-        // Even an empty element costs time.
-        const std::size_t each = std::max(element_bytes, sizeof(void*));
-        if (!check(count <= memory_left_ / each, "its lists take more memory than limits::decoded_bytes allows"))
-            return 0;
-        memory_left_ -= count * each;
-        return count;
+        return within_memory(element_bytes == 0 ? in_.read_varint(size_order) : size(), element_bytes);
     }
     AnchorPtr reference() override {
         if (failed() || !check(!references_.empty(), "a reference is missing")) return {};
@@ -94,11 +82,6 @@ public:
         if (guid == gone_guid) return AnchorPtr::make_gone();
         return guid ? target_of_guid_(guid) : AnchorPtr{};
     }
-
-    void open(Group /*group*/) override {
-        check(++depth_ <= limits::value_depth, "it is nested deeper than limits::value_depth");
-    }
-    void close() override { --depth_; }
 
     void fail(std::string_view reason) override {
         if (!failed()) problem_ = reason;
@@ -113,20 +96,20 @@ public:
     }
 
 private:
-    bool check(bool condition, std::string_view reason) {
-        if (!condition) fail(reason);
-        return condition;
-    }
-
     BitReader in_;
     std::span<const NetGuid> references_;
     TargetOfGuid target_of_guid_;
-    std::size_t memory_left_;
-    std::size_t depth_ = 0;
     std::string problem_;
 };
 
 }  // namespace
+
+Blob Blob::with_targets_replaced(std::span<const NetGuid> targets, NetGuid replacement) const {
+    Blob copy = *this;
+    const auto is_target = [&](NetGuid each) { return std::ranges::binary_search(targets, each); };
+    std::ranges::replace_if(copy.references, is_target, replacement);
+    return copy;
+}
 
 const Blob& BlobEncoder::encode(ValueSource source, GuidOfTarget guid_of_target) {
     bits_.clear();

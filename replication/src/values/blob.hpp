@@ -6,9 +6,12 @@
 #include <sheaf/core/detail/property.hpp>
 #include <sheaf/net/detail/bit_view.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/limits.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace sheaf::detail {
@@ -23,6 +26,8 @@ struct Blob {
 
     bool operator==(const Blob&) const = default;
     std::size_t bytes() const { return bits.size() / 8 + references.size() * 4; }
+    /// A copy in which each reference to one of the sorted `targets` is `replacement`.
+    Blob with_targets_replaced(std::span<const NetGuid> targets, NetGuid replacement) const;
 };
 
 using ValueSource = FunctionRef<void(ValueWriter&)>;
@@ -41,6 +46,43 @@ public:
 private:
     BitWriter bits_;
     Blob blob_;
+};
+
+/// The base of the readers of untrusted values. It bounds their integers, their memory and their depth.
+class BoundedReader : public ValueReader {
+public:
+    void open(Group /*group*/) final {
+        check(++depth_ <= limits::value_depth, "it is nested deeper than limits::value_depth");
+    }
+    void close() final { --depth_; }
+
+protected:
+    explicit BoundedReader(std::size_t input_bytes)
+        : memory_left_(limits::decoded_bytes + limits::decoded_bytes_per_byte * input_bytes) {}
+
+    bool check(bool condition, std::string_view reason) {
+        if (!condition) fail(reason);
+        return condition;
+    }
+    // These two give their first argument, or fail and give zero.
+    template <class Integer>
+    Integer within_bits(Integer value, unsigned bits) {
+        const Integer above = value >> (bits - 1);
+        const bool fits = std::is_signed_v<Integer> ? above == 0 || above == ~Integer{0} : std::cmp_less(above, 2);
+        return check(fits, "an integer is too large for its type") ? value : 0;
+    }
+    std::size_t within_memory(std::uint64_t count, std::size_t element_bytes) {
+        // Even an empty element costs time.
+        const std::size_t each = std::max(element_bytes, sizeof(void*));
+        if (!check(count <= memory_left_ / each, "its lists take more memory than limits::decoded_bytes allows"))
+            return 0;
+        memory_left_ -= count * each;
+        return count;
+    }
+
+private:
+    std::size_t memory_left_;
+    std::size_t depth_ = 0;
 };
 
 /// Lets `target` read the blob. It is an error unless `target` reads exactly all of it.

@@ -7,6 +7,26 @@
 
 namespace sheaf::detail {
 
+ContainerEdit ContainerCopy::edit_since(Version baseline) const {
+    ContainerEdit edit{.replace = baseline == 0};
+    if (edit.replace) {
+        for (const auto& [id, element] : elements) edit.set.push_back({{id, element.order}, element.value});
+        return edit;
+    }
+    std::vector<std::uint64_t> ids;
+    for (auto each = edits.rbegin(); each != edits.rend() && each->version > baseline; ++each) ids.push_back(each->id);
+    std::ranges::sort(ids);
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+    for (const std::uint64_t id : ids) {
+        const auto element = elements.find(id);
+        if (element == elements.end())
+            edit.removed.push_back(id);
+        else
+            edit.set.push_back({{id, element->second.order}, element->second.value});
+    }
+    return edit;
+}
+
 ClassLayout::ClassLayout(const Class& described) : type(described), properties(described.info().properties) {
     const auto append = [&](auto& storage, std::size_t count) {
         offsets.push_back(static_cast<std::uint32_t>(storage.size()));
@@ -24,6 +44,17 @@ ClassLayout::ClassLayout(const Class& described) : type(described), properties(d
     if (type.default_object() == nullptr) return;
     defaults = capture(const_cast<Object&>(*type.default_object()), [](const AnchorPtr&) { return NetGuid{}; });
     for (ContainerCopy& container : defaults.containers) container.elements.clear();
+}
+
+Field ClassLayout::field(const Snapshot& values, std::size_t index) const {
+    Field whole{index};
+    if (properties[index].is_container())
+        whole.edit = container(values, index).edit_since(0);
+    else if (properties[index].kind == PropertyKind::blob)
+        whole.blob = blob(values, index);
+    else
+        std::ranges::copy(lanes(values, index), whole.number.lanes.begin());
+    return whole;
 }
 
 bool ClassLayout::is_default(const Snapshot& values, std::size_t index) const {

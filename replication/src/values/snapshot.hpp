@@ -1,6 +1,7 @@
 #pragma once
 
 #include "values/blob.hpp"
+#include "wire/field_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
 
@@ -33,6 +34,9 @@ struct ContainerCopy {
     Version forgotten_through = 0;
     /// On a proxy: the edits since it last compared its size with the live container's.
     std::size_t edits_since_count = 0;
+
+    /// The edit that brings a copy from that version up to date. From zero, it replaces the whole container.
+    ContainerEdit edit_since(Version baseline) const;
 };
 
 /// An object's properties as they are on the wire: what the server last committed, or what a client last received.
@@ -61,6 +65,9 @@ struct ClassLayout {
     }
     auto& blob(auto& values, std::size_t index) const { return values.blobs[offsets[index]]; }
     auto& container(auto& values, std::size_t index) const { return values.containers[offsets[index]]; }
+
+    /// The property's whole value.
+    Field field(const Snapshot& values, std::size_t index) const;
 
     bool is_default(const Snapshot& values, std::size_t index) const;
     /// Whether a level's file set the property, given the object's dirty bits as the level opens. Both sides then have

@@ -11,11 +11,11 @@
 #include <stdexcept>
 
 namespace sheaf::detail {
+namespace {
 
-/// A place in the file, and the engine's state at that place.
-class Playback::Cursor {
+class FilePlayback final : public Playback {
 public:
-    Cursor(Engine& engine, const std::string& path, std::vector<LevelDescription> made_levels)
+    FilePlayback(Engine& engine, const std::string& path, std::vector<LevelDescription> made_levels)
         : engine_(engine),
           path_(path),
           file_(path),
@@ -24,9 +24,9 @@ public:
         set_server_tick_interval(engine, Seconds(1 / index_.tick_rate));
     }
 
-    void step() { play_tick(tick_ + 1, false); }
+    void step() override { play_tick(tick_ + 1, false); }
 
-    void seek(std::uint64_t target) {
+    void seek(std::uint64_t target) override {
         const replay::ReplayIndex::Start& start = index_.start_for(target);
         // A checkpoint reopens the level, which is not worth it to skip less than a second.
         const bool is_shorter = start.tick > tick_ && static_cast<double>(start.tick - tick_) > index_.tick_rate;
@@ -38,10 +38,12 @@ public:
         while (!fault_ && tick_ < target) step();
     }
 
-    const replay::ReplayIndex& index() const { return index_; }
-    const replay::FramePlayer& player() const { return player_; }
-    std::uint64_t tick() const { return tick_; }
-    const std::optional<std::string>& fault() const { return fault_; }
+    double tick_rate() const override { return index_.tick_rate; }
+    std::uint64_t first_tick() const override { return index_.starts.front().tick; }
+    std::uint64_t last_tick() const override { return index_.last_tick; }
+    std::uint64_t tick() const override { return tick_; }
+    const std::optional<std::string>& fault() const override { return fault_; }
+    std::vector<const Object*> objects() const override { return player_.objects(); }
 
 private:
     void play_tick(std::uint64_t tick, bool is_start) {
@@ -87,46 +89,14 @@ private:
     std::optional<std::string> fault_;
 };
 
-Playback::Playback(Engine& engine, const std::string& file, std::vector<LevelDescription> made_levels) {
+}  // namespace
+
+std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file, std::vector<LevelDescription> levels) {
     try {
-        cursor_ = std::make_unique<Cursor>(engine, file, std::move(made_levels));
+        return std::make_unique<FilePlayback>(engine, file, std::move(levels));
     } catch (const std::bad_alloc&) {
         throw std::runtime_error(fmt::format("there is not enough memory to read the replay {}", file));
     }
-}
-
-Playback::~Playback() = default;
-
-double Playback::tick_rate() const {
-    return cursor_->index().tick_rate;
-}
-
-std::uint64_t Playback::first_tick() const {
-    return cursor_->index().starts.front().tick;
-}
-
-std::uint64_t Playback::last_tick() const {
-    return cursor_->index().last_tick;
-}
-
-std::uint64_t Playback::tick() const {
-    return cursor_->tick();
-}
-
-void Playback::step() {
-    cursor_->step();
-}
-
-void Playback::seek(std::uint64_t target) {
-    cursor_->seek(target);
-}
-
-const std::optional<std::string>& Playback::fault() const {
-    return cursor_->fault();
-}
-
-std::vector<const Object*> Playback::objects() const {
-    return cursor_->player().objects();
 }
 
 }  // namespace sheaf::detail

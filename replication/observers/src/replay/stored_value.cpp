@@ -2,9 +2,6 @@
 
 #include "replay/replay_format.hpp"
 
-#include <sheaf/replication/limits.hpp>
-
-#include <algorithm>
 #include <bit>
 
 namespace sheaf::detail::replay {
@@ -34,33 +31,21 @@ private:
     GuidOfTarget guid_of_target_;
 };
 
-class LoadingReader final : public ValueReader {
+class LoadingReader final : public BoundedReader {
 public:
     /// It allows the memory that a client would. On the wire a reference counts as four bytes, and here as one or more.
-    LoadingReader(ByteReader& in, std::size_t bytes)
-        : in_(in), memory_left_(limits::decoded_bytes + limits::decoded_bytes_per_byte * 4 * bytes) {}
+    LoadingReader(ByteReader& in, std::size_t bytes) : BoundedReader(4 * bytes), in_(in) {}
 
     bool boolean() override { return in_.choice(true); }
-    std::int64_t integer(unsigned bits) override {
-        const std::int64_t value = in_.integer();
-        const std::int64_t above = value >> (bits - 1);
-        return check(above == 0 || above == -1) ? value : 0;
-    }
-    std::uint64_t natural(unsigned bits) override {
-        const std::uint64_t value = in_.natural();
-        return check(std::bit_width(value) <= bits) ? value : 0;
-    }
+    std::int64_t integer(unsigned bits) override { return within_bits(in_.integer(), bits); }
+    std::uint64_t natural(unsigned bits) override { return within_bits(in_.natural(), bits); }
     float real32() override { return std::bit_cast<float>(static_cast<std::uint32_t>(in_.fixed(4))); }
     double real64() override { return std::bit_cast<double>(in_.fixed(8)); }
     std::string text() override { return std::string(in_.text()); }
     bool presence() override { return in_.choice(true); }
     std::size_t size() override { return in_.count(); }
     std::size_t list_size(std::size_t element_bytes) override {
-        const std::uint64_t count = element_bytes == 0 ? in_.natural() : size();
-        const std::size_t each = std::max(element_bytes, sizeof(void*));
-        if (!check(count <= memory_left_ / each)) return 0;
-        memory_left_ -= count * each;
-        return count;
+        return within_memory(element_bytes == 0 ? in_.natural() : size(), element_bytes);
     }
     AnchorPtr reference() override {
         const NetGuid guid = in_.guid();
@@ -68,20 +53,11 @@ public:
         return guid ? AnchorPtr::make(nullptr, guid) : AnchorPtr{};
     }
 
-    void open(Group /*group*/) override { check(++depth_ <= limits::value_depth); }
-    void close() override { --depth_; }
     void fail(std::string_view /*reason*/) override { in_.fail(); }
     bool failed() const override { return in_.failed(); }
 
 private:
-    bool check(bool condition) {
-        if (!condition) in_.fail();
-        return condition;
-    }
-
     ByteReader& in_;
-    std::size_t memory_left_;
-    std::size_t depth_ = 0;
 };
 
 }  // namespace

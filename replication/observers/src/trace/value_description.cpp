@@ -57,12 +57,8 @@ Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::siz
         Value& value = values.emplace_back(Value::Field{property.name}).value;
         if (property.is_container()) {
             value = {Value::Record{{"size", {std::uint64_t{layout.container(copy.values, index).elements.size()}}}}};
-        } else if (property.kind == PropertyKind::blob) {
-            value = blob_to_value(layout.blob(copy.values, index), *property.type);
         } else {
-            LaneUpdate number;
-            std::ranges::copy(layout.lanes(copy.values, index), number.lanes.begin());
-            value = number_to_value(property, number);
+            value = field_to_value(property, layout.field(copy.values, index), nullptr);
         }
     }
     return values;

@@ -23,12 +23,6 @@ void trim_edits(ContainerCopy& copy) {
     copy.edits.erase(copy.edits.begin(), first_kept);
 }
 
-Blob with_targets_gone(Blob blob, std::span<const NetGuid> targets) {
-    std::ranges::replace_if(
-        blob.references, [&](NetGuid each) { return std::ranges::binary_search(targets, each); }, gone_guid);
-    return blob;
-}
-
 }  // namespace
 
 void ChangeCapture::close_version() {
@@ -168,10 +162,11 @@ void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionR
         if (record.layout->properties[index].is_container()) {
             ContainerCopy& copy = record.layout->container(record.values, index);
             const ElementCopy& element = copy.elements.at(id);
-            set_element(record, index, {id, element.order}, with_targets_gone(element.value, targets));
+            set_element(record, index, {id, element.order}, element.value.with_targets_replaced(targets, gone_guid));
             trim_edits(copy);
         } else {
-            set_blob(record, index, with_targets_gone(record.layout->blob(record.values, index), targets));
+            set_blob(record, index,
+                     record.layout->blob(record.values, index).with_targets_replaced(targets, gone_guid));
         }
         changed(*record.actor);
     }

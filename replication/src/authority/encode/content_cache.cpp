@@ -28,27 +28,6 @@ bool is_implied(const ObjectRecord& record, std::size_t index) {
     return record.layout->is_default(record.values, index);
 }
 
-ContainerEdit edit_since(const ContainerCopy& copy, Version baseline) {
-    ContainerEdit edit{.replace = baseline == 0};
-    if (edit.replace) {
-        for (const auto& [id, element] : copy.elements) edit.set.push_back({{id, element.order}, element.value});
-        return edit;
-    }
-    std::vector<std::uint64_t> ids;
-    for (auto each = copy.edits.rbegin(); each != copy.edits.rend() && each->version > baseline; ++each)
-        ids.push_back(each->id);
-    std::ranges::sort(ids);
-    ids.erase(std::ranges::unique(ids).begin(), ids.end());
-    for (const std::uint64_t id : ids) {
-        const auto element = copy.elements.find(id);
-        if (element == copy.elements.end())
-            edit.removed.push_back(id);
-        else
-            edit.set.push_back({{id, element->second.order}, element->second.value});
-    }
-    return edit;
-}
-
 }  // namespace
 
 void ContentCache::clear() {
@@ -287,7 +266,7 @@ void ContentCache::add_serialised(const ObjectRecord& record, Version since, Fie
         if (container == nullptr)
             note(field.blob = layout.blob(record.values, field.index));
         else
-            field.edit = edit_since(*container, key.edits_since);
+            field.edit = container->edit_since(key.edits_since);
         for (const ElementUpdate& element : field.edit.set) note(element.value);
         if (has_too_many_elements) encoded.broken_limit = "limits::container_elements";
         if (bytes + field.edit.set.size() < LargeValues::min_bytes) return;

@@ -24,13 +24,6 @@ const Object* live_target(const Property& property, Object& object) {
     return target;
 }
 
-/// `targets` is sorted.
-Blob without_targets(Blob blob, std::span<const NetGuid> targets) {
-    std::ranges::replace_if(
-        blob.references, [&](NetGuid each) { return std::ranges::binary_search(targets, each); }, NetGuid{});
-    return blob;
-}
-
 /// The ids that an edit takes out of a container, newest first.
 std::vector<std::uint64_t> removed_ids(const ContainerCopy& copy, const ContainerEdit& edit) {
     std::vector<std::uint64_t> ids = edit.removed;
@@ -61,19 +54,10 @@ void ReplicaWriter::keep_level_values(Object& object) {
     const std::uint64_t dirty_bits = NetView(object).dirty_bits();
     if (dirty_bits == 0) return;
     const ClassLayout& layout = layouts_.of(object.type());
-    Snapshot values = layout.capture(object, [](const AnchorPtr&) { return NetGuid{}; });
+    const Snapshot values = layout.capture(object, [](const AnchorPtr&) { return NetGuid{}; });
     for (std::size_t index = 0; index < layout.properties.size(); ++index) {
-        if (!layout.is_set_by_level(values, dirty_bits, index)) continue;
-        Field& field = level_values_[&object].emplace_back(Field{index});
-        if (layout.properties[index].kind == PropertyKind::number) {
-            std::ranges::copy(layout.lanes(values, index), field.number.lanes.begin());
-        } else if (layout.properties[index].kind == PropertyKind::blob) {
-            field.blob = std::move(layout.blob(values, index));
-        } else {
-            field.edit.replace = true;
-            for (auto& [id, element] : layout.container(values, index).elements)
-                field.edit.set.push_back({{id, element.order}, std::move(element.value)});
-        }
+        if (layout.is_set_by_level(values, dirty_bits, index))
+            level_values_[&object].push_back(layout.field(values, index));
     }
 }
 
@@ -157,7 +141,7 @@ Result<> ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omitted
         if (const Field* level_value = omitted != Omitted::hidden ? find_level_value(replica, index) : nullptr)
             set(replica, *level_value);
         else if (replica.is_fresh || !layout.is_default(replica.values, index))
-            reset(replica, index);
+            set(replica, layout.field(layout.defaults, index));
     }
     if (NetView(*replica.object).is_smoothed()) sample_received(*replica.object, replica.is_fresh);
     replica.is_fresh = false;
@@ -172,17 +156,6 @@ void ReplicaWriter::set(Replica& replica, const Field& field) {
         set_blob(replica, field.index, field.blob);
     else
         edit_container(replica, field.index, field.edit);
-}
-
-void ReplicaWriter::reset(Replica& replica, std::size_t index) {
-    const ClassLayout& layout = *replica.layout;
-    const PropertyKind kind = layout.properties[index].kind;
-    if (kind == PropertyKind::number)
-        set_number(replica, index, layout.lanes(layout.defaults, index));
-    else if (kind == PropertyKind::blob)
-        set_blob(replica, index, layout.blob(layout.defaults, index));
-    else
-        edit_container(replica, index, {.replace = true});
 }
 
 void ReplicaWriter::set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes) {
@@ -296,11 +269,11 @@ void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Proper
             if (std::ranges::binary_search(arrived, target)) resolved(replica, property, target);
         }
         if (!Notifications::is_watched(*replica.object, index)) continue;
+        const Blob before = now.with_targets_replaced(arrived, {});
         if (property.is_container())
-            notifications_.element_changed(*replica.object, index, ElementEvent::changed, element, now,
-                                           without_targets(now, arrived));
+            notifications_.element_changed(*replica.object, index, ElementEvent::changed, element, now, before);
         else
-            notifications_.blob_changed(*replica.object, index, without_targets(now, arrived));
+            notifications_.blob_changed(*replica.object, index, before);
     }
 }
 

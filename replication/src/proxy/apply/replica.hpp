@@ -66,7 +66,6 @@ private:
     void set_blob(Replica& replica, std::size_t index, const Blob& value);
     void edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit);
     void set(Replica& replica, const Field& field);
-    void reset(Replica& replica, std::size_t index);
     const Field* find_level_value(const Replica& replica, std::size_t index) const;
     void decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target);
 

@@ -50,9 +50,8 @@ public:
 
     /// What a client needs to load the current world.
     WorldGuids world_guids();
-    /// The worlds of a match count from 1.
-    std::uint32_t world_number() const;
-    /// The client has loaded that world. It leaves again, with no further call, when the world closes.
+
+    /// The client has loaded that world, counting from 1. It leaves again, with no further call, when the world closes.
     void enter_world(Connection& connection, std::uint32_t world);
     /// The world that a client should load after its own has closed: the oldest in which calls wait for it, else the
     /// current one. Nothing until it has acked the close of all its channels.

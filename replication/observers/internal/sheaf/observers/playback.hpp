@@ -15,31 +15,26 @@ namespace sheaf::detail {
 /// Create it before the game starts, start the game, and `seek` before the first `step`. Destroy it before the engine.
 class Playback {
 public:
-    /// Checks the whole file, and warns if it is cut short. Throws `std::invalid_argument` if it has nothing to play.
-    Playback(Engine& engine, const std::string& file, std::vector<LevelDescription> made_levels);
-    Playback(const Playback&) = delete;
-    Playback& operator=(const Playback&) = delete;
-    ~Playback();
+    virtual ~Playback() = default;
 
-    double tick_rate() const;
-    std::uint64_t first_tick() const;
-    std::uint64_t last_tick() const;
+    virtual double tick_rate() const = 0;
+    virtual std::uint64_t first_tick() const = 0;
+    virtual std::uint64_t last_tick() const = 0;
     /// The last tick that was played.
-    std::uint64_t tick() const;
+    virtual std::uint64_t tick() const = 0;
 
     /// Applies the next tick, which must exist, and ticks the engine.
-    void step();
+    virtual void step() = 0;
     /// Gets to a tick from `first_tick` to `last_tick`, by way of a checkpoint if that is needed or shorter.
-    void seek(std::uint64_t target);
+    virtual void seek(std::uint64_t target) = 0;
     /// Why it cannot go on. Once this is set, `step` and `seek` do nothing.
-    const std::optional<std::string>& fault() const;
+    virtual const std::optional<std::string>& fault() const = 0;
 
     /// Every replicated object, by rising GUID.
-    std::vector<const Object*> objects() const;
-
-private:
-    class Cursor;
-    std::unique_ptr<Cursor> cursor_;
+    virtual std::vector<const Object*> objects() const = 0;
 };
+
+/// Checks the whole file, and warns if it is cut short. Throws `std::invalid_argument` if it has nothing to play.
+std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file, std::vector<LevelDescription> levels);
 
 }  // namespace sheaf::detail

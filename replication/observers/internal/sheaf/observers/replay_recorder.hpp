@@ -1,17 +1,13 @@
 #pragma once
 
 #include <sheaf/core/base/time.hpp>
+#include <sheaf/replication/detail/observer.hpp>
 
 #include <cstdint>
 #include <memory>
-#include <sheaf/replication/detail/observer.hpp>
 #include <string>
 
-namespace sheaf {
-
-class Engine;
-
-namespace detail {
+namespace sheaf::detail {
 
 struct RecorderOptions {
     std::string file;
@@ -21,27 +17,15 @@ struct RecorderOptions {
 
 /// Saves what an authority commits as a replay. Attach it before the game starts.
 /// If the file cannot be written any more, it warns once and does nothing from then on.
-class ReplayRecorder final : public AuthorityObserver {
+class ReplayRecorder : public AuthorityObserver {
 public:
-    /// Throws `std::invalid_argument` if the file cannot be created.
-    ReplayRecorder(Engine& engine, const RecorderOptions& options);
-    ReplayRecorder(const ReplayRecorder&) = delete;
-    ReplayRecorder& operator=(const ReplayRecorder&) = delete;
-    ~ReplayRecorder() override;
-
     /// For the host, after each `Authority::commit`. `tick` counts the ticks that have been played.
-    void write_tick(std::uint64_t tick);
+    virtual void write_tick(std::uint64_t tick) = 0;
     /// Marks the file as complete, and stops.
-    void finish();
-
-    void on_attached(const AuthorityView& view) override;
-    void on_multicast(const Object& object, const Rpc& rpc, const void* arguments) override;
-    void on_captured() override;
-
-private:
-    class Session;
-    std::unique_ptr<Session> session_;  ///< Null once the recording has stopped.
+    virtual void finish() = 0;
 };
 
-}  // namespace detail
-}  // namespace sheaf
+/// Throws `std::invalid_argument` if the file cannot be created.
+std::unique_ptr<ReplayRecorder> make_replay_recorder(const RecorderOptions& options);
+
+}  // namespace sheaf::detail
