@@ -1,9 +1,8 @@
-#include <sheaf/net/detail/packet_stream.hpp>
-
 #include "stream/ack_block.hpp"
 #include "stream/received_packets.hpp"
 #include "stream/sent_packets.hpp"
-#include "stream/wire_number.hpp"
+
+#include <sheaf/net/detail/packet_stream.hpp>
 
 #include <cassert>
 #include <stdexcept>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "wire/export_codec.hpp"
 #include "wire/fragment_codec.hpp"
+#include "wire/guid_codec.hpp"
 
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/net/detail/bit_view.hpp>

@@ -3,7 +3,7 @@
 #include "forger.hpp"
 #include "proxy/apply/channel_receiver.hpp"
 #include "raw_peer.hpp"
-#include "wire/packet_prefix.hpp"
+#include "wire/bunch_codec.hpp"
 
 #include <sheaf/net/detail/memory_network.hpp>
 

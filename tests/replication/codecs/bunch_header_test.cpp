@@ -1,6 +1,5 @@
 #include "round_trip.hpp"
 #include "wire/bunch_codec.hpp"
-#include "wire/packet_prefix.hpp"
 
 #include <sheaf/replication/limits.hpp>
 

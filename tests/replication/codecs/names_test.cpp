@@ -1,5 +1,4 @@
 #include "round_trip.hpp"
-#include "wire/export_codec.hpp"
 #include "wire/guid_codec.hpp"
 
 #include <algorithm>

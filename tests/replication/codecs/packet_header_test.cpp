@@ -1,6 +1,5 @@
 #include "round_trip.hpp"
 #include "stream/ack_block.hpp"
-#include "stream/wire_number.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>
 

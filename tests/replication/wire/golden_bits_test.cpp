@@ -3,7 +3,6 @@
 #include "stage.hpp"
 #include "wire/bunch_codec.hpp"
 #include "wire/content.hpp"
-#include "wire/export_codec.hpp"
 #include "wire/guid_codec.hpp"
 #include "wire/server_call_codec.hpp"
 

@@ -2,7 +2,6 @@
 #include "stage.hpp"
 #include "wire/bunch_codec.hpp"
 #include "wire/content.hpp"
-#include "wire/packet_prefix.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>
 

@@ -2,6 +2,7 @@
 
 #include "replay/replay_format.hpp"
 
+#include <sheaf/core/base/log.hpp>
 #include <sheaf/core/base/result.hpp>
 
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sheaf::detail::replay {
 
@@ -51,5 +53,25 @@ private:
     std::uint64_t size_ = 0;
     std::uint64_t position_ = 0;
 };
+
+/// What one pass over a replay finds: how much of it is sound, and where playing can start.
+struct ReplayIndex {
+    struct Start {
+        std::uint64_t tick = 0;
+        std::uint64_t offset = 0;
+    };
+
+    double tick_rate = 0;
+    /// The first tick, then the checkpoints.
+    std::vector<Start> starts;
+    std::uint64_t last_tick = 0;
+    std::uint64_t end = 0;  ///< The offset after the last sound frame that has records.
+
+    /// The last start that is not after `tick`, or else the first.
+    const Start& start_for(std::uint64_t tick) const;
+};
+
+/// Warns if the file is cut short or damaged. Throws `std::invalid_argument` if not one tick is whole.
+ReplayIndex index_replay(FrameReader& file, const std::string& path, const Log& log);
 
 }  // namespace sheaf::detail::replay

@@ -1,5 +1,5 @@
+#include "replay/frame_file.hpp"
 #include "replay/frame_player.hpp"
-#include "replay/replay_index.hpp"
 
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/world/engine.hpp>

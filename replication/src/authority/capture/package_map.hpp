@@ -1,7 +1,7 @@
 #pragma once
 
 #include "values/class_checksums.hpp"
-#include "wire/export_codec.hpp"
+#include "wire/guid_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
 

@@ -4,7 +4,7 @@
 #include "authority/util/prefetch.hpp"
 #include "values/audience.hpp"
 #include "values/referrer_index.hpp"
-#include "wire/export_codec.hpp"
+#include "wire/guid_codec.hpp"
 
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/world/actor.hpp>

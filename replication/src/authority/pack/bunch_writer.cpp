@@ -1,6 +1,6 @@
 #include "authority/pack/bunch_writer.hpp"
 
-#include "wire/packet_prefix.hpp"
+#include "wire/bunch_codec.hpp"
 
 #include <algorithm>
 #include <cassert>

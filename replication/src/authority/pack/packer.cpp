@@ -1,7 +1,7 @@
 #include "authority/pack/packer.hpp"
 
 #include "authority/util/prefetch.hpp"
-#include "wire/packet_prefix.hpp"
+#include "wire/bunch_codec.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "authority/pack/packet_builder.hpp"
 
-#include "wire/packet_prefix.hpp"
+#include "wire/bunch_codec.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -2,8 +2,9 @@
 
 #include "authority/client_connection.hpp"
 #include "authority/interest/interest.hpp"
-#include "reliable/call_rates.hpp"
 #include "wire/server_call_codec.hpp"
+
+#include <sheaf/replication/detail/rate_limit.hpp>
 
 #include <map>
 #include <optional>

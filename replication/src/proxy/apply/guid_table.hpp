@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proxy/read/guid_lookup.hpp"
+#include "proxy/read/decoded_bunch.hpp"
 #include "values/class_checksums.hpp"
 #include "wire/server_call_codec.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "proxy/apply/replica.hpp"
 #include "reliable/fragmenter.hpp"
-#include "reliable/reorder_buffer.hpp"
+#include "reliable/reliable_queue.hpp"
 #include "wire/bunch_codec.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>

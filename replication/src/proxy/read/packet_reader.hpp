@@ -1,7 +1,7 @@
 #pragma once
 
 #include "proxy/read/decoded_bunch.hpp"
-#include "wire/packet_prefix.hpp"
+#include "wire/bunch_codec.hpp"
 
 namespace sheaf::detail {
 

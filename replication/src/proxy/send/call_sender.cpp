@@ -1,7 +1,6 @@
 #include "proxy/send/call_sender.hpp"
 
 #include "wire/bunch_codec.hpp"
-#include "wire/packet_prefix.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "proxy/apply/guid_table.hpp"
-#include "reliable/call_rates.hpp"
 #include "reliable/fragmenter.hpp"
 #include "reliable/in_flight.hpp"
 #include "reliable/reliable_queue.hpp"
@@ -10,6 +9,7 @@
 #include <sheaf/net/detail/send_budget.hpp>
 #include <sheaf/replication/detail/observer.hpp>
 #include <sheaf/replication/detail/proxy.hpp>
+#include <sheaf/replication/detail/rate_limit.hpp>
 
 #include <deque>
 #include <vector>

@@ -50,7 +50,6 @@ public:
 
     /// What a client needs to load the current world.
     WorldGuids world_guids();
-
     /// The client has loaded that world, counting from 1. It leaves again, with no further call, when the world closes.
     void enter_world(Connection& connection, std::uint32_t world);
     /// The world that a client should load after its own has closed: the oldest in which calls wait for it, else the
