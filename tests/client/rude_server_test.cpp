@@ -2,7 +2,7 @@
 #include "raw_peer.hpp"
 #include "temp_folder.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <limits>
 

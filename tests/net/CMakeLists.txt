@@ -1,1 +1,1 @@
-sheaf_add_tests(net LINK sheaf::net PkgConfig::enet)
+sheaf_add_tests(net LINK sheaf::testing PkgConfig::enet)

@@ -1,7 +1,7 @@
-#include <sheaf/net/detail/impaired_transport.hpp>
-#include <sheaf/net/detail/memory_network.hpp>
-
 #include "transport_log.hpp"
+
+#include <sheaf/net/detail/impaired_transport.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <catch.hpp>
 

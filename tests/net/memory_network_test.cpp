@@ -1,6 +1,6 @@
-#include <sheaf/net/detail/memory_network.hpp>
-
 #include "transport_log.hpp"
+
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <catch.hpp>
 

@@ -2,7 +2,7 @@
 #include "resume/resume_message.hpp"
 #include "transport_log.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 namespace resumable_transport_test {
 

@@ -3,11 +3,11 @@
 
 #include <sheaf/client/client.hpp>
 #include <sheaf/host/host_loop.hpp>
-#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/net/join_token.hpp>
 #include <sheaf/server/server.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <deque>
 #include <thread>

@@ -1,7 +1,7 @@
 #include "duel_match.hpp"
 #include "raw_peer.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 namespace rude_client_test {
 

@@ -1,7 +1,8 @@
 #include "resume/resume_message.hpp"
 
 #include "secure/signing.hpp"
-#include "transport/transport_rules.hpp"
+
+#include <sheaf/net/detail/transport.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "resume/resume_state.hpp"
 #include "secure/signing.hpp"
-#include "transport/transport_rules.hpp"
+
+#include <sheaf/net/detail/transport.hpp>
 
 #include <sodium.h>
 

@@ -1,6 +1,6 @@
 #include "resume/resume_state.hpp"
 
-#include "transport/transport_rules.hpp"
+#include <sheaf/net/detail/transport.hpp>
 
 #include <cassert>
 #include <sstream>

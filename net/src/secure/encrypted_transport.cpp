@@ -1,6 +1,6 @@
 #include "secure/encrypted_transport.hpp"
 
-#include "transport/transport_rules.hpp"
+#include <sheaf/net/detail/transport.hpp>
 
 namespace sheaf::detail {
 

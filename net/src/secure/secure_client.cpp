@@ -1,9 +1,9 @@
-#include <sheaf/net/detail/udp_transport.hpp>
-
 #include "secure/encrypted_transport.hpp"
 #include "secure/key_exchange.hpp"
-#include "transport/transport_rules.hpp"
 #include "udp/udp_address.hpp"
+
+#include <sheaf/net/detail/transport.hpp>
+#include <sheaf/net/detail/udp_transport.hpp>
 
 namespace sheaf::detail {
 namespace {

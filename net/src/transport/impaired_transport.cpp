@@ -1,9 +1,8 @@
-#include <sheaf/net/detail/impaired_transport.hpp>
+#include "transport/link_limits.hpp"
 
 #include <sheaf/net/detail/bottleneck.hpp>
-
-#include "transport/link_limits.hpp"
-#include "transport/transport_rules.hpp"
+#include <sheaf/net/detail/impaired_transport.hpp>
+#include <sheaf/net/detail/transport.hpp>
 
 #include <algorithm>
 #include <map>

@@ -1,9 +1,9 @@
 #include "udp/enet_transport.hpp"
 
 #include "secure/signing.hpp"
-#include "transport/transport_rules.hpp"
 #include "udp/udp_address.hpp"
 
+#include <sheaf/net/detail/transport.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 
 #include <algorithm>

@@ -5,7 +5,7 @@
 #include "raw_peer.hpp"
 #include "wire/bunch_codec.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 namespace server_limits {
 

@@ -3,8 +3,8 @@
 #include "catch.hpp"
 #include "transport_log.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <functional>
 #include <memory>

@@ -1,7 +1,7 @@
 #include "resume/resume_message.hpp"
 #include "round_trip.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@ add_library(sheaf_fuzz_targets INTERFACE)
 target_sources(sheaf_fuzz_targets INTERFACE ${sources})
 target_include_directories(sheaf_fuzz_targets INTERFACE
     . "${PROJECT_SOURCE_DIR}/net/src" "${PROJECT_SOURCE_DIR}/replication/src" "${PROJECT_SOURCE_DIR}/replication/observers/src" "${PROJECT_SOURCE_DIR}/tests/support")
-target_link_libraries(sheaf_fuzz_targets INTERFACE sheaf::server sheaf::client sheaf::host sheaf_trace_commands PkgConfig::zstd)
+target_link_libraries(sheaf_fuzz_targets INTERFACE sheaf::testing sheaf::host sheaf_trace_commands PkgConfig::zstd)
 
 option(SHEAF_FUZZ "Build sheaf-fuzz, which needs the compiler and flags of the fuzz preset" OFF)
 if(SHEAF_FUZZ)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <sheaf/core/detail/run_callback.hpp>
-#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/observers/trace_writer.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 #include <sheaf/testing/match.hpp>
 
 #include <algorithm>

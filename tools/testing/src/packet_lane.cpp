@@ -1,4 +1,4 @@
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 #include <sheaf/testing/packet_lane.hpp>
 
 namespace sheaf::testing {

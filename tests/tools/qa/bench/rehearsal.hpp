@@ -4,7 +4,7 @@
 #include "scene/stage.hpp"
 
 #include <sheaf/client/client.hpp>
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <cstdint>
 #include <deque>

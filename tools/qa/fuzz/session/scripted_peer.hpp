@@ -4,8 +4,8 @@
 #include "target.hpp"
 
 #include <sheaf/core/detail/function_ref.hpp>
-#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/net/detail/packet_stream.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <memory>
 #include <string_view>

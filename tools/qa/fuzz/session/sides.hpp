@@ -4,9 +4,9 @@
 
 #include <sheaf/client/client.hpp>
 #include <sheaf/host/host_loop.hpp>
-#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/observers/trace_writer.hpp>
 #include <sheaf/server/server.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <cstdint>
 #include <string>

@@ -4,10 +4,10 @@
 #include "pieces.hpp"
 #include "target.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
 #include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/net/detail/token_validator.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <cctype>
 

@@ -5,7 +5,7 @@
 #include "resume/resume_message.hpp"
 #include "target.hpp"
 
-#include <sheaf/net/detail/memory_network.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 namespace sheaf::fuzz {
 namespace {

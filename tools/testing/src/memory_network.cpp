@@ -1,6 +1,5 @@
-#include <sheaf/net/detail/memory_network.hpp>
-
-#include "transport/transport_rules.hpp"
+#include <sheaf/net/detail/transport.hpp>
+#include <sheaf/testing/detail/memory_network.hpp>
 
 #include <deque>
 #include <map>
