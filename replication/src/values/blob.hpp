@@ -59,6 +59,7 @@ public:
 protected:
     explicit BoundedReader(std::size_t input_bytes)
         : memory_left_(limits::decoded_bytes + limits::decoded_bytes_per_byte * input_bytes) {}
+    ~BoundedReader() = default;
 
     bool check(bool condition, std::string_view reason) {
         if (!condition) fail(reason);

@@ -89,6 +89,28 @@ TEST_CASE("A call that is open to all still needs the caller to see the object")
     CHECK(count_lines(stage.match.trace(), {"rpc_refused", "does not see"}) == 1);
 }
 
+TEST_CASE("A caller keeps sight of a subobject that is limited to its audience in the tick in which it joins that") {
+    Stage stage;
+    auto& part = stage.thing.add_component<Part>();
+    stage.calm();
+    stage.ada.to_server().hold();
+    copy_of(stage.ada, stage.thing).call<&Thing::knock>(copy_of(stage.ada, part), "");
+    stage.match.step();
+
+    SECTION("a group") {
+        stage.thing.set_group("red");
+        stage.ada.connection().join_group("red");
+        stage.thing.set_subobject_visibility(part, sheaf::Visibility::group_only);
+    }
+    SECTION("the owner") {
+        stage.thing.set_owning_connection(&stage.ada.connection());
+        stage.thing.set_subobject_visibility(part, sheaf::Visibility::owner_only);
+    }
+    stage.ada.to_server().release_all();
+    converge(stage.match);
+    CHECK(count_lines(take_journal(stage.match.engine()), {"ada knocks with " + part.path()}) == 1);
+}
+
 TEST_CASE("A call that was made in the last world does not reach its namesake in the next") {
     OwnedStage stage(in_the_yard());
     stage.ada.to_server().hold();

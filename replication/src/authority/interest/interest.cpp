@@ -219,11 +219,12 @@ bool Interest::sees(const Object& object, const ClientConnection& client) const 
     const ObjectRecord* record = nearest_record(&object);
     if (record == nullptr) return true;
     const ActorRecord& actor = *record->actor;
+    const bool is_in_audience = includes(record->audiences(), audience_of(actor, client.player));
+    // A channel's audience is as of the last commit. This tick may have changed it along with the object's visibility.
     if (const std::optional<ChannelId> channel = client.channels.find_open(actor))
-        return includes(record->audiences(), client.channels[*channel].audience);
+        return is_in_audience || includes(record->audiences(), client.channels[*channel].audience);
     // A placed actor is on the client before its channel opens.
-    return actor.guid.is_static() && would_see(actor, client) &&
-           includes(record->audiences(), audience_of(actor, client.player));
+    return actor.guid.is_static() && is_in_audience && would_see(actor, client);
 }
 
 bool Interest::is_known_to_see(const Object& object, const ClientConnection& client) const {
