@@ -110,7 +110,7 @@ void ClientHost::wait_for_tick() {
 }
 
 void ClientHost::run_step(FunctionRef<void()> step) {
-    if (loop_.is_in_step()) throw std::logic_error("a client cannot tick or wait from inside a tick");
+    if (loop_.is_running_step()) throw std::logic_error("a client cannot tick or wait from inside a tick");
     require_safe_point(engine_, "tick or wait");
     loop_.run_step(step,
                    [&](const std::string& what) { disconnect(DisconnectCause::fault, "the client failed: " + what); });
@@ -264,7 +264,7 @@ void ClientHost::start_proxy(double tick_rate) {
 
 void ClientHost::leave() {
     must_leave_ = true;
-    if (!loop_.is_in_step()) disconnect(DisconnectCause::left, "left the match");
+    if (!loop_.is_running_step()) disconnect(DisconnectCause::left, "left the match");
 }
 
 void ClientHost::disconnect(DisconnectCause cause, const std::string& reason) {

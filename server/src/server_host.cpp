@@ -214,7 +214,7 @@ void ServerHost::flush_trace() {
 // The tick
 
 void ServerHost::tick() {
-    if (!loop_.is_in_step()) require_safe_point(engine_, "tick");
+    if (!loop_.is_running_step()) require_safe_point(engine_, "tick");
     const NetTime start = loop_.now();
     const Seconds interval(1 / options_.tick_rate);
     run_step([&] {
@@ -236,7 +236,7 @@ void ServerHost::tick() {
 
 void ServerHost::wait_for_tick() {
     if (state_ == ServerState::stopped) return;
-    if (!loop_.is_in_step()) require_safe_point(engine_, "wait for a tick");
+    if (!loop_.is_running_step()) require_safe_point(engine_, "wait for a tick");
     const auto on_data = [&] { receive(); };
     // A handshake or a goodbye takes several round trips, so those are answered at once.
     if (state_ == ServerState::closing || sessions_->joining_count() > 0)
@@ -249,14 +249,14 @@ void ServerHost::wait_for_tick() {
 }
 
 CommandAnswer ServerHost::execute(std::string_view command) {
-    if (loop_.is_in_step()) return run_command(*this, command);
+    if (loop_.is_running_step()) return run_command(*this, command);
     CommandAnswer answer;
     run_step([&] { answer = run_command(*this, command); });
     return answer;
 }
 
 void ServerHost::run_step(FunctionRef<void()> step) {
-    if (loop_.is_in_step()) throw std::logic_error("a server cannot tick or wait from inside a tick");
+    if (loop_.is_running_step()) throw std::logic_error("a server cannot tick or wait from inside a tick");
     loop_.run_step(step, [&](const std::string& what) { end_match(printable(what)); });
 }
 

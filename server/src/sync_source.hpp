@@ -14,7 +14,7 @@ namespace sheaf::detail {
 
 /// A version number for each thing that clients must load. Zero means that a client has not loaded it yet.
 struct SyncStamp {
-    std::uint32_t world = 0;  ///< As `Authority::world_number`.
+    std::uint32_t world = 0;  ///< The worlds of a match count from 1.
     std::uint64_t features = 0;
     std::uint64_t classes = 0;
 

@@ -45,11 +45,11 @@ TEST_CASE("only accepted packets are acked, in whatever order they came") {
     receive(sender, send(receiver, 0.02, false), 0.05);
     CHECK_FALSE(receiver.owes_ack());
     CHECK_FALSE(sender.owes_ack());
-    CHECK(fates(sender, 0.05) == Fates{acked(1), acked(3)});
+    CHECK(poll_statuses(sender, 0.05) == Statuses{acked(1), acked(3)});
     CHECK(sender.in_flight() == 1);
-    CHECK(fates(sender, 0.07) == Fates{lost(2)});
-    CHECK(fates(sender, 100).empty());
-    CHECK(fates(receiver, 100).empty());
+    CHECK(poll_statuses(sender, 0.07) == Statuses{lost(2)});
+    CHECK(poll_statuses(sender, 100).empty());
+    CHECK(poll_statuses(receiver, 100).empty());
     CHECK(receiver.stats().packets_lost == 0);
 }
 
@@ -75,9 +75,9 @@ TEST_CASE("acks that overflow one header follow in the next") {
     for (; receiver.owes_ack() && headers < 20; ++headers) receive(sender, send(receiver, 0, false), 0);
     CHECK(headers > 1);
     CHECK_FALSE(receiver.owes_ack());
-    const Fates all = fates(sender, 10);
+    const Statuses all = poll_statuses(sender, 10);
     CHECK(all.size() == 3000);
-    CHECK(std::ranges::all_of(all, [](DeliveryStatus fate) { return fate.acked == (fate.number % 2 == 0); }));
+    CHECK(std::ranges::all_of(all, [](DeliveryStatus status) { return status.acked == (status.number % 2 == 0); }));
 }
 
 TEST_CASE("numbers survive an outage longer than their narrow form can count") {
@@ -89,10 +89,10 @@ TEST_CASE("numbers survive an outage longer than their narrow form can count") {
     const Bytes packet = send(sender, 1);
 
     receive(sender, stale_ack, 1);
-    CHECK(fates(sender, 1) == Fates{acked(1)});
+    CHECK(poll_statuses(sender, 1) == Statuses{acked(1)});
     CHECK(receive(receiver, packet, 1) == 65537);
     receive(sender, send(receiver, 1, false), 1);
-    CHECK(fates(sender, 1) == Fates{acked(65537)});
+    CHECK(poll_statuses(sender, 1) == Statuses{acked(65537)});
     CHECK(sender.header_bits() == 18);
 }
 
@@ -120,7 +120,7 @@ TEST_CASE("an ack of a packet never sent is malformed and acks nothing") {
     BitReader reader(acks_two);
     CHECK_FALSE(sender.read_header(reader, {}));
     CHECK(reader.failed());
-    CHECK(fates(sender, 0).empty());
+    CHECK(poll_statuses(sender, 0).empty());
 }
 
 TEST_CASE("a header cut short is malformed") {
@@ -134,10 +134,10 @@ TEST_CASE("a header cut short is malformed") {
         REQUIRE_FALSE(sender.read_header(reader, {}));
         REQUIRE(reader.failed());
     }
-    CHECK(fates(sender, 0).empty());
+    CHECK(poll_statuses(sender, 0).empty());
 }
 
-TEST_CASE("damaged headers never disturb the count of fates") {
+TEST_CASE("damaged headers never disturb the count of statuses") {
     std::mt19937 random(5);
     PacketStream sender;
     PacketStream receiver;
@@ -149,7 +149,7 @@ TEST_CASE("damaged headers never disturb the count of fates") {
         BitReader reader(packet);
         sender.read_header(reader, {});
     }
-    CHECK(fates(sender, 100).size() == 600);
+    CHECK(poll_statuses(sender, 100).size() == 600);
 }
 
 TEST_CASE("a stall is timed from the first unanswered packet") {
@@ -157,20 +157,20 @@ TEST_CASE("a stall is timed from the first unanswered packet") {
     PacketStream receiver;
     CHECK(sender.oldest_unanswered() == NetTime::max());
     for (int tick = 10; tick < 100; ++tick) {
-        fates(sender, tick / 10.0);
+        poll_statuses(sender, tick / 10.0);
         if (sender.in_flight() == 0) send(sender, tick / 10.0);
         REQUIRE(sender.oldest_unanswered() == NetTime{1.0});
     }
     CHECK(sender.stats().packets_lost < 10);  // Without back-off there would be 17.
 
     SECTION("until an ack comes") {
-        fates(sender, 12);
+        poll_statuses(sender, 12);
         receive(receiver, send(sender, 12), 12);
         receive(sender, send(receiver, 12, false), 12);
     }
     SECTION("until the sender gives up") {
-        fates(sender, 12);
-        fates(sender, 14);
+        poll_statuses(sender, 12);
+        poll_statuses(sender, 14);
     }
     CHECK(sender.oldest_unanswered() == NetTime::max());
 }
@@ -181,7 +181,7 @@ TEST_CASE("a repeated ack is no measure of the round trip") {
     receive(receiver, send(sender, 0), 0);
     send(receiver, 0, false);
     receive(sender, send(receiver, 3, false), 3);
-    CHECK(fates(sender, 3) == Fates{acked(1)});
+    CHECK(poll_statuses(sender, 3) == Statuses{acked(1)});
     CHECK(sender.stats().round_trip == NetTime::zero());
 }
 

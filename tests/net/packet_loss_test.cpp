@@ -54,7 +54,7 @@ private:
 };
 
 /// Plays a scenario, and checks what must hold in all: each packet arrives at most once under its own number, has
-/// exactly one fate, and is acked only if it arrived.
+/// exactly one status, and is acked only if it arrived.
 Outcome play(const Scenario& scenario) {
     constexpr int steps_per_second = 120;
     PacketStream sender(scenario.first);
@@ -69,9 +69,9 @@ Outcome play(const Scenario& scenario) {
         const double now = static_cast<double>(step) / steps_per_second;
         if (step % (steps_per_second / scenario.sender_hz) == 0) {
             for (const Bytes& packet : back.take(now)) receive(sender, packet, now);
-            for (const DeliveryStatus fate : fates(sender, now)) {
-                if (!was_acked.emplace(fate.number, fate.acked).second) FAIL("two fates for " << fate.number);
-                if (fate.acked && !arrived.contains(fate.number)) FAIL("a false ack of " << fate.number);
+            for (const DeliveryStatus status : poll_statuses(sender, now)) {
+                if (!was_acked.emplace(status.number, status.acked).second) FAIL("two statuses for " << status.number);
+                if (status.acked && !arrived.contains(status.number)) FAIL("a false ack of " << status.number);
             }
             if (now < scenario.seconds) {
                 for (int index = 0; index < scenario.burst; ++index) forward.put(send(sender, now), now);
@@ -84,7 +84,7 @@ Outcome play(const Scenario& scenario) {
                 const std::optional<PacketNumber> number = receive(receiver, packet, now);
                 if (number && !arrived.insert(*number).second) FAIL("two deliveries of " << *number);
             }
-            fates(receiver, now);
+            poll_statuses(receiver, now);
             if (receiver.owes_ack()) back.put(send(receiver, now, false), now);
         }
     }
@@ -110,7 +110,7 @@ TEST_CASE("a clean link loses nothing at any pair of tick rates") {
     CHECK_THAT(outcome.receiver.receive_bytes_per_second, WithinAbs(3.0 * sender_hz, 0.3 * sender_hz));
 }
 
-TEST_CASE("fates stay true under loss, duplication and reordering, and across a wrap") {
+TEST_CASE("statuses stay true under loss, duplication and reordering, and across a wrap") {
     const PacketNumber first = GENERATE(PacketNumber{1}, PacketNumber{65000}, (PacketNumber{1} << 32) - 700);
     const LinkSpec link{.loss = 0.2, .duplicate = 0.1, .delay = NetTime{0.03}, .jitter = NetTime{0.06}};
     const Outcome outcome = play({.forward = link, .back = link, .burst = 3, .first = first});

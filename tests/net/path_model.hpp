@@ -27,7 +27,7 @@ struct Figures {
 };
 
 /// A sender, and the direction of the link that leads away from it.
-class Side {
+class PathEnd {
 public:
     LinkSpec link;
     double tick_rate = 30;
@@ -54,7 +54,7 @@ private:
 
     [[nodiscard]] NetTime clock(NetTime now) const { return (now * clock_speed) + clock_offset; }
 
-    void step(NetTime now, Side& peer, std::mt19937_64& random) {
+    void step(NetTime now, PathEnd& peer, std::mt19937_64& random) {
         const bool ticks = now >= next_tick_;
         for (auto& wire = peer.wire_; (ticks || reads_at_once) && !wire.empty() && wire.begin()->first <= now;
              wire.erase(wire.begin())) {
@@ -139,8 +139,8 @@ public:
         return server.take_figures(seconds);
     }
 
-    Side server;
-    Side client;
+    PathEnd server;
+    PathEnd client;
     Figures uplink;
 
 private:

@@ -13,7 +13,7 @@ namespace stream_pair {
 
 using namespace sheaf::detail;
 using Bytes = std::vector<std::uint8_t>;
-using Fates = std::vector<DeliveryStatus>;
+using Statuses = std::vector<DeliveryStatus>;
 
 inline Bytes send(PacketStream& stream, double now, bool wants_ack = true) {
     BitWriter writer;
@@ -35,8 +35,8 @@ inline std::optional<PacketNumber> receive(PacketStream& stream, const Bytes& pa
     return number;
 }
 
-inline Fates fates(PacketStream& stream, double now) {
-    Fates out;
+inline Statuses poll_statuses(PacketStream& stream, double now) {
+    Statuses out;
     stream.poll(NetTime{now}, out);
     return out;
 }

@@ -9,11 +9,11 @@ using namespace udp_rig;
 
 TEST_CASE("UDP carries the largest messages and packets both ways") {
     Rig rig;
-    Side& client = rig.join();
+    UdpEnd& client = rig.join();
     CHECK(client.transport->address(server_peer) == "127.0.0.1:" + std::to_string(rig.server.transport->port()));
     CHECK(rig.server.transport->address(1) == "127.0.0.1:" + std::to_string(client.transport->port()));
 
-    const auto carry = [&](Side& from, Side& to, std::size_t message_size) {
+    const auto carry = [&](UdpEnd& from, UdpEnd& to, std::size_t message_size) {
         const std::string packet(from.transport->max_packet_bytes(1), 'p');
         const std::string message(message_size, 'm');
         CHECK(packet.size() >= 1364);
@@ -31,7 +31,7 @@ TEST_CASE("UDP carries the largest messages and packets both ways") {
 
 TEST_CASE("a UDP disconnection follows its messages, and the id is not reused") {
     Rig rig;
-    Side& client = rig.join();
+    UdpEnd& client = rig.join();
     rig.server.transport->send_message(1, bytes("kicked"));
     rig.server.transport->disconnect(1);
     CHECK_FALSE(rig.server.transport->idle());
@@ -47,7 +47,7 @@ TEST_CASE("a UDP disconnection follows its messages, and the id is not reused") 
 TEST_CASE("a silent UDP peer is kept for any time, and a lost message is soon sent again after it") {
     Rig rig;
     Relay relay(rig);
-    Side& client = rig.join(relay.port());
+    UdpEnd& client = rig.join(relay.port());
     const auto pass = [&](int tenths_of_a_second) {
         for (int step = 0; step < tenths_of_a_second; ++step) {
             rig.step();
@@ -134,7 +134,7 @@ TEST_CASE("a socket that cannot be opened is explained in one line") {
 
 TEST_CASE("junk and oversized datagrams do not end a drain") {
     Rig rig;
-    const Side& client = rig.join();
+    const UdpEnd& client = rig.join();
     const Socket stray;
     stray.send(rig.server.transport->port(), std::string(5000, 'x'));
     for (int index = 0; index < 300; ++index) stray.send(rig.server.transport->port(), "?");
@@ -158,7 +158,7 @@ TEST_CASE("no packet is throttled away when latency rises") {
             relay.send(to_client ? client_port : rig.server.transport->port(), datagram.content);
         }
     };
-    const Side& client = rig.join(relay.port());
+    const UdpEnd& client = rig.join(relay.port());
 
     // ENet measures the round trip by messages, so each packet goes with one.
     latency = NetTime{0.04};

@@ -60,7 +60,7 @@ private:
 };
 
 /// A transport and all that it has reported.
-struct Side {
+struct UdpEnd {
     std::unique_ptr<UdpTransport> transport;
     Log log;
 };
@@ -71,16 +71,16 @@ struct Rig {
         : server{.transport = listen_udp("127.0.0.1", 0, max_peers, max_per_address)} {}
 
     /// Connects, and waits for the client's first event.
-    Side& add_client(std::uint16_t port = 0) {
-        Side& client = clients.emplace_back();
+    UdpEnd& add_client(std::uint16_t port = 0) {
+        UdpEnd& client = clients.emplace_back();
         client.transport = connect_udp("127.0.0.1", port != 0 ? port : server.transport->port());
         run_until([&] { return !client.log.empty(); });
         return client;
     }
 
     /// Connects, waits until both sides know, and clears their logs.
-    Side& join(std::uint16_t port = 0) {
-        Side& client = add_client(port);
+    UdpEnd& join(std::uint16_t port = 0) {
+        UdpEnd& client = add_client(port);
         run_until([&] { return !server.log.empty(); });
         REQUIRE(client.log == Log{"1 connected"});
         REQUIRE_THAT(server.log.front(), ContainsSubstring(" connected"));
@@ -92,7 +92,7 @@ struct Rig {
     void step() {
         if (on_step) on_step();
         serve(server);
-        for (Side& client : clients) serve(client);
+        for (UdpEnd& client : clients) serve(client);
         server.transport->wait(NetTime{0.001});
     }
 
@@ -104,14 +104,14 @@ struct Rig {
         }
     }
 
-    void serve(Side& side) const {
+    void serve(UdpEnd& side) const {
         if (!side.transport) return;
         for (std::string& line : drain(*side.transport, now)) side.log.push_back(std::move(line));
         side.transport->flush(now);
     }
 
-    Side server;
-    std::deque<Side> clients;
+    UdpEnd server;
+    std::deque<UdpEnd> clients;
     std::function<void()> on_step;
     NetTime now{};  ///< Stands still unless a test moves it, so a slow machine misses no deadline.
 };

@@ -86,9 +86,9 @@ struct Direction {
     bool to_server = GENERATE(true, false);
     Rig rig;
     Relay relay{rig};
-    Side& client = rig.join(relay.port());
-    Side& from = to_server ? client : rig.server;
-    Side& to = to_server ? rig.server : client;
+    UdpEnd& client = rig.join(relay.port());
+    UdpEnd& from = to_server ? client : rig.server;
+    UdpEnd& to = to_server ? rig.server : client;
 };
 
 TEST_CASE_METHOD(Direction, "a stray ENet command disturbs nothing that follows it") {

@@ -21,6 +21,9 @@ forbid "the proxy does not know the authority" '#include "authority/' proxy
 forbid "capture knows no other stage" '#include "authority/(receive|interest|encode|pack|client_connection)' \
     authority/capture
 forbid "encode knows only capture" '#include "authority/(receive|interest|pack|client_connection)' authority/encode
+forbid "receive changes pack's queues only through their functions" 'queue\.|BunchWriter|Packer' authority/receive
+forbid "interest encodes and packs nothing" 'ContentCache|BunchWriter|Packer' authority/interest
+forbid "pack opens no channel and applies no ack" 'open_channel|close_channel|on_acked\(channel|\.advance\(' authority/pack
 forbid "only capture writes records" 'const_cast' authority/{receive,interest,encode,pack}
 forbid "encode and pack run no game code" 'run_callback|ActorAccess|would_see|\.sees\(' authority/{encode,pack}
 forbid "reading knows no later stage" '#include "proxy/(apply|notify|send)/' proxy/read

@@ -39,7 +39,7 @@ std::string read_bounded(const std::filesystem::path& file) {
     return text;
 }
 
-/// Copies a document, line for line, into a form that avoids three bugs of toml++ 3.3, or throws `FileError`. It does
+/// Copies a document, line for line, into a form that avoids four bugs of toml++ 3.3, or throws `FileError`. It does
 /// not parse: it only counts punctuation outside strings and comments, and leaves all other mistakes to toml++.
 ///
 /// 1. It recurses once for each part of a dotted key, so `a.a.a...` overflows the stack.
@@ -47,6 +47,7 @@ std::string read_bounded(const std::filesystem::path& file) {
 /// 3. `is_non_ascii_horizontal_whitespace` has undefined behaviour for U+00E9, U+3001 and others. It is called outside
 ///    strings and comments, and on the first non-blank character after a backslash in a multi-line string. There
 ///    toml++ also drops Unicode spaces such as U+3000, which TOML keeps.
+/// 4. It asserts, or assumes, that a key follows a header's bracket and that no `}` stands for a value in a list.
 class TomlGuard {
 public:
     explicit TomlGuard(std::string_view text) : rest_(text) {}
@@ -54,6 +55,7 @@ public:
     std::string run() {
         while (!rest_.empty()) {
             const char next = rest_.front();
+            check_follows(next);
             if (next == '#')
                 copy(rest_.find('\n'));
             else if (next == '"' || next == '\'')
@@ -65,6 +67,7 @@ public:
             else
                 copy_ascii(next);
         }
+        check_follows('\n');
         return std::move(copied_);
     }
 
@@ -84,6 +87,18 @@ private:
         copy(std::ranges::find_if(rest_, ends_it) - rest_.begin());
     }
 
+    /// Bug 4.
+    void check_follows(char next) {
+        if (next == ' ' || next == '\t' || static_cast<unsigned char>(next) >= 0x80) return;
+        const bool starts_key = std::isalnum(next) != 0 || std::string_view("_-\"'").find(next) != std::string::npos;
+        const bool doubles_bracket = next == '[' && open_ == "[" && copied_.ends_with('[');
+        if (last_ == '[' && open_.starts_with('[') && !starts_key && !doubles_bracket)
+            refuse(line(), "a table's name is missing after the bracket");
+        if (next == '}' && open_.ends_with('[') && (last_ == '[' || last_ == ','))
+            refuse(line(), "a value is missing before '}}'");
+        if (next != '#' && next != '\r' && next != '\n') last_ = next;
+    }
+
     /// Bugs 1 and 2.
     void copy_ascii(char next) {
         if (next == '.' || (next == '[' && open_.empty())) ++tables_;
@@ -99,7 +114,7 @@ private:
         copy(1);
     }
 
-    /// Bug 3, outside strings. toml++ itself skips a byte-order mark and refuses invalid UTF-8.
+    /// Bug 3, outside strings. toml++ itself skips a byte-order mark.
     void copy_non_ascii() {
         if (const auto [code, bytes] = first_code_point(rest_); bytes > 0 && code != 0xfeff)
             refuse(line(), "the character U+{:04X} is not ASCII, so it may stand only within straight quotes", code);
@@ -139,6 +154,7 @@ private:
     std::string_view rest_;
     std::string copied_;
     std::string open_;        ///< The open brackets, and the `=` of each value that has not ended.
+    char last_ = 0;           ///< The first character of the last token.
     std::size_t dots_ = 0;    ///< In the current key.
     std::size_t tables_ = 0;  ///< Headers, and dots in keys.
 };
@@ -208,6 +224,13 @@ void refuse_unquoted_text(const std::string& text, unsigned line_number) {
 FileNode read_toml_file(const std::filesystem::path& file) {
     const std::string text = read_bounded(file);
     if (text.find('\0') != std::string::npos) refuse(1, "it is UTF-16 or not text; save it as UTF-8");
+    // toml++ checks this too, but names the line before when the bad byte starts a line.
+    for (std::size_t at = 0, bytes = 0; at < text.size(); at += bytes) {
+        bytes = first_code_point(std::string_view(text).substr(at)).bytes;
+        if (bytes == 0)
+            refuse(1 + static_cast<unsigned>(std::ranges::count(text.substr(0, at), '\n')),
+                   "it is not UTF-8; save it as UTF-8");
+    }
     try {
         std::size_t values = 0;
         return to_file_node(toml::parse(TomlGuard(text).run()), 0, values);

@@ -56,7 +56,7 @@ void GameMode::sheaf_admit_players() {
     game.logged_in.subscribe(*this, [this](Connection& connection) { sheaf_log_in(connection); });
     game.logging_out.subscribe(*this, [this](Connection& connection) { sheaf_log_out(connection); });
     for (Connection* connection : game.connections()) {
-        detail::run_callback(*this, "seating a player", [&] { sheaf_log_in(*connection); });
+        detail::run_callback(*this, "logging a player in", [&] { sheaf_log_in(*connection); });
     }
 }
 

@@ -32,20 +32,20 @@ NetTime HostLoop::now() const {
 }
 
 void HostLoop::run_step(FunctionRef<void()> step, FunctionRef<void(const std::string&)> on_exception) {
-    assert(!is_in_step_);
-    is_in_step_ = true;
+    assert(!is_running_step_);
+    is_running_step_ = true;
     try {
         step();
     } catch (const std::exception& error) {
-        is_in_step_ = false;
+        is_running_step_ = false;
         on_exception(error.what());
         throw;
     } catch (...) {
-        is_in_step_ = false;
+        is_running_step_ = false;
         on_exception("the game threw something that is no std::exception");
         throw;
     }
-    is_in_step_ = false;
+    is_running_step_ = false;
 }
 
 void HostLoop::poll(FunctionRef<void(const TransportEvent&)> handle) {

@@ -55,8 +55,8 @@ ChannelQueue& ClientConnection::activate_queue(ChannelId channel) {
     return queues.activate(channel);
 }
 
-void ClientConnection::drop_reliable_bunch(ChannelId channel) {
-    queues.drop_reliable_bunch(activate_queue(channel));
+void ClientConnection::finish_reliable_bunch(ChannelId channel) {
+    queues.finish_reliable_bunch(activate_queue(channel));
     mark_pending(channel);
 }
 

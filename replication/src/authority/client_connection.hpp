@@ -54,7 +54,7 @@ public:
     /// The channel's queue, made if need be, for a caller that gives it work. It leaves the shared baseline.
     ChannelQueue& activate_queue(ChannelId channel);
     /// The channel's reliable bunch is acked or abandoned. The next bunch repeats whatever the client still lacks.
-    void drop_reliable_bunch(ChannelId channel);
+    void finish_reliable_bunch(ChannelId channel);
     /// Whether the client has yet to ack some of the actor's state.
     bool is_behind(ChannelId channel) const {
         const ChannelBaseline& own = baselines[channel];

@@ -29,7 +29,7 @@ public:
     void remove_connection(ClientConnection& client);
     WorldGuids world_guids();
 
-    /// The acks of stage 1, then stages 2 and 3.
+    /// The acks of stage 1, then stages 2 and 3, then the reliable bunches that cannot wait for `send`.
     void commit(NetTime now);
     /// Stages 4 and 5.
     void send(NetTime now, Authority::PacketSink sink);
@@ -75,7 +75,7 @@ private:
     void capture();
     /// Seals what was captured as a new version, and runs stage 3 on it.
     void publish();
-    /// Pack writes nothing that connections share, so it lists the placed actors that need a channel.
+    /// Pack may not write records, so it lists the placed actors that need a channel. This touches them.
     void touch_wanted_actors();
 };
 

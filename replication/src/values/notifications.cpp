@@ -49,10 +49,11 @@ void Notifications::sort() {
 
 void Notifications::run(TargetOfGuid target_of_guid) {
     sort();
-    running_.clear();
-    running_.swap(changes_);
-    run_all(running_, target_of_guid);
-    running_.clear();
+    // A callback may queue more, so the list is taken out while it runs. It then goes back, for its capacity.
+    std::vector<Change> running = std::exchange(changes_, {});
+    run_all(running, target_of_guid);
+    running.clear();
+    if (changes_.empty()) changes_ = std::move(running);
 }
 
 void Notifications::run_inside(const Object& object, TargetOfGuid target_of_guid) {

@@ -49,7 +49,6 @@ private:
                              TargetOfGuid target_of_guid);
 
     std::vector<Change> changes_;
-    std::vector<Change> running_;
     bool is_sorted_ = true;
 };
 

@@ -31,7 +31,12 @@ HttpResponse route(const std::string& head, const HttpHandler& handler) {
     std::istringstream(head.substr(0, head.find("\r\n"))) >> method >> target >> version;
     if (version != "HTTP/1.1" && version != "HTTP/1.0") return {"400 Bad Request"};
     if (method != "GET" && method != "HEAD") return {"405 Method Not Allowed", "only GET and HEAD are served\n"};
-    return handler(target.substr(0, target.find_first_of("?#")));
+    try {
+        return handler(target.substr(0, target.find_first_of("?#")));
+    } catch (const std::exception&) {
+        // On this thread it would end the match.
+        return {"500 Internal Server Error"};
+    }
 }
 
 /// A response fits the socket's send buffer, so this never waits for the client to read.

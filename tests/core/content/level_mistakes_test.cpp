@@ -104,8 +104,13 @@ TEST_CASE("text that is not TOML gets its line and its cause") {
             {"a = tower", "2: \"tower\" is not a value; put text in quotes, and write a number as in -0.5"},
             {"a = \"\\é\"", R"(2: a backslash starts an escape; write \\ for the character itself)"},
             {"a =\nb = 1", R"(2: Error while parsing key-value pair: expected value, saw '\n')"},
-            {"a = [}", "2: Error while parsing value: could not determine value type"},
-            {"[[]]", "2: Error while parsing table header: tables with blank bare keys are explicitly prohibited"},
+            {"a = [}", "2: a value is missing before '}'"},
+            {"a = [1, # one\n}", "3: a value is missing before '}'"},
+            {"[[]]", "2: a table's name is missing after the bracket"},
+            {"[=]", "2: a table's name is missing after the bracket"},
+            {"[ .a]", "2: a table's name is missing after the bracket"},
+            {"[[[a]]]", "2: a table's name is missing after the bracket"},
+            {"[", "2: a table's name is missing after the bracket"},
             {"a = 1\rb = 2", R"(2: Error while parsing key-value pair: expected '\n' after '\r', saw 'b')"},
         });
     Rig rig;
@@ -113,7 +118,8 @@ TEST_CASE("text that is not TOML gets its line and its cause") {
                                    "f\0o\0",
                                    6)) == "1: it is UTF-16 or not text; save it as UTF-8");
     CHECK(rig.error_in("format = 1\nformat = 1").starts_with("2: "));
-    CHECK(rig.error_in("format = 1\n\n# T\xfcr\n") == "3: Encountered invalid utf-8 sequence");
+    CHECK(rig.error_in("format = 1\n\n# T\xfcr\n") == "3: it is not UTF-8; save it as UTF-8");
+    CHECK(rig.error_in("format = 1\n\n\n\xe9 = 1\n") == "4: it is not UTF-8; save it as UTF-8");
     CHECK(load_level(rig.engine, rig.folder.path("no.toml")).error().ends_with("no.toml: there is no such file"));
     CHECK(load_level(rig.engine, rig.folder.path()).error().ends_with(": it is not a regular file"));
 }

@@ -130,7 +130,7 @@ TEST_CASE("a cut at any step of a feature's handshake neither loses nor repeats 
     CHECK(match.differences() == Lines{});
 }
 
-TEST_CASE("one who is away keeps their seat and their name") {
+TEST_CASE("one who is away keeps their slot and their name") {
     Match match(in_level("yard", [](ServerOptions& options) { options.max_clients = 1; }));
     MatchClient& ada = match.join("ada");
     send_away(match, ada);

@@ -72,10 +72,10 @@ TEST_CASE("Packet headers give each packet's number, and ack exactly the packets
         }
         while (receiver.owes_ack()) send(receiver, sender, true, false);
 
-        std::vector<DeliveryStatus> fates;
-        sender.poll({}, fates);
-        std::erase_if(fates, [](const DeliveryStatus& fate) { return !fate.acked; });
-        expect(std::ranges::equal(fates, accepted, {}, &DeliveryStatus::number));
+        std::vector<DeliveryStatus> statuses;
+        sender.poll({}, statuses);
+        std::erase_if(statuses, [](const DeliveryStatus& status) { return !status.acked; });
+        expect(std::ranges::equal(statuses, accepted, {}, &DeliveryStatus::number));
     });
 }
 

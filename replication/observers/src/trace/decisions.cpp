@@ -53,23 +53,6 @@ void trace_conditions(DecisionLog& log, const ObjectRecord& record, Audience aud
     }
 }
 
-/// Empty if the channel waits for nothing.
-std::string_view wait_of(const AuthorityView& view, const ClientConnection& client, ChannelId id) {
-    const Channel& channel = client.channels[id];
-    const ActorRecord& actor = client.channels.actor(id);
-    if (channel.is_closing()) return "";
-    if (channel.is_held) return "behind_close";
-
-    const ChannelQueue* queue = client.queues.find(id);
-    const ReliableBunch* bunch = client.queues.find_bunch(id);
-    if (client.schedule.is_waiting(id) && (client.is_behind(id) || (queue != nullptr && queue->has_unsent_calls()))) {
-        if (client.schedule.is_paused() || client.player.is_away()) return "paused";
-        return bunch != nullptr && client.queues.must_wait(*bunch) ? "behind_split" : "over_budget";
-    }
-    if (bunch != nullptr && bunch->version < actor.version_for[channel.audience]) return "behind_split";
-    return includes(view.pacer.held_for(actor), channel.audience) && client.is_behind(id) ? "update_rate" : "";
-}
-
 bool lacks_target(const ClientConnection& client, const Object& target) {
     const ObjectRecord* record = nearest_record(&target);
     if (record == nullptr) return false;
@@ -111,7 +94,7 @@ void trace_schedule(DecisionLog& log, const AuthorityView& view, const ClientCon
     const DecisionLog::Subject subject{actor.guid, "schedule"};
     const std::optional<ChannelId> channel = client.channels.find(actor);
     const bool has_world = actor.world <= client.channels.loaded_world();
-    const std::string_view wait = channel && has_world ? wait_of(view, client, *channel) : "";
+    const std::string_view wait = channel && has_world ? wait_of(client, *channel, view.pacer.held_for(actor)) : "";
     if (wait.empty()) return log.clear(subject, "clear");
 
     log.set(subject, wait, 0, [&] {

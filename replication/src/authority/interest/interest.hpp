@@ -31,8 +31,9 @@ public:
     Interest(RecordTable& records, const ConnectionTable& connections, WorkCounters& counters)
         : records_(records), connections_(connections), rules_(counters) {}
 
-    /// Before the version is sealed. Packing cannot ask the game whether a client may have the path of an untouched
-    /// actor, so if only the game can tell, a reference to that actor gives it channels.
+    /// Call it before the version is sealed. Pack may not call `Actor::is_relevant_to` to learn whether a client may
+    /// have
+    /// the path of an untouched actor. So the referenced ones that could need that call are touched here.
     void touch_referenced(PackageMap& package_map);
     /// Once a commit, after the version is sealed.
     void update();

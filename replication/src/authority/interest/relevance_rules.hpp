@@ -8,14 +8,14 @@
 
 namespace sheaf::detail {
 
-// All that replication knows about each `Relevance::Rule` is in this file and its source: its name, when to decide
-// again, and how to decide.
+// Each `Relevance::Rule`'s name, when to decide it again, and how. A rule with parameters also needs a check in
+// `Relevance::is_valid`, and is explained by `trace/decisions.cpp` and by sheaf-trace's `why/reasons.cpp`.
 
 /// When `Interest` decides an actor's relevance again, apart from when its owner, group or rule changes.
 enum class Tracking : std::uint8_t {
     on_change,  ///< When a connection enters the world or changes its groups.
     owner,      ///< The same, and only its owner is ever considered.
-    grid,       ///< When it or a viewpoint moves across its radius.
+    grid,       ///< When it or a viewpoint moves across its radius. Only a sphere can be tracked so.
     leader,     ///< When its leader comes into view or leaves it.
     polled,     ///< On every tick, for every connection.
 };

@@ -43,6 +43,23 @@ void ChannelQueues::add_call(ChannelQueue& queue, const ObjectRecord& target, Au
     queue.reliable_calls.push(std::move(call), bytes);
 }
 
+bool ChannelQueues::on_call_delivery(ChannelQueue& queue, std::uint64_t sequence, bool acked) {
+    if (acked)
+        on_calls_acked(queue, queue.reliable_calls.on_acked(sequence));
+    else
+        queue.reliable_calls.on_lost(sequence);
+    return queue.reliable_calls.has_unsent();
+}
+
+const ReliableBunch* ChannelQueues::on_fragment_delivery(ChannelQueue& queue, std::uint64_t bunch_id, std::size_t index,
+                                                         bool acked) {
+    if (!queue.bunch || queue.bunch->fragments.message_id() != bunch_id) return nullptr;
+    Fragmenter& fragments = queue.bunch->fragments;
+    acked ? fragments.on_acked(index) : fragments.on_lost(index);
+    if (fragments.is_acked()) on_calls_acked(queue, queue.reliable_calls.drop_before(queue.bunch->calls_end));
+    return queue.bunch.get();
+}
+
 void ChannelQueues::on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped) {
     assert(dropped.calls <= queued_calls_.calls && dropped.bytes <= queued_calls_.bytes);
     queued_calls_ -= dropped;
@@ -65,7 +82,7 @@ void ChannelQueues::start(ReliableBunch& bunch) {
     if (!std::exchange(bunch.has_started, true) && bunch.is_split()) started_split_bytes_ += bunch.fragments.bytes();
 }
 
-void ChannelQueues::drop_reliable_bunch(ChannelQueue& queue) {
+void ChannelQueues::finish_reliable_bunch(ChannelQueue& queue) {
     const std::unique_ptr<ReliableBunch> bunch = std::move(queue.bunch);
     bunch_bytes_ -= bunch->fragments.bytes();
     if (bunch->has_started && bunch->is_split()) started_split_bytes_ -= bunch->fragments.bytes();

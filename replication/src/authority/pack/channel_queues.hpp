@@ -63,8 +63,11 @@ public:
     void set_idle(ChannelId channel) { with_work_.erase(channel); }
 
     void add_call(ChannelQueue& queue, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable);
-    /// `dropped` has just left the queue's reliable calls.
-    void on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped);
+    /// Returns whether the queue has reliable calls to send.
+    bool on_call_delivery(ChannelQueue& queue, std::uint64_t sequence, bool acked);
+    /// Returns the fragment's bunch, or null if that has been abandoned. The last ack also acks the bunch's calls.
+    const ReliableBunch* on_fragment_delivery(ChannelQueue& queue, std::uint64_t bunch_id, std::size_t index,
+                                              bool acked);
     const QueueLoad& queued_calls() const { return queued_calls_; }
 
     std::uint64_t next_bunch_id() { return ++last_bunch_id_; }
@@ -72,7 +75,7 @@ public:
     /// Whether starting it would make the client hold more than `limits::partial_bytes` of unfinished bunches.
     bool must_wait(const ReliableBunch& bunch) const;
     void start(ReliableBunch& bunch);
-    void drop_reliable_bunch(ChannelQueue& queue);
+    void finish_reliable_bunch(ChannelQueue& queue);
     /// Of the reliable calls and bunches that are not yet acked.
     std::size_t bytes() const { return queued_calls_.bytes + bunch_bytes_; }
 
@@ -81,6 +84,9 @@ public:
     void take_reviews(FunctionRef<void(ChannelId)> review);
 
 private:
+    /// `dropped` has just left the queue's reliable calls.
+    void on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped);
+
     std::unordered_map<ChannelId, ChannelQueue> queues_;
     ChannelFlags with_queue_;
     ChannelFlags with_work_;

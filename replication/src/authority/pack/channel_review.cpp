@@ -39,7 +39,7 @@ void review(ClientConnection& client, ChannelId id, BunchWriter& writer) {
             if (const ObjectRecord* record = actor.find(guid)) queue->bunch->audiences &= record->audiences();
         }
         if (is_still_due(client, id, *queue)) return;
-        client.drop_reliable_bunch(id);
+        client.finish_reliable_bunch(id);
     }
     if (!channel.is_closing()) return;
 
@@ -76,7 +76,7 @@ void encode_calls_that_need(const Package& package, ClientConnection& client, Bu
         if (std::ranges::none_of(queue.targets.retained(), needs_package)) continue;
         // A closing channel has its reliable bunch already.
         if (!client.channels[channel].is_closing()) {
-            if (queue.bunch) client.drop_reliable_bunch(channel);
+            if (queue.bunch) client.finish_reliable_bunch(channel);
             writer.make_reliable(client, channel);
             client.mark_pending(channel);
         }

@@ -8,7 +8,7 @@ namespace sheaf::detail {
 // what would be gone or out of date by that turn.
 
 /// Looks at the channels that have closed, or whose clients may see less than before. It abandons a reliable bunch
-/// that holds what its client may no longer see, and makes one of the last values and calls that a close would lose.
+/// that holds what its client may no longer see, and puts a closing channel's last values and calls into a new one.
 void review_channels(const ConnectionTable& connections, ChangeSet changes, BunchWriter& writer);
 
 /// Before a module is unloaded: encodes the queued calls whose retained targets have one of its classes.

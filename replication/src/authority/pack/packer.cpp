@@ -55,6 +55,22 @@ void log_update(ClientConnection& client, ChannelId id) {
 
 }  // namespace
 
+std::string_view wait_of(const ClientConnection& client, ChannelId id, AudienceSet throttled) {
+    const Channel& channel = client.channels[id];
+    const ActorRecord& actor = client.channels.actor(id);
+    if (channel.is_closing()) return "";
+    if (channel.is_held) return "behind_close";
+
+    const ChannelQueue* queue = client.queues.find(id);
+    const ReliableBunch* bunch = client.queues.find_bunch(id);
+    if (client.schedule.is_waiting(id) && (client.is_behind(id) || (queue != nullptr && queue->has_unsent_calls()))) {
+        if (client.schedule.is_paused() || client.player.is_away()) return "paused";
+        return bunch != nullptr && client.queues.must_wait(*bunch) ? "behind_split" : "over_budget";
+    }
+    if (bunch != nullptr && bunch->version < actor.version_for[channel.audience]) return "behind_split";
+    return includes(throttled, channel.audience) && client.is_behind(id) ? "update_rate" : "";
+}
+
 void Packer::start_tick(Version newest) {
     newest_ = newest;
     is_content_warm_ = false;

@@ -8,6 +8,10 @@
 
 namespace sheaf::detail {
 
+/// After a send: what the channel's pending changes wait for, in a trace's words, or empty. Each way in which `Packer`
+/// can put a channel off has a case here. `throttled` are the audiences that the actor's update rate holds back.
+std::string_view wait_of(const ClientConnection& client, ChannelId id, AudienceSet throttled);
+
 /// Spends one connection's byte budget on its pending channels.
 class Packer {
 public:

@@ -26,30 +26,20 @@ void on_bunch_acked(ClientConnection& client, const SentPacket::Bunch& bunch) {
 
 void on_call_delivery(ClientConnection& client, const SentPacket::Reliable& call, bool acked) {
     ChannelQueue& queue = client.activate_queue(call.channel);
-    if (acked)
-        client.queues.on_calls_acked(queue, queue.reliable_calls.on_acked(call.number));
-    else
-        queue.reliable_calls.on_lost(call.number);
-    if (queue.reliable_calls.has_unsent()) client.mark_pending(call.channel);
+    if (client.queues.on_call_delivery(queue, call.number, acked)) client.mark_pending(call.channel);
 }
 
 void on_fragment_delivery(ClientConnection& client, const SentPacket::Reliable& fragment, bool acked) {
     ChannelQueue& queue = client.activate_queue(fragment.channel);
-    ReliableBunch* bunch = queue.bunch.get();
-    // The bunch may have been abandoned.
-    if (bunch == nullptr || bunch->fragments.message_id() != fragment.number) return;
-    if (!acked) {
-        bunch->fragments.on_lost(fragment.index);
-        return client.mark_pending(fragment.channel);
-    }
-    bunch->fragments.on_acked(fragment.index);
+    const ReliableBunch* bunch = client.queues.on_fragment_delivery(queue, fragment.number, fragment.index, acked);
+    if (bunch == nullptr) return;
+    if (!acked) return client.mark_pending(fragment.channel);
     if (!bunch->fragments.is_acked()) return;
 
     on_state_acked(client, fragment.channel, bunch->version, bunch->audience_epoch);
     client.baselines.on_exports_acked(bunch->exports);
-    client.queues.on_calls_acked(queue, queue.reliable_calls.drop_before(bunch->calls_end));
     const bool has_closed = bunch->closes;
-    client.drop_reliable_bunch(fragment.channel);
+    client.finish_reliable_bunch(fragment.channel);
     if (has_closed) client.free_channel(fragment.channel);
 }
 

@@ -54,7 +54,7 @@ TEST_CASE("no string can end the page's data, and no number is rounded") {
     CHECK(count_of(data, R"("motto":"\u003c/script>\u003c!--","seed":"18446744073709551615")") == 2);
 }
 
-TEST_CASE("a range of ticks starts from the graph as it stood, and keeps its packets' fates") {
+TEST_CASE("a range of ticks starts from the graph as it stood, and keeps its packets' statuses") {
     const std::string trace =
         server_header +
         update_line(1, R"("coins":1,"items":{"replace":true,"set":[{"id":1,"value":"a"},{"id":2,"value":"b"}],)"

@@ -286,9 +286,10 @@ Verdict DeliveryTracker::verdict_on_delivery() const {
         return lacks("in_flight", fmt::format("packet {} carried it, and had not arrived when {}'s trace ended",
                                               last_packet_, client));
     }
-    return {std::nullopt, "in_flight",
-            fmt::format("Packet {} carried it, and the trace ends before its fate is known. {}'s own trace would tell.",
-                        last_packet_, client)};
+    return {
+        std::nullopt, "in_flight",
+        fmt::format("Packet {} carried it, and the trace ends before it is acked or lost. {}'s own trace would tell.",
+                    last_packet_, client)};
 }
 
 Verdict DeliveryTracker::verdict_on_arrival() const {

@@ -1,5 +1,4 @@
 #include "why/reasons.hpp"
-
 #include "show/value_text.hpp"
 
 #include <fmt/core.h>
@@ -39,7 +38,8 @@ std::string relevance_reason(const Event& decision, const std::string& client, c
         return fmt::format("it goes with {}, which {} {}", index.name_of(leader), client,
                            is_relevant ? "sees" : "does not see");
     }
-    return "it goes with an owner or a leader, and has none";
+    if (rule == "with_owner" || rule == "tied") return "it goes with an owner or a leader, and has none";
+    return fmt::format("its rule is {}", rule);
 }
 
 std::string condition_reason(const Event& decision, const std::string& client) {

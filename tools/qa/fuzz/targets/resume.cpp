@@ -77,7 +77,7 @@ public:
         }
     }
 
-    /// Returns whether the two are still in step.
+    /// Returns whether the two still agree.
     bool finish() {
         for (const std::unique_ptr<detail::Transport>& stranger : strangers_) {
             while (const std::optional<detail::TransportEvent> event = stranger->poll(now_)) {

@@ -17,7 +17,8 @@ namespace sheaf::detail {
 template <class T>
 struct StructCodec;
 
-/// Writes and reads values of one type. To support a new value type, specialise this.
+/// Writes and reads values of one type. A new built-in type specialises this, is listed in `is_built_in` so that
+/// structs can hold it, and specialises `NumberTraits` if it is to be quantised.
 template <class T>
 struct Codec {
     static_assert(

@@ -125,6 +125,8 @@ public:
     PropertyBuilder& interpolated() {
         static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
                       "interpolated() is for floats, vectors and rotations");
+        if constexpr (requires { detail::NumberTraits<T>::count; })
+            static_assert(detail::NumberTraits<T>::count <= 3, "smoothing works on at most three components");
         property_.marks_address = [](Object& object) {
             return detail::motion_marks_of(object, &detail::member_of<Member>(object).get());
         };

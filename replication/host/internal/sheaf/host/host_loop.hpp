@@ -37,7 +37,7 @@ public:
 
     /// Runs a tick, a wait or a command. An exception is described to `on_exception` and then rethrown.
     void run_step(FunctionRef<void()> step, FunctionRef<void(const std::string&)> on_exception);
-    bool is_in_step() const { return is_in_step_; }
+    bool is_running_step() const { return is_running_step_; }
 
     /// Passes each event that has arrived to `handle`, which may call `close`.
     void poll(FunctionRef<void(const TransportEvent&)> handle);
@@ -75,7 +75,7 @@ private:
     NetTime last_packets_deadline_ = NetTime::min();
     NetTime next_tick_ = NetTime::min();
     bool awaits_disconnection_ = false;
-    bool is_in_step_ = false;
+    bool is_running_step_ = false;
 };
 
 }  // namespace sheaf::detail

@@ -83,7 +83,8 @@ function takeRecord(trace, names, record) {
         case 'event': {
             const packet = trace.packets.get(packetKey(record.conn, trace.isServer, record.packet));
             if (record.event === 'rpc_refused') trace.refusals.push(record);
-            else if (packet) packet.status = record.event === 'packet_lost' ? 'lost' : 'acked';
+            else if (packet && record.event === 'packet_lost') packet.status = 'lost';
+            else if (packet && record.event === 'packet_acked') packet.status = 'acked';
             break;
         }
         case 'name':
