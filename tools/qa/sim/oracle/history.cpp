@@ -125,7 +125,7 @@ void History::record_placed(Tick tick, const ActorFacts& actor) {
     append(timelines_[actor.id()], version_of(Version::Kind::placed, tick, actor, {.may = all_clients}, {}), actor);
 }
 
-Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players) {
+Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players, bool is_goodbye) {
     last_players_ = players;
     Id reused = 0;
     for (const ActorFacts& actor : world) {
@@ -137,7 +137,7 @@ Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Play
             (last != nullptr && last->objects[0].fields[field::serial] != actor.objects[0].fields[field::serial]))
             reused = actor.id();
         if (last == nullptr || last->kind != Version::Kind::tick_end || last->allowed != allowed ||
-            !is_alike(*last, actor, sight, players)) {
+            (is_goodbye && last->tick != tick) || !is_alike(*last, actor, sight, players)) {
             Version next = version_of(Version::Kind::tick_end, tick, actor, sight, players);
             next.allowed = allowed;
             append(timeline, std::move(next), actor);

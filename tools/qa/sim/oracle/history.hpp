@@ -86,8 +86,8 @@ public:
 
     void record_placed(Tick tick, const ActorFacts& actor);
     /// `world` is all the actors, since one's relevance may depend on another's. Returns an actor whose id has been
-    /// used before, or 0.
-    Id record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players);
+    /// used before, or 0. At a goodbye even an unchanged actor gets a version, since it may change later in that tick.
+    Id record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players, bool is_goodbye = false);
     /// Returns its index among the actor's moments.
     std::size_t record_moment(Tick tick, const Scene& scene);
     /// The scene's actor lists only the subobject that is being freed.

@@ -71,7 +71,7 @@ void ServerProbe::logging_out(sheaf::Connection& player) {
     // Its last calls have gone with the state of this moment.
     note_new_level();
     const Players players = players_of(game_, &player);
-    oracle_.history().record_tick(oracle_.tick(), reader_.world(game_, &player), players);
+    oracle_.history().record_tick(oracle_.tick(), reader_.world(game_, &player), players, true);
 }
 
 sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) {
