@@ -23,15 +23,16 @@ function jsonFrom(program, words) {
 
 /**
  * @param {boolean} isTrial
+ * @param {string} names A pattern. A leading minus excludes what matches.
  * @returns {Microbenchmark[]}
  */
-function runMicrobenchmarks(isTrial) {
-    const filter = ['--benchmark_filter=-^Bulk'];
+function runMicrobenchmarks(isTrial, names) {
+    const filter = `--benchmark_filter=${names}`;
     const length = isTrial
         ? ['--benchmark_min_time=0.001', '--benchmark_repetitions=2']
         : ['--benchmark_repetitions=3'];
     /** @type {{run_name: string, aggregate_name?: string, error_message?: string, items_per_second: number}[]} */
-    const rows = jsonFrom('sheaf-microbench', ['--benchmark_format=json', ...filter, ...length]).benchmarks;
+    const rows = jsonFrom('sheaf-microbench', ['--benchmark_format=json', filter, ...length]).benchmarks;
     const failed = rows.find((row) => row.error_message);
     if (failed) throw new Error(`${failed.run_name}: ${failed.error_message}`);
     const medians = rows.filter((row) => row.aggregate_name === 'median');
@@ -86,7 +87,8 @@ export function runSuite(isTrial) {
             poor_link: poorLink,
             traced,
             trace_mib: statSync(file).size / 2 ** 20,
-            microbenchmarks: runMicrobenchmarks(isTrial),
+            microbenchmarks: runMicrobenchmarks(isTrial, '-^Bulk'),
+            bulk: runMicrobenchmarks(isTrial, isTrial ? '^Bulk: Erasing' : '^Bulk'),
         };
     } finally {
         rmSync(folder, { recursive: true });

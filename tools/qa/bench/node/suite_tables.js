@@ -59,6 +59,21 @@ function duration(nanoseconds) {
     return nanoseconds >= 1e3 ? `${rounded(nanoseconds / 1e3)} µs` : `${rounded(nanoseconds)} ns`;
 }
 
+/** @param {import('./suite_runs.js').Microbenchmark[]} runs Each operation at its smaller size, then at its larger. */
+function bulkTable(runs) {
+    const totals = runs.map(({ name, nanoseconds }) => {
+        const [operation, size] = name.replace('Bulk: ', '').split('/');
+        return { operation, size: Number(size), time: nanoseconds * Number(size) };
+    });
+    const rows = [['', `N = ${rounded(totals[0].size)}`, `N = ${rounded(totals[1].size)}`, 'Growth']];
+    for (let index = 0; index < totals.length; index += 2) {
+        const [small, large] = totals.slice(index, index + 2);
+        const growth = `${(large.time / small.time).toFixed(1)}×`;
+        rows.push([small.operation, duration(small.time), duration(large.time), growth]);
+    }
+    return table(rows);
+}
+
 /**
  * @param {Results} results
  * @returns {Record<string, string>} By the name of its place on the page.
@@ -108,6 +123,7 @@ export function sectionsOf(results) {
                 duration(nanoseconds),
             ]),
         ]),
+        bulk: bulkTable(results.bulk),
         machine: [
             `- ${machine.processor}, ${machine.cores} cores, ${machine.memory_gib} GiB`,
             `- ${machine.system}; ${machine.compiler} at \`-O2\`; Node ${machine.node}`,
