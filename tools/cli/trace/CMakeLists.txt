@@ -5,6 +5,8 @@ add_library(sheaf_trace_commands STATIC ${sources})
 target_link_libraries(sheaf_trace_commands PUBLIC sheaf::readers fmt::fmt PRIVATE PkgConfig::zstd)
 target_include_directories(sheaf_trace_commands PUBLIC .)
 sheaf_set_build_options(sheaf_trace_commands)
+# A command spends most of its time parsing JSON in sheaf::readers, so full optimisation here is not worth its wait.
+target_compile_options(sheaf_trace_commands PRIVATE $<$<CONFIG:Release>:-Og>)
 
 sheaf_add_program(sheaf-trace SOURCES main.cpp LINK sheaf_trace_commands CLI11::CLI11)
 # It includes CLI11, which is slow to compile and gains nothing from optimisation.
@@ -13,5 +15,3 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON CO
 include(html/embed_page.cmake)
 sheaf_embed_page("${CMAKE_CURRENT_SOURCE_DIR}/html/page" "${CMAKE_CURRENT_BINARY_DIR}/page/page_start.inc")
 target_include_directories(sheaf_trace_commands PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page")
-# Alone, so that a change to the page compiles one small file.
-set_source_files_properties(html/page_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

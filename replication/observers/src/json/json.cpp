@@ -1,4 +1,3 @@
-// The only file that includes nlohmann/json, which is slow to compile.
 #include <sheaf/core/detail/utf8.hpp>
 #include <sheaf/observers/json.hpp>
 
