@@ -9,6 +9,8 @@ function(sheaf_set_test_options target)
     target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests/support")
     # Optimising test code takes far longer than running it.
     target_compile_options(${target} PRIVATE -O0)
+    # No handler around each assertion: an unexpected exception then fails its whole test case.
+    target_compile_definitions(${target} PRIVATE CATCH_CONFIG_FAST_COMPILE)
 endfunction()
 
 # sheaf_add_test_module(<name> <source>...)

@@ -5,8 +5,6 @@ add_library(sheaf_trace_commands STATIC ${sources})
 target_link_libraries(sheaf_trace_commands PUBLIC sheaf::readers fmt::fmt PRIVATE PkgConfig::zstd)
 target_include_directories(sheaf_trace_commands PUBLIC .)
 sheaf_set_build_options(sheaf_trace_commands)
-# A command spends most of its time parsing JSON in sheaf::readers, so full optimisation here is not worth its wait.
-target_compile_options(sheaf_trace_commands PRIVATE $<$<CONFIG:Release>:-Og>)
 
 sheaf_add_program(sheaf-trace SOURCES main.cpp LINK sheaf_trace_commands CLI11::CLI11)
 # It includes CLI11, which is slow to compile and gains nothing from optimisation.
