@@ -84,9 +84,7 @@ public:
 
     ClientConnection& add(Connection& player, std::size_t max_packet_bytes);
     void remove(ClientConnection& client);
-    void add_actor(const ActorRecord& actor) {
-        if (actor.id == by_actor_.size()) by_actor_.emplace_back();
-    }
+    void add_actor(const ActorRecord& actor) { by_actor_.add(actor.id); }
 
     ClientConnection& operator[](ConnectionIndex index) const { return *by_index_[index]; }
     /// Oldest first.

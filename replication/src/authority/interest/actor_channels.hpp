@@ -6,8 +6,9 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <optional>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -61,7 +62,20 @@ private:
     } storage_{};
 };
 
-/// By `ActorId`. A deque keeps its elements in place, so a callback may spawn while a list is being walked.
-using ChannelsByActor = std::deque<ActorChannels>;
+/// By `ActorId`. The lists stay in place, so a callback may spawn while one is being walked. The pages are large, since
+/// the small ones of a deque lie scattered among the actors, and cost a tenth of a tick in cache misses.
+class ChannelsByActor {
+public:
+    void add(std::uint32_t actor) {
+        if (actor / page_size == pages_.size()) pages_.push_back(std::make_unique<Page>());
+    }
+    ActorChannels& operator[](std::uint32_t actor) const { return (*pages_[actor / page_size])[actor % page_size]; }
+
+private:
+    static constexpr std::size_t page_size = 2048;
+    using Page = std::array<ActorChannels, page_size>;
+
+    std::vector<std::unique_ptr<Page>> pages_;
+};
 
 }  // namespace sheaf::detail

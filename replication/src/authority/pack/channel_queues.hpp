@@ -50,7 +50,8 @@ public:
     ChannelQueue& activate(ChannelId channel);
     void erase(ChannelId channel);
 
-    bool has_queue(ChannelId channel) const { return with_queue_.contains(channel); }
+    /// Many connections have no queue at all. Testing that first saves a cache miss in the flags.
+    bool has_queue(ChannelId channel) const { return !queues_.empty() && with_queue_.contains(channel); }
     ChannelQueue* find(ChannelId channel) { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
     const ChannelQueue* find(ChannelId channel) const { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
     const ReliableBunch* find_bunch(ChannelId channel) const {
@@ -59,7 +60,7 @@ public:
     /// The channels that have a queue, by rising id.
     std::vector<ChannelId> channels() const;
     /// False if the channel is known to have no reliable bunch and no unsent call. It saves a look at the queue.
-    bool may_have_work(ChannelId channel) const { return with_work_.contains(channel); }
+    bool may_have_work(ChannelId channel) const { return !queues_.empty() && with_work_.contains(channel); }
     void set_idle(ChannelId channel) { with_work_.erase(channel); }
 
     void add_call(ChannelQueue& queue, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable);

@@ -32,7 +32,7 @@ public:
 
     bool is_paused() const { return is_paused_; }
     bool has_pending() const { return !marked_.empty() || !shared_changes_.empty() || waiting_count() > 0; }
-    bool is_waiting(ChannelId channel) const { return waiting_.contains(channel); }
+    bool is_waiting(ChannelId channel) const { return waiting_count() > 0 && waiting_.contains(channel); }
     std::size_t waiting_count() const { return updates_.size() + bulk_.size(); }
     const SendBudget& budget() const { return budget_; }
 
