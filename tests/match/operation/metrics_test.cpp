@@ -1,9 +1,9 @@
 #include "rig.hpp"
 
+#include <sheaf/host/control_message.hpp>
 #include <sheaf/net/detail/impaired_transport.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
-#include <sheaf/host/control_message.hpp>
 
 #include <csignal>
 

@@ -194,7 +194,7 @@ bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client
     return true;
 }
 
-std::optional<ChannelId> Interest::open(const ActorRecord& actor, ClientConnection& client) {
+std::optional<ChannelId> Interest::open(const ActorRecord& actor, ClientConnection& client) const {
     if (client.channels.is_full()) {
         client.fail("it would see more actors than limits::channels allows");
         return std::nullopt;

@@ -94,7 +94,7 @@ private:
     void decide(const ActorRecord& actor, ClientConnection& client);
     /// Returns whether the actor's followers need a decision too.
     bool update_channel(const ActorRecord& actor, ClientConnection& client);
-    std::optional<ChannelId> open(const ActorRecord& actor, ClientConnection& client);
+    std::optional<ChannelId> open(const ActorRecord& actor, ClientConnection& client) const;
     /// Whether it is out of view both from the last commit's viewpoint and from the present one. The view target may
     /// have died just before the actor, which is no reason to keep the actor's last values from that player.
     bool is_out_of_view(const ActorRecord& actor, const ClientConnection& client) const;
