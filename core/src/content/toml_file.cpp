@@ -202,10 +202,13 @@ FileNode to_file_node(const toml::node& source, std::size_t depth, std::size_t& 
 }
 
 /// toml++ reports `class = Door` as a value of unknown type, and `name = tower` as a misspelt `true`.
-void refuse_unquoted_text(const std::string& text, unsigned line_number) {
+/// Nor does it say how to mend bare carriage returns.
+void refuse_common_mistake(const std::string& text, unsigned line_number) {
     std::istringstream lines(text);
     std::string line;
     for (unsigned number = 1; number <= line_number; ++number) std::getline(lines, line);
+    if (const std::size_t at = line.find('\r'); at != std::string::npos && at + 1 < line.size())
+        refuse(line_number, "a line ends in a bare carriage return; save the file with LF or CRLF line ends");
     const std::size_t start = line.find_first_not_of(" \t", line.find('=') + 1);
     if (line.find('=') == std::string::npos || start == std::string::npos || std::isalpha(line[start] & 0xff) == 0)
         return;
@@ -235,7 +238,7 @@ FileNode read_toml_file(const std::filesystem::path& file) {
         std::size_t values = 0;
         return to_file_node(toml::parse(TomlGuard(text).run()), 0, values);
     } catch (const toml::parse_error& error) {
-        refuse_unquoted_text(text, error.source().begin.line);
+        refuse_common_mistake(text, error.source().begin.line);
         refuse(error.source().begin.line, "{}", error.description());
     }
 }

@@ -111,7 +111,7 @@ TEST_CASE("text that is not TOML gets its line and its cause") {
             {"[ .a]", "2: a table's name is missing after the bracket"},
             {"[[[a]]]", "2: a table's name is missing after the bracket"},
             {"[", "2: a table's name is missing after the bracket"},
-            {"a = 1\rb = 2", R"(2: Error while parsing key-value pair: expected '\n' after '\r', saw 'b')"},
+            {"a = 1\rb = 2", "2: a line ends in a bare carriage return; save the file with LF or CRLF line ends"},
         });
     Rig rig;
     CHECK(rig.error_in(std::string("\xff\xfe"
