@@ -229,7 +229,8 @@ FileNode read_toml_file(const std::filesystem::path& file) {
     if (text.find('\0') != std::string::npos) refuse(1, "it is UTF-16 or not text; save it as UTF-8");
     // toml++ checks this too, but names the line before when the bad byte starts a line.
     for (std::size_t at = 0, bytes = 0; at < text.size(); at += bytes) {
-        bytes = first_code_point(std::string_view(text).substr(at)).bytes;
+        bytes =
+            static_cast<unsigned char>(text[at]) < 0x80 ? 1 : first_code_point(std::string_view(text).substr(at)).bytes;
         if (bytes == 0)
             refuse(1 + static_cast<unsigned>(std::ranges::count(text.substr(0, at), '\n')),
                    "it is not UTF-8; save it as UTF-8");

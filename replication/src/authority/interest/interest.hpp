@@ -32,8 +32,7 @@ public:
         : records_(records), connections_(connections), rules_(counters) {}
 
     /// Call it before the version is sealed. Pack may not call `Actor::is_relevant_to` to learn whether a client may
-    /// have
-    /// the path of an untouched actor. So the referenced ones that could need that call are touched here.
+    /// have the path of an untouched actor. So the referenced ones that could need that call are touched here.
     void touch_referenced(PackageMap& package_map);
     /// Once a commit, after the version is sealed.
     void update();
