@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/net/task_system.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 #include <sheaf/replication/work_counters.hpp>
@@ -24,6 +25,7 @@ struct AuthorityOptions {
     NetTime ack_timeout{10};                               ///< A connection that acks nothing for so long is at fault.
     std::uint64_t first_packet = 1;                        ///< The same on both sides. Tests start near a wrap.
     std::size_t calls_per_second = limits::calls_per_second;  ///< From each connection.
+    TaskSystem* tasks = nullptr;  ///< Where packets are packed. Null means on the calling thread.
 };
 
 /// The server's half of replication. It has no socket and no clock. Each tick its host calls `receive` for each

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace sheaf {
+
+/// The threads on which a server packs, encrypts and sends. Implement it to run that work on your game's own job
+/// system. The tasks never call game code.
+class TaskSystem {
+public:
+    virtual ~TaskSystem() = default;
+
+    /// How many tasks can run at once, counting the calling thread. It must be at least 1, and must not change.
+    [[nodiscard]] virtual std::size_t concurrency() const = 0;
+
+    /// Calls `task` once with each number below `count`, on any threads and in any order, and returns when all have
+    /// finished. `count` is at most `concurrency()`. The tasks never throw, and never wait for one another.
+    virtual void run(std::size_t count, const std::function<void(std::size_t)>& task) = 0;
+};
+
+}  // namespace sheaf
