@@ -49,6 +49,18 @@ void handle_signal(int number, void (*handler)(int), int flags = 0) {
     sigaction(number, &action, nullptr);
 }
 
+/// Blocks signals on the calling thread while it lives.
+class BlockedSignals {
+public:
+    explicit BlockedSignals(const sigset_t& signals) { pthread_sigmask(SIG_BLOCK, &signals, &previous_); }
+    BlockedSignals(const BlockedSignals&) = delete;
+    BlockedSignals& operator=(const BlockedSignals&) = delete;
+    ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+private:
+    sigset_t previous_{};
+};
+
 bool is_background_terminal(int descriptor) {
     const pid_t foreground = tcgetpgrp(descriptor);
     return foreground != -1 && foreground != getpgrp();
@@ -69,17 +81,13 @@ std::optional<std::size_t> read_if_ready(int descriptor, char* buffer, std::size
     if (is_datagram_socket(descriptor)) return 0;
 
     // Should the job move to the background just now, the read then fails instead of stopping the process.
-    sigset_t blocked;
-    sigset_t previous;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGTTIN);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTTIN);
+    const BlockedSignals blocked(signals);
     const ssize_t count = read(descriptor, buffer, capacity);
-    const int error = errno;
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-
     if (count >= 0) return static_cast<std::size_t>(count);
-    if (error == EINTR || error == EAGAIN || is_background_terminal(descriptor)) return std::nullopt;
+    if (errno == EINTR || errno == EAGAIN || is_background_terminal(descriptor)) return std::nullopt;
     return 0;
 }
 
@@ -107,6 +115,16 @@ std::string_view stop_signal_name() {
         if (number == stop_signal) return name;
     }
     return {};
+}
+
+std::thread start_thread_without_signals(std::function<void()> body) {
+    sigset_t signals;
+    sigfillset(&signals);
+    // A thread raises these by its own fault. Blocked, they would end the process without running a crash handler.
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT}) sigdelset(&signals, fault);
+    // A new thread inherits its creator's mask, so there is no moment at which it could take a signal.
+    const BlockedSignals blocked(signals);
+    return std::thread(std::move(body));
 }
 
 void reserve_standard_streams() {

@@ -49,6 +49,8 @@ void add_host_flags(CommandLine& line, ServerOptions& options) {
     line.add_number<std::size_t>("--max-clients", options.max_clients, "Refuse clients beyond N (default: 256)");
     line.add_number<std::size_t>("--bytes-per-second", options.bytes_per_second,
                                  "Bytes a second for each client (default: 1048576)");
+    line.add_number<std::size_t>("--threads", options.threads,
+                                 "Pack, encrypt and send on N threads, from 1 to 64 (default: 1)");
     const auto read_mode = [&options](const std::string& text) { options.net_mode = parse_net_mode(text); };
     line.add_option("--mode", "MODE", read_mode, "dedicated (the default), listen or standalone");
     line.add_text("--name", "NAME", options.player_name, "The local player's name, unless dedicated (default: host)");

@@ -6,6 +6,7 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/net/detail/thread_pool.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/observers/state_dump.hpp>
 #include <sheaf/replication/detail/tick_rate.hpp>
@@ -22,8 +23,9 @@ namespace {
 /// Connections beyond the player slots, so that a few stalled handshakes keep nobody out.
 constexpr std::size_t spare_handshakes = 16;
 constexpr Seconds min_link_timeout{0.1};
+constexpr std::size_t max_threads = 64;
 
-/// Throws `std::invalid_argument`, naming the bad option. Generates a key if there is none.
+/// Throws `std::invalid_argument`, naming the bad option. Supplies a key and a thread pool where they are needed.
 ServerOptions checked_options(ServerOptions options) {
     const auto require = [](bool condition, const std::string& complaint) {
         if (!condition) throw std::invalid_argument(complaint);
@@ -57,7 +59,14 @@ ServerOptions checked_options(ServerOptions options) {
     require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
     require(options.server_name.empty() || !options.token_issuers.empty(),
             "a server's name is only for join tokens, and no token issuer is given");
+    require(options.threads >= 1 && options.threads <= max_threads,
+            fmt::format("the number of threads must be from 1 to {}, not {}", max_threads, options.threads));
+    require(!options.task_system || options.threads == 1,
+            "a task system brings its own threads, so the number of threads must be left at 1");
+    require(!options.task_system || options.task_system->concurrency() >= 1,
+            "a task system's concurrency must be at least 1");
     if (!options.key) options.key = SecretKey::generate();
+    if (options.threads > 1) options.task_system = make_thread_pool(options.threads);
     return options;
 }
 
@@ -165,7 +174,8 @@ void ServerHost::start_authority(const HostWiring& wiring) {
     authority_.emplace(engine_, AuthorityOptions{.bytes_per_second = options_.bytes_per_second,
                                                  .ack_timeout = options_.ack_timeout,
                                                  .first_packet = wiring.first_packet,
-                                                 .calls_per_second = options_.calls_per_second});
+                                                 .calls_per_second = options_.calls_per_second,
+                                                 .tasks = options_.task_system.get()});
     if (recorder_) authority_->attach(*recorder_);
     attach_tracer(files_.trace(), false);
 }

@@ -12,6 +12,9 @@ namespace sheaf::testing {
 Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(options)}) {
     MatchOptions& chosen = parts_->options;
     if (chosen.level.empty() && !chosen.levels.empty()) chosen.level = chosen.levels.front().name;
+    const auto log_answer = [this](std::string_view text) {
+        parts_->records.log.push_back("answer: " + std::string(text));
+    };
     ServerOptions server_options{.modules = chosen.modules,
                                  .content_dirs = chosen.content_dirs,
                                  .level = chosen.level,
@@ -21,9 +24,8 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
                                  .tick_rate = chosen.tick_rate,
                                  .seed = chosen.seed,
                                  .log_sink = parts_->records.log_sink(),
-                                 .answer_sink = [this](std::string_view text) {
-                                     parts_->records.log.push_back("answer: " + std::string(text));
-                                 }};
+                                 .answer_sink = log_answer,
+                                 .threads = chosen.threads};
     if (chosen.configure_server) chosen.configure_server(server_options);
     chosen.tick_rate = server_options.tick_rate;
     chosen.net_mode = server_options.net_mode;

@@ -5,11 +5,13 @@
 #include <sheaf/core/world/level.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
+#include <sheaf/net/task_system.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -99,6 +101,12 @@ struct ServerOptions {
     LogSink log_sink{};
     /// Receives the answers to `commands`. Empty means standard output.
     std::function<void(std::string_view)> answer_sink{};
+
+    /// How many threads pack, encrypt and send, counting the one that calls `tick`: from 1 to 64. Gameplay stays on
+    /// that one, and the packets are the same for any number.
+    std::size_t threads = 1;
+    /// Does that work on the game's own threads instead. `threads` must then be left at 1.
+    std::shared_ptr<TaskSystem> task_system{};
 };
 
 }  // namespace sheaf

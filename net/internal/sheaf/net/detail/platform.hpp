@@ -4,9 +4,11 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 
 // All that the server and the client ask of the operating system, apart from sockets and loading modules.
 namespace sheaf::detail {
@@ -20,6 +22,9 @@ void catch_stop_signals();
 [[nodiscard]] bool stop_requested();
 /// The name of the signal that raised the flag, such as `SIGHUP`.
 [[nodiscard]] std::string_view stop_signal_name();
+
+/// Starts a thread to which the system delivers no signal that is sent to the process. Throws `std::system_error`.
+[[nodiscard]] std::thread start_thread_without_signals(std::function<void()> body);
 
 /// Occupies the descriptors of standard streams that were closed at the start. A file or socket could otherwise get
 /// descriptor 2, and receive the log. The streams stay unusable. For `main` only.

@@ -38,6 +38,8 @@ struct MatchOptions {
     bool trace = true;
     /// Called last, and may change any of the server's options.
     std::function<void(ServerOptions&)> configure_server{};
+    /// The server's. The match is the same for any number.
+    std::size_t threads = 1;
 };
 
 /// How one client differs from the rest.
