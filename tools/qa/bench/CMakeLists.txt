@@ -4,19 +4,20 @@ if(SHEAF_SANITIZE)
 endif()
 
 # The scenes are a library, so that the tests play the very same ones.
-file(GLOB sources CONFIGURE_DEPENDS scene/*.cpp bulk/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS scene/*.cpp classes/*.cpp bulk/*.cpp)
 add_library(sheaf_bench_scenes STATIC ${sources})
 target_include_directories(sheaf_bench_scenes PUBLIC .)
 target_link_libraries(sheaf_bench_scenes PUBLIC sheaf::testing sheaf::host fmt::fmt)
 sheaf_set_build_options(sheaf_bench_scenes)
 
 file(GLOB sources CONFIGURE_DEPENDS run/*.cpp)
-sheaf_add_program(sheaf-bench SOURCES main.cpp report.cpp ${sources}
+file(GLOB reports CONFIGURE_DEPENDS report/*.cpp)
+sheaf_add_program(sheaf-bench SOURCES main.cpp ${reports} ${sources}
     LINK sheaf_bench_scenes sheaf_qa_system sheaf_program CLI11::CLI11
         nlohmann_json::nlohmann_json PkgConfig::enet ${CMAKE_DL_LIBS})
 target_compile_definitions(sheaf-bench PRIVATE SHEAF_NODE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/node")
 # They include CLI11 and nlohmann/json, which are slow to compile and gain nothing from optimisation.
-set_source_files_properties(main.cpp report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp ${reports} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 # Where the compiler sees both, it warns of `free` on what `new` gave.
 set_source_files_properties(run/allocation_tally.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

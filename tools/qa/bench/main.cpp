@@ -1,4 +1,6 @@
-#include "report.hpp"
+#include "report/class_report.hpp"
+#include "report/scene_report.hpp"
+#include "run/class_runs.hpp"
 #include "run/colyseus_run.hpp"
 #include "run/enet_floor.hpp"
 #include "run/sheaf_run.hpp"
@@ -9,6 +11,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <fstream>
 #include <iostream>
 #include <memory>
@@ -23,25 +26,36 @@ struct Request {
     std::optional<std::uint32_t> actors;
     std::optional<std::uint32_t> clients;
     std::optional<std::uint32_t> changes;
+    std::optional<std::uint32_t> ticks;
+    std::optional<std::uint32_t> warm_up_ticks;
+    std::optional<std::uint32_t> repeats;
     std::string link;
-    std::uint32_t repeats = 1;
+    std::vector<std::string> row_names;
+    std::vector<ClassRow> rows;
     bool skips_floor = false;
     bool wants_peers = false;
     bool wants_json = false;
+
+    bool is_classes() const { return scene == "classes"; }
 };
 
 void add_flags(program::CommandLine& line, Request& request) {
     CLI::App& app = line.app();
     Plan& plan = request.plan;
     line.add_version_flag();
-    app.add_option("SCENE", request.scene, "broadcast, idle, royale, massive or join")->required()->type_name("");
+    app.add_option("SCENE", request.scene, "broadcast, idle, royale, massive or join; or classes, for their table")
+        ->required()
+        ->type_name("");
     app.add_flag("--peers", request.wants_peers, "Measure Colyseus too; it needs Node and npm");
     app.add_flag("--json", request.wants_json, "Print JSON and not a table");
     app.add_flag("--no-floor", request.skips_floor, "Do not measure bare ENet");
-    line.add_number<std::uint16_t>("--ticks", plan.ticks, fmt::format("Measured ticks (default: {})", plan.ticks));
-    line.add_number<std::uint16_t>("--warm-up", plan.warm_up_ticks,
-                                   fmt::format("Ticks before those (default: {})", plan.warm_up_ticks));
-    line.add_number<std::uint16_t>("--repeats", request.repeats, "Give the medians of so many runs (default: 1)");
+    line.add_number<std::uint16_t>("--ticks", request.ticks, "Measured ticks in a run (default: 150; classes: 30)");
+    line.add_number<std::uint16_t>("--warm-up", request.warm_up_ticks, "Ticks before those (default: 60; classes: 30)");
+    line.add_number<std::uint16_t>("--repeats", request.repeats,
+                                   "Give the medians of so many runs (default: 1; classes: 5)");
+    line.add_repeatable(
+        "--row", "NAME", [&](const std::string& name) { request.row_names.push_back(name); },
+        "Measure only this row of classes; repeatable");
     line.add_number<std::uint32_t>("--actors", request.actors, "In place of the scene's");
     line.add_number<std::uint32_t>("--clients", request.clients, "In place of the scene's");
     line.add_number<std::uint32_t>("--changes", request.changes, "Moves a tick, in place of the scene's");
@@ -52,10 +66,22 @@ void add_flags(program::CommandLine& line, Request& request) {
         ->type_name("COMMAND");
 }
 
+void choose_rows(Request& request) {
+    const Plan& plan = request.plan;
+    if (request.wants_peers || !request.link.empty() || !plan.trace_file.empty() || !plan.profiler.empty()) {
+        throw std::invalid_argument("classes takes none of --peers, --link, --trace and --profile");
+    }
+    if (request.row_names.empty()) request.rows = class_rows(plan.scene);
+    for (const std::string& name : request.row_names) request.rows.push_back(class_row_named(plan.scene, name));
+}
+
 /// Throws `std::invalid_argument` for what cannot be run.
 void complete(Request& request) {
     Plan& plan = request.plan;
-    Scene& scene = plan.scene = scene_named(request.scene);
+    Scene& scene = plan.scene = scene_named(request.is_classes() ? "broadcast" : request.scene);
+    plan.ticks = request.ticks.value_or(request.is_classes() ? 30 : plan.ticks);
+    plan.warm_up_ticks = request.warm_up_ticks.value_or(request.is_classes() ? 30 : plan.warm_up_ticks);
+    plan.repeats = request.repeats.value_or(request.is_classes() ? 5 : plan.repeats);
     if (request.changes && scene.is_join() != (request.changes == 0U)) {
         throw std::invalid_argument("--changes must be 0 in join, and above 0 in any other scene");
     }
@@ -66,9 +92,11 @@ void complete(Request& request) {
     if (scene.clients > detail::max_udp_peers) {
         throw std::invalid_argument(fmt::format("a server takes at most {} clients", detail::max_udp_peers));
     }
-    if (plan.ticks == 0 || plan.warm_up_ticks == 0 || request.repeats == 0) {
+    if (plan.ticks == 0 || plan.warm_up_ticks == 0 || plan.repeats == 0) {
         throw std::invalid_argument("--ticks, --warm-up and --repeats must be above 0");
     }
+    if (request.is_classes()) return choose_rows(request);
+    if (!request.row_names.empty()) throw std::invalid_argument("--row is only for classes");
     if (!request.link.empty()) {
         std::string error;
         const std::optional<LinkSpec> link = parse_link_spec(request.link, error);
@@ -83,15 +111,28 @@ void complete(Request& request) {
     }
 }
 
-int measure(const Request& request) {
+/// Prints the report, and then throws if the run does not count.
+void publish(const auto& report, const Request& request, const std::string& fault) {
+    std::cout << (request.wants_json ? report.json() : report.table()) << std::flush;
+    if (!fault.empty()) throw std::runtime_error("the run does not count: " + fault);
+    if (!std::cout) throw std::runtime_error("cannot write the report");
+}
+
+void measure_classes(const Request& request) {
+    const std::vector<ClassResult> results = run_classes(request.plan, request.rows, Progress("classes"));
+    const auto wrong = std::ranges::find_if(results, [](const ClassResult& each) { return !each.fault.empty(); });
+    publish(ClassReport(request.plan, results), request, wrong != results.end() ? wrong->fault : "");
+}
+
+void measure_scene(const Request& request) {
     const Plan& plan = request.plan;
     if (request.wants_peers) install_colyseus();
-    Report report(plan);
+    SceneReport report(plan);
     std::string fault;
     // The contenders take turns, so that a slow spell of the machine falls on all of them.
-    for (std::uint32_t repeat = 1; repeat <= request.repeats && fault.empty(); ++repeat) {
+    for (std::uint32_t repeat = 1; repeat <= plan.repeats && fault.empty(); ++repeat) {
         const auto progress = [&](std::string_view contender) {
-            return Progress(fmt::format("{}, run {} of {}, {}", plan.scene.name, repeat, request.repeats, contender));
+            return Progress(fmt::format("{}, run {} of {}, {}", plan.scene.name, repeat, plan.repeats, contender));
         };
         const SheafRun run = run_sheaf(plan, progress("Sheaf"));
         report.add_sheaf(run);
@@ -103,9 +144,15 @@ int measure(const Request& request) {
         if (!request.skips_floor) report.add_enet_floor(run_enet_floor(plan, run.server, progress("ENet floor")));
         if (request.wants_peers) report.add_colyseus(run_colyseus(plan, progress("Colyseus")));
     }
-    std::cout << (request.wants_json ? report.json() : report.table()) << std::flush;
-    if (!fault.empty()) throw std::runtime_error("the run does not count: " + fault);
-    if (!std::cout) throw std::runtime_error("cannot write the report");
+    publish(report, request, fault);
+}
+
+int measure(const Request& request) {
+    if (request.is_classes()) {
+        measure_classes(request);
+    } else {
+        measure_scene(request);
+    }
     return program::exit_success;
 }
 

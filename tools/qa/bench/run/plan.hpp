@@ -17,6 +17,7 @@ struct Plan {
     Scene scene;
     std::uint32_t warm_up_ticks = 60;
     std::uint32_t ticks = 150;
+    std::uint32_t repeats = 1;
     /// For each direction.
     LinkSpec link{};
     /// Where the server writes its trace. Empty means no tracing.

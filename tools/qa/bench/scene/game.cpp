@@ -1,21 +1,8 @@
 #include "scene/game.hpp"
 
-#include <cmath>
+#include "scene/units.hpp"
 
 namespace sheaf::bench {
-namespace {
-
-constexpr double centimetre = 1.0 / centimetres_per_metre;
-
-std::int32_t to_centimetres(float metres) {
-    return static_cast<std::int32_t>(std::lrint(metres * centimetres_per_metre));
-}
-
-float to_metres(std::int32_t centimetres) {
-    return static_cast<float>(centimetres) / centimetres_per_metre;
-}
-
-}  // namespace
 
 void Walker::describe(ClassBuilder<Self>& type) {
     type.replicated();
@@ -41,15 +28,11 @@ void WideWalker::describe(ClassBuilder<Self>& type) {
 }
 
 ActorState Walker::state() const {
-    return {{to_centimetres(location->x), to_centimetres(location->y), to_centimetres(location->z)},
-            yaw,
-            health,
-            team,
-            nickname};
+    return {to_position(location), yaw, health, team, nickname};
 }
 
 void Walker::set_state(const ActorState& state) {
-    location = Vec3(to_metres(state.position[0]), to_metres(state.position[1]), to_metres(state.position[2]));
+    location = to_location(state.position);
     yaw = state.yaw;
     health = state.health;
     team = state.team;
@@ -57,10 +40,7 @@ void Walker::set_state(const ActorState& state) {
 }
 
 void Walker::make(const Move& move, const Script& script) {
-    // By way of whole centimetres, so that no rounding error adds up.
-    Vec3& place = location.edit();
-    place.x = to_metres(script.after_step(to_centimetres(place.x), move.step_x));
-    place.y = to_metres(script.after_step(to_centimetres(place.y), move.step_y));
+    take_step(location.edit(), move, script);
     yaw = move.yaw;
     if (move.health) health = *move.health;
 }

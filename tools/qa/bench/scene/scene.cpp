@@ -2,11 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <numbers>
 #include <stdexcept>
 #include <vector>
 
 namespace sheaf::bench {
+
+LinkSpec Scene::link_of(std::uint32_t client) const {
+    if (!has_mixed_links) return {};
+    const double share = clients > 1 ? static_cast<double>(client) / (clients - 1) : 0.5;
+    const std::chrono::duration<double, std::milli> round_trip(std::lerp(20.0, 200.0, share));
+    return {.loss = 0.02, .delay = round_trip / 2};
+}
 
 double Scene::actors_in_view() const {
     const double reach = static_cast<double>(sight_metres) / side_metres;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/link_spec.hpp>
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -24,11 +26,18 @@ struct Scene {
     /// Whether a client sees only what is near its avatar. Then the same actors move in every tick, avatars first.
     bool has_avatars = false;
     int side_metres = field_metres;
+    /// Whether the clients' round trips are spread evenly from 20 to 200 ms, with 2% loss in each direction.
+    bool has_mixed_links = false;
+    /// Whether the same actors move in every tick even without avatars.
+    bool keeps_movers = false;
 
     bool is_join() const { return changes == 0; }
-    /// The actor that makes the `rank`th move of a tick, where there are avatars. They lie spread among the rest.
+    bool has_regular_movers() const { return has_avatars || keeps_movers; }
+    /// The actor that makes the `rank`th move of a tick, where the movers are regular. They lie spread among the rest.
     std::uint32_t regular_mover(std::uint32_t rank) const { return rank * (actors / changes); }
     std::uint32_t avatar_of(std::uint32_t client) const { return regular_mover(client); }
+    /// For each direction.
+    LinkSpec link_of(std::uint32_t client) const;
     /// About how many actors one client holds.
     double actors_in_view() const;
     /// Throws `std::invalid_argument` if the numbers do not fit together.

@@ -47,14 +47,14 @@ std::span<const Move> Script::next_moves() {
                 draw<std::uint8_t>(random_state_, 256)};
         if (draw<int>(random_state_, 10) == 0) move.health = draw<std::uint8_t>(random_state_, 101);
     }
-    if (!scene_.has_avatars) {
+    if (!scene_.has_regular_movers()) {
         for (const Move& move : moves_) is_picked_[move.actor] = false;
     }
     return moves_;
 }
 
 std::uint32_t Script::pick_mover(std::uint32_t rank) {
-    if (scene_.has_avatars) return scene_.regular_mover(rank);
+    if (scene_.has_regular_movers()) return scene_.regular_mover(rank);
     // Floyd's sampling: one draw each, and no actor twice.
     const std::uint32_t last = scene_.actors - scene_.changes + rank;
     const auto drawn = draw<std::uint32_t>(random_state_, last + 1);

@@ -15,9 +15,12 @@ namespace sheaf::bench {
 inline constexpr int longest_step = 20;
 inline constexpr std::size_t name_length = 12;
 
-/// All that replicates of an actor. The position is in centimetres.
+/// In centimetres.
+using Position = std::array<std::int32_t, 3>;
+
+/// All that replicates of an actor.
 struct ActorState {
-    std::array<std::int32_t, 3> position{};
+    Position position{};
     std::uint8_t yaw = 0;
     std::uint8_t health = 0;
     std::uint8_t team = 0;

@@ -1,18 +1,17 @@
 #pragma once
 
+#include "report/figures.hpp"
 #include "run/plan.hpp"
 #include "run/sheaf_run.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <string>
 
 namespace sheaf::bench {
 
 /// Gathers the runs of one plan, and returns each figure's median.
-class Report {
+class SceneReport {
 public:
-    explicit Report(Plan plan) : plan_(std::move(plan)) {}
+    explicit SceneReport(Plan plan) : plan_(std::move(plan)) {}
 
     void add_sheaf(const SheafRun& run);
     void add_enet_floor(const Usage& usage);
@@ -23,13 +22,11 @@ public:
     std::string table() const;
 
 private:
-    using Json = nlohmann::ordered_json;
-
-    Json summary() const;
+    Figures summary() const;
 
     Plan plan_;
     /// By contender, an array of its runs' figures.
-    Json runs_ = Json::object();
+    Figures runs_ = Figures::object();
 };
 
 }  // namespace sheaf::bench

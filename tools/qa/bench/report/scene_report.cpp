@@ -1,17 +1,12 @@
-#include "report.hpp"
+#include "report/scene_report.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <functional>
-#include <vector>
 
 namespace sheaf::bench {
 namespace {
-
-using Figures = nlohmann::ordered_json;
 
 struct Row {
     const char* key;
@@ -62,30 +57,12 @@ Figures figures_of(const Scene& scene, const Usage& usage) {
             {"bytes_received", over(usage.traffic.received.bytes, periods)}};
 }
 
-/// A boolean figure is true only if it is true in every run.
-Figures medians_of(const Figures& runs) {
-    Figures medians;
-    for (const auto& [key, first] : runs.front().items()) {
-        std::vector<Figures> values;
-        for (const Figures& run : runs) values.push_back(run.at(key));
-        std::ranges::sort(values, std::less());
-        if (first.is_boolean()) {
-            medians[key] = values.front();
-        } else {
-            const double sum = values[(values.size() - 1) / 2].get<double>() + values[values.size() / 2].get<double>();
-            medians[key] = std::round(sum / 2 * 1e5) / 1e5;
-        }
-    }
-    for (const Figures& run : runs) medians["cpu_ms_runs"].push_back(run.at("cpu_ms"));
-    return medians;
-}
-
 }  // namespace
 
-void Report::add_sheaf(const SheafRun& run) {
+void SceneReport::add_sheaf(const SheafRun& run) {
     const Usage& server = run.server;
     const std::uint32_t periods = periods_in(plan_.scene, server);
-    Json figures = figures_of(plan_.scene, server);
+    Figures figures = figures_of(plan_.scene, server);
     figures["exact"] = run.clients.fault.get().empty();
     figures["allocations"] = over(server.allocations, periods);
     figures["updates"] = over(run.clients.updates, periods);
@@ -101,31 +78,31 @@ void Report::add_sheaf(const SheafRun& run) {
     runs_["sheaf"].push_back(figures);
 }
 
-void Report::add_enet_floor(const Usage& usage) {
+void SceneReport::add_enet_floor(const Usage& usage) {
     runs_["enet_floor"].push_back(figures_of(plan_.scene, usage));
 }
 
-void Report::add_colyseus(const std::string& figures) {
-    runs_["colyseus"].push_back(Json::parse(figures));
+void SceneReport::add_colyseus(const std::string& figures) {
+    runs_["colyseus"].push_back(Figures::parse(figures));
 }
 
-Report::Json Report::summary() const {
+Figures SceneReport::summary() const {
     const Scene& scene = plan_.scene;
-    Json summary{{"scene", scene.name},
-                 {"actors", scene.actors},
-                 {"clients", scene.clients},
-                 {"changes", scene.changes},
-                 {"runs", runs_.at("sheaf").size()}};
+    Figures summary{{"scene", scene.name},
+                    {"actors", scene.actors},
+                    {"clients", scene.clients},
+                    {"changes", scene.changes},
+                    {"runs", runs_.at("sheaf").size()}};
     for (const auto& [contender, runs] : runs_.items()) summary[contender] = medians_of(runs);
     return summary;
 }
 
-std::string Report::json() const {
+std::string SceneReport::json() const {
     return summary().dump() + "\n";
 }
 
-std::string Report::table() const {
-    const Json all = summary();
+std::string SceneReport::table() const {
+    const Figures all = summary();
     const auto line = [&](std::string_view title, const auto& cell_of) {
         std::string text = fmt::format("{:<28}", title);
         for (const auto& [key, name] : contenders) {
@@ -137,17 +114,17 @@ std::string Report::table() const {
     std::string text =
         fmt::format("{}: actors {}, clients {}, changes a tick {}. Amounts are for {}.\n\n", scene.name, scene.actors,
                     scene.clients, scene.changes, scene.is_join() ? "the whole join" : "one tick");
-    text += line("", [](const Json&, const char* name) { return name; });
+    text += line("", [](const Figures&, const char* name) { return name; });
     for (const Row& row : table_rows) {
-        text += line(row.title, [&](const Json& figures, const char*) {
+        text += line(row.title, [&](const Figures& figures, const char*) {
             return figures.contains(row.key) ? fmt::format("{:.{}f}", figures[row.key].get<double>(), row.decimals)
                                              : "";
         });
     }
-    text += line("CPU over Sheaf's", [&](const Json& figures, const char*) {
+    text += line("CPU over Sheaf's", [&](const Figures& figures, const char*) {
         return fmt::format("{:.2f}", figures["cpu_ms"].get<double>() / all["sheaf"]["cpu_ms"].get<double>());
     });
-    return text + line("Final state", [](const Json& figures, const char*) {
+    return text + line("Final state", [](const Figures& figures, const char*) {
                return !figures.contains("exact") ? "" : figures["exact"].get<bool>() ? "exact" : "WRONG";
            });
 }
