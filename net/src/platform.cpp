@@ -153,12 +153,6 @@ std::optional<std::size_t> heap_bytes_in_use() {
 #endif
 }
 
-std::size_t receive_buffer_bytes(int socket) {
-    int bytes = 0;
-    socklen_t size = sizeof bytes;
-    return ::getsockopt(socket, SOL_SOCKET, SO_RCVBUF, &bytes, &size) == 0 ? static_cast<std::size_t>(bytes) : 0;
-}
-
 bool stdout_is_terminal() {
     return isatty(STDOUT_FILENO) == 1;
 }

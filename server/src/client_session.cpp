@@ -69,9 +69,8 @@ void ClientSession::set_away(const PresenceChange& change) {
     GameAccess::set_away(context_.game, *connection_, change.is_away);
 }
 
-void ClientSession::receive_packet(std::span<const std::uint8_t> packet) const {
-    if (is_logged_in() && !connection_->kick_reason())
-        context_.authority.receive(*connection_, packet, context_.loop.now());
+void ClientSession::receive_packet(std::span<const std::uint8_t> packet, NetTime now) const {
+    if (is_logged_in() && !connection_->kick_reason()) context_.authority.receive(*connection_, packet, now);
 }
 
 Result<void> ClientSession::send_sync(std::uint32_t world) {

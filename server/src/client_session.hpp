@@ -60,7 +60,7 @@ public:
     void set_away(const PresenceChange& change);
 
     /// Drops the packet unless the player is logged in and has not been kicked.
-    void receive_packet(std::span<const std::uint8_t> packet) const;
+    void receive_packet(std::span<const std::uint8_t> packet, NetTime now) const;
     bool expects(const SyncReply& reply) const { return outstanding_sync_ && reply.number == sync_number_; }
     /// Records the outstanding sync as loaded. Returns whether that brought the client into the current world.
     bool complete_sync();

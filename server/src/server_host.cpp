@@ -128,8 +128,9 @@ Result<LevelDescription> ServerHost::find_level(std::string_view name_or_file) c
 
 ResumableListener* ServerHost::listen(std::unique_ptr<Transport> transport) {
     if (!transport) {
-        std::unique_ptr<UdpTransport> udp = listen_udp(
-            options_.bind_address, options_.port, std::min(options_.max_clients + spare_handshakes, max_udp_peers));
+        std::unique_ptr<UdpTransport> udp = listen_udp(options_.bind_address, options_.port,
+                                                       std::min(options_.max_clients + spare_handshakes, max_udp_peers),
+                                                       std::nullopt, options_.task_system.get());
         port_ = udp->port();
         receive_capacity_ = udp->receive_capacity();
         transport = secure_server(std::move(udp), *options_.key,

@@ -37,40 +37,42 @@ void SessionManager::handle(const TransportEvent& event) {
     using Kind = TransportEvent::Kind;
     if (event.kind == Kind::packet) ++totals_.received_packets;
     if (event.kind == Kind::connected) {
-        sessions_.try_emplace(event.peer, context_, event.peer);
+        sessions_.insert(event.peer, std::make_unique<ClientSession>(context_, event.peer));
         return;
     }
-    const auto found = sessions_.find(event.peer);
-    if (found == sessions_.end()) return;
-    ClientSession& session = found->second;
+    const auto* const found = sessions_.find(event.peer);
+    if (found == nullptr) return;
+    ClientSession& session = **found;
+    const NetTime now = context_.loop.now();
 
     if (event.was_resume_request) {
         assert(session.state() == State::awaiting_hello);
-        sessions_.erase(found);
+        sessions_.erase(event.peer);
     } else if (event.kind == Kind::disconnected) {
         ++(event.timed_out ? totals_.departures.timed_out : totals_.departures.left);
         remove(session, "is gone: " + event.reason, event.timed_out);
-    } else if (const Result<void> allowed = session.traffic().count(event.kind, context_.loop.now()); !allowed) {
+    } else if (const Result<void> allowed = session.traffic().count(event.kind, now); !allowed) {
         drop(session, {GoodbyeKind::fault, allowed.error()});
     } else if (event.kind == Kind::message) {
         handle_message(session, event.bytes);
     } else {
-        session.receive_packet(event.bytes);
+        session.receive_packet(event.bytes, now);
     }
 }
 
 void SessionManager::handle(const PresenceChange& change) {
-    const auto found = sessions_.find(change.peer);
-    if (found == sessions_.end()) return;
+    const auto* const found = sessions_.find(change.peer);
+    if (found == nullptr) return;
     if (!change.is_away) ++totals_.reconnections;
-    found->second.set_away(change);
+    (*found)->set_away(change);
 }
 
 void SessionManager::handle_message(ClientSession& session, std::span<const std::uint8_t> bytes) {
     const std::optional<ControlMessage> message = decode_message(bytes);
     if (!message) return drop(session, {GoodbyeKind::fault, "the client sent a control message that cannot be read"});
 
-    if (const auto* last = std::get_if<LastPacket>(&*message)) return session.receive_packet(last->packet());
+    if (const auto* last = std::get_if<LastPacket>(&*message))
+        return session.receive_packet(last->packet(), context_.loop.now());
     if (const auto* goodbye = std::get_if<Goodbye>(&*message)) {
         context_.loop.transport().disconnect(session.peer());
         const bool is_orderly = goodbye->kind == GoodbyeKind::ended;
@@ -102,7 +104,7 @@ void SessionManager::handle_hello(ClientSession& session, const Hello& hello) {
     if (token) drop_previous_session(hello.player_name, token->grant.identity);
     if (const Result<void> free = check_name_is_free(hello.player_name); !free)
         return refuse(session, refusals.name, free.error());
-    const auto used_slots = std::ranges::count_if(sessions_, [](auto& each) { return each.second.has_player_slot(); });
+    const auto used_slots = std::ranges::count_if(sessions_.values(), &ClientSession::has_player_slot);
     if (std::cmp_greater_equal(used_slots, context_.options.max_clients))
         return refuse(session, refusals.full, "the server is full");
 
@@ -114,7 +116,7 @@ void SessionManager::handle_hello(ClientSession& session, const Hello& hello) {
 void SessionManager::drop_previous_session(const std::string& name, const std::string& identity) {
     const Connection* holder = context_.game.find_connection(name);
     if (holder == nullptr || !holder->is_away() || holder->identity() != identity) return;
-    drop(sessions_.at(by_connection_.at(holder)), {GoodbyeKind::kicked, "the same player has joined anew"});
+    drop(*sessions_.at(by_connection_.at(holder->id())), {GoodbyeKind::kicked, "the same player has joined anew"});
 }
 
 Result<void> SessionManager::check_name_is_free(const std::string& name) const {
@@ -124,8 +126,8 @@ Result<void> SessionManager::check_name_is_free(const std::string& name) const {
         return Error{fmt::format("the name {} is taken by a player who is away, for up to {} s more", name,
                                  std::max(1.0, std::ceil(left.count())))};
     }
-    const auto has_name = [&](auto& each) { return each.second.has_player_slot() && each.second.label() == name; };
-    if (holder == nullptr && std::ranges::none_of(sessions_, has_name)) return {};
+    const auto has_name = [&](auto& each) { return each->has_player_slot() && each->label() == name; };
+    if (holder == nullptr && std::ranges::none_of(sessions_.values(), has_name)) return {};
     return Error{fmt::format("the name {} is taken", name)};
 }
 
@@ -140,7 +142,7 @@ void SessionManager::handle_sync_reply(ClientSession& session) {
         return refuse(session, totals_.refusals.game, admitted.error());
     ++totals_.joins;
     Connection& connection = session.log_in();
-    by_connection_[&connection] = session.peer();
+    by_connection_.insert(connection.id(), session.peer());
     GameAccess::announce_login(context_.game, connection);
 }
 
@@ -149,7 +151,7 @@ void SessionManager::before_commit() {
         if (session.state() == State::away) wait_for_resume(session);
     });
     for_each_session([&](ClientSession& session) { drop_if_due(session); });
-    for (auto& [peer, session] : sessions_) session.update_pause();
+    for (const auto& session : sessions_.values()) session->update_pause();
 }
 
 void SessionManager::wait_for_resume(ClientSession& session) {
@@ -187,7 +189,7 @@ void SessionManager::drop_if_due(ClientSession& session) {
 
 void SessionManager::send_packets() {
     context_.authority.send(context_.loop.now(), [&](Connection& connection, std::span<const std::uint8_t> packet) {
-        context_.loop.transport().send_packet(by_connection_.at(&connection), packet);
+        context_.loop.transport().send_packet(by_connection_.at(connection.id()), packet);
     });
 }
 
@@ -198,8 +200,8 @@ void SessionManager::send_control_messages() {
     });
     if (!syncs_.has_past_worlds()) return;
     std::uint32_t oldest = syncs_.stamp().world;
-    for (const auto& [peer, session] : sessions_) {
-        if (session.is_logged_in()) oldest = std::min(oldest, session.loaded_world());
+    for (const auto& session : sessions_.values()) {
+        if (session->is_logged_in()) oldest = std::min(oldest, session->loaded_world());
     }
     syncs_.forget_worlds_before(oldest);
 }
@@ -208,11 +210,12 @@ void SessionManager::send_last_calls(FunctionRef<bool(const Connection&)> is_cho
     const auto is_owed_calls = [&](const ClientSession& session) {
         return session.state() == State::playing && is_chosen(session.connection()) && session.has_unacked_calls();
     };
-    if (std::ranges::any_of(sessions_, [&](auto& each) { return is_owed_calls(each.second); }))
+    if (std::ranges::any_of(sessions_.values(), [&](auto& each) { return is_owed_calls(*each); }))
         context_.authority.commit(context_.loop.now());
-    for (auto& [peer, session] : sessions_) {
-        if (is_owed_calls(session)) session.send_last_calls();
-        if (session.is_logged_in() && is_chosen(session.connection())) context_.authority.close(session.connection());
+    for (const auto& session : sessions_.values()) {
+        if (is_owed_calls(*session)) session->send_last_calls();
+        if (session->is_logged_in() && is_chosen(session->connection()))
+            context_.authority.close(session->connection());
     }
 }
 
@@ -227,18 +230,19 @@ bool SessionManager::was_away_before_finish(const ClientSession& session) const 
 }
 
 const ClientSession* SessionManager::find_unsettled() const {
-    for (const auto& [peer, session] : sessions_) {
-        if (!session.is_settled() && (!finish_ || session.has_player_slot())) return &session;
+    for (const auto& session : sessions_.values()) {
+        if (!session->is_settled() && (!finish_ || session->has_player_slot())) return session.get();
     }
     return nullptr;
 }
 
 void SessionManager::say_goodbye_to_all(const Goodbye& goodbye) {
     if (goodbye.kind == GoodbyeKind::ended) send_last_calls([](const Connection& /*each*/) { return true; });
-    for (const auto& [peer, session] : sessions_) {
-        if (session.is_logged_in()) context_.authority.close(session.connection());
-        const bool missed_the_match = !session.is_logged_in() && goodbye.kind == GoodbyeKind::ended;
-        context_.loop.say_goodbye(peer, missed_the_match ? Goodbye{GoodbyeKind::refused, match_over_reason} : goodbye);
+    for (const auto& session : sessions_.values()) {
+        if (session->is_logged_in()) context_.authority.close(session->connection());
+        const bool missed_the_match = !session->is_logged_in() && goodbye.kind == GoodbyeKind::ended;
+        context_.loop.say_goodbye(session->peer(),
+                                  missed_the_match ? Goodbye{GoodbyeKind::refused, match_over_reason} : goodbye);
     }
 }
 
@@ -276,18 +280,23 @@ void SessionManager::remove(ClientSession& session, const std::string& what_happ
 
 void SessionManager::log_out(Connection& connection) {
     add_traffic(totals_, connection.stats());
-    by_connection_.erase(&connection);
+    by_connection_.erase(connection.id());
     context_.authority.remove_connection(connection);
     GameAccess::log_out(context_.game, connection);
 }
 
 void SessionManager::for_each_session(FunctionRef<void(ClientSession&)> visit) {
-    for (auto next = sessions_.begin(); next != sessions_.end();) visit((next++)->second);
+    for (std::size_t index = 0; index < sessions_.size();) {
+        const std::size_t count = sessions_.size();
+        visit(*sessions_.values()[index]);
+        assert(sessions_.size() == count || sessions_.size() == count - 1);
+        if (sessions_.size() == count) ++index;
+    }
 }
 
 const ClientSession* SessionManager::find(const Connection& connection) const {
-    const auto found = by_connection_.find(&connection);
-    return found != by_connection_.end() ? &sessions_.at(found->second) : nullptr;
+    const PeerId* const peer = by_connection_.find(connection.id());
+    return peer != nullptr ? sessions_.at(*peer).get() : nullptr;
 }
 
 ServerStats SessionManager::stats() const {

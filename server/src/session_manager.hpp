@@ -2,11 +2,11 @@
 
 #include "client_session.hpp"
 
+#include <sheaf/net/detail/id_map.hpp>
 #include <sheaf/net/detail/token_validator.hpp>
 #include <sheaf/server/server_stats.hpp>
 
-#include <map>
-#include <unordered_map>
+#include <memory>
 
 namespace sheaf::detail {
 
@@ -81,9 +81,10 @@ private:
     SyncSource syncs_;
     SessionContext context_;
     std::optional<TokenValidator> tokens_;  ///< Set if the server requires join tokens.
-    std::map<PeerId, ClientSession> sessions_;
-    std::unordered_map<const Connection*, PeerId> by_connection_;  ///< The sessions that are logged in.
-    ServerStats totals_;                                           ///< Its traffic is that of departed players.
+    /// By peer. A session keeps its address, since another may be dropped while it is in use.
+    IdMap<std::unique_ptr<ClientSession>> sessions_;
+    IdMap<PeerId> by_connection_;  ///< The sessions that are logged in, by the id of their `Connection`.
+    ServerStats totals_;           ///< Its traffic is that of departed players.
     std::optional<Finish> finish_;
 };
 

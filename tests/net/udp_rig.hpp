@@ -10,6 +10,7 @@
 #include <catch.hpp>
 
 #include <array>
+#include <cstdlib>
 #include <deque>
 #include <functional>
 #include <limits>
@@ -59,6 +60,36 @@ private:
     ENetAddress address_ = parse_listen_address("127.0.0.1", 0);
 };
 
+/// Counts the bytes that ENet asks for while it lives.
+class AllocationCount {
+public:
+    AllocationCount() {
+        install([](std::size_t size) {
+            total() += size;
+            return std::malloc(size);
+        });
+    }
+    AllocationCount(const AllocationCount&) = delete;
+    AllocationCount& operator=(const AllocationCount&) = delete;
+    ~AllocationCount() {
+        install([](std::size_t size) { return std::malloc(size); });
+    }
+
+    [[nodiscard]] std::size_t bytes() const { return total() - start_; }
+
+private:
+    static std::size_t& total() {
+        static std::size_t sum = 0;
+        return sum;
+    }
+    static void install(void* (*allocate)(std::size_t)) {
+        const ENetCallbacks callbacks{.malloc = allocate, .free = [](void* memory) { std::free(memory); }};
+        enet_initialize_with_callbacks(ENET_VERSION, &callbacks);
+    }
+
+    std::size_t start_ = total();
+};
+
 /// A transport and all that it has reported.
 struct UdpEnd {
     std::unique_ptr<UdpTransport> transport;
@@ -67,8 +98,9 @@ struct UdpEnd {
 
 /// A server and its clients on loopback.
 struct Rig {
-    explicit Rig(std::size_t max_peers = 4, std::optional<std::size_t> max_per_address = std::nullopt)
-        : server{.transport = listen_udp("127.0.0.1", 0, max_peers, max_per_address)} {}
+    explicit Rig(std::size_t max_peers = 4, std::optional<std::size_t> max_per_address = std::nullopt,
+                 sheaf::TaskSystem* tasks = nullptr)
+        : server{.transport = listen_udp("127.0.0.1", 0, max_peers, max_per_address, tasks)} {}
 
     /// Connects, and waits for the client's first event.
     UdpEnd& add_client(std::uint16_t port = 0) {
@@ -133,7 +165,18 @@ public:
     void inject(bool to_server, const std::string& commands) const {
         std::string header = to_server ? client_header_ : server_header_;
         header[0] = static_cast<char>(header[0] | (ENET_PROTOCOL_HEADER_FLAG_SENT_TIME >> 8));
-        socket_.send(to_server ? server_port_ : client_port_, header + std::string(2, '\0') + commands);
+        inject_datagram(to_server, header + std::string(2, '\0') + commands);
+    }
+
+    /// What the genuine sender last put in the first two bytes of a datagram, without the flags.
+    [[nodiscard]] std::string recipient(bool to_server) const {
+        std::string header = to_server ? client_header_ : server_header_;
+        header[0] = static_cast<char>(header[0] & ~(ENET_PROTOCOL_HEADER_FLAG_MASK >> 8));
+        return header;
+    }
+    /// Sends a whole datagram from the genuine sender's address, or else from `other`.
+    void inject_datagram(bool to_server, const std::string& content, const Socket* other = nullptr) const {
+        (other != nullptr ? *other : socket_).send(to_server ? server_port_ : client_port_, content);
     }
 
 private:

@@ -3,7 +3,6 @@
 #include "udp_rig.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 // Datagrams that no Sheaf peer sends, from the address of one that is connected. Each must cost only itself.
 namespace udp_stray_datagrams_test {
@@ -31,36 +30,6 @@ std::string fragment(unsigned kind, std::size_t sequence, std::size_t length, st
     return command(kind, 0, sequence) + number(sequence, 2) + number(length, 2) + number(count, 4) + number(0, 4) +
            number(total, 4) + number(0, 4) + std::string(length, 'x');
 }
-
-/// Counts the bytes that ENet asks for while it lives.
-class AllocationCount {
-public:
-    AllocationCount() {
-        install([](std::size_t size) {
-            total() += size;
-            return std::malloc(size);
-        });
-    }
-    AllocationCount(const AllocationCount&) = delete;
-    AllocationCount& operator=(const AllocationCount&) = delete;
-    ~AllocationCount() {
-        install([](std::size_t size) { return std::malloc(size); });
-    }
-
-    [[nodiscard]] std::size_t bytes() const { return total() - start_; }
-
-private:
-    static std::size_t& total() {
-        static std::size_t sum = 0;
-        return sum;
-    }
-    static void install(void* (*allocate)(std::size_t)) {
-        const ENetCallbacks callbacks{.malloc = allocate, .free = [](void* memory) { std::free(memory); }};
-        enet_initialize_with_callbacks(ENET_VERSION, &callbacks);
-    }
-
-    std::size_t start_ = total();
-};
 
 /// A connection through a relay, and one direction of it. The challenge has used up the sequence number 1.
 struct Direction {
@@ -101,6 +70,33 @@ TEST_CASE_METHOD(Direction, "a stray ENet command disturbs nothing that follows 
         command(ENET_PROTOCOL_COMMAND_DISCONNECT | wants_ack, 0xff, 9) + number(0, 4));
     inject(stray);
     check_all_arrives();
+}
+
+TEST_CASE_METHOD(Direction,
+                 "a game packet is taken only whole, within the limit, and from its peer's address and session") {
+    const auto packet = [](const std::string& recipient, const std::string& text, std::size_t declared_length) {
+        constexpr unsigned kind =
+            unsigned{ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED} | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED;
+        return recipient + command(kind, 1, 0) + number(7, 2) + number(declared_length, 2) + text;
+    };
+    const std::string recipient = relay.recipient(to_server);
+    const auto changed = [&](int first_bits, int second_bits) {
+        return std::string{static_cast<char>(recipient[0] ^ first_bits), static_cast<char>(recipient[1] ^ second_bits)};
+    };
+    const Socket stranger;
+    relay.inject_datagram(to_server, packet(recipient, "stranger", 8), &stranger);
+    relay.inject_datagram(to_server, packet(changed(0x10, 0), "session", 7));
+    relay.inject_datagram(to_server, packet(changed(0, 1), "unused slot", 11));
+    relay.inject_datagram(to_server, packet(changed(0x0f, 0), "no slot", 7));
+    relay.inject_datagram(to_server, packet(changed(0x40, 0), "compressed", 10));
+    relay.inject_datagram(to_server, packet(recipient, "short", 6));
+    relay.inject_datagram(to_server, packet(recipient, "long", 3));
+    relay.inject_datagram(to_server, packet(recipient, "", 0).substr(0, 9));
+    relay.inject_datagram(to_server,
+                          packet(recipient, std::string(largest_packet_limit + 1, 'x'), largest_packet_limit + 1));
+    relay.inject_datagram(to_server, packet(recipient, "good", 4));
+    rig.run_until([&] { return !to.log.empty(); });
+    CHECK(to.log == Log{"1 packet good"});
 }
 
 TEST_CASE_METHOD(Direction, "a stray throttle or bandwidth command does not narrow the window for messages") {

@@ -1,6 +1,7 @@
 #include "resume/resume_state.hpp"
 #include "secure/signing.hpp"
 
+#include <sheaf/net/detail/id_map.hpp>
 #include <sheaf/net/detail/transport.hpp>
 
 #include <sodium.h>
@@ -8,8 +9,6 @@
 #include <algorithm>
 #include <cassert>
 #include <deque>
-#include <map>
-#include <unordered_map>
 
 namespace sheaf::detail {
 namespace {
@@ -32,7 +31,7 @@ public:
     }
 
     void issue_ticket(PeerId peer) override {
-        Session* session = find(peer);
+        Session* session = sessions_.find(peer);
         if (session == nullptr || session->ticket) return;
         ResumeTicket& ticket = session->ticket.emplace(ResumeTicket{.run = run_, .peer = peer});
         randombytes_buf(ticket.secret.data(), ticket.secret.size());
@@ -41,7 +40,7 @@ public:
     }
 
     void allow_silence(PeerId peer, NetTime time) override {
-        Session* session = find(peer);
+        Session* session = sessions_.find(peer);
         if (session == nullptr) return;
         session->allowed_silence = time;
         session->silence_allowed_until.reset();
@@ -57,7 +56,7 @@ public:
 
     void send_message(PeerId peer, std::span<const std::uint8_t> bytes) override {
         check_send_size("message", bytes.size(), max_message_bytes());
-        Session* session = find(peer);
+        Session* session = sessions_.find(peer);
         if (session == nullptr) return;
         if (session->ticket) {
             session->resume.on_sent(bytes);
@@ -68,16 +67,13 @@ public:
     }
 
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override {
-        // The fast path: most sessions are still on their first connection.
-        if (const auto found = by_connection_.find(peer); found != by_connection_.end() && found->second->peer == peer)
-            return inner_->send_packet(peer, bytes);
-        check_send_size("packet", bytes.size(), max_packet_bytes(peer));
-        const Session* session = find(peer);
+        const Session* session = sessions_.find(peer);
+        check_send_size("packet", bytes.size(), session != nullptr ? session->max_packet_bytes : largest_packet_limit);
         if (session != nullptr && session->is_connected()) inner_->send_packet(session->connection, bytes);
     }
 
     void disconnect(PeerId peer) override {
-        Session* session = find(peer);
+        Session* session = sessions_.find(peer);
         if (session == nullptr) return;
         // The connection may be lost even if it still looks healthy, so an unacked goodbye is always cached.
         const auto& unacked = session->resume.unacked();
@@ -90,12 +86,12 @@ public:
     }
 
     [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const override {
-        const Session* session = find(peer);
+        const Session* session = sessions_.find(peer);
         return session != nullptr ? session->max_packet_bytes : largest_packet_limit;
     }
 
     [[nodiscard]] std::string address(PeerId peer) const override {
-        const Session* session = find(peer);
+        const Session* session = sessions_.find(peer);
         return session != nullptr && session->is_connected() ? inner_->address(session->connection) : std::string();
     }
 
@@ -127,14 +123,13 @@ private:
     bool filter(TransportEvent& event) {
         const PeerId connection = event.peer;
         if (event.kind == TransportEvent::Kind::connected) {
-            sessions_[connection] =
-                std::make_unique<Session>(Session{connection, connection, inner_->max_packet_bytes(connection)});
-            by_connection_[connection] = sessions_[connection].get();
+            sessions_.insert(connection, {connection, connection, inner_->max_packet_bytes(connection)});
+            by_connection_.insert(connection, connection);
             return true;
         }
-        const auto found = by_connection_.find(connection);
-        if (found == by_connection_.end()) return false;
-        Session& session = *found->second;
+        const PeerId* const peer = by_connection_.find(connection);
+        if (peer == nullptr) return false;
+        Session& session = sessions_.at(*peer);
         assert(session.connection == connection);
         event.peer = session.peer;
         if (event.kind != TransportEvent::Kind::disconnected) {
@@ -145,7 +140,7 @@ private:
         }
 
         // A client also closes a connection in order to reconnect, so this alone does not mean that it has left.
-        by_connection_.erase(found);
+        by_connection_.erase(connection);
         session.connection = 0;
         if (session.ticket && allows_resuming()) {
             mark_away(session, event.reason);
@@ -183,7 +178,7 @@ private:
             end_session(requester, reason);
         };
         if (request.ticket.run != run_) return reject(Kind::other_run);
-        Session* session = find(request.ticket.peer);
+        Session* session = sessions_.find(request.ticket.peer);
         if (session == nullptr || !session->ticket || !is_same_ticket(*session->ticket, request.ticket) ||
             !allows_resuming()) {
             const auto goodbye = std::ranges::find_if(
@@ -199,24 +194,25 @@ private:
 
         const bool was_away = session->resume.is_away();
         close_connection(*session);
-        sessions_.erase(connection);
-        by_connection_[connection] = session;
+        const PeerId peer = session->peer;
+        by_connection_.at(connection) = peer;
         session->connection = connection;
         session->silence_allowed_until.reset();
         send_resume_message(*inner_, connection, {Kind::ack, session->resume.received()});
         session->resume.on_resumed(*inner_, connection, now_);
-        const PeerId peer = session->peer;
+        // This comes last, since it may move the other sessions.
+        sessions_.erase(connection);
         if (!was_away) on_presence_({peer, true, "the client gave up on its link"});
         on_presence_({peer, false});
     }
 
     /// Stops at the first session that expires. The next poll checks the rest.
     std::optional<TransportEvent> run_timers() {
-        for (const auto& [peer, session] : sessions_) {
-            assert(session->ticket || session->is_connected());
-            if (!session->ticket) continue;
-            if (std::optional<TransportEvent> expiry = run_timers(*session)) {
-                end_session(*session, Kind::expired);
+        for (Session& session : sessions_.values()) {
+            assert(session.ticket || session.is_connected());
+            if (!session.ticket) continue;
+            if (std::optional<TransportEvent> expiry = run_timers(session)) {
+                end_session(session, Kind::expired);
                 return expiry;
             }
         }
@@ -249,7 +245,7 @@ private:
     }
 
     void close_connection(Session& session) {
-        if (by_connection_.erase(session.connection) > 0) inner_->disconnect(session.connection);
+        if (by_connection_.erase(session.connection)) inner_->disconnect(session.connection);
         session.connection = 0;
     }
 
@@ -257,23 +253,16 @@ private:
     void end_session(Session& session, Kind reason) {
         if (session.ticket && session.is_connected()) send_resume_message(*inner_, session.connection, {reason});
         close_connection(session);
-        const PeerId peer = session.peer;
-        sessions_.erase(peer);
+        sessions_.erase(session.peer);
     }
 
     [[nodiscard]] bool allows_resuming() const { return timeouts_.reconnect_timeout > NetTime(0); }
 
-    [[nodiscard]] Session* find(PeerId peer) const {
-        const auto found = sessions_.find(peer);
-        return found != sessions_.end() ? found->second.get() : nullptr;
-    }
-
     ResumeTimeouts timeouts_;
     PresenceSink on_presence_;
     std::uint64_t run_ = 0;
-    /// Ordered, so that a simulation repeats on every platform.
-    std::map<PeerId, std::unique_ptr<Session>> sessions_;
-    std::unordered_map<PeerId, Session*> by_connection_;
+    IdMap<Session> sessions_;
+    IdMap<PeerId> by_connection_;         ///< The session of each connection.
     std::deque<CachedGoodbye> goodbyes_;  ///< Oldest first.
     NetTime now_{};
     NetTime next_timer_check_ = NetTime::min();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/detail/packet_seal.hpp>
+
 #include "secure/replay_window.hpp"
 
 #include <array>
@@ -37,25 +39,20 @@ public:
 
     explicit Cipher(const SessionKeys& keys) : keys_(keys) {}
 
-    // Each result points into `buffer`. For `seal_packet` the buffer must be large enough.
-    [[nodiscard]] Bytes seal_packet(Bytes plain, std::span<std::uint8_t> buffer);
+    /// Uses up the next packet's nonce.
+    [[nodiscard]] PacketSeal next_packet_seal() { return {keys_.send, ++sent_packets_}; }
+    // Each result points into `buffer`.
     [[nodiscard]] Opened open_packet(Bytes sealed, std::span<std::uint8_t> buffer);
     [[nodiscard]] Bytes seal_message(Bytes plain, std::vector<std::uint8_t>& buffer);
     [[nodiscard]] Opened open_message(Bytes sealed, std::vector<std::uint8_t>& buffer);
     /// Whether `open_message` will take it after `queued` other messages. It changes nothing.
     [[nodiscard]] bool is_genuine_message(Bytes sealed, std::size_t queued) const;
 
-    /// Whether a milestone must be sent with the packet just sealed.
+    /// Whether a milestone must be sent with the packet whose seal was just taken.
     [[nodiscard]] bool owes_milestone() const { return sent_packets_ % packets_per_milestone == 0; }
     [[nodiscard]] Bytes seal_milestone(std::span<std::uint8_t> buffer);
 
 private:
-    /// Part of each nonce, for domain separation.
-    enum class Use : std::uint8_t { message, milestone, packet };
-
-    void seal(Use use, std::uint64_t counter, Bytes plain, std::uint8_t* sealed) const;
-    [[nodiscard]] bool open(Use use, std::uint64_t counter, Bytes sealed, std::uint8_t* plain) const;
-
     SessionKeys keys_;
     std::uint64_t sent_packets_ = 0;
     std::uint64_t sent_messages_ = 0;

@@ -9,9 +9,9 @@ EncryptedTransport::EncryptedTransport(std::unique_ptr<Transport> inner, SecureS
     if (settings_.counters == nullptr) settings_.counters = &unread_counters_;
     inner_->set_message_check(
         [this](PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting, bool is_out_of_order) {
-            const auto found = ciphers_.find(peer);
-            if (found == ciphers_.end()) return !is_out_of_order;
-            if (found->second.is_genuine_message(bytes, waiting)) return true;
+            const Cipher* const cipher = ciphers_.find(peer);
+            if (cipher == nullptr) return !is_out_of_order;
+            if (cipher->is_genuine_message(bytes, waiting)) return true;
             if (!is_out_of_order) count_forgery(peer);
             return false;
         });
@@ -19,8 +19,8 @@ EncryptedTransport::EncryptedTransport(std::unique_ptr<Transport> inner, SecureS
 
 std::optional<TransportEvent> EncryptedTransport::poll(NetTime now) {
     while (std::optional<TransportEvent> event = inner_->poll(now)) {
-        if (const auto found = ciphers_.find(event->peer); found != ciphers_.end()) {
-            if (decrypt(*event, found->second)) return event;
+        if (Cipher* const cipher = ciphers_.find(event->peer)) {
+            if (decrypt(*event, *cipher)) return event;
         } else if (event->kind != TransportEvent::Kind::packet) {  // A packet that overtook the keys is dropped.
             if (std::optional<TransportEvent> outcome = exchange_keys(*event, now)) return outcome;
         }
@@ -57,28 +57,27 @@ void EncryptedTransport::count_forgery(PeerId peer) {
 }
 
 TransportEvent EncryptedTransport::admit(PeerId peer, const SessionKeys& keys) {
-    ciphers_.try_emplace(peer, keys);
+    ciphers_.insert(peer, Cipher(keys));
     return {.kind = TransportEvent::Kind::connected, .peer = peer};
 }
 
 void EncryptedTransport::send_message(PeerId peer, std::span<const std::uint8_t> bytes) {
     check_send_size("message", bytes.size(), max_message_bytes());
-    const auto found = ciphers_.find(peer);
-    if (found != ciphers_.end()) inner_->send_message(peer, found->second.seal_message(bytes, sealed_message_));
+    if (Cipher* const cipher = ciphers_.find(peer))
+        inner_->send_message(peer, cipher->seal_message(bytes, sealed_message_));
 }
 
 void EncryptedTransport::send_packet(PeerId peer, std::span<const std::uint8_t> bytes) {
-    // This protects the buffer. The inner transport checks the peer's own limit, which may be lower.
-    check_send_size("packet", bytes.size(), sealed_packet_.size() - secure_packet_overhead);
-    const auto found = ciphers_.find(peer);
-    if (found == ciphers_.end()) return;
-    Cipher& cipher = found->second;
-    const Cipher::Bytes sealed = cipher.seal_packet(bytes, sealed_packet_);
-    if (cipher.owes_milestone()) {
+    // The inner transport checks the peer's own limit, which may be lower.
+    check_send_size("packet", bytes.size(), largest_packet_limit - secure_packet_overhead);
+    Cipher* const cipher = ciphers_.find(peer);
+    if (cipher == nullptr) return;
+    const PacketSeal seal = cipher->next_packet_seal();
+    if (cipher->owes_milestone()) {
         std::array<std::uint8_t, secure_message_overhead> milestone{};
-        inner_->send_message(peer, cipher.seal_milestone(milestone));
+        inner_->send_message(peer, cipher->seal_milestone(milestone));
     }
-    inner_->send_packet(peer, sealed);
+    inner_->seal_and_send_packet(peer, bytes, seal);
 }
 
 void EncryptedTransport::disconnect(PeerId peer) {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <sheaf/net/detail/id_map.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 
 #include "secure/cipher.hpp"
 
 #include <array>
-#include <unordered_map>
 #include <vector>
 
 namespace sheaf::detail {
@@ -45,9 +45,8 @@ private:
     void count_forgery(PeerId peer);
 
     SecurityCounters unread_counters_;  ///< Used if the settings name no counters.
-    std::unordered_map<PeerId, Cipher> ciphers_;
+    IdMap<Cipher> ciphers_;
     // Each direction has its own buffers, since received bytes must stay valid while their reader sends.
-    std::array<std::uint8_t, largest_packet_limit> sealed_packet_{};
     std::array<std::uint8_t, largest_packet_limit> opened_packet_{};
     std::vector<std::uint8_t> sealed_message_;
     std::vector<std::uint8_t> opened_message_;

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -18,26 +19,31 @@ public:
     /// False for one that was accepted before, or is too old to tell.
     [[nodiscard]] bool is_new(std::uint64_t counter) const {
         if (counter > newest_) return true;
-        return newest_ - counter <= reach && (words_[counter / 64 % word_count] & bit_of(counter)) == 0;
+        if (newest_ - counter > reach) return false;
+        const std::uint64_t word = is_in_newest_word(counter) ? newest_word_ : older_words_[counter / 64 % word_count];
+        return (word & bit_of(counter)) == 0;
     }
 
     void accept(std::uint64_t counter) {
-        if (counter > newest_) {
-            const std::uint64_t stale = std::min<std::uint64_t>(counter / 64 - newest_ / 64, word_count);
-            for (std::uint64_t back = 0; back < stale; ++back) words_[(counter / 64 - back) % word_count] = 0;
-            newest_ = counter;
+        if (counter / 64 > newest_ / 64) {
+            older_words_[newest_ / 64 % word_count] = std::exchange(newest_word_, 0);
+            const std::uint64_t skipped = std::min<std::uint64_t>((counter / 64) - (newest_ / 64) - 1, word_count);
+            for (std::uint64_t back = 1; back <= skipped; ++back) older_words_[(counter / 64 - back) % word_count] = 0;
         }
-        words_[counter / 64 % word_count] |= bit_of(counter);
+        newest_ = std::max(newest_, counter);
+        (is_in_newest_word(counter) ? newest_word_ : older_words_[counter / 64 % word_count]) |= bit_of(counter);
     }
 
 private:
-    /// A ring, with one word to spare for the one that is being filled.
     static constexpr std::size_t word_count = reach / 64 + 1;
 
+    [[nodiscard]] bool is_in_newest_word(std::uint64_t counter) const { return counter / 64 == newest_ / 64; }
     static std::uint64_t bit_of(std::uint64_t counter) { return std::uint64_t{1} << (counter % 64); }
 
     std::uint64_t newest_ = 0;
-    std::array<std::uint64_t, word_count> words_{};
+    /// A bit for each counter. Packets that come in order touch only this word, so the ring of older ones lies apart.
+    std::uint64_t newest_word_ = 0;
+    std::vector<std::uint64_t> older_words_ = std::vector<std::uint64_t>(word_count);
 };
 
 }  // namespace sheaf::detail

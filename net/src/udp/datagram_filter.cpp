@@ -1,10 +1,8 @@
 #include "udp/datagram_filter.hpp"
 
-#include <sheaf/net/detail/packet_limits.hpp>
-
 #include <algorithm>
+#include <cassert>
 #include <cstring>
-#include <optional>
 #include <utility>
 
 namespace sheaf::detail {
@@ -67,7 +65,6 @@ public:
         const std::uint8_t channel = command.header.channelID;
         switch (kind_of(command)) {
             case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE: return pass_if(!wants_ack(command));
-            case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: return filter_packet(command, payload);
             case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
                 return is_message(command) ? filter_message(command, payload) : Verdict::drop;
             case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
@@ -113,21 +110,6 @@ private:
         }
     }
 
-    /// ENet drops what is behind its unsequenced window, and a forged packet can move that window. The cipher detects
-    /// duplicates anyway, so each datagram gets a fresh window, and its packets are numbered from the start of that.
-    Verdict filter_packet(ENetProtocol& command, std::span<const std::uint8_t> payload) {
-        if (command.header.channelID != enet_packet_channel || wants_ack(command) ||
-            payload.size() > largest_packet_limit) {
-            return Verdict::drop;
-        }
-        static_assert(ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS <= 8 * sizeof peer_.unsequencedWindow[0]);
-        peer_.incomingUnsequencedGroup = 0;
-        peer_.unsequencedWindow[0] = 0;
-        command.sendUnsequenced.unsequencedGroup = ENET_HOST_TO_NET_16(packets_);
-        ++packets_;
-        return Verdict::pass;
-    }
-
     /// ENet would keep a forged out-of-order message, and later discard the genuine one with that number. So such a
     /// message must be authenticated. An old one passes, since ENet only acks it again, as it does with any message
     /// while it disconnects.
@@ -137,10 +119,10 @@ private:
         if (lead > 0) {
             return pass_if(
                 lead <= max_out_of_order_messages && payload.size() <= ENET_HOST_DEFAULT_MTU &&
-                checks_.accepts_message(peer_, payload, queued_messages() + static_cast<std::size_t>(lead), true));
+                checks_.accepts_message(peer_, payload, passed_messages_ + static_cast<std::size_t>(lead), true));
         }
         if (has_open_fragment_ || payload.size() > peer_.host->maximumPacketSize) return Verdict::drop;
-        if (!checks_.accepts_message(peer_, payload, queued_messages(), false) || !evict_lone_fragment())
+        if (!checks_.accepts_message(peer_, payload, passed_messages_, false) || !evict_lone_fragment())
             return Verdict::drop;
         advance(1);
         return Verdict::pass;
@@ -203,36 +185,22 @@ private:
         return true;
     }
 
-    std::size_t queued_messages() {
-        if (!dispatched_messages_) {
-            dispatched_messages_ = 0;
-            ENetList& list = peer_.dispatchedCommands;
-            for (ENetListIterator at = enet_list_begin(&list); at != enet_list_end(&list); at = enet_list_next(at)) {
-                if (is_message(reinterpret_cast<const ENetIncomingCommand*>(at)->command)) ++*dispatched_messages_;
-            }
-        }
-        return *dispatched_messages_ + passed_messages_;
-    }
-
     ENetPeer& peer_;
     const PeerChecks& checks_;
     // ENet acts only after the whole datagram is filtered, so these predict its state.
     std::uint16_t next_message_ = 0;
     std::size_t passed_messages_ = 0;
     bool has_open_fragment_ = false;
-    std::uint16_t packets_ = 0;
-    std::optional<std::size_t> dispatched_messages_;
 };
 
 /// The peer that a datagram's header names, if it comes from that peer's address and session.
-ENetPeer* find_sender(const ENetHost& host, unsigned header) {
+ENetPeer* find_sender(const ENetHost& host, const ENetAddress& address, unsigned header) {
     const unsigned index = header & ENET_PROTOCOL_MAXIMUM_PEER_ID;
     if (index >= host.peerCount) return nullptr;
     ENetPeer& peer = host.peers[index];
     const unsigned session = (header & ENET_PROTOCOL_HEADER_SESSION_MASK) >> ENET_PROTOCOL_HEADER_SESSION_SHIFT;
     const bool is_live = peer.state != ENET_PEER_STATE_DISCONNECTED && peer.state != ENET_PEER_STATE_ZOMBIE;
-    const bool is_its_address =
-        host.receivedAddress.host == peer.address.host && host.receivedAddress.port == peer.address.port;
+    const bool is_its_address = address.host == peer.address.host && address.port == peer.address.port;
     const bool is_its_session =
         peer.outgoingPeerID >= ENET_PROTOCOL_MAXIMUM_PEER_ID || session == peer.incomingSessionID;
     return is_live && is_its_address && is_its_session ? &peer : nullptr;
@@ -240,8 +208,9 @@ ENetPeer* find_sender(const ENetHost& host, unsigned header) {
 
 }  // namespace
 
-bool filter_datagram(ENetHost& host, const PeerChecks& checks) {
-    const std::span<std::uint8_t> bytes(host.receivedData, host.receivedDataLength);
+bool filter_datagram(Datagram& datagram, ENetHost& host, const PeerChecks& checks) {
+    assert(enet_list_empty(&host.dispatchQueue));
+    const std::span<std::uint8_t> bytes = datagram.bytes;
     if (bytes.size() < sizeof(ENetProtocolHeader)) return false;
     const unsigned header = (unsigned{bytes[0]} << 8U) | bytes[1];
     if ((header & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED) != 0) return false;
@@ -253,7 +222,7 @@ bool filter_datagram(ENetHost& host, const PeerChecks& checks) {
         return bytes.size() == start + sizeof(ENetProtocolConnect) &&
                (bytes[start] & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_CONNECT;
     }
-    ENetPeer* const peer = find_sender(host, header);
+    ENetPeer* const peer = find_sender(host, datagram.address, header);
     if (peer == nullptr) return false;
 
     CommandFilter commands(*peer, checks);
@@ -275,7 +244,7 @@ bool filter_datagram(ENetHost& host, const PeerChecks& checks) {
         std::memmove(bytes.data() + kept + size, payload.data(), payload.size());
         kept += size + payload.size();
     }
-    host.receivedDataLength = kept;
+    datagram.bytes = bytes.first(kept);
     return kept > start;
 }
 

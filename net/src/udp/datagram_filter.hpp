@@ -1,5 +1,7 @@
 #pragma once
 
+#include "udp/socket_calls.hpp"
+
 #include <enet/enet.h>
 
 #include <cstddef>
@@ -26,11 +28,12 @@ protected:
     ~PeerChecks() = default;
 };
 
-/// Removes the commands that ENet must not act on from the datagram that `host` has just received, and returns whether
+/// Removes the commands that ENet must not act on from a datagram for `host`, and returns whether
 /// any is left. ENet would allocate what a command declares, and move its windows, before Sheaf could check anything.
 /// A removed command is not acked, so a genuine one is resent.
 ///
 /// Afterwards a peer holds at most one incomplete message and 64 out-of-order ones, and none before it is validated.
-[[nodiscard]] bool filter_datagram(ENetHost& host, const PeerChecks& checks);
+/// The host's events must all have been taken. Game packets are removed too: see `EnetPacketHeader`.
+[[nodiscard]] bool filter_datagram(Datagram& datagram, ENetHost& host, const PeerChecks& checks);
 
 }  // namespace sheaf::detail

@@ -19,6 +19,10 @@ namespace {
 constexpr NetTime handshake_limit{4.9};
 constexpr NetTime closing_limit{10.0};
 constexpr NetTime sweep_interval{0.05};
+/// While all peers are quiet, ENet's timers run only as often as it pings.
+constexpr NetTime quiet_interval = std::chrono::milliseconds(ENET_PEER_PING_INTERVAL);
+/// A client usually receives a datagram or two at a time, and each place in a batch costs a little on every read.
+constexpr std::size_t client_receive_batch = 8;
 /// Counts each fragment. It is above what a goodbye and its syncs need at the smallest MTU.
 constexpr std::size_t max_unacked_commands = 16384;
 constexpr std::uint32_t close_code_mask = 3;
@@ -32,19 +36,29 @@ constexpr std::size_t usual_max_per_address = 64;
 
 }  // namespace
 
-EnetTransport::EnetTransport(const EnetHost::Settings& settings, Admission admission)
-    : host_(settings, *this), slots_(settings.slots), admission_(admission), is_server_(true) {}
+EnetTransport::EnetTransport(const EnetHost::Settings& settings, Admission admission, TaskSystem* tasks)
+    : host_(settings),
+      slots_(settings.slots),
+      incoming_(max_socket_batch),
+      outgoing_(host_.get()->socket, tasks),
+      admission_(admission),
+      is_server_(true) {}
 
 EnetTransport::EnetTransport(const EnetHost::Settings& settings, const ENetAddress& server)
-    : host_(settings, *this), slots_(settings.slots), server_address_(address_text(server)), is_server_(false) {
-    ENetPeer* const peer = enet_host_connect(host_.get(), &server, enet_channel_count, 0);
+    : host_(settings),
+      slots_(settings.slots),
+      incoming_(client_receive_batch),
+      outgoing_(host_.get()->socket, nullptr),
+      server_address_(address_text(server)),
+      is_server_(false) {
+    ENetPeer* const peer = host_.connect(server);
     if (peer == nullptr) throw std::runtime_error(settings.failure + ": out of memory");
     EnetHost::shorten_first_resend(*peer);
     slot_of(*peer).stage = Stage::validating;
 }
 
 EnetTransport::~EnetTransport() {
-    host_.flush();
+    send_queued();
     for (ENetPeer& peer : host_.slots()) enet_peer_disconnect_now(&peer, disconnection_data(peer, CloseCode::closed));
 }
 
@@ -69,16 +83,57 @@ std::uint32_t EnetTransport::disconnection_data(const ENetPeer& peer, CloseCode 
     return (proof & ~close_code_mask) | static_cast<std::uint32_t>(code);
 }
 
+// Each step is taken only once those above it have nothing left. So a datagram's events are handed over before the next
+// datagram is looked at, acks leave after each batch, and nothing is resent while its ack waits in the socket.
 std::optional<TransportEvent> EnetTransport::poll(NetTime now) {
-    while (const std::optional<ENetEvent> raw = host_.service()) {
-        received_.reset(raw->packet);
-        std::optional<TransportEvent> event;
-        if (raw->type == ENET_EVENT_TYPE_CONNECT) on_connect(*raw->peer);
-        if (raw->type == ENET_EVENT_TYPE_RECEIVE) event = on_receive(*raw->peer, raw->channelID);
-        if (raw->type == ENET_EVENT_TYPE_DISCONNECT) event = on_disconnect(*raw->peer, raw->data);
-        if (event) return event;
+    while (true) {
+        if (const std::optional<ENetEvent> raw = host_.next_event()) {
+            ++drain_.work;
+            if (std::optional<TransportEvent> event = on_enet_event(*raw)) return event;
+        } else if (std::optional<Datagram> datagram = incoming_.pop()) {
+            ++drain_.work;
+            if (std::optional<TransportEvent> event = on_datagram(*datagram)) return event;
+        } else if (host_.has_output()) {
+            send_queued();
+        } else if (drain_.emptied_at != now && drain_.work < max_events_per_drain) {
+            if (!incoming_.refill(host_.get()->socket)) drain_.emptied_at = now;
+        } else if (now >= quiet_until_ && !drain_.has_run_timers) {
+            drain_.has_run_timers = true;
+            run_enet_timers();
+        } else {
+            drain_ = {};
+            return now >= quiet_until_ && now >= next_sweep_ ? sweep(now) : std::nullopt;
+        }
     }
-    return sweep(now);
+}
+
+std::optional<TransportEvent> EnetTransport::on_datagram(Datagram& datagram) {
+    const std::optional<EnetPacketHeader> header = EnetPacketHeader::read(datagram.bytes);
+    if (!header) {
+        if (filter_datagram(datagram, *host_.get(), *this)) host_.feed(datagram);
+        return std::nullopt;
+    }
+    if (header->slot() >= slots_.size()) return std::nullopt;
+    Slot& slot = slots_[header->slot()];
+    Route& route = slot.route;
+    if (slot.stage != Stage::open || header->recipient != route.incoming_recipient ||
+        datagram.address.host != route.address.host || datagram.address.port != route.address.port) {
+        return std::nullopt;
+    }
+    route.has_received = true;
+    return TransportEvent{
+        .kind = TransportEvent::Kind::packet, .peer = slot.id, .bytes = datagram.bytes.subspan(EnetPacketHeader::size)};
+}
+
+std::optional<TransportEvent> EnetTransport::on_enet_event(const ENetEvent& event) {
+    message_.reset(event.packet);
+    if (event.type == ENET_EVENT_TYPE_DISCONNECT) return on_disconnect(*event.peer, event.data);
+    if (event.type == ENET_EVENT_TYPE_RECEIVE) {
+        assert(event.channelID == enet_message_channel);
+        return on_message(*event.peer, {message_->data, message_->dataLength});
+    }
+    on_connect(*event.peer);
+    return std::nullopt;
 }
 
 void EnetTransport::on_connect(ENetPeer& peer) {
@@ -103,14 +158,12 @@ void EnetTransport::on_connect(ENetPeer& peer) {
     }
 }
 
-std::optional<TransportEvent> EnetTransport::on_receive(ENetPeer& peer, std::uint8_t channel) {
-    const Slot& slot = slot_of(peer);
-    const std::span<const std::uint8_t> bytes(received_->data, received_->dataLength);
-    const bool is_message = channel == enet_message_channel;
-    if (slot.stage == Stage::validating && is_message) return on_challenge(peer, bytes);
+std::optional<TransportEvent> EnetTransport::on_message(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
+    Slot& slot = slot_of(peer);
+    if (slot.stage == Stage::validating) return on_challenge(peer, bytes);
     if (slot.stage != Stage::open) return std::nullopt;
-    const auto kind = is_message ? TransportEvent::Kind::message : TransportEvent::Kind::packet;
-    return TransportEvent{.kind = kind, .peer = slot.id, .bytes = bytes};
+    slot.route.has_received = true;
+    return TransportEvent{.kind = TransportEvent::Kind::message, .peer = slot.id, .bytes = bytes};
 }
 
 std::optional<TransportEvent> EnetTransport::on_challenge(ENetPeer& peer, std::span<const std::uint8_t> bytes) {
@@ -126,8 +179,13 @@ std::optional<TransportEvent> EnetTransport::on_challenge(ENetPeer& peer, std::s
         host_.send_reliable(peer, bytes);
     }
     slot = {.stage = Stage::open, .id = next_id_++, .challenge = slot.challenge};
+    slot.route = {
+        .address = peer.address,
+        .outgoing = {.recipient = EnetPacketHeader::recipient_of(peer.outgoingPeerID, peer.outgoingSessionID)},
+        .incoming_recipient = EnetPacketHeader::recipient_of(peer.incomingPeerID, peer.incomingSessionID),
+        .max_packet_bytes = static_cast<std::uint16_t>(EnetHost::packet_limit(peer))};
     EnetHost::disable_time_out(peer);
-    open_[slot.id] = &peer;
+    open_.insert(slot.id, peer.incomingPeerID);
     return TransportEvent{.kind = TransportEvent::Kind::connected, .peer = slot.id};
 }
 
@@ -149,9 +207,18 @@ std::optional<TransportEvent> EnetTransport::on_disconnect(ENetPeer& peer, std::
     return disconnection(was_connecting ? server_peer : slot.id, std::move(reason), code == 0);
 }
 
+void EnetTransport::run_enet_timers() {
+    // ENet pings a peer that has not acked for a while. A peer that sends anything else needs no ping.
+    const enet_uint32 enet_now = enet_time_get();
+    for (const std::uint16_t index : open_.values()) {
+        if (std::exchange(slots_[index].route.has_received, false)) host_.slots()[index].lastReceiveTime = enet_now;
+    }
+    host_.run_timers(incoming_);
+}
+
 std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
-    if (now < next_sweep_) return std::nullopt;
     next_sweep_ = now + sweep_interval;
+    bool are_all_quiet = true;
     for (ENetPeer& peer : host_.slots()) {
         Slot& slot = slot_of(peer);
         // ENet reports neither the start nor the end of a half-open connection.
@@ -163,6 +230,8 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
         } else if (slot.stage == Stage::half_open) {
             slot = {};
         }
+        if (EnetHost::is_quiet(peer) && (slot.stage == Stage::unused || slot.stage == Stage::open)) continue;
+        are_all_quiet = false;
         EnetHost::limit_resend_wait(peer);
         if (slot.stage == Stage::unused) continue;
         if (slot.stage == Stage::open) {
@@ -176,14 +245,16 @@ std::optional<TransportEvent> EnetTransport::sweep(NetTime now) {
         enet_peer_reset(&peer);
         if (std::optional<TransportEvent> event = on_disconnect(peer, 0)) return event;
     }
+    if (are_all_quiet) quiet_until_ = now + quiet_interval;
     return std::nullopt;
 }
 
 void EnetTransport::close(ENetPeer& peer, CloseCode code) {
     Slot& slot = slot_of(peer);
     open_.erase(slot.id);
-    // A plain enet_peer_disconnect would discard the queued messages.
-    enet_peer_disconnect_later(&peer, disconnection_data(peer, code));
+    // ENet flushes by itself if the peer is not yet connected, and its messages must not overtake these packets.
+    outgoing_.flush();
+    host_.disconnect(peer, disconnection_data(peer, code));
     const bool is_over = peer.state == ENET_PEER_STATE_DISCONNECTED;
     slot = is_over ? Slot{} : Slot{.stage = Stage::closing, .id = slot.id, .challenge = slot.challenge};
 }
@@ -194,8 +265,33 @@ void EnetTransport::send_message(PeerId peer, std::span<const std::uint8_t> byte
 }
 
 void EnetTransport::send_packet(PeerId peer, std::span<const std::uint8_t> bytes) {
-    check_send_size("packet", bytes.size(), max_packet_bytes(peer));
-    if (ENetPeer* const found = find(peer)) host_.send_unsequenced(*found, bytes);
+    queue_packet(peer, bytes, nullptr);
+}
+
+void EnetTransport::seal_and_send_packet(PeerId peer, std::span<const std::uint8_t> plain, const PacketSeal& seal) {
+    queue_packet(peer, plain, &seal);
+}
+
+void EnetTransport::queue_packet(PeerId peer, std::span<const std::uint8_t> bytes, const PacketSeal* seal) {
+    const std::size_t size = bytes.size() + (seal != nullptr ? PacketSeal::overhead : 0);
+    const std::uint16_t* const index = open_.find(peer);
+    if (index == nullptr) return check_send_size("packet", size, largest_packet_limit);
+    Route& route = slots_[*index].route;
+    check_send_size("packet", size, route.max_packet_bytes);
+    if (host_.has_output()) send_queued();
+    ++route.outgoing.group;
+    outgoing_.push(*index, route.address, route.outgoing, bytes, seal);
+}
+
+void EnetTransport::send_queued() {
+    outgoing_.flush();
+    if (!host_.has_output()) return;
+    host_.flush();
+    quiet_until_ = NetTime::min();
+}
+
+void EnetTransport::wait(NetTime at_most) {
+    if (incoming_.empty() && !host_.has_event()) host_.wait(at_most);
 }
 
 void EnetTransport::disconnect(PeerId peer) {
@@ -211,8 +307,8 @@ bool EnetTransport::idle() const {
 }
 
 std::size_t EnetTransport::max_packet_bytes(PeerId peer) const {
-    const ENetPeer* const found = find(peer);
-    return found != nullptr ? EnetHost::unsequenced_limit(*found) : largest_packet_limit;
+    const std::uint16_t* const index = open_.find(peer);
+    return index != nullptr ? slots_[*index].route.max_packet_bytes : largest_packet_limit;
 }
 
 std::size_t EnetTransport::max_message_bytes() const {
@@ -225,12 +321,12 @@ std::string EnetTransport::address(PeerId peer) const {
 }
 
 ENetPeer* EnetTransport::find(PeerId peer) const {
-    const auto found = open_.find(peer);
-    return found != open_.end() ? found->second : nullptr;
+    const std::uint16_t* const index = open_.find(peer);
+    return index != nullptr ? &host_.slots()[*index] : nullptr;
 }
 
 std::unique_ptr<UdpTransport> listen_udp(const std::string& address, std::uint16_t port, std::size_t max_peers,
-                                         std::optional<std::size_t> max_per_address) {
+                                         std::optional<std::size_t> max_per_address, TaskSystem* tasks) {
     const ENetAddress local = parse_listen_address(address, port);
     const std::string failure = "cannot listen on " + address_text(local);
     if (max_peers == 0 || max_peers > max_udp_peers) {
@@ -245,7 +341,7 @@ std::unique_ptr<UdpTransport> listen_udp(const std::string& address, std::uint16
                            .slots_per_address = per_address + spare_slots_per_address,
                            .max_incoming_message = max_message_bytes_to_server,
                            .failure = failure},
-        EnetTransport::Admission{.max_peers = max_peers, .max_per_address = per_address});
+        EnetTransport::Admission{.max_peers = max_peers, .max_per_address = per_address}, tasks);
 }
 
 std::unique_ptr<UdpTransport> connect_udp(const std::string& host, std::uint16_t port) {

@@ -45,11 +45,12 @@ TEST_CASE("A sealed packet opens once, and not at all if it is cut short or a bi
         Cipher receiver(SessionKeys{.receive = {1}});
         std::array<std::uint8_t, 100 + secure_packet_overhead> sealed_room{};
         std::array<std::uint8_t, 100> room{};
-        for (std::size_t lost = any_natural(6); lost > 0; --lost)
-            static_cast<void>(sender.seal_packet({}, sealed_room));
+        for (std::size_t lost = any_natural(6); lost > 0; --lost) static_cast<void>(sender.next_packet_seal());
         const std::string text = any_bytes(room.size());
         const std::vector<std::uint8_t> plain(text.begin(), text.end());
-        const Cipher::Bytes sealed = sender.seal_packet(plain, sealed_room);
+        const std::span<std::uint8_t> sealed = std::span(sealed_room).first(plain.size() + secure_packet_overhead);
+        PacketSeal::place(plain, sealed);
+        sender.next_packet_seal().apply(sealed);
 
         std::vector<std::uint8_t> damaged(sealed.begin(), sealed.end());
         damaged[below(damaged.size())] ^= static_cast<std::uint8_t>(1U << below(8));

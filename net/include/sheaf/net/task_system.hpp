@@ -16,6 +16,7 @@ public:
 
     /// Calls `task` once with each number below `count`, on any threads and in any order, and returns when all have
     /// finished. `count` is at most `concurrency()`. The tasks never throw, and never wait for one another.
+    /// `run` itself must not throw. It is called only by the thread that ticks, waits for or destroys the server.
     virtual void run(std::size_t count, const std::function<void(std::size_t)>& task) = 0;
 };
 

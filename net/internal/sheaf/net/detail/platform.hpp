@@ -41,9 +41,6 @@ void ignore_oversized_files();
 /// memory, it falls again after a peak.
 [[nodiscard]] std::optional<std::size_t> heap_bytes_in_use();
 
-/// The size of receive buffer that the system granted, which ENet cannot report.
-[[nodiscard]] std::size_t receive_buffer_bytes(int socket);
-
 struct InputLine {
     std::string text;       ///< Without its line ending.
     bool too_long = false;  ///< `text` is only the start of the line: report it, don't act on it.

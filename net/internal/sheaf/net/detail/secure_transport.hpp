@@ -7,7 +7,7 @@
 // the keys are agreed. A forged or replayed packet is dropped and counted. docs/handshake.md describes the format.
 namespace sheaf::detail {
 
-inline constexpr std::size_t secure_packet_overhead = 18;
+inline constexpr std::size_t secure_packet_overhead = PacketSeal::overhead;
 inline constexpr std::size_t secure_message_overhead = 17;
 
 struct SecurityCounters {

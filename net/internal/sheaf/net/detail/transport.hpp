@@ -2,6 +2,7 @@
 
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/packet_limits.hpp>
+#include <sheaf/net/detail/packet_seal.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -60,12 +61,15 @@ public:
     virtual ~Transport() = default;
 
     /// Returns the next event. Call it until it returns nothing, every tick, to keep the connections alive.
-    /// It also returns nothing once after `max_events_per_drain` events, so that a flood cannot stall a tick.
+    /// It also returns nothing once after about `max_events_per_drain` events, so that a flood cannot stall a tick.
     virtual std::optional<TransportEvent> poll(NetTime now) = 0;
 
     /// For the handshake and other rare messages. The queue is not paced, so bulk data belongs in packets.
     virtual void send_message(PeerId peer, std::span<const std::uint8_t> bytes) = 0;
+    /// The packet may be queued until `flush`. It leaves after the messages sent before it, and before later ones.
     virtual void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) = 0;
+    /// Sends the packet that `seal` makes of `plain`. A transport with a queue overrides it to encrypt at `flush`.
+    virtual void seal_and_send_packet(PeerId peer, std::span<const std::uint8_t> plain, const PacketSeal& seal);
 
     /// Closes the connection once the messages already sent are delivered. The peer produces no further event on
     /// this side, not even `disconnected`. Keep polling until `idle`.
@@ -116,10 +120,10 @@ using Connector = std::function<std::unique_ptr<Transport>()>;
 inline constexpr const char* closed_by_peer_reason = "the other side closed the connection";
 inline constexpr const char* timed_out_reason = "the connection timed out";
 
+[[noreturn]] void throw_over_send_limit(const char* what, std::size_t bytes, std::size_t limit);
+
 inline void check_send_size(const char* what, std::size_t bytes, std::size_t limit) {
-    if (bytes <= limit) return;
-    throw std::length_error(std::string("Transport: a ") + what + " of " + std::to_string(bytes) +
-                            " bytes is over the limit of " + std::to_string(limit));
+    if (bytes > limit) throw_over_send_limit(what, bytes, limit);
 }
 
 [[nodiscard]] inline TransportEvent disconnection(PeerId peer, std::string reason, bool timed_out) {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "udp/socket_calls.hpp"
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// One batch of datagrams that have been read from a socket. Only the constructor allocates.
+class ReceiveQueue {
+public:
+    /// A longer datagram is given as an empty one.
+    static constexpr std::size_t max_datagram_bytes = ENET_PROTOCOL_MAXIMUM_MTU;
+
+    /// `capacity` is from 1 to `max_socket_batch`.
+    explicit ReceiveQueue(std::size_t capacity);
+
+    /// Reads a batch into the empty queue. Returns whether it was a full one, so that the socket may hold more.
+    bool refill(ENetSocket socket);
+    /// Copies a datagram that was read elsewhere into the empty queue.
+    void refill(const Datagram& datagram);
+
+    /// The oldest datagram. Its bytes may be changed, and stay valid until the next refill.
+    [[nodiscard]] std::optional<Datagram> pop();
+    [[nodiscard]] bool empty() const { return next_ == count_; }
+
+private:
+    std::unique_ptr<std::uint8_t[]> storage_;  // NOLINT(modernize-avoid-c-arrays): a vector would touch every page
+    std::vector<ReceiveBuffer> buffers_;
+    std::size_t next_ = 0;
+    std::size_t count_ = 0;
+};
+
+}  // namespace sheaf::detail
