@@ -20,6 +20,9 @@
 namespace sheaf::bench {
 namespace {
 
+/// What `ServerOptions::threads` allows.
+constexpr std::uint32_t most_threads = 64;
+
 struct Request {
     Plan plan;
     std::string scene;
@@ -43,7 +46,8 @@ void add_flags(program::CommandLine& line, Request& request) {
     CLI::App& app = line.app();
     Plan& plan = request.plan;
     line.add_version_flag();
-    app.add_option("SCENE", request.scene, "broadcast, idle, royale, massive or join; or classes, for their table")
+    app.add_option("SCENE", request.scene,
+                   "broadcast, idle, royale, massive, join or managers; or classes, for their table")
         ->required()
         ->type_name("");
     app.add_flag("--peers", request.wants_peers, "Measure Colyseus too; it needs Node and npm");
@@ -59,6 +63,8 @@ void add_flags(program::CommandLine& line, Request& request) {
     line.add_number<std::uint32_t>("--actors", request.actors, "In place of the scene's");
     line.add_number<std::uint32_t>("--clients", request.clients, "In place of the scene's");
     line.add_number<std::uint32_t>("--changes", request.changes, "Moves a tick, in place of the scene's");
+    line.add_number<std::uint16_t>("--threads", plan.threads, "The server's threads for sending (default: 1)");
+    app.add_flag("--lock-step", plan.is_lock_step, "Hold the clients while the server ticks, and time its sending");
     app.add_option("--link", request.link, "Impair each direction, as in loss=5%,delay=50ms")->type_name("SPEC");
     app.add_option("--trace", plan.trace_file, "Let the server write its trace")->type_name("FILE");
     app.add_option("--profile", plan.profiler,
@@ -68,8 +74,10 @@ void add_flags(program::CommandLine& line, Request& request) {
 
 void choose_rows(Request& request) {
     const Plan& plan = request.plan;
-    if (request.wants_peers || !request.link.empty() || !plan.trace_file.empty() || !plan.profiler.empty()) {
-        throw std::invalid_argument("classes takes none of --peers, --link, --trace and --profile");
+    if (request.wants_peers || !request.link.empty() || !plan.trace_file.empty() || !plan.profiler.empty() ||
+        plan.threads != 1 || plan.is_lock_step) {
+        throw std::invalid_argument(
+            "classes takes none of --peers, --link, --threads, --lock-step, --trace and --profile");
     }
     if (request.row_names.empty()) request.rows = class_rows(plan.scene);
     for (const std::string& name : request.row_names) request.rows.push_back(class_row_named(plan.scene, name));
@@ -95,15 +103,18 @@ void complete(Request& request) {
     if (plan.ticks == 0 || plan.warm_up_ticks == 0 || plan.repeats == 0) {
         throw std::invalid_argument("--ticks, --warm-up and --repeats must be above 0");
     }
+    if (plan.threads == 0 || plan.threads > most_threads) {
+        throw std::invalid_argument(fmt::format("--threads must be from 1 to {}", most_threads));
+    }
+    if (plan.is_lock_step && scene.is_join()) throw std::invalid_argument("--lock-step needs a scene with moves");
     if (request.is_classes()) return choose_rows(request);
     if (!request.row_names.empty()) throw std::invalid_argument("--row is only for classes");
     if (!request.link.empty()) {
         std::string error;
-        const std::optional<LinkSpec> link = parse_link_spec(request.link, error);
-        if (!link) throw std::invalid_argument("--link: " + error);
-        plan.link = *link;
+        plan.link = parse_link_spec(request.link, error);
+        if (!plan.link) throw std::invalid_argument("--link: " + error);
     }
-    if (request.wants_peers && plan.link != LinkSpec{}) {
+    if (request.wants_peers && plan.link.value_or(LinkSpec{}) != LinkSpec{}) {
         throw std::invalid_argument("--link cannot impair the TCP that Colyseus uses; leave out --peers");
     }
     if (!plan.trace_file.empty() && !std::ofstream(plan.trace_file, std::ios::app)) {

@@ -60,6 +60,41 @@ TEST_CASE("a join counts each actor as one update") {
     CHECK(figure(bench.out(), "sheaf", "updates") == 400);
 }
 
+TEST_CASE("light clients join and ack beside the full ones, also in lock-step and with threads") {
+    process::Child bench(BENCH_PROGRAM,
+                         {"massive", "--actors", "200", "--clients", "27", "--changes", "200", "--ticks", "10",
+                          "--warm-up", "5", "--lock-step", "--threads", "2", "--no-floor", "--json"});
+    REQUIRE(bench.wait() == 0);
+    const std::string& json = bench.out();
+    CHECK_THAT(json, ContainsSubstring(R"("full_clients":2,"threads":2,)"));
+    CHECK_THAT(json, ContainsSubstring(R"("exact":true)"));
+    // Each client sees its own avatar move, at least.
+    CHECK(figure(json, "sheaf", "updates") > 25);
+    CHECK(figure(json, "sheaf", "datagrams_sent") > 25);
+    CHECK(figure(json, "sheaf", "datagrams_received") > 20);
+}
+
+TEST_CASE("sheaf-bench plays managers through the relay") {
+    process::Child bench(BENCH_PROGRAM,
+                         brief("managers") + Words{"--changes", "100", "--no-floor", "--json", "--link", "delay=2ms"});
+    REQUIRE(bench.wait() == 0);
+    CHECK_THAT(bench.out(), ContainsSubstring(R"("exact":true)"));
+    CHECK(figure(bench.out(), "sheaf", "updates") > 0);
+    CHECK(figure(bench.out(), "sheaf", "inputs") > 0);
+}
+
+TEST_CASE("sheaf-bench gives the chosen rows of the real classes, with a ratio where the baseline is among them") {
+    process::Child bench(BENCH_PROGRAM, brief("classes") + Words{"--changes", "20", "--json", "--row", "flat", "--row",
+                                                                 "subsystem", "--row", "one-of-many"});
+    REQUIRE(bench.wait() == 0);
+    const std::string& json = bench.out();
+    const std::size_t subsystem = json.find(R"("name":"subsystem")");
+    const std::size_t last = json.find(R"("name":"one-of-many")");
+    REQUIRE(last != std::string::npos);
+    CHECK(json.find("cpu_ratio", subsystem) < last);
+    CHECK(json.find("cpu_ratio", last) == std::string::npos);
+}
+
 TEST_CASE("sheaf-bench names what it cannot run") {
     const auto [arguments, complaint] = GENERATE(table<Words, std::string>({
         {{"duel"}, "there is no scene \"duel\""},
@@ -70,6 +105,11 @@ TEST_CASE("sheaf-bench names what it cannot run") {
         {{"idle", "--ticks", "0"}, "must be above 0"},
         {{"idle", "--link", "loss=most"}, "--link: "},
         {{"idle", "--link", "loss=1%", "--peers"}, "leave out --peers"},
+        {{"idle", "--threads", "0"}, "--threads must be from 1 to 64"},
+        {{"join", "--lock-step"}, "--lock-step needs a scene with moves"},
+        {{"idle", "--row", "flat"}, "--row is only for classes"},
+        {{"classes", "--row", "round"}, "there is no row \"round\""},
+        {{"classes", "--peers"}, "classes takes none of"},
     }));
     process::Child bench(BENCH_PROGRAM, arguments);
     CHECK(bench.wait() == 2);

@@ -19,13 +19,13 @@ void log_nothing(LogLevel /*level*/, std::string_view /*message*/) {}
 
 Rehearsal::Rehearsal(const Scene& scene, const LinkSpec& link) : scene_(scene), link_(link) {
     scene.validate();
-    server_.emplace(ServerOptions{.modules = {walkers_module()}, .log_sink = log_nothing},
+    server_.emplace(ServerOptions{.modules = modules_of(scene), .log_sink = log_nothing},
                     wire(network_.listen(), true));
     stage_.emplace(scene, *server_);
     rest(1);
     for (std::uint32_t index = 0; index < scene.clients; ++index) {
         Client& client = clients_.emplace_back(
-            ClientOptions{.modules = {walkers_module()}, .player_name = player_name_of(index), .log_sink = log_nothing},
+            ClientOptions{.modules = modules_of(scene), .player_name = player_name_of(index), .log_sink = log_nothing},
             wire(network_.connect(), false));
         starts_.push_back(client.game_started().subscribe(
             [this](GameInstance& game) { game.subsystem<UpdateWatch>()->on_update = [this] { ++cost_.updates; }; }));
@@ -55,6 +55,11 @@ void Rehearsal::step(bool moves) {
     cost_.client_allocations += allocations_so_far() - before_clients;
 }
 
+void Rehearsal::set_paused(bool is_paused) {
+    server_->set_paused(is_paused);
+    for (Client& client : clients_) client.set_paused(is_paused);
+}
+
 Cost Rehearsal::take_cost() {
     Cost cost = std::exchange(cost_, {});
     const WireTally sent = std::exchange(server_wire_, {});
@@ -81,9 +86,13 @@ Cost Rehearsal::rest(std::uint32_t ticks) {
 }
 
 Cost Rehearsal::settle() {
+    // Inputs flow on every tick unless the game is paused.
+    set_paused(scene_.has_managers);
     for (int left = 60 * ticks_per_second; left > 0; --left) {
         step(false);
-        if (server_->is_settled() && std::ranges::all_of(clients_, &Client::is_settled)) return take_cost();
+        if (!server_->is_settled() || !std::ranges::all_of(clients_, &Client::is_settled)) continue;
+        set_paused(false);
+        return take_cost();
     }
     throw std::runtime_error("the scene did not settle in a minute of game time");
 }

@@ -42,6 +42,7 @@ public:
     Cost settle();
 
     Server& server() { return *server_; }
+    const Stage& stage() const { return *stage_; }
     World& world_of(std::uint32_t client) { return *clients_.at(client).world(); }
     /// Settles, and gives what is wrong with the clients' states. Empty if they are exact.
     std::string find_fault();
@@ -49,6 +50,7 @@ public:
 private:
     detail::HostWiring wire(std::unique_ptr<detail::Transport> transport, bool is_server);
     void step(bool moves);
+    void set_paused(bool is_paused);
     Cost take_cost();
 
     Scene scene_;

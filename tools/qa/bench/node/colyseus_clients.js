@@ -1,11 +1,12 @@
 // Usage: started by colyseus_server.js, with the transcript and the port. It holds every client.
 import { Decoder } from '@colyseus/schema';
 import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 
-import { cpuMs, makeField } from './colyseus_state.js';
+import { cpuMs, makeField, messageCode, Walker } from './colyseus_state.js';
 import { findFault } from './final_check.js';
-import { readTranscript } from './transcript.js';
+import { readTranscript, tickMs } from './transcript.js';
 
 /** @import { DataChange } from '@colyseus/schema' */
 /** @typedef {'usage' | 'verdict'} Question */
@@ -13,18 +14,26 @@ import { readTranscript } from './transcript.js';
 
 const [transcriptFile, port] = process.argv.slice(2);
 const transcript = readTranscript(transcriptFile);
-const fields = Array.from({ length: transcript.clients }, () => makeField(transcript.hasViews));
+const clients = Array.from({ length: transcript.clients }, () => ({
+    field: makeField(transcript),
+    /** @type {string[]} The multicasts that have arrived, in hexadecimal. */
+    messages: [],
+}));
+/** @type {WebSocket[]} */
+const sockets = [];
 let updates = 0;
 let clientsAsked = 0;
 
 /**
- * As for Sheaf, an update is a walker's arrival or its new position.
+ * As for Sheaf, an update is an arrival or a new position, or a later change to one of a soldier's other numbers.
  * @param {DataChange[]} changes
  */
 function countUpdates(changes) {
     let counted;
-    for (const { ref, field } of changes) {
-        if (ref === counted || (field !== 'x' && field !== 'y')) continue;
+    for (const { ref, field, value, previousValue } of changes) {
+        if (ref === counted) continue;
+        const isChangedNumber = typeof value === 'number' && previousValue !== undefined;
+        if (field !== 'x' && field !== 'y' && (!isChangedNumber || ref instanceof Walker)) continue;
         counted = ref;
         ++updates;
     }
@@ -35,23 +44,30 @@ function hear(question) {
     if (++clientsAsked % transcript.clients !== 0) return;
     /** @type {Answer} */
     const answer = { updates, cpuMs: cpuMs() };
-    if (question === 'verdict') {
-        answer.fault = findFault(
-            transcript,
-            fields.map((field) => field.walkers),
-        );
-    }
+    if (question === 'verdict') answer.fault = findFault(transcript, clients);
     process.send?.(answer);
 }
 
 process.on('disconnect', () => process.exit(1));
-for (const [client, field] of fields.entries()) {
+for (const [client, { field, messages }] of clients.entries()) {
     const decoder = new Decoder(field);
     decoder.triggerChanges = countUpdates;
     const socket = new WebSocket(`ws://127.0.0.1:${port}/${client}`);
     socket.on('message', (/** @type {Buffer} */ bytes, isBinary) => {
-        if (isBinary) decoder.decode(bytes);
-        else hear(bytes.toString());
+        if (!isBinary) {
+            hear(bytes.toString());
+        } else if (bytes[0] === messageCode) {
+            messages.push(bytes.toString('hex'));
+            ++updates;
+        } else {
+            decoder.decode(bytes);
+        }
     });
     await once(socket, 'open');
+    sockets.push(socket);
+}
+
+for (let due = performance.now(), aim = 0; transcript.hasManagers; ++aim) {
+    for (const socket of sockets) socket.send(Uint8Array.of(messageCode, 1, 0, aim, 0));
+    await setTimeout(Math.max((due += tickMs) - performance.now(), 0));
 }

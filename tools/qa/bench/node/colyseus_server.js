@@ -8,14 +8,13 @@ import { WebSocketServer } from 'ws';
 
 import { Room } from './colyseus_room.js';
 import { cpuMs } from './colyseus_state.js';
-import { readTranscript } from './transcript.js';
+import { readTranscript, tickMs } from './transcript.js';
 
 /** @import { AddressInfo, Socket } from 'node:net' */
 /** @import { WebSocket } from 'ws' */
 /** @import { Answer, Question } from './colyseus_clients.js' */
 /** @import { Frame } from './transcript.js' */
 
-const tickMs = 1000 / 30;
 const [transcriptFile, figuresFile, subject] = process.argv.slice(2);
 const show = (/** @type {string} */ step) => console.error(`${subject}: ${step}`);
 
@@ -37,7 +36,9 @@ const sockets = [];
 const streams = [];
 await new Promise((resolve) => {
     server.on('connection', (socket, request) => {
-        sockets[Number(request.url?.slice(1))] = socket;
+        const client = Number(request.url?.slice(1));
+        sockets[client] = socket;
+        socket.on('message', (/** @type {Buffer} */ message) => room.takeInput(client, message));
         if (streams.push(request.socket) === transcript.clients) resolve(undefined);
     });
 });
@@ -61,9 +62,7 @@ async function play(frames) {
     let due = performance.now();
     for (const frame of frames) {
         const start = performance.now();
-        room.move(frame.moves);
-        room.changeViews(frame.viewChanges);
-        room.sendChanges(sockets);
+        room.tick(frame, sockets);
         times.push(performance.now() - start);
         const wait = (due += tickMs) - performance.now();
         await (wait > 0 ? setTimeout(wait) : setImmediate());
@@ -78,7 +77,9 @@ async function play(frames) {
 async function measure(work) {
     const bytesSent = () => streams.reduce((sum, stream) => sum + stream.bytesWritten, 0);
     const before = { clients: await ask('usage'), bytes: bytesSent(), wall: performance.now(), cpu: cpuMs() };
+    const inputsBefore = room.inputsTaken;
     const times = await work();
+    const inputs = room.inputsTaken - inputsBefore;
     const [cpu, wall, bytes] = [cpuMs() - before.cpu, performance.now() - before.wall, bytesSent() - before.bytes];
     const after = await ask('usage');
 
@@ -92,6 +93,7 @@ async function measure(work) {
         rss_mib: process.resourceUsage().maxRSS / 1024,
         bytes_sent: bytes / periods,
         updates: updates / periods,
+        ...(transcript.hasManagers ? { inputs: inputs / periods } : {}),
         bytes_per_update: bytes / Math.max(updates, 1),
         client_cpu_ms: (after.cpuMs - before.clients.cpuMs) / periods / transcript.clients,
     };

@@ -1,4 +1,4 @@
-// The five scenes as an SVG bar chart, with CPU on the left and bytes on the right.
+// The scenes as an SVG bar chart, with CPU on the left and bytes on the right.
 import { rounded } from './suite_tables.js';
 
 /** @import { Run } from './suite_runs.js' */

@@ -4,12 +4,15 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 
-/** @typedef {Record<string, number> & {cpu_ms_runs: number[]}} Figures One contender's, as sheaf-bench names them. */
+/** @typedef {Record<string, number>} Numbers One run's figures, as sheaf-bench names them. */
+/** @typedef {Numbers & {runs: Numbers[]}} Figures The medians, and the runs that they are of. */
 /**
- * @typedef {{scene: string, actors: number, clients: number, changes: number, runs: number, sheaf: Figures,
- *     enet_floor?: Figures, colyseus?: Figures}} Run
+ * @typedef {{scene: string, actors: number, clients: number, changes: number, threads: number, runs: number,
+ *     sheaf: Figures, enet_floor?: Figures, colyseus?: Figures}} Run
  */
-/** @typedef {{name: string, nanoseconds: number}} Microbenchmark */
+/** @typedef {{name: string, title: string, baseline: string, runs: Numbers[]}} ClassRow */
+/** @typedef {{runs: number, ticks: number, rows: ClassRow[]}} Classes */
+/** @typedef {{name: string, nanoseconds: number[]}} Microbenchmark For one item, in each run. */
 /** @typedef {ReturnType<typeof runSuite>} Results */
 
 /**
@@ -31,12 +34,15 @@ function runMicrobenchmarks(isTrial, names) {
     const length = isTrial
         ? ['--benchmark_min_time=0.001', '--benchmark_repetitions=2']
         : ['--benchmark_repetitions=3'];
-    /** @type {{run_name: string, aggregate_name?: string, error_message?: string, items_per_second: number}[]} */
+    /** @type {{run_name: string, run_type: string, error_message?: string, items_per_second: number}[]} */
     const rows = jsonFrom('sheaf-microbench', ['--benchmark_format=json', filter, ...length]).benchmarks;
     const failed = rows.find((row) => row.error_message);
     if (failed) throw new Error(`${failed.run_name}: ${failed.error_message}`);
-    const medians = rows.filter((row) => row.aggregate_name === 'median');
-    return medians.map((row) => ({ name: row.run_name, nanoseconds: 1e9 / row.items_per_second }));
+    const runs = rows.filter((row) => row.run_type === 'iteration');
+    return [...new Set(runs.map((run) => run.run_name))].map((name) => ({
+        name,
+        nanoseconds: runs.filter((run) => run.run_name === name).map((run) => 1e9 / run.items_per_second),
+    }));
 }
 
 function describeMachine() {
@@ -68,9 +74,16 @@ export function runSuite(isTrial) {
         bench('broadcast', ['--no-floor', ...sized(isTrial ? actors / 10 : actors, clients, changes)]);
 
     // Colyseus takes minutes over massive.
-    const scenes = ['broadcast', 'idle', 'royale', 'massive', 'join'].map((scene) =>
+    const scenes = ['broadcast', 'idle', 'royale', 'massive', 'join', 'managers'].map((scene) =>
         bench(scene, scene === 'massive' ? [] : ['--peers']),
     );
+    /** @type {Classes} */
+    const classes = jsonFrom('sheaf-bench', [
+        'classes',
+        '--json',
+        ...(isTrial ? ['--warm-up', warmUp, '--ticks', ticks, '--repeats', 2, ...sized(100, 2, 10)] : []),
+    ]);
+    const threads = [1, 2].map((count) => bench('massive', ['--no-floor', '--lock-step', '--threads', count]));
     const growth = [grown(10_000, 8, 100), grown(100_000, 8, 100), grown(10_000, 80, 100), grown(10_000, 8, 1000)];
     const poorLink = bench('broadcast', ['--no-floor', '--link', 'loss=5%,delay=50ms']);
 
@@ -83,6 +96,8 @@ export function runSuite(isTrial) {
             warm_up_ticks: warmUp,
             ticks,
             scenes,
+            classes,
+            threads,
             growth,
             poor_link: poorLink,
             traced,

@@ -1,6 +1,6 @@
 // The suite's results as Markdown.
 
-/** @import { Results, Run } from './suite_runs.js' */
+/** @import { ClassRow, Microbenchmark, Numbers, Results, Run } from './suite_runs.js' */
 
 /**
  * To three digits, since runs differ by more than a fourth would tell.
@@ -18,11 +18,46 @@ function table([head, ...rows]) {
     return [line(head), `|---|${'--:|'.repeat(head.length - 1)}`, ...rows.map(line)].join('\n');
 }
 
-/** @type {(part?: number, whole?: number) => string} */
-const times = (part, whole) => (part && whole ? `${(part / whole).toFixed(2)}×` : '');
-/** @type {(runs: number[]) => string} */
-const spread = (runs) =>
-    runs.length > 1 ? `${rounded(Math.min(...runs))} to ${rounded(Math.max(...runs))}` : 'one run';
+/** @param {number[]} values */
+function median(values) {
+    const sorted = [...values].sort((a, b) => a - b);
+    return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/**
+ * The median, and in brackets the least and the most unless they read the same.
+ * @param {number[]} values One for each run. Those that are missing are skipped.
+ * @param {string} unit
+ */
+export function withSpread(values, unit = '') {
+    const known = values.filter(Number.isFinite);
+    if (known.length === 0) return '';
+    const [least, most] = [Math.min(...known), Math.max(...known)].map(rounded);
+    return `${rounded(median(known))}${unit}${least === most ? '' : ` (${least} to ${most})`}`;
+}
+
+/** @type {(figures: {runs: Numbers[]} | undefined, key: string) => number[]} */
+const each = (figures, key) => figures?.runs.map((run) => run[key]) ?? [];
+/**
+ * For contenders that took turns, so that each run is compared with the one beside it.
+ * @type {(parts: number[], wholes: number[]) => string}
+ */
+const pairedRatio = (parts, wholes) =>
+    withSpread(
+        parts.map((part, run) => part / wholes[run]),
+        '×',
+    );
+/**
+ * For runs that were made apart, so that each is compared with the other's median.
+ * @type {(parts: number[], wholes: number[]) => string}
+ */
+const ratioToMedian = (parts, wholes) =>
+    parts === wholes
+        ? ''
+        : pairedRatio(
+              parts,
+              parts.map(() => median(wholes)),
+          );
 
 /**
  * @param {Run[]} scenes
@@ -33,43 +68,86 @@ function byScene(scenes, rows) {
     return table([['', ...scenes.map((run) => `\`${run.scene}\``)], ...body]);
 }
 
-/** @type {(contender: 'sheaf' | 'enet_floor' | 'colyseus', key: string) => (run: Run) => string} */
-const figure = (contender, key) => (run) => rounded(run[contender]?.[key]);
+/** @typedef {'sheaf' | 'enet_floor' | 'colyseus'} Contender */
+/** @type {(contender: Contender, key: string) => (run: Run) => string} */
+const figure = (contender, key) => (run) => withSpread(each(run[contender], key));
+/** @type {(part: Contender, whole: Contender, key: string) => (run: Run) => string} */
+const ratio = (part, whole, key) => (run) => pairedRatio(each(run[part], key), each(run[whole], key));
 
 /**
  * @param {string} title
  * @param {[string, Run][]} runs The first is what the others are compared with.
  */
 function againstFirst(title, runs) {
-    const base = runs[0][1].sheaf;
-    const rows = runs.map(([name, { sheaf }]) => [
+    const [cpu, bytes] = ['cpu_ms', 'bytes_per_update'].map((key) => runs.map(([, run]) => each(run.sheaf, key)));
+    const rows = runs.map(([name], row) => [
         name,
-        rounded(sheaf.cpu_ms),
-        spread(sheaf.cpu_ms_runs),
-        times(sheaf.cpu_ms, base.cpu_ms),
-        rounded(sheaf.bytes_per_update),
-        times(sheaf.bytes_per_update, base.bytes_per_update),
+        withSpread(cpu[row]),
+        ratioToMedian(cpu[row], cpu[0]),
+        withSpread(bytes[row]),
+        ratioToMedian(bytes[row], bytes[0]),
     ]);
-    return table([[title, 'CPU, ms', 'Over the runs', 'To the first', 'Bytes an update', 'To the first'], ...rows]);
+    return table([[title, 'CPU, ms', 'To the first', 'Bytes an update', 'To the first'], ...rows]);
 }
 
-/** @param {number} nanoseconds */
+/** @param {ClassRow[]} rows Those that are compared with the flat class. */
+function changesTable(rows) {
+    const body = rows.map((row) => [
+        `${row.title} (\`${row.name}\`)`,
+        withSpread(each(row, 'cpu_ms')),
+        withSpread(each(row, 'cpu_ratio'), '×'),
+        withSpread(each(row, 'bytes_per_update')),
+        withSpread(each(row, 'client_cpu_ms')),
+    ]);
+    const head = ['The change is', 'Server CPU, ms', 'To the flat class', 'Bytes an update', "One client's CPU, ms"];
+    return table([head, ...body]);
+}
+
+/** @param {ClassRow[]} rows Those that show what idle actors and idle subobjects cost. */
+function idleTable(rows) {
+    const body = rows.map((row) => [
+        `${row.title} (\`${row.name}\`)`,
+        ...['cpu_ms', 'client_cpu_ms'].map((key) => duration(each(row, key).map((ms) => ms * 1e6))),
+    ]);
+    return table([['In one tick', 'Server CPU', 'Client CPU'], ...body]);
+}
+
+/** @param {Run[]} runs The first is what the others are compared with. */
+function threadsTable(runs) {
+    const sending = runs.map((run) => each(run.sheaf, 'median_send_ms'));
+    const rows = runs.map(({ threads, sheaf }, row) => [
+        String(threads),
+        withSpread(sending[row]),
+        ratioToMedian(sending[row], sending[0]),
+        withSpread(sheaf.runs.map((run) => run.median_tick_ms - run.median_send_ms)),
+        withSpread(each(sheaf, 'median_tick_ms')),
+        withSpread(each(sheaf, 'cpu_ms')),
+    ]);
+    const head = ['Threads', 'Sending, ms', 'To the first', 'The rest, ms', 'The whole tick, ms', 'CPU, ms'];
+    return table([head, ...rows]);
+}
+
+/** @param {number[]} nanoseconds One for each run. */
 function duration(nanoseconds) {
-    if (nanoseconds >= 1e6) return `${rounded(nanoseconds / 1e6)} ms`;
-    return nanoseconds >= 1e3 ? `${rounded(nanoseconds / 1e3)} µs` : `${rounded(nanoseconds)} ns`;
+    const middle = median(nanoseconds);
+    const [scale, unit] = middle >= 1e6 ? [1e6, ' ms'] : middle >= 1e3 ? [1e3, ' µs'] : [1, ' ns'];
+    return withSpread(
+        nanoseconds.map((time) => time / scale),
+        unit,
+    );
 }
 
-/** @param {import('./suite_runs.js').Microbenchmark[]} runs Each operation at its smaller size, then at its larger. */
+/** @param {Microbenchmark[]} runs Each operation at its smaller size, then at its larger. */
 function bulkTable(runs) {
     const totals = runs.map(({ name, nanoseconds }) => {
         const [operation, size] = name.replace('Bulk: ', '').split('/');
-        return { operation, size: Number(size), time: nanoseconds * Number(size) };
+        return { operation, size: Number(size), times: nanoseconds.map((time) => time * Number(size)) };
     });
     const rows = [['', `N = ${rounded(totals[0].size)}`, `N = ${rounded(totals[1].size)}`, 'Growth']];
     for (let index = 0; index < totals.length; index += 2) {
         const [small, large] = totals.slice(index, index + 2);
-        const growth = `${(large.time / small.time).toFixed(1)}×`;
-        rows.push([small.operation, duration(small.time), duration(large.time), growth]);
+        const growth = ratioToMedian(large.times, small.times);
+        rows.push([small.operation, duration(small.times), duration(large.times), growth]);
     }
     return table(rows);
 }
@@ -79,7 +157,7 @@ function bulkTable(runs) {
  * @returns {Record<string, string>} By the name of its place on the page.
  */
 export function sectionsOf(results) {
-    const { machine, scenes } = results;
+    const { machine, scenes, classes } = results;
     const size = (/** @type {Run} */ run) =>
         `${rounded(run.actors)} actors, ${rounded(run.clients)} clients, ${rounded(run.changes)} moves`;
     return {
@@ -88,25 +166,29 @@ export function sectionsOf(results) {
             'Server CPU, ms: **Sheaf**': figure('sheaf', 'cpu_ms'),
             'Server CPU, ms: Colyseus': figure('colyseus', 'cpu_ms'),
             'Server CPU, ms: ENet floor': figure('enet_floor', 'cpu_ms'),
-            "Colyseus's CPU over Sheaf's": (run) => times(run.colyseus?.cpu_ms, run.sheaf.cpu_ms),
-            "Sheaf's CPU over the floor": (run) => times(run.sheaf.cpu_ms, run.enet_floor?.cpu_ms),
+            "Colyseus's CPU over Sheaf's": ratio('colyseus', 'sheaf', 'cpu_ms'),
+            "Sheaf's CPU over the floor": ratio('sheaf', 'enet_floor', 'cpu_ms'),
             'Bytes an update: **Sheaf**': figure('sheaf', 'bytes_per_update'),
             'Bytes an update: Colyseus': figure('colyseus', 'bytes_per_update'),
+            "Colyseus's bytes over Sheaf's": ratio('colyseus', 'sheaf', 'bytes_per_update'),
         }),
         details: byScene(scenes, {
-            'Server CPU over the runs, ms': (run) => spread(run.sheaf.cpu_ms_runs),
             'Median tick, ms': figure('sheaf', 'median_tick_ms'),
             '99th percentile, ms': figure('sheaf', 'p99_tick_ms'),
             "Server's ticks a second": figure('sheaf', 'tick_rate'),
             "Server's peak memory, MiB": figure('sheaf', 'rss_mib'),
             "Server's allocations": figure('sheaf', 'allocations'),
             'Updates delivered': figure('sheaf', 'updates'),
+            'Inputs taken': figure('sheaf', 'inputs'),
             'Datagrams sent': figure('sheaf', 'datagrams_sent'),
             'Datagrams received': figure('sheaf', 'datagrams_received'),
             "One client's CPU, ms": figure('sheaf', 'client_cpu_ms'),
             "One Colyseus client's CPU, ms": figure('colyseus', 'client_cpu_ms'),
             "A client's ticks a second": figure('sheaf', 'client_tick_rate'),
         }),
+        classes: changesTable(classes.rows.filter((row) => row.baseline === 'flat')),
+        idle: idleTable(classes.rows.filter((row) => row.baseline !== 'flat')),
+        threads: threadsTable(results.threads),
         growth: againstFirst(
             'Each sees all',
             results.growth.map((run) => [size(run), run]),
@@ -128,6 +210,7 @@ export function sectionsOf(results) {
             `- ${machine.processor}, ${machine.cores} cores, ${machine.memory_gib} GiB`,
             `- ${machine.system}; ${machine.compiler} at \`-O2\`; Node ${machine.node}`,
             `- Medians of ${scenes[0].runs} runs, each of ${results.ticks} ticks after ${results.warm_up_ticks} of warm-up`,
+            `- For the real classes, of ${classes.runs} runs of ${classes.ticks} ticks`,
         ].join('\n'),
     };
 }

@@ -14,15 +14,17 @@ struct Row {
     int decimals;
 };
 
-constexpr std::array<Row, 13> table_rows{{
+constexpr std::array<Row, 15> table_rows{{
     {"cpu_ms", "Server CPU, ms", 3},
     {"wait_cpu_ms", "  between ticks", 3},
     {"median_tick_ms", "Median tick, ms", 3},
+    {"median_send_ms", "  for sending", 3},
     {"p99_tick_ms", "99th percentile, ms", 3},
     {"tick_rate", "Ticks a second", 1},
     {"rss_mib", "Peak memory, MiB", 1},
     {"allocations", "Allocations", 2},
     {"updates", "Updates", 1},
+    {"inputs", "Inputs taken", 1},
     {"bytes_per_update", "Bytes an update", 2},
     {"datagrams_sent", "Datagrams sent", 1},
     {"datagrams_received", "Datagrams received", 1},
@@ -67,8 +69,10 @@ void SceneReport::add_sheaf(const SheafRun& run) {
     figures["allocations"] = over(server.allocations, periods);
     figures["updates"] = over(run.clients.updates, periods);
     figures["bytes_per_update"] = over(server.traffic.sent.bytes, run.clients.updates);
-    figures["client_cpu_ms"] = run.clients.cpu_ms / periods / plan_.scene.clients;
+    figures["client_cpu_ms"] = run.clients.cpu_ms / periods / plan_.scene.full_clients();
     figures["client_tick_rate"] = run.clients.ticks * 1000.0 / server.wall_ms;
+    if (plan_.scene.has_managers) figures["inputs"] = over(run.inputs, periods);
+    if (server.median_send_ms > 0) figures["median_send_ms"] = server.median_send_ms;
     for (const auto& [key, counter] :
          {std::pair("encodes", &WorkCounters::encodes), std::pair("relevance_checks", &WorkCounters::relevance_checks),
           std::pair("bunches_sent", &WorkCounters::bunches_sent),
@@ -92,6 +96,8 @@ Figures SceneReport::summary() const {
                     {"actors", scene.actors},
                     {"clients", scene.clients},
                     {"changes", scene.changes},
+                    {"full_clients", scene.full_clients()},
+                    {"threads", plan_.threads},
                     {"runs", runs_.at("sheaf").size()}};
     for (const auto& [contender, runs] : runs_.items()) summary[contender] = medians_of(runs);
     return summary;
@@ -116,6 +122,7 @@ std::string SceneReport::table() const {
                     scene.clients, scene.changes, scene.is_join() ? "the whole join" : "one tick");
     text += line("", [](const Figures&, const char* name) { return name; });
     for (const Row& row : table_rows) {
+        if (!all["sheaf"].contains(row.key)) continue;
         text += line(row.title, [&](const Figures& figures, const char*) {
             return figures.contains(row.key) ? fmt::format("{:.{}f}", figures[row.key].get<double>(), row.decimals)
                                              : "";

@@ -1,18 +1,19 @@
 #include "run/allocation_tally.hpp"
 
+#include <atomic>
 #include <cstddef>
 #include <cstdlib>
 #include <new>
 
 namespace {
 
-std::uint64_t& allocation_count() {
-    thread_local std::uint64_t count = 0;
+std::atomic<std::uint64_t>& allocation_count() {
+    static std::atomic<std::uint64_t> count = 0;
     return count;
 }
 
 void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
-    ++allocation_count();
+    allocation_count().fetch_add(1, std::memory_order_relaxed);
     const auto boundary = static_cast<std::size_t>(alignment);
     if (boundary <= alignof(std::max_align_t)) return std::malloc(bytes == 0 ? 1 : bytes);
     void* memory = nullptr;

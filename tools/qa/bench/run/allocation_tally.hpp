@@ -4,7 +4,7 @@
 
 namespace sheaf::bench {
 
-/// How often this thread has called `operator new`. ENet's calls to `malloc` are not in it.
+/// How often this process has called `operator new`, on any thread.
 std::uint64_t allocations_so_far();
 
 }  // namespace sheaf::bench

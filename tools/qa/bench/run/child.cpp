@@ -47,6 +47,20 @@ std::shared_ptr<void> map_shared_memory(std::size_t bytes) {
     return {memory, [bytes](void* start) { munmap(start, bytes); }};
 }
 
+SharedSemaphore::SharedSemaphore() {
+    qa::checked(sem_init(&semaphore_, 1, 0), "make a semaphore");
+}
+
+void SharedSemaphore::signal() {
+    qa::checked(sem_post(&semaphore_), "signal a semaphore");
+}
+
+void SharedSemaphore::wait() {
+    while (sem_wait(&semaphore_) != 0) {
+        if (errno != EINTR) qa::checked(-1, "wait for a semaphore");
+    }
+}
+
 Child::Child(std::string role, const std::function<void()>& work)
     : role_(std::move(role)), process_([&] { return run_and_report(work, *error_); }) {}
 

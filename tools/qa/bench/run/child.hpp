@@ -2,6 +2,8 @@
 
 #include "system/process.hpp"
 
+#include <semaphore.h>
+
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -31,6 +33,18 @@ public:
 
 private:
     std::array<char, 512> letters_{};
+};
+
+/// A counting semaphore for shared memory. The standard one works only within a process.
+class SharedSemaphore {
+public:
+    SharedSemaphore();
+
+    void signal();
+    void wait();
+
+private:
+    sem_t semaphore_{};
 };
 
 /// One part of a benchmark, such as the server, in its own process. Its failure is rethrown in this process.

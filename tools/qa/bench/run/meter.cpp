@@ -11,10 +11,6 @@
 namespace sheaf::bench {
 namespace {
 
-double wall_ms() {
-    return std::chrono::duration<double, std::milli>(Clock::now().time_since_epoch()).count();
-}
-
 Usage usage_so_far() {
     rusage used{};
     getrusage(RUSAGE_SELF, &used);
@@ -29,12 +25,16 @@ Flow operator-(const Flow& later, const Flow& earlier) {
     return {later.datagrams - earlier.datagrams, later.bytes - earlier.bytes};
 }
 
-/// By nearest rank.
-double percentile(const std::vector<double>& sorted, std::size_t percent) {
-    return sorted.at((sorted.size() * percent + 99) / 100 - 1);
+}  // namespace
+
+double wall_ms() {
+    return std::chrono::duration<double, std::milli>(Clock::now().time_since_epoch()).count();
 }
 
-}  // namespace
+double percentile(std::span<double> values, std::size_t percent) {
+    std::ranges::sort(values);
+    return values[(values.size() * percent + 99) / 100 - 1];
+}
 
 double process_cpu_ms() {
     timespec time{};
@@ -57,7 +57,6 @@ void Meter::time_tick(const std::function<void()>& tick) {
 
 Usage Meter::read() {
     const Usage now = usage_so_far();
-    std::ranges::sort(tick_times_);
     return {.ticks = static_cast<std::uint32_t>(tick_times_.size()),
             .wall_ms = now.wall_ms - start_.wall_ms,
             .cpu_ms = now.cpu_ms - start_.cpu_ms,

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <functional>
+#include <span>
 #include <vector>
 
 namespace sheaf::bench {
@@ -13,6 +14,10 @@ inline constexpr Clock::duration tick_interval = Clock::duration(std::chrono::se
 
 /// This process's user and system time so far, over all threads.
 double process_cpu_ms();
+/// The time on a steady clock.
+double wall_ms();
+/// By nearest rank. It sorts `values`, which must not be empty.
+double percentile(std::span<double> values, std::size_t percent);
 
 /// Measures a server from now on.
 class Meter {

@@ -5,6 +5,7 @@
 #include <sheaf/net/link_spec.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace sheaf::bench {
@@ -18,12 +19,17 @@ struct Plan {
     std::uint32_t warm_up_ticks = 60;
     std::uint32_t ticks = 150;
     std::uint32_t repeats = 1;
-    /// For each direction.
-    LinkSpec link{};
+    /// For each direction, in place of the scene's links.
+    std::optional<LinkSpec> link{};
+    std::uint32_t threads = 1;
+    /// Whether the server and the clients take turns, so that the server has every core to itself during its tick.
+    bool is_lock_step = false;
     /// Where the server writes its trace. Empty means no tracing.
     std::string trace_file{};
     /// A profiler's command line, less the server's process id at its end.
     std::string profiler{};
+
+    LinkSpec link_of(std::uint32_t client) const { return link.value_or(scene.link_of(client % scene.clients)); }
 };
 
 /// UDP payload in one direction.
@@ -46,6 +52,8 @@ struct Usage {
     double tick_cpu_ms = 0;
     double median_tick_ms = 0;
     double p99_tick_ms = 0;
+    /// The part of a tick that packs, encrypts and sends. It is 0 unless a `SendTimer` has measured it.
+    double median_send_ms = 0;
     Traffic traffic;
     std::uint64_t allocations = 0;
     /// Since the process started.

@@ -25,7 +25,10 @@ sockaddr_in loopback_address(std::uint16_t port) {
 /// Socket 0 faces the clients. Each client has one more, so that the server can tell them apart.
 class Forwarder {
 public:
-    Forwarder(std::uint16_t server_port, const LinkSpec& link) : server_port_(server_port), link_(link) { open_for(0); }
+    Forwarder(std::uint16_t server_port, Relay::LinkOf link_of)
+        : server_port_(server_port), link_of_(std::move(link_of)) {
+        open_for(0);
+    }
 
     std::uint16_t port() const {
         sockaddr_in address{};
@@ -57,9 +60,10 @@ private:
         std::vector<char> bytes;
     };
 
-    int open_for(std::uint16_t client_port) {
+    /// Returns the index of that client's socket.
+    std::size_t open_for(std::uint16_t client_port) {
         const auto known = std::ranges::find(client_ports_, client_port);
-        if (known != client_ports_.end()) return sockets_[known - client_ports_.begin()].fd;
+        if (known != client_ports_.end()) return known - client_ports_.begin();
         const int opened = qa::checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0), "open a socket");
         const sockaddr_in address = loopback_address(0);
         qa::checked(bind(opened, reinterpret_cast<const sockaddr*>(&address), sizeof address), "bind a socket");
@@ -67,7 +71,7 @@ private:
                     "size a socket's buffer");
         sockets_.push_back({.fd = opened, .events = POLLIN});
         client_ports_.push_back(client_port);
-        return opened;
+        return sockets_.size() - 1;
     }
 
     bool receive(std::size_t index) {
@@ -76,16 +80,17 @@ private:
         const ssize_t size = recvfrom(sockets_[index].fd, buffer_.data(), buffer_.size(), 0,
                                       reinterpret_cast<sockaddr*>(&from), &from_size);
         if (size < 0) return false;
-        if (roll() < link_.loss) return true;
-        const Datagram datagram{.socket = index == 0 ? open_for(ntohs(from.sin_port)) : sockets_.front().fd,
+        const std::size_t client_index = index == 0 ? open_for(ntohs(from.sin_port)) : index;
+        const LinkSpec link = link_of_(static_cast<std::uint32_t>(client_index - 1));
+        if (roll() < link.loss) return true;
+        const Datagram datagram{.socket = sockets_[index == 0 ? client_index : 0].fd,
                                 .port = index == 0 ? server_port_ : client_ports_[index],
                                 .bytes = {buffer_.begin(), buffer_.begin() + size}};
         detail::Bottleneck& bottleneck = bottlenecks_[{datagram.socket, datagram.port}];
-        for (int copies = roll() < link_.duplicate ? 2 : 1; copies > 0; --copies) {
+        for (int copies = roll() < link.duplicate ? 2 : 1; copies > 0; --copies) {
             const detail::NetTime now = Clock::now().time_since_epoch();
-            if (bottleneck.is_full(link_, now)) break;
-            const auto due =
-                bottleneck.enqueue(link_, datagram.bytes.size(), now) + link_.delay + link_.jitter * roll();
+            if (bottleneck.is_full(link, now)) break;
+            const auto due = bottleneck.enqueue(link, datagram.bytes.size(), now) + link.delay + link.jitter * roll();
             waiting_.emplace(Clock::time_point(std::chrono::duration_cast<Clock::duration>(due)), datagram);
         }
         return true;
@@ -94,7 +99,7 @@ private:
     double roll() { return std::uniform_real_distribution()(random_); }
 
     std::uint16_t server_port_;
-    LinkSpec link_;
+    Relay::LinkOf link_of_;
     std::vector<pollfd> sockets_;
     std::vector<std::uint16_t> client_ports_;
     std::multimap<Clock::time_point, Datagram> waiting_;
@@ -105,9 +110,9 @@ private:
 
 }  // namespace
 
-Relay::Relay(std::uint16_t server_port, const LinkSpec& link)
+Relay::Relay(std::uint16_t server_port, const LinkOf& link_of)
     : process_("the relay", [&] {
-          Forwarder forwarder(server_port, link);
+          Forwarder forwarder(server_port, link_of);
           *port_ = forwarder.port();
           while (true) forwarder.serve();
       }) {

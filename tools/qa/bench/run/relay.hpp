@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 namespace sheaf::bench {
@@ -14,7 +15,10 @@ namespace sheaf::bench {
 /// both directions. So the server pays for the datagrams that are lost, and neither side for the impairing.
 class Relay {
 public:
-    Relay(std::uint16_t server_port, const LinkSpec& link);
+    /// Gives a client's link. Clients are numbered from 0 in the order of their first datagrams.
+    using LinkOf = std::function<LinkSpec(std::uint32_t client)>;
+
+    Relay(std::uint16_t server_port, const LinkOf& link_of);
 
     /// Where clients connect.
     std::uint16_t port() const { return *port_; }

@@ -36,7 +36,9 @@ SheafRun run_sheaf(const Plan& plan, Progress progress) {
     });
 
     std::optional<Relay> relay;
-    if (plan.link != LinkSpec{}) relay.emplace(board->port, plan.link);
+    if (plan.link_of(0) != LinkSpec{}) {
+        relay.emplace(board->port, [&](std::uint32_t client) { return plan.link_of(client); });
+    }
     Child clients("the clients", [&] { play_clients(plan, *board, relay ? relay->port() : board->port.load()); });
 
     const Phase profiled_from = plan.scene.is_join() ? Phase::joining : Phase::warming_up;

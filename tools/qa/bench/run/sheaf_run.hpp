@@ -12,7 +12,9 @@ namespace sheaf::bench {
 
 /// What all clients together saw of the measured ticks.
 struct ClientUsage {
+    /// Where only some clients are full, it is their count, scaled by how many movers all clients see.
     std::uint64_t updates = 0;
+    /// Of the full clients alone.
     double cpu_ms = 0;
     /// How often each was ticked. It is less than the server's ticks if their process could not keep up.
     std::uint32_t ticks = 0;
@@ -24,6 +26,8 @@ struct SheafRun {
     Usage server;
     WorkCounters work_before;
     WorkCounters work_after;
+    /// The players' inputs that the server stepped in the measured ticks.
+    std::uint64_t inputs = 0;
     ClientUsage clients;
 };
 

@@ -23,6 +23,9 @@ struct Board {
     std::atomic<std::uint32_t> ticks_moved = 0;
     /// The server's number for the first measured tick.
     std::atomic<std::uint64_t> first_tick = never;
+    /// In lock-step, the server signals the first after each tick with moves, and the clients the second in answer.
+    SharedSemaphore server_has_ticked;
+    SharedSemaphore clients_have_ticked;
     SheafRun result;
 };
 

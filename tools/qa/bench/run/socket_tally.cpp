@@ -3,11 +3,30 @@
 #include <dlfcn.h>
 #include <sys/socket.h>
 
+#include <atomic>
+
 namespace sheaf::bench {
 namespace {
 
-Traffic& tally() {
-    static Traffic traffic;
+/// A `Flow` that several threads add to.
+struct FlowTally {
+    std::atomic<std::uint64_t> datagrams = 0;
+    std::atomic<std::uint64_t> bytes = 0;
+
+    void add(const Flow& flow) {
+        datagrams.fetch_add(flow.datagrams, std::memory_order_relaxed);
+        bytes.fetch_add(flow.bytes, std::memory_order_relaxed);
+    }
+    Flow read() const { return {datagrams, bytes}; }
+};
+
+struct TrafficTally {
+    FlowTally sent;
+    FlowTally received;
+};
+
+TrafficTally& tally() {
+    static TrafficTally traffic;
     return traffic;
 }
 
@@ -16,20 +35,22 @@ Function* library_function(const char* name) {
     return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
-ssize_t count_one(Flow& flow, ssize_t bytes) {
-    if (bytes >= 0) flow = {flow.datagrams + 1, flow.bytes + bytes};
+ssize_t count_one(FlowTally& flow, ssize_t bytes) {
+    if (bytes >= 0) flow.add({1, static_cast<std::uint64_t>(bytes)});
     return bytes;
 }
 
-int count_batch(Flow& flow, const mmsghdr* messages, int count) {
-    for (int i = 0; i < count; ++i) count_one(flow, messages[i].msg_len);
+int count_batch(FlowTally& flow, const mmsghdr* messages, int count) {
+    Flow batch;
+    for (int i = 0; i < count; ++i) batch = {batch.datagrams + 1, batch.bytes + messages[i].msg_len};
+    flow.add(batch);
     return count;
 }
 
 }  // namespace
 
 Traffic socket_traffic() {
-    return tally();
+    return {tally().sent.read(), tally().received.read()};
 }
 
 // The libraries' calls bind to these, because a program's definitions come before the C library's.

@@ -46,7 +46,11 @@ void Walker::make(const Move& move, const Script& script) {
 }
 
 void Walker::on_moved() {
-    const UpdateWatch& watch = *game_instance()->subsystem<UpdateWatch>();
+    UpdateWatch::note(*this);
+}
+
+void UpdateWatch::note(const Object& updated) {
+    const UpdateWatch& watch = *updated.game_instance()->subsystem<UpdateWatch>();
     if (watch.on_update) watch.on_update();
 }
 

@@ -42,12 +42,14 @@ class WideWalker : public LocalWalker {
     static void describe(ClassBuilder<Self>& type);
 };
 
-/// Tells of each update that reaches a client: a walker's arrival or its new position.
+/// Tells of each update that reaches a client: for a walker, its arrival or its new position.
 class UpdateWatch : public GameInstanceSubsystem {
     SHEAF_CLASS(UpdateWatch, GameInstanceSubsystem);
 
 public:
     std::function<void()> on_update;
+
+    static void note(const Object& updated);
 };
 
 SHEAF_DECLARE_MODULE(walkers);

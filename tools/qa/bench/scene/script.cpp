@@ -1,23 +1,14 @@
 #include "scene/script.hpp"
 
+#include "scene/random.hpp"
+
 #include <algorithm>
-#include <cmath>
 #include <string_view>
 
 namespace sheaf::bench {
 namespace {
 
 constexpr std::string_view name_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
-
-/// Uniform below `bound`, by SplitMix64. The standard's distributions differ between libraries, and its engines
-/// would cost a visible share of the measured time.
-template <class Number>
-Number draw(std::uint64_t& state, std::uint32_t bound) {
-    std::uint64_t mixed = state += 0x9e3779b97f4a7c15U;
-    mixed = (mixed ^ (mixed >> 30U)) * 0xbf58476d1ce4e5b9U;
-    mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111ebU;
-    return static_cast<Number>(((mixed >> 32U) * bound) >> 32U);
-}
 
 std::int8_t draw_step(std::uint64_t& state) {
     return static_cast<std::int8_t>(draw<int>(state, 2 * longest_step + 1) - longest_step);
@@ -65,35 +56,6 @@ std::uint32_t Script::pick_mover(std::uint32_t rank) {
 
 std::int32_t Script::after_step(std::int32_t coordinate, std::int32_t step) const {
     return std::clamp(coordinate + step, 0, scene_.side_metres * centimetres_per_metre);
-}
-
-Model::Model(const Scene& scene) : scene_(scene), script_(scene) {
-    actors_.reserve(scene.actors);
-    for (std::uint32_t actor = 0; actor < scene.actors; ++actor) actors_.push_back(script_.initial_state(actor));
-}
-
-std::span<const Move> Model::step() {
-    const std::span<const Move> moves = script_.next_moves();
-    for (const Move& move : moves) {
-        ActorState& actor = actors_[move.actor];
-        actor.position[0] = script_.after_step(actor.position[0], move.step_x);
-        actor.position[1] = script_.after_step(actor.position[1], move.step_y);
-        actor.yaw = move.yaw;
-        actor.health = move.health.value_or(actor.health);
-    }
-    return moves;
-}
-
-double Model::distance(std::uint32_t client, std::uint32_t actor) const {
-    if (!scene_.has_avatars) return 0;
-    const auto& from = actors_[scene_.avatar_of(client)].position;
-    const auto& to = actors_[actor].position;
-    double squared = 0;
-    for (std::size_t axis = 0; axis < from.size(); ++axis) {
-        const double offset = to[axis] - from[axis];
-        squared += offset * offset;
-    }
-    return std::sqrt(squared) / centimetres_per_metre;
 }
 
 }  // namespace sheaf::bench

@@ -57,21 +57,4 @@ private:
     std::vector<bool> is_picked_;
 };
 
-/// The state that a scene must have, worked out from its script without Sheaf.
-class Model {
-public:
-    explicit Model(const Scene& scene);
-
-    /// Plays one tick, and returns its moves.
-    std::span<const Move> step();
-    const std::vector<ActorState>& actors() const { return actors_; }
-    /// In metres, from a client's avatar. Where there are no avatars, everything is at 0.
-    double distance(std::uint32_t client, std::uint32_t actor) const;
-
-private:
-    Scene scene_;
-    Script script_;
-    std::vector<ActorState> actors_;
-};
-
 }  // namespace sheaf::bench
