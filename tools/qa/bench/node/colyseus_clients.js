@@ -1,12 +1,11 @@
 // Usage: started by colyseus_server.js, with the transcript and the port. It holds every client.
 import { Decoder } from '@colyseus/schema';
 import { once } from 'node:events';
-import { setTimeout } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 
 import { cpuMs, makeField, messageCode, Walker } from './colyseus_state.js';
 import { findFault } from './final_check.js';
-import { readTranscript, tickMs } from './transcript.js';
+import { readTranscript } from './transcript.js';
 
 /** @import { DataChange } from '@colyseus/schema' */
 /** @typedef {'usage' | 'verdict'} Question */
@@ -23,6 +22,7 @@ const clients = Array.from({ length: transcript.clients }, () => ({
 const sockets = [];
 let updates = 0;
 let clientsAsked = 0;
+let aim = 0;
 
 /**
  * As for Sheaf, an update is an arrival or a new position, or a later change to one of a soldier's other numbers.
@@ -37,6 +37,12 @@ function countUpdates(changes) {
         counted = ref;
         ++updates;
     }
+}
+
+/** Every client sends one when the last has got its patch. That keeps them to one a tick, and wakes the server once. */
+function sendInputs() {
+    const input = Uint8Array.of(messageCode, 1, 0, ++aim, 0);
+    for (const socket of sockets) socket.send(input);
 }
 
 /** @param {string} question */
@@ -61,13 +67,9 @@ for (const [client, { field, messages }] of clients.entries()) {
             ++updates;
         } else {
             decoder.decode(bytes);
+            if (transcript.hasManagers && client === clients.length - 1) sendInputs();
         }
     });
     await once(socket, 'open');
     sockets.push(socket);
-}
-
-for (let due = performance.now(), aim = 0; transcript.hasManagers; ++aim) {
-    for (const socket of sockets) socket.send(Uint8Array.of(messageCode, 1, 0, aim, 0));
-    await setTimeout(Math.max((due += tickMs) - performance.now(), 0));
 }

@@ -8,13 +8,14 @@ import { WebSocketServer } from 'ws';
 
 import { Room } from './colyseus_room.js';
 import { cpuMs } from './colyseus_state.js';
-import { readTranscript, tickMs } from './transcript.js';
+import { readTranscript } from './transcript.js';
 
 /** @import { AddressInfo, Socket } from 'node:net' */
 /** @import { WebSocket } from 'ws' */
 /** @import { Answer, Question } from './colyseus_clients.js' */
 /** @import { Frame } from './transcript.js' */
 
+const tickMs = 1000 / 30;
 const [transcriptFile, figuresFile, subject] = process.argv.slice(2);
 const show = (/** @type {string} */ step) => console.error(`${subject}: ${step}`);
 

@@ -9,7 +9,6 @@ import { readFileSync } from 'node:fs';
  *     viewChanges: Int32Array, multicasts: Int32Array, recipients: Int32Array}} Frame
  */
 
-export const tickMs = 1000 / 30;
 export const moveWords = 5;
 export const slotChangeWords = 3;
 export const shotWords = 6;
