@@ -152,6 +152,10 @@ void measure_scene(const Request& request) {
             progress("Sheaf").show(
                 "the clients' process fell behind, so acks were fewer and later than they should be");
         }
+        if (plan.is_lock_step && run.server.median_send_ms == 0) {
+            progress("Sheaf").show(
+                "sending is not timed, since the server made packets before it used the task system");
+        }
         if (!request.skips_floor) report.add_enet_floor(run_enet_floor(plan, run.server, progress("ENet floor")));
         if (request.wants_peers) report.add_colyseus(run_colyseus(plan, progress("Colyseus")));
     }

@@ -10,15 +10,17 @@ SendTimer::SendTimer(std::size_t threads, std::size_t expected_ticks) : pool_(de
     times_.reserve(expected_ticks);
 }
 
-void SendTimer::watch(const GameInstance& game) {
+void SendTimer::watch(const Server& server) {
+    server_ = &server;
     // A timer with a period shorter than a tick runs once in each.
-    game.set_repeating_timer(Seconds(tick_interval) / 2, [this] { is_past_gameplay_ = true; });
+    server.game().set_repeating_timer(Seconds(tick_interval) / 2,
+                                      [this] { packets_before_ = server_->counters().packets_sent; });
 }
 
 void SendTimer::end_tick() {
     if (start_ms_) times_.push_back(wall_ms() - *start_ms_);
     start_ms_.reset();
-    is_past_gameplay_ = false;
+    packets_before_.reset();
 }
 
 double SendTimer::take_median_ms() {
@@ -38,7 +40,9 @@ void SendTimer::run(std::size_t count, const std::function<void(std::size_t)>& t
 }
 
 void SendTimer::note_use() const {
-    if (is_past_gameplay_ && !start_ms_) start_ms_ = wall_ms();
+    if (!packets_before_) return;
+    if (*packets_before_ == server_->counters().packets_sent) start_ms_ = wall_ms();
+    packets_before_.reset();
 }
 
 }  // namespace sheaf::bench

@@ -31,7 +31,7 @@ public:
           send_timer_(plan.is_lock_step ? std::make_shared<SendTimer>(plan.threads, plan.ticks) : nullptr),
           server_(options()),
           stage_(plan.scene, server_) {
-        if (send_timer_) send_timer_->watch(server_.game());
+        if (send_timer_) send_timer_->watch(server_);
         // This tick takes in the new actors, which is no part of a join.
         server_.tick();
     }
