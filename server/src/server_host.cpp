@@ -230,6 +230,7 @@ void ServerHost::tick() {
     const Seconds interval(1 / options_.tick_rate);
     run_step([&] {
         loop_.schedule_next_tick(interval);
+        if (state_ < ServerState::closing) sessions_->prefetch_clients();
         receive();
         if (state_ >= ServerState::closing) return;
         if (!must_stop_) play();

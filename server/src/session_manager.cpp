@@ -1,6 +1,7 @@
 #include "session_manager.hpp"
 
 #include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/net/detail/prefetch.hpp>
 
 #include <fmt/core.h>
 
@@ -31,6 +32,17 @@ SessionManager::SessionManager(const ServerOptions& options, HostLoop& loop, Res
                                              .server_key = options.key->public_key(),
                                              .server_name = options.server_name,
                                              .started = token_time_now()});
+}
+
+void SessionManager::prefetch_clients() const {
+    if (context_.listener == nullptr) return;
+    for (const auto& session : sessions_.values()) prefetch(*session);
+    context_.listener->prefetch_peers();
+    for (const auto& session : sessions_.values()) {
+        if (!session->is_logged_in()) continue;
+        prefetch_line(&session->connection());
+        prefetch(session->connection().kick_reason());
+    }
 }
 
 void SessionManager::handle(const TransportEvent& event) {
@@ -188,7 +200,10 @@ void SessionManager::drop_if_due(ClientSession& session) {
 }
 
 void SessionManager::send_packets() {
+    bool is_first = true;
     context_.authority.send(context_.loop.now(), [&](Connection& connection, std::span<const std::uint8_t> packet) {
+        // The commit and the packing have evicted the clients' records since the start of the tick.
+        if (std::exchange(is_first, false)) prefetch_clients();
         context_.loop.transport().send_packet(by_connection_.at(connection.id()), packet);
     });
 }

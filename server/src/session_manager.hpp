@@ -19,6 +19,8 @@ public:
                    Authority& authority);
 
     // One tick's steps, in order.
+    /// Starts to load into the cache what the other steps read of each client.
+    void prefetch_clients() const;
     void handle(const TransportEvent& event);
     void handle(const PresenceChange& change);
     /// Drops the clients that are kicked, at fault or late, so that the commit includes their logouts.

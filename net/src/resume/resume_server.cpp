@@ -2,6 +2,7 @@
 #include "secure/signing.hpp"
 
 #include <sheaf/net/detail/id_map.hpp>
+#include <sheaf/net/detail/prefetch.hpp>
 #include <sheaf/net/detail/transport.hpp>
 
 #include <sodium.h>
@@ -44,6 +45,14 @@ public:
         if (session == nullptr) return;
         session->allowed_silence = time;
         session->silence_allowed_until.reset();
+    }
+
+    void prefetch_peers() const override {
+        prefetch_all(by_connection_.ids());
+        prefetch_all(by_connection_.values());
+        prefetch_all(sessions_.ids());
+        prefetch_all(sessions_.values());
+        inner_->prefetch_peers();
     }
 
     std::optional<TransportEvent> poll(NetTime now) override {

@@ -56,7 +56,8 @@ PacketSeal::~PacketSeal() {
 
 void PacketSeal::place(std::span<const std::uint8_t> plain, std::span<std::uint8_t> packet) {
     assert(packet.size() == plain.size() + overhead);
-    std::ranges::copy(plain, packet.subspan(counter_bytes).begin());
+    // libstdc++ 12 compiles `std::ranges::copy` from const bytes into a loop, which takes ten times as long.
+    std::copy_n(plain.data(), plain.size(), &packet[counter_bytes]);
 }
 
 void PacketSeal::apply(std::span<std::uint8_t> packet) const {

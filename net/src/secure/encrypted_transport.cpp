@@ -1,5 +1,6 @@
 #include "secure/encrypted_transport.hpp"
 
+#include <sheaf/net/detail/prefetch.hpp>
 #include <sheaf/net/detail/transport.hpp>
 
 namespace sheaf::detail {
@@ -15,6 +16,12 @@ EncryptedTransport::EncryptedTransport(std::unique_ptr<Transport> inner, SecureS
             if (!is_out_of_order) count_forgery(peer);
             return false;
         });
+}
+
+void EncryptedTransport::prefetch_peers() const {
+    prefetch_all(ciphers_.ids());
+    prefetch_all(ciphers_.values());
+    inner_->prefetch_peers();
 }
 
 std::optional<TransportEvent> EncryptedTransport::poll(NetTime now) {

@@ -13,6 +13,7 @@ namespace sheaf::detail {
 /// The base of the secure server and client. It handles a peer once its keys are agreed.
 class EncryptedTransport : public TransportDecorator {
 public:
+    void prefetch_peers() const final;
     std::optional<TransportEvent> poll(NetTime now) final;
     void send_message(PeerId peer, std::span<const std::uint8_t> bytes) final;
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) final;

@@ -77,13 +77,13 @@ public:
     [[nodiscard]] std::size_t bits() const { return count_ == 0 ? 1 : range_bits_ + varint_bits(count_ - 1); }
 
 private:
-    // A range takes at least two bits. The array is left uninitialised, since a block is made for every packet.
-    std::array<Range, max_bits / 2> ranges_;
     std::size_t count_ = 0;
     std::size_t range_bits_ = 0;  // The size on the wire, without the count of ranges.
     Stamp arrival_ = 0;
     bool fresh_ = false;
     bool wide_ = false;
+    // A range takes at least two bits. The array is left uninitialised, since a block is made for every packet.
+    std::array<Range, max_bits / 2> ranges_;
 };
 
 }  // namespace sheaf::detail

@@ -3,6 +3,7 @@
 #include "stream/sent_packets.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>
+#include <sheaf/net/detail/prefetch.hpp>
 
 #include <cassert>
 #include <stdexcept>
@@ -60,6 +61,14 @@ PacketStream::PacketStream(PacketStream&& other) noexcept = default;
 PacketStream& PacketStream::operator=(PacketStream&& other) noexcept = default;
 PacketStream::~PacketStream() = default;
 
+void PacketStream::prefetch_state() const {
+    prefetch(*state_);
+}
+
+void PacketStream::prefetch_in_flight() const {
+    state_->sent.prefetch_in_flight();
+}
+
 std::size_t PacketStream::header_bits() const {
     AckBlock acks;
     state_->received.choose_acks(acks);
@@ -89,6 +98,9 @@ void PacketStream::end_packet(std::size_t bytes, bool wants_ack) {
 }
 
 std::optional<PacketNumber> PacketStream::read_header(BitReader& reader, NetTime now) {
+    // This is usually a tick's first use of the stream, and the tick will touch nearly all of its state.
+    prefetch_state();
+    prefetch_in_flight();
     State& state = *state_;
     const std::size_t bytes = bytes_for_bits(reader.position() + reader.remaining());
     const WireNumber packet = WireNumber::read(reader, state.received.newest());

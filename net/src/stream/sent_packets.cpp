@@ -1,5 +1,7 @@
 #include "stream/sent_packets.hpp"
 
+#include <sheaf/net/detail/prefetch.hpp>
+
 #include <algorithm>
 #include <cassert>
 
@@ -15,6 +17,10 @@ constexpr NetTime longest_timed_trip{30.0};
 constexpr double loss_weight = 1.0 / 64;
 
 }  // namespace
+
+void SentPackets::prefetch_in_flight() const {
+    prefetch_line(in_flight_.data());
+}
 
 void SentPackets::on_sent(PacketNumber number, std::size_t bytes, bool wants_ack, NetTime now) {
     assert(number > largest_acked_ && (in_flight_.empty() || number > in_flight_.back().number));

@@ -23,6 +23,8 @@ public:
     /// Also updates the loss figures and the round trip in `stats`.
     void poll(NetTime now, std::vector<DeliveryStatus>& out, PacketStats& stats);
 
+    void prefetch_in_flight() const;
+
     [[nodiscard]] PacketNumber largest_acked() const { return largest_acked_; }
     [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
     [[nodiscard]] NetTime oldest_unanswered() const { return unanswered_since_; }

@@ -3,6 +3,7 @@
 #include "secure/signing.hpp"
 #include "udp/udp_address.hpp"
 
+#include <sheaf/net/detail/prefetch.hpp>
 #include <sheaf/net/detail/transport.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 
@@ -81,6 +82,11 @@ std::uint32_t EnetTransport::disconnection_data(const ENetPeer& peer, CloseCode 
     const auto& challenge = slot_of(peer).challenge;
     const auto proof = static_cast<std::uint32_t>(challenge ? load_number(*challenge) : 0);
     return (proof & ~close_code_mask) | static_cast<std::uint32_t>(code);
+}
+
+void EnetTransport::prefetch_peers() const {
+    prefetch_all(open_.ids());
+    for (const std::uint16_t index : open_.values()) prefetch(slots_[index]);
 }
 
 // Each step is taken only once those above it have nothing left. So a datagram's events are handed over before the next

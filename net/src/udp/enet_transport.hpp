@@ -33,6 +33,7 @@ public:
     EnetTransport(const EnetHost::Settings& settings, const ENetAddress& server);
     ~EnetTransport() override;
 
+    void prefetch_peers() const override;
     std::optional<TransportEvent> poll(NetTime now) override;
     void send_message(PeerId peer, std::span<const std::uint8_t> bytes) override;
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override;

@@ -33,7 +33,7 @@ void SendQueue::push(std::size_t slot, const ENetAddress& address, EnetPacketHea
     if (seal != nullptr) {
         PacketSeal::place(packet, datagram.subspan(EnetPacketHeader::size));
     } else {
-        std::ranges::copy(packet, datagram.subspan(EnetPacketHeader::size).begin());
+        std::copy_n(packet.data(), packet.size(), datagram.data() + EnetPacketHeader::size);
     }
 }
 
@@ -55,8 +55,11 @@ std::span<std::uint8_t> SendQueue::Batch::add(const ENetAddress& address, std::s
     assert(size() < max_socket_batch && bytes <= EnetPacketHeader::size + largest_packet_limit);
     datagrams_.push_back({address, {&storage_[used_bytes_], bytes}});
     used_bytes_ += bytes;
-    seals_.emplace_back();
-    if (seal != nullptr) seals_.back().emplace(*seal);
+    if (seal != nullptr) {
+        seals_.emplace_back(*seal);
+    } else {
+        seals_.emplace_back();
+    }
     return datagrams_.back().bytes;
 }
 

@@ -51,6 +51,11 @@ public:
     PacketStream& operator=(const PacketStream&) = delete;
     ~PacketStream();
 
+    /// These start to load the stream into the cache. The second has to read what the first loads, so a caller with
+    /// many streams should call the first for all of them before the second.
+    void prefetch_state() const;
+    void prefetch_in_flight() const;
+
     /// The exact size of the header that `begin_packet` would write now.
     [[nodiscard]] std::size_t header_bits() const;
 

@@ -60,6 +60,9 @@ public:
     /// Notifies the remaining peers without waiting. To close cleanly, `disconnect` and poll until `idle` first.
     virtual ~Transport() = default;
 
+    /// A hint that packets to and from most peers will follow. It starts to load their records into the cache.
+    virtual void prefetch_peers() const {}
+
     /// Returns the next event. Call it until it returns nothing, every tick, to keep the connections alive.
     /// It also returns nothing once after about `max_events_per_drain` events, so that a flood cannot stall a tick.
     virtual std::optional<TransportEvent> poll(NetTime now) = 0;
@@ -101,6 +104,7 @@ public:
 /// Base of the layers that wrap another transport. It forwards the calls that most layers leave unchanged.
 class TransportDecorator : public Transport {
 public:
+    void prefetch_peers() const override { inner_->prefetch_peers(); }
     void flush(NetTime now) override { inner_->flush(now); }
     void wait(NetTime at_most) override { inner_->wait(at_most); }
     [[nodiscard]] bool idle() const override { return inner_->idle(); }

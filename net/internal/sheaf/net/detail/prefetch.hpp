@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace sheaf::detail {
+
+// The caches are cold after the sleep between ticks, and the records that a tick needs lie far apart. Prefetching lets
+// their cache misses overlap, where dependent loads would each wait for memory.
+
+inline void prefetch_line(const void* address) {
+    __builtin_prefetch(address);
+    // Without this, g++ treats a function that only prefetches as having no effect, and removes the calls to it.
+    asm volatile("");
+}
+
+template <class T>
+void prefetch_range(const T* first, const T* last) {
+    constexpr std::size_t cache_line = 64;
+    if (first == last) return;
+    const auto* const end = reinterpret_cast<const std::byte*>(last);
+    for (const auto* at = reinterpret_cast<const std::byte*>(first); at < end; at += cache_line) prefetch_line(at);
+    prefetch_line(end - 1);
+}
+
+template <class T>
+void prefetch(const T& object) {
+    if constexpr (sizeof object <= 16) {
+        prefetch_line(&object);
+    } else {
+        prefetch_range(&object, &object + 1);
+    }
+}
+
+template <class T>
+void prefetch_all(const T& elements) {
+    prefetch_range(std::to_address(elements.begin()), std::to_address(elements.end()));
+}
+
+}  // namespace sheaf::detail
