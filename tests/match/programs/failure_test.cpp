@@ -68,6 +68,8 @@ TEST_CASE("a bad flag or level on the server exits 2 with one line") {
     check({"--level", folder.write("bad.toml", "format = 1\n[[actor]\n")}, "bad.toml:2");
     check({"--level", "cellar"}, "cellar");
     check({"--tick-rate", "0"}, "tick rate");
+    check({"--threads", "0"}, "threads must be from 1 to 64");
+    check({"--threads", "many"}, "--threads");
     check({"--ticks", "1.5"}, "--ticks");
     check({"--at", "status"}, "TICK:COMMAND");
     check({"--at", "soon:status"}, "soon");
