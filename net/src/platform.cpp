@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -150,6 +151,12 @@ std::optional<std::size_t> heap_bytes_in_use() {
     return heap.uordblks + heap.hblkhd;
 #else
     return std::nullopt;
+#endif
+}
+
+void advise_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    madvise(start, bytes, MADV_HUGEPAGE);
 #endif
 }
 

@@ -230,7 +230,10 @@ void ServerHost::tick() {
     const Seconds interval(1 / options_.tick_rate);
     run_step([&] {
         loop_.schedule_next_tick(interval);
-        if (state_ < ServerState::closing) sessions_->prefetch_clients();
+        if (state_ < ServerState::closing) {
+            sessions_->prefetch_clients();
+            authority_->prefetch_connections();
+        }
         receive();
         if (state_ >= ServerState::closing) return;
         if (!must_stop_) play();

@@ -20,7 +20,10 @@ forbid "the authority does not know the proxy" '#include "proxy/' authority
 forbid "the proxy does not know the authority" '#include "authority/' proxy
 forbid "capture knows no other stage" '#include "authority/(receive|interest|encode|pack|client_connection)' \
     authority/capture
-forbid "encode knows only capture" '#include "authority/(receive|interest|pack|client_connection)' authority/encode
+forbid "encoding content knows only capture" '#include "authority/(receive|interest|pack|client_connection)' \
+    --exclude='run_builder.*' authority/encode
+forbid "building runs packs nothing" 'BunchWriter|Packer|PacketBuilder' authority/encode
+forbid "pack reaches observers only through its outbox" 'observer->' --exclude=outbox.cpp authority/pack
 forbid "receive changes pack's queues only through their functions" 'queue\.|BunchWriter|Packer' authority/receive
 forbid "interest encodes and packs nothing" 'ContentCache|BunchWriter|Packer' authority/interest
 forbid "pack opens no channel and applies no ack" 'open_channel|close_channel|on_acked\(channel|\.advance\(' authority/pack

@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 #include "object/class_registry.hpp"
+#include "property/inner_formats.hpp"
 #include "smoothing/marks.hpp"
 
 #include <algorithm>
@@ -100,9 +101,10 @@ void finish_description(ClassInfo& info) {
     if (!info.relevance.is_valid()) raise("{}: a relevance radius must be positive and finite", info.name);
 
     for (Property& property : info.properties) {
-        if (property.kind != PropertyKind::number || property.has_own_quantiser) continue;
         try {
-            property.quantiser = make_quantiser(property.format);
+            if (property.kind == PropertyKind::number && !property.has_own_quantiser)
+                property.quantiser = make_quantiser(property.format);
+            finish_inner_formats(property);
         } catch (const std::invalid_argument& error) {
             raise("{}.{}: {}", info.name, property.name, error.what());
         }

@@ -107,8 +107,7 @@ Object& Lifecycle::construct(const Class& type, Object& outer, std::string_view 
     object.sheaf_state_.proxy = proxy;
     try {
         bind_properties(object);
-        object.sheaf_state_.smoothed = type.info().is_smoothed;
-        if (type.info().is_smoothed) object.engine().parts().smoother.add(object);
+        if (type.info().is_smoothed) object.sheaf_state_.smoothed = &object.engine().parts().smoother.add(object);
         for (const DefaultSubobject& entry : type.info().default_subobjects) {
             const Class& subobject_class = object.class_for(entry.type);
             if (!subobject_class.can_exist_here()) continue;
@@ -304,7 +303,8 @@ void Lifecycle::release(Object& object) {
 
 void Lifecycle::free(Object& object) {
     while (Object* inner = object.sheaf_state_.last_inner) free(*inner);
-    if (object.sheaf_state_.smoothed) object.engine().parts().smoother.remove(object);
+    if (object.sheaf_state_.smoothed != nullptr) object.engine().parts().smoother.remove(object);
+    object.sheaf_state_.smoothed = nullptr;
     clear_references(object.sheaf_state_);
     detach(object);
     delete &object;

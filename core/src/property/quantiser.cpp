@@ -1,5 +1,7 @@
 #include "base/raise.hpp"
 
+#include <sheaf/core/detail/function_ref.hpp>
+
 #include <sheaf/core/detail/quantiser.hpp>
 
 #include <algorithm>
@@ -8,69 +10,57 @@
 #include <cstring>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 namespace sheaf::detail {
 namespace {
 
-/// Quantises each scalar of a value by the same rule. A rule has `bits`, `signature`, `quantise` and `restore`.
+/// Quantises each scalar of a value by a rule of its own. A rule has `bits`, `signature`, `quantise` and `restore`.
 template <class Number, class Rule>
 class EachNumber final : public Quantiser {
 public:
-    EachNumber(Rule rule, std::size_t count) : rule_(rule) {
-        lane_bits.assign(count, rule_.bits());
-        signature = count == 1 ? rule_.signature() : fmt::format("{} x {}", count, rule_.signature());
+    /// `make_rule` is given the format with each component's range in turn.
+    EachNumber(const NumberFormat& format, FunctionRef<Rule(const NumberFormat&)> make_rule) {
+        const bool has_own_ranges = !format.component_ranges.empty();
+        NumberFormat component = format;
+        for (std::size_t i = 0; i < format.count; ++i) {
+            if (has_own_ranges) component.range = format.component_ranges[i];
+            const Rule& rule = rules_.emplace_back(make_rule(component));
+            lane_bits.push_back(rule.bits());
+            if (i == 0 || has_own_ranges) signature += (i == 0 ? "" : ", ") + rule.signature();
+        }
+        if (format.count > 1 && !has_own_ranges) signature = fmt::format("{} x {}", format.count, signature);
     }
 
     void quantise(const void* value, Lane* lanes) const override {
-        for (std::size_t i = 0; i < lane_bits.size(); ++i) {
+        const auto* from = static_cast<const std::byte*>(value);
+        for (const Rule& rule : rules_) {
             Number number{};
-            std::memcpy(&number, static_cast<const std::byte*>(value) + i * sizeof number, sizeof number);
-            lanes[i] = rule_.quantise(number);
+            std::memcpy(&number, std::exchange(from, from + sizeof number), sizeof number);
+            *lanes++ = rule.quantise(number);
         }
     }
     void restore(const Lane* lanes, void* value) const override {
-        for (std::size_t i = 0; i < lane_bits.size(); ++i) {
-            const auto number = static_cast<Number>(rule_.restore(lanes[i]));
-            std::memcpy(static_cast<std::byte*>(value) + i * sizeof number, &number, sizeof number);
+        auto* to = static_cast<std::byte*>(value);
+        for (const Rule& rule : rules_) {
+            const auto number = static_cast<Number>(rule.restore(*lanes++));
+            std::memcpy(std::exchange(to, to + sizeof number), &number, sizeof number);
         }
     }
 
 private:
-    Rule rule_;
+    std::vector<Rule> rules_;
 };
 
-/// Gives each of a vector's components a quantiser of its own.
-class EachComponent final : public Quantiser {
-public:
-    explicit EachComponent(const NumberFormat& format) : stride_(format.bytes) {
-        NumberFormat single = format;
-        single.count = 1;
-        single.component_ranges.clear();
-        for (const NumberFormat::Range& range : format.component_ranges) {
-            single.range = range;
-            const Quantiser& part = *parts_.emplace_back(make_quantiser(single));
-            lane_bits.push_back(part.lane_bits.front());
-            signature += (signature.empty() ? "" : ", ") + part.signature;
-        }
-    }
+template <class Number, class MakeRule>
+std::shared_ptr<const Quantiser> quantiser_for(const NumberFormat& format, const MakeRule& make_rule) {
+    return std::make_shared<EachNumber<Number, decltype(make_rule(format))>>(format, make_rule);
+}
 
-    void quantise(const void* value, Lane* lanes) const override {
-        for (std::size_t i = 0; i < parts_.size(); ++i)
-            parts_[i]->quantise(static_cast<const std::byte*>(value) + i * stride_, &lanes[i]);
-    }
-    void restore(const Lane* lanes, void* value) const override {
-        for (std::size_t i = 0; i < parts_.size(); ++i)
-            parts_[i]->restore(&lanes[i], static_cast<std::byte*>(value) + i * stride_);
-    }
-
-private:
-    std::size_t stride_;
-    std::vector<std::shared_ptr<const Quantiser>> parts_;
-};
-
-template <class Number, class Rule>
-std::shared_ptr<const Quantiser> quantiser_for(const NumberFormat& format, Rule rule) {
-    return std::make_shared<EachNumber<Number, Rule>>(rule, format.count);
+/// What `std::round` gives for a number of at most 2^52, without a call into the maths library.
+std::int64_t nearest_integer(double number) {
+    constexpr double just_under_a_half = 0.49999999999999994;
+    return static_cast<std::int64_t>(number + std::copysign(just_under_a_half, number));
 }
 
 unsigned bits_for(Lane highest) {
@@ -133,7 +123,8 @@ struct StepRule {
     unsigned bits() const { return bits_for(static_cast<Lane>(last - first)); }
     std::string signature() const { return fmt::format("float {} to {} in steps of {}", min, max, 1 / steps_per_unit); }
     Lane quantise(double value) const {
-        return static_cast<Lane>(std::round((confine(value, min, max) - origin) * steps_per_unit) - first);
+        return static_cast<Lane>(nearest_integer((confine(value, min, max) - origin) * steps_per_unit) -
+                                 static_cast<std::int64_t>(first));
     }
     double restore(Lane lane) const {
         return std::clamp(origin + (first + static_cast<double>(lane)) / steps_per_unit, min, max);
@@ -164,7 +155,7 @@ std::shared_ptr<const Quantiser> integer_quantiser(const NumberFormat& format) {
     if (format.range)
         rule = {static_cast<Wide>(format.range->min.integer), static_cast<Wide>(format.range->max.integer)};
     if (rule.min > rule.max) raise("its range, {} to {}, is empty", rule.min, rule.max);
-    return quantiser_for<Integer>(format, rule);
+    return quantiser_for<Integer>(format, [&](const NumberFormat& /*component*/) { return rule; });
 }
 
 template <class Int8, class Int16, class Int32, class Int64>
@@ -196,33 +187,45 @@ StepRule step_rule(const NumberFormat& format) {
     return {format.range->min.real, format.range->max.real, 0, steps_per_unit};
 }
 
+void check_real_range(const std::optional<NumberFormat::Range>& range) {
+    if (range && (!std::isfinite(range->max.real - range->min.real) || range->min.real >= range->max.real))
+        raise("its range, {} to {}, is empty or not finite", range->min.real, range->max.real);
+}
+
 template <class Real>
 std::shared_ptr<const Quantiser> real_quantiser(const NumberFormat& format) {
-    if (const auto& range = format.range) {
-        if (!std::isfinite(range->max.real - range->min.real) || range->min.real >= range->max.real) {
-            raise("its range, {} to {}, is empty or not finite", range->min.real, range->max.real);
-        }
+    if (!format.precision && !format.bits) {
+        return quantiser_for<Real>(format, [](const NumberFormat& component) {
+            check_real_range(component.range);
+            return RawRule<Real>{component.range};
+        });
     }
-    if (!format.precision && !format.bits) return quantiser_for<Real>(format, RawRule<Real>{format.range});
-    const StepRule rule = step_rule(format);
-    if (std::max(std::abs(rule.first), std::abs(rule.last)) > 0x1p52) raise("its precision is too fine for its range");
-    return quantiser_for<Real>(format, rule);
+    return quantiser_for<Real>(format, [](const NumberFormat& component) {
+        check_real_range(component.range);
+        const StepRule rule = step_rule(component);
+        if (std::max(std::abs(rule.first), std::abs(rule.last)) > 0x1p52)
+            raise("its precision is too fine for its range");
+        return rule;
+    });
 }
 
 }  // namespace
 
 std::shared_ptr<const Quantiser> make_quantiser(const NumberFormat& format) {
     if (format.bits && (*format.bits < 1 || *format.bits > 32)) raise("bits() takes 1 to 32, not {}", *format.bits);
-    if (!format.component_ranges.empty()) return std::make_shared<EachComponent>(format);
+
     switch (format.kind) {
-        case NumberKind::boolean: return quantiser_for<bool>(format, BooleanRule{});
+        case NumberKind::boolean:
+            return quantiser_for<bool>(format, [](const NumberFormat& /*component*/) { return BooleanRule{}; });
         case NumberKind::signed_integer:
             return sized_integer_quantiser<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(format);
         case NumberKind::unsigned_integer:
             return sized_integer_quantiser<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(format);
         case NumberKind::real:
             return format.bytes == 4 ? real_quantiser<float>(format) : real_quantiser<double>(format);
-        case NumberKind::angle: return quantiser_for<float>(format, AngleRule{format.bits.value_or(16)});
+        case NumberKind::angle:
+            return quantiser_for<float>(
+                format, [](const NumberFormat& component) { return AngleRule{component.bits.value_or(16)}; });
         case NumberKind::none: break;
     }
     raise("it is not a number");

@@ -1,5 +1,7 @@
 #include <sheaf/core/detail/value_tree.hpp>
 
+#include <sheaf/core/detail/format_scope.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -55,15 +57,16 @@ void remove_versions(Value& value) {
 
 class TreeWriter final : public ValueWriter {
 public:
-    explicit TreeWriter(ReferenceNamer name_reference) : name_reference_(name_reference) {}
+    TreeWriter(ReferenceNamer name_reference, InnerFormats formats)
+        : name_reference_(name_reference), formats_(formats) {}
 
     Value result;
 
     void boolean(bool value) override { add({value}); }
-    void integer(std::int64_t value, unsigned /*bits*/) override { add({value}); }
-    void natural(std::uint64_t value, unsigned /*bits*/) override { add({value}); }
-    void real32(float value) override { add({widen_as_printed(value)}); }
-    void real64(double value) override { add({value}); }
+    void integer(std::int64_t value, unsigned /*bits*/) override { add({rounded(value)}); }
+    void natural(std::uint64_t value, unsigned /*bits*/) override { add({rounded(value)}); }
+    void real32(float value) override { add({widen_as_printed(rounded(value))}); }
+    void real64(double value) override { add({rounded(value)}); }
     void text(std::string_view value) override { add({std::string(value)}); }
     void reference(const AnchorPtr& target) override { add(name_reference_(target)); }
     void presence(bool present) override {
@@ -71,6 +74,8 @@ public:
     }
     void size(std::size_t /*count*/) override { open_.back().is_list = true; }
     void name(std::string_view member) override { open_.back().next_name = member; }
+    void enter(const ValuePart& part) override { formats_.enter(part); }
+    void leave() override { formats_.leave(); }
     void open(Group group) override {
         open_.push_back({.is_list = group == Group::tuple, .is_bag = group == Group::bag});
     }
@@ -96,6 +101,16 @@ private:
         Value::Record members;
     };
 
+    template <class Number>
+    Number rounded(Number number) {
+        if (const Quantiser* quantiser = formats_.next_number()) {
+            Lane lane = 0;
+            quantiser->quantise(&number, &lane);
+            quantiser->restore(&lane, &number);
+        }
+        return number;
+    }
+
     void add(Value value) {
         if (open_.empty()) {
             result = std::move(value);
@@ -108,13 +123,14 @@ private:
     }
 
     ReferenceNamer name_reference_;
+    FormatScope formats_;
     std::vector<OpenGroup> open_;
 };
 
 }  // namespace
 
-Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference) {
-    TreeWriter writer(name_reference);
+Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference, InnerFormats formats) {
+    TreeWriter writer(name_reference, formats);
     try {
         write(writer);
     } catch (const std::exception& error) {
@@ -143,7 +159,7 @@ Value to_value(const Property& property, const Object& object, ReferenceNamer na
             property.type->write(out, property.address(holder));
         }
     };
-    return to_value(write, name_reference);
+    return to_value(write, name_reference, property.inner_formats);
 }
 
 }  // namespace sheaf::detail

@@ -29,6 +29,7 @@ struct SmoothedState {
     Object& object;
     std::vector<Interpolated> interpolated;
 
+    bool is_removed = false;  ///< Its object has been freed.
     InputMarks input_marks;
     AnyInput held_input;                   ///< Null means the default.
     std::optional<double> held_view;       ///< The view time when `held_input` was set, until a step uses it.

@@ -23,7 +23,24 @@ void mark_input_dirty(Object& actor) {
 }  // namespace
 
 SmoothedState& smoothed_state_of(const Object& object) {
-    return object.engine().parts().smoother.state_for(object);
+    return *NetView(object).smoothed_state();
+}
+
+SmoothedState& Smoother::add(Object& object) {
+    States& states = object.type().info().input ? with_input_ : without_input_;
+    SmoothedState& state = states.try_emplace(states.end(), Lifecycle::serial(object), object)->second;
+    awake_.push_back(&state);
+    return state;
+}
+
+void Smoother::remove(const Object& object) {
+    States::node_type node =
+        (object.type().info().input ? with_input_ : without_input_).extract(Lifecycle::serial(object));
+    // Its destructor may still write, and must not wake it.
+    const bool is_listed = !NetView(object).is_at_rest();
+    NetView(object).set_at_rest(false);
+    node.mapped().is_removed = true;
+    if (is_listed) removed_.push_back(std::move(node));
 }
 
 bool Smoother::is_client() const {
@@ -40,10 +57,10 @@ void Smoother::begin_tick(Seconds delta) {
 void Smoother::step_actors(Seconds delta) {
     // As with `on_tick`, an actor that a step spawns waits for the next tick.
     const std::uint64_t youngest = engine_.parts().last_serial;
-    for (auto& [serial, each] : states_) {
+    for (auto& [serial, each] : with_input_) {
         SmoothedState& state = each;
         if (serial > youngest) break;
-        if (!state.object.type().info().input || !is_in_play(state.object)) continue;
+        if (!is_in_play(state.object)) continue;
         run_callback(state.object, "its input step", [&] {
             follow_owner(state);
             if (state.predictor) state.predictor->tick(delta);
@@ -53,16 +70,33 @@ void Smoother::step_actors(Seconds delta) {
 }
 
 void Smoother::end_tick() {
-    for (auto& [serial, state] : states_) {
-        if (!is_in_play(state.object)) continue;
-        if (state.object.type().info().input) follow_owner(state);
-        for (Interpolated& each : state.interpolated) {
-            if (is_client())
-                each.seed();
-            else
-                run_callback(state.object, each.property().name, [&] { each.record(clock_); });
+    // A game's quantiser may write, and so add to the list.
+    std::size_t kept = 0;
+    for (std::size_t index = 0; index < awake_.size(); ++index) {  // NOLINT(modernize-loop-convert)
+        SmoothedState& state = *awake_[index];
+        if (state.is_removed) continue;
+        if (is_in_play(state.object) && record(state))
+            NetView(state.object).set_at_rest(true);
+        else
+            awake_[kept++] = &state;
+    }
+    awake_.resize(kept);
+    removed_.clear();
+}
+
+bool Smoother::record(SmoothedState& state) {
+    // An input's owner may change with no write to the actor.
+    bool is_at_rest = !state.object.type().info().input;
+    if (!is_at_rest) follow_owner(state);
+    for (Interpolated& each : state.interpolated) {
+        if (is_client()) {
+            each.seed();
+        } else {
+            run_callback(state.object, each.property().name, [&] { each.record(clock_); });
+            is_at_rest = is_at_rest && each.marks.still == MotionMarks::at_rest;
         }
     }
+    return is_at_rest;
 }
 
 void Smoother::follow_owner(SmoothedState& state) {

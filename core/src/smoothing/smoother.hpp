@@ -3,9 +3,11 @@
 #include "smoothing/smoothed_state.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/smoothing/smoothing.hpp>
 
 #include <map>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -14,9 +16,13 @@ class Smoother {
 public:
     explicit Smoother(Engine& engine) : engine_(engine) {}
 
-    void add(Object& object) { states_.try_emplace(Lifecycle::serial(object), object); }
-    void remove(const Object& object) { states_.erase(Lifecycle::serial(object)); }
-    SmoothedState& state_for(const Object& object) { return states_.at(Lifecycle::serial(object)); }
+    SmoothedState& add(Object& object);
+    void remove(const Object& object);
+    /// An object that was at rest has been written.
+    void wake(const Object& object) {
+        NetView(object).set_at_rest(false);
+        awake_.push_back(NetView(object).smoothed_state());
+    }
 
     void begin_tick(Seconds delta);
     void step_actors(Seconds delta);
@@ -36,13 +42,22 @@ public:
 
 private:
     bool is_client() const;
+    /// Returns whether the object is now at rest.
+    bool record(SmoothedState& state);
     void follow_owner(SmoothedState& state);
     void step_with_authority(SmoothedState& state, Seconds delta);
 
     Engine& engine_;
     Smoothing settings_{*this};
     ServerClock clock_;
-    std::map<std::uint64_t, SmoothedState> states_;  ///< By serial, so in order of creation.
+    using States = std::map<std::uint64_t, SmoothedState>;
+    /// By serial, so in order of creation. Only those with an input are stepped.
+    States with_input_;
+    States without_input_;
+    /// Those that the end of the tick visits. The others cost nothing.
+    std::vector<SmoothedState*> awake_;
+    /// The states of freed objects that `awake_` still lists.
+    std::vector<States::node_type> removed_;
 };
 
 }  // namespace sheaf::detail

@@ -52,7 +52,12 @@ bool Track::receive(double tick, Point value, const MotionMarks& marks) {
 }
 
 void Track::forget_before(double tick) {
-    while (samples_.size() > 2 && samples_[1].tick <= tick) samples_.pop_front();
+    // Old samples go only to make room for the next two, and only if that frees a quarter of the space.
+    if (samples_.size() + 2 <= samples_.capacity() || samples_.size() <= 2) return;
+    const auto last_old =
+        std::ranges::upper_bound(samples_.begin() + 1, samples_.end() - 1, tick, {}, &Sample::tick) - 1;
+    if (static_cast<std::size_t>(last_old - samples_.begin()) * 4 >= samples_.size())
+        samples_.erase(samples_.begin(), last_old);
 }
 
 Point Track::at(double moment, double reach) const {
@@ -60,7 +65,10 @@ Point Track::at(double moment, double reach) const {
         return from.value +
                delta_between(*format_, from.value, to.value) * ((when - from.tick) / (to.tick - from.tick));
     };
-    const auto next = std::ranges::upper_bound(samples_, moment, {}, &Sample::tick);
+    // The moment is nearly always among the last few samples, so this touches less memory than a binary search.
+    const auto next = std::find_if(samples_.rbegin(), samples_.rend(), [&](const Sample& each) {
+                          return !(moment < each.tick);
+                      }).base();
     if (next == samples_.begin()) return next->value;
     const Sample& last = *std::prev(next);
     if (next != samples_.end()) return next->is_jump ? last.value : blend(last, *next, moment);

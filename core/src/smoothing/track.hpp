@@ -4,7 +4,7 @@
 #include "smoothing/point.hpp"
 #include "smoothing/server_clock.hpp"
 
-#include <deque>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -22,6 +22,7 @@ public:
     bool record(double tick, Point value, MotionMarks& marks);
     /// On a client, after each update. False if the value was teleported.
     bool receive(double tick, Point value, const MotionMarks& marks);
+    /// Lets it drop the samples that no time from `tick` on needs.
     void forget_before(double tick);
 
     /// The value at that time. After a moving value's last sample, it extrapolates for `reach` ticks and then returns
@@ -39,7 +40,7 @@ private:
     void add(double left, double arrived, Point value, bool is_jump);
 
     const NumberFormat* format_;
-    std::deque<Sample> samples_;
+    std::vector<Sample> samples_;
     MotionMarks seen_;
 };
 

@@ -70,7 +70,7 @@ Subsystem* SubsystemCollection::find(const Class& type) const {
 Subsystem* SubsystemCollection::find(const detail::ClassKey& key) const {
     Subsystem* derived = nullptr;
     for (Subsystem* member : members_) {
-        if (!member->is_initialised() || is_leaving(*member) || !member->type().derives_from(key)) continue;
+        if (!member->type().derives_from(key) || !member->is_initialised() || is_leaving(*member)) continue;
         if (member->type().recipe().key.id == key.id) return member;
         if (derived == nullptr) derived = member;
     }

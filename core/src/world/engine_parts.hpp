@@ -64,6 +64,7 @@ inline void mark_property_dirty(Object& object, std::size_t property) {
     const NetView view(object);
     const bool was_clean = view.dirty_bits() == 0;
     view.mark_dirty(dirty_bit_of(property));
+    if (view.is_at_rest()) smoother_of(object).wake(object);
     if (was_clean && view.record() != nullptr) driver_of(object)->object_changed(object);
 }
 

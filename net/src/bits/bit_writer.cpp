@@ -10,26 +10,6 @@ void BitWriter::write_string(std::string_view text) {
     append({.data = reinterpret_cast<const std::uint8_t*>(text.data()), .offset = 0, .size = text.size() * 8});
 }
 
-void BitWriter::write_all(std::span<const BitCode> codes) {
-    const std::size_t most_bits = codes.size() * 64;
-    if (((size_ + most_bits) / 8) + write_reach > buffer_.size()) grow(most_bits);
-    // The word being filled stays in a register.
-    std::uint8_t* out = buffer_.data() + (size_ / 8);
-    std::uint64_t word = *out;
-    unsigned filled = size_ % 8;
-    for (const BitCode code : codes) {
-        assert(code.fits());
-        word |= code.bits << filled;
-        store_word(out, word);
-        const bool is_full = filled + code.size >= 64;
-        word = is_full ? (code.bits >> 1) >> (63 - filled) : word;
-        out += is_full ? 8 : 0;
-        filled = (filled + code.size) % 64;
-    }
-    store_word(out, word);
-    size_ = (static_cast<std::size_t>(out - buffer_.data()) * 8) + filled;
-}
-
 void BitWriter::grow(std::size_t more_bits) {
     constexpr std::size_t smallest_buffer = 64;
     buffer_.resize(std::max({((size_ + more_bits) / 8) + write_reach, buffer_.size() * 2, smallest_buffer}));

@@ -62,6 +62,10 @@ void Authority::ignore_calls() {
     parts_->pipeline.call_receiver.ignore_from_now_on();
 }
 
+void Authority::prefetch_connections() const {
+    parts_->pipeline.connections.for_each_prefetched([](const ClientConnection& /*client*/) {});
+}
+
 void Authority::receive(Connection& connection, std::span<const std::uint8_t> packet, NetTime now) {
     parts_->pipeline.call_receiver.receive(parts_->client(connection), packet, now);
 }
@@ -77,7 +81,8 @@ void Authority::send(NetTime now, PacketSink sink) {
 bool Authority::has_unacked_calls(const Connection& connection) const {
     const ClientConnection& client = parts_->client(connection);
     return client.takes_calls() &&
-           (client.queues.queued_calls().calls > 0 || parts_->pipeline.call_router.has_deferred());
+           (client.queues.queued_calls().calls > 0 || parts_->pipeline.call_router.has_deferred() ||
+            parts_->pipeline.call_router.has_unacked_multicasts(client));
 }
 
 std::size_t Authority::send_last_calls(Connection& connection, NetTime now, std::size_t max_bytes, PacketSink sink) {

@@ -7,56 +7,116 @@
 namespace sheaf::detail {
 
 ClientConnection::ClientConnection(Connection& connection, ConnectionIndex place, std::size_t packet_bytes,
-                                   const AuthorityOptions& options, ChannelTable table)
+                                   const AuthorityOptions& options, ChannelTable table, RecentMulticasts& multicasts)
     : player(connection),
       index(place),
       max_packet_bytes(packet_bytes),
       stream(options.first_packet),
       channels(std::move(table)),
-      schedule(static_cast<double>(options.bytes_per_second)) {}
+      schedule(static_cast<double>(options.bytes_per_second)),
+      multicasts_(multicasts) {}
 
-ChannelId ClientConnection::open_channel(const ActorRecord& actor, Audience audience, bool is_in_first_view) {
-    const ChannelId channel = channels.open(actor, audience, is_in_first_view);
-    baselines.grow(channels.size());
-    schedule.grow(channels.size());
-    queues.grow(channels.size());
+ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Audience audience, bool is_in_first_view) {
+    const ChannelSlot channel = channels.open(actor, audience, is_in_first_view);
+    if (channel + 1 == channels.size()) {
+        baselines.grow(channels.size());
+        schedule.grow(channels.size());
+        queues.grow(channels.size());
+    }
+    if (const std::uint32_t first_call = channels.siblings(channel).next_multicast)
+        queues.start_calls_at(channel, first_call);
     if (!channels[channel].is_held) mark_pending(channel);
     return channel;
 }
 
-void ClientConnection::change_audience(ChannelId channel, Audience audience) {
+void ClientConnection::reserve_channels(std::size_t count) {
+    channels.reserve(count);
+    baselines.reserve(count);
+}
+
+void ClientConnection::change_audience(ChannelSlot channel, Audience audience) {
     if (channels[channel].audience == audience) return;
+    unshare(channel);
     channels.set_audience(channel, audience);
     baselines.on_audience_changed(channel);
     if (queues.has_queue(channel)) queues.request_review(channel);
     mark_pending(channel);
 }
 
-void ClientConnection::close_channel(ChannelId channel, CloseReason reason) {
+void ClientConnection::close_channel(ChannelSlot channel, CloseReason reason) {
     if (channels[channel].is_closing()) return;
     channels.close(channel, reason);
     queues.request_review(channel);
     mark_pending(channel);
 }
 
-void ClientConnection::free_channel(ChannelId channel) {
-    // Its id may stay in the schedule, where the next channel with that id inherits the place.
+void ClientConnection::free_channel(ChannelSlot channel) {
+    // Its slot may stay in the schedule, where the next channel in that slot inherits the place.
     baselines.reset(channel);
     queues.erase(channel);
-    if (const std::optional<ChannelId> released = channels.free(channel)) mark_pending(*released);
+    if (const std::optional<ChannelSlot> released = channels.free(channel)) mark_pending(*released);
 }
 
 void ClientConnection::enter_world(WorldNumber world) {
-    channels.enter_world(world, [this](ChannelId released) { mark_pending(released); });
+    channels.enter_world(world, [this](ChannelSlot released) { mark_pending(released); });
 }
 
-ChannelQueue& ClientConnection::activate_queue(ChannelId channel) {
-    baselines.unshare(channel);
+void ClientConnection::try_to_share(ChannelSlot channel) {
+    if (baselines.is_shared(channel) || channels[channel].is_closing() || schedule.is_pending(channel)) return;
+    const ActorRecord& actor = channels.actor(channel);
+    const ChannelQueue* queue = queues.find(channel);
+    if (queue != nullptr && (queue->bunch || queue->has_unsent_calls())) return;
+    // A multicast that has yet to go out was not meant for this channel, or is in its queue too.
+    if (multicasts_.has_any_since(actor, multicasts_.sent_through())) return;
+    if (!baselines.may_share(channel, actor.version_for[channels[channel].audience],
+                             queue != nullptr ? queue->delayed_through : 0))
+        return;
+
+    baselines.share(channel);
+    ActorChannels& siblings = channels.siblings(channel);
+    ChannelState& state = siblings.state_on(index);
+    state.is_shared = 1;
+    state.takes_multicasts = (queue != nullptr ? queue->reliable_calls.end_sequence() : 0) == siblings.next_multicast;
+}
+
+void ClientConnection::leave_shared_baseline(ChannelSlot channel) {
+    ActorChannels& siblings = channels.siblings(channel);
+    ChannelState& state = siblings.state_on(index);
+    baselines.unshare(channel, siblings.lag);
+    const bool took_multicasts = state.takes_multicasts != 0;
+    state.is_shared = state.takes_multicasts = 0;
+    if (took_multicasts && (siblings.next_multicast > 0 || !multicasts_.empty())) queue_multicasts(channel);
+}
+
+void ClientConnection::queue_multicasts(ChannelSlot channel) {
+    const ActorRecord& actor = channels.actor(channel);
+    const ChannelQueue* own = queues.find(channel);
+    const std::uint64_t own_end = own != nullptr ? own->reliable_calls.end_sequence() : 0;
+    for (const RecentMulticasts::Entry* each : multicasts_.since(actor, baselines[channel].acked)) {
+        // Those from before the channel joined are its own, or were not for it. Unreliable ones are sent only once.
+        if (each->sequence ? *each->sequence < own_end
+                           : each->version <= multicasts_.sent_through() || player.is_away())
+            continue;
+        ChannelQueue& queue = queues.activate(channel);
+        if (each->sequence) queue.reliable_calls.skip_to(*each->sequence);
+        const Audience audience = actor.is_destroyed() ? channels[channel].audience : audience_of(actor, player);
+        queues.add_call(queue, *each->target, audience, each->call, each->sequence.has_value());
+        schedule.mark(channel);
+    }
+    // The rest have been acked.
+    if (const std::uint32_t next = channels.siblings(channel).next_multicast; next > own_end)
+        queues.activate(channel).reliable_calls.skip_to(next);
+}
+
+ChannelQueue& ClientConnection::activate_queue(ChannelSlot channel) {
+    unshare(channel);
     return queues.activate(channel);
 }
 
-void ClientConnection::finish_reliable_bunch(ChannelId channel) {
-    queues.finish_reliable_bunch(activate_queue(channel));
+void ClientConnection::finish_reliable_bunch(ChannelSlot channel) {
+    ChannelQueue& queue = activate_queue(channel);
+    queues.finish_reliable_bunch(queue);
+    queue.delayed_through = baselines.last_sent();
     mark_pending(channel);
 }
 
@@ -66,7 +126,7 @@ ClientConnection& ConnectionTable::add(Connection& player, std::size_t max_packe
     if (place == by_index_.end()) place = by_index_.emplace(place);
     const auto index = static_cast<ConnectionIndex>(place - by_index_.begin());
     *place = std::make_unique<ClientConnection>(player, index, max_packet_bytes, options_,
-                                                ChannelTable(index, records_, by_actor_));
+                                                ChannelTable(index, records_, by_actor_), multicasts_);
 
     const std::ptrdiff_t position = position_of(player);
     in_order_.insert(in_order_.begin() + position, place->get());
@@ -79,6 +139,17 @@ void ConnectionTable::remove(ClientConnection& client) {
     std::erase(in_order_, &client);
     std::erase(ids_, client.player.id());
     by_index_[client.index].reset();
+}
+
+void ConnectionTable::for_each_prefetched(FunctionRef<void(ClientConnection&)> visit) const {
+    for_each_in_steps(
+        std::span(in_order_), [](const ClientConnection* client) { prefetch(*client); },
+        [](const ClientConnection* client) {
+            client->stream.prefetch_state();
+            client->in_flight.prefetch_ends();
+        },
+        [](const ClientConnection* client) { client->stream.prefetch_in_flight(); },
+        [&](ClientConnection* client) { visit(*client); });
 }
 
 std::ptrdiff_t ConnectionTable::position_of(const Connection& player) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/interest/channel_table.hpp"
+#include "authority/interest/recent_multicasts.hpp"
 #include "authority/pack/channel_queues.hpp"
 #include "authority/pack/send_schedule.hpp"
 #include "authority/receive/baselines.hpp"
@@ -21,7 +22,7 @@ namespace sheaf::detail {
 class ClientConnection {
 public:
     ClientConnection(Connection& connection, ConnectionIndex place, std::size_t packet_bytes,
-                     const AuthorityOptions& options, ChannelTable table);
+                     const AuthorityOptions& options, ChannelTable table, RecentMulticasts& multicasts);
 
     Connection& player;
     const ConnectionIndex index;
@@ -38,28 +39,44 @@ public:
     SendSchedule schedule;
     ChannelQueues queues;
 
-    ChannelId open_channel(const ActorRecord& actor, Audience audience, bool is_in_first_view);
-    void change_audience(ChannelId channel, Audience audience);
-    void close_channel(ChannelId channel, CloseReason reason);
+    void reserve_channels(std::size_t count);
+    ChannelSlot open_channel(const ActorRecord& actor, Audience audience, bool is_in_first_view);
+    void change_audience(ChannelSlot channel, Audience audience);
+    void close_channel(ChannelSlot channel, CloseReason reason);
     /// The client has acked the close, or never heard of the channel.
-    void free_channel(ChannelId channel);
+    void free_channel(ChannelSlot channel);
     /// The client has loaded that world, so its channels are no longer held.
     void enter_world(WorldNumber world);
 
+    /// Call it right after a send. The channel joins the shared baseline if it has nothing of its own to send.
+    void try_to_share(ChannelSlot channel);
+    /// The channel leaves the shared baseline, and queues the shared multicasts that its client may lack.
+    void unshare(ChannelSlot channel) {
+        if (baselines.is_shared(channel)) leave_shared_baseline(channel);
+    }
+    Version baseline_of(ChannelSlot channel) const {
+        return baselines.of(channel, baselines.is_shared(channel) ? channels.siblings(channel).lag : 0);
+    }
+
     /// The channel may have something to send. It leaves the shared baseline.
-    void mark_pending(ChannelId channel) {
-        baselines.unshare(channel);
+    void mark_pending(ChannelSlot channel) {
+        unshare(channel);
         schedule.mark(channel);
     }
     /// The channel's queue, made if need be, for a caller that gives it work. It leaves the shared baseline.
-    ChannelQueue& activate_queue(ChannelId channel);
+    ChannelQueue& activate_queue(ChannelSlot channel);
     /// The channel's reliable bunch is acked or abandoned. The next bunch repeats whatever the client still lacks.
-    void finish_reliable_bunch(ChannelId channel);
+    void finish_reliable_bunch(ChannelSlot channel);
+    void prefetch_channel(ChannelSlot channel) const {
+        prefetch(channels[channel]);
+        prefetch(baselines[channel]);
+    }
+
     /// Whether the client has yet to ack some of the actor's state.
-    bool is_behind(ChannelId channel) const {
+    bool is_behind(ChannelSlot channel) const {
         const ChannelBaseline& own = baselines[channel];
         return own.acked == 0 || own.audience_unacked ||
-               own.acked < channels.actor(channel).version_for[channels[channel].audience];
+               baseline_of(channel) < channels.actor(channel).version_for[channels[channel].audience];
     }
 
     /// Why the connection must be dropped. Only the first reason is kept.
@@ -72,6 +89,10 @@ public:
     bool takes_calls() const { return !fault_ && !is_closed_; }
 
 private:
+    void leave_shared_baseline(ChannelSlot channel);
+    void queue_multicasts(ChannelSlot channel);
+
+    RecentMulticasts& multicasts_;
     std::optional<std::string> fault_;
     bool is_closed_ = false;
 };
@@ -79,27 +100,32 @@ private:
 /// The remote connections by index, and their channels by actor. A removed connection's index is used again.
 class ConnectionTable {
 public:
-    ConnectionTable(const RecordTable& records, const AuthorityOptions& options)
-        : records_(records), options_(options) {}
+    ConnectionTable(const RecordTable& records, ChannelsByActor& by_actor, RecentMulticasts& multicasts,
+                    const AuthorityOptions& options)
+        : records_(records), by_actor_(by_actor), multicasts_(multicasts), options_(options) {}
 
     ClientConnection& add(Connection& player, std::size_t max_packet_bytes);
     void remove(ClientConnection& client);
-    void add_actor(const ActorRecord& actor) { by_actor_.add(actor.id); }
+    void add_actor(const ActorRecord& actor) { by_actor_.add(actor); }
 
     ClientConnection& operator[](ConnectionIndex index) const { return *by_index_[index]; }
     /// Oldest first.
     const std::vector<ClientConnection*>& all() const { return in_order_; }
+    /// Visits all in that order, and loads what a tick reads of the next few into the cache meanwhile.
+    void for_each_prefetched(FunctionRef<void(ClientConnection&)> visit) const;
     ClientConnection* find(const Connection* player) const;
     /// Throws `std::invalid_argument` for a connection that was never added.
     ClientConnection& at(const Connection& player) const;
     const ActorChannels& channels_of(const ActorRecord& actor) const { return by_actor_[actor.id]; }
+    ChannelsByActor& by_actor() const { return by_actor_; }
 
 private:
     std::ptrdiff_t position_of(const Connection& player) const;
 
     const RecordTable& records_;
+    ChannelsByActor& by_actor_;
+    RecentMulticasts& multicasts_;
     const AuthorityOptions& options_;
-    ChannelsByActor by_actor_;
     std::vector<std::unique_ptr<ClientConnection>> by_index_;
     std::vector<ClientConnection*> in_order_;
     std::vector<std::uint32_t> ids_;  ///< Beside `in_order_`, so that a search reads only the connection that it finds.

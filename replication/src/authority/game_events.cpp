@@ -24,7 +24,8 @@ void GameEvents::object_registered(Object& object) {
     pipeline_.connections.add_actor(*record.actor);
     pipeline_.interest.add_actor(*record.actor);
     pipeline_.pacer.add_actor(*record.actor);
-    pipeline_.contents.add_actor(*record.actor);
+
+    pipeline_.acks.add_actor(*record.actor);
 }
 
 void GameEvents::visibility_changed(Object& subobject) {
@@ -63,10 +64,12 @@ void GameEvents::object_released(Object& object) {
             pipeline_.interest.on_actor_releasing(actor);
         }
         records.release(*record);
-        if (record == &actor)
+        if (record == &actor) {
             pipeline_.interest.retire(actor);
-        else if (record->is_removed)
+            pipeline_.multicasts.forget(actor);
+        } else if (record->is_removed) {
             pipeline_.call_router.on_subobject_changed(*record);
+        }
     }
     pipeline_.package_map.release(object);
     records.mark_dead(object.net_guid());

@@ -14,12 +14,14 @@ void Pipeline::add_connection(Connection& player, std::size_t max_packet_bytes) 
     acks.add_connection(client);
     interest.add_connection(client);
     call_router.add_connection(client);
+    runs.add_connection(client);
     for (AuthorityObserver* observer : observers) observer->on_connection_added(client);
 }
 
 void Pipeline::remove_connection(ClientConnection& client) {
     for (AuthorityObserver* observer : observers) observer->on_connection_removed(client);
     call_receiver.remove_connection(client);
+    acks.remove_connection(client);
     interest.remove_connection(client);
     connections.remove(client);
 }
@@ -34,6 +36,7 @@ WorldGuids Pipeline::world_guids() {
 
 void Pipeline::commit(NetTime now) {
     acks.process(connections, now);
+    call_router.forget_acked_multicasts();
     capture();
     publish();
 }
@@ -58,27 +61,31 @@ void Pipeline::publish() {
     interest.update();
     pacer.offer_changes(records.change_set());
 
-    contents.clear();
-    review_channels(connections, records.change_set(), bunches);
+    packers.forget_contents();
+    review_channels(connections, records.change_set(), packers.own().bunches());
+    packers.deliver();
     touch_wanted_actors();
 
     records.end_commit([this](const ActorRecord& actor) { return oldest_baseline(connections, actor); });
     interest.erase_retired(pacer);
     package_map.forget_expired();
     // What the review encoded points at records and names that may just have gone.
-    contents.clear();
+    packers.forget_contents();
     for (AuthorityObserver* observer : observers) observer->on_committed();
 }
 
 void Pipeline::send(NetTime now, Authority::PacketSink sink) {
-    pacer.release_due(now);
-    packer.start_tick(records.newest_version());
-    const std::vector<ClientConnection*>& clients = connections.all();
-    for (std::size_t index = 0; index < clients.size(); ++index) {
-        if (index + 1 < clients.size()) prefetch(*clients[index + 1]);
-        packer.pack(*clients[index], now, sink);
-    }
-    shared_updates.clear();
+    const Version newest = records.newest_version();
+    pacer.take_due(now, newest, due_);
+    runs.build(due_);
+    connections.for_each_prefetched([&](ClientConnection& client) {
+        if (!start_budget(client, options, now, runs.bits_for(client))) runs.withdraw(client);
+    });
+    runs.join_long_runs();
+
+    packers.pack(connections, runs, newest, now, sink);
+    multicasts.on_sent(newest);
+    acks.share_acked_channels(connections);
     touch_wanted_actors();
     for (AuthorityObserver* observer : observers) observer->on_sent();
 }
@@ -86,12 +93,14 @@ void Pipeline::send(NetTime now, Authority::PacketSink sink) {
 std::size_t Pipeline::send_last_calls(ClientConnection& client, NetTime now, std::size_t max_bytes,
                                       Authority::PacketSink sink) {
     client.baselines.stop_sharing();
+    call_router.queue_unacked_multicasts(client);
     acks.assume_all(client, false);
 
     // The sink is reliable, so each round counts as acked at once. That releases the channels that waited for it.
     std::size_t sent = 0;
     for (bool is_done = false; !is_done;) {
-        const std::size_t round = packer.pack_last_calls(client, now, max_bytes - std::min(sent, max_bytes), sink);
+        const std::size_t round = packers.own().pack_last_calls(client, now, max_bytes - std::min(sent, max_bytes));
+        packers.deliver(sink);
         acks.assume_all(client, true);
         is_done = round == 0 || client.queues.queued_calls().calls == 0;
         sent += round;
@@ -103,13 +112,15 @@ std::size_t Pipeline::send_last_calls(ClientConnection& client, NetTime now, std
 void Pipeline::commit_before_unloading(const Package& package) {
     local_viewer.capture();
     publish();
-    for (ClientConnection* client : connections.all()) encode_calls_that_need(package, *client, bunches);
+    for (ClientConnection* client : connections.all())
+        encode_calls_that_need(package, *client, packers.own().bunches());
+    packers.deliver();
     touch_wanted_actors();
-    contents.clear();
+    packers.forget_contents();
 }
 
 void Pipeline::touch_wanted_actors() {
-    for (const ActorRecord* actor : bunches.take_wanted_actors()) records.touch(*actor);
+    for (const ActorRecord* actor : packers.take_wanted_actors()) records.touch(*actor);
 }
 
 }  // namespace sheaf::detail

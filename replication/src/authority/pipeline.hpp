@@ -3,7 +3,7 @@
 #include "authority/capture/local_viewer.hpp"
 #include "authority/interest/call_router.hpp"
 #include "authority/pack/channel_review.hpp"
-#include "authority/pack/packer.hpp"
+#include "authority/pack/packer_pool.hpp"
 #include "authority/receive/ack_processor.hpp"
 #include "authority/receive/call_receiver.hpp"
 
@@ -50,24 +50,25 @@ public:
     RecordTable records{package_map, counters};
     LocalViewer local_viewer{engine, package_map, records};
 
-    ConnectionTable connections{records, options};
-
     // 3. Interest.
+    ChannelsByActor channels_by_actor;
+    RecentMulticasts multicasts;
+    ConnectionTable connections{records, channels_by_actor, multicasts, options};
     Interest interest{records, connections, counters};
-    UpdatePacer pacer{connections, shared_updates};
-    CallRouter call_router{package_map, connections, interest, pacer};
+    UpdatePacer pacer{channels_by_actor};
+    CallRouter call_router{package_map, records, connections, multicasts, interest, pacer};
 
     // 4. Encode.
-    ContentCache contents{package_map, records.history(), counters};
-    SharedUpdates shared_updates;
+    LargeValues large_values;
+    const EncodeContext encode_context{package_map, records.history(), large_values};
+    RunBuilder runs{records, connections, multicasts, encode_context, counters};
 
     // 5. Pack.
-    BunchWriter bunches{package_map, interest, contents, observers};
-    Packer packer{bunches, contents, shared_updates, {options, tick, counters, observers}};
+    PackerPool packers{options.tasks, encode_context, tick, counters, observers};
 
     // 1. Receive. It comes last here, since it reads what the other stages left in earlier ticks.
     CallReceiver call_receiver{engine, package_map, interest, observers};
-    AckProcessor acks{pacer, observers, options.ack_timeout};
+    AckProcessor acks{pacer, multicasts, observers, options.ack_timeout};
 
     const AuthorityView view{engine, tick, package_map, records, connections, interest, pacer};
 
@@ -77,6 +78,8 @@ private:
     void publish();
     /// Pack may not write records, so it lists the placed actors that need a channel. This touches them.
     void touch_wanted_actors();
+
+    std::vector<ChannelId> due_;
 };
 
 }  // namespace sheaf::detail

@@ -79,7 +79,7 @@ public:
     ReplicaWriter writer{guids, notifications};
     DeferredCallbacks callbacks{engine, guids, writer, notifications, observer};
     BunchApplier applier{guids, writer, callbacks};
-    ChannelReceiver receiver{engine, options.max_objects, guids, applier, observer};
+    ChannelReceiver receiver{engine, options.max_objects, guids, writer.layouts(), applier, observer};
     CallSender sender{options, stream, observer};
 
     RefusalLog refusals;

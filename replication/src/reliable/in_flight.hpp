@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/packet_stream.hpp>
+#include <sheaf/net/detail/prefetch.hpp>
 
 #include <algorithm>
 #include <cassert>
@@ -43,6 +44,11 @@ public:
         for (const Entry& entry : std::exchange(in_flight_, {})) visit(entry.second);
     }
 
+    void prefetch_ends() const {
+        if (in_flight_.capacity() > 0)
+            prefetch_range(in_flight_.data(), in_flight_.data() + std::min<std::size_t>(in_flight_.capacity(), 2));
+        if (spare_.capacity() > 0) prefetch_range(spare_.data(), spare_.data() + 1);
+    }
     /// Null if none is in flight.
     const Record* oldest() const { return in_flight_.empty() ? nullptr : &in_flight_.front().second; }
 

@@ -43,6 +43,15 @@ public:
     std::uint64_t end_sequence() const { return base_ + entries_.size(); }
     const Item& operator[](std::uint64_t sequence) const { return entries_[sequence - base_].item; }
 
+    /// The next item has that number. Any in between have been delivered some other way, and so have all before them.
+    void skip_to(std::uint64_t sequence) {
+        if (sequence == end_sequence()) return;
+        assert(empty() && sequence > end_sequence());
+        entries_.clear();
+        head_ = 0;
+        base_ = sequence;
+    }
+
     void push(Item item, std::size_t bytes) {
         entries_.push_back({std::move(item), bytes});
         ++unsent_;
@@ -106,6 +115,8 @@ private:
 template <class Item>
 class ReorderBuffer {
 public:
+    explicit ReorderBuffer(std::uint64_t first = 0) : next_(first) {}
+
     /// Calls `deliver(Item&&)` for each item that is now in order. `held` counts the early items of the whole
     /// connection. Returns false if that is no longer plausible.
     template <class Deliver>
@@ -136,7 +147,7 @@ public:
 
 private:
     std::map<std::uint64_t, std::pair<Item, std::size_t>> early_;
-    std::uint64_t next_ = 0;
+    std::uint64_t next_;
 };
 
 }  // namespace sheaf::detail

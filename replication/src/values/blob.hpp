@@ -30,6 +30,17 @@ struct Blob {
     Blob with_targets_replaced(std::span<const NetGuid> targets, NetGuid replacement) const;
 };
 
+/// How much of a blob one of a struct's members takes.
+struct MemberSize {
+    std::uint32_t bits = 0;
+    std::uint32_t references = 0;
+
+    bool operator==(const MemberSize&) const = default;
+};
+
+/// A struct with more members is cut into this many, of which the last holds the rest.
+inline constexpr std::size_t max_members = 256;
+
 using ValueSource = FunctionRef<void(ValueWriter&)>;
 using ValueTarget = FunctionRef<void(ValueReader&)>;
 /// It is not called for null or gone references.
@@ -40,12 +51,16 @@ using TargetOfGuid = FunctionRef<AnchorPtr(NetGuid)>;
 /// Serialises values. It keeps its buffers, so each result is valid only until the next.
 class BlobEncoder {
 public:
-    const Blob& encode(ValueSource source, GuidOfTarget guid_of_target);
-    const Blob& encode(const ValueType& type, const void* value, GuidOfTarget guid_of_target);
+    const Blob& encode(ValueSource source, GuidOfTarget guid_of_target, InnerFormats formats = {});
+    const Blob& encode(const ValueType& type, const void* value, GuidOfTarget guid_of_target,
+                       InnerFormats formats = {});
+    /// The last result, cut into members. Those of nested structs count as its own; a list or an optional is one.
+    std::span<const MemberSize> members() const { return members_; }
 
 private:
     BitWriter bits_;
     Blob blob_;
+    std::vector<MemberSize> members_;
 };
 
 /// The base of the readers of untrusted values. It bounds their integers, their memory and their depth.
@@ -87,15 +102,16 @@ private:
 };
 
 /// Lets `target` read the blob. It is an error unless `target` reads exactly all of it.
-Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target);
-Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value);
+Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats = {});
+Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value,
+                     InnerFormats formats = {});
 
 /// The same for a blob that was encoded here or has been decoded before, and so is known to be good.
-inline void decode_known_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target) {
-    static_cast<void>(decode_blob(blob, target_of_guid, target));
+inline void decode_known_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats) {
+    static_cast<void>(decode_blob(blob, target_of_guid, target, formats));
 }
 
 /// For a person to read. References appear as their GUIDs.
-Value blob_to_value(const Blob& blob, const ValueType& type);
+Value blob_to_value(const Blob& blob, const ValueType& type, InnerFormats formats = {});
 
 }  // namespace sheaf::detail

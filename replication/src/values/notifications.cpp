@@ -20,24 +20,27 @@ bool Notifications::is_watched(const Object& object, std::size_t property) {
 
 Notifications::Change& Notifications::add(Object& object, std::size_t property) {
     is_sorted_ = false;
-    return changes_.emplace_back(Change{AnchorPtr::of(&object), NetView(object).serial(), property, changes_.size()});
+    Change& change = changes_.emplace_back();
+    change.object = AnchorPtr::of(&object);
+    change.serial = NetView(object).serial();
+    change.property = property;
+    change.arrival = changes_.size();
+    return change;
 }
 
 void Notifications::number_changed(Object& object, std::size_t property, std::span<const Lane> previous) {
-    std::ranges::copy(previous, add(object, property).previous_lanes.begin());
+    Lanes& lanes = add(object, property).previous_lanes;
+    for (std::size_t lane = 0; lane < previous.size(); ++lane) lanes[lane] = previous[lane];
 }
 
 void Notifications::blob_changed(Object& object, std::size_t property, Blob previous) {
-    add(object, property).previous = std::move(previous);
+    add(object, property).serialised = std::make_unique<Serialised>(Serialised{std::move(previous)});
 }
 
 void Notifications::element_changed(Object& object, std::size_t property, ElementEvent event, std::uint64_t id,
                                     Blob element, Blob previous) {
-    Change& change = add(object, property);
-    change.event = event;
-    change.element_id = id;
-    change.element = std::move(element);
-    change.previous = std::move(previous);
+    add(object, property).serialised =
+        std::make_unique<Serialised>(Serialised{std::move(previous), event, id, std::move(element)});
 }
 
 void Notifications::sort() {
@@ -95,8 +98,9 @@ void Notifications::run_property(std::span<const Change> changes, TargetOfGuid t
         if (property.kind == PropertyKind::number)
             property.quantiser->restore(first.previous_lanes.data(), previous);
         else
-            decode_known_blob(first.previous, target_of_guid,
-                              [&](ValueReader& in) { property.type->read(in, previous); });
+            decode_known_blob(
+                first.serialised->previous, target_of_guid, [&](ValueReader& in) { property.type->read(in, previous); },
+                property.inner_formats);
         tell(previous);
     });
 }
@@ -105,15 +109,22 @@ void Notifications::run_elements(Object& object, const Property& property, std::
                                  TargetOfGuid target_of_guid) {
     // An element that arrives together with a target that it refers to gets one callback, not two.
     std::unordered_set<std::uint64_t> told;
-    for (const Change& change : changes) {
+    for (const Change& each : changes) {
+        const Serialised& change = *each.serialised;
         const bool is_repeat = changes.size() > 1 && !told.insert(change.element_id).second;
         const Property::ElementHandler handler = property.on_element[static_cast<std::size_t>(change.event)];
         if (handler == nullptr || (is_repeat && change.event == ElementEvent::changed)) continue;
-        decode_known_blob(change.element, target_of_guid, [&](ValueReader& element) {
-            decode_known_blob(change.previous, target_of_guid, [&](ValueReader& previous) {
-                run_callback(object, "an element's handler", [&] { handler(object, element, previous); });
-            });
-        });
+        decode_known_blob(
+            change.element, target_of_guid,
+            [&](ValueReader& element) {
+                decode_known_blob(
+                    change.previous, target_of_guid,
+                    [&](ValueReader& previous) {
+                        run_callback(object, "an element's handler", [&] { handler(object, element, previous); });
+                    },
+                    property.inner_formats);
+            },
+            property.inner_formats);
     }
 }
 

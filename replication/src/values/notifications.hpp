@@ -1,10 +1,12 @@
 #pragma once
 
 #include "values/blob.hpp"
+#include "wire/field_codec.hpp"
 
 #include <sheaf/core/object/object.hpp>
 
 #include <array>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -29,16 +31,19 @@ public:
     void run_inside(const Object& object, TargetOfGuid target_of_guid);
 
 private:
+    struct Serialised {
+        Blob previous;
+        ElementEvent event = ElementEvent::changed;
+        std::uint64_t element_id = 0;
+        Blob element{};
+    };
     struct Change {
         AnchorPtr object;
         std::uint64_t serial = 0;
         std::size_t property = 0;
         std::size_t arrival = 0;
-        std::array<Lane, max_lanes> previous_lanes{};
-        Blob previous;
-        ElementEvent event = ElementEvent::changed;
-        std::uint64_t element_id = 0;
-        Blob element;
+        Lanes previous_lanes{};
+        std::unique_ptr<Serialised> serialised{};  ///< Null for a number.
     };
 
     Change& add(Object& object, std::size_t property);

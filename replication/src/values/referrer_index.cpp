@@ -34,10 +34,10 @@ void ReferrerIndex::count(Referrer referrer, const Blob& value, std::ptrdiff_t s
 void ReferrerIndex::count_all(ObjectCopy& holder, std::ptrdiff_t step) {
     const ClassLayout& layout = *holder.layout;
     for (std::size_t index = 0; index < layout.properties.size(); ++index) {
-        if (layout.properties[index].kind == PropertyKind::blob) {
-            count({&holder, index}, layout.blob(holder.values, index), step);
-        } else if (layout.properties[index].is_container()) {
-            for (const auto& [id, element] : layout.container(holder.values, index).elements) {
+        if (layout[index].is_serialised()) {
+            count({&holder, index}, holder.values.blob(layout[index]), step);
+        } else if (layout[index].is_container()) {
+            for (const auto& [id, element] : holder.values.container(layout[index]).elements) {
                 count({&holder, index, id}, element.value, step);
             }
         }

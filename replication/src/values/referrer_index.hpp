@@ -1,6 +1,6 @@
 #pragma once
 
-#include "values/snapshot.hpp"
+#include "values/class_layout.hpp"
 
 #include <sheaf/core/detail/object_state.hpp>
 

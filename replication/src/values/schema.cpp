@@ -71,6 +71,7 @@ std::string define_property(const Property& property, const Object* defaults) {
     } else {
         text += signature_of(*property.type);
     }
+    for (const InnerFormat& inner : property.inner_formats) text += ", " + inner.signature;
     text += spell_visibility(property.visibility);
     if (property.initial_only) text += ", initial only";
     if (defaults != nullptr) {

@@ -1,89 +1,97 @@
 #pragma once
 
-#include "values/blob.hpp"
-#include "wire/field_codec.hpp"
+#include "values/arena.hpp"
+#include "values/value_copies.hpp"
+#include "wire/field_plan.hpp"
 
-#include <sheaf/core/object/class.hpp>
-
-#include <cstdint>
-#include <map>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <new>
 #include <span>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace sheaf::detail {
 
-/// Counts the commits that changed anything, from 1. As a baseline, 0 means that the client may hold nothing.
-using Version = std::uint32_t;
+/// The rows of one class, side by side in a few large arrays. A row holds one object's values: first the version in
+/// which each property last changed, then the lanes, then the rest, so that a move touches few cache lines.
+class RowTable {
+public:
+    /// Sets each plan's `offset`. The plans must outlive the table.
+    explicit RowTable(std::span<FieldPlan> plans);
 
-struct ElementCopy {
-    std::int64_t order = 0;
-    Blob value;
-};
+    /// The size of a row's versions and lanes.
+    std::size_t number_bytes() const { return number_bytes_; }
 
-struct ContainerCopy {
-    struct Edit {
-        Version version = 0;
-        std::uint64_t id = 0;
-    };
+    /// A copy of `original`, or zeros and empty values if that is null.
+    std::byte* add(const std::byte* original);
+    void remove(std::byte* row);
 
-    std::map<std::uint64_t, ElementCopy> elements;
-    /// The authority's recent edits, oldest first. One whose element is missing is a tombstone.
-    std::vector<Edit> edits;
-    /// The edits up to this version have been dropped, so an older baseline needs the whole container.
-    Version forgotten_through = 0;
-    /// On a proxy: the edits since it last compared its size with the live container's.
-    std::size_t edits_since_count = 0;
+private:
+    std::byte* take_free_row();
 
-    /// The edit that brings a copy from that version up to date. From zero, it replaces the whole container.
-    ContainerEdit edit_since(Version baseline) const;
+    ClassPlan plans_;
+    std::size_t number_bytes_ = 0;
+    std::size_t row_bytes_ = 0;
+    /// Packing, which may run on several threads, frees the rows of retained objects.
+    std::mutex mutex_;
+    Arena arena_;
+    std::vector<std::byte*> free_rows_;
 };
 
 /// An object's properties as they are on the wire: what the server last committed, or what a client last received.
-struct Snapshot {
-    std::vector<Lane> lanes;
-    std::vector<Blob> blobs;
-    std::vector<ContainerCopy> containers;
-};
-
-/// Where each of a class's properties lies in a snapshot.
-struct ClassLayout {
-    explicit ClassLayout(const Class& described);
-
-    const Class& type;
-    std::span<const Property> properties;
-    std::vector<std::uint32_t> offsets;  ///< Into the lanes, the blobs or the containers, by the property's kind.
-    /// What an omitted property means. References are null and containers empty, whatever the default object holds.
-    Snapshot defaults;
-    bool has_conditions = false;
-
-    std::span<Lane> lanes(Snapshot& values, std::size_t index) const {
-        return {&values.lanes[offsets[index]], properties[index].quantiser->lane_bits.size()};
-    }
-    std::span<const Lane> lanes(const Snapshot& values, std::size_t index) const {
-        return {&values.lanes[offsets[index]], properties[index].quantiser->lane_bits.size()};
-    }
-    auto& blob(auto& values, std::size_t index) const { return values.blobs[offsets[index]]; }
-    auto& container(auto& values, std::size_t index) const { return values.containers[offsets[index]]; }
-
-    /// The property's whole value.
-    Field field(const Snapshot& values, std::size_t index) const;
-
-    bool is_default(const Snapshot& values, std::size_t index) const;
-    /// Whether a level's file set the property, given the object's dirty bits as the level opens. Both sides then have
-    /// the value, so it is not sent. References are the exception, since only the server can give their GUIDs.
-    bool is_set_by_level(const Snapshot& values, std::uint64_t dirty_bits, std::size_t index) const;
-    /// All of a live object's properties.
-    Snapshot capture(Object& object, GuidOfTarget guid_of_target) const;
-};
-
-class ClassLayouts {
+/// It owns one row of its class's table, which must outlive it.
+class Snapshot {
 public:
-    const ClassLayout& of(const Class& type);
+    Snapshot() = default;
+    explicit Snapshot(RowTable& table) : table_(&table), row_(table.add(nullptr)) {}
+    Snapshot(const Snapshot& other)
+        : table_(other.table_), row_(other.row_ != nullptr ? table_->add(other.row_) : nullptr) {}
+    Snapshot(Snapshot&& other) noexcept : table_(other.table_), row_(std::exchange(other.row_, nullptr)) {}
+    Snapshot& operator=(Snapshot other) noexcept {
+        std::swap(table_, other.table_);
+        std::swap(row_, other.row_);
+        return *this;
+    }
+    ~Snapshot() {
+        if (row_ != nullptr) table_->remove(row_);
+    }
+
+    bool empty() const { return row_ == nullptr; }
+
+    /// On the authority: by property, the version in which it last changed.
+    Version* changed_at() { return at<Version>(0); }
+    const Version* changed_at() const { return at<Version>(0); }
+    std::span<Lane> lanes(const FieldPlan& plan) { return {at<Lane>(plan.offset), plan.lane_count}; }
+    std::span<const Lane> lanes(const FieldPlan& plan) const { return {at<Lane>(plan.offset), plan.lane_count}; }
+    /// Also a struct's.
+    const Blob& blob(const FieldPlan& plan) const {
+        if (plan.kind == FieldKind::structure) return structure(plan);
+        return *at<Blob>(plan.offset);
+    }
+    StructCopy& structure(const FieldPlan& plan) { return *at<StructCopy>(plan.offset); }
+    const StructCopy& structure(const FieldPlan& plan) const { return *at<StructCopy>(plan.offset); }
+    ContainerCopy& container(const FieldPlan& plan) { return *at<ContainerCopy>(plan.offset); }
+    const ContainerCopy& container(const FieldPlan& plan) const { return *at<ContainerCopy>(plan.offset); }
+
+    /// For a blob or a struct. Only a struct needs `members`, and stamps those that differ with `version`.
+    void set_blob(const FieldPlan& plan, const Blob& value, std::span<const MemberSize> members, Version version = 0);
+    /// Copies one property.
+    void set_from(const FieldPlan& plan, const Snapshot& other);
+
+    /// These two are for prefetching. The second has the versions and lanes.
+    const std::byte* row() const { return row_; }
+    std::span<const std::byte> number_bytes() const { return {row_, table_->number_bytes()}; }
 
 private:
-    /// By serial, since a class that is loaded later may get an unloaded one's address.
-    std::unordered_map<std::uint64_t, ClassLayout> layouts_;
+    template <class T>
+    T* at(std::size_t offset) const {
+        return std::launder(reinterpret_cast<T*>(row_ + offset));
+    }
+
+    RowTable* table_ = nullptr;
+    std::byte* row_ = nullptr;
 };
 
 }  // namespace sheaf::detail

@@ -5,24 +5,17 @@
 
 #include <sheaf/replication/limits.hpp>
 
+#include <limits>
+
 namespace sheaf::detail {
 namespace {
 
-constexpr unsigned channel_order = 8;
 constexpr std::uint64_t max_call_sequence = std::uint64_t{1} << 60U;
 
 }  // namespace
 
-void ChannelSequence::write(BitWriter& out, ChannelId channel) {
-    if (is_ahead(channel)) {
-        const BitCode step = step_to(channel);
-        out.write(step.bits, step.size);
-    } else {
-        out.write_varint(0, order_);
-        out.write_bool(true);
-        out.write_varint(channel, channel_order);
-    }
-    pass(channel);
+BitCode ChannelSequence::restart_at(ChannelId channel) const {
+    return varint_code(0, order_).then({1, 1}).then(varint_code(channel, restart_order));
 }
 
 void ChannelSequence::write_end(BitWriter& out) const {
@@ -33,15 +26,15 @@ void ChannelSequence::write_end(BitWriter& out) const {
 std::optional<ChannelId> ChannelSequence::read(BitReader& in) {
     const std::uint64_t step = in.read_varint(order_);
     if (step == 0 && !in.read_bool()) return std::nullopt;
-    const std::uint64_t channel = step == 0 ? in.read_varint(channel_order) : next_ + step - 1;
-    if (step > limits::channels || channel >= limits::channels) in.fail();
+    const std::uint64_t channel = step == 0 ? in.read_varint(restart_order) : next_ + step - 1;
+    if (step > limits::channel_ids || channel >= limits::channel_ids) in.fail();
     if (in.failed()) return std::nullopt;
     next_ = static_cast<ChannelId>(channel + 1);
     return static_cast<ChannelId>(channel);
 }
 
 void write_bunch_form(BitWriter& out, BunchForm form) {
-    out.write(code_of(form).bits, code_of(form).size);
+    out.write(code_of(form));
 }
 
 BunchForm read_bunch_form(BitReader& in) {
@@ -51,11 +44,12 @@ BunchForm read_bunch_form(BitReader& in) {
 }
 
 void write_bunch_header(BitWriter& out, const BunchHeader& header) {
-    out.write_bool(header.open);
-    out.write(static_cast<std::uint64_t>(header.close), 2);
-    out.write_bool(header.has_calls);
-    if (!header.open) out.write_bool(header.audience.has_value());
-    if (header.open || header.audience) out.write(header.audience.value_or(0), 2);
+    BitCode code =
+        BitCode{header.open, 1}.then({static_cast<std::uint64_t>(header.close), 2}).then({header.has_calls, 1});
+    if (!header.open) code = code.then({header.audience.has_value(), 1});
+    if (header.open || header.audience) code = code.then({header.audience.value_or(0), 2});
+    out.write(code);
+    if (header.open) out.write_varint(header.first_call);
 }
 
 BunchHeader read_bunch_header(BitReader& in) {
@@ -64,6 +58,9 @@ BunchHeader read_bunch_header(BitReader& in) {
     header.close = static_cast<CloseReason>(in.read(2));
     header.has_calls = in.read_bool();
     if (header.open || in.read_bool()) header.audience = static_cast<Audience>(in.read(2));
+    const std::uint64_t first_call = header.open ? in.read_varint() : 0;
+    if (first_call > std::numeric_limits<std::uint32_t>::max()) in.fail();
+    header.first_call = static_cast<std::uint32_t>(first_call);
     return header;
 }
 

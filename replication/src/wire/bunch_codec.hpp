@@ -8,8 +8,10 @@
 #include <sheaf/net/detail/bit_writer.hpp>
 #include <sheaf/replication/detail/bunch_kinds.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 namespace sheaf::detail {
@@ -38,7 +40,7 @@ inline PacketPrefix read_packet_prefix(BitReader& in) {
     return {tick, static_cast<unsigned>(in.read(PacketPrefix::channel_order_bits))};
 }
 
-/// A channel's number on its connection.
+/// Names an actor's channel on the wire. It is the same on every connection, so that they can share runs of updates.
 using ChannelId = std::uint32_t;
 
 /// The channels of one packet's bunches, each written as the step from the one before.
@@ -51,25 +53,40 @@ public:
     /// `order` is about the base-2 logarithm of the usual step.
     explicit ChannelSequence(unsigned order = 0) : order_(order) {}
 
-    void write(BitWriter& out, ChannelId channel);
-    /// `write` in steps, for a channel above the last: the bits that it would add, and then moving on.
-    bool is_ahead(ChannelId channel) const { return channel >= next_; }
-    BitCode step_to(ChannelId channel) const { return varint_code(channel - next_ + 1, order_); }
+    /// The best order for `count` steps whose bit widths add up to `width_sum`.
+    static unsigned order_for(std::size_t width_sum, std::size_t count) {
+        return static_cast<unsigned>(std::clamp<std::size_t>(width_sum / std::max<std::size_t>(count, 1), 1, 15));
+    }
+    unsigned order() const { return order_; }
+
+    /// What names the channel next in the packet.
+    [[gnu::always_inline]] BitCode code_for(ChannelId channel) const {
+        return channel >= next_ ? varint_code(channel - next_ + 1, order_) : restart_at(channel);
+    }
+    /// The channel's bunch has been written.
     void pass(ChannelId channel) { next_ = channel + 1; }
+    void write(BitWriter& out, ChannelId channel) {
+        out.write(code_for(channel));
+        pass(channel);
+    }
     void write_end(BitWriter& out) const;
     /// Nothing at the end, or if the reader failed.
     std::optional<ChannelId> read(BitReader& in);
 
 private:
+    static constexpr unsigned restart_order = 8;
+
+    BitCode restart_at(ChannelId channel) const;
+
     unsigned order_;
     ChannelId next_ = 0;
 };
 
 /// A packet's bunches are mostly alike, so the short forms leave out what an earlier one in the packet said.
 enum class BunchForm : std::uint8_t {
-    repeat,   ///< A plain bunch with the `FieldShape` of the last one: only the values.
-    plain,    ///< Only fields of the actor's own block.
-    sibling,  ///< An open with the `Spawn` and the audience of the last one, and no calls.
+    repeat,   ///< Only values, in the shape of the plain bunch or the repeat just before it.
+    plain,    ///< Only content, and that has only update blocks.
+    sibling,  ///< An open with the `Spawn` and the audience of the last one, and no calls before or in it.
     general,
     fragment,  ///< Of a reliable bunch, whose body is that of a general one.
 };
@@ -89,6 +106,8 @@ struct BunchHeader {
     /// and conditional properties that it omits are reset.
     std::optional<Audience> audience;
     bool has_calls = false;
+    /// In an open: the sequence number of the channel's first reliable call.
+    std::uint32_t first_call = 0;
 
     bool operator==(const BunchHeader&) const = default;
 };
@@ -102,6 +121,9 @@ struct Call {
     std::size_t rpc = 0;
     Blob arguments;
 };
+
+/// Shared by all the channels that a multicast goes to.
+using SharedCall = std::shared_ptr<const Call>;
 
 /// The calls of one bunch: the reliable ones by rising sequence number, and the unreliable ones.
 class CallSequence {

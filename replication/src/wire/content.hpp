@@ -1,7 +1,7 @@
 #pragma once
 
 #include "values/audience.hpp"
-#include "wire/field_codec.hpp"
+#include "values/referrer_index.hpp"
 
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/replication/detail/bunch_kinds.hpp>
@@ -35,27 +35,38 @@ struct LastOpen {
     Audience audience = 0;
 };
 
-struct Block {
+/// What precedes a subobject's fields.
+struct BlockHeader {
     BlockKind kind = BlockKind::update;
     NetGuid guid;
-    const Class* type = nullptr;  ///< Null for a removal, and for an empty block on a channel that is not open.
-    NetGuid class_guid;           ///< These two in a create block. No outer means the actor.
+    /// Counts an actor's subobjects. An update names its subobject by this, which is short and is the same in
+    /// actors that are built alike.
+    std::uint64_t number = 0;
+    NetGuid class_guid;  ///< These two in a create block. No outer means the actor.
     NetGuid outer;
-    std::size_t first_field = 0;
-    std::size_t field_count = 0;
-    std::size_t bits = 0;    ///< Its size on the wire. Reading sets it.
     bool is_hidden = false;  ///< In a removal: the object lives on at the server.
 };
 
-/// The part of a bunch that connections share: spawn data, the actor's block, then its subobjects', outers first.
-/// Creations and removals stand in the order in which the server made them.
+inline constexpr unsigned subobject_number_order = 2;
+
+struct Block : BlockHeader {
+    const ClassLayout* layout = nullptr;  ///< Null for a removal, and for an empty block on a channel that is not open.
+    std::size_t first_field = 0;
+    std::size_t field_count = 0;
+    std::size_t bits = 0;  ///< Its size on the wire.
+
+    const Class* type() const { return layout != nullptr ? &layout->type : nullptr; }
+};
+
+/// As a reader gets it, the part of a bunch that connections share: spawn data, the actor's block, then its
+/// subobjects', outers first. Creations and removals stand in the order in which the server made them.
 struct Content {
     std::optional<Spawn> spawn;
     std::vector<Block> blocks;
     std::vector<Field> fields;
     /// In a sibling bunch, the actor of the last open.
     NetGuid sibling_of;
-    std::size_t spawn_head_bits = 0;  ///< Reading sets it.
+    std::size_t spawn_head_bits = 0;
 
     std::span<Field> fields_of(const Block& block) {
         return std::span(fields).subspan(block.first_field, block.field_count);
@@ -78,9 +89,11 @@ struct Content {
 /// Fields have no lengths, so a reader must know each block's class. Null stops the read.
 class ClassSource {
 public:
-    virtual const Class* class_of_spawn(const Spawn& spawn) = 0;
-    /// `earlier` holds the blocks before this one.
-    virtual const Class* class_of_block(const Block& block, const Content& earlier) = 0;
+    virtual const ClassLayout* layout_of_spawn(const Spawn& spawn) = 0;
+    /// For a create or a bind block. `earlier` holds the blocks before this one.
+    virtual const ClassLayout* layout_of_new(const Block& block, const Content& earlier) = 0;
+    /// The subobject that an update block names.
+    virtual const ObjectCopy* find_numbered(std::uint64_t number) = 0;
 
 protected:
     ~ClassSource() = default;
@@ -88,19 +101,16 @@ protected:
 
 /// What an open starts with, ahead of the transform. A sibling's is only its actor.
 void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor, NetGuid sibling_of = {});
-/// Returns the length of the spawn head, if there is one.
-std::size_t write_content(BitWriter& out, const Content& content);
+
 /// `content` comes with one block, which has the channel's actor and class if the bunch is not an open.
 /// A sibling's comes with `spawn` and `sibling_of` too.
 void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content);
 
-/// The fields of an actor's own block, cut from content that has nothing else. They are all that a plain bunch holds.
-inline BitView plain_fields(BitView content) {
-    return content.slice(1, content.size - 2);
-}
-/// Writes the same fields as a repeat bunch has them: only their values.
-void write_repeat_content(BitWriter& out, const Content& content);
-/// Reads a plain bunch's fields and keeps their shape in `last`. For a repeat bunch it reads them by that shape.
-void read_plain_content(BitReader& in, bool is_repeat, FieldShape& last, Content& content);
+/// The most blocks and fields in content whose shape is repeated.
+inline constexpr std::size_t max_repeated_parts = 64;
+
+/// Reads new values into `content`, which is that of the last plain bunch. Its first block must have this bunch's
+/// actor.
+void read_repeated_content(BitReader& in, ClassSource& classes, Content& content);
 
 }  // namespace sheaf::detail

@@ -4,60 +4,19 @@
 
 #include <sheaf/replication/limits.hpp>
 
-#include <algorithm>
-#include <bit>
+#include <utility>
 
 namespace sheaf::detail {
 namespace {
 
-/// By their 3-bit code.
-constexpr std::array<std::uint8_t, 8> lane_widths{0, 2, 4, 6, 8, 11, 15, 64};
-constexpr unsigned width_code_bits = 3;
-
 constexpr unsigned blob_length_order = 5;
+constexpr unsigned member_count_order = 2;
+constexpr unsigned member_length_order = 4;
 constexpr unsigned element_gap_order = 2;
 constexpr unsigned element_order_order = 20;
 /// These keep all arithmetic on a peer's keys clear of overflow.
 constexpr std::uint64_t max_element_id = std::uint64_t{1} << 41U;
 constexpr std::int64_t max_element_order = std::int64_t{1} << 61;
-
-std::int64_t sign_extend(Lane value, unsigned bits) {
-    return static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits);
-}
-
-std::uint64_t width_code(const LaneUpdate& update) {
-    return static_cast<std::uint64_t>(std::ranges::find(lane_widths, update.width) - lane_widths.begin());
-}
-
-void write_number_shape(BitWriter& out, const Quantiser& quantiser, const LaneUpdate& update) {
-    const auto lanes = static_cast<unsigned>(quantiser.lane_bits.size());
-    const unsigned mask_bits = !update.is_whole() && lanes > 1 ? lanes : 0;
-    out.write(width_code(update) | std::uint64_t{update.changed} << width_code_bits, width_code_bits + mask_bits);
-}
-
-void read_number_shape(BitReader& in, const Quantiser& quantiser, LaneUpdate& update) {
-    const auto lanes = static_cast<unsigned>(quantiser.lane_bits.size());
-    update.width = lane_widths[in.read(width_code_bits)];
-    update.changed = !update.is_whole() && lanes > 1 ? static_cast<std::uint8_t>(in.read(lanes)) : 1;
-}
-
-void write_lanes(BitWriter& out, std::span<const unsigned> bits, const LaneUpdate& update) {
-    for (std::size_t lane = 0; lane < bits.size(); ++lane) {
-        if (update.is_whole())
-            out.write(update.lanes[lane], bits[lane]);
-        else if (((update.changed >> lane) & 1) != 0)
-            out.write(update.lanes[lane], std::min<unsigned>(update.width, bits[lane]));
-    }
-}
-
-void read_lanes(BitReader& in, std::span<const unsigned> bits, LaneUpdate& update) {
-    for (std::size_t lane = 0; lane < bits.size(); ++lane) {
-        if (update.is_whole())
-            update.lanes[lane] = in.read(bits[lane]);
-        else if (((update.changed >> lane) & 1) != 0)
-            update.lanes[lane] = in.read(std::min<unsigned>(update.width, bits[lane]));
-    }
-}
 
 /// Reads past a `string`, and gives all its bits.
 BitView read_string_bits(BitReader& in) {
@@ -72,10 +31,6 @@ bool is_like_string(const Blob& blob) {
     BitReader in(blob.bits.view());
     read_string_bits(in);
     return blob.references.empty() && !in.failed() && in.remaining() == 0;
-}
-
-void write_next_id(BitWriter& out, std::uint64_t id, std::uint64_t& previous) {
-    out.write_varint(id - std::exchange(previous, id) - 1, element_gap_order);
 }
 
 std::uint64_t read_next_id(BitReader& in, std::uint64_t& previous) {
@@ -94,25 +49,30 @@ std::size_t read_element_count(BitReader& in) {
     return in.failed() ? 0 : count;
 }
 
-void write_edit(BitWriter& out, const ContainerEdit& edit, bool ordered) {
-    out.write_bool(edit.replace);
-    std::uint64_t previous = 0;
-    if (!edit.replace) out.write_varint(edit.removed.size());
-    for (const std::uint64_t id : edit.removed) write_next_id(out, id, previous);
+void write_references(BitWriter& out, const Blob& blob) {
+    for (const NetGuid target : blob.references) {
+        const bool has_target = target && target != gone_guid;
+        out.write_bool(has_target);
+        if (has_target)
+            write_guid(out, target);
+        else
+            out.write_bool(target == gone_guid);
+    }
+}
 
-    previous = 0;
-    out.write_varint(edit.set.size());
-    for (const auto& [key, value] : edit.set) {
-        write_next_id(out, key.id, previous);
-        const bool was_inserted = key.order != ElementKey::natural_order(key.id);
-        if (ordered) out.write_bool(was_inserted);
-        if (ordered && was_inserted) out.write_signed(key.order, element_order_order);
-        write_blob(out, value);
+void read_references(BitReader& in, std::size_t count, Blob& blob) {
+    for (; count > 0 && !in.failed(); --count) {
+        if (in.read_bool())
+            blob.references.push_back(read_guid(in));
+        else
+            blob.references.push_back(in.read_bool() ? gone_guid : NetGuid{});
     }
 }
 
 void read_edit(BitReader& in, ContainerEdit& edit, bool ordered) {
     edit.replace = in.read_bool();
+    edit.removed.clear();
+    edit.set.clear();
     std::uint64_t previous = 0;
     for (std::size_t left = edit.replace ? 0 : read_element_count(in); left > 0 && !in.failed(); --left) {
         edit.removed.push_back(read_next_id(in, previous));
@@ -127,42 +87,44 @@ void read_edit(BitReader& in, ContainerEdit& edit, bool ordered) {
     }
 }
 
-void read_bare_value(BitReader& in, const Property& property, Field& field) {
-    if (property.kind == PropertyKind::number)
-        read_lanes(in, property.quantiser->lane_bits, field.number);
-    else if (property.kind == PropertyKind::blob)
-        read_blob(in, field.blob);
-    else
-        read_edit(in, field.edit, property.kind == PropertyKind::array);
+void read_patch_shape(BitReader& in, MemberPatch& patch) {
+    const auto read_up_to = [&](std::uint64_t most, unsigned order) {
+        const std::uint64_t value = in.read_varint(order);
+        if (value > most) in.fail();
+        return in.failed() ? 0 : static_cast<std::uint32_t>(value);
+    };
+    patch.new_count.reset();
+    patch.members.clear();
+    if (in.read_bool()) patch.new_count = read_up_to(max_members, member_count_order);
+    for (std::uint32_t next = 0; in.read_bool();) {
+        const std::uint32_t index = next + read_up_to(max_members, 0);
+        const std::uint32_t references = read_up_to(4 * limits::container_elements, 0);
+        patch.members.push_back({index, {read_up_to(limits::partial_bytes * 8, member_length_order), references}});
+        if (index >= patch.new_count.value_or(max_members)) in.fail();
+        next = index + 1;
+    }
 }
 
-bool has_shape(const Property& property, bool whole) {
-    return !whole && property.kind == PropertyKind::number && has_short_form(*property.quantiser);
+void read_patch_value(BitReader& in, const MemberPatch& patch, Blob& blob) {
+    std::size_t bits = 0;
+    blob.references.clear();
+    for (const auto& [index, size] : patch.members) {
+        read_references(in, size.references, blob);
+        bits += size.bits;
+    }
+    blob.bits.assign(in.read_view(bits));
 }
 
 }  // namespace
 
-void LaneUpdate::cover(std::size_t lane, unsigned lane_bits, Lane held) {
-    // Modulo the lane's size, so that an angle that wraps is a small step too.
-    const std::int64_t step = sign_extend(lanes[lane] - held, lane_bits);
-    const auto needed = static_cast<std::uint8_t>(std::bit_width(static_cast<Lane>(step < 0 ? ~step : step)) + 1);
-    changed |= static_cast<std::uint8_t>(1U << lane);
-    width = std::max(width, *std::ranges::lower_bound(lane_widths, needed));
-}
-
-void LaneUpdate::resolve(std::span<const unsigned> lane_bits, std::span<const Lane> held) {
-    if (is_whole()) return;
-    for (std::size_t lane = 0; lane < held.size(); ++lane) {
-        const unsigned sent = std::min<unsigned>(width, lane_bits[lane]);
-        const Lane step =
-            ((changed >> lane) & 1) != 0 ? static_cast<Lane>(sign_extend(lanes[lane] - held[lane], sent)) : 0;
-        lanes[lane] = low_bits(held[lane] + step, lane_bits[lane]);
+Lanes LaneUpdate::resolve(const FieldPlan& plan, std::span<const Lane> held) const {
+    Lanes whole = lanes;
+    for (std::size_t lane = 0; !shape.is_whole() && lane < held.size(); ++lane) {
+        const unsigned sent = shape.bits_of(plan, lane);
+        const Lane step = sent > 0 ? static_cast<Lane>(sign_extend(lanes[lane] - held[lane], sent)) : 0;
+        whole[lane] = low_bits(held[lane] + step, plan.lane_bits[lane]);
     }
-    width = 0;
-}
-
-bool has_short_form(const Quantiser& quantiser) {
-    return quantiser.lane_bits.size() > 1 || quantiser.lane_bits.front() > 8;
+    return whole;
 }
 
 void write_blob(BitWriter& out, const Blob& blob) {
@@ -175,107 +137,75 @@ void write_blob_head(BitWriter& out, const Blob& blob) {
     out.write_bool(is_string);
     if (is_string) return;
     out.write_varint(blob.references.size());
-    for (const NetGuid target : blob.references) {
-        const bool has_target = target && target != gone_guid;
-        out.write_bool(has_target);
-        if (has_target)
-            write_guid(out, target);
-        else
-            out.write_bool(target == gone_guid);
-    }
+    write_references(out, blob);
     out.write_varint(blob.bits.size(), blob_length_order);
 }
 
 void read_blob(BitReader& in, Blob& blob) {
+    blob.references.clear();
     if (in.read_bool()) return blob.bits.assign(read_string_bits(in));
-    for (std::size_t left = read_element_count(in); left > 0 && !in.failed(); --left) {
-        if (in.read_bool())
-            blob.references.push_back(read_guid(in));
-        else
-            blob.references.push_back(in.read_bool() ? gone_guid : NetGuid{});
-    }
+    read_references(in, read_element_count(in), blob);
     blob.bits.assign(in.read_view(in.read_varint(blob_length_order)));
 }
 
-void write_bare_value(BitWriter& out, const Property& property, const Field& field) {
-    if (field.splice.bits)
-        field.splice.position = out.size();
-    else if (property.kind == PropertyKind::number)
-        write_lanes(out, property.quantiser->lane_bits, field.number);
-    else if (property.kind == PropertyKind::blob)
-        write_blob(out, field.blob);
-    else
-        write_edit(out, field.edit, property.kind == PropertyKind::array);
+void EditWriter::begin_list(std::size_t count) {
+    out_.write_varint(count);
+    previous_id_ = 0;
 }
 
-void write_field_value(BitWriter& out, const Property& property, const Field& field, bool whole) {
-    if (has_shape(property, whole)) write_number_shape(out, *property.quantiser, field.number);
-    write_bare_value(out, property, field);
+void EditWriter::remove(std::uint64_t id) {
+    out_.write_varint(id - std::exchange(previous_id_, id) - 1, element_gap_order);
 }
 
-void read_field_value(BitReader& in, const Property& property, Field& field, bool whole) {
-    if (has_shape(property, whole)) read_number_shape(in, *property.quantiser, field.number);
-    read_bare_value(in, property, field);
+void EditWriter::set(ElementKey key, const Blob& value) {
+    out_.write_varint(key.id - std::exchange(previous_id_, key.id) - 1, element_gap_order);
+    const bool was_inserted = key.order != ElementKey::natural_order(key.id);
+    if (is_ordered_) out_.write_bool(was_inserted);
+    if (is_ordered_ && was_inserted) out_.write_signed(key.order, element_order_order);
+    write_blob(out_, value);
 }
 
-void write_fields(BitWriter& out, std::span<const Property> properties, std::span<const Field> fields, bool whole,
-                  std::size_t first_index) {
-    for (const Field& field : fields) {
-        out.write_varint(field.index - std::exchange(first_index, field.index + 1));
-        write_field_value(out, properties[field.index], field, whole);
-        out.write_bool(&field != &fields.back());
+void write_patch_shape(BitWriter& out, const MemberPatch& patch) {
+    out.write_bool(patch.new_count.has_value());
+    if (patch.new_count) out.write_varint(*patch.new_count, member_count_order);
+    std::uint32_t next = 0;
+    for (const auto& [index, size] : patch.members) {
+        out.write_bool(true);
+        out.write_varint(index - std::exchange(next, index + 1));
+        out.write_varint(size.references);
+        out.write_varint(size.bits, member_length_order);
     }
+    out.write_bool(false);
 }
 
-void read_fields(BitReader& in, std::span<const Property> properties, std::vector<Field>& fields, bool whole,
-                 std::size_t first_index) {
-    for (bool more = true; more;) {
-        const std::size_t start = in.position();
-        const std::uint64_t gap = in.read_varint();
-        if (in.failed() || gap >= properties.size() - first_index) return in.fail();
-        Field& field = fields.emplace_back();
-        field.index = first_index + gap;
-        first_index = field.index + 1;
-        read_field_value(in, properties[field.index], field, whole);
-        more = in.read_bool();
-        field.bits = in.position() - start;
-    }
+void write_patch_value(BitWriter& out, const Blob& members) {
+    write_references(out, members);
+    out.append(members.bits.view());
 }
 
-std::uint64_t FieldShape::key_of(std::span<const Field> fields) {
-    // The key is a leading one and then self-delimiting numbers, so no two shapes have the same.
-    std::uint64_t key = 1;
-    unsigned length = 1;
-    const auto add = [&](std::uint64_t value, unsigned order) {
-        const unsigned bits = varint_bits(value, order);
-        key = key << bits | (value + (std::uint64_t{1} << order));
-        length += bits;
-    };
-    std::size_t next_index = 0;
-    for (const Field& field : fields) {
-        add(field.index - std::exchange(next_index, field.index + 1), 0);
-        add(width_code(field.number), 1);
-        if (!field.number.is_whole()) add(field.number.changed, 2);
-        if (length > 64) return 0;
-    }
-    return key;
+void read_field_shape(BitReader& in, const FieldPlan& plan, Field& field, bool whole) {
+    NumberShape& shape = field.number.shape = {};
+    if (plan.kind == FieldKind::structure)
+        return read_patch_shape(in, field.patch ? *field.patch : field.patch.emplace());
+    field.patch.reset();
+    if (whole || !plan.has_short_form) return;
+    shape.width_code = static_cast<std::uint8_t>(in.read(NumberShape::width_code_bits));
+    if (!shape.is_whole())
+        shape.changed = plan.lane_count > 1 ? static_cast<std::uint8_t>(in.read(plan.lane_count)) : 1;
 }
 
-void FieldShape::assign(std::span<const Field> fields) {
-    entries_.clear();
-    for (const Field& field : fields) entries_.push_back({field.index, field.number.changed, field.number.width});
-}
-
-void FieldShape::read_fields(BitReader& in, std::span<const Property> properties, std::vector<Field>& fields) const {
-    if (entries_.empty() || entries_.back().index >= properties.size()) return in.fail();
-    for (const Entry& entry : entries_) {
-        Field& field = fields.emplace_back();
-        field.index = entry.index;
-        field.number.changed = entry.changed;
-        field.number.width = entry.width;
-        const std::size_t start = in.position();
-        read_bare_value(in, properties[entry.index], field);
-        field.bits = in.position() - start;
+void read_field_value(BitReader& in, const FieldPlan& plan, Field& field) {
+    // A repeat may be for another class than the bunch that gave the shape.
+    if (field.patch.has_value() != (plan.kind == FieldKind::structure)) return in.fail();
+    if (plan.kind == FieldKind::number) {
+        for (std::size_t lane = 0; lane < plan.lane_count; ++lane)
+            field.number.lanes[lane] = in.read(field.number.shape.bits_of(plan, lane));
+    } else if (field.patch) {
+        read_patch_value(in, *field.patch, field.blob);
+    } else if (plan.kind == FieldKind::blob) {
+        read_blob(in, field.blob);
+    } else {
+        read_edit(in, field.edit, plan.kind == FieldKind::array);
     }
 }
 

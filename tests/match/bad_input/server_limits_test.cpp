@@ -39,13 +39,13 @@ struct Reader {
     ProxyObserver no_observer;
     DeferredCallbacks callbacks{engine, guids, writer, notifications, no_observer};
     BunchApplier applier{guids, writer, callbacks};
-    ChannelReceiver receiver{engine, 100, guids, applier, no_observer};
+    ChannelReceiver receiver{engine, 100, guids, writer.layouts(), applier, no_observer};
     PacketNumber number = 0;
 };
 
 TEST_CASE_METHOD(Reader, "A client holds the channels that were used, whatever their numbers, up to its limit") {
     for (ChannelId used = 1; used <= 100; ++used) {
-        REQUIRE(receive_fragment(limits::channels - used, 999, {}).empty());
+        REQUIRE(receive_fragment(limits::channel_ids - used, 999, {}).empty());
         REQUIRE(receiver.entries().size() == used);
     }
     CHECK_THAT(receive_fragment(0, 999, {}), ContainsSubstring("ClientOptions::max_objects"));

@@ -33,43 +33,57 @@ inline ContainerEdit any_edit(bool is_ordered) {
     return edit;
 }
 
-/// Gives it other values, and keeps its shape. Lanes hold only the bits that are sent.
-inline void redraw_value(const Property& property, Field& field) {
-    if (property.kind == PropertyKind::blob) field.blob = any_blob();
-    if (property.is_container()) field.edit = any_edit(property.kind == PropertyKind::array);
-    if (property.kind != PropertyKind::number) return;
-    LaneUpdate& number = field.number;
-    for (std::size_t lane = 0; lane < property.quantiser->lane_bits.size(); ++lane) {
-        const unsigned bits = property.quantiser->lane_bits[lane];
-        if (number.is_whole()) {
-            number.lanes.at(lane) = any_natural(bits);
-        } else if ((number.changed >> lane & 1) != 0) {
-            number.lanes.at(lane) = any_natural(std::min<unsigned>(bits, number.width));
-        }
+inline MemberPatch any_patch() {
+    MemberPatch patch;
+    std::uint32_t next = 0;
+    patch.members = some(3, [&] {
+        next += 1 + static_cast<std::uint32_t>(any_natural(3));
+        return MemberPatch::Member{next - 1,
+                                   {static_cast<std::uint32_t>(any_natural(7)), static_cast<std::uint32_t>(below(2))}};
+    });
+    if (either()) patch.new_count = next + static_cast<std::uint32_t>(below(3));
+    return patch;
+}
+
+inline Blob any_members(const MemberPatch& patch) {
+    BitWriter bits;
+    Blob blob;
+    for (const auto& [index, size] : patch.members) {
+        for (std::uint32_t bit = 0; bit < size.bits; bit += 32)
+            bits.write(any_natural(), std::min(32U, size.bits - bit));
+        blob.references.insert(blob.references.end(), size.references, either() ? any_guid() : gone_guid);
     }
+    blob.bits.assign(bits.view());
+    return blob;
+}
+
+/// Gives it other values, and keeps its shape. Lanes hold only the bits that are sent.
+inline void redraw_value(const FieldPlan& plan, Field& field) {
+    if (plan.is_serialised()) field.blob = field.patch ? any_members(*field.patch) : any_blob();
+    if (plan.is_container()) field.edit = any_edit(plan.kind == FieldKind::array);
+    for (std::size_t lane = 0; lane < plan.lane_count; ++lane)
+        field.number.lanes.at(lane) = low_bits(any_natural(), field.number.shape.bits_of(plan, lane));
 }
 
 /// At least one.
-inline std::vector<Field> any_fields(std::span<const Property> properties, bool whole, std::size_t first_index = 0) {
-    constexpr std::array<std::uint8_t, 8> widths{0, 2, 4, 6, 8, 11, 15, 64};
+inline std::vector<Field> any_fields(ClassPlan plans, bool whole, std::size_t first_index = 0) {
     std::vector<Field> fields;
-    for (std::size_t index = first_index + below(properties.size() - first_index); index < properties.size();
+    for (std::size_t index = first_index + below(plans.size() - first_index); index < plans.size();
          index += 1 + any_natural(3)) {
-        const Property& property = properties[index];
+        const FieldPlan& plan = plans[index];
         Field& field = fields.emplace_back(Field{index});
-        if (!whole && property.kind == PropertyKind::number && has_short_form(*property.quantiser)) {
-            const std::size_t lanes = property.quantiser->lane_bits.size();
-            field.number.width = widths.at(below(widths.size()));
-            field.number.changed = static_cast<std::uint8_t>(1 + below((1U << lanes) - 1));
-        }
-        redraw_value(property, field);
+        NumberShape& shape = field.number.shape;
+        if (!whole && plan.has_short_form)
+            shape.width_code = static_cast<std::uint8_t>(below(NumberShape::widths.size()));
+        if (!shape.is_whole()) shape.changed = static_cast<std::uint8_t>(1 + below((1U << plan.lane_count) - 1));
+        if (plan.kind == FieldKind::structure) field.patch = any_patch();
+        redraw_value(plan, field);
     }
     return fields;
 }
 
 inline bool has_same_shape(const Field& a, const Field& b) {
-    return a.index == b.index && a.number.width == b.number.width &&
-           (a.number.is_whole() || a.number.changed == b.number.changed);
+    return a.index == b.index && a.number.shape == b.number.shape && a.patch == b.patch;
 }
 
 inline bool are_same_fields(std::span<const Field> some_fields, std::span<const Field> others) {

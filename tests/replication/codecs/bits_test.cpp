@@ -25,19 +25,20 @@ TEST_CASE("Varints of any order are read back, and take the bits that varint_bit
     });
 }
 
-TEST_CASE("Codes that are written together give the bits that they give one by one") {
+TEST_CASE("Two codes that are joined give the bits that they give one by one") {
     check_always([] {
+        const auto any_code = [](std::uint64_t most_bits) {
+            const auto size = static_cast<unsigned>(below(most_bits + 1));
+            return sheaf::detail::BitCode{low_bits(any_natural(), size), size};
+        };
+        const auto first = any_code(64);
+        const auto second = any_code(64 - first.size);
         BitWriter together;
         together.append(any_bits().view());
         BitWriter singly = together;
-        const auto codes = some(40, [] {
-            const auto size = static_cast<unsigned>(below(65));
-            return sheaf::detail::BitCode{low_bits(any_natural(), size), size};
-        });
-        together.write_all(codes);
-        for (const auto code : codes) singly.write(code.bits, code.size);
-        together.write(5, 3);
-        singly.write(5, 3);
+        together.write(first.then(second));
+        singly.write(first);
+        singly.write(second);
         expect(together.view() == singly.view());
     });
 }

@@ -10,8 +10,8 @@ TEST_CASE("A packet's tick and its channels are read back in any order, within t
         const PacketPrefix prefix{any_natural(56), static_cast<unsigned>(below(16))};
         ChannelId last = 0;
         const std::vector<ChannelId> sent = some(6, [&] {
-            return last =
-                       static_cast<ChannelId>((either() ? last + any_natural(4) : any_natural(21)) % limits::channels);
+            return last = static_cast<ChannelId>((either() ? last + any_natural(4) : any_natural(23)) %
+                                                 limits::channel_ids);
         });
         const auto write = [&](BitWriter& out) {
             std::size_t start = out.size();
@@ -43,6 +43,7 @@ TEST_CASE("A bunch's form and its header are read back") {
                           [&](BitReader& in) { return read_bunch_form(in) == form; });
 
         BunchHeader sent{.open = either(), .close = static_cast<CloseReason>(below(4)), .has_calls = either()};
+        if (sent.open) sent.first_call = static_cast<std::uint32_t>(any_natural(32));
         if (sent.open || either()) sent.audience = static_cast<Audience>(below(4));
         expect_round_trip([&](BitWriter& out) { write_bunch_header(out, sent); },
                           [&](BitReader& in) { return read_bunch_header(in) == sent; });

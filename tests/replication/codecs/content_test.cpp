@@ -1,5 +1,6 @@
 #include "wire/content.hpp"
 #include "any_fields.hpp"
+#include "write_content.hpp"
 
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
@@ -9,14 +10,19 @@ namespace codecs {
 
 /// Every block is a pawn's, since to the codec a class is only a list of properties.
 struct Pawns final : ClassSource {
-    const Class* class_of_spawn(const Spawn& /*spawn*/) override { return &type; }
-    const Class* class_of_block(const Block& /*block*/, const Content& /*earlier*/) override { return &type; }
+    const ClassLayout* layout_of_spawn(const Spawn& /*spawn*/) override { return &layout; }
+    const ClassLayout* layout_of_new(const Block& /*block*/, const Content& /*earlier*/) override { return &layout; }
+    const ObjectCopy* find_numbered(std::uint64_t number) override {
+        found.guid = guid_with(number);
+        return &found;
+    }
+    static NetGuid guid_with(std::uint64_t number) { return NetGuid::make(number + 1, false); }
 
     void add_block(Content& content, Block block, bool has_fields) const {
         block.first_field = content.fields.size();
-        if (block.kind != BlockKind::remove) block.type = &type;
+        if (block.kind != BlockKind::remove) block.layout = &layout;
         if (block.kind != BlockKind::remove && has_fields) {
-            for (Field& field : any_fields(type.info().properties, content.is_whole(block))) {
+            for (Field& field : any_fields(layout.plans(), content.is_whole(block))) {
                 content.fields.push_back(std::move(field));
             }
         }
@@ -33,9 +39,11 @@ struct Pawns final : ClassSource {
             if (spawn.kind != SpawnKind::placed) spawn.outer = any_guid();
             if (either()) content.sibling_of = {std::max<std::uint64_t>(2, actor.value - any_natural(9) % actor.value)};
         }
-        add_block(content, {.guid = actor}, either());
+        add_block(content, {{.guid = actor}}, either());
         for (std::size_t left = below(4); left > 0; --left) {
-            Block block{static_cast<BlockKind>(below(4)), any_neighbour()};
+            Block block{{static_cast<BlockKind>(below(4)), any_neighbour()}};
+            if (block.kind != BlockKind::remove) block.number = any_natural(20);
+            if (block.kind == BlockKind::update) block.guid = guid_with(block.number);
             if (block.kind == BlockKind::create) block.class_guid = any_guid();
             if (block.kind == BlockKind::create && either()) block.outer = any_neighbour();
             add_block(content, block, either());
@@ -44,13 +52,15 @@ struct Pawns final : ClassSource {
     }
 
     const Engine engine{{}};
-    const Class& type = engine.class_of<Pawn>();
+    const ClassLayout layout{engine.class_of<Pawn>()};
+    ObjectCopy found{.layout = &layout};
 };
 
 bool is_same_content(const Content& read, const Content& sent) {
     const auto is_same_block = [&](const Block& a, const Block& b) {
-        return a.kind == b.kind && a.guid == b.guid && a.type == b.type && a.class_guid == b.class_guid &&
-               a.outer == b.outer && are_same_fields(read.fields_of(a), sent.fields_of(b));
+        return a.kind == b.kind && a.guid == b.guid && a.layout == b.layout && a.number == b.number &&
+               a.class_guid == b.class_guid && a.outer == b.outer &&
+               are_same_fields(read.fields_of(a), sent.fields_of(b));
     };
     return read.spawn == sent.spawn && std::ranges::equal(read.blocks, sent.blocks, is_same_block);
 }
@@ -73,38 +83,39 @@ TEST_CASE("The blocks of an update, an open and a sibling open are read back") {
     check_always([&] {
         Content sent = pawns.any_content();
         const auto reads_back = [&](BitReader& in) {
-            Content read{.blocks = {sent.spawn ? Block{} : Block{.guid = sent.blocks[0].guid, .type = &pawns.type}}};
+            Content read{.blocks = {sent.spawn ? Block{} : Block{{.guid = sent.blocks[0].guid}, &pawns.layout}}};
             read.sibling_of = sent.sibling_of;
             if (sent.sibling_of) read.spawn = sent.spawn;
             const std::size_t start = in.position();
             read_content(in, sent.spawn.has_value(), pawns, read);
             return !in.failed() && is_same_content(read, sent) && noted_bits(read) == in.position() - start;
         };
-        expect_round_trip([&](BitWriter& out) { write_content(out, sent); }, reads_back);
+        expect_round_trip([&](BitWriter& out) { support::write_content(out, sent); }, reads_back);
     });
 }
 
 TEST_CASE("A plain bunch is read back, and so is a repeat of its shape with other values") {
-    const Pawns pawns;
+    Pawns pawns;
     check_always([&] {
         Content plain;
-        pawns.add_block(plain, {.guid = any_guid()}, true);
+        pawns.add_block(plain, {{.guid = any_guid()}}, either());
+        if (const std::uint64_t number = below(4); number > 0)
+            pawns.add_block(plain, {{.guid = Pawns::guid_with(number), .number = number}}, true);
         Content repeat = plain;
-        for (Field& field : repeat.fields) redraw_value(pawns.type.info().properties[field.index], field);
+        for (Field& field : repeat.fields) redraw_value(pawns.layout[field.index], field);
+        BitWriter unsent;
+        const support::WrittenContent repeated = support::write_content(unsent, repeat);
 
         const auto write = [&](BitWriter& out) {
-            BitWriter general;
-            write_content(general, plain);
-            out.append(plain_fields(general.view()));
-            write_repeat_content(out, repeat);
+            support::write_content(out, plain);
+            if (repeated.shape != 0) out.append(repeated.values.view());
         };
         expect_round_trip(write, [&](BitReader& in) {
-            FieldShape shape;
-            return std::ranges::all_of(std::array{&plain, &repeat}, [&](const Content* sent) {
-                Content read{.blocks = {{.guid = sent->blocks[0].guid, .type = &pawns.type}}};
-                read_plain_content(in, sent == &repeat, shape, read);
-                return !in.failed() && is_same_content(read, *sent);
-            });
+            Content read{.blocks = {{{.guid = plain.blocks[0].guid}, &pawns.layout}}};
+            read_content(in, false, pawns, read);
+            if (in.failed() || !is_same_content(read, plain)) return false;
+            if (repeated.shape != 0) read_repeated_content(in, pawns, read);
+            return repeated.shape == 0 || (!in.failed() && is_same_content(read, repeat));
         });
     });
 }

@@ -23,7 +23,7 @@ struct OneChannel {
 
     ClientConnection& client() const { return pipeline.connections.at(player); }
     Version version() const { return record_of(pebble)->actor->version; }
-    Version baseline() const { return client().baselines.of(channel); }
+    Version baseline() const { return client().baseline_of(channel); }
     bool is_shared() const { return client().baselines.is_shared(channel); }
 
     void tick() {
@@ -61,7 +61,7 @@ struct OneChannel {
     sheaf::Connection& player = GameAccess::create_connection(instance, "ada", false);
     PacketStream peer;
     NetTime now{0};
-    ChannelId channel = 0;
+    ChannelSlot channel = 0;
     std::deque<std::vector<std::uint8_t>> in_flight;
 };
 
@@ -83,11 +83,9 @@ TEST_CASE_METHOD(OneChannel, "A loss takes a channel off the shared baseline, un
     change_and_tick();
     const Version delivered = version();
     change_and_tick();
-    change_and_tick();
     ack_oldest();
     tick();
     in_flight.pop_front();
-    ack_oldest();
     for (int ticks = 0; ticks < 30 && in_flight.empty(); ++ticks) tick();
 
     REQUIRE(in_flight.size() == 1);
@@ -97,8 +95,28 @@ TEST_CASE_METHOD(OneChannel, "A loss takes a channel off the shared baseline, un
 
     deliver_all();
     CHECK(baseline() == version());
-    change_and_tick();
     CHECK(is_shared());
+}
+
+TEST_CASE_METHOD(OneChannel, "A channel stays on the shared baseline if a later update has made its loss good") {
+    change_and_tick();
+    change_and_tick();
+    in_flight.pop_front();
+    ack_oldest();
+    for (int ticks = 0; ticks < 30; ++ticks) tick();
+    CHECK(client().stream.stats().packets_lost == 1);
+    CHECK(in_flight.empty());
+    CHECK(is_shared());
+    CHECK(baseline() == version());
+}
+
+TEST_CASE("Baselines are rounded down to three tiers, and one more for those that are far behind") {
+    const std::vector<Version> baselines{99, 99, 98, 96, 96, 95, 91, 90, 50, 7};
+    BaselineTiers tiers;
+    tiers.choose(baselines, 100);
+    std::vector<Version> rounded;
+    for (const Version baseline : baselines) rounded.push_back(tiers.baseline(tiers.tier_for(baseline)));
+    CHECK(rounded == std::vector<Version>{99, 99, 95, 95, 95, 95, 90, 90, 7, 7});
 }
 
 TEST_CASE_METHOD(OneChannel, "A change that was delayed keeps its channel off the shared baseline until it is acked") {

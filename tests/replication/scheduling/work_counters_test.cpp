@@ -41,7 +41,8 @@ TEST_CASE("Idle actors add no visits") {
     for (const int idle : {0, 2000}) {
         const Work work = work_with(idle, 2, relevance);
         CHECK(work.actors_visited == 200);
-        CHECK(work.channels_visited == 400);
+        // Each client takes each tick's ten updates as one run.
+        CHECK(work.channels_visited == 40);
         CHECK(work.encodes == 200);
         CHECK(work.relevance_checks == 0);
     }
@@ -52,7 +53,7 @@ TEST_CASE("More observers add no encodes") {
         const Work work = work_with(0, clients);
         CHECK(work.encodes == 200);
         CHECK(work.actors_visited == 200);
-        CHECK(work.channels_visited == 200U * clients);
+        CHECK(work.channels_visited == 20U * clients);
     }
 }
 

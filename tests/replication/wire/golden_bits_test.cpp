@@ -5,11 +5,13 @@
 #include "wire/content.hpp"
 #include "wire/guid_codec.hpp"
 #include "wire/server_call_codec.hpp"
+#include "write_content.hpp"
 
 namespace golden_bits {
 
 using namespace sheaf::detail;
 using sheaf::NetGuid;
+using support::write_content;
 
 /// In the order of sending.
 std::string bits_of(const BitWriter& out) {
@@ -106,10 +108,16 @@ TEST_CASE("A client names an object without a GUID by GUID 1 and its path") {
 struct Classes final : ClassSource {
     const sheaf::Engine engine{{.modules = {sample::game_module()}}};
 
-    const sheaf::Class* class_of_spawn(const Spawn& /*spawn*/) override { return &engine.class_of<sample::Pebble>(); }
-    const sheaf::Class* class_of_block(const Block& block, const Content& /*earlier*/) override {
-        return block.guid.value == 6 ? &engine.class_of<sample::Referee>() : &engine.class_of<sample::Score>();
+    const ClassLayout pebble{engine.class_of<sample::Pebble>()};
+    const ClassLayout referee{engine.class_of<sample::Referee>()};
+    const ClassLayout score{engine.class_of<sample::Score>()};
+    const ObjectCopy known_score{.layout = &score, .guid = {8}};
+
+    const ClassLayout* layout_of_spawn(const Spawn& /*spawn*/) override { return &pebble; }
+    const ClassLayout* layout_of_new(const Block& block, const Content& /*earlier*/) override {
+        return block.guid.value == 6 ? &referee : &score;
     }
+    const ObjectCopy* find_numbered(std::uint64_t /*number*/) override { return &known_score; }
 };
 
 /// Reads what was written, and requires that writing it again gives the same bits.
@@ -127,44 +135,37 @@ Content check_round_trip(const BitWriter& out, const Content& written, Classes& 
 
 TEST_CASE("A block that creates a subobject has its outer only when that is not the actor") {
     Classes classes;
-    const sheaf::Engine& engine = classes.engine;
-    Content content{.spawn = Spawn{SpawnKind::spawned, {5}, {7}},
-                    .blocks = {{.guid = {4}, .type = &engine.class_of<sample::Pebble>(), .field_count = 1},
-                               {.kind = BlockKind::create,
-                                .guid = {6},
-                                .type = &engine.class_of<sample::Referee>(),
-                                .class_guid = {9}},
-                               {.kind = BlockKind::create,
-                                .guid = {8},
-                                .type = &engine.class_of<sample::Score>(),
-                                .class_guid = {11},
-                                .outer = {6},
-                                .first_field = 1,
-                                .field_count = 1}},
-                    .fields = {{.index = 1, .number = {{0, 16384, 0}}}, {.index = 0, .number = {{40}}}}};
+    const Content content{
+        .spawn = Spawn{SpawnKind::spawned, {5}, {7}},
+        .blocks = {{{.guid = {4}}, &classes.pebble, 0, 1},
+                   {{.kind = BlockKind::create, .guid = {6}, .class_guid = {9}}, &classes.referee},
+                   {{.kind = BlockKind::create, .guid = {8}, .number = 1, .class_guid = {11}, .outer = {6}},
+                    &classes.score,
+                    1,
+                    1}},
+        .fields = {{.index = 1, .number = {{0, 16384, 0}}}, {.index = 0, .number = {{40}}}}};
     BitWriter out;
     write_content(out, content);
     CHECK(bits_of(out) == bits("00 010100000000 11010 11110"  // spawned: actor 4, archetype 5, level 7
                                " 0"                           // the default location
                                " 1 0000000000000000 0000000000000010 0000000000000000"  // a yaw of 90
-                               " 0 0"                   // the default scale and velocity
-                               " 0"                     // no fields of the actor
-                               " 1 10 110 11001 1 0"    // create 6 of class 9, in the actor
-                               " 1 10 111 11101 0 110"  // create 8 of class 11, in 6
-                               " 1 1 0001010000 0"      // field 0 is 40
+                               " 0 0"                       // the default scale and velocity
+                               " 0"                         // no fields of the actor
+                               " 1 10 100 110 11001 1 0"    // create 6, number 0, of class 9, in the actor
+                               " 1 10 110 111 11101 0 110"  // create 8, number 1, of class 11, in 6
+                               " 1 1 0001010000 0"          // field 0 is 40
                                " 0"));
-    CHECK(check_round_trip(out, content, classes).blocks[1].bits == 13);
+    CHECK(check_round_trip(out, content, classes).blocks[1].bits == 16);
 }
 
 TEST_CASE("Update and delete blocks") {
     Classes classes;
-    const sheaf::Engine& engine = classes.engine;
-    Content content{
-        .blocks = {{.guid = {4}, .type = &engine.class_of<sample::Pebble>(), .field_count = 2},
-                   {.guid = {8}, .type = &engine.class_of<sample::Score>(), .first_field = 2, .field_count = 1},
-                   {.kind = BlockKind::remove, .guid = {6}}},
-        .fields = {
-            {.index = 0, .number = {{1005, 7, 1022}, 0b101, 4}}, {.index = 7}, {.index = 0, .number = {{41}, 1, 2}}}};
+    Content content{.blocks = {{{.guid = {4}}, &classes.pebble, 0, 2},
+                               {{.guid = {8}, .number = 1}, &classes.score, 2, 1},
+                               {{.kind = BlockKind::remove, .guid = {6}}}},
+                    .fields = {{.index = 0, .number = {{1005, 7, 1022}, {2, 0b101}}},
+                               {.index = 7},
+                               {.index = 0, .number = {{41}, {1, 1}}}}};
     BitWriter element;
     element.write_string("a");
     content.fields[1].edit = {.removed = {2},
@@ -178,7 +179,7 @@ TEST_CASE("Update and delete blocks") {
                                " 0 010 1 10"             // an edit that removes element 2
                                " 010 1 01 0"             // and sets element 3, which was appended,
                                " 1 1100 10000110 0"      // to a string
-                               " 1 00 111 1 1 100 10 0"  // update 8: the low 2 bits of field 0
+                               " 1 00 110 1 1 100 10 0"  // update number 1: the low 2 bits of field 0
                                " 1 11 110 0"             // remove 6
                                " 0"));
     check_round_trip(out, content, classes);
@@ -187,7 +188,8 @@ TEST_CASE("Update and delete blocks") {
 TEST_CASE("A bunch header says open, close, calls and audience") {
     const auto [header, expected] = GENERATE(table<BunchHeader, std::string>({
         {BunchHeader{}, "0 00 0 0"},
-        {{.open = true, .audience = owner_audience}, "1 00 0 10"},
+        {{.open = true, .audience = owner_audience}, "1 00 0 10 1"},
+        {{.open = true, .audience = 0, .first_call = 1}, "1 00 0 00 010"},
         {{.close = CloseReason::irrelevant, .has_calls = true}, "0 01 1 0"},
         {{.audience = group_audience}, "0 00 0 1 01"},
     }));
@@ -213,11 +215,10 @@ TEST_CASE("A whole packet with one small update") {
     CHECK(in.read_varint(10) == tick);
     BitWriter rest;
     rest.append(in.read_view(in.remaining()));
-    CHECK(bits_of(rest) == bits("1000"               // steps between channels are of order 1
-                                " 1 1 01"            // channel 0, plain
-                                " 00111 010 1101 0"  // field 6: the low 4 bits of 1003
-                                " 1 0 0"             // the end
-                                " 00"));             // padding
+    CHECK(bits_of(rest) == bits("1000"                   // steps between channels are of order 1
+                                " 1 1 01"                // channel 0, plain
+                                " 1 00111 010 1101 0 0"  // field 6: the low 4 bits of 1003
+                                " 1 0 0"));              // the end
 }
 
 TEST_CASE("A blob that is no single string has its references and its length") {
@@ -226,6 +227,18 @@ TEST_CASE("A blob that is no single string has its references and its length") {
     BitWriter out;
     write_blob(out, {BitString(value.view()), {NetGuid{3}, NetGuid{}}});
     CHECK(bits_of(out) == bits("0 011  1 11100  0 0  1 11000 101"));
+}
+
+TEST_CASE("A struct's patch lists its members with their sizes, and then their references and bits") {
+    BitWriter value;
+    value.write(5, 3);
+    BitWriter out;
+    write_patch_shape(out, {.members = {{1, {3, 0}}, {2, {0, 1}}}});
+    write_patch_value(out, {BitString(value.view()), {NetGuid{3}}});
+    CHECK(bits_of(out) == bits("0"               // applied to what the client holds
+                               " 1 010 1 11100"  // member 1 has no reference and 3 bits
+                               " 1 1 010 10000"  // member 2 has one reference and no bits
+                               " 0 1 11100 101"));
 }
 
 /// What follows the tick in the one packet that the next step sends.
@@ -251,9 +264,9 @@ TEST_CASE("An update with the shape of the last one is only its values") {
     third.y = 100;
     CHECK(
         next_payload(stage).starts_with(bits("1000"
-                                             " 11 01 00111 010 1101 0"      // channel 0, plain
-                                             " 11 1 0010"                   // channel 1, a repeat: 996
-                                             " 11 01 00111 001 00110010 0"  // channel 2 needs 8 bits
+                                             " 11 01 1 00111 010 1101 0 0"      // channel 0, plain
+                                             " 11 1 0010"                       // channel 1, a repeat: 996
+                                             " 11 01 1 00111 001 00110010 0 0"  // channel 2 needs 8 bits
                                              " 10 0")));
     stage.ada.to_client().release_all();
     stage.match.settle();

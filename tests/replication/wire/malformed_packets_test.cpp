@@ -1,7 +1,7 @@
 #include "promises/random_game.hpp"
 #include "stage.hpp"
 #include "wire/bunch_codec.hpp"
-#include "wire/content.hpp"
+#include "write_content.hpp"
 
 #include <sheaf/net/detail/packet_stream.hpp>
 
@@ -154,21 +154,22 @@ struct Forger : Stage {
     }
 
     Block block(const char* class_name, std::uint64_t index, std::uint64_t outer_index = 0) const {
-        return {.kind = Kind::create,
-                .guid = NetGuid::make(index, false),
-                .class_guid = match.engine().find_class(class_name)->net_guid(),
-                .outer = NetGuid::make(outer_index, false)};
+        return {{.kind = Kind::create,
+                 .guid = NetGuid::make(index, false),
+                 .number = index,
+                 .class_guid = match.engine().find_class(class_name)->net_guid(),
+                 .outer = NetGuid::make(outer_index, false)}};
     }
 
     void send(std::vector<Block> subobjects, std::vector<sheaf::detail::Field> fields = {}) {
         using namespace sheaf::detail;
+        const ClassLayout layout(thing.type());
         Content content{.spawn = Spawn{SpawnKind::spawned, thing.type().default_object()->net_guid(),
                                        match.world().level().net_guid()},
                         .blocks = std::move(subobjects),
                         .fields = std::move(fields)};
-        content.blocks.insert(
-            content.blocks.begin(),
-            Block{.guid = NetGuid::make(500, false), .type = &thing.type(), .field_count = content.fields.size()});
+        content.blocks.insert(content.blocks.begin(),
+                              Block{{.guid = NetGuid::make(500, false)}, &layout, 0, content.fields.size()});
         BitWriter out;
         stream.begin_packet(out, {});
         out.write_bool(true);
@@ -178,7 +179,7 @@ struct Forger : Stage {
         write_bunch_form(out, BunchForm::general);
         write_bunch_header(out, {.open = true});
         out.write_bool(false);
-        write_content(out, content);
+        support::write_content(out, content);
         slots.write_end(out);
         stream.end_packet(out.bytes().size(), false);
 
@@ -200,7 +201,7 @@ struct Forger : Stage {
 
 TEST_CASE_METHOD(Forger, "A subobject cannot outlast its outer, and so become that one's outer") {
     send({block("Tag", 501), block("Tag", 502, 501)});
-    const Block inner{.guid = NetGuid::make(502, false)};
+    const Block inner{{.number = 502}};
     send({inner});
     send({inner, block("Tag", 501, 502)});
     CHECK(count_lines({fault()}, {"without its outer"}) == 1);

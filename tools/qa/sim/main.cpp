@@ -52,6 +52,9 @@ int main(int argc, char** argv) {
     app.add_option("--jobs", batch.jobs, "How many seeds to play at once. Default: 1")
         ->type_name("N")
         ->check(CLI::Range(1, 256).description(""));
+    app.add_option("--threads", batch.threads, "How many threads each server packs on. Default: 1")
+        ->type_name("N")
+        ->check(CLI::Range(1, 64).description(""));
     app.add_option("--traces", batch.trace_folder, "Where the first failures' traces go. Default: sim-traces")
         ->type_name("DIR");
     app.add_flag("--trace-all", batch.traces_all, "Write every seed's traces, whether or not it fails");

@@ -48,5 +48,7 @@ inline constexpr std::size_t subobjects = std::size_t{1} << 16U;
 inline constexpr std::size_t value_depth = 64;
 /// Open channels on one connection. A client that needs more is disconnected.
 inline constexpr std::size_t channels = std::size_t{1} << 20U;
+/// Actors that have a channel on any connection at one time. A client that needs one more is disconnected.
+inline constexpr std::size_t channel_ids = std::size_t{1} << 22U;
 
 }  // namespace sheaf::limits

@@ -44,7 +44,7 @@ Result<> ActorReader::read_actor(ByteReader& in) {
         arriving_[guid] = recorded.type;
     }
 
-    read_block(in, recorded, {.guid = guid, .type = type_of(guid)});
+    read_block(in, recorded, {.guid = guid}, type_of(guid));
     const bool is_skipped = bunch_.content.blocks.empty();
     for (Inner kind{}; (kind = in.choice(Inner::removed_by_name)) != Inner::end;) {
         if (bunch_.content.blocks.size() + bunch_.exports.size() > 4 * limits::subobjects) in.fail();
@@ -72,16 +72,16 @@ void ActorReader::read_inner(ByteReader& in, Inner kind) {
     const NetGuid outer = is_named || kind == Inner::created ? in.guid() : NetGuid{};
     if (is_named) bunch_.exports.push_back({.guid = guid, .outer = outer, .name = std::string(in.text())});
     if (kind == Inner::removed || kind == Inner::removed_by_name) {
-        bunch_.content.blocks.push_back({.kind = BlockKind::remove, .guid = guid});
+        bunch_.content.blocks.push_back({{.kind = BlockKind::remove, .guid = guid}});
         return;
     }
 
     const RecordedClass& recorded = classes_.read_class(in);
-    if (kind == Inner::changed) return read_block(in, recorded, {.guid = guid, .type = type_of(guid)});
-    Block block{.kind = is_named ? BlockKind::bind : BlockKind::create, .guid = guid, .outer = outer};
-    if (can_add(recorded.type, type_of(outer), is_named ? &bunch_.exports.back() : nullptr))
-        block.type = arriving_[guid] = recorded.type;
-    read_block(in, recorded, block);
+    if (kind == Inner::changed) return read_block(in, recorded, {.guid = guid}, type_of(guid));
+    const bool is_added = can_add(recorded.type, type_of(outer), is_named ? &bunch_.exports.back() : nullptr);
+    if (is_added) arriving_[guid] = recorded.type;
+    read_block(in, recorded, {.kind = is_named ? BlockKind::bind : BlockKind::create, .guid = guid, .outer = outer},
+               is_added ? recorded.type : nullptr);
 }
 
 bool ActorReader::can_add(const Class* type, const Class* outer, const Export* name) {
@@ -101,13 +101,15 @@ bool ActorReader::can_add(const Class* type, const Class* outer, const Export* n
     return false;
 }
 
-void ActorReader::read_block(ByteReader& in, const RecordedClass& recorded, Block block) {
+void ActorReader::read_block(ByteReader& in, const RecordedClass& recorded, const BlockHeader& header,
+                             const Class* type) {
+    Block block{header, type != nullptr ? &layouts_.of(*type) : nullptr};
     Content& content = bunch_.content;
-    const bool has_values = block.type != nullptr && block.type == recorded.type;
+    const bool has_values = type != nullptr && type == recorded.type;
     block.first_field = content.fields.size();
     classes_.read_fields(in, recorded, has_values ? &content.fields : nullptr);
     block.field_count = content.fields.size() - block.first_field;
-    if (block.type != nullptr) content.blocks.push_back(block);
+    if (type != nullptr) content.blocks.push_back(block);
 }
 
 const Class* ActorReader::type_of(NetGuid guid) const {
@@ -128,7 +130,7 @@ Result<> ActorReader::read_missing(ByteReader& in) {
     start_bunch();
     const NetGuid guid = in.guid();
     bunch_.content.spawn = {.kind = SpawnKind::destroyed};
-    bunch_.content.blocks.push_back({.guid = guid});
+    bunch_.content.blocks.push_back({{.guid = guid}});
     return in.failed() ? Result<>() : apply(guid);
 }
 
@@ -137,7 +139,7 @@ void ActorReader::close_all() {
     bunch_.header.close = CloseReason::travel;
     for (auto& [guid, entry] : channels_) {
         if (!entry.channel) continue;
-        bunch_.content.blocks = {{.guid = guid, .type = &entry.channel->actor.layout->type}};
+        bunch_.content.blocks = {{{.guid = guid}, entry.channel->actor.layout}};
         // An empty block and a close cannot be wrong.
         static_cast<void>(applier_.apply(entry, bunch_));
     }

@@ -13,8 +13,9 @@ namespace sheaf::detail::replay {
 /// Turns a replay's actor records into the bunches that a client would apply, and keeps the channels for them.
 class ActorReader {
 public:
-    ActorReader(GuidTable& guids, BunchApplier& applier, RecordedClasses& classes, Mismatches& mismatches)
-        : guids_(guids), applier_(applier), classes_(classes), mismatches_(mismatches) {}
+    ActorReader(GuidTable& guids, ClassLayouts& layouts, BunchApplier& applier, RecordedClasses& classes,
+                Mismatches& mismatches)
+        : guids_(guids), layouts_(layouts), applier_(applier), classes_(classes), mismatches_(mismatches) {}
     ActorReader(const ActorReader&) = delete;
     ActorReader& operator=(const ActorReader&) = delete;
     ~ActorReader();
@@ -32,13 +33,14 @@ private:
     bool can_open(Origin origin, NetGuid guid, const Class* type);
     void read_inner(ByteReader& in, Inner kind);
     bool can_add(const Class* type, const Class* outer, const Export* name);
-    /// Reads past the fields if the block has no type.
-    void read_block(ByteReader& in, const RecordedClass& recorded, Block block);
+    /// Reads past the fields if `type` is null.
+    void read_block(ByteReader& in, const RecordedClass& recorded, const BlockHeader& header, const Class* type);
     /// Null for an object that is skipped.
     const Class* type_of(NetGuid guid) const;
     Result<> apply(NetGuid guid);
 
     GuidTable& guids_;
+    ClassLayouts& layouts_;
     BunchApplier& applier_;
     RecordedClasses& classes_;
     Mismatches& mismatches_;

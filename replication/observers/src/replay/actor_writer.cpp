@@ -39,7 +39,7 @@ std::vector<std::uint64_t> ids_to_store(const ContainerCopy& copy, Version versi
 void ActorWriter::write_changes(ByteWriter& frame, const ActorRecord& actor) {
     if (build(actor, known_.insert(actor.guid.value).second)) flush(frame);
     if (!actor.is_destroyed() && !actor.has_removals) return;
-    for (const auto& subobject : actor.subobjects) {
+    for (const auto& subobject : actor.subobjects()) {
         if (subobject->object == nullptr) known_.erase(subobject->guid.value);
     }
     if (actor.is_destroyed()) known_.erase(actor.guid.value);
@@ -64,7 +64,7 @@ void ActorWriter::note_unloading(const ActorRecord& actor, const Package& packag
         if (!unloaded_.contains(layout) && layout->type.outer() == &package) unloaded_.insert(layout);
     };
     note(actor.layout);
-    for (const auto& subobject : actor.subobjects) note(subobject->layout);
+    for (const auto& subobject : actor.subobjects()) note(subobject->layout);
 }
 
 bool ActorWriter::build(const ActorRecord& actor, bool whole) {
@@ -81,7 +81,7 @@ bool ActorWriter::build(const ActorRecord& actor, bool whole) {
 
     bool has_changes = whole || actor.last_change == actor.version || actor.has_removals || actor.is_destroyed();
     std::span<const PendingRemoval> pending_removals = actor.pending_removals();
-    for (const auto& subobject : actor.subobjects) {
+    for (const auto& subobject : actor.subobjects()) {
         // Removals stand among the creations, in the order in which they happened.
         for (; !pending_removals.empty() && !subobject->guid.is_static() &&
                pending_removals.front().ended_after < subobject->guid;
@@ -115,7 +115,7 @@ void ActorWriter::add_removal(const ObjectRecord& record) {
 }
 
 void ActorWriter::add_removed_defaults(const ActorRecord& actor) {
-    for (const Tombstone& tombstone : actor.tombstones) {
+    for (const Tombstone& tombstone : actor.tombstones()) {
         if (!tombstone.name) continue;
         record_.byte(Inner::removed_by_name);
         record_.guid(tombstone.guid);
@@ -128,8 +128,8 @@ void ActorWriter::add_object(const ObjectRecord& record, bool whole) {
     const bool has_class = !unloaded_.contains(record.layout);
     record_.natural(has_class ? definitions_.number_of(record.layout->type) : no_class);
     // Defaults are stored too, since a later version of the game may have others.
-    for (std::size_t index = 0; has_class && index < record.changed_at.size(); ++index) {
-        if (!whole && record.changed_at[index] != record.actor->version) continue;
+    for (std::size_t index = 0; has_class && index < record.layout->properties.size(); ++index) {
+        if (!whole && record.changed_at(index) != record.actor->version) continue;
         store_property(record, index, whole);
         record_.natural(index + 1);
         record_.text(value_.view());
@@ -142,18 +142,18 @@ void ActorWriter::store_property(const ObjectRecord& record, std::size_t index, 
     const Property& property = layout.properties[index];
     value_.clear();
     if (property.is_container()) {
-        store_container(*property.type, layout.container(record.values, index), record.actor->version, whole);
+        store_container(property, record.values.container(layout[index]), record.actor->version, whole);
     } else if (property.kind == PropertyKind::blob) {
-        store_blob(value_, *property.type, layout.blob(record.values, index));
+        store_blob(value_, property, record.values.blob(layout[index]));
     } else {
         property.type->with_temporary([&](void* value) {
-            property.quantiser->restore(layout.lanes(record.values, index).data(), value);
+            property.quantiser->restore(record.values.lanes(layout[index]).data(), value);
             store(value_, *property.type, value);
         });
     }
 }
 
-void ActorWriter::store_container(const ValueType& type, const ContainerCopy& copy, Version version, bool whole) {
+void ActorWriter::store_container(const Property& property, const ContainerCopy& copy, Version version, bool whole) {
     const bool replaces = whole || copy.forgotten_through == version;
     value_.byte(replaces);
     for (const std::uint64_t id : ids_to_store(copy, version, replaces)) {
@@ -162,17 +162,18 @@ void ActorWriter::store_container(const ValueType& type, const ContainerCopy& co
         value_.byte(element != copy.elements.end());
         if (element == copy.elements.end()) continue;
         element_.clear();
-        store_blob(element_, type, element->second.value);
+        store_blob(element_, property, element->second.value);
         value_.integer(element->second.order);
         value_.text(element_.view());
     }
 }
 
-void ActorWriter::store_blob(ByteWriter& out, const ValueType& type, const Blob& blob) {
+void ActorWriter::store_blob(ByteWriter& out, const Property& property, const Blob& blob) {
+    const ValueType& type = *property.type;
     type.with_temporary([&](void* value) {
         decode_known_blob(
             blob, [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); },
-            [&](ValueReader& in) { type.read(in, value); });
+            [&](ValueReader& in) { type.read(in, value); }, property.inner_formats);
         store(out, type, value);
     });
 }

@@ -28,8 +28,8 @@ private:
     void add_removed_defaults(const ActorRecord& actor);
     void add_object(const ObjectRecord& record, bool whole);
     void store_property(const ObjectRecord& record, std::size_t index, bool whole);
-    void store_container(const ValueType& type, const ContainerCopy& copy, Version version, bool whole);
-    void store_blob(ByteWriter& out, const ValueType& type, const Blob& blob);
+    void store_container(const Property& property, const ContainerCopy& copy, Version version, bool whole);
+    void store_blob(ByteWriter& out, const Property& property, const Blob& blob);
     void store(ByteWriter& out, const ValueType& type, const void* value);
     void flush(ByteWriter& frame);
 

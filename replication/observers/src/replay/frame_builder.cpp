@@ -24,7 +24,7 @@ FrameBuilder::FrameBuilder(Engine& engine, const RecordTable& records, const Pac
     subscriptions_.push_back(engine.module_loaded.subscribe([this](Package&) { features_changed_ = true; }));
     subscriptions_.push_back(engine.module_unloading.subscribe([this](Package& package) {
         features_changed_ = true;
-        for (const ActorRecord* actor : records_.change_set()) actors_.note_unloading(*actor, package);
+        for (const Change& change : records_.change_set()) actors_.note_unloading(*change.actor, package);
     }));
 }
 
@@ -64,8 +64,8 @@ void FrameBuilder::add_changes(ByteWriter& frame) {
 }
 
 void FrameBuilder::add_changes_of(ByteWriter& frame, FunctionRef<bool(NetGuid)> is_wanted) {
-    for (const ActorRecord* actor : records_.change_set()) {
-        if (is_wanted(home_of(*actor))) actors_.write_changes(frame, *actor);
+    for (const Change& change : records_.change_set()) {
+        if (is_wanted(home_of(*change.actor))) actors_.write_changes(frame, *change.actor);
     }
     definitions_.flush(frame);
     for (const NotedCall& call : calls_) {

@@ -49,7 +49,7 @@ private:
     BunchApplier applier_{guids_, writer_, callbacks_};
     Mismatches mismatches_;
     RecordedClasses classes_{engine_, mismatches_};
-    ActorReader actors_{guids_, applier_, classes_, mismatches_};
+    ActorReader actors_{guids_, writer_.layouts(), applier_, classes_, mismatches_};
     std::vector<ScopedSubscription> subscriptions_;
 };
 

@@ -114,8 +114,9 @@ std::optional<Call> RecordedClasses::read_call(ByteReader& in, const RecordedCla
 }
 
 bool RecordedClasses::load_field(std::string_view bytes, const Property& property, Field& field) {
-    if (property.is_container()) return load_edit(bytes, *property.type, field.edit);
-    if (property.kind == PropertyKind::blob) return load_blob(bytes, *property.type, field.blob);
+    if (property.is_container()) return load_edit(bytes, property, field.edit);
+    if (property.kind == PropertyKind::blob)
+        return load_blob(bytes, *property.type, field.blob, property.inner_formats);
     bool is_loaded = false;
     property.type->with_temporary([&](void* value) {
         is_loaded = load_value(bytes, *property.type, value);
@@ -124,7 +125,7 @@ bool RecordedClasses::load_field(std::string_view bytes, const Property& propert
     return is_loaded;
 }
 
-bool RecordedClasses::load_edit(std::string_view bytes, const ValueType& type, ContainerEdit& edit) {
+bool RecordedClasses::load_edit(std::string_view bytes, const Property& property, ContainerEdit& edit) {
     ByteReader in(bytes);
     edit.replace = in.choice(true);
     for (std::optional<std::uint64_t> previous; !in.at_end();) {
@@ -135,16 +136,17 @@ bool RecordedClasses::load_edit(std::string_view bytes, const ValueType& type, C
             continue;
         }
         ElementUpdate& element = edit.set.emplace_back(ElementUpdate{{id, in.integer()}});
-        if (!load_blob(in.text(), type, element.value)) return false;
+        if (!load_blob(in.text(), *property.type, element.value, property.inner_formats)) return false;
     }
     return !in.failed();
 }
 
-bool RecordedClasses::load_blob(std::string_view bytes, const ValueType& type, Blob& blob) {
+bool RecordedClasses::load_blob(std::string_view bytes, const ValueType& type, Blob& blob, InnerFormats formats) {
     bool is_loaded = false;
     type.with_temporary([&](void* value) {
         is_loaded = load_value(bytes, type, value);
-        if (is_loaded) blob = encoder_.encode(type, value, [](const AnchorPtr& target) { return guid_of(target); });
+        if (is_loaded)
+            blob = encoder_.encode(type, value, [](const AnchorPtr& target) { return guid_of(target); }, formats);
     });
     return is_loaded;
 }

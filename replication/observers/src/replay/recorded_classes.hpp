@@ -69,8 +69,8 @@ public:
 private:
     void look_up(RecordedClass& recorded);
     bool load_field(std::string_view bytes, const Property& property, Field& field);
-    bool load_edit(std::string_view bytes, const ValueType& type, ContainerEdit& edit);
-    bool load_blob(std::string_view bytes, const ValueType& type, Blob& blob);
+    bool load_edit(std::string_view bytes, const Property& property, ContainerEdit& edit);
+    bool load_blob(std::string_view bytes, const ValueType& type, Blob& blob, InnerFormats formats = {});
 
     const Engine& engine_;
     Mismatches& mismatches_;

@@ -59,7 +59,7 @@ public:
         });
     }
 
-    void on_reliable_bunch(const ClientConnection& client, ChannelId channel) override {
+    void on_reliable_bunch(const ClientConnection& client, ChannelSlot channel) override {
         decoder_->add_reliable(client, channel);
     }
     void on_packet_sent(const ClientConnection& client, const PacketView& packet) override {
@@ -104,7 +104,7 @@ private:
         std::set<NetGuid> in_flight;
         client.in_flight.packets().for_each(
             [&](const SentPacket& packet) { in_flight.insert(packet.exports.begin(), packet.exports.end()); });
-        for (const ChannelId channel : client.queues.channels()) {
+        for (const ChannelSlot channel : client.queues.channels()) {
             if (const ReliableBunch* bunch = client.queues.find_bunch(channel))
                 in_flight.insert(bunch->exports.begin(), bunch->exports.end());
         }
@@ -131,12 +131,12 @@ private:
         const auto describe = [&](const ObjectRecord& record) {
             if (record.created_at > since) return;
             Value::Record values =
-                committed_values(record, [&](std::size_t index) { return record.changed_at[index] > since; });
+                committed_values(record, [&](std::size_t index) { return record.changed_at(index) > since; });
             if (values.empty()) return;
             trace_.record("change", tick(), {{"guid", report::guid(record.guid)}, {"properties", {std::move(values)}}});
         };
         describe(actor);
-        for (const auto& subobject : actor.subobjects) describe(*subobject);
+        for (const auto& subobject : actor.subobjects()) describe(*subobject);
     }
 
     TraceWriter& trace_;

@@ -60,10 +60,10 @@ std::span<const Field> add_spawn(BodyDescription& out, const Content& content) {
     for (std::size_t index = 0; index < transform_properties; ++index) {
         TracedSpan& span = out.spans.emplace_back(TracedSpan{.bits = 1, .what = "spawn", .guid = actor.guid});
         if (fields.empty() || fields.front().index != index) continue;
-        const Property& property = actor.type->info().properties[index];
+        const Property& property = actor.layout->properties[index];
         span.bits = fields.front().bits;
         span.name = property.name;
-        out.record.spawn.push_back({property.name, field_to_value(property, fields.front(), nullptr)});
+        out.record.spawn.push_back({property.name, field_to_value(*actor.layout, fields.front(), nullptr)});
         fields = fields.subspan(1);
     }
     return fields;
@@ -72,13 +72,13 @@ std::span<const Field> add_spawn(BodyDescription& out, const Content& content) {
 void add_block(BodyDescription& out, const Block& block, std::span<const Field> fields, const ObjectCopy* held) {
     TracedBlock& described = out.record.blocks.emplace_back(
         TracedBlock{.guid = block.guid, .kind = block.kind, .outer = block.outer, .bits = block.bits});
-    if (block.type != nullptr) described.class_name = block.type->class_name();
+    if (block.layout != nullptr) described.class_name = block.type()->class_name();
 
     const std::size_t header = out.spans.size();
     out.spans.push_back({.bits = block.bits, .what = "block", .guid = block.guid});
     for (const Field& field : fields) {
-        const Property& property = block.type->info().properties[field.index];
-        described.properties.push_back({property.name, field_to_value(property, field, held)});
+        const Property& property = block.layout->properties[field.index];
+        described.properties.push_back({property.name, field_to_value(*block.layout, field, held)});
         out.spans.push_back({.bits = field.bits, .what = "field", .guid = block.guid, .name = property.name});
         out.spans[header].bits -= field.bits;
     }
@@ -105,7 +105,7 @@ void add_call(BodyDescription& out, NetGuid target, const Class* type, std::size
 
 const Class* class_of_target(NetGuid target, const Content& content, const ChannelContext& channel) {
     const auto block = std::ranges::find(content.blocks, target, &Block::guid);
-    if (block != content.blocks.end() && block->type != nullptr) return block->type;
+    if (block != content.blocks.end() && block->layout != nullptr) return block->type();
     const ObjectCopy* known = channel.find(target);
     return known != nullptr ? &known->layout->type : nullptr;
 }
@@ -123,15 +123,10 @@ BodyDescription describe_body(const DecodedBunch& body, BunchForm form, const Ch
                          .reliable = header.open || closes}};
     const auto held = [&](const Block& block) { return is_superseded ? nullptr : channel.find(block.guid); };
 
-    if (form == BunchForm::plain || form == BunchForm::repeat) {
-        add_block(out, content.blocks.front(), content.fields, held(content.blocks.front()));
-        // Its block has no header on the wire.
-        out.spans.erase(out.spans.begin());
-        return out;
+    if (form != BunchForm::plain && form != BunchForm::repeat) {
+        out.spans.push_back({.bits = body.header_bits, .what = "header"});
+        add_exports(out, body);
     }
-
-    out.spans.push_back({.bits = body.header_bits, .what = "header"});
-    add_exports(out, body);
     for (const Block& block : content.blocks) {
         const bool is_spawned = content.spawn && &block == &content.blocks.front();
         add_block(out, block, is_spawned ? add_spawn(out, content) : content.fields_of(block), held(block));

@@ -56,7 +56,7 @@ void trace_conditions(DecisionLog& log, const ObjectRecord& record, Audience aud
 bool lacks_target(const ClientConnection& client, const Object& target) {
     const ObjectRecord* record = nearest_record(&target);
     if (record == nullptr) return false;
-    if (const std::optional<ChannelId> channel = client.channels.find_open(*record->actor)) {
+    if (const std::optional<ChannelSlot> channel = client.channels.find_open(*record->actor)) {
         return !includes(record->audiences(), client.channels[*channel].audience) ||
                (!client.baselines[*channel].was_sent && !target.net_guid().is_static());
     }
@@ -75,7 +75,7 @@ void trace_relevance(DecisionLog& log, const AuthorityView& view, const ClientCo
     if (actor.world != 0 && !viewer.is_in_world) return log.set(subject, "not_in_world", 0, no_details);
     if (actor.is_untouched) return log.set(subject, "untouched", 0, no_details);
 
-    const std::optional<ChannelId> channel = client.channels.find_open(actor);
+    const std::optional<ChannelSlot> channel = client.channels.find_open(actor);
     // Gaining a viewpoint changes the reason for being out of range, so it counts as a new decision.
     const bool lacks_viewpoint = !channel && tracking_of(actor) == Tracking::grid && !viewer.viewpoint;
     const std::uint64_t variant =
@@ -86,23 +86,23 @@ void trace_relevance(DecisionLog& log, const AuthorityView& view, const ClientCo
     if (!channel || !actor.has_conditions) return;
     const Audience audience = client.channels[*channel].audience;
     trace_conditions(log, actor, audience);
-    for (const auto& subobject : actor.subobjects) trace_conditions(log, *subobject, audience);
+    for (const auto& subobject : actor.subobjects()) trace_conditions(log, *subobject, audience);
 }
 
 void trace_schedule(DecisionLog& log, const AuthorityView& view, const ClientConnection& client,
                     const ActorRecord& actor) {
     const DecisionLog::Subject subject{actor.guid, "schedule"};
-    const std::optional<ChannelId> channel = client.channels.find(actor);
+    const std::optional<ChannelSlot> channel = client.channels.find(actor);
     const bool has_world = actor.world <= client.channels.loaded_world();
     const std::string_view wait = channel && has_world ? wait_of(client, *channel, view.pacer.held_for(actor)) : "";
     if (wait.empty()) return log.clear(subject, "clear");
 
     log.set(subject, wait, 0, [&] {
-        if (wait == "update_rate") return Value::Record{{"interval", {actor.update_interval.count()}}};
+        if (wait == "update_rate") return Value::Record{{"interval", {actor.layout->update_interval.count()}}};
         if (wait != "over_budget") return Value::Record{};
         const auto budget = static_cast<std::uint64_t>(client.schedule.budget().current_rate());
         return Value::Record{{"budget", report::natural(budget)},
-                             {"priority", in_hundredths(actor.priority)},
+                             {"priority", in_hundredths(actor.layout->priority)},
                              {"waiting", report::natural(client.schedule.waiting_count())}};
     });
 }
@@ -110,7 +110,7 @@ void trace_schedule(DecisionLog& log, const AuthorityView& view, const ClientCon
 void trace_reference(DecisionLog& log, const ClientConnection& client, ReferrerIndex::Referrer referrer,
                      const Object& target) {
     const auto& holder = static_cast<const ObjectRecord&>(*referrer.holder);
-    const std::optional<ChannelId> channel = client.channels.find_open(*holder.actor);
+    const std::optional<ChannelSlot> channel = client.channels.find_open(*holder.actor);
     if (!channel || !includes(holder.audiences_of_property(referrer.property), client.channels[*channel].audience))
         return;
     if (lacks_target(client, target)) log.set_pending(referrer, target.net_guid());

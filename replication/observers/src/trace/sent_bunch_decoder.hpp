@@ -14,7 +14,7 @@ public:
     explicit SentBunchDecoder(const PackageMap& package_map) : package_map_(package_map) {}
 
     /// Keeps a description of the channel's new reliable bunch, for when its fragments are sent.
-    void add_reliable(const ClientConnection& client, ChannelId channel);
+    void add_reliable(const ClientConnection& client, ChannelSlot channel);
     void decode(const ClientConnection& client, BitView payload, FunctionRef<void(TracedBunch)> visit);
     /// Drops the descriptions of the reliable bunches that are acked or abandoned.
     void prune(const ConnectionTable& connections);
@@ -25,11 +25,12 @@ private:
     const Export* find_export(NetGuid guid) const override { return package_map_.find_export(guid); }
     Object* find(NetGuid guid) const override { return package_map_.find(guid); }
 
-    TracedBunch describe_fragment(const ClientConnection& client, const BunchFrame& frame);
+    TracedBunch describe_fragment(const ClientConnection& client, ChannelSlot channel, const BunchFrame& frame);
 
     const PackageMap& package_map_;
-    PacketReader reader_{*this};
-    std::map<std::pair<ConnectionIndex, ChannelId>, BodyDescription> reliable_;
+    ClassLayouts layouts_;
+    PacketReader reader_{*this, layouts_};
+    std::map<std::pair<ConnectionIndex, ChannelSlot>, BodyDescription> reliable_;
 };
 
 }  // namespace sheaf::detail

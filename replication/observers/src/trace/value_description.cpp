@@ -8,11 +8,11 @@
 namespace sheaf::detail {
 namespace {
 
-Value number_to_value(const Property& property, const LaneUpdate& number) {
+Value number_to_value(const Property& property, const Lanes& lanes) {
     Value result;
     property.type->with_temporary([&](void* value) {
         const auto write = [&](ValueWriter& out) {
-            property.quantiser->restore(number.lanes.data(), value);
+            property.quantiser->restore(lanes.data(), value);
             property.type->write(out, value);
         };
         result = to_value(write, [](const AnchorPtr&) { return Value{}; });
@@ -23,7 +23,8 @@ Value number_to_value(const Property& property, const LaneUpdate& number) {
 Value edit_to_value(const Property& property, const ContainerEdit& edit) {
     Value::List set;
     for (const auto& [key, value] : edit.set) {
-        Value::Record element{{"id", {key.id}}, {"value", blob_to_value(value, *property.type)}};
+        Value::Record element{{"id", {key.id}},
+                              {"value", blob_to_value(value, *property.type, property.inner_formats)}};
         if (property.kind == PropertyKind::map) element.push_back({"keyed", {true}});
         if (key.order != ElementKey::natural_order(key.id)) element.push_back({"order", {key.order}});
         set.push_back({std::move(element)});
@@ -35,17 +36,19 @@ Value edit_to_value(const Property& property, const ContainerEdit& edit) {
 
 }  // namespace
 
-Value field_to_value(const Property& property, const Field& field, const ObjectCopy* held) {
-    if (property.is_container()) return edit_to_value(property, field.edit);
-    if (property.kind == PropertyKind::blob) return blob_to_value(field.blob, *property.type);
-    LaneUpdate number = field.number;
-    if (!number.is_whole()) {
-        if (held == nullptr || held->values.lanes.empty() || field.index >= held->layout->properties.size() ||
-            &held->layout->properties[field.index] != &property)
-            return {};
-        number.resolve(property.quantiser->lane_bits, held->layout->lanes(held->values, field.index));
-    }
-    return number_to_value(property, number);
+Value field_to_value(const ClassLayout& layout, const Field& field, const ObjectCopy* held) {
+    const Property& property = layout.properties[field.index];
+    const FieldPlan& plan = layout[field.index];
+    if (plan.is_container()) return edit_to_value(property, field.edit);
+    if (plan.kind == FieldKind::blob) return blob_to_value(field.blob, *property.type, property.inner_formats);
+
+    const bool is_whole = field.patch ? field.patch->new_count.has_value() : field.number.shape.is_whole();
+    if (!is_whole && (held == nullptr || held->values.empty() || &held->layout->type != &layout.type)) return {};
+    const Snapshot& base = is_whole ? layout.defaults() : held->values;
+    if (!field.patch) return number_to_value(property, field.number.resolve(plan, base.lanes(plan)));
+    StructPatcher patcher;
+    if (!patcher.apply(*field.patch, field.blob, base.structure(plan), layout.defaults().structure(plan))) return {};
+    return blob_to_value(patcher.blob(), *property.type, property.inner_formats);
 }
 
 Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen) {
@@ -56,9 +59,9 @@ Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::siz
         const Property& property = layout.properties[index];
         Value& value = values.emplace_back(Value::Field{property.name}).value;
         if (property.is_container()) {
-            value = {Value::Record{{"size", {std::uint64_t{layout.container(copy.values, index).elements.size()}}}}};
+            value = {Value::Record{{"size", {std::uint64_t{copy.values.container(layout[index]).elements.size()}}}}};
         } else {
-            value = field_to_value(property, layout.field(copy.values, index), nullptr);
+            value = field_to_value(layout, layout.field(copy.values, index), nullptr);
         }
     }
     return values;

@@ -10,7 +10,7 @@ namespace sheaf::detail {
 // Values as a trace gives them. A reference appears as its GUID.
 
 /// A short number is completed from the values in `held`. It appears as null if there are none.
-Value field_to_value(const Property& property, const Field& field, const ObjectCopy* held);
+Value field_to_value(const ClassLayout& layout, const Field& field, const ObjectCopy* held);
 /// The chosen properties of a snapshot. A container is only its size.
 Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen);
 

@@ -26,13 +26,15 @@ void trim_edits(ContainerCopy& copy) {
 }  // namespace
 
 void ChangeCapture::close_version() {
-    history_.end_tick();
+    history_.end_version(next_version_);
     if (++next_version_ == std::numeric_limits<Version>::max())
         throw std::overflow_error("the match has had 2^32 ticks with changes, which is the limit");
 }
 
-const Blob& ChangeCapture::encode(ValueSource source) {
-    return encoder_.encode(source, [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); });
+const Blob& ChangeCapture::encode(const Property& property, ValueSource source) {
+    return encoder_.encode(
+        source, [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); },
+        property.inner_formats);
 }
 
 void ChangeCapture::capture_level_values(ObjectRecord& record) {
@@ -44,28 +46,39 @@ void ChangeCapture::capture_level_values(ObjectRecord& record) {
     }
     referrers_.add_all(record);
     const std::uint64_t dirty_bits = NetView(object).take_dirty_bits();
-    for (std::size_t index = 0; index < record.changed_at.size(); ++index) {
-        if (record.layout->is_set_by_level(record.values, dirty_bits, index)) record.changed_at[index] = level_version;
+    for (std::size_t index = 0; index < record.layout->properties.size(); ++index) {
+        if (record.layout->is_set_by_level(record.values, dirty_bits, index))
+            record.values.changed_at()[index] = level_version;
+    }
+}
+
+void ChangeCapture::prefetch_written(const ObjectRecord& record) {
+    if (record.object == nullptr) return;
+    const ClassPlan plans = record.layout->plans();
+    for (std::uint64_t bits = low_bits(NetView(*record.object).dirty_bits(), static_cast<unsigned>(plans.size()));
+         bits != 0; bits &= bits - 1) {
+        prefetch_property(plans[std::countr_zero(bits)], record.object, record.values.row());
     }
 }
 
 void ChangeCapture::capture(ObjectRecord& record) {
     const NetView state(*record.object);
-    const std::span<const Property> properties = record.layout->properties;
+    const ClassLayout& layout = *record.layout;
+    const CallbackScope scope(*record.object);
     for (std::uint64_t bits = state.take_dirty_bits(); bits != 0; bits &= bits - 1) {
-        for (auto index = static_cast<std::size_t>(std::countr_zero(bits)); index < properties.size(); index += 64) {
-            const Property& property = properties[index];
-            // If the game's serialize or quantiser throws, clients keep the last value that could be sent.
-            run_callback(*record.object, property.name, [&] {
-                if (property.kind == PropertyKind::number) {
+        for (auto index = static_cast<std::size_t>(std::countr_zero(bits)); index < layout.properties.size();
+             index += 64) {
+            try {
+                if (layout[index].kind == FieldKind::number)
                     capture_number(record, index);
-                } else if (property.kind == PropertyKind::blob) {
-                    const void* value = property.address(*record.object);
-                    set_blob(record, index, encode([&](ValueWriter& out) { property.type->write(out, value); }));
-                } else {
+                else if (layout[index].is_container())
                     capture_container(record, index);
-                }
-            });
+                else
+                    capture_blob(record, index);
+            } catch (...) {
+                // The game's serialize or quantiser threw. Clients keep the last value that could be sent.
+                report_exception(*record.object, layout.properties[index].name);
+            }
         }
     }
     state.freeze_initial_values();
@@ -73,37 +86,49 @@ void ChangeCapture::capture(ObjectRecord& record) {
 
 void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
     const Property& property = record.layout->properties[index];
-    const std::span<Lane> held = record.layout->lanes(record.values, index);
-    std::array<Lane, max_lanes> now{};
+    const FieldPlan& plan = (*record.layout)[index];
+    const std::span<Lane> held = record.values.lanes(plan);
+    Lanes now{};
     property.quantiser->quantise(property.address(*record.object), now.data());
-    if (std::ranges::equal(held, std::span(now).first(held.size()), [](Lane a, Lane b) { return a == b; })) return;
+    unsigned changed = 0;
+    for (std::size_t lane = 0; lane < held.size(); ++lane) changed |= (held[lane] != now[lane] ? 1U : 0U) << lane;
+    if (changed == 0) return;
 
     if (local_player_watches(record, index)) notifications_->number_changed(*record.object, index, held);
-    const bool keeps_history = !is_uncommitted(record) && has_short_form(*property.quantiser);
-    for (std::size_t lane = 0; lane < held.size(); ++lane) {
-        if (held[lane] == now[lane]) continue;
+    const bool keeps_history = plan.has_short_form && !is_uncommitted(record);
+    for (; changed != 0; changed &= changed - 1) {
+        const auto lane = static_cast<std::size_t>(std::countr_zero(changed));
         if (keeps_history) history_.add(record.history, next_version_, index, lane, held[lane]);
         held[lane] = now[lane];
     }
     note_change(record, index);
 }
 
-void ChangeCapture::set_blob(ObjectRecord& record, std::size_t index, const Blob& value) {
-    Blob& held = record.layout->blob(record.values, index);
+void ChangeCapture::capture_blob(ObjectRecord& record, std::size_t index) {
+    const Property& property = record.layout->properties[index];
+    const void* value = property.address(*record.object);
+    const Blob& encoded = encode(property, [&](ValueWriter& out) { property.type->write(out, value); });
+    set_blob(record, index, encoded, encoder_.members());
+}
+
+void ChangeCapture::set_blob(ObjectRecord& record, std::size_t index, const Blob& value,
+                             std::span<const MemberSize> members) {
+    const FieldPlan& plan = (*record.layout)[index];
+    const Blob& held = record.values.blob(plan);
     if (held == value) return;
     if (local_player_watches(record, index)) notifications_->blob_changed(*record.object, index, held);
     referrers_.add({&record, index}, value);
     referrers_.remove({&record, index}, held);
-    held = value;
+    record.values.set_blob(plan, value, members, next_version_);
     note_change(record, index);
 }
 
 void ChangeCapture::capture_container(ObjectRecord& record, std::size_t index) {
     const ContainerAccess live = record.layout->properties[index].container(*record.object);
-    ContainerCopy& copy = record.layout->container(record.values, index);
+    ContainerCopy& copy = record.values.container((*record.layout)[index]);
     const auto set = [&](ElementKey key, ValueSource element) {
         run_callback(*record.object, record.layout->properties[index].name,
-                     [&] { set_element(record, index, key, encode(element)); });
+                     [&] { set_element(record, index, key, encode(record.layout->properties[index], element)); });
     };
 
     if (live.edits_dropped() || is_uncommitted(record)) {
@@ -125,7 +150,7 @@ void ChangeCapture::capture_container(ObjectRecord& record, std::size_t index) {
 }
 
 void ChangeCapture::set_element(ObjectRecord& record, std::size_t index, ElementKey key, const Blob& value) {
-    ContainerCopy& copy = record.layout->container(record.values, index);
+    ContainerCopy& copy = record.values.container((*record.layout)[index]);
     const auto [entry, is_new] = copy.elements.try_emplace(key.id);
     ElementCopy& held = entry->second;
     const bool has_new_value = is_new || held.value != value;
@@ -144,7 +169,7 @@ void ChangeCapture::set_element(ObjectRecord& record, std::size_t index, Element
 }
 
 void ChangeCapture::remove_element(ObjectRecord& record, std::size_t index, std::uint64_t id) {
-    ContainerCopy& copy = record.layout->container(record.values, index);
+    ContainerCopy& copy = record.values.container((*record.layout)[index]);
     auto entry = copy.elements.extract(id);
     if (!entry) return;
     referrers_.remove({&record, index, id}, entry.mapped().value);
@@ -160,13 +185,17 @@ void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionR
     for (const auto& [holder, index, id] : referrers_.referrers_of(targets)) {
         auto& record = static_cast<ObjectRecord&>(*holder);
         if (record.layout->properties[index].is_container()) {
-            ContainerCopy& copy = record.layout->container(record.values, index);
+            ContainerCopy& copy = record.values.container((*record.layout)[index]);
             const ElementCopy& element = copy.elements.at(id);
             set_element(record, index, {id, element.order}, element.value.with_targets_replaced(targets, gone_guid));
             trim_edits(copy);
         } else {
-            set_blob(record, index,
-                     record.layout->blob(record.values, index).with_targets_replaced(targets, gone_guid));
+            const FieldPlan& plan = (*record.layout)[index];
+            std::vector<MemberSize> members;
+            if (plan.kind == FieldKind::structure)
+                std::ranges::transform(record.values.structure(plan).members, std::back_inserter(members),
+                                       &StructCopy::Member::size);
+            set_blob(record, index, record.values.blob(plan).with_targets_replaced(targets, gone_guid), members);
         }
         changed(*record.actor);
     }
@@ -174,7 +203,8 @@ void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionR
 
 void ChangeCapture::note_change(ObjectRecord& record, std::size_t index) const {
     ActorRecord& actor = *record.actor;
-    record.changed_at[index] = record.last_change = next_version_;
+    record.values.changed_at()[index] = record.last_change = next_version_;
+    if (record.outer != nullptr) record.list_as_newest();
     actor.changed_for |= record.audiences_of_property(index);
 }
 

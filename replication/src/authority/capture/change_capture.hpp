@@ -24,6 +24,8 @@ public:
     void capture_level_values(ObjectRecord& record);
     /// Captures the properties whose dirty bits are set, as of the next version.
     void capture(ObjectRecord& record);
+    /// Prefetches the values that `capture` will compare. It reads the record and the start of its object.
+    static void prefetch_written(const ObjectRecord& record);
     void forget(ObjectRecord& record) { referrers_.remove_all(record); }
 
     /// Turns each reference to the sorted `targets` into a gone one, and calls `changed` for each actor that held one.
@@ -32,15 +34,16 @@ public:
 
 private:
     void capture_number(ObjectRecord& record, std::size_t index);
+    void capture_blob(ObjectRecord& record, std::size_t index);
     void capture_container(ObjectRecord& record, std::size_t index);
-    void set_blob(ObjectRecord& record, std::size_t index, const Blob& value);
+    void set_blob(ObjectRecord& record, std::size_t index, const Blob& value, std::span<const MemberSize> members);
     void set_element(ObjectRecord& record, std::size_t index, ElementKey key, const Blob& value);
     void remove_element(ObjectRecord& record, std::size_t index, std::uint64_t id);
 
     bool is_uncommitted(const ObjectRecord& record) const { return record.created_at == next_version_; }
     void note_change(ObjectRecord& record, std::size_t index) const;
     bool local_player_watches(const ObjectRecord& record, std::size_t index) const;
-    const Blob& encode(ValueSource source);
+    const Blob& encode(const Property& property, ValueSource source);
 
     PackageMap& package_map_;
     ValueHistory history_;

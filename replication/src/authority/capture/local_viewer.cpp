@@ -9,7 +9,7 @@ namespace {
 
 void for_each_live_record(const ActorRecord& actor, FunctionRef<void(const ObjectRecord&)> visit) {
     if (actor.object != nullptr) visit(actor);
-    for (const auto& subobject : actor.subobjects) {
+    for (const auto& subobject : actor.subobjects()) {
         if (subobject->object != nullptr) visit(*subobject);
     }
 }
@@ -46,14 +46,14 @@ void LocalViewer::show(const ObjectRecord& record, unsigned shown, Notifications
             continue;
 
         const bool is_revealed = record.is_shown_locally(index);
-        const Snapshot& previous = is_revealed ? layout.defaults : record.values;
+        const Snapshot& previous = is_revealed ? layout.defaults() : record.values;
         if (property.kind == PropertyKind::number) {
-            out.number_changed(*record.object, index, layout.lanes(previous, index));
+            out.number_changed(*record.object, index, previous.lanes(layout[index]));
         } else if (property.kind == PropertyKind::blob) {
-            out.blob_changed(*record.object, index, layout.blob(previous, index));
+            out.blob_changed(*record.object, index, previous.blob(layout[index]));
         } else {
             const ElementEvent event = is_revealed ? ElementEvent::added : ElementEvent::removed;
-            for (const auto& [id, element] : layout.container(record.values, index).elements)
+            for (const auto& [id, element] : record.values.container(layout[index]).elements)
                 out.element_changed(*record.object, index, event, id, element.value);
         }
     }
@@ -80,8 +80,8 @@ void LocalViewer::capture() {
             if (actor.has_conditions) changed_.push_back(&actor);
         });
     }
-    for (const ActorRecord* actor : records_.change_set()) {
-        if (actor->needs_interest || actor->has_new_visibility) changed_.push_back(actor);
+    for (const Change& change : records_.change_set()) {
+        if (change.actor->needs_interest || change.actor->has_new_visibility) changed_.push_back(change.actor);
     }
 
     for (const ActorRecord* actor : changed_) withdraw_values(*actor, notifications_);

@@ -4,43 +4,48 @@
 
 #include <algorithm>
 #include <cassert>
+#include <limits>
+#include <stdexcept>
 
 namespace sheaf::detail {
 namespace {
 
 void add_tombstones(ActorRecord& actor) {
-    std::erase_if(actor.tombstones, [&](const Tombstone& each) {
+    std::erase_if(actor.inner->tombstones, [&](const Tombstone& each) {
         const ObjectRecord* outer = each.name ? actor.find(each.name->outer) : nullptr;
         return outer != nullptr && outer->is_removed;
     });
-    std::erase_if(actor.subobject_changes->removals, [&](const PendingRemoval& each) {
+    std::erase_if(actor.inner->removals, [&](const PendingRemoval& each) {
         ObjectRecord& record = *each.record;
         // A client removes what is inside an object along with it, so only the outermost needs a tombstone.
         if (record.is_removed && !record.outer->is_removed) {
-            actor.tombstones.push_back(
+            actor.inner->tombstones.push_back(
                 {record.guid, actor.version, record.audiences(), each.ended_after, std::move(record.name)});
         }
         return record.is_removed;
     });
-    std::erase_if(actor.subobjects, [](const auto& subobject) { return subobject->is_removed; });
+    std::erase_if(actor.inner->records, [](const auto& subobject) {
+        if (subobject->is_removed) subobject->unlist();
+        return subobject->is_removed;
+    });
 }
 
 /// Drops the tombstones that every client has acked. Past `limits::subobjects` it drops more, and a client that is so
 /// far behind gets the whole actor again.
 void prune_tombstones(ActorRecord& actor, RecordTable::OldestBaseline oldest_baseline) {
     constexpr std::size_t fewest_to_prune = 32;
-    std::size_t& prune_at = actor.subobject_changes->prune_tombstones_at;
-    if (actor.tombstones.size() < std::max(prune_at, fewest_to_prune)) return;
+    std::size_t& prune_at = actor.inner->prune_tombstones_at;
+    if (actor.tombstones().size() < std::max(prune_at, fewest_to_prune)) return;
 
     const Version acked = oldest_baseline(actor);
-    std::size_t left = actor.tombstones.size();
-    std::erase_if(actor.tombstones, [&](const Tombstone& each) {
+    std::size_t left = actor.tombstones().size();
+    std::erase_if(actor.inner->tombstones, [&](const Tombstone& each) {
         const bool is_in_bounds = left-- <= limits::subobjects;
         if (each.name || (each.removed_at > acked && is_in_bounds)) return false;
         actor.tombstones_forgotten_through = each.removed_at;
         return true;
     });
-    prune_at = 2 * actor.tombstones.size();
+    prune_at = 2 * actor.tombstones().size();
 }
 
 }  // namespace
@@ -50,8 +55,8 @@ RecordTable::~RecordTable() {
 }
 
 void RecordTable::for_each_actor(FunctionRef<void(const ActorRecord&)> visit) const {
-    for (const auto& actor : actors_) {
-        if (actor) visit(*actor);
+    for (ActorId id = 0; id < id_count_; ++id) {
+        if (actors_[id].record.id != no_actor) visit(actors_[id].record);
     }
 }
 
@@ -59,7 +64,7 @@ std::vector<const Object*> RecordTable::objects() const {
     std::vector<const Object*> objects;
     for_each_actor([&](const ActorRecord& actor) {
         objects.push_back(actor.object);
-        for (const auto& subobject : actor.subobjects) objects.push_back(subobject->object);
+        for (const auto& subobject : actor.subobjects()) objects.push_back(subobject->object);
     });
     std::erase(objects, nullptr);
     std::ranges::sort(objects, {}, &Object::net_guid);
@@ -68,12 +73,16 @@ std::vector<const Object*> RecordTable::objects() const {
 
 ObjectRecord& RecordTable::create_subobject_record(Object& object, ObjectRecord& outer) {
     ActorRecord& actor = *outer.actor;
-    if (!actor.subobject_changes) actor.subobject_changes = std::make_unique<SubobjectChanges>();
-    const auto place = std::ranges::upper_bound(actor.subobjects, creation_order(object.net_guid()), {},
+    if (!actor.inner) actor.inner = std::make_unique<Subobjects>();
+    if (actor.inner->next_number == std::numeric_limits<std::uint32_t>::max())
+        throw std::overflow_error("an actor has had 2^32 subobjects, which is the limit");
+    const auto place = std::ranges::upper_bound(actor.inner->records, creation_order(object.net_guid()), {},
                                                 [](const auto& each) { return creation_order(each->guid); });
-    ObjectRecord& record = **actor.subobjects.insert(place, std::make_unique<ObjectRecord>());
+    ObjectRecord& record = **actor.inner->records.insert(place, std::make_unique<ObjectRecord>());
     record.actor = &actor;
     record.outer = &outer;
+
+    record.number = actor.inner->next_number++;
     record.own_audiences = audiences_of(NetView(object).visibility());
     record.was_ever_hidden = record.own_audiences != all_audiences;
     if (NetView(object).has_stable_name()) record.name = std::make_unique<Export>(package_map_.describe(object));
@@ -82,10 +91,10 @@ ObjectRecord& RecordTable::create_subobject_record(Object& object, ObjectRecord&
 
 ActorRecord& RecordTable::create_actor_record(Object& object) {
     if (free_ids_.empty()) {
-        free_ids_.push_back(static_cast<ActorId>(actors_.size()));
-        actors_.emplace_back();
+        actors_.add(id_count_);
+        free_ids_.push_back(id_count_++);
     }
-    ActorRecord& actor = *(actors_[free_ids_.back()] = std::make_unique<ActorRecord>());
+    ActorRecord& actor = actors_[free_ids_.back()].record;
     actor.id = free_ids_.back();
     free_ids_.pop_back();
 
@@ -93,8 +102,7 @@ ActorRecord& RecordTable::create_actor_record(Object& object) {
     actor.outer_guid = object.outer()->net_guid();
     actor.is_actor = object.is_a<Actor>();
     actor.world = object.world() != nullptr ? current_world_ : 0;
-    actor.priority = object.type().info().priority;
-    actor.update_interval = object.type().info().update_interval;
+    actor.has_update_rate = object.type().info().update_interval != NetTime(0);
     actor.is_untouched = object.net_guid().is_static();
     actor.needs_interest = true;
     if (actor.is_untouched) actor.version_for.fill(actor.version = level_version);
@@ -111,8 +119,8 @@ const ObjectRecord& RecordTable::add(Object& object) {
     record.object = &object;
     record.guid = guid;
     record.layout = &layouts_.of(object.type());
-    record.changed_at.resize(record.layout->properties.size());
-    actor.has_conditions = actor.has_conditions || record.layout->has_conditions || record.was_ever_hidden;
+
+    actor.has_conditions = actor.has_conditions || record.layout->has_conditions() || record.was_ever_hidden;
     NetView(object).set_record(&record);
 
     if (guid.is_static()) {
@@ -120,24 +128,48 @@ const ObjectRecord& RecordTable::add(Object& object) {
         capture_.capture_level_values(record);
     } else {
         record.created_at = capture_.next_version();
-        record.values = record.layout->defaults;
+        record.values = record.layout->defaults();
         actor.changed_for |= record.audiences();
         NetView(object).mark_all_dirty();
     }
-    add_written(record);
+    if (outer != nullptr && record.created_at > level_version) {
+        record.last_change = capture_.next_version();
+        record.list_as_newest();
+    }
+    const Class& type = object.type();
+    const bool is_named = type.net_guid() && (!object.is_a<Actor>() || type.default_object()->net_guid());
+    if (!is_named && std::ranges::find(new_classes_, &type) == new_classes_.end()) new_classes_.push_back(&type);
+    written_.push_back(&record);
+    add_to_change_set(actor);
     return record;
 }
 
-void RecordTable::add_written(ObjectRecord& record) {
-    if (record.outer != nullptr && !std::exchange(record.is_listed_as_dirty, true))
-        record.actor->subobject_changes->dirty.push_back(&record);
-    add_to_change_set(*record.actor);
+Change* RecordTable::find_change(const ActorRecord& actor) {
+    const bool is_listed = actor.change_index < change_set_.size() && change_set_[actor.change_index].actor == &actor;
+    return is_listed ? &change_set_[actor.change_index] : nullptr;
 }
 
-void RecordTable::add_to_change_set(ActorRecord& actor) {
-    if (actor.is_in_change_set) return;
-    actor.is_in_change_set = true;
-    change_set_.push_back(&actor);
+Change& RecordTable::add_to_change_set(ActorRecord& actor) {
+    if (Change* change = find_change(actor)) {
+        change->is_routine = false;
+        return *change;
+    }
+    actor.change_index = static_cast<std::uint32_t>(change_set_.size());
+    Change& change = change_set_.emplace_back();
+    change.actor = &actor;
+    change.id = actor.id;
+    return change;
+}
+
+void RecordTable::set_version(Change& change) const {
+    ActorRecord& actor = writable(*change.actor);
+    // Even a change that nobody may see takes the version, since the actor's records carry its number.
+    if (actor.version != capture_.next_version())
+        actor.previous_version = std::exchange(actor.version, capture_.next_version());
+    change.audiences |= std::exchange(actor.changed_for, 0);
+    for (Audience audience = 0; audience < audience_count; ++audience) {
+        if (includes(change.audiences, audience)) actor.version_for[audience] = actor.version;
+    }
 }
 
 void RecordTable::change_visibility(const ObjectRecord& subobject) {
@@ -156,7 +188,7 @@ void RecordTable::change_visibility(const ObjectRecord& subobject) {
 void RecordTable::note_end(const ObjectRecord& subobject) {
     ObjectRecord& record = writable(subobject);
     if (std::exchange(record.has_ended, true)) return;
-    record.actor->subobject_changes->removals.push_back({&record, package_map_.newest_dynamic_guid()});
+    record.actor->inner->removals.push_back({&record, package_map_.newest_dynamic_guid()});
 }
 
 void RecordTable::release(const ObjectRecord& released) {
@@ -171,6 +203,7 @@ void RecordTable::release(const ObjectRecord& released) {
         if (!record.is_inside_ended()) note_end(record);
         record.is_removed = true;
         actor.has_removals = true;
+        actor.older_changed_at = actor.last_removal = capture_.next_version();
         actor.changed_for |= record.audiences();
     }
     add_to_change_set(actor);
@@ -193,29 +226,29 @@ void RecordTable::touch(const ActorRecord& actor) {
 }
 
 void RecordTable::erase(const ActorRecord& actor) {
-    assert(actor.is_destroyed() && !actor.is_in_change_set);
+    assert(actor.is_destroyed() && find_change(actor) == nullptr);
     free_ids_.push_back(actor.id);
-    actors_[actor.id].reset();
+    actors_[actor.id].record = {};
 }
 
 void RecordTable::capture(Notifications* local) {
-    for_each_ahead(
-        std::span(written_), [](const ObjectRecord* record) { prefetch(*record); },
-        [&](const ObjectRecord* record) { add_written(writable(*record)); });
-    written_.clear();
-
     capture_.set_notifications(local);
     std::ranges::sort(dead_);
     capture_.clear_references(dead_, [&](ActorRecord& referrer) { add_to_change_set(referrer); });
     dead_.clear();
 
-    const auto prefetch_record = [](const ActorRecord* actor) { prefetch(*actor); };
-    const auto prefetch_values = [](const ActorRecord* actor) {
-        actor->prefetch_values();
-        if (const Actor* live = actor->as_actor()) prefetch(*live);
-    };
-    for_each_in_steps(std::span(change_set_), prefetch_record, prefetch_values,
-                      [&](ActorRecord* actor) { capture_actor(*actor); });
+    // What the game writes meanwhile, in a serialize function, is listed for the next capture.
+    capturing_.clear();
+    std::swap(written_, capturing_);
+    for_each_in_steps(
+        std::span(capturing_), [](const ObjectRecord* record) { prefetch_lines(record, record_lines); },
+        [](const ObjectRecord* record) {
+            if (record->outer != nullptr) prefetch_lines(record->actor, record_lines);
+            prefetch_line(record->values.changed_at());
+            prefetch_line(record->object);
+        },
+        [](const ObjectRecord* record) { ChangeCapture::prefetch_written(*record); },
+        [&](const ObjectRecord* record) { capture_written(writable(*record)); });
     capture_.set_notifications(nullptr);
 }
 
@@ -223,53 +256,61 @@ void RecordTable::capture(const ObjectRecord& record, Notifications& local) {
     capture_.set_notifications(&local);
     capture_.capture(writable(record));
     capture_.set_notifications(nullptr);
+    add_to_change_set(*record.actor);
 }
 
-void RecordTable::capture_actor(ActorRecord& actor) {
-    if (!actor.is_destroyed()) {
-        // The location is an actor's first property.
-        actor.has_moved = actor.has_moved || (NetView(*actor.object).dirty_bits() & 1U) != 0;
-        capture_.capture(actor);
+void RecordTable::capture_written(ObjectRecord& record) {
+    ActorRecord& actor = *record.actor;
+    // The location is an actor's first property.
+    const bool has_moved =
+        &record == &actor && actor.as_actor() != nullptr && (NetView(*actor.object).dirty_bits() & 1U) != 0;
+    if (record.object != nullptr) capture_.capture(record);
+
+    const Change* earlier = find_change(actor);
+    const bool is_routine = earlier != nullptr ? earlier->is_routine : !actor.is_untouched && !actor.has_update_rate;
+    Change& change = add_to_change_set(actor);
+    change.is_routine = is_routine;
+    if (has_moved && !actor.is_destroyed()) {
+        change.has_moved = true;
+        change.location = actor.as_actor()->location;
     }
-    if (!actor.subobject_changes) return;
-    for (ObjectRecord* subobject : actor.subobject_changes->dirty) {
-        subobject->is_listed_as_dirty = false;
-        if (subobject->object != nullptr) capture_.capture(*subobject);
-    }
-    actor.subobject_changes->dirty.clear();
+    if (is_routine) set_version(change);
 }
 
 void RecordTable::seal() {
+    // An open names its class, or an actor's default object. Encoding may run on any thread, so it assigns nothing.
+    for (const Class* type : new_classes_) {
+        package_map_.assign(*type);
+        if (type->derives_from<Actor>()) package_map_.assign(*type->default_object());
+    }
+    new_classes_.clear();
+
     counters_.actors_visited += change_set_.size();
-    for (ActorRecord* actor : change_set_) {
-        // Even a change that nobody may see takes the version, since the actor's records carry its number.
-        assert(actor->version < capture_.next_version());
-        actor->previous_version = std::exchange(actor->version, capture_.next_version());
-        actor->committed_for = std::exchange(actor->changed_for, 0);
-        if (actor->committed_for == 0) continue;
-        for (Audience audience = 0; audience < audience_count; ++audience) {
-            if (includes(actor->committed_for, audience)) actor->version_for[audience] = actor->version;
-        }
-        if (!actor->is_destroyed()) touch(*actor);
+    for (Change& change : change_set_) {
+        if (change.is_routine) continue;
+        set_version(change);
+        if (change.audiences != 0 && !change.actor->is_destroyed()) touch(*change.actor);
     }
     if (!change_set_.empty()) capture_.close_version();
 }
 
 void RecordTable::end_commit(OldestBaseline oldest_baseline) {
     counters_.references_visited = capture_.referrers().references_visited();
-    std::erase_if(change_set_, [&](ActorRecord* actor) {
-        if (actor->has_removals) {
-            add_tombstones(*actor);
-            prune_tombstones(*actor, oldest_baseline);
+    std::uint32_t kept = 0;
+    for (const Change& change : change_set_) {
+        if (change.is_routine) continue;
+        ActorRecord& actor = writable(*change.actor);
+        if (actor.has_removals) {
+            add_tombstones(actor);
+            prune_tombstones(actor, oldest_baseline);
         }
-        actor->committed_for = 0;
-        actor->has_new_visibility = false;
-        actor->has_moved = false;
-        actor->has_removals = false;
+        actor.has_new_visibility = actor.has_removals = actor.has_multicasts = false;
         // An actor that was touched after the interest stage stays for the next commit.
-        actor->is_in_change_set = actor->needs_interest && !actor->is_destroyed();
-        return !actor->is_in_change_set;
-    });
+        if (!actor.needs_interest || actor.is_destroyed()) continue;
+        actor.change_index = kept;
+        change_set_[kept++] = {&actor, actor.id};
+    }
+    change_set_.resize(kept);
 }
 
 }  // namespace sheaf::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/capture/change_capture.hpp"
+#include "authority/util/paged_array.hpp"
 
 #include <sheaf/replication/work_counters.hpp>
 
@@ -18,7 +19,7 @@ public:
     RecordTable& operator=(const RecordTable&) = delete;
     ~RecordTable();
 
-    const ActorRecord& operator[](ActorId id) const { return *actors_[id]; }
+    const ActorRecord& operator[](ActorId id) const { return actors_[id].record; }
     /// Destroyed actors are visited too, for as long as they have records.
     void for_each_actor(FunctionRef<void(const ActorRecord&)> visit) const;
     /// Every replicated object, by rising GUID.
@@ -45,6 +46,11 @@ public:
     /// The next `capture` turns references to it into gone ones.
     void mark_dead(NetGuid guid) { dead_.push_back(guid); }
     void close_world();
+    /// A multicast travels with the actor's next version.
+    void note_multicast(const ActorRecord& actor) {
+        writable(actor).has_multicasts = true;
+        add_to_change_set(writable(actor));
+    }
 
     // What the interest stage asks for.
     void request_interest(const ActorRecord& actor);
@@ -78,18 +84,29 @@ private:
 
     ObjectRecord& create_subobject_record(Object& object, ObjectRecord& outer);
     ActorRecord& create_actor_record(Object& object);
-    void add_to_change_set(ActorRecord& actor);
-    void add_written(ObjectRecord& record);
-    void capture_actor(ActorRecord& actor);
+    /// Null if it is not in the change set.
+    Change* find_change(const ActorRecord& actor);
+    /// For anything but a routine change.
+    Change& add_to_change_set(ActorRecord& actor);
+    /// Gives the next version to what has been captured. It may be called again.
+    void set_version(Change& change) const;
+    void capture_written(ObjectRecord& record);
 
     PackageMap& package_map_;
     WorkCounters& counters_;
     ChangeCapture capture_;
     ClassLayouts layouts_;
-    std::vector<std::unique_ptr<ActorRecord>> actors_;  ///< By id. Null where the id is free.
+    struct alignas(64) Place {
+        ActorRecord record;
+    };
+    PagedArray<Place> actors_;  ///< By id.
+    ActorId id_count_ = 0;
     std::vector<ActorId> free_ids_;
     std::vector<const ObjectRecord*> written_;
-    std::vector<ActorRecord*> change_set_;
+    std::vector<const ObjectRecord*> capturing_;
+    /// Those of the new objects that have yet to get their GUIDs.
+    std::vector<const Class*> new_classes_;
+    std::vector<Change> change_set_;
     std::vector<NetGuid> dead_;
     WorldNumber current_world_ = 1;
     NetGuid first_guid_of_world_;

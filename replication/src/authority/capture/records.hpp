@@ -39,33 +39,36 @@ using WorldNumber = std::uint32_t;
 struct ObjectRecord : ObjectCopy {
     ActorRecord* actor = nullptr;
     ObjectRecord* outer = nullptr;  ///< Null for the actor itself.
-    /// By property. In a placed object, `level_version` means that the level's file set the value.
-    std::vector<Version> changed_at;
     Version created_at = 0;
     Version last_change = 0;
     ValueHistory::Head history;
+    /// An actor's subobjects are listed by `last_change`, newest first, so that an update visits only those that
+    /// changed. The actor itself heads the list, and a removal counts as a change in its `older_changed_at`.
+    ObjectRecord* newer = nullptr;
+    ObjectRecord* older = nullptr;
+    std::uint32_t number = 0;  ///< A subobject's `BlockHeader::number`.
+    /// No subobject from `older` on has changed after this version. It spares the walk a cache miss at its end.
+    Version older_changed_at = 0;
     /// Set for a default subobject, which a client finds by its name instead of creating it.
     std::unique_ptr<Export> name;
     AudienceSet own_audiences = all_audiences;
     bool was_ever_hidden = false;
-    bool is_listed_as_dirty = false;
     /// A bit for each `Visibility` whose properties the local player has been shown.
     std::uint8_t shown_locally = 0;
     bool has_ended = false;   ///< It is among its actor's `pending_removals`.
     bool is_removed = false;  ///< It was freed in this tick, and becomes a tombstone after the commit.
 
-    void prefetch_values() const {
-        prefetch_all(values.lanes);
-        prefetch_all(changed_at);
-    }
+    /// In a placed object, `level_version` means that the level's file set the value.
+    Version changed_at(std::size_t index) const { return values.changed_at()[index]; }
     /// Who may see it, given its outers.
-    AudienceSet audiences() const { return outer == nullptr ? own_audiences : own_audiences & outer->audiences(); }
-    AudienceSet audiences_of_property(std::size_t index) const {
-        return audiences() & audiences_of(layout->properties[index].visibility);
-    }
+    AudienceSet audiences() const;
+    AudienceSet audiences_of_property(std::size_t index) const { return audiences() & (*layout)[index].audiences; }
     bool is_shown_locally(std::size_t index) const {
         return ((shown_locally >> static_cast<unsigned>(layout->properties[index].visibility)) & 1U) != 0;
     }
+    /// Moves a subobject whose `last_change` is new to the front of its actor's list, or takes it off.
+    void list_as_newest();
+    void unlist();
     bool is_inside_ended() const { return has_ended || (outer != nullptr && outer->is_inside_ended()); }
     bool is_conditional() const { return was_ever_hidden || (outer != nullptr && outer->is_conditional()); }
 };
@@ -94,50 +97,52 @@ struct Tombstone {
 };
 
 /// What only actors with subobjects need, kept apart so that the rest stay small.
-struct SubobjectChanges {
-    std::vector<ObjectRecord*> dirty;
+struct Subobjects {
+    std::vector<std::unique_ptr<ObjectRecord>> records;  ///< By `creation_order`.
+    std::vector<Tombstone> tombstones;                   ///< Oldest first.
+    std::uint32_t next_number = 0;
     std::vector<PendingRemoval> removals;  ///< In order.
     std::size_t prune_tombstones_at = 0;
 };
 
 /// All that shares one channel: an actor, or a world or game-instance subsystem, with its subobjects.
 struct ActorRecord : ObjectRecord {
-    // What each bunch reads comes first, together.
-    ActorId id = no_actor;
-    Version version = 0;  ///< The last commit whose change set it was in.
+    ActorId id = no_actor;  ///< `no_actor` marks a free place in the `RecordTable`.
+    Version version = 0;    ///< The last commit whose change set it was in.
     Version previous_version = 0;
+    std::uint32_t change_index = 0;  ///< Its place in the change set, if it is in that.
     /// The last version that changed anything for each audience.
     std::array<Version, audience_count> version_for{};
     Version tombstones_forgotten_through = 0;
     Version visibility_changed_at = 0;
+    Version last_removal = 0;  ///< Of a subobject.
 
-    AudienceSet changed_for = 0;    ///< Who can see what has been captured since the last commit.
-    AudienceSet committed_for = 0;  ///< The same for the commit that is under way.
+    AudienceSet changed_for = 0;  ///< Who can see what has been captured and has no version yet.
     /// Set from the start of its end of play.
     CloseReason end = CloseReason::none;
     bool is_actor : 1 = false;
     bool has_conditions : 1 = false;
+    bool has_update_rate : 1 = false;
     /// A placed actor that is still as the level's file has it. It needs no channel.
     bool is_untouched : 1 = false;
-    bool is_in_change_set : 1 = false;
+
     // These four say what else has changed since the last commit.
-    bool has_moved : 1 = false;
+
     bool has_removals : 1 = false;
+    bool has_multicasts : 1 = false;      ///< Some that travel with its shared update.
     bool has_new_visibility : 1 = false;  ///< One of its subobjects has.
     bool needs_interest : 1 = false;      ///< Its owner, group or relevance rule may have changed.
 
-    float priority = 1;
     WorldNumber world = 0;
-    NetTime update_interval{0};
     NetGuid outer_guid;
-    std::vector<std::unique_ptr<ObjectRecord>> subobjects;  ///< By `creation_order`.
-    std::vector<Tombstone> tombstones;                      ///< Oldest first.
-    std::unique_ptr<SubobjectChanges> subobject_changes;    ///< Null until it has had a subobject.
+    std::unique_ptr<Subobjects> inner;  ///< Null until it has had a subobject.
 
-    /// Whether every client that sees it gets each of its changes, and at once.
-    bool is_alike_for_all() const { return !has_conditions && update_interval == NetTime(0); }
+    std::span<const std::unique_ptr<ObjectRecord>> subobjects() const {
+        return inner ? inner->records : std::span<const std::unique_ptr<ObjectRecord>>();
+    }
+    std::span<const Tombstone> tombstones() const { return inner ? inner->tombstones : std::span<const Tombstone>(); }
     std::span<const PendingRemoval> pending_removals() const {
-        return subobject_changes ? subobject_changes->removals : std::span<const PendingRemoval>();
+        return inner ? inner->removals : std::span<const PendingRemoval>();
     }
     bool is_destroyed() const { return object == nullptr; }
     /// A destroyed placed actor, of which every client must hear, late joiners too.
@@ -146,10 +151,30 @@ struct ActorRecord : ObjectRecord {
     Actor* as_actor() const { return is_actor ? static_cast<Actor*>(object) : nullptr; }
     /// The actor itself or one of its subobjects, else null.
     const ObjectRecord* find(NetGuid wanted) const;
+    /// The subobject with that `number`, else null.
+    const ObjectRecord* find_numbered(std::uint64_t wanted) const;
 };
 
-/// The actors that gameplay touched since the last commit.
-using ChangeSet = std::span<const ActorRecord* const>;
+inline constexpr std::size_t record_lines = 3;
+static_assert(sizeof(ActorRecord) <= record_lines * cache_line);
+
+inline AudienceSet ObjectRecord::audiences() const {
+    return outer == nullptr || !actor->has_conditions ? own_audiences : own_audiences & outer->audiences();
+}
+
+/// An actor that gameplay touched since the last commit.
+struct Change {
+    const ActorRecord* actor = nullptr;
+    ActorId id = no_actor;
+    Vec3 location{0};           ///< If it has moved.
+    AudienceSet audiences = 0;  ///< Who can see what has changed. It is complete once the version is sealed.
+    bool has_moved = false;
+    /// Only values have changed, in an actor that is touched and has no update rate. This entry then says all that the
+    /// interest stage needs, which spares it a cache miss in the record.
+    bool is_routine = false;
+};
+
+using ChangeSet = std::span<const Change>;
 
 /// Sorts a level's subobjects first and the rest by age, which puts each after its outer.
 inline std::pair<bool, NetGuid> creation_order(NetGuid guid) {

@@ -24,21 +24,16 @@ std::shared_ptr<const RetainedObject> RetainedCopier::copy(const ObjectRecord& r
     ObjectRecord& copy = retained->record;
     copy.layout = record.layout;
     copy.guid = record.guid;
-    copy.changed_at.assign(record.changed_at.size(), unversioned);
+    copy.number = record.number;
+
     if (record.name) copy.name = std::make_unique<Export>(*record.name);
     const auto guid_of_target = [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); };
     copy.values = record.object != nullptr ? record.layout->capture(*record.object, guid_of_target) : record.values;
     // A later change of audience must reveal nothing of an object that the client no longer sees.
     const ClassLayout& layout = *record.layout;
     for (std::size_t index = 0; index < layout.properties.size(); ++index) {
-        const Property& property = layout.properties[index];
-        if (includes(audiences_of(property.visibility), audience)) continue;
-        if (property.kind == PropertyKind::number)
-            std::ranges::copy(layout.lanes(layout.defaults, index), layout.lanes(copy.values, index).begin());
-        else if (property.kind == PropertyKind::blob)
-            layout.blob(copy.values, index) = layout.blob(layout.defaults, index);
-        else
-            layout.container(copy.values, index) = {};
+        copy.values.changed_at()[index] = unversioned;
+        if (!includes(layout[index].audiences, audience)) copy.values.set_from(layout[index], layout.defaults());
     }
     return known = retained;
 }

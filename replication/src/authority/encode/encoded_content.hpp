@@ -3,6 +3,7 @@
 #include "authority/capture/records.hpp"
 #include "wire/content.hpp"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <vector>
@@ -17,6 +18,17 @@ struct ContentKey {
     /// The channel has sent a bunch. An open must then list removals too, since the client may have applied that one.
     bool was_sent = false;
 
+    /// Makes keys that give the same bits equal. For one, the actor did not change between its last two versions.
+    ContentKey simplified_for(const ActorRecord& actor) const {
+        ContentKey key = *this;
+        if (key.baseline < actor.version) key.baseline = std::min(key.baseline, actor.previous_version);
+        if (!actor.has_conditions) key.audience = 0;
+        if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
+        if (key.baseline == 0) key.audience_changed = false;
+        if (key.baseline != 0 || actor.tombstones().empty()) key.was_sent = false;
+        return key;
+    }
+
     bool operator==(const ContentKey&) const = default;
 };
 
@@ -29,44 +41,51 @@ struct NeededExport {
     bool is_repeated = false;
 };
 
-/// A whole plain bunch, if it fits into one word.
-struct ShortUpdate {
-    static constexpr BitCode too_long{.size = 65};
+/// A whole bunch, less its channel, that is the same for every connection.
+struct ReadyBunch {
+    BitView whole;
+    BitView repeat;           ///< The same as `BunchForm::repeat`, if it has a shape.
+    std::uint64_t shape = 0;  ///< See `ContentWriter::finish`.
 
-    std::uint64_t shape = 0;  ///< Its `FieldShape::key_of`, or zero.
-    /// As `BunchForm::plain`, and as `BunchForm::repeat`.
-    std::array<BitCode, 2> forms{too_long, too_long};
-
-    bool repeats(std::uint64_t last_shape) const { return shape != 0 && shape == last_shape; }
+    /// Its bits when it follows a bunch of that shape.
+    const BitView& after(std::uint64_t last_shape) const { return shape != 0 && shape == last_shape ? repeat : whole; }
 };
 
-/// An actor's content, ready to be copied into any bunch with the same key. The `ContentCache` holds its bits and
+/// Where a `ReadyBunch` lies in an encoder's arena, which may move as it grows.
+struct BunchPlace {
+    std::uint64_t shape = 0;
+    std::size_t start = 0;
+    std::uint32_t whole_bits = 0;
+    std::uint32_t repeat_bits = 0;  ///< These follow the others.
+};
+
+/// An actor's content, ready to be copied into any bunch with the same key. The `ContentEncoder` holds its bits and
 /// lists.
 struct EncodedContent {
-    const ActorRecord* actor = nullptr;
-    ContentKey key;
-    ShortUpdate short_update;
-    std::uint32_t next_for_actor = 0;
-
+    BunchPlace plain;  ///< The content as a plain bunch, less its splices.
     bool is_open = false;
     bool is_complete = false;               ///< See `BunchHeader::audience`.
-    bool is_plain = false;                  ///< It has only fields of the actor itself, and they need no export.
+    bool is_plain = false;                  ///< It has only update blocks, and they need no export and no splice.
+    bool is_empty = true;                   ///< It has no field and no subobject's block.
+    bool depends_on_audience = false;       ///< If false, every audience has the same.
     AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
     const char* broken_limit = nullptr;     ///< The name of the limit that it exceeds, if any.
 
-    std::size_t first_bit = 0;
-    std::size_t bit_count = 0;   ///< With its splices.
-    std::size_t value_bits = 0;  ///< If it has a shape, its bare values follow its bits.
-    Spawn spawn;                 ///< Of an open, whose bits start with the spawn head.
-    std::size_t spawn_head_bits = 0;
-    std::size_t first_export = 0;
-    std::size_t export_count = 0;
-    std::size_t first_subobject = 0;
-    std::size_t subobject_count = 0;
+    std::size_t bit_count = 0;  ///< With its splices.
 
-    /// Large values that its bits leave out. Such content is too large for a packet, and is sent as a rope.
-    std::vector<Splice> splices;
-    mutable std::unique_ptr<BitRope> rope;
+    Spawn spawn;  ///< Of an open, whose bits start with the spawn head.
+    std::uint32_t spawn_head_bits = 0;
+    std::uint32_t first_export = 0;
+    std::uint32_t export_count = 0;
+    std::uint32_t first_subobject = 0;
+    std::uint32_t subobject_count = 0;
+
+    /// For content that is sent as a reliable bunch.
+    struct Large {
+        std::vector<Splice> splices;  ///< Large values that its bits leave out.
+        BitRope rope;                 ///< Empty until it is asked for.
+    };
+    mutable std::unique_ptr<Large> large;
 };
 
 }  // namespace sheaf::detail

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 namespace sheaf::detail {
@@ -28,19 +29,25 @@ public:
     struct Encoded {
         BitString bits;
         std::vector<NetGuid> static_targets;  ///< Of its references. Those may need exports.
-        bool has_too_many_elements = false;
+        bool has_too_many_references = false;
     };
 
     std::shared_ptr<const Encoded> find(const Key& key) const {
+        const std::scoped_lock lock(mutex_);
         const auto found = values_.find(key);
         return found != values_.end() ? found->second.lock() : nullptr;
     }
-    void add(const Key& key, const std::shared_ptr<const Encoded>& value) { values_[key] = value; }
+    void add(const Key& key, const std::shared_ptr<const Encoded>& value) {
+        const std::scoped_lock lock(mutex_);
+        values_[key] = value;
+    }
+    /// Unlike the others, it must not be called while connections are being packed.
     void forget_unused() {
         std::erase_if(values_, [](const auto& entry) { return entry.second.expired(); });
     }
 
 private:
+    mutable std::mutex mutex_;
     std::map<Key, std::weak_ptr<const Encoded>> values_;
 };
 

@@ -26,9 +26,9 @@ void find_removals(const ActorRecord& actor, const RemovalQuery& query, std::vec
     out.clear();
     const bool looks_at_all = query.with_defaults || !query.retained.empty();
     const auto first = looks_at_all
-                           ? actor.tombstones.begin()
-                           : std::ranges::upper_bound(actor.tombstones, query.since, {}, &Tombstone::removed_at);
-    for (const Tombstone& each : std::span(first, actor.tombstones.end())) {
+                           ? actor.tombstones().begin()
+                           : std::ranges::upper_bound(actor.tombstones(), query.since, {}, &Tombstone::removed_at);
+    for (const Tombstone& each : std::span(first, actor.tombstones().end())) {
         const bool is_due = each.removed_at > query.since || (each.name && query.with_defaults);
         if ((is_due && includes(each.audiences, query.audience)) || find_retained(query.retained, each.guid) != nullptr)
             out.push_back({each.guid, each.ended_after, each.name.get()});

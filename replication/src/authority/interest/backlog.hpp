@@ -11,26 +11,20 @@ namespace sheaf::detail {
 /// the mark once all the items that had been added by then have left.
 class Backlog {
 public:
-    /// `queued` is how many the queue holds with the new one.
-    void add(std::size_t queued, Seconds now) {
-        ++added_;
-        age(queued, now);
-    }
-
     /// The time so far does not count.
     void restart(Seconds now) { mark_ = now; }
 
-    /// A lower bound for the wait of the oldest of the `queued` items.
-    Seconds age(std::size_t queued, Seconds now) {
-        if (added_ >= added_at_mark_ + queued) {
-            added_at_mark_ = added_;
+    /// A lower bound for the wait of the oldest of the `queued` items, given how many were ever `added`. Call it as
+    /// items are added too, so that the mark keeps up.
+    Seconds age(std::uint64_t added, std::size_t queued, Seconds now) {
+        if (added >= added_at_mark_ + queued) {
+            added_at_mark_ = added;
             mark_ = now;
         }
         return now - mark_;
     }
 
 private:
-    std::uint64_t added_ = 0;
     std::uint64_t added_at_mark_ = 0;
     Seconds mark_{0};
 };

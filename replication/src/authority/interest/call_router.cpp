@@ -5,23 +5,34 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
+#include <utility>
 
 namespace sheaf::detail {
 namespace {
 
 bool has_room_for_unreliable(const ActorRecord& actor, ClientConnection& client) {
-    const std::optional<ChannelId> channel = client.channels.find_open(actor);
+    const std::optional<ChannelSlot> channel = client.channels.find_open(actor);
     const ChannelQueue* queue = channel ? client.queues.find(*channel) : nullptr;
     return queue == nullptr || queue->unreliable_calls.size() < limits::waiting_unreliable_calls;
 }
 
+bool is_static_target(NetGuid target) {
+    return target != gone_guid && target.is_static();
+}
+
+bool has_long_queue(const ClientConnection* client) {
+    const QueueLoad& load = client->queues.queued_calls();
+    return load.calls > RecentMulticasts::max_reliable || load.bytes > limits::queued_call_bytes / 4;
+}
+
 /// Null unless the channel has calls that are unsent or not yet acked.
-CallTargets* find_call_targets(ClientConnection& client, ChannelId channel) {
+CallTargets* find_call_targets(ClientConnection& client, ChannelSlot channel) {
     ChannelQueue* queue = client.queues.find(channel);
     return queue != nullptr && queue->has_calls() ? &queue->targets : nullptr;
 }
 
-void update_call_targets(ClientConnection& client, ChannelId channel, RetainedCopier& copier) {
+void update_call_targets(ClientConnection& client, ChannelSlot channel, RetainedCopier& copier) {
     const ActorRecord& actor = client.channels.actor(channel);
     if (!actor.has_conditions || actor.is_destroyed()) return;
     if (CallTargets* targets = find_call_targets(client, channel))
@@ -62,17 +73,105 @@ Result<CallResult> CallRouter::send(Object& object, const Rpc& rpc, const void* 
         return defer(std::move(outgoing));
 
     send_deferred(*record->actor);
-    if (client != nullptr)
-        recipients_.assign(1, client);
-    else
-        find_recipients(*record);
-    return send_to_recipients(outgoing);
+    if (client == nullptr) return multicast(outgoing, true);
+    recipients_.assign(1, client);
+    if (!admit(outgoing)) return CallResult::full;
+    enqueue(*client, outgoing);
+    check_queue_lengths();
+    return CallResult::queued;
 }
 
-void CallRouter::find_recipients(const ObjectRecord& record) {
+CallResult CallRouter::multicast(const Outgoing& outgoing, bool may_refuse) {
+    const ActorRecord& actor = *outgoing.target->actor;
+    std::uint32_t& next_sequence = connections_.by_actor()[actor.id].next_multicast;
+    const bool is_for_all =
+        outgoing.target->audiences() == all_audiences && next_sequence < std::numeric_limits<std::uint32_t>::max();
+    RecentMulticasts::Entry entry{outgoing.target, outgoing.call, records_.newest_version() + 1};
+    if (outgoing.reliable) entry.sequence = next_sequence;
+    // A reference to a static object may need an export, which differs between connections.
+    const bool may_share = is_for_all && !has_long_queue_ && !actor.has_update_rate &&
+                           std::ranges::none_of(outgoing.call->arguments.references, is_static_target) &&
+                           !outgoing.target->is_inside_ended() && multicasts_.has_room(entry);
+    if (is_for_all && !may_share) unshare_multicasts(actor);
+
+    const bool is_shared = find_recipients(outgoing, may_share);
+    if (may_refuse && !recipients_.empty() && !admit(outgoing) && (outgoing.reliable || !is_shared))
+        return CallResult::full;
+    for (ClientConnection* client : recipients_) enqueue(*client, outgoing);
+    if (is_for_all && outgoing.reliable && !connections_.channels_of(actor).empty()) ++next_sequence;
+    if (is_shared) {
+        multicasts_.add(std::move(entry));
+        records_.note_multicast(actor);
+    }
+    check_queue_lengths();
+    return CallResult::queued;
+}
+
+bool CallRouter::find_recipients(const Outgoing& outgoing, bool may_share) {
+    const ActorRecord& actor = *outgoing.target->actor;
+    const ActorChannels& channels = connections_.channels_of(actor);
     recipients_.clear();
-    std::ranges::copy_if(connections_.all(), std::back_inserter(recipients_),
-                         [&](const ClientConnection* each) { return each->takes_calls() && receives(record, *each); });
+    const auto takers =
+        std::ranges::count_if(channels.states(), [](ChannelState each) { return each.takes_multicasts != 0; });
+    if (may_share && std::cmp_equal(takers, connections_.all().size()) &&
+        relevance_of(actor).rule == Relevance::Rule::always)
+        return true;
+
+    bool is_shared = false;
+    for (ClientConnection* client : connections_.all()) {
+        const bool is_recipient = client->takes_calls() && receives(*outgoing.target, *client);
+        const ChannelState* state = may_share ? channels.find_state(client->index) : nullptr;
+        if (is_recipient && state != nullptr && state->takes_multicasts != 0) {
+            is_shared = true;
+            continue;
+        }
+        // Every channel that stays on its shared baseline gets the call with the update.
+        if (state != nullptr)
+            client->unshare(channels.slot(static_cast<std::size_t>(state - channels.states().data())));
+        if (is_recipient) recipients_.push_back(client);
+    }
+    return is_shared;
+}
+
+void CallRouter::unshare_multicasts(const ActorRecord& actor, Version version) const {
+    for (const auto [index, channel] : connections_.channels_of(actor)) {
+        if (connections_[index].baselines.shared() < version) connections_[index].unshare(channel);
+    }
+}
+
+void CallRouter::check_queue_lengths() {
+    if (has_long_queue_ || std::ranges::none_of(recipients_, has_long_queue)) return;
+    has_long_queue_ = true;
+    for (ClientConnection* client : connections_.all()) queue_unacked_multicasts(*client);
+}
+
+void CallRouter::forget_acked_multicasts() {
+    if (multicasts_.empty() && !has_long_queue_) return;
+    has_long_queue_ = false;
+    recipients_ = connections_.all();
+    check_queue_lengths();
+
+    // A client that is far behind, or away, must not keep the others' multicasts here.
+    constexpr Version longest_wait = 64;
+    const Version sent = multicasts_.sent_through();
+    Version acked = sent;
+    for (const ClientConnection* client : connections_.all()) acked = std::min(acked, client->baselines.shared());
+    const Version expired = std::max(acked, sent - std::min(sent, longest_wait));
+    multicasts_.forget_through(expired, acked, [&](ActorId actor) { unshare_multicasts(records_[actor], expired); });
+}
+
+bool CallRouter::has_unacked_multicasts(const ClientConnection& client) const {
+    return std::ranges::any_of(multicasts_.actors_with_reliable_since(client.baselines.shared()), [&](ActorId actor) {
+        const ChannelState* state = connections_.by_actor()[actor].find_state(client.index);
+        return state != nullptr && state->takes_multicasts != 0;
+    });
+}
+
+void CallRouter::queue_unacked_multicasts(ClientConnection& client) const {
+    for (const ActorId actor : multicasts_.actors_with_reliable_since(client.baselines.shared())) {
+        if (const std::optional<ChannelSlot> channel = connections_.by_actor()[actor].on(client.index))
+            client.unshare(*channel);
+    }
 }
 
 bool CallRouter::receives(const ObjectRecord& record, const ClientConnection& client) const {
@@ -96,9 +195,8 @@ void CallRouter::send_deferred(const ActorRecord& actor) {
     if (!entry) return;
     for (const Outgoing& outgoing : entry.mapped()) {
         deferred_load_ -= {1, outgoing.call->arguments.bytes()};
-        find_recipients(*outgoing.target);
-        // The call has returned `queued`, so even a full queue must take it.
-        for (ClientConnection* client : recipients_) enqueue(*client, outgoing);
+        // The call has returned `queued` already.
+        multicast(outgoing, false);
     }
 }
 
@@ -106,18 +204,12 @@ void CallRouter::send_all_deferred() {
     while (!deferred_.empty()) send_deferred(*deferred_.begin()->second.front().target->actor);
 }
 
-CallResult CallRouter::send_to_recipients(const Outgoing& outgoing) {
-    if (recipients_.empty()) return CallResult::queued;
+bool CallRouter::admit(const Outgoing& outgoing) {
     // A reliable call goes to all or to none. An unreliable one skips whoever is behind.
-    if (outgoing.reliable) {
-        if (!make_room(outgoing.call->arguments.bytes())) return CallResult::full;
-    } else {
-        std::erase_if(recipients_,
-                      [&](ClientConnection* each) { return !has_room_for_unreliable(*outgoing.target->actor, *each); });
-        if (recipients_.empty()) return CallResult::full;
-    }
-    for (ClientConnection* client : recipients_) enqueue(*client, outgoing);
-    return CallResult::queued;
+    if (outgoing.reliable) return make_room(outgoing.call->arguments.bytes());
+    std::erase_if(recipients_,
+                  [&](ClientConnection* each) { return !has_room_for_unreliable(*outgoing.target->actor, *each); });
+    return !recipients_.empty();
 }
 
 bool CallRouter::make_room(std::size_t bytes) {
@@ -134,7 +226,7 @@ bool CallRouter::make_room(std::size_t bytes) {
         // Loading a level has a time limit of its own.
         if (!interest_.viewer(*client).is_in_world) backlog.restart(now_);
         if (load.has_room(bytes)) continue;
-        if (one_keeps_up && backlog.age(load.calls, now_) > limits::call_backlog)
+        if (one_keeps_up && backlog.age(client->queues.calls_added(), load.calls, now_) > limits::call_backlog)
             client->fail("its queue of reliable calls was full, and further behind than limits::call_backlog");
         else
             all_have_room = false;
@@ -149,14 +241,15 @@ void CallRouter::enqueue(ClientConnection& client, const Outgoing& outgoing) {
     const bool is_loading = !interest_.viewer(client).is_in_world && actor.world != 0 && !interest_.is_world_new();
     if (client.fault() || (!outgoing.reliable && (client.player.is_away() || is_loading))) return;
 
-    const std::optional<ChannelId> channel = interest_.channel_for_call(actor, client);
+    const std::optional<ChannelSlot> channel = interest_.channel_for_call(actor, client);
     if (!channel) return;
     client.queues.add_call(client.activate_queue(*channel), *outgoing.target, audience_of(actor, client.player),
                            outgoing.call, outgoing.reliable);
-    if (outgoing.reliable) backlogs_[client.index].add(client.queues.queued_calls().calls, now_);
+    if (outgoing.reliable)
+        backlogs_[client.index].age(client.queues.calls_added(), client.queues.queued_calls().calls, now_);
 
     // An unreliable call keeps to the actor's update rate.
-    if (outgoing.reliable || actor.update_interval == NetTime(0) || !client.baselines[*channel].was_sent)
+    if (outgoing.reliable || !actor.has_update_rate || !client.baselines[*channel].was_sent)
         client.mark_pending(*channel);
     else
         pacer_.offer(actor, all_audiences);
@@ -170,10 +263,13 @@ void CallRouter::on_audience_changed(const ActorRecord& actor) {
 
 void CallRouter::on_audience_changed(ClientConnection& client) {
     RetainedCopier copier(package_map_, last_retained_serial_);
-    for (const ChannelId channel : client.queues.channels()) update_call_targets(client, channel, copier);
+    for (const ChannelSlot channel : client.queues.channels()) update_call_targets(client, channel, copier);
 }
 
 void CallRouter::on_subobject_changed(const ObjectRecord& record) {
+    // Only a channel's own queue can retain the targets of its calls.
+    if (multicasts_.has_any_since(*record.actor, 0)) unshare_multicasts(*record.actor);
+    multicasts_.forget(*record.actor);
     RetainedCopier copier(package_map_, last_retained_serial_);
     for (const auto [index, channel] : connections_.channels_of(*record.actor)) {
         ClientConnection& client = connections_[index];

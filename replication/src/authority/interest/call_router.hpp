@@ -13,8 +13,14 @@ namespace sheaf::detail {
 /// the call, and nothing that happens later takes a reliable one back.
 class CallRouter {
 public:
-    CallRouter(PackageMap& package_map, const ConnectionTable& connections, Interest& interest, UpdatePacer& pacer)
-        : package_map_(package_map), connections_(connections), interest_(interest), pacer_(pacer) {}
+    CallRouter(PackageMap& package_map, RecordTable& records, const ConnectionTable& connections,
+               RecentMulticasts& multicasts, Interest& interest, UpdatePacer& pacer)
+        : package_map_(package_map),
+          records_(records),
+          connections_(connections),
+          multicasts_(multicasts),
+          interest_(interest),
+          pacer_(pacer) {}
 
     void add_connection(const ClientConnection& client);
     /// `target` is null for a multicast. An error is the reason for a refusal.
@@ -25,6 +31,13 @@ public:
     void send_deferred(const ActorRecord& actor);
     void send_all_deferred();
     bool has_deferred() const { return !deferred_.empty(); }
+
+    /// Once a commit, after the acks: drops the shared multicasts that every client has.
+    void forget_acked_multicasts();
+    /// Whether a shared reliable multicast may not have reached the client yet.
+    bool has_unacked_multicasts(const ClientConnection& client) const;
+    /// Moves those into the client's own queues.
+    void queue_unacked_multicasts(ClientConnection& client) const;
 
     // These retain the subobjects that queued calls need. Call each at once when a client may have lost one.
     void on_audience_changed(const ActorRecord& actor);
@@ -40,21 +53,33 @@ private:
     };
 
     CallResult defer(Outgoing outgoing);
-    void find_recipients(const ObjectRecord& record);
+    /// With `may_refuse` false, even a full queue takes it.
+    CallResult multicast(const Outgoing& outgoing, bool may_refuse);
+    /// Lists the recipients whose own queues must carry the call. Returns whether any other gets it with the actor's
+    /// shared update, which takes `may_share`.
+    bool find_recipients(const Outgoing& outgoing, bool may_share);
     bool receives(const ObjectRecord& record, const ClientConnection& client) const;
-    CallResult send_to_recipients(const Outgoing& outgoing);
+    /// Drops the recipients that an unreliable call skips. Returns false if the call is to be refused as `full`.
+    bool admit(const Outgoing& outgoing);
+    /// Takes the actor's channels off their shared baselines, where those are older than `version`.
+    void unshare_multicasts(const ActorRecord& actor, Version version = unversioned) const;
+    void check_queue_lengths();
     /// Whether all of `recipients_` have room for a reliable call, once those who only hold up the rest are dropped.
     bool make_room(std::size_t bytes);
     void enqueue(ClientConnection& client, const Outgoing& outgoing);
 
     PackageMap& package_map_;
+    RecordTable& records_;
     const ConnectionTable& connections_;
+    RecentMulticasts& multicasts_;
     Interest& interest_;
     UpdatePacer& pacer_;
     BlobEncoder encoder_;
     std::vector<ClientConnection*> recipients_;
     std::map<NetGuid, std::vector<Outgoing>> deferred_;  ///< By actor.
     QueueLoad deferred_load_;
+    /// While a queue is this long, no multicast is shared, so that the queues alone decide when a call is `full`.
+    bool has_long_queue_ = false;
     std::uint64_t last_retained_serial_ = 0;
     std::vector<Backlog> backlogs_;  ///< By connection index.
     Seconds now_{0};                 ///< The game's time at the latest call.

@@ -5,14 +5,20 @@
 
 namespace sheaf::detail {
 
-std::optional<ChannelId> ChannelTable::find_open(const ActorRecord& actor) const {
-    const std::optional<ChannelId> id = find(actor);
-    return id && !channels_[*id].is_closing() ? id : std::nullopt;
+std::optional<ChannelSlot> ChannelTable::find_open(const ActorRecord& actor) const {
+    const std::optional<ChannelSlot> slot = find(actor);
+    return slot && !channels_[*slot].is_closing() ? slot : std::nullopt;
 }
 
-bool ChannelTable::awaits_predecessor(ChannelId id) const {
+ChannelSlot ChannelTable::find_sending(ChannelId id) const {
+    const ActorId actor = by_actor_.actor_with(id);
+    const auto replaced = replaced_.find(actor);
+    return replaced != replaced_.end() ? replaced->second.front() : find(actor).value();
+}
+
+bool ChannelTable::awaits_predecessor(ChannelSlot slot) const {
     return std::ranges::any_of(closing_subsystems_, [&](const ActorRecord* older) {
-        return older->layout == actor(id).layout && older->guid < actor(id).guid;
+        return older->layout == actor(slot).layout && older->guid < actor(slot).guid;
     });
 }
 
@@ -21,7 +27,7 @@ std::vector<NetGuid> ChannelTable::visible_objects() const {
     for (const Channel& channel : channels_) {
         if (channel.is_free() || channel.is_closing()) continue;
         guids.push_back(records_[channel.actor].guid);
-        for (const auto& subobject : records_[channel.actor].subobjects) {
+        for (const auto& subobject : records_[channel.actor].subobjects()) {
             if (subobject->object != nullptr && includes(subobject->audiences(), channel.audience))
                 guids.push_back(subobject->guid);
         }
@@ -30,71 +36,74 @@ std::vector<NetGuid> ChannelTable::visible_objects() const {
     return guids;
 }
 
-ChannelId ChannelTable::open(const ActorRecord& actor, Audience audience, bool is_in_first_view) {
+ChannelSlot ChannelTable::open(const ActorRecord& actor, Audience audience, bool is_in_first_view) {
     assert(!is_full() && !find_open(actor));
     if (free_.empty()) {
         free_.push_back(size());
         channels_.emplace_back();
     }
-    const ChannelId id = free_.back();
+    const ChannelSlot slot = free_.back();
     free_.pop_back();
 
-    Channel& channel = channels_[id];
+    Channel& channel = channels_[slot];
     channel.actor = actor.id;
     channel.audience = audience % audience_count;
     channel.is_in_first_view = is_in_first_view;
     if (is_in_first_view) ++first_view_unacked_;
     if (actor.world != 0) ++channel_counts_[actor.world];
 
+    by_actor_.assign_id(actor.id);
     ActorChannels& listed = by_actor_[actor.id];
-    if (const std::optional<ChannelId> closing = listed.on(connection_)) {
+    if (const std::optional<ChannelSlot> closing = listed.on(connection_)) {
         replaced_[actor.id].push_back(*closing);
         ++listed.replaced;
         listed.remove(connection_);
     }
-    listed.add(connection_, id);
-    update_hold(id);
-    return id;
+    listed.add(connection_, slot, audience);
+    update_hold(slot);
+    return slot;
 }
 
-bool ChannelTable::update_hold(ChannelId id) {
-    const auto replaced = replaced_.empty() ? replaced_.end() : replaced_.find(channels_[id].actor);
-    channels_[id].is_held =
-        actor(id).world > loaded_world_ || (replaced != replaced_.end() && replaced->second.front() != id);
-    return !channels_[id].is_held;
+bool ChannelTable::update_hold(ChannelSlot slot) {
+    const auto replaced = replaced_.empty() ? replaced_.end() : replaced_.find(channels_[slot].actor);
+    channels_[slot].is_held =
+        actor(slot).world > loaded_world_ || (replaced != replaced_.end() && replaced->second.front() != slot);
+    return !channels_[slot].is_held;
 }
 
-void ChannelTable::set_audience(ChannelId id, Audience audience) {
-    channels_[id].audience = audience % audience_count;
-    ++channels_[id].audience_epoch;
+void ChannelTable::set_audience(ChannelSlot slot, Audience audience) {
+    channels_[slot].audience = audience % audience_count;
+    ++channels_[slot].audience_epoch;
+    siblings(slot).state_on(connection_).audience = audience % audience_count;
 }
 
-void ChannelTable::close(ChannelId id, CloseReason reason) {
-    assert(!channels_[id].is_closing() && reason != CloseReason::none);
-    channels_[id].close = reason;
-    if (!actor(id).is_actor) closing_subsystems_.push_back(&actor(id));
+void ChannelTable::close(ChannelSlot slot, CloseReason reason) {
+    assert(!channels_[slot].is_closing() && reason != CloseReason::none);
+    channels_[slot].close = reason;
+    if (!actor(slot).is_actor) closing_subsystems_.push_back(&actor(slot));
 }
 
-std::optional<ChannelId> ChannelTable::free(ChannelId id) {
-    assert(channels_[id].is_closing());
-    const std::optional<ChannelId> next = leave_actor(id);
-    if (actor(id).world != 0) --channel_counts_[actor(id).world];
-    if (!actor(id).is_actor) std::erase(closing_subsystems_, &actor(id));
-    leave_first_view(id);
-    channels_[id] = Channel{.generation = static_cast<std::uint8_t>(channels_[id].generation + 1)};
-    free_.push_back(id);
+std::optional<ChannelSlot> ChannelTable::free(ChannelSlot slot) {
+    assert(channels_[slot].is_closing());
+    const std::optional<ChannelSlot> next = leave_actor(slot);
+    by_actor_.release_unused_id(channels_[slot].actor);
+    if (actor(slot).world != 0) --channel_counts_[actor(slot).world];
+    if (!actor(slot).is_actor) std::erase(closing_subsystems_, &actor(slot));
+    leave_first_view(slot);
+    channels_[slot] = Channel{.generation = static_cast<std::uint8_t>(channels_[slot].generation + 1)};
+    free_.push_back(slot);
     return next && update_hold(*next) ? next : std::nullopt;
 }
 
-std::optional<ChannelId> ChannelTable::leave_actor(ChannelId id) {
-    const ActorId actor = channels_[id].actor;
-    const std::optional<ChannelId> newest = by_actor_[actor].on(connection_);
-    if (newest == id) {
+std::optional<ChannelSlot> ChannelTable::leave_actor(ChannelSlot slot) {
+    const ActorId actor = channels_[slot].actor;
+    const std::optional<ChannelSlot> newest = by_actor_[actor].on(connection_);
+    if (newest == slot) {
         by_actor_[actor].remove(connection_);
         return std::nullopt;
     }
-    std::deque<ChannelId>& older = replaced_.at(actor);
-    older.erase(std::ranges::find(older, id));
+    std::deque<ChannelSlot>& older = replaced_.at(actor);
+    older.erase(std::ranges::find(older, slot));
     --by_actor_[actor].replaced;
     if (!older.empty()) return older.front();
     replaced_.erase(actor);
@@ -102,20 +111,22 @@ std::optional<ChannelId> ChannelTable::leave_actor(ChannelId id) {
 }
 
 void ChannelTable::leave_actors() {
-    for (ChannelId id = 0; id < size(); ++id) {
-        if (!channels_[id].is_free()) leave_actor(id);
+    for (ChannelSlot slot = 0; slot < size(); ++slot) {
+        if (channels_[slot].is_free()) continue;
+        leave_actor(slot);
+        by_actor_.release_unused_id(channels_[slot].actor);
     }
 }
 
-void ChannelTable::enter_world(WorldNumber world, FunctionRef<void(ChannelId)> released) {
+void ChannelTable::enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released) {
     assert(oldest_world_with_channels().value_or(world) >= world);
     loaded_world_ = world;
     channel_counts_.erase(channel_counts_.begin(), channel_counts_.lower_bound(world));
-    for (ChannelId id = 0; id < size(); ++id) {
-        if (channels_[id].is_free() || actor(id).world != world) continue;
-        channels_[id].is_in_first_view = true;
+    for (ChannelSlot slot = 0; slot < size(); ++slot) {
+        if (channels_[slot].is_free() || actor(slot).world != world) continue;
+        channels_[slot].is_in_first_view = true;
         ++first_view_unacked_;
-        if (update_hold(id)) released(id);
+        if (update_hold(slot)) released(slot);
     }
 }
 

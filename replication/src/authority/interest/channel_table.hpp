@@ -18,7 +18,7 @@ struct Channel {
     std::uint16_t audience_epoch : 12 = 0;
     Audience audience : 2 = 0;
     CloseReason close : 2 = CloseReason::none;
-    /// Rises with each use of the channel's id.
+    /// Rises with each use of the channel's slot.
     std::uint8_t generation = 0;
     /// It sends nothing until the client has loaded its world, and has acked the close of its actor's last channel.
     bool is_held : 1 = false;
@@ -29,63 +29,69 @@ struct Channel {
 };
 static_assert(sizeof(Channel) <= 8);
 
-/// Which actors one connection has channels for. An id is reused only after its close is acked, so the client never
-/// confuses two actors on it.
+/// Which actors one connection has channels for. A slot is reused only after its close is acked.
 class ChannelTable {
 public:
     ChannelTable(ConnectionIndex connection, const RecordTable& records, ChannelsByActor& by_actor)
         : connection_(connection), records_(records), by_actor_(by_actor) {}
 
-    /// One past the highest id so far.
-    ChannelId size() const { return static_cast<ChannelId>(channels_.size()); }
+    /// One past the highest slot so far.
+    ChannelSlot size() const { return static_cast<ChannelSlot>(channels_.size()); }
+    void reserve(std::size_t count) { channels_.reserve(count); }
     bool is_full() const { return free_.empty() && size() >= limits::channels; }
-    const Channel& operator[](ChannelId id) const { return channels_[id]; }
-    const ActorRecord& actor(ChannelId id) const { return records_[channels_[id].actor]; }
-    /// Whether that use of the id is still the current one.
-    bool has(ChannelId id, std::uint8_t generation) const {
-        return !channels_[id].is_free() && channels_[id].generation == generation;
+    const Channel& operator[](ChannelSlot slot) const { return channels_[slot]; }
+    const ActorRecord& actor(ChannelSlot slot) const { return records_[channels_[slot].actor]; }
+    /// The same actor's channels on all connections.
+    ActorChannels& siblings(ChannelSlot slot) const { return by_actor_[channels_[slot].actor]; }
+    ChannelId wire_id(ChannelSlot slot) const { return siblings(slot).id; }
+    /// Whether that use of the slot is still the current one.
+    bool has(ChannelSlot slot, std::uint8_t generation) const {
+        return !channels_[slot].is_free() && channels_[slot].generation == generation;
     }
     /// The actor's newest channel, even if it is closing.
-    std::optional<ChannelId> find(const ActorRecord& actor) const { return by_actor_[actor.id].on(connection_); }
-    std::optional<ChannelId> find_open(const ActorRecord& actor) const;
+    std::optional<ChannelSlot> find(ActorId actor) const { return by_actor_[actor].on(connection_); }
+    std::optional<ChannelSlot> find(const ActorRecord& actor) const { return find(actor.id); }
+    std::optional<ChannelSlot> find_open(const ActorRecord& actor) const;
+    /// The oldest channel with that id, which is the only one that may send. There must be one.
+    ChannelSlot find_sending(ChannelId id) const;
     /// Whether it is a subsystem's, and an older one of that class is still closing. A client has room for only one.
-    bool awaits_predecessor(ChannelId id) const;
+    bool awaits_predecessor(ChannelSlot slot) const;
     /// What the client should hold on open channels, by rising GUID.
     std::vector<NetGuid> visible_objects() const;
 
     // `ClientConnection` calls these, and tells the other stages.
-    ChannelId open(const ActorRecord& actor, Audience audience, bool is_in_first_view);
-    void set_audience(ChannelId id, Audience audience);
-    void close(ChannelId id, CloseReason reason);
+    ChannelSlot open(const ActorRecord& actor, Audience audience, bool is_in_first_view);
+    void set_audience(ChannelSlot slot, Audience audience);
+    void close(ChannelSlot slot, CloseReason reason);
     /// Returns the actor's next channel, if that was held only for this one.
-    std::optional<ChannelId> free(ChannelId id);
+    std::optional<ChannelSlot> free(ChannelSlot slot);
     /// Calls `released` for each channel that is no longer held.
-    void enter_world(WorldNumber world, FunctionRef<void(ChannelId)> released);
+    void enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released);
     /// Takes all channels off their actors' lists, before the connection is removed.
     void leave_actors();
 
     WorldNumber loaded_world() const { return loaded_world_; }
     std::optional<WorldNumber> oldest_world_with_channels() const;
-    void leave_first_view(ChannelId id) {
-        if (channels_[id].is_in_first_view) --first_view_unacked_;
-        channels_[id].is_in_first_view = false;
+    void leave_first_view(ChannelSlot slot) {
+        if (channels_[slot].is_in_first_view) --first_view_unacked_;
+        channels_[slot].is_in_first_view = false;
     }
     std::size_t first_view_unacked() const { return first_view_unacked_; }
 
 private:
     /// Returns whether the channel may send.
-    bool update_hold(ChannelId id);
+    bool update_hold(ChannelSlot slot);
     /// Returns the actor's next channel on this connection, if it has several.
-    std::optional<ChannelId> leave_actor(ChannelId id);
+    std::optional<ChannelSlot> leave_actor(ChannelSlot slot);
 
     ConnectionIndex connection_;
     const RecordTable& records_;
     ChannelsByActor& by_actor_;
     std::vector<Channel> channels_;
-    std::vector<ChannelId> free_;
+    std::vector<ChannelSlot> free_;
     std::vector<const ActorRecord*> closing_subsystems_;
     /// Closing channels, oldest first, whose actors have come back into view and have newer ones.
-    std::unordered_map<ActorId, std::deque<ChannelId>> replaced_;
+    std::unordered_map<ActorId, std::deque<ChannelSlot>> replaced_;
     WorldNumber loaded_world_ = 0;
     std::map<WorldNumber, std::size_t> channel_counts_;  ///< For the loaded world and later ones.
     std::size_t first_view_unacked_ = 0;

@@ -16,6 +16,20 @@ std::optional<Vec3> live_viewpoint(const ClientConnection& client) {
     return std::isfinite(location.x + location.y + location.z) ? std::optional(location) : std::nullopt;
 }
 
+/// `would_see` is asked about a placed actor that has no channel.
+bool holds_visibly(const Object& object, const ClientConnection& client,
+                   FunctionRef<bool(const ActorRecord&)> would_see) {
+    const ObjectRecord* record = nearest_record(&object);
+    if (record == nullptr) return true;
+    const ActorRecord& actor = *record->actor;
+    const bool is_in_audience = includes(record->audiences(), audience_of(actor, client.player));
+    // A channel's audience is as of the last commit. This tick may have changed it along with the object's visibility.
+    if (const std::optional<ChannelSlot> channel = client.channels.find_open(actor))
+        return is_in_audience || includes(record->audiences(), client.channels[*channel].audience);
+    // A placed actor is on the client before its channel opens.
+    return actor.guid.is_static() && is_in_audience && would_see(actor);
+}
+
 }  // namespace
 
 void Interest::touch_referenced(PackageMap& package_map) {
@@ -29,7 +43,8 @@ void Interest::update() {
     move_on_grid();
     // Touching a leader adds it to the change set, which may move that.
     for (std::size_t i = 0; i < records_.change_set().size(); ++i) {  // NOLINT(modernize-loop-convert)
-        const ActorRecord& actor = *records_.change_set()[i];
+        if (records_.change_set()[i].is_routine) continue;
+        const ActorRecord& actor = *records_.change_set()[i].actor;
         if (actor.needs_interest && !actor.is_destroyed()) reindex(actor);
         while (!untouched_leaders_.empty()) {
             const ActorRecord& leader = *untouched_leaders_.back();
@@ -38,12 +53,20 @@ void Interest::update() {
             reindex(leader);
         }
     }
-    for (const ClientConnection* client : connections_.all()) update_viewpoint(*client);
+    for_each_in_steps(
+        std::span(connections_.all()), [](const ClientConnection* client) { prefetch(client->player); },
+        [](const ClientConnection* client) {
+            if (const Actor* target = client->player.view_target()) prefetch(target->location);
+        },
+        [this](const ClientConnection* client) { update_viewpoint(*client); });
 
     // Decisions wait until every position is current, so that two things that move together never seem apart.
     decide_candidates();
     for (const ClientConnection* client : connections_.all()) {
         if (std::exchange(viewers_[client->index].needs_update, false)) consider_all_for(*client);
+        // Growing by doubling would leave much of a large first view's memory unused.
+        if (viewer(*client).is_entering)
+            connections_[client->index].reserve_channels(candidates_.size() + candidates_.size() / 16);
         decide_candidates();
     }
     for (const auto& [guid, actor] : polled_) {
@@ -57,18 +80,19 @@ void Interest::update() {
 
 void Interest::move_on_grid() {
     const auto if_moved = [this](const auto& step) {
-        return [this, step](const ActorRecord* actor) {
-            if (actor->has_moved && !actor->needs_interest && grid_.contains(*actor)) step(*actor);
+        return [this, step](const Change& change) {
+            if (change.has_moved && grid_.contains(change.id)) step(change);
         };
     };
     const auto consider_pair = [this](const ActorRecord& actor, ConnectionIndex viewer) { consider(actor, viewer); };
+    if (grid_.empty()) return;
     for_each_in_steps(
-        records_.change_set(), if_moved([&](const ActorRecord& actor) {
-            grid_.prefetch_cell(actor);
-            prefetch(actor.as_actor()->location);
-        }),
-        if_moved([&](const ActorRecord& actor) { grid_.prefetch_entry(actor); }),
-        if_moved([&](const ActorRecord& actor) { grid_.move(actor, actor.as_actor()->location, consider_pair); }));
+        records_.change_set(), [&](const Change& change) { grid_.prefetch_place(change.id); },
+        if_moved([&](const Change& change) { grid_.prefetch_cell(change.id); }),
+        if_moved([&](const Change& change) { grid_.prefetch_entry(change.id); }), if_moved([&](const Change& change) {
+            if (change.is_routine || !change.actor->needs_interest)
+                grid_.move(change.id, change.location, consider_pair);
+        }));
 }
 
 void Interest::reindex(const ActorRecord& actor) {
@@ -94,12 +118,12 @@ void Interest::reindex(const ActorRecord& actor) {
     } else if (tracking != Tracking::owner) {
         return consider(actor, every_connection);
     }
-    for (const ChannelRef each : connections_.channels_of(actor)) consider(actor, each.connection);
+    for (const ChannelState each : connections_.channels_of(actor).states()) consider(actor, each.connection);
     if (const ClientConnection* client = connections_.find(owner)) consider(actor, client->index);
 }
 
 void Interest::unindex(const ActorRecord& actor) {
-    grid_.remove(actor);
+    grid_.remove(actor.id);
     polled_.erase(actor.guid);
     followers_.remove(actor);
 }
@@ -143,8 +167,8 @@ void Interest::consider_all_for(const ClientConnection& client) {
         for (std::uint32_t place = 0; place < off_grid_.size(); ++place) off_grid_places_[off_grid_[place]->id] = place;
     }
     for (const ActorRecord* actor : off_grid_) consider(*actor, client.index);
-    for (ChannelId channel = 0; channel < client.channels.size(); ++channel) {
-        if (!client.channels[channel].is_free() && grid_.contains(client.channels.actor(channel)))
+    for (ChannelSlot channel = 0; channel < client.channels.size(); ++channel) {
+        if (!client.channels[channel].is_free() && grid_.contains(client.channels[channel].actor))
             consider(client.channels.actor(channel), client.index);
     }
     if (!viewer(client).is_entering) return;
@@ -177,7 +201,7 @@ void Interest::decide(const ActorRecord& actor, ClientConnection& client) {
 
 bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client) {
     const Viewer& viewer = viewers_[client.index];
-    const std::optional<ChannelId> channel = client.channels.find(actor);
+    const std::optional<ChannelSlot> channel = client.channels.find(actor);
     if (actor.is_destroyed()) {
         const bool is_told = channel && client.channels[*channel].close == CloseReason::destroyed;
         if (!is_told && viewer.is_in_world && actor.is_missing_from_level()) open(actor, client);
@@ -194,18 +218,23 @@ bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client
     return true;
 }
 
-std::optional<ChannelId> Interest::open(const ActorRecord& actor, ClientConnection& client) const {
+std::optional<ChannelSlot> Interest::open(const ActorRecord& actor, ClientConnection& client) const {
     if (client.channels.is_full()) {
         client.fail("it would see more actors than limits::channels allows");
         return std::nullopt;
     }
-    const ChannelId channel = client.open_channel(actor, audience_of(actor, client.player), viewer(client).is_entering);
+    if (!connections_.by_actor().can_have_id(actor.id)) {
+        client.fail("the clients together would see more actors than limits::channel_ids allows");
+        return std::nullopt;
+    }
+    const ChannelSlot channel =
+        client.open_channel(actor, audience_of(actor, client.player), viewer(client).is_entering);
     if (actor.is_destroyed()) client.close_channel(channel, actor.end);
     return channel;
 }
 
-std::optional<ChannelId> Interest::channel_for_call(const ActorRecord& actor, ClientConnection& client) {
-    if (const std::optional<ChannelId> channel = client.channels.find_open(actor)) return channel;
+std::optional<ChannelSlot> Interest::channel_for_call(const ActorRecord& actor, ClientConnection& client) {
+    if (const std::optional<ChannelSlot> channel = client.channels.find_open(actor)) return channel;
     records_.touch(actor);
     records_.request_interest(actor);
     return open(actor, client);
@@ -216,21 +245,14 @@ bool Interest::would_see(const ActorRecord& actor, const ClientConnection& clien
 }
 
 bool Interest::sees(const Object& object, const ClientConnection& client) const {
-    const ObjectRecord* record = nearest_record(&object);
-    if (record == nullptr) return true;
-    const ActorRecord& actor = *record->actor;
-    const bool is_in_audience = includes(record->audiences(), audience_of(actor, client.player));
-    // A channel's audience is as of the last commit. This tick may have changed it along with the object's visibility.
-    if (const std::optional<ChannelId> channel = client.channels.find_open(actor))
-        return is_in_audience || includes(record->audiences(), client.channels[*channel].audience);
-    // A placed actor is on the client before its channel opens.
-    return actor.guid.is_static() && is_in_audience && would_see(actor, client);
+    return holds_visibly(object, client, [&](const ActorRecord& actor) { return would_see(actor, client); });
 }
 
-bool Interest::is_known_to_see(const Object& object, const ClientConnection& client) const {
-    const ObjectRecord* record = nearest_record(&object);
-    if (record != nullptr && may_ask_game(*record->actor) && !client.channels.find_open(*record->actor)) return false;
-    return sees(object, client);
+bool Interest::is_known_to_see(const Object& object, const ClientConnection& client) {
+    return holds_visibly(object, client, [&](const ActorRecord& actor) {
+        return !may_ask_game(actor) &&
+               is_relevant_by_own_rule(actor, relevance_of(actor), client, live_viewpoint(client));
+    });
 }
 
 std::optional<WorldNumber> Interest::world_to_load(const ClientConnection& client) const {
@@ -240,16 +262,16 @@ std::optional<WorldNumber> Interest::world_to_load(const ClientConnection& clien
 
     // After the load, the client treats any older GUID that it lacks as destroyed. So it must first have acked the
     // objects that outlive the world.
-    for (ChannelId channel = 0; channel < channels.size(); ++channel) {
+    for (ChannelSlot channel = 0; channel < channels.size(); ++channel) {
         if (channels[channel].is_free() || channels[channel].is_closing()) continue;
         const ActorRecord& actor = channels.actor(channel);
         const auto is_unacked = [&](const ObjectRecord& record) {
-            return record.guid < records_.first_guid_of_world() && record.created_at > client.baselines.of(channel) &&
+            return record.guid < records_.first_guid_of_world() && record.created_at > client.baseline_of(channel) &&
                    includes(record.audiences(), channels[channel].audience);
         };
         if (actor.world == 0 &&
             (is_unacked(actor) ||
-             std::ranges::any_of(actor.subobjects, is_unacked, [](const auto& each) -> auto& { return *each; })))
+             std::ranges::any_of(actor.subobjects(), is_unacked, [](const auto& each) -> auto& { return *each; })))
             return std::nullopt;
     }
     return world;
@@ -305,6 +327,7 @@ void Interest::on_actor_stopping(const ActorRecord& actor) {
 }
 
 void Interest::on_actor_releasing(const ActorRecord& actor) {
+    if (lost_sight_.empty() && !actor.needs_interest && std::ranges::none_of(viewers_, &Viewer::needs_update)) return;
     // A leader that is destroyed in the same tick may be gone by now, so a follower is not checked again.
     const bool is_checked_again =
         actor.end == CloseReason::destroyed && actor.is_actor && tracking_of(actor) != Tracking::leader;
@@ -325,6 +348,7 @@ void Interest::retire(const ActorRecord& actor) {
     unindex(actor);
     set_off_grid(actor, false);
     for (const ActorRecord* follower : followers_.remove_leader(actor)) records_.request_interest(*follower);
+    for (const auto [index, channel] : connections_.channels_of(actor)) connections_[index].prefetch_channel(channel);
     for (const auto [index, channel] : connections_.channels_of(actor))
         connections_[index].close_channel(channel, actor.end);
 

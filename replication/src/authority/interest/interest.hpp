@@ -48,14 +48,14 @@ public:
     bool would_see(const ActorRecord& actor, const ClientConnection& client) const;
     /// Whether the client holds this object, or the nearest replicated one around it, and may see it.
     bool sees(const Object& object, const ClientConnection& client) const;
-    /// The same without calling game code. It is false where only the game could tell.
-    bool is_known_to_see(const Object& object, const ClientConnection& client) const;
+    /// The same for any thread: it calls no game code, and is false where only the game could tell.
+    static bool is_known_to_see(const Object& object, const ClientConnection& client);
     /// See `Authority::world_to_load`.
     std::optional<WorldNumber> world_to_load(const ClientConnection& client) const;
 
     /// The channel for a call to a connection that `would_see` the actor. It is opened now if need be, and closed again
     /// by the next commit if the actor is hidden by then. Nothing if the connection has too many.
-    std::optional<ChannelId> channel_for_call(const ActorRecord& actor, ClientConnection& client);
+    std::optional<ChannelSlot> channel_for_call(const ActorRecord& actor, ClientConnection& client);
 
     void add_connection(const ClientConnection& client);
     void remove_connection(const ClientConnection& client);
@@ -93,7 +93,7 @@ private:
     void decide(const ActorRecord& actor, ClientConnection& client);
     /// Returns whether the actor's followers need a decision too.
     bool update_channel(const ActorRecord& actor, ClientConnection& client);
-    std::optional<ChannelId> open(const ActorRecord& actor, ClientConnection& client) const;
+    std::optional<ChannelSlot> open(const ActorRecord& actor, ClientConnection& client) const;
     /// Whether it is out of view both from the last commit's viewpoint and from the present one. The view target may
     /// have died just before the actor, which is no reason to keep the actor's last values from that player.
     bool is_out_of_view(const ActorRecord& actor, const ClientConnection& client) const;

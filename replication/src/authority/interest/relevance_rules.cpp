@@ -29,30 +29,27 @@ const ActorRecord* leader_of(const ActorRecord& actor) {
     return leader != nullptr ? static_cast<const ActorRecord*>(record_of(*leader)) : nullptr;
 }
 
+bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
+                             const std::optional<Vec3>& viewpoint) {
+    if (relevance.rule == Relevance::Rule::always) return true;
+    const Actor& actor = *record.as_actor();
+    if (actor.owning_connection() == &client.player) return true;
+    if (relevance.rule == Relevance::Rule::group) return client.player.is_in_group(actor.group());
+    if (relevance.rule != Relevance::Rule::distance) return false;
+    const Zone zone = zone_of(actor.location, relevance.radius, viewpoint);
+    return zone == Zone::inside || (zone == Zone::margin && client.channels.find_open(record));
+}
+
 bool RelevanceRules::is_relevant(const ActorRecord& record, const ClientConnection& client,
                                  const std::optional<Vec3>& viewpoint) const {
     ++counters_.relevance_checks;
-    const Actor* actor = record.as_actor();
     const Relevance relevance = relevance_of(record);
-    const auto is_owner = [&] { return actor->owning_connection() == &client.player; };
-
-    switch (relevance.rule) {
-        case Relevance::Rule::always: break;
-        case Relevance::Rule::owner_only: return is_owner();
-        case Relevance::Rule::group: return is_owner() || client.player.is_in_group(actor->group());
-        case Relevance::Rule::distance: {
-            const Zone zone = zone_of(actor->location, relevance.radius, viewpoint);
-            return zone == Zone::inside || is_owner() || (zone == Zone::margin && client.channels.find_open(record));
-        }
-        case Relevance::Rule::with_owner:
-        case Relevance::Rule::tied: {
-            if (is_owner()) return true;
-            const ActorRecord* deciding = find_deciding_actor(record, client);
-            return deciding != nullptr && is_relevant(*deciding, client, viewpoint);
-        }
-        case Relevance::Rule::custom: return ActorAccess::is_relevant_to(*actor, client.player);
-    }
-    return true;
+    if (relevance.rule == Relevance::Rule::custom)
+        return ActorAccess::is_relevant_to(*record.as_actor(), client.player);
+    if (is_relevant_by_own_rule(record, relevance, client, viewpoint)) return true;
+    if (traits_of(relevance.rule).tracking != Tracking::leader) return false;
+    const ActorRecord* deciding = find_deciding_actor(record, client);
+    return deciding != nullptr && is_relevant(*deciding, client, viewpoint);
 }
 
 const ActorRecord* RelevanceRules::find_deciding_actor(const ActorRecord& record,

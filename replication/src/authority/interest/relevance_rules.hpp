@@ -38,6 +38,10 @@ inline bool may_ask_game(const ActorRecord& actor) {
 /// The actor whose relevance it shares at this moment, or null.
 const ActorRecord* leader_of(const ActorRecord& actor);
 
+/// Decides without following a leader or asking the game. It changes nothing, so any thread may call it.
+bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
+                             const std::optional<Vec3>& viewpoint);
+
 /// Decides whether one connection sees one actor.
 class RelevanceRules {
 public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace sheaf::detail {
 namespace {
@@ -42,6 +43,15 @@ GridCell& cell_at(GridLayer& layer, const CellCoordinates& at) {
     GridCell& cell = layer.cells[at.key()];
     cell.layer = &layer;
     cell.key = at.key();
+    // Rounding inwards keeps the corners within the cell.
+    constexpr float up = std::numeric_limits<float>::infinity();
+    const auto edge = [&](std::int64_t index, float inwards) {
+        constexpr double furthest = std::numeric_limits<float>::max();
+        return std::nextafter(
+            static_cast<float>(std::clamp(static_cast<double>(index) * layer.cell_size, -furthest, furthest)), inwards);
+    };
+    cell.low = {edge(at.x, up), edge(at.y, up)};
+    cell.high = {edge(at.x + 1, -up), edge(at.y + 1, -up)};
     cell.viewers.reserve(spare_entries);
     return cell;
 }
@@ -122,36 +132,47 @@ void SpatialGrid::insert(const ActorRecord& actor, const Vec3& location, float r
     }
 }
 
-void SpatialGrid::move(const ActorRecord& actor, const Vec3& location, PairSink changed) {
-    const Place& place = places_[actor.id];
+void SpatialGrid::move(ActorId actor, const Vec3& location, PairSink changed) {
+    const Place& place = places_[actor];
     GridCell::Entry& entry = place.cell->actors[place.index];
     const Vec3 from = std::exchange(entry.location, location);
-    const float radius = entry.radius;
+    const GridCell::Entry moved{location, entry.radius, entry.actor};
+    // A zone can change only for a viewer that is within the step's length of the margin. The slack covers rounding.
+    const Vec3 step = glm::abs(location - from);
+    const float reach = step.x + step.y + step.z + moved.radius / 1000;
+    const float nearest = std::max(moved.radius - reach, 0.0F);
+    const float furthest = moved.radius * margin_factor + reach;
     const auto compare = [&](const GridCell& cell) {
         for (const ConnectionIndex viewer : cell.viewers) {
             const std::optional<Vec3>& viewpoint = viewpoints_[viewer];
-            if (zone_of(from, radius, viewpoint) != zone_of(location, radius, viewpoint)) changed(actor, viewer);
+            const Vec3 offset = location - viewpoint.value_or(location);
+            const float squared = glm::dot(offset, offset);
+            if ((int{squared < nearest * nearest} | int{squared > furthest * furthest}) != 0) continue;
+            if (zone_of(from, moved.radius, viewpoint) != zone_of(location, moved.radius, viewpoint))
+                changed(*moved.actor, viewer);
         }
     };
-    compare(*place.cell);
-
-    GridLayer& layer = *place.cell->layer;
+    const GridCell& cell = *place.cell;
+    compare(cell);
+    if (location.x > cell.low.x && location.x < cell.high.x && location.y > cell.low.y && location.y < cell.high.y)
+        return;
+    GridLayer& layer = *cell.layer;
     const CellCoordinates at = coordinates_of(layer, location);
-    if (at.key() == place.cell->key) return;
+    if (at.key() == cell.key) return;
     remove(actor);
-    enter(cell_at(layer, at), {location, radius, &actor});
+    enter(cell_at(layer, at), moved);
     compare(*place.cell);
 }
 
-void SpatialGrid::prefetch_entry(const ActorRecord& actor) const {
-    const Place& place = places_[actor.id];
+void SpatialGrid::prefetch_entry(ActorId actor) const {
+    const Place& place = places_[actor];
     prefetch(place.cell->actors[place.index]);
-    prefetch_all(place.cell->viewers);
+    prefetch_line(place.cell->viewers.data());
 }
 
-void SpatialGrid::remove(const ActorRecord& actor) {
+void SpatialGrid::remove(ActorId actor) {
     if (!contains(actor)) return;
-    const Place place = std::exchange(places_[actor.id], {});
+    const Place place = std::exchange(places_[actor], {});
     GridCell& cell = *place.cell;
     places_[cell.actors.back().actor->id].index = place.index;
     cell.actors[place.index] = cell.actors.back();

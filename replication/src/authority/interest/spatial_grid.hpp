@@ -38,6 +38,9 @@ struct GridCell {
 
     GridLayer* layer = nullptr;
     std::uint64_t key = 0;
+    /// A point between these corners is surely in this cell.
+    Vec2 low{0};
+    Vec2 high{0};
     std::vector<Entry> actors;
     std::vector<ConnectionIndex> viewers;  ///< All that could see something in this cell.
 };
@@ -58,15 +61,18 @@ public:
     void add_actor(const ActorRecord& actor) {
         if (actor.id == places_.size()) places_.emplace_back();
     }
-    bool contains(const ActorRecord& actor) const { return places_[actor.id].cell != nullptr; }
+    /// Whether no actor has ever been on it.
+    bool empty() const { return layers_.empty(); }
+    bool contains(ActorId actor) const { return places_[actor].cell != nullptr; }
 
     void insert(const ActorRecord& actor, const Vec3& location, float radius, PairSink changed);
-    void move(const ActorRecord& actor, const Vec3& location, PairSink changed);
+    void move(ActorId actor, const Vec3& location, PairSink changed);
     /// Does nothing if the actor is not on the grid.
-    void remove(const ActorRecord& actor);
-    /// The two steps that prepare a `move`.
-    void prefetch_cell(const ActorRecord& actor) const { prefetch(*places_[actor.id].cell); }
-    void prefetch_entry(const ActorRecord& actor) const;
+    void remove(ActorId actor);
+    /// The three steps that prepare a `move`.
+    void prefetch_place(ActorId actor) const { prefetch(places_[actor]); }
+    void prefetch_cell(ActorId actor) const { prefetch(*places_[actor].cell); }
+    void prefetch_entry(ActorId actor) const;
 
     void set_viewpoint(ConnectionIndex viewer, const std::optional<Vec3>& viewpoint, PairSink changed);
     void remove_viewer(ConnectionIndex viewer) {

@@ -1,6 +1,8 @@
 #include "authority/pack/bunch_writer.hpp"
 
+#include "authority/interest/interest.hpp"
 #include "wire/bunch_codec.hpp"
+#include "wire/content_writer.hpp"
 
 #include <algorithm>
 #include <cassert>
@@ -14,6 +16,11 @@ constexpr std::size_t unlimited_room = ~std::size_t{0};
 /// A reliable bunch shares longer arguments with their call, and copies shorter ones.
 constexpr std::size_t most_copied_argument_bits = 2048;
 
+std::uint32_t first_call_of(const ClientConnection& client, ChannelSlot channel) {
+    const ChannelQueue* queue = client.queues.find(channel);
+    return queue != nullptr ? queue->first_call : 0;
+}
+
 }  // namespace
 
 std::size_t BunchWriter::capacity_bits(const ClientConnection& client) {
@@ -23,11 +30,11 @@ std::size_t BunchWriter::capacity_bits(const ClientConnection& client) {
 
 void BunchWriter::start_packet() {
     packet_exports_.clear();
-    last_shape_ = 0;
+
     last_open_ = {};
 }
 
-bool BunchWriter::write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel,
+bool BunchWriter::write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
                                const EncodedContent& content) {
     if (content.bit_count + 1 > room) return false;
     ChannelQueue* queue = client.queues.find(channel);
@@ -53,8 +60,7 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, ClientConnectio
         if (calls_.empty()) return false;
     }
 
-    const bool is_plain = content.is_plain && calls_.empty();
-    if (is_plain ? !write_plain(out, room, content) : !write_general(out, room, client, channel, content)) {
+    if (!write_general(out, room, client, channel, content)) {
         sent_calls.resize(first_call);
         return false;
     }
@@ -68,18 +74,7 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, ClientConnectio
     return true;
 }
 
-bool BunchWriter::write_plain(BitWriter& out, std::size_t room, const EncodedContent& content) {
-    const bool repeats = content.short_update.repeats(last_shape_);
-    const BunchForm form = repeats ? BunchForm::repeat : BunchForm::plain;
-    const BitView bits = repeats ? contents_.bare_values(content) : plain_fields(contents_.bits(content));
-    if (code_of(form).size + bits.size > room) return false;
-    write_bunch_form(out, form);
-    out.append(bits);
-    last_shape_ = content.short_update.shape;
-    return true;
-}
-
-bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel,
+bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
                                 const EncodedContent& content) {
     const NetGuid actor = client.channels.actor(channel).guid;
     const Audience audience = client.channels[channel].audience;
@@ -88,10 +83,11 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnecti
     const std::size_t first_export = exported.size();
 
     const bool is_sibling = content.is_open && calls_.empty() && last_open_.actor &&
-                            content.spawn == last_open_.spawn && audience == last_open_.audience;
+                            content.spawn == last_open_.spawn && audience == last_open_.audience &&
+                            first_call_of(client, channel) == 0;
     write_bunch_form(out, is_sibling ? BunchForm::sibling : BunchForm::general);
     write_head(out, client, channel, content, {packet_exports_, exported}, is_sibling);
-    BitView bits = contents_.bits(content);
+    BitView bits = contents_.encoder().bits(content);
     if (is_sibling) {
         write_spawn_head(out, content.spawn, actor, last_open_.actor);
         bits = bits.slice(content.spawn_head_bits, bits.size - content.spawn_head_bits);
@@ -110,7 +106,7 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnecti
     return true;
 }
 
-bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel) {
+bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel) {
     const NetGuid actor = client.channels.actor(channel).guid;
     const CloseReason reason = client.channels[channel].close;
     std::vector<NetGuid>& exported = client.in_flight.current().exports;
@@ -120,24 +116,24 @@ bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, ClientConne
     // A client that never had this channel must still be told which placed actor to destroy.
     const bool names_actor =
         client.baselines[channel].acked == 0 && reason == CloseReason::destroyed && actor.is_static();
-    bare_content_.clear();
-    bare_content_.blocks.push_back({.guid = actor});
+
     write_bunch_form(out, BunchForm::general);
     write_bunch_header(out, {.open = names_actor, .close = reason});
     if (names_actor) {
-        bare_content_.spawn = Spawn{SpawnKind::destroyed};
         if (const Export* name = package_map_.find_export(actor))
             write_exports(out, client, channel, std::array{NeededExport{name}}, {packet_exports_, exported});
     }
     out.write_bool(false);
-    write_content(out, bare_content_);
+    ContentWriter content(out, out, actor);
+    if (names_actor) content.spawn({SpawnKind::destroyed});
+    content.finish();
 
     const bool fits = out.size() - start <= room;
     if (!fits) take_back_exports(exported, first_export);
     return fits;
 }
 
-void BunchWriter::make_reliable(ClientConnection& client, ChannelId channel) {
+void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
     const ActorRecord& actor = client.channels.actor(channel);
     ChannelQueue& queue = client.activate_queue(channel);
     retained_ = queue.targets.retained();
@@ -160,14 +156,14 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelId channel) {
     if (!calls_.empty()) CallSequence::write_end(calls_);
     BitRope bits;
     bits.append(head.view());
-    bits.append(contents_.rope(content));
+    bits.append(contents_.encoder().rope(content));
     bits.append(calls_.view(), *call_splices_);
     call_splices_.reset();
     retained_.clear();
 
     queue.targets.forget_unreliable();
     client.baselines.on_sent(channel);
-    const std::span<const NetGuid> subobjects = contents_.subobjects(content);
+    const std::span<const NetGuid> subobjects = contents_.encoder().subobjects(content);
     client.queues.set_reliable_bunch(
         queue, {.fragments = Fragmenter(client.queues.next_bunch_id(), std::move(bits), capacity_bits(client)),
                 .version = actor.version,
@@ -177,11 +173,11 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelId channel) {
                 .audiences = content.audiences,
                 .exports = std::move(exports),
                 .subobjects = {subobjects.begin(), subobjects.end()}});
-    for (AuthorityObserver* observer : observers_) observer->on_reliable_bunch(client, channel);
+    outbox_.add_reliable_bunch(client, channel);
 }
 
-void BunchWriter::write_head(BitWriter& out, ClientConnection& client, ChannelId channel, const EncodedContent& content,
-                             WrittenExports written, bool is_sibling) {
+void BunchWriter::write_head(BitWriter& out, ClientConnection& client, ChannelSlot channel,
+                             const EncodedContent& content, WrittenExports written, bool is_sibling) {
     // Nothing reaches a client that its audience may not see.
     assert(includes(content.audiences, client.channels[channel].audience));
     if (content.broken_limit != nullptr) {
@@ -191,18 +187,22 @@ void BunchWriter::write_head(BitWriter& out, ClientConnection& client, ChannelId
     }
     BunchHeader header{.open = content.is_open, .close = client.channels[channel].close, .has_calls = !calls_.empty()};
     if (content.is_complete) header.audience = client.channels[channel].audience;
+    if (content.is_open) header.first_call = first_call_of(client, channel);
     if (!is_sibling) write_bunch_header(out, header);
-    write_exports(out, client, channel, contents_.exports(content), written);
+    write_exports(out, client, channel, contents_.encoder().exports(content), written);
     write_exports(out, client, channel, call_exports_, written);
     out.write_bool(false);
 }
 
-void BunchWriter::write_exports(BitWriter& out, const ClientConnection& client, ChannelId channel,
+void BunchWriter::write_exports(BitWriter& out, const ClientConnection& client, ChannelSlot channel,
                                 std::span<const NeededExport> needed, WrittenExports written) {
     for (const NeededExport& each : needed) {
         // The chain runs outwards until it reaches a name that the client has, or gets earlier in these bits.
         chain_.clear();
-        if (!each.entry->guid.is_static()) chain_.push_back(each.entry);
+        if (!each.entry->guid.is_static())
+            chain_.push_back(each.entry);
+        else if (!each.is_repeated && client.baselines.has_export(each.entry->guid))
+            continue;
         for (const Export* entry = package_map_.find_export(each.entry->guid); entry != nullptr;
              entry = package_map_.find_export(entry->outer)) {
             const bool is_repeated = each.is_repeated && chain_.empty();
@@ -218,7 +218,7 @@ void BunchWriter::write_exports(BitWriter& out, const ClientConnection& client, 
     }
 }
 
-bool BunchWriter::may_export(const ClientConnection& client, ChannelId channel, NetGuid target) {
+bool BunchWriter::may_export(const ClientConnection& client, ChannelSlot channel, NetGuid target) {
     const Object* object = package_map_.find(target);
     if (object == nullptr) return false;
     const ObjectRecord* record = nearest_record(object);
@@ -228,7 +228,7 @@ bool BunchWriter::may_export(const ClientConnection& client, ChannelId channel, 
     const ActorRecord& actor = *record->actor;
     const bool has_world =
         actor.world <= std::max(client.channels.loaded_world(), client.channels.actor(channel).world);
-    if (has_world && interest_.is_known_to_see(*object, client)) return true;
+    if (has_world && Interest::is_known_to_see(*object, client)) return true;
     // The reference stays pending until an open names its target, so the target must be able to get a channel.
     if (actor.is_untouched) wanted_actors_.push_back(&actor);
     return false;

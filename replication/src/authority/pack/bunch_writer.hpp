@@ -2,7 +2,7 @@
 
 #include "authority/client_connection.hpp"
 #include "authority/encode/content_cache.hpp"
-#include "authority/interest/interest.hpp"
+#include "authority/pack/outbox.hpp"
 
 #include <optional>
 #include <vector>
@@ -12,31 +12,27 @@ namespace sheaf::detail {
 /// Puts what differs between connections around an actor's shared content: the header, exports and calls.
 class BunchWriter {
 public:
-    BunchWriter(const PackageMap& package_map, const Interest& interest, ContentCache& contents,
-                const AuthorityObservers& observers)
-        : package_map_(package_map), interest_(interest), contents_(contents), observers_(observers) {}
+    BunchWriter(const PackageMap& package_map, ContentCache& contents, Outbox& outbox)
+        : package_map_(package_map), contents_(contents), outbox_(outbox) {}
 
     /// The longest bunch, or fragment, that fits into any packet of the connection.
     static std::size_t capacity_bits(const ClientConnection& client);
 
-    /// Later bunches of a packet leave out the exports, the shape and the spawn that earlier ones had.
+    /// Later bunches of a packet leave out the exports and the spawn that earlier ones had.
     void start_packet();
-    /// The shape of the packet's last plain bunch.
-    std::uint64_t last_shape() const { return last_shape_; }
-    void set_last_shape(std::uint64_t shape) { last_shape_ = shape; }
 
     /// For a channel with no reliable bunch. It is valid until other content is asked for.
-    const EncodedContent& content_for(const ClientConnection& client, ChannelId channel) {
+    const EncodedContent& content_for(const ClientConnection& client, ChannelSlot channel) {
         return contents_.get(client.channels.actor(channel), key_for(client, channel));
     }
 
-    /// These append a bunch, and note its exports and calls in the packet's record. If it would take more than `room`
-    /// bits they return false, having changed nothing but `out`, which the caller truncates.
-    bool write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel,
+    /// These append a general or a sibling bunch, and note its exports and calls in the packet's record. If it would
+    /// take more than `room` bits they return false, having changed nothing but `out`, which the caller truncates.
+    bool write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
                       const EncodedContent& content);
-    bool write_bare_close(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel);
+    bool write_bare_close(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel);
     /// Encodes all that the channel has to send as its reliable bunch.
-    void make_reliable(ClientConnection& client, ChannelId channel);
+    void make_reliable(ClientConnection& client, ChannelSlot channel);
 
     /// The untouched actors that a client needs a channel for, since it was sent a reference to them without a path.
     std::vector<const ActorRecord*> take_wanted_actors() { return std::exchange(wanted_actors_, {}); }
@@ -48,20 +44,19 @@ private:
         std::vector<NetGuid>& list;
     };
 
-    static ContentKey key_for(const ClientConnection& client, ChannelId channel) {
+    static ContentKey key_for(const ClientConnection& client, ChannelSlot channel) {
         const ChannelBaseline& own = client.baselines[channel];
-        return {client.baselines.of(channel), client.channels[channel].audience, own.audience_unacked, own.was_sent};
+        return {client.baseline_of(channel), client.channels[channel].audience, own.audience_unacked, own.was_sent};
     }
 
-    bool write_plain(BitWriter& out, std::size_t room, const EncodedContent& content);
-    bool write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelId channel,
+    bool write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
                        const EncodedContent& content);
     /// The header, which a sibling bunch lacks, and the exports.
-    void write_head(BitWriter& out, ClientConnection& client, ChannelId channel, const EncodedContent& content,
+    void write_head(BitWriter& out, ClientConnection& client, ChannelSlot channel, const EncodedContent& content,
                     WrittenExports written, bool is_sibling);
-    void write_exports(BitWriter& out, const ClientConnection& client, ChannelId channel,
+    void write_exports(BitWriter& out, const ClientConnection& client, ChannelSlot channel,
                        std::span<const NeededExport> needed, WrittenExports written);
-    bool may_export(const ClientConnection& client, ChannelId channel, NetGuid target);
+    bool may_export(const ClientConnection& client, ChannelSlot channel, NetGuid target);
     /// Undoes the exports of a bunch that did not fit.
     void take_back_exports(std::vector<NetGuid>& exported, std::size_t kept);
 
@@ -71,18 +66,18 @@ private:
                   std::optional<std::uint64_t> sequence, std::size_t room);
 
     const PackageMap& package_map_;
-    const Interest& interest_;
+
     ContentCache& contents_;
-    const AuthorityObservers& observers_;
+    Outbox& outbox_;
     std::vector<const ActorRecord*> wanted_actors_;
 
     // Of the packet that is being written.
     GuidSet packet_exports_;
-    std::uint64_t last_shape_ = 0;
+
     LastOpen last_open_;
 
     // Of the bunch that is being written.
-    Content bare_content_;
+
     BitWriter calls_;
     std::vector<NeededExport> call_exports_;
     std::vector<const Export*> chain_;

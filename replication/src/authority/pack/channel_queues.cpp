@@ -10,13 +10,19 @@ void ChannelQueues::grow(std::size_t channel_count) {
     with_work_.grow(channel_count);
 }
 
-ChannelQueue& ChannelQueues::activate(ChannelId channel) {
+ChannelQueue& ChannelQueues::activate(ChannelSlot channel) {
     with_queue_.insert(channel);
     with_work_.insert(channel);
     return queues_[channel];
 }
 
-void ChannelQueues::erase(ChannelId channel) {
+void ChannelQueues::start_calls_at(ChannelSlot channel, std::uint32_t first_call) {
+    ChannelQueue& queue = activate(channel);
+    queue.first_call = first_call;
+    queue.reliable_calls.skip_to(first_call);
+}
+
+void ChannelQueues::erase(ChannelSlot channel) {
     if (!has_queue(channel)) return;
     // A reliable call that was queued is never dropped with its channel.
     assert(queues_.at(channel).reliable_calls.empty() && !queues_.at(channel).bunch);
@@ -25,8 +31,8 @@ void ChannelQueues::erase(ChannelId channel) {
     with_work_.erase(channel);
 }
 
-std::vector<ChannelId> ChannelQueues::channels() const {
-    std::vector<ChannelId> ids;
+std::vector<ChannelSlot> ChannelQueues::channels() const {
+    std::vector<ChannelSlot> ids;
     ids.reserve(queues_.size());
     for (const auto& [channel, queue] : queues_) ids.push_back(channel);
     std::ranges::sort(ids);
@@ -40,6 +46,7 @@ void ChannelQueues::add_call(ChannelQueue& queue, const ObjectRecord& target, Au
     if (!reliable) return queue.unreliable_calls.push_back(std::move(call));
     const std::size_t bytes = call->arguments.bytes();
     queued_calls_ += {1, bytes};
+    ++calls_added_;
     queue.reliable_calls.push(std::move(call), bytes);
 }
 
@@ -88,8 +95,8 @@ void ChannelQueues::finish_reliable_bunch(ChannelQueue& queue) {
     if (bunch->has_started && bunch->is_split()) started_split_bytes_ -= bunch->fragments.bytes();
 }
 
-void ChannelQueues::take_reviews(FunctionRef<void(ChannelId)> review) {
-    for (const ChannelId channel : to_review_) review(channel);
+void ChannelQueues::take_reviews(FunctionRef<void(ChannelSlot)> review) {
+    for (const ChannelSlot channel : to_review_) review(channel);
     to_review_.clear();
 }
 

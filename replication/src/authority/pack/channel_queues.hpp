@@ -11,9 +11,6 @@
 
 namespace sheaf::detail {
 
-/// Shared by all the channels that a multicast goes to.
-using SharedCall = std::shared_ptr<const Call>;
-
 /// A bunch that is encoded once and resent, fragment by fragment, until all of it is acked. Its channel sends nothing
 /// else meanwhile. It carries what a newer bunch could not replace: an update that is larger than a packet, or the last
 /// values and calls of an object that is gone. Its calls stay in their queue too, so it can be abandoned at any time.
@@ -37,6 +34,8 @@ struct ChannelQueue {
     std::vector<SharedCall> unreliable_calls;
     CallTargets targets;
     std::unique_ptr<ReliableBunch> bunch;
+    std::uint32_t first_call = 0;  ///< See `BunchHeader::first_call`.
+    Version delayed_through = 0;   ///< Changes up to this version may have waited behind a reliable bunch.
 
     bool has_unsent_calls() const { return reliable_calls.has_unsent() || !unreliable_calls.empty(); }
     bool has_calls() const { return !reliable_calls.empty() || !unreliable_calls.empty(); }
@@ -47,21 +46,23 @@ class ChannelQueues {
 public:
     void grow(std::size_t channel_count);
     /// Makes the queue if need be, and notes that it may have work.
-    ChannelQueue& activate(ChannelId channel);
-    void erase(ChannelId channel);
+    ChannelQueue& activate(ChannelSlot channel);
+    /// For a channel that has just opened.
+    void start_calls_at(ChannelSlot channel, std::uint32_t first_call);
+    void erase(ChannelSlot channel);
 
     /// Many connections have no queue at all. Testing that first saves a cache miss in the flags.
-    bool has_queue(ChannelId channel) const { return !queues_.empty() && with_queue_.contains(channel); }
-    ChannelQueue* find(ChannelId channel) { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
-    const ChannelQueue* find(ChannelId channel) const { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
-    const ReliableBunch* find_bunch(ChannelId channel) const {
+    bool has_queue(ChannelSlot channel) const { return !queues_.empty() && with_queue_.contains(channel); }
+    ChannelQueue* find(ChannelSlot channel) { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
+    const ChannelQueue* find(ChannelSlot channel) const { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
+    const ReliableBunch* find_bunch(ChannelSlot channel) const {
         return may_have_work(channel) ? queues_.at(channel).bunch.get() : nullptr;
     }
-    /// The channels that have a queue, by rising id.
-    std::vector<ChannelId> channels() const;
+    /// The channels that have a queue, by rising slot.
+    std::vector<ChannelSlot> channels() const;
     /// False if the channel is known to have no reliable bunch and no unsent call. It saves a look at the queue.
-    bool may_have_work(ChannelId channel) const { return !queues_.empty() && with_work_.contains(channel); }
-    void set_idle(ChannelId channel) { with_work_.erase(channel); }
+    bool may_have_work(ChannelSlot channel) const { return !queues_.empty() && with_work_.contains(channel); }
+    void set_idle(ChannelSlot channel) { with_work_.erase(channel); }
 
     void add_call(ChannelQueue& queue, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable);
     /// Returns whether the queue has reliable calls to send.
@@ -70,6 +71,8 @@ public:
     const ReliableBunch* on_fragment_delivery(ChannelQueue& queue, std::uint64_t bunch_id, std::size_t index,
                                               bool acked);
     const QueueLoad& queued_calls() const { return queued_calls_; }
+    /// How many reliable calls were ever queued.
+    std::uint64_t calls_added() const { return calls_added_; }
 
     std::uint64_t next_bunch_id() { return ++last_bunch_id_; }
     void set_reliable_bunch(ChannelQueue& queue, ReliableBunch bunch);
@@ -81,18 +84,19 @@ public:
     std::size_t bytes() const { return queued_calls_.bytes + bunch_bytes_; }
 
     /// The channel has closed, or its client may see less. See `review_channels`.
-    void request_review(ChannelId channel) { to_review_.push_back(channel); }
-    void take_reviews(FunctionRef<void(ChannelId)> review);
+    void request_review(ChannelSlot channel) { to_review_.push_back(channel); }
+    void take_reviews(FunctionRef<void(ChannelSlot)> review);
 
 private:
     /// `dropped` has just left the queue's reliable calls.
     void on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped);
 
-    std::unordered_map<ChannelId, ChannelQueue> queues_;
+    std::unordered_map<ChannelSlot, ChannelQueue> queues_;
     ChannelFlags with_queue_;
     ChannelFlags with_work_;
-    std::vector<ChannelId> to_review_;
+    std::vector<ChannelSlot> to_review_;
     QueueLoad queued_calls_;
+    std::uint64_t calls_added_ = 0;
     std::size_t bunch_bytes_ = 0;
     std::size_t started_split_bytes_ = 0;
     std::uint64_t last_bunch_id_ = 0;

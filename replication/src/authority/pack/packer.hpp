@@ -1,6 +1,5 @@
 #pragma once
 
-#include "authority/encode/shared_updates.hpp"
 #include "authority/pack/packet_builder.hpp"
 
 #include <span>
@@ -10,55 +9,59 @@ namespace sheaf::detail {
 
 /// After a send: what the channel's pending changes wait for, in a trace's words, or empty. Each way in which `Packer`
 /// can put a channel off has a case here. `throttled` are the audiences that the actor's update rate holds back.
-std::string_view wait_of(const ClientConnection& client, ChannelId id, AudienceSet throttled);
+std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, AudienceSet throttled);
 
-/// Spends one connection's byte budget on its pending channels.
+/// Refills the connection's budget for this tick. Returns whether runs of that size can go out now, ahead of any
+/// channel that waits. If so, priorities do not matter to them.
+bool start_budget(ClientConnection& client, const AuthorityOptions& options, NetTime now, std::size_t run_bits);
+
+/// Spends one connection's byte budget on its runs and its pending channels. It writes only that connection and
+/// itself, so each thread has one.
 class Packer {
 public:
-    Packer(BunchWriter& bunches, ContentCache& contents, SharedUpdates& updates, const PackContext& context)
-        : bunches_(bunches), contents_(contents), updates_(updates), context_(context) {}
+    Packer(const EncodeContext& context, const std::uint64_t& tick)
+        : contents_(context, counters),
+          bunches_(context.package_map, contents_, outbox),
+          tools_{tick, counters, bunches_, outbox} {}
 
-    /// Before the first connection of a tick.
-    void start_tick(Version newest);
-    void pack(ClientConnection& client, NetTime now, Authority::PacketSink sink);
-    /// One round of a goodbye, whatever the budget: the channels with reliable calls, and those that they may wait
-    /// for. Returns the bytes sent.
-    std::size_t pack_last_calls(ClientConnection& client, NetTime now, std::size_t max_bytes,
-                                Authority::PacketSink sink);
+    WorkCounters counters;
+    Outbox outbox;
+
+    BunchWriter& bunches() { return bunches_; }
+    /// Call it whenever records may have changed.
+    void forget_contents() { contents_.clear(); }
+
+    /// Call it after `start_budget`.
+    void pack(ClientConnection& client, std::span<const Run> runs, Version newest, NetTime now);
+    /// One round of a goodbye, whatever the budget: the channels with reliable calls, and those that they may wait for.
+    /// Returns the bytes sent.
+    std::size_t pack_last_calls(ClientConnection& client, NetTime now, std::size_t max_bytes);
 
 private:
     /// How a channel's turn ended. A `blocked` one can go on only after other channels have finished.
     enum class Turn : std::uint8_t { finished, has_more, blocked };
 
+    void send_runs(PacketBuilder& packets, std::span<const Run> runs);
     void send_pending(PacketBuilder& packets, std::size_t allowance_bits);
     /// Gives the marked channels a turn each, and leaves those that do not finish waiting.
     void serve_marked(PacketBuilder& packets, std::size_t until_bits);
     void serve_waiting(PacketBuilder& packets, WaitingChannels& waiting, std::size_t until_bits);
 
     /// Writes one bunch or fragment for any channel.
-    Turn take_turn(PacketBuilder& packets, ChannelId channel);
-    Turn send_fragment(PacketBuilder& packets, ChannelId channel, ReliableBunch& bunch);
-    /// Writes the bits that `take_turn` would, for as many channels from the front as have one short update each.
-    /// Returns how many those were.
-    std::size_t send_short(PacketBuilder& packets, std::span<const ChannelId> channels, std::size_t until_bits);
-    const ShortUpdate* find_short_update(const ClientConnection& client, ChannelId channel);
-    void prefetch_marked(const ClientConnection& client);
+    Turn take_turn(PacketBuilder& packets, ChannelSlot channel);
+    Turn send_fragment(PacketBuilder& packets, ChannelSlot channel, ReliableBunch& bunch);
 
-    BunchWriter& bunches_;
-    ContentCache& contents_;
-    SharedUpdates& updates_;
-    PackContext context_;
-    PacketBuilder::Buffers buffers_;
-    Version newest_ = 0;
-    /// Whether the last connection found nearly all its content encoded for an earlier one.
-    bool is_content_warm_ = false;
+    ContentCache contents_;
+    BunchWriter bunches_;
+    PacketBuilder::Tools tools_;
 
     // Of the connection that is being packed.
-    std::vector<ChannelId> marked_;
-    std::vector<ChannelId> blocked_;
-    /// By channel id, for the marked ones on the shared baseline: the index in `updates_`.
-    std::vector<std::uint32_t> update_of_;
-    std::vector<const ActorRecord*> cold_actors_;
+    std::vector<ChannelSlot> marked_;
+    /// The same by their ids, whose rising order makes the shortest steps.
+    ChannelSet marked_ids_;
+    std::vector<ChannelId> ids_;
+    std::vector<ChannelSlot> slots_by_id_;
+    std::vector<ChannelSlot> blocked_;
     BitWriter fragment_bits_;
 };
 

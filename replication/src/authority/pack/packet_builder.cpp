@@ -2,15 +2,9 @@
 
 #include "wire/bunch_codec.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <cassert>
 
 namespace sheaf::detail {
-
-void PacketBuilder::expect_step(std::size_t usual_step) {
-    channel_order_ = std::clamp(static_cast<unsigned>(std::bit_width(usual_step)), 2U, 16U) - 1;
-}
 
 bool PacketBuilder::append(ChannelId channel, FunctionRef<bool(BitWriter&, std::size_t)> write) {
     if (packet_.empty()) begin_packet(true);
@@ -19,6 +13,7 @@ bool PacketBuilder::append(ChannelId channel, FunctionRef<bool(BitWriter&, std::
     channels_.write(packet_, channel);
     if (packet_.size() < limit_ && write(packet_, limit_ - packet_.size())) {
         ++bunches_in_packet_;
+        last_shape_ = 0;
         return true;
     }
 
@@ -29,9 +24,44 @@ bool PacketBuilder::append(ChannelId channel, FunctionRef<bool(BitWriter&, std::
     return append(channel, write);
 }
 
+void PacketBuilder::append(ChannelId channel, const ReadyBunch& bunch) {
+    if (packet_.empty()) begin_packet(true);
+    const BitCode step = channels_.code_for(channel);
+    const BitView bits = bunch.after(last_shape_);
+    if (packet_.size() + step.size + bits.size > limit_) [[unlikely]] {
+        assert(bunches_in_packet_ > 0);
+        end_packet();
+        return append(channel, bunch);
+    }
+    packet_.write(step);
+    packet_.append(bits);
+    channels_.pass(channel);
+    last_shape_ = bunch.shape;
+    ++bunches_in_packet_;
+}
+
+void PacketBuilder::append(const Run& run) {
+    const BunchList& list = *run.list;
+    for (std::size_t first = run.first; first < run.end;) {
+        // The first bunch depends on what precedes it in the packet. Those that follow it are ready to be copied.
+        append(list.channel(first), list.bunch(first));
+        std::size_t end = first + 1;
+        if (end < run.end && list.is_joined() && list.order() == channels_.order())
+            end = list.end_that_fits(first + 1, run.end, limit_ - packet_.size());
+        if (end > first + 1) {
+            packet_.append(list.joined(first + 1, end));
+            channels_.pass(list.channel(end - 1));
+            last_shape_ = list.bunch(end - 1).shape;
+            bunches_in_packet_ += end - first - 1;
+        }
+        client.in_flight.add_shared(list.actors(first, end));
+        first = end;
+    }
+}
+
 void PacketBuilder::end_packet() {
     if (bunches_in_packet_ == 0) return packet_.clear();
-    context_.counters.bunches_sent += bunches_in_packet_;
+    tools_.counters.bunches_sent += bunches_in_packet_;
     bunches_sent_ += std::exchange(bunches_in_packet_, 0);
     finish_packet();
 }
@@ -52,9 +82,10 @@ void PacketBuilder::begin_packet(bool has_payload) {
     packet_.write_bool(has_payload);
     payload_start_ = packet_.size();
     if (!has_payload) return;
-    write_packet_prefix(packet_, {context_.tick, channel_order_});
+    write_packet_prefix(packet_, {tools_.tick, channel_order_});
     channels_ = ChannelSequence(channel_order_);
-    bunches_.start_packet();
+    last_shape_ = 0;
+    tools_.bunches.start_packet();
 }
 
 void PacketBuilder::finish_packet() {
@@ -69,13 +100,10 @@ void PacketBuilder::transmit(bool wants_ack) {
     client.stream.end_packet(bytes.size(), wants_ack);
     client.schedule.budget().spend(bytes.size());
     bits_sent_ += bytes.size() * 8;
-    ++context_.counters.packets_sent;
-    context_.counters.bytes_sent += bytes.size();
+    ++tools_.counters.packets_sent;
+    tools_.counters.bytes_sent += bytes.size();
 
-    const BitView payload = packet_.view().slice(payload_start_, packet_.size() - payload_start_);
-    for (AuthorityObserver* observer : context_.observers)
-        observer->on_packet_sent(client, {number_, bytes.size(), payload});
-    sink_(client.player, bytes);
+    tools_.outbox.add_packet(client, number_, packet_, payload_start_);
     packet_.clear();
 }
 

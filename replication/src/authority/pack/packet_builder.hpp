@@ -1,60 +1,43 @@
 #pragma once
 
+#include "authority/client_connection.hpp"
+#include "authority/encode/bunch_list.hpp"
 #include "authority/pack/bunch_writer.hpp"
-#include "authority/pack/short_bunches.hpp"
+#include "authority/pack/outbox.hpp"
 
-#include <array>
+#include <sheaf/replication/work_counters.hpp>
 
 namespace sheaf::detail {
 
-/// What packing needs of the authority as a whole.
-struct PackContext {
-    const AuthorityOptions& options;
-    const std::uint64_t& tick;
-    WorkCounters& counters;
-    const AuthorityObservers& observers;
-};
-
-/// Fills one connection's packets of one tick with bunches, and hands each to the sink when it is full.
+/// Fills one connection's packets of one tick with bunches, and puts each into the outbox when it is full.
 class PacketBuilder {
 public:
-    /// Memory that is reused from one connection to the next.
-    struct Buffers {
-        BitWriter packet;
-        std::array<BitCode, 256> short_codes{};
+    /// What a thread uses for one connection after another.
+    struct Tools {
+        const std::uint64_t& tick;
+        WorkCounters& counters;
+        BunchWriter& bunches;
+        Outbox& outbox;
+        BitWriter packet{};
     };
 
-    PacketBuilder(const PackContext& context, Buffers& buffers, BunchWriter& bunches, ClientConnection& connection,
-                  NetTime now, Authority::PacketSink sink)
-        : client(connection),
-          context_(context),
-          buffers_(buffers),
-          packet_(buffers.packet),
-          bunches_(bunches),
-          now_(now),
-          sink_(sink) {}
+    PacketBuilder(Tools& tools, ClientConnection& connection, NetTime now)
+        : client(connection), tools_(tools), packet_(tools.packet), now_(now) {}
 
     ClientConnection& client;
 
     /// Keeps its packets that much below the largest size. A fragment still fits, since headers never take all the
     /// room that is reserved for them.
     void leave_spare(std::size_t bytes) { limit_ -= bytes * 8; }
-    /// Chooses the code for channel ids in the packets that begin from now on.
-    void expect_step(std::size_t usual_step);
+    /// The `ChannelSequence` order of the packets that begin from now on.
+    void set_channel_order(unsigned order) { channel_order_ = order; }
 
     /// `write(out, room)` appends a bunch if it fits. Returns false if it does not fit even into an empty packet.
     bool append(ChannelId channel, FunctionRef<bool(BitWriter&, std::size_t)> write);
-    /// Writes the same bits for short updates, many at once. The first bunch of a packet must use `append`.
-    ShortBunches start_short(std::size_t until_bits) const {
-        const std::size_t room = bunches_in_packet_ > 0 ? limit_ - packet_.size() : 0;
-        return {buffers_.short_codes, channels_, room, until_bits - bits(), bunches_.last_shape()};
-    }
-    void append(const ShortBunches& bunches) {
-        packet_.write_all(bunches.codes());
-        bunches_in_packet_ += bunches.codes().size();
-        channels_ = bunches.channels();
-        bunches_.set_last_shape(bunches.last_shape());
-    }
+    /// The bunch must fit into an empty packet.
+    void append(ChannelId channel, const ReadyBunch& bunch);
+    /// Appends all its bunches, and notes their actors in the packets' records.
+    void append(const Run& run);
 
     /// Sends the packet that is being filled, unless it has no bunch.
     void end_packet();
@@ -71,12 +54,9 @@ private:
     void finish_packet();
     void transmit(bool wants_ack);
 
-    const PackContext& context_;
-    Buffers& buffers_;
+    Tools& tools_;
     BitWriter& packet_;
-    BunchWriter& bunches_;
     NetTime now_;
-    Authority::PacketSink sink_;
     std::size_t limit_ = client.max_packet_bytes * 8 - ChannelSequence::end_bits;
     unsigned channel_order_ = 0;
     std::size_t bunches_sent_ = 0;
@@ -87,6 +67,7 @@ private:
     std::size_t payload_start_ = 0;
     ChannelSequence channels_;
     std::size_t bunches_in_packet_ = 0;
+    std::uint64_t last_shape_ = 0;  ///< Of its last bunch.
 };
 
 }  // namespace sheaf::detail

@@ -14,47 +14,41 @@ namespace sheaf::detail {
 /// finish then, it is *waiting*, and gets its turn by priority.
 class SendSchedule {
 public:
-    /// A marked channel on the shared baseline.
-    struct SharedChange {
-        ChannelId channel = 0;
-        std::uint32_t update = 0;  ///< Its index in the `SharedUpdates`.
-    };
-
-    explicit SendSchedule(double bytes_per_second) : budget_(bytes_per_second) { shared_changes_.reserve(256); }
+    explicit SendSchedule(double bytes_per_second) : budget_(bytes_per_second) {}
 
     void grow(std::size_t channel_count) {
         marked_.grow(channel_count);
         waiting_.grow(channel_count);
     }
-    void mark(ChannelId channel) { marked_.insert(channel); }
-    void mark_shared(ChannelId channel, std::uint32_t update) { shared_changes_.push_back({channel, update}); }
+    void mark(ChannelSlot channel) { marked_.insert(channel); }
+
     void set_paused(bool is_paused) { is_paused_ = is_paused; }
 
     bool is_paused() const { return is_paused_; }
-    bool has_pending() const { return !marked_.empty() || !shared_changes_.empty() || waiting_count() > 0; }
-    bool is_waiting(ChannelId channel) const { return waiting_count() > 0 && waiting_.contains(channel); }
+    bool has_pending() const { return !marked_.empty() || waiting_count() > 0; }
+    bool is_pending(ChannelSlot channel) const { return marked_.contains(channel) || is_waiting(channel); }
+    bool is_waiting(ChannelSlot channel) const { return waiting_count() > 0 && waiting_.contains(channel); }
     std::size_t waiting_count() const { return updates_.size() + bulk_.size(); }
     const SendBudget& budget() const { return budget_; }
 
     // The rest is for the `Packer`.
     SendBudget& budget() { return budget_; }
-    /// Fills `marked` by rising id. Each of those channels must then finish, or be added as waiting.
-    void start_send(std::vector<ChannelId>& marked) {
+    /// Fills `marked`. Each of those channels must then finish, or be added as waiting.
+    void start_send(std::vector<ChannelSlot>& marked) {
         ++send_count_;
-        for (const SharedChange& change : shared_changes_) marked_.insert(change.channel);
+
         marked_.take_all(marked);
     }
-    std::span<const SharedChange> shared_changes() const { return shared_changes_; }
-    void clear_shared_changes() { shared_changes_.clear(); }
+
     /// The clock by which waiting is measured.
     std::uint32_t send_count() const { return send_count_; }
 
     /// First opens and split bunches are *bulk*. They wait apart from updates, so that neither can starve the other.
     WaitingChannels& updates() { return updates_; }
     WaitingChannels& bulk() { return bulk_; }
-    void add_waiting(ChannelId channel, bool is_bulk, float priority) {
+    void add_waiting(ChannelSlot channel, ChannelId id, bool is_bulk, float priority) {
         waiting_.insert(channel);
-        (is_bulk ? bulk_ : updates_).add(channel, priority, send_count_);
+        (is_bulk ? bulk_ : updates_).add(channel, id, priority, send_count_);
     }
     /// The channel whose turn it is has finished.
     void pop(WaitingChannels& list) {
@@ -64,7 +58,7 @@ public:
 
 private:
     ChannelSet marked_;
-    std::vector<SharedChange> shared_changes_;
+
     ChannelFlags waiting_;
     WaitingChannels updates_;
     WaitingChannels bulk_;

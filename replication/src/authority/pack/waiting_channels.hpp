@@ -1,5 +1,6 @@
 #pragma once
 
+#include "authority/util/channel_set.hpp"
 #include "wire/bunch_codec.hpp"
 
 #include <cstddef>
@@ -12,7 +13,7 @@ namespace sheaf::detail {
 class WaitingChannels {
 public:
     /// `now` counts the connection's sends.
-    void add(ChannelId channel, float priority, std::uint32_t now);
+    void add(ChannelSlot channel, ChannelId id, float priority, std::uint32_t now);
     bool empty() const { return size_ == 0; }
     std::size_t size() const { return size_; }
 
@@ -25,26 +26,27 @@ public:
     /// If all are likely to fit, they go by id, which makes the shortest headers. Otherwise they go in order of
     /// priority × waiting time, so that none starves.
     void start_turns(std::size_t allowance_bits, std::uint32_t now);
-    ChannelId peek() const { return runs_[next_].first; }
+    ChannelSlot peek() const { return ranges_[next_].first; }
     void pop();
     /// The channel whose turn it is has more to send. Its waiting time starts again.
     void restart_wait(std::uint32_t now);
     void end_turns();
 
-    /// An estimate of the step from one channel id to the next.
-    std::size_t usual_step(std::size_t table_size) const { return size_ > 2 * runs_.size() ? 1 : table_size / size_; }
+    /// The best `ChannelSequence` order for the turns that come next.
+    unsigned channel_order() const;
 
 private:
-    /// Consecutive ids with the same priority and start. A first view is a few long runs, so a join takes little
-    /// memory.
-    struct Run {
-        ChannelId first = 0;
+    /// Consecutive slots and ids with the same priority and start. A first view is a few long ranges, so a join takes
+    /// little memory.
+    struct Range {
+        ChannelSlot first = 0;
+        ChannelId first_id = 0;
         std::uint32_t count = 0;
         std::uint32_t since = 0;
         float priority = 1;
     };
 
-    std::vector<Run> runs_;
+    std::vector<Range> ranges_;
     std::size_t next_ = 0;
     std::size_t size_ = 0;
     double usual_bits_ = 128;

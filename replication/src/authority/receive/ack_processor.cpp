@@ -12,35 +12,9 @@ namespace {
 /// Above the longest tick interval.
 constexpr NetTime shortest_stall{2};
 
-void on_state_acked(ClientConnection& client, ChannelId channel, Version version, std::uint16_t audience_epoch) {
-    client.baselines.on_acked(channel, version, audience_epoch == client.channels[channel].audience_epoch);
-    client.channels.leave_first_view(channel);
-}
-
-void on_bunch_acked(ClientConnection& client, const SentPacket::Bunch& bunch) {
-    if (bunch.version == SentPacket::Bunch::bare_close)
-        client.free_channel(bunch.channel);
-    else
-        on_state_acked(client, bunch.channel, bunch.version, bunch.audience_epoch);
-}
-
 void on_call_delivery(ClientConnection& client, const SentPacket::Reliable& call, bool acked) {
-    ChannelQueue& queue = client.activate_queue(call.channel);
+    ChannelQueue& queue = acked ? *client.queues.find(call.channel) : client.activate_queue(call.channel);
     if (client.queues.on_call_delivery(queue, call.number, acked)) client.mark_pending(call.channel);
-}
-
-void on_fragment_delivery(ClientConnection& client, const SentPacket::Reliable& fragment, bool acked) {
-    ChannelQueue& queue = client.activate_queue(fragment.channel);
-    const ReliableBunch* bunch = client.queues.on_fragment_delivery(queue, fragment.number, fragment.index, acked);
-    if (bunch == nullptr) return;
-    if (!acked) return client.mark_pending(fragment.channel);
-    if (!bunch->fragments.is_acked()) return;
-
-    on_state_acked(client, fragment.channel, bunch->version, bunch->audience_epoch);
-    client.baselines.on_exports_acked(bunch->exports);
-    const bool has_closed = bunch->closes;
-    client.finish_reliable_bunch(fragment.channel);
-    if (has_closed) client.free_channel(fragment.channel);
 }
 
 }  // namespace
@@ -48,6 +22,21 @@ void on_fragment_delivery(ClientConnection& client, const SentPacket::Reliable& 
 void AckProcessor::add_connection(const ClientConnection& client) {
     if (client.index == last_away_.size()) last_away_.emplace_back();
     last_away_[client.index] = NetTime::min();
+}
+
+void AckProcessor::remove_connection(const ClientConnection& client) {
+    std::erase_if(acked_, [&](const AckedChannel& each) { return each.connection == client.index; });
+}
+
+void AckProcessor::share_acked_channels(const ConnectionTable& connections) {
+    for_each_in_steps(
+        std::span(acked_),
+        [&](const AckedChannel& each) { connections[each.connection].prefetch_channel(each.channel); },
+        [&](const AckedChannel& each) {
+            ClientConnection& client = connections[each.connection];
+            if (client.channels.has(each.channel, each.generation)) client.try_to_share(each.channel);
+        });
+    acked_.clear();
 }
 
 void AckProcessor::process(const ConnectionTable& connections, NetTime now) {
@@ -65,6 +54,7 @@ void AckProcessor::process(const ConnectionTable& connections, NetTime now) {
             on_delivery(*client, packet, status.acked);
             for (AuthorityObserver* observer : observers_) observer->on_delivery(*client, status);
         });
+        resend_lost_updates(*client);
         client->baselines.advance(client->in_flight.trim());
 
         if (now - std::max({client->stream.oldest_unanswered(), last_away, last_stall_}) > timeout_)
@@ -72,29 +62,44 @@ void AckProcessor::process(const ConnectionTable& connections, NetTime now) {
     }
 }
 
-void AckProcessor::assume_all(ClientConnection& client, bool acked) const {
+void AckProcessor::assume_all(ClientConnection& client, bool acked) {
     client.in_flight.packets().resolve_all([&](const SentPacket& packet) { on_delivery(client, packet, acked); });
+    resend_lost_updates(client);
 }
 
-void AckProcessor::on_delivery(ClientConnection& client, const SentPacket& packet, bool acked) const {
+void AckProcessor::resend_lost_updates(ClientConnection& client) {
+    for (const auto& [range, sent_after] : lost_) {
+        // A later bunch that was made while this one was in flight holds all that this one did, except its calls.
+        for (const SentLog::ActorRange& later : client.in_flight.acked_ahead()) {
+            if (later.begin < range.end) continue;
+            for (const ActorId actor : client.in_flight.shared_actors(later)) made_good_.insert(actor);
+        }
+        for (const ActorId actor : client.in_flight.shared_actors(range)) {
+            if (made_good_.contains(actor) && !multicasts_.has_reliable_since(actor, sent_after)) continue;
+            // The channel may have closed since, and the id have been reused. Marking a newer channel is harmless.
+            if (const std::optional<ChannelSlot> channel = client.channels.find(actor)) client.mark_pending(*channel);
+        }
+        made_good_.clear();
+    }
+    lost_.clear();
+}
+
+void AckProcessor::on_delivery(ClientConnection& client, const SentPacket& packet, bool acked) {
     if (acked) {
         client.baselines.on_exports_acked(packet.exports);
+        client.in_flight.on_acked(packet);
     } else {
         client.baselines.note_gap();
-        // An id may have been reused. Marking its new channel is harmless.
-        for (const ChannelId channel : client.in_flight.shared_channels(packet)) client.mark_pending(channel);
+        lost_.push_back({packet.shared_actors, packet.sent_after});
     }
 
     const auto is_current = [&](const auto& entry) { return client.channels.has(entry.channel, entry.generation); };
     for (const SentPacket::Reliable& call : packet.calls) {
         if (is_current(call)) on_call_delivery(client, call, acked);
     }
-    for_each_ahead(
+    for_each_in_steps(
         client.in_flight.bunches(packet),
-        [&](const SentPacket::Bunch& bunch) {
-            prefetch(client.channels[bunch.channel]);
-            prefetch(client.baselines[bunch.channel]);
-        },
+        [&](const SentPacket::Bunch& bunch) { client.prefetch_channel(bunch.channel); },
         [&](const SentPacket::Bunch& bunch) {
             if (is_current(bunch)) acked ? on_bunch_acked(client, bunch) : on_bunch_lost(client, bunch);
         });
@@ -103,8 +108,37 @@ void AckProcessor::on_delivery(ClientConnection& client, const SentPacket& packe
     }
 }
 
+void AckProcessor::on_state_acked(ClientConnection& client, ChannelSlot channel, Version version,
+                                  std::uint16_t audience_epoch) {
+    client.baselines.on_acked(channel, version, audience_epoch == client.channels[channel].audience_epoch);
+    client.channels.leave_first_view(channel);
+    if (!client.baselines.is_shared(channel))
+        acked_.push_back({client.index, channel, client.channels[channel].generation});
+}
+
+void AckProcessor::on_bunch_acked(ClientConnection& client, const SentPacket::Bunch& bunch) {
+    if (bunch.version == SentPacket::Bunch::bare_close)
+        client.free_channel(bunch.channel);
+    else
+        on_state_acked(client, bunch.channel, bunch.version, bunch.audience_epoch);
+}
+
+void AckProcessor::on_fragment_delivery(ClientConnection& client, const SentPacket::Reliable& fragment, bool acked) {
+    ChannelQueue& queue = client.activate_queue(fragment.channel);
+    const ReliableBunch* bunch = client.queues.on_fragment_delivery(queue, fragment.number, fragment.index, acked);
+    if (bunch == nullptr) return;
+    if (!acked) return client.mark_pending(fragment.channel);
+    if (!bunch->fragments.is_acked()) return;
+
+    on_state_acked(client, fragment.channel, bunch->version, bunch->audience_epoch);
+    client.baselines.on_exports_acked(bunch->exports);
+    const bool has_closed = bunch->closes;
+    client.finish_reliable_bunch(fragment.channel);
+    if (has_closed) client.free_channel(fragment.channel);
+}
+
 void AckProcessor::on_bunch_lost(ClientConnection& client, const SentPacket::Bunch& bunch) const {
-    const ChannelId channel = bunch.channel;
+    const ChannelSlot channel = bunch.channel;
     if (bunch.version == SentPacket::Bunch::bare_close) {
         client.baselines.set_close_in_flight(channel, false);
         return client.mark_pending(channel);
@@ -124,8 +158,7 @@ Version oldest_baseline(const ConnectionTable& connections, const ActorRecord& a
         const ClientConnection& client = connections[index];
         // Calls may need a removed subobject even on a channel that has sent nothing.
         const bool has_state = client.baselines[channel].was_sent || client.queues.has_queue(channel);
-        if (has_state && !client.channels[channel].is_closing())
-            oldest = std::min(oldest, client.baselines.of(channel));
+        if (has_state && !client.channels[channel].is_closing()) oldest = std::min(oldest, client.baseline_of(channel));
     }
     return oldest;
 }

@@ -11,13 +11,16 @@
 
 namespace sheaf::detail {
 
-/// What a client is known to have of one channel.
+#pragma pack(push, 1)
+/// What a client is known to have of one channel. There may be millions, so it is packed into five bytes.
 struct ChannelBaseline {
     Version acked = 0;  ///< It lags while the channel is on the shared baseline.
-    bool was_sent = false;
-    bool audience_unacked = false;
-    bool close_in_flight = false;
+    bool was_sent : 1 = false;
+    bool audience_unacked : 1 = false;
+    bool close_in_flight : 1 = false;
+    bool is_shared : 1 = false;
 };
+#pragma pack(pop)
 
 /// What one client is known to have. A channel's *baseline* is a version of its actor that the client has, or has
 /// passed. Each bunch holds all that changed since then.
@@ -34,53 +37,52 @@ struct ChannelBaseline {
 /// | A is acked   | 11              | Is not touched                                                  |
 /// | B is lost    | 11, then 12     | Leaves first, keeps 11 as its own, and resends all since 11     |
 /// | C is acked   | 13              | Stays at 11, since C lists it only for the case of a loss       |
-/// | Resend acked | 13              | Has 13 as its own, and joins again with the actor's next change |
+/// | Resend acked | 13              | Joins again                                                     |
 ///
 /// Had it stayed on in the second row, the next bunch would omit what changed in version 12, which the client may lack.
 class Baselines {
 public:
-    void grow(std::size_t channel_count) {
-        channels_.resize(channel_count);
-        on_shared_.grow(channel_count);
-    }
-    void reset(ChannelId channel) {
+    void grow(std::size_t channel_count) { channels_.resize(channel_count); }
+    void reserve(std::size_t channel_count) { channels_.reserve(channel_count); }
+    void reset(ChannelSlot channel) {
         assert(!is_shared(channel));
         channels_[channel] = {};
     }
 
-    const ChannelBaseline& operator[](ChannelId channel) const { return channels_[channel]; }
-    Version of(ChannelId channel) const { return is_shared(channel) ? shared_ : channels_[channel].acked; }
+    const ChannelBaseline& operator[](ChannelSlot channel) const { return channels_[channel]; }
+    /// `lag` is `ActorChannels::lag`.
+    Version of(ChannelSlot channel, Version lag) const {
+        return std::max(Version{channels_[channel].acked}, is_shared(channel) ? shared_ - std::min(shared_, lag) : 0);
+    }
 
-    void on_audience_changed(ChannelId channel) { channels_[channel].audience_unacked = true; }
-    void on_sent(ChannelId channel) { channels_[channel].was_sent = true; }
-    void set_close_in_flight(ChannelId channel, bool is_in_flight) {
+    void on_audience_changed(ChannelSlot channel) { channels_[channel].audience_unacked = true; }
+    void on_sent(ChannelSlot channel) { channels_[channel].was_sent = true; }
+    void set_close_in_flight(ChannelSlot channel, bool is_in_flight) {
         channels_[channel].close_in_flight = is_in_flight;
     }
-    void on_acked(ChannelId channel, Version version, bool has_current_audience) {
+    void on_acked(ChannelSlot channel, Version version, bool has_current_audience) {
         ChannelBaseline& own = channels_[channel];
-        own.acked = std::max(own.acked, version);
+        if (version > own.acked) own.acked = version;
         if (has_current_audience) own.audience_unacked = false;
     }
 
     Version shared() const { return shared_; }
-    bool is_shared(ChannelId channel) const { return on_shared_.contains(channel); }
-    /// Call it as a bunch with the actor's newest state is sent. `may_have_waited` says that a change may have been
-    /// delayed with no call of `note_gap`.
-    void try_to_share(ChannelId channel, const ActorRecord& actor, bool may_have_waited) {
+    bool is_shared(ChannelSlot channel) const { return channels_[channel].is_shared; }
+    /// Whether the invariant would hold for the channel, right after a send. `newest` is the last version that changed
+    /// anything for it, and `delayed_through` the last that may have waited with no call of `note_gap`.
+    bool may_share(ChannelSlot channel, Version newest, Version delayed_through) const {
         const ChannelBaseline& own = channels_[channel];
-        if (!may_share_ || own.acked == 0 || own.audience_unacked || !actor.is_alike_for_all()) return;
-        // The change must be this tick's, and joining must not lower the channel's baseline.
-        if (actor.version <= last_sent_ || own.acked > shared_) return;
-        // Each earlier change must be acked, or else have gone out at once in a packet that is not known to be lost.
-        if (own.acked >= actor.previous_version || (own.acked > last_gap_ && !may_have_waited))
-            on_shared_.insert(channel);
+        if (!may_share_ || own.acked == 0 || own.audience_unacked) return false;
+        // Each change must be acked, or else have gone out at once in a packet that is not known to be lost.
+        return own.acked >= newest || own.acked > std::max(last_gap_, delayed_through);
     }
+    void share(ChannelSlot channel) { channels_[channel].is_shared = true; }
     /// The channel keeps the shared baseline's present value as its own.
-    void unshare(ChannelId channel) {
-        if (!is_shared(channel)) return;
-        on_shared_.erase(channel);
-        channels_[channel].acked = std::max(channels_[channel].acked, shared_);
+    void unshare(ChannelSlot channel, Version lag) {
+        channels_[channel].acked = of(channel, lag);
+        channels_[channel].is_shared = false;
     }
+
     /// Some channel's change was lost or delayed.
     void note_gap() { last_gap_ = last_sent_; }
     /// No further channel joins. A goodbye needs that, since it learns of each channel from single packets.
@@ -108,7 +110,7 @@ public:
 
 private:
     std::vector<ChannelBaseline> channels_;
-    ChannelFlags on_shared_;
+
     Version shared_ = 0;
     Version last_sent_ = 0;
     /// Since this version, every change has gone out at once, and none is known to be lost.

@@ -10,27 +10,29 @@
 
 namespace sheaf::detail {
 
-/// One bit for each of a connection's channels.
+/// Where one connection keeps its state for a channel. It is not sent: the wire has the actor's `ChannelId`.
+using ChannelSlot = std::uint32_t;
+
+/// One bit for each channel, by slot or by id.
 class ChannelFlags {
 public:
     /// Makes room for the channels below `count`.
     void grow(std::size_t count) { words_.resize((count + 63) / 64); }
-    bool contains(ChannelId channel) const { return (words_[channel / 64] & bit(channel)) != 0; }
-    void insert(ChannelId channel) { words_[channel / 64] |= bit(channel); }
-    void erase(ChannelId channel) { words_[channel / 64] &= ~bit(channel); }
+    bool contains(ChannelSlot channel) const { return (words_[channel / 64] & bit(channel)) != 0; }
+    void insert(ChannelSlot channel) { words_[channel / 64] |= bit(channel); }
+    void erase(ChannelSlot channel) { words_[channel / 64] &= ~bit(channel); }
 
     std::size_t word_count() const { return words_.size(); }
-    bool empty() const {
-        return std::ranges::all_of(words_, [](std::uint64_t word) { return word == 0; });
-    }
+
+    void clear_word(std::size_t word) { words_[word] = 0; }
     /// Clears the 64 flags of one word, and visits those that were set, lowest first.
     void take_word(std::size_t word, const auto& visit) {
         for (std::uint64_t bits = std::exchange(words_[word], 0); bits != 0; bits &= bits - 1)
-            visit(static_cast<ChannelId>(word * 64 + static_cast<std::size_t>(std::countr_zero(bits))));
+            visit(static_cast<ChannelSlot>(word * 64 + static_cast<std::size_t>(std::countr_zero(bits))));
     }
 
 private:
-    static std::uint64_t bit(ChannelId channel) { return std::uint64_t{1} << (channel % 64); }
+    static std::uint64_t bit(ChannelSlot channel) { return std::uint64_t{1} << (channel % 64); }
 
     std::vector<std::uint64_t> words_;
 };
@@ -43,18 +45,27 @@ public:
         channels_.grow(count);
         used_words_.grow(channels_.word_count());
     }
-    void insert(ChannelId channel) {
+    std::size_t capacity() const { return channels_.word_count() * 64; }
+    void insert(ChannelSlot channel) {
         channels_.insert(channel);
         used_words_.insert(channel / 64);
+        is_empty_ = false;
     }
-    bool empty() const { return used_words_.empty(); }
+    bool contains(ChannelSlot channel) const { return channels_.contains(channel); }
+    bool empty() const { return is_empty_; }
 
-    /// Empties the set into `out`, by rising id.
-    void take_all(std::vector<ChannelId>& out) {
+    void clear() {
+        if (std::exchange(is_empty_, true)) return;
+        for (std::size_t group = 0; group < used_words_.word_count(); ++group)
+            used_words_.take_word(group, [&](ChannelSlot word) { channels_.clear_word(word); });
+    }
+    /// Empties the set into `out`, in rising order.
+    void take_all(std::vector<ChannelSlot>& out) {
         out.clear();
+        if (std::exchange(is_empty_, true)) return;
         for (std::size_t group = 0; group < used_words_.word_count(); ++group) {
-            used_words_.take_word(group, [&](ChannelId word) {
-                channels_.take_word(word, [&](ChannelId channel) { out.push_back(channel); });
+            used_words_.take_word(group, [&](ChannelSlot word) {
+                channels_.take_word(word, [&](ChannelSlot channel) { out.push_back(channel); });
             });
         }
     }
@@ -62,6 +73,7 @@ public:
 private:
     ChannelFlags channels_;
     ChannelFlags used_words_;
+    bool is_empty_ = true;
 };
 
 }  // namespace sheaf::detail

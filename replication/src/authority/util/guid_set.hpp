@@ -13,7 +13,9 @@ class GuidSet {
 public:
     void insert(NetGuid guid) { pages_[guid.index() / page_size].set(guid.index() % page_size); }
     void erase(NetGuid guid) { pages_[guid.index() / page_size].reset(guid.index() % page_size); }
-    void clear() { pages_.clear(); }
+    void clear() {
+        if (!pages_.empty()) pages_.clear();
+    }
     bool contains(NetGuid guid) const {
         const auto page = pages_.find(guid.index() / page_size);
         return page != pages_.end() && page->second.test(guid.index() % page_size);

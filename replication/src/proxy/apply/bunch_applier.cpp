@@ -50,7 +50,7 @@ std::set<NetGuid> find_spent_subobjects(const ProxyChannel& channel, const Decod
 
 }  // namespace
 
-Result<> BunchApplier::apply(ChannelEntry& entry, DecodedBunch& bunch) {
+Result<> BunchApplier::apply(ChannelEntry& entry, const DecodedBunch& bunch) {
     const Content& content = bunch.content;
     if (content.spawn && content.spawn->kind == SpawnKind::destroyed) {
         Object* placed = guids_.find(content.blocks.front().guid);
@@ -62,7 +62,7 @@ Result<> BunchApplier::apply(ChannelEntry& entry, DecodedBunch& bunch) {
         return {};
     }
     if (content.spawn) {
-        if (Result<> status = open(entry, content, *content.spawn); !status) return status;
+        if (Result<> status = open(entry, bunch, *content.spawn); !status) return status;
     }
     // A close may arrive for a channel whose open was lost.
     if (!entry.channel && bunch.header.close != CloseReason::none) return {};
@@ -82,17 +82,27 @@ Result<> BunchApplier::apply(ChannelEntry& entry, DecodedBunch& bunch) {
     return {};
 }
 
-Result<> BunchApplier::open(ChannelEntry& entry, const Content& content, const Spawn& spawn) {
-    const Block& block = content.blocks.front();
+Result<> BunchApplier::apply_values(ProxyChannel& channel, const Content& content) {
+    for (const Block& block : content.blocks) {
+        Replica* replica = &block == content.blocks.data() ? &channel.actor : channel.find_numbered(block.number);
+        if (Result<> status = writer_.apply(*replica, content.fields_of(block), Omitted::unchanged); !status)
+            return status;
+    }
+    return {};
+}
+
+Result<> BunchApplier::open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn) {
+    const Block& block = bunch.content.blocks.front();
     if (entry.channel) {
         const Replica& actor = entry.channel->actor;
-        if (actor.guid == block.guid && &actor.layout->type == block.type) return {};
+        if (actor.guid == block.guid && actor.layout == block.layout) return {};
         return Error{"it opened a channel that is in use"};
     }
     if (!block.guid || block.guid.is_static() != (spawn.kind == SpawnKind::placed))
         return Error{"it opened a channel with a GUID of the wrong kind"};
 
     auto channel = std::make_unique<ProxyChannel>();
+    channel->calls = ReorderBuffer<Call>(bunch.header.first_call);
     Replica& actor = channel->actor;
     actor.channel = channel.get();
     actor.guid = block.guid;
@@ -101,17 +111,22 @@ Result<> BunchApplier::open(ChannelEntry& entry, const Content& content, const S
         return Error{"it spawned into " + guids_.describe(spawn.outer) +
                      ", which is not this client's level, world or game"};
     }
-    Result<> status = spawn.kind == SpawnKind::placed ? bind(actor, *block.type, guids_.find(block.guid))
-                                                      : create(actor, *block.type, outer);
+    Result<> status = spawn.kind == SpawnKind::placed ? bind(actor, *block.layout, guids_.find(block.guid))
+                                                      : create(actor, *block.layout, outer);
     if (!status) return status;
+    entry.layout = actor.layout;
+    entry.object = actor.object;
+    entry.row = actor.values.row();
+    entry.anchor = AnchorPtr::of(actor.object).get();
     entry.channel = std::move(channel);
     entry.actor = block.guid;
-    entry.class_name = block.type->recipe().key.name;
+    entry.class_name = block.type()->recipe().key.name;
     entry.generation_starts_after = entry.newest_packet;
     return {};
 }
 
-Result<> BunchApplier::create(Replica& replica, const Class& type, Object* outer) {
+Result<> BunchApplier::create(Replica& replica, const ClassLayout& layout, Object* outer) {
+    const Class& type = layout.type;
     if (guids_.find(replica.guid) != nullptr)
         return Error{"it created " + guids_.find(replica.guid)->path() + " twice"};
     Object* object = nullptr;
@@ -130,11 +145,12 @@ Result<> BunchApplier::create(Replica& replica, const Class& type, Object* outer
         }
         replica.is_new = true;
     }
-    writer_.attach(replica, type, object);
+    writer_.attach(replica, layout, object);
     return {};
 }
 
-Result<> BunchApplier::bind(Replica& replica, const Class& type, Object* object) {
+Result<> BunchApplier::bind(Replica& replica, const ClassLayout& layout, Object* object) {
+    const Class& type = layout.type;
     if (object != nullptr && object->is_destroying()) object = nullptr;
     if (object != nullptr) {
         const bool has_other_guid = object->net_guid() && object->net_guid() != replica.guid;
@@ -145,7 +161,7 @@ Result<> BunchApplier::bind(Replica& replica, const Class& type, Object* object)
             return Error{"it bound " + object->path() + " twice"};
     }
     replica.is_stable = true;
-    writer_.attach(replica, type, object);
+    writer_.attach(replica, layout, object);
     return {};
 }
 
@@ -157,8 +173,8 @@ void BunchApplier::set_audience(ProxyChannel& channel, Audience audience) {
     callbacks_.ownership_changed(*actor);
 }
 
-Result<> BunchApplier::apply_blocks(ProxyChannel& channel, DecodedBunch& bunch) {
-    Content& content = bunch.content;
+Result<> BunchApplier::apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch) {
+    const Content& content = bunch.content;
     const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
     // All are created before any value is set, so that references among them resolve at once.
     for (const Block& block : std::span(content.blocks).subspan(1)) {
@@ -168,8 +184,7 @@ Result<> BunchApplier::apply_blocks(ProxyChannel& channel, DecodedBunch& bunch) 
     for (const Block& block : content.blocks) {
         if (block.kind == BlockKind::remove) continue;
         Replica* replica = channel.find(block.guid);
-        if (replica == nullptr || &replica->layout->type != block.type)
-            return Error{"it sent a block for the wrong object"};
+        if (replica == nullptr || replica->layout != block.layout) return Error{"it sent a block for the wrong object"};
         Omitted omitted = bunch.header.audience ? Omitted::conditional_are_default : Omitted::unchanged;
         if (content.is_whole(block) && !keeps_omitted_) omitted = Omitted::all_are_default;
         replica->is_listed = bunch.header.audience.has_value();
@@ -198,19 +213,23 @@ Result<> BunchApplier::add_subobject(ProxyChannel& channel, const DecodedBunch& 
     replica.channel = &channel;
     replica.guid = block.guid;
     replica.outer = outer->guid;
+    replica.number = block.number;
     Result<> status;
     if (name == nullptr) {
-        status = create(replica, *block.type, is_skipped ? nullptr : outer->object);
+        status = create(replica, *block.layout, is_skipped ? nullptr : outer->object);
     } else {
         Object* object = outer->object != nullptr ? find_by_stable_name(*outer->object, name->name) : nullptr;
         if (object != nullptr) status = guids_.check(*name, *object);
-        if (status) status = bind(replica, *block.type, object);
+        if (status) status = bind(replica, *block.layout, object);
     }
-    if (!status) channel.subobjects.erase(block.guid);
+    if (status)
+        channel.by_number[block.number] = &replica;
+    else
+        channel.subobjects.erase(block.guid);
     return status;
 }
 
-Result<> BunchApplier::take_calls(ProxyChannel& channel, DecodedBunch& bunch, bool with_unreliable) {
+Result<> BunchApplier::take_calls(ProxyChannel& channel, const DecodedBunch& bunch, bool with_unreliable) {
     const auto take = [&](Call&& call, bool is_reliable) {
         const Replica* target = channel.find(call.target);
         if (target != nullptr && target->object != nullptr)
@@ -316,6 +335,8 @@ void BunchApplier::drop_replicas(ProxyChannel& channel) {
             ++entry;
         } else {
             writer_.detach(entry->second);
+            if (channel.find_numbered(entry->second.number) == &entry->second)
+                channel.by_number.erase(entry->second.number);
             entry = channel.subobjects.erase(entry);
         }
     }

@@ -14,9 +14,11 @@ public:
     BunchApplier(GuidTable& guids, ReplicaWriter& writer, DeferredCallbacks& callbacks)
         : guids_(guids), writer_(writer), callbacks_(callbacks) {}
 
-    Result<> apply(ChannelEntry& entry, DecodedBunch& bunch);
+    Result<> apply(ChannelEntry& entry, const DecodedBunch& bunch);
+    /// The same for a plain bunch that was read for this channel, and so has only updates of objects that it holds.
+    Result<> apply_values(ProxyChannel& channel, const Content& content);
     /// For a superseded bunch, whose state and unreliable calls are out of date.
-    Result<> take_reliable_calls(ProxyChannel& channel, DecodedBunch& bunch) {
+    Result<> take_reliable_calls(ProxyChannel& channel, const DecodedBunch& bunch) {
         return take_calls(channel, bunch, false);
     }
     /// Detaches the channel's objects, and neither ends them nor queues a callback.
@@ -25,13 +27,13 @@ public:
     void keep_omitted() { keeps_omitted_ = true; }
 
 private:
-    Result<> open(ChannelEntry& entry, const Content& content, const Spawn& spawn);
-    Result<> apply_blocks(ProxyChannel& channel, DecodedBunch& bunch);
+    Result<> open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn);
+    Result<> apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch);
     /// With `is_skipped` it gets a replica to read its block with, but no object.
     Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, bool is_skipped);
-    Result<> create(Replica& replica, const Class& type, Object* outer);
-    Result<> bind(Replica& replica, const Class& type, Object* object);
-    Result<> take_calls(ProxyChannel& channel, DecodedBunch& bunch, bool with_unreliable);
+    Result<> create(Replica& replica, const ClassLayout& layout, Object* outer);
+    Result<> bind(Replica& replica, const ClassLayout& layout, Object* object);
+    Result<> take_calls(ProxyChannel& channel, const DecodedBunch& bunch, bool with_unreliable);
     void set_audience(ProxyChannel& channel, Audience audience);
 
     /// Tells `DeferredCallbacks` what begins and ends, in the order of the blocks, and takes what ends off the channel.

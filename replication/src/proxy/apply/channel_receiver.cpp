@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace sheaf::detail {
 
@@ -17,6 +18,7 @@ ChannelReceiver::~ChannelReceiver() {
 Result<ChannelReceiver::Outcome> ChannelReceiver::receive(BitView payload, PacketNumber number) {
     number_ = number;
     packet_tick_ = reader_.start(payload);
+    if (number <= forgotten_through_) return Outcome::cut_short;
     server_tick_ = std::max(server_tick_, packet_tick_);
     // A packet names the tick that has just run, counted from zero.
     hear_server_tick(engine_, packet_tick_ + 1);
@@ -24,9 +26,13 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive(BitView payload, Packe
     while (reader_.next()) {
         const BunchFrame& frame = reader_.frame();
         ChannelEntry& entry = entry_for(frame.channel);
+        prefetch_channel(entry);
+        const bool was_in_use = entry.is_in_use();
         Result<Outcome> outcome =
             frame.fragment ? receive_fragment(entry, *frame.fragment) : receive_bunch(entry, nullptr);
-        if (guids_.is_overfull() || entries_.size() > max_channels_)
+        in_use_ = in_use_ + (entry.is_in_use() ? 1 : 0) - (was_in_use ? 1 : 0);
+        if (entries_.size() >= forget_at_size_) forget_closed();
+        if (guids_.is_overfull() || in_use_ > max_channels_)
             return Error{"it named more objects than ClientOptions::max_objects allows"};
         if (!outcome || *outcome == Outcome::cut_short) return outcome;
     }
@@ -34,13 +40,47 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive(BitView payload, Packe
     return Outcome::complete;
 }
 
+void ChannelReceiver::prefetch_channel(const ChannelEntry& entry) const {
+    prefetch(entry);
+    if (!entry.channel) return;
+    prefetch_lines(entry.channel.get(), 2);
+    prefetch_lines(entry.object, 2);
+    prefetch_line(entry.anchor);
+    // This bunch is likely to have the fields that the last one had.
+    const Content& last = reader_.body().content;
+    if (last.blocks.empty() || last.blocks.front().layout != entry.layout) return;
+    constexpr std::size_t most_fields = 4;
+    for (const Field& field : last.fields | std::views::take(std::min(last.blocks.front().field_count, most_fields)))
+        prefetch_property((*entry.layout)[field.index], entry.object, entry.row);
+}
+
 ChannelEntry& ChannelReceiver::entry_for(ChannelId channel) {
     if (channel >= places_.size()) places_.resize(std::bit_ceil(std::size_t{channel} + 1));
     if (places_[channel] == 0) {
-        entries_.emplace_back();
+        entries_.emplace_back().id = channel;
         places_[channel] = static_cast<std::uint32_t>(entries_.size());
     }
     return entries_[places_[channel] - 1];
+}
+
+void ChannelReceiver::forget_closed() {
+    // Those that closed lately stay if there is room, since packets that are a little late are common.
+    constexpr PacketNumber recent_packets = 256;
+    const bool is_full = entries_.size() > max_channels_;
+    std::erase_if(entries_, [&](const ChannelEntry& entry) {
+        if (entry.is_in_use() || (!is_full && entry.newest_packet + recent_packets > number_)) return false;
+        forgotten_through_ = std::max(forgotten_through_, entry.newest_packet);
+        places_[entry.id] = 0;
+        return true;
+    });
+    for (std::uint32_t place = 0; place < entries_.size(); ++place) places_[entries_[place].id] = place + 1;
+    constexpr std::size_t fewest_to_forget = 256;
+    forget_at_size_ = std::min(2 * entries_.size() + fewest_to_forget, max_channels_ + max_channels_ / 4 + 1);
+}
+
+const ClassLayout* ChannelReceiver::layout_named(std::string_view class_name) {
+    const Class* type = engine_.find_class(class_name);
+    return type != nullptr ? &layouts_.of(*type) : nullptr;
 }
 
 Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& entry, const BitView* joined) {
@@ -52,10 +92,13 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& en
     const auto find = [channel](NetGuid guid) -> const ObjectCopy* {
         return channel != nullptr ? channel->find(guid) : nullptr;
     };
-    ChannelContext context{.find = find};
+    const auto find_numbered = [channel](std::uint64_t number) -> const ObjectCopy* {
+        return channel != nullptr ? channel->find_numbered(number) : nullptr;
+    };
+    ChannelContext context{.find = find, .find_numbered = find_numbered};
     if (channel != nullptr || (is_this_generation && is_superseded)) {
         context.actor = entry.actor;
-        context.actor_type = channel != nullptr ? &channel->actor.layout->type : engine_.find_class(entry.class_name);
+        context.actor_layout = channel != nullptr ? entry.layout : layout_named(entry.class_name);
     }
     const Result<> read = joined != nullptr ? reader_.read_reliable(*joined, context) : reader_.read_body(context);
     if (!read && is_superseded) return Outcome::cut_short;
@@ -63,22 +106,26 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& en
     observer_.on_bunch_read(
         number_, {reader_.frame(), context, &reader_.body(), joined != nullptr ? *joined : BitView{}, is_superseded});
 
-    Result<> applied;
     if (!is_superseded) {
-        applied = applier_.apply(entry, reader_.body());
+        const bool is_plain = reader_.frame().form == BunchForm::plain || reader_.frame().form == BunchForm::repeat;
+        const Result<> applied = is_plain && channel != nullptr
+                                     ? applier_.apply_values(*channel, reader_.body().content)
+                                     : applier_.apply(entry, reader_.body());
+        if (!applied) return Error{applied.error()};
         entry.newest_packet = std::max(entry.newest_packet, number_);
         if (entry.partial && entry.partial->packet < number_) drop_partial(entry);
     } else if (channel != nullptr) {
-        applied = applier_.take_reliable_calls(*channel, reader_.body());
+        if (const Result<> taken = applier_.take_reliable_calls(*channel, reader_.body()); !taken)
+            return Error{taken.error()};
     }
-    if (!applied) return Error{applied.error()};
     return Outcome::complete;
 }
 
 Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry& entry, const Fragment& fragment) {
     // The server abandons a reliable bunch that holds what this client may no longer see. Whatever it sends later on
     // that channel replaces the bunch.
-    const bool is_superseded = fragment.message_id <= entry.last_reliable_id || number_ < entry.newest_packet ||
+    if (entry.id >= last_reliable_ids_.size()) last_reliable_ids_.resize(places_.size());
+    const bool is_superseded = fragment.message_id <= last_reliable_ids_[entry.id] || number_ < entry.newest_packet ||
                                (entry.partial && fragment.message_id < entry.partial->id);
     if (!is_superseded) {
         if (entry.partial && entry.partial->id < fragment.message_id) drop_partial(entry);
@@ -93,15 +140,16 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry&
             return Error{"it sent more fragments than limits::partial_bytes allows"};
     }
     if (is_superseded || !entry.partial->fragments.is_complete()) {
-        const auto find_nothing = [](NetGuid /*guid*/) -> const ObjectCopy* { return nullptr; };
-        const ChannelContext context{.actor = entry.channel ? entry.actor : NetGuid{}, .find = find_nothing};
+        const auto find_nothing = [](auto /*name*/) -> const ObjectCopy* { return nullptr; };
+        const ChannelContext context{
+            .actor = entry.channel ? entry.actor : NetGuid{}, .find = find_nothing, .find_numbered = find_nothing};
         observer_.on_bunch_read(number_,
                                 {.frame = reader_.frame(), .channel = context, .is_superseded = is_superseded});
         return Outcome::complete;
     }
 
     const BitWriter whole = entry.partial->fragments.join();
-    entry.last_reliable_id = fragment.message_id;
+    last_reliable_ids_[entry.id] = fragment.message_id;
     drop_partial(entry);
     const BitView joined = whole.view();
     return receive_bunch(entry, &joined);

@@ -13,10 +13,15 @@ namespace sheaf::detail {
 /// superseded, or to keep it as a fragment.
 class ChannelReceiver {
 public:
-    /// `max_channels` bounds how many ids the server may use.
-    ChannelReceiver(Engine& engine, std::size_t max_channels, GuidTable& guids, BunchApplier& applier,
-                    ProxyObserver& observer)
-        : engine_(engine), max_channels_(max_channels), guids_(guids), applier_(applier), observer_(observer) {}
+    /// `max_channels` bounds how many the server may use at once.
+    ChannelReceiver(Engine& engine, std::size_t max_channels, GuidTable& guids, ClassLayouts& layouts,
+                    BunchApplier& applier, ProxyObserver& observer)
+        : engine_(engine),
+          max_channels_(max_channels),
+          guids_(guids),
+          layouts_(layouts),
+          applier_(applier),
+          observer_(observer) {}
     ChannelReceiver(const ChannelReceiver&) = delete;
     ChannelReceiver& operator=(const ChannelReceiver&) = delete;
     ~ChannelReceiver();
@@ -36,6 +41,10 @@ public:
 
 private:
     ChannelEntry& entry_for(ChannelId channel);
+    void prefetch_channel(const ChannelEntry& entry) const;
+    /// Drops the entries of closed channels, so that memory follows what is in view and not all that ever was.
+    void forget_closed();
+    const ClassLayout* layout_named(std::string_view class_name);
     /// `joined` is set for a reliable bunch.
     Result<Outcome> receive_bunch(ChannelEntry& entry, const BitView* joined);
     Result<Outcome> receive_fragment(ChannelEntry& entry, const Fragment& fragment);
@@ -44,14 +53,22 @@ private:
     Engine& engine_;
     std::size_t max_channels_;
     GuidTable& guids_;
+    ClassLayouts& layouts_;
     BunchApplier& applier_;
     ProxyObserver& observer_;
-    PacketReader reader_{guids_};
+    PacketReader reader_{guids_, layouts_};
 
     std::vector<ChannelEntry> entries_;
     /// By channel id: the place in `entries_` plus one, or zero. So a high id costs only 4 bytes for each that it
     /// skips.
     std::vector<std::uint32_t> places_;
+    /// By channel id: the last reliable bunch that was completed. It outlasts the entry, since the server resends
+    /// fragments for as long as their acks are lost.
+    std::vector<std::uint64_t> last_reliable_ids_;
+    std::size_t in_use_ = 0;
+    std::size_t forget_at_size_ = 0;
+    /// Packets up to this one may hold superseded bunches for entries that are gone, so they are not read.
+    PacketNumber forgotten_through_ = 0;
     std::size_t partial_bytes_ = 0;
     std::uint64_t server_tick_ = 0;
     std::uint64_t packet_tick_ = 0;

@@ -17,6 +17,7 @@ namespace sheaf::detail {
 struct ProxyChannel {
     Replica actor;
     std::map<NetGuid, Replica> subobjects;
+    std::map<std::uint64_t, Replica*> by_number;  ///< The same, by `BlockHeader::number`.
     Audience audience = 0;
     ReorderBuffer<Call> calls;
 
@@ -24,6 +25,10 @@ struct ProxyChannel {
         if (guid == actor.guid) return &actor;
         const auto entry = subobjects.find(guid);
         return entry == subobjects.end() ? nullptr : &entry->second;
+    }
+    Replica* find_numbered(std::uint64_t number) const {
+        const auto entry = by_number.find(number);
+        return entry == by_number.end() ? nullptr : entry->second;
     }
     void list_objects(std::vector<const Object*>& out) const {
         if (actor.object != nullptr) out.push_back(actor.object);
@@ -46,14 +51,24 @@ struct PartialBunch {
 /// the uses of an id apart, since the server reuses one only after its close is acked.
 struct ChannelEntry {
     std::unique_ptr<ProxyChannel> channel;
+    /// Copies of what the channel leads to, so that all of it can be prefetched at once while its bunch is read. The
+    /// last three may be out of date, and serve for nothing else.
+    const ClassLayout* layout = nullptr;
+    const void* object = nullptr;
+    const void* row = nullptr;
+    const void* anchor = nullptr;
+
     std::unique_ptr<PartialBunch> partial;
     PacketNumber newest_packet = 0;
-    std::uint64_t last_reliable_id = 0;
+
     /// The latest actor. These outlast its close, so that the reader can still skip a late bunch.
     NetGuid actor;
     std::string_view class_name;
     /// Packets up to this one were about earlier actors.
     PacketNumber generation_starts_after = 0;
+    ChannelId id = 0;
+
+    bool is_in_use() const { return channel || partial; }
 };
 
 }  // namespace sheaf::detail

@@ -71,8 +71,8 @@ const Field* ReplicaWriter::find_level_value(const Replica& replica, std::size_t
     return field != fields->second.end() ? &*field : nullptr;
 }
 
-void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) {
-    replica.layout = &layouts_.of(type);
+void ReplicaWriter::attach(Replica& replica, const ClassLayout& layout, Object* object) {
+    replica.layout = &layout;
     replica.object = object;
     if (object == nullptr) return;
     forget(*object);
@@ -81,7 +81,7 @@ void ReplicaWriter::attach(Replica& replica, const Class& type, Object* object) 
     // A placed object has been playing with the level's values, so its notifications are for changes from those.
     replica.values = NetView(*object).has_started()
                          ? replica.layout->capture(*object, [](const AnchorPtr& each) { return guid_of(each); })
-                         : replica.layout->defaults;
+                         : replica.layout->defaults();
     referrers_.add_all(replica);
 }
 
@@ -125,15 +125,11 @@ void ReplicaWriter::forget(const Object& object) {
     set_aside_.erase(kept);
 }
 
-Result<> ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omitted omitted) {
+Result<> ReplicaWriter::apply(Replica& replica, std::span<const Field> fields, Omitted omitted) {
     if (replica.object == nullptr) return {};
+    const CallbackScope scope(*replica.object);
     const ClassLayout& layout = *replica.layout;
-    for (Field& field : fields) {
-        const Property& property = layout.properties[field.index];
-        if (property.kind == PropertyKind::number)
-            field.number.resolve(property.quantiser->lane_bits, layout.lanes(replica.values, field.index));
-        set(replica, field);
-    }
+    for (const Field& field : fields) set(replica, field);
     for (std::size_t index = 0; omitted != Omitted::unchanged && index < layout.properties.size(); ++index) {
         const bool is_reset =
             omitted != Omitted::conditional_are_default || layout.properties[index].visibility != Visibility::everyone;
@@ -141,39 +137,57 @@ Result<> ReplicaWriter::apply(Replica& replica, std::span<Field> fields, Omitted
         if (const Field* level_value = omitted != Omitted::hidden ? find_level_value(replica, index) : nullptr)
             set(replica, *level_value);
         else if (replica.is_fresh || !layout.is_default(replica.values, index))
-            set(replica, layout.field(layout.defaults, index));
+            set(replica, layout.field(layout.defaults(), index));
     }
     if (NetView(*replica.object).is_smoothed()) sample_received(*replica.object, replica.is_fresh);
     replica.is_fresh = false;
+    if (status_) return {};
     return std::exchange(status_, {});
 }
 
 void ReplicaWriter::set(Replica& replica, const Field& field) {
-    const Property& property = replica.layout->properties[field.index];
-    if (property.kind == PropertyKind::number)
-        set_number(replica, field.index, std::span(field.number.lanes).first(property.quantiser->lane_bits.size()));
-    else if (property.kind == PropertyKind::blob)
-        set_blob(replica, field.index, field.blob);
-    else
+    const FieldPlan& plan = (*replica.layout)[field.index];
+    if (plan.kind == FieldKind::number) {
+        const Lanes lanes = field.number.resolve(plan, replica.values.lanes(plan));
+        set_number(replica, field.index, std::span(lanes).first(plan.lane_count));
+    } else if (plan.is_container()) {
         edit_container(replica, field.index, field.edit);
+    } else if (field.patch) {
+        patch_struct(replica, field.index, *field.patch, field.blob);
+    } else {
+        set_blob(replica, field.index, field.blob, {});
+    }
+}
+
+void ReplicaWriter::patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent) {
+    const FieldPlan& plan = (*replica.layout)[index];
+    const Result<> patched =
+        patcher_.apply(patch, sent, replica.values.structure(plan), replica.layout->defaults().structure(plan));
+    check(replica, index, patched);
+    if (patched) set_blob(replica, index, patcher_.blob(), patcher_.sizes());
 }
 
 void ReplicaWriter::set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes) {
     Object& object = *replica.object;
     const Property& property = replica.layout->properties[index];
-    const std::span<Lane> held = replica.layout->lanes(replica.values, index);
-    if (!std::ranges::equal(held, lanes) && Notifications::is_watched(object, index))
+    const std::span<Lane> held = replica.values.lanes((*replica.layout)[index]);
+    if (!std::ranges::equal(held, lanes, [](Lane a, Lane b) { return a == b; }) &&
+        Notifications::is_watched(object, index))
         notifications_.number_changed(object, index, held);
-    std::ranges::copy(lanes, held.begin());
-    if (!run_callback(object, property.name,
-                      [&] { property.quantiser->restore(held.data(), property.address(object)); }))
+    for (std::size_t lane = 0; lane < held.size(); ++lane) held[lane] = lanes[lane];
+    try {
+        property.quantiser->restore(held.data(), property.address(object));
+    } catch (...) {
+        report_exception(object, property.name);
         status_ = Error{"the quantiser of " + object.type().class_name() + "." + property.name + " threw"};
+    }
 }
 
-void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& value) {
+void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& value,
+                             std::span<const MemberSize> members) {
     Object& object = *replica.object;
     const Property& property = replica.layout->properties[index];
-    Blob& held = replica.layout->blob(replica.values, index);
+    const Blob& held = replica.values.blob((*replica.layout)[index]);
     const bool is_watched = held != value && Notifications::is_watched(object, index);
     const Object* old_target =
         is_watched && property.is_reference && NetView(object).has_started() ? live_target(property, object) : nullptr;
@@ -185,13 +199,13 @@ void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& va
     }
     referrers_.add({&replica, index}, value);
     referrers_.remove({&replica, index}, held);
-    held = value;
+    replica.values.set_blob((*replica.layout)[index], value, members);
 }
 
 void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit) {
     Object& object = *replica.object;
     const ContainerAccess live = replica.layout->properties[index].container(object);
-    ContainerCopy& copy = replica.layout->container(replica.values, index);
+    ContainerCopy& copy = replica.values.container((*replica.layout)[index]);
     const bool is_watched = Notifications::is_watched(object, index);
     // Edits apply only to a live container that equals the received copy. Any other is rebuilt at the end.
     const bool is_in_sync = !replica.is_fresh && !live.has_edits();
@@ -201,7 +215,9 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
     const auto displace = [&](std::uint64_t id, const ElementCopy& element) {
         const auto former = [&](NetGuid guid) { return guids_.former_target(guid); };
         if (is_in_sync)
-            decode_known_blob(element.value, former, [&](ValueReader& in) { live.displace({id, element.order}, in); });
+            decode_known_blob(
+                element.value, former, [&](ValueReader& in) { live.displace({id, element.order}, in); },
+                replica.layout->properties[index].inner_formats);
     };
 
     for (const std::uint64_t id : removed_ids(copy, edit)) {
@@ -241,10 +257,16 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
 }
 
 void ReplicaWriter::decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target) {
-    const Result<> decoded = decode_blob(value, [&](NetGuid guid) { return guids_.target(guid); }, target);
-    if (decoded) return;
+    check(replica, index,
+          decode_blob(
+              value, [&](NetGuid guid) { return guids_.target(guid); }, target,
+              replica.layout->properties[index].inner_formats));
+}
+
+void ReplicaWriter::check(const Replica& replica, std::size_t index, const Result<>& result) {
+    if (result) return;
     status_ = Error{"the value of " + replica.layout->type.class_name() + "." + replica.layout->properties[index].name +
-                    " is bad: " + decoded.error()};
+                    " is bad: " + result.error()};
 }
 
 void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved) {
@@ -263,8 +285,8 @@ void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Proper
         auto& replica = static_cast<Replica&>(*holder);
         const ClassLayout& layout = *replica.layout;
         const Property& property = layout.properties[index];
-        const Blob& now = property.is_container() ? layout.container(replica.values, index).elements.at(element).value
-                                                  : layout.blob(replica.values, index);
+        const Blob& now = property.is_container() ? replica.values.container(layout[index]).elements.at(element).value
+                                                  : replica.values.blob(layout[index]);
         for (const NetGuid target : now.references) {
             if (std::ranges::binary_search(arrived, target)) resolved(replica, property, target);
         }

@@ -18,6 +18,7 @@ struct ProxyChannel;
 struct Replica : ObjectCopy {
     const ProxyChannel* channel = nullptr;
     NetGuid outer;
+    std::uint64_t number = 0;  ///< A subobject's `BlockHeader::number`.
     /// It came with its outer or with the level, so it stays when the server stops showing it.
     bool is_stable = false;
     bool is_fresh = true;       ///< No block has been applied yet.
@@ -41,7 +42,7 @@ public:
     void forget_level_values() { level_values_.clear(); }
 
     /// `object` is null if this client lacks it. The replica then only serves to read the blocks.
-    void attach(Replica& replica, const Class& type, Object* object);
+    void attach(Replica& replica, const ClassLayout& layout, Object* object);
     void detach(Replica& replica);
     /// Detaches an object that stays when its actor goes out of view. Its references are still followed.
     void set_aside(Replica& replica);
@@ -54,24 +55,27 @@ public:
     /// Which properties a block sets back by leaving them out. They get the level's value if there is one that this
     /// client may see, else the class's default. In a `hidden` object all get the default.
     enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default, hidden };
-    /// It makes the fields' short numbers whole.
-    Result<> apply(Replica& replica, std::span<Field> fields, Omitted omitted);
+    Result<> apply(Replica& replica, std::span<const Field> fields, Omitted omitted);
 
     /// Queues notifications for the properties whose targets came or went, and calls `resolved` for each that came.
     void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
     const ReferrerIndex& referrers() const { return referrers_; }
+    ClassLayouts& layouts() { return layouts_; }
 
 private:
     void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);
-    void set_blob(Replica& replica, std::size_t index, const Blob& value);
+    void set_blob(Replica& replica, std::size_t index, const Blob& value, std::span<const MemberSize> members);
+    void patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent);
     void edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit);
     void set(Replica& replica, const Field& field);
     const Field* find_level_value(const Replica& replica, std::size_t index) const;
     void decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target);
+    void check(const Replica& replica, std::size_t index, const Result<>& result);
 
     GuidTable& guids_;
     ClassLayouts layouts_;
     ReferrerIndex referrers_;
+    StructPatcher patcher_;
     std::unordered_map<const Object*, Replica> set_aside_;
     std::unordered_map<const Object*, std::vector<Field>> level_values_;
     Notifications& notifications_;

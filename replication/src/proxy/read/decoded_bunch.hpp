@@ -42,9 +42,11 @@ protected:
 /// What the reader must know of a bunch's channel, since fields have no lengths and are read by their classes.
 struct ChannelContext {
     NetGuid actor;
-    const Class* actor_type = nullptr;  ///< Null if the channel is not open.
+    const ClassLayout* actor_layout = nullptr;  ///< Null if the channel is not open.
     /// The actor or one of its subobjects, else null.
     FunctionRef<const ObjectCopy*(NetGuid)> find;
+    /// The subobject with that `BlockHeader::number`, else null.
+    FunctionRef<const ObjectCopy*(std::uint64_t)> find_numbered;
 };
 
 /// One bunch, or one fragment, as it lies in a packet.

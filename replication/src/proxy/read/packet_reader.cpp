@@ -14,7 +14,7 @@ std::uint64_t PacketReader::start(BitView payload) {
     in_ = BitReader(payload);
     const PacketPrefix prefix = read_packet_prefix(in_);
     channels_ = ChannelSequence(prefix.channel_order);
-    last_shape_.clear();
+    may_repeat_ = false;
     last_open_ = {};
     return prefix.tick;
 }
@@ -25,6 +25,7 @@ bool PacketReader::next() {
     if (!channel) return false;
     frame_ = {.channel = *channel, .channel_bits = in_.position() - frame_start_};
     frame_.form = read_bunch_form(in_);
+    if (frame_.form != BunchForm::repeat) may_repeat_ = false;
     if (frame_.form == BunchForm::fragment) frame_.fragment = read_fragment(in_);
     frame_.bits = payload_.slice(frame_start_, in_.position() - frame_start_);
     frame_.header_bits = frame_.bits.size - frame_.channel_bits - (frame_.fragment ? frame_.fragment->bits.size : 0);
@@ -45,12 +46,23 @@ Result<> PacketReader::read_reliable(BitView joined, const ChannelContext& chann
 
 Result<> PacketReader::read(BitReader& in, BunchForm form, const ChannelContext& channel) {
     channel_ = &channel;
-    body_.clear();
-    body_.content.blocks.push_back({.guid = channel.actor, .type = channel.actor_type});
-    if (form == BunchForm::plain || form == BunchForm::repeat)
-        read_plain_content(in, form == BunchForm::repeat, last_shape_, body_.content);
-    else
+    if (form != BunchForm::repeat || !may_repeat_) {
+        body_.clear();
+        body_.content.blocks.emplace_back();
+    }
+    body_.content.blocks.front().guid = channel.actor;
+    body_.content.blocks.front().layout = channel.actor_layout;
+    if (form == BunchForm::plain)
+        read_content(in, false, *this, body_.content);
+    else if (form != BunchForm::repeat)
         read_general(in, form);
+    else if (may_repeat_)
+        read_repeated_content(in, *this, body_.content);
+    else
+        in.fail();
+    const auto is_update = [](const Block& block) { return block.kind == BlockKind::update; };
+    if (form == BunchForm::plain && !std::ranges::all_of(body_.content.blocks, is_update)) in.fail();
+    may_repeat_ = form == BunchForm::plain || form == BunchForm::repeat;
     channel_ = nullptr;
 
     if (!in.failed()) return {};
@@ -101,7 +113,7 @@ void PacketReader::read_calls(BitReader& in) {
     }
 }
 
-const Class* PacketReader::class_of_spawn(const Spawn& spawn) {
+const ClassLayout* PacketReader::layout_of_spawn(const Spawn& spawn) {
     const Object* object = guids_.find(spawn.type);
     const auto* type = cast<Class>(object);
     if (spawn.kind == SpawnKind::spawned) {
@@ -110,36 +122,38 @@ const Class* PacketReader::class_of_spawn(const Spawn& spawn) {
     if (type == nullptr || !type->replicates() || type->derives_from<Actor>() == (spawn.kind == SpawnKind::subsystem)) {
         return unknown("opened a channel with " + guids_.describe(spawn.type) + ", which cannot head one");
     }
-    return type;
+    return &layouts_.of(*type);
 }
 
-const Class* PacketReader::class_of_block(const Block& block, const Content& earlier) {
-    if (block.kind == BlockKind::create) {
-        const auto* type = cast<Class>(guids_.find(block.class_guid));
-        if (type != nullptr && type->replicates() && !type->derives_from<Actor>()) return type;
-        return unknown("created a subobject of " + guids_.describe(block.class_guid) + ", which is no class for one");
-    }
-    if (block.kind == BlockKind::bind) return class_of_default_subobject(block.guid, earlier);
-    const ObjectCopy* known = channel_->find(block.guid);
-    return known != nullptr ? &known->layout->type
-                            : unknown("updated " + guids_.describe(block.guid) + ", which is not on that channel");
+const ClassLayout* PacketReader::layout_of_new(const Block& block, const Content& earlier) {
+    if (block.kind == BlockKind::bind) return layout_of_default_subobject(block.guid, earlier);
+    const auto* type = cast<Class>(guids_.find(block.class_guid));
+    if (type != nullptr && type->replicates() && !type->derives_from<Actor>()) return &layouts_.of(*type);
+    return unknown("created a subobject of " + guids_.describe(block.class_guid) + ", which is no class for one");
 }
 
-const Class* PacketReader::class_of_default_subobject(NetGuid guid, const Content& earlier) {
+const ObjectCopy* PacketReader::find_numbered(std::uint64_t number) {
+    const ObjectCopy* known = channel_->find_numbered(number);
+    return known != nullptr ? known
+                            : unknown("updated subobject " + std::to_string(number) + ", which is not on that channel");
+}
+
+const ClassLayout* PacketReader::layout_of_default_subobject(NetGuid guid, const Content& earlier) {
     const Export* name = body_.find_name(guid, guids_);
     if (name == nullptr) return unknown("bound " + guids_.describe(guid) + " without naming it");
     // A bunch that binds a subobject is complete or creates its outer, so the outer has a block in it.
     const auto outer = std::ranges::find_if(earlier.blocks.rbegin(), earlier.blocks.rend(),
                                             [&](const Block& each) { return each.guid == name->outer; });
-    if (outer != earlier.blocks.rend() && outer->type != nullptr) {
-        for (const DefaultSubobject& entry : outer->type->info().default_subobjects) {
-            if (entry.name == name->name) return outer->type->engine().find_class(entry.type.name);
+    if (outer != earlier.blocks.rend() && outer->layout != nullptr) {
+        const Class& type = outer->layout->type;
+        for (const DefaultSubobject& entry : type.info().default_subobjects) {
+            if (entry.name == name->name) return &layouts_.of(*type.engine().find_class(entry.type.name));
         }
     }
     return unknown("bound the default subobject " + name->name + ", which its outer does not have here");
 }
 
-const Class* PacketReader::unknown(const std::string& what) {
+std::nullptr_t PacketReader::unknown(const std::string& what) {
     status_ = Error{"it " + what};
     return nullptr;
 }

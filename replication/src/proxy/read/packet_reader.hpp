@@ -12,7 +12,7 @@ namespace sheaf::detail {
 /// frame is a fragment.
 class PacketReader final : private ClassSource {
 public:
-    explicit PacketReader(GuidLookup& guids) : guids_(guids) {}
+    PacketReader(GuidLookup& guids, ClassLayouts& layouts) : guids_(guids), layouts_(layouts) {}
 
     /// Returns the server's tick.
     std::uint64_t start(BitView payload);
@@ -25,7 +25,7 @@ public:
     Result<> read_body(const ChannelContext& channel);
     /// `joined` is all the fragments of a reliable bunch. It does not depend on the packet that they came in.
     Result<> read_reliable(BitView joined, const ChannelContext& channel);
-    DecodedBunch& body() { return body_; }
+    const DecodedBunch& body() const { return body_; }
 
 private:
     Result<> read(BitReader& in, BunchForm form, const ChannelContext& channel);
@@ -33,19 +33,21 @@ private:
     void read_exports(BitReader& in);
     void read_calls(BitReader& in);
 
-    const Class* class_of_spawn(const Spawn& spawn) override;
-    const Class* class_of_block(const Block& block, const Content& earlier) override;
-    const Class* class_of_default_subobject(NetGuid guid, const Content& earlier);
+    const ClassLayout* layout_of_spawn(const Spawn& spawn) override;
+    const ClassLayout* layout_of_new(const Block& block, const Content& earlier) override;
+    const ObjectCopy* find_numbered(std::uint64_t number) override;
+    const ClassLayout* layout_of_default_subobject(NetGuid guid, const Content& earlier);
     /// Notes the error, and returns null.
-    const Class* unknown(const std::string& what);
+    std::nullptr_t unknown(const std::string& what);
 
     GuidLookup& guids_;
+    ClassLayouts& layouts_;
 
     // Of the packet.
     BitView payload_;
     BitReader in_{BitView{}};
     ChannelSequence channels_;
-    FieldShape last_shape_;
+    bool may_repeat_ = false;  ///< `body_` holds the bunch just before, and that was plain or a repeat.
     LastOpen last_open_;
 
     // Of the bunch.

@@ -36,10 +36,11 @@ TEST_CASE("A seed replays bit for bit, with traces or without") {
         CHECK(std::filesystem::file_size(folder.path(name)) > 0);
 }
 
-TEST_CASE("The report does not depend on the number of jobs") {
+TEST_CASE("The report does not depend on the number of jobs or of threads") {
     const Lines alone = report_of({.first_seed = 4, .last_seed = 7});
     CHECK(alone.back() == "4 seeds, 0 violations");
     CHECK(report_of({.first_seed = 4, .last_seed = 7, .jobs = 3}) == alone);
+    CHECK(report_of({.first_seed = 4, .last_seed = 7, .threads = 3}) == alone);
 }
 
 TEST_CASE("The first seeds exercise everything that is counted") {
@@ -54,7 +55,7 @@ TEST_CASE("The first seeds exercise everything that is counted") {
 
 TEST_CASE("A seed that fails or crashes is named and traced, and the rest are played") {
     const support::TempFolder folder;
-    const auto play = [](std::uint64_t seed, const std::string& trace_folder) {
+    const auto play = [](std::uint64_t seed, const std::string& trace_folder, std::size_t /*threads*/) {
         if (!trace_folder.empty()) std::ofstream(trace_folder + "/server.jsonl") << "{}\n";
         if (seed == 3) static_cast<void>(std::raise(SIGKILL));
         return seed == 2 ? sim::Outcome{.violations = {{2, 17, "it is torn"}}} : sim::Outcome{};

@@ -140,7 +140,7 @@ void WearingAssembly::change(const Move& move, const Script& /*script*/) {
 }
 
 void StatsSpecimen::describe(ClassBuilder<Self>& type) {
-    type.property<&Self::stats>("stats");
+    describe_stats(type.property<&Self::stats>("stats"));
 }
 
 void StatsSpecimen::fill(const ActorState& state) {

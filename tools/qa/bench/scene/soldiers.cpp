@@ -44,7 +44,7 @@ void AbilitySubsystem::describe(ClassBuilder<Self>& type) {
 
 void InventorySubsystem::describe(ClassBuilder<Self>& type) {
     type.property<&Self::coins>("coins").on_rep<&Self::on_value>();
-    type.property<&Self::items>("items").on_changed<&Self::on_item>();
+    type.property<&Self::items>("items").range(0, 200).on_changed<&Self::on_item>();
 }
 
 void InventorySubsystem::on_item(const std::int32_t& /*item*/, const std::int32_t& /*previous*/) {
@@ -58,7 +58,7 @@ void Soldier::describe(ClassBuilder<Self>& type) {
         .interpolated()
         .on_rep<&Self::on_moved>();
     type.property<&Self::ammo>("ammo").owner_only();
-    type.property<&Self::stats>("stats").on_rep<&Self::on_stats>();
+    describe_stats(type.property<&Self::stats>("stats").on_rep<&Self::on_stats>());
     type.default_subobject<&Self::manager>("manager");
     type.multicast_rpc<&Self::play_effect>("play_effect");
     type.multicast_rpc<&Self::announce>("announce").reliable();

@@ -45,4 +45,14 @@ struct Stats {
     }
 };
 
+/// Gives the members of a property of that type their ranges.
+void describe_stats(auto property) {
+    property.template member<&Stats::speed>().range(0, 20).precision(0.1);
+    property.template member<&Stats::jump>().range(0, 20).precision(0.1);
+    property.template member<&Stats::armour>().range(0, 20).precision(0.1);
+    property.template member<&Stats::regeneration>().range(0, 20).precision(0.1);
+    property.template member<&Stats::level>().range(0, 200);
+    property.template member<&Stats::kills>().range(0, 200);
+}
+
 }  // namespace sheaf::bench

@@ -91,7 +91,10 @@ protected:
             .template on_rep<&WithCargo::on_plans>();
         type.template property<&WithCargo::bulk>("bulk");
         type.template property<&WithCargo::vault>("vault").owner_only();
-        type.template property<&WithCargo::crate>("crate").template on_rep<&WithCargo::on_crate>();
+        type.template property<&WithCargo::crate>("crate")
+            .template on_rep<&WithCargo::on_crate>()
+            .template member<&Crate::weights>()
+            .range(-9, 9);
         type.template property<&WithCargo::allies>("allies")
             .template on_added<&WithCargo::on_ally_added>()
             .template on_removed<&WithCargo::on_ally_removed>()

@@ -45,7 +45,7 @@ void write_traces(const Batch& batch, std::uint64_t seed, const Outcome& first, 
     std::filesystem::create_directories(folder, error);
     if (error) return print("  no traces: cannot create " + sheaf::printable(folder) + ": " + error.message());
     play_in_workers(
-        seed, seed, 1, [&](std::uint64_t) { return batch.play(seed, folder); },
+        seed, seed, 1, [&](std::uint64_t) { return batch.play(seed, folder, batch.threads); },
         [&](std::uint64_t, const Outcome& again) {
             print("  traces of seed " + std::to_string(seed) + ": " + sheaf::printable(folder) +
                   (again.wire_digest == first.wire_digest ? "" : " (that run differed from the first)"));
@@ -82,12 +82,15 @@ std::uint64_t run_batch(const Batch& batch, const Print& print) {
         violations += outcome.violations.size();
         for (const Violation& violation : outcome.violations) print(describe_violation(seed, violation));
         const bool has_failed = !outcome.violations.empty();
-        if (has_failed) print("  replay: " + batch.program + " --seeds " + std::to_string(seed));
+        if (has_failed)
+            print("  replay: " + batch.program + " --seeds " + std::to_string(seed) +
+                  (batch.threads > 1 ? " --threads " + std::to_string(batch.threads) : ""));
         if (batch.traces_all || (has_failed && ++failures <= most_traced_failures))
             write_traces(batch, seed, outcome, print);
     };
     play_in_workers(
-        batch.first_seed, batch.last_seed, batch.jobs, [&](std::uint64_t seed) { return batch.play(seed, {}); }, take);
+        batch.first_seed, batch.last_seed, batch.jobs,
+        [&](std::uint64_t seed) { return batch.play(seed, {}, batch.threads); }, take);
 
     print_tally(tally, print);
     std::ostringstream hex;

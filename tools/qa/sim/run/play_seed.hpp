@@ -19,6 +19,6 @@ struct Outcome {
 
 /// Plays the match that `seed` draws. An exception becomes a violation.
 /// If `trace_folder` is given, each side writes its trace and its log there, which changes nothing in the match.
-Outcome play_seed(std::uint64_t seed, const std::string& trace_folder = {});
+Outcome play_seed(std::uint64_t seed, const std::string& trace_folder = {}, std::size_t threads = 1);
 
 }  // namespace sim

@@ -16,11 +16,11 @@ constexpr int ticks_of_a_tour = 160;
 
 }  // namespace
 
-Outcome play_seed(std::uint64_t seed, const std::string& trace_folder) {
+Outcome play_seed(std::uint64_t seed, const std::string& trace_folder, std::size_t threads) {
     Outcome outcome;
     Oracle oracle;
     try {
-        Simulation(seed, trace_folder, oracle, outcome).play();
+        Simulation(seed, trace_folder, threads, oracle, outcome).play();
         oracle.match_ended();
     } catch (const std::exception& error) {
         oracle.report(0, std::string("an exception: ") + error.what());
@@ -43,14 +43,15 @@ Outcome play_seed(std::uint64_t seed, const std::string& trace_folder) {
     return outcome;
 }
 
-Simulation::Simulation(std::uint64_t seed, std::string trace_folder, Oracle& oracle, Outcome& outcome)
+Simulation::Simulation(std::uint64_t seed, std::string trace_folder, std::size_t threads, Oracle& oracle,
+                       Outcome& outcome)
     : dice_(seed),
       context_{oracle, outcome, std::move(trace_folder), Mix::draw(dice_)},
       oracle_(oracle),
       tally_(outcome.tally),
       turnover_odds_(dice_.among({0, 200, 40})),
       cut_odds_(dice_.among({0, 0, 0, 300, 60})),
-      match_(draw_options(seed)),
+      match_(draw_options(seed, threads)),
       server_probe_(oracle, match_.game(), [this] { return director_.is_acting(); }),
       director_(match_.game(), dice_.bits(), context_.mix, tally_,
                 {[this](sheaf::Connection& player) { clients_.at(player_of(player)).kick(player); },
@@ -62,7 +63,7 @@ Simulation::~Simulation() noexcept(false) {
     for (SimClient& client : clients_) client.stop_playing();
 }
 
-sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed) {
+sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed, std::size_t threads) {
     const Mix& mix = context_.mix;
     context_.has_perfect_links = mix.is_tour || dice_.one_in(mix.crowd > 0 ? 3 : 12);
     // The wire has 16 bits of a packet's number, or 32.
@@ -79,12 +80,14 @@ sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed) {
             .seed = seed,
             .first_packet = context_.first_packet,
             .trace = false,
-            .configure_server = [this](sheaf::ServerOptions& options) {
-                options.load_timeout = options.ack_timeout = options.reconnect_timeout = endless;
-                options.link_timeout = sheaf::Seconds(1);
-                options.log_sink = context_.log_sink("server");
-                options.trace_file = context_.trace_file("server");
-            }};
+            .configure_server =
+                [this](sheaf::ServerOptions& options) {
+                    options.load_timeout = options.ack_timeout = options.reconnect_timeout = endless;
+                    options.link_timeout = sheaf::Seconds(1);
+                    options.log_sink = context_.log_sink("server");
+                    options.trace_file = context_.trace_file("server");
+                },
+            .threads = threads};
 }
 
 void Simulation::play() {

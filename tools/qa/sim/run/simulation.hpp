@@ -13,7 +13,7 @@ namespace sim {
 /// One seed's match: a server, and the clients that join and leave.
 class Simulation {
 public:
-    Simulation(std::uint64_t seed, std::string trace_folder, Oracle& oracle, Outcome& outcome);
+    Simulation(std::uint64_t seed, std::string trace_folder, std::size_t threads, Oracle& oracle, Outcome& outcome);
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
     ~Simulation() noexcept(false);
@@ -22,7 +22,7 @@ public:
     void play();
 
 private:
-    sheaf::testing::MatchOptions draw_options(std::uint64_t seed);
+    sheaf::testing::MatchOptions draw_options(std::uint64_t seed, std::size_t threads);
     void join();
     void come_and_go();
     void play_round(int ticks);

@@ -19,6 +19,7 @@ namespace detail {
 
 class Lifecycle;
 class NetView;
+struct SmoothedState;
 
 /// The base of the state that the network driver keeps for a replicated object.
 struct NetRecord {};
@@ -48,6 +49,21 @@ struct ObjectState {
     /// A write to a property sets bit `index % 64`. Properties that share a bit only cost an extra comparison.
     std::uint64_t dirty = 0;
     NetRecord* record = nullptr;
+    SmoothedState* smoothed = nullptr;  ///< What the engine's `Smoother` keeps for it, if anything.
+    // A write reads only the fields up to `guid`, so those stand together.
+    Visibility visibility = Visibility::everyone;
+    LifeStage stage = LifeStage::created;
+
+    bool was_started : 1 = false;  ///< It has passed through `LifeStage::started`.
+    bool is_default : 1 = false;   ///< It is a class default object, or inside one.
+    bool proxy : 1 = false;
+    bool replicated : 1 = false;
+    bool at_rest : 1 = false;           ///< The `Smoother` skips it until its next write.
+    bool frozen : 1 = false;            ///< Its first tick is over, so initial-only properties may not be written.
+    bool spawning : 1 = false;          ///< The call that creates it, such as `spawn`, has not returned.
+    bool unannounced : 1 = false;       ///< A proxy whose `on_created_from_replication` has not run.
+    bool unlisted : 1 = false;          ///< It is destroyed separately from its outer, whose `inners` now skips it.
+    std::uint32_t init_generation = 0;  ///< See `Lifecycle::init_generation`.
     NetGuid guid;
 
     Object* outer = nullptr;
@@ -58,20 +74,7 @@ struct ObjectState {
 
     AnchorPtr anchor;
     std::unique_ptr<ObjectExtras> extras;
-    std::uint64_t serial = 0;           ///< Order of creation within the engine.
-    std::uint32_t init_generation = 0;  ///< See `Lifecycle::init_generation`.
-    Visibility visibility = Visibility::everyone;
-    LifeStage stage = LifeStage::created;
-
-    bool was_started : 1 = false;  ///< It has passed through `LifeStage::started`.
-    bool is_default : 1 = false;   ///< It is a class default object, or inside one.
-    bool proxy : 1 = false;
-    bool replicated : 1 = false;
-    bool smoothed : 1 = false;     ///< The engine's `Smoother` keeps state for it.
-    bool frozen : 1 = false;       ///< Its first tick is over, so initial-only properties may not be written.
-    bool spawning : 1 = false;     ///< The call that creates it, such as `spawn`, has not returned.
-    bool unannounced : 1 = false;  ///< A proxy whose `on_created_from_replication` has not run.
-    bool unlisted : 1 = false;     ///< It is destroyed separately from its outer, whose `inners` now skips it.
+    std::uint64_t serial = 0;  ///< Order of creation within the engine.
 
     bool has_stable_name() const { return extras && !extras->stable_name.empty(); }
     ObjectExtras& ensure_extras();

@@ -10,8 +10,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <typeinfo>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -35,6 +37,22 @@ enum class PropertyKind : std::uint8_t {
 
 enum class ElementEvent : std::uint8_t { added, changed, removed };
 
+/// The range and precision of numbers inside a property that is no number itself.
+struct InnerFormat {
+    /// Identifies a struct's member. Null if the format is for a container's own numbers.
+    const std::type_info* member = nullptr;
+    /// Whether the part is that member.
+    bool (*matches)(const ValuePart& part) = nullptr;
+    const ValueType* owner = nullptr;  ///< The struct that has the member.
+    NumberFormat format{};
+
+    // The rest is set once the class is described.
+    std::vector<std::shared_ptr<const Quantiser>> components{};  ///< One, or one for each of a vector's.
+    std::string signature{};                                     ///< For the schema.
+};
+
+using InnerFormats = std::span<const InnerFormat>;
+
 /// One described member of a class.
 struct Property {
     /// `previous` is read only for a change.
@@ -57,6 +75,7 @@ struct Property {
     NumberFormat format;
     std::shared_ptr<const Quantiser> quantiser;
     bool has_own_quantiser = false;
+    std::vector<InnerFormat> inner_formats;
     Visibility visibility = Visibility::everyone;
     bool initial_only = false;
     bool is_predicted = false;
@@ -70,6 +89,9 @@ struct Property {
     bool is_container() const { return kind == PropertyKind::array || kind == PropertyKind::map; }
     ContainerAccess container(Object& object) const { return {*static_cast<Container*>(address(object))}; }
 };
+
+/// The property's format for the same numbers as `plain`. It is added if there is none yet.
+NumberFormat& inner_format_of(Property& property, InnerFormat plain);
 
 /// The marks of the interpolated property whose value lies at `value`.
 void* motion_marks_of(Object& object, const void* value);

@@ -4,9 +4,12 @@
 #include <sheaf/core/detail/value_codec.hpp>
 #include <sheaf/core/property/replicated.hpp>
 
+#include <array>
+#include <optional>
 #include <tuple>
 #include <type_traits>
 #include <typeinfo>
+#include <vector>
 
 namespace sheaf {
 
@@ -80,6 +83,44 @@ struct NumberTraits<Vec3> : FloatsTraits<NumberKind::real, 3> {};
 template <>
 struct NumberTraits<Rotator> : FloatsTraits<NumberKind::angle, 3> {};
 
+/// What is left of a type without the lists and optionals around it.
+template <class T>
+struct Innermost {
+    using Type = T;
+};
+template <class T>
+struct Innermost<std::vector<T>> : Innermost<T> {};
+template <class T>
+struct Innermost<std::optional<T>> : Innermost<T> {};
+template <class T, std::size_t Size>
+struct Innermost<std::array<T, Size>> : Innermost<T> {};
+template <class T>
+struct Innermost<Replicated<T>> : Innermost<T> {};
+template <class T>
+struct Innermost<ReplicatedArray<T>> : Innermost<T> {};
+template <class Key, class T>
+struct Innermost<ReplicatedMap<Key, T>> : Innermost<T> {};
+
+template <class T>
+using InnermostOf = typename Innermost<T>::Type;
+
+/// Recognises a struct's member when the function of `Owner`, or of the base that declares the member, passes it.
+template <class Owner, auto Member>
+bool is_member_part(const ValuePart& part) {
+    const auto is_passed_by = [&]<class Struct>(std::type_identity<Struct>) {
+        return *part.owner.type == typeid(Struct) &&
+               part.place.address == std::addressof(static_cast<const Struct*>(part.owner.address)->*Member);
+    };
+    return (is_passed_by(std::type_identity<Owner>()) ||
+            (!std::is_same_v<Owner, OwnerOf<Member>> && is_passed_by(std::type_identity<OwnerOf<Member>>()))) &&
+           *part.place.type == typeid(TypeOf<Member>);
+}
+
+template <class T>
+NumberFormat plain_format_of() {
+    return {NumberTraits<T>::kind, sizeof(typename NumberTraits<T>::Scalar), NumberTraits<T>::count};
+}
+
 template <class T>
 inline constexpr bool is_ref = false;
 template <class T>
@@ -145,11 +186,7 @@ struct ErasedMember {
         property.address = &address;
         property.assign = &assign;
         if constexpr (std::is_base_of_v<PropertySlot, TypeOf<Member>>) property.slot = &slot;
-        if constexpr (Holder::kind == PropertyKind::number) {
-            property.format.kind = NumberTraits<T>::kind;
-            property.format.bytes = sizeof(typename NumberTraits<T>::Scalar);
-            property.format.count = NumberTraits<T>::count;
-        }
+        if constexpr (Holder::kind == PropertyKind::number) property.format = plain_format_of<T>();
     }
 };
 

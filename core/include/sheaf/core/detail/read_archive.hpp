@@ -56,7 +56,9 @@ private:
     template <class T>
     void read(T& member) {
         if constexpr (Plain<T>) {
+            in_->enter({ValuePart::Kind::built_in, ValuePart::Place::of(member), owner_});
             read_value(*in_, member);
+            in_->leave();
         } else if constexpr (is_named<T>) {
             read(member.value);
         } else if constexpr (is_size_tag<T>) {
@@ -79,7 +81,11 @@ private:
         // cereal's containers read their size and often allocate all elements at once, so `list_size` must bound that.
         if constexpr (requires { sizeof(typename T::value_type); })
             element_bytes_ = element_bytes<typename T::value_type>;
+        const ValuePart::Place outer = std::exchange(owner_, ValuePart::Place::of(value));
+        in_->enter({ValuePart::Kind::composite, owner_, outer});
         load_members(value);
+        in_->leave();
+        owner_ = outer;
     }
 
     template <class Member>
@@ -106,6 +112,7 @@ private:
     std::uint32_t sample_version_ = 0;
     std::size_t element_bytes_ = 1;  ///< The element size of the container that was opened last.
     VirtualBases bases_;
+    ValuePart::Place owner_;  ///< The struct whose function is running.
 };
 
 template <class T>

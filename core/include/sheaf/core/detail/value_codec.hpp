@@ -126,6 +126,17 @@ void read_tuple(ValueReader& in, Members&... members) {
     in.close();
 }
 
+/// Writes a pair, or an entry of a map.
+template <class Key, class Mapped>
+void write_pair(ValueWriter& out, const Key& key, const Mapped& mapped) {
+    out.open(Group::tuple);
+    out.enter({ValuePart::Kind::key});
+    write_value(out, key);
+    out.leave();
+    write_value(out, mapped);
+    out.close();
+}
+
 template <>
 struct Codec<Vec2> {
     static void write(ValueWriter& out, const Vec2& value) { write_tuple(out, value.x, value.y); }
@@ -147,9 +158,16 @@ struct Codec<Rotator> {
 template <class First, class Second>
 struct Codec<std::pair<First, Second>> {
     static void write(ValueWriter& out, const std::pair<First, Second>& value) {
-        write_tuple(out, value.first, value.second);
+        write_pair(out, value.first, value.second);
     }
-    static void read(ValueReader& in, std::pair<First, Second>& value) { read_tuple(in, value.first, value.second); }
+    static void read(ValueReader& in, std::pair<First, Second>& value) {
+        in.open(Group::tuple);
+        in.enter({ValuePart::Kind::key});
+        read_value(in, value.first);
+        in.leave();
+        read_value(in, value.second);
+        in.close();
+    }
 };
 
 template <class... Members>

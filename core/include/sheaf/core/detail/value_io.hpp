@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -19,6 +20,29 @@ enum class Group : std::uint8_t {
     record,  ///< Named members. A call of `size` turns it into a list.
     tuple,   ///< A fixed number of unnamed members.
     bag,     ///< An unordered list. Two copies of one value may list its elements in different orders.
+};
+
+/// A struct, or a member that a struct's cereal function passes. It lets the wire encoder cut a struct into its
+/// members, and find those that `describe` gave a range or a precision.
+struct ValuePart {
+    enum class Kind : std::uint8_t {
+        built_in,   ///< A type that Sheaf encodes itself.
+        composite,  ///< One whose parts cereal passes next.
+        key,        ///< The first of a pair. It has no type or address.
+    };
+    struct Place {
+        const std::type_info* type = nullptr;
+        const void* address = nullptr;
+
+        template <class T>
+        static Place of(const T& value) {
+            return {&typeid(T), std::addressof(value)};
+        }
+    };
+
+    Kind kind = Kind::key;
+    Place place{};
+    Place owner{};  ///< The struct whose function passes it, if any.
 };
 
 /// Receives a value piece by piece. The wire encoder, state dumps and schema signatures each implement it.
@@ -38,6 +62,9 @@ public:
     virtual void open(Group /*group*/) {}
     virtual void name(std::string_view /*member*/) {}
     virtual void close() {}
+    /// These two come in pairs, around the calls that write the part.
+    virtual void enter(const ValuePart& /*part*/) {}
+    virtual void leave() {}
 
     /// If true, the writer describes types, and receives a sample element even for an empty list or optional.
     virtual bool wants_types() const { return false; }
@@ -80,6 +107,8 @@ public:
     /// Returns false if the input omits that member, which then keeps its value.
     virtual bool name(std::string_view /*member*/) { return true; }
     virtual void close() = 0;
+    virtual void enter(const ValuePart& /*part*/) {}
+    virtual void leave() {}
 
     virtual void fail(std::string_view reason) = 0;
     virtual bool failed() const = 0;

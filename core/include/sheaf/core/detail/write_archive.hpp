@@ -64,7 +64,9 @@ private:
     void write(const T& member) {
         check_replicable<T>();
         if constexpr (Plain<T>) {
+            out_->enter({ValuePart::Kind::built_in, ValuePart::Place::of(member), owner_});
             write_value(*out_, member);
+            out_->leave();
         } else if constexpr (is_named<T>) {
             out_->name(member.name);
             write(member.value);
@@ -85,10 +87,14 @@ private:
 
     template <class T>
     void write_members(const T& value) {
+        const ValuePart::Place outer = std::exchange(owner_, ValuePart::Place::of(value));
+        out_->enter({ValuePart::Kind::composite, owner_, outer});
         if (TypeWriter* types = out_->type_writer())
             write_type(*types, value);
         else
             OutputArchive::operator()(value);
+        out_->leave();
+        owner_ = outer;
     }
 
     /// Describes a type. For these standard types, what cereal saves depends on the value or omits part of the type.
@@ -158,7 +164,9 @@ private:
                     else
                         sample = std::make_unique<T>();
                     load_sample(*sample);
+                    const ValuePart::Place original = std::exchange(owner_, ValuePart::Place::of(*sample));
                     OutputArchive::operator()(*sample);
+                    owner_ = original;
                 });
             }
         }
@@ -169,6 +177,7 @@ private:
     ValueWriter* out_ = nullptr;
     const FunctionRef<void(const SavedMember&)>* visit_ = nullptr;
     VirtualBases bases_;
+    ValuePart::Place owner_;  ///< The struct whose function is running.
 };
 
 // cereal bypasses the call operator for class versions and for `save_minimal` results.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/property_traits.hpp>
+#include <sheaf/core/property/number_options.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -36,12 +37,16 @@ private:
 
 }  // namespace detail
 
+template <class Owner, auto Member, auto Part>
+class MemberBuilder;
+
 /// Options for the property that `ClassBuilder::property` just listed. Use it within that statement.
 template <class Owner, auto Member>
-class PropertyBuilder {
+class PropertyBuilder
+    : public NumberOptions<PropertyBuilder<Owner, Member>, detail::InnermostOf<detail::TypeOf<Member>>> {
     using Holder = detail::HolderTraits<detail::TypeOf<Member>>;
     using T = typename Holder::Type;
-    using Scalar = typename detail::NumberTraits<T>::Scalar;
+    using Innermost = detail::InnermostOf<detail::TypeOf<Member>>;
     static constexpr bool is_map = Holder::kind == detail::PropertyKind::map;
     static constexpr bool is_container = is_map || Holder::kind == detail::PropertyKind::array;
     static constexpr auto number = is_container ? detail::NumberKind::none : detail::NumberTraits<T>::kind;
@@ -49,41 +54,17 @@ class PropertyBuilder {
 public:
     explicit PropertyBuilder(detail::Property& property) : property_(property) {}
 
-    /// Clients get the value, or each component of a vector, clamped to this. An integer takes only the bits it needs.
-    PropertyBuilder& range(Scalar min, Scalar max) {
-        using enum detail::NumberKind;
-        static_assert(number == signed_integer || number == unsigned_integer || number == real,
-                      "range() is for integers, enums, floats and vectors");
-        property_.format.range = detail::NumberFormat::Range{limit(min), limit(max)};
-        property_.format.component_ranges.clear();
-        return *this;
-    }
-
-    /// The same for a vector, with a range of its own for each component: a flat world needs fewer bits of height.
-    template <int Length>
-    PropertyBuilder& range(const glm::vec<Length, Scalar>& min, const glm::vec<Length, Scalar>& max) {
-        static_assert(std::is_same_v<T, glm::vec<Length, Scalar>>, "these limits are not of the property's type");
-        property_.format.component_ranges.clear();
-        for (int i = 0; i < Length; ++i) property_.format.component_ranges.push_back({limit(min[i]), limit(max[i])});
-        return *this;
-    }
-
-    /// Rounds floats to multiples of `step`. Without a range, they are clamped to 32 bits' worth of steps.
-    PropertyBuilder& precision(double step) {
-        static_assert(number == detail::NumberKind::real, "precision() is for floats and vectors");
-        property_.format.precision = step;
-        property_.format.bits.reset();
-        return *this;
-    }
-
-    /// Quantises each float's range, or each angle's full circle, to this many bits, from 1 to 32. Angles have 16 by
-    /// default. Both ends of the range are exact, and so is zero if it is the midpoint.
-    PropertyBuilder& bits(unsigned count) {
-        static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
-                      "bits() is for floats, vectors and rotations");
-        property_.format.bits = count;
-        property_.format.precision.reset();
-        return *this;
+    /// Selects a member of a struct, for `range`, `precision` or `bits`. They apply wherever the property holds such a
+    /// struct: as its value, as an element, or inside another. The struct's cereal functions must pass the member
+    /// itself.
+    template <auto Part>
+    MemberBuilder<Owner, Member, Part> member() {
+        using Declarer = detail::OwnerOf<Part>;
+        using Struct = std::conditional_t<std::is_base_of_v<Declarer, Innermost>, Innermost, Declarer>;
+        return {property_, detail::inner_format_of(
+                               property_, {&typeid(detail::MemberTag<Part>), &detail::is_member_part<Struct, Part>,
+                                           &detail::value_type_of<Struct>,
+                                           detail::plain_format_of<detail::InnermostOf<detail::TypeOf<Part>>>()})};
     }
 
     /// Replaces the encoding by your own. `Own` has a static `name` for the schema, a static array `bits` of lane
@@ -173,11 +154,13 @@ public:
     }
 
 private:
-    static detail::NumberFormat::Limit limit(Scalar value) {
-        if constexpr (std::is_floating_point_v<Scalar>)
-            return {value, 0};
+    friend NumberOptions<PropertyBuilder, Innermost>;
+
+    detail::NumberFormat& number_format() {
+        if constexpr (number != detail::NumberKind::none)
+            return property_.format;
         else
-            return {0, static_cast<std::uint64_t>(value)};
+            return detail::inner_format_of(property_, {.format = detail::plain_format_of<Innermost>()});
     }
 
     template <auto Method, detail::ElementEvent Event>
@@ -203,6 +186,29 @@ private:
     }
 
     detail::Property& property_;
+};
+
+/// Options for the struct's member that `PropertyBuilder::member` just selected. The property's own may follow.
+template <class Owner, auto Member, auto Part>
+class MemberBuilder
+    : public PropertyBuilder<Owner, Member>,
+      public NumberOptions<MemberBuilder<Owner, Member, Part>, detail::InnermostOf<detail::TypeOf<Part>>> {
+    using Options = NumberOptions<MemberBuilder, detail::InnermostOf<detail::TypeOf<Part>>>;
+
+public:
+    MemberBuilder(detail::Property& property, detail::NumberFormat& format)
+        : PropertyBuilder<Owner, Member>(property), format_(format) {}
+
+    using Options::bits;
+    using Options::precision;
+    using Options::range;
+
+private:
+    friend Options;
+
+    detail::NumberFormat& number_format() { return format_; }
+
+    detail::NumberFormat& format_;
 };
 
 }  // namespace sheaf

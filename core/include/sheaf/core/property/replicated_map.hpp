@@ -72,7 +72,7 @@ public:
 private:
     void visit(const Key& key, std::uint64_t id, detail::ElementSink sink) const {
         sink({id, detail::ElementKey::natural_order(id)},
-             [&](detail::ValueWriter& out) { detail::write_tuple(out, key, values_.at(key)); });
+             [&](detail::ValueWriter& out) { detail::write_pair(out, key, values_.at(key)); });
     }
     void visit_all(detail::ElementSink sink) const override {
         for (const auto& [key, id] : ids_) visit(key, id, sink);

@@ -52,7 +52,11 @@ public:
     bool has_stable_name() const { return state_.has_stable_name(); }
     /// Whether it is a class default object, or inside one.
     bool is_class_default() const { return state_.is_default; }
-    bool is_smoothed() const { return state_.smoothed; }
+    bool is_smoothed() const { return state_.smoothed != nullptr; }
+    SmoothedState* smoothed_state() const { return state_.smoothed; }
+    /// Whether the `Smoother` skips it until its next write.
+    bool is_at_rest() const { return state_.at_rest; }
+    void set_at_rest(bool is_at_rest) const { state_.at_rest = is_at_rest; }
 
     /// The call that creates it, such as `spawn`, has yet to return.
     bool is_spawning() const { return state_.spawning; }

@@ -9,8 +9,8 @@ namespace sheaf::detail {
 /// Chooses how a reference appears in a `Value`.
 using ReferenceNamer = FunctionRef<Value(const AnchorPtr&)>;
 
-/// Builds a `Value` from what `write` writes.
-Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference);
+/// Builds a `Value` from what `write` writes, with its numbers rounded to the formats.
+Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference, InnerFormats formats = {});
 
 /// A member's live value, as quantised for the wire. A map is a list of `[key, value]` pairs.
 Value to_value(const Property& property, const Object& object, ReferenceNamer name_reference);

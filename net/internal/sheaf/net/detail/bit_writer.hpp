@@ -22,6 +22,8 @@ namespace sheaf::detail {
 
 /// A few bits in a word, which can be joined to others and written at once. Above 64 bits only `size` is valid.
 struct BitCode {
+    static constexpr unsigned too_long = 65;
+
     std::uint64_t bits = 0;
     unsigned size = 0;
 
@@ -67,10 +69,10 @@ public:
         at[8] = static_cast<std::uint8_t>((value >> 1) >> (63 - shift));
     }
 
-    /// Writes several codes faster than one `write` for each. Every code must satisfy `fits`.
-    void write_all(std::span<const BitCode> codes);
+    /// The code must satisfy `fits`.
+    [[gnu::always_inline]] void write(BitCode code) { write(code.bits, code.size); }
 
-    void write_bool(bool value) { write(value ? 1 : 0, 1); }
+    [[gnu::always_inline]] void write_bool(bool value) { write(value ? 1 : 0, 1); }
 
     /// Exp-Golomb of `order` (0 to 63). With `head = (value >> order) + 1` and n the index of its highest bit:
     /// n zeros, a one, the n bits of `head` below that bit, then the lowest `order` bits of `value`.
@@ -90,7 +92,7 @@ public:
     void write_string(std::string_view text);
 
     /// `bits` may be part of this writer's own content.
-    void append(BitView bits) {
+    [[gnu::always_inline]] void append(BitView bits) {
         if (bits.size <= 64) {
             const auto count = static_cast<unsigned>(bits.size);
             write(bits.load(0, count), count);

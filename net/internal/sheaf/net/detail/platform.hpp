@@ -41,6 +41,10 @@ void ignore_oversized_files();
 /// memory, it falls again after a peak.
 [[nodiscard]] std::optional<std::size_t> heap_bytes_in_use();
 
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+/// Asks the system to back that memory with huge pages. It may decline.
+void advise_huge_pages(void* start, std::size_t bytes);
+
 struct InputLine {
     std::string text;       ///< Without its line ending.
     bool too_long = false;  ///< `text` is only the start of the line: report it, don't act on it.

@@ -64,6 +64,8 @@ public:
     /// From now on, calls from clients are refused.
     void ignore_calls();
 
+    /// Starts to load what `receive` and `commit` read of each connection into the cache.
+    void prefetch_connections() const;
     /// Runs the calls in the packet.
     void receive(Connection& connection, std::span<const std::uint8_t> packet, NetTime now);
     /// Applies acks, frees destroyed objects, gives each changed actor a new version, and updates who sees what.

@@ -1,0 +1,219 @@
+#include "authority/encode/run_builder.hpp"
+
+#include "authority/util/prefetch.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace sheaf::detail {
+namespace {
+
+/// A shared bunch must fit into the smallest packet that a connection can have.
+constexpr std::size_t longest_shared_bits = 2048;
+/// Shorter runs are written bunch by bunch.
+constexpr std::size_t shortest_copied_run = 8;
+
+}  // namespace
+
+void RunBuilder::add_connection(const ClientConnection& client) {
+    if (client.index == shares_.size()) shares_.emplace_back().runs.reserve(64);
+}
+
+void RunBuilder::build(std::span<const ChannelId> due) {
+    encoder_.clear();
+    lists_in_use_ = 0;
+    due_count_ = due.size();
+    last_states_ = {};
+    choose_tiers();
+    if (due.empty() || tiers_.empty()) return;
+    // What only a connection that is far behind needs is not worth prefetching.
+    const Version oldest = tiers_[std::min(tiers_.size(), BaselineTiers::most_recent_tiers) - 1].baseline;
+    history_.prefetch_since(oldest, due.size());
+
+    const ChannelsByActor& by_actor = connections_.by_actor();
+    const auto if_in_use = [&](const auto& step) {
+        return [&by_actor, step](ChannelId id) {
+            if (const ActorId actor = by_actor.actor_with(id); actor != no_actor) step(actor);
+        };
+    };
+    for_each_in_steps(
+        due, [&](ChannelId id) { prefetch(by_actor.actor_with(id)); }, if_in_use([&](ActorId actor) {
+            prefetch_line(&by_actor[actor]);
+            prefetch_lines(&records_[actor], record_lines);
+        }),
+        if_in_use([&](ActorId actor) {
+            const ActorRecord& record = records_[actor];
+            prefetch_all(by_actor[actor].states());
+            prefetch_all(record.values.number_bytes());
+            history_.prefetch_newest(record.history);
+            if (record.older_changed_at > oldest) prefetch_lines(record.older, 2);
+        }),
+        if_in_use([&](ActorId actor) {
+            const ObjectRecord* subobject = records_[actor].older;
+            if (records_[actor].older_changed_at <= oldest || subobject == nullptr) return;
+
+            prefetch_all(subobject->values.number_bytes());
+            history_.prefetch_newest(subobject->history);
+        }),
+        if_in_use([&](ActorId actor) { add_actor(actor); }));
+    extend_runs();
+
+    for (const ClientConnection* client : connections_.all()) {
+        Share& share = shares_[client->index];
+        for (const Run& run : share.runs) share.bits += run.list->bits_of(run.first, run.end);
+    }
+}
+
+void RunBuilder::choose_tiers() {
+    baselines_.clear();
+    for (const ClientConnection* client : connections_.all()) baselines_.push_back(client->baselines.shared());
+    rounding_.choose(baselines_, records_.newest_version());
+    tiers_.clear();
+    tiers_.reserve(BaselineTiers::most_recent_tiers + 1);
+    for (std::size_t tier = 0; tier < rounding_.size(); ++tier) tiers_.push_back({rounding_.baseline(tier)});
+    for (const ClientConnection* client : connections_.all()) {
+        Share& share = shares_[client->index];
+        share.tier = static_cast<std::uint32_t>(rounding_.tier_for(client->baselines.shared()));
+        share.bits = 0;
+        share.runs.clear();
+    }
+}
+
+void RunBuilder::add_actor(ActorId actor) {
+    ActorChannels& channels = connections_.by_actor()[actor];
+    const AudienceSet audiences = std::exchange(channels.offered, 0);
+    if (audiences == 0) return;
+    actor_ = &records_[actor];
+    channels_ = &channels;
+    ++actor_serial_;
+    encodings_.clear();
+    calls_.clear();
+    has_dead_argument_ = false;
+    if (std::exchange(channels.has_multicasts, false)) encode_multicasts();
+
+    if (audiences == all_audiences && continues_runs(channels.states())) {
+        ++continued_;
+        return;
+    }
+    extend_runs();
+    distribute(channels, audiences);
+}
+
+bool RunBuilder::continues_runs(std::span<const ChannelState> states) {
+    if (states.size() != last_states_.size() || states.empty() ||
+        std::memcmp(states.data(), last_states_.data(), states.size_bytes()) != 0)
+        return false;
+    return std::ranges::all_of(
+        last_routes_, [&](const UsedRoute& used) { return route_for(*used.tier, used.audience).list == used.list; });
+}
+
+void RunBuilder::extend_runs() {
+    if (continued_ == 0) return;
+    for (const ChannelState state : last_states_) shares_[state.connection].runs.back().end += continued_;
+    continued_ = 0;
+}
+
+void RunBuilder::distribute(const ActorChannels& channels, AudienceSet audiences) {
+    const std::span<const ChannelState> states = channels.states();
+    std::size_t in_runs = 0;
+    for (std::size_t position = 0; position < states.size(); ++position) {
+        const ChannelState state = states[position];
+        const auto audience = static_cast<Audience>(state.audience);
+        if (!includes(audiences, audience)) continue;
+        Share& share = shares_[state.connection];
+        const Route* route = state.is_shared != 0 ? &route_for(tiers_[share.tier], audience) : nullptr;
+        if (route == nullptr || route->kind == Route::Kind::individually) {
+            connections_[state.connection].mark_pending(channels.slot(position));
+        } else if (route->kind == Route::Kind::in_list) {
+            const std::uint32_t end = route->list->size();
+            if (!share.runs.empty() && share.runs.back().list == route->list && share.runs.back().end == end - 1)
+                share.runs.back().end = end;
+            else
+                share.runs.push_back({route->list, end - 1, end});
+            ++in_runs;
+        }
+    }
+
+    // Following one or two connections costs less than comparing them.
+    last_states_ = in_runs == states.size() && in_runs > 2 ? states : std::span<const ChannelState>();
+    last_routes_.clear();
+    if (last_states_.empty()) return;
+    for (Tier& tier : tiers_) {
+        for (Audience audience = 0; audience < audience_count; ++audience) {
+            const Route& route = tier.routes[audience];
+            if (route.actor_serial == actor_serial_) last_routes_.push_back({&tier, audience, route.list});
+        }
+    }
+}
+
+const RunBuilder::Route& RunBuilder::find_route(Tier& tier, Audience audience) {
+    Route& route = tier.routes[audience];
+    // An owner gets the same bits as everybody else, unless something conditional has changed.
+    if (audience != 0 && (!actor_->has_conditions || !encoding_for(tier, 0).depends_on_audience))
+        return route = route_for(tier, 0);
+
+    const Encoding encoding = encoding_for(tier, audience);
+    route = {actor_serial_, encoding.kind};
+    if (encoding.kind != Route::Kind::in_list) return route;
+    if (tier.lists[audience] == nullptr) tier.lists[audience] = &new_list();
+    route.list = tier.lists[audience];
+    route.list->add(channels_->id, actor_->id, encoding.place);
+    return route;
+}
+
+RunBuilder::Encoding RunBuilder::encoding_for(const Tier& tier, Audience audience) {
+    // A channel joins only once its open is acked, so its client has the actor as it was created.
+    const Version baseline = std::max(tier.baseline - std::min(tier.baseline, channels_->lag), actor_->created_at);
+    const ContentKey key = ContentKey{baseline, audience}.simplified_for(*actor_);
+    if (const auto known = std::ranges::find(encodings_, key, &Encoding::key); known != encodings_.end()) return *known;
+
+    Encoding& encoding = encodings_.emplace_back(Encoding{key, Route::Kind::individually});
+    // Complete content is never shared, and may be long.
+    if (key.baseline == 0 || key.baseline < actor_->visibility_changed_at || has_dead_argument_) return encoding;
+    const EncodedContent content = encoder_.encode(*actor_, key);
+    encoding.depends_on_audience = content.depends_on_audience;
+    if (!content.is_plain || content.broken_limit != nullptr || content.bit_count + calls_.size() > longest_shared_bits)
+        return encoding;
+    encoding.kind = content.is_empty && calls_.empty() ? Route::Kind::nothing_new : Route::Kind::in_list;
+    encoding.place = calls_.empty() ? content.plain : encoder_.with_calls(content, calls_.view());
+    return encoding;
+}
+
+void RunBuilder::encode_multicasts() {
+    CallSequence calls(actor_->guid);
+    for (const RecentMulticasts::Entry* each : multicasts_.since(*actor_, multicasts_.sent_through())) {
+        if (each->version > records_.newest_version()) continue;
+        calls.write(calls_, *each->call, each->sequence);
+        for (const NetGuid target : each->call->arguments.references) {
+            if (target && target != gone_guid && package_map_.find(target) == nullptr) has_dead_argument_ = true;
+        }
+    }
+    if (!calls_.empty()) CallSequence::write_end(calls_);
+}
+
+BunchList& RunBuilder::new_list() {
+    if (lists_in_use_ == lists_.size()) lists_.emplace_back(encoder_);
+    BunchList& list = lists_[lists_in_use_++];
+    list.clear(due_count_);
+    return list;
+}
+
+void RunBuilder::withdraw(ClientConnection& client) {
+    std::vector<Run>& runs = shares_[client.index].runs;
+    for (const Run& run : runs) {
+        for (const ActorId actor : run.list->actors(run.first, run.end)) {
+            if (const std::optional<ChannelSlot> channel = client.channels.find(actor)) client.mark_pending(*channel);
+        }
+    }
+    runs.clear();
+}
+
+void RunBuilder::join_long_runs() {
+    for (const ClientConnection* client : connections_.all()) {
+        for (const Run& run : shares_[client->index].runs) {
+            if (run.end - run.first >= shortest_copied_run && !run.list->is_joined()) run.list->join();
+        }
+    }
+}
+
+}  // namespace sheaf::detail
