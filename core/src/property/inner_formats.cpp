@@ -106,6 +106,9 @@ NumberFormat& inner_format_of(Property& property, InnerFormat plain) {
 void finish_inner_formats(Property& property) {
     if (property.has_own_quantiser && !property.inner_formats.empty())
         raise("it has a quantiser of its own, so its numbers cannot have a range or a precision");
+    const auto is_for_all_numbers = [](const InnerFormat& each) { return each.member == nullptr; };
+    if (property.inner_formats.size() > 1 && std::ranges::any_of(property.inner_formats, is_for_all_numbers))
+        raise("it has a format for all its numbers, so it cannot have one for a member() too");
     for (InnerFormat& inner : property.inner_formats) {
         const NumberFormat& format = inner.format;
         if (!format.range && format.component_ranges.empty() && !format.precision && !format.bits)

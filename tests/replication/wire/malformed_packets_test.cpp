@@ -207,6 +207,13 @@ TEST_CASE_METHOD(Forger, "A subobject cannot outlast its outer, and so become th
     CHECK(count_lines({fault()}, {"without its outer"}) == 1);
 }
 
+TEST_CASE_METHOD(Forger, "Two updates of one subobject in one bunch are a named fault") {
+    send({block("Tag", 501)});
+    const Block update{{.number = 501}};
+    send({update, update});
+    CHECK(count_lines({fault()}, {"twice in one bunch"}) == 1);
+}
+
 TEST_CASE_METHOD(Forger, "A subsystem outside a Manager of its family is a named fault") {
     SECTION("in no Manager") {
         send({block("Score", 501)});

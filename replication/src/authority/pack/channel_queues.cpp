@@ -7,12 +7,12 @@ namespace sheaf::detail {
 
 void ChannelQueues::grow(std::size_t channel_count) {
     with_queue_.grow(channel_count);
-    with_work_.grow(channel_count);
+    active_.grow(channel_count);
 }
 
 ChannelQueue& ChannelQueues::activate(ChannelSlot channel) {
     with_queue_.insert(channel);
-    with_work_.insert(channel);
+    active_.insert(channel);
     return queues_[channel];
 }
 
@@ -28,7 +28,7 @@ void ChannelQueues::erase(ChannelSlot channel) {
     assert(queues_.at(channel).reliable_calls.empty() && !queues_.at(channel).bunch);
     queues_.erase(channel);
     with_queue_.erase(channel);
-    with_work_.erase(channel);
+    active_.erase(channel);
 }
 
 std::vector<ChannelSlot> ChannelQueues::channels() const {

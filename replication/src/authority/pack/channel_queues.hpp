@@ -45,7 +45,7 @@ struct ChannelQueue {
 class ChannelQueues {
 public:
     void grow(std::size_t channel_count);
-    /// Makes the queue if need be, and notes that it may have work.
+    /// Makes the queue if need be, and notes that it may get a reliable bunch.
     ChannelQueue& activate(ChannelSlot channel);
     /// For a channel that has just opened.
     void start_calls_at(ChannelSlot channel, std::uint32_t first_call);
@@ -56,13 +56,12 @@ public:
     ChannelQueue* find(ChannelSlot channel) { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
     const ChannelQueue* find(ChannelSlot channel) const { return has_queue(channel) ? &queues_.at(channel) : nullptr; }
     const ReliableBunch* find_bunch(ChannelSlot channel) const {
-        return may_have_work(channel) ? queues_.at(channel).bunch.get() : nullptr;
+        return !queues_.empty() && active_.contains(channel) ? queues_.at(channel).bunch.get() : nullptr;
     }
     /// The channels that have a queue, by rising slot.
     std::vector<ChannelSlot> channels() const;
-    /// False if the channel is known to have no reliable bunch and no unsent call. It saves a look at the queue.
-    bool may_have_work(ChannelSlot channel) const { return !queues_.empty() && with_work_.contains(channel); }
-    void set_idle(ChannelSlot channel) { with_work_.erase(channel); }
+    /// The channel has no reliable bunch. Until it is activated again, `find_bunch` need not look at its queue.
+    void set_idle(ChannelSlot channel) { active_.erase(channel); }
 
     void add_call(ChannelQueue& queue, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable);
     /// Returns whether the queue has reliable calls to send.
@@ -93,7 +92,7 @@ private:
 
     std::unordered_map<ChannelSlot, ChannelQueue> queues_;
     ChannelFlags with_queue_;
-    ChannelFlags with_work_;
+    ChannelFlags active_;
     std::vector<ChannelSlot> to_review_;
     QueueLoad queued_calls_;
     std::uint64_t calls_added_ = 0;

@@ -12,6 +12,8 @@ namespace sheaf::detail {
 /// Channels that wait with something to send, and the order in which they get their turn.
 class WaitingChannels {
 public:
+    WaitingChannels() { ranges_.reserve(64); }
+
     /// `now` counts the connection's sends.
     void add(ChannelSlot channel, ChannelId id, float priority, std::uint32_t now);
     bool empty() const { return size_ == 0; }

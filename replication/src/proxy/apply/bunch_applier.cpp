@@ -83,12 +83,20 @@ Result<> BunchApplier::apply(ChannelEntry& entry, const DecodedBunch& bunch) {
 }
 
 Result<> BunchApplier::apply_values(ProxyChannel& channel, const Content& content) {
+    ++bunch_serial_;
     for (const Block& block : content.blocks) {
         Replica* replica = &block == content.blocks.data() ? &channel.actor : channel.find_numbered(block.number);
-        if (Result<> status = writer_.apply(*replica, content.fields_of(block), Omitted::unchanged); !status)
-            return status;
+        if (Result<> status = apply_block(*replica, content, block, Omitted::unchanged); !status) return status;
     }
     return {};
+}
+
+Result<> BunchApplier::apply_block(Replica& replica, const Content& content, const Block& block, Omitted omitted) {
+    // An update of a few bits can make us copy a large struct, so one bunch must not hold many for one object.
+    if (&block != content.blocks.data() && block.kind == BlockKind::update &&
+        std::exchange(replica.updated_by, bunch_serial_) == bunch_serial_)
+        return Error{"it updated a subobject twice in one bunch"};
+    return writer_.apply(replica, content.fields_of(block), omitted);
 }
 
 Result<> BunchApplier::open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn) {
@@ -176,6 +184,7 @@ void BunchApplier::set_audience(ProxyChannel& channel, Audience audience) {
 Result<> BunchApplier::apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch) {
     const Content& content = bunch.content;
     const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
+    ++bunch_serial_;
     // All are created before any value is set, so that references among them resolve at once.
     for (const Block& block : std::span(content.blocks).subspan(1)) {
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
@@ -191,7 +200,7 @@ Result<> BunchApplier::apply_blocks(ProxyChannel& channel, const DecodedBunch& b
         const Replica* outer = channel.find(replica->outer);
         if (replica->is_listed && outer != nullptr && !outer->is_listed)
             return Error{"it listed a subobject without its outer"};
-        if (Result<> status = writer_.apply(*replica, content.fields_of(block), omitted); !status) return status;
+        if (Result<> status = apply_block(*replica, content, block, omitted); !status) return status;
     }
     return {};
 }

@@ -29,6 +29,7 @@ public:
 private:
     Result<> open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn);
     Result<> apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch);
+    Result<> apply_block(Replica& replica, const Content& content, const Block& block, ReplicaWriter::Omitted omitted);
     /// With `is_skipped` it gets a replica to read its block with, but no object.
     Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, bool is_skipped);
     Result<> create(Replica& replica, const ClassLayout& layout, Object* outer);
@@ -51,6 +52,7 @@ private:
     ReplicaWriter& writer_;
     DeferredCallbacks& callbacks_;
     QueueLoad calls_held_;
+    std::uint64_t bunch_serial_ = 0;
     bool keeps_omitted_ = false;
 };
 

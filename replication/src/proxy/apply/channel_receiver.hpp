@@ -59,8 +59,8 @@ private:
     PacketReader reader_{guids_, layouts_};
 
     std::vector<ChannelEntry> entries_;
-    /// By channel id: the place in `entries_` plus one, or zero. So a high id costs only 4 bytes for each that it
-    /// skips.
+    /// By channel id: the place in `entries_` plus one, or zero. With the next array, an id that is not in use costs at
+    /// most 12 bytes, and `limits::channel_ids` bounds the total.
     std::vector<std::uint32_t> places_;
     /// By channel id: the last reliable bunch that was completed. It outlasts the entry, since the server resends
     /// fragments for as long as their acks are lost.

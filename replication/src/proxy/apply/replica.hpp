@@ -18,7 +18,8 @@ struct ProxyChannel;
 struct Replica : ObjectCopy {
     const ProxyChannel* channel = nullptr;
     NetGuid outer;
-    std::uint64_t number = 0;  ///< A subobject's `BlockHeader::number`.
+    std::uint64_t number = 0;      ///< A subobject's `BlockHeader::number`.
+    std::uint64_t updated_by = 0;  ///< The serial of the last bunch that had an update block for it.
     /// It came with its outer or with the level, so it stays when the server stops showing it.
     bool is_stable = false;
     bool is_fresh = true;       ///< No block has been applied yet.

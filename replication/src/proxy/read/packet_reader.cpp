@@ -66,6 +66,8 @@ Result<> PacketReader::read(BitReader& in, BunchForm form, const ChannelContext&
     channel_ = nullptr;
 
     if (!in.failed()) return {};
+    // A repeat that failed has left the fields of one class with the layout of another.
+    body_.clear();
     return status_ ? Error{"it sent a malformed bunch"} : std::exchange(status_, {});
 }
 
