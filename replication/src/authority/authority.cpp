@@ -82,7 +82,7 @@ bool Authority::has_unacked_calls(const Connection& connection) const {
     const ClientConnection& client = parts_->client(connection);
     return client.takes_calls() &&
            (client.queues.queued_calls().calls > 0 || parts_->pipeline.call_router.has_deferred() ||
-            parts_->pipeline.call_router.has_unacked_multicasts(client));
+            parts_->pipeline.call_router.unacked_multicasts(client).calls > 0);
 }
 
 std::size_t Authority::send_last_calls(Connection& connection, NetTime now, std::size_t max_bytes, PacketSink sink) {

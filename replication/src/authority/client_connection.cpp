@@ -16,16 +16,22 @@ ClientConnection::ClientConnection(Connection& connection, ConnectionIndex place
       schedule(static_cast<double>(options.bytes_per_second)),
       multicasts_(multicasts) {}
 
-ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Audience audience, bool is_in_first_view) {
-    const ChannelSlot channel = channels.open(actor, audience, is_in_first_view);
+ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Audience audience, Opening opening) {
+    const ChannelSlot channel = channels.open(actor, audience, opening == Opening::in_first_view);
     if (channel + 1 == channels.size()) {
         baselines.grow(channels.size());
         schedule.grow(channels.size());
         queues.grow(channels.size());
     }
-    if (const std::uint32_t first_call = channels.siblings(channel).next_multicast)
-        queues.start_calls_at(channel, first_call);
-    if (!channels[channel].is_held) mark_pending(channel);
+    const std::uint32_t first_call = channels.siblings(channel).next_multicast;
+    if (first_call > 0) queues.start_calls_at(channel, first_call);
+    if (channels[channel].is_held) return channel;
+    // The actor has had no change yet that the client could have missed. The slot may still be in the schedule.
+    if (opening == Opening::at_spawn && may_open_in_runs(actor) && first_call == 0 && baselines.takes_channels() &&
+        !schedule.is_pending(channel))
+        join_shared_baseline(channel, 0);
+    else
+        mark_pending(channel);
     return channel;
 }
 
@@ -54,7 +60,7 @@ void ClientConnection::free_channel(ChannelSlot channel) {
     // Its slot may stay in the schedule, where the next channel in that slot inherits the place.
     baselines.reset(channel);
     queues.erase(channel);
-    if (const std::optional<ChannelSlot> released = channels.free(channel)) mark_pending(*released);
+    channels.free(channel, [this](ChannelSlot released) { mark_pending(released); });
 }
 
 void ClientConnection::enter_world(WorldNumber world) {
@@ -71,18 +77,21 @@ void ClientConnection::try_to_share(ChannelSlot channel) {
     if (!baselines.may_share(channel, actor.version_for[channels[channel].audience],
                              queue != nullptr ? queue->delayed_through : 0))
         return;
+    join_shared_baseline(channel, queue != nullptr ? queue->reliable_calls.end_sequence() : 0);
+}
 
+void ClientConnection::join_shared_baseline(ChannelSlot channel, std::uint64_t next_call) {
     baselines.share(channel);
     ActorChannels& siblings = channels.siblings(channel);
     ChannelState& state = siblings.state_on(index);
     state.is_shared = 1;
-    state.takes_multicasts = (queue != nullptr ? queue->reliable_calls.end_sequence() : 0) == siblings.next_multicast;
+    state.takes_multicasts = next_call == siblings.next_multicast;
 }
 
 void ClientConnection::leave_shared_baseline(ChannelSlot channel) {
     ActorChannels& siblings = channels.siblings(channel);
     ChannelState& state = siblings.state_on(index);
-    baselines.unshare(channel, siblings.lag);
+    baselines.unshare(channel, baseline_of(channel), was_sent(channel));
     const bool took_multicasts = state.takes_multicasts != 0;
     state.is_shared = state.takes_multicasts = 0;
     if (took_multicasts && (siblings.next_multicast > 0 || !multicasts_.empty())) queue_multicasts(channel);

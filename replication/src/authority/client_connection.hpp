@@ -17,6 +17,12 @@
 
 namespace sheaf::detail {
 
+/// Whether the channels that open as the actor is spawned may start on their shared baselines. Any baseline that is
+/// older than such an actor stands for a client that may lack it.
+inline bool may_open_in_runs(const ActorRecord& actor) {
+    return actor.is_actor && !actor.guid.is_static() && !actor.has_update_rate;
+}
+
 /// One remote connection. Each stage that keeps state for its channels has a part here, with private fields. The
 /// functions are the events in a channel's life that concern several parts.
 class ClientConnection {
@@ -40,7 +46,9 @@ public:
     ChannelQueues queues;
 
     void reserve_channels(std::size_t count);
-    ChannelSlot open_channel(const ActorRecord& actor, Audience audience, bool is_in_first_view);
+    /// How a channel comes to open. `at_spawn` is during the commit that first holds its actor.
+    enum class Opening : std::uint8_t { in_first_view, at_spawn, later };
+    ChannelSlot open_channel(const ActorRecord& actor, Audience audience, Opening opening);
     void change_audience(ChannelSlot channel, Audience audience);
     void close_channel(ChannelSlot channel, CloseReason reason);
     /// The client has acked the close, or never heard of the channel.
@@ -54,8 +62,16 @@ public:
     void unshare(ChannelSlot channel) {
         if (baselines.is_shared(channel)) leave_shared_baseline(channel);
     }
+    /// Zero if the client may lack the actor.
     Version baseline_of(ChannelSlot channel) const {
-        return baselines.of(channel, baselines.is_shared(channel) ? channels.siblings(channel).lag : 0);
+        if (!baselines.is_shared(channel)) return baselines[channel].acked;
+        const Version baseline = baselines.of(channel, channels.siblings(channel).lag);
+        return baselines[channel].acked != 0 || baseline >= channels.actor(channel).created_at ? baseline : 0;
+    }
+    /// Whether any bunch has gone out on it.
+    bool was_sent(ChannelSlot channel) const {
+        return baselines[channel].was_sent ||
+               (baselines.is_shared(channel) && channels.actor(channel).created_at <= baselines.last_sent());
     }
 
     /// The channel may have something to send. It leaves the shared baseline.
@@ -74,9 +90,9 @@ public:
 
     /// Whether the client has yet to ack some of the actor's state.
     bool is_behind(ChannelSlot channel) const {
-        const ChannelBaseline& own = baselines[channel];
-        return own.acked == 0 || own.audience_unacked ||
-               baseline_of(channel) < channels.actor(channel).version_for[channels[channel].audience];
+        const Version baseline = baseline_of(channel);
+        return baseline == 0 || baselines[channel].audience_unacked ||
+               baseline < channels.actor(channel).version_for[channels[channel].audience];
     }
 
     /// Why the connection must be dropped. Only the first reason is kept.
@@ -89,6 +105,7 @@ public:
     bool takes_calls() const { return !fault_ && !is_closed_; }
 
 private:
+    void join_shared_baseline(ChannelSlot channel, std::uint64_t next_call);
     void leave_shared_baseline(ChannelSlot channel);
     void queue_multicasts(ChannelSlot channel);
 

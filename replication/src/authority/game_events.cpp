@@ -118,7 +118,8 @@ void GameEvents::refuse(const RefusedCall& call) {
 ConnectionStats GameEvents::stats(const Connection& connection) const {
     const ClientConnection* client = pipeline_.connections.find(&connection);
     if (client == nullptr) return {};
-    return connection_stats(client->stream, client->queues.bytes(), client->refusals.count());
+    const std::size_t queued_bytes = client->queues.bytes() + pipeline_.call_router.unacked_multicasts(*client).bytes;
+    return connection_stats(client->stream, queued_bytes, client->refusals.count());
 }
 
 }  // namespace sheaf::detail

@@ -78,9 +78,8 @@ void Pipeline::send(NetTime now, Authority::PacketSink sink) {
     const Version newest = records.newest_version();
     pacer.take_due(now, newest, due_);
     runs.build(due_);
-    connections.for_each_prefetched([&](ClientConnection& client) {
-        if (!start_budget(client, options, now, runs.bits_for(client))) runs.withdraw(client);
-    });
+    connections.for_each_prefetched(
+        [&](ClientConnection& client) { runs.limit(client, start_budget(client, options, now)); });
     runs.join_long_runs();
 
     packers.pack(connections, runs, newest, now, sink);

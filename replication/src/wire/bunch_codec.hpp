@@ -84,7 +84,7 @@ private:
 
 /// A packet's bunches are mostly alike, so the short forms leave out what an earlier one in the packet said.
 enum class BunchForm : std::uint8_t {
-    repeat,   ///< Only values, in the shape of the plain bunch or the repeat just before it.
+    repeat,   ///< Only values, in the shape of the plain bunch, the bare close or the repeat just before it.
     plain,    ///< Only content, and that has only update blocks.
     sibling,  ///< An open with the `Spawn` and the audience of the last one, and no calls before or in it.
     general,

@@ -103,9 +103,10 @@ TEST_CASE_METHOD(OneChannel, "A channel stays on the shared baseline if a later 
     change_and_tick();
     in_flight.pop_front();
     ack_oldest();
+    const std::uint64_t bunches = pipeline.counters.bunches_sent;
     for (int ticks = 0; ticks < 30; ++ticks) tick();
     CHECK(client().stream.stats().packets_lost == 1);
-    CHECK(in_flight.empty());
+    CHECK(pipeline.counters.bunches_sent == bunches);
     CHECK(is_shared());
     CHECK(baseline() == version());
 }

@@ -52,8 +52,12 @@ class SlowDrone : public Drone {
     static void describe(sheaf::ClassBuilder<Self>& type) { type.max_update_rate(10); }
 };
 
+class QuickDrone : public Drone {
+    SHEAF_CLASS(QuickDrone, Drone);
+};
+
 SHEAF_MODULE(drones, module) {
-    module.add<Cell, Drone, SlowDrone>();
+    module.add<Cell, Drone, SlowDrone, QuickDrone>();
 }
 
 struct Swarm {
@@ -105,7 +109,7 @@ TEST_CASE_METHOD(Swarm, "Values, subobjects and multicasts are encoded once, and
         const WorkCounters work = step(change);
         CHECK(work.encodes == drones.size());
         CHECK(work.channels_visited == clients.size());
-        CHECK(work.relevance_checks == 0);
+        CHECK(work.relevance_checks <= drones.size());
     }
     converge(match);
     for (const MatchClient* client : clients) {
@@ -123,6 +127,100 @@ TEST_CASE_METHOD(Swarm, "An owner's own value interrupts only that owner's run")
     CHECK(clients[1]->find(*drones[50])->fuel == 5);
     CHECK(clients[0]->find(*drones[50])->fuel == 0);
     converge(match);
+}
+
+TEST_CASE_METHOD(Swarm, "Spawned actors are encoded once, and each client takes their opens as one run") {
+    drones.resize(20);
+    const WorkCounters work = step([&](Drone& /*each*/) { match.world().spawn<Drone>().height = 7; });
+    CHECK(work.encodes == drones.size());
+    CHECK(work.channels_visited == clients.size());
+    CHECK(match.differences() == Lines{});
+}
+
+TEST_CASE_METHOD(Swarm, "An open in a run has its own audience, whichever open precedes it") {
+    std::vector<Drone*> spawned;
+    for (std::size_t index = 0; index < 12; ++index) {
+        Drone& drone = *spawned.emplace_back(&match.world().spawn<Drone>());
+        drone.fuel = 9;
+        if (index % 3 != 0) drone.set_owning_connection(&clients[index % 2]->connection());
+    }
+    match.step();
+    CHECK(match.differences() == Lines{});
+    for (std::size_t index = 0; index < spawned.size(); ++index)
+        CHECK(clients[0]->find(*spawned[index])->is_locally_owned() == (index % 3 != 0 && index % 2 == 0));
+}
+
+TEST_CASE_METHOD(Swarm, "An open that was lost from a run is sent again") {
+    clients[0]->to_client().hold();
+    Drone& drone = match.world().spawn<Drone>();
+    match.step();
+    clients[0]->to_client().drop(0);
+    clients[0]->to_client().release_all();
+    REQUIRE(clients[0]->find(drone) == nullptr);
+
+    SECTION("by itself") {}
+    SECTION("with the next change") {
+        drone.cell->charge = 3;
+        match.step();
+        CHECK(match.differences() == Lines{});
+    }
+    SECTION("with the next multicast") {
+        drone.call<&Drone::report>(4);
+        match.step();
+        REQUIRE(clients[0]->find(drone) != nullptr);
+        CHECK(clients[0]->find(drone)->heard == std::vector{4});
+    }
+    converge(match);
+}
+
+TEST_CASE_METHOD(Swarm, "A client that has yet to ack a class's name gets no open from a run") {
+    clients[0]->to_client().hold();
+    match.world().spawn<QuickDrone>();
+    for (int tick = 0; tick < 3; ++tick) match.step();
+    while (!clients[0]->to_client().held().empty()) clients[0]->to_client().drop(0);
+    clients[0]->to_client().release_all();
+
+    drones.resize(10);
+    step([&](Drone& /*each*/) {
+        match.world().spawn<Drone>();
+        match.world().spawn<QuickDrone>();
+    });
+    CHECK(clients[0]->world().actors<QuickDrone>().size() >= 10);
+    converge(match);
+}
+
+TEST_CASE_METHOD(Swarm, "A close that follows another takes three bits") {
+    const WorkCounters work = step([](Drone& drone) { drone.destroy(); });
+    constexpr std::size_t header_bytes = 16;
+    CHECK(work.bytes_sent <= clients.size() * (header_bytes + drones.size() * 3 / 8));
+    CHECK(match.differences() == Lines{});
+}
+
+TEST_CASE_METHOD(Swarm, "Scattered updates are grouped by shape, so that most are repeats") {
+    // Each client owns every fourth drone, whose fuel breaks its runs.
+    for (std::size_t index = 0; index < drones.size(); ++index)
+        drones[index]->set_owning_connection(&clients[index % clients.size()]->connection());
+    match.settle();
+    const auto bytes_if = [&](const std::function<bool(std::size_t)>& changes_cell) {
+        std::size_t index = 0;
+        const WorkCounters work = step([&](Drone& drone) {
+            ++drone.fuel;
+            ++(changes_cell(index++) ? drone.cell->charge : drone.height);
+        });
+        match.settle();
+        return work.bytes_sent;
+    };
+    const std::uint64_t in_halves = bytes_if([](std::size_t index) { return index < 50; });
+    CHECK(bytes_if([](std::size_t index) { return index % 2 == 0; }) < in_halves * 5 / 4);
+    converge(match);
+}
+
+TEST_CASE_METHOD(Swarm, "A shared reliable multicast counts as queued until it is acked") {
+    clients[0]->to_client().hold();
+    drones[0]->call<&Drone::report>(1'000'000);
+    for (int tick = 0; tick < 3; ++tick) match.step();
+    CHECK(clients[0]->connection().stats().queued_bytes > 0);
+    CHECK(clients[1]->connection().stats().queued_bytes == 0);
 }
 
 TEST_CASE("A run that is longer than a packet arrives whole") {

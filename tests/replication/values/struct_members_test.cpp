@@ -262,6 +262,31 @@ SHEAF_MODULE(no_option, module) {
     module.add<Clumsy<3>>();
 }
 
+class Atlas : public sheaf::Actor {
+    SHEAF_CLASS(Atlas, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().property<&Self::heights>("heights").range(0, 9).member<&Square::row>().range(0, 7);
+    }
+
+public:
+    struct Square {
+        int row = 0;
+
+        void serialize(auto& archive) { archive(row); }
+        auto operator<=>(const Square&) const = default;
+    };
+    sheaf::ReplicatedMap<Square, int> heights;
+};
+
+SHEAF_MODULE(atlases, module) {
+    module.add<Atlas>();
+}
+
+TEST_CASE("A format for all of a property's numbers cannot be combined with a member's") {
+    CHECK_THROWS_WITH(sheaf::Engine({.modules = {atlases_module()}}),
+                      ContainsSubstring("Atlas.heights") && ContainsSubstring("member()"));
+}
+
 TEST_CASE("A member's format that could not work is refused as the module loads") {
     const auto [module, cause] =
         GENERATE(table<sheaf::ModuleDefinition, std::string>({{loads_a_copy_module(), "into another variable"},

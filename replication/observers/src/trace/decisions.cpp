@@ -58,7 +58,7 @@ bool lacks_target(const ClientConnection& client, const Object& target) {
     if (record == nullptr) return false;
     if (const std::optional<ChannelSlot> channel = client.channels.find_open(*record->actor)) {
         return !includes(record->audiences(), client.channels[*channel].audience) ||
-               (!client.baselines[*channel].was_sent && !target.net_guid().is_static());
+               (!client.was_sent(*channel) && !target.net_guid().is_static());
     }
     // A placed actor is on the client without a channel, but is named only to a client that may see it.
     return !target.net_guid().is_static() ||

@@ -1,10 +1,12 @@
 #include "authority/capture/record_table.hpp"
 
+#include <sheaf/core/subsystem/subsystem.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
 #include <cassert>
 #include <limits>
+#include <ranges>
 #include <stdexcept>
 
 namespace sheaf::detail {
@@ -46,6 +48,21 @@ void prune_tombstones(ActorRecord& actor, RecordTable::OldestBaseline oldest_bas
         return true;
     });
     prune_at = 2 * actor.tombstones().size();
+}
+
+/// A collection creates all its subsystems before it initialises the first, so some may have a GUID and be yet to
+/// begin. Returns the newest GUID that is older than those. A new Manager is an exception, since on a client it should
+/// begin with all of them.
+NetGuid newest_begun(const ObjectRecord& ending, NetGuid newest, Version next_version) {
+    for (const auto& each : ending.actor->subobjects() | std::views::reverse) {
+        const auto* subsystem = cast<Subsystem>(each->object);
+        if (each.get() == &ending || subsystem == nullptr || subsystem->is_initialised() ||
+            subsystem->is_destroying() || each->guid.is_static() || each->created_at != next_version ||
+            each->outer->created_at == next_version)
+            break;
+        newest = NetGuid::make(each->guid.index() - 1, false);
+    }
+    return newest;
 }
 
 }  // namespace
@@ -188,7 +205,8 @@ void RecordTable::change_visibility(const ObjectRecord& subobject) {
 void RecordTable::note_end(const ObjectRecord& subobject) {
     ObjectRecord& record = writable(subobject);
     if (std::exchange(record.has_ended, true)) return;
-    record.actor->inner->removals.push_back({&record, package_map_.newest_dynamic_guid()});
+    record.actor->inner->removals.push_back(
+        {&record, newest_begun(record, package_map_.newest_dynamic_guid(), capture_.next_version())});
 }
 
 void RecordTable::release(const ObjectRecord& released) {
@@ -291,7 +309,8 @@ void RecordTable::seal() {
         set_version(change);
         if (change.audiences != 0 && !change.actor->is_destroyed()) touch(*change.actor);
     }
-    if (!change_set_.empty()) capture_.close_version();
+    is_sealed_ = !change_set_.empty();
+    if (is_sealed_) capture_.close_version();
 }
 
 void RecordTable::end_commit(OldestBaseline oldest_baseline) {
@@ -311,6 +330,7 @@ void RecordTable::end_commit(OldestBaseline oldest_baseline) {
         change_set_[kept++] = {&actor, actor.id};
     }
     change_set_.resize(kept);
+    is_sealed_ = false;
 }
 
 }  // namespace sheaf::detail

@@ -5,6 +5,7 @@
 
 #include <sheaf/replication/work_counters.hpp>
 
+#include <cassert>
 #include <memory>
 #include <vector>
 
@@ -27,6 +28,8 @@ public:
     ChangeSet change_set() const { return change_set_; }
     bool has_changes() const { return !change_set_.empty() || !written_.empty(); }
     Version newest_version() const { return capture_.next_version() - 1; }
+    /// Whether the commit that is being published is the first that holds the actor.
+    bool is_new(const ActorRecord& actor) const { return is_sealed_ && actor.created_at == newest_version(); }
     const ValueHistory& history() const { return capture_.history(); }
     const ReferrerIndex& referrers() const { return capture_.referrers(); }
     WorldNumber current_world() const { return current_world_; }
@@ -48,6 +51,7 @@ public:
     void close_world();
     /// A multicast travels with the actor's next version.
     void note_multicast(const ActorRecord& actor) {
+        assert(!is_sealed_);
         writable(actor).has_multicasts = true;
         add_to_change_set(writable(actor));
     }
@@ -108,6 +112,7 @@ private:
     std::vector<const Class*> new_classes_;
     std::vector<Change> change_set_;
     std::vector<NetGuid> dead_;
+    bool is_sealed_ = false;  ///< The change set has its version, and its commit has yet to end.
     WorldNumber current_world_ = 1;
     NetGuid first_guid_of_world_;
 };

@@ -82,7 +82,8 @@ const ObjectRecord* nearest_record(const Object* object);
 /// A subobject that has ended in this tick, while its outer lives on.
 struct PendingRemoval {
     ObjectRecord* record = nullptr;
-    /// The newest dynamic GUID at that moment. It places the end among the creations, so that clients keep the order.
+    /// The newest dynamic GUID that had begun by then. It places the end among the creations, so that clients keep the
+    /// order.
     NetGuid ended_after;
 };
 

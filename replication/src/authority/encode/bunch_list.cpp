@@ -22,7 +22,7 @@ void BunchList::add(ChannelId channel, ActorId actor, const BunchPlace& place) {
         const Entry& last = entries_.back();
         assert(channel > last.channel);
         step_width_sum_ += std::bit_width(channel - last.channel);
-        end = last.end + usual_channel_bits + encoder_->bunch_at(place).after(last.place.shape).size;
+        end = last.end + usual_channel_bits + encoder_->bunch_at(place).after(last.place.key).size;
     }
     entries_.push_back({place, end, channel});
     actors_.push_back(actor);
@@ -30,11 +30,11 @@ void BunchList::add(ChannelId channel, ActorId actor, const BunchPlace& place) {
 
 void BunchList::join() {
     ChannelSequence channels(order());
-    std::uint64_t last_shape = 0;
+    BunchKey last_key = 0;
     for (Entry& entry : entries_) {
         channels.write(joined_, entry.channel);
-        joined_.append(encoder_->bunch_at(entry.place).after(last_shape));
-        last_shape = entry.place.shape;
+        joined_.append(encoder_->bunch_at(entry.place).after(last_key));
+        last_key = entry.place.key;
         entry.end = joined_.size();
     }
 }

@@ -20,6 +20,7 @@ public:
     std::uint32_t size() const { return static_cast<std::uint32_t>(entries_.size()); }
     ChannelId channel(std::size_t index) const { return entries_[index].channel; }
     ReadyBunch bunch(std::size_t index) const { return encoder_->bunch_at(entries_[index].place); }
+    BunchKey key(std::size_t index) const { return entries_[index].place.key; }
     std::span<const ActorId> actors(std::size_t first, std::size_t end) const {
         return std::span(actors_).subspan(first, end - first);
     }
@@ -59,6 +60,12 @@ struct Run {
     BunchList* list = nullptr;
     std::uint32_t first = 0;
     std::uint32_t end = 0;
+};
+
+/// What one connection gets of a tick's lists. Each of the two is by rising channel id.
+struct Runs {
+    std::vector<Run> updates;
+    std::vector<Run> opens;
 };
 
 }  // namespace sheaf::detail

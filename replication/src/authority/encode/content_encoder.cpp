@@ -92,8 +92,8 @@ EncodedContent ContentEncoder::encode(const ActorRecord& actor, const ContentKey
     encoded.export_count = static_cast<std::uint32_t>(exports_.size() - encoded.first_export);
     encoded.is_plain = encoded.is_plain && encoded.export_count == 0 && !encoded.large;
     if (encoded.is_plain && shape != 0) {
-        encoded.plain.shape = shape;
-        encoded.plain.repeat_bits = static_cast<std::uint32_t>(values_.size());
+        encoded.plain.key = encoded.plain.follows = shape;
+        encoded.plain.shortened_bits = static_cast<std::uint32_t>(values_.size());
         arena_.append(values_.view());
     }
     if (encoded.bit_count / 8 > limits::bunch_bytes) encoded.broken_limit = "limits::bunch_bytes";
@@ -109,6 +109,33 @@ BunchPlace ContentEncoder::with_calls(const EncodedContent& content, BitView cal
     arena_.append(bits(content));
     arena_.append(calls);
     return {.start = start, .whole_bits = static_cast<std::uint32_t>(arena_.size() - start)};
+}
+
+BunchPlace ContentEncoder::as_open(const EncodedContent& content, const LastOpen& open, const LastOpen& previous) {
+    assert(content.is_open && !content.large);
+    BunchPlace place{.key = key_of_open(open), .start = arena_.size()};
+    const auto write_exports = [&] {
+        for (const NeededExport& each : exports(content)) {
+            if (each.entry->guid.is_static()) continue;
+            arena_.write_bool(true);
+            write_export(arena_, std::span(&each.entry, 1), each.entry->outer);
+        }
+        arena_.write_bool(false);
+    };
+    write_bunch_form(arena_, BunchForm::general);
+    write_bunch_header(arena_, {.open = true, .audience = open.audience});
+    write_exports();
+    arena_.append(bits(content));
+    place.whole_bits = static_cast<std::uint32_t>(arena_.size() - place.start);
+    if (!previous.actor || previous.spawn != open.spawn || previous.audience != open.audience) return place;
+
+    write_bunch_form(arena_, BunchForm::sibling);
+    write_exports();
+    write_spawn_head(arena_, open.spawn, open.actor, previous.actor);
+    arena_.append(bits(content).slice(content.spawn_head_bits, content.bit_count - content.spawn_head_bits));
+    place.follows = key_of_open(previous);
+    place.shortened_bits = static_cast<std::uint32_t>(arena_.size() - place.start - place.whole_bits);
+    return place;
 }
 
 void ContentEncoder::add_spawn(Job& job) {

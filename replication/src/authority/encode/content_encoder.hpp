@@ -37,12 +37,14 @@ public:
     EncodedContent encode(const ActorRecord& actor, const ContentKey& key, Retained retained = {});
     /// A general bunch of plain content and these calls, which end with `CallSequence::write_end`.
     BunchPlace with_calls(const EncodedContent& content, BitView calls);
+    /// An open for a client that has acked all its static exports. It is a sibling if it follows `previous`.
+    BunchPlace as_open(const EncodedContent& content, const LastOpen& open, const LastOpen& previous);
 
     // These views are valid until it next encodes.
     ReadyBunch bunch_at(const BunchPlace& place) const {
         const BitView all = arena_.view();
-        return {all.slice(place.start, place.whole_bits), all.slice(place.start + place.whole_bits, place.repeat_bits),
-                place.shape};
+        return {all.slice(place.start, place.whole_bits),
+                all.slice(place.start + place.whole_bits, place.shortened_bits), place.follows, place.key};
     }
     /// Less its splices.
     BitView bits(const EncodedContent& content) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/capture/records.hpp"
+#include "authority/encode/ready_bunch.hpp"
 #include "wire/content.hpp"
 
 #include <algorithm>
@@ -39,24 +40,6 @@ struct NeededExport {
     bool is_reference = false;
     /// It is sent even if acked, since the client may have removed the object and forgotten its name.
     bool is_repeated = false;
-};
-
-/// A whole bunch, less its channel, that is the same for every connection.
-struct ReadyBunch {
-    BitView whole;
-    BitView repeat;           ///< The same as `BunchForm::repeat`, if it has a shape.
-    std::uint64_t shape = 0;  ///< See `ContentWriter::finish`.
-
-    /// Its bits when it follows a bunch of that shape.
-    const BitView& after(std::uint64_t last_shape) const { return shape != 0 && shape == last_shape ? repeat : whole; }
-};
-
-/// Where a `ReadyBunch` lies in an encoder's arena, which may move as it grows.
-struct BunchPlace {
-    std::uint64_t shape = 0;
-    std::size_t start = 0;
-    std::uint32_t whole_bits = 0;
-    std::uint32_t repeat_bits = 0;  ///< These follow the others.
 };
 
 /// An actor's content, ready to be copied into any bunch with the same key. The `ContentEncoder` holds its bits and

@@ -13,10 +13,29 @@ constexpr std::size_t longest_shared_bits = 2048;
 /// Shorter runs are written bunch by bunch.
 constexpr std::size_t shortest_copied_run = 8;
 
+/// About what they take in a packet.
+std::size_t bits_of(std::span<const Run> runs) {
+    std::size_t bits = 0;
+    for (const Run& run : runs) bits += run.list->bits_of(run.first, run.end);
+    return bits;
+}
+
+void withdraw(std::vector<Run>& runs, ClientConnection& client) {
+    for (const Run& run : runs) {
+        for (const ActorId actor : run.list->actors(run.first, run.end)) {
+            if (const std::optional<ChannelSlot> channel = client.channels.find(actor)) client.mark_pending(*channel);
+        }
+    }
+    runs.clear();
+}
+
 }  // namespace
 
 void RunBuilder::add_connection(const ClientConnection& client) {
-    if (client.index == shares_.size()) shares_.emplace_back().runs.reserve(64);
+    if (client.index < shares_.size()) return;
+    Runs& runs = shares_.emplace_back().runs;
+    runs.updates.reserve(64);
+    runs.opens.reserve(8);
 }
 
 void RunBuilder::build(std::span<const ChannelId> due) {
@@ -24,6 +43,8 @@ void RunBuilder::build(std::span<const ChannelId> due) {
     lists_in_use_ = 0;
     due_count_ = due.size();
     last_states_ = {};
+    opens_ = {};
+    for (ListedOpen& each : listed_opens_) each.open = {};
     choose_tiers();
     if (due.empty() || tiers_.empty()) return;
     // What only a connection that is far behind needs is not worth prefetching.
@@ -57,11 +78,6 @@ void RunBuilder::build(std::span<const ChannelId> due) {
         }),
         if_in_use([&](ActorId actor) { add_actor(actor); }));
     extend_runs();
-
-    for (const ClientConnection* client : connections_.all()) {
-        Share& share = shares_[client->index];
-        for (const Run& run : share.runs) share.bits += run.list->bits_of(run.first, run.end);
-    }
 }
 
 void RunBuilder::choose_tiers() {
@@ -74,8 +90,8 @@ void RunBuilder::choose_tiers() {
     for (const ClientConnection* client : connections_.all()) {
         Share& share = shares_[client->index];
         share.tier = static_cast<std::uint32_t>(rounding_.tier_for(client->baselines.shared()));
-        share.bits = 0;
-        share.runs.clear();
+        share.runs.updates.clear();
+        share.runs.opens.clear();
     }
 }
 
@@ -103,13 +119,16 @@ bool RunBuilder::continues_runs(std::span<const ChannelState> states) {
     if (states.size() != last_states_.size() || states.empty() ||
         std::memcmp(states.data(), last_states_.data(), states.size_bytes()) != 0)
         return false;
-    return std::ranges::all_of(
-        last_routes_, [&](const UsedRoute& used) { return route_for(*used.tier, used.audience).list == used.list; });
+    return std::ranges::all_of(last_routes_, [&](const UsedRoute& used) {
+        const Route& route = route_for(*used.tier, used.audience);
+        return route.list == used.list &&
+               (route.kind != Route::Kind::open || !listed_opens_[used.audience].has_new_exports);
+    });
 }
 
 void RunBuilder::extend_runs() {
     if (continued_ == 0) return;
-    for (const ChannelState state : last_states_) shares_[state.connection].runs.back().end += continued_;
+    for (const ChannelState state : last_states_) shares_[state.connection].last_added_to->back().end += continued_;
     continued_ = 0;
 }
 
@@ -122,14 +141,19 @@ void RunBuilder::distribute(const ActorChannels& channels, AudienceSet audiences
         if (!includes(audiences, audience)) continue;
         Share& share = shares_[state.connection];
         const Route* route = state.is_shared != 0 ? &route_for(tiers_[share.tier], audience) : nullptr;
-        if (route == nullptr || route->kind == Route::Kind::individually) {
+        const Route::Kind kind = route != nullptr ? route->kind : Route::Kind::individually;
+        const auto is_acked = [&](NetGuid name) { return connections_[state.connection].baselines.has_export(name); };
+        if (kind == Route::Kind::individually ||
+            (kind == Route::Kind::open && !std::ranges::all_of(listed_opens_[audience].exports, is_acked))) {
             connections_[state.connection].mark_pending(channels.slot(position));
-        } else if (route->kind == Route::Kind::in_list) {
+        } else if (kind != Route::Kind::nothing_new) {
+            std::vector<Run>& runs = kind == Route::Kind::open ? share.runs.opens : share.runs.updates;
             const std::uint32_t end = route->list->size();
-            if (!share.runs.empty() && share.runs.back().list == route->list && share.runs.back().end == end - 1)
-                share.runs.back().end = end;
+            if (!runs.empty() && runs.back().list == route->list && runs.back().end == end - 1)
+                runs.back().end = end;
             else
-                share.runs.push_back({route->list, end - 1, end});
+                runs.push_back({route->list, end - 1, end});
+            share.last_added_to = &runs;
             ++in_runs;
         }
     }
@@ -148,21 +172,52 @@ void RunBuilder::distribute(const ActorChannels& channels, AudienceSet audiences
 
 const RunBuilder::Route& RunBuilder::find_route(Tier& tier, Audience audience) {
     Route& route = tier.routes[audience];
+    if (tier.baseline < actor_->created_at && may_open_in_runs(*actor_)) return route = find_open_route(audience);
     // An owner gets the same bits as everybody else, unless something conditional has changed.
     if (audience != 0 && (!actor_->has_conditions || !encoding_for(tier, 0).depends_on_audience))
         return route = route_for(tier, 0);
 
     const Encoding encoding = encoding_for(tier, audience);
     route = {actor_serial_, encoding.kind};
-    if (encoding.kind != Route::Kind::in_list) return route;
-    if (tier.lists[audience] == nullptr) tier.lists[audience] = &new_list();
-    route.list = tier.lists[audience];
-    route.list->add(channels_->id, actor_->id, encoding.place);
+    if (encoding.kind == Route::Kind::update) add_to_list(tier, audience, encoding.place);
     return route;
 }
 
+const RunBuilder::Route& RunBuilder::find_open_route(Audience audience) {
+    Route& route = opens_.routes[audience];
+    if (route.actor_serial == actor_serial_) return route;
+    route = {actor_serial_, Route::Kind::individually};
+    if (!calls_.empty()) return route;
+    const bool was_sent = actor_->created_at <= multicasts_.sent_through();
+    const EncodedContent content =
+        encoder_.encode(*actor_, ContentKey{0, audience, false, was_sent}.simplified_for(*actor_));
+    if (content.broken_limit != nullptr || content.bit_count > longest_shared_bits) return route;
+
+    ListedOpen& listed = listed_opens_[audience];
+    const LastOpen open{content.spawn, actor_->guid, audience};
+    const BunchPlace place = encoder_.as_open(content, open, listed.open);
+    if (place.whole_bits > longest_shared_bits) return route;
+    exports_.clear();
+    for (const NeededExport& each : encoder_.exports(content)) {
+        if (each.entry->guid.is_static()) exports_.push_back(each.entry->guid);
+    }
+    listed.open = open;
+    listed.has_new_exports = exports_ != listed.exports;
+    std::swap(exports_, listed.exports);
+    route.kind = Route::Kind::open;
+    add_to_list(opens_, audience, place);
+    return route;
+}
+
+void RunBuilder::add_to_list(Tier& tier, Audience audience, const BunchPlace& place) {
+    BunchList*& list = tier.lists[audience];
+    if (list == nullptr) list = &new_list();
+    list->add(channels_->id, actor_->id, place);
+    tier.routes[audience].list = list;
+}
+
 RunBuilder::Encoding RunBuilder::encoding_for(const Tier& tier, Audience audience) {
-    // A channel joins only once its open is acked, so its client has the actor as it was created.
+    // Unless its actor may open in runs, a channel joins only once its client has acked the actor's creation.
     const Version baseline = std::max(tier.baseline - std::min(tier.baseline, channels_->lag), actor_->created_at);
     const ContentKey key = ContentKey{baseline, audience}.simplified_for(*actor_);
     if (const auto known = std::ranges::find(encodings_, key, &Encoding::key); known != encodings_.end()) return *known;
@@ -174,7 +229,7 @@ RunBuilder::Encoding RunBuilder::encoding_for(const Tier& tier, Audience audienc
     encoding.depends_on_audience = content.depends_on_audience;
     if (!content.is_plain || content.broken_limit != nullptr || content.bit_count + calls_.size() > longest_shared_bits)
         return encoding;
-    encoding.kind = content.is_empty && calls_.empty() ? Route::Kind::nothing_new : Route::Kind::in_list;
+    encoding.kind = content.is_empty && calls_.empty() ? Route::Kind::nothing_new : Route::Kind::update;
     encoding.place = calls_.empty() ? content.plain : encoder_.with_calls(content, calls_.view());
     return encoding;
 }
@@ -198,21 +253,24 @@ BunchList& RunBuilder::new_list() {
     return list;
 }
 
-void RunBuilder::withdraw(ClientConnection& client) {
-    std::vector<Run>& runs = shares_[client.index].runs;
-    for (const Run& run : runs) {
-        for (const ActorId actor : run.list->actors(run.first, run.end)) {
-            if (const std::optional<ChannelSlot> channel = client.channels.find(actor)) client.mark_pending(*channel);
-        }
-    }
-    runs.clear();
+void RunBuilder::limit(ClientConnection& client, std::size_t bits) {
+    Runs& runs = shares_[client.index].runs;
+    const std::size_t update_bits = bits_of(runs.updates);
+    // Channels that wait their turn are sure of half, and no open passes an older one.
+    const auto room = [&] { return client.schedule.has_pending() ? bits / 2 : bits; };
+    if (update_bits + bits_of(runs.opens) > room() || !client.schedule.bulk().empty()) withdraw(runs.opens, client);
+    if (update_bits > room()) withdraw(runs.updates, client);
 }
 
 void RunBuilder::join_long_runs() {
-    for (const ClientConnection* client : connections_.all()) {
-        for (const Run& run : shares_[client->index].runs) {
+    const auto join = [](std::span<const Run> runs) {
+        for (const Run& run : runs) {
             if (run.end - run.first >= shortest_copied_run && !run.list->is_joined()) run.list->join();
         }
+    };
+    for (const ClientConnection* client : connections_.all()) {
+        join(shares_[client->index].runs.updates);
+        join(shares_[client->index].runs.opens);
     }
 }
 

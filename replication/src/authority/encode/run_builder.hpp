@@ -15,7 +15,8 @@ namespace sheaf::detail {
 /// other channels of those actors as pending.
 ///
 /// A change is encoded once for each of the `BaselineTiers` that needs other bits. While actor after actor is seen by
-/// the same connections, their runs only grow longer, and no connection is looked at.
+/// the same connections, their runs only grow longer, and no connection is looked at. For a tier that is older than
+/// the actor, the change is its open.
 class RunBuilder {
 public:
     RunBuilder(const RecordTable& records, const ConnectionTable& connections, RecentMulticasts& multicasts,
@@ -31,20 +32,19 @@ public:
 
     /// `due` comes from `UpdatePacer::take_due`.
     void build(std::span<const ChannelId> due);
-    /// About what the connection's runs take.
-    std::size_t bits_for(const ClientConnection& client) const { return shares_[client.index].bits; }
-    /// The connection cannot send its runs now. Their channels become pending, and so wait their turn.
-    void withdraw(ClientConnection& client);
+    /// Withdraws the connection's opens, and then its updates, unless they fit into a budget of that size. Their
+    /// channels become pending, and so wait their turn.
+    void limit(ClientConnection& client, std::size_t bits);
     /// Last of all: joins the lists that some connection takes a long run of.
     void join_long_runs();
 
-    /// By rising channel id. They are valid until the next `build`.
-    std::span<const Run> runs_for(const ClientConnection& client) const { return shares_[client.index].runs; }
+    /// They are valid until the next `build`.
+    const Runs& runs_for(const ClientConnection& client) const { return shares_[client.index].runs; }
 
 private:
     /// How the current actor reaches the channels of one tier and one audience.
     struct Route {
-        enum class Kind : std::uint8_t { nothing_new, individually, in_list };
+        enum class Kind : std::uint8_t { nothing_new, individually, update, open };
 
         std::uint64_t actor_serial = 0;  ///< The route is out of date unless this is `actor_serial_`.
         Kind kind = Kind::nothing_new;
@@ -58,8 +58,14 @@ private:
     /// What one connection gets.
     struct Share {
         std::uint32_t tier = 0;
-        std::size_t bits = 0;
-        std::vector<Run> runs;
+        Runs runs;
+        std::vector<Run>* last_added_to = nullptr;
+    };
+    /// The last open in one audience's list.
+    struct ListedOpen {
+        LastOpen open;
+        std::vector<NetGuid> exports;  ///< Only a client that has acked these can take it.
+        bool has_new_exports = true;   ///< They differ from those of the open before it.
     };
     /// What the current actor has been encoded to.
     struct Encoding {
@@ -85,6 +91,8 @@ private:
         return tier.routes[audience].actor_serial == actor_serial_ ? tier.routes[audience] : find_route(tier, audience);
     }
     const Route& find_route(Tier& tier, Audience audience);
+    const Route& find_open_route(Audience audience);
+    void add_to_list(Tier& tier, Audience audience, const BunchPlace& place);
     Encoding encoding_for(const Tier& tier, Audience audience);
     void encode_multicasts();
     BunchList& new_list();
@@ -100,6 +108,9 @@ private:
     std::vector<Version> baselines_;
     BaselineTiers rounding_;
     std::vector<Tier> tiers_;
+    Tier opens_;  ///< An open is the same for all tiers, so those have lists of their own.
+    std::array<ListedOpen, audience_count> listed_opens_;
+    std::vector<NetGuid> exports_;
     std::deque<BunchList> lists_;  ///< They are reused from tick to tick.
     std::size_t lists_in_use_ = 0;
     std::size_t due_count_ = 0;

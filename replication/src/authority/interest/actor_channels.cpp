@@ -11,23 +11,9 @@ namespace sheaf::detail {
 
 static_assert(max_udp_peers <= std::size_t{1} << ChannelState::connection_bits);
 
-std::size_t ActorChannels::position_of(ConnectionIndex connection) const {
-    const std::span<const ChannelState> all = states();
-    // An actor that everybody sees has each connection at its own index, and gains them in that order.
-    if (connection < all.size() && all[connection].connection == connection) return connection;
-    if (all.empty() || all.back().connection < connection) return all.size();
+std::size_t ActorChannels::search(ConnectionIndex connection) const {
     const auto comes_before = [connection](ChannelState each) { return each.connection < connection; };
-    return static_cast<std::size_t>(std::ranges::partition_point(all, comes_before) - all.begin());
-}
-
-const ChannelState* ActorChannels::find_state(ConnectionIndex connection) const {
-    const std::size_t position = position_of(connection);
-    return position < size_ && states()[position].connection == connection ? &states()[position] : nullptr;
-}
-
-std::optional<ChannelSlot> ActorChannels::on(ConnectionIndex connection) const {
-    const ChannelState* state = find_state(connection);
-    return state != nullptr ? std::optional(slot(static_cast<std::size_t>(state - states().data()))) : std::nullopt;
+    return static_cast<std::size_t>(std::ranges::partition_point(states(), comes_before) - states().begin());
 }
 
 void ActorChannels::free_heap() {

@@ -66,9 +66,16 @@ public:
         return (is_on_heap() ? storage_.heap.slots : storage_.local.slots.data())[position];
     }
 
-    std::optional<ChannelSlot> on(ConnectionIndex connection) const;
+    [[gnu::always_inline]] std::optional<ChannelSlot> on(ConnectionIndex connection) const {
+        const std::size_t position = position_of(connection);
+        if (!is_at(position, connection)) return std::nullopt;
+        return slot(position);
+    }
     /// Null if that connection has none.
-    const ChannelState* find_state(ConnectionIndex connection) const;
+    const ChannelState* find_state(ConnectionIndex connection) const {
+        const std::size_t position = position_of(connection);
+        return is_at(position, connection) ? &states()[position] : nullptr;
+    }
     ChannelState& state_on(ConnectionIndex connection) { return state_data()[position_of(connection)]; }
     void add(ConnectionIndex connection, ChannelSlot slot, Audience audience);
     void remove(ConnectionIndex connection);
@@ -90,7 +97,17 @@ private:
     bool is_on_heap() const { return capacity_ > local_capacity; }
     ChannelState* state_data() { return is_on_heap() ? storage_.heap.states : storage_.local.states.data(); }
     ChannelSlot* slot_data() { return is_on_heap() ? storage_.heap.slots : storage_.local.slots.data(); }
-    std::size_t position_of(ConnectionIndex connection) const;
+    /// Where its channel is, or would be.
+    std::size_t position_of(ConnectionIndex connection) const {
+        // An actor that everybody sees has each connection at its own index, and gains and loses them in that order.
+        if (is_at(connection, connection)) return connection;
+        if (size_ == 0 || states().back().connection < connection) return size_;
+        return connection <= states().front().connection ? 0 : search(connection);
+    }
+    std::size_t search(ConnectionIndex connection) const;
+    bool is_at(std::size_t position, ConnectionIndex connection) const {
+        return position < size_ && states()[position].connection == connection;
+    }
     void free_heap();
 
     std::uint16_t size_ = 0;

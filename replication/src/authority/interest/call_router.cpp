@@ -113,9 +113,7 @@ bool CallRouter::find_recipients(const Outgoing& outgoing, bool may_share) {
     recipients_.clear();
     const auto takers =
         std::ranges::count_if(channels.states(), [](ChannelState each) { return each.takes_multicasts != 0; });
-    if (may_share && std::cmp_equal(takers, connections_.all().size()) &&
-        relevance_of(actor).rule == Relevance::Rule::always)
-        return true;
+    if (may_share && std::cmp_equal(takers, connections_.all().size()) && interest_.all_would_see(actor)) return true;
 
     bool is_shared = false;
     for (ClientConnection* client : connections_.all()) {
@@ -160,18 +158,19 @@ void CallRouter::forget_acked_multicasts() {
     multicasts_.forget_through(expired, acked, [&](ActorId actor) { unshare_multicasts(records_[actor], expired); });
 }
 
-bool CallRouter::has_unacked_multicasts(const ClientConnection& client) const {
-    return std::ranges::any_of(multicasts_.actors_with_reliable_since(client.baselines.shared()), [&](ActorId actor) {
+QueueLoad CallRouter::unacked_multicasts(const ClientConnection& client) const {
+    QueueLoad load;
+    multicasts_.for_each_reliable_since(client.baselines.shared(), [&](ActorId actor, const Call& call) {
         const ChannelState* state = connections_.by_actor()[actor].find_state(client.index);
-        return state != nullptr && state->takes_multicasts != 0;
+        if (state != nullptr && state->takes_multicasts != 0) load += {1, call.arguments.bytes()};
     });
+    return load;
 }
 
 void CallRouter::queue_unacked_multicasts(ClientConnection& client) const {
-    for (const ActorId actor : multicasts_.actors_with_reliable_since(client.baselines.shared())) {
-        if (const std::optional<ChannelSlot> channel = connections_.by_actor()[actor].on(client.index))
-            client.unshare(*channel);
-    }
+    multicasts_.for_each_reliable_since(client.baselines.shared(), [&](ActorId actor, const Call& /*call*/) {
+        if (const std::optional<ChannelSlot> channel = client.channels.find(actor)) client.unshare(*channel);
+    });
 }
 
 bool CallRouter::receives(const ObjectRecord& record, const ClientConnection& client) const {
@@ -249,7 +248,7 @@ void CallRouter::enqueue(ClientConnection& client, const Outgoing& outgoing) {
         backlogs_[client.index].age(client.queues.calls_added(), client.queues.queued_calls().calls, now_);
 
     // An unreliable call keeps to the actor's update rate.
-    if (outgoing.reliable || !actor.has_update_rate || !client.baselines[*channel].was_sent)
+    if (outgoing.reliable || !actor.has_update_rate || !client.was_sent(*channel))
         client.mark_pending(*channel);
     else
         pacer_.offer(actor, all_audiences);

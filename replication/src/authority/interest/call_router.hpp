@@ -34,8 +34,8 @@ public:
 
     /// Once a commit, after the acks: drops the shared multicasts that every client has.
     void forget_acked_multicasts();
-    /// Whether a shared reliable multicast may not have reached the client yet.
-    bool has_unacked_multicasts(const ClientConnection& client) const;
+    /// The shared reliable multicasts that may not have reached the client yet.
+    QueueLoad unacked_multicasts(const ClientConnection& client) const;
     /// Moves those into the client's own queues.
     void queue_unacked_multicasts(ClientConnection& client) const;
 

@@ -5,11 +5,6 @@
 
 namespace sheaf::detail {
 
-std::optional<ChannelSlot> ChannelTable::find_open(const ActorRecord& actor) const {
-    const std::optional<ChannelSlot> slot = find(actor);
-    return slot && !channels_[*slot].is_closing() ? slot : std::nullopt;
-}
-
 ChannelSlot ChannelTable::find_sending(ChannelId id) const {
     const ActorId actor = by_actor_.actor_with(id);
     const auto replaced = replaced_.find(actor);
@@ -83,31 +78,32 @@ void ChannelTable::close(ChannelSlot slot, CloseReason reason) {
     if (!actor(slot).is_actor) closing_subsystems_.push_back(&actor(slot));
 }
 
-std::optional<ChannelSlot> ChannelTable::free(ChannelSlot slot) {
+void ChannelTable::free(ChannelSlot slot, FunctionRef<void(ChannelSlot)> released) {
     assert(channels_[slot].is_closing());
-    const std::optional<ChannelSlot> next = leave_actor(slot);
-    by_actor_.release_unused_id(channels_[slot].actor);
-    if (actor(slot).world != 0) --channel_counts_[actor(slot).world];
-    if (!actor(slot).is_actor) std::erase(closing_subsystems_, &actor(slot));
+    const ActorRecord& record = actor(slot);
+    const bool has_more = leave_actor(slot);
+    by_actor_.release_unused_id(record.id);
+    if (record.world != 0) --channel_counts_[record.world];
+    if (!record.is_actor) std::erase(closing_subsystems_, &record);
     leave_first_view(slot);
     channels_[slot] = Channel{.generation = static_cast<std::uint8_t>(channels_[slot].generation + 1)};
     free_.push_back(slot);
-    return next && update_hold(*next) ? next : std::nullopt;
+    if (!has_more) return;
+    if (const ChannelSlot next = find_sending(by_actor_[record.id].id); update_hold(next)) released(next);
 }
 
-std::optional<ChannelSlot> ChannelTable::leave_actor(ChannelSlot slot) {
+bool ChannelTable::leave_actor(ChannelSlot slot) {
     const ActorId actor = channels_[slot].actor;
-    const std::optional<ChannelSlot> newest = by_actor_[actor].on(connection_);
-    if (newest == slot) {
+    if (by_actor_[actor].replaced == 0 || by_actor_[actor].on(connection_) == slot) {
         by_actor_[actor].remove(connection_);
-        return std::nullopt;
+        return false;
     }
     std::deque<ChannelSlot>& older = replaced_.at(actor);
     older.erase(std::ranges::find(older, slot));
     --by_actor_[actor].replaced;
-    if (!older.empty()) return older.front();
+    if (!older.empty()) return true;
     replaced_.erase(actor);
-    return newest;
+    return find(actor).has_value();
 }
 
 void ChannelTable::leave_actors() {

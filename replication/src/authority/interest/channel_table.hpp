@@ -49,9 +49,15 @@ public:
         return !channels_[slot].is_free() && channels_[slot].generation == generation;
     }
     /// The actor's newest channel, even if it is closing.
-    std::optional<ChannelSlot> find(ActorId actor) const { return by_actor_[actor].on(connection_); }
-    std::optional<ChannelSlot> find(const ActorRecord& actor) const { return find(actor.id); }
-    std::optional<ChannelSlot> find_open(const ActorRecord& actor) const;
+    [[gnu::always_inline]] std::optional<ChannelSlot> find(ActorId actor) const {
+        return by_actor_[actor].on(connection_);
+    }
+    [[gnu::always_inline]] std::optional<ChannelSlot> find(const ActorRecord& actor) const { return find(actor.id); }
+    [[gnu::always_inline]] std::optional<ChannelSlot> find_open(const ActorRecord& actor) const {
+        const std::optional<ChannelSlot> slot = find(actor);
+        if (!slot || channels_[*slot].is_closing()) return std::nullopt;
+        return slot;
+    }
     /// The oldest channel with that id, which is the only one that may send. There must be one.
     ChannelSlot find_sending(ChannelId id) const;
     /// Whether it is a subsystem's, and an older one of that class is still closing. A client has room for only one.
@@ -63,8 +69,8 @@ public:
     ChannelSlot open(const ActorRecord& actor, Audience audience, bool is_in_first_view);
     void set_audience(ChannelSlot slot, Audience audience);
     void close(ChannelSlot slot, CloseReason reason);
-    /// Returns the actor's next channel, if that was held only for this one.
-    std::optional<ChannelSlot> free(ChannelSlot slot);
+    /// Calls `released` for the actor's next channel, if that was held only for this one.
+    void free(ChannelSlot slot, FunctionRef<void(ChannelSlot)> released);
     /// Calls `released` for each channel that is no longer held.
     void enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released);
     /// Takes all channels off their actors' lists, before the connection is removed.
@@ -81,8 +87,8 @@ public:
 private:
     /// Returns whether the channel may send.
     bool update_hold(ChannelSlot slot);
-    /// Returns the actor's next channel on this connection, if it has several.
-    std::optional<ChannelSlot> leave_actor(ChannelSlot slot);
+    /// Returns whether the actor has more channels on this connection.
+    bool leave_actor(ChannelSlot slot);
 
     ConnectionIndex connection_;
     const RecordTable& records_;

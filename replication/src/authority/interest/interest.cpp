@@ -218,26 +218,28 @@ bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client
     return true;
 }
 
-std::optional<ChannelSlot> Interest::open(const ActorRecord& actor, ClientConnection& client) const {
+bool Interest::open(const ActorRecord& actor, ClientConnection& client) const {
     if (client.channels.is_full()) {
         client.fail("it would see more actors than limits::channels allows");
-        return std::nullopt;
+        return false;
     }
     if (!connections_.by_actor().can_have_id(actor.id)) {
         client.fail("the clients together would see more actors than limits::channel_ids allows");
-        return std::nullopt;
+        return false;
     }
-    const ChannelSlot channel =
-        client.open_channel(actor, audience_of(actor, client.player), viewer(client).is_entering);
+    using Opening = ClientConnection::Opening;
+    Opening opening = records_.is_new(actor) && !actor.is_destroyed() ? Opening::at_spawn : Opening::later;
+    if (viewer(client).is_entering) opening = Opening::in_first_view;
+    const ChannelSlot channel = client.open_channel(actor, audience_of(actor, client.player), opening);
     if (actor.is_destroyed()) client.close_channel(channel, actor.end);
-    return channel;
+    return true;
 }
 
 std::optional<ChannelSlot> Interest::channel_for_call(const ActorRecord& actor, ClientConnection& client) {
     if (const std::optional<ChannelSlot> channel = client.channels.find_open(actor)) return channel;
     records_.touch(actor);
     records_.request_interest(actor);
-    return open(actor, client);
+    return open(actor, client) ? client.channels.find(actor) : std::nullopt;
 }
 
 bool Interest::would_see(const ActorRecord& actor, const ClientConnection& client) const {

@@ -46,6 +46,8 @@ public:
     bool is_world_new() const { return is_world_new_; }
     /// Whether the connection would see the actor if the tick ended now, and its client had loaded the actor's world.
     bool would_see(const ActorRecord& actor, const ClientConnection& client) const;
+    /// Whether its rule makes that true of any client.
+    bool all_would_see(const ActorRecord& actor) const { return rules_.is_always_relevant(actor); }
     /// Whether the client holds this object, or the nearest replicated one around it, and may see it.
     bool sees(const Object& object, const ClientConnection& client) const;
     /// The same for any thread: it calls no game code, and is false where only the game could tell.
@@ -93,7 +95,8 @@ private:
     void decide(const ActorRecord& actor, ClientConnection& client);
     /// Returns whether the actor's followers need a decision too.
     bool update_channel(const ActorRecord& actor, ClientConnection& client);
-    std::optional<ChannelSlot> open(const ActorRecord& actor, ClientConnection& client) const;
+    /// False if a limit forbids it, which drops the client.
+    bool open(const ActorRecord& actor, ClientConnection& client) const;
     /// Whether it is out of view both from the last commit's viewpoint and from the present one. The view target may
     /// have died just before the actor, which is no reason to keep the actor's last values from that player.
     bool is_out_of_view(const ActorRecord& actor, const ClientConnection& client) const;

@@ -52,12 +52,12 @@ bool RecentMulticasts::has_reliable_since(ActorId actor, Version version) const 
     return false;
 }
 
-std::vector<ActorId> RecentMulticasts::actors_with_reliable_since(Version version) const {
-    std::vector<ActorId> found;
-    for (const Link& each : entries_) {
-        if (each.sequence && each.version > version && newest_by_actor_[each.actor] != 0) found.push_back(each.actor);
+void RecentMulticasts::for_each_reliable_since(Version version, FunctionRef<void(ActorId, const Call&)> visit) const {
+    if (reliable_count_ == 0) return;
+    for (Position position = first_; position < first_ + entries_.size(); ++position) {
+        const Link& each = *find(position);
+        if (each.sequence && each.version > version && newest_by_actor_[each.actor] != 0) visit(each.actor, *each.call);
     }
-    return found;
 }
 
 void RecentMulticasts::forget_through(Version version, Version acked, FunctionRef<void(ActorId)> expire) {

@@ -37,8 +37,8 @@ public:
     std::span<const Entry* const> since(const ActorRecord& actor, Version version);
     bool has_any_since(const ActorRecord& actor, Version version) const;
     bool has_reliable_since(ActorId actor, Version version) const;
-    /// The actors that have a reliable one newer than that version. One may be listed several times.
-    std::vector<ActorId> actors_with_reliable_since(Version version) const;
+    /// Visits the reliable ones that are newer than that version, with their actors. It must add none.
+    void for_each_reliable_since(Version version, FunctionRef<void(ActorId, const Call&)> visit) const;
 
     /// The newest version that has been sent.
     Version sent_through() const { return sent_through_; }

@@ -52,6 +52,11 @@ bool RelevanceRules::is_relevant(const ActorRecord& record, const ClientConnecti
     return deciding != nullptr && is_relevant(*deciding, client, viewpoint);
 }
 
+bool RelevanceRules::is_always_relevant(const ActorRecord& record) const {
+    ++counters_.relevance_checks;
+    return relevance_of(record).rule == Relevance::Rule::always;
+}
+
 const ActorRecord* RelevanceRules::find_deciding_actor(const ActorRecord& record,
                                                        const ClientConnection& client) const {
     const auto next = [&](const ActorRecord* each) {

@@ -49,6 +49,7 @@ public:
 
     bool is_relevant(const ActorRecord& record, const ClientConnection& client,
                      const std::optional<Vec3>& viewpoint) const;
+    bool is_always_relevant(const ActorRecord& record) const;
     /// Call it when an owner or a leader may have changed.
     void forget_chains() { deciding_actors_.clear(); }
 

@@ -30,7 +30,6 @@ std::size_t BunchWriter::capacity_bits(const ClientConnection& client) {
 
 void BunchWriter::start_packet() {
     packet_exports_.clear();
-
     last_open_ = {};
 }
 
@@ -106,26 +105,20 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnecti
     return true;
 }
 
-bool BunchWriter::write_bare_close(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel) {
+bool BunchWriter::write_missing_actor(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel) {
     const NetGuid actor = client.channels.actor(channel).guid;
-    const CloseReason reason = client.channels[channel].close;
     std::vector<NetGuid>& exported = client.in_flight.current().exports;
     const std::size_t start = out.size();
     const std::size_t first_export = exported.size();
 
-    // A client that never had this channel must still be told which placed actor to destroy.
-    const bool names_actor =
-        client.baselines[channel].acked == 0 && reason == CloseReason::destroyed && actor.is_static();
-
     write_bunch_form(out, BunchForm::general);
-    write_bunch_header(out, {.open = names_actor, .close = reason});
-    if (names_actor) {
-        if (const Export* name = package_map_.find_export(actor))
-            write_exports(out, client, channel, std::array{NeededExport{name}}, {packet_exports_, exported});
-    }
+    write_bunch_header(out, {.open = true, .close = CloseReason::destroyed});
+    if (const Export* name = package_map_.find_export(actor))
+        write_exports(out, client, channel, std::array{NeededExport{name}}, {packet_exports_, exported});
     out.write_bool(false);
-    ContentWriter content(out, out, actor);
-    if (names_actor) content.spawn({SpawnKind::destroyed});
+    BitWriter no_values;
+    ContentWriter content(out, no_values, actor);
+    content.spawn({SpawnKind::destroyed});
     content.finish();
 
     const bool fits = out.size() - start <= room;

@@ -30,7 +30,8 @@ public:
     /// take more than `room` bits they return false, having changed nothing but `out`, which the caller truncates.
     bool write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
                       const EncodedContent& content);
-    bool write_bare_close(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel);
+    /// The close of a destroyed placed actor, for a client that may never have had its channel.
+    bool write_missing_actor(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel);
     /// Encodes all that the channel has to send as its reliable bunch.
     void make_reliable(ClientConnection& client, ChannelSlot channel);
 
@@ -45,8 +46,8 @@ private:
     };
 
     static ContentKey key_for(const ClientConnection& client, ChannelSlot channel) {
-        const ChannelBaseline& own = client.baselines[channel];
-        return {client.baseline_of(channel), client.channels[channel].audience, own.audience_unacked, own.was_sent};
+        return {client.baseline_of(channel), client.channels[channel].audience,
+                client.baselines[channel].audience_unacked, client.was_sent(channel)};
     }
 
     bool write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
@@ -66,18 +67,15 @@ private:
                   std::optional<std::uint64_t> sequence, std::size_t room);
 
     const PackageMap& package_map_;
-
     ContentCache& contents_;
     Outbox& outbox_;
     std::vector<const ActorRecord*> wanted_actors_;
 
     // Of the packet that is being written.
     GuidSet packet_exports_;
-
     LastOpen last_open_;
 
     // Of the bunch that is being written.
-
     BitWriter calls_;
     std::vector<NeededExport> call_exports_;
     std::vector<const Export*> chain_;

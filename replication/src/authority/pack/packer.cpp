@@ -34,30 +34,6 @@ void add_waiting(ClientConnection& client, ChannelSlot channel) {
                                 client.channels.actor(channel).layout->priority * boost);
 }
 
-/// The best order for the steps between the runs' channels. It is a long run's own if that is nearly as good, since
-/// the run can then be copied.
-unsigned channel_order_for(std::span<const Run> runs) {
-    std::size_t width_sum = 0;
-    std::size_t count = 0;
-    ChannelId last = runs.front().list->channel(runs.front().first);
-    const Run* longest = &runs.front();
-    for (const Run& run : runs) {
-        const std::size_t length = run.end - run.first;
-        const ChannelId first = run.list->channel(run.first);
-        const ChannelId end = run.list->channel(run.end - 1);
-        width_sum += std::bit_width(first - std::exchange(last, end));
-        if (length > 1) width_sum += (length - 1) * std::bit_width((end - first) / (length - 1));
-        count += length;
-        if (length > longest->end - longest->first) longest = &run;
-    }
-    const unsigned best = ChannelSequence::order_for(width_sum, count - 1);
-    const unsigned own = longest->list->order();
-    return longest->list->is_joined() && own + 1 >= best && own <= best + 1 &&
-                   (longest->end - longest->first) * 4 >= count
-               ? own
-               : best;
-}
-
 }  // namespace
 
 std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, AudienceSet throttled) {
@@ -77,28 +53,29 @@ std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, Audie
     return includes(throttled, channel.audience) && client.is_behind(slot) ? "update_rate" : "";
 }
 
-bool start_budget(ClientConnection& client, const AuthorityOptions& options, NetTime now, std::size_t run_bits) {
-    if (client.player.is_away() || client.fault()) return false;
+std::size_t start_budget(ClientConnection& client, const AuthorityOptions& options, NetTime now) {
+    if (client.player.is_away() || client.fault()) return 0;
     SendSchedule& schedule = client.schedule;
     const std::size_t rate = client.player.bytes_per_second().value_or(options.bytes_per_second);
     schedule.budget().set_rate(static_cast<double>(std::max<std::size_t>(rate, 1)));
     schedule.budget().refill(now, client.stream.congestion_limit());
-    if (schedule.is_paused() || schedule.budget().available() <= 0 || !schedule.updates().empty()) return false;
-    const std::size_t allowance_bits = static_cast<std::size_t>(schedule.budget().available()) * 8;
-    return run_bits <= (schedule.has_pending() ? allowance_bits / 2 : allowance_bits);
+    if (schedule.is_paused() || schedule.budget().available() <= 0 || !schedule.updates().empty()) return 0;
+    return static_cast<std::size_t>(schedule.budget().available()) * 8;
 }
 
-void Packer::pack(ClientConnection& client, std::span<const Run> runs, Version newest, NetTime now) {
+void Packer::pack(ClientConnection& client, const Runs& runs, Version newest, NetTime now) {
     if (client.player.is_away() || client.fault()) return client.baselines.note_gap();
     SendSchedule& schedule = client.schedule;
     PacketBuilder packets(tools_, client, now);
     schedule.start_send(marked_);
     if (!schedule.is_paused() && schedule.budget().available() > 0) {
         const std::size_t allowance_bits = static_cast<std::size_t>(schedule.budget().available()) * 8;
-        send_runs(packets, runs);
+        counters.channels_visited += runs.updates.size() + runs.opens.size();
+        send_runs(packets, run_order_.arrange(runs.updates));
+        send_runs(packets, runs.opens);
         send_pending(packets, allowance_bits);
     } else {
-        assert(runs.empty());
+        assert(runs.updates.empty() && runs.opens.empty());
         for (const ChannelSlot channel : marked_) add_waiting(client, channel);
     }
     if (packets.bits() == 0 && needs_probe(client, now)) packets.send_probe();
@@ -108,7 +85,6 @@ void Packer::pack(ClientConnection& client, std::span<const Run> runs, Version n
 
 void Packer::send_runs(PacketBuilder& packets, std::span<const Run> runs) {
     if (runs.empty()) return;
-    counters.channels_visited += runs.size();
     packets.set_channel_order(channel_order_for(runs));
     for (const Run& run : runs) packets.append(run);
 }
@@ -220,17 +196,7 @@ Packer::Turn Packer::take_turn(PacketBuilder& packets, ChannelSlot channel) {
 
     ChannelQueue* queue = client.queues.find(channel);
     if (queue != nullptr && queue->bunch) return send_fragment(packets, channel, *queue->bunch);
-    if (state.is_closing()) {
-        const auto write = [&](BitWriter& out, std::size_t room) {
-            return bunches_.write_bare_close(out, room, client, channel);
-        };
-        if (packets.append(client.channels.wire_id(channel), write)) {
-            client.baselines.set_close_in_flight(channel, true);
-            client.in_flight.add_bunch(
-                {channel, SentPacket::Bunch::bare_close, state.audience_epoch, state.generation});
-        }
-        return Turn::finished;
-    }
+    if (state.is_closing()) return send_close(packets, channel);
 
     const auto has_calls = [&] { return queue != nullptr && queue->has_unsent_calls(); };
     if (!has_calls()) client.queues.set_idle(channel);
@@ -260,6 +226,23 @@ Packer::Turn Packer::take_turn(PacketBuilder& packets, ChannelSlot channel) {
     // A client treats a second bunch for one channel in one packet as superseded.
     packets.end_packet();
     return Turn::has_more;
+}
+
+Packer::Turn Packer::send_close(PacketBuilder& packets, ChannelSlot channel) {
+    ClientConnection& client = packets.client;
+    const Channel& state = client.channels[channel];
+    const auto name_actor = [&](BitWriter& out, std::size_t room) {
+        return bunches_.write_missing_actor(out, room, client, channel);
+    };
+    const bool must_name_actor = client.baselines[channel].acked == 0 && state.close == CloseReason::destroyed &&
+                                 client.channels.actor(channel).guid.is_static();
+    if (!must_name_actor)
+        packets.append(client.channels.wire_id(channel), bare_close(state.close));
+    else if (!packets.append(client.channels.wire_id(channel), name_actor))
+        return Turn::finished;
+    client.baselines.set_close_in_flight(channel, true);
+    client.in_flight.add_bunch({channel, SentPacket::Bunch::bare_close, state.audience_epoch, state.generation});
+    return Turn::finished;
 }
 
 Packer::Turn Packer::send_fragment(PacketBuilder& packets, ChannelSlot channel, ReliableBunch& bunch) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/pack/packet_builder.hpp"
+#include "authority/pack/run_order.hpp"
 
 #include <span>
 #include <vector>
@@ -11,9 +12,9 @@ namespace sheaf::detail {
 /// can put a channel off has a case here. `throttled` are the audiences that the actor's update rate holds back.
 std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, AudienceSet throttled);
 
-/// Refills the connection's budget for this tick. Returns whether runs of that size can go out now, ahead of any
-/// channel that waits. If so, priorities do not matter to them.
-bool start_budget(ClientConnection& client, const AuthorityOptions& options, NetTime now, std::size_t run_bits);
+/// Refills the connection's budget for this tick. Returns its bits, or zero if runs cannot go out now. They go ahead
+/// of all else, so they must not pass updates that wait for their turn by priority.
+std::size_t start_budget(ClientConnection& client, const AuthorityOptions& options, NetTime now);
 
 /// Spends one connection's byte budget on its runs and its pending channels. It writes only that connection and
 /// itself, so each thread has one.
@@ -32,7 +33,7 @@ public:
     void forget_contents() { contents_.clear(); }
 
     /// Call it after `start_budget`.
-    void pack(ClientConnection& client, std::span<const Run> runs, Version newest, NetTime now);
+    void pack(ClientConnection& client, const Runs& runs, Version newest, NetTime now);
     /// One round of a goodbye, whatever the budget: the channels with reliable calls, and those that they may wait for.
     /// Returns the bytes sent.
     std::size_t pack_last_calls(ClientConnection& client, NetTime now, std::size_t max_bytes);
@@ -49,6 +50,7 @@ private:
 
     /// Writes one bunch or fragment for any channel.
     Turn take_turn(PacketBuilder& packets, ChannelSlot channel);
+    Turn send_close(PacketBuilder& packets, ChannelSlot channel);
     Turn send_fragment(PacketBuilder& packets, ChannelSlot channel, ReliableBunch& bunch);
 
     ContentCache contents_;
@@ -56,6 +58,7 @@ private:
     PacketBuilder::Tools tools_;
 
     // Of the connection that is being packed.
+    RunOrder run_order_;
     std::vector<ChannelSlot> marked_;
     /// The same by their ids, whose rising order makes the shortest steps.
     ChannelSet marked_ids_;

@@ -13,7 +13,7 @@ bool PacketBuilder::append(ChannelId channel, FunctionRef<bool(BitWriter&, std::
     channels_.write(packet_, channel);
     if (packet_.size() < limit_ && write(packet_, limit_ - packet_.size())) {
         ++bunches_in_packet_;
-        last_shape_ = 0;
+        last_key_ = 0;
         return true;
     }
 
@@ -27,7 +27,7 @@ bool PacketBuilder::append(ChannelId channel, FunctionRef<bool(BitWriter&, std::
 void PacketBuilder::append(ChannelId channel, const ReadyBunch& bunch) {
     if (packet_.empty()) begin_packet(true);
     const BitCode step = channels_.code_for(channel);
-    const BitView bits = bunch.after(last_shape_);
+    const BitView bits = bunch.after(last_key_);
     if (packet_.size() + step.size + bits.size > limit_) [[unlikely]] {
         assert(bunches_in_packet_ > 0);
         end_packet();
@@ -36,7 +36,7 @@ void PacketBuilder::append(ChannelId channel, const ReadyBunch& bunch) {
     packet_.write(step);
     packet_.append(bits);
     channels_.pass(channel);
-    last_shape_ = bunch.shape;
+    last_key_ = bunch.key;
     ++bunches_in_packet_;
 }
 
@@ -51,7 +51,7 @@ void PacketBuilder::append(const Run& run) {
         if (end > first + 1) {
             packet_.append(list.joined(first + 1, end));
             channels_.pass(list.channel(end - 1));
-            last_shape_ = list.bunch(end - 1).shape;
+            last_key_ = list.key(end - 1);
             bunches_in_packet_ += end - first - 1;
         }
         client.in_flight.add_shared(list.actors(first, end));
@@ -84,7 +84,7 @@ void PacketBuilder::begin_packet(bool has_payload) {
     if (!has_payload) return;
     write_packet_prefix(packet_, {tools_.tick, channel_order_});
     channels_ = ChannelSequence(channel_order_);
-    last_shape_ = 0;
+    last_key_ = 0;
     tools_.bunches.start_packet();
 }
 

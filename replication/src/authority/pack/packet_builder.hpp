@@ -67,7 +67,7 @@ private:
     std::size_t payload_start_ = 0;
     ChannelSequence channels_;
     std::size_t bunches_in_packet_ = 0;
-    std::uint64_t last_shape_ = 0;  ///< Of its last bunch.
+    BunchKey last_key_ = 0;  ///< Of its last bunch.
 };
 
 }  // namespace sheaf::detail

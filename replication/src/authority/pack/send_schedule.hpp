@@ -36,7 +36,6 @@ public:
     /// Fills `marked`. Each of those channels must then finish, or be added as waiting.
     void start_send(std::vector<ChannelSlot>& marked) {
         ++send_count_;
-
         marked_.take_all(marked);
     }
 
@@ -58,7 +57,6 @@ public:
 
 private:
     ChannelSet marked_;
-
     ChannelFlags waiting_;
     WaitingChannels updates_;
     WaitingChannels bulk_;

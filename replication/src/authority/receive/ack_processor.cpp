@@ -157,7 +157,7 @@ Version oldest_baseline(const ConnectionTable& connections, const ActorRecord& a
     for (const auto [index, channel] : connections.channels_of(actor)) {
         const ClientConnection& client = connections[index];
         // Calls may need a removed subobject even on a channel that has sent nothing.
-        const bool has_state = client.baselines[channel].was_sent || client.queues.has_queue(channel);
+        const bool has_state = client.was_sent(channel) || client.queues.has_queue(channel);
         if (has_state && !client.channels[channel].is_closing()) oldest = std::min(oldest, client.baseline_of(channel));
     }
     return oldest;

@@ -14,8 +14,8 @@ namespace sheaf::detail {
 #pragma pack(push, 1)
 /// What a client is known to have of one channel. There may be millions, so it is packed into five bytes.
 struct ChannelBaseline {
-    Version acked = 0;  ///< It lags while the channel is on the shared baseline.
-    bool was_sent : 1 = false;
+    Version acked = 0;          ///< It lags while the channel is on the shared baseline.
+    bool was_sent : 1 = false;  ///< So does this, if the channel started there.
     bool audience_unacked : 1 = false;
     bool close_in_flight : 1 = false;
     bool is_shared : 1 = false;
@@ -40,6 +40,14 @@ struct ChannelBaseline {
 /// | Resend acked | 13              | Joins again                                                     |
 ///
 /// Had it stayed on in the second row, the next bunch would omit what changed in version 12, which the client may lack.
+///
+/// Three refinements keep more channels on it:
+/// - A loss is *made good* if a later bunch of that actor has been acked by then, since that one held all that the lost
+///   one did. The channel then stays.
+/// - An update rate delays an actor's changes on all connections alike. Its channels stay, and the invariant holds for
+///   a version that is `ActorChannels::lag` older.
+/// - A spawned actor has no earlier change, so its channels start on it. Until the baseline reaches the actor's first
+///   version, each of their bunches is an open.
 class Baselines {
 public:
     void grow(std::size_t channel_count) { channels_.resize(channel_count); }
@@ -50,9 +58,9 @@ public:
     }
 
     const ChannelBaseline& operator[](ChannelSlot channel) const { return channels_[channel]; }
-    /// `lag` is `ActorChannels::lag`.
+    /// For a channel on the shared baseline. `lag` is `ActorChannels::lag`.
     Version of(ChannelSlot channel, Version lag) const {
-        return std::max(Version{channels_[channel].acked}, is_shared(channel) ? shared_ - std::min(shared_, lag) : 0);
+        return std::max(Version{channels_[channel].acked}, shared_ - std::min(shared_, lag));
     }
 
     void on_audience_changed(ChannelSlot channel) { channels_[channel].audience_unacked = true; }
@@ -77,16 +85,19 @@ public:
         return own.acked >= newest || own.acked > std::max(last_gap_, delayed_through);
     }
     void share(ChannelSlot channel) { channels_[channel].is_shared = true; }
-    /// The channel keeps the shared baseline's present value as its own.
-    void unshare(ChannelSlot channel, Version lag) {
-        channels_[channel].acked = of(channel, lag);
-        channels_[channel].is_shared = false;
+    /// The channel keeps what it had from the shared baseline as its own.
+    void unshare(ChannelSlot channel, Version baseline, bool was_sent) {
+        ChannelBaseline& own = channels_[channel];
+        own.acked = baseline;
+        own.was_sent = was_sent;
+        own.is_shared = false;
     }
 
     /// Some channel's change was lost or delayed.
     void note_gap() { last_gap_ = last_sent_; }
     /// No further channel joins. A goodbye needs that, since it learns of each channel from single packets.
     void stop_sharing() { may_share_ = false; }
+    bool takes_channels() const { return may_share_; }
 
     /// The newest version at the time of the last send.
     Version last_sent() const { return last_sent_; }

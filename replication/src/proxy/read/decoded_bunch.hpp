@@ -87,6 +87,12 @@ struct DecodedBunch {
         return found != export_index_.end() ? &exports[found->second] : guids.find_export(guid);
     }
 
+    /// Whether it says nothing but that its channel closes.
+    bool is_bare_close() const {
+        return header.close != CloseReason::none && header == BunchHeader{.close = header.close} &&
+               export_chains.empty() && content.blocks.size() == 1 && content.fields.empty();
+    }
+
     void clear() {
         header = {};
         header_bits = 0;

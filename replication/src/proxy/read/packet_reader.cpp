@@ -62,7 +62,8 @@ Result<> PacketReader::read(BitReader& in, BunchForm form, const ChannelContext&
         in.fail();
     const auto is_update = [](const Block& block) { return block.kind == BlockKind::update; };
     if (form == BunchForm::plain && !std::ranges::all_of(body_.content.blocks, is_update)) in.fail();
-    may_repeat_ = form == BunchForm::plain || form == BunchForm::repeat;
+    may_repeat_ =
+        form == BunchForm::plain || form == BunchForm::repeat || (form == BunchForm::general && body_.is_bare_close());
     channel_ = nullptr;
 
     if (!in.failed()) return {};

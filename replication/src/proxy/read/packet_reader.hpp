@@ -47,7 +47,7 @@ private:
     BitView payload_;
     BitReader in_{BitView{}};
     ChannelSequence channels_;
-    bool may_repeat_ = false;  ///< `body_` holds the bunch just before, and that was plain or a repeat.
+    bool may_repeat_ = false;  ///< `body_` holds the bunch just before, and a repeat may follow that.
     LastOpen last_open_;
 
     // Of the bunch.
