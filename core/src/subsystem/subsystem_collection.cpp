@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <cassert>
-#include <iterator>
+#include <ranges>
 
 namespace sheaf {
 
@@ -69,9 +69,9 @@ Subsystem* SubsystemCollection::find(const Class& type) const {
 
 Subsystem* SubsystemCollection::find(const detail::ClassKey& key) const {
     Subsystem* derived = nullptr;
-    for (Subsystem* member : members_) {
-        if (!member->type().derives_from(key) || !member->is_initialised() || is_leaving(*member)) continue;
-        if (member->type().recipe().key.id == key.id) return member;
+    for (const auto [member, type] : members_) {
+        if (!type->derives_from(key) || !member->is_initialised() || is_leaving(*member)) continue;
+        if (type->recipe().key.id == key.id) return member;
         if (derived == nullptr) derived = member;
     }
     return derived;
@@ -109,8 +109,8 @@ bool SubsystemCollection::wants(const Class& type) const {
 }
 
 Subsystem* SubsystemCollection::instance_of(const Class& type) const {
-    const auto member = std::ranges::find(members_, &type, [](const Subsystem* each) { return &each->type(); });
-    return member == members_.end() ? nullptr : *member;
+    const auto member = std::ranges::find(members_, &type, &Member::type);
+    return member == members_.end() ? nullptr : member->instance;
 }
 
 std::vector<const Class*> SubsystemCollection::concrete_classes() const {
@@ -131,7 +131,7 @@ Subsystem& SubsystemCollection::create(const Class& type) {
 void SubsystemCollection::hold(Subsystem& subsystem) {
     assert(subsystem.sheaf_holder_ == nullptr && subsystem.outer() == owner_);
     subsystem.sheaf_holder_ = this;
-    members_.push_back(&subsystem);
+    members_.push_back({&subsystem, &subsystem.type()});
     detail::Lifecycle::replicate(subsystem);
 }
 
@@ -147,7 +147,7 @@ void SubsystemCollection::release(Subsystem& subsystem) {
     // If it is inside its own `on_init` or `on_uninit`, it is uninitialised when that returns.
     detail::Lifecycle::mark_pending_destroy(subsystem, EndPlayReason::destroyed);
     subsystem.sheaf_holder_ = nullptr;
-    std::erase(members_, &subsystem);
+    std::erase_if(members_, [&](const Member& each) { return each.instance == &subsystem; });
     uninitialise(subsystem);
     if (!subsystem.is_initialised()) detail::Lifecycle::stop(subsystem, EndPlayReason::destroyed);
 }
@@ -167,11 +167,10 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
     }
     owner().engine().parts().collection_starting.emit(*this);
     // Sort by the class list, so that the order is the same on a client, where some members arrive by replication.
-    std::ranges::stable_sort(members_, {}, [&](const Subsystem* member) {
-        return std::ranges::find(classes, &member->type()) - classes.begin();
-    });
+    std::ranges::stable_sort(
+        members_, {}, [&](const Member& member) { return std::ranges::find(classes, member.type) - classes.begin(); });
     initialised_ = true;
-    for (Subsystem* member : std::vector(members_)) initialise(*member);
+    for (const Member& member : std::vector(members_)) initialise(*member.instance);
 }
 
 void SubsystemCollection::add_from(const Object& package) {
@@ -180,7 +179,7 @@ void SubsystemCollection::add_from(const Object& package) {
         if (type->outer() == &package && wants(*type))
             detail::run_callback(*type, "creating it", [&] { create(*type); });
     }
-    for (Subsystem* member : std::vector(members_)) initialise(*member);
+    for (const Member& member : std::vector(members_)) initialise(*member.instance);
 }
 
 void SubsystemCollection::remove_from(const Object& package) {
@@ -191,8 +190,9 @@ void SubsystemCollection::remove_from(const Object& package) {
 
 std::vector<Subsystem*> SubsystemCollection::teardown_order() const {
     std::vector<Subsystem*> order(active_.rbegin(), active_.rend());
-    std::ranges::copy_if(members_.rbegin(), members_.rend(), std::back_inserter(order),
-                         [](const Subsystem* member) { return member->sheaf_phase_ < detail::SubsystemPhase::active; });
+    for (const Member& member : members_ | std::views::reverse) {
+        if (member.instance->sheaf_phase_ < detail::SubsystemPhase::active) order.push_back(member.instance);
+    }
     return order;
 }
 
@@ -246,9 +246,10 @@ Subsystem* SubsystemCollection::require(const Class& type) {
 
     Subsystem* sibling = instance_of(type);
     if (sibling == nullptr) {
-        const auto derived = std::ranges::find_if(members_, [&](const Subsystem* each) { return each->is_a(type); });
+        const auto derived =
+            std::ranges::find_if(members_, [&](const Member& each) { return each.instance->is_a(type); });
         if (derived != members_.end())
-            sibling = *derived;
+            sibling = derived->instance;
         else if (!type.is_abstract() && wants(type))
             sibling = &create(type);
         else

@@ -62,6 +62,12 @@ private:
     friend class Subsystem;
     friend class detail::Lifecycle;
 
+    /// The class stands beside the instance, so that a search reads no other instance.
+    struct Member {
+        Subsystem* instance = nullptr;
+        const Class* type = nullptr;
+    };
+
     void check_class(const Class& type) const;
     bool may_create(const Class& type) const;
     bool wants(const Class& type) const;
@@ -87,7 +93,7 @@ private:
 
     Object* owner_ = nullptr;
     detail::ClassKey family_;
-    std::vector<Subsystem*> members_;       ///< All of them, in order of arrival.
+    std::vector<Member> members_;           ///< All of them, in order of arrival.
     std::vector<Subsystem*> initialising_;  ///< The inits in progress, outermost first.
     std::vector<Subsystem*> active_;
     std::vector<Subsystem*> tick_order_;  ///< A copy of `active_`, which callbacks may change during a tick.
