@@ -42,6 +42,7 @@ struct Tally {
     std::array<std::uint64_t, event_names.size()> counts{};
 
     void add(Event event, std::uint64_t count = 1) { counts[static_cast<std::size_t>(event)] += count; }
+    std::uint64_t operator[](Event event) const { return counts[static_cast<std::size_t>(event)]; }
     Tally& operator+=(const Tally& other) {
         for (std::size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i];
         return *this;

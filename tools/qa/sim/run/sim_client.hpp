@@ -57,6 +57,8 @@ public:
     /// Keeps the client's game from acting while the match is destroyed.
     void stop_playing() { director_.reset(); }
 
+    /// The most ticks that its link delays a packet.
+    unsigned lag() const { return pace_.lag; }
     bool is_gone() const { return client_.client().state() == sheaf::ClientState::disconnected; }
     bool is_quiet() const;
     /// Whether the client is disconnected, or cannot receive the goodbye of a server that has stopped.

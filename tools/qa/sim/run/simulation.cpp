@@ -150,9 +150,13 @@ bool Simulation::step_until(const std::function<bool()>& is_done) {
     const auto set_severity = [&](Severity severity) {
         for (SimClient& client : clients_) client.set_severity(severity);
     };
+    // A client visits each world in which it is owed calls, and each visit takes it a round trip.
+    unsigned longest_lag = 0;
+    for (const SimClient& client : clients_) longest_lag = std::max(longest_lag, client.lag());
+    const int ticks_to_catch_up = static_cast<int>(2 * longest_lag * context_.outcome.tally[Event::travels]);
     // Twice in a row, so that what a client sent in the first tick has been taken in.
     for (int ticks = 0, quiet_ticks = 0; quiet_ticks < 2; ++ticks) {
-        if (ticks == most_ticks_to_settle) return false;
+        if (ticks == most_ticks_to_settle + ticks_to_catch_up) return false;
         if (ticks == ticks_before_calm && oracle_.tick() > static_cast<Tick>(ticks)) set_severity(Severity::calm);
         if (ticks == ticks_before_clear) set_severity(Severity::clear);
         step();
