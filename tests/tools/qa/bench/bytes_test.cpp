@@ -4,8 +4,8 @@
 // Each figure holds ENet's framing and the encryption.
 namespace sheaf::bench {
 
-TEST_CASE("an update in broadcast takes at most 5 bytes") {
-    CHECK(steady_cost(with_clients("broadcast", 1)).bytes_per_update() <= 5);
+TEST_CASE("an update in broadcast takes at most 4.5 bytes") {
+    CHECK(steady_cost(with_clients("broadcast", 1)).bytes_per_update() <= 4.5);
 }
 
 TEST_CASE("a poor link costs broadcast at most a quarter more bytes") {
@@ -25,12 +25,12 @@ TEST_CASE("an actor takes at most 26 bytes at a join") {
 
 // Fewer actors would change these figures, and all of them are too slow without optimisation.
 #ifdef NDEBUG
-TEST_CASE("an update in idle takes at most 6.5 bytes") {
-    CHECK(steady_cost(with_clients("idle", 1)).bytes_per_update() <= 6.5);
+TEST_CASE("an update in idle takes at most 6 bytes") {
+    CHECK(steady_cost(with_clients("idle", 1)).bytes_per_update() <= 6);
 }
 
-TEST_CASE("an update in royale or massive takes at most 9.5 bytes") {
-    CHECK(steady_cost(with_clients(GENERATE("royale", "massive"), 100)).bytes_per_update() <= 9.5);
+TEST_CASE("an update in royale or massive takes at most 6.5 bytes") {
+    CHECK(steady_cost(with_clients(GENERATE("royale", "massive"), 100)).bytes_per_update() <= 6.5);
 }
 #endif
 
