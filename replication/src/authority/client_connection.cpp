@@ -26,7 +26,8 @@ ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Audience au
     const std::uint32_t first_call = channels.siblings(channel).next_multicast;
     if (first_call > 0) queues.start_calls_at(channel, first_call);
     if (channels[channel].is_held) return channel;
-    // The actor has had no change yet that the client could have missed. The slot may still be in the schedule.
+    // The actor has had no change yet that the client could have missed. But a slot that its last channel left
+    // in the schedule will get a turn, and only an unshared channel may take one.
     if (opening == Opening::at_spawn && may_open_in_runs(actor) && first_call == 0 && baselines.takes_channels() &&
         !schedule.is_pending(channel))
         join_shared_baseline(channel, 0);

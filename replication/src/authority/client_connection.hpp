@@ -17,8 +17,8 @@
 
 namespace sheaf::detail {
 
-/// Whether the channels that open as the actor is spawned may start on their shared baselines. Any baseline that is
-/// older than such an actor stands for a client that may lack it.
+/// Whether the channels that open as the actor is spawned may start on their shared baselines. For such an actor, a
+/// baseline that is older than `created_at` means that the client may lack it.
 inline bool may_open_in_runs(const ActorRecord& actor) {
     return actor.is_actor && !actor.guid.is_static() && !actor.has_update_rate;
 }

@@ -109,7 +109,7 @@ void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& co
 /// The most blocks and fields in content whose shape is repeated.
 inline constexpr std::size_t max_repeated_parts = 64;
 
-/// Reads new values into `content`, which is that of the last plain bunch. Its first block must have this bunch's
+/// Reads new values into `content`, which is that of the bunch just before. Its first block must have this bunch's
 /// actor.
 void read_repeated_content(BitReader& in, ClassSource& classes, Content& content);
 

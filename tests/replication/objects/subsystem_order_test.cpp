@@ -40,8 +40,14 @@ class Galley : public Station {
 class Helm : public Station {
     SHEAF_CLASS(Helm, Station);
 };
+class Spyglass : public sheaf::Object {
+    SHEAF_CLASS(Spyglass, sheaf::Object);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated(); }
+};
 class Lookout : public Station {
     SHEAF_CLASS(Lookout, Station);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.default_subobject<&Self::spyglass_>("spyglass"); }
+    Ref<Spyglass> spyglass_;
 };
 
 class Ship : public sheaf::ManagerActor<Station> {
@@ -50,7 +56,7 @@ class Ship : public sheaf::ManagerActor<Station> {
 };
 
 SHEAF_MODULE(ships, module) {
-    module.add<Logbook, Station, Galley, Helm, Lookout, Ship>();
+    module.add<Logbook, Station, Galley, Helm, Spyglass, Lookout, Ship>();
 }
 
 struct Voyage {

@@ -189,6 +189,28 @@ TEST_CASE_METHOD(Swarm, "A client that has yet to ack a class's name gets no ope
     converge(match);
 }
 
+TEST_CASE_METHOD(Swarm, "A client that is far behind is not sent an actor's open again because another lacks it") {
+    const auto run_ahead = [&] {
+        for (int tick = 0; tick < 40; ++tick) {
+            ++drones[0]->height;
+            match.step();
+        }
+    };
+    clients[0]->to_server().hold();
+    ++drones[0]->height;
+    match.step();
+    Drone& drone = match.world().spawn<Drone>();
+    for (int tick = 0; tick < 3; ++tick) match.step();
+    clients[1]->to_server().hold();
+    run_ahead();
+
+    clients[1]->find(drone)->height = 5;
+    ++drone.cell->charge;
+    match.step();
+    CHECK(clients[1]->find(drone)->cell->charge == 1);
+    CHECK(clients[1]->find(drone)->height == 5);
+}
+
 TEST_CASE_METHOD(Swarm, "A close that follows another takes three bits") {
     const WorkCounters work = step([](Drone& drone) { drone.destroy(); });
     constexpr std::size_t header_bytes = 16;

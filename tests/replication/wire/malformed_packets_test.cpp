@@ -207,10 +207,10 @@ TEST_CASE_METHOD(Forger, "A subobject cannot outlast its outer, and so become th
     CHECK(count_lines({fault()}, {"without its outer"}) == 1);
 }
 
-TEST_CASE_METHOD(Forger, "Two updates of one subobject in one bunch are a named fault") {
+TEST_CASE_METHOD(Forger, "Two blocks for one subobject in one bunch are a named fault") {
     send({block("Tag", 501)});
-    const Block update{{.number = 501}};
-    send({update, update});
+    const Block again = GENERATE(false, true) ? block("Tag", 501) : Block{{.number = 501}};
+    send({again, again});
     CHECK(count_lines({fault()}, {"twice in one bunch"}) == 1);
 }
 

@@ -51,15 +51,19 @@ void prune_tombstones(ActorRecord& actor, RecordTable::OldestBaseline oldest_bas
 }
 
 /// A collection creates all its subsystems before it initialises the first, so some may have a GUID and be yet to
-/// begin. Returns the newest GUID that is older than those. A new Manager is an exception, since on a client it should
-/// begin with all of them.
+/// begin. Returns the newest GUID that is older than those and all inside them. A new Manager is an exception, since on
+/// a client it should begin with all of them.
 NetGuid newest_begun(const ObjectRecord& ending, NetGuid newest, Version next_version) {
+    const auto is_waiting = [&](const ObjectRecord* record) {
+        for (; record->outer != nullptr && record->created_at == next_version; record = record->outer) {
+            const auto* subsystem = cast<Subsystem>(record->object);
+            if (record->outer->created_at != next_version)
+                return subsystem != nullptr && !subsystem->is_initialised() && !subsystem->is_destroying();
+        }
+        return false;
+    };
     for (const auto& each : ending.actor->subobjects() | std::views::reverse) {
-        const auto* subsystem = cast<Subsystem>(each->object);
-        if (each.get() == &ending || subsystem == nullptr || subsystem->is_initialised() ||
-            subsystem->is_destroying() || each->guid.is_static() || each->created_at != next_version ||
-            each->outer->created_at == next_version)
-            break;
+        if (each.get() == &ending || each->guid.is_static() || !is_waiting(each.get())) break;
         newest = NetGuid::make(each->guid.index() - 1, false);
     }
     return newest;

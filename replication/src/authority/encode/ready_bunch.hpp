@@ -9,7 +9,8 @@
 namespace sheaf::detail {
 
 /// Stands for all that the next bunch in a packet may take from one, and zero for nothing. That of a plain bunch is its
-/// shape, from `ContentWriter::finish`. No such key starts with two zero bits, which leaves those to opens and closes.
+/// shape, from `ContentWriter::finish`. A shape's two lowest bits are never both zero, which leaves those keys to
+/// opens and closes.
 using BunchKey = std::uint64_t;
 
 constexpr BunchKey key_of_open(const LastOpen& open) {

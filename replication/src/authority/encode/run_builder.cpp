@@ -83,13 +83,15 @@ void RunBuilder::build(std::span<const ChannelId> due) {
 void RunBuilder::choose_tiers() {
     baselines_.clear();
     for (const ClientConnection* client : connections_.all()) baselines_.push_back(client->baselines.shared());
+    std::ranges::sort(baselines_);
     rounding_.choose(baselines_, records_.newest_version());
     tiers_.clear();
     tiers_.reserve(BaselineTiers::most_recent_tiers + 1);
     for (std::size_t tier = 0; tier < rounding_.size(); ++tier) tiers_.push_back({rounding_.baseline(tier)});
     for (const ClientConnection* client : connections_.all()) {
         Share& share = shares_[client->index];
-        share.tier = static_cast<std::uint32_t>(rounding_.tier_for(client->baselines.shared()));
+        share.baseline = client->baselines.shared();
+        share.tier = static_cast<std::uint32_t>(rounding_.tier_for(share.baseline));
         share.runs.updates.clear();
         share.runs.opens.clear();
     }
@@ -107,7 +109,10 @@ void RunBuilder::add_actor(ActorId actor) {
     has_dead_argument_ = false;
     if (std::exchange(channels.has_multicasts, false)) encode_multicasts();
 
-    if (audiences == all_audiences && continues_runs(channels.states())) {
+    const bool is_young = baselines_.front() < actor_->created_at && may_open_in_runs(*actor_);
+    const std::size_t lacked_last = std::exchange(
+        lacking_, is_young ? std::ranges::lower_bound(baselines_, actor_->created_at) - baselines_.begin() : 0);
+    if (audiences == all_audiences && lacking_ == lacked_last && continues_runs(channels.states())) {
         ++continued_;
         return;
     }
@@ -140,7 +145,8 @@ void RunBuilder::distribute(const ActorChannels& channels, AudienceSet audiences
         const auto audience = static_cast<Audience>(state.audience);
         if (!includes(audiences, audience)) continue;
         Share& share = shares_[state.connection];
-        const Route* route = state.is_shared != 0 ? &route_for(tiers_[share.tier], audience) : nullptr;
+        Tier& tier = lacking_ > 0 && share.baseline < actor_->created_at ? opens_ : tiers_[share.tier];
+        const Route* route = state.is_shared != 0 ? &route_for(tier, audience) : nullptr;
         const Route::Kind kind = route != nullptr ? route->kind : Route::Kind::individually;
         const auto is_acked = [&](NetGuid name) { return connections_[state.connection].baselines.has_export(name); };
         if (kind == Route::Kind::individually ||
@@ -162,17 +168,19 @@ void RunBuilder::distribute(const ActorChannels& channels, AudienceSet audiences
     last_states_ = in_runs == states.size() && in_runs > 2 ? states : std::span<const ChannelState>();
     last_routes_.clear();
     if (last_states_.empty()) return;
-    for (Tier& tier : tiers_) {
+    const auto note_routes = [this](Tier& tier) {
         for (Audience audience = 0; audience < audience_count; ++audience) {
             const Route& route = tier.routes[audience];
             if (route.actor_serial == actor_serial_) last_routes_.push_back({&tier, audience, route.list});
         }
-    }
+    };
+    std::ranges::for_each(tiers_, note_routes);
+    note_routes(opens_);
 }
 
 const RunBuilder::Route& RunBuilder::find_route(Tier& tier, Audience audience) {
+    if (&tier == &opens_) return find_open_route(audience);
     Route& route = tier.routes[audience];
-    if (tier.baseline < actor_->created_at && may_open_in_runs(*actor_)) return route = find_open_route(audience);
     // An owner gets the same bits as everybody else, unless something conditional has changed.
     if (audience != 0 && (!actor_->has_conditions || !encoding_for(tier, 0).depends_on_audience))
         return route = route_for(tier, 0);
@@ -185,7 +193,6 @@ const RunBuilder::Route& RunBuilder::find_route(Tier& tier, Audience audience) {
 
 const RunBuilder::Route& RunBuilder::find_open_route(Audience audience) {
     Route& route = opens_.routes[audience];
-    if (route.actor_serial == actor_serial_) return route;
     route = {actor_serial_, Route::Kind::individually};
     if (!calls_.empty()) return route;
     const bool was_sent = actor_->created_at <= multicasts_.sent_through();
@@ -217,13 +224,13 @@ void RunBuilder::add_to_list(Tier& tier, Audience audience, const BunchPlace& pl
 }
 
 RunBuilder::Encoding RunBuilder::encoding_for(const Tier& tier, Audience audience) {
-    // Unless its actor may open in runs, a channel joins only once its client has acked the actor's creation.
+    // Only a client that has acked the actor's creation gets an update.
     const Version baseline = std::max(tier.baseline - std::min(tier.baseline, channels_->lag), actor_->created_at);
     const ContentKey key = ContentKey{baseline, audience}.simplified_for(*actor_);
     if (const auto known = std::ranges::find(encodings_, key, &Encoding::key); known != encodings_.end()) return *known;
 
     Encoding& encoding = encodings_.emplace_back(Encoding{key, Route::Kind::individually});
-    // Complete content is never shared, and may be long.
+    // Complete content needs a header with the channel's own audience, and may be long.
     if (key.baseline == 0 || key.baseline < actor_->visibility_changed_at || has_dead_argument_) return encoding;
     const EncodedContent content = encoder_.encode(*actor_, key);
     encoding.depends_on_audience = content.depends_on_audience;
@@ -256,7 +263,7 @@ BunchList& RunBuilder::new_list() {
 void RunBuilder::limit(ClientConnection& client, std::size_t bits) {
     Runs& runs = shares_[client.index].runs;
     const std::size_t update_bits = bits_of(runs.updates);
-    // Channels that wait their turn are sure of half, and no open passes an older one.
+    // Channels that wait their turn are sure of half. Opens also stay behind those that are waiting already.
     const auto room = [&] { return client.schedule.has_pending() ? bits / 2 : bits; };
     if (update_bits + bits_of(runs.opens) > room() || !client.schedule.bulk().empty()) withdraw(runs.opens, client);
     if (update_bits > room()) withdraw(runs.updates, client);

@@ -15,8 +15,8 @@ namespace sheaf::detail {
 /// other channels of those actors as pending.
 ///
 /// A change is encoded once for each of the `BaselineTiers` that needs other bits. While actor after actor is seen by
-/// the same connections, their runs only grow longer, and no connection is looked at. For a tier that is older than
-/// the actor, the change is its open.
+/// the same connections, their runs only grow longer, and no connection is looked at. For a connection whose baseline
+/// is older than the actor, the change is its open.
 class RunBuilder {
 public:
     RunBuilder(const RecordTable& records, const ConnectionTable& connections, RecentMulticasts& multicasts,
@@ -57,6 +57,7 @@ private:
     };
     /// What one connection gets.
     struct Share {
+        Version baseline = 0;
         std::uint32_t tier = 0;
         Runs runs;
         std::vector<Run>* last_added_to = nullptr;
@@ -104,8 +105,8 @@ private:
     const ValueHistory& history_;
     ContentEncoder encoder_;
 
-    std::vector<Share> shares_;  ///< By connection index.
-    std::vector<Version> baselines_;
+    std::vector<Share> shares_;       ///< By connection index.
+    std::vector<Version> baselines_;  ///< Of all connections, oldest first.
     BaselineTiers rounding_;
     std::vector<Tier> tiers_;
     Tier opens_;  ///< An open is the same for all tiers, so those have lists of their own.
@@ -119,6 +120,8 @@ private:
     const ActorRecord* actor_ = nullptr;
     const ActorChannels* channels_ = nullptr;
     std::uint64_t actor_serial_ = 0;
+    /// How many of `baselines_` stand for clients that may lack it.
+    std::size_t lacking_ = 0;
     std::vector<Encoding> encodings_;
     BitWriter calls_;
     /// A call refers to an object that has been destroyed since. What a client is told of that depends on its channel.

@@ -15,7 +15,7 @@ namespace sheaf::detail {
 /// What a client is known to have of one channel. There may be millions, so it is packed into five bytes.
 struct ChannelBaseline {
     Version acked = 0;          ///< It lags while the channel is on the shared baseline.
-    bool was_sent : 1 = false;  ///< So does this, if the channel started there.
+    bool was_sent : 1 = false;  ///< It may be false on a shared channel. See `ClientConnection::was_sent`.
     bool audience_unacked : 1 = false;
     bool close_in_flight : 1 = false;
     bool is_shared : 1 = false;

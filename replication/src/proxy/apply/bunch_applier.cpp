@@ -92,10 +92,9 @@ Result<> BunchApplier::apply_values(ProxyChannel& channel, const Content& conten
 }
 
 Result<> BunchApplier::apply_block(Replica& replica, const Content& content, const Block& block, Omitted omitted) {
-    // An update of a few bits can make us copy a large struct, so one bunch must not hold many for one object.
-    if (&block != content.blocks.data() && block.kind == BlockKind::update &&
-        std::exchange(replica.updated_by, bunch_serial_) == bunch_serial_)
-        return Error{"it updated a subobject twice in one bunch"};
+    // A block of a few bits can make us copy a large struct, so one bunch must not hold many for one object.
+    if (std::exchange(replica.updated_by, bunch_serial_) == bunch_serial_)
+        return Error{"it set an object twice in one bunch"};
     return writer_.apply(replica, content.fields_of(block), omitted);
 }
 
@@ -292,8 +291,9 @@ void BunchApplier::begin(Replica& replica) {
     // only with that of their Manager.
     if (replica.object->is_a<Subsystem>()) {
         for_each_inner(*replica.object->outer(), [&](Object& sibling) {
-            const Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;
-            if (older != nullptr && older->guid < replica.guid) callbacks_.removed(sibling, EndPlayReason::destroyed);
+            Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;
+            if (older != nullptr && older->guid < replica.guid && !std::exchange(older->is_replaced, true))
+                callbacks_.removed(sibling, EndPlayReason::destroyed);
         });
     }
     callbacks_.created(*replica.object);

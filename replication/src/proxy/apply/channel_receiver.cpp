@@ -149,6 +149,9 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry&
         return Outcome::complete;
     }
 
+    // A channel sends no other reliable bunch until this one is acked.
+    if (std::exchange(entry.last_completing_packet, number_) == number_)
+        return Error{"it completed two reliable bunches of one channel in one packet"};
     const BitWriter whole = entry.partial->fragments.join();
     last_reliable_ids_[entry.id] = fragment.message_id;
     drop_partial(entry);

@@ -60,6 +60,7 @@ struct ChannelEntry {
 
     std::unique_ptr<PartialBunch> partial;
     PacketNumber newest_packet = 0;
+    PacketNumber last_completing_packet = 0;  ///< It had the last fragment of a reliable bunch.
 
     /// The latest actor. These outlast its close, so that the reader can still skip a late bunch.
     NetGuid actor;

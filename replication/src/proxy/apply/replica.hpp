@@ -19,13 +19,14 @@ struct Replica : ObjectCopy {
     const ProxyChannel* channel = nullptr;
     NetGuid outer;
     std::uint64_t number = 0;      ///< A subobject's `BlockHeader::number`.
-    std::uint64_t updated_by = 0;  ///< The serial of the last bunch that had an update block for it.
+    std::uint64_t updated_by = 0;  ///< The serial of the last bunch that set its values.
     /// It came with its outer or with the level, so it stays when the server stops showing it.
     bool is_stable = false;
     bool is_fresh = true;       ///< No block has been applied yet.
     bool is_listed = false;     ///< By the complete bunch that is being applied.
     bool is_removed = false;    ///< By a block of the bunch that is being applied.
     bool is_destroyed = false;  ///< The same, and not merely hidden.
+    bool is_replaced = false;   ///< A subsystem whose successor has arrived.
     bool is_new = false;        ///< That bunch created its object, which is not yet handed to `DeferredCallbacks`.
 };
 

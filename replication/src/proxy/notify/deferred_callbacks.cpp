@@ -144,20 +144,21 @@ void DeferredCallbacks::start_all() {
 void DeferredCallbacks::start_early(Object& object) {
     if (NetView(*object.outer()).is_unannounced()) start_early(*object.outer());
     // A subsystem ends its predecessor as it joins, so all its predecessors must have joined before it.
-    const auto is_predecessor = [&](const Object& sibling) {
-        return object.is_a<Subsystem>() && &sibling.type() == &object.type() && sibling.net_guid() < object.net_guid();
-    };
+    std::vector<Object*> line{&object};
     for_each_inner(*object.outer(), [&](Object& sibling) {
-        if (is_predecessor(sibling) && NetView(sibling).is_unannounced() && !sibling.is_destroying())
-            start_early(sibling);
+        if (object.is_a<Subsystem>() && &sibling.type() == &object.type() && sibling.net_guid() < object.net_guid())
+            line.push_back(&sibling);
     });
-    for_each_inner(*object.outer(), [&](const Object& sibling) {
-        if (!is_predecessor(sibling) || !NetView(sibling).has_started()) return;
-        notify_inside(sibling);
-        for (const std::size_t index : pending_[&sibling].unordered_calls) run_call(calls_[index]);
-    });
-    Lifecycle::announce(object);
-    Lifecycle::start(object);
+    std::ranges::sort(line, {}, &Object::net_guid);
+    for (Object* each : line) {
+        if (each == &object || (NetView(*each).is_unannounced() && !each->is_destroying())) {
+            Lifecycle::announce(*each);
+            Lifecycle::start(*each);
+        }
+        if (each == &object || !NetView(*each).has_started()) continue;
+        notify_inside(*each);
+        for (const std::size_t index : pending_[each].unordered_calls) run_call(calls_[index]);
+    }
 }
 
 void DeferredCallbacks::run_call(QueuedCall& pending) {

@@ -73,7 +73,7 @@ private:
     void run_steps();
     void run_calls_of(const Object& object);
     void start_all();
-    /// Begins an object, and its outers, ahead of their turn.
+    /// Begins an object ahead of its turn, after its outers and a subsystem's predecessors.
     void start_early(Object& object);
     void run_call(QueuedCall& pending);
     void end(const Step& step);

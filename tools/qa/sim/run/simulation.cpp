@@ -9,7 +9,8 @@ namespace {
 
 /// Once writes stop, links keep their conditions for this long. Then they become calm, with an ample budget.
 constexpr int ticks_before_calm = 45;
-/// The worst links can delay a backlog for minutes. A match that is unsettled after a minute of clean links is stuck.
+/// The worst links can delay a backlog for minutes. A match that is unsettled after over a minute of clean links is
+/// stuck.
 constexpr int ticks_before_clear = 600;
 constexpr int most_ticks_to_settle = ticks_before_clear + 1800;
 constexpr int ticks_of_a_tour = 160;
@@ -152,8 +153,9 @@ bool Simulation::step_until(const std::function<bool()>& is_done) {
     };
     // A client visits each world in which it is owed calls, and each visit takes it a round trip.
     unsigned longest_lag = 0;
-    for (const SimClient& client : clients_) longest_lag = std::max(longest_lag, client.lag());
-    const int ticks_to_catch_up = static_cast<int>(2 * longest_lag * context_.outcome.tally[Event::travels]);
+    for (const SimClient& client : clients_) longest_lag = std::max(longest_lag, client.is_gone() ? 0 : client.lag());
+    const auto ticks_to_catch_up =
+        static_cast<int>(2 * longest_lag * (context_.outcome.tally[Event::travels] - settled_travels_));
     // Twice in a row, so that what a client sent in the first tick has been taken in.
     for (int ticks = 0, quiet_ticks = 0; quiet_ticks < 2; ++ticks) {
         if (ticks == most_ticks_to_settle + ticks_to_catch_up) return false;
@@ -173,7 +175,8 @@ void Simulation::settle() {
     for (SimClient& client : clients_) client.set_paused(has_inputs);
     if (!step_until(
             [&] { return match_.server().is_settled() && std::ranges::all_of(clients_, &SimClient::is_quiet); }))
-        return oracle_.report(1, "the match has not settled after a minute of clean links");
+        return oracle_.report(1, "the match has not settled after over a minute of clean links");
+    settled_travels_ = context_.outcome.tally[Event::travels];
     server_probe_.settled();
     for (SimClient& client : clients_) client.settled();
 }
@@ -190,7 +193,7 @@ void Simulation::end_match() {
         return match_.server().state() == sheaf::ServerState::stopped &&
                std::ranges::all_of(clients_, &SimClient::is_over);
     };
-    if (!step_until(is_over)) oracle_.report(1, "the match has not ended after a minute of clean links");
+    if (!step_until(is_over)) oracle_.report(1, "the match has not ended after over a minute of clean links");
 }
 
 }  // namespace sim

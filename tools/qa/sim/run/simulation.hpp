@@ -45,6 +45,7 @@ private:
     ServerProbe server_probe_;
     Director director_;
     sheaf::ScopedSubscription welcoming_;
+    std::uint64_t settled_travels_ = 0;  ///< How many there had been when the match last settled.
 };
 
 }  // namespace sim
