@@ -13,7 +13,10 @@
 
 namespace sheaf {
 
-SubsystemCollection::SubsystemCollection(const detail::ClassKey& family) : family_(family) {}
+SubsystemCollection::SubsystemCollection(const detail::ClassKey& family) : family_(family) {
+    members_.reserve(first_members_.size());
+}
+
 SubsystemCollection::~SubsystemCollection() = default;
 
 Object& SubsystemCollection::owner() const {
@@ -170,7 +173,7 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
     std::ranges::stable_sort(
         members_, {}, [&](const Member& member) { return std::ranges::find(classes, member.type) - classes.begin(); });
     initialised_ = true;
-    for (const Member& member : std::vector(members_)) initialise(*member.instance);
+    for (const Member& member : std::vector(members_.begin(), members_.end())) initialise(*member.instance);
 }
 
 void SubsystemCollection::add_from(const Object& package) {
@@ -179,7 +182,7 @@ void SubsystemCollection::add_from(const Object& package) {
         if (type->outer() == &package && wants(*type))
             detail::run_callback(*type, "creating it", [&] { create(*type); });
     }
-    for (const Member& member : std::vector(members_)) initialise(*member.instance);
+    for (const Member& member : std::vector(members_.begin(), members_.end())) initialise(*member.instance);
 }
 
 void SubsystemCollection::remove_from(const Object& package) {

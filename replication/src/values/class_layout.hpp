@@ -55,6 +55,7 @@ inline void prefetch_property(const FieldPlan& plan, const void* object, const v
     const std::size_t last_lane = std::max<std::size_t>(plan.lane_count, 1) - 1;
     prefetch_offset(object, plan.member_offset);
     prefetch_offset(row, plan.offset);
+    if (plan.kind == FieldKind::structure) prefetch_offset(row, plan.offset + sizeof(StructCopy) - 1);
     if (last_lane == 0) return;
     prefetch_offset(object, plan.member_offset + static_cast<std::ptrdiff_t>(last_lane * sizeof(float)));
     prefetch_offset(row, static_cast<std::ptrdiff_t>(plan.offset + last_lane * sizeof(Lane)));

@@ -189,26 +189,24 @@ TEST_CASE_METHOD(Swarm, "A client that has yet to ack a class's name gets no ope
     converge(match);
 }
 
-TEST_CASE_METHOD(Swarm, "A client that is far behind is not sent an actor's open again because another lacks it") {
-    const auto run_ahead = [&] {
-        for (int tick = 0; tick < 40; ++tick) {
-            ++drones[0]->height;
-            match.step();
-        }
+TEST_CASE("A client that is far behind is not sent an actor's open again because another may lack it") {
+    Swarm swarm(1, 0);
+    swarm.match.join("further", {.link = sheaf::LinkSpec{.delay = 1800ms}});
+    const MatchClient& far = swarm.match.join("far", {.link = sheaf::LinkSpec{.delay = 600ms}});
+    const auto play = [&](int ticks) {
+        for (; ticks > 0; --ticks) swarm.step([](Drone& drone) { ++drone.height; });
     };
-    clients[0]->to_server().hold();
-    ++drones[0]->height;
-    match.step();
-    Drone& drone = match.world().spawn<Drone>();
-    for (int tick = 0; tick < 3; ++tick) match.step();
-    clients[1]->to_server().hold();
-    run_ahead();
+    play(600);
+    Drone& drone = swarm.match.world().spawn<Drone>();
+    drone.height = 1;
+    play(60);
 
-    clients[1]->find(drone)->height = 5;
+    // An open would set every property, and so undo this.
+    far.find(drone)->height = 5;
     ++drone.cell->charge;
-    match.step();
-    CHECK(clients[1]->find(drone)->cell->charge == 1);
-    CHECK(clients[1]->find(drone)->height == 5);
+    play(25);
+    CHECK(far.find(drone)->cell->charge == 1);
+    CHECK(far.find(drone)->height == 5);
 }
 
 TEST_CASE_METHOD(Swarm, "A close that follows another takes three bits") {

@@ -107,6 +107,8 @@ void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
 void ChangeCapture::capture_blob(ObjectRecord& record, std::size_t index) {
     const Property& property = record.layout->properties[index];
     const void* value = property.address(*record.object);
+    if (const FieldPlan& plan = (*record.layout)[index]; plan.kind == FieldKind::structure)
+        prefetch_all(std::span(record.values.structure(plan).members));
     const Blob& encoded = encode(property, [&](ValueWriter& out) { property.type->write(out, value); });
     set_blob(record, index, encoded, encoder_.members());
 }

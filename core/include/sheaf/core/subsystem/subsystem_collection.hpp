@@ -2,6 +2,8 @@
 
 #include <sheaf/core/subsystem/subsystem.hpp>
 
+#include <array>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -93,7 +95,10 @@ private:
 
     Object* owner_ = nullptr;
     detail::ClassKey family_;
-    std::vector<Member> members_;           ///< All of them, in order of arrival.
+    /// The first few members are stored in the collection itself, which spares `find` a cache miss.
+    std::pmr::monotonic_buffer_resource member_memory_{&first_members_, sizeof first_members_};
+    std::pmr::vector<Member> members_{&member_memory_};  ///< All of them, in order of arrival.
+    std::array<Member, 4> first_members_;
     std::vector<Subsystem*> initialising_;  ///< The inits in progress, outermost first.
     std::vector<Subsystem*> active_;
     std::vector<Subsystem*> tick_order_;  ///< A copy of `active_`, which callbacks may change during a tick.
