@@ -9,14 +9,11 @@ target_compile_options(sheaf_server_program PUBLIC -O0)
 sheaf_set_build_options(sheaf_server_program)
 
 # Only the program uses these, so a game that links the libraries builds without them.
-pkg_check_modules(sheaf_monitor QUIET IMPORTED_TARGET prometheus-cpp-core cpp-httplib>=0.11)
-if(sheaf_monitor_FOUND)
+if(SHEAF_WITH_METRICS)
     find_package(Threads REQUIRED)
     file(GLOB monitor_sources CONFIGURE_DEPENDS app/monitor/*.cpp)
     sheaf_add_program(sheaf-server
-        SOURCES ${monitor_sources} LINK sheaf_server_program PkgConfig::sheaf_monitor Threads::Threads)
+        SOURCES ${monitor_sources} LINK sheaf_server_program prometheus-cpp::core Boost::headers Threads::Threads)
 else()
-    message(STATUS "sheaf-server will lack --metrics and --agones, which need prometheus-cpp and cpp-httplib "
-        "(on Debian: prometheus-cpp-dev libcpp-httplib-dev)")
     sheaf_add_program(sheaf-server SOURCES app/no_monitor.cpp LINK sheaf_server_program)
 endif()

@@ -46,7 +46,7 @@ int run_client(int argc, char** argv) {
     CommonFlags flags;
     ReplayFlags replay_flags;
     add_common_flags(line, options, flags);
-    line.add_joining_flags(options.host, options.port, options.player_name);
+    line.add_joining_flags(options.host, options.port, options.websocket_url, options.player_name);
     line.add_flag("--bot", options.is_bot, "Let the game play by itself");
     add_access_flags(line, options);
     add_replay_flags(line, replay_flags);

@@ -7,6 +7,8 @@
 #include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/net/detail/token_validator.hpp>
+#include <sheaf/net/detail/udp_transport.hpp>
+#include <sheaf/net/detail/websocket_transport.hpp>
 #include <sheaf/observers/state_dump.hpp>
 #include <sheaf/replication/detail/tick_rate.hpp>
 
@@ -26,6 +28,8 @@ ClientOptions checked_options(ClientOptions options) {
     if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
     if (options.calls_per_second == 0) throw std::invalid_argument("the calls per second must be above zero");
     if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");
+    if (options.transport && !options.websocket_url.empty())
+        throw std::invalid_argument("a client cannot have both a transport of its own and a WebSocket URL");
 
     // Pinning the key that the token names keeps any other server from receiving the token.
     options.join_token = std::string(trim_secret(options.join_token));
@@ -36,6 +40,12 @@ ClientOptions checked_options(ClientOptions options) {
         throw std::invalid_argument("the join token is for another server than the one whose key is given");
     options.server_key = token->grant.server_key;
     return options;
+}
+
+TransportFactory connector_for(const ClientOptions& options) {
+    if (options.transport) return options.transport;
+    if (!options.websocket_url.empty()) return websocket_connector(options.websocket_url);
+    return udp_connector(options.host, options.port);
 }
 
 }  // namespace
@@ -52,8 +62,8 @@ ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
                .log_sink = options_.log_sink}),
       first_packet_(wiring.first_packet) {
     if (!wiring.transport) {
-        wiring.reconnect = secure_udp_connector(
-            options_.host, options_.port, options_.server_key,
+        wiring.reconnect = secure_connector(
+            connector_for(options_), options_.server_key,
             {.version = protocol_version, .report = [this](const std::string& line) { engine_.log().warn(line); }});
         wiring.transport = wiring.reconnect();
     }
@@ -129,7 +139,8 @@ void ClientHost::receive() {
 }
 
 void ClientHost::send() {
-    if (has_world()) {
+    // Calls and acks that wait for room are merged into one later packet.
+    if (has_world() && loop_.transport().send_room(server_peer) > 0) {
         proxy_->send(loop_.now(),
                      [&](std::span<const std::uint8_t> packet) { loop_.transport().send_packet(server_peer, packet); });
         if (proxy_->fault()) return disconnect(DisconnectCause::fault, *proxy_->fault());

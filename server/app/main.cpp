@@ -46,6 +46,13 @@ void add_host_flags(CommandLine& line, ServerOptions& options) {
     };
     line.add_option("--bind", "ADDR", read_address, "The address to listen on (default: 127.0.0.1)");
     line.add_number<std::uint16_t>("--port", options.port, "The port to listen on; 0 picks one (default: 7777)");
+    const auto read_websocket = [&options](const std::string& text) {
+        if (text.empty()) reject_value("--websocket", text, "is not ADDR:PORT");
+        options.websocket_address = text;
+    };
+    line.add_option("--websocket", "ADDR:PORT", read_websocket,
+                    "Also take WebSocket clients, as at 0.0.0.0:7778 or [::1]:0");
+    line.add_flag("--no-udp{false}", options.listens_on_udp, "Take only WebSocket clients");
     line.add_number<std::size_t>("--max-clients", options.max_clients, "Refuse clients beyond N (default: 256)");
     line.add_number<std::size_t>("--bytes-per-second", options.bytes_per_second,
                                  "Bytes a second for each client (default: 1048576)");
@@ -142,9 +149,10 @@ int run_server(int argc, char** argv) {
         return std::make_unique<Server>(options);
     };
     return line.run(argc, argv, start, [&](Server& server) {
-        if (options.net_mode != NetMode::standalone) {
+        if (server.port() != 0)
             std::cout << "listening on " << options.bind_address << ':' << server.port() << '\n' << std::flush;
-        }
+        if (!server.websocket_url().empty())
+            std::cout << "websocket on " << server.websocket_url() << '\n' << std::flush;
         if (monitoring.metrics) {
             std::cout << "metrics on " << monitoring.metrics->host << ':' << monitor->metrics_port() << '\n'
                       << std::flush;

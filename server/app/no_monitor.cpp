@@ -8,7 +8,7 @@ namespace sheaf::program {
 std::unique_ptr<Monitor> start_monitor(const MonitorOptions& options) {
     if (!options.metrics && !options.agones) return nullptr;
     throw std::invalid_argument(std::string(options.metrics ? "--metrics" : "--agones") +
-                                " is not in this build: install prometheus-cpp and cpp-httplib, and build again");
+                                " is not in this build: install prometheus-cpp and Boost.Beast, and build again");
 }
 
 }  // namespace sheaf::program

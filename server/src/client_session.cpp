@@ -111,10 +111,12 @@ std::optional<std::uint32_t> ClientSession::world_to_sync() const {
     return std::nullopt;
 }
 
-void ClientSession::update_pause() {
+void ClientSession::update_flow() {
+    if (!is_logged_in()) return;
     const bool must_pause = !has_current_classes();
-    if (is_logged_in() && std::exchange(is_paused_, must_pause) != must_pause)
-        context_.authority.set_paused(*connection_, must_pause);
+    if (std::exchange(is_paused_, must_pause) != must_pause) context_.authority.set_paused(*connection_, must_pause);
+    const std::size_t room = context_.loop.transport().send_room(peer_);
+    if (std::exchange(send_room_, room) != room) context_.authority.set_send_room(*connection_, room);
 }
 
 Result<void> ClientSession::send_control_messages() {

@@ -65,8 +65,8 @@ public:
     /// Records the outstanding sync as loaded. Returns whether that brought the client into the current world.
     bool complete_sync();
 
-    /// Pauses replication to the client while it lacks some of the server's classes.
-    void update_pause();
+    /// Tells the authority whether the client can read packets, and how much its transport takes.
+    void update_flow();
     /// Sends the first-view notice and the next sync, when they are due.
     Result<void> send_control_messages();
     bool has_unacked_calls() const;
@@ -105,6 +105,7 @@ private:
     // From `playing` on.
     Connection* connection_ = nullptr;
     NetTime away_since_{};
+    std::size_t send_room_ = Transport::unlimited_room;
     bool is_paused_ = false;
     bool has_sent_first_view_ = false;
 };

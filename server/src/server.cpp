@@ -52,7 +52,11 @@ std::uint64_t Server::tick_number() const {
 }
 
 std::uint16_t Server::port() const {
-    return host_->port();
+    return host_->listeners().port;
+}
+
+const std::string& Server::websocket_url() const {
+    return host_->listeners().websocket_url;
 }
 
 PublicKey Server::public_key() const {

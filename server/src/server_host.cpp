@@ -20,8 +20,6 @@
 namespace sheaf::detail {
 namespace {
 
-/// Connections beyond the player slots, so that a few stalled handshakes keep nobody out.
-constexpr std::size_t spare_handshakes = 16;
 constexpr Seconds min_link_timeout{0.1};
 constexpr std::size_t max_threads = 64;
 
@@ -59,6 +57,11 @@ ServerOptions checked_options(ServerOptions options) {
     require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
     require(options.server_name.empty() || !options.token_issuers.empty(),
             "a server's name is only for join tokens, and no token issuer is given");
+    require(
+        options.net_mode != NetMode::standalone || (options.websocket_address.empty() && options.transports.empty()),
+        "a standalone game takes no clients, so it cannot listen for WebSocket or on a transport");
+    require(std::ranges::all_of(options.transports, [](const TransportFactory& each) { return each != nullptr; }),
+            "one of the transports is an empty function");
     require(options.threads >= 1 && options.threads <= max_threads,
             fmt::format("the number of threads must be from 1 to {}, not {}", max_threads, options.threads));
     require(!options.task_system || options.threads == 1,
@@ -68,11 +71,6 @@ ServerOptions checked_options(ServerOptions options) {
     if (!options.key) options.key = SecretKey::generate();
     if (options.threads > 1) options.task_system = make_thread_pool(options.threads);
     return options;
-}
-
-bool is_open_to_anyone(const ServerOptions& options) {
-    const bool is_local = options.bind_address == "localhost" || options.bind_address.starts_with("127.");
-    return !is_local && options.net_mode != NetMode::standalone && options.token_issuers.empty();
 }
 
 }  // namespace
@@ -90,6 +88,7 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     const std::string level_name = options_.level.empty() ? engine_.default_level() : options_.level;
     const Result<LevelDescription> level = level_name.empty() ? LevelDescription{} : find_level(level_name);
     if (!level) throw std::invalid_argument(level.error());
+    const bool is_encrypted = !wiring.transport && options_.net_mode != NetMode::standalone;
     ResumableListener* const listener =
         options_.net_mode == NetMode::standalone ? nullptr : listen(std::move(wiring.transport));
 
@@ -98,9 +97,10 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     sessions_.emplace(options_, loop_, listener, engine_.start_game(), *authority_);
     open_first_level(*level);
 
-    if (port_ != 0) engine_.log().info("the server's public key is " + options_.key->public_key().text());
-    if (is_open_to_anyone(options_)) {
-        engine_.log().warn("listening on " + options_.bind_address +
+    if (is_encrypted) engine_.log().info("the server's public key is " + options_.key->public_key().text());
+    const std::string open_address = find_open_address(options_, listeners_);
+    if (!open_address.empty() && options_.token_issuers.empty()) {
+        engine_.log().warn("listening on " + open_address +
                            " without join tokens: anyone who can reach it can join; see --token-issuer");
     }
     if (options_.wait_clients == 0) state_ = ServerState::running;
@@ -128,12 +128,7 @@ Result<LevelDescription> ServerHost::find_level(std::string_view name_or_file) c
 
 ResumableListener* ServerHost::listen(std::unique_ptr<Transport> transport) {
     if (!transport) {
-        std::unique_ptr<UdpTransport> udp = listen_udp(options_.bind_address, options_.port,
-                                                       std::min(options_.max_clients + spare_handshakes, max_udp_peers),
-                                                       std::nullopt, options_.task_system.get());
-        port_ = udp->port();
-        receive_capacity_ = udp->receive_capacity();
-        transport = secure_server(std::move(udp), *options_.key,
+        transport = secure_server(open_listeners(options_, listeners_), *options_.key,
                                   {.version = protocol_version,
                                    .exchange_timeout = options_.hello_timeout,
                                    .counters = &security_,
@@ -260,7 +255,8 @@ void ServerHost::wait_for_tick() {
     // Otherwise the server wakes only often enough to keep the socket's buffer from overflowing.
     constexpr double ample_packets_per_second = 100;
     const double arrivals = ample_packets_per_second * static_cast<double>(sessions_->joined_count() + 1);
-    run_step([&] { loop_.sleep_until_tick(NetTime(static_cast<double>(receive_capacity_) / arrivals), on_data); });
+    const NetTime interval(static_cast<double>(listeners_.receive_capacity) / arrivals);
+    run_step([&] { loop_.sleep_until_tick(interval, on_data); });
 }
 
 CommandAnswer ServerHost::execute(std::string_view command) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "listeners.hpp"
 #include "session_manager.hpp"
 
 #include <sheaf/host/host_files.hpp>
@@ -8,7 +9,6 @@
 #include <sheaf/observers/tracers.hpp>
 #include <sheaf/server/server.hpp>
 
-#include <limits>
 #include <map>
 
 namespace sheaf::detail {
@@ -44,12 +44,12 @@ public:
     ServerState state() const { return state_; }
     const std::optional<std::string>& failure() const { return failure_; }
     std::uint64_t tick_number() const { return tick_number_; }
-    std::uint16_t port() const { return port_; }
+    const ListenerInfo& listeners() const { return listeners_; }
 
     Signal<ServerState> state_changed;
 
 private:
-    /// Builds the transport stack, on UDP unless a transport is given. Returns its resume layer.
+    /// Builds the transport stack, on the options' listeners unless a transport is given. Returns its resume layer.
     ResumableListener* listen(std::unique_ptr<Transport> transport);
     /// Creates the authority, with its trace and its replay recorder.
     void start_authority(const HostWiring& wiring);
@@ -86,8 +86,7 @@ private:
     std::multimap<std::uint64_t, std::string> commands_;  ///< Scheduled commands still to run, by tick.
     ServerStats::TickTimes tick_times_;
     std::uint64_t tick_overruns_ = 0;
-    std::uint16_t port_ = 0;
-    std::size_t receive_capacity_ = std::numeric_limits<std::size_t>::max();  ///< The socket's buffer, in datagrams.
+    ListenerInfo listeners_;
     bool is_paused_ = false;
     bool must_stop_ = false;
 };

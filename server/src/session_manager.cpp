@@ -37,7 +37,7 @@ SessionManager::SessionManager(const ServerOptions& options, HostLoop& loop, Res
 void SessionManager::prefetch_clients() const {
     if (context_.listener == nullptr) return;
     for (const auto& session : sessions_.values()) prefetch(*session);
-    context_.listener->prefetch_peers();
+    context_.listener->sheaf_prefetch_peers();
     for (const auto& session : sessions_.values()) {
         if (!session->is_logged_in()) continue;
         prefetch_line(&session->connection());
@@ -163,7 +163,7 @@ void SessionManager::before_commit() {
         if (session.state() == State::away) wait_for_resume(session);
     });
     for_each_session([&](ClientSession& session) { drop_if_due(session); });
-    for (const auto& session : sessions_.values()) session->update_pause();
+    for (const auto& session : sessions_.values()) session->update_flow();
 }
 
 void SessionManager::wait_for_resume(ClientSession& session) {

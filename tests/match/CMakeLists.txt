@@ -1,6 +1,6 @@
 # Whole matches: a server and its clients together, in one process or as the real programs.
 
-# The server as it is built where prometheus-cpp and cpp-httplib are missing.
+# The server as it is built where prometheus-cpp and Boost.Beast are missing.
 sheaf_add_program(sheaf_bare_server SOURCES "${PROJECT_SOURCE_DIR}/server/app/no_monitor.cpp" LINK sheaf_server_program)
 set_target_properties(sheaf_bare_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 

@@ -73,8 +73,8 @@ TEST_CASE_METHOD(Joined, "in-memory transports outlive their network and each ot
 TEST_CASE_METHOD(Joined, "in-memory transports have the limits of UDP") {
     CHECK_THROWS_AS(server->send_packet(1, bytes(std::string(1373, 'x'))), std::length_error);
     CHECK_THROWS_AS(client->send_message(server_peer, bytes(std::string(4097, 'x'))), std::length_error);
-    for (std::size_t index = 0; index < Transport::max_events_per_drain + 5; ++index) server->send_packet(1, {});
-    CHECK(drain(*client).size() == Transport::max_events_per_drain);
+    for (std::size_t index = 0; index < max_events_per_drain + 5; ++index) server->send_packet(1, {});
+    CHECK(drain(*client).size() == max_events_per_drain);
     CHECK(drain(*client).size() == 5);
 }
 

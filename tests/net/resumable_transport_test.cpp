@@ -32,7 +32,7 @@ struct Rig {
     NetTime now{0};
     Log at_server;
     Log at_client;
-    Connector reconnect = [this] { return network.reconnect(0); };
+    TransportFactory reconnect = [this] { return network.reconnect(0); };
     std::unique_ptr<ResumableListener> server;
     std::unique_ptr<Transport> client;
 

@@ -1,3 +1,4 @@
+#include "transport/address_errors.hpp"
 #include "udp_rig.hpp"
 
 #include <cerrno>
@@ -129,7 +130,8 @@ TEST_CASE("a socket that cannot be opened is explained in one line") {
     CHECK_THROWS_WITH(connect_udp("127.0.0.1", 0), ContainsSubstring("the port must be from 1 to 65535"));
     CHECK_THROWS_WITH(connect_udp("::1", taken.port()), ContainsSubstring("only IPv4"));
     CHECK_THROWS_WITH(connect_udp("", taken.port()), "cannot connect to '': unknown host");
-    CHECK(explain_socket_error(EADDRNOTAVAIL) == "the address does not belong to this machine");
+    CHECK(explain_socket_error(std::make_error_code(std::errc::address_not_available)) ==
+          "the address does not belong to this machine");
 }
 
 TEST_CASE("junk and oversized datagrams do not end a drain") {

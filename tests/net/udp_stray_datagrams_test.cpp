@@ -112,7 +112,7 @@ TEST_CASE_METHOD(Direction, "a stray throttle or bandwidth command does not narr
 
 TEST_CASE_METHOD(Direction, "genuine messages that overtake a lost one are kept") {
     std::size_t early = 0;
-    to.transport->set_message_check(
+    to.transport->sheaf_set_message_check(
         [&](PeerId /*peer*/, std::span<const std::uint8_t> message, std::size_t waiting, bool is_early) {
             if (is_early && message.front() == waiting) ++early;
             return true;

@@ -17,7 +17,7 @@ constexpr NetTime max_request_wait{5.0};
 /// `inner_` is the current connection. It is never null: a dead connection stays until the next one replaces it.
 class ResumeClient final : public TransportDecorator {
 public:
-    ResumeClient(std::unique_ptr<Transport> first, Connector reconnect, PresenceSink on_presence)
+    ResumeClient(std::unique_ptr<Transport> first, TransportFactory reconnect, PresenceSink on_presence)
         : TransportDecorator(std::move(first)),
           reconnect_(std::move(reconnect)),
           on_presence_(std::move(on_presence)) {}
@@ -189,7 +189,7 @@ private:
         return last_event;
     }
 
-    Connector reconnect_;
+    TransportFactory reconnect_;
     PresenceSink on_presence_;
     ResumeState resume_;
     std::optional<ResumeTicket> ticket_;
@@ -205,7 +205,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Transport> resume_client(std::unique_ptr<Transport> first, Connector reconnect,
+std::unique_ptr<Transport> resume_client(std::unique_ptr<Transport> first, TransportFactory reconnect,
                                          PresenceSink on_presence) {
     return std::make_unique<ResumeClient>(std::move(first), std::move(reconnect), std::move(on_presence));
 }

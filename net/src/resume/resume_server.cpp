@@ -47,12 +47,12 @@ public:
         session->silence_allowed_until.reset();
     }
 
-    void prefetch_peers() const override {
+    void sheaf_prefetch_peers() const override {
         prefetch_all(by_connection_.ids());
         prefetch_all(by_connection_.values());
         prefetch_all(sessions_.ids());
         prefetch_all(sessions_.values());
-        inner_->prefetch_peers();
+        inner_->sheaf_prefetch_peers();
     }
 
     std::optional<TransportEvent> poll(NetTime now) override {
@@ -92,6 +92,11 @@ public:
             goodbyes_.push_back({*session->ticket, unacked.back(), expiry});
         }
         end_session(*session, Kind::closed);
+    }
+
+    [[nodiscard]] std::size_t send_room(PeerId peer) const override {
+        const Session* session = sessions_.find(peer);
+        return session != nullptr && session->is_connected() ? inner_->send_room(session->connection) : unlimited_room;
     }
 
     [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const override {

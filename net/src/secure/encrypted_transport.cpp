@@ -8,7 +8,7 @@ namespace sheaf::detail {
 EncryptedTransport::EncryptedTransport(std::unique_ptr<Transport> inner, SecureSettings settings)
     : TransportDecorator(std::move(inner)), settings_(std::move(settings)) {
     if (settings_.counters == nullptr) settings_.counters = &unread_counters_;
-    inner_->set_message_check(
+    inner_->sheaf_set_message_check(
         [this](PeerId peer, std::span<const std::uint8_t> bytes, std::size_t waiting, bool is_out_of_order) {
             const Cipher* const cipher = ciphers_.find(peer);
             if (cipher == nullptr) return !is_out_of_order;
@@ -18,10 +18,10 @@ EncryptedTransport::EncryptedTransport(std::unique_ptr<Transport> inner, SecureS
         });
 }
 
-void EncryptedTransport::prefetch_peers() const {
+void EncryptedTransport::sheaf_prefetch_peers() const {
     prefetch_all(ciphers_.ids());
     prefetch_all(ciphers_.values());
-    inner_->prefetch_peers();
+    inner_->sheaf_prefetch_peers();
 }
 
 std::optional<TransportEvent> EncryptedTransport::poll(NetTime now) {
@@ -64,6 +64,8 @@ void EncryptedTransport::count_forgery(PeerId peer) {
 }
 
 TransportEvent EncryptedTransport::admit(PeerId peer, const SessionKeys& keys) {
+    if (inner_->max_packet_bytes(peer) < smallest_packet_limit)
+        throw std::logic_error("Transport::max_packet_bytes is below Transport::smallest_packet_limit");
     ciphers_.insert(peer, Cipher(keys));
     return {.kind = TransportEvent::Kind::connected, .peer = peer};
 }
@@ -84,7 +86,7 @@ void EncryptedTransport::send_packet(PeerId peer, std::span<const std::uint8_t> 
         std::array<std::uint8_t, secure_message_overhead> milestone{};
         inner_->send_message(peer, cipher->seal_milestone(milestone));
     }
-    inner_->seal_and_send_packet(peer, bytes, seal);
+    inner_->sheaf_seal_and_send_packet(peer, bytes, seal);
 }
 
 void EncryptedTransport::disconnect(PeerId peer) {

@@ -5,6 +5,7 @@
 
 #include "secure/cipher.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -13,13 +14,13 @@ namespace sheaf::detail {
 /// The base of the secure server and client. It handles a peer once its keys are agreed.
 class EncryptedTransport : public TransportDecorator {
 public:
-    void prefetch_peers() const final;
+    void sheaf_prefetch_peers() const final;
     std::optional<TransportEvent> poll(NetTime now) final;
     void send_message(PeerId peer, std::span<const std::uint8_t> bytes) final;
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) final;
     void disconnect(PeerId peer) override;
     [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const final {
-        return inner_->max_packet_bytes(peer) - secure_packet_overhead;
+        return std::min(inner_->max_packet_bytes(peer), largest_packet_limit) - secure_packet_overhead;
     }
     [[nodiscard]] std::size_t max_message_bytes() const final {
         return inner_->max_message_bytes() - secure_message_overhead;

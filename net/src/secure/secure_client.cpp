@@ -1,9 +1,7 @@
 #include "secure/encrypted_transport.hpp"
 #include "secure/key_exchange.hpp"
-#include "udp/udp_address.hpp"
 
 #include <sheaf/net/detail/transport.hpp>
-#include <sheaf/net/detail/udp_transport.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -59,12 +57,10 @@ std::unique_ptr<Transport> secure_client(std::unique_ptr<Transport> inner, KeyPi
     return std::make_unique<SecureClient>(std::move(inner), std::move(pin), std::move(settings));
 }
 
-Connector secure_udp_connector(const std::string& host, std::uint16_t port, std::optional<PublicKey> server_key,
-                               SecureSettings settings) {
-    const std::string address = address_text(resolve_server_address(host, port));
-    return
-        [ip = address.substr(0, address.find(':')), port, pin = std::make_shared<std::optional<PublicKey>>(server_key),
-         settings = std::move(settings)] { return secure_client(connect_udp(ip, port), pin, settings); };
+TransportFactory secure_connector(TransportFactory connect, std::optional<PublicKey> server_key,
+                                  SecureSettings settings) {
+    return [connect = std::move(connect), pin = std::make_shared<std::optional<PublicKey>>(server_key),
+            settings = std::move(settings)] { return secure_client(open_transport(connect), pin, settings); };
 }
 
 }  // namespace sheaf::detail

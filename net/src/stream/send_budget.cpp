@@ -32,7 +32,7 @@ void SendBudget::refill(NetTime now, double congestion_limit) {
     last_refill_ = now;
 
     const double burst = std::max<double>(largest_packet_limit, 2 * current_rate() * usual_interval_.count());
-    tokens_ = std::min(tokens_ + (current_rate() * elapsed.count()), burst);
+    tokens_ = std::min({tokens_ + (current_rate() * elapsed.count()), burst, ceiling_});
     // One long tick must not allow a large burst, so it moves the average interval only a little.
     usual_interval_ += (std::min({elapsed, 3 * usual_interval_, NetTime{1.0}}) - usual_interval_) / 4;
 }

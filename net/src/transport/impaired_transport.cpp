@@ -58,7 +58,7 @@ public:
         if (closing_.insert(peer).second) stage(Kind::disconnected, peer, {});
     }
 
-    void set_message_check(const MessageCheck& check) override { inner_->set_message_check(check); }
+    void sheaf_set_message_check(const MessageCheck& check) override { inner_->sheaf_set_message_check(check); }
 
     void flush(NetTime now) override {
         release(now);

@@ -2,7 +2,7 @@
 
 #include <sheaf/net/detail/packet_limits.hpp>
 
-#include "udp/udp_address.hpp"
+#include "transport/address_errors.hpp"
 
 #include <enet/time.h>
 
@@ -40,12 +40,12 @@ EnetHost::EnetHost(const Settings& settings) : slot_count_(settings.slots) {
     if (!host_) {
         const int error = errno;
         enet_deinitialize();
-        throw std::runtime_error(settings.failure + ": " + explain_socket_error(error));
+        throw std::runtime_error(settings.failure + ": " + explain_socket_error({error, std::generic_category()}));
     }
     doorbell_ = Doorbell::open();
     if (!doorbell_) {
         const int error = errno;
-        throw std::runtime_error(settings.failure + ": " + explain_socket_error(error));
+        throw std::runtime_error(settings.failure + ": " + explain_socket_error({error, std::generic_category()}));
     }
     // `ENetHost` has no user-data pointer. This field is free, since no compressor is set.
     host_->compressor.context = this;

@@ -33,8 +33,6 @@ constexpr std::size_t spare_slots = 32;
 constexpr std::size_t spare_slots_per_address = 8;
 static_assert(max_udp_peers + spare_slots <= ENET_PROTOCOL_MAXIMUM_PEER_ID);
 
-constexpr std::size_t usual_max_per_address = 64;
-
 }  // namespace
 
 EnetTransport::EnetTransport(const EnetHost::Settings& settings, Admission admission, TaskSystem* tasks)
@@ -84,7 +82,7 @@ std::uint32_t EnetTransport::disconnection_data(const ENetPeer& peer, CloseCode 
     return (proof & ~close_code_mask) | static_cast<std::uint32_t>(code);
 }
 
-void EnetTransport::prefetch_peers() const {
+void EnetTransport::sheaf_prefetch_peers() const {
     prefetch_all(open_.ids());
     for (const std::uint16_t index : open_.values()) prefetch(slots_[index]);
 }
@@ -206,9 +204,9 @@ std::optional<TransportEvent> EnetTransport::on_disconnect(ENetPeer& peer, std::
     if (code == 0) {
         reason = was_connecting ? "no server answered at " + server_address_ : timed_out_reason;
     } else if (was_connecting && code == static_cast<std::uint32_t>(CloseCode::server_full)) {
-        reason = "the server is full";
+        reason = server_full_reason;
     } else if (was_connecting && code == static_cast<std::uint32_t>(CloseCode::address_full)) {
-        reason = "the server has too many connections from this address";
+        reason = address_full_reason;
     }
     return disconnection(was_connecting ? server_peer : slot.id, std::move(reason), code == 0);
 }
@@ -274,7 +272,8 @@ void EnetTransport::send_packet(PeerId peer, std::span<const std::uint8_t> bytes
     queue_packet(peer, bytes, nullptr);
 }
 
-void EnetTransport::seal_and_send_packet(PeerId peer, std::span<const std::uint8_t> plain, const PacketSeal& seal) {
+void EnetTransport::sheaf_seal_and_send_packet(PeerId peer, std::span<const std::uint8_t> plain,
+                                               const PacketSeal& seal) {
     queue_packet(peer, plain, &seal);
 }
 
@@ -358,6 +357,11 @@ std::unique_ptr<UdpTransport> connect_udp(const std::string& host, std::uint16_t
                                                               .max_incoming_message = max_message_bytes_to_client,
                                                               .failure = "cannot connect to " + address_text(server)},
                                            server);
+}
+
+TransportFactory udp_connector(const std::string& host, std::uint16_t port) {
+    const std::string address = address_text(resolve_server_address(host, port));
+    return [ip = address.substr(0, address.find(':')), port] { return connect_udp(ip, port); };
 }
 
 }  // namespace sheaf::detail

@@ -33,13 +33,13 @@ public:
     EnetTransport(const EnetHost::Settings& settings, const ENetAddress& server);
     ~EnetTransport() override;
 
-    void prefetch_peers() const override;
+    void sheaf_prefetch_peers() const override;
     std::optional<TransportEvent> poll(NetTime now) override;
     void send_message(PeerId peer, std::span<const std::uint8_t> bytes) override;
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override;
-    void seal_and_send_packet(PeerId peer, std::span<const std::uint8_t> plain, const PacketSeal& seal) override;
+    void sheaf_seal_and_send_packet(PeerId peer, std::span<const std::uint8_t> plain, const PacketSeal& seal) override;
     void disconnect(PeerId peer) override;
-    void set_message_check(const MessageCheck& check) override { message_check_ = check; }
+    void sheaf_set_message_check(const MessageCheck& check) override { message_check_ = check; }
     void flush(NetTime /*now*/) override { send_queued(); }
     void wait(NetTime at_most) override;
     [[nodiscard]] bool idle() const override;

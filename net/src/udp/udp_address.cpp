@@ -1,31 +1,23 @@
 #include "udp/udp_address.hpp"
 
-#include <algorithm>
+#include "transport/address_errors.hpp"
+
 #include <array>
-#include <cerrno>
 #include <stdexcept>
-#include <system_error>
 
 namespace sheaf::detail {
-namespace {
-
-std::string quoted_host(std::string host) {
-    std::ranges::replace_if(host, [](unsigned char letter) { return letter < ' '; }, '?');
-    return "'" + host + "'";
-}
-
-}  // namespace
 
 ENetAddress parse_listen_address(const std::string& text, std::uint16_t port) {
     ENetAddress address{.host = 0, .port = port};
     if (enet_address_set_host_ip(&address, text == "localhost" ? "127.0.0.1" : text.c_str()) != 0) {
-        throw std::runtime_error("cannot listen on " + quoted_host(text) + ": not an IPv4 address such as 127.0.0.1");
+        throw std::runtime_error("cannot listen on " + quoted_address(text) +
+                                 ": not an IPv4 address such as 127.0.0.1");
     }
     return address;
 }
 
 ENetAddress resolve_server_address(const std::string& host, std::uint16_t port) {
-    const std::string failure = "cannot connect to " + quoted_host(host);
+    const std::string failure = "cannot connect to " + quoted_address(host);
     if (port == 0) throw std::runtime_error(failure + ": the port must be from 1 to 65535");
     if (host.find(':') != std::string::npos) throw std::runtime_error(failure + ": only IPv4 is supported");
     ENetAddress address{.host = 0, .port = port};
@@ -45,15 +37,6 @@ std::string address_text(const ENetAddress& address) {
     std::array<char, 16> host{};
     enet_address_get_host_ip(&address, host.data(), host.size());
     return std::string(host.data()) + ":" + std::to_string(address.port);
-}
-
-std::string explain_socket_error(int error) {
-    switch (error) {
-        case EADDRINUSE: return "the port is already in use";
-        case EADDRNOTAVAIL: return "the address does not belong to this machine";
-        case EACCES: return "permission denied (ports below 1024 need privileges)";
-        default: return std::generic_category().message(error);
-    }
 }
 
 }  // namespace sheaf::detail

@@ -18,7 +18,4 @@ namespace sheaf::detail {
 /// As in "127.0.0.1:7777".
 [[nodiscard]] std::string address_text(const ENetAddress& address);
 
-/// One line on why a socket could not be opened, from the `errno` of the attempt.
-[[nodiscard]] std::string explain_socket_error(int error);
-
 }  // namespace sheaf::detail

@@ -101,14 +101,20 @@ void CommandLine::add_link_flag(LinkSpec& conditions) {
                "Impair outgoing packets, as in loss=10%,delay=50ms,jitter=20ms,dup=2%,rate=30kB/s,queue=200ms");
 }
 
-void CommandLine::add_joining_flags(std::string& host, std::uint16_t& port, std::string& player_name) {
-    const auto read_address = [&host, &port](Text text) {
+void CommandLine::add_joining_flags(std::string& host, std::uint16_t& port, std::string& websocket_url,
+                                    std::string& player_name) {
+    const auto read_address = [&](Text text) {
+        if (text.find("://") != std::string::npos) {
+            websocket_url = text;
+            return;
+        }
         const std::size_t colon = text.find(':');
         if (colon == std::string::npos || colon == 0) reject_value("--connect", text, "is not HOST:PORT");
         host = text.substr(0, colon);
         port = parse_whole_number<std::uint16_t>("--connect", text.substr(colon + 1), 1);
     };
-    add_option("--connect", "HOST:PORT", read_address, "The server (default: 127.0.0.1:7777)");
+    add_option("--connect", "HOST:PORT", read_address,
+               "The server, or ws://HOST:PORT for WebSocket (default: 127.0.0.1:7777)");
     add_text("--name", "NAME", player_name, "Unique in the match (default: player- and random digits)");
     app_->get_option("--name")->check([](Text name) { return name.empty() ? "a name cannot be empty" : ""; });
 }

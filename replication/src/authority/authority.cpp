@@ -54,6 +54,10 @@ void Authority::set_paused(Connection& connection, bool paused) {
     parts_->client(connection).schedule.set_paused(paused);
 }
 
+void Authority::set_send_room(Connection& connection, std::size_t bytes) {
+    parts_->client(connection).schedule.budget().set_ceiling(bytes);
+}
+
 void Authority::set_tick(std::uint64_t tick) {
     parts_->pipeline.tick = tick;
 }

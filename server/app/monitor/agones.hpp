@@ -1,12 +1,11 @@
 #pragma once
 
+#include "http_client.hpp"
 #include "server_status.hpp"
 
-#include <httplib.h>
-
 #include <condition_variable>
-#include <future>
 #include <mutex>
+#include <thread>
 
 namespace sheaf::program {
 
@@ -22,26 +21,22 @@ private:
     using Clock = std::chrono::steady_clock;
 
     void report_health();
-    void report_shutdown(Clock::time_point deadline);
+    void report_shutdown();
     /// Returns whether the request succeeded. Only the first of consecutive failures is logged.
-    bool check(const std::string& path, const httplib::Result& response);
-    bool post(const std::string& path) { return check(path, sidecar_.Post(path, "{}", "application/json")); }
+    bool send(const JsonRequest& request);
     bool publish_key();
     /// Returns false, at once, when the reporter is being destroyed.
     bool sleep(Clock::duration time);
-    /// Waits for `task`, and from `deadline` on cancels its requests.
-    void await(const std::future<void>& task, Clock::time_point deadline);
 
     const ServerStatus& status_;
     Log log_{"agones"};
     std::uint16_t port_;
-    httplib::Client sidecar_;
     bool is_failing_ = false;
 
     std::mutex mutex_;
     std::condition_variable ended_;
     bool has_ended_ = false;
-    std::future<void> health_task_;
+    std::thread health_thread_;
 };
 
 }  // namespace sheaf::program

@@ -2,118 +2,144 @@
 
 #include <sheaf/net/detail/platform.hpp>
 
-#include <arpa/inet.h>
-#include <netinet/in.h>
-#include <poll.h>
-#include <sys/socket.h>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http.hpp>
 
-#include <array>
-#include <cerrno>
-#include <sstream>
+#include <deque>
 #include <stdexcept>
-#include <system_error>
-#include <utility>
-#include <vector>
 
 namespace sheaf::program {
 namespace {
 
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using boost::system::error_code;
+using Tcp = asio::ip::tcp;
+
 constexpr std::size_t max_connections = 32;
-constexpr std::size_t max_head_bytes = 4096;
-constexpr detail::NetTime head_timeout{2};
-constexpr int deadline_check_ms = 250;
+constexpr std::uint32_t max_head_bytes = 4096;
+constexpr std::chrono::seconds exchange_timeout{2};
+constexpr std::chrono::milliseconds accept_retry_interval{250};
 
-/// Only the request line matters. The headers and the query are ignored.
-HttpResponse route(const std::string& head, const HttpHandler& handler) {
-    std::string method;
-    std::string target;
-    std::string version;
-    std::istringstream(head.substr(0, head.find("\r\n"))) >> method >> target >> version;
-    if (version != "HTTP/1.1" && version != "HTTP/1.0") return {"400 Bad Request"};
-    if (method != "GET" && method != "HEAD") return {"405 Method Not Allowed", "only GET and HEAD are served\n"};
-    try {
-        return handler(target.substr(0, target.find_first_of("?#")));
-    } catch (const std::exception&) {
-        // On this thread it would end the match.
-        return {"500 Internal Server Error"};
+/// One connection, with its request and its response. Its handlers keep it alive.
+class Exchange : public std::enable_shared_from_this<Exchange> {
+public:
+    Exchange(Tcp::socket socket, const HttpHandler& handler) : stream_(std::move(socket)), handler_(handler) {
+        request_.header_limit(max_head_bytes);
+        // The body is never read, so no length is a reason to refuse.
+        request_.body_limit(boost::none);
     }
-}
 
-/// A response fits the socket's send buffer, so this never waits for the client to read.
-void send_response(int socket, const HttpResponse& response, bool with_body) {
-    std::ostringstream out;
-    out << "HTTP/1.1 " << response.status
-        << "\r\nAllow: GET, HEAD\r\nConnection: close\r\nContent-Type: " << response.content_type
-        << "\r\nContent-Length: " << response.body.size() << "\r\n\r\n";
-    if (with_body) out << response.body;
-    send(socket, out.view().data(), out.view().size(), MSG_NOSIGNAL);
-}
+    void start() {
+        stream_.expires_after(exchange_timeout);
+        http::async_read_header(stream_, buffer_, request_,
+                                [self = shared_from_this()](error_code error, std::size_t) { self->answer(error); });
+    }
+    void close() { stream_.close(); }
+
+private:
+    /// Only the request line matters. The headers and the query are ignored.
+    HttpResponse route(error_code error) const {
+        if (error == http::error::header_limit || error == http::error::buffer_overflow) return {431};
+        if (error) return {400};
+        const http::verb method = request_.get().method();
+        if (method != http::verb::get && method != http::verb::head) return {405, "only GET and HEAD are served\n"};
+        const std::string target(request_.get().target());
+        try {
+            return handler_(target.substr(0, target.find_first_of("?#")));
+        } catch (const std::exception&) {
+            // On this thread it would end the match.
+            return {500};
+        }
+    }
+
+    void answer(error_code error) {
+        HttpResponse answer = route(error);
+        response_.result(answer.status);
+        response_.set(http::field::allow, "GET, HEAD");
+        response_.set(http::field::content_type, answer.content_type);
+        response_.keep_alive(false);
+        response_.content_length(answer.body.size());
+        if (error || request_.get().method() != http::verb::head) response_.body() = std::move(answer.body);
+        stream_.expires_after(exchange_timeout);
+        http::async_write(stream_, response_, [self = shared_from_this()](error_code, std::size_t) {});
+    }
+
+    boost::beast::tcp_stream stream_;
+    const HttpHandler& handler_;
+    boost::beast::flat_buffer buffer_{max_head_bytes};
+    http::request_parser<http::empty_body> request_;
+    http::response<http::string_body> response_;
+};
 
 }  // namespace
 
-HttpListener::HttpListener(const MetricsAddress& address, HttpHandler handler)
-    : handler_(std::move(handler)), listener_(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
-    sockaddr_in local{.sin_family = AF_INET, .sin_port = htons(address.port)};
-    if (inet_pton(AF_INET, address.host == "localhost" ? "127.0.0.1" : address.host.c_str(), &local.sin_addr) != 1) {
-        throw std::invalid_argument("--metrics: \"" + address.host + "\" is not an IPv4 address");
+class HttpListener::Service {
+public:
+    Service(const Tcp::endpoint& local, HttpHandler handler) : handler_(std::move(handler)), acceptor_(io_, local) {
+        port = acceptor_.local_endpoint().port();
+        accept_next();
+        thread_ = detail::start_thread_without_signals([this] { io_.run(); });
     }
-    auto* const generic = reinterpret_cast<sockaddr*>(&local);
-    socklen_t size = sizeof local;
-    const int descriptor = listener_.get();
-    const int yes = 1;
-    const int buffer_bytes = 64 * 1024;
-    if (descriptor < 0 || setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
-        setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes) != 0 ||
-        bind(descriptor, generic, size) != 0 || listen(descriptor, SOMAXCONN) != 0 ||
-        getsockname(descriptor, generic, &size) != 0) {
-        const std::string cause = std::generic_category().message(errno);
+    Service(const Service&) = delete;
+    Service& operator=(const Service&) = delete;
+    ~Service() {
+        io_.stop();
+        thread_.join();
+    }
+
+    std::uint16_t port = 0;
+
+private:
+    void accept_next() {
+        acceptor_.async_accept([this](error_code error, Tcp::socket socket) {
+            if (!error) return admit(std::move(socket));
+            // When the process is out of descriptors the next accept would fail at once too, and this would spin.
+            retry_.expires_after(accept_retry_interval);
+            retry_.async_wait([this](error_code) { accept_next(); });
+        });
+    }
+
+    void admit(Tcp::socket socket) {
+        std::erase_if(exchanges_, [](const std::weak_ptr<Exchange>& each) { return each.expired(); });
+        // The oldest connection is closed, so that idle clients cannot keep a health check out.
+        if (exchanges_.size() == max_connections) {
+            exchanges_.front().lock()->close();
+            exchanges_.pop_front();
+        }
+        const auto exchange = std::make_shared<Exchange>(std::move(socket), handler_);
+        exchanges_.push_back(exchange);
+        exchange->start();
+        accept_next();
+    }
+
+    HttpHandler handler_;
+    asio::io_context io_{1};
+    Tcp::acceptor acceptor_;
+    asio::steady_timer retry_{io_};
+    std::deque<std::weak_ptr<Exchange>> exchanges_;  ///< Oldest first.
+    std::thread thread_;
+};
+
+HttpListener::HttpListener(const MetricsAddress& address, HttpHandler handler) {
+    error_code is_no_ip;
+    const auto ip = asio::ip::make_address_v4(address.host == "localhost" ? "127.0.0.1" : address.host, is_no_ip);
+    if (is_no_ip) throw std::invalid_argument("--metrics: \"" + address.host + "\" is not an IPv4 address");
+    try {
+        service_ = std::make_unique<Service>(Tcp::endpoint(ip, address.port), std::move(handler));
+    } catch (const boost::system::system_error& error) {
         throw std::runtime_error("cannot serve metrics on " + address.host + ":" + std::to_string(address.port) + ": " +
-                                 cause);
-    }
-    port_ = ntohs(local.sin_port);
-    thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
-}
-
-HttpListener::~HttpListener() {
-    thread_.request_stop();
-    // This wakes the thread.
-    shutdown(listener_.get(), SHUT_RDWR);
-}
-
-void HttpListener::serve(const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-        std::vector<pollfd> sockets{{listener_.get(), POLLIN, 0}};
-        for (const Request& request : requests_) sockets.push_back({request.socket.get(), POLLIN, 0});
-        poll(sockets.data(), sockets.size(), requests_.empty() ? -1 : deadline_check_ms);
-        accept_one();
-        requests_.remove_if([&](Request& request) { return stop.stop_requested() || advance(request); });
+                                 error.code().message());
     }
 }
 
-void HttpListener::accept_one() {
-    const int descriptor = accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (descriptor < 0) {
-        // When the process is out of descriptors the listener stays readable, and the loop would spin.
-        if (errno == EMFILE || errno == ENFILE) poll(nullptr, 0, deadline_check_ms);
-        return;
-    }
-    // The oldest connection is closed, so that idle clients cannot keep a health check out.
-    if (requests_.size() == max_connections) requests_.pop_front();
-    requests_.push_back({detail::Descriptor(descriptor), detail::steady_now() + head_timeout});
-}
+HttpListener::~HttpListener() = default;
 
-bool HttpListener::advance(Request& request) const {
-    const int socket = request.socket.get();
-    std::array<char, max_head_bytes> buffer{};
-    const ssize_t count = recv(socket, buffer.data(), max_head_bytes - request.head.size(), 0);
-    if (count == 0 || (count < 0 && errno != EAGAIN)) return true;
-    if (count > 0) request.head.append(buffer.data(), static_cast<std::size_t>(count));
-
-    const bool is_complete = request.head.find("\r\n\r\n") != std::string::npos;
-    if (!is_complete && request.head.size() < max_head_bytes) return detail::steady_now() >= request.deadline;
-    const HttpResponse too_large{"431 Request Header Fields Too Large"};
-    send_response(socket, is_complete ? route(request.head, handler_) : too_large, !request.head.starts_with("HEAD "));
-    return true;
+std::uint16_t HttpListener::port() const {
+    return service_->port;
 }
 
 }  // namespace sheaf::program

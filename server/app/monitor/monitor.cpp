@@ -23,11 +23,11 @@ private:
     HttpResponse respond(std::string_view path) {
         if (path == "/metrics") {
             const StatsSnapshot snapshot = status_.snapshot();
-            return {"200 OK", metrics_text(snapshot, status_.is_ticking()), "text/plain; version=0.0.4; charset=utf-8"};
+            return {200, metrics_text(snapshot, status_.is_ticking()), "text/plain; version=0.0.4; charset=utf-8"};
         }
-        if (path != "/health") return {"404 Not Found", "there are only /metrics and /health\n"};
-        if (status_.is_ticking()) return {"200 OK", "ok\n"};
-        return {"503 Service Unavailable", status_.time_since_tick() ? "stalled\n" : "starting\n"};
+        if (path != "/health") return {404, "there are only /metrics and /health\n"};
+        if (status_.is_ticking()) return {200, "ok\n"};
+        return {503, status_.time_since_tick() ? "stalled\n" : "starting\n"};
     }
 
     ServerStatus status_;

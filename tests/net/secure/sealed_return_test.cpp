@@ -45,7 +45,7 @@ struct Layers {
     NetTime now{0};
     Log server_log;
     Log client_log;
-    Connector reconnect = [this] { return network.reconnect(0); };
+    TransportFactory reconnect = [this] { return network.reconnect(0); };
     std::function<void()> on_step = [] {};
     KeyPin pin = std::make_shared<std::optional<sheaf::PublicKey>>();
     Transport* carrier = nullptr;  ///< What lies below the client's encryption.

@@ -41,7 +41,7 @@ int run_arena(int argc, char** argv) {
     sheaf::program::CommandLine line("sheaf-arena", "Plays the arena in a window, or shows a replay of it.");
     sheaf::ClientOptions options{.modules = {arena_module()}};
     std::optional<std::string> replay;
-    line.add_joining_flags(options.host, options.port, options.player_name);
+    line.add_joining_flags(options.host, options.port, options.websocket_url, options.player_name);
     line.add_link_flag(options.link);
     const auto read_replay = [&replay](const std::string& file) { replay = file; };
     line.add_option("--replay", "FILE", read_replay, "Show this file instead of joining a server");

@@ -5,6 +5,7 @@
 #include <sheaf/core/world/level.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
+#include <sheaf/net/transport.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <cstddef>
@@ -57,6 +58,11 @@ struct ClientOptions {
     std::string dump_file{};
     /// Empty means standard error.
     LogSink log_sink{};
+
+    /// Joins over WebSocket, as in `ws://example.com:7778`, and not at `host` and `port`.
+    std::string websocket_url{};
+    /// Joins over the game's own transport instead. It is called again for each attempt to reconnect.
+    TransportFactory transport{};
 };
 
 }  // namespace sheaf

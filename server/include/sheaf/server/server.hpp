@@ -77,8 +77,10 @@ public:
     const std::optional<std::string>& failure() const;
     /// The count of completed gameplay ticks, which is also the number of the running or next one.
     std::uint64_t tick_number() const;
-    /// 0 if it has no socket.
+    /// 0 if it does not listen on UDP.
     std::uint16_t port() const;
+    /// As in `ws://127.0.0.1:7778`. Empty if it takes no WebSocket clients.
+    const std::string& websocket_url() const;
     /// For clients to pin, and for join tokens to name.
     PublicKey public_key() const;
     /// Whether every client has joined, and has acked all up to the end of the last tick.

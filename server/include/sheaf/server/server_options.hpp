@@ -6,6 +6,7 @@
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
 #include <sheaf/net/task_system.hpp>
+#include <sheaf/net/transport.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <cstddef>
@@ -107,6 +108,13 @@ struct ServerOptions {
     std::size_t threads = 1;
     /// Does that work on the game's own threads instead. `threads` must then be left at 1.
     std::shared_ptr<TaskSystem> task_system{};
+
+    /// False leaves out UDP, and with it `bind_address` and `port`.
+    bool listens_on_udp = true;
+    /// Where to take WebSocket clients too, as in `0.0.0.0:7778` or `[::1]:0`. Empty means nowhere.
+    std::string websocket_address{};
+    /// The game's own transports, on which the server listens too. Each is called once, by the constructor.
+    std::vector<TransportFactory> transports{};
 };
 
 }  // namespace sheaf

@@ -2,6 +2,7 @@
 
 #include <sheaf/net/detail/resumable_transport.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
+#include <sheaf/net/detail/udp_transport.hpp>
 
 #include <fmt/format.h>
 
@@ -10,8 +11,8 @@
 namespace sheaf::bench {
 
 LightClient::LightClient(std::string player_name, std::uint16_t port) : player_name_(std::move(player_name)) {
-    const detail::Connector connect =
-        detail::secure_udp_connector("127.0.0.1", port, std::nullopt, {.version = detail::protocol_version});
+    const detail::TransportFactory connect = detail::secure_connector(
+        detail::udp_connector("127.0.0.1", port), std::nullopt, {.version = detail::protocol_version});
     loop_.open(detail::resume_client(connect(), connect, [](const detail::PresenceChange& /*change*/) {}), {});
 }
 

@@ -75,8 +75,8 @@ bool run_injections(std::string_view input) {
     detail::MemoryNetwork network;
     std::unique_ptr<detail::Transport> listener = network.listen();
     std::unique_ptr<detail::Transport> transport = network.connect();
-    SecureEnd server{listener.get(), secure_server(std::move(listener), known_key(), {.version = 1})};
-    SecureEnd client{transport.get(), secure_client(std::move(transport), {}, {.version = 1})};
+    SecureEnd server{listener.get(), detail::secure_server(std::move(listener), known_key(), {.version = 1})};
+    SecureEnd client{transport.get(), detail::secure_client(std::move(transport), {}, {.version = 1})};
     const auto step = [&](int count) {
         for (; count > 0; --count) {
             client.step();

@@ -48,8 +48,8 @@ public:
         listener_ = listener.get();
         resume_server_ =
             resume_server(std::move(listener), resume_times, [this](const auto& change) { server_.note(change); });
-        resume_client_ =
-            resume_client(dial(), [this] { return dial(); }, [this](const auto& change) { client_.note(change); });
+        resume_client_ = detail::resume_client(
+            dial(), [this] { return dial(); }, [this](const auto& change) { client_.note(change); });
         step(1);
         resume_server_->issue_ticket(returner);
     }

@@ -4,3 +4,4 @@
 
 #include <sheaf/sheaf.hpp>
 #include <sheaf/testing/match.hpp>
+#include <sheaf/testing/transport_check.hpp>

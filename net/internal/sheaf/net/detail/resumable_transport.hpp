@@ -50,7 +50,7 @@ protected:
                                                                ResumeTimeouts timeouts, PresenceSink on_presence);
 
 /// The client's side. With an empty `reconnect`, a lost connection ends the session.
-[[nodiscard]] std::unique_ptr<Transport> resume_client(std::unique_ptr<Transport> first, Connector reconnect,
+[[nodiscard]] std::unique_ptr<Transport> resume_client(std::unique_ptr<Transport> first, TransportFactory reconnect,
                                                        PresenceSink on_presence);
 
 }  // namespace sheaf::detail

@@ -36,9 +36,9 @@ using KeyPin = std::shared_ptr<std::optional<PublicKey>>;
 [[nodiscard]] std::unique_ptr<Transport> secure_client(std::unique_ptr<Transport> inner, KeyPin pin,
                                                        SecureSettings settings);
 
-/// Each call of the result starts a new secure connection over UDP, and all of them insist on one server key: the
-/// one given, else the first that was seen. The host is looked up once, now. Both throw as `connect_udp` does.
-[[nodiscard]] Connector secure_udp_connector(const std::string& host, std::uint16_t port,
-                                             std::optional<PublicKey> server_key, SecureSettings settings);
+/// Encrypts each connection that `connect` starts. All of them insist on one server key: the one given, else the first
+/// that was seen.
+[[nodiscard]] TransportFactory secure_connector(TransportFactory connect, std::optional<PublicKey> server_key,
+                                                SecureSettings settings);
 
 }  // namespace sheaf::detail

@@ -20,6 +20,12 @@ public:
     /// Throws std::invalid_argument unless the rate is positive.
     void set_rate(double bytes_per_second);
 
+    /// The most that a refill leaves in the bucket, for a transport that can take no more.
+    void set_ceiling(std::size_t bytes) {
+        ceiling_ = static_cast<double>(bytes);
+        tokens_ = std::min(tokens_, ceiling_);
+    }
+
     /// Adds tokens for the time since the last call, at the set rate or at `congestion_limit`, whichever is lower. The
     /// bucket holds two typical refills or one packet, whichever is more.
     void refill(NetTime now, double congestion_limit);
@@ -35,6 +41,7 @@ public:
 private:
     double rate_ = 0;
     double congestion_limit_ = std::numeric_limits<double>::infinity();
+    double ceiling_ = std::numeric_limits<double>::infinity();
     double tokens_ = largest_packet_limit;
     std::optional<NetTime> last_refill_;
     NetTime usual_interval_{1.0 / 30};

@@ -28,5 +28,7 @@ inline constexpr std::size_t max_udp_peers = 4000;
 /// Starts to connect; looking up a name may block. Within 5 s of its first poll the transport gives `connected` or
 /// `disconnected` for `server_peer`. Throws std::runtime_error with one line that names the cause.
 [[nodiscard]] std::unique_ptr<UdpTransport> connect_udp(const std::string& host, std::uint16_t port);
+/// Each call of the result is a `connect_udp`. The host is looked up once, now.
+[[nodiscard]] TransportFactory udp_connector(const std::string& host, std::uint16_t port);
 
 }  // namespace sheaf::detail

@@ -15,7 +15,7 @@ struct HostWiring {
     std::function<NetTime()> clock{};        ///< Empty means real time.
     TraceWriter* trace = nullptr;            ///< In place of a trace file.
     std::uint64_t first_packet = 1;
-    Connector reconnect{};  ///< Replaces a client's `transport` when it is lost. Empty means no reconnection.
+    TransportFactory reconnect{};  ///< Replaces a client's `transport` when it is lost. Empty means no reconnection.
 };
 
 /// A host's event loop: it owns the transport and the clock, paces the ticks, and lingers at the end until the

@@ -60,7 +60,8 @@ public:
 
     void add_content_flag(std::vector<std::string>& content_dirs);
     void add_link_flag(LinkSpec& conditions);
-    void add_joining_flags(std::string& host, std::uint16_t& port, std::string& player_name);
+    void add_joining_flags(std::string& host, std::uint16_t& port, std::string& websocket_url,
+                           std::string& player_name);
 
     /// Parses the flags, gets a pointer to a host from `start`, and returns the exit code of `play(host)`.
     /// An exception is printed as one line. `std::invalid_argument` counts as bad input only until `start` returns.

@@ -59,6 +59,8 @@ public:
     std::optional<std::uint32_t> world_to_load(const Connection& connection) const;
     /// A paused connection is sent only acks, as when its client has yet to load a module.
     void set_paused(Connection& connection, bool paused);
+    /// From now on, each send keeps to about so many bytes, whatever the connection's budget.
+    void set_send_room(Connection& connection, std::size_t bytes);
     /// The tick number that packets carry from now on.
     void set_tick(std::uint64_t tick);
     /// From now on, calls from clients are refused.

@@ -1,0 +1,159 @@
+#include "websocket/beast/websocket_connection.hpp"
+
+#include <boost/asio/connect.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/websocket/stream.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+namespace beast = boost::beast;
+namespace websocket = beast::websocket;
+using beast::error_code;
+
+/// Room for a browser's cookies, and for what proxies add.
+constexpr std::size_t max_request_bytes = std::size_t{16} << 10U;
+
+/// Left alone, the system takes megabytes for a slow peer, and all of that is stale by the time that it leaves.
+#ifdef TCP_NOTSENT_LOWAT
+struct UnsentLimit {
+    int bytes = 16 << 10;
+
+    static int level(const Tcp& /*protocol*/) { return IPPROTO_TCP; }
+    static int name(const Tcp& /*protocol*/) { return TCP_NOTSENT_LOWAT; }
+    [[nodiscard]] const int* data(const Tcp& /*protocol*/) const { return &bytes; }
+    static std::size_t size(const Tcp& /*protocol*/) { return sizeof bytes; }
+};
+#else
+struct UnsentLimit : Tcp::socket::send_buffer_size {
+    UnsentLimit() : Tcp::socket::send_buffer_size(max_batch_bytes) {}
+};
+#endif
+
+}  // namespace
+
+struct WebSocketConnection::Stream {
+    explicit Stream(Tcp::socket connected) : websocket(std::move(connected)) {}
+
+    Tcp::socket& socket() { return websocket.next_layer(); }
+
+    /// Without compression, which encrypted bytes would not gain from.
+    websocket::stream<Tcp::socket, false> websocket;
+    beast::flat_buffer incoming;
+    std::optional<beast::http::request_parser<beast::http::empty_body>> request;
+};
+
+WebSocketConnection::WebSocketConnection(Tcp::socket socket, Settings settings)
+    : stream_(std::make_unique<Stream>(std::move(socket))), settings_(std::move(settings)) {
+    stream_->websocket.binary(true);
+    stream_->websocket.auto_fragment(false);
+    stream_->websocket.read_message_max(
+        std::max(max_batch_bytes, batch_item_header_bytes + settings_.max_incoming_message));
+}
+
+WebSocketConnection::~WebSocketConnection() = default;
+
+void WebSocketConnection::accept() {
+    // The stream could read the request by itself, but has room for only 1,536 bytes of it.
+    stream_->request.emplace().header_limit(max_request_bytes);
+    const auto on_answered = [self = shared_from_this()](error_code error) {
+        self->stream_->request.reset();
+        error ? self->abort(error.message()) : self->on_opened();
+    };
+    beast::http::async_read(stream_->socket(), stream_->incoming, *stream_->request,
+                            [self = shared_from_this(), on_answered](error_code error, std::size_t /*bytes*/) {
+                                if (error) return self->abort(error.message());
+                                self->stream_->websocket.async_accept(self->stream_->request->get(), on_answered);
+                            });
+}
+
+void WebSocketConnection::connect(const std::vector<Tcp::endpoint>& endpoints, const WebSocketUrl& url) {
+    const auto on_answered = [self = shared_from_this(), url](error_code error) {
+        error ? self->abort(url.authority + " does not take WebSocket connections") : self->on_opened();
+    };
+    boost::asio::async_connect(stream_->socket(), endpoints,
+                               [self = shared_from_this(), url, on_answered](error_code error, const Tcp::endpoint&) {
+                                   if (error) return self->abort({});
+                                   self->stream_->websocket.async_handshake(url.authority, url.target, on_answered);
+                               });
+}
+
+void WebSocketConnection::on_opened() {
+    error_code ignored;
+    std::ignore = stream_->socket().set_option(Tcp::no_delay(true), ignored);
+    std::ignore = stream_->socket().set_option(UnsentLimit(), ignored);
+    has_opened_ = true;
+    settings_.on_news();
+}
+
+std::optional<BatchItem> WebSocketConnection::take() {
+    if (untaken_.empty()) {
+        if (!is_reading_ && !end_) read();
+        return std::nullopt;
+    }
+    const std::optional<BatchItem> item = take_batch_item(untaken_, settings_.max_incoming_message);
+    if (item) return item;
+    untaken_ = {};
+    abort("the other side sent a malformed WebSocket message");
+    return std::nullopt;
+}
+
+void WebSocketConnection::read() {
+    is_reading_ = true;
+    stream_->incoming.clear();
+    stream_->websocket.async_read(stream_->incoming, [self = shared_from_this()](error_code error, std::size_t size) {
+        self->is_reading_ = false;
+        // While it closes, the closing handshake decides when it ends.
+        if (error && self->has_begun_close_) return;
+        if (error) return self->abort(self->explain(error));
+        self->untaken_ = {static_cast<const std::uint8_t*>(self->stream_->incoming.data().data()), size};
+        self->settings_.on_news();
+    });
+}
+
+std::string WebSocketConnection::explain(error_code error) const {
+    if (error == websocket::error::message_too_big) return "the other side sent too large a WebSocket message";
+    if (error == websocket::condition::protocol_violation) return "the other side broke the WebSocket protocol";
+    // This reason is not authenticated, so only those that Sheaf gives are passed on.
+    const std::string_view given(stream_->websocket.reason().reason.data(), stream_->websocket.reason().reason.size());
+    return std::string(given == server_full_reason || given == address_full_reason ? given : closed_by_peer_reason);
+}
+
+void WebSocketConnection::flush() {
+    if (!has_opened_ || has_begun_close_ || end_) return;
+    if (const std::span<const std::uint8_t> batch = outgoing_.begin_write(); !batch.empty()) {
+        // After a failed write, what has arrived can still be read. The read that follows it reports the end.
+        stream_->websocket.async_write(boost::asio::buffer(batch.data(), batch.size()),
+                                       [self = shared_from_this()](error_code /*error*/, std::size_t /*bytes*/) {
+                                           self->outgoing_.end_write();
+                                           self->flush();
+                                       });
+    } else if (close_reason_ && outgoing_.bytes() == 0) {
+        has_begun_close_ = true;
+        const auto code =
+            close_reason_->empty() ? websocket::close_code::normal : websocket::close_code::try_again_later;
+        stream_->websocket.async_close({code, *close_reason_}, [self = shared_from_this()](error_code /*error*/) {
+            self->abort(closed_by_peer_reason);
+        });
+    }
+}
+
+void WebSocketConnection::close(std::string reason) {
+    if (!has_opened_) return abort(std::move(reason));
+    close_reason_ = std::move(reason);
+    flush();
+}
+
+void WebSocketConnection::abort(std::string reason) {
+    if (end_) return;
+    end_ = End{std::move(reason)};
+    error_code ignored;
+    std::ignore = stream_->socket().close(ignored);
+    settings_.on_news();
+}
+
+}  // namespace sheaf::detail

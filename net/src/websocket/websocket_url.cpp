@@ -1,0 +1,48 @@
+#include "websocket/websocket_url.hpp"
+
+#include "transport/address_errors.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+
+namespace sheaf::detail {
+
+std::optional<HostAndPort> parse_host_and_port(std::string_view text) {
+    const bool has_brackets = text.starts_with('[');
+    const std::size_t host_end = has_brackets ? text.find(']') : std::min(text.find(':'), text.size());
+    if (host_end == std::string_view::npos) return std::nullopt;
+    HostAndPort result{std::string(has_brackets ? text.substr(1, host_end - 1) : text.substr(0, host_end)), {}};
+    const std::string_view rest = text.substr(host_end + (has_brackets ? 1 : 0));
+    if (result.host.empty()) return std::nullopt;
+    if (rest.empty()) return result;
+
+    const char* const last = rest.data() + rest.size();
+    const auto [end, error] = std::from_chars(rest.data() + 1, last, result.port.emplace());
+    if (rest.front() != ':' || error != std::errc() || end != last) return std::nullopt;
+    return result;
+}
+
+WebSocketUrl parse_websocket_url(std::string_view url) {
+    const auto refuse = [&](const char* cause) {
+        return std::invalid_argument("cannot connect to " + quoted_address(url) + ": " + cause);
+    };
+    constexpr std::string_view scheme = "ws://";
+    constexpr const char* malformed = "it is not ws://HOST:PORT, with an IPv6 address in brackets";
+    if (url.starts_with("wss://")) throw refuse("TLS is not supported; use ws://, since Sheaf encrypts by itself");
+    // A blank or a control character could end a line of the HTTP request.
+    if (!url.starts_with(scheme) || std::ranges::any_of(url, [](unsigned char each) { return each <= ' '; }))
+        throw refuse(malformed);
+
+    const std::string_view rest = url.substr(scheme.size());
+    const std::string_view authority = rest.substr(0, rest.find_first_of("/?"));
+    const std::string_view target = rest.substr(authority.size());
+    const std::optional<HostAndPort> parts = parse_host_and_port(authority);
+    if (!parts) throw refuse(malformed);
+    if (parts->port == 0) throw refuse("the port must be from 1 to 65535");
+    constexpr std::uint16_t http_port = 80;
+    return {parts->host, parts->port.value_or(http_port), std::string(authority),
+            (target.starts_with('/') ? "" : "/") + std::string(target)};
+}
+
+}  // namespace sheaf::detail
