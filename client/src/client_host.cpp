@@ -139,8 +139,8 @@ void ClientHost::receive() {
 }
 
 void ClientHost::send() {
-    // Calls and acks that wait for room are merged into one later packet.
-    if (has_world() && loop_.transport().send_room(server_peer) > 0) {
+    if (has_world()) {
+        proxy_->set_send_room(loop_.transport().send_room(server_peer));
         proxy_->send(loop_.now(),
                      [&](std::span<const std::uint8_t> packet) { loop_.transport().send_packet(server_peer, packet); });
         if (proxy_->fault()) return disconnect(DisconnectCause::fault, *proxy_->fault());

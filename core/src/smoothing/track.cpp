@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace sheaf::detail {
@@ -66,9 +67,8 @@ Point Track::at(double moment, double reach) const {
                delta_between(*format_, from.value, to.value) * ((when - from.tick) / (to.tick - from.tick));
     };
     // The moment is nearly always among the last few samples, so this touches less memory than a binary search.
-    const auto next = std::find_if(samples_.rbegin(), samples_.rend(), [&](const Sample& each) {
-                          return !(moment < each.tick);
-                      }).base();
+    const auto is_past = [&](const Sample& each) { return !(moment < each.tick); };
+    const auto next = std::ranges::find_if(samples_ | std::views::reverse, is_past).base();
     if (next == samples_.begin()) return next->value;
     const Sample& last = *std::prev(next);
     if (next != samples_.end()) return next->is_jump ? last.value : blend(last, *next, moment);

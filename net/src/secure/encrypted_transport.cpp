@@ -64,7 +64,8 @@ void EncryptedTransport::count_forgery(PeerId peer) {
 }
 
 TransportEvent EncryptedTransport::admit(PeerId peer, const SessionKeys& keys) {
-    if (inner_->max_packet_bytes(peer) < smallest_packet_limit)
+    // The peer may be gone by now, with its last events still to come.
+    if (inner_->max_packet_bytes(peer) < smallest_packet_limit && !inner_->address(peer).empty())
         throw std::logic_error("Transport::max_packet_bytes is below Transport::smallest_packet_limit");
     ciphers_.insert(peer, Cipher(keys));
     return {.kind = TransportEvent::Kind::connected, .peer = peer};

@@ -20,7 +20,8 @@ public:
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) final;
     void disconnect(PeerId peer) override;
     [[nodiscard]] std::size_t max_packet_bytes(PeerId peer) const final {
-        return std::min(inner_->max_packet_bytes(peer), largest_packet_limit) - secure_packet_overhead;
+        return std::clamp(inner_->max_packet_bytes(peer), smallest_packet_limit, largest_packet_limit) -
+               secure_packet_overhead;
     }
     [[nodiscard]] std::size_t max_message_bytes() const final {
         return inner_->max_message_bytes() - secure_message_overhead;

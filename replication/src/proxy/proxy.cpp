@@ -134,6 +134,10 @@ void Proxy::receive(std::span<const std::uint8_t> packet, NetTime now) {
     driver.check(driver.callbacks.run());
 }
 
+void Proxy::set_send_room(std::size_t bytes) {
+    driver_->sender.set_send_room(bytes);
+}
+
 void Proxy::send(NetTime now, PacketSink sink) {
     if (driver_->fault) return;
     driver_->observer.on_sending();

@@ -44,9 +44,9 @@ BunchForm read_bunch_form(BitReader& in) {
 }
 
 void write_bunch_header(BitWriter& out, const BunchHeader& header) {
-    BitCode code =
-        BitCode{header.open, 1}.then({static_cast<std::uint64_t>(header.close), 2}).then({header.has_calls, 1});
-    if (!header.open) code = code.then({header.audience.has_value(), 1});
+    const auto flag = [](bool is_set) { return BitCode{is_set ? 1U : 0U, 1}; };
+    BitCode code = flag(header.open).then({static_cast<std::uint64_t>(header.close), 2}).then(flag(header.has_calls));
+    if (!header.open) code = code.then(flag(header.audience.has_value()));
     if (header.open || header.audience) code = code.then({header.audience.value_or(0), 2});
     out.write(code);
     if (header.open) out.write_varint(header.first_call);

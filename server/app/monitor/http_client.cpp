@@ -39,9 +39,9 @@ Result<void> send_request(std::uint16_t port, const JsonRequest& request, detail
             });
         });
         while (!io.stopped() && !must_give_up()) io.run_for(std::chrono::milliseconds(20));
-    } catch (const boost::system::system_error& error) {
-        // The process may be out of descriptors.
-        return Error{error.code().message()};
+    } catch (const std::exception& error) {
+        // The process may be out of descriptors, and Beast throws for an oversized field.
+        return Error{error.what()};
     }
     return result;
 }

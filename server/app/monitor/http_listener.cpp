@@ -3,8 +3,8 @@
 #include <sheaf/net/detail/platform.hpp>
 
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/read_until.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 
@@ -20,7 +20,7 @@ using boost::system::error_code;
 using Tcp = asio::ip::tcp;
 
 constexpr std::size_t max_connections = 32;
-constexpr std::uint32_t max_head_bytes = 4096;
+constexpr std::size_t max_head_bytes = 4096;
 constexpr std::chrono::seconds exchange_timeout{2};
 constexpr std::chrono::milliseconds accept_retry_interval{250};
 
@@ -28,22 +28,25 @@ constexpr std::chrono::milliseconds accept_retry_interval{250};
 class Exchange : public std::enable_shared_from_this<Exchange> {
 public:
     Exchange(Tcp::socket socket, const HttpHandler& handler) : stream_(std::move(socket)), handler_(handler) {
-        request_.header_limit(max_head_bytes);
         // The body is never read, so no length is a reason to refuse.
         request_.body_limit(boost::none);
     }
 
     void start() {
         stream_.expires_after(exchange_timeout);
-        http::async_read_header(stream_, buffer_, request_,
-                                [self = shared_from_this()](error_code error, std::size_t) { self->answer(error); });
+        // Beast's `header_limit` counts only what it has yet to parse, so the whole head is read first.
+        asio::async_read_until(stream_, asio::dynamic_buffer(head_, max_head_bytes), "\r\n\r\n",
+                               [self = shared_from_this()](error_code error, std::size_t size) {
+                                   if (!error) self->request_.put(asio::buffer(self->head_, size), error);
+                                   self->answer(error);
+                               });
     }
     void close() { stream_.close(); }
 
 private:
     /// Only the request line matters. The headers and the query are ignored.
     HttpResponse route(error_code error) const {
-        if (error == http::error::header_limit || error == http::error::buffer_overflow) return {431};
+        if (error == asio::error::not_found) return {431};
         if (error) return {400};
         const http::verb method = request_.get().method();
         if (method != http::verb::get && method != http::verb::head) return {405, "only GET and HEAD are served\n"};
@@ -70,7 +73,7 @@ private:
 
     boost::beast::tcp_stream stream_;
     const HttpHandler& handler_;
-    boost::beast::flat_buffer buffer_{max_head_bytes};
+    std::string head_;
     http::request_parser<http::empty_body> request_;
     http::response<http::string_body> response_;
 };

@@ -127,6 +127,52 @@ TEST_CASE_METHOD(Sockets, "a connection that is no WebSocket is answered or time
     CHECK(server.log == Words{"connected"});
 }
 
+TEST_CASE_METHOD(Sockets, "an endless HTTP request is not read past its limit, and harms nobody") {
+    std::string request = "GET / HTTP/1.1\r\n";
+    if (GENERATE(false, true)) {
+        request += "Transfer-Encoding: chunked\r\n\r\n0\r\nX: " + std::string(70'000, 'x') + "\r\n\r\n";
+    } else {
+        // Each read then ends just inside a field, where Beast's own limit starts to count again.
+        request +=
+            "Host: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+            "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
+        request += "p:" + std::string((4 - (request.size() + 1) % 4) % 4, 'p') + "\r\n";
+        while (request.size() < 40'000) request += "a:\r\n";
+        request += "\r\n";
+    }
+    const Tcp raw = connect_raw();
+    const auto sending = std::async(std::launch::async, [&] { raw.send(request); });
+    connect();
+    for (int second = 0; second < 7; ++second) {
+        now += NetTime(1);
+        serve(server);
+    }
+    CHECK_FALSE(raw.receive().starts_with("HTTP/1.1 101"));
+    CHECK(server.log == Words{"connected"});
+}
+
+TEST_CASE_METHOD(Sockets, "connections that say nothing keep no WebSocket client out") {
+    WebSocketListener listener = listen_websocket("127.0.0.1:0", 2, 1000);
+    url = listener.url;
+    server.transport = std::move(listener.transport);
+    std::vector<Tcp> silent;
+    while (silent.size() < 50) silent.push_back(connect_raw());
+    CHECK(connect().log == Words{"connected"});
+}
+
+TEST_CASE_METHOD(Sockets, "a flood from one WebSocket peer does not hold up another") {
+    End& flooder = connect();
+    End& other = connect();
+    run_until([&] { return server.log.size() == 2; });
+    server.log.clear();
+    for (int count = 0; count < 10'000; ++count) flooder.transport->send_packet(server_peer, {});
+    flooder.transport->flush(now);
+    other.transport->send_packet(server_peer, std::vector<std::uint8_t>{'o'});
+    other.transport->flush(now);
+    run_until([&] { return server.log.size() == 10'001; });
+    CHECK(std::ranges::find(server.log, "o") - server.log.begin() < 5000);
+}
+
 TEST_CASE("a WebSocket client that cannot be admitted is told why") {
     const bool is_full = GENERATE(false, true);
     Sockets sockets(is_full ? 1 : 4, 1);

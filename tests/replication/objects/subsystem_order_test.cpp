@@ -22,7 +22,7 @@ class Station : public sheaf::GameSubsystem {
     void on_init() override { note("init ", &Logbook::after_init); }
     void on_uninit() override { note("uninit ", &Logbook::after_uninit); }
     void note(const std::string& what, std::function<void(sheaf::Subsystem&)> Logbook::* hook) {
-        Logbook* logbook = engine().subsystem<Logbook>();
+        auto* logbook = engine().subsystem<Logbook>();
         if (logbook == nullptr) return;
         logbook->lines.push_back(what + type().class_name());
         if (const auto action = logbook->*hook) action(*this);

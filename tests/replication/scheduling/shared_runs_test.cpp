@@ -152,7 +152,7 @@ TEST_CASE_METHOD(Swarm, "An open in a run has its own audience, whichever open p
 
 TEST_CASE_METHOD(Swarm, "An open that was lost from a run is sent again") {
     clients[0]->to_client().hold();
-    Drone& drone = match.world().spawn<Drone>();
+    auto& drone = match.world().spawn<Drone>();
     match.step();
     clients[0]->to_client().drop(0);
     clients[0]->to_client().release_all();
@@ -197,7 +197,7 @@ TEST_CASE("A client that is far behind is not sent an actor's open again because
         for (; ticks > 0; --ticks) swarm.step([](Drone& drone) { ++drone.height; });
     };
     play(600);
-    Drone& drone = swarm.match.world().spawn<Drone>();
+    auto& drone = swarm.match.world().spawn<Drone>();
     drone.height = 1;
     play(60);
 

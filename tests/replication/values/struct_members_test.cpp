@@ -192,7 +192,8 @@ TEST_CASE_METHOD(Party, "A struct's notification gets its whole previous value, 
 TEST_CASE_METHOD(Party, "A struct whose members come and go converges through losses") {
     ada.to_client().hold();
     for (int step = 1; step <= 12; ++step) {
-        hero.shape = Shape{step % 3 != 0, static_cast<float>(step / 2), step % 3 != 0 ? static_cast<float>(step) : 0};
+        hero.shape =
+            Shape{step % 3 != 0, static_cast<float>(step - step % 2), step % 3 != 0 ? static_cast<float>(step) : 0};
         if (step % 4 == 0) hero.sheet.edit().pocket = step;
         if (step % 4 == 2) hero.sheet.edit().pocket = Charm{static_cast<float>(step)};
         match.step();

@@ -45,6 +45,7 @@ TEST_CASE("The in-memory network passes the conformance suite") {
 enum class Flaw : std::uint8_t {
     small_packets,
     repeats_messages,
+    has_a_short_queue,
     cuts_packets,
     never_has_room,
     drops_last_messages,
@@ -63,6 +64,7 @@ public:
         return event;
     }
     void send_message(PeerId peer, Span bytes) override {
+        if (flaw_ == Flaw::has_a_short_queue && queued_.size() == 300) return;
         queued_.push_back({flaw_ == Flaw::sends_to_the_first ? first_ : peer, {bytes.begin(), bytes.end()}});
         if (flaw_ == Flaw::repeats_messages) inner_->send_message(peer, bytes);
     }
@@ -93,6 +95,7 @@ TEST_CASE("The conformance suite names each flaw of a transport") {
     const auto [flaw, complaint] = GENERATE(table<Flaw, std::string>({
         {Flaw::small_packets, "connecting: max_packet_bytes is 500"},
         {Flaw::repeats_messages, "messages: messages arrived changed, twice"},
+        {Flaw::has_a_short_queue, "a burst: it never happened"},
         {Flaw::cuts_packets, "packets: a packet arrived changed"},
         {Flaw::never_has_room, "a flood: it never happened that send_room"},
         {Flaw::drops_last_messages, "disconnecting: messages that were sent before"},
@@ -100,7 +103,7 @@ TEST_CASE("The conformance suite names each flaw of a transport") {
         {Flaw::sends_to_the_first, "several clients: a message reached the wrong peer"},
     }));
     MemoryNetwork network;
-    const auto listen = [&network, flaw = flaw] { return std::make_unique<Flawed>(network.listen(), flaw); };
+    const auto listen = [&network, chosen = flaw] { return std::make_unique<Flawed>(network.listen(), chosen); };
     std::string all;
     for (const std::string& line : check_transport({listen, [&] { return network.connect(); }, sheaf::Seconds(0.5)}))
         all += line + "\n";

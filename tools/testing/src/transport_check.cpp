@@ -50,6 +50,13 @@ void check_messages(TransportTrial& trial, TrialSide from, TrialSide to) {
     require_of_transport(to.inbox().packets.empty(), "a message arrived as a packet");
 }
 
+void check_burst(TransportTrial& trial, TrialSide from, TrialSide to) {
+    const TrialBytes message = pattern(Transport::smallest_message_limit, 0);
+    const std::size_t count = Transport::message_burst_bytes / message.size();
+    for (std::size_t index = 0; index < count; ++index) from.send_message(message);
+    trial.run_until("a burst of messages had arrived", [&] { return to.inbox().messages.size() >= count; });
+}
+
 void check_packets(TransportTrial& trial, TrialSide from, TrialSide to) {
     const std::vector<TrialBytes> sent{pattern(1, 1), pattern(100, 2),
                                        pattern(from.transport().max_packet_bytes(from.peer), 3)};
@@ -92,6 +99,7 @@ void check_disconnection(TransportTrial& trial, TrialSide from, TrialSide to) {
         side.send_message(pattern(5, 9));
         side.send_packet(pattern(5, 9));
         static_cast<void>(side.transport().send_room(side.peer));
+        static_cast<void>(side.transport().max_packet_bytes(side.peer));
         side.disconnect();
     }
     trial.step();
@@ -167,6 +175,7 @@ std::vector<std::string> check_transport(const TransportEnds& ends) {
     // Nothing else can be told about a transport that does not connect.
     if (!failures.empty()) return failures;
     run("messages", [&] { in_both_directions(ends, check_messages); });
+    run("a burst", [&] { in_both_directions(ends, check_burst); });
     run("packets", [&] { in_both_directions(ends, check_packets); });
     run("a flood", [&] { in_both_directions(ends, check_flood); });
     run("disconnecting", [&] { in_both_directions(ends, check_disconnection); });

@@ -49,8 +49,8 @@ using MessageCheck =
 }  // namespace detail
 
 /// Carries bytes between a server and its clients. Implement it to play over a platform's own sockets. Sheaf adds
-/// encryption, join tokens, acks, congestion control, time-outs and resuming on top, and
-/// `sheaf::testing::check_transport` tests an implementation.
+/// encryption, join tokens, acks, congestion control and resuming on top, and times out a connected peer that goes
+/// silent. An attempt to connect must time out by itself. `sheaf::testing::check_transport` tests an implementation.
 ///
 /// One thread at a time uses it. No function may block, except `wait`. Those that take a peer must accept one that has
 /// disconnected, and sending to it does nothing.
@@ -64,6 +64,7 @@ public:
     static constexpr std::size_t largest_packet_limit = 1372;
     /// The least that `max_message_bytes` may be. A client needs no more.
     static constexpr std::size_t smallest_message_limit = 4096;
+    static constexpr std::size_t message_burst_bytes = std::size_t{4} << 20U;
     static constexpr std::size_t unlimited_room = std::numeric_limits<std::size_t>::max();
 
     Transport() = default;
@@ -76,7 +77,9 @@ public:
     /// nothing after some thousands of events, so that a flood cannot stall a tick.
     virtual std::optional<TransportEvent> poll(Time now) = 0;
 
-    /// Copies a message, which must arrive whole, once and in order. Messages are rare: bulk data goes in packets.
+    /// Copies a message, which must arrive whole, once and in order. Messages are few, except that a goodbye or a
+    /// resume may send `message_burst_bytes` at once, whatever `send_room` is. Queue those. Past that you may end the
+    /// connection, but must never drop one.
     virtual void send_message(PeerId peer, std::span<const std::uint8_t> bytes) = 0;
     /// Copies a packet, which must arrive whole or not at all. Drop it rather than queue without bound.
     virtual void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) = 0;
@@ -96,7 +99,7 @@ public:
     /// Sleeps until there may be something to poll, or the time is up.
     virtual void wait(Time at_most) = 0;
 
-    /// Fixed for the life of a connection. Sheaf sends no larger packet.
+    /// Fixed for the life of a connection, and of no meaning after it. Sheaf sends no larger packet.
     [[nodiscard]] virtual std::size_t max_packet_bytes(PeerId peer) const = 0;
     /// The largest message that this side may send. A server's bounds the game's schema, of which 1 MiB is ever used.
     [[nodiscard]] virtual std::size_t max_message_bytes() const = 0;
@@ -116,7 +119,7 @@ public:
 };
 
 /// Starts to listen, or starts a new connection to a client's server. It may throw `std::runtime_error`, with one line
-/// that names the cause.
+/// that names the cause. When a client reconnects, its old transport is destroyed only after the new one is made.
 using TransportFactory = std::function<std::unique_ptr<Transport>()>;
 
 }  // namespace sheaf

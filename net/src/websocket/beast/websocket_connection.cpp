@@ -1,12 +1,13 @@
 #include "websocket/beast/websocket_connection.hpp"
 
-#include <boost/asio/connect.hpp>
+#include <boost/beast/core/basic_stream.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace sheaf::detail {
 namespace {
@@ -17,6 +18,26 @@ using beast::error_code;
 
 /// Room for a browser's cookies, and for what proxies add.
 constexpr std::size_t max_request_bytes = std::size_t{16} << 10U;
+
+/// A Beast rate policy that bounds what a peer can make us read without completing a batch. Beast's own limits count
+/// neither an HTTP head as a whole, nor pings, nor empty frames.
+class ReadAllowance {
+public:
+    void on_opened(std::size_t largest_batch) { left_ = most_ = largest_batch + max_request_bytes; }
+    /// A batch earns back its own bytes, and its framing.
+    void on_batch(std::size_t bytes) { left_ = std::min(most_, left_ + bytes + bytes / 8 + 16); }
+
+    // Beast calls these. Once nothing is left it reads no more, and calls `on_timer` each second.
+    [[nodiscard]] std::size_t available_read_bytes() const { return left_; }
+    void transfer_read_bytes(std::size_t bytes) { left_ -= std::min(left_, bytes); }
+    void on_timer() { left_ = std::min<std::size_t>(most_, left_ + 1024); }
+    static std::size_t available_write_bytes() { return std::numeric_limits<std::size_t>::max(); }
+    static void transfer_write_bytes(std::size_t /*bytes*/) {}
+
+private:
+    std::size_t left_ = max_request_bytes;
+    std::size_t most_ = 0;  ///< Zero until the connection has opened.
+};
 
 /// Left alone, the system takes megabytes for a slow peer, and all of that is stale by the time that it leaves.
 #ifdef TCP_NOTSENT_LOWAT
@@ -39,10 +60,12 @@ struct UnsentLimit : Tcp::socket::send_buffer_size {
 struct WebSocketConnection::Stream {
     explicit Stream(Tcp::socket connected) : websocket(std::move(connected)) {}
 
-    Tcp::socket& socket() { return websocket.next_layer(); }
+    using MeteredTcp = beast::basic_stream<Tcp, boost::asio::any_io_executor, ReadAllowance>;
+
+    MeteredTcp& tcp() { return websocket.next_layer(); }
 
     /// Without compression, which encrypted bytes would not gain from.
-    websocket::stream<Tcp::socket, false> websocket;
+    websocket::stream<MeteredTcp, false> websocket;
     beast::flat_buffer incoming;
     std::optional<beast::http::request_parser<beast::http::empty_body>> request;
 };
@@ -64,28 +87,30 @@ void WebSocketConnection::accept() {
         self->stream_->request.reset();
         error ? self->abort(error.message()) : self->on_opened();
     };
-    beast::http::async_read(stream_->socket(), stream_->incoming, *stream_->request,
-                            [self = shared_from_this(), on_answered](error_code error, std::size_t /*bytes*/) {
-                                if (error) return self->abort(error.message());
-                                self->stream_->websocket.async_accept(self->stream_->request->get(), on_answered);
-                            });
+    beast::http::async_read_header(stream_->tcp(), stream_->incoming, *stream_->request,
+                                   [self = shared_from_this(), on_answered](error_code error, std::size_t /*bytes*/) {
+                                       if (error) return self->abort(error.message());
+                                       self->stream_->websocket.async_accept(self->stream_->request->get(),
+                                                                             on_answered);
+                                   });
 }
 
 void WebSocketConnection::connect(const std::vector<Tcp::endpoint>& endpoints, const WebSocketUrl& url) {
     const auto on_answered = [self = shared_from_this(), url](error_code error) {
         error ? self->abort(url.authority + " does not take WebSocket connections") : self->on_opened();
     };
-    boost::asio::async_connect(stream_->socket(), endpoints,
-                               [self = shared_from_this(), url, on_answered](error_code error, const Tcp::endpoint&) {
-                                   if (error) return self->abort({});
-                                   self->stream_->websocket.async_handshake(url.authority, url.target, on_answered);
-                               });
+    stream_->tcp().async_connect(endpoints,
+                                 [self = shared_from_this(), url, on_answered](error_code error, const Tcp::endpoint&) {
+                                     if (error) return self->abort({});
+                                     self->stream_->websocket.async_handshake(url.authority, url.target, on_answered);
+                                 });
 }
 
 void WebSocketConnection::on_opened() {
     error_code ignored;
-    std::ignore = stream_->socket().set_option(Tcp::no_delay(true), ignored);
-    std::ignore = stream_->socket().set_option(UnsentLimit(), ignored);
+    std::ignore = stream_->tcp().socket().set_option(Tcp::no_delay(true), ignored);
+    std::ignore = stream_->tcp().socket().set_option(UnsentLimit(), ignored);
+    stream_->tcp().rate_policy().on_opened(stream_->websocket.read_message_max());
     has_opened_ = true;
     settings_.on_news();
 }
@@ -110,6 +135,7 @@ void WebSocketConnection::read() {
         // While it closes, the closing handshake decides when it ends.
         if (error && self->has_begun_close_) return;
         if (error) return self->abort(self->explain(error));
+        self->stream_->tcp().rate_policy().on_batch(size);
         self->untaken_ = {static_cast<const std::uint8_t*>(self->stream_->incoming.data().data()), size};
         self->settings_.on_news();
     });
@@ -151,8 +177,7 @@ void WebSocketConnection::close(std::string reason) {
 void WebSocketConnection::abort(std::string reason) {
     if (end_) return;
     end_ = End{std::move(reason)};
-    error_code ignored;
-    std::ignore = stream_->socket().close(ignored);
+    stream_->tcp().close();
     settings_.on_news();
 }
 

@@ -8,6 +8,7 @@
 #include <boost/asio/ip/v6_only.hpp>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <sstream>
 
@@ -71,17 +72,25 @@ public:
     [[nodiscard]] Tcp::endpoint local_endpoint() const { return acceptor_.local_endpoint(); }
 
     std::optional<TransportEvent> poll(NetTime now) override {
-        while (work_++ < max_events_per_drain) {
-            if (!news_.empty()) {
-                if (std::optional<TransportEvent> event = next_event(news_.front())) return event;
-                news_.pop_front();
-            } else if (io_.poll_one() == 0 && !expire(now)) {
-                break;
+        // Peers take turns with one another and with the sockets, so that a flood from one starves no other.
+        constexpr std::size_t steps_for_each_handler = 8;
+        while (work_ < max_events_per_drain && handlers_ < most_handlers()) {
+            if (news_.empty() || ++work_ % steps_for_each_handler == 0) {
+                const std::size_t ran = io_.poll_one();
+                handlers_ += ran;
+                if (ran == 0 && news_.empty() && !expire(now)) break;
+                continue;
+            }
+            const PeerId id = news_.front();
+            news_.pop_front();
+            if (std::optional<TransportEvent> event = next_event(id)) {
+                news_.push_back(id);
+                return event;
             }
         }
         // A flood must not keep the time-outs from running.
         expire(now);
-        work_ = 0;
+        work_ = handlers_ = 0;
         return std::nullopt;
     }
 
@@ -101,7 +110,7 @@ public:
     void flush(NetTime /*now*/) override {
         for (const auto& [id, peer] : peers_) peer.connection->flush();
         // A write that has gone out starts the next one from its handler.
-        for (std::size_t handlers = 0; handlers < max_events_per_drain && io_.poll_one() > 0; ++handlers) {
+        for (std::size_t handlers = 0; handlers < most_handlers() && io_.poll_one() > 0; ++handlers) {
         }
     }
     [[nodiscard]] std::size_t send_room(PeerId peer) const override {
@@ -143,6 +152,9 @@ private:
 
     [[nodiscard]] bool is_server() const { return acceptor_.is_open(); }
 
+    /// For one drain or one flush. Each may make a system call.
+    [[nodiscard]] std::size_t most_handlers() const { return 1024 + 8 * peers_.size(); }
+
     [[nodiscard]] WebSocketConnection* find_open(PeerId id) const {
         const auto found = peers_.find(id);
         return found != peers_.end() && found->second.stage == Stage::open ? found->second.connection.get() : nullptr;
@@ -173,14 +185,23 @@ private:
             if (error) return;
             const Tcp::endpoint remote(unmapped(remote_.address()), remote_.port());
             const asio::ip::address network = network_of(remote.address());
-            if (peers_.size() < max_peers_ + spare_connections &&
-                count(&network, false) < max_per_address_ + spare_connections_per_address) {
+            if (count(&network, false) < max_per_address_ + spare_connections_per_address) {
+                if (peers_.size() >= max_peers_ + spare_connections) drop_oldest_that_is_not_open();
                 Peer& peer = add_peer(std::move(socket), text_of(remote));
                 peer.network = network;
                 peer.connection->accept();
             }
             accept_next();
         });
+    }
+
+    /// So that connections which say nothing cannot keep a client out.
+    void drop_oldest_that_is_not_open() {
+        const auto oldest =
+            std::ranges::find_if(peers_, [](const auto& each) { return each.second.stage != Stage::open; });
+        assert(oldest != peers_.end());
+        oldest->second.connection->abort({});
+        peers_.erase(oldest);
     }
 
     /// Null if it may stay.
@@ -246,7 +267,9 @@ private:
     std::map<PeerId, Peer> peers_;
     std::deque<PeerId> news_;  ///< The peers that may have an event.
     PeerId last_id_ = 0;
-    std::size_t work_ = 0;  ///< The steps since `poll` last returned nothing.
+    // Since `poll` last returned nothing: the looks at a peer, and the handlers that have run.
+    std::size_t work_ = 0;
+    std::size_t handlers_ = 0;
     NetTime next_timeout_check_ = NetTime::min();
     bool is_accepting_ = false;
 };

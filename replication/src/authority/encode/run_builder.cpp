@@ -20,6 +20,14 @@ std::size_t bits_of(std::span<const Run> runs) {
     return bits;
 }
 
+void add_last_of(BunchList& list, std::vector<Run>& runs) {
+    const std::uint32_t end = list.size();
+    if (!runs.empty() && runs.back().list == &list && runs.back().end == end - 1)
+        runs.back().end = end;
+    else
+        runs.push_back({&list, end - 1, end});
+}
+
 void withdraw(std::vector<Run>& runs, ClientConnection& client) {
     for (const Run& run : runs) {
         for (const ActorId actor : run.list->actors(run.first, run.end)) {
@@ -153,13 +161,8 @@ void RunBuilder::distribute(const ActorChannels& channels, AudienceSet audiences
             (kind == Route::Kind::open && !std::ranges::all_of(listed_opens_[audience].exports, is_acked))) {
             connections_[state.connection].mark_pending(channels.slot(position));
         } else if (kind != Route::Kind::nothing_new) {
-            std::vector<Run>& runs = kind == Route::Kind::open ? share.runs.opens : share.runs.updates;
-            const std::uint32_t end = route->list->size();
-            if (!runs.empty() && runs.back().list == route->list && runs.back().end == end - 1)
-                runs.back().end = end;
-            else
-                runs.push_back({route->list, end - 1, end});
-            share.last_added_to = &runs;
+            share.last_added_to = kind == Route::Kind::open ? &share.runs.opens : &share.runs.updates;
+            add_last_of(*route->list, *share.last_added_to);
             ++in_runs;
         }
     }

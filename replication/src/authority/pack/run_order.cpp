@@ -40,9 +40,9 @@ std::span<const Run> RunOrder::arrange(std::span<const Run> runs) {
     std::array<std::uint8_t, sizes.size()> places{};
     std::array<std::uint32_t, sizes.size() + 1> next{};
     std::uint32_t start = 0;
-    for (std::uint8_t group = 0; group < sizes.size(); ++group) {
+    for (std::size_t group = 0; group < sizes.size(); ++group) {
         const bool is_small = sizes[group] < smallest_group;
-        places[group] = is_small ? static_cast<std::uint8_t>(sizes.size()) : group;
+        places[group] = static_cast<std::uint8_t>(is_small ? sizes.size() : group);
         next[group] = std::exchange(start, start + (is_small ? 0 : sizes[group]));
     }
     if (start == 0) return runs;

@@ -107,9 +107,7 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& en
         number_, {reader_.frame(), context, &reader_.body(), joined != nullptr ? *joined : BitView{}, is_superseded});
 
     if (!is_superseded) {
-        const bool is_plain = (reader_.frame().form == BunchForm::plain || reader_.frame().form == BunchForm::repeat) &&
-                              reader_.body().header.close == CloseReason::none;
-        const Result<> applied = is_plain && channel != nullptr
+        const Result<> applied = reader_.has_only_values() && channel != nullptr
                                      ? applier_.apply_values(*channel, reader_.body().content)
                                      : applier_.apply(entry, reader_.body());
         if (!applied) return Error{applied.error()};

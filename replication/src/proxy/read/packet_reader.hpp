@@ -26,6 +26,11 @@ public:
     /// `joined` is all the fragments of a reliable bunch. It does not depend on the packet that they came in.
     Result<> read_reliable(BitView joined, const ChannelContext& channel);
     const DecodedBunch& body() const { return body_; }
+    /// Whether it is a plain bunch, or repeats one.
+    bool has_only_values() const {
+        return (frame_.form == BunchForm::plain || frame_.form == BunchForm::repeat) &&
+               body_.header.close == CloseReason::none;
+    }
 
 private:
     Result<> read(BitReader& in, BunchForm form, const ChannelContext& channel);

@@ -27,6 +27,7 @@ public:
 
     /// An error is the reason for a refusal.
     Result<CallResult> queue(const Object& object, const Rpc& rpc, const void* arguments);
+    void set_send_room(std::size_t bytes) { budget_.set_ceiling(bytes); }
     void send(NetTime now, Proxy::PacketSink sink);
     /// See `Proxy::send_last_calls`. Returns false if some did not fit.
     bool send_last_calls(NetTime now, Proxy::PacketSink sink);

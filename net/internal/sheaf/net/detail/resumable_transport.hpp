@@ -11,7 +11,7 @@ inline constexpr std::uint8_t resume_marker = 0xf0;
 
 /// Limits on the messages that are kept for one peer until it acks them. Past either, the peer is disconnected.
 inline constexpr std::size_t max_unacked_messages = 8192;
-inline constexpr std::size_t max_unacked_bytes = 4 * max_message_bytes_to_client;
+inline constexpr std::size_t max_unacked_bytes = Transport::message_burst_bytes;
 
 inline constexpr NetTime max_resume_timeout{86'400};
 

@@ -48,6 +48,8 @@ public:
 
     /// Applies the packet and runs its callbacks.
     void receive(std::span<const std::uint8_t> packet, NetTime now);
+    /// From now on, each send keeps to about so many bytes, whatever the budget.
+    void set_send_room(std::size_t bytes);
     void send(NetTime now, PacketSink sink);
     /// Before a goodbye: sends every reliable call that is not yet acked, whatever the budget. The sink must deliver
     /// these packets reliably and in order.
