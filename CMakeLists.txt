@@ -3,6 +3,7 @@ project(sheaf VERSION 0.1.0 DESCRIPTION "Gameplay objects replicated from a serv
 
 option(SHEAF_BUILD_TESTS "Build Sheaf's tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHEAF_INSTALL "Add Sheaf to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
+option(SHEAF_HEADER_ONLY_DEPENDENCIES "Compile fmt, spdlog and toml++ from their headers" OFF)
 option(SHEAF_WARNINGS_AS_ERRORS "Fail the build on a compiler warning in Sheaf's code" OFF)
 option(SHEAF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

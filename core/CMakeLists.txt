@@ -1,4 +1,4 @@
 sheaf_add_library(core
     PUBLIC glm::glm cereal::cereal
-    PRIVATE spdlog::spdlog fmt::fmt PkgConfig::tomlplusplus ${CMAKE_DL_LIBS})
+    PRIVATE sheaf_dep::spdlog sheaf_dep::fmt sheaf_dep::toml ${CMAKE_DL_LIBS})
 target_compile_definitions(sheaf_core PRIVATE SHEAF_VERSION="${PROJECT_VERSION}")

@@ -5,8 +5,9 @@ if(NOT Catch2_FOUND OR NOT rapidcheck_FOUND)
         "(on Debian: catch2 librapidcheck-dev)")
     return()
 endif()
-if(NOT (SHEAF_WITH_METRICS AND SHEAF_WITH_ENET AND SHEAF_WITH_WEBSOCKET))
-    message(FATAL_ERROR "Sheaf's tests need the metrics, ENet and WebSocket. Turn them on, or set SHEAF_BUILD_TESTS=OFF")
+if(NOT (SHEAF_WITH_METRICS AND SHEAF_WITH_ENET AND SHEAF_WITH_WEBSOCKET AND SHEAF_WITH_ZSTD))
+    message(FATAL_ERROR "Sheaf's tests need the metrics, ENet, WebSocket and zstd. "
+        "Turn them on, or set SHEAF_BUILD_TESTS=OFF")
 endif()
 
 include("${PROJECT_SOURCE_DIR}/tools/cmake/tests.cmake")

@@ -1,4 +1,4 @@
-sheaf_add_library(host PUBLIC sheaf::observers PRIVATE fmt::fmt)
+sheaf_add_library(host PUBLIC sheaf::observers PRIVATE sheaf_dep::fmt)
 
 # The command line of Sheaf's programs. CLI11 is slow to compile and gains nothing from optimisation.
 add_library(sheaf_program STATIC program/program.cpp)

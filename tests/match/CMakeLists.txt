@@ -7,7 +7,7 @@ set_target_properties(sheaf_bare_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${C
 # The tests of bad input and of damaged replays use the private codecs to write what no honest peer would.
 sheaf_add_tests(match
     SOURCES bad_input/bank.cpp operation/sidecar.cpp operation/tcp.cpp replay/farm.cpp
-    LINK sheaf::testing sheaf_replication_internals arena duel test_child test_games PkgConfig::zstd
+    LINK sheaf::testing sheaf_replication_internals arena duel test_child test_games sheaf_dep::zstd
     DEPENDS sheaf-token sheaf_bare_server
     TIMEOUT 300)
 target_include_directories(sheaf_match_tests PRIVATE "${PROJECT_SOURCE_DIR}/replication/observers/src")

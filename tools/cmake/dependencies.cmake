@@ -1,4 +1,6 @@
-# What the libraries and programs need, all from the system's packages.
+# What the libraries and programs need. A dependency that comes in several forms is linked as sheaf_dep::<name>.
+
+include("${CMAKE_CURRENT_LIST_DIR}/sheaf_find_libraries.cmake")
 
 find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -6,17 +8,42 @@ find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
-# ENet has no CMake package, and only toml++'s pkg-config file always selects its compiled library.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
-pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+sheaf_find_library(sodium)
+if(NOT TARGET sheaf_dep::sodium)
+    message(FATAL_ERROR "Sheaf needs libsodium (on Debian: libsodium-dev), which was not found")
+endif()
 
-# sheaf_optional_part(<name> <what it gives> <what it needs> <whether that was found>)
-# Declares the option SHEAF_WITH_<name>. AUTO, the default, builds the part if it can. ON insists, and OFF leaves it out.
-# Afterwards the variable of that name is true or false.
-function(sheaf_optional_part name gives needs is_found)
+if(SHEAF_HEADER_ONLY_DEPENDENCIES)
+    sheaf_name_dependency(fmt fmt::fmt-header-only)
+    # Both of these packages' targets may bring a compiled library along, so only their headers are taken.
+    add_library(sheaf_dep::spdlog INTERFACE IMPORTED)
+    target_include_directories(sheaf_dep::spdlog INTERFACE
+        "$<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>")
+    target_compile_definitions(sheaf_dep::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+    target_link_libraries(sheaf_dep::spdlog INTERFACE sheaf_dep::fmt Threads::Threads)
+    add_library(sheaf_dep::toml INTERFACE IMPORTED)
+    target_include_directories(sheaf_dep::toml INTERFACE
+        "$<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>")
+else()
+    sheaf_name_dependency(fmt fmt::fmt)
+    sheaf_name_dependency(spdlog spdlog::spdlog)
+    sheaf_name_dependency(toml tomlplusplus::tomlplusplus)
+endif()
+
+# sheaf_optional_part(<name> <what it gives> <what it needs> <target>...)
+# Declares the option SHEAF_WITH_<name>. AUTO, the default, builds the part if all the targets exist. ON insists, and OFF
+# leaves it out. Afterwards the variable of that name is true or false.
+function(sheaf_optional_part name gives needs)
+    set(is_found TRUE)
+    foreach(target IN LISTS ARGN)
+        if(NOT TARGET ${target})
+            set(is_found FALSE)
+        endif()
+    endforeach()
+
     set(option SHEAF_WITH_${name})
     set(${option} AUTO CACHE STRING "Build ${gives}: AUTO, ON or OFF")
     set_property(CACHE ${option} PROPERTY STRINGS AUTO ON OFF)
@@ -32,14 +59,51 @@ function(sheaf_optional_part name gives needs is_found)
     endif()
 endfunction()
 
-pkg_check_modules(enet QUIET IMPORTED_TARGET libenet)
-sheaf_optional_part(ENET "UDP" "ENet (on Debian: libenet-dev)" "${enet_FOUND}")
+sheaf_find_library(enet)
+sheaf_optional_part(ENET "UDP" "ENet (on Debian: libenet-dev)" sheaf_dep::enet)
 
 find_package(Boost 1.81 QUIET CONFIG)
-sheaf_optional_part(WEBSOCKET "WebSocket" "Boost.Beast (on Debian: libboost1.81-dev)" "${Boost_FOUND}")
-
 if(Boost_FOUND)
+    sheaf_name_dependency(beast Boost::headers)
     find_package(prometheus-cpp QUIET CONFIG)
 endif()
+sheaf_optional_part(WEBSOCKET "WebSocket" "Boost.Beast (on Debian: libboost1.81-dev)" sheaf_dep::beast)
 sheaf_optional_part(METRICS "--metrics and --agones"
-    "prometheus-cpp or Boost.Beast (on Debian: prometheus-cpp-dev libboost1.81-dev)" "${prometheus-cpp_FOUND}")
+    "prometheus-cpp or Boost.Beast (on Debian: prometheus-cpp-dev libboost1.81-dev)"
+    prometheus-cpp::core sheaf_dep::beast)
+
+sheaf_find_library(zstd)
+sheaf_optional_part(ZSTD "compressed traces" "zstd (on Debian: libzstd-dev)" sheaf_dep::zstd)
+
+# Another project gets neither the samples nor the benchmarks.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+find_package(SDL2 2.0.18 QUIET CONFIG)
+if(SDL2_FOUND)
+    find_package(SDL2_ttf QUIET CONFIG)
+    sheaf_name_dependency(sdl SDL2::SDL2 SDL2::SDL2-static)
+    sheaf_name_dependency(sdl_ttf SDL2_ttf::SDL2_ttf SDL2_ttf::SDL2_ttf-static)
+endif()
+find_file(SHEAF_ARENA_FONT DejaVuSansMono.ttf
+    PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-mono-fonts TTF
+    DOC "The monospaced font of the arena's window")
+if(SHEAF_ARENA_FONT)
+    add_library(sheaf_dep::font INTERFACE IMPORTED)
+    target_compile_definitions(sheaf_dep::font INTERFACE SHEAF_ARENA_FONT="${SHEAF_ARENA_FONT}")
+endif()
+sheaf_optional_part(WINDOW "the arena's window"
+    "SDL2, SDL2_ttf or a font (on Debian: libsdl2-dev libsdl2-ttf-dev fonts-dejavu-core)"
+    sheaf_dep::sdl sheaf_dep::sdl_ttf sheaf_dep::font)
+
+# sheaf-bench compares Sheaf with bare ENet. Only sheaf-microbench needs Google Benchmark.
+if(SHEAF_WITH_ENET)
+    sheaf_name_dependency(udp sheaf_dep::enet)
+endif()
+sheaf_optional_part(BENCHMARKS "the benchmarks" "UDP" sheaf_dep::udp)
+if(SHEAF_WITH_BENCHMARKS)
+    find_package(benchmark QUIET CONFIG)
+endif()
+sheaf_optional_part(MICROBENCHMARKS "sheaf-microbench"
+    "the benchmarks or Google Benchmark (on Debian: libbenchmark-dev)" benchmark::benchmark_main)

@@ -6,7 +6,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 # Each list includes those that it builds on. CMake leaves out whatever lacks its packages.
 sdk_packages=(
-    g++ cmake ninja-build pkg-config
+    g++ cmake ninja-build
     libboost1.81-dev libcereal-dev libcli11-dev libenet-dev libfmt-dev libglm-dev libsodium-dev libspdlog-dev
     libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
 )

@@ -33,7 +33,14 @@ private:
 
 spdlog::sink_ptr open_trace_file(const std::string& file) {
     try {
-        if (file.ends_with(".zst")) return open_zstd_file_sink(file);
+        if (file.ends_with(".zst")) {
+#ifdef SHEAF_HAS_ZSTD
+            return open_zstd_file_sink(file);
+#else
+            throw std::invalid_argument(printable(
+                fmt::format("cannot write the trace to '{}': zstd is not in this build; drop the .zst", file)));
+#endif
+        }
         return std::make_shared<spdlog::sinks::basic_file_sink_st>(file, /*truncate=*/true);
     } catch (const spdlog::spdlog_ex& failure) {
         // spdlog ends its message with the system's reason.

@@ -3,8 +3,10 @@
 #include "system.hpp"
 
 #include <fmt/core.h>
+#ifdef SHEAF_HAS_ZSTD
 #include <zstd.h>
 #include <zstd_errors.h>
+#endif
 
 #include <cerrno>
 #include <cstring>
@@ -16,12 +18,14 @@ namespace {
 
 constexpr std::size_t block_bytes = std::size_t{1} << 17U;
 constexpr std::string_view zstd_magic = "\x28\xb5\x2f\xfd";
-/// A frame names its own window, which the reader must allocate.
-constexpr int max_window_log = 26;
 
 void close_unless_standard_input(std::FILE* stream) {
     if (stream != stdin) std::fclose(stream);
 }
+
+#ifdef SHEAF_HAS_ZSTD
+/// A frame names its own window, which the reader must allocate.
+constexpr int max_window_log = 26;
 
 std::string unpacking_error(std::size_t code) {
     if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge) {
@@ -29,12 +33,13 @@ std::string unpacking_error(std::size_t code) {
     }
     return fmt::format("its compressed data is damaged ({})", ZSTD_getErrorName(code));
 }
+#endif
 
 }  // namespace
 
 ByteSource::ByteSource(const std::string& path)
     : stream_(path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close_unless_standard_input),
-      unpacker_(nullptr, ZSTD_freeDCtx) {
+      unpacker_(nullptr, nullptr) {
     if (!stream_) error_ = std::strerror(errno);
     raw_.resize(block_bytes);
 }
@@ -45,7 +50,9 @@ bool ByteSource::is_regular_file() const {
 
 std::string_view ByteSource::next() {
     if (!error_.empty() || (position_ == 0 && !choose_format())) return {};
+#ifdef SHEAF_HAS_ZSTD
     if (unpacker_) return unpack();
+#endif
     if (unread_.empty()) refill();
     return std::exchange(unread_, {});
 }
@@ -72,13 +79,19 @@ bool ByteSource::choose_format() {
     while (unread_.size() < zstd_magic.size() && zstd_magic.starts_with(unread_) && refill()) {
     }
     if (!unread_.starts_with(zstd_magic)) return error_.empty();
-    unpacker_.reset(ZSTD_createDCtx());
+#ifdef SHEAF_HAS_ZSTD
+    unpacker_ = {ZSTD_createDCtx(), ZSTD_freeDCtx};
     if (!unpacker_) throw std::bad_alloc();
     ZSTD_DCtx_setParameter(unpacker_.get(), ZSTD_d_windowLogMax, max_window_log);
     unpacked_.resize(block_bytes);
     return true;
+#else
+    error_ = "it is compressed, and zstd is not in this build; unpack it with `zstd -d`";
+    return false;
+#endif
 }
 
+#ifdef SHEAF_HAS_ZSTD
 std::string_view ByteSource::unpack() {
     ZSTD_outBuffer out{unpacked_.data(), unpacked_.size(), 0};
     while (out.pos == 0 && (unpacker_has_more_ || !unread_.empty() || refill())) {
@@ -94,5 +107,6 @@ std::string_view ByteSource::unpack() {
     }
     return {unpacked_.data(), out.pos};
 }
+#endif
 
 }  // namespace sheaf::trace

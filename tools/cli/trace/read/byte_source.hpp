@@ -45,7 +45,7 @@ private:
     std::uint64_t position_ = 0;
     bool at_end_ = false;
     bool in_frame_ = false;
-    bool unpacker_has_more_ = false;
+    [[maybe_unused]] bool unpacker_has_more_ = false;
 };
 
 }  // namespace sheaf::trace
