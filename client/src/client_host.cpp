@@ -12,7 +12,7 @@
 #include <sheaf/observers/state_dump.hpp>
 #include <sheaf/replication/detail/tick_rate.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 #include <random>

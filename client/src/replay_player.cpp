@@ -4,7 +4,7 @@
 #include <sheaf/observers/playback.hpp>
 #include <sheaf/observers/state_dump.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

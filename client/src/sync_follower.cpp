@@ -4,7 +4,7 @@
 #include <sheaf/core/feature/feature_manager.hpp>
 #include <sheaf/core/world/engine.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

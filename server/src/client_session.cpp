@@ -2,7 +2,7 @@
 
 #include <sheaf/core/detail/world_access.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

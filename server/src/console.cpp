@@ -8,7 +8,7 @@
 #include <sheaf/observers/json.hpp>
 #include <sheaf/observers/state_dump.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

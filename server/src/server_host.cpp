@@ -11,7 +11,7 @@
 #include <sheaf/observers/state_dump.hpp>
 #include <sheaf/replication/detail/tick_rate.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

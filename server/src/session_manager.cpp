@@ -3,7 +3,7 @@
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/net/detail/prefetch.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>

@@ -2,7 +2,7 @@
 
 #include <sheaf/core/base/result.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <filesystem>

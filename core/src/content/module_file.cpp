@@ -4,7 +4,7 @@
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

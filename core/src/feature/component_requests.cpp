@@ -6,7 +6,7 @@
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/engine.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sheaf::detail {
 

@@ -5,7 +5,7 @@
 #include <sheaf/core/world/engine.hpp>
 #include "base/prune_if_full.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #include <sheaf/core/detail/run_callback.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

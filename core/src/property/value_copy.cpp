@@ -8,7 +8,7 @@ namespace sheaf::detail {
 namespace {
 
 /// A FIFO of values: it reads back what was written to it.
-class ValueQueue final : public ValueWriter, public ValueReader {
+class ValueQueue : public ValueWriter, public ValueReader {
 public:
     virtual ~ValueQueue() = default;
 

@@ -2,7 +2,7 @@
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/host/manager_tree.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {

@@ -3,6 +3,7 @@
 #include <sheaf/replication/detail/schema.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -2,11 +2,12 @@
 
 list(FILTER INCLUDES EXCLUDE REGEX "^(/usr/include)?$")
 list(TRANSFORM INCLUDES PREPEND -I)
+separate_arguments(FLAGS NATIVE_COMMAND "${FLAGS}")
 set(ENV{LC_ALL} C)
 if(COMPILER_ID MATCHES Clang)
     set(all_errors -ferror-limit=0)
 endif()
-execute_process(COMMAND "${COMPILER}" -std=c++20 -fsyntax-only ${all_errors} ${INCLUDES} -x c++ "${SOURCE}"
+execute_process(COMMAND "${COMPILER}" ${FLAGS} -std=c++20 -fsyntax-only ${all_errors} ${INCLUDES} -x c++ "${SOURCE}"
     ERROR_VARIABLE output)
 
 # The compiler also quotes source lines, which must not count.

@@ -66,7 +66,8 @@ file(WRITE "${SOURCE}" "${source}")
 
 list(FILTER INCLUDES EXCLUDE REGEX "^(/usr/include)?$")
 list(TRANSFORM INCLUDES PREPEND -I)
-execute_process(COMMAND "${COMPILER}" -std=c++20 -fsyntax-only -w ${INCLUDES} "${SOURCE}"
+separate_arguments(FLAGS NATIVE_COMMAND "${FLAGS}")
+execute_process(COMMAND "${COMPILER}" ${FLAGS} -std=c++20 -fsyntax-only -w ${INCLUDES} "${SOURCE}"
     RESULT_VARIABLE failed ERROR_VARIABLE output)
 if(failed)
     string(REGEX MATCHALL "error: [^\n]*" errors "${output}")

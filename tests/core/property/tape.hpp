@@ -9,7 +9,7 @@
 namespace core_tests {
 
 /// Gives back, as a reader, what it was given as a writer. A read of another type than was written throws.
-class Tape final : public sheaf::detail::ValueWriter, public sheaf::detail::ValueReader {
+class Tape : public sheaf::detail::ValueWriter, public sheaf::detail::ValueReader {
     using Anchor = sheaf::detail::AnchorPtr;
 
 public:

@@ -5,7 +5,7 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/net/detail/platform.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -10,6 +10,7 @@
 #include <sheaf/readers/dump_reader.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>

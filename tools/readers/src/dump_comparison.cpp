@@ -1,7 +1,7 @@
 #include <sheaf/observers/json.hpp>
 #include <sheaf/readers/dump_reader.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

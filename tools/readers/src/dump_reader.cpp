@@ -5,7 +5,7 @@
 #include <sheaf/readers/json_reader.hpp>
 #include <sheaf/readers/record_reader.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

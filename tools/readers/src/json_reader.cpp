@@ -1,6 +1,6 @@
 #include <sheaf/readers/json_reader.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

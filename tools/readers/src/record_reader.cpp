@@ -1,6 +1,6 @@
 #include <sheaf/readers/record_reader.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -8,7 +8,7 @@
 #include <sheaf/replication/detail/authority.hpp>
 #include <sheaf/replication/detail/proxy.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

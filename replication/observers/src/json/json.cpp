@@ -1,7 +1,7 @@
 #include <sheaf/core/detail/utf8.hpp>
 #include <sheaf/observers/json.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -5,7 +5,7 @@
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/replication/detail/tick_rate.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

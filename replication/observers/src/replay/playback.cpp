@@ -5,7 +5,7 @@
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/observers/playback.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 #include <stdexcept>

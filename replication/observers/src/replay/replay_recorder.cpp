@@ -6,7 +6,7 @@
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/observers/replay_recorder.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <optional>

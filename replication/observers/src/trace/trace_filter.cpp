@@ -1,6 +1,6 @@
 #include <sheaf/observers/trace_filter.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

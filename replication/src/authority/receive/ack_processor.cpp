@@ -2,7 +2,7 @@
 
 #include "authority/util/prefetch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

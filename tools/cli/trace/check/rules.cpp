@@ -1,6 +1,6 @@
 #include "check/rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -2,7 +2,7 @@
 
 #include "diff/findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

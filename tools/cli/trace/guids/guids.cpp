@@ -7,7 +7,7 @@
 #include <sheaf/observers/json.hpp>
 #include <sheaf/observers/trace_record.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -4,7 +4,7 @@
 #include "html/trace_excerpt.hpp"
 #include "read/trace_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -2,7 +2,7 @@
 
 #include "system.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #ifdef SHEAF_HAS_ZSTD
 #include <zstd.h>
 #include <zstd_errors.h>

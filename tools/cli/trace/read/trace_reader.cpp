@@ -10,7 +10,7 @@
 #include <sheaf/readers/json_reader.hpp>
 #include <sheaf/readers/record_reader.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

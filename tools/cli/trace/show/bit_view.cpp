@@ -5,7 +5,7 @@
 
 #include <sheaf/observers/json.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -2,7 +2,7 @@
 
 #include <sheaf/observers/json.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "why/client_evidence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sheaf::trace {
 

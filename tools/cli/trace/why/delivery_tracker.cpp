@@ -4,7 +4,7 @@
 
 #include <sheaf/observers/trace_record.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 #include "why/reasons.hpp"
 #include "show/value_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sheaf::trace {
 namespace {

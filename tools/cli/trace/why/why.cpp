@@ -6,7 +6,7 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/observers/json.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -3,6 +3,7 @@
 #include "classes/specimens.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <stdexcept>
 

@@ -6,6 +6,7 @@
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

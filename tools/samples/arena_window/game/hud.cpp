@@ -5,7 +5,7 @@
 #include "match/score_subsystem.hpp"
 #include "match/scoreboard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "player/arena_controller.hpp"
 #include "props/projectile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "game/replay_session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
