@@ -1,9 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(sheaf VERSION 0.1.0 DESCRIPTION "Gameplay objects replicated from a server to its clients" LANGUAGES CXX)
 
-option(SHEAF_BUILD_TESTS "Build Sheaf's tests" ${PROJECT_IS_TOP_LEVEL})
+option(SHEAF_STATIC "Build static libraries, for programs that link their game in and load no module files" OFF)
+include(CMakeDependentOption)
+# The tests load module files.
+cmake_dependent_option(SHEAF_BUILD_TESTS "Build Sheaf's tests" ${PROJECT_IS_TOP_LEVEL} "NOT SHEAF_STATIC" OFF)
 option(SHEAF_INSTALL "Add Sheaf to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
-option(SHEAF_HEADER_ONLY_DEPENDENCIES "Compile fmt, spdlog and toml++ from their headers" OFF)
+cmake_dependent_option(SHEAF_HEADER_ONLY_DEPENDENCIES "Compile fmt, spdlog and toml++ from their headers" OFF
+    "NOT SHEAF_STATIC" ON)
 option(SHEAF_WARNINGS_AS_ERRORS "Fail the build on a compiler warning in Sheaf's code" OFF)
 option(SHEAF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

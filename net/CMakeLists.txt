@@ -11,7 +11,7 @@ endif()
 
 file(GLOB beast_sources CONFIGURE_DEPENDS src/websocket/beast/*.cpp)
 if(SHEAF_WITH_WEBSOCKET)
-    target_link_libraries(sheaf_net PRIVATE sheaf_dep::beast)
+    sheaf_compile_with(sheaf_net sheaf_dep::beast)
     target_compile_definitions(sheaf_net PRIVATE SHEAF_HAS_WEBSOCKET)
     # Boost takes longer to compile than all the rest of this library.
     set_source_files_properties(${beast_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,6 +1,6 @@
 sheaf_add_library(observers
     PUBLIC sheaf::replication
-    PRIVATE sheaf_replication_internals nlohmann_json::nlohmann_json sheaf_dep::spdlog sheaf_dep::fmt)
+    HEADERS sheaf_replication_internals nlohmann_json::nlohmann_json sheaf_dep::spdlog sheaf_dep::fmt)
 
 if(SHEAF_WITH_ZSTD)
     target_link_libraries(sheaf_observers PRIVATE sheaf_dep::zstd)

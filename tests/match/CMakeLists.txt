@@ -1,7 +1,9 @@
 # Whole matches: a server and its clients together, in one process or as the real programs.
 
 # The server as it is built where prometheus-cpp and Boost.Beast are missing.
-sheaf_add_program(sheaf_bare_server SOURCES "${PROJECT_SOURCE_DIR}/server/app/no_monitor.cpp" LINK sheaf_server_program)
+set(app "${PROJECT_SOURCE_DIR}/server/app")
+sheaf_add_program(sheaf_bare_server SOURCES "${app}/main.cpp" "${app}/no_monitor.cpp" LINK sheaf::server sheaf_program)
+target_compile_options(sheaf_bare_server PRIVATE -O0)
 set_target_properties(sheaf_bare_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 # The tests of bad input and of damaged replays use the private codecs to write what no honest peer would.

@@ -1,18 +1,41 @@
-# Declares a game module. It is installed with the SDK, so it needs nothing but the target sheaf::core.
+# Declares a game module. It is installed with the SDK, so it needs nothing but the targets sheaf::*.
 
 include_guard(GLOBAL)
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)
 
+# sheaf_get_program_folder(<variable>)
+# Where CMake puts a program that is declared in this folder.
+function(sheaf_get_program_folder variable)
+    set(folder "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+    get_property(has_many_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+    if(NOT folder MATCHES "^\\$<")
+        cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    endif()
+    if(has_many_configurations AND NOT folder MATCHES "\\$<")
+        string(APPEND folder "/$<CONFIG>")
+    endif()
+    set(${variable} "${folder}" PARENT_SCOPE)
+endfunction()
+
 # sheaf_add_module(<name> <source>...)
 # Builds lib<name>.so from sources that hold one SHEAF_MODULE. The stock programs load it with --module; a program or
 # a test can also link the target <name>, and then include from this folder and its include/.
 # This folder's content/ is copied to <name>.content/ beside the library, where the module finds it either way.
+# With a static Sheaf the library is static too, and the content goes where this folder's programs do.
 function(sheaf_add_module name)
-    add_library(${name} SHARED ${ARGN})
+    get_target_property(core_type sheaf::core TYPE)
+    if(core_type STREQUAL "STATIC_LIBRARY")
+        add_library(${name} STATIC ${ARGN})
+        target_compile_definitions(${name} PRIVATE SHEAF_DETAIL_STATIC_MODULE="${name}")
+        sheaf_get_program_folder(destination)
+    else()
+        add_library(${name} SHARED ${ARGN})
+        target_compile_definitions(${name} PRIVATE SHEAF_MODULE_FILE="${name}")
+        set(destination "$<TARGET_FILE_DIR:${name}>")
+    endif()
     target_link_libraries(${name} PUBLIC sheaf::core)
     target_compile_features(${name} PUBLIC cxx_std_20)
-    target_compile_definitions(${name} PRIVATE SHEAF_MODULE_FILE="${name}")
     foreach(folder IN ITEMS "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/include")
         if(IS_DIRECTORY "${folder}")
             target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}>")
@@ -20,7 +43,7 @@ function(sheaf_add_module name)
     endforeach()
 
     set(content "${CMAKE_CURRENT_SOURCE_DIR}/content")
-    set(copy "$<TARGET_FILE_DIR:${name}>/${name}.content")
+    set(copy "${destination}/${name}.content")
     file(GLOB_RECURSE files CONFIGURE_DEPENDS "${content}/*")
     if(NOT IS_DIRECTORY "${content}")
         return()
@@ -39,6 +62,36 @@ function(sheaf_add_module name)
         VERBATIM)
     add_custom_target(${name}_content DEPENDS "${stamp}")
     add_dependencies(${name} ${name}_content)
+endfunction()
+
+# sheaf_add_programs(<module> [<module>...])
+# Builds <module>-server and <module>-client, named after the first: the stock programs, with the modules linked in and
+# loaded in this order. Each is a target of sheaf_add_module whose SHEAF_MODULE has the same name. It needs a static Sheaf.
+function(sheaf_add_programs name)
+    if(NOT TARGET sheaf::server_main)
+        message(FATAL_ERROR "sheaf_add_programs needs a Sheaf that was built with SHEAF_STATIC=ON")
+    endif()
+
+    set(modules ${name} ${ARGN})
+    list(TRANSFORM modules REPLACE ".+" "SHEAF_DECLARE_MODULE(\\0)" OUTPUT_VARIABLE declarations)
+    list(JOIN declarations ";\n" declarations)
+    list(JOIN modules "_module(), " calls)
+    set(source "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}_linked_modules.cpp")
+    file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
+#include <sheaf/core/object/module.hpp>
+
+@declarations@;
+
+namespace sheaf::program {
+std::vector<ModuleDefinition> linked_modules() {
+    return {@calls@_module()};
+}
+}
+]])
+    foreach(side IN ITEMS server client)
+        add_executable(${name}-${side} "${source}")
+        target_link_libraries(${name}-${side} PRIVATE ${modules} sheaf::${side}_main)
+    endforeach()
 endfunction()
 
 cmake_policy(POP)

@@ -27,15 +27,27 @@ function(sheaf_set_build_options target)
     endif()
 endfunction()
 
-# sheaf_add_library(<name> [PUBLIC <library>...] [PRIVATE <library>...])
+# sheaf_compile_with(<target> <library>...)
+# Links libraries that have only headers. They are kept out of the install, whose users then need not have them.
+function(sheaf_compile_with target)
+    list(TRANSFORM ARGN REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
+    target_link_libraries(${target} PRIVATE ${ARGN})
+endfunction()
+
+# sheaf_add_library(<name> [PUBLIC <library>...] [PRIVATE <library>...] [HEADERS <library>...])
 # Makes sheaf_<name>, also known as sheaf::<name>, from this folder's src/, include/ and internal/. The headers in
 # internal/ are shared among Sheaf's own targets, and are not installed.
-# It is shared, because a program and the game modules that it loads must use one copy.
+# HEADERS are private libraries that a static build uses as headers only.
+# Unless SHEAF_STATIC is on it is shared, because a program and the game modules that it loads must use one copy.
 function(sheaf_add_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE;HEADERS")
     set(target sheaf_${name})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-    add_library(${target} SHARED ${sources})
+    if(SHEAF_STATIC)
+        add_library(${target} STATIC ${sources})
+    else()
+        add_library(${target} SHARED ${sources})
+    endif()
     add_library(sheaf::${name} ALIAS ${target})
     set_target_properties(${target} PROPERTIES
         EXPORT_NAME ${name}
@@ -48,6 +60,12 @@ function(sheaf_add_library name)
         endif()
     endforeach()
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    sheaf_compile_with(${target} ${arg_HEADERS})
+    sheaf_set_build_options(${target})
+    if(SHEAF_STATIC)
+        return()
+    endif()
+
     # Calls within the library are then inlined and bound as they would be in a static one.
     target_compile_options(${target} PRIVATE -fno-semantic-interposition)
     target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
@@ -55,7 +73,6 @@ function(sheaf_add_library name)
         # A call outside the link list fails here and not at load time. Clang's sanitizers need such calls.
         target_link_options(${target} PRIVATE LINKER:--no-undefined)
     endif()
-    sheaf_set_build_options(${target})
 endfunction()
 
 # sheaf_add_program(<name> SOURCES <file>... [LINK <library>...])
@@ -64,6 +81,31 @@ function(sheaf_add_program name)
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE ${arg_LINK})
     sheaf_set_build_options(${name})
+endfunction()
+
+# sheaf_add_main(<side> SOURCES <file>... LINK <library>... [HEADERS <library>...])
+# Makes the program sheaf-<side> from sources in app/. A static build keeps them in the library sheaf::<side>_main,
+# which sheaf_add_programs links with a game.
+function(sheaf_add_main side)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK;HEADERS")
+    if(SHEAF_STATIC)
+        set(target sheaf_${side}_main)
+        add_library(${target} STATIC ${arg_SOURCES})
+        add_library(sheaf::${side}_main ALIAS ${target})
+        set_target_properties(${target} PROPERTIES EXPORT_NAME ${side}_main)
+        # A program needs a source, even if a library holds its `main`.
+        file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+        sheaf_add_program(sheaf-${side} SOURCES "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp" LINK ${target})
+    else()
+        set(target sheaf-${side})
+        add_executable(${target} ${arg_SOURCES})
+    endif()
+    target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf_program)
+    sheaf_compile_with(${target} ${arg_HEADERS})
+    target_include_directories(${target} PRIVATE app)
+    sheaf_set_build_options(${target})
+    # All its work is done in the libraries.
+    target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
 # sheaf_add_subdirectories(<folder>)

@@ -34,6 +34,9 @@ std::string stamped_version(const std::filesystem::path& file) {
 }
 
 Result<ModuleDefinition> open_module(std::string_view path) {
+    if (!detail::can_load_module_files())
+        return Error{"this program is linked statically; link the game in with sheaf_add_programs"};
+
     std::error_code problem;
     const std::filesystem::path file = std::filesystem::canonical(path, problem);
     if (problem == std::errc::no_such_file_or_directory || path.empty()) return Error{"there is no such file"};

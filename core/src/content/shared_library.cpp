@@ -1,5 +1,7 @@
 #include "content/shared_library.hpp"
 
+#include <sheaf/core/detail/bundled_module.hpp>
+
 #include <dlfcn.h>
 #include <link.h>
 
@@ -27,6 +29,28 @@ Result<void> check_library_file(const std::filesystem::path& file) {
     return {};
 }
 
+#ifdef SHEAF_IS_STATIC
+
+bool can_load_module_files() {
+    return false;
+}
+
+Result<void*> load_library_symbol(const std::filesystem::path& /*file*/, const char* /*symbol*/) {
+    return Error{"this program is linked statically"};
+}
+
+// For an address in the program itself `dladdr` gives argv[0], which need not be a path.
+std::filesystem::path library_holding(const void* /*address*/) {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+#else
+
+bool can_load_module_files() {
+    return true;
+}
+
 Result<void*> load_library_symbol(const std::filesystem::path& file, const char* symbol) {
     void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (library == nullptr) return Error{dlerror()};
@@ -42,5 +66,7 @@ std::filesystem::path library_holding(const void* address) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(info.dli_fname, ignored);
 }
+
+#endif
 
 }  // namespace sheaf::detail

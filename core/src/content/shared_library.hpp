@@ -18,7 +18,7 @@ Result<void> check_library_file(const std::filesystem::path& file);
 /// Loads the library permanently, and returns the address of one of its symbols.
 Result<void*> load_library_symbol(const std::filesystem::path& file, const char* symbol);
 
-/// The file of the library that holds this address; empty if it is in none.
+/// The file of the library that holds this address; empty if it is in none. In a static build, the program's file.
 std::filesystem::path library_holding(const void* address);
 
 }  // namespace sheaf::detail

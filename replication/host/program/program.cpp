@@ -36,6 +36,12 @@ bool is_bind_address(const std::string& text) {
 
 std::vector<ModuleDefinition> load_modules(std::vector<std::string> files) {
     const bool is_default = files.empty();
+    if (is_default && !detail::can_load_module_files()) {
+        std::vector<ModuleDefinition> linked = linked_modules();
+        if (linked.empty())
+            throw std::invalid_argument("this static program has no game; link one in with sheaf_add_programs");
+        return linked;
+    }
     if (is_default) files.push_back(detail::bundled_module_file("arena"));
     std::vector<ModuleDefinition> modules;
     for (const std::string& file : files) {

@@ -1,5 +1,5 @@
-# Its players join over UDP.
-if(NOT SHEAF_WITH_ENET)
+# Its players join over UDP, and load the game from its module file.
+if(NOT SHEAF_WITH_ENET OR SHEAF_STATIC)
     return()
 endif()
 

@@ -6,3 +6,7 @@ sheaf_add_module(arena
     player/bot.cpp
     props/projectile.cpp)
 sheaf_set_build_options(arena)
+
+if(SHEAF_STATIC)
+    sheaf_add_programs(arena)
+endif()

@@ -6,6 +6,9 @@ if(NOT TARGET sheaf::core)
 endif()
 
 sheaf_add_module(cards cards.cpp)
+if(SHEAF_STATIC)
+    sheaf_add_programs(cards)
+endif()
 
 enable_testing()
 add_executable(cards_test cards_test.cpp)

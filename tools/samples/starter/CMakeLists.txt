@@ -13,6 +13,9 @@ elseif(NOT TARGET sheaf::core)
 endif()
 
 sheaf_add_module(starter starter.cpp)
+if(SHEAF_STATIC)
+    sheaf_add_programs(starter)
+endif()
 
 enable_testing()
 add_executable(starter_test starter_test.cpp)

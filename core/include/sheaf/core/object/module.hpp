@@ -111,7 +111,7 @@ struct ModuleDefinition {
     void (*describe)(ModuleBuilder&) = nullptr;
     /// The folder with its `levels/` and `features/`, if it has any.
     std::string content_dir{};
-    /// The library that holds it, if `sheaf_add_module` built one.
+    /// The library that holds it, if `sheaf_add_module` built one. In a static build, the program.
     std::string file{};
 };
 
@@ -128,8 +128,8 @@ ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder
 /// The loader looks for this text, and the version after it, in a module file's bytes.
 #define SHEAF_DETAIL_STAMP_PREFIX "Sheaf module for SDK "
 
-// Only a library that `sheaf_add_module` builds exports the symbols with fixed names, so a program can link in many
-// modules. The stamp is in a function, because AddressSanitizer refuses two libraries that define the same variable.
+// Only a shared library that `sheaf_add_module` builds exports the symbols with fixed names, so a program can link in
+// many modules. The stamp is in a function, because AddressSanitizer refuses two libraries that define one variable.
 #ifdef SHEAF_MODULE_FILE
 #define SHEAF_DETAIL_DEFINE_MODULE(name)                                                                \
     extern "C" [[gnu::visibility("default")]] const char* sheaf_module_stamp() {                        \
@@ -140,6 +140,11 @@ ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder
     }                                                                                                   \
     [[gnu::visibility("default")]] SHEAF_DECLARE_MODULE(name) {                                         \
         return ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);       \
+    }
+#elif defined(SHEAF_DETAIL_STATIC_MODULE)
+#define SHEAF_DETAIL_DEFINE_MODULE(name)                                                                   \
+    SHEAF_DECLARE_MODULE(name) {                                                                           \
+        return ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_DETAIL_STATIC_MODULE); \
     }
 #else
 #define SHEAF_DETAIL_DEFINE_MODULE(name)        \

@@ -9,4 +9,7 @@ namespace sheaf::detail {
 /// once installed. The file may not exist.
 std::string bundled_module_file(std::string_view name);
 
+/// False in a static build, where a module file would bring a second copy of Sheaf into the process.
+bool can_load_module_files();
+
 }  // namespace sheaf::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/net/keys.hpp>
@@ -31,7 +32,11 @@ Number parse_whole_number(const std::string& flag, std::string_view text, Number
 PublicKey parse_public_key(const std::string& flag, const std::string& text);
 bool is_bind_address(const std::string& text);
 
-/// Loads the default game if `files` is empty. Throws `std::invalid_argument` for a module that cannot be loaded.
+/// None in the stock programs. `sheaf_add_programs` generates another definition.
+std::vector<ModuleDefinition> linked_modules();
+
+/// Gives the default game if `files` is empty: the linked modules, or else the arena.
+/// Throws `std::invalid_argument` for a module that cannot be loaded.
 std::vector<ModuleDefinition> load_modules(std::vector<std::string> files);
 
 /// A program's flags. It hides CLI11, so that the library is compiled once and not in each `main.cpp`.
@@ -89,7 +94,9 @@ struct CommonFlags {
 void add_common_flags(CommandLine& line, auto& options, CommonFlags& flags) {
     line.add_version_flag();
     const auto add_module = [&flags](const std::string& file) { flags.module_files.push_back(file); };
-    line.add_repeatable("--module", "FILE", add_module, "A game module; repeatable (default: the arena)");
+    line.add_repeatable("--module", "FILE", add_module,
+                        detail::can_load_module_files() ? "A game module; repeatable (default: the arena)"
+                                                        : "Refused: a static program cannot load a module");
     line.add_content_flag(options.content_dirs);
     line.add_text("--trace", "FILE", options.trace_file, "Write the bunch trace; a .zst name compresses it");
     line.add_text("--trace-filter", "TERMS", options.trace_filter,
