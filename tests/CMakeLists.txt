@@ -5,13 +5,22 @@ if(NOT Catch2_FOUND OR NOT rapidcheck_FOUND)
         "(on Debian: catch2 librapidcheck-dev)")
     return()
 endif()
+
+include("${PROJECT_SOURCE_DIR}/tools/cmake/tests.cmake")
+add_subdirectory(support)
+
+set(SHEAF_TEST_FOLDERS "" CACHE STRING "Build only the tests in these folders of tests/, such as replication/codecs")
+if(SHEAF_TEST_FOLDERS)
+    foreach(folder IN LISTS SHEAF_TEST_FOLDERS)
+        add_subdirectory(${folder})
+    endforeach()
+    return()
+endif()
+
 if(NOT (SHEAF_WITH_METRICS AND SHEAF_WITH_ENET AND SHEAF_WITH_WEBSOCKET AND SHEAF_WITH_ZSTD))
     message(FATAL_ERROR "Sheaf's tests need the metrics, ENet, WebSocket and zstd. "
         "Turn them on, or set SHEAF_BUILD_TESTS=OFF")
 endif()
-
-include("${PROJECT_SOURCE_DIR}/tools/cmake/tests.cmake")
-add_subdirectory(support)
 
 # Each of these mirrors the source folder of the same name.
 foreach(folder IN ITEMS core core/content net replication replication/codecs server client tools/testing tools/samples)

@@ -9,6 +9,8 @@ function(sheaf_set_build_options target)
         -Wold-style-cast -Wimplicit-fallthrough
         # Designated initialisers that leave members at their defaults are the house style.
         -Wno-missing-field-initializers)
+    # A fused multiply-add rounds once and not twice, so a processor that has one would quantise some values differently.
+    target_compile_options(${target} PRIVATE -ffp-contract=off)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
         # In a unity build g++ takes every source file for a header, and warns of its file-local types.
         target_compile_options(${target} PRIVATE -Wno-subobject-linkage)

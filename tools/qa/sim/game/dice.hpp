@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
+#include <string_view>
 #include <vector>
 
 namespace sim {
@@ -14,7 +18,20 @@ constexpr std::uint64_t scramble(std::uint64_t value) {
     return value ^ (value >> 31U);
 }
 
+/// A hash that is the same on every platform, which `std::hash` is not.
+inline std::uint64_t hash_bytes(std::string_view bytes) {
+    static_assert(std::endian::native == std::endian::little, "the words below are read as little-endian");
+    std::uint64_t hash = scramble(bytes.size());
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof hash) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, bytes.data() + at, std::min(sizeof word, bytes.size() - at));
+        hash = scramble(hash + word);
+    }
+    return hash;
+}
+
 /// Random choices that are the same with any standard library, whose distributions are not.
+/// Draw in at most one argument of a call: compilers evaluate arguments in different orders.
 class Dice {
 public:
     explicit Dice(std::uint64_t seed) : state_(scramble(seed)) {}

@@ -3,8 +3,6 @@
 #include "game/dice.hpp"
 #include "oracle/markers.hpp"
 
-#include <functional>
-
 namespace sim {
 
 std::uint64_t Witness::fresh_marker() {
@@ -146,7 +144,7 @@ std::uint64_t marker_of(const std::string& text) {
 }
 
 std::uint64_t digest_of(const std::string& text) {
-    return text.empty() || text.size() == sizeof(std::uint64_t) ? marker_of(text) : std::hash<std::string>()(text);
+    return text.empty() || text.size() == sizeof(std::uint64_t) ? marker_of(text) : hash_bytes(text);
 }
 
 std::uint64_t digest_of(int key, const std::string& value) {

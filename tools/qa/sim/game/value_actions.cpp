@@ -35,7 +35,8 @@ void write(Stage& stage, Piece& piece) {
     } else if (choice == 3 && piece.has_cargo()) {
         Crate& crate = cargo.crate->edit();
         crate.label = stage.witness.fresh_marker();
-        crate.weights.resize(dice.below(4), dice.between(-9, 9));
+        const int weight = dice.between(-9, 9);
+        crate.weights.resize(dice.below(4), weight);
         stage.tally.add(Event::struct_writes);
     } else {
         write_number(dice, cargo);

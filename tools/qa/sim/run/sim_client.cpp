@@ -98,7 +98,7 @@ void SimClient::note_packet(std::span<const std::uint8_t> bytes, bool is_down, b
     const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     const std::uint64_t place = (std::uint64_t{oracle_.tick()} * max_clients + index_) * 2 + (is_down ? 1 : 0);
     std::uint64_t& digest = context_.outcome.wire_digest;
-    digest = scramble(digest + place) + std::hash<std::string_view>()(text);
+    digest = scramble(digest + place) + hash_bytes(text);
     if (!arrives) oracle_.link_disturbed(index_);
     if (!is_down) return;
     oracle_.packet_sent(index_, bytes, arrives && !has_dead_link_);
