@@ -1,4 +1,4 @@
-sheaf_add_library(net PRIVATE sheaf_dep::sodium Threads::Threads)
+sheaf_add_library(net PRIVATE sheaf::os sheaf_dep::sodium Threads::Threads)
 
 # A transport that is left out keeps its functions, which then say so.
 file(GLOB udp_sources CONFIGURE_DEPENDS src/udp/*.cpp)
@@ -10,11 +10,23 @@ else()
 endif()
 
 file(GLOB beast_sources CONFIGURE_DEPENDS src/websocket/beast/*.cpp)
+file(GLOB browser_sources CONFIGURE_DEPENDS src/websocket/browser/*.cpp)
 if(SHEAF_WITH_WEBSOCKET)
-    sheaf_compile_with(sheaf_net sheaf_dep::beast)
     target_compile_definitions(sheaf_net PRIVATE SHEAF_HAS_WEBSOCKET)
+endif()
+if(SHEAF_WITH_WEBSOCKET AND EMSCRIPTEN)
+    target_link_options(sheaf_net INTERFACE -lwebsocket.js)
+else()
+    set_source_files_properties(${browser_sources} PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+if(SHEAF_WITH_WEBSOCKET AND NOT EMSCRIPTEN)
+    sheaf_compile_with(sheaf_net sheaf_dep::beast)
     # Boost takes longer to compile than all the rest of this library.
     set_source_files_properties(${beast_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
     set_source_files_properties(${beast_sources} PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+
+if(WIN32)
+    target_link_libraries(sheaf_net PRIVATE mswsock winmm ws2_32)
 endif()

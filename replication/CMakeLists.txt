@@ -1,4 +1,4 @@
-sheaf_add_library(replication PUBLIC sheaf::core sheaf::net HEADERS sheaf_dep::fmt)
+sheaf_add_library(replication PUBLIC sheaf::core sheaf::net PRIVATE sheaf::os HEADERS sheaf_dep::fmt)
 
 # The protocol's own records and codecs, for the observers that describe them and for tests.
 add_library(sheaf_replication_internals INTERFACE)

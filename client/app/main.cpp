@@ -30,8 +30,8 @@ int play_match(Client& client, bool print_tree) {
     while (client.state() != ClientState::disconnected) {
         client.tick();
         client.wait_for_tick();
-        if (detail::stop_requested() && !std::exchange(is_leaving, true)) {
-            client.engine().log().info("leaving on " + std::string(detail::stop_signal_name()));
+        if (os::stop_requested() && !std::exchange(is_leaving, true)) {
+            client.engine().log().info("leaving on " + std::string(os::stop_signal_name()));
             client.leave();
         }
     }

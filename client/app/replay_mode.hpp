@@ -4,10 +4,10 @@
 #include <sheaf/client/replay_player.hpp>
 #include <sheaf/host/host_files.hpp>
 #include <sheaf/host/program.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <iostream>
 #include <thread>
 
@@ -23,9 +23,9 @@ struct ReplayFlags {
 
 inline double parse_speed(const std::string& text) {
     if (text == "max") return std::numeric_limits<double>::infinity();
-    double speed = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), speed);
-    if (error == std::errc() && end == text.data() + text.size() && speed > 0) return speed;
+    std::string_view rest = text;
+    const double speed = os::take_real(rest).value_or(0);
+    if (rest.empty() && speed > 0) return speed;
     reject_value("--speed", text, "is neither a number above 0 nor max");
 }
 
@@ -67,7 +67,7 @@ public:
             log.error(*failure);
             return exit_bad_input;
         }
-        if (detail::stop_requested()) log.info("stopping on " + std::string(detail::stop_signal_name()));
+        if (os::stop_requested()) log.info("stopping on " + std::string(os::stop_signal_name()));
         log.info("played to tick " + std::to_string(player_.current_tick()) + " of " +
                  std::to_string(player_.last_tick()));
         if (print_tree) std::cout << player_.tree() << std::flush;
@@ -81,7 +81,7 @@ private:
         constexpr Seconds longest_sleep{0.05};  // So that Ctrl-C is seen at any speed.
         const Seconds interval(1 / (player_.tick_rate() * speed_));
         Seconds due = detail::steady_now() + interval;
-        while (!player_.is_at_end() && player_.current_tick() < stop_ && !detail::stop_requested()) {
+        while (!player_.is_at_end() && player_.current_tick() < stop_ && !os::stop_requested()) {
             if (const Seconds wait = due - detail::steady_now(); wait > Seconds(0)) {
                 std::this_thread::sleep_for(std::min(wait, longest_sleep));
             } else {

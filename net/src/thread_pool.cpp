@@ -1,5 +1,5 @@
-#include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/detail/thread_pool.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <cassert>
 #include <condition_variable>
@@ -28,7 +28,7 @@ public:
     /// This is not done by the constructor, so that the destructor joins the earlier threads if one fails to start.
     void start_workers(std::size_t count) {
         workers_.reserve(count);
-        while (workers_.size() < count) workers_.push_back(start_thread_without_signals([this] { work(); }));
+        while (workers_.size() < count) workers_.push_back(os::start_thread_without_signals([this] { work(); }));
     }
 
     [[nodiscard]] std::size_t concurrency() const override { return workers_.size() + 1; }

@@ -1,7 +1,9 @@
+#include <sheaf/host/line_reader.hpp>
 #include "monitor.hpp"
 
 #include <sheaf/host/program.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/os/os.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <algorithm>
@@ -113,10 +115,10 @@ void serve(Server& server, Monitor* monitor) {
     detail::LineReader input;
     std::optional<Seconds> interrupted_at;
     while (server.state() != ServerState::stopped) {
-        if (detail::stop_requested()) {
+        if (os::stop_requested()) {
             if (!interrupted_at) {
                 interrupted_at = detail::steady_now();
-                server.engine().log().info("finishing the match on " + std::string(detail::stop_signal_name()));
+                server.engine().log().info("finishing the match on " + std::string(os::stop_signal_name()));
             }
             server.finish();
             if (detail::steady_now() - *interrupted_at > stop_signal_grace) server.stop();

@@ -1,4 +1,8 @@
-sheaf_add_tests(core LINK sheaf::core)
+sheaf_add_tests(core LINK sheaf::core NEEDS linux:posix_test)
+
+if(linux IN_LIST sheaf_tests_lack)
+    return()
+endif()
 
 # One run of the compiler must print every message that the source expects.
 function(sheaf_expect_errors name source)

@@ -27,7 +27,7 @@ foreach(page IN LISTS pages)
     endif()
 endforeach()
 
-sheaf_add_tests(docs SOURCES ${untested} LINK sheaf::testing)
+sheaf_add_tests(docs SOURCES ${untested} LINK sheaf::testing NEEDS udp:running_test)
 target_include_directories(sheaf_docs_tests PRIVATE "${generated}")
 
 set(name "docs:The manual's links and anchors resolve")

@@ -189,7 +189,7 @@ TEST_CASE("a string longer than its limit or its input fails the reader") {
     writer.clear();
     writer.write_varint(largest / 4, string_length_order);
     BitReader unlimited(writer.view());
-    CHECK(unlimited.read_string(largest).empty());
+    CHECK(unlimited.read_string(SIZE_MAX).empty());
     CHECK(unlimited.failed());
 }
 

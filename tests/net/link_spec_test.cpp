@@ -56,7 +56,8 @@ TEST_CASE("a bad link setting is named with what it needs") {
     for (const std::string setting : {"loss=10", "loss=101%", "dup=-1%", "loss=nan%", "loss=", "loss=5%%"}) {
         CHECK(error_for(setting) == "link setting '" + setting + "' needs a percentage from 0% to 100%");
     }
-    for (const std::string setting : {"delay=50", "delay=11s", "jitter=-1ms", "delay=1e999s", "jitter=5%"}) {
+    for (const std::string setting :
+         {"delay=50", "delay=11s", "jitter=-1ms", "delay=1e999s", "delay=0x10ms", "delay=+5ms", "jitter=5%"}) {
         CHECK(error_for(setting) == "link setting '" + setting + "' needs a time from 0ms to 10s");
     }
     CHECK(error_for("la\ng=1s") == "link setting 'la?g=1s' is not one of loss, dup, delay, jitter, rate and queue");

@@ -13,10 +13,15 @@ namespace thread_pool_test {
 
 using namespace sheaf::detail;
 
-bool is_blocked(int signal) {
+/// Whether this thread takes the process's signals if and only if it should, and always those of its own faults.
+bool has_right_signals([[maybe_unused]] bool is_worker) {
+#ifdef _WIN32
+    return true;
+#else
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-    return sigismember(&blocked, signal) == 1;
+    return (sigismember(&blocked, SIGTERM) == 1) == is_worker && sigismember(&blocked, SIGSEGV) == 0;
+#endif
 }
 
 TEST_CASE("a thread pool runs each task once, run after run") {
@@ -39,7 +44,7 @@ TEST_CASE("a pool's threads run at once, and only its caller takes the process's
     pool->run(threads, [&](std::size_t number) {
         all_started.arrive_and_wait();
         const bool is_worker = std::this_thread::get_id() != caller;
-        is_right[number] = static_cast<int>(is_blocked(SIGTERM) == is_worker && !is_blocked(SIGSEGV));
+        is_right[number] = static_cast<int>(has_right_signals(is_worker));
     });
     CHECK(is_right == std::vector<int>(threads, 1));
 }

@@ -11,6 +11,7 @@
 
 namespace udp_batching_test {
 
+namespace os = sheaf::os;
 using namespace udp_rig;
 using namespace socket_call_count;
 
@@ -72,13 +73,13 @@ TEST_CASE("a datagram that the system refuses costs only itself") {
     const EnetHost sender({.local = loopback(0)});
     const Socket receiver;
     std::vector<std::uint8_t> letters = bytes("abcdefg");
-    std::vector<Datagram> datagrams;
+    std::vector<os::Datagram> datagrams;
     for (std::uint8_t& letter : letters) {
         // Nothing can be sent to port 0.
         const bool must_fail = std::string_view("adeg").find(static_cast<char>(letter)) != std::string_view::npos;
-        datagrams.push_back({loopback(must_fail ? 0 : receiver.port()), {&letter, 1}});
+        datagrams.push_back({{loopback(0).host, must_fail ? std::uint16_t{0} : receiver.port()}, {&letter, 1}});
     }
-    send_datagrams(sender.get()->socket, datagrams);
+    os::send_datagrams(sender.get()->socket, datagrams);
     CHECK(receive(receiver, 3) == Log{"b", "c", "f"});
     CHECK_FALSE(receiver.receive());
 }
@@ -92,7 +93,7 @@ TEST_CASE("a datagram that ENet reads while it runs its timers is handed back") 
     host.wait(NetTime{0.5});
     host.run_timers(received);
 
-    const std::optional<Datagram> datagram = received.pop();
+    const std::optional<os::Datagram> datagram = received.pop();
     REQUIRE(datagram);
     CHECK(datagram->address.port == sender.port());
     CHECK(std::ranges::equal(datagram->bytes, bytes(text + "y")));

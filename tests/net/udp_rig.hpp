@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 
 #include "transport_log.hpp"

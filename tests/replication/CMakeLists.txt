@@ -1,6 +1,7 @@
 sheaf_add_tests(replication
     SOURCES inventory_game.cpp "${PROJECT_SOURCE_DIR}/tools/qa/soak/lossy_wire.cpp"
-    LINK sheaf::testing test_games sheaf_qa_system nlohmann_json::nlohmann_json
+    LINK sheaf::testing test_games $<TARGET_NAME_IF_EXISTS:sheaf_qa_system> nlohmann_json::nlohmann_json
+    NEEDS "linux:lossy_wire|over_udp"
     TIMEOUT 300)
 target_include_directories(sheaf_replication_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/qa/soak")
 

@@ -3,7 +3,7 @@
 
 #include <sheaf/client/client.hpp>
 #include <sheaf/host/host_loop.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/net/join_token.hpp>
 #include <sheaf/server/server.hpp>

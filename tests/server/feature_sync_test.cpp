@@ -14,7 +14,7 @@ void run(const Match& match, const std::string& command) {
     REQUIRE(answer.ok);
 }
 
-TEST_CASE("features reach present and late clients in order, with their modules") {
+TEST_CASE("features reach present and late clients in order, with their modules", "[modules]") {
     MatchOptions options = in_level("yard");
     options.link = bad_link;
     options.seed = GENERATE(range(0, 5));
@@ -39,7 +39,7 @@ TEST_CASE("features reach present and late clients in order, with their modules"
     CHECK(match.differences() == Lines{});
 }
 
-TEST_CASE("a connection is paused only while its client must load a module") {
+TEST_CASE("a connection is paused only while its client must load a module", "[modules]") {
     const bool has_module = GENERATE(false, true);
     Match match(in_level("yard"));
     MatchClient& ada = match.join("ada");
@@ -54,7 +54,7 @@ TEST_CASE("a connection is paused only while its client must load a module") {
     CHECK(match.differences() == Lines{});
 }
 
-TEST_CASE("a client follows a module's load and a travel that come together") {
+TEST_CASE("a client follows a module's load and a travel that come together", "[modules]") {
     MatchOptions options = in_level("yard");
     options.link = bad_link;
     options.seed = GENERATE(range(0, 6));

@@ -119,7 +119,7 @@ TEST_CASE("a joining client holds its name and its seat") {
     CHECK(answer_to(third, "cy") == ControlMessage(Goodbye{GoodbyeKind::refused, "the server is full"}));
 }
 
-TEST_CASE("the classes are described again only when they have changed") {
+TEST_CASE("the classes are described again only when they have changed", "[modules]") {
     Rig rig;
     rig.join();
     const auto sync_after = [&](const std::string& command) {

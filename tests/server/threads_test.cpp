@@ -1,7 +1,7 @@
 #include "duel_match.hpp"
 
 #include <sheaf/client/client.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 
 #include <deque>
 
@@ -27,7 +27,7 @@ private:
     std::size_t concurrency_;
 };
 
-TEST_CASE("a server refuses impossible threads") {
+TEST_CASE("a server refuses impossible threads", "[threads]") {
     const auto start = [](std::size_t threads, std::shared_ptr<sheaf::TaskSystem> tasks) {
         const Match match(in_level("tower", [&](ServerOptions& options) {
             options.threads = threads;
@@ -41,7 +41,7 @@ TEST_CASE("a server refuses impossible threads") {
     CHECK_NOTHROW(start(64, nullptr));
 }
 
-TEST_CASE("each client is sent the same packets for any number of threads, and on a game's own tasks") {
+TEST_CASE("each client is sent the same packets for any number of threads, and on a game's own tasks", "[threads]") {
     const auto play = [](std::size_t threads, const std::shared_ptr<sheaf::TaskSystem>& tasks) {
         std::vector<Lines> packets(20);
         MatchOptions options = in_level("tower", [&](ServerOptions& server) { server.task_system = tasks; });
@@ -64,7 +64,7 @@ TEST_CASE("each client is sent the same packets for any number of threads, and o
     CHECK((play(1, std::make_shared<BackwardTasks>(3)) == alone));
 }
 
-TEST_CASE("a match over UDP ends with every client right, on threads or on a game's own tasks") {
+TEST_CASE("a match over UDP ends with every client right, on threads or on a game's own tasks", "[udp]") {
     const auto tasks = GENERATE(true, false) ? std::make_shared<BackwardTasks>(3) : nullptr;
     const auto discard = [](auto... /*line*/) {};
     constexpr std::size_t client_count = 20;

@@ -37,7 +37,7 @@ void Child::type(std::string_view text) const {
 }
 
 void Child::close_input() {
-    input_ = sheaf::detail::Descriptor();
+    input_ = sheaf::qa::Descriptor();
 }
 
 void Child::signal(int number) const {
@@ -73,7 +73,7 @@ bool Child::read_more() {
         if (count > 0) {
             stream.text.append(buffer.data(), static_cast<std::size_t>(count));
         } else {
-            stream.pipe = sheaf::detail::Descriptor();
+            stream.pipe = sheaf::qa::Descriptor();
         }
     }
     return true;

@@ -33,7 +33,7 @@ public:
 
 private:
     struct Stream {
-        sheaf::detail::Descriptor pipe;
+        sheaf::qa::Descriptor pipe;
         std::string text;
     };
 
@@ -41,7 +41,7 @@ private:
     bool read_more();
     [[noreturn]] void fail(const std::string& what) const;
 
-    sheaf::detail::Descriptor input_;
+    sheaf::qa::Descriptor input_;
     Stream out_;
     Stream err_;
     std::optional<sheaf::qa::Process> process_;

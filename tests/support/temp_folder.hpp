@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <sstream>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -13,8 +12,11 @@ namespace support {
 /// A temporary folder that is removed with this object.
 class TempFolder {
 public:
-    TempFolder() : root_(std::filesystem::temp_directory_path() / "sheaf-test-XXXXXX") {
-        if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+    TempFolder() {
+        const std::filesystem::path parent = std::filesystem::temp_directory_path();
+        do {
+            root_ = (parent / ("sheaf-test-" + std::to_string(std::random_device()()))).generic_string();
+        } while (!std::filesystem::create_directory(root_));
     }
     TempFolder(const TempFolder&) = delete;
     TempFolder& operator=(const TempFolder&) = delete;

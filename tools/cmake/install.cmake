@@ -11,7 +11,7 @@ function(sheaf_find_libraries_from target folder)
     endif()
     cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
     file(RELATIVE_PATH route "${folder}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${route}")
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${route}")
 endfunction()
 
 foreach(library IN LISTS sdk_libraries)
@@ -19,7 +19,8 @@ foreach(library IN LISTS sdk_libraries)
     install(TARGETS sheaf_${library} EXPORT sheaf-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
     get_target_property(folder sheaf_${library} SOURCE_DIR)
     if(EXISTS "${folder}/include")
-        install(DIRECTORY "${folder}/include/" TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+        install(DIRECTORY "${folder}/include/" "${PROJECT_BINARY_DIR}/exports/${library}/" TYPE INCLUDE
+            FILES_MATCHING PATTERN *.hpp)
     endif()
 endforeach()
 
@@ -32,7 +33,6 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/sheaf")
 if(SHEAF_STATIC)
     set_target_properties(sheaf_program PROPERTIES EXPORT_NAME program)
     install(TARGETS sheaf_program sheaf_server_main sheaf_client_main EXPORT sheaf-targets)
-    install(FILES tools/cmake/sheaf_find_libraries.cmake DESTINATION "${package_folder}")
     install(DIRECTORY tools/cmake/find DESTINATION "${package_folder}")
     set(linked_libraries sodium)
     if(SHEAF_WITH_ENET)
@@ -51,13 +51,19 @@ install(FILES
     "${PROJECT_BINARY_DIR}/package/sheaf-config.cmake"
     "${PROJECT_BINARY_DIR}/package/sheaf-config-version.cmake"
     tools/cmake/sheaf_add_module.cmake
+    tools/cmake/sheaf_find_libraries.cmake
     DESTINATION "${package_folder}")
 
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT SHEAF_STATIC)
-        set(arena_folder "${CMAKE_INSTALL_LIBDIR}/sheaf")
+        # It is looked for in a subfolder of the one that holds Sheaf's libraries.
+        if(WIN32)
+            set(arena_folder "${CMAKE_INSTALL_BINDIR}/sheaf")
+        else()
+            set(arena_folder "${CMAKE_INSTALL_LIBDIR}/sheaf")
+        endif()
         sheaf_find_libraries_from(arena "${arena_folder}")
-        install(TARGETS arena LIBRARY DESTINATION "${arena_folder}")
+        install(TARGETS arena LIBRARY DESTINATION "${arena_folder}" RUNTIME DESTINATION "${arena_folder}")
         install(DIRECTORY tools/samples/arena/content/ DESTINATION "${arena_folder}/arena.content")
     endif()
 

@@ -18,11 +18,37 @@ function(sheaf_get_program_folder variable)
     set(${variable} "${folder}" PARENT_SCOPE)
 endfunction()
 
+# sheaf_use_utf8(<program>)
+# On Windows, gives a program the manifest that makes its arguments and file names UTF-8, as Sheaf expects them to be.
+function(sheaf_use_utf8 program)
+    if(NOT WIN32)
+        return()
+    endif()
+    set(manifest "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/utf8.manifest")
+    file(CONFIGURE OUTPUT "${manifest}" CONTENT [[
+<assembly xmlns="urn:schemas-microsoft-com:asm.v1" manifestVersion="1.0">
+  <application xmlns="urn:schemas-microsoft-com:asm.v3">
+    <windowsSettings>
+      <activeCodePage xmlns="http://schemas.microsoft.com/SMI/2019/WindowsSettings">UTF-8</activeCodePage>
+    </windowsSettings>
+  </application>
+</assembly>
+]])
+    if(MSVC)
+        target_sources(${program} PRIVATE "${manifest}")
+    else()
+        # Resource 1 of type 24 is a program's manifest.
+        file(CONFIGURE OUTPUT "${manifest}.rc" CONTENT "1 24 \"${manifest}\"\n")
+        target_sources(${program} PRIVATE "${manifest}.rc")
+    endif()
+endfunction()
+
 # sheaf_add_module(<name> <source>...)
-# Builds lib<name>.so from sources that hold one SHEAF_MODULE. The stock programs load it with --module; a program or
-# a test can also link the target <name>, and then include from this folder and its include/.
+# Builds lib<name>.so, or <name>.dll, from sources that hold one SHEAF_MODULE. The stock programs load it with --module;
+# a program or a test can also link the target <name>, and then include from this folder and its include/.
 # This folder's content/ is copied to <name>.content/ beside the library, where the module finds it either way.
-# With a static Sheaf the library is static too, and the content goes where this folder's programs do.
+# With a static Sheaf the library is static too, and the content goes where this folder's programs do. With
+# Emscripten the content is embedded in each program that links the module.
 function(sheaf_add_module name)
     get_target_property(core_type sheaf::core TYPE)
     if(core_type STREQUAL "STATIC_LIBRARY")
@@ -33,6 +59,14 @@ function(sheaf_add_module name)
         add_library(${name} SHARED ${ARGN})
         target_compile_definitions(${name} PRIVATE SHEAF_MODULE_FILE="${name}")
         set(destination "$<TARGET_FILE_DIR:${name}>")
+        if(WIN32)
+            # A game's classes carry no export macros, yet its tests and its other modules link them.
+            set_target_properties(${name} PROPERTIES PREFIX "" WINDOWS_EXPORT_ALL_SYMBOLS ON)
+        endif()
+        if(MINGW)
+            # Without this, one `dllexport` anywhere in the module would hide all the rest.
+            target_link_options(${name} PRIVATE LINKER:--export-all-symbols)
+        endif()
     endif()
     target_link_libraries(${name} PUBLIC sheaf::core)
     target_compile_features(${name} PUBLIC cxx_std_20)
@@ -46,6 +80,12 @@ function(sheaf_add_module name)
     set(copy "${destination}/${name}.content")
     file(GLOB_RECURSE files CONFIGURE_DEPENDS "${content}/*")
     if(NOT IS_DIRECTORY "${content}")
+        return()
+    endif()
+
+    if(EMSCRIPTEN)
+        target_link_options(${name} INTERFACE "--embed-file=${content}@/${name}.content")
+        set_property(TARGET ${name} APPEND PROPERTY INTERFACE_LINK_DEPENDS ${files})
         return()
     endif()
 
@@ -90,6 +130,7 @@ std::vector<ModuleDefinition> linked_modules() {
 ]])
     foreach(side IN ITEMS server client)
         add_executable(${name}-${side} "${source}")
+        sheaf_use_utf8(${name}-${side})
         target_link_libraries(${name}-${side} PRIVATE ${modules} sheaf::${side}_main)
     endforeach()
 endfunction()

@@ -1,5 +1,5 @@
-# Finds the C libraries that Sheaf links, whose packages and targets have different names from one source to the next.
-# It is installed with a static SDK, whose users link them too.
+# Finds the libraries that Sheaf uses, whose packages and targets differ from one source to the next. It is installed
+# with the SDK, whose users need some of them too.
 
 include_guard(GLOBAL)
 cmake_policy(PUSH)
@@ -36,6 +36,24 @@ function(sheaf_find_library name)
             sheaf_name_dependency(${name} ${${name}_targets})
         endif()
     endforeach()
+endfunction()
+
+# sheaf_find_headers(<package> <target> <header> [VERSION <oldest>])
+# Defines <target> for a library that needs only its headers: from its own CMake package, or else from a folder that has
+# <header>, such as one in CMAKE_INCLUDE_PATH. A cross build often has no more than that.
+function(sheaf_find_headers package target header)
+    cmake_parse_arguments(PARSE_ARGV 3 arg "" VERSION "")
+    if(NOT TARGET ${target})
+        find_package(${package} ${arg_VERSION} CONFIG QUIET)
+    endif()
+    if(TARGET ${target})
+        return()
+    endif()
+    find_path(${package}_INCLUDE_DIR ${header})
+    if(${package}_INCLUDE_DIR)
+        add_library(${target} INTERFACE IMPORTED)
+        target_include_directories(${target} INTERFACE "${${package}_INCLUDE_DIR}")
+    endif()
 endfunction()
 
 cmake_policy(POP)

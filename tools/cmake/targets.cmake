@@ -1,9 +1,27 @@
 # How Sheaf's own libraries and programs are declared.
 
+include(GenerateExportHeader)
+
 # sheaf_set_build_options(<target>)
 # Gives a target the project's language level and warnings.
 function(sheaf_set_build_options target)
     target_compile_features(${target} PUBLIC cxx_std_20)
+    if(WIN32)
+        target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
+    endif()
+    if(EMSCRIPTEN)
+        target_compile_options(${target} PUBLIC -fwasm-exceptions)
+    endif()
+    if(MINGW)
+        target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
+    endif()
+    if(MSVC)
+        # fmt insists on /utf-8. Nothing here has been tried with this compiler, so its warnings never fail the build.
+        target_compile_options(${target} PRIVATE /W3 /utf-8 /bigobj /Zc:__cplusplus /wd4251 /wd4275)
+        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
+        return()
+    endif()
+
     target_compile_options(${target} PRIVATE
         -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor -Woverloaded-virtual
         -Wold-style-cast -Wimplicit-fallthrough
@@ -29,6 +47,14 @@ function(sheaf_set_build_options target)
     endif()
 endfunction()
 
+# sheaf_skip_optimisation(<target>)
+# For code that takes far longer to optimise than to run. MSVC would warn of the overridden flag.
+function(sheaf_skip_optimisation target)
+    if(NOT MSVC)
+        target_compile_options(${target} PRIVATE -O0)
+    endif()
+endfunction()
+
 # sheaf_compile_with(<target> <library>...)
 # Links libraries that have only headers. They are kept out of the install, whose users then need not have them.
 function(sheaf_compile_with target)
@@ -36,15 +62,19 @@ function(sheaf_compile_with target)
     target_link_libraries(${target} PRIVATE ${ARGN})
 endfunction()
 
-# sheaf_add_library(<name> [PUBLIC <library>...] [PRIVATE <library>...] [HEADERS <library>...])
+# sheaf_add_library(<name> [SOURCES <file>...] [PUBLIC <library>...] [PRIVATE <library>...] [HEADERS <library>...])
 # Makes sheaf_<name>, also known as sheaf::<name>, from this folder's src/, include/ and internal/. The headers in
 # internal/ are shared among Sheaf's own targets, and are not installed.
+# It exports only what is marked with SHEAF_<NAME>_API, from <sheaf/<name>/export.hpp>.
 # HEADERS are private libraries that a static build uses as headers only.
 # Unless SHEAF_STATIC is on it is shared, because a program and the game modules that it loads must use one copy.
 function(sheaf_add_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE;HEADERS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE;HEADERS")
     set(target sheaf_${name})
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+    set(sources ${arg_SOURCES})
+    if(NOT sources)
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+    endif()
     if(SHEAF_STATIC)
         add_library(${target} STATIC ${sources})
     else()
@@ -53,8 +83,14 @@ function(sheaf_add_library name)
     add_library(sheaf::${name} ALIAS ${target})
     set_target_properties(${target} PROPERTIES
         EXPORT_NAME ${name}
+        CXX_VISIBILITY_PRESET hidden
+        VISIBILITY_INLINES_HIDDEN ON
         VERSION ${PROJECT_VERSION}
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    string(TOUPPER ${target} prefix)
+    set(generated "${PROJECT_BINARY_DIR}/exports/${name}")
+    generate_export_header(${target} EXPORT_MACRO_NAME ${prefix}_API EXPORT_FILE_NAME "${generated}/sheaf/${name}/export.hpp")
+    target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated}>")
     target_include_directories(${target} PRIVATE src)
     foreach(folder IN ITEMS include internal)
         if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
@@ -64,7 +100,7 @@ function(sheaf_add_library name)
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     sheaf_compile_with(${target} ${arg_HEADERS})
     sheaf_set_build_options(${target})
-    if(SHEAF_STATIC)
+    if(SHEAF_STATIC OR WIN32 OR APPLE)
         return()
     endif()
 
@@ -82,6 +118,7 @@ function(sheaf_add_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE ${arg_LINK})
+    sheaf_use_utf8(${name})
     sheaf_set_build_options(${name})
 endfunction()
 
@@ -101,13 +138,14 @@ function(sheaf_add_main side)
     else()
         set(target sheaf-${side})
         add_executable(${target} ${arg_SOURCES})
+        sheaf_use_utf8(${target})
     endif()
     target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf_program)
     sheaf_compile_with(${target} ${arg_HEADERS})
     target_include_directories(${target} PRIVATE app)
     sheaf_set_build_options(${target})
     # All its work is done in the libraries.
-    target_compile_options(${target} PRIVATE -O0)
+    sheaf_skip_optimisation(${target})
 endfunction()
 
 # sheaf_add_subdirectories(<folder>)

@@ -4,6 +4,7 @@
 #include "content/nearest_name.hpp"
 
 #include <sheaf/core/world/engine.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -53,7 +54,8 @@ bool is_content_name(std::string_view name) {
     const auto is_bad = [](char c) {
         return c == '/' || c == '\\' || c == '\x7f' || static_cast<unsigned char>(c) < ' ';
     };
-    return !name.empty() && name.size() <= max_name_bytes && name.front() != '.' && std::ranges::none_of(name, is_bad);
+    return !name.empty() && name.size() <= max_name_bytes && name.front() != '.' &&
+           std::ranges::none_of(name, is_bad) && os::is_plain_file_name(name);
 }
 
 Result<std::filesystem::path> find_content(const Engine& engine, ContentKind kind, std::string_view name) {

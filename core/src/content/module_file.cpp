@@ -1,4 +1,4 @@
-#include "content/shared_library.hpp"
+#include <sheaf/os/os.hpp>
 
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/content/module_file.hpp>
@@ -10,6 +10,28 @@
 
 namespace sheaf {
 namespace {
+
+/// The library that holds this code, or in a static build the program.
+std::filesystem::path file_holding(const void* code) {
+    return detail::can_load_module_files() ? os::library_holding(code) : os::program_file();
+}
+
+Result<void> check_library_file(const std::filesystem::path& file) {
+    std::ifstream in(file, std::ios::binary);
+    std::error_code problem;
+    const std::uint64_t size = std::filesystem::file_size(file, problem);
+    if (!in || problem) return Error{"it cannot be read"};
+    const os::LibraryFile kind = os::inspect_library(in, size);
+    if (kind == os::LibraryFile::whole) return {};
+    return Error{kind == os::LibraryFile::truncated ? "it is cut short" : "it is not a shared library"};
+}
+
+Result<void*> load_entry_point(const std::filesystem::path& file) try {
+    if (void* entry = os::load_library_symbol(file, "sheaf_module_entry")) return entry;
+    return Error{"it does not export sheaf_module_entry"};
+} catch (const std::runtime_error& error) {
+    return Error{error.what()};
+}
 
 /// The SDK version in the file's stamp, or empty. The file is scanned rather than loaded, because loading would run its
 /// static constructors, and a module for another version may fail to load on a missing symbol.
@@ -42,7 +64,7 @@ Result<ModuleDefinition> open_module(std::string_view path) {
     if (problem == std::errc::no_such_file_or_directory || path.empty()) return Error{"there is no such file"};
     if (problem) return Error{problem.message()};
     if (!std::filesystem::is_regular_file(file, problem)) return Error{"it is not a file"};
-    if (const Result<void> library = detail::check_library_file(file); !library) return Error{library.error()};
+    if (const Result<void> library = check_library_file(file); !library) return Error{library.error()};
 
     const std::string built_for = stamped_version(file);
     if (built_for.empty()) return Error{"it is not a Sheaf module; build it with sheaf_add_module and a SHEAF_MODULE"};
@@ -51,7 +73,7 @@ Result<ModuleDefinition> open_module(std::string_view path) {
             fmt::format("it was built for Sheaf SDK version {}, but this is {}; rebuild it", built_for, version())};
     }
 
-    const Result<void*> entry = detail::load_library_symbol(file, "sheaf_module_entry");
+    const Result<void*> entry = load_entry_point(file);
     if (!entry) return Error{entry.error()};
     ModuleDefinition definition;
     reinterpret_cast<void (*)(ModuleDefinition*)>(*entry)(&definition);
@@ -66,16 +88,24 @@ Result<ModuleDefinition> load_module_file(std::string_view path) {
     return Error{printable(fmt::format("cannot load the module {}: {}", path, definition.error()))};
 }
 
+bool detail::can_load_module_files() {
+#ifdef SHEAF_IS_STATIC
+    return false;
+#else
+    return true;
+#endif
+}
+
 std::string detail::bundled_module_file(std::string_view name) {
-    const std::filesystem::path libraries = library_holding(reinterpret_cast<const void*>(&open_module)).parent_path();
-    const std::filesystem::path built = libraries / library_file_name(name);
+    const std::filesystem::path libraries = file_holding(reinterpret_cast<const void*>(&open_module)).parent_path();
+    const std::filesystem::path built = libraries / os::library_file_name(name);
     const std::filesystem::path installed = libraries / "sheaf" / built.filename();
     std::error_code ignored;
-    return std::filesystem::exists(installed, ignored) ? installed : built;
+    return (std::filesystem::exists(installed, ignored) ? installed : built).string();
 }
 
 ModuleDefinition detail::module_in_file(const char* name, void (*describe)(ModuleBuilder&), const char* target) {
-    const std::filesystem::path library = library_holding(reinterpret_cast<const void*>(describe));
+    const std::filesystem::path library = file_holding(reinterpret_cast<const void*>(describe));
     const std::filesystem::path content = library.parent_path() / (std::string(target) + ".content");
     std::error_code ignored;
     return {name, describe, std::filesystem::is_directory(content, ignored) ? content.string() : "", library.string()};

@@ -32,7 +32,7 @@ std::string read_bounded(const std::filesystem::path& file) {
     if (problem) refuse(0, "{}", problem.message());
     if (size > max_file_bytes) refuse(0, "it has {} bytes, and the limit is {} MiB", size, max_file_bytes >> 20U);
 
-    std::string text(size, '\0');
+    std::string text(static_cast<std::size_t>(size), '\0');
     if (!std::ifstream(file, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size))) {
         refuse(0, "it cannot be read");
     }

@@ -3,10 +3,10 @@
 #include "base/scope_exit.hpp"
 #include "content/content_search.hpp"
 #include "content/node_reader.hpp"
-#include "content/shared_library.hpp"
 
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/world/engine.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <algorithm>
 #include <new>
@@ -79,9 +79,9 @@ void FeatureLibrary::load_dependencies(Feature& feature, const FileNode& names) 
 }
 
 void FeatureLibrary::load_module(Feature& feature, const FileNode& name) {
-    if (!is_content_name(name.as_text()) || name.text.ends_with(".so")) {
+    if (!is_content_name(name.as_text()) || name.text.ends_with(".so") || name.text.ends_with(".dll")) {
         refuse(name.line, "module: {} is not a plain name, such as \"shields\" for {}", excerpt(name.text),
-               library_file_name("shields"));
+               os::library_file_name("shields"));
     }
     feature.canonical += fmt::format("  module {}\n", canonical_text(name.text));
     Engine& engine = outer_.engine();
@@ -121,7 +121,7 @@ std::filesystem::path FeatureLibrary::find_module_file(const Feature& feature, c
     for (const ModuleDefinition& loaded : outer_.engine().modules()) {
         if (!loaded.file.empty()) folders.push_back(std::filesystem::path(loaded.file).parent_path());
     }
-    const std::string file_name = library_file_name(name.text);
+    const std::string file_name = os::library_file_name(name.text);
     for (const std::filesystem::path& folder : folders) {
         if (std::filesystem::exists(folder / file_name, ignored)) return folder / file_name;
     }

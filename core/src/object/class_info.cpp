@@ -1,4 +1,5 @@
 #include "base/raise.hpp"
+#include "base/same_type.hpp"
 #include "object/class_registry.hpp"
 #include "property/inner_formats.hpp"
 #include "smoothing/marks.hpp"
@@ -24,7 +25,7 @@ Entry* find_overridden(const ClassInfo& info, std::vector<Entry>& entries, const
     check_member_name(info, added.name);
     for (Entry& entry : entries) {
         const bool same_name = entry.name == added.name;
-        const bool same_member = *(entry.*identity) == *(added.*identity);
+        const bool same_member = is_same_type(*(entry.*identity), *(added.*identity));
         if (same_name && same_member) return &entry;
         if (same_name) raise("{}.{}: another member already has that name", info.name, added.name);
         if (same_member) raise("{}.{}: that member is already listed as {}", info.name, added.name, entry.name);
@@ -56,7 +57,7 @@ Rpc& ClassInfo::add(Rpc rpc) {
 }
 
 Rpc& ClassInfo::add(const InputStep& step, Rpc carrier) {
-    if (input && *input->method != *step.method)
+    if (input && !is_same_type(*input->method, *step.method))
         raise("{}.{}: the class has another input; to replace its step, make that virtual", name, carrier.name);
     input = step;
     return add(std::move(carrier));

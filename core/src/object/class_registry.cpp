@@ -1,6 +1,7 @@
 #include "object/class_registry.hpp"
 
 #include "base/raise.hpp"
+#include "base/same_type.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -66,7 +67,8 @@ void ClassRegistry::describe(const ClassRecipe& recipe, std::span<const ClassRec
         if (existing->outer() != nullptr) {
             raise("{}: the module {} already has a class of that name", recipe.key.name, existing->outer()->name());
         }
-        if (*existing->recipe_.cpp_type != *recipe.cpp_type) raise("{}: two classes have that name", recipe.key.name);
+        if (!is_same_type(*existing->recipe_.cpp_type, *recipe.cpp_type))
+            raise("{}: two classes have that name", recipe.key.name);
         return;
     }
 

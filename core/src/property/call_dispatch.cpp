@@ -1,4 +1,5 @@
 #include "base/raise.hpp"
+#include "base/same_type.hpp"
 #include "base/scope_exit.hpp"
 #include "world/engine_parts.hpp"
 
@@ -15,7 +16,7 @@ const Rpc& find_rpc(const Object& object, const std::type_info& method) {
         if (rpc.method == &method) return rpc;
     }
     for (const Rpc& rpc : rpcs) {
-        if (*rpc.method == method) return rpc;
+        if (is_same_type(*rpc.method, method)) return rpc;
     }
     raise<std::logic_error>("{}: call() was given a method that describe() does not list as an RPC",
                             object.type().class_name());

@@ -1,6 +1,7 @@
 #include "property/inner_formats.hpp"
 
 #include "base/raise.hpp"
+#include "base/same_type.hpp"
 
 #include <sheaf/core/detail/type_writer.hpp>
 
@@ -98,7 +99,7 @@ std::string find_member(const Property& property, const InnerFormat& inner) {
 NumberFormat& inner_format_of(Property& property, InnerFormat plain) {
     for (InnerFormat& each : property.inner_formats) {
         const bool are_members = each.member != nullptr && plain.member != nullptr;
-        if (are_members ? *each.member == *plain.member : each.member == plain.member) return each.format;
+        if (are_members ? is_same_type(*each.member, *plain.member) : each.member == plain.member) return each.format;
     }
     return property.inner_formats.emplace_back(std::move(plain)).format;
 }

@@ -30,7 +30,7 @@ public:
     std::string text() override { return pop<std::string>(); }
     AnchorPtr reference() override { return pop<AnchorPtr>(); }
     bool presence() override { return boolean(); }
-    std::size_t size() override { return natural(64); }
+    std::size_t size() override { return static_cast<std::size_t>(natural(64)); }
 
     void open(Group /*group*/) override {}
     void close() override {}

@@ -1,4 +1,5 @@
 #include <sheaf/core/detail/value_tree.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <sheaf/core/detail/format_scope.hpp>
 
@@ -16,9 +17,8 @@ namespace {
 double widen_as_printed(float value) {
     std::array<char, 32> digits{};
     const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
-    double widened = value;
-    std::from_chars(digits.data(), end, widened);
-    return widened;
+    std::string_view printed(digits.data(), end);
+    return os::take_real(printed).value_or(value);
 }
 
 /// An arbitrary total order that is the same on every side.

@@ -69,8 +69,8 @@ void ServerClock::advance(Seconds delta) {
     slew(now_, now_goal());
 }
 
-double unwrap(std::uint16_t low_bits, double near) {
-    const double whole = std::round(near);
+double unwrap(std::uint16_t low_bits, double estimate) {
+    const double whole = std::round(estimate);
     return whole + std::remainder(low_bits - whole, sixteen_bits);
 }
 

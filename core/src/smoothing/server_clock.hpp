@@ -58,8 +58,8 @@ private:
     double now_ = 0;
 };
 
-/// The whole number nearest to `near` that has these low bits.
-double unwrap(std::uint16_t low_bits, double near);
+/// The whole number nearest to `estimate` that has these low bits.
+double unwrap(std::uint16_t low_bits, double estimate);
 std::uint16_t low_bits_of(double number);
 
 }  // namespace sheaf::detail

@@ -1,6 +1,7 @@
 // The entry points of the `Smoother`, for games and for replication.
 
 #include "base/raise.hpp"
+#include "base/same_type.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/net_view.hpp>
@@ -30,7 +31,7 @@ namespace detail {
 
 void hold_input(Actor& actor, const std::type_info& type, AnyInput input) {
     const std::optional<InputStep>& step = actor.type().info().input;
-    if (!step || *step->type != type || !NetView(actor).is_smoothed())
+    if (!step || !is_same_type(*step->type, type) || !NetView(actor).is_smoothed())
         raise<std::logic_error>("{}: describe() lists no input() of that type", actor.type().class_name());
     smoother_of(actor).hold(smoothed_state_of(actor), std::move(input));
 }

@@ -7,7 +7,7 @@
 namespace sheaf::detail {
 
 std::string BitReader::read_string(std::size_t max_bytes) {
-    const std::uint64_t length = read_varint(string_length_order);
+    const std::size_t length = read_size(string_length_order);
     if (length > max_bytes || length > remaining() / 8) {
         fail();
         return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/resumable_transport.hpp>
+#include <sheaf/net/export.hpp>
 
 #include <array>
 
@@ -35,9 +36,9 @@ struct ResumeMessage {
     [[nodiscard]] bool is_final() const { return kind >= Kind::closed; }
 };
 
-void send_resume_message(Transport& transport, PeerId connection, ResumeMessage message);
+SHEAF_NET_API void send_resume_message(Transport& transport, PeerId connection, ResumeMessage message);
 /// Returns nothing unless the bytes are exactly one resume message.
-[[nodiscard]] std::optional<ResumeMessage> read_resume_message(std::span<const std::uint8_t> bytes);
+[[nodiscard]] SHEAF_NET_API std::optional<ResumeMessage> read_resume_message(std::span<const std::uint8_t> bytes);
 
 /// The `disconnected` event that a final message stands for.
 [[nodiscard]] TransportEvent disconnection_for(ResumeMessage::Kind kind, PeerId peer);

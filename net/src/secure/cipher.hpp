@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/packet_seal.hpp>
+#include <sheaf/net/export.hpp>
 
 #include "secure/replay_window.hpp"
 
@@ -12,7 +13,7 @@
 namespace sheaf::detail {
 
 /// One connection's keys, one for each direction. They are wiped on destruction.
-struct SessionKeys {
+struct SHEAF_NET_API SessionKeys {
     std::array<std::uint8_t, 32> receive{};
     std::array<std::uint8_t, 32> send{};
 
@@ -24,7 +25,7 @@ struct SessionKeys {
 /// A packet carries only the low 16 bits of its nonce counter, and the receiver picks the nearest counter with those
 /// bits. After 32,768 lost packets in a row it would pick wrongly for ever. So every 16,384 packets the sender also
 /// sends a *milestone*, an empty reliable message that moves the receiver's estimate on by that much.
-class Cipher {
+class SHEAF_NET_API Cipher {
 public:
     using Bytes = std::span<const std::uint8_t>;
 

@@ -87,7 +87,7 @@ std::optional<JoinToken> JoinToken::read(std::string_view text) {
     token.grant.lifetime = std::chrono::milliseconds(reader.read(32));
     for (std::uint8_t& byte : token.grant.server_key.bytes) byte = static_cast<std::uint8_t>(reader.read(8));
     for (std::string* field : {&token.grant.server_name, &token.grant.identity}) {
-        field->resize(reader.read(8));
+        field->resize(static_cast<std::size_t>(reader.read(8)));
         for (char& letter : *field) letter = static_cast<char>(reader.read(8));
     }
     const bool is_whole = !reader.failed() && reader.remaining() == 8 * signature_bytes;

@@ -1,9 +1,7 @@
-#include <sheaf/net/detail/descriptor.hpp>
+#include <cstdio>
+#include <memory>
 #include <sheaf/net/detail/secrets.hpp>
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sheaf/os/os.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -12,6 +10,11 @@
 
 namespace sheaf::detail {
 namespace {
+
+struct CloseFile {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 
 constexpr std::size_t max_secret_file_bytes = 4096;
 /// Shorter than any secret, and longer than what follows the mark in a file's name such as `sheaf-secret-eu1.key`.
@@ -45,13 +48,10 @@ std::string_view trim_secret(std::string_view text) {
 }
 
 std::string read_secret_file(const std::string& file, std::string_view what, bool must_be_private) {
-    const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status = {};
-    if (input.get() < 0 || fstat(input.get(), &status) != 0) {
-        throw std::invalid_argument(file_failure("read", what, file, errno));
-    }
+    const OpenFile input(std::fopen(file.c_str(), "rb"));
+    if (!input) throw std::invalid_argument(file_failure("read", what, file, errno));
     // Group read access is allowed, since that is how containers are often given secrets.
-    if (must_be_private && S_ISREG(status.st_mode) && (status.st_mode & (S_IWGRP | S_IROTH | S_IWOTH)) != 0) {
+    if (must_be_private && os::is_open_to_others(input.get())) {
         throw std::invalid_argument(
             without_secrets(std::string(what) + " " + file + " is open to other users; close it with chmod 600"));
     }
@@ -59,10 +59,10 @@ std::string read_secret_file(const std::string& file, std::string_view what, boo
     std::string text(max_secret_file_bytes, '\0');
     std::size_t size = 0;
     while (size < text.size()) {
-        const ssize_t count = read(input.get(), &text[size], text.size() - size);
-        if (count == 0) break;
-        if (count < 0 && errno != EINTR) throw std::invalid_argument(file_failure("read", what, file, errno));
-        if (count > 0) size += static_cast<std::size_t>(count);
+        const std::optional<std::size_t> count = os::read_available(input.get(), std::span(text).subspan(size));
+        if (!count) throw std::invalid_argument(file_failure("read", what, file, errno));
+        if (*count == 0) break;
+        size += *count;
     }
     text.resize(size);
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
@@ -72,13 +72,13 @@ std::string read_secret_file(const std::string& file, std::string_view what, boo
 }
 
 void write_secret_file(const std::string& file, std::string_view what, std::string_view text) {
-    const Descriptor output(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    if (output.get() < 0) throw std::invalid_argument(file_failure("make", what, file, errno));
-    errno = ENOSPC;  // What a short write means.
-    const bool is_whole = write(output.get(), text.data(), text.size()) == static_cast<ssize_t>(text.size());
-    if (is_whole && fsync(output.get()) == 0) return;
+    OpenFile output(os::create_private_file(file));
+    if (!output) throw std::invalid_argument(file_failure("make", what, file, errno));
+    if (std::fwrite(text.data(), 1, text.size(), output.get()) == text.size() && os::flush_to_disk(output.get()))
+        return;
     const int error = errno;
-    unlink(file.c_str());
+    output.reset();
+    std::remove(file.c_str());
     throw std::runtime_error(file_failure("write", what, file, error));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/keys.hpp>
 
 #include <array>
@@ -18,8 +19,8 @@ using KeySignature = std::array<std::uint8_t, signature_bytes>;
 void start_sodium();
 
 /// Signs `purpose` followed by `bytes`, so that a signature made for one purpose serves no other.
-[[nodiscard]] KeySignature sign_for(std::string_view purpose, std::span<const std::uint8_t> bytes,
-                                    const SecretKey& key);
+[[nodiscard]] SHEAF_NET_API KeySignature sign_for(std::string_view purpose, std::span<const std::uint8_t> bytes,
+                                                  const SecretKey& key);
 [[nodiscard]] bool is_signed_for(std::string_view purpose, std::span<const std::uint8_t> bytes,
                                  std::span<const std::uint8_t, signature_bytes> signature, const PublicKey& key);
 

@@ -3,6 +3,7 @@
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
 #include <sheaf/net/detail/packet_stream.hpp>
+#include <sheaf/net/export.hpp>
 
 #include <array>
 #include <cmath>
@@ -44,7 +45,7 @@ struct WireNumber {
 ///     varint(0)  how many more ranges follow, and for each:
 ///     varint(0)  the gap's length - 1
 ///     varint(0)  the range's length - 1
-class AckBlock {
+class SHEAF_NET_API AckBlock {
 public:
     /// The room that a header has after a wide packet number.
     static constexpr std::size_t max_bits = PacketStream::max_header_bits - 33;

@@ -13,6 +13,10 @@ std::unique_ptr<UdpTransport> listen_udp(const std::string& /*address*/, std::ui
     throw std::invalid_argument(no_udp);
 }
 
+std::unique_ptr<UdpTransport> connect_udp(const std::string& /*host*/, std::uint16_t /*port*/) {
+    throw std::invalid_argument(no_udp);
+}
+
 TransportFactory udp_connector(const std::string& /*host*/, std::uint16_t /*port*/) {
     throw std::invalid_argument(no_udp);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
+
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -10,6 +12,6 @@ namespace sheaf::detail {
 std::string quoted_address(std::string_view text);
 
 /// Why a socket could not be opened or bound.
-std::string explain_socket_error(std::error_code error);
+SHEAF_NET_API std::string explain_socket_error(std::error_code error);
 
 }  // namespace sheaf::detail

@@ -1,10 +1,10 @@
 #include <sheaf/net/link_spec.hpp>
+#include <sheaf/os/os.hpp>
 
 #include "transport/link_limits.hpp"
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <set>
 #include <utility>
 
@@ -26,11 +26,8 @@ std::string quoted_setting(std::string_view text) {
 
 /// The number in `text`, divided by `scale`, if `unit` follows it. Zero needs no unit.
 std::optional<double> read_quantity(std::string_view text, std::string_view unit, double scale) {
-    double number = 0;
-    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (status != std::errc{}) return std::nullopt;
-    const std::string_view rest = text.substr(end - text.data());
-    if (rest == unit || (rest.empty() && number == 0)) return number / scale;
+    const std::optional<double> number = os::take_real(text);
+    if (number && (text == unit || (text.empty() && number == 0))) return *number / scale;
     return std::nullopt;
 }
 
@@ -59,11 +56,9 @@ std::optional<double> rate_unit(std::string_view unit) {
 }
 
 std::optional<double> read_rate(std::string_view text) {
-    double number = 0;
-    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (status != std::errc{}) return std::nullopt;
-    const std::optional<double> unit = rate_unit(without_spaces(text.substr(end - text.data())));
-    return unit ? std::optional(number * *unit) : std::nullopt;
+    const std::optional<double> number = os::take_real(text);
+    const std::optional<double> unit = rate_unit(without_spaces(text));
+    return number && unit ? std::optional(*number * *unit) : std::nullopt;
 }
 
 /// Returns what is wrong with the setting, if anything.

@@ -194,7 +194,7 @@ private:
 };
 
 /// The peer that a datagram's header names, if it comes from that peer's address and session.
-ENetPeer* find_sender(const ENetHost& host, const ENetAddress& address, unsigned header) {
+ENetPeer* find_sender(const ENetHost& host, os::Address address, unsigned header) {
     const unsigned index = header & ENET_PROTOCOL_MAXIMUM_PEER_ID;
     if (index >= host.peerCount) return nullptr;
     ENetPeer& peer = host.peers[index];
@@ -208,7 +208,7 @@ ENetPeer* find_sender(const ENetHost& host, const ENetAddress& address, unsigned
 
 }  // namespace
 
-bool filter_datagram(Datagram& datagram, ENetHost& host, const PeerChecks& checks) {
+bool filter_datagram(os::Datagram& datagram, ENetHost& host, const PeerChecks& checks) {
     assert(enet_list_empty(&host.dispatchQueue));
     const std::span<std::uint8_t> bytes = datagram.bytes;
     if (bytes.size() < sizeof(ENetProtocolHeader)) return false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "udp/socket_calls.hpp"
+#include <sheaf/os/os.hpp>
 
 #include <enet/enet.h>
 
@@ -34,6 +34,6 @@ protected:
 ///
 /// Afterwards a peer holds at most one incomplete message and 64 out-of-order ones, and none before it is validated.
 /// The host's events must all have been taken. Game packets are removed too: see `EnetPacketHeader`.
-[[nodiscard]] bool filter_datagram(Datagram& datagram, ENetHost& host, const PeerChecks& checks);
+[[nodiscard]] bool filter_datagram(os::Datagram& datagram, ENetHost& host, const PeerChecks& checks);
 
 }  // namespace sheaf::detail

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cerrno>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
@@ -38,14 +37,14 @@ EnetHost::EnetHost(const Settings& settings) : slot_count_(settings.slots) {
     // No bandwidth limits: ENet meets them by dropping packets, not by pacing.
     host_.reset(enet_host_create(&settings.local, settings.slots, enet_channel_count, 0, 0));
     if (!host_) {
-        const int error = errno;
+        const std::error_code error = os::last_socket_error();
         enet_deinitialize();
-        throw std::runtime_error(settings.failure + ": " + explain_socket_error({error, std::generic_category()}));
+        throw std::runtime_error(settings.failure + ": " + explain_socket_error(error));
     }
-    doorbell_ = Doorbell::open();
+    doorbell_ = os::Doorbell::open();
     if (!doorbell_) {
-        const int error = errno;
-        throw std::runtime_error(settings.failure + ": " + explain_socket_error({error, std::generic_category()}));
+        const std::error_code error = os::last_socket_error();
+        throw std::runtime_error(settings.failure + ": " + explain_socket_error(error));
     }
     // `ENetHost` has no user-data pointer. This field is free, since no compressor is set.
     host_->compressor.context = this;
@@ -61,11 +60,11 @@ EnetHost::EnetHost(const Settings& settings) : slot_count_(settings.slots) {
 
 // ENet has no call that takes a datagram, but `intercept` may replace one that it has read. So for one call its socket
 // is the doorbell, whose datagram is replaced. That call starts by sending for each slot, so until then it has none.
-void EnetHost::feed(const Datagram& datagram) {
+void EnetHost::feed(const os::Datagram& datagram) {
     assert(!has_event());
     // The datagram is then lost, and its sender will repeat it.
     if (!doorbell_->ring()) return;
-    const ENetSocket socket = std::exchange(host_->socket, doorbell_->socket());
+    const ENetSocket socket = std::exchange(host_->socket, static_cast<ENetSocket>(doorbell_->socket()));
     host_->peerCount = 0;
     fed_ = &datagram;
     ENetEvent event{};
@@ -89,11 +88,12 @@ int EnetHost::intercept(ENetHost* host, ENetEvent* event) {
     constexpr int stop_reading = -1;
     const EnetHost& self = *static_cast<const EnetHost*>(host->compressor.context);
     if (self.fed_ == nullptr) {
-        self.received_->refill({host->receivedAddress, {host->receivedData, host->receivedDataLength}});
+        self.received_->refill(
+            {{host->receivedAddress.host, host->receivedAddress.port}, {host->receivedData, host->receivedDataLength}});
         return stop_reading;
     }
     host->peerCount = self.slot_count_;
-    host->receivedAddress = self.fed_->address;
+    host->receivedAddress = {self.fed_->address.host, self.fed_->address.port};
     host->receivedData = self.fed_->bytes.data();
     host->receivedDataLength = self.fed_->bytes.size();
     // With an event to report, ENet returns right after this datagram. A real event overwrites this one, and has a
@@ -195,7 +195,7 @@ void EnetHost::wait(NetTime at_most) {
 std::size_t EnetHost::receive_capacity() const {
     // Linux charges a datagram for its whole buffer and its bookkeeping.
     constexpr std::size_t charge_per_datagram = 2304;
-    return receive_buffer_bytes(host_->socket) / charge_per_datagram;
+    return os::receive_buffer_bytes(host_->socket) / charge_per_datagram;
 }
 
 }  // namespace sheaf::detail

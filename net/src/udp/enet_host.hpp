@@ -1,10 +1,11 @@
 #pragma once
 
 #include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/net/export.hpp>
 
+#include <sheaf/os/os.hpp>
 #include "udp/datagram_filter.hpp"
 #include "udp/receive_queue.hpp"
-#include "udp/socket_calls.hpp"
 
 #include <enet/enet.h>
 
@@ -22,7 +23,7 @@ namespace sheaf::detail {
 /// ENet carries the handshake and the reliable messages. It would read the socket one datagram at a time, and walk all
 /// its slots twice whenever it is asked for an event. So the transport reads the socket, and feeds ENet what is its
 /// own.
-class EnetHost {
+class SHEAF_NET_API EnetHost {
 public:
     struct Settings {
         ENetAddress local{};
@@ -38,7 +39,7 @@ public:
     EnetHost& operator=(const EnetHost&) = delete;
 
     /// Lets ENet act on a datagram that has passed `filter_datagram`. It sends nothing, and visits no other peer.
-    void feed(const Datagram& datagram);
+    void feed(const os::Datagram& datagram);
     /// Resends what is overdue, and pings silent peers. ENet cannot do that without reading the socket, so a datagram
     /// that it finds there is put into `received`, which must be empty.
     void run_timers(ReceiveQueue& received);
@@ -78,7 +79,7 @@ public:
     [[nodiscard]] std::span<ENetPeer> slots() const { return {host_->peers, host_->peerCount}; }
 
 private:
-    struct Destroy {
+    struct SHEAF_NET_API Destroy {
         void operator()(ENetHost* host) const;
     };
 
@@ -87,13 +88,13 @@ private:
     std::optional<ENetEvent> take_event();
 
     std::unique_ptr<ENetHost, Destroy> host_;
-    std::optional<Doorbell> doorbell_;
+    std::unique_ptr<os::Doorbell> doorbell_;
     std::size_t slot_count_;
     /// ENet returns a connection or a disconnection from the call that caused it, and queues all other events.
     std::optional<ENetEvent> immediate_event_;
     bool has_output_ = false;
     // For `intercept`. The first is set during `feed`, and the second during `run_timers`.
-    const Datagram* fed_ = nullptr;
+    const os::Datagram* fed_ = nullptr;
     ReceiveQueue* received_ = nullptr;
 };
 

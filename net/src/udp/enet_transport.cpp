@@ -38,7 +38,7 @@ static_assert(max_udp_peers + spare_slots <= ENET_PROTOCOL_MAXIMUM_PEER_ID);
 EnetTransport::EnetTransport(const EnetHost::Settings& settings, Admission admission, TaskSystem* tasks)
     : host_(settings),
       slots_(settings.slots),
-      incoming_(max_socket_batch),
+      incoming_(os::max_socket_batch),
       outgoing_(host_.get()->socket, tasks),
       admission_(admission),
       is_server_(true) {}
@@ -94,7 +94,7 @@ std::optional<TransportEvent> EnetTransport::poll(NetTime now) {
         if (const std::optional<ENetEvent> raw = host_.next_event()) {
             ++drain_.work;
             if (std::optional<TransportEvent> event = on_enet_event(*raw)) return event;
-        } else if (std::optional<Datagram> datagram = incoming_.pop()) {
+        } else if (std::optional<os::Datagram> datagram = incoming_.pop()) {
             ++drain_.work;
             if (std::optional<TransportEvent> event = on_datagram(*datagram)) return event;
         } else if (host_.has_output()) {
@@ -111,7 +111,7 @@ std::optional<TransportEvent> EnetTransport::poll(NetTime now) {
     }
 }
 
-std::optional<TransportEvent> EnetTransport::on_datagram(Datagram& datagram) {
+std::optional<TransportEvent> EnetTransport::on_datagram(os::Datagram& datagram) {
     const std::optional<EnetPacketHeader> header = EnetPacketHeader::read(datagram.bytes);
     if (!header) {
         if (filter_datagram(datagram, *host_.get(), *this)) host_.feed(datagram);

@@ -96,7 +96,7 @@ private:
     /// The data of a disconnection: the close code in the low two bits, and above them bits of the challenge, if any.
     [[nodiscard]] std::uint32_t disconnection_data(const ENetPeer& peer, CloseCode code) const;
 
-    std::optional<TransportEvent> on_datagram(Datagram& datagram);
+    std::optional<TransportEvent> on_datagram(os::Datagram& datagram);
     std::optional<TransportEvent> on_enet_event(const ENetEvent& event);
     void on_connect(ENetPeer& peer);
     std::optional<TransportEvent> on_message(ENetPeer& peer, std::span<const std::uint8_t> bytes);

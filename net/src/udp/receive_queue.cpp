@@ -19,7 +19,7 @@ ReceiveQueue::ReceiveQueue(std::size_t capacity)
     : storage_(std::make_unique_for_overwrite<std::uint8_t[]>((capacity * (head_bytes + max_datagram_bytes)) +
                                                               overread_bytes)),
       buffers_(capacity) {
-    assert(capacity >= 1 && capacity <= max_socket_batch);
+    assert(capacity >= 1 && capacity <= os::max_socket_batch);
     for (std::size_t index = 0; index < capacity; ++index) {
         const std::span whole(&storage_[(capacity * head_bytes) + (index * max_datagram_bytes)], max_datagram_bytes);
         buffers_[index].parts = {std::span(&storage_[index * head_bytes], head_bytes), whole.subspan(head_bytes)};
@@ -29,13 +29,13 @@ ReceiveQueue::ReceiveQueue(std::size_t capacity)
 bool ReceiveQueue::refill(ENetSocket socket) {
     assert(empty());
     next_ = 0;
-    count_ = receive_datagrams(socket, buffers_);
+    count_ = os::receive_datagrams(socket, buffers_);
     return count_ == buffers_.size();
 }
 
-void ReceiveQueue::refill(const Datagram& datagram) {
+void ReceiveQueue::refill(const os::Datagram& datagram) {
     assert(empty() && datagram.bytes.size() <= max_datagram_bytes);
-    ReceiveBuffer& buffer = buffers_.front();
+    os::ReceiveBuffer& buffer = buffers_.front();
     buffer.sender = datagram.address;
     buffer.size = datagram.bytes.size();
     const std::size_t head = std::min(buffer.size, head_bytes);
@@ -45,14 +45,14 @@ void ReceiveQueue::refill(const Datagram& datagram) {
     count_ = 1;
 }
 
-std::optional<Datagram> ReceiveQueue::pop() {
+std::optional<os::Datagram> ReceiveQueue::pop() {
     if (empty()) return std::nullopt;
-    const ReceiveBuffer& buffer = buffers_[next_++];
+    const os::ReceiveBuffer& buffer = buffers_[next_++];
     const auto& [head, rest] = buffer.parts;
-    if (buffer.size <= head_bytes) return Datagram{buffer.sender, head.first(buffer.size)};
+    if (buffer.size <= head_bytes) return os::Datagram{buffer.sender, head.first(buffer.size)};
     const std::span whole(rest.data() - head_bytes, buffer.size);
     std::ranges::copy(head, whole.begin());
-    return Datagram{buffer.sender, whole};
+    return os::Datagram{buffer.sender, whole};
 }
 
 }  // namespace sheaf::detail

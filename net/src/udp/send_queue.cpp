@@ -8,7 +8,7 @@
 namespace sheaf::detail {
 namespace {
 
-constexpr std::size_t batch_storage_bytes = max_socket_batch * (EnetPacketHeader::size + largest_packet_limit);
+constexpr std::size_t batch_storage_bytes = os::max_socket_batch * (EnetPacketHeader::size + largest_packet_limit);
 /// Enough to hold a packet for each of the most peers, so that the workers are usually woken once a tick.
 constexpr std::size_t batches_for_workers = 64;
 /// Neighbouring slots share a batch, since a task for fewer packets would cost more than it saves.
@@ -24,7 +24,7 @@ SendQueue::SendQueue(ENetSocket socket, TaskSystem* tasks)
 void SendQueue::push(std::size_t slot, const ENetAddress& address, EnetPacketHeader header,
                      std::span<const std::uint8_t> packet, const PacketSeal* seal) {
     Batch& batch = batches_[slot / neighbours_in_batch % batches_.size()];
-    if (batch.size() == max_socket_batch) flush();
+    if (batch.size() == os::max_socket_batch) flush();
     if (batch.size() == 0) started_.push_back(&batch);
 
     const std::size_t overhead = EnetPacketHeader::size + (seal != nullptr ? PacketSeal::overhead : 0);
@@ -47,13 +47,13 @@ void SendQueue::flush() {
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays)
 SendQueue::Batch::Batch() : storage_(std::make_unique_for_overwrite<std::uint8_t[]>(batch_storage_bytes)) {
-    datagrams_.reserve(max_socket_batch);
-    seals_.reserve(max_socket_batch);
+    datagrams_.reserve(os::max_socket_batch);
+    seals_.reserve(os::max_socket_batch);
 }
 
 std::span<std::uint8_t> SendQueue::Batch::add(const ENetAddress& address, std::size_t bytes, const PacketSeal* seal) {
-    assert(size() < max_socket_batch && bytes <= EnetPacketHeader::size + largest_packet_limit);
-    datagrams_.push_back({address, {&storage_[used_bytes_], bytes}});
+    assert(size() < os::max_socket_batch && bytes <= EnetPacketHeader::size + largest_packet_limit);
+    datagrams_.push_back({{address.host, address.port}, {&storage_[used_bytes_], bytes}});
     used_bytes_ += bytes;
     if (seal != nullptr) {
         seals_.emplace_back(*seal);
@@ -68,7 +68,7 @@ void SendQueue::Batch::seal_and_send(ENetSocket socket) {
         if (const std::optional<PacketSeal>& seal = seals_[index])
             seal->apply(datagrams_[index].bytes.subspan(EnetPacketHeader::size));
     }
-    send_datagrams(socket, datagrams_);
+    os::send_datagrams(socket, datagrams_);
     datagrams_.clear();
     seals_.clear();
     used_bytes_ = 0;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <enet/enet.h>
 #include <sheaf/net/detail/packet_seal.hpp>
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/task_system.hpp>
 
+#include <sheaf/os/os.hpp>
 #include "udp/packet_header.hpp"
-#include "udp/socket_calls.hpp"
 
 #include <memory>
 #include <optional>
@@ -16,10 +18,12 @@ namespace sheaf::detail {
 ///
 /// One thread encrypts a batch and sends it with one system call. All of a peer's packets go into the same batch, so
 /// they leave in order however many threads there are.
-class SendQueue {
+class SHEAF_NET_API SendQueue {
 public:
     /// `tasks` may be null, which means the calling thread. Otherwise it must outlive the queue.
     SendQueue(ENetSocket socket, TaskSystem* tasks);
+    SendQueue(const SendQueue&) = delete;
+    SendQueue& operator=(const SendQueue&) = delete;
 
     /// Copies a packet for the peer in `slot`. With a seal, it will be encrypted. If its batch is full, this flushes.
     void push(std::size_t slot, const ENetAddress& address, EnetPacketHeader header,
@@ -41,7 +45,7 @@ private:
     private:
         std::unique_ptr<std::uint8_t[]> storage_;  // NOLINT(modernize-avoid-c-arrays): a vector would touch every page
         std::size_t used_bytes_ = 0;
-        std::vector<Datagram> datagrams_;
+        std::vector<os::Datagram> datagrams_;
         std::vector<std::optional<PacketSeal>> seals_;  ///< One for each datagram.
     };
 

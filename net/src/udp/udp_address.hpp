@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
+
 #include <enet/enet.h>
 
 #include <cstdint>
@@ -8,7 +10,7 @@
 namespace sheaf::detail {
 
 /// Throws std::runtime_error unless `text` is an IPv4 address or "localhost".
-[[nodiscard]] ENetAddress parse_listen_address(const std::string& text, std::uint16_t port);
+[[nodiscard]] SHEAF_NET_API ENetAddress parse_listen_address(const std::string& text, std::uint16_t port);
 
 /// Throws std::runtime_error if `host` has no IPv4 address or the port is 0.
 [[nodiscard]] ENetAddress resolve_server_address(const std::string& host, std::uint16_t port);

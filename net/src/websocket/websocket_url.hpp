@@ -22,7 +22,7 @@ struct WebSocketUrl {
     std::string target;     ///< The path and the query.
 };
 
-/// Throws `std::invalid_argument`, naming the cause.
-WebSocketUrl parse_websocket_url(std::string_view url);
+/// Throws `std::invalid_argument`, naming the cause. `wss://` is refused unless the caller `has_tls`.
+WebSocketUrl parse_websocket_url(std::string_view url, bool has_tls = false);
 
 }  // namespace sheaf::detail

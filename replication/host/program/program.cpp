@@ -3,8 +3,8 @@
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/host/program.hpp>
-#include <sheaf/net/detail/platform.hpp>
 #include <sheaf/net/detail/secrets.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <CLI/CLI.hpp>
 
@@ -132,11 +132,9 @@ int CommandLine::run_main(int argc, char** argv, detail::FunctionRef<int(bool&)>
     };
     bool has_started = false;
     try {
-        detail::reserve_standard_streams();
+        os::prepare_program();
         app_->parse(argc, argv);
-        detail::catch_stop_signals();
-        detail::ignore_broken_pipes();
-        detail::ignore_oversized_files();
+        os::catch_stop_signals();
         return body(has_started);
     } catch (const CLI::Success& request) {
         return app_->exit(request);

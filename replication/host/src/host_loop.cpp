@@ -1,6 +1,7 @@
 #include <sheaf/host/host_loop.hpp>
 #include <sheaf/net/detail/impaired_transport.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <algorithm>
 #include <cassert>
@@ -29,6 +30,10 @@ void HostLoop::open(std::unique_ptr<Transport> transport, const LinkSpec& condit
 
 NetTime HostLoop::now() const {
     return clock_ ? clock_() : steady_now();
+}
+
+bool HostLoop::can_wait() const {
+    return !clock_ && os::can_block();
 }
 
 void HostLoop::run_step(FunctionRef<void()> step, FunctionRef<void(const std::string&)> on_exception) {
@@ -100,7 +105,7 @@ bool HostLoop::continue_closing() {
 }
 
 void HostLoop::finish_closing() {
-    while (!continue_closing() && !clock_) transport_->wait(max_wait);
+    while (!continue_closing() && can_wait()) transport_->wait(max_wait);
     close();
 }
 
@@ -112,7 +117,7 @@ void HostLoop::schedule_next_tick(NetTime interval) {
 }
 
 void HostLoop::wait_for_tick(FunctionRef<void()> receive) {
-    while (!clock_ && !is_tick_due()) {
+    while (can_wait() && !is_tick_due()) {
         const NetTime time = std::clamp(next_tick_ - now(), NetTime(0), max_wait);
         if (transport_) {
             transport_->wait(time);
@@ -127,7 +132,7 @@ void HostLoop::sleep_until_tick(NetTime interval, FunctionRef<void()> receive) {
     // Simulated delays need punctual polls, and only `Transport::wait` knows when they are due.
     if (max_simulated_delay_ > NetTime(0)) return wait_for_tick(receive);
     interval = std::clamp(interval, min_sleep, max_sleep);
-    while (!clock_ && !is_tick_due()) {
+    while (can_wait() && !is_tick_due()) {
         const NetTime left = next_tick_ - now();
         std::this_thread::sleep_for(std::min(left, interval));
         if (left > interval) receive();

@@ -9,6 +9,7 @@
 #include "reliable/refusal_log.hpp"
 
 #include <sheaf/replication/detail/authority.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <memory>
 #include <optional>
@@ -115,11 +116,13 @@ private:
 };
 
 /// The remote connections by index, and their channels by actor. A removed connection's index is used again.
-class ConnectionTable {
+class SHEAF_REPLICATION_API ConnectionTable {
 public:
     ConnectionTable(const RecordTable& records, ChannelsByActor& by_actor, RecentMulticasts& multicasts,
                     const AuthorityOptions& options)
         : records_(records), by_actor_(by_actor), multicasts_(multicasts), options_(options) {}
+    ConnectionTable(const ConnectionTable&) = delete;
+    ConnectionTable& operator=(const ConnectionTable&) = delete;
 
     ClientConnection& add(Connection& player, std::size_t max_packet_bytes);
     void remove(ClientConnection& client);

@@ -3,11 +3,12 @@
 #include "authority/pipeline.hpp"
 
 #include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/replication/export.hpp>
 
 namespace sheaf::detail {
 
 /// Passes what gameplay does during a tick to the stages that must know it at once.
-class GameEvents final : public NetDriver {
+class SHEAF_REPLICATION_API GameEvents final : public NetDriver {
 public:
     explicit GameEvents(Pipeline& pipeline);
     GameEvents(const GameEvents&) = delete;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "authority/capture/local_viewer.hpp"
 #include "authority/interest/call_router.hpp"
 #include "authority/pack/channel_review.hpp"
@@ -21,7 +23,7 @@ struct AuthorityView {
 };
 
 /// Owns the authority's five stages, and runs them in order. docs/architecture.md follows one write through them.
-class Pipeline {
+class SHEAF_REPLICATION_API Pipeline {
 public:
     Pipeline(Engine& owner, const AuthorityOptions& settings) : engine(owner), options(settings) {}
 

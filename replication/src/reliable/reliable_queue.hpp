@@ -41,7 +41,7 @@ public:
     bool has_unsent() const { return unsent_ > 0; }
     std::uint64_t begin_sequence() const { return base_ + head_; }
     std::uint64_t end_sequence() const { return base_ + entries_.size(); }
-    const Item& operator[](std::uint64_t sequence) const { return entries_[sequence - base_].item; }
+    const Item& operator[](std::uint64_t sequence) const { return entries_[index_of(sequence)].item; }
 
     /// The next item has that number. Any in between have been delivered some other way, and so have all before them.
     void skip_to(std::uint64_t sequence) {
@@ -61,24 +61,24 @@ public:
     std::uint64_t next_unsent(std::uint64_t sequence = 0) const {
         if (!has_unsent()) return end_sequence();
         if (sequence < begin_sequence()) sequence = begin_sequence();
-        while (sequence < end_sequence() && entries_[sequence - base_].state != State::unsent) ++sequence;
+        while (sequence < end_sequence() && entries_[index_of(sequence)].state != State::unsent) ++sequence;
         return sequence;
     }
 
     void on_sent(std::uint64_t sequence) {
-        assert(entries_[sequence - base_].state == State::unsent);
-        entries_[sequence - base_].state = State::in_flight;
+        assert(entries_[index_of(sequence)].state == State::unsent);
+        entries_[index_of(sequence)].state = State::in_flight;
         --unsent_;
     }
     /// Returns what left the queue.
     QueueLoad on_acked(std::uint64_t sequence) {
         if (sequence < begin_sequence()) return {};
-        entries_[sequence - base_].state = State::acked;
+        entries_[index_of(sequence)].state = State::acked;
         return drop_before(0);
     }
     void on_lost(std::uint64_t sequence) {
         if (sequence < begin_sequence()) return;
-        entries_[sequence - base_].state = State::unsent;
+        entries_[index_of(sequence)].state = State::unsent;
         ++unsent_;
     }
 
@@ -98,6 +98,8 @@ public:
     }
 
 private:
+    std::size_t index_of(std::uint64_t sequence) const { return static_cast<std::size_t>(sequence - base_); }
+
     enum class State : std::uint8_t { unsent, in_flight, acked };
     struct Entry {
         Item item;

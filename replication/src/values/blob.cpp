@@ -127,7 +127,7 @@ public:
     bool presence() override { return in_.read_bool(); }
 
     std::size_t size() override {
-        const std::uint64_t count = in_.read_varint(size_order);
+        const std::size_t count = in_.read_size(size_order);
         return check(count <= in_.remaining() + references_.size(), "a list is longer than its data") ? count : 0;
     }
     std::size_t list_size(std::size_t element_bytes) override {

@@ -6,6 +6,7 @@
 #include <sheaf/core/detail/property.hpp>
 #include <sheaf/net/detail/bit_view.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/export.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
@@ -49,7 +50,7 @@ using GuidOfTarget = FunctionRef<NetGuid(const AnchorPtr&)>;
 using TargetOfGuid = FunctionRef<AnchorPtr(NetGuid)>;
 
 /// Serialises values. It keeps its buffers, so each result is valid only until the next.
-class BlobEncoder {
+class SHEAF_REPLICATION_API BlobEncoder {
 public:
     const Blob& encode(ValueSource source, GuidOfTarget guid_of_target, InnerFormats formats = {});
     const Blob& encode(const ValueType& type, const void* value, GuidOfTarget guid_of_target,
@@ -93,7 +94,7 @@ protected:
         if (!check(count <= memory_left_ / each, "its lists take more memory than limits::decoded_bytes allows"))
             return 0;
         memory_left_ -= count * each;
-        return count;
+        return static_cast<std::size_t>(count);
     }
 
 private:
@@ -102,9 +103,10 @@ private:
 };
 
 /// Lets `target` read the blob. It is an error unless `target` reads exactly all of it.
-Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats = {});
-Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value,
-                     InnerFormats formats = {});
+SHEAF_REPLICATION_API Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target,
+                                           InnerFormats formats = {});
+SHEAF_REPLICATION_API Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type,
+                                           void* value, InnerFormats formats = {});
 
 /// The same for a blob that was encoded here or has been decoded before, and so is known to be good.
 inline void decode_known_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats) {
@@ -112,6 +114,6 @@ inline void decode_known_blob(const Blob& blob, TargetOfGuid target_of_guid, Val
 }
 
 /// For a person to read. References appear as their GUIDs.
-Value blob_to_value(const Blob& blob, const ValueType& type, InnerFormats formats = {});
+SHEAF_REPLICATION_API Value blob_to_value(const Blob& blob, const ValueType& type, InnerFormats formats = {});
 
 }  // namespace sheaf::detail

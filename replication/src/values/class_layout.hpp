@@ -5,6 +5,7 @@
 #include <sheaf/core/detail/class_info.hpp>
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/net/detail/prefetch.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <algorithm>
 #include <span>
@@ -14,7 +15,7 @@
 namespace sheaf::detail {
 
 /// A class's plan for each property, the table of its snapshots, and its defaults.
-class ClassLayout {
+class SHEAF_REPLICATION_API ClassLayout {
 public:
     explicit ClassLayout(const Class& described, std::size_t fields_before = 0);
 
@@ -61,8 +62,12 @@ inline void prefetch_property(const FieldPlan& plan, const void* object, const v
     prefetch_offset(row, static_cast<std::ptrdiff_t>(plan.offset + last_lane * sizeof(Lane)));
 }
 
-class ClassLayouts {
+class SHEAF_REPLICATION_API ClassLayouts {
 public:
+    ClassLayouts() = default;
+    ClassLayouts(const ClassLayouts&) = delete;
+    ClassLayouts& operator=(const ClassLayouts&) = delete;
+
     const ClassLayout& of(const Class& type);
 
 private:

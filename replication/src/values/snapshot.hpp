@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "values/arena.hpp"
 #include "values/value_copies.hpp"
 #include "wire/field_plan.hpp"
@@ -16,7 +18,7 @@ namespace sheaf::detail {
 
 /// The rows of one class, side by side in a few large arrays. A row holds one object's values: first the version in
 /// which each property last changed, then the lanes, then the rest, so that a move touches few cache lines.
-class RowTable {
+class SHEAF_REPLICATION_API RowTable {
 public:
     /// Sets each plan's `offset`. The plans must outlive the table.
     explicit RowTable(std::span<FieldPlan> plans);

@@ -4,6 +4,7 @@
 #include "wire/field_codec.hpp"
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -41,7 +42,7 @@ struct ContainerCopy {
 };
 
 /// A struct's blob, and where its members lie in it.
-struct StructCopy : Blob {
+struct SHEAF_REPLICATION_API StructCopy : Blob {
     struct Member {
         MemberSize size;
         Version changed_at = 0;  ///< On the authority.
@@ -75,7 +76,7 @@ struct StructCopy : Blob {
 };
 
 /// Cuts patches out of structs, and applies them. It keeps its buffers, so each result is valid only until the next.
-class StructPatcher {
+class SHEAF_REPLICATION_API StructPatcher {
 public:
     /// Chooses the members that a client needs whose copy is as of `baseline`. From zero, those that are not default.
     void cut(const StructCopy& value, const StructCopy& defaults, Version baseline);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <memory>
 #include <span>
@@ -18,7 +19,7 @@ struct Splice {
 
 /// A run of bits made of immutable pieces. Ropes share their pieces, so that a large value exists once however many
 /// connections are sending it.
-class BitRope {
+class SHEAF_REPLICATION_API BitRope {
 public:
     /// Copies `bits`, and puts the splices in between. Those come by rising position.
     void append(BitView bits, std::span<const Splice> splices = {});

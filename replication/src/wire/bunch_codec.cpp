@@ -91,7 +91,7 @@ bool CallSequence::read(BitReader& in, Call& call, std::optional<std::uint64_t>&
         sequence = next_ - 1;
     }
     call.target = in.read_bool() ? actor_ : read_guid_near(in, actor_);
-    call.rpc = in.read_varint(1);
+    call.rpc = in.read_size(1);
     call.arguments = {};
     read_blob(in, call.arguments);
     return !in.failed();

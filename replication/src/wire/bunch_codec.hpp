@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/detail/always_inline.hpp>
+#include <sheaf/replication/export.hpp>
 #include "values/audience.hpp"
 #include "values/blob.hpp"
 #include "wire/fragment_codec.hpp"
@@ -44,7 +46,7 @@ inline PacketPrefix read_packet_prefix(BitReader& in) {
 using ChannelId = std::uint32_t;
 
 /// The channels of one packet's bunches, each written as the step from the one before.
-class ChannelSequence {
+class SHEAF_REPLICATION_API ChannelSequence {
 public:
     /// The most that `write` and `write_end` add.
     static constexpr std::size_t max_bits = 64;
@@ -60,7 +62,7 @@ public:
     unsigned order() const { return order_; }
 
     /// What names the channel next in the packet.
-    [[gnu::always_inline]] BitCode code_for(ChannelId channel) const {
+    SHEAF_ALWAYS_INLINE BitCode code_for(ChannelId channel) const {
         return channel >= next_ ? varint_code(channel - next_ + 1, order_) : restart_at(channel);
     }
     /// The channel's bunch has been written.
@@ -96,8 +98,8 @@ constexpr BitCode code_of(BunchForm form) {
     const auto zeros = static_cast<unsigned>(form);
     return form == BunchForm::fragment ? BitCode{0, zeros} : BitCode{std::uint64_t{1} << zeros, zeros + 1};
 }
-void write_bunch_form(BitWriter& out, BunchForm form);
-BunchForm read_bunch_form(BitReader& in);
+SHEAF_REPLICATION_API void write_bunch_form(BitWriter& out, BunchForm form);
+SHEAF_REPLICATION_API BunchForm read_bunch_form(BitReader& in);
 
 struct BunchHeader {
     bool open = false;
@@ -112,8 +114,8 @@ struct BunchHeader {
     bool operator==(const BunchHeader&) const = default;
 };
 
-void write_bunch_header(BitWriter& out, const BunchHeader& header);
-BunchHeader read_bunch_header(BitReader& in);
+SHEAF_REPLICATION_API void write_bunch_header(BitWriter& out, const BunchHeader& header);
+SHEAF_REPLICATION_API BunchHeader read_bunch_header(BitReader& in);
 
 /// A call from the server.
 struct Call {
@@ -126,7 +128,7 @@ struct Call {
 using SharedCall = std::shared_ptr<const Call>;
 
 /// The calls of one bunch: the reliable ones by rising sequence number, and the unreliable ones.
-class CallSequence {
+class SHEAF_REPLICATION_API CallSequence {
 public:
     explicit CallSequence(NetGuid actor) : actor_(actor) {}
 

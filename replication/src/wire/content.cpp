@@ -52,7 +52,7 @@ void read_payload(BitReader& in, Content& content, Block& block, std::size_t fir
     const ClassPlan plan = plan_of(block);
     for (bool more = in.read_bool(); more;) {
         const std::size_t start = in.position();
-        const std::uint64_t gap = in.read_varint();
+        const std::size_t gap = in.read_size();
         if (in.failed() || gap >= plan.size() - first_index) return in.fail();
         Field& field = content.fields.emplace_back();
         field.index = first_index + gap;

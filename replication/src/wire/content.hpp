@@ -5,6 +5,7 @@
 
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/replication/detail/bunch_kinds.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <optional>
 #include <span>
@@ -100,17 +101,17 @@ protected:
 };
 
 /// What an open starts with, ahead of the transform. A sibling's is only its actor.
-void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor, NetGuid sibling_of = {});
+SHEAF_REPLICATION_API void write_spawn_head(BitWriter& out, const Spawn& spawn, NetGuid actor, NetGuid sibling_of = {});
 
 /// `content` comes with one block, which has the channel's actor and class if the bunch is not an open.
 /// A sibling's comes with `spawn` and `sibling_of` too.
-void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content);
+SHEAF_REPLICATION_API void read_content(BitReader& in, bool is_open, ClassSource& classes, Content& content);
 
 /// The most blocks and fields in content whose shape is repeated.
 inline constexpr std::size_t max_repeated_parts = 64;
 
 /// Reads new values into `content`, which is that of the bunch just before. Its first block must have this bunch's
 /// actor.
-void read_repeated_content(BitReader& in, ClassSource& classes, Content& content);
+SHEAF_REPLICATION_API void read_repeated_content(BitReader& in, ClassSource& classes, Content& content);
 
 }  // namespace sheaf::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/detail/always_inline.hpp>
+#include <sheaf/replication/export.hpp>
 #include "wire/content.hpp"
 
 #include <sheaf/core/detail/function_ref.hpp>
@@ -12,7 +14,7 @@ namespace sheaf::detail {
 
 /// Writes an actor's content field by field, straight from its values. Beside it, it writes the bare values that a
 /// repeat bunch holds. Fields come by rising index, the actor's first.
-class ContentWriter {
+class SHEAF_REPLICATION_API ContentWriter {
 public:
     /// The content is appended to `out`, and the bare values to `values`.
     ContentWriter(BitWriter& out, BitWriter& values, NetGuid actor) : out_(out), values_(values), actor_(actor) {}
@@ -35,7 +37,7 @@ public:
 
 private:
     /// What comes before the field's shape.
-    [[gnu::always_inline]] inline BitCode field_prefix(std::size_t index);
+    SHEAF_ALWAYS_INLINE inline BitCode field_prefix(std::size_t index);
     void end_block();
     void add_to_key(BitCode code) { key_ = key_.then(code); }
     void give_up_key() { key_.size = BitCode::too_long; }

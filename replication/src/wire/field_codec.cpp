@@ -21,7 +21,7 @@ constexpr std::int64_t max_element_order = std::int64_t{1} << 61;
 /// Reads past a `string`, and gives all its bits.
 BitView read_string_bits(BitReader& in) {
     BitReader ahead = in;
-    const std::uint64_t bytes = ahead.read_varint(string_length_order);
+    const std::size_t bytes = ahead.read_size(string_length_order);
     if (ahead.failed() || bytes > ahead.remaining() / 8) in.fail();
     return in.failed() ? BitView{} : in.read_view(ahead.position() - in.position() + bytes * 8);
 }
@@ -43,7 +43,7 @@ std::uint64_t read_next_id(BitReader& in, std::uint64_t& previous) {
 }
 
 std::size_t read_element_count(BitReader& in) {
-    const std::uint64_t count = in.read_varint();
+    const std::size_t count = in.read_size();
     // Tombstones can outnumber the elements, up to the length of the history.
     if (count > 4 * limits::container_elements) in.fail();
     return in.failed() ? 0 : count;
@@ -145,7 +145,7 @@ void read_blob(BitReader& in, Blob& blob) {
     blob.references.clear();
     if (in.read_bool()) return blob.bits.assign(read_string_bits(in));
     read_references(in, read_element_count(in), blob);
-    blob.bits.assign(in.read_view(in.read_varint(blob_length_order)));
+    blob.bits.assign(in.read_view(in.read_size(blob_length_order)));
 }
 
 void EditWriter::begin_list(std::size_t count) {

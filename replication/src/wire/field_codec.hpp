@@ -6,6 +6,7 @@
 #include <sheaf/core/detail/container.hpp>
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <algorithm>
 #include <array>
@@ -63,7 +64,7 @@ struct NumberShape {
 using Lanes = std::array<Lane, max_lanes>;
 
 /// A number as it was received.
-struct LaneUpdate {
+struct SHEAF_REPLICATION_API LaneUpdate {
     Lanes lanes{};
     NumberShape shape{};
 
@@ -110,13 +111,13 @@ struct Field {
     ContainerEdit edit;
 };
 
-void write_blob(BitWriter& out, const Blob& blob);
+SHEAF_REPLICATION_API void write_blob(BitWriter& out, const Blob& blob);
 /// All of that but the blob's bits, which come last.
 void write_blob_head(BitWriter& out, const Blob& blob);
 void read_blob(BitReader& in, Blob& blob);
 
 /// A container's edit, one element at a time. The count of removals is left out if it replaces the container.
-class EditWriter {
+class SHEAF_REPLICATION_API EditWriter {
 public:
     EditWriter(BitWriter& out, FieldKind kind, bool replaces) : out_(out), is_ordered_(kind == FieldKind::array) {
         out.write_bool(replaces);
@@ -133,13 +134,13 @@ private:
     std::uint64_t previous_id_ = 0;
 };
 
-void write_patch_shape(BitWriter& out, const MemberPatch& patch);
+SHEAF_REPLICATION_API void write_patch_shape(BitWriter& out, const MemberPatch& patch);
 /// The members that the patch lists, joined into one blob.
-void write_patch_value(BitWriter& out, const Blob& members);
+SHEAF_REPLICATION_API void write_patch_value(BitWriter& out, const Blob& members);
 
 /// A field's *shape* is what precedes its value and says which bits follow. `whole` says that the block holds an
 /// object's entire state, so that numbers have no short form.
-void read_field_shape(BitReader& in, const FieldPlan& plan, Field& field, bool whole);
-void read_field_value(BitReader& in, const FieldPlan& plan, Field& field);
+SHEAF_REPLICATION_API void read_field_shape(BitReader& in, const FieldPlan& plan, Field& field, bool whole);
+SHEAF_REPLICATION_API void read_field_value(BitReader& in, const FieldPlan& plan, Field& field);
 
 }  // namespace sheaf::detail

@@ -22,10 +22,10 @@ void write_fragment(BitWriter& out, const Fragment& fragment) {
 Fragment read_fragment(BitReader& in) {
     Fragment fragment;
     fragment.message_id = in.read_varint(4);
-    const std::uint64_t last_index = in.read_varint();
+    const std::size_t last_index = in.read_size();
     fragment.count = last_index + 1;
-    if (last_index > 0) fragment.index = in.read_varint(4);
-    fragment.bits = in.read_view(in.read_varint(fragment_length_order));
+    if (last_index > 0) fragment.index = in.read_size(4);
+    fragment.bits = in.read_view(in.read_size(fragment_length_order));
     const bool is_too_short = fragment.index < last_index && fragment.bits.size < min_fragment_bytes * 8;
     if (fragment.index > last_index || last_index > limits::partial_bytes / min_fragment_bytes || is_too_short)
         in.fail();

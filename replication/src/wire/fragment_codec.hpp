@@ -2,6 +2,7 @@
 
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -19,7 +20,7 @@ struct Fragment {
 /// The most that a fragment's header takes.
 inline constexpr std::size_t max_fragment_header_bits = 192;
 
-void write_fragment(BitWriter& out, const Fragment& fragment);
-Fragment read_fragment(BitReader& in);
+SHEAF_REPLICATION_API void write_fragment(BitWriter& out, const Fragment& fragment);
+SHEAF_REPLICATION_API Fragment read_fragment(BitReader& in);
 
 }  // namespace sheaf::detail

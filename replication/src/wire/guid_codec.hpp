@@ -3,6 +3,7 @@
 #include <sheaf/core/base/net_guid.hpp>
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -13,12 +14,12 @@
 
 namespace sheaf::detail {
 
-void write_guid(BitWriter& out, NetGuid guid);
-NetGuid read_guid(BitReader& in);
+SHEAF_REPLICATION_API void write_guid(BitWriter& out, NetGuid guid);
+SHEAF_REPLICATION_API NetGuid read_guid(BitReader& in);
 
 /// Shorter for a subobject, whose GUID was usually assigned just after its actor's.
-void write_guid_near(BitWriter& out, NetGuid guid, NetGuid actor);
-NetGuid read_guid_near(BitReader& in, NetGuid actor);
+SHEAF_REPLICATION_API void write_guid_near(BitWriter& out, NetGuid guid, NetGuid actor);
+SHEAF_REPLICATION_API NetGuid read_guid_near(BitReader& in, NetGuid actor);
 
 /// One name in a path: what the other side needs to find its own copy of an object.
 struct Export {
@@ -36,9 +37,9 @@ inline constexpr std::size_t max_export_depth = 40;
 
 /// Writes an object's path. `chain` runs from the object outwards and stops before `known_outer`, which the reader
 /// knows already or which is zero. With an empty chain, that GUID alone is written.
-void write_export(BitWriter& out, std::span<const Export* const> chain, NetGuid known_outer);
+SHEAF_REPLICATION_API void write_export(BitWriter& out, std::span<const Export* const> chain, NetGuid known_outer);
 
 /// Appends the names that it reads to `exports`, outers first, and gives the innermost GUID.
-NetGuid read_export(BitReader& in, std::vector<Export>& exports);
+SHEAF_REPLICATION_API NetGuid read_export(BitReader& in, std::vector<Export>& exports);
 
 }  // namespace sheaf::detail

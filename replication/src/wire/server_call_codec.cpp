@@ -42,7 +42,7 @@ void write_server_call(BitWriter& out, const ServerCall& call) {
 ServerCall read_server_call(BitReader& in) {
     ServerCall call;
     call.target = read_object_name(in);
-    call.rpc = in.read_varint(1);
+    call.rpc = in.read_size(1);
     for (std::uint64_t left = in.read_varint(); left > 0 && !in.failed(); --left) {
         call.references.push_back(read_object_name(in));
     }
@@ -64,7 +64,7 @@ std::optional<CallPiece> read_call_piece(BitReader& in) {
     if (piece.is_reliable)
         piece.fragment = read_fragment(in);
     else
-        piece.fragment = {.count = 1, .bits = in.read_view(in.read_varint(unreliable_length_order))};
+        piece.fragment = {.count = 1, .bits = in.read_view(in.read_size(unreliable_length_order))};
     return in.failed() ? std::nullopt : std::optional(piece);
 }
 

@@ -5,6 +5,7 @@
 
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/net/detail/bit_view.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -26,9 +27,9 @@ struct ServerCall {
     BitView arguments;
 };
 
-void write_server_call(BitWriter& out, const ServerCall& call);
+SHEAF_REPLICATION_API void write_server_call(BitWriter& out, const ServerCall& call);
 /// The arguments are the rest of the input.
-ServerCall read_server_call(BitReader& in);
+SHEAF_REPLICATION_API ServerCall read_server_call(BitReader& in);
 
 /// What a client's packets hold: a whole unreliable call, or a fragment of a reliable one.
 struct CallPiece {
@@ -39,11 +40,11 @@ struct CallPiece {
 /// The most that a piece adds to its bits, with the end of the list, in the first 2^48 calls.
 inline constexpr std::size_t max_piece_header_bits = 160;
 
-void write_call_piece(BitWriter& out, const CallPiece& piece);
+SHEAF_REPLICATION_API void write_call_piece(BitWriter& out, const CallPiece& piece);
 inline void write_end_of_pieces(BitWriter& out) {
     out.write_bool(false);
 }
 /// Nothing at the end of the list, or if the reader failed.
-std::optional<CallPiece> read_call_piece(BitReader& in);
+SHEAF_REPLICATION_API std::optional<CallPiece> read_call_piece(BitReader& in);
 
 }  // namespace sheaf::detail

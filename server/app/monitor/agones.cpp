@@ -1,6 +1,6 @@
 #include "agones.hpp"
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <charconv>
 #include <cstdlib>
@@ -25,7 +25,7 @@ std::uint16_t sidecar_port() {
 }  // namespace
 
 AgonesReporter::AgonesReporter(const ServerStatus& status) : status_(status), port_(sidecar_port()) {
-    health_thread_ = detail::start_thread_without_signals([this] { report_health(); });
+    health_thread_ = os::start_thread_without_signals([this] { report_health(); });
 }
 
 AgonesReporter::~AgonesReporter() {

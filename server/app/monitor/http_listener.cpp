@@ -1,6 +1,6 @@
 #include "http_listener.hpp"
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/read_until.hpp>
@@ -78,14 +78,22 @@ private:
     http::response<http::string_body> response_;
 };
 
+/// It lets a restarted server have its port back. On Windows it would let two servers share one.
+#ifdef _WIN32
+constexpr bool reuses_address = false;
+#else
+constexpr bool reuses_address = true;
+#endif
+
 }  // namespace
 
 class HttpListener::Service {
 public:
-    Service(const Tcp::endpoint& local, HttpHandler handler) : handler_(std::move(handler)), acceptor_(io_, local) {
+    Service(const Tcp::endpoint& local, HttpHandler handler)
+        : handler_(std::move(handler)), acceptor_(io_, local, reuses_address) {
         port = acceptor_.local_endpoint().port();
         accept_next();
-        thread_ = detail::start_thread_without_signals([this] { io_.run(); });
+        thread_ = os::start_thread_without_signals([this] { io_.run(); });
     }
     Service(const Service&) = delete;
     Service& operator=(const Service&) = delete;

@@ -1,7 +1,7 @@
 #include "metrics_text.hpp"
 
 #include <sheaf/core/base/version.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
@@ -113,7 +113,7 @@ std::string metrics_text(const StatsSnapshot& snapshot, bool is_healthy) {
     MetricList list;
     list.labelled(MetricType::Gauge, "build_info", "Always 1.", "version", {{std::string(version()), 1}});
     list.gauge("healthy", "1 while the server ticks.", is_healthy);
-    if (const std::optional<std::size_t> heap = detail::heap_bytes_in_use())
+    if (const std::optional<std::size_t> heap = os::heap_bytes_in_use())
         list.gauge("heap_bytes", "Memory that is allocated and not yet freed.", *heap);
     list_match(list, snapshot);
     list_clients(list, snapshot.stats);

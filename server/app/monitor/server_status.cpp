@@ -1,6 +1,6 @@
 #include "server_status.hpp"
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 
 namespace sheaf::program {
 namespace {

@@ -1,31 +1,9 @@
 #include "content_rig.hpp"
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 namespace content_rig {
-
-Folder::Folder() {
-    std::string pattern = (std::filesystem::temp_directory_path() / "sheaf-content-XXXXXX").string();
-    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
-    path_ = pattern;
-}
-
-Folder::~Folder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-}
-
-std::string Folder::path(std::string_view relative) const {
-    return (relative.empty() ? path_ : path_ / relative).string();
-}
-
-std::string Folder::write(std::string_view relative, std::string_view bytes) const {
-    std::filesystem::create_directories((path_ / relative).parent_path());
-    std::ofstream(path(relative), std::ios::binary) << bytes;
-    return path(relative);
-}
 
 void Folder::feature(const std::string& name, const std::string& body) const {
     write("features/" + name + ".toml", "format = 1\n" + body);

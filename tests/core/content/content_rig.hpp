@@ -2,7 +2,10 @@
 
 #include <town.hpp>
 
+#include <sheaf/os/os.hpp>
+
 #include <catch.hpp>
+#include <temp_folder.hpp>
 
 #include <filesystem>
 #include <string>
@@ -13,22 +16,12 @@ namespace content_rig {
 using namespace sheaf;
 using namespace town;
 
-/// A folder that is removed with this object.
-class Folder {
-public:
-    Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
-
-    std::string path(std::string_view relative = {}) const;
-    /// Gives the file's path.
-    std::string write(std::string_view relative, std::string_view bytes) const;
+struct Folder : support::TempFolder {
+    std::string path(std::string_view relative = {}) const {
+        return relative.empty() ? root() : TempFolder::path(relative);
+    }
     /// Writes `features/NAME.toml`, with the format number as its first line.
     void feature(const std::string& name, const std::string& body) const;
-
-private:
-    std::filesystem::path path_;
 };
 
 /// An engine with the town module, and a content folder of its own.

@@ -130,7 +130,7 @@ TEST_CASE("a client's features follow the server's list and nothing else") {
     CHECK(features.active_features() == Lines{"lamps", "a"});
 }
 
-TEST_CASE("a feature loads its module, and unloads it again") {
+TEST_CASE("a feature loads its module, and unloads it again", "[modules]") {
     Rig rig;
     const auto& house = rig.open().spawn<House>();
     rig.folder.feature("rowing", "module = 'boats'\n" + add_component("House", "Paddle"));
@@ -146,7 +146,7 @@ TEST_CASE("a feature loads its module, and unloads it again") {
     CHECK(rig.engine.find_class("Paddle") == nullptr);
 }
 
-TEST_CASE("a rule for a class that is not loaded waits for its module") {
+TEST_CASE("a rule for a class that is not loaded waits for its module", "[modules]") {
     const std::string actor = GENERATE("Boat", "boats/Boat");
     Rig rig;
     World& world = rig.open();
@@ -170,7 +170,7 @@ TEST_CASE("an action adds a subsystem to Managers that another action adds") {
     CHECK(rig.events() == Lines{"Treasury opens", "Customs opens", "Customs closes", "Treasury closes"});
 }
 
-TEST_CASE("an action adds its module's subsystem to the running world and the next") {
+TEST_CASE("an action adds its module's subsystem to the running world and the next", "[modules]") {
     Rig rig;
     const World& first = rig.open();
     rig.folder.feature(
@@ -183,15 +183,16 @@ TEST_CASE("an action adds its module's subsystem to the running world and the ne
     CHECK(second.find_subsystem("Tide") == nullptr);
 }
 
-TEST_CASE("a mistake in a feature file gets its line, and leaves nothing loaded") {
+TEST_CASE("a mistake in a feature file gets its line, and leaves nothing loaded", "[modules]") {
     const auto [body, error] = GENERATE(table<std::string, std::string>({
         {"depend_on = []", "2: unknown key \"depend_on\"; did you mean depends_on?"},
         {"depends_on = 'lamps'", "2: depends_on: expected a list of names, found the text \"lamps\""},
         {"depends_on = ['lamps', 'lamp']", "2: there is no feature named \"lamp\"; did you mean lamps?"},
         {"depends_on = ['other']", "2: features depend on one another: bad -> other -> bad"},
-        {"module = '../boats'", "2: module: \"../boats\" is not a plain name, such as \"shields\" for libshields.so"},
-        {"module = 'ships'",
-         "2: there is no libships.so beside this file, in a content folder or beside a loaded module"},
+        {"module = '../boats'",
+         "2: module: \"../boats\" is not a plain name, such as \"shields\" for " + os::library_file_name("shields")},
+        {"module = 'ships'", "2: there is no " + os::library_file_name("ships") +
+                                 " beside this file, in a content folder or beside a loaded module"},
         {"module = 'boats'\n[[action]]\nclass = 'AddComponents'",
          "4: no loaded module has the class \"AddComponents\"; did you mean AddComponent?"},
         {"[[action]]\nclass = 'AddComponent'", "2: AddComponent: it needs both `actor` and `component`"},

@@ -111,7 +111,7 @@ TEST_CASE("a feature's replicated Manager brings its subsystems to clients, late
     }
 }
 
-TEST_CASE("each client loads a feature's module from its own folders") {
+TEST_CASE("each client loads a feature's module from its own folders", "[modules]") {
     Town town(GENERATE(LinkSpec{}, lossy_link()));
     town.folder.feature("rowing", "module = 'boats'\n" + add_component("House", "Paddle"));
     const MatchClient& early = town.match.join("early");

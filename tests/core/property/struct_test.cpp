@@ -5,6 +5,7 @@
 #include <sheaf/serialize.hpp>
 
 #include <cereal/types/array.hpp>
+#include <cereal/types/bitset.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
@@ -62,6 +63,19 @@ TEST_CASE("a struct comes back whole through its ordinary serialize function") {
     CHECK(detail::read_value<Chest>(tape) == chest);
     CHECK(tape.is_used_up());
     CHECK_FALSE(tape.failed());
+}
+
+TEST_CASE("a bitset is written alike on every platform, whatever the width of a long") {
+    using Bits = std::bitset<100>;
+    const Bits small = Bits(1) << 40U;
+    Tape tape;
+    detail::write_value(tape, small);
+    CHECK(tape.natural(8) == 0);
+    CHECK(tape.natural(64) == std::uint64_t{1} << 40U);
+    for (const Bits& bits : {small, small << 50U}) {
+        detail::write_value(tape, bits);
+        CHECK(detail::read_value<Bits>(tape) == bits);
+    }
 }
 
 TEST_CASE("an exception while a struct loads is a failed read") {

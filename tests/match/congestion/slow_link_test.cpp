@@ -120,7 +120,7 @@ TEST_CASE("large calls behind a slow uplink lose little, and all arrive") {
     CHECK(set.crowd.front()->heard_bytes == 400'000);
 }
 
-TEST_CASE("a real match over UDP ends with equal dumps behind a slow link") {
+TEST_CASE("a real match over UDP ends with equal dumps behind a slow link", "[udp]") {
     const LogSink quiet = [](LogLevel, std::string_view) {};
     const LinkSpec link{.rate = 30e3};
     Server server(

@@ -1,7 +1,7 @@
 #include "rig.hpp"
 
-#include <sheaf/net/detail/descriptor.hpp>
 #include <sheaf/readers/dump_reader.hpp>
+#include "system/descriptor.hpp"
 
 #include <sys/wait.h>
 
@@ -55,7 +55,7 @@ TEST_CASE("a server that was started to ignore SIGHUP goes on") {
 
 TEST_CASE("closing a server's terminal ends the match with a dump") {
     const support::TempFolder folder;
-    sheaf::detail::Descriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
+    sheaf::qa::Descriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
     REQUIRE(unlockpt(terminal.get()) == 0);
     const std::string device = ptsname(terminal.get());
     const auto inherited = std::signal(SIGHUP, SIG_DFL);
@@ -68,7 +68,7 @@ TEST_CASE("closing a server's terminal ends the match with a dump") {
         return shown.find("listening on ") != std::string::npos;
     }));
 
-    terminal = sheaf::detail::Descriptor();
+    terminal = sheaf::qa::Descriptor();
     CHECK(server.wait() == 0);
     CHECK_THAT(folder.read("dump"), ContainsSubstring("\"tower\""));
 }

@@ -132,7 +132,7 @@ TEST_CASE("a file that is no replay, or of a newer format, is refused by name") 
     CHECK_THROWS_WITH(Viewing(farm::replay_of(season.folder.root())), ContainsSubstring("Is a directory"));
 }
 
-TEST_CASE("a full disk stops the recording with one warning, and not the match") {
+TEST_CASE("a full disk stops the recording with one warning, and not the match", "[linux]") {
     sheaf::testing::Match match(
         {.modules = {farm::farm_module()}, .configure_server = [](auto& server) { server.record_file = "/dev/full"; }});
     match.join("ada");

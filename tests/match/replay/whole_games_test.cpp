@@ -32,7 +32,7 @@ TEST_CASE("a replay of the arena equals the server through bots, shields and tra
     CHECK_THAT(viewing.player.dump_state(), ContainsSubstring("Shield") && ContainsSubstring("rooftop"));
 }
 
-TEST_CASE("a replay follows a module that is loaded, unloaded and loaded again") {
+TEST_CASE("a replay follows a module that is loaded, unloaded and loaded again", "[modules]") {
     Recording recording({.modules = {sheaf::load_module_file(DUEL_MODULE).value()}, .level = "yard"});
     sheaf::FeatureManager& features = *recording.match->game().subsystem<sheaf::FeatureManager>();
     for (int round = 0; round < 3; ++round) {

@@ -101,7 +101,7 @@ TEST_CASE("a quiet link is not taken for a lost one") {
     CHECK((!match.has_logged("away") && !ada.has_logged("reconnecting")));
 }
 
-TEST_CASE("a travel and a feature reach a client that was away, however long they waited") {
+TEST_CASE("a travel and a feature reach a client that was away, however long they waited", "[modules]") {
     Match match(in_level("yard", [](ServerOptions& options) { options.load_timeout = 8s; }));
     MatchClient& ada = match.join("ada");
     match.settle();
@@ -117,7 +117,7 @@ TEST_CASE("a travel and a feature reach a client that was away, however long the
     CHECK(match.differences() == Lines{});
 }
 
-TEST_CASE("a cut at any step of a feature's handshake neither loses nor repeats a message") {
+TEST_CASE("a cut at any step of a feature's handshake neither loses nor repeats a message", "[modules]") {
     MatchOptions options = in_level("yard");
     options.link = {.delay = 50ms};
     Match match(options);

@@ -17,7 +17,7 @@ void start_loading(Match& match, MatchClient& player, bool is_first) {
     match.step_server();
 }
 
-TEST_CASE("a client has the whole load time-out to load, even where nobody may reconnect") {
+TEST_CASE("a client has the whole load time-out to load, even where nobody may reconnect", "[modules]") {
     const sheaf::Seconds time_to_return = GENERATE(0s, 30s);
     Match match(in_level("tower", [&](ServerOptions& options) {
         options.load_timeout = 60s;
@@ -33,7 +33,8 @@ TEST_CASE("a client has the whole load time-out to load, even where nobody may r
     CHECK(match.differences() == Lines{});
 }
 
-TEST_CASE("a client that stays silent in a load is away at the link time-out, and gone at the load time-out") {
+TEST_CASE("a client that stays silent in a load is away at the link time-out, and gone at the load time-out",
+          "[modules]") {
     Match match(in_level("tower", [](ServerOptions& options) { options.reconnect_timeout = 0s; }));
     MatchClient& ada = match.join("ada");
     start_loading(match, ada, false);

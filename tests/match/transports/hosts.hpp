@@ -3,7 +3,7 @@
 #include "catch.hpp"
 
 #include <sheaf/client/client.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/server/server.hpp>
 #include <sheaf/sheaf.hpp>
 

@@ -51,7 +51,8 @@ struct OwnNetwork {
     Funnel::Controls controls;
 };
 
-TEST_CASE_METHOD(OwnNetwork, "clients over UDP, WebSocket and a game's own transport share one match") {
+TEST_CASE_METHOD(OwnNetwork, "clients over UDP, WebSocket and a game's own transport share one match",
+                 "[udp][websocket]") {
     Hosts hosts({.port = 0, .websocket_address = "localhost:0", .transports = {listen()}});
     hosts.join({.transport = connect()});
     hosts.join({.port = hosts.server.port()});
@@ -106,7 +107,7 @@ TEST_CASE_METHOD(OwnNetwork, "a game's own transport has join tokens and resumin
     CHECK(hosts.server.game().connections().size() == 1);
 }
 
-TEST_CASE("options that name no usable transport are refused") {
+TEST_CASE("options that name no usable transport are refused", "[udp]") {
     const auto null = [] { return std::unique_ptr<sheaf::Transport>(); };
     CHECK_THROWS_WITH(Server({.listens_on_udp = false}), ContainsSubstring("needs WebSocket or a transport"));
     CHECK_THROWS_WITH(Server({.port = 0, .transports = {nullptr}}), ContainsSubstring("an empty function"));

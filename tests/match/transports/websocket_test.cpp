@@ -4,7 +4,7 @@
 #include "operation/tcp.hpp"
 #include "temp_folder.hpp"
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/websocket_transport.hpp>
 #include <sheaf/readers/dump_reader.hpp>
 

@@ -61,8 +61,10 @@ TEST_CASE("a secret key and a public key are never taken for each other") {
 TEST_CASE("a file without a key is explained, and a secret in the place of its name is not repeated") {
     const support::TempFolder folder;
     CHECK_THROWS_WITH(SecretKey::load(folder.path("none")), ContainsSubstring("none: No such file or directory"));
+#ifdef __linux__
     CHECK_THROWS_WITH(SecretKey::load(folder.root()), ContainsSubstring("Is a directory"));
     CHECK_THROWS_WITH(SecretKey::load("/dev/zero"), ContainsSubstring("holds no secret key"));
+#endif
     CHECK_THROWS_WITH(SecretKey::load("sheaf-secret-" + std::string(64, 'a')),
                       "cannot read the key file sheaf-secret-...: No such file or directory");
     CHECK(detail::without_secrets("sheaf-secret-eu1.key") == "sheaf-secret-eu1.key");

@@ -13,7 +13,9 @@
 namespace codecs {
 
 bool always(const std::function<void()>& property) {
-    setenv("RC_PARAMS", "seed=1 max_success=200", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread
+    // The C library keeps the pointer, and takes no const one.
+    static std::string setting = "RC_PARAMS=seed=1 max_success=200";
+    if (std::getenv("RC_PARAMS") == nullptr) putenv(setting.data());
     return rc::check([&] { property(); });
 }
 

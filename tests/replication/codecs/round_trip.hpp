@@ -35,7 +35,7 @@ inline void expect_round_trip(FunctionRef<void(BitWriter&)> write, FunctionRef<b
     }
     if (size == 0) return;
     const BitView written = out.view().slice(start, size);
-    for (const std::size_t end : {std::size_t{0}, below(size), size - 1}) {
+    for (const std::size_t end : {std::size_t{0}, static_cast<std::size_t>(below(size)), size - 1}) {
         BitReader in(written.slice(0, end));
         reads_back(in);
         expect(in.failed() && in.remaining() == 0);

@@ -109,7 +109,7 @@ TEST_CASE("A replay's numbers and texts are read back, and fail the reader if cu
         out.integer(integer);
         out.fixed(natural, width);
         out.text(text);
-        for (const std::size_t size : {out.view().size(), below(out.view().size())}) {
+        for (const std::size_t size : std::initializer_list<std::size_t>{out.view().size(), below(out.view().size())}) {
             replay::ByteReader in(out.view().substr(0, size));
             const std::tuple read{in.natural(), in.integer(), in.fixed(width), in.text()};
             const bool is_same = read == std::tuple(natural, integer, low_bits(natural, width * 8), text);

@@ -381,7 +381,7 @@ std::vector<std::vector<sheaf::testing::PacketLane::Bytes>> packets_with(std::si
     return packets;
 }
 
-TEST_CASE("The packets are the same for any number of threads") {
+TEST_CASE("The packets are the same for any number of threads", "[threads]") {
     const auto alone = packets_with(1);
     REQUIRE(alone.back().size() > 50);
     CHECK((packets_with(GENERATE(2, 5)) == alone));

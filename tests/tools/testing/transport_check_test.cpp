@@ -12,7 +12,7 @@ using sheaf::testing::check_transport;
 using Lines = std::vector<std::string>;
 using Span = std::span<const std::uint8_t>;
 
-TEST_CASE("UDP passes the conformance suite") {
+TEST_CASE("UDP passes the conformance suite", "[udp]") {
     std::uint16_t port = 0;
     const auto listen = [&] {
         auto listener = listen_udp("127.0.0.1", 0, 8);
@@ -22,7 +22,7 @@ TEST_CASE("UDP passes the conformance suite") {
     CHECK(check_transport({listen, [&] { return connect_udp("127.0.0.1", port); }}) == Lines{});
 }
 
-TEST_CASE("WebSocket passes the conformance suite, alone and beside another listener") {
+TEST_CASE("WebSocket passes the conformance suite, alone and beside another listener", "[websocket]") {
     const bool is_combined = GENERATE(false, true);
     std::string url;
     const auto listen = [&] {

@@ -1,3 +1,3 @@
 sheaf_add_program(sheaf-token SOURCES main.cpp LINK sheaf_program CLI11::CLI11)
 # It includes CLI11, which is slow to compile and gains nothing from optimisation.
-target_compile_options(sheaf-token PRIVATE -O0)
+sheaf_skip_optimisation(sheaf-token)

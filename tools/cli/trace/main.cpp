@@ -1,9 +1,9 @@
 // The command line. Each subcommand describes its own, and is listed in all_commands.cpp.
+#include <sheaf/os/os.hpp>
 #include "command.hpp"
 #include "terminal.hpp"
 
 #include <sheaf/core/base/version.hpp>
-#include <sheaf/net/detail/platform.hpp>
 
 #include <CLI/CLI.hpp>
 
@@ -96,6 +96,6 @@ int run_command_line(int argc, char** argv) {
 }  // namespace sheaf::trace
 
 int main(int argc, char** argv) {
-    sheaf::detail::ignore_broken_pipes();
+    sheaf::os::prepare_program();
     return sheaf::trace::run_command_line(argc, argv);
 }

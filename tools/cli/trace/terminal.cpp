@@ -1,9 +1,7 @@
 #include "terminal.hpp"
 
-#include "system.hpp"
-
 #include <sheaf/core/base/log.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <fmt/format.h>
 
@@ -27,14 +25,14 @@ std::string_view environment(const char* name) {
 
 bool shows_colour(ColourChoice choice) {
     if (choice != ColourChoice::automatic) return choice == ColourChoice::always;
-    return detail::stdout_is_terminal() && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+    return os::is_terminal(stdout) && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
 }
 
 }  // namespace
 
 Terminal::Terminal(ColourChoice choice)
     : colour_(shows_colour(choice)),
-      shows_progress_(stderr_is_terminal() && environment("TERM") != "dumb"),
+      shows_progress_(os::is_terminal(stderr) && environment("TERM") != "dumb"),
       next_bar_(std::chrono::steady_clock::now() + bar_interval) {}
 
 std::string Terminal::tinted(Tint tint, std::string_view text) const {
@@ -47,8 +45,8 @@ void Terminal::print(std::string_view line) {
     if (transcript_ != nullptr) transcript_->append(line).push_back('\n');
     if (transcript_ != nullptr || !is_open()) return;
     // A pager at the end of a pipe now owns the screen.
-    if (!std::exchange(has_printed_, true) && stdout_is_pipe()) stop_progress();
-    if (has_bar_ && detail::stdout_is_terminal()) clear_progress();
+    if (!std::exchange(has_printed_, true) && os::is_pipe(stdout)) stop_progress();
+    if (has_bar_ && os::is_terminal(stdout)) clear_progress();
     const bool written = line.empty() || std::fwrite(line.data(), line.size(), 1, stdout) == 1;
     if (!written || std::fputc('\n', stdout) == EOF) write_error_ = errno;
 }

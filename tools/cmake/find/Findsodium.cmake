@@ -11,4 +11,8 @@ if(sodium_FOUND AND NOT TARGET sodium::sodium)
     add_library(sodium::sodium UNKNOWN IMPORTED)
     set_target_properties(sodium::sodium PROPERTIES
         IMPORTED_LOCATION "${sodium_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${sodium_INCLUDE_DIR}")
+    # Without it MSVC would look for the functions in a DLL. With it they are found in an archive or an import library.
+    if(SHEAF_STATIC)
+        set_target_properties(sodium::sodium PROPERTIES INTERFACE_COMPILE_DEFINITIONS SODIUM_STATIC)
+    endif()
 endif()

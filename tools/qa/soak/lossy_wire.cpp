@@ -16,9 +16,8 @@ sockaddr_in loopback(std::uint16_t port) {
     return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
-detail::Descriptor open_socket() {
-    detail::Descriptor opened(
-        qa::checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket"));
+qa::Descriptor open_socket() {
+    qa::Descriptor opened(qa::checked(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "open a socket"));
     const sockaddr_in local = loopback(0);
     qa::checked(bind(opened.get(), reinterpret_cast<const sockaddr*>(&local), sizeof local), "bind a socket");
     return opened;
@@ -26,7 +25,7 @@ detail::Descriptor open_socket() {
 
 /// Gives `take` each waiting datagram and the port that it came from.
 template <class Take>
-void receive_all(const detail::Descriptor& from, const Take& take) {
+void receive_all(const qa::Descriptor& from, const Take& take) {
     std::array<char, 4096> buffer;
     while (true) {
         sockaddr_in sender{};
@@ -38,7 +37,7 @@ void receive_all(const detail::Descriptor& from, const Take& take) {
     }
 }
 
-void send_datagram(const detail::Descriptor& from, std::uint16_t port, std::span<const char> bytes) {
+void send_datagram(const qa::Descriptor& from, std::uint16_t port, std::span<const char> bytes) {
     const sockaddr_in target = loopback(port);
     sendto(from.get(), bytes.data(), bytes.size(), 0, reinterpret_cast<const sockaddr*>(&target), sizeof target);
 }

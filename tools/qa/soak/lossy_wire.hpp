@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sheaf/net/detail/descriptor.hpp>
+#include "system/descriptor.hpp"
 
 #include <cstdint>
 #include <random>
@@ -22,8 +22,8 @@ public:
 private:
     bool passes() { return !is_cut_ && !is_lost_(random_); }
 
-    detail::Descriptor front_;
-    detail::Descriptor back_;  ///< A new one for each port of the client's, so that the server sees the change.
+    qa::Descriptor front_;
+    qa::Descriptor back_;  ///< A new one for each port of the client's, so that the server sees the change.
     std::uint16_t port_ = 0;
     std::uint16_t server_port_;
     std::uint16_t client_port_ = 0;

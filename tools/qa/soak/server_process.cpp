@@ -15,7 +15,7 @@ namespace sheaf::soak {
 ServerProcess::ServerProcess(std::vector<std::string> arguments, const std::string& log_file) {
     const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("sheaf-server");
     arguments.insert(arguments.begin(), {program, "--bind", "127.0.0.1", "--port", "0", "--metrics", "127.0.0.1:0"});
-    const detail::Descriptor log(
+    const qa::Descriptor log(
         qa::checked(open(log_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), "open the server's log"));
     {
         // This process must close the child's end, or it would never see the server's output end.
@@ -47,7 +47,7 @@ void ServerProcess::type(const std::string& command) const {
 }
 
 std::optional<Reading> ServerProcess::read_metrics() const {
-    const detail::Descriptor tcp(qa::checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket"));
+    const qa::Descriptor tcp(qa::checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket"));
     const sockaddr_in address{
         .sin_family = AF_INET, .sin_port = htons(metrics_port_), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const timeval patience{.tv_sec = 5};

@@ -35,7 +35,7 @@ private:
     /// Waits for a line that begins with `start`, and returns the port at its end.
     std::uint16_t read_port(std::string_view start, const std::string& log_file) const;
 
-    detail::Descriptor console_;
+    qa::Descriptor console_;
     std::optional<qa::Process> process_;
     std::uint16_t port_ = 0;
     std::uint16_t metrics_port_ = 0;

@@ -6,7 +6,7 @@
 
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/readers/dump_reader.hpp>
 
 #include <fmt/format.h>

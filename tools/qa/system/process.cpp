@@ -55,13 +55,13 @@ pid_t fork_and_exec(std::vector<std::string> command, StandardStreams streams) {
 StreamEnds make_output_pipe() {
     std::array<int, 2> ends{};
     checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
-    return {detail::Descriptor(ends[0]), detail::Descriptor(ends[1])};
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 StreamEnds make_socket_pair() {
     std::array<int, 2> ends{};
     checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a socket pair");
-    return {detail::Descriptor(ends[0]), detail::Descriptor(ends[1])};
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 Process::Process(const std::function<int()>& work) : id_(fork_and_run(work)) {}

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sheaf/net/detail/descriptor.hpp>
+#include "system/descriptor.hpp"
 
 #include <sys/types.h>
 
@@ -13,8 +13,8 @@ namespace sheaf::qa {
 
 /// Both ends of a byte stream between a process and its child. They close on `exec`.
 struct StreamEnds {
-    detail::Descriptor parent;
-    detail::Descriptor child;
+    Descriptor parent;
+    Descriptor child;
 };
 
 /// A stream that the child writes and the parent reads.

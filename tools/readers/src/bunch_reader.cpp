@@ -33,7 +33,7 @@ TracedBlock read_block_record(Value& record, std::string& error) {
     TracedBlock block{.guid = in.need("guid").guid("guid"),
                       .class_name = in.text("class"),
                       .outer = in.guid("outer"),
-                      .bits = in.natural("bits"),
+                      .bits = in.size("bits"),
                       .properties = in.record("properties"),
                       .calls = read_records(in.list("rpcs"), read_call_record, error)};
     if (in.flag("created")) block.kind = BlockKind::create;
@@ -65,7 +65,7 @@ std::optional<TracedBunch> read_bunch_record(Value record, std::string& error) {
     bunch.packet = in.need("packet").natural("packet");
     if (in.has("channel")) bunch.channel = static_cast<std::uint32_t>(in.natural("channel", UINT32_MAX));
     bunch.actor = in.need("actor").guid("actor");
-    bunch.bits = in.need("bits").natural("bits");
+    bunch.bits = in.need("bits").size("bits");
     bunch.open = in.flag("open");
     bunch.close = read_close_member(in.text("close"), error);
     bunch.reliable = in.flag("reliable");
@@ -73,7 +73,8 @@ std::optional<TracedBunch> read_bunch_record(Value record, std::string& error) {
     if (in.has("part")) {
         Value part{in.record("part")};
         RecordReader numbers(part, "a part", error);
-        bunch.part = {.index = numbers.natural("index", UINT32_MAX), .count = numbers.natural("count", UINT32_MAX)};
+        bunch.part = {.index = static_cast<std::size_t>(numbers.natural("index", UINT32_MAX)),
+                      .count = static_cast<std::size_t>(numbers.natural("count", UINT32_MAX))};
     }
     bunch.exports = read_records(in.list("exports"), read_export_record, error);
     bunch.archetype = in.guid("archetype");

@@ -4,7 +4,7 @@
 #include "window/window.hpp"
 
 #include <sheaf/host/program.hpp>
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <chrono>
 #include <thread>
@@ -26,7 +26,7 @@ int present(Show& show) {
     using Clock = std::chrono::steady_clock;
     Window window;
     Clock::time_point last = Clock::now();
-    for (bool goes_on = true; goes_on && !sheaf::detail::stop_requested();) {
+    for (bool goes_on = true; goes_on && !sheaf::os::stop_requested();) {
         std::this_thread::sleep_until(last + shortest_frame);
         const Clock::time_point now = Clock::now();
         goes_on = window.show_frame(*show.session, now - std::exchange(last, now));

@@ -1,8 +1,8 @@
 #include "transport_trial.hpp"
 
 #include <sheaf/client/client.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/packet_limits.hpp>
-#include <sheaf/net/detail/platform.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <algorithm>

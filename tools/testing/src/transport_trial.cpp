@@ -1,6 +1,6 @@
 #include "transport_trial.hpp"
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/transport.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/client/client_options.hpp>
+#include <sheaf/client/export.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/replication/work_counters.hpp>
@@ -49,7 +50,7 @@ struct Disconnection {
 ///         client.tick();
 ///         client.wait_for_tick();
 ///     }
-class Client {
+class SHEAF_CLIENT_API Client {
 public:
     /// Starts to connect. Throws `std::invalid_argument` for a bad option or file and `std::runtime_error` for a
     /// host that cannot be found, with one line that names the cause.

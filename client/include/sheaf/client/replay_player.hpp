@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/client/export.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
@@ -32,7 +33,7 @@ struct ReplayOptions {
 ///
 /// An exception ends only the gameplay callback that threw it. Any other, as from a constructor, comes out of the call
 /// that played it, and is a `failure`. To step, tick or seek from a gameplay callback throws `std::logic_error`.
-class ReplayPlayer {
+class SHEAF_CLIENT_API ReplayPlayer {
 public:
     /// Plays the first tick. Throws `std::invalid_argument`, with one line that names the cause, for a file that is
     /// no replay, is of a newer format or has no whole tick. One that is cut short gives a warning.

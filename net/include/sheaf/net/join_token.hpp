@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/keys.hpp>
 
 #include <chrono>
@@ -21,6 +22,6 @@ struct JoinGrant {
 
 /// One line of text that lets one client in, once. Keep it as secret as a password until then. Make it after the
 /// server has started. Any thread may call this. Throws `std::invalid_argument` for a field out of range.
-[[nodiscard]] std::string make_join_token(const SecretKey& issuer, const JoinGrant& grant);
+[[nodiscard]] SHEAF_NET_API std::string make_join_token(const SecretKey& issuer, const JoinGrant& grant);
 
 }  // namespace sheaf

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -14,7 +16,7 @@ struct KeyAccess;
 }
 
 /// An Ed25519 public key, which names a server or an issuer of join tokens. It is no secret.
-struct PublicKey {
+struct SHEAF_NET_API PublicKey {
     std::array<std::uint8_t, 32> bytes{};
 
     /// Gives nothing unless `text` is the 64 hexadecimal digits of a valid key.
@@ -26,7 +28,7 @@ struct PublicKey {
 };
 
 /// The secret half of a key pair. It cannot be printed, and its memory is wiped on destruction.
-class SecretKey {
+class SHEAF_NET_API SecretKey {
 public:
     /// A new key, from the system's random numbers.
     [[nodiscard]] static SecretKey generate();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
+
 #include <chrono>
 #include <optional>
 #include <string>
@@ -24,6 +26,6 @@ struct LinkSpec {
 /// Reads text such as `loss=10%,delay=50ms,jitter=20ms,dup=2%,rate=30kB/s,queue=200ms`. Each setting is optional. Times
 /// are in `ms` or `s`. A rate is in bytes (`30000`, `30kB/s`, `1MB`) or bits (`256kbit/s`, `2Mbps`) a second.
 /// On a mistake it gives nothing and sets `error` to one line that names it.
-[[nodiscard]] std::optional<LinkSpec> parse_link_spec(std::string_view text, std::string& error);
+[[nodiscard]] SHEAF_NET_API std::optional<LinkSpec> parse_link_spec(std::string_view text, std::string& error);
 
 }  // namespace sheaf

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
+
 #include <cstddef>
 #include <functional>
 
@@ -7,7 +9,7 @@ namespace sheaf {
 
 /// The threads on which a server packs, encrypts and sends. Implement it to run that work on your game's own job
 /// system. The tasks never call game code.
-class TaskSystem {
+class SHEAF_NET_API TaskSystem {
 public:
     virtual ~TaskSystem() = default;
 

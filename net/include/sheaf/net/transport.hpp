@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -54,7 +56,7 @@ using MessageCheck =
 ///
 /// One thread at a time uses it. No function may block, except `wait`. Those that take a peer must accept one that has
 /// disconnected, and sending to it does nothing.
-class Transport {
+class SHEAF_NET_API Transport {
 public:
     /// Seconds on a clock that never goes back.
     using Time = std::chrono::duration<double>;

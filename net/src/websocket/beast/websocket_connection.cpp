@@ -1,5 +1,7 @@
 #include "websocket/beast/websocket_connection.hpp"
 
+#include "websocket/websocket_rules.hpp"
+
 #include <boost/beast/core/basic_stream.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
@@ -123,7 +125,7 @@ std::optional<BatchItem> WebSocketConnection::take() {
     const std::optional<BatchItem> item = take_batch_item(untaken_, settings_.max_incoming_message);
     if (item) return item;
     untaken_ = {};
-    abort("the other side sent a malformed WebSocket message");
+    abort(malformed_batch_reason);
     return std::nullopt;
 }
 
@@ -142,11 +144,9 @@ void WebSocketConnection::read() {
 }
 
 std::string WebSocketConnection::explain(error_code error) const {
-    if (error == websocket::error::message_too_big) return "the other side sent too large a WebSocket message";
+    if (error == websocket::error::message_too_big) return oversized_batch_reason;
     if (error == websocket::condition::protocol_violation) return "the other side broke the WebSocket protocol";
-    // This reason is not authenticated, so only those that Sheaf gives are passed on.
-    const std::string_view given(stream_->websocket.reason().reason.data(), stream_->websocket.reason().reason.size());
-    return std::string(given == server_full_reason || given == address_full_reason ? given : closed_by_peer_reason);
+    return explain_close({stream_->websocket.reason().reason.data(), stream_->websocket.reason().reason.size()});
 }
 
 void WebSocketConnection::flush() {

@@ -1,5 +1,6 @@
 #include "transport/address_errors.hpp"
 #include "websocket/beast/websocket_connection.hpp"
+#include "websocket/websocket_rules.hpp"
 
 #include <sheaf/net/detail/websocket_transport.hpp>
 
@@ -17,16 +18,11 @@ namespace {
 
 namespace asio = boost::asio;
 
-constexpr NetTime opening_timeout{4.9};
 constexpr NetTime closing_timeout{10};
 constexpr NetTime timeout_check_interval{0.05};
 /// Connections beyond the limits, so that clients can be refused with a reason.
 constexpr std::size_t spare_connections = 32;
 constexpr std::size_t spare_connections_per_address = 8;
-/// With so much unwritten, packets are dropped. A sender that heeds `send_room` stays far below.
-constexpr std::size_t max_queued_packet_bytes = 4 * max_batch_bytes;
-/// With so much unwritten, one more message ends the connection.
-constexpr std::size_t max_queued_bytes = 8 * max_message_bytes_to_client;
 
 std::string text_of(const Tcp::endpoint& endpoint) {
     std::ostringstream text;
@@ -98,7 +94,7 @@ public:
         check_send_size("message", bytes.size(), max_message_bytes());
         WebSocketConnection* connection = find_open(peer);
         if (connection == nullptr || connection->end()) return;
-        if (connection->queued_bytes() >= max_queued_bytes) return connection->abort("the other side does not read");
+        if (connection->queued_bytes() >= max_queued_bytes) return connection->abort(unread_reason);
         connection->send({TransportEvent::Kind::message, bytes});
     }
     void send_packet(PeerId peer, std::span<const std::uint8_t> bytes) override {

@@ -48,7 +48,7 @@ public:
 
     std::string_view take(std::uint64_t count) {
         if (count > rest_.size()) fail();
-        const std::string_view taken = rest_.substr(0, count);
+        const std::string_view taken = rest_.substr(0, static_cast<std::size_t>(count));
         rest_.remove_prefix(taken.size());
         return taken;
     }
@@ -88,7 +88,7 @@ public:
     std::size_t count() {
         const std::uint64_t value = natural();
         if (value > rest_.size()) fail();
-        return failed_ ? 0 : value;
+        return failed_ ? 0 : static_cast<std::size_t>(value);
     }
 
     bool at_end() const { return rest_.empty(); }

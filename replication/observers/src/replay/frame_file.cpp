@@ -104,7 +104,7 @@ std::string FrameReader::read_bytes(std::uint64_t offset, std::uint64_t count) {
         file_.seekg(static_cast<std::streamoff>(offset));
     }
     position_ = offset + count;
-    std::string bytes(count, '\0');
+    std::string bytes(static_cast<std::size_t>(count), '\0');
     if (!file_.read(bytes.data(), static_cast<std::streamsize>(count))) bytes.clear();
     return bytes;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/observers/export.hpp>
+
 #include "replay/replay_format.hpp"
 
 #include <sheaf/core/base/log.hpp>
@@ -15,7 +17,7 @@
 namespace sheaf::detail::replay {
 
 /// Writes frames, and hands each to the operating system at once.
-class FrameWriter {
+class SHEAF_OBSERVERS_API FrameWriter {
 public:
     /// Throws `std::invalid_argument` if the file cannot be created.
     explicit FrameWriter(const std::string& path);
@@ -35,7 +37,7 @@ struct Frame {
 };
 
 /// Reads frames from anywhere in a file.
-class FrameReader {
+class SHEAF_OBSERVERS_API FrameReader {
 public:
     static constexpr std::uint64_t first_offset = magic.size() + 4;
 

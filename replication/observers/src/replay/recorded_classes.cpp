@@ -85,7 +85,7 @@ void RecordedClasses::read_fields(ByteReader& in, const RecordedClass& recorded,
     while (const std::uint64_t number = in.natural()) {
         const std::string_view bytes = in.text();
         if (number <= std::exchange(previous, number) || number > recorded.properties.size()) return in.fail();
-        const RecordedClass::Member& member = recorded.properties[number - 1];
+        const RecordedClass::Member& member = recorded.properties[static_cast<std::size_t>(number - 1)];
         if (fields == nullptr || recorded.type == nullptr || !member.index) continue;
 
         Field field{*member.index};
@@ -102,7 +102,7 @@ std::optional<Call> RecordedClasses::read_call(ByteReader& in, const RecordedCla
     if (number >= recorded.rpcs.size()) in.fail();
     if (in.failed() || recorded.type == nullptr) return std::nullopt;
 
-    const RecordedClass::Member& member = recorded.rpcs[number];
+    const RecordedClass::Member& member = recorded.rpcs[static_cast<std::size_t>(number)];
     const std::vector<Rpc>& rpcs = recorded.type->info().rpcs;
     if (member.index && rpcs[*member.index].kind != RpcKind::server) {
         Call call{.rpc = *member.index};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/observers/export.hpp>
+
 #include "replay/bytes.hpp"
 #include "values/blob.hpp"
 
@@ -11,9 +13,10 @@ namespace sheaf::detail::replay {
 
 using Signer = std::string (*)(const ValueType&);
 
-void store_value(ByteWriter& out, const ValueType& type, const void* value, GuidOfTarget guid_of_target);
+SHEAF_OBSERVERS_API void store_value(ByteWriter& out, const ValueType& type, const void* value,
+                                     GuidOfTarget guid_of_target);
 /// False unless `bytes` are exactly one value of the type. References come out pending.
-[[nodiscard]] bool load_value(std::string_view bytes, const ValueType& type, void* value);
+[[nodiscard]] SHEAF_OBSERVERS_API bool load_value(std::string_view bytes, const ValueType& type, void* value);
 
 /// What a recorded property and one of the game must have in common, besides their name.
 std::string stored_type(const Property& property, Signer sign = signature_of);

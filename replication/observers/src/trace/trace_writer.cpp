@@ -8,6 +8,7 @@
 
 #include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/basic_file_sink.h>
 
@@ -59,7 +60,8 @@ public:
     Output() : logger("trace", std::make_shared<TraceMemorySink>(lines)) {}
 
     Output(const std::string& file, Log log) : logger("trace", open_trace_file(file)) {
-        logger.set_pattern("%v");
+        // The default line ending would be CRLF on Windows.
+        logger.set_formatter(std::make_unique<spdlog::pattern_formatter>("%v", spdlog::pattern_time_type::utc, "\n"));
         logger.set_error_handler([this, log = std::move(log)](const std::string& cause) {
             if (!std::exchange(stopped, true)) log.warn("the trace stops here, and the match goes on: " + cause);
         });

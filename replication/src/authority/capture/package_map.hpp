@@ -4,6 +4,7 @@
 #include "wire/guid_codec.hpp"
 
 #include <sheaf/core/object/class.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <array>
 #include <cstdint>
@@ -13,7 +14,7 @@
 namespace sheaf::detail {
 
 /// The authority's GUIDs, and the names by which static ones are exported.
-class PackageMap {
+class SHEAF_REPLICATION_API PackageMap {
 public:
     /// The object's GUID, assigned now if it has none, after its outers'.
     NetGuid assign(const Object& object);

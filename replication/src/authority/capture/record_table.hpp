@@ -3,6 +3,7 @@
 #include "authority/capture/change_capture.hpp"
 #include "authority/util/paged_array.hpp"
 
+#include <sheaf/replication/export.hpp>
 #include <sheaf/replication/work_counters.hpp>
 
 #include <cassert>
@@ -12,7 +13,7 @@
 namespace sheaf::detail {
 
 /// Owns the records, and collects the change set. An actor that is not in it costs nothing in that tick.
-class RecordTable {
+class SHEAF_REPLICATION_API RecordTable {
 public:
     RecordTable(PackageMap& package_map, WorkCounters& counters)
         : package_map_(package_map), counters_(counters), capture_(package_map) {}

@@ -10,6 +10,7 @@
 #include <sheaf/core/world/actor.hpp>
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/replication/detail/bunch_kinds.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <array>
 #include <memory>
@@ -77,7 +78,7 @@ inline const ObjectRecord* record_of(const Object& object) {
     return static_cast<const ObjectRecord*>(NetView(object).record());
 }
 /// The record of the object, or else of the nearest outer that has one. Null if there is none.
-const ObjectRecord* nearest_record(const Object* object);
+SHEAF_REPLICATION_API const ObjectRecord* nearest_record(const Object* object);
 
 /// A subobject that has ended in this tick, while its outer lives on.
 struct PendingRemoval {
@@ -107,7 +108,7 @@ struct Subobjects {
 };
 
 /// All that shares one channel: an actor, or a world or game-instance subsystem, with its subobjects.
-struct ActorRecord : ObjectRecord {
+struct SHEAF_REPLICATION_API ActorRecord : ObjectRecord {
     ActorId id = no_actor;  ///< `no_actor` marks a free place in the `RecordTable`.
     Version version = 0;    ///< The last commit whose change set it was in.
     Version previous_version = 0;
@@ -157,7 +158,10 @@ struct ActorRecord : ObjectRecord {
 };
 
 inline constexpr std::size_t record_lines = 3;
+// Only speed depends on this, and MSVC's containers are larger in a debug build.
+#ifndef _MSC_VER
 static_assert(sizeof(ActorRecord) <= record_lines * cache_line);
+#endif
 
 inline AudienceSet ObjectRecord::audiences() const {
     return outer == nullptr || !actor->has_conditions ? own_audiences : own_audiences & outer->audiences();

@@ -27,7 +27,7 @@ void ValueHistory::end_version(Version version) {
     const std::uint64_t wanted = std::min(std::bit_ceil(added * ticks_kept), max_entries);
     if (wanted <= entries_.size()) return;
 
-    std::vector<Entry> grown(wanted);
+    std::vector<Entry> grown(static_cast<std::size_t>(wanted));
     first_ = std::max(first_, end_ - std::min<std::uint64_t>(end_, entries_.size()));
     for (std::uint64_t at = first_; at < end_; ++at) grown[at % grown.size()] = entries_[at % entries_.size()];
     entries_ = std::move(grown);

@@ -8,12 +8,12 @@ namespace sheaf::detail {
 
 void BaselineTiers::choose(std::span<const Version> baselines, Version newest) {
     std::array<std::size_t, far_behind> by_age{};
-    Tier far{newest};
+    Tier lagging{newest};
     for (const Version baseline : baselines) {
         if (newest - baseline < far_behind)
             ++by_age.at(newest - baseline);
         else
-            far = {std::min(far.baseline, baseline), far.connections + 1};
+            lagging = {std::min(lagging.baseline, baseline), lagging.connections + 1};
     }
     tiers_.clear();
     for (Version age = 0; age < far_behind; ++age) {
@@ -30,7 +30,7 @@ void BaselineTiers::choose(std::span<const Version> baselines, Version newest) {
         std::next(dropped)->connections += dropped->connections;
         tiers_.erase(dropped);
     }
-    if (far.connections > 0) tiers_.push_back(far);
+    if (lagging.connections > 0) tiers_.push_back(lagging);
 }
 
 std::size_t BaselineTiers::tier_for(Version baseline) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "values/value_copies.hpp"
 
 #include <cstddef>
@@ -10,7 +12,7 @@ namespace sheaf::detail {
 
 /// Rounds the connections' shared baselines down to a few *tiers*. An older baseline is always valid, and costs its
 /// connections a few bits. Each tier that is saved spares an encode for each change.
-class BaselineTiers {
+class SHEAF_REPLICATION_API BaselineTiers {
 public:
     /// Besides these, one more serves all that are far behind.
     static constexpr std::size_t most_recent_tiers = 3;

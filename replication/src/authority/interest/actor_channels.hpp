@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/detail/always_inline.hpp>
+#include <sheaf/replication/export.hpp>
 #include "authority/capture/records.hpp"
 #include "authority/util/channel_set.hpp"
 #include "authority/util/paged_array.hpp"
@@ -66,7 +68,7 @@ public:
         return (is_on_heap() ? storage_.heap.slots : storage_.local.slots.data())[position];
     }
 
-    [[gnu::always_inline]] std::optional<ChannelSlot> on(ConnectionIndex connection) const {
+    SHEAF_ALWAYS_INLINE std::optional<ChannelSlot> on(ConnectionIndex connection) const {
         const std::size_t position = position_of(connection);
         if (!is_at(position, connection)) return std::nullopt;
         return slot(position);
@@ -104,11 +106,11 @@ private:
         if (size_ == 0 || states().back().connection < connection) return size_;
         return connection <= states().front().connection ? 0 : search(connection);
     }
-    std::size_t search(ConnectionIndex connection) const;
+    SHEAF_REPLICATION_API std::size_t search(ConnectionIndex connection) const;
     bool is_at(std::size_t position, ConnectionIndex connection) const {
         return position < size_ && states()[position].connection == connection;
     }
-    void free_heap();
+    SHEAF_REPLICATION_API void free_heap();
 
     std::uint16_t size_ = 0;
     std::uint16_t capacity_ = local_capacity;

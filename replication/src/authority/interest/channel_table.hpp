@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/detail/always_inline.hpp>
+#include <sheaf/replication/export.hpp>
 #include "authority/capture/record_table.hpp"
 #include "authority/interest/actor_channels.hpp"
 
@@ -16,10 +18,11 @@ struct Channel {
     ActorId actor = no_actor;
     /// Rises with each change of audience, so that an ack can tell which one it confirms.
     std::uint16_t audience_epoch : 12 = 0;
-    Audience audience : 2 = 0;
-    CloseReason close : 2 = CloseReason::none;
     /// Rises with each use of the channel's slot.
     std::uint8_t generation = 0;
+    // Windows packs bit-fields together only if their types have one size.
+    Audience audience : 2 = 0;
+    CloseReason close : 2 = CloseReason::none;
     /// It sends nothing until the client has loaded its world, and has acked the close of its actor's last channel.
     bool is_held : 1 = false;
     bool is_in_first_view : 1 = false;
@@ -30,7 +33,7 @@ struct Channel {
 static_assert(sizeof(Channel) <= 8);
 
 /// Which actors one connection has channels for. A slot is reused only after its close is acked.
-class ChannelTable {
+class SHEAF_REPLICATION_API ChannelTable {
 public:
     ChannelTable(ConnectionIndex connection, const RecordTable& records, ChannelsByActor& by_actor)
         : connection_(connection), records_(records), by_actor_(by_actor) {}
@@ -49,11 +52,11 @@ public:
         return !channels_[slot].is_free() && channels_[slot].generation == generation;
     }
     /// The actor's newest channel, even if it is closing.
-    [[gnu::always_inline]] std::optional<ChannelSlot> find(ActorId actor) const {
+    SHEAF_ALWAYS_INLINE std::optional<ChannelSlot> find(ActorId actor) const {
         return by_actor_[actor].on(connection_);
     }
-    [[gnu::always_inline]] std::optional<ChannelSlot> find(const ActorRecord& actor) const { return find(actor.id); }
-    [[gnu::always_inline]] std::optional<ChannelSlot> find_open(const ActorRecord& actor) const {
+    SHEAF_ALWAYS_INLINE std::optional<ChannelSlot> find(const ActorRecord& actor) const { return find(actor.id); }
+    SHEAF_ALWAYS_INLINE std::optional<ChannelSlot> find_open(const ActorRecord& actor) const {
         const std::optional<ChannelSlot> slot = find(actor);
         if (!slot || channels_[*slot].is_closing()) return std::nullopt;
         return slot;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "authority/client_connection.hpp"
 #include "authority/interest/followers.hpp"
 #include "authority/interest/relevance_rules.hpp"
@@ -26,10 +28,12 @@ struct Viewer {
 
 /// Opens and closes channels so that each connection has those of the actors that it may see. It indexes actors by
 /// their `Tracking`, and asks the `RelevanceRules` only about the pairs for which something changed.
-class Interest {
+class SHEAF_REPLICATION_API Interest {
 public:
     Interest(RecordTable& records, const ConnectionTable& connections, WorkCounters& counters)
         : records_(records), connections_(connections), rules_(counters) {}
+    Interest(const Interest&) = delete;
+    Interest& operator=(const Interest&) = delete;
 
     /// Call it before the version is sealed. Pack may not call `Actor::is_relevant_to` to learn whether a client may
     /// have the path of an untouched actor. So the referenced ones that could need that call are touched here.

@@ -59,7 +59,9 @@ private:
         std::size_t bits_so_far = 0;  ///< Of the actor's calls in this version.
     };
 
-    const Link* find(Position position) const { return position >= first_ ? &entries_[position - first_] : nullptr; }
+    const Link* find(Position position) const {
+        return position >= first_ ? &entries_[static_cast<std::size_t>(position - first_)] : nullptr;
+    }
     const Link* newest_of(ActorId actor) const {
         return !empty() && actor < newest_by_actor_.size() ? find(newest_by_actor_[actor]) : nullptr;
     }

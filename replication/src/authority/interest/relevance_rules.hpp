@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "authority/client_connection.hpp"
 
 #include <map>
@@ -25,9 +27,9 @@ struct RuleTraits {
     Tracking tracking;
 };
 
-RuleTraits traits_of(Relevance::Rule rule);
+SHEAF_REPLICATION_API RuleTraits traits_of(Relevance::Rule rule);
 /// A subsystem, or a destroyed actor, has the rule `always`.
-Relevance relevance_of(const ActorRecord& actor);
+SHEAF_REPLICATION_API Relevance relevance_of(const ActorRecord& actor);
 inline Tracking tracking_of(const ActorRecord& actor) {
     return traits_of(relevance_of(actor).rule).tracking;
 }

@@ -71,7 +71,8 @@ void ChannelQueues::on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped
     assert(dropped.calls <= queued_calls_.calls && dropped.bytes <= queued_calls_.bytes);
     queued_calls_ -= dropped;
     const ReliableQueue<SharedCall>& calls = queue.reliable_calls;
-    queue.targets.forget_acked(calls.begin_sequence(), calls.end_sequence() - calls.begin_sequence());
+    queue.targets.forget_acked(calls.begin_sequence(),
+                               static_cast<std::size_t>(calls.end_sequence() - calls.begin_sequence()));
 }
 
 void ChannelQueues::set_reliable_bunch(ChannelQueue& queue, ReliableBunch bunch) {

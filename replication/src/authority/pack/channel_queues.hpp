@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "authority/pack/call_targets.hpp"
 #include "authority/util/channel_set.hpp"
 #include "reliable/fragmenter.hpp"
@@ -42,8 +44,12 @@ struct ChannelQueue {
 };
 
 /// One connection's `ChannelQueue`s, and their totals. Most channels never get one.
-class ChannelQueues {
+class SHEAF_REPLICATION_API ChannelQueues {
 public:
+    ChannelQueues() = default;
+    ChannelQueues(const ChannelQueues&) = delete;
+    ChannelQueues& operator=(const ChannelQueues&) = delete;
+
     void grow(std::size_t channel_count);
     /// Makes the queue if need be, and notes that it may get a reliable bunch.
     ChannelQueue& activate(ChannelSlot channel);

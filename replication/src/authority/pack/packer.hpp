@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "authority/pack/packet_builder.hpp"
 #include "authority/pack/run_order.hpp"
 
@@ -10,7 +12,7 @@ namespace sheaf::detail {
 
 /// After a send: what the channel's pending changes wait for, in a trace's words, or empty. Each way in which `Packer`
 /// can put a channel off has a case here. `throttled` are the audiences that the actor's update rate holds back.
-std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, AudienceSet throttled);
+SHEAF_REPLICATION_API std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, AudienceSet throttled);
 
 /// Refills the connection's budget for this tick. Returns its bits, or zero if runs cannot go out now. They go ahead
 /// of all else, so they must not pass updates that wait for their turn by priority.

@@ -4,6 +4,7 @@
 #include "authority/pack/packer.hpp"
 
 #include <sheaf/net/task_system.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <deque>
 #include <vector>
@@ -12,10 +13,12 @@ namespace sheaf::detail {
 
 /// Packs the connections on the task system's threads, with one `Packer` for each. The packets reach the observers and
 /// the sink on the calling thread and in the order of the connections, so nothing depends on the number of threads.
-class PackerPool {
+class SHEAF_REPLICATION_API PackerPool {
 public:
     PackerPool(TaskSystem* tasks, const EncodeContext& context, const std::uint64_t& tick, WorkCounters& counters,
                const AuthorityObservers& observers);
+    PackerPool(const PackerPool&) = delete;
+    PackerPool& operator=(const PackerPool&) = delete;
 
     void pack(const ConnectionTable& connections, const RunBuilder& runs, Version newest, NetTime now,
               Authority::PacketSink sink);

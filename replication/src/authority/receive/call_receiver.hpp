@@ -5,6 +5,7 @@
 #include "wire/server_call_codec.hpp"
 
 #include <sheaf/replication/detail/rate_limit.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <map>
 #include <optional>
@@ -13,7 +14,7 @@
 namespace sheaf::detail {
 
 /// Reads a client's packets, and runs the calls in them that the client may make.
-class CallReceiver {
+class SHEAF_REPLICATION_API CallReceiver {
 public:
     CallReceiver(const Engine& engine, PackageMap& package_map, const Interest& interest,
                  const AuthorityObservers& observers)

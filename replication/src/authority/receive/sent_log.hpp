@@ -38,13 +38,15 @@ public:
         return {std::exchange(packet_start_, end), end};
     }
     std::span<const Entry> operator[](Range range) const {
-        return std::span(entries_).subspan(range.begin - dropped_, range.end - range.begin);
+        return std::span(entries_).subspan(static_cast<std::size_t>(range.begin - dropped_),
+                                           static_cast<std::size_t>(range.end - range.begin));
     }
     /// Call it between packets. Null means that none is in flight.
     void forget_before(const Range* oldest) {
         // Nothing has been in flight since the last call, so a burst such as a join is over.
         if (entries_.empty() && entries_.capacity() > 8 * usual_capacity) *this = PacketEntries(dropped_);
-        const std::size_t dead = oldest != nullptr ? oldest->begin - dropped_ : entries_.size();
+        const std::size_t dead =
+            oldest != nullptr ? static_cast<std::size_t>(oldest->begin - dropped_) : entries_.size();
         if (2 * dead < entries_.size()) return;
         entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(dead));
         dropped_ += dead;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "proxy/apply/proxy_channel.hpp"
 #include "proxy/notify/deferred_callbacks.hpp"
 #include "proxy/read/decoded_bunch.hpp"
@@ -9,7 +11,7 @@
 namespace sheaf::detail {
 
 /// Makes a client's objects match a bunch: opens, creates, sets values, removes and closes. It runs no callback.
-class BunchApplier {
+class SHEAF_REPLICATION_API BunchApplier {
 public:
     BunchApplier(GuidTable& guids, ReplicaWriter& writer, DeferredCallbacks& callbacks)
         : guids_(guids), writer_(writer), callbacks_(callbacks) {}

@@ -4,6 +4,7 @@
 #include "proxy/read/packet_reader.hpp"
 
 #include <sheaf/replication/detail/observer.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace sheaf::detail {
 
 /// Owns a client's channels. For each bunch that the reader finds, it decides whether to apply it, to skip it as
 /// superseded, or to keep it as a fragment.
-class ChannelReceiver {
+class SHEAF_REPLICATION_API ChannelReceiver {
 public:
     /// `max_channels` bounds how many the server may use at once.
     ChannelReceiver(Engine& engine, std::size_t max_channels, GuidTable& guids, ClassLayouts& layouts,

@@ -6,6 +6,7 @@
 
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/export.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
@@ -18,7 +19,7 @@
 namespace sheaf::detail {
 
 /// A client's package map: what each GUID that it has heard of stands for.
-class GuidTable final : public GuidLookup {
+class SHEAF_REPLICATION_API GuidTable final : public GuidLookup {
 public:
     /// A reference's target came or went.
     struct TargetChange {

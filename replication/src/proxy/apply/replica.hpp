@@ -6,6 +6,7 @@
 #include "wire/content.hpp"
 
 #include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/replication/export.hpp>
 #include <string>
 #include <unordered_map>
 
@@ -35,9 +36,11 @@ inline Replica* replica_of(const Object& object) {
 }
 
 /// Writes received values into replicas and their objects, and queues the notifications for them.
-class ReplicaWriter {
+class SHEAF_REPLICATION_API ReplicaWriter {
 public:
     ReplicaWriter(GuidTable& guids, Notifications& notifications) : guids_(guids), notifications_(notifications) {}
+    ReplicaWriter(const ReplicaWriter&) = delete;
+    ReplicaWriter& operator=(const ReplicaWriter&) = delete;
 
     /// As a level opens: keeps what its file has set in a placed object, since the server leaves that out.
     void keep_level_values(Object& object);

@@ -4,6 +4,7 @@
 #include "wire/bunch_codec.hpp"
 
 #include <sheaf/replication/detail/observer.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <optional>
 #include <string>
@@ -22,7 +23,7 @@ namespace sheaf::detail {
 /// An object's calls must run before its end. If a begin in the same actor has to wait for that end, as when a weapon
 /// is holstered, removed and replaced, the actor's calls up to that one run in step 2. Otherwise the end follows
 /// step 3.
-class DeferredCallbacks {
+class SHEAF_REPLICATION_API DeferredCallbacks {
 public:
     DeferredCallbacks(Engine& engine, GuidTable& guids, ReplicaWriter& writer, Notifications& notifications,
                       ProxyObserver& observer)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include "proxy/read/decoded_bunch.hpp"
 #include "wire/bunch_codec.hpp"
 
@@ -10,7 +12,7 @@ namespace sheaf::detail {
 ///
 /// For each packet call `start`, then `next` until that returns false. After each `next`, call `read_body` unless the
 /// frame is a fragment.
-class PacketReader final : private ClassSource {
+class SHEAF_REPLICATION_API PacketReader final : private ClassSource {
 public:
     PacketReader(GuidLookup& guids, ClassLayouts& layouts) : guids_(guids), layouts_(layouts) {}
 

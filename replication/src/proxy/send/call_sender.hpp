@@ -44,7 +44,7 @@ private:
     };
 
     std::size_t piece_capacity() const;
-    Fragmenter& reliable_call(std::uint64_t id) { return reliable_[id - first_unacked_id()]; }
+    Fragmenter& reliable_call(std::uint64_t id) { return reliable_[static_cast<std::size_t>(id - first_unacked_id())]; }
     /// Moves `first_unsent_id_` to the first call with an unsent fragment. Returns false if there is none.
     bool find_unsent_reliable();
     bool has_unsent() { return !unreliable_.empty() || find_unsent_reliable(); }

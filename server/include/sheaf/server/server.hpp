@@ -3,6 +3,7 @@
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/replication/work_counters.hpp>
+#include <sheaf/server/export.hpp>
 #include <sheaf/server/server_options.hpp>
 #include <sheaf/server/server_stats.hpp>
 
@@ -41,7 +42,7 @@ struct CommandAnswer {
 ///         server.tick();
 ///         server.wait_for_tick();
 ///     }
-class Server {
+class SHEAF_SERVER_API Server {
 public:
     /// Listens, opens the level and logs in the local player, if there is one. Throws `std::invalid_argument` for a
     /// bad option or file and `std::runtime_error` if it cannot listen, with one line that names the cause.

@@ -32,6 +32,10 @@ export default [
         rules: { 'no-undef': 'off' },
     },
     {
+        files: ['tests/tools/samples/arena_window/web/*.js'],
+        languageOptions: { globals: { process: 'readonly', URL: 'readonly', CanvasRenderingContext2D: 'readonly' } },
+    },
+    {
         files: ['tests/tools/cli/inspector/*.js'],
         languageOptions: { globals: { process: 'readonly' } },
     },

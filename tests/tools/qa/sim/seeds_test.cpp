@@ -36,7 +36,7 @@ TEST_CASE("A seed replays bit for bit, with traces or without") {
         CHECK(std::filesystem::file_size(folder.path(name)) > 0);
 }
 
-TEST_CASE("The report does not depend on the number of jobs or of threads") {
+TEST_CASE("The report does not depend on the number of jobs or of threads", "[threads]") {
     const Lines alone = report_of({.first_seed = 4, .last_seed = 7});
     CHECK(alone.back() == "4 seeds, 0 violations");
     CHECK(report_of({.first_seed = 4, .last_seed = 7, .jobs = 3}) == alone);
@@ -53,6 +53,7 @@ TEST_CASE("The first seeds exercise everything that is counted") {
     }
 }
 
+#ifdef __linux__
 TEST_CASE("A seed that fails or crashes is named and traced, and the rest are played") {
     const support::TempFolder folder;
     const auto play = [](std::uint64_t seed, const std::string& trace_folder, std::size_t /*threads*/) {
@@ -71,6 +72,7 @@ TEST_CASE("A seed that fails or crashes is named and traced, and the rest are pl
     CHECK(lines.back() == "5 seeds, 2 violations");
     CHECK(std::filesystem::exists(traces + "/seed-3/server.jsonl"));
 }
+#endif
 
 TEST_CASE("An exception in a seed is a violation that quotes it") {
     const support::TempFolder folder;

@@ -45,7 +45,7 @@ PageFile::PageFile(const std::string& path) : stream_(nullptr, std::fclose) {
         return;
     }
     const std::string draft = fmt::format("{}.{:08x}.part", path_.string(), std::random_device()());
-    stream_.reset(std::fopen(draft.c_str(), "wbx"));
+    stream_.reset(std::fopen(draft.c_str(), "wb"));
     if (!stream_) {
         error_ = std::generic_category().message(errno);
         return;

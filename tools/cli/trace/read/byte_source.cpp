@@ -1,6 +1,6 @@
 #include "read/byte_source.hpp"
 
-#include "system.hpp"
+#include <sheaf/os/os.hpp>
 
 #include <fmt/format.h>
 #ifdef SHEAF_HAS_ZSTD
@@ -45,7 +45,7 @@ ByteSource::ByteSource(const std::string& path)
 }
 
 bool ByteSource::is_regular_file() const {
-    return stream_ && size_of_file(stream_.get()).has_value();
+    return stream_ && os::size_of_file(stream_.get()).has_value();
 }
 
 std::string_view ByteSource::next() {
@@ -60,9 +60,10 @@ std::string_view ByteSource::next() {
 /// Adds to `unread_`, which must be empty or start `raw_`.
 bool ByteSource::refill() {
     while (!at_end_) {
-        const std::optional<std::uint64_t> size = size_of_file(stream_.get());
+        const std::optional<std::uint64_t> size = os::size_of_file(stream_.get());
         if (before_read) before_read(size > 0U ? static_cast<double>(position_) / static_cast<double>(*size) : 0);
-        const std::optional<std::size_t> count = read_available(stream_.get(), std::span(raw_).subspan(unread_.size()));
+        const std::optional<std::size_t> count =
+            os::read_available(stream_.get(), std::span(raw_).subspan(unread_.size()));
         if (count > 0U) {
             position_ += *count;
             unread_ = {raw_.data(), unread_.size() + *count};

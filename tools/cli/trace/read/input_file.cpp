@@ -16,8 +16,8 @@ std::optional<FileLine> InputFile::read_line(std::size_t max_bytes) {
     FileLine line;
     while (has_unread()) {
         if (std::exchange(after_return_, false) && unread_.starts_with('\n')) unread_.remove_prefix(1);
-        const auto* end = std::ranges::find_if(unread_, [](char letter) { return letter == '\n' || letter == '\r'; });
-        const auto length = static_cast<std::size_t>(end - unread_.begin());
+        const auto is_break = [](char letter) { return letter == '\n' || letter == '\r'; };
+        const auto length = static_cast<std::size_t>(std::ranges::find_if(unread_, is_break) - unread_.begin());
         const std::size_t room = max_bytes - line.text.size();
         line.too_long = line.too_long || length > room;
         line.text += unread_.substr(0, std::min(length, room));

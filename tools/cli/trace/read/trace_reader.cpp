@@ -1,6 +1,6 @@
 #include "read/trace_reader.hpp"
+#include <sheaf/os/os.hpp>
 #include "read/layout_reader.hpp"
-#include "system.hpp"
 
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/observers/json.hpp>
@@ -62,7 +62,7 @@ TraceReader::TraceReader(const std::string& path, Terminal& terminal, ReadOption
     source.wait_for_more = [&terminal] {
         terminal.stop_progress();
         terminal.flush();
-        return terminal.is_open() && wait_while_stdout_is_read(std::chrono::milliseconds(50));
+        return terminal.is_open() && os::wait_while_read(stdout, std::chrono::milliseconds(50));
     };
 }
 

@@ -19,7 +19,7 @@ constexpr std::uint64_t brief_rows = 4;
 std::string binary_digits(const std::string& hex, std::uint64_t first, std::uint64_t count) {
     std::string digits;
     for (std::uint64_t i = 0; i < count && !hex.empty(); ++i) {
-        const char* pair = &hex[(first + i) / 8 * 2];
+        const char* pair = &hex[static_cast<std::size_t>((first + i) / 8 * 2)];
         unsigned byte = 0;
         std::from_chars(pair, pair + 2, byte, 16);
         if (i > 0 && i % 8 == 0) digits += ' ';

@@ -64,7 +64,7 @@ ExitCode add_up(const StatsOptions& options, Terminal& terminal) {
     } else if (report.total.bits() == 0) {
         terminal.print("No packet to count.");
     } else {
-        print_costs(report, options.top, terminal);
+        print_costs(report, static_cast<std::size_t>(std::min<std::uint64_t>(options.top, SIZE_MAX)), terminal);
     }
     return code;
 }

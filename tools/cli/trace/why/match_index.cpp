@@ -138,15 +138,15 @@ Result<Question> MatchIndex::find_subject(std::string_view subject) const {
 
 Error MatchIndex::unknown_subject(std::string_view subject) const {
     const std::string_view name = last_name_in(subject);
-    std::multimap<std::size_t, std::string_view> near;
+    std::multimap<std::size_t, std::string_view> similar;
     for (const auto& [path, index] : by_path_) {
         const std::size_t edits =
             std::min(edits_between(name, last_name_in(path)), edits_between(name, objects_[index].class_name));
         if (edits <= 1 + name.size() / 4 || last_name_in(path).find(name) != std::string_view::npos)
-            near.emplace(edits, path);
+            similar.emplace(edits, path);
     }
-    std::vector<std::string_view> paths(near.size());
-    std::ranges::transform(near, paths.begin(), [](const auto& each) { return each.second; });
+    std::vector<std::string_view> paths(similar.size());
+    std::ranges::transform(similar, paths.begin(), [](const auto& each) { return each.second; });
     return {fmt::format("the trace has no object '{}'{}", subject,
                         paths.empty() ? "" : "; did you mean " + first_few(paths) + "?")};
 }

@@ -2,7 +2,7 @@
 
 #include "system/checked.hpp"
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -80,7 +80,7 @@ void end_child() {
 }
 
 void wait_until(const std::function<bool()>& is_over) {
-    while (!detail::stop_requested()) {
+    while (!os::stop_requested()) {
         if (is_over()) return;
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
     }

@@ -3,7 +3,7 @@
 #include "classes/class_match.hpp"
 #include "run/meter.hpp"
 
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <fmt/format.h>
 #include <sys/prctl.h>
@@ -30,7 +30,7 @@ ClassUsage play_row(ClassMatch& match, std::uint32_t ticks) {
     ClassUsage usage;
     const std::uint64_t bytes_before = match.match().server().counters().bytes_sent;
     for (; ticks > 0; --ticks) {
-        if (detail::stop_requested()) throw std::runtime_error("interrupted");
+        if (os::stop_requested()) throw std::runtime_error("interrupted");
         usage.server_cpu_ms += cpu_ms_as("server", [&] { match.tick_server(); });
         usage.client_cpu_ms += cpu_ms_as("clients", [&] { match.tick_clients(); });
     }

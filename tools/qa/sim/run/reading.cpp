@@ -34,7 +34,7 @@ void read_cargo(Piece& piece, Fields& fields) {
     fields[field::crate] = digest_of(cargo.crate->get());
     fields[field::crate_target] = id_of(cargo.crate->get().target, is_server);
     for (const sheaf::Ref<sheaf::Object>& ally : *cargo.allies) {
-        const std::size_t index = field::first_ally + fields[field::allies]++;
+        const auto index = static_cast<std::size_t>(field::first_ally + fields[field::allies]++);
         if (index < field::count) fields[index] = id_of(ally, is_server);
     }
 }

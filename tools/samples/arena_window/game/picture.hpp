@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/log.hpp>
 #include <sheaf/core/base/math.hpp>
 
 #include <cstdint>
@@ -70,6 +71,9 @@ struct Text {
     Colour colour = colours::text;
     Anchor anchor = Anchor::left;
     bool is_large = false;
+
+    /// Names come from the server, and may be of any length.
+    std::string printable_words() const { return sheaf::printable(std::string_view(words).substr(0, 200)); }
 };
 
 /// From the back to the front.

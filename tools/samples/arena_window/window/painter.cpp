@@ -1,7 +1,5 @@
 #include "window/painter.hpp"
 
-#include <sheaf/core/base/log.hpp>
-
 #include <glm/geometric.hpp>
 
 #include <algorithm>
@@ -12,8 +10,6 @@ namespace arena::play {
 namespace {
 
 constexpr std::size_t most_kept_texts = 512;
-/// Names come from the server, and may be of any length.
-constexpr std::size_t longest_text_bytes = 200;
 
 Owned<TTF_Font> open_font(int size) {
     return own(TTF_OpenFont(SHEAF_ARENA_FONT, size), TTF_CloseFont, "open the font " SHEAF_ARENA_FONT);
@@ -83,7 +79,7 @@ void Painter::draw(const Line& line) {
 }
 
 void Painter::draw(const Text& text) {
-    const std::pair key(text.is_large, sheaf::printable(text.words.substr(0, longest_text_bytes)));
+    const std::pair key(text.is_large, text.printable_words());
     if (!texts_.contains(key)) {
         TTF_Font* font = (text.is_large ? large_font_ : small_font_).get();
         const Owned<SDL_Surface> surface(TTF_RenderUTF8_Blended(font, key.second.c_str(), {255, 255, 255, 255}),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -13,7 +15,7 @@ enum class LogLevel : std::uint8_t { debug, info, warning, error };
 using LogSink = std::function<void(LogLevel, std::string_view)>;
 
 /// An engine's log. Text from players is safe to pass: control characters are escaped.
-class Log {
+class SHEAF_CORE_API Log {
 public:
     /// Without a sink, messages from `info` up go to standard error under `name`.
     explicit Log(const std::string& name, LogSink sink = {});
@@ -30,6 +32,6 @@ private:
 
 /// `text` with control characters and invalid UTF-8 escaped as `\xNN`, and line separators and bidirectional controls
 /// as `\uNNNN`. The result cannot forge a log line or control a terminal.
-std::string printable(std::string_view text);
+SHEAF_CORE_API std::string printable(std::string_view text);
 
 }  // namespace sheaf

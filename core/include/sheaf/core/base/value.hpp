@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,7 +11,7 @@
 namespace sheaf {
 
 /// A value of any property's shape, for code that does not know the C++ type: files, dumps and traces.
-struct Value {
+struct SHEAF_CORE_API Value {
     struct Field;
     using List = std::vector<Value>;
     using Record = std::vector<Field>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/subsystem/lifetimes.hpp>
 #include <sheaf/core/world/world.hpp>
 
@@ -9,7 +10,7 @@
 namespace sheaf {
 
 /// What level checks found.
-struct LevelReport {
+struct SHEAF_CORE_API LevelReport {
     struct Finding {
         std::string actor;  ///< Empty if it concerns the whole level.
         std::string message;
@@ -28,7 +29,7 @@ private:
 };
 
 /// An editor subsystem that `sheaf-check` runs on each level.
-class LevelCheck : public EditorSubsystem {
+class SHEAF_CORE_API LevelCheck : public EditorSubsystem {
     SHEAF_CLASS(LevelCheck, EditorSubsystem);
 
 public:

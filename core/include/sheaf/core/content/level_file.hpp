@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/level.hpp>
 
 #include <string_view>
@@ -18,10 +19,10 @@ namespace sheaf {
 
 /// Reads and checks a level, so that opening it cannot fail. An error reads `file:line: cause`.
 /// An argument that has a slash or ends in `.toml` is a file path. Any other goes to `load_level_by_name`.
-Result<LevelDescription> load_level(const Engine& engine, std::string_view name_or_file);
+SHEAF_CORE_API Result<LevelDescription> load_level(const Engine& engine, std::string_view name_or_file);
 
 /// `name` is never treated as a path, so it may come from a peer. Looks for `levels/NAME.toml`, then `NAME.toml`, in
 /// each of `EngineOptions::content_dirs`, then in each loaded module's content. The level `empty` needs no file.
-Result<LevelDescription> load_level_by_name(const Engine& engine, std::string_view name);
+SHEAF_CORE_API Result<LevelDescription> load_level_by_name(const Engine& engine, std::string_view name);
 
 }  // namespace sheaf

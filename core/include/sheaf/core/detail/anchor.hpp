@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/net_guid.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -27,7 +28,7 @@ struct Anchor {
 };
 
 /// A reference-counted pointer to an anchor. An engine runs on one thread, so the count is not atomic.
-class AnchorPtr {
+class SHEAF_CORE_API AnchorPtr {
 public:
     AnchorPtr() = default;
     AnchorPtr(const AnchorPtr& other) : anchor_(other.anchor_) {

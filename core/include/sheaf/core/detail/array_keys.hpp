@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/container.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,7 +13,7 @@ namespace sheaf::detail {
 
 /// The part of a replicated array that does not depend on its element type: one key for each element. The keys' orders
 /// increase with gaps between them, so an insertion usually changes no other element's key.
-class ArrayKeys : public Container {
+class SHEAF_CORE_API ArrayKeys : public Container {
 protected:
     ArrayKeys();
     ArrayKeys(const ArrayKeys& other);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/value_codec.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class_name.hpp>
 
 #include <cereal/cereal.hpp>
@@ -58,6 +59,9 @@ inline constexpr bool is_bitset = false;
 template <std::size_t Bits>
 inline constexpr bool is_bitset<std::bitset<Bits>> = true;
 
+/// The `type` that cereal saves before a bitset's `data`.
+enum class BitsetForm : std::uint8_t { number, long_number, digits };
+
 /// The member that cereal puts first in a struct whose function takes a version.
 inline constexpr std::string_view version_member = "cereal_class_version";
 
@@ -80,7 +84,7 @@ constexpr void check_replicable() {
 
 /// The virtual bases of one object that have been serialised. cereal's own list is keyed by address and never cleared.
 /// It reads all entries of a map into one local variable, so it would skip the base of every entry but the first.
-class VirtualBases {
+class SHEAF_CORE_API VirtualBases {
 public:
     /// False for a virtual base that has been visited.
     template <class Base>

@@ -5,6 +5,7 @@
 #include <sheaf/core/detail/input_step.hpp>
 #include <sheaf/core/detail/property.hpp>
 #include <sheaf/core/detail/rpc.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/relevance.hpp>
 
 #include <cstdint>
@@ -42,7 +43,7 @@ struct DefaultSubobject {
 enum class Side : std::uint8_t { both, server, client };
 
 /// What `describe` says about a class. It starts as a copy of the parent's.
-struct ClassInfo {
+struct SHEAF_CORE_API ClassInfo {
     Engine* engine = nullptr;  ///< The engine that has loaded the class.
     std::string name;
     bool abstract = false;

@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/detail/property_slot.hpp>
 #include <sheaf/core/detail/value_io.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -23,7 +24,7 @@ struct ElementKey {
 using ElementSink = FunctionRef<void(ElementKey, FunctionRef<void(ValueWriter&)>)>;
 
 /// The type-erased base of replicated arrays and maps. It records which elements were edited.
-class Container : public PropertySlot {
+class SHEAF_CORE_API Container : public PropertySlot {
 public:
     /// Runs `handler` after each update that edits the container, for as long as the result lives.
     ScopedSubscription subscribe(std::function<void()> handler) const;
@@ -62,7 +63,7 @@ private:
 };
 
 /// Replication's interface to a container. It is a separate class so that users do not see these functions.
-struct ContainerAccess {
+struct SHEAF_CORE_API ContainerAccess {
     Container& container;
 
     bool has_edits() const { return container.edits_ > 0; }

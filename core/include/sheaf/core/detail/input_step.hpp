@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/smoothing/step.hpp>
 
 #include <cstddef>
@@ -37,8 +38,8 @@ struct InputStep {
     void (*send)(Object&, std::uint8_t epoch, std::span<const StampedInput>) = nullptr;
 };
 
-void hold_input(Actor& actor, const std::type_info& type, AnyInput input);
-void receive_input(Object& actor, std::uint8_t epoch, StampedInput input);
+SHEAF_CORE_API void hold_input(Actor& actor, const std::type_info& type, AnyInput input);
+SHEAF_CORE_API void receive_input(Object& actor, std::uint8_t epoch, StampedInput input);
 
 }  // namespace detail
 }  // namespace sheaf

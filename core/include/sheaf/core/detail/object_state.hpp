@@ -3,6 +3,7 @@
 #include <sheaf/core/base/net_guid.hpp>
 #include <sheaf/core/detail/anchor.hpp>
 #include <sheaf/core/detail/property_slot.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/property/visibility.hpp>
 
 #include <cstdint>
@@ -44,7 +45,7 @@ struct ObjectExtras {
 };
 
 /// The private state of an `Object`. Other classes reach it only through `Lifecycle` and `NetView`.
-struct ObjectState {
+struct SHEAF_CORE_API ObjectState {
     const Class* type = nullptr;
     /// A write to a property sets bit `index % 64`. Properties that share a bit only cost an extra comparison.
     std::uint64_t dirty = 0;

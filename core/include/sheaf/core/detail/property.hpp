@@ -4,6 +4,7 @@
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/detail/quantiser.hpp>
 #include <sheaf/core/detail/value_io.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/property/visibility.hpp>
 
 #include <array>
@@ -26,7 +27,7 @@ struct ValueType {
 };
 
 /// The type's members and their types, as in `{name:string,count:int32}`.
-std::string signature_of(const ValueType& type);
+SHEAF_CORE_API std::string signature_of(const ValueType& type);
 
 enum class PropertyKind : std::uint8_t {
     number,  ///< Quantised to lanes.
@@ -91,9 +92,9 @@ struct Property {
 };
 
 /// The property's format for the same numbers as `plain`. It is added if there is none yet.
-NumberFormat& inner_format_of(Property& property, InnerFormat plain);
+SHEAF_CORE_API NumberFormat& inner_format_of(Property& property, InnerFormat plain);
 
 /// The marks of the interpolated property whose value lies at `value`.
-void* motion_marks_of(Object& object, const void* value);
+SHEAF_CORE_API void* motion_marks_of(Object& object, const void* value);
 
 }  // namespace sheaf::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/signal.hpp>
 
 #include <cstddef>
@@ -17,7 +18,7 @@ using ChangeSignal = Signal<const void*>;
 
 /// The base of every replicated member. In four bytes it stores how to find the member's object, and its property
 /// index. A copy is not bound to any object.
-class PropertySlot {
+class SHEAF_CORE_API PropertySlot {
 public:
     static constexpr unsigned index_bits = 12;
     static constexpr std::size_t max_properties = std::size_t{1} << index_bits;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,7 +17,7 @@ using Lane = std::uint64_t;
 inline constexpr std::size_t max_lanes = 8;
 
 /// Turns a value into lanes of fixed widths and back. Lanes are what the server compares and sends.
-class Quantiser {
+class SHEAF_CORE_API Quantiser {
 public:
     virtual ~Quantiser() = default;
 
@@ -52,6 +54,6 @@ struct NumberFormat {
 };
 
 /// Throws `std::invalid_argument` if the options are invalid or contradict each other.
-std::shared_ptr<const Quantiser> make_quantiser(const NumberFormat& format);
+SHEAF_CORE_API std::shared_ptr<const Quantiser> make_quantiser(const NumberFormat& format);
 
 }  // namespace sheaf::detail

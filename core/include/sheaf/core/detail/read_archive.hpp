@@ -136,4 +136,17 @@ void load(ReadArchive& archive, cereal::NameValuePair<T>& member) {
     archive(member);
 }
 
+template <std::size_t Bits>
+    requires(sizeof(unsigned long) < 8)
+void load(ReadArchive& archive, std::bitset<Bits>& bits) {
+    const auto load_data = [&](auto data) {
+        archive(cereal::make_nvp("data", data));
+        bits = std::bitset<Bits>(data);
+    };
+    BitsetForm form = BitsetForm::number;
+    archive(cereal::make_nvp("type", form));
+    if (form > BitsetForm::digits) throw cereal::Exception("that is not a form of bitset");
+    form == BitsetForm::digits ? load_data(std::string()) : load_data(std::uint64_t{0});
+}
+
 }  // namespace sheaf::detail

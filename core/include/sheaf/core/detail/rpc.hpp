@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/property_traits.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstdint>
 #include <string>
@@ -59,12 +60,13 @@ auto invoke_with(Object& object, const void* arguments) {
 }
 
 /// Routes a call by its kind and this side's role. `target` is null unless the caller chose a connection.
-CallResult dispatch_call(Object& object, const std::type_info& method, const void* arguments, Connection* target);
+SHEAF_CORE_API CallResult dispatch_call(Object& object, const std::type_info& method, const void* arguments,
+                                        Connection* target);
 
 /// Runs the method locally, through `run_callback`.
-void run_call(Object& object, const Rpc& rpc, const void* arguments);
+SHEAF_CORE_API void run_call(Object& object, const Rpc& rpc, const void* arguments);
 /// Validates and runs a server RPC, with `Object::caller` set. Returns false if its validator refuses or throws.
-bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller);
+SHEAF_CORE_API bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller);
 
 }  // namespace detail
 }  // namespace sheaf

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
+
 #include <string_view>
 
 namespace sheaf {
@@ -10,10 +12,10 @@ class Object;
 namespace detail {
 
 /// Logs and counts the exception that is being handled.
-void report_exception(const Object& object, std::string_view callback);
+SHEAF_CORE_API void report_exception(const Object& object, std::string_view callback);
 
 /// Open while a game's code is on the stack. The engine frees no object until the outermost scope has closed.
-class CallbackScope {
+class SHEAF_CORE_API CallbackScope {
 public:
     explicit CallbackScope(const Object& object);
     CallbackScope(const CallbackScope&) = delete;
@@ -26,7 +28,7 @@ private:
 
 /// Call this before anything that frees objects. Inside a tick or a callback it throws `std::logic_error`, with a
 /// message that begins "cannot `action`".
-void require_safe_point(const Engine& engine, std::string_view action);
+SHEAF_CORE_API void require_safe_point(const Engine& engine, std::string_view action);
 
 /// Runs a game's code on behalf of `object`. An exception is caught and reported, and the result is then false.
 template <class Action>
@@ -43,7 +45,7 @@ bool run_callback(const Object& object, std::string_view callback, const Action&
 
 /// For tests: throws the first exception that was reported since the last call, if any. A `std::exception` becomes a
 /// `std::runtime_error` with the logged message. Any other, such as a test framework's, is rethrown as it is.
-void rethrow_reported(Engine& engine);
+SHEAF_CORE_API void rethrow_reported(Engine& engine);
 
 }  // namespace detail
 }  // namespace sheaf

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <sheaf/core/detail/value_io.hpp>
+#include <sheaf/core/export.hpp>
 
 namespace sheaf::detail {
 
 struct ValueType;
 
 /// A writer that describes a type. It receives one element of each container and every alternative of a variant.
-class TypeWriter : public ValueWriter {
+class SHEAF_CORE_API TypeWriter : public ValueWriter {
 public:
     /// Records something that changes the next value's meaning but not its encoding, such as a duration's unit.
     virtual void qualify(std::string_view words) = 0;
@@ -18,6 +19,6 @@ protected:
 
 /// What `signature_of` gave in Sheaf 0.1.0, whose replays hold it. It looks only into vectors and optionals, eight
 /// levels deep. It must never change.
-std::string shallow_signature_of(const ValueType& type);
+SHEAF_CORE_API std::string shallow_signature_of(const ValueType& type);
 
 }  // namespace sheaf::detail

@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/anchor.hpp>
 #include <sheaf/core/detail/class_key.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -46,7 +47,7 @@ struct ValuePart {
 };
 
 /// Receives a value piece by piece. The wire encoder, state dumps and schema signatures each implement it.
-class ValueWriter {
+class SHEAF_CORE_API ValueWriter {
 public:
     virtual void boolean(bool value) = 0;
     virtual void integer(std::int64_t value, unsigned bits) = 0;
@@ -78,7 +79,7 @@ protected:
 };
 
 /// The mirror of `ValueWriter`. Its input is untrusted: after `fail`, every read gives zero or empty.
-class ValueReader {
+class SHEAF_CORE_API ValueReader {
 public:
     virtual bool boolean() = 0;
     /// Fails if the value does not fit in `bits`.
@@ -118,7 +119,7 @@ protected:
 };
 
 /// Reads a value from a level or feature file, where a type may have several spellings.
-class FileReader : public ValueReader {
+class SHEAF_CORE_API FileReader : public ValueReader {
 public:
     /// Returns which of a type's `count` spellings the next value uses, without consuming it. `attempt` reads one
     /// spelling into a temporary. Spelling 0 wins if it fits; otherwise the one that converts the fewest numbers wins.
@@ -138,6 +139,6 @@ protected:
 };
 
 /// Pipes `write` into `read`. This copies a value whose type may have no copy constructor.
-void copy_value(FunctionRef<void(ValueWriter&)> write, FunctionRef<void(ValueReader&)> read);
+SHEAF_CORE_API void copy_value(FunctionRef<void(ValueWriter&)> write, FunctionRef<void(ValueReader&)> read);
 
 }  // namespace sheaf::detail

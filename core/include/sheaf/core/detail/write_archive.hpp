@@ -71,7 +71,7 @@ private:
             out_->name(member.name);
             write(member.value);
         } else if constexpr (is_size_tag<T>) {
-            out_->size(member.size);
+            out_->size(static_cast<std::size_t>(member.size));
         } else if constexpr (is_base<T>) {
             out_->open(Group::record);
             if (bases_.visit(member)) write_members(*member.base_ptr);
@@ -189,6 +189,17 @@ void save(WriteArchive& archive, const T& value) {
 template <class T>
 void save(WriteArchive& archive, const cereal::NameValuePair<T>& member) {
     archive(member);
+}
+
+/// cereal saves a bitset as an `unsigned long`. Where that has 32 bits, this writes what a 64-bit system does.
+template <std::size_t Bits>
+    requires(sizeof(unsigned long) < 8)
+void save(WriteArchive& archive, const std::bitset<Bits>& bits) {
+    if ((bits >> 64U).none())
+        archive(cereal::make_nvp("type", BitsetForm::number),
+                cereal::make_nvp("data", std::uint64_t{bits.to_ullong()}));
+    else
+        archive(cereal::make_nvp("type", BitsetForm::digits), cereal::make_nvp("data", bits.to_string()));
 }
 
 }  // namespace sheaf::detail

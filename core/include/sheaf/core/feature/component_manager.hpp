@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/feature/request_handle.hpp>
 #include <sheaf/core/subsystem/lifetimes.hpp>
 #include <sheaf/core/world/actor.hpp>
@@ -15,7 +16,7 @@ namespace sheaf {
 /// A request names its target class, whose module need not be loaded yet. It applies to all instances of that class and
 /// its subclasses, present and future, and survives travel. Requests are reference-counted for each pair of classes,
 /// and releasing the last one removes what they added. Only the authority adds replicated classes.
-class ComponentManager final : public GameInstanceSubsystem {
+class SHEAF_CORE_API ComponentManager final : public GameInstanceSubsystem {
     SHEAF_CLASS(ComponentManager, GameInstanceSubsystem);
 
 public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class_name.hpp>
 #include <sheaf/core/object/object.hpp>
 
@@ -16,7 +17,7 @@ struct ActionAccess;
 ///
 /// Each activation makes a new instance on each side, within the game instance, so its timers and subscriptions end
 /// with the feature. A `server_only` or `client_only` action is skipped on the other side.
-class FeatureAction : public Object {
+class SHEAF_CORE_API FeatureAction : public Object {
     SHEAF_CLASS(FeatureAction, Object);
 
 public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/subsystem/lifetimes.hpp>
 
 #include <cstdint>
@@ -36,7 +37,7 @@ enum class FeatureState : std::uint8_t {
 
 /// Switches features on and off. The authority decides, and clients follow it.
 /// All functions but `unload` may be called inside a tick. A change made during another change is refused.
-class FeatureManager final : public GameInstanceSubsystem {
+class SHEAF_CORE_API FeatureManager final : public GameInstanceSubsystem {
     SHEAF_CLASS(FeatureManager, GameInstanceSubsystem);
 
 public:
@@ -78,7 +79,7 @@ private:
 };
 
 /// The private part of the feature manager that `Client` uses.
-struct detail::FeatureAccess {
+struct SHEAF_CORE_API detail::FeatureAccess {
     /// Makes the active features equal the server's `active_features()`. The names are untrusted. An error names the
     /// feature. If this side lacks one of them, nothing is activated or deactivated.
     static Result<void> follow_server(FeatureManager& manager, const std::vector<std::string>& names);

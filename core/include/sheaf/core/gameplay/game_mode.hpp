@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/gameplay/game_state.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/object/class_name.hpp>
@@ -13,7 +14,7 @@ namespace sheaf {
 
 /// The rules of a match. It exists only on the authority; place one in the level. It spawns the game state, and gives
 /// each player a controller, a player state and a pawn, which are destroyed when the player logs out.
-class GameMode : public ModularActor {
+class SHEAF_CORE_API GameMode : public ModularActor {
     SHEAF_CLASS(GameMode, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
@@ -62,7 +63,7 @@ private:
 };
 
 /// A component of a game mode. It gets the mode's events after the mode does.
-class GameModeComponent : public Component {
+class SHEAF_CORE_API GameModeComponent : public Component {
     SHEAF_CLASS(GameModeComponent, Component);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

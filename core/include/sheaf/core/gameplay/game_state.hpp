@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/gameplay/modular_actor.hpp>
 
 #include <vector>
@@ -9,7 +10,7 @@ namespace sheaf {
 class PlayerState;
 
 /// The state of the match that is replicated to every player. The game mode spawns one, unless the level places it.
-class GameState : public ModularActor {
+class SHEAF_CORE_API GameState : public ModularActor {
     SHEAF_CLASS(GameState, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
@@ -19,7 +20,7 @@ public:
 };
 
 /// A component of a game state.
-class GameStateComponent : public Component {
+class SHEAF_CORE_API GameStateComponent : public Component {
     SHEAF_CLASS(GameStateComponent, Component);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

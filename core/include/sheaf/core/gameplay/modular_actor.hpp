@@ -1,13 +1,14 @@
 #pragma once
 
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/actor.hpp>
 
 namespace sheaf {
 
 /// An actor that registers itself as a `ComponentManager` receiver, whichever callbacks its subclasses override.
 /// The components that were requested for it are there by its `on_begin_play`.
-class ModularActor : public Actor {
+class SHEAF_CORE_API ModularActor : public Actor {
     SHEAF_CLASS(ModularActor, Actor);
 
 protected:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/gameplay/player_controller.hpp>
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 namespace sheaf {
 
 /// The actor that a player controls. Its events run on the authority and on the owning client, after begin of play.
-class Pawn : public ModularActor {
+class SHEAF_CORE_API Pawn : public ModularActor {
     SHEAF_CLASS(Pawn, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
@@ -44,7 +45,7 @@ private:
 };
 
 /// A component of a pawn. It gets the pawn's events after the pawn does.
-class PawnComponent : public Component {
+class SHEAF_CORE_API PawnComponent : public Component {
     SHEAF_CLASS(PawnComponent, Component);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

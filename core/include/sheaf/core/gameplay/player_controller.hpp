@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/gameplay/player_state.hpp>
 
 #include <cstdint>
@@ -9,7 +10,7 @@ namespace sheaf {
 class Pawn;
 
 /// Represents a player's input. It exists only on the authority and on that player's client; put input RPCs here.
-class PlayerController : public ModularActor {
+class SHEAF_CORE_API PlayerController : public ModularActor {
     SHEAF_CLASS(PlayerController, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
@@ -63,7 +64,7 @@ private:
 };
 
 /// A component of a player controller. It gets the controller's events after the controller does.
-class ControllerComponent : public Component {
+class SHEAF_CORE_API ControllerComponent : public Component {
     SHEAF_CLASS(ControllerComponent, Component);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

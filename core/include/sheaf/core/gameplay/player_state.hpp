@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/gameplay/modular_actor.hpp>
 
 #include <cstdint>
@@ -8,7 +9,7 @@
 namespace sheaf {
 
 /// The state of one player that is replicated to every player. Its owner is that player's controller.
-class PlayerState : public ModularActor {
+class SHEAF_CORE_API PlayerState : public ModularActor {
     SHEAF_CLASS(PlayerState, ModularActor);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
@@ -18,7 +19,7 @@ public:
 };
 
 /// A component of a player state.
-class PlayerStateComponent : public Component {
+class SHEAF_CORE_API PlayerStateComponent : public Component {
     SHEAF_CLASS(PlayerStateComponent, Component);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/class_info.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/object.hpp>
 
 #include <cstdint>
@@ -14,12 +15,12 @@ class ClassRegistry;
 }
 
 /// The root of an outer chain. It holds a module's classes, their default objects and its levels.
-class Package final : public Object {
+class SHEAF_CORE_API Package final : public Object {
     SHEAF_CLASS(Package, Object);
 };
 
 /// The run-time description of a class in one engine. It lives in its module's package until that module unloads.
-class Class final : public Object {
+class SHEAF_CORE_API Class final : public Object {
     SHEAF_CLASS(Class, Object);
 
 public:

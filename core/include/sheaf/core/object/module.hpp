@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/version.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class_builder.hpp>
 
 #include <string>
@@ -14,7 +15,7 @@ namespace detail {
 class SheafCollectionOwner;
 
 /// `SHEAF_CLASS` grants this access to each class, so that constructors and `describe` may be private.
-struct ClassAccess {
+struct SHEAF_CORE_API ClassAccess {
     template <class T>
     static ClassRecipe recipe() {
         ClassRecipe recipe;
@@ -80,7 +81,7 @@ private:
 }  // namespace detail
 
 /// The argument of the body of `SHEAF_MODULE`.
-class ModuleBuilder {
+class SHEAF_CORE_API ModuleBuilder {
 public:
     /// Registers classes. Subsystems are initialised in this order. A parent class may be listed after its subclass, or
     /// come from an earlier module.
@@ -117,7 +118,7 @@ struct ModuleDefinition {
 
 namespace detail {
 /// Finds the library that holds `describe`, and the content beside it.
-ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder&), const char* target);
+SHEAF_CORE_API ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder&), const char* target);
 }  // namespace detail
 
 }  // namespace sheaf
@@ -128,18 +129,25 @@ ModuleDefinition module_in_file(const char* name, void (*describe)(ModuleBuilder
 /// The loader looks for this text, and the version after it, in a module file's bytes.
 #define SHEAF_DETAIL_STAMP_PREFIX "Sheaf module for SDK "
 
+#ifdef _WIN32
+// `sheaf_add_module` exports all that a module defines.
+#define SHEAF_DETAIL_MODULE_EXPORT
+#else
+#define SHEAF_DETAIL_MODULE_EXPORT [[gnu::visibility("default")]]
+#endif
+
 // Only a shared library that `sheaf_add_module` builds exports the symbols with fixed names, so a program can link in
 // many modules. The stamp is in a function, because AddressSanitizer refuses two libraries that define one variable.
 #ifdef SHEAF_MODULE_FILE
-#define SHEAF_DETAIL_DEFINE_MODULE(name)                                                                \
-    extern "C" [[gnu::visibility("default")]] const char* sheaf_module_stamp() {                        \
-        return SHEAF_DETAIL_STAMP_PREFIX SHEAF_SDK_VERSION;                                             \
-    }                                                                                                   \
-    extern "C" [[gnu::visibility("default")]] void sheaf_module_entry(::sheaf::ModuleDefinition* out) { \
-        *out = ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);       \
-    }                                                                                                   \
-    [[gnu::visibility("default")]] SHEAF_DECLARE_MODULE(name) {                                         \
-        return ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);       \
+#define SHEAF_DETAIL_DEFINE_MODULE(name)                                                            \
+    extern "C" SHEAF_DETAIL_MODULE_EXPORT const char* sheaf_module_stamp() {                        \
+        return SHEAF_DETAIL_STAMP_PREFIX SHEAF_SDK_VERSION;                                         \
+    }                                                                                               \
+    extern "C" SHEAF_DETAIL_MODULE_EXPORT void sheaf_module_entry(::sheaf::ModuleDefinition* out) { \
+        *out = ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);   \
+    }                                                                                               \
+    SHEAF_DETAIL_MODULE_EXPORT SHEAF_DECLARE_MODULE(name) {                                         \
+        return ::sheaf::detail::module_in_file(#name, &sheaf_describe_##name, SHEAF_MODULE_FILE);   \
     }
 #elif defined(SHEAF_DETAIL_STATIC_MODULE)
 #define SHEAF_DETAIL_DEFINE_MODULE(name)                                                                   \

@@ -6,6 +6,7 @@
 #include <sheaf/core/detail/class_key.hpp>
 #include <sheaf/core/detail/object_state.hpp>
 #include <sheaf/core/detail/rpc.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/ref.hpp>
 #include <sheaf/core/object/signal.hpp>
 
@@ -36,7 +37,7 @@ inline constexpr std::size_t max_name_bytes = 255;
 ///
 /// In a subclass, even a private member of a base hides any global of the same name. So in every class that a game can
 /// derive from, the members that are not for the game start with `sheaf_` or `Sheaf`.
-class Object {
+class SHEAF_CORE_API Object {
 public:
     using Self = Object;
     static constexpr detail::ClassKey class_key = detail::ClassKey::root("Object");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/anchor.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -12,7 +13,7 @@ template <class T>
 T* cast(Object* object);
 
 namespace detail {
-[[noreturn]] void throw_empty_ref(RefState state);
+[[noreturn]] SHEAF_CORE_API void throw_empty_ref(RefState state);
 }
 
 /// A weak reference to an object. It reads as null once the object has been destroyed.

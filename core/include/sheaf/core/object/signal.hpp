@@ -2,6 +2,7 @@
 
 #include <sheaf/core/detail/anchor.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -15,7 +16,7 @@ class Subscription;
 namespace detail {
 
 /// The part of a subscription or timer that does not depend on the callback's signature.
-struct Callback {
+struct SHEAF_CORE_API Callback {
     virtual ~Callback() = default;
 
     AnchorPtr listener;                 ///< Empty if the callback is bound to no object.
@@ -34,7 +35,7 @@ struct TypedCallback : Callback {
 
 /// Callbacks in order of subscription. One may be added or cancelled during a visit; a new one waits for the next
 /// visit.
-class CallbackList {
+class SHEAF_CORE_API CallbackList {
 public:
     /// Takes ownership. A smart pointer here would be instantiated again for every signal type in a game.
     Subscription add(const Object* listener, Callback* callback);
@@ -51,7 +52,7 @@ private:
 }  // namespace detail
 
 /// A handle to a subscription or a timer. Destroying the handle does not cancel it. It may outlive its source.
-class Subscription {
+class SHEAF_CORE_API Subscription {
 public:
     Subscription() = default;
     explicit Subscription(std::weak_ptr<detail::Callback> callback) : callback_(std::move(callback)) {}
@@ -71,7 +72,7 @@ public:
     ScopedSubscription() = default;
     explicit ScopedSubscription(Subscription subscription) : subscription_(std::move(subscription)) {}
     ScopedSubscription(ScopedSubscription&&) noexcept = default;
-    ScopedSubscription& operator=(ScopedSubscription&& other) noexcept;
+    SHEAF_CORE_API ScopedSubscription& operator=(ScopedSubscription&& other) noexcept;
     ScopedSubscription(const ScopedSubscription&) = delete;
     ScopedSubscription& operator=(const ScopedSubscription&) = delete;
     ~ScopedSubscription() { cancel(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/object.hpp>
 
 #include <optional>
@@ -7,7 +8,7 @@
 namespace sheaf {
 
 /// The base of actors, components and subsystems. An object without a tick interval costs nothing in a tick.
-class Tickable : public Object {
+class SHEAF_CORE_API Tickable : public Object {
     SHEAF_CLASS(Tickable, Object);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/time.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstdint>
 
@@ -11,7 +12,7 @@ class Smoother;
 }
 
 /// The settings and counters of one engine's interpolation, prediction and lag compensation. See `Engine::smoothing`.
-class Smoothing {
+class SHEAF_CORE_API Smoothing {
 public:
     Smoothing(const Smoothing&) = delete;
     Smoothing& operator=(const Smoothing&) = delete;

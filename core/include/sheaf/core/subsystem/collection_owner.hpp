@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 
 #include <array>
@@ -9,7 +10,7 @@
 namespace sheaf {
 namespace detail {
 
-class SheafCollectionOwner {
+class SHEAF_CORE_API SheafCollectionOwner {
 public:
     SubsystemCollection& collection() { return sheaf_collection_; }
     const SubsystemCollection& collection() const { return sheaf_collection_; }

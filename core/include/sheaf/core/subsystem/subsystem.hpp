@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/tickable.hpp>
 
 #include <cstdint>
@@ -11,7 +12,7 @@ enum class SubsystemPhase : std::uint8_t { held, initialising, active, uninitial
 }
 
 /// An object that lives in its outer's collection, at most one of each class.
-class Subsystem : public Tickable {
+class SHEAF_CORE_API Subsystem : public Tickable {
     SHEAF_CLASS(Subsystem, Tickable);
     static void sheaf_describe(ClassBuilder<Self>& type);
 
@@ -53,7 +54,7 @@ private:
 };
 
 /// The base of a Manager's subsystems. Derive one abstract class from it for each family.
-class GameSubsystem : public Subsystem {
+class SHEAF_CORE_API GameSubsystem : public Subsystem {
     SHEAF_CLASS(GameSubsystem, Subsystem);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/subsystem/subsystem.hpp>
 
 #include <array>
@@ -11,7 +12,7 @@ namespace sheaf {
 
 /// One owner's subsystems, at most one of each class. They tick in the order in which their inits finished and are
 /// uninitialised in reverse. Every function may be called from inside a tick or a callback.
-class SubsystemCollection {
+class SHEAF_CORE_API SubsystemCollection {
 public:
     explicit SubsystemCollection(const detail::ClassKey& family);
     SubsystemCollection(const SubsystemCollection&) = delete;

@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/math.hpp>
 #include <sheaf/core/detail/input_step.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/property/replicated.hpp>
 #include <sheaf/core/property/visibility.hpp>
 #include <sheaf/core/world/component.hpp>
@@ -22,7 +23,7 @@ struct ActorRelations;
 
 /// An object in a level, placed by its file or made by `World::spawn`. It is the unit of replication: a client always
 /// sees an actor and its subobjects as the server had them at the end of one tick.
-class Actor : public Playable {
+class SHEAF_CORE_API Actor : public Playable {
     SHEAF_CLASS(Actor, Playable);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/playable.hpp>
 
 namespace sheaf {
 
 /// A part of an actor. Its outer is that actor.
-class Component : public Playable {
+class SHEAF_CORE_API Component : public Playable {
     SHEAF_CLASS(Component, Playable);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/math.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/object.hpp>
 
 #include <cstddef>
@@ -33,7 +34,7 @@ struct ConnectionStats {
 };
 
 /// A player as the authority knows them: a remote client, or a listen server's or standalone game's own player.
-class Connection final : public Object {
+class SHEAF_CORE_API Connection final : public Object {
     SHEAF_CLASS(Connection, Object);
 
 public:

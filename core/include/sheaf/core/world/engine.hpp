@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/log.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/smoothing/smoothing.hpp>
@@ -38,13 +39,13 @@ struct EngineOptions {
 };
 
 /// The owner of editor subsystems.
-class Editor final : public Object, public CollectionOwner<EditorSubsystem> {
+class SHEAF_CORE_API Editor final : public Object, public CollectionOwner<EditorSubsystem> {
     SHEAF_CLASS(Editor, Object);
 };
 
 /// One side of a match: its modules, classes and objects. Engines share nothing, so a process may hold many;
 /// each must stay on one thread at a time. `Server` and `Client` each own one.
-class Engine final : public Object, public CollectionOwner<EngineSubsystem> {
+class SHEAF_CORE_API Engine final : public Object, public CollectionOwner<EngineSubsystem> {
     SHEAF_CLASS(Engine, Object);
 
 public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/core/world/local_player.hpp>
 #include <sheaf/core/world/world.hpp>
@@ -24,7 +25,7 @@ struct LoginRequest {
 };
 
 /// One running game. It owns the current world and the players, and persists across travel.
-class GameInstance final : public Object, public CollectionOwner<GameInstanceSubsystem> {
+class SHEAF_CORE_API GameInstance final : public Object, public CollectionOwner<GameInstanceSubsystem> {
     SHEAF_CLASS(GameInstance, Object);
 
 public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/actor.hpp>
 
 #include <cstdint>
@@ -31,7 +32,7 @@ struct LevelDescription {
 };
 
 /// The outer of a world's actors.
-class Level final : public Object {
+class SHEAF_CORE_API Level final : public Object {
     SHEAF_CLASS(Level, Object);
 
 public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/subsystem/collection_owner.hpp>
 #include <sheaf/core/subsystem/lifetimes.hpp>
 
@@ -8,7 +9,7 @@
 namespace sheaf {
 
 /// A player in this process. All of a client's local players share its one connection.
-class LocalPlayer final : public Object, public CollectionOwner<LocalPlayerSubsystem> {
+class SHEAF_CORE_API LocalPlayer final : public Object, public CollectionOwner<LocalPlayerSubsystem> {
     SHEAF_CLASS(LocalPlayer, Object);
 
 public:

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/tickable.hpp>
 
 namespace sheaf {
 
 /// The base of actors and components. Each begins play once and ends play once.
 /// An actor begins before its components and ends after them.
-class Playable : public Tickable {
+class SHEAF_CORE_API Playable : public Tickable {
     SHEAF_CLASS(Playable, Tickable);
     static void sheaf_describe(ClassBuilder<Self>& type);
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
+
 #include <cstdint>
 
 namespace sheaf {
 
 /// Which clients see an actor. Its owning connection always does, except under `custom`.
-struct Relevance {
+struct SHEAF_CORE_API Relevance {
     enum class Rule : std::uint8_t { always, owner_only, distance, group, with_owner, tied, custom };
 
     Rule rule = Rule::always;

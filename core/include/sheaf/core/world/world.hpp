@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/subsystem/collection_owner.hpp>
 #include <sheaf/core/subsystem/lifetimes.hpp>
 #include <sheaf/core/world/level.hpp>
@@ -14,7 +15,7 @@ struct GameAccess;
 }
 
 /// A level being played. A game instance has one at a time.
-class World final : public Object, public CollectionOwner<WorldSubsystem> {
+class SHEAF_CORE_API World final : public Object, public CollectionOwner<WorldSubsystem> {
     SHEAF_CLASS(World, Object);
 
 public:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +22,7 @@ struct FileReport {
 
 /// Reads a level file and runs the editor's level checks, or loads a feature file with its module and dependencies.
 /// No game starts.
-FileReport check_file(Engine& editor_engine, std::string_view path);
+SHEAF_CORE_API FileReport check_file(Engine& editor_engine, std::string_view path);
 
 }  // namespace detail
 }  // namespace sheaf

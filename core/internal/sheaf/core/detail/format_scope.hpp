@@ -1,13 +1,14 @@
 #pragma once
 
 #include <sheaf/core/detail/property.hpp>
+#include <sheaf/core/export.hpp>
 
 #include <cstddef>
 
 namespace sheaf::detail {
 
 /// Follows a value as it is written or read, and says which of its numbers have an `InnerFormat`.
-class FormatScope {
+class SHEAF_CORE_API FormatScope {
 public:
     explicit FormatScope(InnerFormats formats) : formats_(formats) {
         if (!formats.empty() && formats.front().member == nullptr) format_ = &formats.front();

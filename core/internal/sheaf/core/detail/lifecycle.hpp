@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/object/object.hpp>
 
 #include <string_view>
@@ -12,7 +13,7 @@ namespace sheaf::detail {
 /// Destruction is deferred. `mark_pending_destroy` only queues an object, and `free_pending_destroy` frees the queue at
 /// a safe point, when no callback is on the stack. So a callback may destroy any object, even the one that it runs on,
 /// and every raw pointer up the stack stays valid. All inside an object that is pending destroy is so too.
-class Lifecycle {
+class SHEAF_CORE_API Lifecycle {
 public:
     static LifeStage stage(const Object& object) { return object.sheaf_state_.stage; }
     /// The order of creation within the engine. Unlike an address, it is never reused.
@@ -106,6 +107,6 @@ Object* find_inner_if(const Object& outer, const Predicate& matches) {
 }
 
 /// Whether both sides have the object without its being sent: it and all its outers have stable names.
-bool is_static(const Object& object);
+SHEAF_CORE_API bool is_static(const Object& object);
 
 }  // namespace sheaf::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/rpc.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/connection.hpp>
 
 #include <string_view>
@@ -40,6 +41,6 @@ protected:
 };
 
 /// Null detaches the driver. Attach it before the game starts.
-void set_net_driver(Engine& engine, NetDriver* driver);
+SHEAF_CORE_API void set_net_driver(Engine& engine, NetDriver* driver);
 
 }  // namespace sheaf::detail

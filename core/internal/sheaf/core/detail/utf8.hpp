@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/core/export.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -12,10 +14,10 @@ struct CodePoint {
 };
 
 /// `text` must not be empty.
-CodePoint first_code_point(std::string_view text);
+SHEAF_CORE_API CodePoint first_code_point(std::string_view text);
 
 /// Whether it is a control character, a line or paragraph separator, or a bidirectional control. Any of these could
 /// forge or disguise a line of a log.
-bool is_text_control(std::uint32_t code);
+SHEAF_CORE_API bool is_text_control(std::uint32_t code);
 
 }  // namespace sheaf::detail

@@ -3,6 +3,7 @@
 #include <sheaf/core/base/value.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/detail/property.hpp>
+#include <sheaf/core/export.hpp>
 
 namespace sheaf::detail {
 
@@ -10,9 +11,10 @@ namespace sheaf::detail {
 using ReferenceNamer = FunctionRef<Value(const AnchorPtr&)>;
 
 /// Builds a `Value` from what `write` writes, with its numbers rounded to the formats.
-Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference, InnerFormats formats = {});
+SHEAF_CORE_API Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference,
+                              InnerFormats formats = {});
 
 /// A member's live value, as quantised for the wire. A map is a list of `[key, value]` pairs.
-Value to_value(const Property& property, const Object& object, ReferenceNamer name_reference);
+SHEAF_CORE_API Value to_value(const Property& property, const Object& object, ReferenceNamer name_reference);
 
 }  // namespace sheaf::detail

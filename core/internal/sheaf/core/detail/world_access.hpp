@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/export.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <cstddef>
@@ -13,7 +14,7 @@ namespace sheaf::detail {
 inline constexpr std::size_t transform_properties = 4;
 
 /// The private members of `Actor` that replication and the rest of `core` use. Each `tell_` runs that callback.
-struct ActorAccess {
+struct SHEAF_CORE_API ActorAccess {
     /// False if the game's filter throws.
     static bool is_relevant_to(const Actor& actor, const Connection& connection);
     /// The actor whose relevance this one shares, or null.
@@ -33,7 +34,7 @@ struct ActorAccess {
 };
 
 /// How the engine, `Server` and `Client` drive a game instance, its world and its connections.
-struct GameAccess {
+struct SHEAF_CORE_API GameAccess {
     /// Emits `login_requested`. An exception in any handler refuses the login.
     static void request_login(GameInstance& game, LoginRequest& request);
     /// A remote client needs its id while it loads the level, which is before its `Connection` exists.

@@ -2,18 +2,20 @@
 
 #include <sheaf/net/detail/bit_view.hpp>
 #include <sheaf/net/detail/bit_words.hpp>
+#include <sheaf/net/export.hpp>
 
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 
 namespace sheaf::detail {
 
 /// Reads what a BitWriter wrote, from untrusted bits. A read that cannot be satisfied fails the reader. From then on
 /// nothing remains and every read returns zero or empty, so one check of `failed` at the end is enough.
-class BitReader {
+class SHEAF_NET_API BitReader {
 public:
     explicit BitReader(BitView bits) : bits_(bits) {}
     explicit BitReader(std::span<const std::uint8_t> bytes)
@@ -46,6 +48,12 @@ public:
         return ((head - 1) << order) | low_bits(rest >> zeros, order);
     }
 
+    /// A varint that is a length or an index. It fails if `std::size_t` would cut it short.
+    std::size_t read_size(unsigned order = 0) {
+        const std::uint64_t value = read_varint(order);
+        if (!std::in_range<std::size_t>(value)) fail();
+        return std::in_range<std::size_t>(value) ? static_cast<std::size_t>(value) : 0;
+    }
     std::int64_t read_signed(unsigned order = 0) { return unzigzag(read_varint(order)); }
 
     /// Fails, without allocating, on a length above `max_bytes` or above what remains.

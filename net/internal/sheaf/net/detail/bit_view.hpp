@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/bit_words.hpp>
+#include <sheaf/net/export.hpp>
 
 #include <array>
 #include <cstddef>
@@ -39,7 +40,7 @@ struct BitView {
 };
 
 /// Owns a run of bits. Up to `inline_bits` need no allocation, and the capacity never shrinks.
-class BitString {
+class SHEAF_NET_API BitString {
 public:
     static constexpr std::size_t inline_bits = 192;
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <sheaf/net/detail/always_inline.hpp>
 #include <sheaf/net/detail/bit_view.hpp>
 #include <sheaf/net/detail/bit_words.hpp>
+#include <sheaf/net/export.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -34,7 +36,7 @@ struct BitCode {
 };
 
 /// What `BitWriter::write_varint` writes.
-[[nodiscard, gnu::always_inline]] constexpr BitCode varint_code(std::uint64_t value, unsigned order = 0) {
+[[nodiscard]] SHEAF_ALWAYS_INLINE constexpr BitCode varint_code(std::uint64_t value, unsigned order = 0) {
     const unsigned size = varint_bits(value, order);
     if (size > 64) return {.size = size};
     const unsigned zeros = (size - order) / 2;
@@ -43,7 +45,7 @@ struct BitCode {
 }
 
 /// Appends bits to a buffer that grows as needed and never shrinks, least significant bit first.
-class BitWriter {
+class SHEAF_NET_API BitWriter {
 public:
     BitWriter() = default;
     BitWriter(const BitWriter&) = default;
@@ -57,7 +59,7 @@ public:
     ~BitWriter() = default;
 
     /// Writes the lowest `bits` (0 to 64) of `value`.
-    [[gnu::always_inline]] void write(std::uint64_t value, unsigned bits) {
+    SHEAF_ALWAYS_INLINE void write(std::uint64_t value, unsigned bits) {
         if ((size_ / 8) + write_reach > buffer_.size()) [[unlikely]] {
             grow(bits);
         }
@@ -70,9 +72,9 @@ public:
     }
 
     /// The code must satisfy `fits`.
-    [[gnu::always_inline]] void write(BitCode code) { write(code.bits, code.size); }
+    SHEAF_ALWAYS_INLINE void write(BitCode code) { write(code.bits, code.size); }
 
-    [[gnu::always_inline]] void write_bool(bool value) { write(value ? 1 : 0, 1); }
+    SHEAF_ALWAYS_INLINE void write_bool(bool value) { write(value ? 1 : 0, 1); }
 
     /// Exp-Golomb of `order` (0 to 63). With `head = (value >> order) + 1` and n the index of its highest bit:
     /// n zeros, a one, the n bits of `head` below that bit, then the lowest `order` bits of `value`.
@@ -92,7 +94,7 @@ public:
     void write_string(std::string_view text);
 
     /// `bits` may be part of this writer's own content.
-    [[gnu::always_inline]] void append(BitView bits) {
+    SHEAF_ALWAYS_INLINE void append(BitView bits) {
         if (bits.size <= 64) {
             const auto count = static_cast<unsigned>(bits.size);
             write(bits.load(0, count), count);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/transport.hpp>
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/link_spec.hpp>
 
 namespace sheaf::detail {
@@ -19,7 +20,7 @@ protected:
 
 /// The same seed and the same calls give the same result on every platform.
 /// Throws std::invalid_argument for a value out of range.
-[[nodiscard]] std::unique_ptr<ImpairedTransport> impair(std::unique_ptr<Transport> inner, const LinkSpec& spec,
-                                                        std::uint64_t seed);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<ImpairedTransport> impair(std::unique_ptr<Transport> inner,
+                                                                      const LinkSpec& spec, std::uint64_t seed);
 
 }  // namespace sheaf::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +11,7 @@ namespace sheaf::detail {
 
 /// The key and the nonce counter with which one game packet is to be encrypted. The counter is fixed when the packet
 /// is queued, so the result is the same whenever, and on whichever thread, the seal is applied.
-class PacketSeal {
+class SHEAF_NET_API PacketSeal {
 public:
     using Key = std::array<std::uint8_t, 32>;
 

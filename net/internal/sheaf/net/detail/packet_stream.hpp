@@ -3,6 +3,7 @@
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
 #include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/net/export.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -38,7 +39,7 @@ struct PacketStats {
 
 /// One side of a connection: numbers the packets that it sends, acks those that it accepts, and finds out which of
 /// its own arrived. It has no socket and no clock. Each tick: read what came in, `poll`, then send.
-class PacketStream {
+class SHEAF_NET_API PacketStream {
 public:
     /// The usual header has up to 60 bits. Only heavy loss within a burst of hundreds of packets comes near this limit.
     static constexpr std::size_t max_header_bits = 1024;

@@ -4,6 +4,10 @@
 #include <cstdint>
 #include <memory>
 
+#ifdef _M_X64
+#include <xmmintrin.h>
+#endif
+
 namespace sheaf::detail {
 
 // The caches are cold after the sleep between ticks, and the records that a tick needs lie far apart. Prefetching lets
@@ -11,10 +15,14 @@ namespace sheaf::detail {
 
 inline constexpr std::size_t cache_line = 64;
 
-inline void prefetch_line(const void* address) {
+inline void prefetch_line([[maybe_unused]] const void* address) {
+#if defined(__GNUC__) || defined(__clang__)
     __builtin_prefetch(address);
     // Without this, g++ treats a function that only prefetches as having no effect, and removes the calls to it.
-    asm volatile("");
+    __asm__ volatile("");
+#elif defined(_M_X64)
+    _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
+#endif
 }
 
 /// The address need not lie in any object.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/transport.hpp>
+#include <sheaf/net/export.hpp>
 
 // The resume layer keeps a session alive across several connections. To the layer above, a lost connection is only a
 // gap in which packets are lost and messages wait. docs/reconnect.md describes the protocol.
@@ -46,11 +47,13 @@ protected:
     using TransportDecorator::TransportDecorator;
 };
 
-[[nodiscard]] std::unique_ptr<ResumableListener> resume_server(std::unique_ptr<Transport> inner,
-                                                               ResumeTimeouts timeouts, PresenceSink on_presence);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<ResumableListener> resume_server(std::unique_ptr<Transport> inner,
+                                                                             ResumeTimeouts timeouts,
+                                                                             PresenceSink on_presence);
 
 /// The client's side. With an empty `reconnect`, a lost connection ends the session.
-[[nodiscard]] std::unique_ptr<Transport> resume_client(std::unique_ptr<Transport> first, TransportFactory reconnect,
-                                                       PresenceSink on_presence);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<Transport> resume_client(std::unique_ptr<Transport> first,
+                                                                     TransportFactory reconnect,
+                                                                     PresenceSink on_presence);
 
 }  // namespace sheaf::detail

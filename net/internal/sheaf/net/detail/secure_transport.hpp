@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/transport.hpp>
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/keys.hpp>
 
 // The encryption layer authenticates and encrypts all that another transport carries. A peer counts as connected once
@@ -31,14 +32,15 @@ struct SecureSettings {
 /// The key that a client's server must have. If it is empty, the first server to answer sets it: trust on first use.
 using KeyPin = std::shared_ptr<std::optional<PublicKey>>;
 
-[[nodiscard]] std::unique_ptr<Transport> secure_server(std::unique_ptr<Transport> inner, const SecretKey& key,
-                                                       SecureSettings settings);
-[[nodiscard]] std::unique_ptr<Transport> secure_client(std::unique_ptr<Transport> inner, KeyPin pin,
-                                                       SecureSettings settings);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<Transport> secure_server(std::unique_ptr<Transport> inner,
+                                                                     const SecretKey& key, SecureSettings settings);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<Transport> secure_client(std::unique_ptr<Transport> inner, KeyPin pin,
+                                                                     SecureSettings settings);
 
 /// Encrypts each connection that `connect` starts. All of them insist on one server key: the one given, else the first
 /// that was seen.
-[[nodiscard]] TransportFactory secure_connector(TransportFactory connect, std::optional<PublicKey> server_key,
-                                                SecureSettings settings);
+[[nodiscard]] SHEAF_NET_API TransportFactory secure_connector(TransportFactory connect,
+                                                              std::optional<PublicKey> server_key,
+                                                              SecureSettings settings);
 
 }  // namespace sheaf::detail

@@ -2,6 +2,7 @@
 
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/packet_limits.hpp>
+#include <sheaf/net/export.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,7 +13,7 @@
 namespace sheaf::detail {
 
 /// Paces one connection with a token bucket. Each tick: `refill`, then send and `spend` while `available() > 0`.
-class SendBudget {
+class SHEAF_NET_API SendBudget {
 public:
     /// Throws std::invalid_argument unless the rate is positive.
     explicit SendBudget(double bytes_per_second);

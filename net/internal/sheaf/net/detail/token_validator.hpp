@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/join_token.hpp>
 
 #include <array>
@@ -18,12 +19,12 @@ namespace sheaf::detail {
 /// Tokens pass between machines, so they use Unix time.
 using TokenTime = std::chrono::sys_time<std::chrono::milliseconds>;
 
-[[nodiscard]] TokenTime token_time_now();
+[[nodiscard]] SHEAF_NET_API TokenTime token_time_now();
 
 inline constexpr std::size_t max_join_token_bytes = 1024;
 
 /// A join token's fields. docs/security.md gives its layout.
-struct JoinToken {
+struct SHEAF_NET_API JoinToken {
     using Id = std::array<std::uint8_t, 16>;
 
     Id id{};
@@ -40,7 +41,7 @@ struct JoinToken {
 ///
 /// It rejects every token issued before a horizon, and remembers the used ones issued since. The horizon begins at the
 /// server's start, so a restart allows no replay. It moves forward when the set of used tokens is full.
-class TokenValidator {
+class SHEAF_NET_API TokenValidator {
 public:
     static constexpr std::size_t max_remembered = 16384;
     /// How far an issuer's clock may be ahead of the server's.

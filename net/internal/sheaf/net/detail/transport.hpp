@@ -3,6 +3,7 @@
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/detail/packet_limits.hpp>
 #include <sheaf/net/detail/packet_seal.hpp>
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/transport.hpp>
 
 #include <stdexcept>
@@ -42,10 +43,11 @@ protected:
 };
 
 /// A server's listeners as one. Its peers' ids rise, and are never reused.
-[[nodiscard]] std::unique_ptr<Transport> combine_listeners(std::vector<std::unique_ptr<Transport>> listeners);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<Transport> combine_listeners(
+    std::vector<std::unique_ptr<Transport>> listeners);
 
 /// Calls a game's factory. Throws `std::logic_error` if the result breaks the contract in a way that shows at once.
-[[nodiscard]] std::unique_ptr<Transport> open_transport(const TransportFactory& factory);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<Transport> open_transport(const TransportFactory& factory);
 
 /// How many connections a listener takes from one address, unless it is bound to loopback.
 inline constexpr std::size_t usual_max_per_address = 64;
@@ -55,7 +57,7 @@ inline constexpr const char* address_full_reason = "the server has too many conn
 inline constexpr const char* closed_by_peer_reason = "the other side closed the connection";
 inline constexpr const char* timed_out_reason = "the connection timed out";
 
-[[noreturn]] void throw_over_send_limit(const char* what, std::size_t bytes, std::size_t limit);
+[[noreturn]] SHEAF_NET_API void throw_over_send_limit(const char* what, std::size_t bytes, std::size_t limit);
 
 inline void check_send_size(const char* what, std::size_t bytes, std::size_t limit) {
     if (bytes > limit) throw_over_send_limit(what, bytes, limit);

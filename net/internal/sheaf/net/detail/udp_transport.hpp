@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/transport.hpp>
+#include <sheaf/net/export.hpp>
 #include <sheaf/net/task_system.hpp>
 
 namespace sheaf::detail {
@@ -20,15 +21,14 @@ inline constexpr std::size_t max_udp_peers = 4000;
 /// address, are refused with the reason. The latter defaults to 64, and to no limit when listening on loopback.
 /// Packets are encrypted and sent on `tasks`, which must outlive the transport. Null means the calling thread.
 /// Throws std::runtime_error with one line that names the cause.
-[[nodiscard]] std::unique_ptr<UdpTransport> listen_udp(const std::string& address, std::uint16_t port,
-                                                       std::size_t max_peers,
-                                                       std::optional<std::size_t> max_per_address = std::nullopt,
-                                                       TaskSystem* tasks = nullptr);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<UdpTransport> listen_udp(
+    const std::string& address, std::uint16_t port, std::size_t max_peers,
+    std::optional<std::size_t> max_per_address = std::nullopt, TaskSystem* tasks = nullptr);
 
 /// Starts to connect; looking up a name may block. Within 5 s of its first poll the transport gives `connected` or
 /// `disconnected` for `server_peer`. Throws std::runtime_error with one line that names the cause.
-[[nodiscard]] std::unique_ptr<UdpTransport> connect_udp(const std::string& host, std::uint16_t port);
+[[nodiscard]] SHEAF_NET_API std::unique_ptr<UdpTransport> connect_udp(const std::string& host, std::uint16_t port);
 /// Each call of the result is a `connect_udp`. The host is looked up once, now.
-[[nodiscard]] TransportFactory udp_connector(const std::string& host, std::uint16_t port);
+[[nodiscard]] SHEAF_NET_API TransportFactory udp_connector(const std::string& host, std::uint16_t port);
 
 }  // namespace sheaf::detail

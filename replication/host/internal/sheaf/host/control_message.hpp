@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/host/export.hpp>
 #include <sheaf/replication/detail/schema.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
@@ -108,11 +109,11 @@ struct LastPacket {
 /// A message's first byte is its index in this variant.
 using ControlMessage = std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView, LastPacket>;
 
-std::vector<std::uint8_t> encode_message(const ControlMessage& message);
+SHEAF_HOST_API std::vector<std::uint8_t> encode_message(const ControlMessage& message);
 /// Returns nothing unless the bytes are exactly one message within its bounds.
-std::optional<ControlMessage> decode_message(std::span<const std::uint8_t> bytes);
+SHEAF_HOST_API std::optional<ControlMessage> decode_message(std::span<const std::uint8_t> bytes);
 
 /// Fails, with a sentence for the player, if no player may have this name.
-Result<void> check_player_name(std::string_view name);
+SHEAF_HOST_API Result<void> check_player_name(std::string_view name);
 
 }  // namespace sheaf::detail

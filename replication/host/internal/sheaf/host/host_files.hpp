@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/host/export.hpp>
 #include <sheaf/observers/trace_writer.hpp>
 
 #include <memory>
@@ -10,7 +11,7 @@
 namespace sheaf::detail {
 
 /// Where a host's trace and its final dump go. An empty file name means nowhere.
-class HostFiles {
+class SHEAF_HOST_API HostFiles {
 public:
     /// Throws `std::invalid_argument` for a file that cannot be written or a bad filter. It changes no file, so that a
     /// host that then fails to start destroys nothing.

@@ -2,6 +2,7 @@
 
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/host/control_message.hpp>
+#include <sheaf/host/export.hpp>
 #include <sheaf/net/detail/transport.hpp>
 #include <sheaf/net/link_spec.hpp>
 
@@ -20,7 +21,7 @@ struct HostWiring {
 
 /// A host's event loop: it owns the transport and the clock, paces the ticks, and lingers at the end until the
 /// goodbyes are delivered. Without a transport it only paces.
-class HostLoop {
+class SHEAF_HOST_API HostLoop {
 public:
     explicit HostLoop(std::function<NetTime()> clock) : clock_(std::move(clock)) {}
 
@@ -55,18 +56,22 @@ public:
     void begin_leaving(const Goodbye& goodbye);
     /// Polls once while lingering. Returns whether the transport is now closed.
     bool continue_closing();
-    /// Blocks for the rest of the linger time, unless time is virtual.
+    /// Blocks for the rest of the linger time, if it `can_wait`.
     void finish_closing();
 
     /// Keeps ticks on a fixed grid. After a stall, only a bounded stretch is caught up.
     void schedule_next_tick(NetTime interval);
     bool is_tick_due() const { return now() >= next_tick_; }
-    /// Waits for the next tick, and calls `receive` whenever data may have arrived. On virtual time it returns at once.
+    /// Waits for the next tick, and calls `receive` whenever data may have arrived. Unless it `can_wait`, it returns at
+    /// once.
     void wait_for_tick(FunctionRef<void()> receive);
     /// Like `wait_for_tick`, but receives only every `interval`: waking for each packet costs more than handling it.
     void sleep_until_tick(NetTime interval, FunctionRef<void()> receive);
 
 private:
+    /// False on virtual time and in a browser, where nothing can happen during a wait.
+    bool can_wait() const;
+
     std::function<NetTime()> clock_;
     std::unique_ptr<Transport> transport_;
     NetTime last_poll_ = NetTime::min();

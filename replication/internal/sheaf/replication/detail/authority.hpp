@@ -5,6 +5,7 @@
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/task_system.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/export.hpp>
 #include <sheaf/replication/limits.hpp>
 #include <sheaf/replication/work_counters.hpp>
 
@@ -32,7 +33,7 @@ struct AuthorityOptions {
 /// packet, then `Engine::tick`, then `commit`, then `send`.
 ///
 /// Create it before the engine's game starts. Destroy it before the engine, which then goes on without a network.
-class Authority {
+class SHEAF_REPLICATION_API Authority {
 public:
     using PacketSink = FunctionRef<void(Connection&, std::span<const std::uint8_t>)>;
 

@@ -4,6 +4,7 @@
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
+#include <sheaf/replication/export.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <cstddef>
@@ -32,7 +33,7 @@ struct ProxyOptions {
 /// packet, then `Engine::tick`, then `send`.
 ///
 /// Create it before the engine's game starts. Destroy it before the engine, which then goes on without a network.
-class Proxy {
+class SHEAF_REPLICATION_API Proxy {
 public:
     using PacketSink = FunctionRef<void(std::span<const std::uint8_t>)>;
 

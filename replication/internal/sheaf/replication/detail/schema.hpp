@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/replication/export.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -31,16 +33,16 @@ struct ClassSchema {
 
 using Schema = std::vector<ClassSchema>;
 
-ClassSchema describe_class(const Class& type);
+SHEAF_REPLICATION_API ClassSchema describe_class(const Class& type);
 
 /// A hash of the class's name and of its fields in `describe_class`. It is worked out anew on each call.
-std::uint32_t class_checksum(const Class& type);
+SHEAF_REPLICATION_API std::uint32_t class_checksum(const Class& type);
 
 /// The replicated classes that a client of this engine may be sent, by name.
-Schema describe_schema(const Engine& engine);
+SHEAF_REPLICATION_API Schema describe_schema(const Engine& engine);
 
 /// The first way in which `client` differs from `server`, naming the class and the field. It may have more classes.
-std::optional<std::string> find_schema_difference(const Schema& server, const Engine& client);
+SHEAF_REPLICATION_API std::optional<std::string> find_schema_difference(const Schema& server, const Engine& client);
 
 }  // namespace detail
 }  // namespace sheaf

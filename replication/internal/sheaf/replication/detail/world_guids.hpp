@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/net_guid.hpp>
 #include <sheaf/core/detail/anchor.hpp>
+#include <sheaf/replication/export.hpp>
 
 namespace sheaf::detail {
 
@@ -16,6 +17,6 @@ struct WorldGuids {
 };
 
 /// The GUID by which a reference travels, pending or not; zero if it is null, gone or to a purely local object.
-NetGuid guid_of(const AnchorPtr& target);
+SHEAF_REPLICATION_API NetGuid guid_of(const AnchorPtr& target);
 
 }  // namespace sheaf::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/world/level.hpp>
+#include <sheaf/observers/export.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -35,6 +36,7 @@ public:
 };
 
 /// Checks the whole file, and warns if it is cut short. Throws `std::invalid_argument` if it has nothing to play.
-std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file, std::vector<LevelDescription> levels);
+SHEAF_OBSERVERS_API std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file,
+                                                            std::vector<LevelDescription> levels);
 
 }  // namespace sheaf::detail

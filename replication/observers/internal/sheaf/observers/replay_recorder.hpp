@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/time.hpp>
+#include <sheaf/observers/export.hpp>
 #include <sheaf/replication/detail/observer.hpp>
 
 #include <cstdint>
@@ -26,6 +27,6 @@ public:
 };
 
 /// Throws `std::invalid_argument` if the file cannot be created.
-std::unique_ptr<ReplayRecorder> make_replay_recorder(const RecorderOptions& options);
+SHEAF_OBSERVERS_API std::unique_ptr<ReplayRecorder> make_replay_recorder(const RecorderOptions& options);
 
 }  // namespace sheaf::detail

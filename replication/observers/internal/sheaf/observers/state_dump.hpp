@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/value.hpp>
+#include <sheaf/observers/export.hpp>
 
 #include <cstdint>
 #include <string>
@@ -22,14 +23,15 @@ inline constexpr std::uint64_t dump_format = 1;
 
 /// Every replicated object, and the view of each remote connection of the engine's game, as JSON text that ends with
 /// a newline.
-std::string dump_state(const Engine& engine, const Authority& authority, std::uint64_t tick);
+SHEAF_OBSERVERS_API std::string dump_state(const Engine& engine, const Authority& authority, std::uint64_t tick);
 /// The objects on open channels with the properties that this client may see, at `Proxy::server_tick`.
-std::string dump_state(const Engine& engine, const Proxy& proxy, std::string_view client_name);
+SHEAF_OBSERVERS_API std::string dump_state(const Engine& engine, const Proxy& proxy, std::string_view client_name);
 /// What a replay holds, with all its properties.
-std::string dump_replay_state(const Engine& engine, const std::vector<const Object*>& objects, std::uint64_t tick);
+SHEAF_OBSERVERS_API std::string dump_replay_state(const Engine& engine, const std::vector<const Object*>& objects,
+                                                  std::uint64_t tick);
 
 /// One object's entry in a dump, with all its properties. For the console's `get`: pass it to `to_json`.
-Value dump_object(const Object& object);
+SHEAF_OBSERVERS_API Value dump_object(const Object& object);
 
 }  // namespace detail
 }  // namespace sheaf

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/observers/export.hpp>
 #include <sheaf/observers/trace_record.hpp>
 
 #include <cstdint>
@@ -12,7 +13,7 @@
 namespace sheaf::detail {
 
 /// Chooses the records that a trace keeps. It learns which GUIDs and connections it means from the records it sees.
-class TraceFilter {
+class SHEAF_OBSERVERS_API TraceFilter {
 public:
     /// Reads terms such as `conn=ada,class=Pickup,actor=Door`. No terms keep everything.
     static Result<TraceFilter> parse(std::string_view text);

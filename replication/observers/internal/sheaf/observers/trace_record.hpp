@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/net_guid.hpp>
 #include <sheaf/core/base/value.hpp>
+#include <sheaf/observers/export.hpp>
 #include <sheaf/replication/detail/bunch_kinds.hpp>
 
 #include <cstddef>
@@ -92,9 +93,9 @@ struct TracedBunch {
 };
 
 /// `destroyed`, `irrelevant` or `travel`; empty for `none`.
-std::string_view name_of(CloseReason reason);
+SHEAF_OBSERVERS_API std::string_view name_of(CloseReason reason);
 
 /// The bunch as a trace's record.
-Value bunch_record(const TracedBunch& bunch);
+SHEAF_OBSERVERS_API Value bunch_record(const TracedBunch& bunch);
 
 }  // namespace sheaf::detail

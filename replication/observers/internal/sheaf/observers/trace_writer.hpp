@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/base/net_mode.hpp>
+#include <sheaf/observers/export.hpp>
 #include <sheaf/observers/trace_filter.hpp>
 #include <sheaf/observers/trace_record.hpp>
 
@@ -28,7 +29,7 @@ struct TraceHeader {
 };
 
 /// Writes a trace as JSON Lines.
-class TraceWriter {
+class SHEAF_OBSERVERS_API TraceWriter {
 public:
     /// Keeps the trace in memory, for `lines`.
     explicit TraceWriter(TraceHeader header);

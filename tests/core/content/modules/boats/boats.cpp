@@ -22,6 +22,11 @@ class Tide : public sheaf::WorldSubsystem {
 
 }  // namespace boats
 
+#ifdef _WIN32
+// A game's own export must not hide the module's entry point.
+__declspec(dllexport) void exported_by_the_game() {}
+#endif
+
 SHEAF_MODULE(boats, module) {
     module.add<boats::Boat, boats::Paddle, boats::Tide>();
 }

@@ -3,6 +3,7 @@
 #include <sheaf/core/base/net_guid.hpp>
 #include <sheaf/core/base/net_mode.hpp>
 #include <sheaf/core/base/value.hpp>
+#include <sheaf/readers/export.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -34,13 +35,14 @@ struct StateDump {
 };
 
 /// On a mistake, which another role than `role` is too, it gives nothing and sets `error` to one line that names it.
-[[nodiscard]] std::optional<StateDump> read_dump(std::string_view text, NetRole role, std::string& error);
+[[nodiscard]] SHEAF_READERS_API std::optional<StateDump> read_dump(std::string_view text, NetRole role,
+                                                                   std::string& error);
 
 /// How the client's dump differs from what the server's says that `client.client` should hold, a sentence each.
-std::vector<std::string> compare_dumps(const StateDump& server, const StateDump& client);
+SHEAF_READERS_API std::vector<std::string> compare_dumps(const StateDump& server, const StateDump& client);
 /// How a client's dump differs from the server's, a sentence each. Empty if they are equal.
 /// An empty `client_name` means the one in the client's dump. A dump that cannot be read is a difference too.
-std::vector<std::string> compare_dumps(std::string_view server_dump, std::string_view client_dump,
-                                       std::string_view client_name = {});
+SHEAF_READERS_API std::vector<std::string> compare_dumps(std::string_view server_dump, std::string_view client_dump,
+                                                         std::string_view client_name = {});
 
 }  // namespace sheaf::detail

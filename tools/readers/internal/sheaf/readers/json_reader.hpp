@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/value.hpp>
+#include <sheaf/readers/export.hpp>
 
 #include <cstddef>
 #include <limits>
@@ -15,7 +16,7 @@ inline constexpr std::size_t max_json_depth = 256;
 
 /// Reads one JSON value, which a byte order mark may precede. A whole number is a `std::uint64_t` unless negative.
 /// On a mistake, or past `max_values` values in all, it gives nothing and sets `error` to one line that says so.
-[[nodiscard]] std::optional<Value> parse_json(std::string_view text, std::string& error,
-                                              std::size_t max_values = std::numeric_limits<std::size_t>::max());
+[[nodiscard]] SHEAF_READERS_API std::optional<Value> parse_json(
+    std::string_view text, std::string& error, std::size_t max_values = std::numeric_limits<std::size_t>::max());
 
 }  // namespace sheaf::detail

@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/net_guid.hpp>
 #include <sheaf/core/base/value.hpp>
+#include <sheaf/readers/export.hpp>
 
 #include <cstdint>
 #include <string>
@@ -11,7 +12,7 @@ namespace sheaf::detail {
 
 /// Takes typed members out of a record that came from a file. A member that is absent or null reads as zero or empty.
 /// So does one of the wrong type, and the first such mistake is described in `error`.
-class RecordReader {
+class SHEAF_READERS_API RecordReader {
 public:
     /// `what` is for the message if this is no record, as in "a block".
     RecordReader(Value& record, std::string_view what, std::string& error);
@@ -22,6 +23,7 @@ public:
 
     bool flag(std::string_view name);
     std::uint64_t natural(std::string_view name, std::uint64_t max = UINT64_MAX);
+    std::size_t size(std::string_view name) { return static_cast<std::size_t>(natural(name, SIZE_MAX)); }
     NetGuid guid(std::string_view name) { return {natural(name)}; }
     // These move the content out.
     std::string text(std::string_view name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/server/server.hpp>
+#include <sheaf/testing/export.hpp>
 #include <sheaf/testing/match_client.hpp>
 
 #include <cstddef>
@@ -55,7 +56,7 @@ struct JoinOptions {
 /// A `Server` and any number of `Client`s, linked in memory. All but the sockets and the clock is the real code.
 /// Each side outlives an exception in a gameplay callback, as in a real match, but the call that stepped it then
 /// throws, so that the test fails. One from after the last step comes out of the destructor.
-class Match {
+class SHEAF_TESTING_API Match {
 public:
     static constexpr std::size_t default_max_steps = 10'000;
 

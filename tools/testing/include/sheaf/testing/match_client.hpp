@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/client/client.hpp>
+#include <sheaf/testing/export.hpp>
 #include <sheaf/testing/packet_lane.hpp>
 
 #include <cstddef>
@@ -17,7 +18,7 @@ struct MatchClientParts;
 namespace sheaf::testing {
 
 /// One client of a `Match`.
-class MatchClient {
+class SHEAF_TESTING_API MatchClient {
 public:
     MatchClient(const MatchClient&) = delete;
     MatchClient& operator=(const MatchClient&) = delete;

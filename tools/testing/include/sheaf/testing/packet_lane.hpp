@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sheaf/testing/export.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -14,7 +16,7 @@ namespace sheaf::testing {
 
 /// One direction of a client's link, past any `LinkSpec`. It carries game packets; the handshake's messages always
 /// pass. An index counts from the oldest packet still held, and one out of range throws `std::out_of_range`.
-class PacketLane {
+class SHEAF_TESTING_API PacketLane {
 public:
     using Bytes = std::vector<std::uint8_t>;
     using Tap = std::function<void(std::span<const std::uint8_t>)>;

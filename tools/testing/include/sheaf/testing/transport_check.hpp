@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/time.hpp>
 #include <sheaf/net/transport.hpp>
+#include <sheaf/testing/export.hpp>
 
 #include <string>
 #include <vector>
@@ -20,6 +21,6 @@ struct TransportEnds {
 
 /// The conformance suite for `Transport`. It connects, sends, floods and disconnects, and ends with an encrypted match.
 /// Returns one line for each check that fails, with its name and what went wrong. Empty means that all pass.
-std::vector<std::string> check_transport(const TransportEnds& ends);
+SHEAF_TESTING_API std::vector<std::string> check_transport(const TransportEnds& ends);
 
 }  // namespace sheaf::testing

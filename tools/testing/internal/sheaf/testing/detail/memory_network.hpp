@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/net/detail/transport.hpp>
+#include <sheaf/testing/export.hpp>
 
 #include <vector>
 
@@ -11,7 +12,7 @@ struct MemoryPath;
 
 /// One direction of one client's path, with control over each game packet on it. Messages always pass.
 /// An index counts from the oldest packet still held; one out of range throws std::out_of_range.
-class MemoryLane {
+class SHEAF_TESTING_API MemoryLane {
 public:
     using Bytes = std::vector<std::uint8_t>;
     using Tap = std::function<void(std::span<const std::uint8_t>)>;
@@ -53,7 +54,7 @@ private:
 /// A server and its clients in one process, on virtual time: what is sent is there at the receiver's next poll.
 /// The network and its transports may be destroyed in any order.
 /// Clients are numbered from 0 in the order of `connect`; a number out of range throws std::out_of_range.
-class MemoryNetwork {
+class SHEAF_TESTING_API MemoryNetwork {
 public:
     /// Throws std::logic_error while an earlier listener is alive.
     [[nodiscard]] std::unique_ptr<Transport> listen();

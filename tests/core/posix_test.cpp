@@ -1,4 +1,5 @@
-#include <sheaf/net/detail/platform.hpp>
+#include <sheaf/host/line_reader.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <unistd.h>
 #include <catch.hpp>
@@ -7,8 +8,9 @@
 #include <csignal>
 #include <string>
 
-namespace platform_test {
+namespace posix_test {
 
+namespace os = sheaf::os;
 using namespace sheaf::detail;
 
 class Pipe {
@@ -43,7 +45,8 @@ std::string next_line(LineReader& reader) {
 
 TEST_CASE("lines are read as they become whole, without blocking") {
     Pipe input;
-    LineReader reader(input.output());
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(fdopen(dup(input.output()), "r"), std::fclose);
+    LineReader reader(stream.get());
     CHECK(next_line(reader) == "(none)");
     REQUIRE(input.put("status\r\ntr"));
     CHECK(next_line(reader) == "status");
@@ -59,17 +62,17 @@ TEST_CASE("lines are read as they become whole, without blocking") {
 }
 
 TEST_CASE("a termination signal raises the stop flag") {
-    catch_stop_signals();
-    CHECK_FALSE(stop_requested());
+    os::catch_stop_signals();
+    CHECK_FALSE(os::stop_requested());
     REQUIRE(std::raise(SIGTERM) == 0);
-    CHECK(stop_requested());
+    CHECK(os::stop_requested());
 }
 
 TEST_CASE("a write to a closed pipe only fails") {
-    ignore_broken_pipes();
+    os::prepare_program();
     Pipe broken;
     broken.close_output();
     CHECK_FALSE(broken.put("lost"));
 }
 
-}  // namespace platform_test
+}  // namespace posix_test

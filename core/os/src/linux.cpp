@@ -1,14 +1,60 @@
-#include "udp/socket_calls.hpp"
+#include <sheaf/os/os.hpp>
 
+#include <link.h>
+#include <malloc.h>
 #include <netinet/in.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <cassert>
+#include <cstring>
+#include <istream>
 
-namespace sheaf::detail {
+// AddressSanitizer has a heap of its own. Without it this function's address is null.
+extern "C" [[gnu::weak]] std::size_t
+__sanitizer_get_current_allocated_bytes();  // NOLINT(readability-identifier-naming)
 
-void send_datagrams(ENetSocket socket, std::span<const Datagram> datagrams) {
+namespace sheaf::os {
+
+bool can_block() {
+    return true;
+}
+
+std::optional<std::size_t> heap_bytes_in_use() {
+    if (__sanitizer_get_current_allocated_bytes != nullptr) return __sanitizer_get_current_allocated_bytes();
+#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
+    // Large blocks are mapped one by one, and counted apart.
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+#else
+    return std::nullopt;
+#endif
+}
+
+void advise_huge_pages(void* start, std::size_t bytes) {
+    madvise(start, bytes, MADV_HUGEPAGE);
+}
+
+std::string library_file_name(std::string_view name) {
+    return "lib" + std::string(name) + ".so";
+}
+
+LibraryFile inspect_library(std::istream& file, std::uint64_t size) {
+    ElfW(Ehdr) header{};
+    file.read(reinterpret_cast<char*>(&header), sizeof header);
+    if (!file || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return LibraryFile::other;
+    // The table of sections comes last.
+    const std::uint64_t table_bytes = std::uint64_t{header.e_shnum} * header.e_shentsize;
+    return header.e_shoff > size || table_bytes > size - header.e_shoff ? LibraryFile::truncated : LibraryFile::whole;
+}
+
+std::filesystem::path program_file() {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+void send_datagrams(Socket socket, std::span<const Datagram> datagrams) {
     assert(datagrams.size() <= max_socket_batch);
     std::array<sockaddr_in, max_socket_batch> addresses;
     std::array<iovec, max_socket_batch> parts;
@@ -25,11 +71,11 @@ void send_datagrams(ENetSocket socket, std::span<const Datagram> datagrams) {
     // A call stops before the first datagram that fails. The next call then fails on it, and it is skipped.
     for (std::size_t next = 0; next < datagrams.size();) {
         const auto left = static_cast<unsigned>(datagrams.size() - next);
-        next += std::max(sendmmsg(socket, &messages[next], left, MSG_DONTWAIT | MSG_NOSIGNAL), 1);
+        next += std::max(sendmmsg(static_cast<int>(socket), &messages[next], left, MSG_DONTWAIT | MSG_NOSIGNAL), 1);
     }
 }
 
-std::size_t receive_datagrams(ENetSocket socket, std::span<ReceiveBuffer> buffers) {
+std::size_t receive_datagrams(Socket socket, std::span<ReceiveBuffer> buffers) {
     assert(buffers.size() <= max_socket_batch);
     std::array<sockaddr_in, max_socket_batch> addresses;
     std::array<std::array<iovec, 2>, max_socket_batch> parts;
@@ -43,7 +89,8 @@ std::size_t receive_datagrams(ENetSocket socket, std::span<ReceiveBuffer> buffer
                                        .msg_iovlen = 2}};
     }
     // No error means that the socket is broken for good, so each counts as an empty socket.
-    const int count = recvmmsg(socket, messages.data(), static_cast<unsigned>(buffers.size()), MSG_DONTWAIT, nullptr);
+    const int count = recvmmsg(static_cast<int>(socket), messages.data(), static_cast<unsigned>(buffers.size()),
+                               MSG_DONTWAIT, nullptr);
     for (int index = 0; index < count; ++index) {
         buffers[index].sender = {.host = addresses[index].sin_addr.s_addr, .port = ntohs(addresses[index].sin_port)};
         buffers[index].size = (messages[index].msg_hdr.msg_flags & MSG_TRUNC) == 0 ? messages[index].msg_len : 0;
@@ -51,21 +98,4 @@ std::size_t receive_datagrams(ENetSocket socket, std::span<ReceiveBuffer> buffer
     return std::max(count, 0);
 }
 
-std::size_t receive_buffer_bytes(ENetSocket socket) {
-    int bytes = 0;
-    socklen_t size = sizeof bytes;
-    return getsockopt(socket, SOL_SOCKET, SO_RCVBUF, &bytes, &size) == 0 ? static_cast<std::size_t>(bytes) : 0;
-}
-
-std::optional<Doorbell> Doorbell::open() {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends.data()) != 0) return std::nullopt;
-    return Doorbell(ends[0], ends[1]);
-}
-
-bool Doorbell::ring() const {
-    const char byte = 0;
-    return send(writer_.get(), &byte, 1, MSG_NOSIGNAL) == 1;
-}
-
-}  // namespace sheaf::detail
+}  // namespace sheaf::os

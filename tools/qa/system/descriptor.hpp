@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace sheaf::detail {
+namespace sheaf::qa {
 
 /// Owns a file descriptor, or holds -1.
 class Descriptor {
@@ -25,4 +25,4 @@ private:
     int number_;
 };
 
-}  // namespace sheaf::detail
+}  // namespace sheaf::qa

@@ -26,7 +26,7 @@ constexpr long most_cpu_seconds = 300;
 struct Worker {
     std::uint64_t seed = 0;
     std::uint64_t seeds_left = 0;
-    sheaf::detail::Descriptor pipe{-1};
+    sheaf::qa::Descriptor pipe{-1};
     std::unique_ptr<sheaf::qa::Process> process;
 };
 
