@@ -30,6 +30,10 @@ endforeach()
 sheaf_add_tests(docs SOURCES ${untested} LINK sheaf::testing NEEDS udp:running_test)
 target_include_directories(sheaf_docs_tests PRIVATE "${generated}")
 
+if(linux IN_LIST sheaf_tests_lack)
+    return()
+endif()
+
 set(name "docs:The manual's links and anchors resolve")
 add_test(NAME "${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_links.sh" ${pages})
 set_tests_properties("${name}" PROPERTIES LABELS docs TIMEOUT 120)

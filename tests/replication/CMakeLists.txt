@@ -5,6 +5,10 @@ sheaf_add_tests(replication
     TIMEOUT 300)
 target_include_directories(sheaf_replication_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/qa/soak")
 
+if(linux IN_LIST sheaf_tests_lack)
+    return()
+endif()
+
 set(name "replication:Each stage includes only what the architecture allows")
 add_test(NAME "${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh" "${PROJECT_SOURCE_DIR}/replication")
 set_tests_properties("${name}" PROPERTIES LABELS replication)

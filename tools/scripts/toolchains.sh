@@ -99,3 +99,15 @@ isolate_enet() {
     ln -sfn /usr/include/enet "$downloads/enet/include/enet"
     ln -sf /usr/lib/*/libenet.so* "$downloads/enet/lib"
 }
+
+# tidy_for_target TREE FILE... -- COMPILER_FLAG...
+# Runs clang-tidy on sources that tools/lint cannot parse. TREE is a build tree for their target.
+tidy_for_target() {
+    local folder includes=(-isystem "$downloads/headers/include")
+    install_packages clang-tidy-19
+    for folder in "$1"/exports/*; do includes+=(-isystem "$folder"); done
+    for folder in "$root"/{{core,net,replication,client}/include,{core/os,net}/internal,net/src,tools/samples/arena{,_window}}; do
+        includes+=(-I "$folder")
+    done
+    clang-tidy-19 --quiet "${@:2}" -std=c++20 "${includes[@]}"
+}

@@ -93,6 +93,20 @@ std::filesystem::path file_of(HMODULE module) {
     return name;
 }
 
+/// The security identifier of this process's user, as text. Empty on an error.
+std::string user_id() {
+    alignas(TOKEN_USER) std::array<std::byte, sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE> user{};
+    HANDLE token = nullptr;
+    if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) == 0) return {};
+    char* text = nullptr;
+    if (DWORD size = 0; GetTokenInformation(token, TokenUser, user.data(), static_cast<DWORD>(user.size()), &size) != 0)
+        ConvertSidToStringSidA(reinterpret_cast<TOKEN_USER*>(user.data())->User.Sid, &text);
+    std::string id = text != nullptr ? text : "";
+    LocalFree(text);
+    CloseHandle(token);
+    return id;
+}
+
 template <class Header>
 bool read_header(std::istream& file, Header& header) {
     return static_cast<bool>(file.read(reinterpret_cast<char*>(&header), sizeof header));
@@ -203,11 +217,11 @@ std::optional<std::size_t> read_if_ready(std::FILE* stream, std::span<char> buff
 }
 
 std::FILE* create_private_file(const std::string& name) {
-    // Full access for the file's owner, and nothing inherited from its folder.
-    constexpr const char* owner_only = "D:P(A;;FA;;;OW)";
+    // Full access for this user, and nothing inherited from the folder.
+    const std::string owner_only = "D:P(A;;FA;;;" + user_id() + ")";
     SECURITY_ATTRIBUTES security{.nLength = sizeof security};
     HANDLE file = INVALID_HANDLE_VALUE;
-    if (ConvertStringSecurityDescriptorToSecurityDescriptorA(owner_only, SDDL_REVISION_1,
+    if (ConvertStringSecurityDescriptorToSecurityDescriptorA(owner_only.c_str(), SDDL_REVISION_1,
                                                              &security.lpSecurityDescriptor, nullptr) != 0) {
         file = CreateFileA(name.c_str(), GENERIC_WRITE, 0, &security, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, nullptr);
     }

@@ -54,10 +54,10 @@ SHEAF_MODULE(vaults, module) {
 
 TEST_CASE("Running out of memory while reading a level or a feature names the file") {
     const support::TempFolder folder;
-    const std::string level =
-        folder.write("levels/bank.toml", "format = 1\n[[actor]]\nname = 'vault'\nclass = 'Vault'\nhoard = true");
-    const std::string feature =
-        folder.write("features/greed.toml", "format = 1\n[[action]]\nclass = 'Amass'\nhoard = true");
+    folder.write("levels/bank.toml", "format = 1\n[[actor]]\nname = 'vault'\nclass = 'Vault'\nhoard = true");
+    folder.write("features/greed.toml", "format = 1\n[[action]]\nclass = 'Amass'\nhoard = true");
+    const std::string level = (std::filesystem::path(folder.root()) / "levels" / "bank.toml").string();
+    const std::string feature = (std::filesystem::path(folder.root()) / "features" / "greed.toml").string();
     sheaf::testing::Match match({.modules = {vaults_module()}, .content_dirs = {folder.root()}});
 
     CHECK(match.game().travel("bank").error() == level + ": there is not enough memory to read it");

@@ -11,7 +11,7 @@ set(classes Object Manager<sheaf::GameSubsystem> ManagerActor<sheaf::GameSubsyst
 set(source "#include <string_view>\n")
 foreach(header IN LISTS headers)
     file(READ "${header}" text)
-    string(REPLACE "SHEAF_CORE_API " "" text "${text}")
+    string(REGEX REPLACE "SHEAF_CORE_API |#include <sheaf/core/export.hpp>" "" text "${text}")
     if(NOT text MATCHES "SHEAF_CLASS|CollectionOwner|class Object {")
         continue()
     endif()

@@ -21,7 +21,7 @@ TEST_CASE("a feature in NAME.content finds the library beside that folder, howev
     for (const std::string& content : spellings) {
         CAPTURE(content);
         CHECK(loads({folder.path(content)}, "harbour"));
-        CHECK(loads({(fs::relative(folder.path()) / content).string()}, "harbour"));
+        CHECK(loads({(fs::proximate(folder.path()) / content).string()}, "harbour"));
         CHECK(loads({folder.path("other"), folder.path(content)}, "ferry"));
     }
     // Code is not loaded from beside just any folder.

@@ -22,19 +22,26 @@ TEST_CASE("UDP passes the conformance suite", "[udp]") {
     CHECK(check_transport({listen, [&] { return connect_udp("127.0.0.1", port); }}) == Lines{});
 }
 
-TEST_CASE("WebSocket passes the conformance suite, alone and beside another listener", "[websocket]") {
-    const bool is_combined = GENERATE(false, true);
+Lines check_websocket(bool is_beside_udp) {
     std::string url;
     const auto listen = [&] {
         WebSocketListener listener = listen_websocket("localhost:0", 8);
         url = listener.url;
-        if (!is_combined) return std::move(listener.transport);
+        if (!is_beside_udp) return std::move(listener.transport);
         std::vector<std::unique_ptr<Transport>> both;
         both.push_back(listen_udp("127.0.0.1", 0, 8));
         both.push_back(std::move(listener.transport));
         return combine_listeners(std::move(both));
     };
-    CHECK(check_transport({listen, [&] { return websocket_connector(url)(); }}) == Lines{});
+    return check_transport({listen, [&] { return websocket_connector(url)(); }});
+}
+
+TEST_CASE("WebSocket passes the conformance suite", "[websocket]") {
+    CHECK(check_websocket(false) == Lines{});
+}
+
+TEST_CASE("WebSocket passes the conformance suite beside another listener", "[websocket][udp]") {
+    CHECK(check_websocket(true) == Lines{});
 }
 
 TEST_CASE("The in-memory network passes the conformance suite") {

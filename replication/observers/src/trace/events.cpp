@@ -4,6 +4,7 @@
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/object/class.hpp>
 
 namespace sheaf::detail {
 namespace {

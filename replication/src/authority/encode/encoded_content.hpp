@@ -2,6 +2,7 @@
 
 #include "authority/capture/records.hpp"
 #include "authority/encode/ready_bunch.hpp"
+#include "wire/bit_rope.hpp"
 #include "wire/content.hpp"
 
 #include <algorithm>

@@ -10,7 +10,7 @@ import { test } from 'node:test';
 
 const root = new URL('../../../../../', import.meta.url);
 const { chromium } = createRequire(new URL('tests/tools/cli/inspector/', root))('playwright-core');
-const options = { timeout: 120_000 };
+const options = { timeout: 60_000 };
 
 /** Starts a program of the project. `line` waits for the next line of its output that matches, and gives a group. */
 function start(program, ...flags) {
@@ -38,7 +38,11 @@ async function startRelay(port) {
         near.pipe(far).pipe(near);
     });
     await once(relay.listen(0, '127.0.0.1').unref(), 'listening');
-    return { url: `ws://127.0.0.1:${relay.address().port}`, sockets, cut: () => sockets.forEach((each) => each.destroy()) };
+    return {
+        url: `ws://127.0.0.1:${relay.address().port}`,
+        sockets,
+        cut: () => sockets.forEach((each) => each.destroy()),
+    };
 }
 
 /** Opens the page, which then keeps in `drawn` the texts of its last frame. The test fails on any uncaught error. */
@@ -77,9 +81,8 @@ try {
         const page = await open(context, `${address}&name=you`);
         await says(page, 'Playing as you');
         for (const name of ['ada', 'bob', 'cy', 'you', 'ScoreSubsystem']) await shows(page, name);
-        await page.mouse.move(640, 200);
+        await page.mouse.move(200, 300);
         await page.mouse.down();
-        await page.keyboard.down('w');
         await page.waitForFunction(() => globalThis.drawn.some((text) => / of [1-9]\d\d/.test(text)));
         await photograph(page, 'match');
         await page.keyboard.press('Escape');
@@ -95,7 +98,7 @@ try {
         await says(page, `Playing as ${name}`);
 
         const level = await server.ask('status', /^level: (.*)/);
-        const pawn = await server.ask('tree', /(ArenaPawn_\d+)/);
+        const pawn = `ArenaPawn_${await server.ask('tree', /ArenaPawn #(\d+)/)}`;
         const north = async () => JSON.parse(await server.ask(`get arena/${level}/${pawn}.location`, /^(\[.*)/))[1];
         const walk = async (key, direction) => {
             const from = await north();
