@@ -14,7 +14,8 @@ public:
         const ENetAddress server = parse_listen_address("127.0.0.1", rig.server.transport->port());
         host_.reset(enet_host_create(&local, 1, 2, declared_bandwidth, 0));
         REQUIRE(host_);
-        host_->peers->mtu = mtu;
+        // ENet 1.3.17 reads the first, and 1.3.18 the second.
+        host_->peers->mtu = host_->mtu = mtu;
         peer = enet_host_connect(host_.get(), &server, 2, 0);
         enet_host_flush(host_.get());
     }

@@ -21,6 +21,14 @@ namespace udp_rig {
 
 using namespace transport_log;
 
+/// The order of its fields differs between systems.
+inline ENetBuffer enet_buffer(void* data, std::size_t size) {
+    ENetBuffer buffer{};
+    buffer.data = data;
+    buffer.dataLength = size;
+    return buffer;
+}
+
 /// A bare UDP socket on a free loopback port.
 class Socket {
 public:
@@ -42,13 +50,13 @@ public:
 
     void send(std::uint16_t to_port, std::string content) const {
         const ENetAddress to = parse_listen_address("127.0.0.1", to_port);
-        const ENetBuffer buffer{.data = content.data(), .dataLength = content.size()};
+        const ENetBuffer buffer = enet_buffer(content.data(), content.size());
         enet_socket_send(socket_, &to, &buffer, 1);
     }
 
     [[nodiscard]] std::optional<Datagram> receive() const {
         std::array<char, 4096> content{};
-        ENetBuffer buffer{.data = content.data(), .dataLength = content.size()};
+        ENetBuffer buffer = enet_buffer(content.data(), content.size());
         ENetAddress from{};
         const int size = enet_socket_receive(socket_, &from, &buffer, 1);
         if (size <= 0) return std::nullopt;

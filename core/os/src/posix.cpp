@@ -121,7 +121,7 @@ std::thread start_thread_without_signals(std::function<void()> body) {
 std::optional<double> take_real(std::string_view& text) {
     // `strtod` would also take a plus sign, blanks before the number, and hexadecimal.
     if (text.empty() || text.front() <= ' ' || text.front() == '+') return std::nullopt;
-    static const auto plain_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+    static auto* const plain_locale = newlocale(LC_ALL_MASK, "C", nullptr);
     const std::string terminated(text.substr(0, text.find_first_of("xX")));
     char* end = nullptr;
     errno = 0;

@@ -52,7 +52,10 @@ std::vector<ModuleDefinition> load_modules(std::vector<std::string> files) {
     return modules;
 }
 
-CommandLine::CommandLine(Text program, Text description) : app_(std::make_unique<CLI::App>(description, program)) {}
+CommandLine::CommandLine(Text program, Text description) : app_(std::make_unique<CLI::App>(description, program)) {
+    // Otherwise a path that starts with a slash would be taken for a flag on Windows.
+    app_->allow_windows_style_options(false);
+}
 CommandLine::~CommandLine() = default;
 
 void CommandLine::add_version_flag() {

@@ -141,7 +141,7 @@ TEST_CASE_METHOD(Sockets, "an endless HTTP request is not read past its limit, a
         request += "\r\n";
     }
     const Tcp raw = connect_raw();
-    const auto sending = std::async(std::launch::async, [&] { raw.send(request); });
+    [[maybe_unused]] const auto sending = std::async(std::launch::async, [&] { raw.send(request); });
     connect();
     for (int second = 0; second < 7; ++second) {
         now += NetTime(1);

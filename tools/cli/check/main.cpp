@@ -74,6 +74,7 @@ int check_all(const Arguments& arguments) {
 int main(int argc, char** argv) {
     Arguments arguments;
     CLI::App app("Validates level and feature files, and prints what it read.", "sheaf-check");
+    app.allow_windows_style_options(false);
     app.set_version_flag("--version", "sheaf-check " + std::string(sheaf::version()));
     app.add_option("--module", arguments.modules, "A game module; repeatable. Default: the bundled arena")
         ->type_name("FILE")

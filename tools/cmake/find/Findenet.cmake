@@ -11,4 +11,7 @@ if(enet_FOUND AND NOT TARGET enet::enet)
     add_library(enet::enet UNKNOWN IMPORTED)
     set_target_properties(enet::enet PROPERTIES
         IMPORTED_LOCATION "${enet_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${enet_INCLUDE_DIR}")
+    if(WIN32)
+        target_link_libraries(enet::enet INTERFACE winmm ws2_32)
+    endif()
 endif()

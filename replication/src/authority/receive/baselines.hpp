@@ -70,7 +70,7 @@ public:
     }
     void on_acked(ChannelSlot channel, Version version, bool has_current_audience) {
         ChannelBaseline& own = channels_[channel];
-        own.acked = std::max(Version{own.acked}, version);
+        own.acked = std::max(own.acked, version);
         if (has_current_audience) own.audience_unacked = false;
     }
 
