@@ -70,7 +70,9 @@ public:
     }
     void on_acked(ChannelSlot channel, Version version, bool has_current_audience) {
         ChannelBaseline& own = channels_[channel];
-        own.acked = std::max(own.acked, version);
+        // `std::max` takes references, which must not bind to a member of a packed struct.
+        const Version acked = own.acked;
+        own.acked = std::max(acked, version);
         if (has_current_audience) own.audience_unacked = false;
     }
 
