@@ -71,8 +71,8 @@ function(sheaf_add_tests name)
     sheaf_use_utf8(${target})
     target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf::host sheaf::readers Catch2::Catch2WithMain)
     sheaf_set_test_options(${target})
-    # On Windows it stays with the DLLs.
-    if(NOT WIN32)
+    # On Windows it stays with the DLLs, and in a static build with the modules' content.
+    if(NOT WIN32 AND NOT SHEAF_STATIC)
         set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
     endif()
     if(sheaf::testing IN_LIST arg_LINK)
