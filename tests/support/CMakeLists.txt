@@ -2,8 +2,6 @@
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 sheaf_add_test_library(test_pch SOURCES "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp" LINK sheaf::testing Catch2::Catch2)
 target_precompile_headers(test_pch PRIVATE catch.hpp temp_folder.hpp <sheaf/testing.hpp>)
-# Otherwise clang refuses a precompiled header from ccache once a file in it has a new time stamp.
-target_compile_options(test_pch PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 add_subdirectory(duel)
 

@@ -21,10 +21,9 @@ endif()
 
 find_program(SHEAF_CCACHE ccache)
 if(SHEAF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # With a base folder, several checkouts share their cache entries. ccache needs the sloppiness to cache anything
-    # that uses a precompiled header.
-    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env
-        "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_SLOPPINESS=pch_defines,time_macros "${SHEAF_CCACHE}")
+    # With a base folder, several checkouts share their cache entries. By default ccache leaves alone whatever makes or
+    # uses a precompiled header, and it must: with one from another checkout, g++ includes `#pragma once` files twice.
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${SHEAF_CCACHE}")
 endif()
 
 if(LINUX)
