@@ -4,7 +4,7 @@ sheaf_add_library(server PUBLIC sheaf::replication PRIVATE sheaf::host HEADERS s
 if(SHEAF_WITH_METRICS)
     file(GLOB monitor_sources CONFIGURE_DEPENDS app/monitor/*.cpp)
     sheaf_add_main(server SOURCES app/main.cpp ${monitor_sources}
-        LINK sheaf::server prometheus-cpp::core Threads::Threads $<$<PLATFORM_ID:Windows>:mswsock$<SEMICOLON>ws2_32> HEADERS sheaf_dep::beast)
+        LINK sheaf::server prometheus-cpp::core Threads::Threads HEADERS sheaf_dep::beast)
 else()
     sheaf_add_main(server SOURCES app/main.cpp app/no_monitor.cpp LINK sheaf::server)
 endif()

@@ -1,6 +1,6 @@
-#include <sheaf/host/line_reader.hpp>
 #include "monitor.hpp"
 
+#include <sheaf/host/line_reader.hpp>
 #include <sheaf/host/program.hpp>
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/os/os.hpp>

@@ -104,6 +104,21 @@ function(sheaf_add_module name)
     add_dependencies(${name} ${name}_content)
 endfunction()
 
+# sheaf_add_test(<module> <source>...)
+# Builds <module>_test from sources with a `main`, linked with the module and sheaf::testing, and gives it to CTest
+# under the module's name.
+function(sheaf_add_test name)
+    add_executable(${name}_test ${ARGN})
+    target_link_libraries(${name}_test PRIVATE ${name} sheaf::testing)
+    sheaf_use_utf8(${name}_test)
+    add_test(NAME ${name} COMMAND ${name}_test)
+    if(WIN32)
+        # Windows looks for Sheaf's DLLs on the PATH.
+        set_tests_properties(${name} PROPERTIES
+            ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:$<TARGET_FILE_DIR:sheaf::core>")
+    endif()
+endfunction()
+
 # sheaf_add_programs(<module> [<module>...])
 # Builds <module>-server and <module>-client, named after the first: the stock programs, with the modules linked in and
 # loaded in this order. Each is a target of sheaf_add_module whose SHEAF_MODULE has the same name. It needs a static Sheaf.

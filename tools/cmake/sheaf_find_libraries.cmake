@@ -16,26 +16,54 @@ function(sheaf_name_dependency name)
     endforeach()
 endfunction()
 
+# sheaf_find_library_files(<name> <header>)
+# Defines sheaf_dep::<name> from a header and a library file, for a C library that has no CMake package. It looks in
+# <name>_ROOT first. The cache variables <name>_INCLUDE_DIR and <name>_LIBRARY name the files outright.
+function(sheaf_find_library_files name header)
+    list(PREPEND CMAKE_PREFIX_PATH ${${name}_ROOT} $ENV{${name}_ROOT})
+    find_path(${name}_INCLUDE_DIR ${header})
+    find_library(${name}_LIBRARY NAMES ${name} lib${name} NAMES_PER_DIR)
+    mark_as_advanced(${name}_INCLUDE_DIR ${name}_LIBRARY)
+    if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
+        return()
+    endif()
+
+    add_library(sheaf_dep::${name} UNKNOWN IMPORTED)
+    set_target_properties(sheaf_dep::${name} PROPERTIES
+        IMPORTED_LOCATION "${${name}_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${${name}_INCLUDE_DIR}")
+    if(name STREQUAL "enet" AND WIN32)
+        target_link_libraries(sheaf_dep::enet INTERFACE winmm ws2_32)
+    elseif(name STREQUAL "sodium" AND SHEAF_STATIC)
+        # Without it MSVC would look for the functions in a DLL.
+        target_compile_definitions(sheaf_dep::sodium INTERFACE SODIUM_STATIC)
+    endif()
+endfunction()
+
 # sheaf_find_library(enet|sodium|zstd)
 # Defines sheaf_dep::<name> if the library is found. It takes a target that the project already has, then the library's
-# own CMake package, then vcpkg's, and last the module in find/. With SHEAF_STATIC it prefers an archive.
+# own CMake package, then vcpkg's, and last the bare files. With SHEAF_STATIC it prefers an archive.
 function(sheaf_find_library name)
+    set(enet_header enet/enet.h)
     set(enet_targets enet::enet unofficial::enet::enet)
+    set(sodium_header sodium.h)
     set(sodium_targets sodium::sodium unofficial-sodium::sodium)
+    set(zstd_header zstd.h)
     set(zstd_targets zstd::libzstd zstd::libzstd_shared zstd::libzstd_static zstd::zstd)
     if(SHEAF_STATIC)
         list(PREPEND zstd_targets zstd::libzstd_static)
         list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES ${CMAKE_STATIC_LIBRARY_SUFFIX})
     endif()
 
-    set(CMAKE_MODULE_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/find")
     sheaf_name_dependency(${name} ${${name}_targets})
-    foreach(search IN ITEMS "${name};CONFIG" "unofficial-${name};CONFIG" "${name};MODULE")
+    foreach(package IN ITEMS ${name} unofficial-${name})
         if(NOT TARGET sheaf_dep::${name})
-            find_package(${search} QUIET)
+            find_package(${package} CONFIG QUIET)
             sheaf_name_dependency(${name} ${${name}_targets})
         endif()
     endforeach()
+    if(NOT TARGET sheaf_dep::${name})
+        sheaf_find_library_files(${name} ${${name}_header})
+    endif()
 endfunction()
 
 # sheaf_find_headers(<package> <target> <header> [VERSION <oldest>])

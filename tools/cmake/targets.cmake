@@ -148,6 +148,15 @@ function(sheaf_add_main side)
     sheaf_skip_optimisation(${target})
 endfunction()
 
+# sheaf_test_data(<target> <definition> <path>)
+# Defines a macro as the path of a file or folder that test code reads.
+function(sheaf_test_data target definition path)
+    target_compile_definitions(${target} PRIVATE ${definition}="${path}")
+    if(EMSCRIPTEN)
+        target_link_options(${target} PUBLIC "--embed-file=${path}")
+    endif()
+endfunction()
+
 # sheaf_add_subdirectories(<folder>)
 # Adds each folder directly inside <folder> that has a CMakeLists.txt.
 function(sheaf_add_subdirectories folder)

@@ -96,12 +96,3 @@ function(sheaf_add_tests name)
         EXTRA_ARGS ${must_match}
         PROPERTIES TIMEOUT ${arg_TIMEOUT} LABELS ${name})
 endfunction()
-
-# sheaf_test_data(<target> <definition> <path>)
-# Defines a macro as the path of a file or folder that the tests read.
-function(sheaf_test_data target definition path)
-    target_compile_definitions(${target} PRIVATE ${definition}="${path}")
-    if(EMSCRIPTEN)
-        target_link_options(${target} PUBLIC "--embed-file=${path}")
-    endif()
-endfunction()

@@ -66,13 +66,15 @@ use_mingw() {
         "-Dsodium_ROOT=$downloads/windows-libraries/Library" "-Dzstd_ROOT=$downloads/windows-libraries/Library")
 }
 
+emscripten_version=4.0.9
+
 use_emscripten() {
     local prefix=$downloads/emscripten
     use_headers
-    install_conda "$prefix" emscripten=4.0.9
+    install_conda "$prefix" "emscripten=$emscripten_version"
     PATH=$prefix/bin:$PATH
     build_sodium "$downloads/wasm-sodium" emar emcc
-    toolchain+=("-DCMAKE_TOOLCHAIN_FILE=$prefix/lib/emscripten-4.0.9/cmake/Modules/Platform/Emscripten.cmake"
+    toolchain+=("-DCMAKE_TOOLCHAIN_FILE=$prefix/lib/emscripten-$emscripten_version/cmake/Modules/Platform/Emscripten.cmake"
         "-DCMAKE_CROSSCOMPILING_EMULATOR=$prefix/bin/node" "-Dsodium_ROOT=$downloads/wasm-sodium")
 }
 

@@ -131,6 +131,10 @@ std::optional<double> take_real(std::string_view& text) {
     return number;
 }
 
+bool listeners_reuse_address() {
+    return true;
+}
+
 bool is_plain_file_name(std::string_view /*name*/) {
     return true;
 }

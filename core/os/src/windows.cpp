@@ -169,6 +169,10 @@ std::optional<double> take_real(std::string_view& text) {
     return number;
 }
 
+bool listeners_reuse_address() {
+    return false;
+}
+
 bool is_plain_file_name(std::string_view name) {
     const auto size = static_cast<int>(name.size());
     return name.find_first_of(R"(:*?"<>|)") == std::string_view::npos &&

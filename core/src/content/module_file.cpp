@@ -1,8 +1,7 @@
-#include <sheaf/os/os.hpp>
-
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <fmt/format.h>
 

@@ -1,9 +1,10 @@
 #include "feature/subsystem_requests.hpp"
 
+#include "base/prune_if_full.hpp"
+
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
-#include "base/prune_if_full.hpp"
 
 #include <fmt/format.h>
 

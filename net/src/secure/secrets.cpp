@@ -1,10 +1,10 @@
-#include <cstdio>
-#include <memory>
 #include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/os/os.hpp>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
+#include <memory>
 #include <stdexcept>
 #include <system_error>
 

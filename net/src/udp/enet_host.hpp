@@ -1,11 +1,11 @@
 #pragma once
 
-#include <sheaf/net/detail/net_time.hpp>
-#include <sheaf/net/export.hpp>
-
-#include <sheaf/os/os.hpp>
 #include "udp/datagram_filter.hpp"
 #include "udp/receive_queue.hpp"
+
+#include <sheaf/net/detail/net_time.hpp>
+#include <sheaf/net/export.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <enet/enet.h>
 

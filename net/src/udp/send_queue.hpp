@@ -1,12 +1,13 @@
 #pragma once
 
-#include <enet/enet.h>
+#include "udp/packet_header.hpp"
+
 #include <sheaf/net/detail/packet_seal.hpp>
 #include <sheaf/net/export.hpp>
 #include <sheaf/net/task_system.hpp>
-
 #include <sheaf/os/os.hpp>
-#include "udp/packet_header.hpp"
+
+#include <enet/enet.h>
 
 #include <memory>
 #include <optional>

@@ -85,6 +85,10 @@ void CommandLine::add_repeatable(Text flag, Text value_name, const std::function
         ->type_name(value_name);
 }
 
+void CommandLine::add_arguments(Text name, Text value_name, std::vector<std::string>& target, Text help) {
+    app_->add_option(name, target, help)->type_name(value_name)->required();
+}
+
 void CommandLine::needs(Text flag, Text other) {
     app_->get_option(flag)->needs(other);
 }
@@ -137,7 +141,6 @@ int CommandLine::run_main(int argc, char** argv, detail::FunctionRef<int(bool&)>
     try {
         os::prepare_program();
         app_->parse(argc, argv);
-        os::catch_stop_signals();
         return body(has_started);
     } catch (const CLI::Success& request) {
         return app_->exit(request);

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/replication/detail/schema.hpp>
 
 #include <cstdint>
-#include <sheaf/core/detail/net_view.hpp>
 #include <unordered_map>
 
 namespace sheaf::detail {

@@ -1,11 +1,11 @@
 #include "values/notifications.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/class.hpp>
 
 #include <algorithm>
-#include <sheaf/core/detail/net_view.hpp>
 #include <tuple>
 #include <unordered_set>
 #include <utility>

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <sheaf/net/detail/always_inline.hpp>
-#include <sheaf/replication/export.hpp>
 #include "values/audience.hpp"
 #include "values/blob.hpp"
 #include "wire/fragment_codec.hpp"
 
+#include <sheaf/net/detail/always_inline.hpp>
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
 #include <sheaf/replication/detail/bunch_kinds.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <sheaf/net/detail/always_inline.hpp>
-#include <sheaf/replication/export.hpp>
 #include "wire/content.hpp"
 
 #include <sheaf/core/detail/function_ref.hpp>
+#include <sheaf/net/detail/always_inline.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <cstdint>
 #include <span>

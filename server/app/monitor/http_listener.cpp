@@ -78,19 +78,12 @@ private:
     http::response<http::string_body> response_;
 };
 
-/// It lets a restarted server have its port back. On Windows it would let two servers share one.
-#ifdef _WIN32
-constexpr bool reuses_address = false;
-#else
-constexpr bool reuses_address = true;
-#endif
-
 }  // namespace
 
 class HttpListener::Service {
 public:
     Service(const Tcp::endpoint& local, HttpHandler handler)
-        : handler_(std::move(handler)), acceptor_(io_, local, reuses_address) {
+        : handler_(std::move(handler)), acceptor_(io_, local, os::listeners_reuse_address()) {
         port = acceptor_.local_endpoint().port();
         accept_next();
         thread_ = os::start_thread_without_signals([this] { io_.run(); });

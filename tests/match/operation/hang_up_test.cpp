@@ -1,7 +1,7 @@
 #include "rig.hpp"
+#include "system/descriptor.hpp"
 
 #include <sheaf/readers/dump_reader.hpp>
-#include "system/descriptor.hpp"
 
 #include <sys/wait.h>
 

@@ -4,8 +4,7 @@
 #include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/core/detail/file_check.hpp>
 #include <sheaf/core/world/engine.hpp>
-
-#include <CLI/CLI.hpp>
+#include <sheaf/host/program.hpp>
 
 #include <filesystem>
 #include <iostream>
@@ -15,19 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int exit_failure = 1;
-constexpr int exit_bad_input = 2;
-
 struct Arguments {
     std::vector<std::string> modules;
     std::vector<std::string> content_dirs;
     std::vector<std::string> files;
 };
-
-int complain(int exit_code, std::string_view cause) {
-    std::cerr << "sheaf-check: " << sheaf::printable(cause) << '\n';
-    return exit_code;
-}
 
 std::vector<std::string> bundled_modules() {
     std::error_code ignored;
@@ -54,7 +45,7 @@ int check_all(const Arguments& arguments) {
     sheaf::EngineOptions options{.content_dirs = arguments.content_dirs, .is_editor = true, .log_name = "sheaf-check"};
     for (const std::string& file : arguments.modules.empty() ? bundled_modules() : arguments.modules) {
         sheaf::Result<sheaf::ModuleDefinition> definition = sheaf::load_module_file(file);
-        if (!definition) return complain(exit_bad_input, definition.error());
+        if (!definition) throw std::invalid_argument(definition.error());
         options.modules.push_back(std::move(*definition));
     }
     bool all_good = true;
@@ -62,39 +53,23 @@ int check_all(const Arguments& arguments) {
         try {
             all_good = check(options, file) && all_good;
         } catch (const std::bad_alloc&) {
-            return complain(exit_failure, file + ": there is not enough memory to check it");
+            throw std::runtime_error(file + ": there is not enough memory to check it");
         }
     }
-    if (!std::cout) return complain(exit_failure, "cannot write to standard output");
-    return all_good ? 0 : exit_bad_input;
+    if (!std::cout) throw std::runtime_error("cannot write to standard output");
+    return all_good ? sheaf::program::exit_success : sheaf::program::exit_bad_input;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
     Arguments arguments;
-    CLI::App app("Validates level and feature files, and prints what it read.", "sheaf-check");
-    app.allow_windows_style_options(false);
-    app.set_version_flag("--version", "sheaf-check " + std::string(sheaf::version()));
-    app.add_option("--module", arguments.modules, "A game module; repeatable. Default: the bundled arena")
-        ->type_name("FILE")
-        ->allow_extra_args(false);
-    app.add_option("--content", arguments.content_dirs, "Where to find features that others depend on; repeatable")
-        ->type_name("DIR")
-        ->allow_extra_args(false)
-        ->check(CLI::ExistingDirectory.description(""));
-    app.add_option("files", arguments.files, "Level and feature files")->type_name("FILE")->required();
-
-    try {
-        app.parse(argc, argv);
-        return check_all(arguments);
-    } catch (const CLI::Success& request) {
-        return app.exit(request);
-    } catch (const CLI::ParseError& error) {
-        return complain(exit_bad_input, std::string(error.what()) + "; see --help");
-    } catch (const std::invalid_argument& mistake_in_module) {
-        return complain(exit_bad_input, mistake_in_module.what());
-    } catch (const std::exception& error) {
-        return complain(exit_failure, error.what());
-    }
+    sheaf::program::CommandLine line("sheaf-check", "Validates level and feature files, and prints what it read.");
+    line.add_version_flag();
+    line.add_repeatable(
+        "--module", "FILE", [&](const std::string& file) { arguments.modules.push_back(file); },
+        "A game module; repeatable. Default: the bundled arena");
+    line.add_content_flag(arguments.content_dirs);
+    line.add_arguments("files", "FILE", arguments.files, "Level and feature files");
+    return line.run(argc, argv, [&] { return check_all(arguments); });
 }

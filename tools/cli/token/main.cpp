@@ -55,12 +55,9 @@ int run_token(int argc, char** argv) {
     public_key->callback([&] { answer = SecretKey::load(file).public_key().text(); });
     issue->callback([&] { answer = make_join_token(SecretKey::load(file), grant); });
 
-    const auto get_answer = [&] {
+    return command_line.run(argc, argv, [&] {
         if (answer.empty()) throw std::invalid_argument("name a command: new-key, public-key or issue");
-        return &answer;
-    };
-    return command_line.run(argc, argv, get_answer, [](const std::string& line) {
-        if (!(std::cout << line << '\n' << std::flush)) throw std::runtime_error("cannot write to standard output");
+        if (!(std::cout << answer << '\n' << std::flush)) throw std::runtime_error("cannot write to standard output");
         return exit_success;
     });
 }

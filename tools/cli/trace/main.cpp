@@ -1,9 +1,9 @@
 // The command line. Each subcommand describes its own, and is listed in all_commands.cpp.
-#include <sheaf/os/os.hpp>
 #include "command.hpp"
 #include "terminal.hpp"
 
 #include <sheaf/core/base/version.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <CLI/CLI.hpp>
 

@@ -1,16 +1,17 @@
 #include "soak.hpp"
 
+#include <sheaf/host/program.hpp>
+
 #include <CLI/CLI.hpp>
 
-#include <exception>
-#include <iostream>
 #include <string>
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in the flags' set-up throws
-    CLI::App app(
+    sheaf::program::CommandLine line(
+        "sheaf-soak",
         "Plays the arena over UDP on loopback with bots that leave, vanish and lose their links. Fails "
-        "unless the server's heap stays flat and every bot ends with the server's state.",
-        "sheaf-soak");
+        "unless the server's heap stays flat and every bot ends with the server's state.");
+    CLI::App& app = line.app();
     sheaf::soak::SoakOptions options;
     const auto add_time = [&](const std::string& flag, sheaf::Seconds& time, const std::string& help) {
         app.add_option_function<double>(
@@ -28,13 +29,5 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a 
                    "Percent that the server's heap may grow in half of the run (default: 2)");
     app.add_option("--server-module", options.server_modules, "A module for the server, beside the arena; repeatable");
     app.add_option("--seed", options.seed, "For the game, the bots' actions and the losses");
-    try {
-        app.parse(argc, argv);
-        return sheaf::soak::run_soak(options) ? 0 : 1;
-    } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : 2;
-    } catch (const std::exception& error) {
-        std::cerr << "sheaf-soak: " << error.what() << '\n';
-        return 1;
-    }
+    return line.run(argc, argv, [&] { return sheaf::soak::run_soak(options) ? 0 : 1; });
 }

@@ -18,11 +18,4 @@ if(SHEAF_STATIC)
 endif()
 
 enable_testing()
-add_executable(starter_test starter_test.cpp)
-target_link_libraries(starter_test PRIVATE starter sheaf::testing)
-add_test(NAME starter COMMAND starter_test)
-sheaf_use_utf8(starter_test)
-if(WIN32)
-    # Windows looks for Sheaf's DLLs on the PATH.
-    set_tests_properties(starter PROPERTIES ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:$<TARGET_FILE_DIR:sheaf::core>")
-endif()
+sheaf_add_test(starter starter_test.cpp)

@@ -3,6 +3,7 @@
 #include "websocket/websocket_rules.hpp"
 
 #include <sheaf/net/detail/websocket_transport.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -51,10 +52,7 @@ public:
     WebSocketTransport(const Tcp::endpoint& local, std::size_t max_peers, std::size_t max_per_address)
         : max_peers_(max_peers), max_per_address_(max_per_address) {
         acceptor_.open(local.protocol());
-#ifndef _WIN32
-        // It lets a restarted server have its port back. On Windows it would let two servers share one.
-        acceptor_.set_option(Tcp::acceptor::reuse_address(true));
-#endif
+        acceptor_.set_option(Tcp::acceptor::reuse_address(os::listeners_reuse_address()));
         if (local.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(false));
         acceptor_.bind(local);
         acceptor_.listen();

@@ -1,8 +1,9 @@
 #include "replay/definitions.hpp"
 
-#include <sheaf/core/detail/net_view.hpp>
 #include "replay/replay_format.hpp"
 #include "replay/stored_value.hpp"
+
+#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail::replay {
 

@@ -2,12 +2,12 @@
 
 #include "wire/field_codec.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <sheaf/core/detail/net_view.hpp>
 #include <stdexcept>
 
 namespace sheaf::detail {

@@ -1,8 +1,8 @@
 #include "authority/capture/package_map.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-
 #include <sheaf/core/detail/net_view.hpp>
+
 #include <utility>
 
 namespace sheaf::detail {

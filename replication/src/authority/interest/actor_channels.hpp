@@ -1,12 +1,12 @@
 #pragma once
 
-#include <sheaf/net/detail/always_inline.hpp>
-#include <sheaf/replication/export.hpp>
 #include "authority/capture/records.hpp"
 #include "authority/util/channel_set.hpp"
 #include "authority/util/paged_array.hpp"
 #include "wire/bunch_codec.hpp"
 
+#include <sheaf/net/detail/always_inline.hpp>
+#include <sheaf/replication/export.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <array>

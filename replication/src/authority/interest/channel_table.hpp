@@ -1,9 +1,10 @@
 #pragma once
 
-#include <sheaf/net/detail/always_inline.hpp>
-#include <sheaf/replication/export.hpp>
 #include "authority/capture/record_table.hpp"
 #include "authority/interest/actor_channels.hpp"
+
+#include <sheaf/net/detail/always_inline.hpp>
+#include <sheaf/replication/export.hpp>
 
 #include <deque>
 #include <map>

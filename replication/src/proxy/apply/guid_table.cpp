@@ -3,11 +3,11 @@
 #include "values/object_lookup.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
 #include <algorithm>
-#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 

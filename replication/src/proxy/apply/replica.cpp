@@ -3,13 +3,13 @@
 #include "proxy/apply/proxy_channel.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
-#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {

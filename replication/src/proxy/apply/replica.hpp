@@ -7,6 +7,7 @@
 
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/replication/export.hpp>
+
 #include <string>
 #include <unordered_map>
 

@@ -3,10 +3,10 @@
 #include "values/object_lookup.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
-#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {

@@ -11,4 +11,4 @@ set_tests_properties("sim:The promises hold in ${seeds} seeds" PROPERTIES TIMEOU
 
 add_test(NAME "sim:A falling range of seeds is refused" COMMAND sheaf-sim --seeds 9..3)
 set_tests_properties("sim:A falling range of seeds is refused" PROPERTIES
-    PASS_REGULAR_EXPRESSION "^sheaf-sim: --seeds: '9..3' is not a seed" LABELS sim)
+    PASS_REGULAR_EXPRESSION "^sheaf-sim: --seeds: \"9..3\" is not a seed" LABELS sim)

@@ -1,11 +1,12 @@
 #include "read/trace_reader.hpp"
-#include <sheaf/os/os.hpp>
+
 #include "read/layout_reader.hpp"
 
 #include <sheaf/core/base/version.hpp>
 #include <sheaf/observers/json.hpp>
 #include <sheaf/observers/trace_record.hpp>
 #include <sheaf/observers/trace_writer.hpp>
+#include <sheaf/os/os.hpp>
 #include <sheaf/readers/bunch_reader.hpp>
 #include <sheaf/readers/json_reader.hpp>
 #include <sheaf/readers/record_reader.hpp>

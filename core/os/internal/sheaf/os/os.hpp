@@ -92,6 +92,10 @@ enum class LibraryFile : std::uint8_t { whole, truncated, other };
 [[nodiscard]] SHEAF_OS_API std::filesystem::path library_holding(const void* address);
 [[nodiscard]] SHEAF_OS_API std::filesystem::path program_file();
 
+/// Whether a TCP listener should set `SO_REUSEADDR`, which lets a restarted server have its port back. On Windows it
+/// would let two servers share one.
+[[nodiscard]] SHEAF_OS_API bool listeners_reuse_address();
+
 // UDP sockets, which ENet opens and sets not to block. A browser has none of this.
 
 using Socket = std::intptr_t;

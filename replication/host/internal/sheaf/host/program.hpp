@@ -5,6 +5,7 @@
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <functional>
 #include <limits>
@@ -60,6 +61,8 @@ public:
     void add_number(Text flag, auto& target, Text help) {
         add_option(flag, "N", [&target, flag](Text text) { target = parse_whole_number<Number>(flag, text); }, help);
     }
+    /// What follows the flags; at least one.
+    void add_arguments(Text name, Text value_name, std::vector<std::string>& target, Text help);
     void needs(Text flag, Text other);
     void excludes(Text flag, std::initializer_list<const char*> others);
 
@@ -68,10 +71,16 @@ public:
     void add_joining_flags(std::string& host, std::uint16_t& port, std::string& websocket_url,
                            std::string& player_name);
 
-    /// Parses the flags, gets a pointer to a host from `start`, and returns the exit code of `play(host)`.
-    /// An exception is printed as one line. `std::invalid_argument` counts as bad input only until `start` returns.
+    /// Parses the flags, and returns the exit code of `body()`. An exception is printed as one line.
+    /// `std::invalid_argument` counts as bad input.
+    int run(int argc, char** argv, detail::FunctionRef<int()> body) {
+        return run_main(argc, argv, [&](bool& /*has_started*/) { return body(); });
+    }
+    /// For a program that plays until it is asked to stop. It gets a pointer to a host from `start`, and returns the
+    /// exit code of `play(host)`. `std::invalid_argument` counts as bad input only until `start` returns.
     int run(int argc, char** argv, const auto& start, const auto& play) {
         return run_main(argc, argv, [&](bool& has_started) {
+            os::catch_stop_signals();
             const auto host = start();
             has_started = true;
             return play(*host);
