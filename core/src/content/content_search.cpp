@@ -7,18 +7,24 @@
 #include <sheaf/os/os.hpp>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
 
 namespace sheaf::detail {
 namespace {
 
-/// Each content folder's subfolder for that kind, followed by the folder itself.
+std::string noun_of(ContentKind kind) {
+    constexpr std::array nouns{"level", "feature", "table"};
+    return nouns.at(static_cast<std::size_t>(kind));
+}
+
+/// Each content folder's subfolder for that kind, followed by the folder itself. Tables are only in the subfolder.
 std::vector<ContentFolder> search_path(const Engine& engine, ContentKind kind) {
     std::vector<ContentFolder> places;
     for (const ContentFolder& folder : content_folders(engine)) {
-        places.push_back({folder.path / (kind == ContentKind::level ? "levels" : "features"), folder.package});
-        places.push_back(folder);
+        places.push_back({folder.path / (noun_of(kind) + "s"), folder.package});
+        if (kind != ContentKind::table) places.push_back(folder);
     }
     return places;
 }
@@ -59,7 +65,7 @@ bool is_content_name(std::string_view name) {
 }
 
 Result<std::filesystem::path> find_content(const Engine& engine, ContentKind kind, std::string_view name) {
-    const char* noun = kind == ContentKind::level ? "level" : "feature";
+    const std::string noun = noun_of(kind);
     if (!is_content_name(name)) {
         return Error{fmt::format("{} cannot be a {}'s name, which has 1 to {} bytes, no slash and no dot in front",
                                  excerpt(name), noun, max_name_bytes)};
@@ -103,6 +109,7 @@ ContentKind kind_of(const std::filesystem::path& file, ContentKind fallback) {
         std::filesystem::absolute(file, ignored).lexically_normal().parent_path().filename();
     if (folder == "levels") return ContentKind::level;
     if (folder == "features") return ContentKind::feature;
+    if (folder == "tables") return ContentKind::table;
     try {
         return kind_by_keys(read_toml_file(file)).value_or(fallback);
     } catch (const std::exception&) {

@@ -14,7 +14,7 @@ class Engine;
 
 namespace detail {
 
-enum class ContentKind : std::uint8_t { level, feature };
+enum class ContentKind : std::uint8_t { level, feature, table };
 
 struct ContentFolder {
     std::filesystem::path path;
@@ -27,7 +27,7 @@ std::vector<ContentFolder> content_folders(const Engine& engine);
 /// Whether the name is safe as a file name: it cannot escape the folder in which it is looked up.
 bool is_content_name(std::string_view name);
 
-/// The file of the level or feature of that name. `name` is untrusted.
+/// The file of the level, feature or table of that name. `name` is untrusted.
 Result<std::filesystem::path> find_content(const Engine& engine, ContentKind kind, std::string_view name);
 
 /// The names that `find_content` finds, sorted.

@@ -1,10 +1,12 @@
 #include "content/content_search.hpp"
 #include "content/file_node.hpp"
 #include "content/level_file.hpp"
+#include "content/table_file.hpp"
 #include "feature/feature_library.hpp"
 
 #include <sheaf/core/content/level_check.hpp>
 #include <sheaf/core/detail/file_check.hpp>
+#include <sheaf/core/detail/tables.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 namespace sheaf::detail {
@@ -40,11 +42,29 @@ FileReport check_feature_file(Engine& engine, const std::filesystem::path& file)
             feature.warnings};
 }
 
+FileReport check_table_file(Engine& engine, const std::filesystem::path& file) {
+    const TableData* loaded = tables_of(engine).find(file.stem().string());
+    if (loaded == nullptr) {
+        const std::string cause = "no loaded module lists the table " + excerpt(file.stem().string());
+        return {.errors = {located(file, 0, cause + "; name the one that does with --module")}};
+    }
+    TableData table{.recipe = loaded->recipe, .package = loaded->package};
+    try {
+        TableFile(file, table).read_values(engine);
+    } catch (const std::invalid_argument& error) {
+        return {.errors = {error.what()}};
+    }
+    return {heading(table.rows.size(), "table", "row", table.checksum) + table.canonical};
+}
+
 }  // namespace
 
 FileReport check_file(Engine& editor_engine, std::string_view path) {
-    const bool is_level = kind_of(path, ContentKind::level) == ContentKind::level;
-    return is_level ? check_level_file(editor_engine, path) : check_feature_file(editor_engine, path);
+    const bool has_name_of_table =
+        tables_of(editor_engine).find(std::filesystem::path(path).stem().string()) != nullptr;
+    const ContentKind kind = kind_of(path, has_name_of_table ? ContentKind::table : ContentKind::level);
+    if (kind == ContentKind::table) return check_table_file(editor_engine, path);
+    return kind == ContentKind::level ? check_level_file(editor_engine, path) : check_feature_file(editor_engine, path);
 }
 
 }  // namespace sheaf::detail

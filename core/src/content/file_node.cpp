@@ -4,6 +4,7 @@
 
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/base/version.hpp>
+#include <sheaf/core/object/object.hpp>
 
 #include <algorithm>
 
@@ -71,24 +72,32 @@ std::string excerpt(std::string_view text) {
     return fmt::format("\"{}{}\"", printable(text.substr(0, length)), length < text.size() ? "..." : "");
 }
 
-void check_top_level(const FileNode& root, const std::vector<std::string>& keys) {
+bool is_plain_name(std::string_view name) {
+    const auto is_bad = [](char c) { return c == '/' || c == '\x7f' || static_cast<unsigned char>(c) < ' '; };
+    return !name.empty() && name.size() <= max_name_bytes && std::ranges::none_of(name, is_bad);
+}
+
+void check_format(const FileNode& root) {
     constexpr std::int64_t newest_format = 1;
-    // Check the format first, since a newer format may have keys that this version does not know.
     const FileNode* format = root.find("format");
-    if (format != nullptr) {
-        const bool is_whole = format->kind == FileNode::Kind::integer;
-        if (is_whole && format->integer > newest_format) {
-            refuse(format->line, "format {} is newer than Sheaf {}, which reads format {}", format->integer, version(),
-                   newest_format);
-        }
-        if (!is_whole || format->integer < 1)
-            refuse(format->line, "format: expected the whole number 1, found {}", format->description());
+    if (format == nullptr) refuse(1, "it has no format number; begin the file with format = {}", newest_format);
+    const bool is_whole = format->kind == FileNode::Kind::integer;
+    if (is_whole && format->integer > newest_format) {
+        refuse(format->line, "format {} is newer than Sheaf {}, which reads format {}", format->integer, version(),
+               newest_format);
     }
+    if (!is_whole || format->integer < 1)
+        refuse(format->line, "format: expected the whole number 1, found {}", format->description());
+}
+
+void check_top_level(const FileNode& root, const std::vector<std::string>& keys) {
+    // A newer format may have keys that this version does not know, and a missing one may be among the misspelt keys.
+    if (root.find("format") != nullptr) check_format(root);
     for (const FileNode& item : root.items) {
         if (std::ranges::find(keys, item.key) != keys.end()) continue;
         refuse(item.line, "unknown key {}{}", excerpt(item.key), suggestion(item.key, keys));
     }
-    if (format == nullptr) refuse(1, "it has no format number; begin the file with format = {}", newest_format);
+    check_format(root);
 }
 
 }  // namespace sheaf::detail

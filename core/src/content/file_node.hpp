@@ -62,7 +62,12 @@ std::string excerpt(std::string_view text);
 /// Reads a TOML file, within the limits in docs/levels.md. Throws `FileError`.
 FileNode read_toml_file(const std::filesystem::path& file);
 
-/// Throws `FileError` unless the file has only these keys, and a format number that this version reads.
+/// Whether it can name a placed actor or a row: it is not empty or too long, and has no slash or control character.
+[[nodiscard]] bool is_plain_name(std::string_view name);
+
+/// Throws `FileError` unless the file has a format number that this version reads.
+void check_format(const FileNode& root);
+/// The same, and unless it has only these keys.
 void check_top_level(const FileNode& root, const std::vector<std::string>& keys);
 
 }  // namespace sheaf::detail

@@ -54,8 +54,7 @@ private:
 
     void declare(const FileNode& actor) {
         const FileNode& name = actor.required_text("name", "an actor");
-        const auto is_bad = [](char c) { return c == '/' || c == '\x7f' || static_cast<unsigned char>(c) < ' '; };
-        if (name.text.empty() || name.text.size() > max_name_bytes || std::ranges::any_of(name.text, is_bad)) {
+        if (!is_plain_name(name.text)) {
             refuse(name.line, "{} cannot be a name, which has 1 to {} bytes and no slash or control character",
                    excerpt(name.text), max_name_bytes);
         }

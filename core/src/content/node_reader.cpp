@@ -3,6 +3,7 @@
 #include "content/nearest_name.hpp"
 
 #include <sheaf/core/base/log.hpp>
+#include <sheaf/core/detail/table_data.hpp>
 
 #include <algorithm>
 #include <array>
@@ -148,6 +149,20 @@ AnchorPtr NodeReader::reference() {
         fail(error.what());
         return {};
     }
+}
+
+const TableRow* NodeReader::row(const std::type_info& type) {
+    const FileNode* node = take(FileNode::Kind::text, "a row's name in quotes");
+    const TableRow* found = nullptr;
+    if (node != nullptr && !node->text.empty()) {
+        const Result<const TableRow*> named = find_row(names_.engine(), type, node->text);
+        if (named)
+            found = *named;
+        else
+            fail(named.error());
+    }
+    canonical_ += canonical_text(path_of(found));
+    return found;
 }
 
 std::string NodeReader::class_name(const ClassKey& base, bool is_soft) {

@@ -40,6 +40,7 @@ public:
     std::string text() override;
     void expect_target(const ClassKey& type) override { target_class_ = type; }
     AnchorPtr reference() override;
+    const TableRow* row(const std::type_info& type) override;
     std::string class_name(const ClassKey& base, bool is_soft) override;
 
     bool presence() override;

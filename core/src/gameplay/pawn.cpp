@@ -14,6 +14,11 @@ void Pawn::sheaf_describe(ClassBuilder<Self>& type) {
     type.property<&Self::sheaf_restarts_>("restarts").owner_only().on_rep<&Self::sheaf_tell_changes>();
 }
 
+bool Pawn::has_player() const {
+    return controller() != nullptr && controller()->has_player() && player_state() != nullptr &&
+           player_state()->is_playing();
+}
+
 void Pawn::sheaf_life_begins() {
     ModularActor::sheaf_life_begins();
     sheaf_tell_changes();

@@ -3,6 +3,9 @@
 #include "object/class_registry.hpp"
 #include "property/inner_formats.hpp"
 #include "smoothing/marks.hpp"
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/detail/commands.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -63,6 +66,35 @@ Rpc& ClassInfo::add(const InputStep& step, Rpc carrier) {
     return add(std::move(carrier));
 }
 
+Rpc& ClassInfo::add_request(Rpc request, Rpc answer) {
+    const Rpc& added = add(std::move(request));
+    const auto index = static_cast<std::size_t>(&added - rpcs.data());
+    add(std::move(answer));
+    return rpcs[index];
+}
+
+Command& ClassInfo::add(Command command) {
+    if (std::ranges::count(reserved_commands, command.name) > 0)
+        raise("{}.{}: the console has a command of that name itself; choose another", name, command.name);
+    Command* overridden = find_overridden(*this, commands, command, &Command::method);
+    return overridden != nullptr ? *overridden : commands.emplace_back(std::move(command));
+}
+
+ReadyHook& ClassInfo::add(const ReadyHook& hook) {
+    for (ReadyHook& each : ready_hooks) {
+        if (is_same_type(*each.method, *hook.method)) return each = hook;
+    }
+    return ready_hooks.emplace_back(hook);
+}
+
+void ClassInfo::set_visibility(const GroupOnly& group) {
+    try {
+        visibility = engine->parts().group_kinds.rule_for(group);
+    } catch (const std::invalid_argument& error) {
+        raise("{}: {}", name, error.what());
+    }
+}
+
 void ClassInfo::add(DefaultSubobject subobject) {
     check_member_name(*this, subobject.name);
     const auto overridden = std::ranges::find(default_subobjects, subobject.name, &DefaultSubobject::name);
@@ -106,6 +138,10 @@ void finish_description(ClassInfo& info) {
             if (property.kind == PropertyKind::number && !property.has_own_quantiser)
                 property.quantiser = make_quantiser(property.format);
             finish_inner_formats(property);
+            if (property.visibility.includes_owner && property.visibility.visibility != Visibility::group_only)
+                raise("and_owner() goes after group_only()");
+            property.visibility.kind = info.engine->parts().group_kinds.add(property.group_kind) % 16U;
+            info.has_conditions = info.has_conditions || property.visibility.visibility != Visibility::everyone;
         } catch (const std::invalid_argument& error) {
             raise("{}.{}: {}", info.name, property.name, error.what());
         }

@@ -2,6 +2,7 @@
 
 #include "base/raise.hpp"
 #include "base/same_type.hpp"
+#include "object/class_checks.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -10,11 +11,15 @@
 
 namespace sheaf::detail {
 
-Package& ClassRegistry::add(std::string_view package_name, std::span<const ClassRecipe> recipes) {
+Package& ClassRegistry::add(std::string_view package_name, std::span<const ClassRecipe> recipes,
+                            FunctionRef<void()> before_default_objects) {
     const std::size_t first = classes_.size();
     try {
         for (const ClassRecipe& recipe : recipes) describe(recipe, recipes);
-        for (const Class* type : std::span(classes_).subspan(first)) check_dependencies(*type);
+        for (const Class* type : std::span(classes_).subspan(first)) {
+            check_dependencies(*type);
+            check_commands(*type);
+        }
     } catch (...) {
         for (const Class* type : std::span(classes_).subspan(first)) {
             by_id_.erase(type->recipe_.key.id);
@@ -27,9 +32,8 @@ Package& ClassRegistry::add(std::string_view package_name, std::span<const Class
     const std::vector<Class*> added(classes_.begin() + static_cast<std::ptrdiff_t>(first), classes_.end());
     Package& package = attach(package_name, added);
     try {
-        for (Class* type : added) {
-            if (type->recipe_.construct != nullptr) type->default_object_ = &Lifecycle::create_default(*type);
-        }
+        before_default_objects();
+        for (Class* type : added) create_default_object(*type);
     } catch (...) {
         remove(package);
         throw;
@@ -40,6 +44,7 @@ Package& ClassRegistry::add(std::string_view package_name, std::span<const Class
 void ClassRegistry::remove(Package& package) {
     const auto is_its_class = [&](const Class* type) { return type->outer() == &package; };
     std::erase_if(by_id_, [&](const auto& entry) { return is_its_class(entry.second); });
+    std::erase_if(omitted_members_, [&](const auto& entry) { return is_its_class(entry.first); });
     std::erase_if(classes_, is_its_class);
     std::erase(packages_, &package);
     Lifecycle::free_package(package);
@@ -128,6 +133,31 @@ void ClassRegistry::check_dependencies(const Class& type) const {
                   subobject.type.name, inherited.default_subobjects[i].type.name);
         }
     }
+}
+
+void ClassRegistry::check_commands(const Class& type) const {
+    const auto own_commands = [](const Class& each) {
+        return std::span(each.info_.commands)
+            .subspan(each.parent_ != nullptr ? each.parent_->info_.commands.size() : 0);
+    };
+    for (const Command& command : own_commands(type)) {
+        for (const Class* other : classes_) {
+            if (other == &type) break;
+            if (std::ranges::count(own_commands(*other), command.name, &Command::name) > 0)
+                raise("{}.{}: {} already has a command of that name", type.class_name(), command.name,
+                      other->class_name());
+        }
+    }
+}
+
+void ClassRegistry::create_default_object(Class& type) {
+    std::vector<std::ptrdiff_t> omitted = omitted_members_[type.parent_ != nullptr ? type.parent_ : &type];
+    if (type.recipe_.construct != nullptr) {
+        SlotRecorder recorder;
+        type.default_object_ = &Lifecycle::create_default(type);
+        omitted = check_members_are_listed(*type.default_object_, recorder.slots, omitted);
+    }
+    omitted_members_[&type] = std::move(omitted);
 }
 
 Package& ClassRegistry::attach(std::string_view package_name, std::span<Class* const> classes) {

@@ -50,6 +50,14 @@ void ExceptionLog::rethrow_first() {
 
 CallbackScope::CallbackScope(const Object& object) : depth_(object.engine().parts().callback_depth) {
     ++depth_;
+    if (Profiler& profiler = object.engine().parts().profiler; profiler.is_on()) [[unlikely]] {
+        profiler.enter(object);
+        profiler_ = &profiler;
+    }
+}
+
+void CallbackScope::stop_profiling() const {
+    profiler_->leave();
 }
 
 void require_safe_point(const Engine& engine, std::string_view action) {

@@ -18,6 +18,10 @@ public:
     /// Call it while the exception is being handled.
     void report(const Object& object, std::string_view callback);
     void rethrow_first();
+    /// Makes `rethrow_first` throw that line, unless an exception came before it.
+    void keep_for_tests(const std::string& line) {
+        if (!first_line_) first_line_ = line;
+    }
     /// Call before unloading a module, since the stored exception's destructor may be in its code.
     void drop_kept_exception() { first_foreign_ = nullptr; }
 

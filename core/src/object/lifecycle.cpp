@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
+#include "object/class_checks.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <optional>
 
 namespace sheaf::detail {
 namespace {
@@ -20,6 +22,12 @@ constexpr int max_outer_depth = 32;
 
 int outer_depth(const Object& object) {
     return object.outer() == nullptr ? 0 : 1 + outer_depth(*object.outer());
+}
+
+int inner_depth(const Object& object) {
+    int depth = 0;
+    for_each_inner(object, [&](const Object& inner) { depth = std::max(depth, 1 + inner_depth(inner)); });
+    return depth;
 }
 
 void bind_properties(Object& object) {
@@ -137,10 +145,16 @@ void Lifecycle::attach(Object& object, const Class& type, Object* outer, std::st
         return;
     }
 
-    ObjectState& parent = outer->sheaf_state_;
-    state.outer = outer;
     if (outer->is_destroying()) state.stage = LifeStage::pending_destroy;
+    link(object, *outer);
+}
+
+void Lifecycle::link(Object& object, Object& outer) {
+    ObjectState& state = object.sheaf_state_;
+    ObjectState& parent = outer.sheaf_state_;
+    state.outer = &outer;
     state.previous = parent.last_inner;
+    state.next = nullptr;
     (parent.last_inner != nullptr ? parent.last_inner->sheaf_state_.next : parent.first_inner) = &object;
     parent.last_inner = &object;
 }
@@ -177,6 +191,7 @@ void Lifecycle::replicate(Object& object) {
 
     if (!state.replicated) {
         state.replicated = true;
+        if (!state.proxy) check_audience(object);
         if (NetDriver* driver = driver_of(object)) driver->object_registered(object);
     }
     for_each_inner(object, replicate);
@@ -202,9 +217,80 @@ void Lifecycle::start(Object& object) {
     if (state.unannounced) return;
     state.stage = LifeStage::started;
     state.was_started = true;
+    object.engine().parts().readiness.add(object);
     object.sheaf_life_begins();
     init_collection(object);
-    for_each_inner(object, start);
+    // Its own begin of play may have ended it.
+    if (state.stage < LifeStage::stopping) {
+        state.is_added = true;
+        emit(*state.outer, &GraphSignals::inner_added, object);
+    }
+    start_inners(object);
+}
+
+void Lifecycle::start_inners(const Object& outer) {
+    // A callback that moves an inner away leads the walk astray, so it is then repeated.
+    const std::uint64_t& move_count = outer.engine().parts().move_count;
+    for (std::optional<std::uint64_t> before; std::exchange(before, move_count) != move_count;)
+        for_each_inner(outer, start);
+}
+
+GraphSignals& Lifecycle::graph_signals(const Object& object) {
+    std::unique_ptr<GraphSignals>& signals = object.sheaf_state_.ensure_extras().graph_signals;
+    if (!signals) signals = std::make_unique<GraphSignals>();
+    return *signals;
+}
+
+void Lifecycle::emit(const Object& source, Signal<Object&> GraphSignals::* signal, Object& argument) {
+    const ObjectExtras* extras = source.sheaf_state_.extras.get();
+    if (extras == nullptr || !extras->graph_signals) return;
+    run_callback(source, "a handler of a change of its inners or its outer",
+                 [&] { ((*extras->graph_signals).*signal).emit(argument); });
+}
+
+Result<void> Lifecycle::check_move(const Object& object, const Object& outer) {
+    if (object.is_a<Actor>()) return Error{"an actor stays in its level; use set_owner"};
+    if (object.sheaf_state_.has_stable_name()) return Error{"a default subobject belongs to its outer's class"};
+    if (object.is_destroying())
+        return Error{"it is being destroyed; move it before destroy() is called on it or its outer"};
+    if (outer.is_destroying()) return Error{"that is being destroyed"};
+    for (const Object* each = &outer; each != nullptr; each = each->outer()) {
+        if (each == &object) return Error{"it would be inside itself"};
+    }
+    if (Result<void> fits = check_outer(object.type(), outer); !fits) return fits;
+
+    const SubsystemCollection* collection = outer.owned_collection();
+    if (object.is_a<Subsystem>() && (collection == nullptr || !object.type().derives_from(collection->family_key())))
+        return Error{"that is not a Manager of its family"};
+    // On a client, an inner that is about to move elsewhere may come along for a moment.
+    const int limit = object.is_replicated() && !object.has_authority() ? 2 * max_outer_depth : max_outer_depth;
+    if (outer_depth(outer) + 1 + inner_depth(object) > limit)
+        return Error{fmt::format("what is inside it would be more than {} outers deep", max_outer_depth)};
+    return {};
+}
+
+void Lifecycle::move(Object& object, Object& outer) {
+    EngineParts& parts = object.engine().parts();
+    ++parts.move_count;
+    parts.readiness.move(object, [&] {
+        detach(object);
+        link(object, outer);
+    });
+    auto* subsystem = cast<Subsystem>(&object);
+    if (subsystem != nullptr && subsystem->holder() != nullptr)
+        subsystem->holder()->transfer(*subsystem, *outer.owned_collection());
+}
+
+void Lifecycle::announce_move(Object& object, Object& previous_outer) {
+    Object& outer = *object.outer();
+    const bool was_added = object.sheaf_state_.is_added;
+    auto* subsystem = cast<Subsystem>(&object);
+    if (was_added) emit(previous_outer, &GraphSignals::inner_removed, object);
+    if (subsystem != nullptr && subsystem->holder() != nullptr)
+        subsystem->holder()->announce_transfer(*subsystem, *previous_outer.owned_collection());
+    if (!was_added) return start(object);
+    emit(outer, &GraphSignals::inner_added, object);
+    emit(object, &GraphSignals::outer_changed, previous_outer);
 }
 
 void Lifecycle::init_collection(Object& owner) {
@@ -239,6 +325,8 @@ void Lifecycle::stop(Object& object, EndPlayReason reason) {
     for_each_inner_reversed(object, [&](Object& inner) { stop(inner, reason); });
     assert(state.stage == LifeStage::stopping);
     state.stage = LifeStage::stopped;
+    object.engine().parts().readiness.remove(object);
+    if (state.is_added) emit(*state.outer, &GraphSignals::inner_removed, object);
 }
 
 void Lifecycle::mark_subtree(Object& object) {
@@ -251,6 +339,7 @@ void Lifecycle::mark_pending_destroy(Object& object, EndPlayReason reason) {
     mark_subtree(object);
     object.engine().parts().pending_destroy.push_back({AnchorPtr::of(&object), reason});
     object.sheaf_state_.unlisted = true;
+    if (object.sheaf_state_.record != nullptr) driver_of(object)->destroy_requested(object);
     if (!object.is_a<Playable>()) tell_driver_ending(object);
 }
 

@@ -1,8 +1,10 @@
 #include "base/raise.hpp"
+#include "object/class_checks.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/game_instance.hpp>
+#include <sheaf/core/world/local_player.hpp>
 
 #include <cmath>
 
@@ -19,6 +21,19 @@ bool is_engine_managed(const Class& type) {
         if (type.derives_from(key)) return true;
     }
     return false;
+}
+
+Result<void> check_gameplay_move(const Object& object, const Object& outer) {
+    if (is_engine_managed(object.type()) || detail::NetView(object).is_class_default() || object.is_a<LocalPlayer>())
+        return Error{"it belongs to the engine"};
+    if (&outer.engine() != &object.engine()) return Error{"that is in another engine"};
+    if (detail::NetView(outer).is_class_default() || outer.is_a<Class>() || outer.is_a<Package>())
+        return Error{"that belongs to a class"};
+    if (Result<void> fits = Lifecycle::check_move(object, outer); !fits) return fits;
+
+    const auto* subsystem = cast<Subsystem>(&object);
+    if (subsystem == nullptr || subsystem->holder() == nullptr) return {};
+    return outer.owned_collection()->check_transfer(*subsystem);
 }
 
 Subscription add_timer(const Object& owner, Seconds delay, bool repeats, std::function<void()> callback) {
@@ -145,6 +160,38 @@ void Object::destroy() {
     Lifecycle::mark_pending_destroy(*this, EndPlayReason::destroyed);
     // A subsystem leaves its collection at once, so that its class can be added again in the same tick.
     if (is_a<Subsystem>()) Lifecycle::stop(*this, EndPlayReason::destroyed);
+}
+
+void Object::move_to(Object& new_outer) {
+    if (sheaf_state_.proxy && sheaf_state_.replicated)
+        detail::raise<std::logic_error>("{} is replicated, so only the authority can move it", path());
+    if (&new_outer == outer()) return;
+    if (const Result<void> fits = check_gameplay_move(*this, new_outer); !fits)
+        detail::raise("cannot move {} to {}: {}", path(), new_outer.path(), fits.error());
+
+    Object& previous_outer = *outer();
+    const bool could_replicate = Lifecycle::can_replicate(type(), previous_outer);
+    if (!Lifecycle::can_replicate(type(), new_outer)) Lifecycle::stop_replicating(*this);
+    Lifecycle::move(*this, new_outer);
+    if (sheaf_state_.record != nullptr) {
+        detail::check_audience(*this);
+        detail::driver_of(*this)->object_moved(*this);
+    } else if (!could_replicate && engine().net_mode() != NetMode::client) {
+        Lifecycle::replicate(*this);
+    }
+    Lifecycle::announce_move(*this, previous_outer);
+}
+
+Signal<Object&>& Object::inner_added() const {
+    return Lifecycle::graph_signals(*this).inner_added;
+}
+
+Signal<Object&>& Object::inner_removed() const {
+    return Lifecycle::graph_signals(*this).inner_removed;
+}
+
+Signal<Object&>& Object::outer_changed() const {
+    return Lifecycle::graph_signals(*this).outer_changed;
 }
 
 Connection* Object::caller() const {

@@ -3,23 +3,27 @@
 #include "base/scope_exit.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 namespace sheaf::detail {
 namespace {
 
-const Rpc& find_rpc(const Object& object, const std::type_info& method) {
+constexpr const char* not_the_owner = "this client does not own the actor";
+constexpr const char* not_replicated = "the object does not replicate";
+constexpr const char* refused_by_validator = "its validator refused the arguments";
+
+const Rpc* find_rpc(const Object& object, const std::type_info& method) {
     const std::vector<Rpc>& rpcs = object.type().info().rpcs;
     // Within one shared library the addresses are equal. Across libraries, the slower comparison by name is needed.
     for (const Rpc& rpc : rpcs) {
-        if (rpc.method == &method) return rpc;
+        if (rpc.method == &method) return &rpc;
     }
     for (const Rpc& rpc : rpcs) {
-        if (is_same_type(*rpc.method, method)) return rpc;
+        if (is_same_type(*rpc.method, method)) return &rpc;
     }
-    raise<std::logic_error>("{}: call() was given a method that describe() does not list as an RPC",
-                            object.type().class_name());
+    return nullptr;
 }
 
 const Actor* enclosing_actor(const Object& object) {
@@ -44,19 +48,30 @@ CallResult refuse_call(const Object& object, const Rpc& rpc, std::string_view re
 
 CallResult send_remotely(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
     NetDriver* driver = driver_of(object);
-    if (driver == nullptr || !object.is_replicated()) return refuse_call(object, rpc, "the object does not replicate");
+    if (driver == nullptr || !object.is_replicated()) return refuse_call(object, rpc, not_replicated);
     return driver->send_call(object, rpc, arguments, target);
+}
+
+bool client_may_call(const Object& object, const Rpc& rpc) {
+    const Actor* actor = enclosing_actor(object);
+    return rpc.open_to_all || (actor != nullptr && actor->is_locally_owned());
+}
+
+/// Gives the id under which it was sent.
+Result<std::uint64_t> send_request(Object& object, const Rpc& rpc, const void* arguments) {
+    NetDriver* driver = driver_of(object);
+    if (object.is_destroying()) return Error{"its object is gone"};
+    if (!client_may_call(object, rpc)) return Error{not_the_owner};
+    if (driver == nullptr || !object.is_replicated()) return Error{not_replicated};
+    return driver->send_request(object, rpc, arguments);
 }
 
 CallResult call_server(Object& object, const Rpc& rpc, const void* arguments) {
     if (object.has_authority()) {
         const bool accepted = run_server_call(object, rpc, arguments, local_connection(object));
-        return accepted ? CallResult::queued : refuse_call(object, rpc, "its validator refused the arguments");
+        return accepted ? CallResult::queued : refuse_call(object, rpc, refused_by_validator);
     }
-    const Actor* actor = enclosing_actor(object);
-    if (!rpc.open_to_all && (actor == nullptr || !actor->is_locally_owned())) {
-        return refuse_call(object, rpc, "this client does not own the actor");
-    }
+    if (!client_may_call(object, rpc)) return refuse_call(object, rpc, not_the_owner);
     return send_remotely(object, rpc, arguments, nullptr);
 }
 
@@ -79,7 +94,12 @@ CallResult call_clients(Object& object, const Rpc& rpc, const void* arguments, C
 }  // namespace
 
 CallResult dispatch_call(Object& object, const std::type_info& method, const void* arguments, Connection* target) {
-    const Rpc& rpc = find_rpc(object, method);
+    const Rpc* found = find_rpc(object, method);
+    if (found == nullptr) {
+        raise<std::logic_error>("{}: call() was given a method that describe() does not list as an RPC",
+                                object.type().class_name());
+    }
+    const Rpc& rpc = *found;
     if (rpc.kind != RpcKind::server) return call_clients(object, rpc, arguments, target);
     if (target != nullptr) {
         raise<std::logic_error>("{}.{} is a server RPC, so it cannot be called on a connection",
@@ -88,16 +108,46 @@ CallResult dispatch_call(Object& object, const std::type_info& method, const voi
     return call_server(object, rpc, arguments);
 }
 
+void dispatch_request(Object& object, const std::type_info& method, const void* arguments,
+                      std::shared_ptr<RequestState> state) {
+    const Rpc* rpc = find_rpc(object, method);
+    if (rpc == nullptr) {
+        raise<std::logic_error>("{}: request() was given a method that describe() does not list with server_request",
+                                object.type().class_name());
+    }
+    Requests& requests = requests_of(object.engine());
+    if (object.has_authority() && !object.is_destroying()) {
+        rpc->answer().type->with_temporary([&](void* answer) {
+            if (!run_server_call(object, *rpc, arguments, local_connection(object), answer))
+                refuse_call(object, *rpc, refused_by_validator);
+            state->set_answer(answer);
+        });
+    } else if (const Result<std::uint64_t> id = send_request(object, *rpc, arguments)) {
+        return requests.add_sent(*id, *rpc->answer().method, std::move(state));
+    } else {
+        refuse_call(object, *rpc, id.error());
+        state->set_error(refusal_of_request(id.error()));
+    }
+    requests.add_answered(std::move(state));
+}
+
 void run_call(Object& object, const Rpc& rpc, const void* arguments) {
     run_callback(object, rpc.name, [&] { rpc.run(object, arguments); });
 }
 
-bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller) {
+bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller, void* answer) {
     Connection*& current = object.engine().parts().caller;
     const ScopeExit restore([&current, previous = std::exchange(current, caller)] { current = previous; });
     bool is_valid = rpc.validate == nullptr;
     if (!is_valid) run_callback(object, rpc.name, [&] { is_valid = rpc.validate(object, arguments); });
-    if (is_valid) run_call(object, rpc, arguments);
+    if (rpc.request == nullptr) {
+        if (is_valid) run_call(object, rpc, arguments);
+    } else if (!is_valid) {
+        rpc.request->set_error(answer, refusal_of_request(refused_by_validator));
+    } else if (!run_callback(object, rpc.name, [&] { rpc.request->run(object, arguments, answer); })) {
+        // The exception's text stays in the server's log, since it was not written for players.
+        rpc.request->set_error(answer, "the request failed: its handler threw an exception");
+    }
     return is_valid;
 }
 

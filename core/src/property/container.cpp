@@ -12,7 +12,7 @@ ChangeSignal::Handler ignoring_previous(std::function<void()> handler) {
 
 }  // namespace
 
-Container::Container() = default;
+Container::Container() : PropertySlot("ReplicatedArray or ReplicatedMap") {}
 Container::Container(const Container& other) : PropertySlot(other), next_id_(other.next_id_) {}
 Container::~Container() = default;
 

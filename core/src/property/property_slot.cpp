@@ -54,6 +54,9 @@ void PropertySlot::mark_dirty() {
     Object* object = owner();
     if (object == nullptr) return;
     if (NetView(*object).is_frozen()) refuse_if_frozen(*object, index());
+    EngineParts& parts = object->type().info().engine->parts();
+    if (parts.readiness.has_waiting()) parts.readiness.note_write(*object, index());
+    if (!object->has_authority()) parts.client_writes.note_write(*object, index());
     mark_property_dirty(*object, index());
 }
 

@@ -24,6 +24,7 @@ public:
     void real64(double /*value*/) override { add("float64"); }
     void text(std::string_view /*value*/) override { add("string"); }
     void reference(const AnchorPtr& /*target*/) override { add("ref"); }
+    void row(const TableRow* /*entry*/) override { add("row"); }
     void presence(bool /*present*/) override { add_prefix("optional "); }
     void size(std::size_t /*count*/) override { add_prefix("list of "); }
     void name(std::string_view member) override { add_prefix(std::string(member) + ":"); }

@@ -19,6 +19,7 @@ public:
     void real64(double value) override { items_.emplace_back(value); }
     void text(std::string_view value) override { items_.emplace_back(std::string(value)); }
     void reference(const AnchorPtr& target) override { items_.emplace_back(target); }
+    void row(const TableRow* entry) override { items_.emplace_back(entry); }
     void presence(bool present) override { boolean(present); }
     void size(std::size_t count) override { natural(count, 64); }
 
@@ -29,6 +30,7 @@ public:
     double real64() override { return pop<double>(); }
     std::string text() override { return pop<std::string>(); }
     AnchorPtr reference() override { return pop<AnchorPtr>(); }
+    const TableRow* row(const std::type_info& /*type*/) override { return pop<const TableRow*>(); }
     bool presence() override { return boolean(); }
     std::size_t size() override { return static_cast<std::size_t>(natural(64)); }
 
@@ -51,7 +53,8 @@ private:
         return value;
     }
 
-    std::deque<std::variant<bool, std::int64_t, std::uint64_t, float, double, std::string, AnchorPtr>> items_;
+    std::deque<std::variant<bool, std::int64_t, std::uint64_t, float, double, std::string, AnchorPtr, const TableRow*>>
+        items_;
 };
 
 }  // namespace

@@ -69,6 +69,7 @@ public:
     void real64(double value) override { add({rounded(value)}); }
     void text(std::string_view value) override { add({std::string(value)}); }
     void reference(const AnchorPtr& target) override { add(name_reference_(target)); }
+    void row(const TableRow* entry) override { add(entry != nullptr ? Value{path_of(entry)} : Value{}); }
     void presence(bool present) override {
         if (!present) add({});
     }

@@ -81,7 +81,8 @@ struct Codec<Marks> : MarksFormat<Marks> {
 namespace {
 
 template <class Marks>
-void list_marks(ClassInfo& info, const std::string& name, void* (*address)(Object&), Visibility visibility) {
+void list_marks(ClassInfo& info, const std::string& name, void* (*address)(Object&), VisibilityRule visibility,
+                std::string group_kind = {}) {
     const ValueType& type = value_type_of<Marks>;
     const Property* inherited = info.find_member(name);
     if (inherited != nullptr && inherited->type != &type) raise("{}.{}: Sheaf needs that name", info.name, name);
@@ -96,6 +97,7 @@ void list_marks(ClassInfo& info, const std::string& name, void* (*address)(Objec
     property.quantiser = std::make_shared<OwnQuantiser<Marks, Codec<Marks>>>(Codec<Marks>());
     property.has_own_quantiser = true;
     property.visibility = visibility;
+    property.group_kind = std::move(group_kind);
 }
 
 void check_predicted(const ClassInfo& info, const Property& property) {
@@ -105,7 +107,8 @@ void check_predicted(const ClassInfo& info, const Property& property) {
     if (!info.input) refuse("needs an input() on its class");
     if (property.kind != PropertyKind::number) refuse("is a number, a vector or a rotation, or has a quantiser");
     if (property.initial_only || info.initial_only) refuse("cannot be initial-only");
-    if (property.visibility != Visibility::everyone && property.visibility != Visibility::owner_only)
+    const VisibilityRule rule = property.visibility;
+    if (rule.visibility != Visibility::everyone && rule.visibility != Visibility::owner_only && !rule.includes_owner)
         refuse("must be visible to its owner");
 }
 
@@ -117,12 +120,13 @@ void add_marks(ClassInfo& info) {
         if (property.is_predicted && !info.abstract) check_predicted(info, property);
         if (!property.is_interpolated()) continue;
         info.is_smoothed = true;
-        list_marks<MotionMarks>(info, motion_marks_name(property), property.marks_address, property.visibility);
+        list_marks<MotionMarks>(info, motion_marks_name(property), property.marks_address, property.visibility,
+                                property.group_kind);
     }
     if (!info.input) return;
     info.is_smoothed = true;
     const auto address = [](Object& object) -> void* { return &smoothed_state_of(object).input_marks; };
-    list_marks<InputMarks>(info, input_marks_name, address, Visibility::owner_only);
+    list_marks<InputMarks>(info, input_marks_name, address, VisibilityRule(Visibility::owner_only));
 }
 
 void* motion_marks_of(Object& object, const void* value) {

@@ -26,6 +26,7 @@ public:
     // For a client.
     void receive_tick(double tick);
     void set_round_trip(Seconds round_trip) { round_trip_ = round_trip; }
+    [[nodiscard]] Seconds round_trip() const { return round_trip_; }
     void advance(Seconds delta);
     bool is_estimate() const { return arrivals_ > 0; }
     /// Whether the newest tick is too far from the estimate to be jitter. The estimate is then reset.

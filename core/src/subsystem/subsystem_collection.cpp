@@ -12,6 +12,17 @@
 #include <ranges>
 
 namespace sheaf {
+namespace {
+
+bool is_later_sibling(const Object& object, const Object& other) {
+    const Object* last = nullptr;
+    detail::for_each_inner(*object.outer(), [&](const Object& each) {
+        if (&each == &object || &each == &other) last = &each;
+    });
+    return last == &object;
+}
+
+}  // namespace
 
 SubsystemCollection::SubsystemCollection(const detail::ClassKey& family) : family_(family) {
     members_.reserve(first_members_.size());
@@ -141,7 +152,9 @@ void SubsystemCollection::hold(Subsystem& subsystem) {
 void SubsystemCollection::adopt(Subsystem& subsystem) {
     if (subsystem.sheaf_holder_ != nullptr || subsystem.is_destroying()) return;
     // The server may have replaced its instance, and the old one's deletion may arrive later.
-    if (Subsystem* replaced = instance_of(subsystem.type())) release(*replaced);
+    // One that has moved here since is its successor.
+    Subsystem* replaced = instance_of(subsystem.type());
+    if (replaced != nullptr && !is_later_sibling(*replaced, subsystem)) release(*replaced);
     hold(subsystem);
     initialise(subsystem);
 }
@@ -153,6 +166,30 @@ void SubsystemCollection::release(Subsystem& subsystem) {
     std::erase_if(members_, [&](const Member& each) { return each.instance == &subsystem; });
     uninitialise(subsystem);
     if (!subsystem.is_initialised()) detail::Lifecycle::stop(subsystem, EndPlayReason::destroyed);
+}
+
+Result<void> SubsystemCollection::check_transfer(const Subsystem& subsystem) const {
+    if (instance_of(subsystem.type()) != nullptr) return Error{"that already has a " + subsystem.type().class_name()};
+    const detail::SubsystemPhase phase = subsystem.sheaf_phase_;
+    if (phase == detail::SubsystemPhase::initialising || phase == detail::SubsystemPhase::uninitialising)
+        return Error{"its on_init or on_uninit is running"};
+    return {};
+}
+
+void SubsystemCollection::transfer(Subsystem& subsystem, SubsystemCollection& target) {
+    assert(subsystem.sheaf_holder_ == this && subsystem.outer() == target.owner_);
+    std::erase_if(members_, [&](const Member& each) { return each.instance == &subsystem; });
+    subsystem.sheaf_holder_ = &target;
+    target.members_.push_back({&subsystem, &subsystem.type()});
+    if (std::erase(active_, &subsystem) == 0) return;
+    target.active_.push_back(&subsystem);
+    if (subsystem.tick_interval()) target.request_ticks();
+}
+
+void SubsystemCollection::announce_transfer(Subsystem& subsystem, SubsystemCollection& source) {
+    if (!subsystem.is_initialised()) return initialise(subsystem);
+    detail::run_callback(subsystem, "a handler of its removal", [&] { source.removed.emit(subsystem); });
+    detail::run_callback(subsystem, "a handler of its addition", [&] { added.emit(subsystem); });
 }
 
 void SubsystemCollection::init() {
@@ -224,7 +261,9 @@ void SubsystemCollection::initialise(Subsystem& subsystem) {
     subsystem.sheaf_restart_ticking();
 
     detail::run_callback(subsystem, "a handler of its addition", [&] { added.emit(subsystem); });
-    if (!initialised_ || subsystem.sheaf_holder_ != this) return uninitialise(subsystem);
+    // A handler may have moved it to another collection.
+    if (subsystem.sheaf_holder_ == this ? !initialised_ : subsystem.sheaf_holder_ == nullptr)
+        return uninitialise(subsystem);
     detail::Lifecycle::start(subsystem);
     if (subsystem.is_initialised()) detail::Lifecycle::init_collection(subsystem);
 }

@@ -1,4 +1,5 @@
 #include "base/raise.hpp"
+#include "object/class_checks.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -7,6 +8,7 @@
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/world.hpp>
 
+#include <algorithm>
 #include <cassert>
 #include <cmath>
 #include <ranges>
@@ -22,16 +24,46 @@ struct detail::ActorRelations {
 
     // As set on this actor.
     Ref<Connection> connection;
-    std::string group;
+    std::vector<std::string> groups;  ///< By the number of the kind. An empty one is not set.
+
     // As set on this actor, else as inherited from `parent`. They are cached so that no look-up walks the owner chain.
     Ref<Connection> effective_connection;
-    std::string effective_group;
+    std::vector<std::string> effective_groups;
 
     std::optional<Relevance> relevance;
     Ref<Actor> leader;  ///< For `Relevance::Rule::tied`.
     bool was_ever_leader = false;
     Ref<Actor> last_owner;  ///< `parent` as it was when this actor was destroyed.
 };
+
+namespace {
+
+/// Whether the rule may need to know who sees the actor's owner.
+bool follows_owner(const Relevance& relevance) {
+    return relevance.rule == Relevance::Rule::with_owner ||
+           std::ranges::any_of(relevance.terms.all(), &detail::RelevanceTerm::with_owner);
+}
+
+std::vector<std::string> inherit_groups(std::vector<std::string> own, const Actor* owner) {
+    if (owner == nullptr) return own;
+    const std::span<const std::string> inherited = detail::ActorAccess::groups(*owner);
+    own.resize(std::max(own.size(), inherited.size()));
+    for (std::size_t kind = 0; kind < inherited.size(); ++kind) {
+        if (own[kind].empty()) own[kind] = inherited[kind];
+    }
+    return own;
+}
+
+void set_visibility_rule(Object& subobject, detail::VisibilityRule rule) {
+    const detail::NetView view(subobject);
+    if (view.visibility() == rule) return;
+    view.set_visibility(rule);
+    if (view.record() == nullptr) return;
+    detail::check_audience(subobject);
+    detail::driver_of(subobject)->visibility_changed(subobject);
+}
+
+}  // namespace
 
 Actor::Actor() = default;
 Actor::~Actor() = default;
@@ -111,14 +143,12 @@ void Actor::remove_replicated_subobject(Object& subobject) {
 
 void Actor::set_subobject_visibility(Object& subobject, Visibility visibility) {
     sheaf_check_subobject(subobject, "set the visibility of");
-    const detail::NetView view(subobject);
-    if (view.visibility() == visibility) return;
-    view.set_visibility(visibility);
-    if (view.record() != nullptr) detail::driver_of(*this)->visibility_changed(subobject);
+    set_visibility_rule(subobject, detail::VisibilityRule(visibility));
 }
 
-bool Relevance::is_valid() const {
-    return rule != Rule::distance || (std::isfinite(radius) && radius > 0);
+void Actor::set_subobject_visibility(Object& subobject, const GroupOnly& group) {
+    sheaf_check_subobject(subobject, "set the visibility of");
+    set_visibility_rule(subobject, engine().parts().group_kinds.rule_for(group));
 }
 
 detail::ActorRelations& Actor::sheaf_relations() {
@@ -134,7 +164,7 @@ void Actor::set_owner(Actor* owner) {
     for (const Actor* ancestor = owner; may_form_cycle && ancestor != nullptr; ancestor = ancestor->sheaf_parent()) {
         if (ancestor == this) detail::raise("{} cannot be owned by {}, which it owns", path(), owner->path());
     }
-    if (relevance().rule == Relevance::Rule::with_owner) sheaf_check_leader(owner);
+    if (follows_owner(detail::ActorAccess::relevance(*this))) sheaf_check_leader(owner);
 
     sheaf_owner_ = Ref<Actor>(owner);
     sheaf_leave_owner();
@@ -173,7 +203,7 @@ void Actor::sheaf_detach_from_owner() {
     // An actor that is being destroyed keeps what it inherited, so its last values and calls reach the right clients.
     if (is_destroying()) {
         sheaf_relations_->connection = owning_connection();
-        sheaf_relations_->group = std::string(group());
+        sheaf_relations_->groups = sheaf_relations_->effective_groups;
         if (sheaf_parent() != nullptr) sheaf_relations_->last_owner = sheaf_parent();
     }
     sheaf_leave_owner();
@@ -198,21 +228,36 @@ bool Actor::is_locally_owned() const {
 }
 
 std::string_view Actor::group() const {
-    return sheaf_relations_ ? std::string_view(sheaf_relations_->effective_group) : std::string_view();
+    return group("");
+}
+
+std::string_view Actor::group(std::string_view kind) const {
+    const std::span<const std::string> groups = detail::ActorAccess::groups(*this);
+    const std::size_t number = engine().parts().group_kinds.find(kind).value_or(groups.size());
+    return number < groups.size() ? std::string_view(groups[number]) : std::string_view();
 }
 
 void Actor::set_group(std::string_view group) {
-    sheaf_relations().group = std::string(group);
+    set_group("", group);
+}
+
+void Actor::set_group(std::string_view kind, std::string_view group) {
+    const std::size_t number = engine().parts().group_kinds.add(kind);
+    // `group` may be a view of one of this actor's groups.
+    std::string name(group);
+    std::vector<std::string>& groups = sheaf_relations().groups;
+    groups.resize(std::max(groups.size(), number + 1));
+    groups[number] = std::move(name);
     sheaf_relations_changed();
 }
 
 Relevance Actor::relevance() const {
-    return sheaf_relations_ ? sheaf_relations_->relevance.value_or(type().info().relevance) : type().info().relevance;
+    return detail::ActorAccess::relevance(*this);
 }
 
 void Actor::set_relevance(Relevance relevance) {
     if (!relevance.is_valid()) detail::raise("{}: a relevance radius must be positive and finite", path());
-    if (relevance.rule == Relevance::Rule::with_owner) sheaf_check_leader(sheaf_parent());
+    if (follows_owner(relevance)) sheaf_check_leader(sheaf_parent());
     sheaf_relations().relevance = relevance;
     sheaf_relations_->leader = nullptr;
     sheaf_relations_changed();
@@ -227,11 +272,10 @@ void Actor::tie_relevance_to(Actor& leader) {
 }
 
 Actor* Actor::sheaf_relevance_leader() const {
-    const Relevance::Rule rule = relevance().rule;
     if (!sheaf_relations_) return nullptr;
-    if (rule == Relevance::Rule::with_owner)
-        return sheaf_parent() != nullptr ? sheaf_parent() : sheaf_relations_->last_owner.get();
-    return rule == Relevance::Rule::tied ? sheaf_relations_->leader.get() : nullptr;
+    const Relevance& own = detail::ActorAccess::relevance(*this);
+    if (follows_owner(own)) return sheaf_parent() != nullptr ? sheaf_parent() : sheaf_relations_->last_owner.get();
+    return own.rule == Relevance::Rule::tied ? sheaf_relations_->leader.get() : nullptr;
 }
 
 void Actor::sheaf_check_leader(const Actor* leader) const {
@@ -254,17 +298,18 @@ void Actor::sheaf_relations_changed() {
         const Actor* ancestor = own.parent;
         Connection* connection =
             own.connection || ancestor == nullptr ? own.connection.get() : ancestor->owning_connection();
-        const std::string_view group = !own.group.empty() || ancestor == nullptr ? own.group : ancestor->group();
+        std::vector<std::string> groups = inherit_groups(own.groups, ancestor);
         const bool has_new_connection = connection != actor.owning_connection();
-        const bool has_changed = has_new_connection || group != own.effective_group;
+        const bool has_changed = has_new_connection || groups != own.effective_groups;
         own.effective_connection = connection;
-        own.effective_group = group;
+        own.effective_groups = std::move(groups);
 
         if ((has_changed || &actor == this) && detail::NetView(actor).record() != nullptr)
             detail::driver_of(actor)->interest_changed(actor);
         if (has_new_connection) reassigned.push_back(&actor);
         if (has_changed) stack.insert(stack.end(), own.owned.begin(), own.owned.end());
     }
+    engine().parts().readiness.note_change(*this);
     // Notify owned actors before their owners.
     for (Actor* actor : reassigned | std::views::reverse) {
         if (!actor->is_playing()) continue;
@@ -275,6 +320,15 @@ void Actor::sheaf_relations_changed() {
 
 const Connection* detail::ActorAccess::direct_connection(const Actor& actor) {
     return actor.sheaf_relations_ ? actor.sheaf_relations_->connection.get() : nullptr;
+}
+
+std::span<const std::string> detail::ActorAccess::groups(const Actor& actor) {
+    return actor.sheaf_relations_ ? actor.sheaf_relations_->effective_groups : std::span<const std::string>();
+}
+
+const Relevance& detail::ActorAccess::relevance(const Actor& actor) {
+    const ActorRelations* own = actor.sheaf_relations_.get();
+    return own != nullptr && own->relevance ? *own->relevance : actor.type().info().relevance;
 }
 
 }  // namespace sheaf

@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
+#include "object/class_checks.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -38,6 +39,8 @@ const Object* find_dependent(const Object& object, const Package& package) {
 
 Engine::Engine(EngineOptions options)
     : options_(std::move(options)), parts_(std::make_unique<detail::EngineParts>(*this)) {
+    if (const Result<void> valid = check_key_values(options_.settings, "setting"); !valid)
+        throw std::invalid_argument(valid.error());
     ModuleBuilder core;
     const ModuleDefinition definition = detail::core_module();
     definition.describe(core);
@@ -46,6 +49,9 @@ Engine::Engine(EngineOptions options)
     detail::Lifecycle::attach(*this, *parts_->classes.find(class_key.id), &package, "engine");
     try {
         for (const ModuleDefinition& each : options_.modules) load_module(each);
+        // A subsystem's Manager may be in any of those.
+        is_loading_first_modules_ = false;
+        for (const Package* each : packages()) detail::check_subsystems(*each);
         detail::Lifecycle::start(*this);
         if (!options_.is_editor) return;
         editor_ = static_cast<Editor&>(detail::Lifecycle::create(class_of<Editor>(), *this, "Editor"));
@@ -61,6 +67,8 @@ Engine::~Engine() {
 }
 
 void Engine::shut_down() {
+    parts_->requests.fail_all("the game has ended");
+    parts_->requests.deliver(*this);
     for (Object* part : std::initializer_list<Object*>{game(), editor()}) {
         if (part != nullptr) detail::Lifecycle::mark_pending_destroy(*part, EndPlayReason::quit);
         detail::Lifecycle::free_pending_destroy(*this);
@@ -134,10 +142,25 @@ void Engine::tick(Seconds delta) {
     parts_->timers.run_due(time_);
     parts_->smoother.step_actors(delta);
     parts_->ticks.run();
+    detail::run_ready_callbacks(*this);
+    // An authority delivers its own player's answers after that player's notifications, in its commit.
+    if (parts_->driver == nullptr || net_mode() == NetMode::client) parts_->requests.deliver(*this);
+    parts_->client_writes.check(*this);
     detail::Lifecycle::free_pending_destroy(*this);
     if (game_) detail::GameAccess::finish_travel(*game_);
     detail::Lifecycle::free_pending_destroy(*this);
     parts_->smoother.end_tick();
+}
+
+std::optional<std::string> Engine::setting(std::string_view key) const {
+    const auto found = options_.settings.find(std::string(key));
+    if (found == options_.settings.end()) return std::nullopt;
+    return found->second;
+}
+
+void Engine::fail(std::string_view reason) {
+    log().error(reason);
+    if (!failure_) failure_ = printable(reason);
 }
 
 Seconds Engine::server_time() const {
@@ -169,8 +192,19 @@ Package& Engine::load_module(const ModuleDefinition& definition) {
 
     ModuleBuilder builder;
     definition.describe(builder);
-    Package& package = parts_->classes.add(definition.name, builder.recipes_);
     parts_->modules.push_back({definition, builder.default_level_});
+    try {
+        // A table may name classes, and a default object may read tables.
+        const Package& added = parts_->classes.add(definition.name, builder.recipes_,
+                                                   [&] { parts_->tables.add(definition.name, builder.tables_); });
+        if (!is_loading_first_modules_) detail::check_subsystems(added);
+    } catch (...) {
+        if (Package* left = find_package(definition.name)) parts_->classes.remove(*left);
+        parts_->tables.remove(definition.name);
+        parts_->modules.pop_back();
+        throw;
+    }
+    Package& package = *find_package(definition.name);
     for (SubsystemCollection* collection : dynamic_collections()) collection->add_from(package);
     detail::run_callback(package, "a handler of its loading", [&] { module_loaded.emit(package); });
     return package;
@@ -195,6 +229,7 @@ void Engine::unload_module(std::string_view name) {
     detail::Lifecycle::free_pending_destroy(*this);
     parts_->modules.erase(std::ranges::find_if(parts_->modules, is_named));
     parts_->exceptions.drop_kept_exception();
+    parts_->tables.remove(package.name());
     parts_->classes.remove(package);
 }
 

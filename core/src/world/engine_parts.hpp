@@ -2,12 +2,19 @@
 
 #include "object/class_registry.hpp"
 #include "object/exception_log.hpp"
+#include "object/mistake_log.hpp"
+#include "object/readiness.hpp"
 #include "object/tick_list.hpp"
 #include "object/timer_queue.hpp"
+#include "property/client_writes.hpp"
 #include "smoothing/smoother.hpp"
+#include "world/group_kinds.hpp"
 
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/detail/profiler.hpp>
+#include <sheaf/core/detail/requests.hpp>
+#include <sheaf/core/detail/tables.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <string>
@@ -28,21 +35,33 @@ struct LoadedModule {
 /// An engine's services, which the rest of `core` reaches through `Engine::parts`.
 struct EngineParts {
     explicit EngineParts(Engine& engine)
-        : log(engine.options().log_name, engine.options().log_sink), classes(engine), smoother(engine) {}
+        : log(engine.options().log_name, engine.options().log_sink),
+          mistakes(engine),
+          classes(engine),
+          tables(engine),
+          smoother(engine) {}
 
     Log log;
     ExceptionLog exceptions;
+    MistakeLog mistakes;
     ClassRegistry classes;
+    Tables tables;
+    GroupKinds group_kinds;
     std::vector<LoadedModule> modules;
     TickList ticks;
     TimerQueue timers;
     Smoother smoother;
+    Readiness readiness;
+    Requests requests;
+    ClientWrites client_writes;
+    Profiler profiler;
     std::vector<PendingDestroy> pending_destroy;
     /// Emitted when a collection has created its subsystems and is about to initialise them.
     Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;
     Connection* caller = nullptr;
     std::uint64_t last_serial = 0;
+    std::uint64_t move_count = 0;
     bool in_tick = false;
     unsigned callback_depth = 0;  ///< How many `CallbackScope`s are open.
 };
@@ -62,10 +81,12 @@ inline std::uint64_t dirty_bit_of(std::size_t property) {
 /// Sets the dirty bit. The first write since the last capture also queues the object with the network driver.
 inline void mark_property_dirty(Object& object, std::size_t property) {
     const NetView view(object);
-    const bool was_clean = view.dirty_bits() == 0;
+    const bool is_news = view.dirty_bits() == 0 || view.reports_next_write();
     view.mark_dirty(dirty_bit_of(property));
     if (view.is_at_rest()) smoother_of(object).wake(object);
-    if (was_clean && view.record() != nullptr) driver_of(object)->object_changed(object);
+    if (!is_news || view.record() == nullptr) return;
+    view.on_write_reported();
+    driver_of(object)->object_changed(object);
 }
 
 /// Sheaf's own classes.

@@ -5,6 +5,8 @@
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/world/world.hpp>
 
+#include <algorithm>
+
 namespace sheaf {
 namespace {
 
@@ -37,6 +39,13 @@ Actor& World::spawn(const Class& type, Actor* owner, const std::function<void(Ac
         if (initialise) initialise(actor);
     });
     return actor;
+}
+
+void World::send_together(const std::vector<const Object*>& objects) const {
+    const auto is_foreign = [this](const Object* each) { return each == nullptr || &each->engine() != &engine(); };
+    if (std::ranges::any_of(objects, is_foreign))
+        detail::raise("send_together was given null, or an object of another engine");
+    if (detail::NetDriver* driver = detail::driver_of(*this)) driver->send_together(objects);
 }
 
 void World::populate(const LevelDescription& description) {

@@ -1,3 +1,5 @@
+#include "world/engine_parts.hpp"
+
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -81,6 +83,14 @@ void GameAccess::log_out(GameInstance& game, Connection& connection) {
 void GameAccess::set_reconnecting(GameInstance& game, bool is_reconnecting) {
     game.is_reconnecting_ = is_reconnecting;
     run_callback(game, "a handler of reconnecting", [&] { game.reconnecting_changed.emit(); });
+}
+
+const std::string& group_kind_name(const Engine& engine, std::size_t number) {
+    return engine.parts().group_kinds.name(number);
+}
+
+std::optional<std::size_t> find_group_kind(const Engine& engine, std::uint32_t key) {
+    return engine.parts().group_kinds.find_key(key);
 }
 
 }  // namespace sheaf::detail

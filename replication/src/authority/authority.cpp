@@ -82,6 +82,10 @@ void Authority::send(NetTime now, PacketSink sink) {
     parts_->pipeline.send(now, sink);
 }
 
+std::vector<RefusedRequest> Authority::take_refused_requests(const Connection& connection) {
+    return parts_->pipeline.call_receiver.take_refused_requests(parts_->client(connection));
+}
+
 bool Authority::has_unacked_calls(const Connection& connection) const {
     const ClientConnection& client = parts_->client(connection);
     return client.takes_calls() &&

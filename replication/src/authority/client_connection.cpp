@@ -16,8 +16,8 @@ ClientConnection::ClientConnection(Connection& connection, ConnectionIndex place
       schedule(static_cast<double>(options.bytes_per_second)),
       multicasts_(multicasts) {}
 
-ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Audience audience, Opening opening) {
-    const ChannelSlot channel = channels.open(actor, audience, opening == Opening::in_first_view);
+ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Roles roles, Opening opening) {
+    const ChannelSlot channel = channels.open(actor, roles, opening == Opening::in_first_view);
     if (channel + 1 == channels.size()) {
         baselines.grow(channels.size());
         schedule.grow(channels.size());
@@ -41,10 +41,10 @@ void ClientConnection::reserve_channels(std::size_t count) {
     baselines.reserve(count);
 }
 
-void ClientConnection::change_audience(ChannelSlot channel, Audience audience) {
-    if (channels[channel].audience == audience) return;
+void ClientConnection::change_roles(ChannelSlot channel, Roles roles) {
+    if (channels.roles(channel) == roles) return;
     unshare(channel);
-    channels.set_audience(channel, audience);
+    channels.set_roles(channel, roles);
     baselines.on_audience_changed(channel);
     if (queues.has_queue(channel)) queues.request_review(channel);
     mark_pending(channel);
@@ -58,6 +58,8 @@ void ClientConnection::close_channel(ChannelSlot channel, CloseReason reason) {
 }
 
 void ClientConnection::free_channel(ChannelSlot channel) {
+    // A bare close that went earlier may be acked while a reliable one is under way.
+    if (queues.find_bunch(channel) != nullptr) finish_reliable_bunch(channel);
     // Its slot may stay in the schedule, where the next channel in that slot inherits the place.
     baselines.reset(channel);
     queues.erase(channel);
@@ -71,6 +73,7 @@ void ClientConnection::enter_world(WorldNumber world) {
 void ClientConnection::try_to_share(ChannelSlot channel) {
     if (baselines.is_shared(channel) || channels[channel].is_closing() || schedule.is_pending(channel)) return;
     const ActorRecord& actor = channels.actor(channel);
+    if (!ties.empty() && ties.find(actor) != nullptr) return;
     const ChannelQueue* queue = queues.find(channel);
     if (queue != nullptr && (queue->bunch || queue->has_unsent_calls())) return;
     // A multicast that has yet to go out was not meant for this channel, or is in its queue too.
@@ -109,8 +112,8 @@ void ClientConnection::queue_multicasts(ChannelSlot channel) {
             continue;
         ChannelQueue& queue = queues.activate(channel);
         if (each->sequence) queue.reliable_calls.skip_to(*each->sequence);
-        const Audience audience = actor.is_destroyed() ? channels[channel].audience : audience_of(actor, player);
-        queues.add_call(queue, *each->target, audience, each->call, each->sequence.has_value());
+        const Roles roles = actor.is_destroyed() ? channels.roles(channel) : roles_of(actor, player);
+        queues.add_call(queue, *each->target, roles, each->call, each->sequence.has_value());
         schedule.mark(channel);
     }
     // The rest have been acked.
@@ -125,9 +128,48 @@ ChannelQueue& ClientConnection::activate_queue(ChannelSlot channel) {
 
 void ClientConnection::finish_reliable_bunch(ChannelSlot channel) {
     ChannelQueue& queue = activate_queue(channel);
+    const std::shared_ptr<const Joint> joint = queue.bunch->joint;
     queues.finish_reliable_bunch(queue);
     queue.delayed_through = baselines.last_sent();
     mark_pending(channel);
+    if (joint && joint->unacked_parts > 0) dissolve(*joint);
+}
+
+void ClientConnection::dissolve(const Joint& joint) {
+    for (const ChannelSlot channel : joint.channels) {
+        ChannelQueue& queue = activate_queue(channel);
+        if (!queue.bunch) continue;
+        queues.restart(*queue.bunch);
+        mark_pending(channel);
+        // What a closing bunch holds cannot be encoded again.
+        if (!queue.bunch->closes && !channels[channel].is_closing()) finish_reliable_bunch(channel);
+    }
+}
+
+void ClientConnection::tie(std::span<const ActorRecord* const> actors, Version version) {
+    ties.add(actors, version);
+    for (const ActorRecord* actor : actors) {
+        if (const std::optional<ChannelSlot> channel = channels.find_open(*actor)) mark_pending(*channel);
+    }
+}
+
+void ClientConnection::drop_acked_ties() {
+    if (ties.empty()) return;
+    ties.start_send([this](const ChannelTies::Member& member) -> std::optional<Version> {
+        const std::optional<ChannelSlot> channel = find_tied_channel(*member.actor);
+        if (!channel) return std::nullopt;
+        if (channels[*channel].is_closing()) return member.first;
+        const Version baseline = baseline_of(*channel);
+        if (!is_behind(*channel) || (baseline >= member.last && !baselines[*channel].audience_unacked))
+            return std::nullopt;
+        return std::clamp(baseline + 1, member.first, member.last);
+    });
+}
+
+std::optional<ChannelSlot> ClientConnection::find_tied_channel(const ActorRecord& actor) const {
+    const std::optional<ChannelSlot> channel = channels.find_oldest(actor.id);
+    if (!channel || channels[*channel].is_held || channels.awaits_predecessor(*channel)) return std::nullopt;
+    return channel;
 }
 
 ClientConnection& ConnectionTable::add(Connection& player, std::size_t max_packet_bytes) {

@@ -3,6 +3,7 @@
 #include "authority/interest/channel_table.hpp"
 #include "authority/interest/recent_multicasts.hpp"
 #include "authority/pack/channel_queues.hpp"
+#include "authority/pack/channel_ties.hpp"
 #include "authority/pack/send_schedule.hpp"
 #include "authority/receive/baselines.hpp"
 #include "authority/receive/sent_log.hpp"
@@ -45,12 +46,13 @@ public:
     // Pack.
     SendSchedule schedule;
     ChannelQueues queues;
+    ChannelTies ties;
 
     void reserve_channels(std::size_t count);
     /// How a channel comes to open. `at_spawn` is during the commit that first holds its actor.
     enum class Opening : std::uint8_t { in_first_view, at_spawn, later };
-    ChannelSlot open_channel(const ActorRecord& actor, Audience audience, Opening opening);
-    void change_audience(ChannelSlot channel, Audience audience);
+    ChannelSlot open_channel(const ActorRecord& actor, Roles roles, Opening opening);
+    void change_roles(ChannelSlot channel, Roles roles);
     void close_channel(ChannelSlot channel, CloseReason reason);
     /// The client has acked the close, or never heard of the channel.
     void free_channel(ChannelSlot channel);
@@ -83,7 +85,20 @@ public:
     /// The channel's queue, made if need be, for a caller that gives it work. It leaves the shared baseline.
     ChannelQueue& activate_queue(ChannelSlot channel);
     /// The channel's reliable bunch is acked or abandoned. The next bunch repeats whatever the client still lacks.
+    /// Abandoning a part of a joint dissolves that.
     void finish_reliable_bunch(ChannelSlot channel);
+    /// The client must get these actors' changes up to that version at once.
+    void tie(std::span<const ActorRecord* const> actors, Version version);
+    /// Call it before each send.
+    void drop_acked_ties();
+    /// The channel on which the client gets a tied actor. Nothing if it has none, or one that may not send yet.
+    [[nodiscard]] std::optional<ChannelSlot> find_tied_channel(const ActorRecord& actor) const;
+    /// Whether the channel's close must name its actor, a destroyed placed one whose open the client may lack.
+    [[nodiscard]] bool must_name_actor(ChannelSlot channel) const {
+        return baselines[channel].acked == 0 && channels[channel].close == CloseReason::destroyed &&
+               channels.actor(channel).guid.is_static();
+    }
+
     void prefetch_channel(ChannelSlot channel) const {
         prefetch(channels[channel]);
         prefetch(baselines[channel]);
@@ -109,6 +124,7 @@ private:
     void join_shared_baseline(ChannelSlot channel, std::uint64_t next_call);
     void leave_shared_baseline(ChannelSlot channel);
     void queue_multicasts(ChannelSlot channel);
+    void dissolve(const Joint& joint);
 
     RecentMulticasts& multicasts_;
     std::optional<std::string> fault_;

@@ -31,6 +31,25 @@ void GameEvents::object_registered(Object& object) {
 void GameEvents::visibility_changed(Object& subobject) {
     pipeline_.records.change_visibility(*record_of(subobject));
     pipeline_.call_router.on_subobject_changed(*record_of(subobject));
+    pipeline_.ties.note_change(*record_of(subobject)->actor);
+}
+
+void GameEvents::object_moved(Object& subobject) {
+    const ObjectRecord& left = *record_of(subobject);
+    pipeline_.call_router.send_deferred(*left.actor);
+    pipeline_.records.begin_move(left);
+    pipeline_.call_router.on_subobject_changed(left);
+    const ObjectRecord& arrived = pipeline_.records.finish_move(left);
+    pipeline_.call_router.on_subobject_changed(arrived);
+    pipeline_.ties.add({left.actor, arrived.actor});
+}
+
+void GameEvents::send_together(std::span<const Object* const> objects) {
+    std::vector<const ActorRecord*> actors;
+    for (const Object* object : objects) {
+        if (const ObjectRecord* record = nearest_record(object)) actors.push_back(record->actor);
+    }
+    pipeline_.ties.add(std::move(actors));
 }
 
 void GameEvents::object_ending(Object& object) {
@@ -64,6 +83,7 @@ void GameEvents::object_released(Object& object) {
             pipeline_.interest.on_actor_releasing(actor);
         }
         records.release(*record);
+        pipeline_.ties.note_change(actor);
         if (record == &actor) {
             pipeline_.interest.retire(actor);
             pipeline_.multicasts.forget(actor);
@@ -84,6 +104,7 @@ void GameEvents::interest_changed(Actor& actor) {
     const ActorRecord& record = *record_of(actor)->actor;
     pipeline_.interest.on_actor_changed(record);
     pipeline_.call_router.on_audience_changed(record);
+    pipeline_.ties.note_change(record);
 }
 
 void GameEvents::groups_changed(Connection& connection) {

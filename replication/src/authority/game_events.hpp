@@ -18,6 +18,9 @@ public:
     void object_registered(Object& object) override;
     void object_changed(Object& object) override { pipeline_.records.mark_written(object); }
     void visibility_changed(Object& subobject) override;
+    void object_moved(Object& subobject) override;
+    void destroy_requested(Object& object) override { pipeline_.ties.note_change(*record_of(object)->actor); }
+    void send_together(std::span<const Object* const> objects) override;
     void object_ending(Object& object) override;
     void object_stopping(Object& object, EndPlayReason reason) override;
     void object_released(Object& object) override;

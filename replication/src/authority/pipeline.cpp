@@ -3,6 +3,8 @@
 #include "authority/util/prefetch.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
@@ -23,6 +25,7 @@ void Pipeline::remove_connection(ClientConnection& client) {
     call_receiver.remove_connection(client);
     acks.remove_connection(client);
     interest.remove_connection(client);
+    ties.remove_connection(client);
     connections.remove(client);
 }
 
@@ -42,10 +45,13 @@ void Pipeline::commit(NetTime now) {
 }
 
 void Pipeline::capture() {
+    run_ready_callbacks(engine);
     Lifecycle::free_pending_destroy(engine);
     local_viewer.capture();
     // What the local player's callbacks write and call belongs to this tick. Their own notifications wait for the next.
-    if (!local_viewer.notify()) return;
+    const std::vector<std::shared_ptr<RequestState>> answers = requests_of(engine).take_answered();
+    if (!local_viewer.notify() && answers.empty()) return;
+    Requests::deliver(engine, answers);
     Lifecycle::free_pending_destroy(engine);
     local_viewer.capture();
 }
@@ -60,6 +66,7 @@ void Pipeline::publish() {
 
     interest.update();
     pacer.offer_changes(records.change_set());
+    ties.distribute();
 
     packers.forget_contents();
     review_channels(connections, records.change_set(), packers.own().bunches());

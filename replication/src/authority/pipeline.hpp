@@ -1,13 +1,14 @@
 #pragma once
 
-#include <sheaf/replication/export.hpp>
-
 #include "authority/capture/local_viewer.hpp"
 #include "authority/interest/call_router.hpp"
+#include "authority/interest/tie_list.hpp"
 #include "authority/pack/channel_review.hpp"
 #include "authority/pack/packer_pool.hpp"
 #include "authority/receive/ack_processor.hpp"
 #include "authority/receive/call_receiver.hpp"
+
+#include <sheaf/replication/export.hpp>
 
 namespace sheaf::detail {
 
@@ -59,6 +60,7 @@ public:
     Interest interest{records, connections, counters};
     UpdatePacer pacer{channels_by_actor};
     CallRouter call_router{package_map, records, connections, multicasts, interest, pacer};
+    TieList ties{records, connections};
 
     // 4. Encode.
     LargeValues large_values;
@@ -69,7 +71,7 @@ public:
     PackerPool packers{options.tasks, encode_context, tick, counters, observers};
 
     // 1. Receive. It comes last here, since it reads what the other stages left in earlier ticks.
-    CallReceiver call_receiver{engine, package_map, interest, observers};
+    CallReceiver call_receiver{engine, package_map, interest, call_router, ties, observers};
     AckProcessor acks{pacer, multicasts, observers, options.ack_timeout};
 
     const AuthorityView view{engine, tick, package_map, records, connections, interest, pacer};

@@ -55,12 +55,22 @@ public:
     }
 
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* /*target*/) override {
-        bind_world();
-        const Result<CallResult> result =
-            has_left ? Error{"this client is no longer connected"} : sender.queue(object, rpc, arguments);
+        const Result<CallResult> result = queue(object, rpc, arguments);
         if (result) return *result;
         call_refused(object, rpc, result.error());
         return CallResult::refused;
+    }
+    Result<std::uint64_t> send_request(Object& object, const Rpc& rpc, const void* arguments) override {
+        const std::uint64_t id = sender.next_id();
+        const Result<CallResult> result = queue(object, rpc, arguments);
+        if (!result) return Error{result.error()};
+        if (*result == CallResult::full) return Error{"this client is making calls faster than it may send them"};
+        return id;
+    }
+    Result<CallResult> queue(const Object& object, const Rpc& rpc, const void* arguments) {
+        bind_world();
+        if (has_left) return Error{"this client is no longer connected"};
+        return sender.queue(object, rpc, arguments);
     }
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override {
         const RefusedCall refused{options.connection_id, &object, rpc.name, reason};
@@ -186,8 +196,7 @@ std::vector<const Object*> Proxy::objects() const {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the answer is this proxy's
 bool Proxy::may_see(const Object& object, std::size_t property_index) const {
     const Replica* replica = replica_of(object);
-    return replica != nullptr &&
-           includes(audiences_of(replica->layout->properties[property_index].visibility), replica->channel->audience);
+    return replica != nullptr && replica->channel->may_see(replica->layout->properties[property_index]);
 }
 
 }  // namespace sheaf::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 namespace sheaf::detail {
 
@@ -24,19 +25,32 @@ Fragment Fragmenter::next(BitWriter& buffer) const {
 
 void Fragmenter::on_sent() {
     states_[first_unsent_] = State::in_flight;
+    skip_sent();
+}
+
+void Fragmenter::skip_sent() {
     while (has_unsent() && states_[first_unsent_] != State::unsent) ++first_unsent_;
 }
 
 void Fragmenter::on_acked(std::size_t index) {
-    assert(states_[index] == State::in_flight);
-    states_[index] = State::acked;
-    --unacked_;
+    if (std::exchange(states_[index], State::acked) != State::acked) --unacked_;
+    skip_sent();
 }
 
 void Fragmenter::on_lost(std::size_t index) {
-    assert(states_[index] == State::in_flight);
+    if (states_[index] == State::acked) return;
     states_[index] = State::unsent;
     first_unsent_ = std::min(first_unsent_, index);
+}
+
+void Fragmenter::repeat_unacked() {
+    for (std::size_t index = 0; index < count(); ++index) on_lost(index);
+}
+
+void Fragmenter::restart() {
+    std::ranges::fill(states_, State::unsent);
+    first_unsent_ = 0;
+    unacked_ = count();
 }
 
 std::optional<std::size_t> Reassembler::add(const Fragment& fragment) {

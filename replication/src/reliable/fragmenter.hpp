@@ -25,11 +25,19 @@ public:
     Fragment next(BitWriter& buffer) const;
     /// The fragment that `next` gave is now in a packet.
     void on_sent();
+    /// After `repeat_unacked`, these two may be called for several copies of one fragment.
     void on_acked(std::size_t index);
     void on_lost(std::size_t index);
 
+    /// Makes the fragments in flight unsent too.
+    void repeat_unacked();
+    /// Makes all unsent. Acks of what was sent before must not be passed on.
+    void restart();
+
 private:
     enum class State : std::uint8_t { unsent, in_flight, acked };
+
+    void skip_sent();
 
     std::uint64_t message_id_;
     BitRope bits_;
@@ -48,6 +56,7 @@ public:
     std::optional<std::size_t> add(const Fragment& fragment);
     std::size_t bytes() const { return bytes_; }
     bool is_complete() const { return fragments_.size() == count_; }
+    [[nodiscard]] std::size_t count() const { return count_; }
     BitWriter join() const;
 
 private:

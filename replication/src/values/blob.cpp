@@ -1,6 +1,7 @@
 #include "values/blob.hpp"
 
 #include <sheaf/core/detail/format_scope.hpp>
+#include <sheaf/core/detail/tables.hpp>
 #include <sheaf/core/detail/value_tree.hpp>
 #include <sheaf/net/detail/bit_reader.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
@@ -13,6 +14,11 @@ namespace {
 
 constexpr unsigned integer_order = 4;
 constexpr unsigned size_order = 2;
+constexpr unsigned table_number_order = 1;
+
+unsigned index_bits(const TableData& table) {
+    return static_cast<unsigned>(std::bit_width(std::max<std::size_t>(table.rows.size(), 1) - 1));
+}
 
 class BlobWriter final : public ValueWriter {
 public:
@@ -53,6 +59,13 @@ public:
         else
             references_.push_back(target.state() == RefState::null ? NetGuid{} : guid_of_target_(target));
     }
+    void row(const TableRow* entry) override {
+        // Only a client can hold a row of a table that the other side lacks.
+        const std::optional<std::uint32_t> table = entry != nullptr ? entry->table->number : std::nullopt;
+        out_.write_varint(table ? *table + 1 : 0, table_number_order);
+        if (table) out_.write(entry->index, index_bits(*entry->table));
+    }
+
     void enter(const ValuePart& part) override {
         formats_.enter(part);
         ++depth_;
@@ -99,12 +112,13 @@ private:
 
 class BlobReader final : public BoundedReader {
 public:
-    BlobReader(const Blob& blob, TargetOfGuid target_of_guid, InnerFormats formats)
+    BlobReader(const Blob& blob, TargetOfGuid target_of_guid, InnerFormats formats, const Engine* engine)
         : BoundedReader(blob.bytes()),
           in_(blob.bits.view()),
           references_(blob.references),
           target_of_guid_(target_of_guid),
-          formats_(formats) {}
+          formats_(formats),
+          engine_(engine) {}
 
     bool boolean() override { return in_.read_bool(); }
     std::int64_t integer(unsigned bits) override {
@@ -141,6 +155,16 @@ public:
         return guid ? target_of_guid_(guid) : AnchorPtr{};
     }
 
+    const TableRow* row(const std::type_info& type) override {
+        const std::uint64_t number = in_.read_varint(table_number_order);
+        if (number == 0) return nullptr;
+        const TableData* table = engine_ != nullptr ? tables_of(*engine_).find_numbered(type, number - 1) : nullptr;
+        if (!check(table != nullptr, "it names a table that this side lacks")) return nullptr;
+        const auto index = static_cast<std::size_t>(in_.read(index_bits(*table)));
+        return check(index < table->rows.size(), "it names a row past the end of its table") ? &table->rows[index]
+                                                                                             : nullptr;
+    }
+
     void enter(const ValuePart& part) override { formats_.enter(part); }
     void leave() override { formats_.leave(); }
     void fail(std::string_view reason) override {
@@ -169,6 +193,7 @@ private:
     std::span<const NetGuid> references_;
     TargetOfGuid target_of_guid_;
     FormatScope formats_;
+    const Engine* engine_;
     std::string problem_;
 };
 
@@ -197,22 +222,23 @@ const Blob& BlobEncoder::encode(const ValueType& type, const void* value, GuidOf
     return encode([&](ValueWriter& out) { type.write(out, value); }, guid_of_target, formats);
 }
 
-Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats) {
-    BlobReader reader(blob, target_of_guid, formats);
+Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats,
+                     const Engine* engine) {
+    BlobReader reader(blob, target_of_guid, formats, engine);
     target(reader);
     return reader.finish();
 }
 
 Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type, void* value,
-                     InnerFormats formats) {
-    return decode_blob(blob, target_of_guid, [&](ValueReader& in) { type.read(in, value); }, formats);
+                     InnerFormats formats, const Engine* engine) {
+    return decode_blob(blob, target_of_guid, [&](ValueReader& in) { type.read(in, value); }, formats, engine);
 }
 
-Value blob_to_value(const Blob& blob, const ValueType& type, InnerFormats formats) {
+Value blob_to_value(const Blob& blob, const ValueType& type, InnerFormats formats, const Engine& engine) {
     Value result;
     type.with_temporary([&](void* value) {
         const auto as_pending = [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); };
-        if (!decode_blob(blob, as_pending, type, value, formats)) return;
+        if (!decode_blob(blob, as_pending, type, value, formats, &engine)) return;
         result = to_value([&](ValueWriter& out) { type.write(out, value); },
                           [](const AnchorPtr& target) { return Value{guid_of(target).value}; });
     });

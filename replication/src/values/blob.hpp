@@ -4,6 +4,7 @@
 #include <sheaf/core/base/value.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/detail/property.hpp>
+#include <sheaf/core/detail/table_data.hpp>
 #include <sheaf/net/detail/bit_view.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
 #include <sheaf/replication/export.hpp>
@@ -102,18 +103,21 @@ private:
     std::size_t depth_ = 0;
 };
 
-/// Lets `target` read the blob. It is an error unless `target` reads exactly all of it.
+/// Lets `target` read the blob. It is an error unless `target` reads exactly all of it. Rows are those of `engine`'s
+/// tables.
 SHEAF_REPLICATION_API Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target,
-                                           InnerFormats formats = {});
+                                           InnerFormats formats = {}, const Engine* engine = nullptr);
 SHEAF_REPLICATION_API Result<> decode_blob(const Blob& blob, TargetOfGuid target_of_guid, const ValueType& type,
-                                           void* value, InnerFormats formats = {});
+                                           void* value, InnerFormats formats = {}, const Engine* engine = nullptr);
 
 /// The same for a blob that was encoded here or has been decoded before, and so is known to be good.
-inline void decode_known_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats) {
-    static_cast<void>(decode_blob(blob, target_of_guid, target, formats));
+inline void decode_known_blob(const Blob& blob, TargetOfGuid target_of_guid, ValueTarget target, InnerFormats formats,
+                              const Engine& engine) {
+    static_cast<void>(decode_blob(blob, target_of_guid, target, formats, &engine));
 }
 
 /// For a person to read. References appear as their GUIDs.
-SHEAF_REPLICATION_API Value blob_to_value(const Blob& blob, const ValueType& type, InnerFormats formats = {});
+SHEAF_REPLICATION_API Value blob_to_value(const Blob& blob, const ValueType& type, InnerFormats formats,
+                                          const Engine& engine);
 
 }  // namespace sheaf::detail

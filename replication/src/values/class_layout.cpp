@@ -31,7 +31,7 @@ std::vector<FieldPlan> plan_fields(const Class& type) {
             plan.kind = property.kind == PropertyKind::array ? FieldKind::array : FieldKind::map;
         else if (has_several_members(property, type.default_object()))
             plan.kind = FieldKind::structure;
-        plan.audiences = audiences_of(property.visibility);
+        plan.condition = Condition(property.visibility);
         if (auto* defaults = const_cast<Object*>(type.default_object());
             defaults != nullptr && property.slot != nullptr)
             plan.member_offset = static_cast<std::int32_t>(static_cast<std::byte*>(property.address(*defaults)) -
@@ -49,8 +49,7 @@ ClassLayout::ClassLayout(const Class& described, std::size_t fields_before)
       priority(described.info().priority),
       update_interval(described.info().update_interval),
       plans_(plan_fields(described)),
-      has_conditions_(
-          std::ranges::any_of(plans_, [](const FieldPlan& plan) { return plan.audiences != all_audiences; })),
+      has_conditions_(std::ranges::any_of(plans_, [](const FieldPlan& plan) { return !plan.condition.is_public(); })),
       rows_(plans_),
       defaults_(rows_) {
     if (type.default_object() == nullptr) return;

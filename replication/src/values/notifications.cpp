@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <tuple>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 
 namespace sheaf::detail {
@@ -37,10 +37,61 @@ void Notifications::blob_changed(Object& object, std::size_t property, Blob prev
     add(object, property).serialised = std::make_unique<Serialised>(Serialised{std::move(previous)});
 }
 
-void Notifications::element_changed(Object& object, std::size_t property, ElementEvent event, std::uint64_t id,
+void Notifications::element_changed(Object& object, std::size_t property, ElementEvent event, ElementKey key,
                                     Blob element, Blob previous) {
     add(object, property).serialised =
-        std::make_unique<Serialised>(Serialised{std::move(previous), event, id, std::move(element)});
+        std::make_unique<Serialised>(Serialised{std::move(previous), event, key, std::move(element)});
+}
+
+void Notifications::element_set(Object& object, std::size_t property, ElementKey key, const Blob& value,
+                                const ElementCopy* held) {
+    const bool changes_places =
+        held != nullptr && held->order != key.order && object.type().info().properties[property].takes_indices;
+    if (changes_places) element_changed(object, property, ElementEvent::removed, {key.id, held->order}, held->value);
+    if (held == nullptr || changes_places)
+        element_changed(object, property, ElementEvent::added, key, value);
+    else if (held->value != value)
+        element_changed(object, property, ElementEvent::changed, key, value, held->value);
+}
+
+void Notifications::all_elements_changed(Object& object, std::size_t property, ElementEvent event,
+                                         const ContainerCopy& copy) {
+    const EditScope edit(this, object.type().info().properties[property], copy);
+    for (const auto& [id, element] : copy.elements)
+        element_changed(object, property, event, {id, element.order}, element.value);
+}
+
+void Notifications::add_initial_elements(Object& object, const ClassLayout& layout, const Snapshot& values,
+                                         FunctionRef<bool(std::size_t)> is_shown) {
+    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
+        if (layout.properties[index].takes_indices && is_shown(index))
+            all_elements_changed(object, index, ElementEvent::added, values.container(layout[index]));
+    }
+}
+
+Notifications::EditScope::EditScope(Notifications* notifications, const Property& property, const ContainerCopy& copy)
+    : notifications_(property.takes_indices ? notifications : nullptr), copy_(copy) {
+    if (notifications_ == nullptr) return;
+    orders_before_ = copy.orders();
+    first_change_ = notifications_->changes_.size();
+}
+
+Notifications::EditScope::~EditScope() {
+    if (notifications_ == nullptr) return;
+    const std::span<Change> changes = std::span(notifications_->changes_).subspan(first_change_);
+    for (const Change& change : changes) {
+        Serialised& element = *change.serialised;
+        const std::vector<std::int64_t>& orders =
+            element.event == ElementEvent::removed ? *orders_before_ : *copy_.orders();
+        element.index = static_cast<std::size_t>(std::ranges::lower_bound(orders, element.key.order) - orders.begin());
+    }
+    // A removal from the back leaves the old indices before it valid, and an addition from the front the new ones.
+    std::ranges::sort(changes, {}, [](const Change& change) {
+        const Serialised& element = *change.serialised;
+        if (element.event == ElementEvent::removed) return std::pair(0, ~element.index);
+        return std::pair(element.event == ElementEvent::added ? 1 : 2, element.index);
+    });
+    for (std::size_t place = 0; place < changes.size(); ++place) changes[place].arrival = first_change_ + place + 1;
 }
 
 void Notifications::sort() {
@@ -100,7 +151,7 @@ void Notifications::run_property(std::span<const Change> changes, TargetOfGuid t
         else
             decode_known_blob(
                 first.serialised->previous, target_of_guid, [&](ValueReader& in) { property.type->read(in, previous); },
-                property.inner_formats);
+                property.inner_formats, object->engine());
         tell(previous);
     });
 }
@@ -108,10 +159,11 @@ void Notifications::run_property(std::span<const Change> changes, TargetOfGuid t
 void Notifications::run_elements(Object& object, const Property& property, std::span<const Change> changes,
                                  TargetOfGuid target_of_guid) {
     // An element that arrives together with a target that it refers to gets one callback, not two.
-    std::unordered_set<std::uint64_t> told;
+    std::unordered_map<std::uint64_t, const Blob*> told;
     for (const Change& each : changes) {
         const Serialised& change = *each.serialised;
-        const bool is_repeat = changes.size() > 1 && !told.insert(change.element_id).second;
+        const Blob* last_told = changes.size() > 1 ? std::exchange(told[change.key.id], &change.element) : nullptr;
+        const bool is_repeat = last_told != nullptr && *last_told == change.element;
         const Property::ElementHandler handler = property.on_element[static_cast<std::size_t>(change.event)];
         if (handler == nullptr || (is_repeat && change.event == ElementEvent::changed)) continue;
         decode_known_blob(
@@ -120,11 +172,12 @@ void Notifications::run_elements(Object& object, const Property& property, std::
                 decode_known_blob(
                     change.previous, target_of_guid,
                     [&](ValueReader& previous) {
-                        run_callback(object, "an element's handler", [&] { handler(object, element, previous); });
+                        run_callback(object, "an element's handler",
+                                     [&] { handler(object, change.index, element, previous); });
                     },
-                    property.inner_formats);
+                    property.inner_formats, object.engine());
             },
-            property.inner_formats);
+            property.inner_formats, object.engine());
     }
 }
 

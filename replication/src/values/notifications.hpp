@@ -1,6 +1,8 @@
 #pragma once
 
 #include "values/blob.hpp"
+#include "values/class_layout.hpp"
+#include "values/value_copies.hpp"
 #include "wire/field_codec.hpp"
 
 #include <sheaf/core/object/object.hpp>
@@ -21,8 +23,33 @@ public:
     void number_changed(Object& object, std::size_t property, std::span<const Lane> previous);
     void blob_changed(Object& object, std::size_t property, Blob previous);
     /// `element` is the last value for a removal; `previous` matters only for a change.
-    void element_changed(Object& object, std::size_t property, ElementEvent event, std::uint64_t id, Blob element,
+    void element_changed(Object& object, std::size_t property, ElementEvent event, ElementKey key, Blob element,
                          Blob previous = {});
+    /// The events for an element that is about to be set. `held` is null if it is new. For callbacks with indices, one
+    /// that changes places is removed and added again.
+    void element_set(Object& object, std::size_t property, ElementKey key, const Blob& value, const ElementCopy* held);
+    /// One event for each element, as the container comes into view or goes out of it.
+    void all_elements_changed(Object& object, std::size_t property, ElementEvent event, const ContainerCopy& copy);
+    /// For an object of the level: adds the elements that its arrays start with, where the callbacks take indices.
+    void add_initial_elements(Object& object, const ClassLayout& layout, const Snapshot& values,
+                              FunctionRef<bool(std::size_t)> is_shown);
+
+    /// Encloses the `element_changed` calls of one edit of `copy`. If the callbacks take indices, it works those out as
+    /// it ends, and puts the calls into the order in which they hold.
+    class EditScope {
+    public:
+        /// It does nothing if `notifications` is null.
+        EditScope(Notifications* notifications, const Property& property, const ContainerCopy& copy);
+        EditScope(const EditScope&) = delete;
+        EditScope& operator=(const EditScope&) = delete;
+        ~EditScope();
+
+    private:
+        Notifications* notifications_;
+        const ContainerCopy& copy_;
+        ContainerCopy::Orders orders_before_;
+        std::size_t first_change_ = 0;
+    };
 
     /// Runs them for older objects first, which puts outers first. An object's properties go in declared order, once
     /// each.
@@ -34,8 +61,9 @@ private:
     struct Serialised {
         Blob previous;
         ElementEvent event = ElementEvent::changed;
-        std::uint64_t element_id = 0;
+        ElementKey key{};
         Blob element{};
+        std::size_t index = 0;
     };
     struct Change {
         AnchorPtr object;

@@ -53,12 +53,14 @@ struct DefaultSpeller {
     }
 };
 
-std::string_view spell_visibility(Visibility visibility) {
-    switch (visibility) {
+std::string spell_visibility(const Property& property) {
+    switch (property.visibility.visibility) {
         case Visibility::everyone: return "";
         case Visibility::owner_only: return ", owner only";
         case Visibility::skip_owner: return ", skips the owner";
-        case Visibility::group_only: return ", group only";
+        case Visibility::group_only:
+            return fmt::format(", {}group only{}", property.group_kind.empty() ? "" : property.group_kind + " ",
+                               property.visibility.includes_owner ? " and owner" : "");
     }
     return "";
 }
@@ -73,7 +75,7 @@ std::string define_property(const Property& property, const Object* defaults) {
         text += signature_of(*property.type);
     }
     for (const InnerFormat& inner : property.inner_formats) text += ", " + inner.signature;
-    text += spell_visibility(property.visibility);
+    text += spell_visibility(property);
     if (property.initial_only) text += ", initial only";
     if (defaults != nullptr) {
         // A value that is left off the wire means the default, so the defaults are part of the format.

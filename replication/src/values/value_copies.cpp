@@ -6,6 +6,15 @@
 
 namespace sheaf::detail {
 
+const ContainerCopy::Orders& ContainerCopy::orders() const {
+    if (cached_orders) return cached_orders;
+    std::vector<std::int64_t> sorted;
+    sorted.reserve(elements.size());
+    for (const auto& [id, element] : elements) sorted.push_back(element.order);
+    std::ranges::sort(sorted);
+    return cached_orders = std::make_shared<const std::vector<std::int64_t>>(std::move(sorted));
+}
+
 void ContainerCopy::list_edits(Version baseline, std::vector<std::uint64_t>& removed, SetElements& set) const {
     removed.clear();
     set.clear();

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,12 @@ struct ContainerCopy {
     Version forgotten_through = 0;
     /// On a proxy: the edits since it last compared its size with the live container's.
     std::size_t edits_since_count = 0;
+
+    /// The elements' orders, sorted. It is made when it is asked for, and whoever adds, moves or removes one must drop
+    /// it.
+    using Orders = std::shared_ptr<const std::vector<std::int64_t>>;
+    mutable Orders cached_orders;
+    [[nodiscard]] const Orders& orders() const;
 
     /// What brings a copy from that version up to date, each by rising id. From zero, all elements are set.
     using SetElements = std::vector<std::pair<std::uint64_t, const ElementCopy*>>;

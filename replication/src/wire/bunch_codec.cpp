@@ -3,6 +3,7 @@
 #include "wire/field_codec.hpp"
 #include "wire/guid_codec.hpp"
 
+#include <sheaf/core/object/object.hpp>
 #include <sheaf/replication/limits.hpp>
 
 #include <limits>
@@ -11,6 +12,8 @@ namespace sheaf::detail {
 namespace {
 
 constexpr std::uint64_t max_call_sequence = std::uint64_t{1} << 60U;
+constexpr unsigned joint_id_order = 4;
+constexpr unsigned joint_parts_order = 2;
 
 }  // namespace
 
@@ -49,6 +52,10 @@ void write_bunch_header(BitWriter& out, const BunchHeader& header) {
     if (!header.open) code = code.then(flag(header.audience.has_value()));
     if (header.open || header.audience) code = code.then({header.audience.value_or(0), 2});
     out.write(code);
+    if ((header.audience.value_or(0) & group_audience) != 0) {
+        out.write_varint(header.group_kinds.size());
+        for (const std::string& kind : header.group_kinds) out.write_string(kind);
+    }
     if (header.open) out.write_varint(header.first_call);
 }
 
@@ -58,10 +65,28 @@ BunchHeader read_bunch_header(BitReader& in) {
     header.close = static_cast<CloseReason>(in.read(2));
     header.has_calls = in.read_bool();
     if (header.open || in.read_bool()) header.audience = static_cast<Audience>(in.read(2));
+    const std::size_t kinds = (header.audience.value_or(0) & group_audience) != 0 ? in.read_size() : 0;
+    if (kinds > max_group_kinds + 1) in.fail();
+    while (header.group_kinds.size() < kinds && !in.failed())
+        header.group_kinds.push_back(in.read_string(max_name_bytes));
     const std::uint64_t first_call = header.open ? in.read_varint() : 0;
     if (first_call > std::numeric_limits<std::uint32_t>::max()) in.fail();
     header.first_call = static_cast<std::uint32_t>(first_call);
     return header;
+}
+
+void write_joint_tag(BitWriter& out, const std::optional<JointTag>& tag) {
+    out.write_bool(tag.has_value());
+    if (!tag) return;
+    out.write_varint(tag->id, joint_id_order);
+    out.write_varint(tag->parts, joint_parts_order);
+}
+
+std::optional<JointTag> read_joint_tag(BitReader& in) {
+    if (!in.read_bool()) return std::nullopt;
+    const JointTag tag{in.read_varint(joint_id_order), in.read_size(joint_parts_order)};
+    if (tag.id == 0 || tag.parts == 0 || tag.parts > limits::channels) in.fail();
+    return tag;
 }
 
 void CallSequence::write(BitWriter& out, const Call& call, std::optional<std::uint64_t> sequence) {

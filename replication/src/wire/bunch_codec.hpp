@@ -15,6 +15,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -107,6 +109,8 @@ struct BunchHeader {
     /// Set in an open and when the audience changed. The bunch then lists every subobject that the client may see,
     /// and conditional properties that it omits are reset.
     std::optional<Audience> audience;
+    /// With an audience that is in a group: the kinds of group that it shares with the actor. None means the plain one.
+    std::vector<std::string> group_kinds{};
     bool has_calls = false;
     /// In an open: the sequence number of the channel's first reliable call.
     std::uint32_t first_call = 0;
@@ -116,6 +120,19 @@ struct BunchHeader {
 
 SHEAF_REPLICATION_API void write_bunch_header(BitWriter& out, const BunchHeader& header);
 SHEAF_REPLICATION_API BunchHeader read_bunch_header(BitReader& in);
+
+/// Marks the fragments of reliable bunches that the client must apply at once, when it has them all.
+struct JointTag {
+    /// The most that `write_joint_tag` adds.
+    static constexpr std::size_t max_bits = 128;
+
+    std::uint64_t id = 0;  ///< Counts a connection's joints from 1.
+    std::size_t parts = 0;
+};
+
+/// It comes between a fragment's form and its header.
+SHEAF_REPLICATION_API void write_joint_tag(BitWriter& out, const std::optional<JointTag>& tag);
+[[nodiscard]] SHEAF_REPLICATION_API std::optional<JointTag> read_joint_tag(BitReader& in);
 
 /// A call from the server.
 struct Call {

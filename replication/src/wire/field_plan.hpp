@@ -22,10 +22,10 @@ enum class FieldKind : std::uint8_t {
 /// small so that a class's plans share a few cache lines.
 struct FieldPlan {
     FieldKind kind = FieldKind::blob;
-    AudienceSet audiences = all_audiences;
     std::uint8_t lane_count = 0;
     /// Whether the low bits of its lanes could be shorter than the whole.
     bool has_short_form = false;
+    Condition condition{};
     std::uint32_t offset = 0;  ///< Of its value in a `Snapshot`, in bytes.
     /// Of its value in the object, or zero if it lies elsewhere. It serves only to prefetch.
     std::int32_t member_offset = 0;

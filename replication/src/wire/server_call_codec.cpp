@@ -34,6 +34,7 @@ ObjectName read_object_name(BitReader& in) {
 void write_server_call(BitWriter& out, const ServerCall& call) {
     write_object_name(out, call.target);
     out.write_varint(call.rpc, 1);
+    out.write_bool(call.is_request);
     out.write_varint(call.references.size());
     for (const ObjectName& reference : call.references) write_object_name(out, reference);
     out.append(call.arguments);
@@ -43,6 +44,7 @@ ServerCall read_server_call(BitReader& in) {
     ServerCall call;
     call.target = read_object_name(in);
     call.rpc = in.read_size(1);
+    call.is_request = in.read_bool();
     for (std::uint64_t left = in.read_varint(); left > 0 && !in.failed(); --left) {
         call.references.push_back(read_object_name(in));
     }

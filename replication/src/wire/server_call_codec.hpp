@@ -25,6 +25,7 @@ struct ServerCall {
     std::size_t rpc = 0;
     std::vector<ObjectName> references;
     BitView arguments;
+    bool is_request = false;  ///< It must be answered even if its target is unknown. Its id is that of its fragments.
 };
 
 SHEAF_REPLICATION_API void write_server_call(BitWriter& out, const ServerCall& call);

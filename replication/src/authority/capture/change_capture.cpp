@@ -128,6 +128,7 @@ void ChangeCapture::set_blob(ObjectRecord& record, std::size_t index, const Blob
 void ChangeCapture::capture_container(ObjectRecord& record, std::size_t index) {
     const ContainerAccess live = record.layout->properties[index].container(*record.object);
     ContainerCopy& copy = record.values.container((*record.layout)[index]);
+    const Notifications::EditScope edit(notifications_, record.layout->properties[index], copy);
     const auto set = [&](ElementKey key, ValueSource element) {
         run_callback(*record.object, record.layout->properties[index].name,
                      [&] { set_element(record, index, key, encode(record.layout->properties[index], element)); });
@@ -155,15 +156,13 @@ void ChangeCapture::set_element(ObjectRecord& record, std::size_t index, Element
     ContainerCopy& copy = record.values.container((*record.layout)[index]);
     const auto [entry, is_new] = copy.elements.try_emplace(key.id);
     ElementCopy& held = entry->second;
-    const bool has_new_value = is_new || held.value != value;
-    if (!has_new_value && held.order == key.order) return;
+    if (!is_new && held.order == key.order && held.value == value) return;
 
-    if (has_new_value && local_player_watches(record, index)) {
-        const ElementEvent event = is_new ? ElementEvent::added : ElementEvent::changed;
-        notifications_->element_changed(*record.object, index, event, key.id, value, held.value);
-    }
+    if (local_player_watches(record, index))
+        notifications_->element_set(*record.object, index, key, value, is_new ? nullptr : &held);
     referrers_.add({&record, index, key.id}, value);
     referrers_.remove({&record, index, key.id}, held.value);
+    if (is_new || held.order != key.order) copy.cached_orders.reset();
     held.order = key.order;
     held.value = value;
     copy.edits.push_back({next_version_, key.id});
@@ -174,9 +173,10 @@ void ChangeCapture::remove_element(ObjectRecord& record, std::size_t index, std:
     ContainerCopy& copy = record.values.container((*record.layout)[index]);
     auto entry = copy.elements.extract(id);
     if (!entry) return;
+    copy.cached_orders.reset();
     referrers_.remove({&record, index, id}, entry.mapped().value);
     if (local_player_watches(record, index)) {
-        notifications_->element_changed(*record.object, index, ElementEvent::removed, id,
+        notifications_->element_changed(*record.object, index, ElementEvent::removed, {id, entry.mapped().order},
                                         std::move(entry.mapped().value));
     }
     copy.edits.push_back({next_version_, id});
@@ -189,6 +189,7 @@ void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionR
         if (record.layout->properties[index].is_container()) {
             ContainerCopy& copy = record.values.container((*record.layout)[index]);
             const ElementCopy& element = copy.elements.at(id);
+            const Notifications::EditScope edit(notifications_, record.layout->properties[index], copy);
             set_element(record, index, {id, element.order}, element.value.with_targets_replaced(targets, gone_guid));
             trim_edits(copy);
         } else {
@@ -207,12 +208,11 @@ void ChangeCapture::note_change(ObjectRecord& record, std::size_t index) const {
     ActorRecord& actor = *record.actor;
     record.values.changed_at()[index] = record.last_change = next_version_;
     if (record.outer != nullptr) record.list_as_newest();
-    actor.changed_for |= record.audiences_of_property(index);
+    actor.changed_for |= record.condition_of(index).audiences();
 }
 
 bool ChangeCapture::local_player_watches(const ObjectRecord& record, std::size_t index) const {
-    return notifications_ != nullptr && record.is_shown_locally(index) &&
-           Notifications::is_watched(*record.object, index);
+    return notifications_ != nullptr && record.shows_locally(index) && Notifications::is_watched(*record.object, index);
 }
 
 }  // namespace sheaf::detail

@@ -27,6 +27,8 @@ public:
     /// Prefetches the values that `capture` will compare. It reads the record and the start of its object.
     static void prefetch_written(const ObjectRecord& record);
     void forget(ObjectRecord& record) { referrers_.remove_all(record); }
+    /// For a record whose values were copied from another.
+    void remember(ObjectRecord& record) { referrers_.add_all(record); }
 
     /// Turns each reference to the sorted `targets` into a gone one, and calls `changed` for each actor that held one.
     void clear_references(std::span<const NetGuid> targets, FunctionRef<void(ActorRecord&)> changed);

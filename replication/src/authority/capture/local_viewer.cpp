@@ -23,52 +23,57 @@ const Connection* LocalViewer::player() const {
     return oldest != nullptr && oldest->is_local() ? oldest : nullptr;
 }
 
-std::uint8_t LocalViewer::visibilities_shown(const ObjectRecord& record) const {
+Roles LocalViewer::roles_in(const ActorRecord& actor) const {
     const Connection* local = player();
-    const Audience audience = local != nullptr ? audience_of(*record.actor, *local) : 0;
-    if (!includes(record.audiences(), audience)) return 0;
-    unsigned shown = 0;
-    for (const Visibility each :
-         {Visibility::everyone, Visibility::owner_only, Visibility::skip_owner, Visibility::group_only}) {
-        if (includes(audiences_of(each), audience)) shown |= 1U << static_cast<unsigned>(each);
-    }
-    return static_cast<std::uint8_t>(shown);
+    return local != nullptr ? roles_of(actor, *local) : 0;
 }
 
-void LocalViewer::show(const ObjectRecord& record, unsigned shown, Notifications& out) const {
-    const unsigned changed = record.shown_locally ^ shown;
-    records_.set_shown_locally(record, static_cast<std::uint8_t>(shown));
+void LocalViewer::on_registered(const ObjectRecord& record) {
+    const Roles roles = roles_in(*record.actor);
+    records_.set_shown_locally(record, record.condition().admits(roles), roles, roles);
+    if (!record.guid.is_static() || engine_.net_mode() == NetMode::dedicated_server) return;
+    notifications_.add_initial_elements(*record.object, *record.layout, record.values,
+                                        [&](std::size_t index) { return record.shows_locally(index); });
+}
+
+void LocalViewer::notify_of_view(const ObjectRecord& record, std::size_t index, bool is_revealed, Notifications& out) {
     const ClassLayout& layout = *record.layout;
-    for (std::size_t index = 0; changed != 0 && index < layout.properties.size(); ++index) {
-        const Property& property = layout.properties[index];
-        if (((changed >> static_cast<unsigned>(property.visibility)) & 1U) == 0 ||
-            layout.is_default(record.values, index) || !Notifications::is_watched(*record.object, index))
-            continue;
-
-        const bool is_revealed = record.is_shown_locally(index);
-        const Snapshot& previous = is_revealed ? layout.defaults() : record.values;
-        if (property.kind == PropertyKind::number) {
-            out.number_changed(*record.object, index, previous.lanes(layout[index]));
-        } else if (property.kind == PropertyKind::blob) {
-            out.blob_changed(*record.object, index, previous.blob(layout[index]));
-        } else {
-            const ElementEvent event = is_revealed ? ElementEvent::added : ElementEvent::removed;
-            for (const auto& [id, element] : record.values.container(layout[index]).elements)
-                out.element_changed(*record.object, index, event, id, element.value);
-        }
-    }
+    if (layout.is_default(record.values, index) || !Notifications::is_watched(*record.object, index)) return;
+    const Snapshot& previous = is_revealed ? layout.defaults() : record.values;
+    const FieldPlan& plan = layout[index];
+    if (plan.kind == FieldKind::number)
+        out.number_changed(*record.object, index, previous.lanes(plan));
+    else if (plan.is_serialised())
+        out.blob_changed(*record.object, index, previous.blob(plan));
+    else
+        out.all_elements_changed(*record.object, index, is_revealed ? ElementEvent::added : ElementEvent::removed,
+                                 record.values.container(plan));
 }
 
-void LocalViewer::withdraw_values(const ActorRecord& actor, Notifications& out) const {
+void LocalViewer::withdraw_values(const ActorRecord& actor, Notifications& out) {
     if (!actor.has_conditions) return;
+    const Roles roles = roles_in(actor);
     for_each_live_record(actor, [&](const ObjectRecord& record) {
-        show(record, record.shown_locally & visibilities_shown(record), out);
+        const bool stays_shown = record.is_shown_locally && record.condition().admits(roles);
+        if (stays_shown == record.is_shown_locally && roles == record.local_roles) return;
+        for (std::size_t index = 0; index < record.layout->properties.size(); ++index) {
+            if (record.shows_locally(index) && !record.condition_of(index).admits(roles))
+                notify_of_view(record, index, false, out);
+        }
+        records_.set_shown_locally(record, stays_shown, record.local_roles, roles);
     });
 }
 
-void LocalViewer::reveal_values(const ActorRecord& actor, Notifications& out) const {
+void LocalViewer::reveal_values(const ActorRecord& actor, Notifications& out) {
     if (!actor.has_conditions) return;
-    for_each_live_record(actor, [&](const ObjectRecord& record) { show(record, visibilities_shown(record), out); });
+    const Roles roles = roles_in(actor);
+    for_each_live_record(actor, [&](const ObjectRecord& record) {
+        for (std::size_t index = 0; index < record.layout->properties.size(); ++index) {
+            if (!record.shows_locally(index) && record.condition_of(index).admits(roles))
+                notify_of_view(record, index, true, out);
+        }
+        records_.set_shown_locally(record, record.condition().admits(roles), roles, roles);
+    });
 }
 
 void LocalViewer::capture() {

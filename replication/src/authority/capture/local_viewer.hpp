@@ -14,7 +14,7 @@ public:
     LocalViewer(const Engine& engine, const PackageMap& package_map, RecordTable& records)
         : engine_(engine), package_map_(package_map), records_(records) {}
 
-    void on_registered(const ObjectRecord& record) { records_.set_shown_locally(record, visibilities_shown(record)); }
+    void on_registered(const ObjectRecord& record);
     void on_groups_changed() { have_groups_changed_ = true; }
 
     /// `RecordTable::capture`, with notifications for what changed and for what came into or went out of view.
@@ -27,13 +27,12 @@ public:
 private:
     /// Null on a dedicated server, and until the player has logged in.
     const Connection* player() const;
-    std::uint8_t visibilities_shown(const ObjectRecord& record) const;
+    Roles roles_in(const ActorRecord& actor) const;
     /// Call the first before a capture, so that it reports the values that were last shown, and the second after it.
-    void withdraw_values(const ActorRecord& actor, Notifications& out) const;
-    void reveal_values(const ActorRecord& actor, Notifications& out) const;
-    /// Sets which visibilities are shown, and queues the notifications that a client would get as its copies of those
-    /// properties go from their defaults to their values, or back.
-    void show(const ObjectRecord& record, unsigned shown, Notifications& out) const;
+    void withdraw_values(const ActorRecord& actor, Notifications& out);
+    void reveal_values(const ActorRecord& actor, Notifications& out);
+    /// Queues the notification that a client would get as its copy goes from the default to the value, or back.
+    static void notify_of_view(const ObjectRecord& record, std::size_t index, bool is_revealed, Notifications& out);
     AnchorPtr target_of(NetGuid guid) const;
 
     const Engine& engine_;

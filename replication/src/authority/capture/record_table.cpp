@@ -1,7 +1,10 @@
 #include "authority/capture/record_table.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/subsystem/subsystem.hpp>
 #include <sheaf/replication/limits.hpp>
+
+#include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
 #include <cassert>
@@ -19,13 +22,13 @@ void add_tombstones(ActorRecord& actor) {
     });
     std::erase_if(actor.inner->removals, [&](const PendingRemoval& each) {
         ObjectRecord& record = *each.record;
-        // A client removes what is inside an object along with it, so only the outermost needs a tombstone.
-        if (record.is_removed && !record.outer->is_removed) {
-            actor.inner->tombstones.push_back(
-                {record.guid, actor.version, record.audiences(), each.ended_after, std::move(record.name)});
+        if (record.needs_tombstone()) {
+            actor.inner->tombstones.push_back({record.guid, actor.version, record.condition(), each.ended_before,
+                                               record.has_moved, std::move(record.name)});
         }
         return record.is_removed;
     });
+    std::erase_if(actor.inner->by_guid, [](const ObjectRecord* subobject) { return subobject->is_removed; });
     std::erase_if(actor.inner->records, [](const auto& subobject) {
         if (subobject->is_removed) subobject->unlist();
         return subobject->is_removed;
@@ -50,10 +53,18 @@ void prune_tombstones(ActorRecord& actor, RecordTable::OldestBaseline oldest_bas
     prune_at = 2 * actor.tombstones().size();
 }
 
+/// Visits the records of the object and of all inside it, outers first.
+void for_each_record_in(const Object& object, FunctionRef<void(const ObjectRecord&)> visit) {
+    if (record_of(object) == nullptr) return;
+    visit(*record_of(object));
+    for_each_inner(object, [&](const Object& inner) { for_each_record_in(inner, visit); });
+}
+
 /// A collection creates all its subsystems before it initialises the first, so some may have a GUID and be yet to
-/// begin. Returns the newest GUID that is older than those and all inside them. A new Manager is an exception, since on
+/// begin. Returns the lowest number among those and all inside them. A new Manager is an exception, since on
 /// a client it should begin with all of them.
-NetGuid newest_begun(const ObjectRecord& ending, NetGuid newest, Version next_version) {
+std::uint32_t first_not_begun(const ObjectRecord& ending, Version next_version) {
+    std::uint32_t first = ending.actor->inner->next_number;
     const auto is_waiting = [&](const ObjectRecord* record) {
         for (; record->outer != nullptr && record->created_at == next_version; record = record->outer) {
             const auto* subsystem = cast<Subsystem>(record->object);
@@ -63,10 +74,10 @@ NetGuid newest_begun(const ObjectRecord& ending, NetGuid newest, Version next_ve
         return false;
     };
     for (const auto& each : ending.actor->subobjects() | std::views::reverse) {
-        if (each.get() == &ending || each->guid.is_static() || !is_waiting(each.get())) break;
-        newest = NetGuid::make(each->guid.index() - 1, false);
+        if (each.get() == &ending || !is_waiting(each.get())) break;
+        first = each->number;
     }
-    return newest;
+    return first;
 }
 
 }  // namespace
@@ -97,15 +108,15 @@ ObjectRecord& RecordTable::create_subobject_record(Object& object, ObjectRecord&
     if (!actor.inner) actor.inner = std::make_unique<Subobjects>();
     if (actor.inner->next_number == std::numeric_limits<std::uint32_t>::max())
         throw std::overflow_error("an actor has had 2^32 subobjects, which is the limit");
-    const auto place = std::ranges::upper_bound(actor.inner->records, creation_order(object.net_guid()), {},
-                                                [](const auto& each) { return creation_order(each->guid); });
-    ObjectRecord& record = **actor.inner->records.insert(place, std::make_unique<ObjectRecord>());
+    ObjectRecord& record = *actor.inner->records.emplace_back(std::make_unique<ObjectRecord>());
+    std::vector<const ObjectRecord*>& by_guid = actor.inner->by_guid;
+    by_guid.insert(std::ranges::upper_bound(by_guid, object.net_guid(), {}, &ObjectRecord::guid), &record);
     record.actor = &actor;
     record.outer = &outer;
 
     record.number = actor.inner->next_number++;
-    record.own_audiences = audiences_of(NetView(object).visibility());
-    record.was_ever_hidden = record.own_audiences != all_audiences;
+    record.own_condition = Condition(NetView(object).visibility());
+    record.was_ever_hidden = !record.own_condition.is_public();
     if (NetView(object).has_stable_name()) record.name = std::make_unique<Export>(package_map_.describe(object));
     return record;
 }
@@ -150,7 +161,7 @@ const ObjectRecord& RecordTable::add(Object& object) {
     } else {
         record.created_at = capture_.next_version();
         record.values = record.layout->defaults();
-        actor.changed_for |= record.audiences();
+        actor.changed_for |= record.condition().audiences();
         NetView(object).mark_all_dirty();
     }
     if (outer != nullptr && record.created_at > level_version) {
@@ -196,21 +207,22 @@ void RecordTable::set_version(Change& change) const {
 void RecordTable::change_visibility(const ObjectRecord& subobject) {
     ObjectRecord& record = writable(subobject);
     ActorRecord& actor = *record.actor;
-    const AudienceSet before = record.audiences();
-    record.own_audiences = audiences_of(NetView(*record.object).visibility());
+    const Condition before = record.condition();
+    record.own_condition = Condition(NetView(*record.object).visibility());
     record.was_ever_hidden = true;
     actor.has_new_visibility = true;
     actor.has_conditions = true;
-    actor.changed_for |= static_cast<AudienceSet>(before ^ record.audiences());
+    const bool has_named_groups = actor.as_actor() != nullptr && ActorAccess::groups(*actor.as_actor()).size() > 1;
+    actor.changed_for |= before.audiences_that_differ(record.condition(), has_named_groups);
     if (record.created_at != capture_.next_version()) actor.visibility_changed_at = capture_.next_version();
     add_to_change_set(actor);
 }
 
 void RecordTable::note_end(const ObjectRecord& subobject) {
     ObjectRecord& record = writable(subobject);
-    if (std::exchange(record.has_ended, true)) return;
-    record.actor->inner->removals.push_back(
-        {&record, newest_begun(record, package_map_.newest_dynamic_guid(), capture_.next_version())});
+    if (record.has_ended) return;
+    record.has_ended = true;
+    record.actor->inner->removals.push_back({&record, first_not_begun(record, capture_.next_version())});
 }
 
 void RecordTable::release(const ObjectRecord& released) {
@@ -223,12 +235,81 @@ void RecordTable::release(const ObjectRecord& released) {
     // A subobject that ends with its actor is not removed first, so that its last values reach the clients.
     if (record.outer != nullptr && (actor.end == CloseReason::none || record.is_inside_ended())) {
         if (!record.is_inside_ended()) note_end(record);
-        record.is_removed = true;
-        actor.has_removals = true;
-        actor.older_changed_at = actor.last_removal = capture_.next_version();
-        actor.changed_for |= record.audiences();
+        mark_removed(record);
     }
     add_to_change_set(actor);
+}
+
+void RecordTable::mark_removed(ObjectRecord& record) const {
+    ActorRecord& actor = *record.actor;
+    record.is_removed = true;
+    actor.has_removals = true;
+    actor.older_changed_at = actor.last_removal = capture_.next_version();
+    actor.changed_for |= record.condition().audiences();
+}
+
+void RecordTable::begin_move(const ObjectRecord& subobject) {
+    note_end(subobject);
+    for_each_record_in(*subobject.object, [&](const ObjectRecord& each) {
+        mark_removed(writable(each));
+        writable(each).has_moved = true;
+    });
+    // A reliable bunch that is under way may hold what has just left.
+    subobject.actor->has_new_visibility = true;
+    subobject.actor->inner->has_had_moves = true;
+    add_to_change_set(*subobject.actor);
+}
+
+const ObjectRecord& RecordTable::finish_move(const ObjectRecord& subobject) {
+    const Object& object = *subobject.object;
+    std::set<NetGuid> moved;
+    for_each_record_in(object, [&](const ObjectRecord& each) {
+        moved.insert(each.guid);
+        replace_moved(writable(each), &each != &subobject && each.has_ended);
+    });
+    const ObjectRecord& arrived = *record_of(object);
+    arrived.actor->has_new_visibility = true;
+    move_named_tombstones(*subobject.actor, *arrived.actor, moved);
+    return arrived;
+}
+
+void RecordTable::replace_moved(ObjectRecord& old, bool has_ended) {
+    Object& object = *std::exchange(old.object, nullptr);
+    capture_.forget(old);
+    NetView(object).set_record(nullptr);
+
+    // With the values so far, the next capture finds only real changes, which the local player is then told of.
+    ObjectRecord& record = writable(add(object));
+    record.values = old.values;
+    capture_.remember(record);
+    record.is_shown_locally = old.is_shown_locally;
+    record.local_roles = record.next_local_roles = old.local_roles;
+    record.actor->has_conditions = record.actor->has_conditions || old.is_conditional();
+    if (has_ended) note_end(record);
+    // Only the outermost needs a tombstone.
+    if (has_ended) old.has_ended = false;
+}
+
+void RecordTable::move_named_tombstones(ActorRecord& from, ActorRecord& to, const std::set<NetGuid>& outers) const {
+    std::vector<Tombstone> moving;
+    for (Tombstone& each : from.inner->tombstones) {
+        if (each.name && outers.contains(each.name->outer)) moving.push_back(std::exchange(each, {}));
+    }
+    if (moving.empty()) return;
+    std::erase_if(from.inner->tombstones, [](const Tombstone& each) { return !each.guid; });
+    for (Tombstone& each : moving) {
+        each.removed_at = to.last_removal = capture_.next_version();
+        each.condition = to.find(each.name->outer)->condition();
+        each.ended_before = to.inner->next_number;
+        to.inner->tombstones.push_back(std::move(each));
+    }
+}
+
+std::size_t RecordTable::watch_writes() {
+    for (; watched_ < written_.size(); ++watched_) {
+        if (const Object* object = written_[watched_]->object) NetView(*object).report_next_write();
+    }
+    return watched_;
 }
 
 void RecordTable::close_world() {
@@ -262,6 +343,7 @@ void RecordTable::capture(Notifications* local) {
     // What the game writes meanwhile, in a serialize function, is listed for the next capture.
     capturing_.clear();
     std::swap(written_, capturing_);
+    watched_ = 0;
     for_each_in_steps(
         std::span(capturing_), [](const ObjectRecord* record) { prefetch_lines(record, record_lines); },
         [](const ObjectRecord* record) {

@@ -8,6 +8,7 @@
 
 #include <cassert>
 #include <memory>
+#include <set>
 #include <vector>
 
 namespace sheaf::detail {
@@ -47,6 +48,15 @@ public:
     void set_end(const ActorRecord& actor, CloseReason reason) { writable(actor).end = reason; }
     /// Captures the object's last values. The record stays until the clients have heard of its end.
     void release(const ObjectRecord& released);
+    /// A move removes the records of a subobject and of all inside it, and makes new ones with the same GUIDs under its
+    /// new outer. Between these two steps the old ones still have their objects, so that calls can retain them.
+    void begin_move(const ObjectRecord& subobject);
+    const ObjectRecord& finish_move(const ObjectRecord& subobject);
+    /// Returns a position for `written_since`, which then lists all that is written or added, dirty already or not.
+    std::size_t watch_writes();
+    [[nodiscard]] std::span<const ObjectRecord* const> written_since(std::size_t position) const {
+        return std::span(written_).subspan(position);
+    }
     /// The next `capture` turns references to it into gone ones.
     void mark_dead(NetGuid guid) { dead_.push_back(guid); }
     void close_world();
@@ -78,7 +88,11 @@ public:
     using OldestBaseline = FunctionRef<Version(const ActorRecord&)>;
     void end_commit(OldestBaseline oldest_baseline);
 
-    void set_shown_locally(const ObjectRecord& record, std::uint8_t shown) { writable(record).shown_locally = shown; }
+    void set_shown_locally(const ObjectRecord& record, bool is_shown, Roles roles, Roles next_roles) {
+        writable(record).next_local_roles = next_roles;
+        writable(record).is_shown_locally = is_shown;
+        writable(record).local_roles = roles;
+    }
 
 private:
     /// Records leave this class as const, so that no other stage can write them.
@@ -89,6 +103,10 @@ private:
 
     ObjectRecord& create_subobject_record(Object& object, ObjectRecord& outer);
     ActorRecord& create_actor_record(Object& object);
+    void mark_removed(ObjectRecord& record) const;
+    void replace_moved(ObjectRecord& old, bool has_ended);
+    /// A client that gets a moved object anew makes its default subobjects, and must still hear which are gone.
+    void move_named_tombstones(ActorRecord& from, ActorRecord& to, const std::set<NetGuid>& outers) const;
     /// Null if it is not in the change set.
     Change* find_change(const ActorRecord& actor);
     /// For anything but a routine change.
@@ -108,6 +126,7 @@ private:
     ActorId id_count_ = 0;
     std::vector<ActorId> free_ids_;
     std::vector<const ObjectRecord*> written_;
+    std::size_t watched_ = 0;  ///< How many of those will report their next write.
     std::vector<const ObjectRecord*> capturing_;
     /// Those of the new objects that have yet to get their GUIDs.
     std::vector<const Class*> new_classes_;

@@ -1,5 +1,6 @@
 #include "authority/capture/records.hpp"
 
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/connection.hpp>
 
 #include <algorithm>
@@ -14,20 +15,15 @@ const ObjectRecord* nearest_record(const Object* object) {
 
 const ObjectRecord* ActorRecord::find(NetGuid wanted) const {
     if (wanted == guid) return this;
-    const auto found = std::ranges::lower_bound(subobjects(), creation_order(wanted), {},
-                                                [](const auto& each) { return creation_order(each->guid); });
-    return found != subobjects().end() && (*found)->guid == wanted ? found->get() : nullptr;
+    if (!inner) return nullptr;
+    const auto after = std::ranges::upper_bound(inner->by_guid, wanted, {}, &ObjectRecord::guid);
+    return after != inner->by_guid.begin() && (*std::prev(after))->guid == wanted ? *std::prev(after) : nullptr;
 }
 
 const ObjectRecord* ActorRecord::find_numbered(std::uint64_t wanted) const {
-    // The subobjects that are not of the level come last, and were numbered in the order of their GUIDs.
-    const auto number_of = [](const auto& each) { return each->number; };
-    const auto dynamic =
-        std::ranges::partition_point(subobjects(), [](const auto& each) { return each->guid.is_static(); });
-    auto found = std::ranges::lower_bound(dynamic, subobjects().end(), wanted, {}, number_of);
-    if (found == subobjects().end() || (*found)->number != wanted)
-        found = std::ranges::find(subobjects(), wanted, number_of);
-    return found != subobjects().end() ? found->get() : nullptr;
+    const auto found =
+        std::ranges::lower_bound(subobjects(), wanted, {}, [](const auto& each) { return each->number; });
+    return found != subobjects().end() && (*found)->number == wanted ? found->get() : nullptr;
 }
 
 void ObjectRecord::unlist() {
@@ -47,13 +43,15 @@ void ObjectRecord::list_as_newest() {
     if (older != nullptr) older->newer = this;
 }
 
-Audience audience_of(const ActorRecord& record, const Connection& connection) {
+Roles roles_of(const ActorRecord& record, const Connection& connection) {
     const Actor* actor = record.as_actor();
     if (actor == nullptr) return 0;
-    Audience audience = 0;
-    if (actor->owning_connection() == &connection) audience |= owner_audience;
-    if (connection.is_in_group(actor->group())) audience |= group_audience;
-    return audience;
+    Roles roles = actor->owning_connection() == &connection ? owner_role : 0;
+    const std::span<const std::string> groups = ActorAccess::groups(*actor);
+    for (std::size_t kind = 0; kind < groups.size(); ++kind) {
+        if (connection.is_in_group(groups[kind])) roles |= group_role(kind);
+    }
+    return roles;
 }
 
 }  // namespace sheaf::detail

@@ -47,26 +47,34 @@ struct ObjectRecord : ObjectCopy {
     /// changed. The actor itself heads the list, and a removal counts as a change in its `older_changed_at`.
     ObjectRecord* newer = nullptr;
     ObjectRecord* older = nullptr;
-    std::uint32_t number = 0;  ///< A subobject's `BlockHeader::number`.
+    /// A subobject's `BlockHeader::number`. It rises with each that begins in the actor or moves, so outers come first.
+    std::uint32_t number = 0;
     /// No subobject from `older` on has changed after this version. It spares the walk a cache miss at its end.
     Version older_changed_at = 0;
     /// Set for a default subobject, which a client finds by its name instead of creating it.
     std::unique_ptr<Export> name;
-    AudienceSet own_audiences = all_audiences;
-    bool was_ever_hidden = false;
-    /// A bit for each `Visibility` whose properties the local player has been shown.
-    std::uint8_t shown_locally = 0;
-    bool has_ended = false;   ///< It is among its actor's `pending_removals`.
-    bool is_removed = false;  ///< It was freed in this tick, and becomes a tombstone after the commit.
+    Condition own_condition;
+    /// The local player's, as of their last notifications. While they change, a property is shown only if both admit
+    /// it.
+    Roles local_roles = 0;
+    Roles next_local_roles = 0;
+    bool is_shown_locally : 1 = false;
+    bool was_ever_hidden : 1 = false;
+    bool has_ended : 1 = false;   ///< It is among its actor's `pending_removals`.
+    bool has_moved : 1 = false;   ///< It is removed, and its object lives on in another record.
+    bool is_removed : 1 = false;  ///< It was freed in this tick, and becomes a tombstone after the commit.
 
     /// In a placed object, `level_version` means that the level's file set the value.
     Version changed_at(std::size_t index) const { return values.changed_at()[index]; }
     /// Who may see it, given its outers.
-    AudienceSet audiences() const;
-    AudienceSet audiences_of_property(std::size_t index) const { return audiences() & (*layout)[index].audiences; }
-    bool is_shown_locally(std::size_t index) const {
-        return ((shown_locally >> static_cast<unsigned>(layout->properties[index].visibility)) & 1U) != 0;
+    Condition condition() const;
+    Condition condition_of(std::size_t index) const { return condition() & (*layout)[index].condition; }
+    bool shows_locally(std::size_t index) const {
+        const Condition& needed = (*layout)[index].condition;
+        return is_shown_locally && needed.admits(local_roles) && needed.admits(next_local_roles);
     }
+    /// The removal of its outer speaks for it, unless it had moved out by then.
+    bool needs_tombstone() const { return is_removed && (!outer->is_removed || (has_moved && has_ended)); }
     /// Moves a subobject whose `last_change` is new to the front of its actor's list, or takes it off.
     void list_as_newest();
     void unlist();
@@ -83,28 +91,31 @@ SHEAF_REPLICATION_API const ObjectRecord* nearest_record(const Object* object);
 /// A subobject that has ended in this tick, while its outer lives on.
 struct PendingRemoval {
     ObjectRecord* record = nullptr;
-    /// The newest dynamic GUID that had begun by then. It places the end among the creations, so that clients keep the
-    /// order.
-    NetGuid ended_after;
+    /// The number of the first subobject that began after it. Clients keep that order.
+    std::uint32_t ended_before = 0;
 };
 
 /// A subobject that an earlier commit removed.
 struct Tombstone {
     NetGuid guid;
     Version removed_at = 0;
-    AudienceSet audiences = all_audiences;
-    NetGuid ended_after;  ///< As in `PendingRemoval`.
+    Condition condition;
+    std::uint32_t ended_before = 0;  ///< As in `PendingRemoval`.
+    bool has_moved = false;
     /// Set for a default subobject, which every new client constructs and must be told to remove.
     std::unique_ptr<Export> name;
 };
 
 /// What only actors with subobjects need, kept apart so that the rest stay small.
 struct Subobjects {
-    std::vector<std::unique_ptr<ObjectRecord>> records;  ///< By `creation_order`.
-    std::vector<Tombstone> tombstones;                   ///< Oldest first.
+    std::vector<std::unique_ptr<ObjectRecord>> records;  ///< By number.
+    /// The same by GUID. Until the commit, one that moved within the actor is here twice, with the newer last.
+    std::vector<const ObjectRecord*> by_guid;
+    std::vector<Tombstone> tombstones;  ///< Oldest first.
     std::uint32_t next_number = 0;
     std::vector<PendingRemoval> removals;  ///< In order.
     std::size_t prune_tombstones_at = 0;
+    bool has_had_moves = false;
 };
 
 /// All that shares one channel: an actor, or a world or game-instance subsystem, with its subobjects.
@@ -163,8 +174,8 @@ inline constexpr std::size_t record_lines = 3;
 static_assert(sizeof(ActorRecord) <= record_lines * cache_line);
 #endif
 
-inline AudienceSet ObjectRecord::audiences() const {
-    return outer == nullptr || !actor->has_conditions ? own_audiences : own_audiences & outer->audiences();
+inline Condition ObjectRecord::condition() const {
+    return outer == nullptr || !actor->has_conditions ? own_condition : own_condition & outer->condition();
 }
 
 /// An actor that gameplay touched since the last commit.
@@ -181,12 +192,7 @@ struct Change {
 
 using ChangeSet = std::span<const Change>;
 
-/// Sorts a level's subobjects first and the rest by age, which puts each after its outer.
-inline std::pair<bool, NetGuid> creation_order(NetGuid guid) {
-    return {!guid.is_static(), guid};
-}
-
 /// What the connection is to the actor at this moment.
-Audience audience_of(const ActorRecord& record, const Connection& connection);
+Roles roles_of(const ActorRecord& record, const Connection& connection);
 
 }  // namespace sheaf::detail

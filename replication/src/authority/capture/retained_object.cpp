@@ -5,20 +5,19 @@
 namespace sheaf::detail {
 
 const RetainedObject* find_retained(std::span<const RetainedObject* const> retained, NetGuid guid) {
-    const auto found = std::ranges::lower_bound(retained, creation_order(guid), {}, [](const RetainedObject* each) {
-        return creation_order(each->record.guid);
-    });
+    const auto found =
+        std::ranges::lower_bound(retained, guid, {}, [](const RetainedObject* each) { return each->record.guid; });
     return found != retained.end() && (*found)->record.guid == guid ? *found : nullptr;
 }
 
-std::shared_ptr<const RetainedObject> RetainedCopier::copy(const ObjectRecord& record, Audience audience) {
-    std::shared_ptr<const RetainedObject>& known = copies_[{record.guid, audience}];
+std::shared_ptr<const RetainedObject> RetainedCopier::copy(const ObjectRecord& record, Roles roles) {
+    std::shared_ptr<const RetainedObject>& known = copies_[{record.guid, roles}];
     if (known) return known;
 
     auto retained = std::make_shared<RetainedObject>();
     retained->outer = record.outer != record.actor ? record.outer->guid : NetGuid{};
-    retained->ended_after = package_map_.newest_dynamic_guid();
-    retained->is_hidden = !record.is_removed;
+    retained->ended_before = record.actor->inner->next_number;
+    retained->is_hidden = !record.is_removed || record.has_moved;
     retained->serial = ++last_serial_;
 
     ObjectRecord& copy = retained->record;
@@ -33,7 +32,7 @@ std::shared_ptr<const RetainedObject> RetainedCopier::copy(const ObjectRecord& r
     const ClassLayout& layout = *record.layout;
     for (std::size_t index = 0; index < layout.properties.size(); ++index) {
         copy.values.changed_at()[index] = unversioned;
-        if (!includes(layout[index].audiences, audience)) copy.values.set_from(layout[index], layout.defaults());
+        if (!layout[index].condition.admits(roles)) copy.values.set_from(layout[index], layout.defaults());
     }
     return known = retained;
 }

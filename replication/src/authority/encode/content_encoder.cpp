@@ -37,10 +37,36 @@ bool is_implied(const ObjectRecord& record, std::size_t index) {
     return record.layout->is_default(record.values, index);
 }
 
+/// A retained object, and where it stands among the actor's subobjects.
+struct PlacedRetained {
+    std::uint32_t number = 0;
+    std::size_t depth = 0;
+    const RetainedObject* object = nullptr;
+};
+
+/// Each stands at its own number, or after an outer that has got a higher one by moving since.
+std::vector<PlacedRetained> place_retained(const ActorRecord& actor, ContentEncoder::Retained retained) {
+    std::vector<PlacedRetained> placed;
+    for (const RetainedObject* each : retained) {
+        PlacedRetained& entry = placed.emplace_back(PlacedRetained{each->record.number, 0, each});
+        NetGuid outer = each->outer;
+        for (; const RetainedObject* around = find_retained(retained, outer); outer = around->outer) {
+            entry.number = std::max(entry.number, around->record.number);
+            ++entry.depth;
+        }
+        if (const ObjectRecord* live = outer ? actor.find(outer) : nullptr)
+            entry.number = std::max(entry.number, live->number);
+    }
+    std::ranges::sort(placed, {}, [](const PlacedRetained& each) {
+        return std::tuple(each.number, each.depth, each.object->record.number);
+    });
+    return placed;
+}
+
 bool has_visible_change(const ObjectRecord& record, const ContentKey& key) {
     const ClassPlan plans = record.layout->plans();
     for (std::size_t index = 0; index < plans.size(); ++index) {
-        if (record.changed_at(index) > key.baseline && includes(plans[index].audiences, key.audience)) return true;
+        if (record.changed_at(index) > key.baseline && plans[index].condition.admits(key.roles)) return true;
     }
     return false;
 }
@@ -177,8 +203,7 @@ void ContentEncoder::list_subobjects(const Job& job) {
          each = each->older) {
         if (each->older->last_change > baseline) listed_.push_back(each->older);
     }
-    if (listed_.size() > 1)
-        std::ranges::sort(listed_, {}, [](const ObjectRecord* each) { return creation_order(each->guid); });
+    if (listed_.size() > 1) std::ranges::sort(listed_, {}, &ObjectRecord::number);
 }
 
 void ContentEncoder::add_subobjects(Job& job, Retained retained) {
@@ -190,46 +215,47 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
     encoded.depends_on_audience = encoded.depends_on_audience || has_removals;
     removals_.clear();
     if (has_removals || encoded.is_complete || !retained.empty())
-        find_removals(actor, {job.key.audience, since, encoded.is_complete, retained}, removals_);
+        find_removals(actor, {job.key.roles, since, encoded.is_complete, retained}, removals_);
     list_subobjects(job);
 
     // Three lists are merged, so that the client begins and ends subobjects in the order in which the server did.
     std::span<const Removal> removals = removals_;
-    const auto add_removals_before = [&](NetGuid guid) {
-        for (; !removals.empty() && !guid.is_static() && removals.front().ended_after < guid;
-             removals = removals.subspan(1)) {
+    const auto add_removals_before = [&](std::uint32_t number) {
+        for (; !removals.empty() && removals.front().ended_before <= number; removals = removals.subspan(1)) {
             const Removal& removal = removals.front();
             job.writer.begin_block({.kind = BlockKind::remove, .guid = removal.guid, .is_hidden = removal.is_hidden});
             encoded.is_plain = encoded.is_empty = false;
             if (removal.name != nullptr) need(*removal.name);
         }
     };
-    const auto add_all_before = [&](NetGuid guid) {
-        for (; !retained.empty() && creation_order(retained.front()->record.guid) < creation_order(guid);
-             retained = retained.subspan(1)) {
-            const RetainedObject& next = *retained.front();
-            add_removals_before(next.record.guid);
+    const std::vector<PlacedRetained> placed =
+        retained.empty() ? std::vector<PlacedRetained>() : place_retained(actor, retained);
+    std::span<const PlacedRetained> unwritten = placed;
+    const auto add_all_before = [&](std::uint32_t number) {
+        for (; !unwritten.empty() && unwritten.front().number < number; unwritten = unwritten.subspan(1)) {
+            const RetainedObject& next = *unwritten.front().object;
+            add_removals_before(unwritten.front().number);
             if (const Export* name = context_.package_map.find_export(next.record.guid))
                 exports_.push_back({.entry = name, .is_repeated = true});
             job.retained_serial = next.serial;
             add_whole_subobject(job, next.record, next.outer);
             job.retained_serial = 0;
         }
-        add_removals_before(guid);
+        add_removals_before(number);
     };
     for (const ObjectRecord* subobject : listed_) {
-        add_all_before(subobject->guid);
+        add_all_before(subobject->number);
         add_subobject(job, *subobject);
     }
-    add_all_before(NetGuid::make(~std::uint64_t{0} >> 1U, false));
+    add_all_before(std::numeric_limits<std::uint32_t>::max());
 }
 
 void ContentEncoder::add_subobject(Job& job, const ObjectRecord& record) {
     EncodedContent& encoded = job.encoded;
-    const AudienceSet audiences = record.audiences();
-    const bool has_conditions = audiences != all_audiences || record.layout->has_conditions();
-    encoded.depends_on_audience = encoded.depends_on_audience || audiences != all_audiences;
-    if (record.is_removed || !includes(audiences, job.key.audience)) return;
+    const Condition condition = record.condition();
+    const bool has_conditions = !condition.is_public() || record.layout->has_conditions();
+    encoded.depends_on_audience = encoded.depends_on_audience || !condition.is_public();
+    if (record.is_removed || !condition.admits(job.key.roles)) return;
     if (record.created_at > job.key.baseline || (encoded.is_complete && record.is_conditional())) {
         add_whole_subobject(job, record, record.outer != record.actor ? record.outer->guid : NetGuid{});
     } else if (encoded.is_complete || !has_conditions || has_visible_change(record, job.key)) {
@@ -240,7 +266,7 @@ void ContentEncoder::add_subobject(Job& job, const ObjectRecord& record) {
         return;
     }
     encoded.is_empty = false;
-    encoded.audiences &= audiences;
+    encoded.condition &= condition;
     subobjects_.push_back(record.guid);
     ++encoded.subobject_count;
 }
@@ -272,12 +298,12 @@ void ContentEncoder::add_fields(Job& job, const ObjectRecord& record, bool whole
 
     for (std::size_t index = 0; index < plans.size(); ++index) {
         const FieldPlan& plan = plans[index];
-        const bool is_sent_whole = whole || (resets_conditional && plan.audiences != all_audiences);
+        const bool is_sent_whole = whole || (resets_conditional && !plan.condition.is_public());
         if (is_sent_whole ? is_implied(record, index) : changed_at[index] <= baseline) continue;
-        if (plan.audiences != all_audiences) {
+        if (!plan.condition.is_public()) {
             encoded.depends_on_audience = true;
-            if (!includes(plan.audiences, job.key.audience)) continue;
-            encoded.audiences &= plan.audiences;
+            if (!plan.condition.admits(job.key.roles)) continue;
+            encoded.condition &= plan.condition;
         }
         encoded.is_empty = false;
         if (plan.kind == FieldKind::number)

@@ -15,7 +15,7 @@ namespace sheaf::detail {
 /// All that an actor's content depends on, besides the actor. Connections with equal keys share the bits.
 struct ContentKey {
     Version baseline = 0;
-    Audience audience = 0;
+    Roles roles = 0;
     bool audience_changed = false;
     /// The channel has sent a bunch. An open must then list removals too, since the client may have applied that one.
     bool was_sent = false;
@@ -24,7 +24,7 @@ struct ContentKey {
     ContentKey simplified_for(const ActorRecord& actor) const {
         ContentKey key = *this;
         if (key.baseline < actor.version) key.baseline = std::min(key.baseline, actor.previous_version);
-        if (!actor.has_conditions) key.audience = 0;
+        if (!actor.has_conditions) key.roles = 0;
         if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
         if (key.baseline == 0) key.audience_changed = false;
         if (key.baseline != 0 || actor.tombstones().empty()) key.was_sent = false;
@@ -48,12 +48,12 @@ struct NeededExport {
 struct EncodedContent {
     BunchPlace plain;  ///< The content as a plain bunch, less its splices.
     bool is_open = false;
-    bool is_complete = false;               ///< See `BunchHeader::audience`.
-    bool is_plain = false;                  ///< It has only update blocks, and they need no export and no splice.
-    bool is_empty = true;                   ///< It has no field and no subobject's block.
-    bool depends_on_audience = false;       ///< If false, every audience has the same.
-    AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
-    const char* broken_limit = nullptr;     ///< The name of the limit that it exceeds, if any.
+    bool is_complete = false;            ///< See `BunchHeader::audience`.
+    bool is_plain = false;               ///< It has only update blocks, and they need no export and no splice.
+    bool is_empty = true;                ///< It has no field and no subobject's block.
+    bool depends_on_audience = false;    ///< If false, every audience has the same.
+    Condition condition;                 ///< Who may see all of it.
+    const char* broken_limit = nullptr;  ///< The name of the limit that it exceeds, if any.
 
     std::size_t bit_count = 0;  ///< With its splices.
 

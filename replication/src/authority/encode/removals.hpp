@@ -10,18 +10,18 @@ namespace sheaf::detail {
 /// A subobject that a bunch tells its client to remove.
 struct Removal {
     NetGuid guid;
-    NetGuid ended_after;  ///< As in `PendingRemoval`.
+    std::uint32_t ended_before = 0;  ///< As in `PendingRemoval`.
     const Export* name = nullptr;
     bool is_hidden = false;
 };
 
 /// Which removals a bunch must hold.
 struct RemovalQuery {
-    Audience audience = 0;
+    Roles roles = 0;
     Version since = 0;
     /// Also those of default subobjects, however old: a client that makes the actor anew makes them too.
     bool with_defaults = false;
-    /// By `creation_order`.
+    /// By GUID.
     std::span<const RetainedObject* const> retained;
 };
 

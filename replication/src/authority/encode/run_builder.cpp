@@ -188,6 +188,7 @@ const RunBuilder::Route& RunBuilder::find_route(Tier& tier, Audience audience) {
     if (audience != 0 && (!actor_->has_conditions || !encoding_for(tier, 0).depends_on_audience))
         return route = route_for(tier, 0);
 
+    if (has_mixed_roles(audience)) return route = {actor_serial_, Route::Kind::individually};
     const Encoding encoding = encoding_for(tier, audience);
     route = {actor_serial_, encoding.kind};
     if (encoding.kind == Route::Kind::update) add_to_list(tier, audience, encoding.place);
@@ -197,7 +198,7 @@ const RunBuilder::Route& RunBuilder::find_route(Tier& tier, Audience audience) {
 const RunBuilder::Route& RunBuilder::find_open_route(Audience audience) {
     Route& route = opens_.routes[audience];
     route = {actor_serial_, Route::Kind::individually};
-    if (!calls_.empty()) return route;
+    if (!calls_.empty() || has_mixed_roles(audience)) return route;
     const bool was_sent = actor_->created_at <= multicasts_.sent_through();
     const EncodedContent content =
         encoder_.encode(*actor_, ContentKey{0, audience, false, was_sent}.simplified_for(*actor_));

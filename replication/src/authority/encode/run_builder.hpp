@@ -93,6 +93,10 @@ private:
     }
     const Route& find_route(Tier& tier, Audience audience);
     const Route& find_open_route(Audience audience);
+    /// Whether the current actor's channels of that audience may be in different groups, and so see different things.
+    [[nodiscard]] bool has_mixed_roles(Audience audience) const {
+        return channels_->has_named_groups && (audience & group_audience) != 0;
+    }
     void add_to_list(Tier& tier, Audience audience, const BunchPlace& place);
     Encoding encoding_for(const Tier& tier, Audience audience);
     void encode_multicasts();

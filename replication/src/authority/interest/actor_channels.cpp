@@ -83,7 +83,7 @@ void ChannelsByActor::release_unused_id(ActorId actor) {
     std::ranges::push_heap(free_ids_, std::greater());
     channels.next_multicast = 0;
     channels.offered = 0;
-    channels.has_multicasts = false;
+    channels.has_multicasts = channels.has_named_groups = false;
 }
 
 }  // namespace sheaf::detail

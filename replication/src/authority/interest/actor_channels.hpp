@@ -91,7 +91,8 @@ public:
     std::uint32_t next_multicast = 0;
     /// Who has something new since the last send.
     AudienceSet offered = 0;
-    bool has_multicasts = false;  ///< What is offered includes some of the `RecentMulticasts`.
+    bool has_multicasts = false;    ///< What is offered includes some of the `RecentMulticasts`.
+    bool has_named_groups = false;  ///< One of its channels has, or had, the role of such a group.
 
 private:
     static constexpr std::uint16_t local_capacity = 6;

@@ -1,6 +1,7 @@
 #include "authority/interest/call_router.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
@@ -29,21 +30,21 @@ bool has_long_queue(const ClientConnection* client) {
 /// Null unless the channel has calls that are unsent or not yet acked.
 CallTargets* find_call_targets(ClientConnection& client, ChannelSlot channel) {
     ChannelQueue* queue = client.queues.find(channel);
-    return queue != nullptr && queue->has_calls() ? &queue->targets : nullptr;
+    return queue != nullptr && (queue->has_calls() || queue->targets.is_reserved()) ? &queue->targets : nullptr;
 }
 
 void update_call_targets(ClientConnection& client, ChannelSlot channel, RetainedCopier& copier) {
     const ActorRecord& actor = client.channels.actor(channel);
     if (!actor.has_conditions || actor.is_destroyed()) return;
     if (CallTargets* targets = find_call_targets(client, channel))
-        targets->update_all(actor, audience_of(actor, client.player), copier);
+        targets->update_all(actor, roles_of(actor, client.player), copier);
 }
 
-void update_inside(CallTargets& targets, const ObjectRecord& record, Audience audience, RetainedCopier& copier) {
-    targets.update(record, audience, copier);
+void update_inside(CallTargets& targets, const ObjectRecord& record, Roles roles, RetainedCopier& copier) {
+    targets.update(record, roles, copier);
     if (record.object == nullptr) return;
     for_each_inner(*record.object, [&](const Object& inner) {
-        if (const ObjectRecord* each = record_of(inner)) update_inside(targets, *each, audience, copier);
+        if (const ObjectRecord* each = record_of(inner)) update_inside(targets, *each, roles, copier);
     });
 }
 
@@ -81,11 +82,42 @@ Result<CallResult> CallRouter::send(Object& object, const Rpc& rpc, const void* 
     return CallResult::queued;
 }
 
+Result<CallRouter::AnswerPlace> CallRouter::reserve_answer(const ObjectRecord& target, ClientConnection& client) {
+    const Roles roles = roles_of(*target.actor, client.player);
+    if (!target.condition().admits(roles)) return Error{"the caller does not see the object"};
+    if (!client.queues.queued_calls().has_room(0)) return Error{"the caller's queue of reliable calls is full"};
+    const std::optional<ChannelSlot> channel = interest_.channel_for_call(*target.actor, client);
+    if (!channel) return Error{"the caller sees too many actors"};
+    client.activate_queue(*channel).targets.reserve(target, roles);
+    return AnswerPlace{*channel, target.guid};
+}
+
+void CallRouter::send_answer(const AnswerPlace& place, ClientConnection& client, const Object& target,
+                             const Rpc& request, void* answer) {
+    const auto guid_of_target = [&](const AnchorPtr& each) { return package_map_.guid_for_reference(each); };
+    const Rpc& carrier = request.answer();
+    Call call{place.target, static_cast<std::size_t>(&carrier - target.type().info().rpcs.data())};
+    const auto encode = [&] { call.arguments = encoder_.encode(*carrier.type, answer, guid_of_target); };
+    const bool is_encoded = run_callback(target, carrier.name, encode);
+    if (!is_encoded || call.arguments.bytes() > limits::server_to_client_call_bytes) {
+        request.request->set_error(
+            answer, is_encoded
+                        ? "the request has run, but its result is larger than limits::server_to_client_call_bytes"
+                        : "the request has run, but its result could not be serialised");
+        encode();
+    }
+    client.queues.add_reserved_call(client.activate_queue(place.channel),
+                                    std::make_shared<const Call>(std::move(call)));
+    client.mark_pending(place.channel);
+    recipients_.assign(1, &client);
+    check_queue_lengths();
+}
+
 CallResult CallRouter::multicast(const Outgoing& outgoing, bool may_refuse) {
     const ActorRecord& actor = *outgoing.target->actor;
     std::uint32_t& next_sequence = connections_.by_actor()[actor.id].next_multicast;
     const bool is_for_all =
-        outgoing.target->audiences() == all_audiences && next_sequence < std::numeric_limits<std::uint32_t>::max();
+        outgoing.target->condition().is_public() && next_sequence < std::numeric_limits<std::uint32_t>::max();
     RecentMulticasts::Entry entry{outgoing.target, outgoing.call, records_.newest_version() + 1};
     if (outgoing.reliable) entry.sequence = next_sequence;
     // A reference to a static object may need an export, which differs between connections.
@@ -174,8 +206,8 @@ void CallRouter::queue_unacked_multicasts(ClientConnection& client) const {
 }
 
 bool CallRouter::receives(const ObjectRecord& record, const ClientConnection& client) const {
-    const AudienceSet audiences = record.audiences();
-    return (audiences == all_audiences || includes(audiences, audience_of(*record.actor, client.player))) &&
+    const Condition condition = record.condition();
+    return (condition.is_public() || condition.admits(roles_of(*record.actor, client.player))) &&
            interest_.would_see(*record.actor, client);
 }
 
@@ -242,7 +274,7 @@ void CallRouter::enqueue(ClientConnection& client, const Outgoing& outgoing) {
 
     const std::optional<ChannelSlot> channel = interest_.channel_for_call(actor, client);
     if (!channel) return;
-    client.queues.add_call(client.activate_queue(*channel), *outgoing.target, audience_of(actor, client.player),
+    client.queues.add_call(client.activate_queue(*channel), *outgoing.target, roles_of(actor, client.player),
                            outgoing.call, outgoing.reliable);
     if (outgoing.reliable)
         backlogs_[client.index].age(client.queues.calls_added(), client.queues.queued_calls().calls, now_);
@@ -273,7 +305,7 @@ void CallRouter::on_subobject_changed(const ObjectRecord& record) {
     for (const auto [index, channel] : connections_.channels_of(*record.actor)) {
         ClientConnection& client = connections_[index];
         if (CallTargets* targets = find_call_targets(client, channel))
-            update_inside(*targets, record, audience_of(*record.actor, client.player), copier);
+            update_inside(*targets, record, roles_of(*record.actor, client.player), copier);
     }
 }
 

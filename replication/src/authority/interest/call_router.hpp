@@ -26,6 +26,16 @@ public:
     /// `target` is null for a multicast. An error is the reason for a refusal.
     Result<CallResult> send(Object& object, const Rpc& rpc, const void* arguments, Connection* target);
 
+    /// Where a request's answer goes.
+    struct AnswerPlace {
+        ChannelSlot channel = 0;
+        NetGuid target;
+    };
+    /// Call it before the request's handler. The answer then arrives even if that removes, hides or moves its target.
+    Result<AnswerPlace> reserve_answer(const ObjectRecord& target, ClientConnection& client);
+    void send_answer(const AnswerPlace& place, ClientConnection& client, const Object& target, const Rpc& request,
+                     void* answer);
+
     /// A multicast that an actor makes during its spawn is deferred, so that the game can still place the actor before
     /// the recipients are chosen. It goes at the commit, at the actor's next call, or when anything in the actor ends.
     void send_deferred(const ActorRecord& actor);

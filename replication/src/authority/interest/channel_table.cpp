@@ -5,10 +5,9 @@
 
 namespace sheaf::detail {
 
-ChannelSlot ChannelTable::find_sending(ChannelId id) const {
-    const ActorId actor = by_actor_.actor_with(id);
+std::optional<ChannelSlot> ChannelTable::find_oldest(ActorId actor) const {
     const auto replaced = replaced_.find(actor);
-    return replaced != replaced_.end() ? replaced->second.front() : find(actor).value();
+    return replaced != replaced_.end() ? replaced->second.front() : find(actor);
 }
 
 bool ChannelTable::awaits_predecessor(ChannelSlot slot) const {
@@ -19,11 +18,12 @@ bool ChannelTable::awaits_predecessor(ChannelSlot slot) const {
 
 std::vector<NetGuid> ChannelTable::visible_objects() const {
     std::vector<NetGuid> guids;
-    for (const Channel& channel : channels_) {
+    for (ChannelSlot slot = 0; slot < size(); ++slot) {
+        const Channel& channel = channels_[slot];
         if (channel.is_free() || channel.is_closing()) continue;
         guids.push_back(records_[channel.actor].guid);
         for (const auto& subobject : records_[channel.actor].subobjects()) {
-            if (subobject->object != nullptr && includes(subobject->audiences(), channel.audience))
+            if (subobject->object != nullptr && subobject->condition().admits(roles(slot)))
                 guids.push_back(subobject->guid);
         }
     }
@@ -31,7 +31,7 @@ std::vector<NetGuid> ChannelTable::visible_objects() const {
     return guids;
 }
 
-ChannelSlot ChannelTable::open(const ActorRecord& actor, Audience audience, bool is_in_first_view) {
+ChannelSlot ChannelTable::open(const ActorRecord& actor, Roles roles, bool is_in_first_view) {
     assert(!is_full() && !find_open(actor));
     if (free_.empty()) {
         free_.push_back(size());
@@ -42,7 +42,7 @@ ChannelSlot ChannelTable::open(const ActorRecord& actor, Audience audience, bool
 
     Channel& channel = channels_[slot];
     channel.actor = actor.id;
-    channel.audience = audience % audience_count;
+    store_roles(slot, roles);
     channel.is_in_first_view = is_in_first_view;
     if (is_in_first_view) ++first_view_unacked_;
     if (actor.world != 0) ++channel_counts_[actor.world];
@@ -54,7 +54,7 @@ ChannelSlot ChannelTable::open(const ActorRecord& actor, Audience audience, bool
         ++listed.replaced;
         listed.remove(connection_);
     }
-    listed.add(connection_, slot, audience);
+    listed.add(connection_, slot, channel.audience);
     update_hold(slot);
     return slot;
 }
@@ -66,10 +66,20 @@ bool ChannelTable::update_hold(ChannelSlot slot) {
     return !channels_[slot].is_held;
 }
 
-void ChannelTable::set_audience(ChannelSlot slot, Audience audience) {
-    channels_[slot].audience = audience % audience_count;
+void ChannelTable::set_roles(ChannelSlot slot, Roles roles) {
+    store_roles(slot, roles);
     ++channels_[slot].audience_epoch;
-    siblings(slot).state_on(connection_).audience = audience % audience_count;
+    siblings(slot).state_on(connection_).audience = channels_[slot].audience;
+}
+
+void ChannelTable::store_roles(ChannelSlot slot, Roles roles) {
+    channels_[slot].audience = audience_of(roles) % audience_count;
+    if ((roles & named_group_roles) != 0) {
+        named_roles_[slot] = roles;
+        siblings(slot).has_named_groups = true;
+    } else if (!named_roles_.empty()) {
+        named_roles_.erase(slot);
+    }
 }
 
 void ChannelTable::close(ChannelSlot slot, CloseReason reason) {
@@ -86,6 +96,7 @@ void ChannelTable::free(ChannelSlot slot, FunctionRef<void(ChannelSlot)> release
     if (record.world != 0) --channel_counts_[record.world];
     if (!record.is_actor) std::erase(closing_subsystems_, &record);
     leave_first_view(slot);
+    store_roles(slot, 0);
     channels_[slot] = Channel{.generation = static_cast<std::uint8_t>(channels_[slot].generation + 1)};
     free_.push_back(slot);
     if (!has_more) return;

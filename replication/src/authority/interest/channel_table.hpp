@@ -48,6 +48,12 @@ public:
     /// The same actor's channels on all connections.
     ActorChannels& siblings(ChannelSlot slot) const { return by_actor_[channels_[slot].actor]; }
     ChannelId wire_id(ChannelSlot slot) const { return siblings(slot).id; }
+    /// What the client is to the channel's actor, as of the last commit.
+    [[nodiscard]] Roles roles(ChannelSlot slot) const {
+        const auto named = named_roles_.empty() ? named_roles_.end() : named_roles_.find(slot);
+        return named != named_roles_.end() ? named->second : channels_[slot].audience;
+    }
+
     /// Whether that use of the slot is still the current one.
     bool has(ChannelSlot slot, std::uint8_t generation) const {
         return !channels_[slot].is_free() && channels_[slot].generation == generation;
@@ -62,16 +68,18 @@ public:
         if (!slot || channels_[*slot].is_closing()) return std::nullopt;
         return slot;
     }
-    /// The oldest channel with that id, which is the only one that may send. There must be one.
-    ChannelSlot find_sending(ChannelId id) const;
+    /// The actor's oldest channel, which is the only one that may send.
+    std::optional<ChannelSlot> find_oldest(ActorId actor) const;
+    /// The same by id. There must be one.
+    ChannelSlot find_sending(ChannelId id) const { return find_oldest(by_actor_.actor_with(id)).value(); }
     /// Whether it is a subsystem's, and an older one of that class is still closing. A client has room for only one.
     bool awaits_predecessor(ChannelSlot slot) const;
     /// What the client should hold on open channels, by rising GUID.
     std::vector<NetGuid> visible_objects() const;
 
     // `ClientConnection` calls these, and tells the other stages.
-    ChannelSlot open(const ActorRecord& actor, Audience audience, bool is_in_first_view);
-    void set_audience(ChannelSlot slot, Audience audience);
+    ChannelSlot open(const ActorRecord& actor, Roles roles, bool is_in_first_view);
+    void set_roles(ChannelSlot slot, Roles roles);
     void close(ChannelSlot slot, CloseReason reason);
     /// Calls `released` for the actor's next channel, if that was held only for this one.
     void free(ChannelSlot slot, FunctionRef<void(ChannelSlot)> released);
@@ -93,12 +101,14 @@ private:
     bool update_hold(ChannelSlot slot);
     /// Returns whether the actor has more channels on this connection.
     bool leave_actor(ChannelSlot slot);
+    void store_roles(ChannelSlot slot, Roles roles);
 
     ConnectionIndex connection_;
     const RecordTable& records_;
     ChannelsByActor& by_actor_;
     std::vector<Channel> channels_;
     std::vector<ChannelSlot> free_;
+    std::unordered_map<ChannelSlot, Roles> named_roles_;  ///< Only those that their audience does not tell.
     std::vector<const ActorRecord*> closing_subsystems_;
     /// Closing channels, oldest first, whose actors have come back into view and have newer ones.
     std::unordered_map<ActorId, std::deque<ChannelSlot>> replaced_;

@@ -22,10 +22,10 @@ bool holds_visibly(const Object& object, const ClientConnection& client,
     const ObjectRecord* record = nearest_record(&object);
     if (record == nullptr) return true;
     const ActorRecord& actor = *record->actor;
-    const bool is_in_audience = includes(record->audiences(), audience_of(actor, client.player));
+    const bool is_in_audience = record->condition().admits(roles_of(actor, client.player));
     // A channel's audience is as of the last commit. This tick may have changed it along with the object's visibility.
     if (const std::optional<ChannelSlot> channel = client.channels.find_open(actor))
-        return is_in_audience || includes(record->audiences(), client.channels[*channel].audience);
+        return is_in_audience || record->condition().admits(client.channels.roles(*channel));
     // A placed actor is on the client before its channel opens.
     return actor.guid.is_static() && is_in_audience && would_see(actor);
 }
@@ -103,7 +103,8 @@ void Interest::reindex(const ActorRecord& actor) {
 
     unindex(actor);
     const Tracking tracking = tracking_of(actor);
-    set_off_grid(actor, tracking != Tracking::grid || owner != nullptr);
+    const bool is_combined = relevance_of(actor).rule == Relevance::Rule::combined;
+    set_off_grid(actor, tracking != Tracking::grid || is_combined || owner != nullptr);
     if (tracking == Tracking::polled) polled_[actor.guid] = &actor;
     if (const ActorRecord* leader = leader_of(actor)) {
         followers_.add(actor, *leader);
@@ -115,9 +116,9 @@ void Interest::reindex(const ActorRecord& actor) {
     if (tracking == Tracking::grid) {
         grid_.insert(actor, actor.as_actor()->location, relevance_of(actor).radius,
                      [this](const ActorRecord& each, ConnectionIndex viewer) { consider(each, viewer); });
-    } else if (tracking != Tracking::owner) {
-        return consider(actor, every_connection);
     }
+    if (is_combined || (tracking != Tracking::grid && tracking != Tracking::owner))
+        return consider(actor, every_connection);
     for (const ChannelState each : connections_.channels_of(actor).states()) consider(actor, each.connection);
     if (const ClientConnection* client = connections_.find(owner)) consider(actor, client->index);
 }
@@ -212,7 +213,7 @@ bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client
         if (!viewer.is_in_world && actor.world != 0) return client.queues.queued_calls().calls > 0;
         return rules_.is_relevant(actor, client, viewer.viewpoint) && open(actor, client);
     }
-    client.change_audience(*channel, audience_of(actor, client.player));
+    client.change_roles(*channel, roles_of(actor, client.player));
     if (rules_.is_relevant(actor, client, viewer.viewpoint)) return false;
     client.close_channel(*channel, CloseReason::irrelevant);
     return true;
@@ -230,7 +231,7 @@ bool Interest::open(const ActorRecord& actor, ClientConnection& client) const {
     using Opening = ClientConnection::Opening;
     Opening opening = records_.is_new(actor) && !actor.is_destroyed() ? Opening::at_spawn : Opening::later;
     if (viewer(client).is_entering) opening = Opening::in_first_view;
-    const ChannelSlot channel = client.open_channel(actor, audience_of(actor, client.player), opening);
+    const ChannelSlot channel = client.open_channel(actor, roles_of(actor, client.player), opening);
     if (actor.is_destroyed()) client.close_channel(channel, actor.end);
     return true;
 }
@@ -269,7 +270,7 @@ std::optional<WorldNumber> Interest::world_to_load(const ClientConnection& clien
         const ActorRecord& actor = channels.actor(channel);
         const auto is_unacked = [&](const ObjectRecord& record) {
             return record.guid < records_.first_guid_of_world() && record.created_at > client.baseline_of(channel) &&
-                   includes(record.audiences(), channels[channel].audience);
+                   record.condition().admits(channels.roles(channel));
         };
         if (actor.world == 0 &&
             (is_unacked(actor) ||
@@ -332,13 +333,13 @@ void Interest::on_actor_releasing(const ActorRecord& actor) {
     if (lost_sight_.empty() && !actor.needs_interest && std::ranges::none_of(viewers_, &Viewer::needs_update)) return;
     // A leader that is destroyed in the same tick may be gone by now, so a follower is not checked again.
     const bool is_checked_again =
-        actor.end == CloseReason::destroyed && actor.is_actor && tracking_of(actor) != Tracking::leader;
+        actor.end == CloseReason::destroyed && actor.is_actor && !follows_leader(relevance_of(actor));
     for (const auto [index, channel] : connections_.channels_of(actor)) {
         ClientConnection& client = connections_[index];
         const bool has_lost_sight = lost_sight_.erase({actor.id, client.index}) > 0;
         const bool may_have_changed = has_lost_sight || actor.needs_interest || viewer(client).needs_update;
         if (client.channels[channel].is_closing() || !may_have_changed) continue;
-        client.change_audience(channel, audience_of(actor, client.player));
+        client.change_roles(channel, roles_of(actor, client.player));
         if (has_lost_sight || (is_checked_again && is_out_of_view(actor, client)))
             client.close_channel(channel, CloseReason::irrelevant);
     }

@@ -4,10 +4,67 @@
 
 #include <sheaf/core/detail/world_access.hpp>
 
+#include <algorithm>
+
 namespace sheaf::detail {
 
-RuleTraits traits_of(Relevance::Rule rule) {
-    switch (rule) {
+namespace {
+
+Tracking tracking_of_terms(const Relevance& relevance) {
+    const auto needs_polling = [&](const RelevanceTerm& term) {
+        return term.custom || term.with_owner || (term.radius > 0 && term.radius != relevance.radius);
+    };
+    if (std::ranges::any_of(relevance.terms.all(), needs_polling)) return Tracking::polled;
+    return relevance.radius > 0 ? Tracking::grid : Tracking::on_change;
+}
+
+bool is_within(float radius, const ActorRecord& record, const ClientConnection& client,
+               const std::optional<Vec3>& viewpoint) {
+    const Zone zone = zone_of(record.as_actor()->location, radius, viewpoint);
+    return zone == Zone::inside || (zone == Zone::margin && client.channels.find_open(record));
+}
+
+bool shares_group(const Actor& actor, std::uint32_t kind_key, const Connection& player) {
+    const std::span<const std::string> groups = ActorAccess::groups(actor);
+    const std::size_t kind = find_group_kind(actor.engine(), kind_key).value_or(groups.size());
+    return kind < groups.size() && player.is_in_group(groups[kind]);
+}
+
+/// Whether the term's radius and groups hold.
+bool holds_by_itself(const RelevanceTerm& term, const ActorRecord& record, const ClientConnection& client,
+                     const std::optional<Vec3>& viewpoint) {
+    const auto is_met = [&](std::uint32_t key) {
+        return key == 0 || shares_group(*record.as_actor(), key, client.player);
+    };
+    return (term.radius == 0 || is_within(term.radius, record, client, viewpoint)) &&
+           std::ranges::all_of(term.groups, is_met);
+}
+
+enum class Verdict : std::uint8_t { no, yes, as_its_leader };
+
+/// For the terms that ask the game or follow the owner.
+Verdict decide_other_terms(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
+                           const std::optional<Vec3>& viewpoint) {
+    Verdict verdict = Verdict::no;
+    for (const RelevanceTerm& term : relevance.terms.all()) {
+        if (!holds_by_itself(term, record, client, viewpoint)) continue;
+        if (term.custom && !ActorAccess::is_relevant_to(*record.as_actor(), client.player)) continue;
+        if (!term.with_owner) return Verdict::yes;
+        verdict = Verdict::as_its_leader;
+    }
+    return verdict;
+}
+
+}  // namespace
+
+bool follows_leader(const Relevance& relevance) {
+    return traits_of(relevance).tracking == Tracking::leader ||
+           std::ranges::any_of(relevance.terms.all(), &RelevanceTerm::with_owner);
+}
+
+RuleTraits traits_of(const Relevance& relevance) {
+    switch (relevance.rule) {
+        case Relevance::Rule::combined: return {"combined", tracking_of_terms(relevance)};
         case Relevance::Rule::always: break;
         case Relevance::Rule::owner_only: return {"owner_only", Tracking::owner};
         case Relevance::Rule::distance: return {"distance", Tracking::grid};
@@ -19,9 +76,10 @@ RuleTraits traits_of(Relevance::Rule rule) {
     return {"always", Tracking::on_change};
 }
 
-Relevance relevance_of(const ActorRecord& actor) {
+const Relevance& relevance_of(const ActorRecord& actor) {
+    static constexpr Relevance always = Relevance::always();
     const Actor* live = actor.as_actor();
-    return live != nullptr ? live->relevance() : Relevance::always();
+    return live != nullptr ? ActorAccess::relevance(*live) : always;
 }
 
 const ActorRecord* leader_of(const ActorRecord& actor) {
@@ -35,21 +93,29 @@ bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevan
     const Actor& actor = *record.as_actor();
     if (actor.owning_connection() == &client.player) return true;
     if (relevance.rule == Relevance::Rule::group) return client.player.is_in_group(actor.group());
-    if (relevance.rule != Relevance::Rule::distance) return false;
-    const Zone zone = zone_of(actor.location, relevance.radius, viewpoint);
-    return zone == Zone::inside || (zone == Zone::margin && client.channels.find_open(record));
+    if (relevance.rule == Relevance::Rule::distance) return is_within(relevance.radius, record, client, viewpoint);
+    return std::ranges::any_of(relevance.terms.all(), [&](const RelevanceTerm& term) {
+        return !term.custom && !term.with_owner && holds_by_itself(term, record, client, viewpoint);
+    });
 }
 
 bool RelevanceRules::is_relevant(const ActorRecord& record, const ClientConnection& client,
                                  const std::optional<Vec3>& viewpoint) const {
-    ++counters_.relevance_checks;
-    const Relevance relevance = relevance_of(record);
-    if (relevance.rule == Relevance::Rule::custom)
-        return ActorAccess::is_relevant_to(*record.as_actor(), client.player);
-    if (is_relevant_by_own_rule(record, relevance, client, viewpoint)) return true;
-    if (traits_of(relevance.rule).tracking != Tracking::leader) return false;
-    const ActorRecord* deciding = find_deciding_actor(record, client);
-    return deciding != nullptr && is_relevant(*deciding, client, viewpoint);
+    for (const ActorRecord* next = &record; next != nullptr;) {
+        ++counters_.relevance_checks;
+        const Relevance& relevance = relevance_of(*next);
+        if (relevance.rule == Relevance::Rule::custom)
+            return ActorAccess::is_relevant_to(*next->as_actor(), client.player);
+        if (is_relevant_by_own_rule(*next, relevance, client, viewpoint)) return true;
+        if (relevance.rule == Relevance::Rule::combined) {
+            const Verdict verdict = decide_other_terms(*next, relevance, client, viewpoint);
+            if (verdict != Verdict::as_its_leader) return verdict == Verdict::yes;
+            next = leader_of(*next);
+        } else {
+            next = traits_of(relevance).tracking == Tracking::leader ? find_deciding_actor(*next, client) : nullptr;
+        }
+    }
+    return false;
 }
 
 bool RelevanceRules::is_always_relevant(const ActorRecord& record) const {

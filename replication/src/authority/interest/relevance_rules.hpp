@@ -27,18 +27,20 @@ struct RuleTraits {
     Tracking tracking;
 };
 
-SHEAF_REPLICATION_API RuleTraits traits_of(Relevance::Rule rule);
+SHEAF_REPLICATION_API RuleTraits traits_of(const Relevance& relevance);
+/// Whether it may depend on who sees another actor.
+[[nodiscard]] SHEAF_REPLICATION_API bool follows_leader(const Relevance& relevance);
 /// A subsystem, or a destroyed actor, has the rule `always`.
-SHEAF_REPLICATION_API Relevance relevance_of(const ActorRecord& actor);
+SHEAF_REPLICATION_API const Relevance& relevance_of(const ActorRecord& actor);
 inline Tracking tracking_of(const ActorRecord& actor) {
-    return traits_of(relevance_of(actor).rule).tracking;
+    return traits_of(relevance_of(actor)).tracking;
 }
 /// Whether deciding for it may call `Actor::is_relevant_to`.
 inline bool may_ask_game(const ActorRecord& actor) {
     return tracking_of(actor) == Tracking::polled || tracking_of(actor) == Tracking::leader;
 }
 /// The actor whose relevance it shares at this moment, or null.
-const ActorRecord* leader_of(const ActorRecord& actor);
+SHEAF_REPLICATION_API const ActorRecord* leader_of(const ActorRecord& actor);
 
 /// Decides without following a leader or asking the game. It changes nothing, so any thread may call it.
 bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,

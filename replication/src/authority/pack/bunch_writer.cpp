@@ -1,8 +1,11 @@
 #include "authority/pack/bunch_writer.hpp"
 
+#include "authority/encode/ready_bunch.hpp"
 #include "authority/interest/interest.hpp"
 #include "wire/bunch_codec.hpp"
 #include "wire/content_writer.hpp"
+
+#include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
 #include <cassert>
@@ -25,7 +28,7 @@ std::uint32_t first_call_of(const ClientConnection& client, ChannelSlot channel)
 
 std::size_t BunchWriter::capacity_bits(const ClientConnection& client) {
     return client.max_packet_bytes * 8 - PacketStream::max_header_bits - PacketPrefix::max_bits -
-           ChannelSequence::max_bits - ChannelSequence::end_bits - max_fragment_header_bits;
+           ChannelSequence::max_bits - ChannelSequence::end_bits - JointTag::max_bits - max_fragment_header_bits;
 }
 
 void BunchWriter::start_packet() {
@@ -43,19 +46,13 @@ bool BunchWriter::write_update(BitWriter& out, std::size_t room, ClientConnectio
 
     clear_calls();
     if (queue != nullptr && queue->has_unsent_calls()) {
-        const ActorRecord& actor = client.channels.actor(channel);
         const std::size_t call_room = room - std::min(room, content.bit_count + bunch_frame_bits);
-        CallSequence calls(actor.guid);
-        const ReliableQueue<SharedCall>& reliable = queue->reliable_calls;
-        for (std::uint64_t at = reliable.next_unsent(); at < reliable.end_sequence();
-             at = reliable.next_unsent(at + 1)) {
-            if (!add_call(calls, actor, reliable[at], at, call_room)) break;
-            sent_calls.push_back({channel, client.channels[channel].generation, at});
-        }
-        for (const SharedCall& call : queue->unreliable_calls) {
-            if (!add_call(calls, actor, call, std::nullopt, call_room)) break;
-            ++unreliable_count;
-        }
+        add_unsent_calls(client.channels.actor(channel), *queue, call_room, [&](std::optional<std::uint64_t> sequence) {
+            if (sequence)
+                sent_calls.push_back({channel, client.channels[channel].generation, *sequence});
+            else
+                ++unreliable_count;
+        });
         if (calls_.empty()) return false;
     }
 
@@ -82,8 +79,8 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnecti
     const std::size_t first_export = exported.size();
 
     const bool is_sibling = content.is_open && calls_.empty() && last_open_.actor &&
-                            content.spawn == last_open_.spawn && audience == last_open_.audience &&
-                            first_call_of(client, channel) == 0;
+                            content.spawn == last_open_.spawn && client.channels.roles(channel) == audience &&
+                            audience == last_open_.audience && first_call_of(client, channel) == 0;
     write_bunch_form(out, is_sibling ? BunchForm::sibling : BunchForm::general);
     write_head(out, client, channel, content, {packet_exports_, exported}, is_sibling);
     BitView bits = contents_.encoder().bits(content);
@@ -106,24 +103,88 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnecti
 }
 
 bool BunchWriter::write_missing_actor(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel) {
-    const NetGuid actor = client.channels.actor(channel).guid;
     std::vector<NetGuid>& exported = client.in_flight.current().exports;
     const std::size_t start = out.size();
     const std::size_t first_export = exported.size();
-
     write_bunch_form(out, BunchForm::general);
+    write_missing_body(out, client, channel, {packet_exports_, exported});
+    const bool fits = out.size() - start <= room;
+    if (!fits) take_back_exports(exported, first_export);
+    return fits;
+}
+
+void BunchWriter::write_missing_body(BitWriter& out, const ClientConnection& client, ChannelSlot channel,
+                                     WrittenExports written) {
+    const NetGuid actor = client.channels.actor(channel).guid;
     write_bunch_header(out, {.open = true, .close = CloseReason::destroyed});
     if (const Export* name = package_map_.find_export(actor))
-        write_exports(out, client, channel, std::array{NeededExport{name}}, {packet_exports_, exported});
+        write_exports(out, client, channel, std::array{NeededExport{name}}, written);
     out.write_bool(false);
     BitWriter no_values;
     ContentWriter content(out, no_values, actor);
     content.spawn({SpawnKind::destroyed});
     content.finish();
+}
 
-    const bool fits = out.size() - start <= room;
-    if (!fits) take_back_exports(exported, first_export);
-    return fits;
+void BunchWriter::make_reliable_close(ClientConnection& client, ChannelSlot channel) {
+    BitWriter body;
+    GuidSet export_set;
+    std::vector<NetGuid> exports;
+    if (client.must_name_actor(channel)) {
+        write_missing_body(body, client, channel, {export_set, exports});
+    } else {
+        constexpr std::size_t form_bits = code_of(BunchForm::general).size;
+        const BitView whole = bare_close(client.channels[channel].close).whole;
+        body.append(whole.slice(form_bits, whole.size - form_bits));
+    }
+    BitRope bits;
+    bits.append(body.view());
+    client.queues.set_reliable_bunch(
+        client.activate_queue(channel),
+        {.fragments = Fragmenter(client.queues.next_bunch_id(), std::move(bits), capacity_bits(client)),
+         .closes = true,
+         .exports = std::move(exports),
+         .is_bare_close = true});
+    outbox_.add_reliable_bunch(client, channel);
+}
+
+bool BunchWriter::is_too_large(const ClientConnection& client, ChannelSlot channel, const EncodedContent& content) {
+    const ChannelQueue* queue = client.queues.find(channel);
+    return content.bit_count > capacity_bits(client) / (queue != nullptr && queue->has_unsent_calls() ? 2 : 1);
+}
+
+std::size_t BunchWriter::most_bits_of_update(ClientConnection& client, ChannelSlot channel) {
+    const std::size_t room = capacity_bits(client);
+    clear_calls();
+    if (const ChannelQueue* queue = client.queues.find(channel);
+        queue != nullptr &&
+        add_unsent_calls(client.channels.actor(channel), *queue, room, [](auto /*sequence*/) {}) == Fit::some)
+        return room + 1;
+    const EncodedContent& content = content_for(client, channel);
+    BitWriter head;
+    GuidSet export_set;
+    std::vector<NetGuid> exports;
+    write_head(head, client, channel, content, {export_set, exports}, false);
+    return bunch_frame_bits + head.size() + content.bit_count + calls_.size();
+}
+
+BunchWriter::Fit BunchWriter::add_unsent_calls(const ActorRecord& actor, const ChannelQueue& queue, std::size_t room,
+                                               FunctionRef<void(std::optional<std::uint64_t>)> added) {
+    Fit fit = Fit::all;
+    CallSequence calls(actor.guid);
+    const ReliableQueue<SharedCall>& reliable = queue.reliable_calls;
+    for (std::uint64_t at = reliable.next_unsent(); at < reliable.end_sequence() && fit == Fit::all;
+         at = reliable.next_unsent(at + 1)) {
+        if (add_call(calls, actor, reliable[at], at, room))
+            added(at);
+        else
+            fit = Fit::some;
+    }
+    for (const SharedCall& call : queue.unreliable_calls) {
+        if (!add_call(calls, actor, call, std::nullopt, room)) return Fit::some;
+        added(std::nullopt);
+    }
+    return fit;
 }
 
 void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
@@ -163,7 +224,7 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
                 .audience_epoch = client.channels[channel].audience_epoch,
                 .closes = client.channels[channel].is_closing(),
                 .calls_end = reliable.end_sequence(),
-                .audiences = content.audiences,
+                .condition = content.condition,
                 .exports = std::move(exports),
                 .subobjects = {subobjects.begin(), subobjects.end()}});
     outbox_.add_reliable_bunch(client, channel);
@@ -172,7 +233,8 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
 void BunchWriter::write_head(BitWriter& out, ClientConnection& client, ChannelSlot channel,
                              const EncodedContent& content, WrittenExports written, bool is_sibling) {
     // Nothing reaches a client that its audience may not see.
-    assert(includes(content.audiences, client.channels[channel].audience));
+    const Roles roles = client.channels.roles(channel);
+    assert(content.condition.admits(roles));
     if (content.broken_limit != nullptr) {
         const Object* object = client.channels.actor(channel).object;
         client.fail((object != nullptr ? object->path() : "an actor") + " is larger than " + content.broken_limit +
@@ -180,6 +242,11 @@ void BunchWriter::write_head(BitWriter& out, ClientConnection& client, ChannelSl
     }
     BunchHeader header{.open = content.is_open, .close = client.channels[channel].close, .has_calls = !calls_.empty()};
     if (content.is_complete) header.audience = client.channels[channel].audience;
+    for (std::size_t kind = 0; content.is_complete && (roles & named_group_roles) != 0 && kind <= max_group_kinds;
+         ++kind) {
+        if ((roles & group_role(kind)) != 0)
+            header.group_kinds.push_back(group_kind_name(client.player.engine(), kind));
+    }
     if (content.is_open) header.first_call = first_call_of(client, channel);
     if (!is_sibling) write_bunch_header(out, header);
     write_exports(out, client, channel, contents_.encoder().exports(content), written);

@@ -26,6 +26,13 @@ public:
         return contents_.get(client.channels.actor(channel), key_for(client, channel));
     }
 
+    /// Whether the content must go as a reliable bunch. It goes again with each packet of calls, so it must leave them
+    /// room.
+    [[nodiscard]] static bool is_too_large(const ClientConnection& client, ChannelSlot channel,
+                                           const EncodedContent& content);
+    /// The most that `write_update` takes with all of the channel's unsent calls.
+    [[nodiscard]] std::size_t most_bits_of_update(ClientConnection& client, ChannelSlot channel);
+
     /// These append a general or a sibling bunch, and note its exports and calls in the packet's record. If it would
     /// take more than `room` bits they return false, having changed nothing but `out`, which the caller truncates.
     bool write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
@@ -34,6 +41,8 @@ public:
     bool write_missing_actor(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel);
     /// Encodes all that the channel has to send as its reliable bunch.
     void make_reliable(ClientConnection& client, ChannelSlot channel);
+    /// The same for a closing channel that has nothing but its close to send.
+    void make_reliable_close(ClientConnection& client, ChannelSlot channel);
 
     /// The untouched actors that a client needs a channel for, since it was sent a reference to them without a path.
     std::vector<const ActorRecord*> take_wanted_actors() { return std::exchange(wanted_actors_, {}); }
@@ -46,12 +55,14 @@ private:
     };
 
     static ContentKey key_for(const ClientConnection& client, ChannelSlot channel) {
-        return {client.baseline_of(channel), client.channels[channel].audience,
-                client.baselines[channel].audience_unacked, client.was_sent(channel)};
+        return {client.baseline_of(channel), client.channels.roles(channel), client.baselines[channel].audience_unacked,
+                client.was_sent(channel)};
     }
 
     bool write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
                        const EncodedContent& content);
+    void write_missing_body(BitWriter& out, const ClientConnection& client, ChannelSlot channel,
+                            WrittenExports written);
     /// The header, which a sibling bunch lacks, and the exports.
     void write_head(BitWriter& out, ClientConnection& client, ChannelSlot channel, const EncodedContent& content,
                     WrittenExports written, bool is_sibling);
@@ -62,6 +73,10 @@ private:
     void take_back_exports(std::vector<NetGuid>& exported, std::size_t kept);
 
     void clear_calls();
+    enum class Fit : std::uint8_t { all, some };
+    /// Adds as many as fit, the reliable ones first, and tells `added` of each with its sequence number if it has one.
+    Fit add_unsent_calls(const ActorRecord& actor, const ChannelQueue& queue, std::size_t room,
+                         FunctionRef<void(std::optional<std::uint64_t>)> added);
     /// Returns false if the call would take `calls_` past `room` bits.
     bool add_call(CallSequence& calls, const ActorRecord& actor, const SharedCall& shared,
                   std::optional<std::uint64_t> sequence, std::size_t room);

@@ -13,6 +13,14 @@
 
 namespace sheaf::detail {
 
+/// Reliable bunches that the client applies at once. None counts as delivered until all are acked.
+struct Joint {
+    JointTag tag;
+    std::vector<ChannelSlot> channels;
+    std::size_t bytes = 0;
+    std::size_t unacked_parts = 0;
+};
+
 /// A bunch that is encoded once and resent, fragment by fragment, until all of it is acked. Its channel sends nothing
 /// else meanwhile. It carries what a newer bunch could not replace: an update that is larger than a packet, or the last
 /// values and calls of an object that is gone. Its calls stay in their queue too, so it can be abandoned at any time.
@@ -21,13 +29,19 @@ struct ReliableBunch {
     Version version = 0;
     std::uint16_t audience_epoch = 0;
     bool closes = false;
-    std::uint64_t calls_end = 0;            ///< It holds the unacked reliable calls before this one.
-    AudienceSet audiences = all_audiences;  ///< Those who may see all of it.
+    std::uint64_t calls_end = 0;  ///< It holds the unacked reliable calls before this one.
+    Condition condition{};        ///< Who may see all of it.
     std::vector<NetGuid> exports;
     std::vector<NetGuid> subobjects;  ///< Those that it has blocks for, except retained ones.
     bool has_started = false;
+    bool is_bare_close = false;
+    std::shared_ptr<Joint> joint{};
+    /// Names it in the records of packets. It changes as it joins or leaves a joint, since earlier acks then do not
+    /// count.
+    std::uint64_t attempt = 0;
 
     bool is_split() const { return fragments.count() > 1; }
+    [[nodiscard]] bool is_held_by_client() const { return is_split() || joint; }
 };
 
 /// What one channel has to send besides its actor's newest state.
@@ -69,12 +83,16 @@ public:
     /// The channel has no reliable bunch. Until it is activated again, `find_bunch` need not look at its queue.
     void set_idle(ChannelSlot channel) { active_.erase(channel); }
 
-    void add_call(ChannelQueue& queue, const ObjectRecord& target, Audience audience, SharedCall call, bool reliable);
+    void add_call(ChannelQueue& queue, const ObjectRecord& target, Roles roles, SharedCall call, bool reliable);
+    /// A reliable call whose target `CallTargets::reserve` has kept.
+    void add_reserved_call(ChannelQueue& queue, SharedCall call);
     /// Returns whether the queue has reliable calls to send.
     bool on_call_delivery(ChannelQueue& queue, std::uint64_t sequence, bool acked);
-    /// Returns the fragment's bunch, or null if that has been abandoned. The last ack also acks the bunch's calls.
-    const ReliableBunch* on_fragment_delivery(ChannelQueue& queue, std::uint64_t bunch_id, std::size_t index,
+    /// Returns the fragment's bunch, or null if that has been abandoned or was fully acked before.
+    const ReliableBunch* on_fragment_delivery(ChannelQueue& queue, std::uint64_t attempt, std::size_t index,
                                               bool acked);
+    /// The client has applied the queue's bunch, and so has the calls in it.
+    void on_bunch_delivered(ChannelQueue& queue);
     const QueueLoad& queued_calls() const { return queued_calls_; }
     /// How many reliable calls were ever queued.
     std::uint64_t calls_added() const { return calls_added_; }
@@ -85,6 +103,10 @@ public:
     bool must_wait(const ReliableBunch& bunch) const;
     void start(ReliableBunch& bunch);
     void finish_reliable_bunch(ChannelQueue& queue);
+    /// Makes a joint of these channels' reliable bunches. False if it is too large for the client to hold.
+    [[nodiscard]] bool join(std::span<const ChannelSlot> channels);
+    /// Takes the bunch out of its joint, if any, and starts it again.
+    void restart(ReliableBunch& bunch);
     /// Of the reliable calls and bunches that are not yet acked.
     std::size_t bytes() const { return queued_calls_.bytes + bunch_bytes_; }
 
@@ -93,6 +115,7 @@ public:
     void take_reviews(FunctionRef<void(ChannelSlot)> review);
 
 private:
+    void push_reliable(ChannelQueue& queue, SharedCall call);
     /// `dropped` has just left the queue's reliable calls.
     void on_calls_acked(ChannelQueue& queue, const QueueLoad& dropped);
 
@@ -105,6 +128,7 @@ private:
     std::size_t bunch_bytes_ = 0;
     std::size_t started_split_bytes_ = 0;
     std::uint64_t last_bunch_id_ = 0;
+    std::uint64_t last_joint_id_ = 0;
 };
 
 }  // namespace sheaf::detail

@@ -9,8 +9,10 @@ namespace {
 bool is_still_due(const ClientConnection& client, ChannelSlot slot, const ChannelQueue& queue) {
     const Channel& channel = client.channels[slot];
     const ReliableBunch& bunch = *queue.bunch;
-    if (!includes(bunch.audiences, channel.audience)) return false;
+    if (!bunch.condition.admits(client.channels.roles(slot))) return false;
     if (!channel.is_closing()) return true;
+    // A tied channel must close in the same packet or joint as the others change.
+    if (bunch.joint || client.ties.find(client.channels.actor(slot)) != nullptr) return false;
     if (bunch.calls_end != queue.reliable_calls.end_sequence() || !queue.unreliable_calls.empty()) return false;
     if (channel.close != CloseReason::destroyed) return !queue.reliable_calls.empty();
     return bunch.version >= client.channels.actor(slot).version_for[channel.audience] &&
@@ -36,7 +38,8 @@ void review(ClientConnection& client, ChannelSlot slot, BunchWriter& writer) {
     if (ChannelQueue* queue = client.queues.find(slot); queue != nullptr && queue->bunch) {
         if (queue->bunch->closes) return;
         for (const NetGuid guid : queue->bunch->subobjects) {
-            if (const ObjectRecord* record = actor.find(guid)) queue->bunch->audiences &= record->audiences();
+            if (const ObjectRecord* record = actor.find(guid))
+                queue->bunch->condition &= record->has_moved ? Condition::nobody() : record->condition();
         }
         if (is_still_due(client, slot, *queue)) return;
         client.finish_reliable_bunch(slot);

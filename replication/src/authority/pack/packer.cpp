@@ -47,8 +47,12 @@ std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, Audie
     if (client.schedule.is_waiting(slot) &&
         (client.is_behind(slot) || (queue != nullptr && queue->has_unsent_calls()))) {
         if (client.schedule.is_paused() || client.player.is_away()) return "paused";
+        if (const ChannelTies::TiedSet* set = client.ties.find(actor);
+            set != nullptr && bunch == nullptr && set->progress == ChannelTies::TiedSet::Progress::blocked)
+            return "tied";
         return bunch != nullptr && client.queues.must_wait(*bunch) ? "behind_split" : "over_budget";
     }
+    if (bunch != nullptr && bunch->joint) return "tied";
     if (bunch != nullptr && bunch->version < actor.version_for[channel.audience]) return "behind_split";
     return includes(throttled, channel.audience) && client.is_behind(slot) ? "update_rate" : "";
 }
@@ -68,6 +72,7 @@ void Packer::pack(ClientConnection& client, const Runs& runs, Version newest, Ne
     SendSchedule& schedule = client.schedule;
     PacketBuilder packets(tools_, client, now);
     schedule.start_send(marked_);
+    client.drop_acked_ties();
     if (!schedule.is_paused() && schedule.budget().available() > 0) {
         const std::size_t allowance_bits = static_cast<std::size_t>(schedule.budget().available()) * 8;
         counters.channels_visited += runs.updates.size() + runs.opens.size();
@@ -92,6 +97,7 @@ void Packer::send_runs(PacketBuilder& packets, std::span<const Run> runs) {
 std::size_t Packer::pack_last_calls(ClientConnection& client, NetTime now, std::size_t max_bytes) {
     PacketBuilder packets(tools_, client, now);
     packets.leave_spare(last_packet_spare_bytes);
+    client.drop_acked_ties();
     const auto has_room = [&] { return packets.bits() / 8 < max_bytes && !client.fault(); };
 
     for (ChannelSlot channel = 0; channel < client.channels.size(); ++channel) {
@@ -100,7 +106,11 @@ std::size_t Packer::pack_last_calls(ClientConnection& client, NetTime now, std::
         // acked.
         const ChannelQueue* queue = client.queues.find(channel);
         const bool has_calls = queue != nullptr && !queue->reliable_calls.empty();
-        if (!has_calls && !client.channels[channel].is_closing() && client.channels.actor(channel).world != 0) continue;
+        const bool is_in_joint = queue != nullptr && queue->bunch && queue->bunch->joint;
+        const bool is_tied = is_in_joint || client.ties.find(client.channels.actor(channel)) != nullptr;
+        if (!has_calls && !is_tied && !client.channels[channel].is_closing() &&
+            client.channels.actor(channel).world != 0)
+            continue;
         client.mark_pending(channel);
         while (has_room() && take_turn(packets, channel) == Turn::has_more) {
         }
@@ -193,7 +203,36 @@ Packer::Turn Packer::take_turn(PacketBuilder& packets, ChannelSlot channel) {
     const Channel& state = client.channels[channel];
     if (state.is_free() || state.is_held || client.baselines[channel].close_in_flight) return Turn::finished;
     if (client.channels.awaits_predecessor(channel)) return Turn::blocked;
+    ChannelTies::TiedSet* set = client.ties.empty() ? nullptr : client.ties.find(client.channels.actor(channel));
+    if (set != nullptr && !TiePlanner::has_own_business(client, channel)) return send_tied(packets, channel, *set);
+    return send_alone(packets, channel);
+}
 
+Packer::Turn Packer::send_tied(PacketBuilder& packets, ChannelSlot channel, ChannelTies::TiedSet& set) {
+    using Progress = ChannelTies::TiedSet::Progress;
+    if (set.progress != Progress::none) return set.progress == Progress::sent ? Turn::finished : Turn::blocked;
+    ClientConnection& client = packets.client;
+    switch (tie_planner_.plan(client, set)) {
+        case TiePlanner::Plan::alone: return send_alone(packets, channel);
+        case TiePlanner::Plan::blocked: set.progress = Progress::blocked; return Turn::blocked;
+        case TiePlanner::Plan::joint:
+            for (const ChannelSlot each : tie_planner_.channels()) client.mark_pending(each);
+            return Turn::has_more;
+        case TiePlanner::Plan::one_packet: break;
+    }
+    packets.make_room(tie_planner_.bits());
+    [[maybe_unused]] const std::uint64_t packets_before = counters.packets_sent;
+    for (const ChannelSlot each : tie_planner_.channels()) {
+        [[maybe_unused]] const Turn turn = send_alone(packets, each);
+        assert(turn == Turn::finished && counters.packets_sent == packets_before);
+    }
+    set.progress = Progress::sent;
+    return Turn::finished;
+}
+
+Packer::Turn Packer::send_alone(PacketBuilder& packets, ChannelSlot channel) {
+    ClientConnection& client = packets.client;
+    const Channel& state = client.channels[channel];
     ChannelQueue* queue = client.queues.find(channel);
     if (queue != nullptr && queue->bunch) return send_fragment(packets, channel, *queue->bunch);
     if (state.is_closing()) return send_close(packets, channel);
@@ -207,13 +246,12 @@ Packer::Turn Packer::take_turn(PacketBuilder& packets, ChannelSlot channel) {
     if (!client.is_behind(channel) && !has_calls()) return Turn::finished;
 
     const EncodedContent& content = bunches_.content_for(client, channel);
-    // The content goes again with each packet of calls, so it must leave them room.
-    const bool is_too_large = content.bit_count > BunchWriter::capacity_bits(client) / (has_calls() ? 2 : 1);
+    const bool is_too_large = BunchWriter::is_too_large(client, channel, content);
     const auto write = [&](BitWriter& out, std::size_t room) {
         return bunches_.write_update(out, room, client, channel, content);
     };
     if (!is_too_large && content.is_plain && content.broken_limit == nullptr && !has_calls()) {
-        assert(includes(content.audiences, state.audience));
+        assert(content.condition.admits(client.channels.roles(channel)));
         packets.append(client.channels.wire_id(channel), contents_.encoder().bunch_at(content.plain));
     } else if (is_too_large || !packets.append(client.channels.wire_id(channel), write)) {
         bunches_.make_reliable(client, channel);
@@ -234,9 +272,7 @@ Packer::Turn Packer::send_close(PacketBuilder& packets, ChannelSlot channel) {
     const auto name_actor = [&](BitWriter& out, std::size_t room) {
         return bunches_.write_missing_actor(out, room, client, channel);
     };
-    const bool must_name_actor = client.baselines[channel].acked == 0 && state.close == CloseReason::destroyed &&
-                                 client.channels.actor(channel).guid.is_static();
-    if (!must_name_actor)
+    if (!client.must_name_actor(channel))
         packets.append(client.channels.wire_id(channel), bare_close(state.close));
     else if (!packets.append(client.channels.wire_id(channel), name_actor))
         return Turn::finished;
@@ -256,13 +292,14 @@ Packer::Turn Packer::send_fragment(PacketBuilder& packets, ChannelSlot channel, 
         packets.append(client.channels.wire_id(channel), [&](BitWriter& out, std::size_t room) {
             const std::size_t start = out.size();
             write_bunch_form(out, BunchForm::fragment);
+            write_joint_tag(out, bunch.joint ? std::optional(bunch.joint->tag) : std::nullopt);
             write_fragment(out, fragment);
             return out.size() - start <= room;
         });
     assert(fits);
     bunch.fragments.on_sent();
     client.in_flight.current().fragments.push_back(
-        {channel, client.channels[channel].generation, fragment.message_id, fragment.index});
+        {channel, client.channels[channel].generation, bunch.attempt, fragment.index});
     return bunch.is_split() ? Turn::has_more : Turn::finished;
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <sheaf/replication/export.hpp>
-
 #include "authority/pack/packet_builder.hpp"
 #include "authority/pack/run_order.hpp"
+#include "authority/pack/tie_planner.hpp"
+
+#include <sheaf/replication/export.hpp>
 
 #include <span>
 #include <vector>
@@ -50,14 +51,17 @@ private:
     void serve_marked(PacketBuilder& packets, std::size_t until_bits);
     void serve_waiting(PacketBuilder& packets, WaitingChannels& waiting, std::size_t until_bits);
 
-    /// Writes one bunch or fragment for any channel.
+    /// Writes one bunch or fragment for any channel, along with those that it is tied to.
     Turn take_turn(PacketBuilder& packets, ChannelSlot channel);
+    Turn send_tied(PacketBuilder& packets, ChannelSlot channel, ChannelTies::TiedSet& set);
+    Turn send_alone(PacketBuilder& packets, ChannelSlot channel);
     Turn send_close(PacketBuilder& packets, ChannelSlot channel);
     Turn send_fragment(PacketBuilder& packets, ChannelSlot channel, ReliableBunch& bunch);
 
     ContentCache contents_;
     BunchWriter bunches_;
     PacketBuilder::Tools tools_;
+    TiePlanner tie_planner_{bunches_};
 
     // Of the connection that is being packed.
     RunOrder run_order_;

@@ -38,6 +38,10 @@ public:
     void append(ChannelId channel, const ReadyBunch& bunch);
     /// Appends all its bunches, and notes their actors in the packets' records.
     void append(const Run& run);
+    /// Ends the packet unless that many more bits fit into it.
+    void make_room(std::size_t bits) {
+        if (packet_.size() + bits > limit_) end_packet();
+    }
 
     /// Sends the packet that is being filled, unless it has no bunch.
     void end_packet();

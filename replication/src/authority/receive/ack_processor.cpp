@@ -129,12 +129,20 @@ void AckProcessor::on_fragment_delivery(ClientConnection& client, const SentPack
     if (bunch == nullptr) return;
     if (!acked) return client.mark_pending(fragment.channel);
     if (!bunch->fragments.is_acked()) return;
+    const std::shared_ptr<const Joint> joint = bunch->joint;
+    if (!joint) return on_bunch_delivered(client, fragment.channel);
+    if (joint->unacked_parts > 0) return;
+    for (const ChannelSlot channel : joint->channels) on_bunch_delivered(client, channel);
+}
 
-    on_state_acked(client, fragment.channel, bunch->version, bunch->audience_epoch);
-    client.baselines.on_exports_acked(bunch->exports);
-    const bool has_closed = bunch->closes;
-    client.finish_reliable_bunch(fragment.channel);
-    if (has_closed) client.free_channel(fragment.channel);
+void AckProcessor::on_bunch_delivered(ClientConnection& client, ChannelSlot channel) {
+    const ReliableBunch& bunch = *client.queues.find_bunch(channel);
+    client.queues.on_bunch_delivered(client.activate_queue(channel));
+    on_state_acked(client, channel, bunch.version, bunch.audience_epoch);
+    client.baselines.on_exports_acked(bunch.exports);
+    const bool has_closed = bunch.closes;
+    client.finish_reliable_bunch(channel);
+    if (has_closed) client.free_channel(channel);
 }
 
 void AckProcessor::on_bunch_lost(ClientConnection& client, const SentPacket::Bunch& bunch) const {

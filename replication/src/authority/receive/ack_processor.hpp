@@ -45,6 +45,8 @@ private:
     void on_state_acked(ClientConnection& client, ChannelSlot channel, Version version, std::uint16_t audience_epoch);
     void on_bunch_acked(ClientConnection& client, const SentPacket::Bunch& bunch);
     void on_fragment_delivery(ClientConnection& client, const SentPacket::Reliable& fragment, bool acked);
+    /// The client has applied the channel's reliable bunch.
+    void on_bunch_delivered(ClientConnection& client, ChannelSlot channel);
     void on_delivery(ClientConnection& client, const SentPacket& packet, bool acked);
     void on_bunch_lost(ClientConnection& client, const SentPacket::Bunch& bunch) const;
 

@@ -70,7 +70,7 @@ Result<bool> CallReceiver::take_piece(Caller& caller, const CallPiece& piece, Pa
     for (auto next = caller.waiting.begin();
          next != caller.waiting.end() && next->first == caller.next_id && next->second.is_complete();
          next = caller.waiting.erase(next), ++caller.next_id) {
-        ready.push_back({BitString(next->second.join().view()), {packet}});
+        ready.push_back({BitString(next->second.join().view()), {packet}, next->first});
         caller.waiting_bytes -= next->second.bytes();
     }
     if (!QueueLoad{caller.waiting.size(), caller.waiting_bytes}.is_plausible())
@@ -78,28 +78,34 @@ Result<bool> CallReceiver::take_piece(Caller& caller, const CallPiece& piece, Pa
     return is_whole;
 }
 
-void CallReceiver::run(ClientConnection& client, const ReadyCall& ready) const {
+void CallReceiver::run(ClientConnection& client, const ReadyCall& ready) {
     BitReader in(ready.bits.view());
     const ServerCall wire = read_server_call(in);
-    if (in.failed()) return client.fail("it sent a malformed call");
+    if (in.failed() || (wire.is_request && !ready.id)) return client.fail("it sent a malformed call");
 
     Object* target = find(wire.target);
-    const auto refuse = [&](std::string_view rpc, std::string_view reason, bool is_logged = true) {
+    const auto report = [&](std::string_view rpc, std::string_view reason, bool is_logged = true) {
         const RefusedCall refused{client.player.id(), target, rpc, reason};
         for (AuthorityObserver* observer : observers_) observer->on_call_refused(refused);
         client.refusals.add(refused, is_logged);
+    };
+    const auto refuse = [&](std::string_view rpc, std::string_view reason, bool is_logged = true) {
+        report(rpc, reason, is_logged);
+        if (wire.is_request)
+            callers_[client.index]->refused_requests.push_back({ready.id.value_or(0), std::string(reason)});
     };
     if (target == nullptr || record_of(*target) == nullptr || target->is_destroying()) {
         target = nullptr;
         return refuse("", "its object does not exist");
     }
     const std::vector<Rpc>& rpcs = target->type().info().rpcs;
-    if (wire.rpc >= rpcs.size()) return client.fail("it called an RPC that " + target->type().class_name() + " lacks");
+    if (wire.rpc >= rpcs.size() || wire.is_request != (rpcs[wire.rpc].request != nullptr))
+        return client.fail("it called an RPC that " + target->type().class_name() + " lacks");
     const Rpc& rpc = rpcs[wire.rpc];
 
     Blob blob{BitString(wire.arguments)};
     for (const ObjectName& name : wire.references) blob.references.push_back(guid_for_argument(name, client));
-    const CallView view{*target, wire.rpc, blob, ready.bits.size()};
+    const CallView view{*target, wire.rpc, blob, ready.bits.size(), ready.id};
     for (AuthorityObserver* observer : observers_) observer->on_call_received(client, ready.piece, &view);
 
     if (is_ignoring_) {
@@ -111,19 +117,41 @@ void CallReceiver::run(ClientConnection& client, const ReadyCall& ready) const {
 
     rpc.type->with_temporary([&](void* arguments) {
         const auto target_of = [&](NetGuid guid) { return AnchorPtr::of(package_map_.find(guid)); };
-        if (const Result<> decoded = decode_blob(blob, target_of, *rpc.type, arguments); !decoded) {
+        if (const Result<> decoded = decode_blob(blob, target_of, *rpc.type, arguments, {}, &engine_); !decoded) {
             client.fail("it sent bad arguments to " + target->type().class_name() + "." + rpc.name + ": " +
                         decoded.error());
-        } else if (!run_server_call(*target, rpc, arguments, &client.player)) {
-            refuse(rpc.name, "its validator refused the arguments");
+            return;
         }
+        const Result<bool> is_valid = wire.is_request
+                                          ? run_request(client, *target, rpc, arguments, ready.id.value_or(0))
+                                          : run_server_call(*target, rpc, arguments, &client.player);
+        if (!is_valid)
+            refuse(rpc.name, is_valid.error());
+        else if (!*is_valid)
+            report(rpc.name, "its validator refused the arguments");
     });
+}
+
+Result<bool> CallReceiver::run_request(ClientConnection& client, Object& target, const Rpc& rpc, const void* arguments,
+                                       std::uint64_t id) {
+    const ObjectRecord& record = *record_of(target);
+    const Result<CallRouter::AnswerPlace> place = router_.reserve_answer(record, client);
+    if (!place) return Error{place.error()};
+    bool is_valid = false;
+    rpc.answer().type->with_temporary([&](void* answer) {
+        ties_.begin_request(*record.actor);
+        is_valid = run_server_call(target, rpc, arguments, &client.player, answer);
+        ties_.end_request(client);
+        rpc.request->set_id(answer, id);
+        router_.send_answer(*place, client, target, rpc, answer);
+    });
+    return is_valid;
 }
 
 Result<> CallReceiver::check_rights(const ClientConnection& client, const Object& target, const Rpc& rpc) const {
     if (rpc.kind != RpcKind::server) return Error{"it is not a server RPC"};
     if (!interest_.sees(target, client)) return Error{"the caller does not see the object"};
-    const bool is_owner = (audience_of(*record_of(target)->actor, client.player) & owner_audience) != 0;
+    const bool is_owner = (roles_of(*record_of(target)->actor, client.player) & owner_role) != 0;
     if (!rpc.open_to_all && !is_owner) return Error{"the caller does not own the actor"};
     return {};
 }

@@ -71,7 +71,7 @@ struct SentPacket {
         std::uint16_t audience_epoch = 0;
         std::uint8_t generation = 0;
     };
-    /// A reliable call by its sequence number, or a fragment by its bunch's id and its index.
+    /// A reliable call by its sequence number, or a fragment by its `ReliableBunch::attempt` and its index.
     struct Reliable {
         ChannelSlot channel = 0;
         std::uint8_t generation = 0;

@@ -11,6 +11,7 @@
 #include <ranges>
 #include <set>
 #include <stdexcept>
+#include <tuple>
 
 namespace sheaf::detail {
 namespace {
@@ -48,6 +49,30 @@ std::set<NetGuid> find_spent_subobjects(const ProxyChannel& channel, const Decod
     return spent;
 }
 
+/// The subobjects that the bunch removes, and those that it creates inside them.
+std::set<NetGuid> find_passing_subobjects(const GuidTable& guids, const DecodedBunch& bunch) {
+    std::set<NetGuid> passing;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::remove) passing.insert(block.guid);
+    }
+    if (passing.empty()) return passing;
+    for (const Block& block : bunch.content.blocks) {
+        const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids) : nullptr;
+        if (passing.contains(name != nullptr ? name->outer : block.outer)) passing.insert(block.guid);
+    }
+    return passing;
+}
+
+/// Whether the subobject with that GUID may be put into `outer`. A forged bunch could make a cycle, or a long chain.
+bool can_nest(ProxyChannel& channel, NetGuid guid, const Replica& outer) {
+    constexpr int max_depth = 128;
+    const Replica* around = &outer;
+    for (int depth = 0; around != nullptr; around = channel.find(around->outer)) {
+        if (around->guid == guid || around->outer == guid || ++depth > max_depth) return false;
+    }
+    return true;
+}
+
 }  // namespace
 
 Result<> BunchApplier::apply(ChannelEntry& entry, const DecodedBunch& bunch) {
@@ -69,7 +94,7 @@ Result<> BunchApplier::apply(ChannelEntry& entry, const DecodedBunch& bunch) {
     if (!entry.channel) return Error{"it updated a channel that is not open"};
 
     ProxyChannel& channel = *entry.channel;
-    if (bunch.header.audience) set_audience(channel, *bunch.header.audience);
+    if (bunch.header.audience) set_audience(channel, *bunch.header.audience, bunch.header.group_kinds);
     if (Result<> status = apply_blocks(channel, bunch); !status) return status;
     if (Result<> status = take_calls(channel, bunch, true); !status) return status;
     if (content.spawn && channel.actor.is_stable && channel.actor.object != nullptr)
@@ -164,15 +189,18 @@ Result<> BunchApplier::bind(Replica& replica, const ClassLayout& layout, Object*
         const bool guid_is_taken = guids_.find(replica.guid) != nullptr && guids_.find(replica.guid) != object;
         if (&object->type() != &type || !object->is_replicated())
             return Error{object->path() + " is not a " + type.class_name() + " here"};
-        if (replica_of(*object) != nullptr || has_other_guid || guid_is_taken)
-            return Error{"it bound " + object->path() + " twice"};
+        // A default subobject changes channels along with an outer that has moved.
+        const Replica* other = replica_of(*object);
+        const bool is_bound = other != nullptr && (other->channel == replica.channel || replica.guid.is_static());
+        if (is_bound || has_other_guid || guid_is_taken) return Error{"it bound " + object->path() + " twice"};
     }
     replica.is_stable = true;
     writer_.attach(replica, layout, object);
     return {};
 }
 
-void BunchApplier::set_audience(ProxyChannel& channel, Audience audience) {
+void BunchApplier::set_audience(ProxyChannel& channel, Audience audience, const std::vector<std::string>& group_kinds) {
+    channel.group_kinds = group_kinds;
     const Audience changed = std::exchange(channel.audience, audience) ^ audience;
     auto* actor = cast<Actor>(channel.actor.object);
     if (actor == nullptr || (changed & owner_audience) == 0) return;
@@ -183,11 +211,14 @@ void BunchApplier::set_audience(ProxyChannel& channel, Audience audience) {
 Result<> BunchApplier::apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch) {
     const Content& content = bunch.content;
     const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
+    const std::set<NetGuid> passing = find_passing_subobjects(guids_, bunch);
     ++bunch_serial_;
     // All are created before any value is set, so that references among them resolve at once.
     for (const Block& block : std::span(content.blocks).subspan(1)) {
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
-        if (Result<> status = add_subobject(channel, bunch, block, spent.contains(block.guid)); !status) return status;
+        Stay stay = passing.contains(block.guid) ? Stay::passing : Stay::lasting;
+        if (spent.contains(block.guid)) stay = Stay::spent;
+        if (Result<> status = add_subobject(channel, bunch, block, stay); !status) return status;
     }
     for (const Block& block : content.blocks) {
         if (block.kind == BlockKind::remove) continue;
@@ -204,13 +235,15 @@ Result<> BunchApplier::apply_blocks(ProxyChannel& channel, const DecodedBunch& b
     return {};
 }
 
-Result<> BunchApplier::add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block,
-                                     bool is_skipped) {
-    if (channel.find(block.guid) != nullptr) return {};
+Result<> BunchApplier::add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, Stay stay) {
+    Replica* known = channel.find(block.guid);
+    if (known != nullptr && (known == &channel.actor || known->number == block.number)) return {};
     const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids_) : nullptr;
     const NetGuid stated_outer = name != nullptr ? name->outer : block.outer;
     const Replica* outer = stated_outer ? channel.find(stated_outer) : &channel.actor;
     if (outer == nullptr) return Error{"it sent a subobject before its outer"};
+    if (!can_nest(channel, block.guid, *outer)) return Error{"it put a subobject inside itself, or too deep"};
+    if (known != nullptr) return renumber(channel, *known, block, *outer);
     const bool should_be_static = name != nullptr && outer->guid.is_static();
     if (!block.guid || block.guid.is_static() != should_be_static)
         return Error{"it sent a subobject with a GUID of the wrong kind"};
@@ -224,7 +257,7 @@ Result<> BunchApplier::add_subobject(ProxyChannel& channel, const DecodedBunch& 
     replica.number = block.number;
     Result<> status;
     if (name == nullptr) {
-        status = create(replica, *block.layout, is_skipped ? nullptr : outer->object);
+        status = create_or_claim(replica, *block.layout, *outer, stay);
     } else {
         Object* object = outer->object != nullptr ? find_by_stable_name(*outer->object, name->name) : nullptr;
         if (object != nullptr) status = guids_.check(*name, *object);
@@ -237,11 +270,58 @@ Result<> BunchApplier::add_subobject(ProxyChannel& channel, const DecodedBunch& 
     return status;
 }
 
+Result<> BunchApplier::create_or_claim(Replica& replica, const ClassLayout& layout, const Replica& outer, Stay stay) {
+    Object* held = guids_.find(replica.guid);
+    if (held == nullptr) {
+        // An outer that is only passing through may have its object on another channel.
+        Object* around = outer.object == nullptr && stay == Stay::passing ? guids_.find(outer.guid) : outer.object;
+        if (around != outer.object) callbacks_.visited(*around);
+        return create(replica, layout, stay == Stay::spent ? nullptr : around);
+    }
+    if (&held->type() != &layout.type || !held->is_replicated() || !held->outer()->is_replicated())
+        return Error{"it created " + held->path() + " twice"};
+    if (stay != Stay::lasting || outer.object == nullptr) {
+        writer_.attach(replica, layout, nullptr);
+        return {};
+    }
+    if (Result<> status = move(replica, *held, *outer.object); !status) return status;
+    writer_.attach(replica, layout, held);
+    return {};
+}
+
+Result<> BunchApplier::renumber(ProxyChannel& channel, Replica& replica, const Block& block, const Replica& outer) {
+    if (replica.is_stable != (block.kind == BlockKind::bind) || (replica.is_stable && replica.outer != outer.guid))
+        return Error{"it moved a default subobject"};
+    if (channel.find_numbered(replica.number) == &replica) channel.by_number.erase(replica.number);
+    channel.by_number[block.number] = &replica;
+    replica.number = block.number;
+    replica.outer = outer.guid;
+    replica.moved_by = last_renumbering_ = bunch_serial_;
+    if (replica.object == nullptr || replica.is_stable) return {};
+    if (outer.object != nullptr) return move(replica, *replica.object, *outer.object);
+    // Its new outer has come and gone, and it with that.
+    hide(replica, false);
+    writer_.detach(replica);
+    return {};
+}
+
+Result<> BunchApplier::move(Replica& replica, Object& object, Object& outer) {
+    if (const Result<> fits = Lifecycle::check_move(object, outer); !fits)
+        return Error{"it moved " + object.path() + " to " + outer.path() + ", but " + fits.error()};
+    callbacks_.claimed(object);
+    replica.is_new = NetView(object).is_unannounced();
+    // A subsystem that only comes along with its Manager keeps its place in the collection.
+    if (object.outer() != &outer || !object.is_a<Subsystem>()) Lifecycle::move(object, outer);
+    return {};
+}
+
 Result<> BunchApplier::take_calls(ProxyChannel& channel, const DecodedBunch& bunch, bool with_unreliable) {
     const auto take = [&](Call&& call, bool is_reliable) {
         const Replica* target = channel.find(call.target);
-        if (target != nullptr && target->object != nullptr)
-            callbacks_.call(*target->object, std::move(call), is_reliable);
+        if (target == nullptr) return;
+        // One that has moved on may have its object on another channel by now.
+        Object* object = target->object != nullptr ? target->object : guids_.find(call.target);
+        if (object != nullptr && object->is_replicated()) callbacks_.call(*object, std::move(call), is_reliable);
     };
     const auto deliver = [&](Call&& call) { take(std::move(call), true); };
     for (const auto& [call, sequence, bits] : bunch.calls) {
@@ -256,7 +336,7 @@ Result<> BunchApplier::take_calls(ProxyChannel& channel, const DecodedBunch& bun
 void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const DecodedBunch& bunch) {
     const std::span<const Block> blocks = std::span(bunch.content.blocks).subspan(1);
     const bool is_complete = bunch.header.audience.has_value();
-    bool any_leaves = is_complete;
+    bool any_leaves = is_complete || last_renumbering_ == bunch_serial_;
     for (const Block& block : blocks) {
         Replica* replica = block.kind == BlockKind::remove ? channel.find(block.guid) : nullptr;
         if (replica == nullptr || replica == &channel.actor) continue;
@@ -268,10 +348,14 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Decoded
     if (any_leaves) {
         // What is inside a removed subobject goes with it.
         for (auto& [guid, replica] : channel.subobjects) {
+            // A bunch that moves an object has a block for all inside it that this client may see.
+            bool needs_block = is_complete;
             const Replica* around = &replica;
-            while (around != nullptr && !around->is_removed) around = channel.find(around->outer);
-            if (around == nullptr && is_complete && !replica.is_listed) hide(replica, false);
-            replica.is_listed = around == nullptr && (replica.is_listed || !is_complete);
+            for (; around != nullptr && !around->is_removed; around = channel.find(around->outer))
+                needs_block = needs_block || around->moved_by == bunch_serial_;
+            const bool is_shown = !needs_block || replica.updated_by == bunch_serial_;
+            if (around == nullptr && !is_shown) hide(replica, false);
+            replica.is_listed = around == nullptr && is_shown;
         }
     }
 
@@ -286,13 +370,14 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Decoded
 }
 
 void BunchApplier::begin(Replica& replica) {
-    if (!std::exchange(replica.is_new, false)) return;
+    if (!std::exchange(replica.is_new, false) || replica.object == nullptr) return;
     // A subsystem can begin only once the one that it replaces has ended. That removal may come later in a replay, or
     // only with that of their Manager.
     if (replica.object->is_a<Subsystem>()) {
         for_each_inner(*replica.object->outer(), [&](Object& sibling) {
             Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;
-            if (older != nullptr && older->guid < replica.guid && !std::exchange(older->is_replaced, true))
+            if (older != nullptr && std::tie(older->number, older->guid) < std::tie(replica.number, replica.guid) &&
+                !std::exchange(older->is_replaced, true))
                 callbacks_.removed(sibling, EndPlayReason::destroyed);
         });
     }
@@ -314,7 +399,10 @@ void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, cons
         if (outer != nullptr && outer->object != nullptr) object = find_by_stable_name(*outer->object, name->name);
         if (object != nullptr && replica_of(*object) == nullptr) writer_.forget(*object);
     }
-    if (object != nullptr) callbacks_.removed(*object, EndPlayReason::destroyed);
+    if (object != nullptr)
+        callbacks_.removed(*object, EndPlayReason::destroyed);
+    else if (const Object* moved = block.is_hidden ? nullptr : guids_.find(block.guid))
+        callbacks_.destroyed_elsewhere(*moved);
 }
 
 void BunchApplier::hide(Replica& replica, bool may_have_calls) {
@@ -353,11 +441,16 @@ void BunchApplier::drop_replicas(ProxyChannel& channel) {
 
 void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
     Replica& actor = channel.actor;
+    for (const auto& [guid, replica] : channel.subobjects) {
+        if (replica.object != nullptr) callbacks_.closing(*replica.object);
+    }
     if (actor.object != nullptr && reason == CloseReason::irrelevant) callbacks_.left_relevance(*actor.object);
     if (reason == CloseReason::irrelevant) {
         if (actor.is_stable) set_audience(channel, 0);
         guids_.expect_return(actor.guid);
-        for (const auto& [guid, replica] : channel.subobjects) guids_.expect_return(guid);
+        for (const auto& [guid, replica] : channel.subobjects) {
+            if (replica.object != nullptr) guids_.expect_return(guid);
+        }
     }
     if (!actor.is_stable || reason == CloseReason::destroyed) {
         if (actor.object != nullptr) callbacks_.closed(*actor.object, end_play_reason(reason));

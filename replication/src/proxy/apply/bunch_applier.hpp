@@ -32,12 +32,22 @@ private:
     Result<> open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn);
     Result<> apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch);
     Result<> apply_block(Replica& replica, const Content& content, const Block& block, ReplicaWriter::Omitted omitted);
-    /// With `is_skipped` it gets a replica to read its block with, but no object.
-    Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, bool is_skipped);
+    /// What becomes of a subobject that a bunch creates.
+    enum class Stay : std::uint8_t {
+        lasting,
+        passing,  ///< The same bunch removes it. It is there for its calls, and takes no object from another channel.
+        spent,    ///< The same with no call left to run. It gets a replica to read its block with, but no object.
+    };
+    Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, Stay stay);
+    /// Gives a new replica its object: a new one, or the one that has moved here.
+    Result<> create_or_claim(Replica& replica, const ClassLayout& layout, const Replica& outer, Stay stay);
+    /// For a subobject that has moved within its actor.
+    Result<> renumber(ProxyChannel& channel, Replica& replica, const Block& block, const Replica& outer);
+    Result<> move(Replica& replica, Object& object, Object& outer);
     Result<> create(Replica& replica, const ClassLayout& layout, Object* outer);
     Result<> bind(Replica& replica, const ClassLayout& layout, Object* object);
     Result<> take_calls(ProxyChannel& channel, const DecodedBunch& bunch, bool with_unreliable);
-    void set_audience(ProxyChannel& channel, Audience audience);
+    void set_audience(ProxyChannel& channel, Audience audience, const std::vector<std::string>& group_kinds = {});
 
     /// Tells `DeferredCallbacks` what begins and ends, in the order of the blocks, and takes what ends off the channel.
     void begin_and_end_subobjects(ProxyChannel& channel, const DecodedBunch& bunch);
@@ -55,6 +65,7 @@ private:
     DeferredCallbacks& callbacks_;
     QueueLoad calls_held_;
     std::uint64_t bunch_serial_ = 0;
+    std::uint64_t last_renumbering_ = 0;  ///< The serial of the last bunch that moved something within its actor.
     bool keeps_omitted_ = false;
 };
 

@@ -29,8 +29,9 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive(BitView payload, Packe
         prefetch_channel(entry);
         const bool was_in_use = entry.is_in_use();
         Result<Outcome> outcome =
-            frame.fragment ? receive_fragment(entry, *frame.fragment) : receive_bunch(entry, nullptr);
+            frame.fragment ? receive_fragment(entry, frame) : receive_bunch(entry, frame, nullptr);
         in_use_ = in_use_ + (entry.is_in_use() ? 1 : 0) - (was_in_use ? 1 : 0);
+        if (frame.joint && outcome) outcome = advance_joint(entry, frame);
         if (entries_.size() >= forget_at_size_) forget_closed();
         if (guids_.is_overfull() || in_use_ > max_channels_)
             return Error{"it named more objects than ClientOptions::max_objects allows"};
@@ -68,7 +69,9 @@ void ChannelReceiver::forget_closed() {
     constexpr PacketNumber recent_packets = 256;
     const bool is_full = entries_.size() > max_channels_;
     std::erase_if(entries_, [&](const ChannelEntry& entry) {
-        if (entry.is_in_use() || (!is_full && entry.newest_packet + recent_packets > number_)) return false;
+        if (entry.is_in_use()) return false;
+        if (!is_full && (entry.newest_packet + recent_packets > number_ || joints_.is_waiting(entry.id))) return false;
+        joints_.forget(entry.id);
         forgotten_through_ = std::max(forgotten_through_, entry.newest_packet);
         places_[entry.id] = 0;
         return true;
@@ -83,7 +86,8 @@ const ClassLayout* ChannelReceiver::layout_named(std::string_view class_name) {
     return type != nullptr ? &layouts_.of(*type) : nullptr;
 }
 
-Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& entry, const BitView* joined) {
+Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& entry, const BunchFrame& frame,
+                                                                const BitView* joined) {
     // `receive_fragment` has already skipped a reliable bunch that is out of date.
     const bool is_superseded = joined == nullptr && number_ <= entry.newest_packet;
     const bool is_this_generation = joined != nullptr || number_ > entry.generation_starts_after;
@@ -103,8 +107,8 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& en
     const Result<> read = joined != nullptr ? reader_.read_reliable(*joined, context) : reader_.read_body(context);
     if (!read && is_superseded) return Outcome::cut_short;
     if (!read) return Error{read.error()};
-    observer_.on_bunch_read(
-        number_, {reader_.frame(), context, &reader_.body(), joined != nullptr ? *joined : BitView{}, is_superseded});
+    observer_.on_bunch_read(number_,
+                            {frame, context, &reader_.body(), joined != nullptr ? *joined : BitView{}, is_superseded});
 
     if (!is_superseded) {
         const Result<> applied = reader_.has_only_values() && channel != nullptr
@@ -112,7 +116,7 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& en
                                      : applier_.apply(entry, reader_.body());
         if (!applied) return Error{applied.error()};
         entry.newest_packet = std::max(entry.newest_packet, number_);
-        if (entry.partial && entry.partial->packet < number_) drop_partial(entry);
+        if (entry.partial && entry.partial->packet < number_) abandon_partial(entry);
     } else if (channel != nullptr) {
         if (const Result<> taken = applier_.take_reliable_calls(*channel, reader_.body()); !taken)
             return Error{taken.error()};
@@ -120,14 +124,15 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_bunch(ChannelEntry& en
     return Outcome::complete;
 }
 
-Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry& entry, const Fragment& fragment) {
+Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry& entry, const BunchFrame& frame) {
+    const Fragment& fragment = frame.fragment.value();
     // The server abandons a reliable bunch that holds what this client may no longer see. Whatever it sends later on
     // that channel replaces the bunch.
     if (entry.id >= last_reliable_ids_.size()) last_reliable_ids_.resize(places_.size());
     const bool is_superseded = fragment.message_id <= last_reliable_ids_[entry.id] || number_ < entry.newest_packet ||
                                (entry.partial && fragment.message_id < entry.partial->id);
     if (!is_superseded) {
-        if (entry.partial && entry.partial->id < fragment.message_id) drop_partial(entry);
+        if (entry.partial && entry.partial->id < fragment.message_id) abandon_partial(entry);
         if (!entry.partial) {
             entry.partial =
                 std::make_unique<PartialBunch>(PartialBunch{fragment.message_id, number_, Reassembler(fragment.count)});
@@ -138,23 +143,58 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry&
         if (partial_bytes_ > 2 * limits::partial_bytes)
             return Error{"it sent more fragments than limits::partial_bytes allows"};
     }
-    if (is_superseded || !entry.partial->fragments.is_complete()) {
+    if (is_superseded || frame.joint || !entry.partial->fragments.is_complete()) {
         const auto find_nothing = [](auto /*name*/) -> const ObjectCopy* { return nullptr; };
         const ChannelContext context{
             .actor = entry.channel ? entry.actor : NetGuid{}, .find = find_nothing, .find_numbered = find_nothing};
-        observer_.on_bunch_read(number_,
-                                {.frame = reader_.frame(), .channel = context, .is_superseded = is_superseded});
+        observer_.on_bunch_read(number_, {.frame = frame, .channel = context, .is_superseded = is_superseded});
         return Outcome::complete;
     }
+    return receive_joined(entry, frame);
+}
 
+Result<ChannelReceiver::Outcome> ChannelReceiver::receive_joined(ChannelEntry& entry, const BunchFrame& frame) {
     // A channel sends no other reliable bunch until this one is acked.
     if (std::exchange(entry.last_completing_packet, number_) == number_)
         return Error{"it completed two reliable bunches of one channel in one packet"};
     const BitWriter whole = entry.partial->fragments.join();
-    last_reliable_ids_[entry.id] = fragment.message_id;
+    last_reliable_ids_[entry.id] = entry.partial->id;
     drop_partial(entry);
     const BitView joined = whole.view();
-    return receive_bunch(entry, &joined);
+    return receive_bunch(entry, frame, &joined);
+}
+
+Result<ChannelReceiver::Outcome> ChannelReceiver::advance_joint(const ChannelEntry& entry, const BunchFrame& frame) {
+    // A bunch may have been applied by itself before the server, which had no ack yet, made it part of a joint.
+    const std::uint64_t id = frame.fragment.value().message_id;
+    const bool is_held = entry.partial && entry.partial->id == id && entry.partial->fragments.is_complete();
+    if (!is_held && (id != last_reliable_ids_[entry.id] || entry.partial)) return Outcome::complete;
+
+    // The parts are applied in the order in which they were encoded, since an older one may hold a subobject that a
+    // newer one has taken over.
+    std::vector<ChannelId> channels = joints_.add_part(entry.id, frame.joint.value());
+    std::ranges::stable_sort(channels, {}, [&](ChannelId channel) {
+        const ChannelEntry& part = entries_[places_[channel] - 1];
+        return part.partial ? part.partial->id : 0;
+    });
+    for (const ChannelId channel : channels) {
+        ChannelEntry& part = entries_[places_[channel] - 1];
+        if (!part.partial || !part.partial->fragments.is_complete()) continue;
+        // Observers have seen its fragments already, so this frame has no bits.
+        const BunchFrame held{.channel = channel,
+                              .form = BunchForm::fragment,
+                              .fragment = Fragment{part.partial->id, 0, part.partial->fragments.count(), {}},
+                              .joint = frame.joint};
+        Result<Outcome> outcome = receive_joined(part, held);
+        if (!part.is_in_use()) --in_use_;
+        if (!outcome) return outcome;
+    }
+    return Outcome::complete;
+}
+
+void ChannelReceiver::abandon_partial(ChannelEntry& entry) {
+    joints_.withdraw(entry.id);
+    drop_partial(entry);
 }
 
 void ChannelReceiver::drop_partial(ChannelEntry& entry) {

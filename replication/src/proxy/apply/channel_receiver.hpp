@@ -1,6 +1,7 @@
 #pragma once
 
 #include "proxy/apply/bunch_applier.hpp"
+#include "proxy/apply/joint_table.hpp"
 #include "proxy/read/packet_reader.hpp"
 
 #include <sheaf/replication/detail/observer.hpp>
@@ -47,8 +48,14 @@ private:
     void forget_closed();
     const ClassLayout* layout_named(std::string_view class_name);
     /// `joined` is set for a reliable bunch.
-    Result<Outcome> receive_bunch(ChannelEntry& entry, const BitView* joined);
-    Result<Outcome> receive_fragment(ChannelEntry& entry, const Fragment& fragment);
+    Result<Outcome> receive_bunch(ChannelEntry& entry, const BunchFrame& frame, const BitView* joined);
+    Result<Outcome> receive_fragment(ChannelEntry& entry, const BunchFrame& frame);
+    /// Applies the entry's partial bunch, which is complete.
+    Result<Outcome> receive_joined(ChannelEntry& entry, const BunchFrame& frame);
+    /// Call it after a fragment with a joint's tag. If that completes the joint, it applies all the parts.
+    Result<Outcome> advance_joint(const ChannelEntry& entry, const BunchFrame& frame);
+    /// For a partial bunch that the server has replaced.
+    void abandon_partial(ChannelEntry& entry);
     void drop_partial(ChannelEntry& entry);
 
     Engine& engine_;
@@ -66,6 +73,7 @@ private:
     /// By channel id: the last reliable bunch that was completed. It outlasts the entry, since the server resends
     /// fragments for as long as their acks are lost.
     std::vector<std::uint64_t> last_reliable_ids_;
+    JointTable joints_;
     std::size_t in_use_ = 0;
     std::size_t forget_at_size_ = 0;
     /// Packets up to this one may hold superseded bunches for entries that are gone, so they are not read.

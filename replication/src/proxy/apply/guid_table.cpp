@@ -129,8 +129,13 @@ void GuidTable::bind(NetGuid guid, Object& object) {
     if (std::exchange(anchor.object, &object) == nullptr && anchor.users > 1) changes_.push_back({guid, true});
 }
 
-void GuidTable::expect_return(NetGuid guid) {
-    if (const auto entry = entries_.find(guid.value); entry != entries_.end()) entry->second.may_return = true;
+void GuidTable::expect_return(NetGuid guid, bool may_return) {
+    if (const auto entry = entries_.find(guid.value); entry != entries_.end()) entry->second.may_return = may_return;
+}
+
+void GuidTable::expect_return_of_all(const Object& object) {
+    expect_return(object.net_guid());
+    for_each_inner(object, [&](const Object& inner) { expect_return_of_all(inner); });
 }
 
 void GuidTable::unbind(const Object& object) {

@@ -48,7 +48,9 @@ public:
 
     void bind(NetGuid guid, Object& object);
     /// The object is about to go, but lives on at the server, so references to it will be pending and not gone.
-    void expect_return(NetGuid guid);
+    void expect_return(NetGuid guid, bool may_return = true);
+    /// The same for the object and all inside it.
+    void expect_return_of_all(const Object& object);
     void unbind(const Object& object);
     /// Before a travel: forgets all of the earlier worlds, so that references into them end as gone, late ones too.
     /// `old` is the world that this client holds.

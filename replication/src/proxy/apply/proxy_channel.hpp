@@ -7,8 +7,10 @@
 
 #include <sheaf/net/detail/packet_stream.hpp>
 
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace sheaf::detail {
@@ -20,6 +22,15 @@ struct ProxyChannel {
     std::map<std::uint64_t, Replica*> by_number;  ///< The same, by `BlockHeader::number`.
     Audience audience = 0;
     ReorderBuffer<Call> calls;
+    std::vector<std::string> group_kinds;  ///< As in `BunchHeader`.
+
+    [[nodiscard]] bool may_see(const Property& property) const {
+        const VisibilityRule rule = property.visibility;
+        const bool shares_group = group_kinds.empty() ? (audience & group_audience) != 0 && property.group_kind.empty()
+                                                      : std::ranges::count(group_kinds, property.group_kind) > 0;
+        return Condition(rule).admits(
+            static_cast<Roles>((audience & owner_audience) | (shares_group ? group_role(rule.kind) : 0)));
+    }
 
     Replica* find(NetGuid guid) {
         if (guid == actor.guid) return &actor;

@@ -3,6 +3,7 @@
 #include "proxy/apply/proxy_channel.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
@@ -52,9 +53,10 @@ bool has_strays(ContainerAccess live, ContainerCopy& copy, std::size_t edits) {
 
 void ReplicaWriter::keep_level_values(Object& object) {
     const std::uint64_t dirty_bits = NetView(object).dirty_bits();
-    if (dirty_bits == 0) return;
+    if (dirty_bits == 0 && std::ranges::none_of(object.type().info().properties, &Property::takes_indices)) return;
     const ClassLayout& layout = layouts_.of(object.type());
     const Snapshot values = layout.capture(object, [](const AnchorPtr&) { return NetGuid{}; });
+    notifications_.add_initial_elements(object, layout, values, [](std::size_t /*index*/) { return true; });
     for (std::size_t index = 0; index < layout.properties.size(); ++index) {
         if (layout.is_set_by_level(values, dirty_bits, index))
             level_values_[&object].push_back(layout.field(values, index));
@@ -64,9 +66,7 @@ void ReplicaWriter::keep_level_values(Object& object) {
 const Field* ReplicaWriter::find_level_value(const Replica& replica, std::size_t index) const {
     if (!replica.guid.is_static()) return nullptr;
     const auto fields = level_values_.find(replica.object);
-    if (fields == level_values_.end() ||
-        !includes(audiences_of(replica.layout->properties[index].visibility), replica.channel->audience))
-        return nullptr;
+    if (fields == level_values_.end() || !replica.channel->may_see(replica.layout->properties[index])) return nullptr;
     const auto field = std::ranges::find(fields->second, index, &Field::index);
     return field != fields->second.end() ? &*field : nullptr;
 }
@@ -116,6 +116,15 @@ void ReplicaWriter::reset_if_set_aside(const Object& object) {
     forget(object);
 }
 
+void ReplicaWriter::reset(Object& object) {
+    if (!object.net_guid() || set_aside_.contains(&object)) return;
+    Replica replica;
+    replica.guid = object.net_guid();
+    attach(replica, layouts_.of(object.type()), &object);
+    set_aside(replica);
+    reset_if_set_aside(object);
+}
+
 void ReplicaWriter::forget(const Object& object) {
     if (Replica* replica = replica_of(object)) return detach(*replica);
     if (set_aside_.empty()) return;
@@ -131,8 +140,7 @@ Result<> ReplicaWriter::apply(Replica& replica, std::span<const Field> fields, O
     const ClassLayout& layout = *replica.layout;
     for (const Field& field : fields) set(replica, field);
     for (std::size_t index = 0; omitted != Omitted::unchanged && index < layout.properties.size(); ++index) {
-        const bool is_reset =
-            omitted != Omitted::conditional_are_default || layout.properties[index].visibility != Visibility::everyone;
+        const bool is_reset = omitted != Omitted::conditional_are_default || !layout[index].condition.is_public();
         if (!is_reset || std::ranges::binary_search(fields, index, {}, &Field::index)) continue;
         if (const Field* level_value = omitted != Omitted::hidden ? find_level_value(replica, index) : nullptr)
             set(replica, *level_value);
@@ -157,6 +165,7 @@ void ReplicaWriter::set(Replica& replica, const Field& field) {
     } else {
         set_blob(replica, field.index, field.blob, {});
     }
+    note_received(*replica.object, field.index);
 }
 
 void ReplicaWriter::patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent) {
@@ -204,9 +213,11 @@ void ReplicaWriter::set_blob(Replica& replica, std::size_t index, const Blob& va
 
 void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit) {
     Object& object = *replica.object;
-    const ContainerAccess live = replica.layout->properties[index].container(object);
+    const Property& property = replica.layout->properties[index];
+    const ContainerAccess live = property.container(object);
     ContainerCopy& copy = replica.values.container((*replica.layout)[index]);
     const bool is_watched = Notifications::is_watched(object, index);
+    const Notifications::EditScope scope(is_watched ? &notifications_ : nullptr, property, copy);
     // Edits apply only to a live container that equals the received copy. Any other is rebuilt at the end.
     const bool is_in_sync = !replica.is_fresh && !live.has_edits();
     const auto place = [&](std::uint64_t id, const ElementCopy& element) {
@@ -217,7 +228,7 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         if (is_in_sync)
             decode_known_blob(
                 element.value, former, [&](ValueReader& in) { live.displace({id, element.order}, in); },
-                replica.layout->properties[index].inner_formats);
+                property.inner_formats, object.engine());
     };
 
     for (const std::uint64_t id : removed_ids(copy, edit)) {
@@ -225,8 +236,10 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         if (!entry) continue;
         displace(id, entry.mapped());
         referrers_.remove({&replica, index, id}, entry.mapped().value);
+        copy.cached_orders.reset();
         if (is_watched)
-            notifications_.element_changed(object, index, ElementEvent::removed, id, std::move(entry.mapped().value));
+            notifications_.element_changed(object, index, ElementEvent::removed, {id, entry.mapped().order},
+                                           std::move(entry.mapped().value));
     }
     // All elements that move are taken out first, since one may be going to another's place.
     for (const auto& [key, value] : edit.set) {
@@ -237,10 +250,8 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         const auto [entry, is_new] = copy.elements.try_emplace(key.id);
         ElementCopy& held = entry->second;
         if (!is_new && held.order == key.order && held.value == value) continue;
-        if (is_watched && (is_new || held.value != value)) {
-            notifications_.element_changed(object, index, is_new ? ElementEvent::added : ElementEvent::changed, key.id,
-                                           value, held.value);
-        }
+        if (is_new || held.order != key.order) copy.cached_orders.reset();
+        if (is_watched) notifications_.element_set(object, index, key, value, is_new ? nullptr : &held);
         referrers_.add({&replica, index, key.id}, value);
         referrers_.remove({&replica, index, key.id}, held.value);
         held = {key.order, value};
@@ -260,7 +271,7 @@ void ReplicaWriter::decode(const Replica& replica, std::size_t index, const Blob
     check(replica, index,
           decode_blob(
               value, [&](NetGuid guid) { return guids_.target(guid); }, target,
-              replica.layout->properties[index].inner_formats));
+              replica.layout->properties[index].inner_formats, &replica.object->engine()));
 }
 
 void ReplicaWriter::check(const Replica& replica, std::size_t index, const Result<>& result) {
@@ -290,12 +301,17 @@ void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Proper
         for (const NetGuid target : now.references) {
             if (std::ranges::binary_search(arrived, target)) resolved(replica, property, target);
         }
+        note_target_changed(*replica.object);
         if (!Notifications::is_watched(*replica.object, index)) continue;
         const Blob before = now.with_targets_replaced(arrived, {});
-        if (property.is_container())
-            notifications_.element_changed(*replica.object, index, ElementEvent::changed, element, now, before);
-        else
+        if (!property.is_container()) {
             notifications_.blob_changed(*replica.object, index, before);
+            continue;
+        }
+        const ContainerCopy& copy = replica.values.container(layout[index]);
+        const Notifications::EditScope scope(&notifications_, property, copy);
+        notifications_.element_changed(*replica.object, index, ElementEvent::changed,
+                                       {element, copy.elements.at(element).order}, now, before);
     }
 }
 

@@ -22,6 +22,7 @@ struct Replica : ObjectCopy {
     NetGuid outer;
     std::uint64_t number = 0;      ///< A subobject's `BlockHeader::number`.
     std::uint64_t updated_by = 0;  ///< The serial of the last bunch that set its values.
+    std::uint64_t moved_by = 0;    ///< The same for the last that moved it within its actor.
     /// It came with its outer or with the level, so it stays when the server stops showing it.
     bool is_stable = false;
     bool is_fresh = true;       ///< No block has been applied yet.
@@ -43,7 +44,8 @@ public:
     ReplicaWriter(const ReplicaWriter&) = delete;
     ReplicaWriter& operator=(const ReplicaWriter&) = delete;
 
-    /// As a level opens: keeps what its file has set in a placed object, since the server leaves that out.
+    /// As a level opens: keeps what its file has set in a placed object, since the server leaves that out. Queues the
+    /// callbacks with indices for the elements that its arrays start with.
     void keep_level_values(Object& object);
     void forget_level_values() { level_values_.clear(); }
 
@@ -55,6 +57,8 @@ public:
     /// Resets all inside `outer` that is still set aside. Its actor is back in view, so those objects are hidden now.
     void reset_set_aside(const Object& outer);
     void reset_if_set_aside(const Object& object);
+    /// Gives its defaults back to a default subobject that was shown once, and has no replica now.
+    void reset(Object& object);
     /// Drops the replica of an object, whether it is attached or set aside.
     void forget(const Object& object);
 

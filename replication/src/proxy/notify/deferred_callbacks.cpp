@@ -3,10 +3,13 @@
 #include "values/object_lookup.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace sheaf::detail {
 namespace {
@@ -29,6 +32,7 @@ Actor* actor_of(const AnchorPtr& anchor) {
 }  // namespace
 
 Result<> DeferredCallbacks::run() {
+    if (!moves_.empty()) settle_moves();
     if (!closings_.empty() || std::ranges::any_of(steps_, [](const Step& step) { return step.end.has_value(); })) {
         index_pending();
         for (const Step& step : steps_) unlist(step);
@@ -38,7 +42,7 @@ Result<> DeferredCallbacks::run() {
         }
     }
     run_steps();
-
+    moves_.finish();
     follow_targets();
     drain(ownership_changes_, [](const AnchorPtr& each) {
         if (Actor* actor = actor_of(each)) ActorAccess::tell_ownership_changed(*actor);
@@ -59,7 +63,30 @@ Result<> DeferredCallbacks::run() {
     pending_.clear();
     Lifecycle::free_pending_destroy(engine_);
     follow_targets();
+    run_ready_callbacks(engine_);
+    requests_of(engine_).deliver(engine_);
     return std::exchange(status_, {});
+}
+
+void DeferredCallbacks::settle_moves() {
+    std::unordered_set<const Object*> ending;
+    for (std::vector<Step>* steps : {&steps_, &closings_}) {
+        std::erase_if(*steps, [&](const Step& step) { return moves_.cancels(*step.object.object(), step.order); });
+        for (const Step& step : *steps) {
+            if (step.end) ending.insert(step.object.object());
+        }
+    }
+    moves_.for_each_stray([&](Object& stray) {
+        if (ending.contains(&stray)) return;
+        if (NetView(stray).has_stable_name()) return writer_.reset(stray);
+        guids_.expect_return_of_all(stray);
+        removed(stray, EndPlayReason::irrelevant);
+    });
+    for (Step& step : steps_) {
+        if (!step.end || !moves_.is_destroyed(*step.object.object())) continue;
+        step.end = EndPlayReason::destroyed;
+        guids_.expect_return(step.object.object()->net_guid(), false);
+    }
 }
 
 void DeferredCallbacks::index_pending() {
@@ -127,6 +154,7 @@ void DeferredCallbacks::run_calls_of(const Object& object) {
 
 void DeferredCallbacks::end(const Step& step) {
     Object& object = *step.object.object();
+    moves_.announce_inside(object);
     notify_inside(object);
     observer_.on_destroying(object);
     Lifecycle::destroy_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
@@ -144,12 +172,11 @@ void DeferredCallbacks::start_all() {
 void DeferredCallbacks::start_early(Object& object) {
     if (NetView(*object.outer()).is_unannounced()) start_early(*object.outer());
     // A subsystem ends its predecessor as it joins, so all its predecessors must have joined before it.
-    std::vector<Object*> line{&object};
+    std::vector<Object*> line;
     for_each_inner(*object.outer(), [&](Object& sibling) {
-        if (object.is_a<Subsystem>() && &sibling.type() == &object.type() && sibling.net_guid() < object.net_guid())
-            line.push_back(&sibling);
+        const bool is_alike = &sibling == &object || (object.is_a<Subsystem>() && &sibling.type() == &object.type());
+        if (is_alike && (line.empty() || line.back() != &object)) line.push_back(&sibling);
     });
-    std::ranges::sort(line, {}, &Object::net_guid);
     for (Object* each : line) {
         if (each == &object || (NetView(*each).is_unannounced() && !each->is_destroying())) {
             Lifecycle::announce(*each);
@@ -175,7 +202,8 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
     const Rpc& rpc = rpcs[pending.call.rpc];
     rpc.type->with_temporary([&](void* arguments) {
         const Result<> decoded = decode_blob(
-            pending.call.arguments, [&](NetGuid guid) { return guids_.target(guid); }, *rpc.type, arguments);
+            pending.call.arguments, [&](NetGuid guid) { return guids_.target(guid); }, *rpc.type, arguments, {},
+            &engine_);
         if (decoded)
             detail::run_call(*target, rpc, arguments);
         else

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "proxy/apply/replica.hpp"
+#include "proxy/notify/pending_moves.hpp"
 #include "wire/bunch_codec.hpp"
 
 #include <sheaf/replication/detail/observer.hpp>
@@ -16,9 +17,10 @@ namespace sheaf::detail {
 /// Queues a packet's callbacks, and runs them once all of the packet is applied, so that each sees the whole update:
 ///
 /// 1. What the update removes is taken off its outer's list, so that no callback counts it.
-/// 2. Objects begin, and subobjects end, in the server's order.
+/// 2. Objects begin, and subobjects end, in the server's order. Moves are announced.
 /// 3. Notifications and calls run.
 /// 4. Actors end.
+/// 5. `on_ready` callbacks run, and answers to requests are delivered.
 ///
 /// An object's calls must run before its end. If a begin in the same actor has to wait for that end, as when a weapon
 /// is holstered, removed and replaced, the actor's calls up to that one run in step 2. Otherwise the end follows
@@ -30,10 +32,19 @@ public:
         : engine_(engine), guids_(guids), writer_(writer), notifications_(notifications), observer_(observer) {}
 
     // These two are called in the server's order.
-    void created(Object& object) { steps_.push_back({AnchorPtr::of(&object)}); }
-    void removed(Object& subobject, EndPlayReason reason) { steps_.push_back({AnchorPtr::of(&subobject), reason}); }
+    void created(Object& object) { steps_.push_back({AnchorPtr::of(&object), ++last_order_}); }
+    void removed(Object& subobject, EndPlayReason reason) {
+        steps_.push_back({AnchorPtr::of(&subobject), ++last_order_, reason});
+    }
     /// The object ends because its channel has closed.
-    void closed(Object& object, EndPlayReason reason) { closings_.push_back({AnchorPtr::of(&object), reason}); }
+    void closed(Object& object, EndPlayReason reason) {
+        closings_.push_back({AnchorPtr::of(&object), ++last_order_, reason});
+    }
+    /// These four are as in `PendingMoves`.
+    void claimed(Object& subobject) { moves_.claim(subobject, ++last_order_); }
+    void visited(Object& subobject) { moves_.visit(subobject); }
+    void closing(const Object& subobject) { moves_.note_closing(subobject); }
+    void destroyed_elsewhere(const Object& subobject) { moves_.note_destroyed(subobject); }
     /// A default subobject that is set aside gets its defaults back, once its calls have run.
     void hidden(Object& subobject) { hidden_.push_back(AnchorPtr::of(&subobject)); }
     void ownership_changed(Object& actor) { ownership_changes_.push_back(AnchorPtr::of(&actor)); }
@@ -54,6 +65,7 @@ private:
     };
     struct Step {
         AnchorPtr object;
+        std::uint64_t order = 0;
         std::optional<EndPlayReason> end{};  ///< Nothing for a begin.
     };
     /// What the update holds for an object and for all inside it. Each is a position plus one, or zero for none.
@@ -69,6 +81,8 @@ private:
         bool has_calls() const { return last_call > 0 || !unordered_calls.empty(); }
     };
 
+    /// Drops the steps that moves have cancelled, and adds those for strays.
+    void settle_moves();
     void index_pending();
     void unlist(const Step& step);
     void run_steps();
@@ -95,6 +109,8 @@ private:
     std::vector<AnchorPtr> ownership_changes_;
     std::vector<QueuedCall> calls_;
     std::vector<AnchorPtr> left_relevance_;
+    PendingMoves moves_;
+    std::uint64_t last_order_ = 0;
 
     /// Filled only if something ends.
     std::unordered_map<const Object*, Pending> pending_;

@@ -53,10 +53,11 @@ struct ChannelContext {
 struct BunchFrame {
     ChannelId channel = 0;
     BunchForm form = BunchForm::general;
-    std::optional<Fragment> fragment;
-    BitView bits;                  ///< All of it, once its body has been read.
-    std::size_t channel_bits = 0;  ///< The channel's id comes first.
-    std::size_t header_bits = 0;   ///< Then the form, and a fragment's header.
+    std::optional<Fragment> fragment{};
+    std::optional<JointTag> joint{};  ///< Of a fragment.
+    BitView bits{};                   ///< All of it, once its body has been read.
+    std::size_t channel_bits = 0;     ///< The channel's id comes first.
+    std::size_t header_bits = 0;      ///< Then the form, and a fragment's header.
 };
 
 /// The body of a bunch.

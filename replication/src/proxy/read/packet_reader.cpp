@@ -26,7 +26,10 @@ bool PacketReader::next() {
     frame_ = {.channel = *channel, .channel_bits = in_.position() - frame_start_};
     frame_.form = read_bunch_form(in_);
     if (frame_.form != BunchForm::repeat) may_repeat_ = false;
-    if (frame_.form == BunchForm::fragment) frame_.fragment = read_fragment(in_);
+    if (frame_.form == BunchForm::fragment) {
+        frame_.joint = read_joint_tag(in_);
+        frame_.fragment = read_fragment(in_);
+    }
     frame_.bits = payload_.slice(frame_start_, in_.position() - frame_start_);
     frame_.header_bits = frame_.bits.size - frame_.channel_bits - (frame_.fragment ? frame_.fragment->bits.size : 0);
     return !in_.failed();

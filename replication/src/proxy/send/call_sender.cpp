@@ -22,6 +22,7 @@ Result<CallResult> CallSender::queue(const Object& object, const Rpc& rpc, const
     for (const NetGuid guid : encoded.references)
         call.references.push_back(guid && guid != gone_guid ? *next_name++ : ObjectName{});
     call.arguments = encoded.bits.view();
+    call.is_request = rpc.request != nullptr;
     BitWriter bits;
     write_server_call(bits, call);
 

@@ -32,6 +32,8 @@ public:
     /// See `Proxy::send_last_calls`. Returns false if some did not fit.
     bool send_last_calls(NetTime now, Proxy::PacketSink sink);
 
+    /// The id that the next reliable call will get.
+    [[nodiscard]] std::uint64_t next_id() const { return next_id_; }
     /// The id of the oldest reliable call that is not yet acked, or of the next one.
     std::uint64_t first_unacked_id() const { return next_id_ - reliable_.size(); }
     std::size_t queued_bytes() const { return load_.bytes; }

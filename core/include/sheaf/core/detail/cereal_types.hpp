@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/content/table.hpp>
 #include <sheaf/core/detail/value_codec.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class_name.hpp>
@@ -33,6 +34,8 @@ inline constexpr bool is_built_in = std::is_arithmetic_v<T> || std::is_same_v<T,
                                     std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Rotator>;
 template <class T>
 inline constexpr bool is_built_in<Ref<T>> = true;
+template <class T>
+inline constexpr bool is_built_in<Row<T>> = true;
 template <class Base, bool IsSoft>
 inline constexpr bool is_built_in<ClassName<Base, IsSoft>> = true;
 template <class T>

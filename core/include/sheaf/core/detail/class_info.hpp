@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/time.hpp>
 #include <sheaf/core/detail/class_key.hpp>
+#include <sheaf/core/detail/command.hpp>
 #include <sheaf/core/detail/input_step.hpp>
 #include <sheaf/core/detail/property.hpp>
 #include <sheaf/core/detail/rpc.hpp>
@@ -28,6 +29,7 @@ struct ClassRecipe {
     ClassKey key;
     ClassKey parent;  ///< Nameless for `Object`.
     const std::type_info* cpp_type = nullptr;
+    std::size_t size = 0;
     bool has_pure_virtuals = false;
     Object* (*construct)() = nullptr;  ///< Null if the class has no usable default constructor.
     void (*describe)(ClassInfo&) = nullptr;
@@ -40,6 +42,13 @@ struct DefaultSubobject {
     void (*assign)(Object& outer, Object& subobject) = nullptr;
 };
 
+/// What `ClassBuilder::on_ready` says.
+struct ReadyHook {
+    const std::type_info* method = nullptr;
+    void (*run)(Object&) = nullptr;
+    std::vector<bool (*)(const Object&)> conditions{};
+};
+
 enum class Side : std::uint8_t { both, server, client };
 
 /// What `describe` says about a class. It starts as a copy of the parent's.
@@ -50,25 +59,34 @@ struct SHEAF_CORE_API ClassInfo {
     bool replicated = false;
     bool initial_only = false;
     Side side = Side::both;
-    Visibility visibility = Visibility::everyone;
+    VisibilityRule visibility;
     std::optional<ClassKey> within;
     std::optional<Seconds> tick_interval;
     Relevance relevance;
     float priority = 1;
     Seconds update_interval{0};
     std::optional<InputStep> input;
-    bool is_smoothed = false;  ///< It has an input or an interpolated property.
+    bool is_smoothed = false;     ///< It has an input or an interpolated property.
+    bool has_conditions = false;  ///< Some clients may not see one of its properties.
 
     std::vector<Property> properties;
     std::vector<Property> fields;
     std::vector<Rpc> rpcs;
     std::vector<DefaultSubobject> default_subobjects;
+    std::vector<Command> commands;
+    std::vector<ReadyHook> ready_hooks;
 
     // Adding an inherited member again returns its entry, so that the caller can override it. A name clash throws.
     Property& add(std::string_view member_name, void (*describe)(Property&));
     Rpc& add(Rpc rpc);
     void add(DefaultSubobject subobject);
     Rpc& add(const InputStep& step, Rpc carrier);
+    Rpc& add_request(Rpc request, Rpc answer);
+    Command& add(Command command);
+    /// Listing an inherited one again drops its conditions.
+    ReadyHook& add(const ReadyHook& hook);
+
+    void set_visibility(const GroupOnly& group);
 
     /// A property or a field; null if there is neither.
     const Property* find_member(std::string_view member_name) const;

@@ -36,12 +36,20 @@ enum class LifeStage : std::uint8_t {
     released,         ///< References to it read as gone. It is about to be freed.
 };
 
+/// See `Object::inner_added` and the functions beside it.
+struct GraphSignals {
+    Signal<Object&> inner_added;
+    Signal<Object&> inner_removed;
+    Signal<Object&> outer_changed;
+};
+
 /// Rarely used state, allocated on demand to keep other objects small.
 struct ObjectExtras {
     std::string stable_name;
     /// The anchor of references that came over the network, taken over from a driver that has been detached.
     AnchorPtr adopted_anchor;
     std::vector<std::pair<std::size_t, std::unique_ptr<ChangeSignal>>> change_signals;  ///< By property index.
+    std::unique_ptr<GraphSignals> graph_signals;
 };
 
 /// The private state of an `Object`. Other classes reach it only through `Lifecycle` and `NetView`.
@@ -52,19 +60,21 @@ struct SHEAF_CORE_API ObjectState {
     NetRecord* record = nullptr;
     SmoothedState* smoothed = nullptr;  ///< What the engine's `Smoother` keeps for it, if anything.
     // A write reads only the fields up to `guid`, so those stand together.
-    Visibility visibility = Visibility::everyone;
+    VisibilityRule visibility;
     LifeStage stage = LifeStage::created;
 
     bool was_started : 1 = false;  ///< It has passed through `LifeStage::started`.
     bool is_default : 1 = false;   ///< It is a class default object, or inside one.
     bool proxy : 1 = false;
     bool replicated : 1 = false;
-    bool at_rest : 1 = false;           ///< The `Smoother` skips it until its next write.
-    bool frozen : 1 = false;            ///< Its first tick is over, so initial-only properties may not be written.
-    bool spawning : 1 = false;          ///< The call that creates it, such as `spawn`, has not returned.
-    bool unannounced : 1 = false;       ///< A proxy whose `on_created_from_replication` has not run.
-    bool unlisted : 1 = false;          ///< It is destroyed separately from its outer, whose `inners` now skips it.
-    std::uint32_t init_generation = 0;  ///< See `Lifecycle::init_generation`.
+    bool at_rest : 1 = false;             ///< The `Smoother` skips it until its next write.
+    bool reports_next_write : 1 = false;  ///< The driver hears of it even if the object is dirty already.
+    bool frozen : 1 = false;              ///< Its first tick is over, so initial-only properties may not be written.
+    bool spawning : 1 = false;            ///< The call that creates it, such as `spawn`, has not returned.
+    bool unannounced : 1 = false;         ///< A proxy whose `on_created_from_replication` has not run.
+    bool unlisted : 1 = false;            ///< It is destroyed separately from its outer, whose `inners` now skips it.
+    bool is_added : 1 = false;            ///< Its outer's `inner_added` has been emitted for it.
+    std::uint32_t init_generation = 0;    ///< See `Lifecycle::init_generation`.
     NetGuid guid;
 
     Object* outer = nullptr;

@@ -56,8 +56,8 @@ using InnerFormats = std::span<const InnerFormat>;
 
 /// One described member of a class.
 struct Property {
-    /// `previous` is read only for a change.
-    using ElementHandler = void (*)(Object&, ValueReader& element, ValueReader& previous);
+    /// `previous` is read only for a change, and `index` is set only if `takes_indices`.
+    using ElementHandler = void (*)(Object&, std::size_t index, ValueReader& element, ValueReader& previous);
 
     std::string name;
     PropertyKind kind = PropertyKind::blob;
@@ -77,7 +77,8 @@ struct Property {
     std::shared_ptr<const Quantiser> quantiser;
     bool has_own_quantiser = false;
     std::vector<InnerFormat> inner_formats;
-    Visibility visibility = Visibility::everyone;
+    VisibilityRule visibility;
+    std::string group_kind;  ///< For `group_only`. It gets its number once the class is described.
     bool initial_only = false;
     bool is_predicted = false;
     /// For an interpolated property, returns the address of its `MotionMarks`. Otherwise null.
@@ -85,6 +86,7 @@ struct Property {
 
     void (*on_rep)(Object&, const void* previous) = nullptr;
     std::array<ElementHandler, 3> on_element{};  ///< By `ElementEvent`.
+    bool takes_indices = false;                  ///< One of those does.
 
     bool is_interpolated() const { return marks_address != nullptr; }
     bool is_container() const { return kind == PropertyKind::array || kind == PropertyKind::map; }

@@ -23,13 +23,16 @@ public:
     static constexpr unsigned index_bits = 12;
     static constexpr std::size_t max_properties = std::size_t{1} << index_bits;
 
-    PropertySlot() = default;
+    /// `kind` is what a warning calls the member, should `describe` omit it.
+    explicit PropertySlot(const char* kind);
     PropertySlot(const PropertySlot& /*other*/) {}
     PropertySlot& operator=(const PropertySlot&) = delete;
     ~PropertySlot() = default;
 
     /// False if the member lies too far from the start of its object.
     bool bind(Object& owner, std::size_t index);
+    [[nodiscard]] bool is_bound() const { return packed_ != 0; }
+    [[nodiscard]] std::size_t index() const { return static_cast<std::size_t>(packed_) % max_properties; }
 
 protected:
     /// Call before each write. Throws if the property is frozen.
@@ -45,7 +48,6 @@ protected:
 
 private:
     Object* owner() const;
-    std::size_t index() const { return static_cast<std::size_t>(packed_) % max_properties; }
 
     /// High bits: the offset from the owner, in units of `alignof(PropertySlot)`. Low bits: the index. Zero if unbound.
     std::int32_t packed_ = 0;

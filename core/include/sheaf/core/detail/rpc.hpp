@@ -4,6 +4,7 @@
 #include <sheaf/core/export.hpp>
 
 #include <cstdint>
+#include <iterator>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -24,6 +25,14 @@ namespace detail {
 
 enum class RpcKind : std::uint8_t { server, client, multicast };
 
+/// What a request has beyond a server RPC. `answer` points to the arguments of its `Rpc::answer`.
+struct RequestOperations {
+    /// Runs the handler, and puts its result into the answer.
+    void (*run)(Object&, const void* arguments, void* answer);
+    void (*set_error)(void* answer, const std::string& error);
+    void (*set_id)(void* answer, std::uint64_t id);
+};
+
 /// One described remote call. `arguments` always points to the tuple that `type` describes.
 struct Rpc {
     std::string name;
@@ -34,11 +43,16 @@ struct Rpc {
     const ValueType* type = nullptr;
     void (*run)(Object&, const void* arguments) = nullptr;
     bool (*validate)(Object&, const void* arguments) = nullptr;
+    const RequestOperations* request = nullptr;  ///< Null unless it is a request.
+
+    /// The reliable client RPC that carries a request's answers. It is the next in its class's list.
+    [[nodiscard]] const Rpc& answer() const { return *std::next(this); }
 };
 
 template <class Method>
 struct MethodTraits {
-    static_assert(sizeof(Method) == 0, "an RPC is a non-const member function that returns void");
+    static_assert(sizeof(Method) == 0,
+                  "an RPC is a non-const member function that returns void; one that returns a Result is a request");
 };
 
 template <class Class, bool NoExcept, class... Parameters>
@@ -66,7 +80,9 @@ SHEAF_CORE_API CallResult dispatch_call(Object& object, const std::type_info& me
 /// Runs the method locally, through `run_callback`.
 SHEAF_CORE_API void run_call(Object& object, const Rpc& rpc, const void* arguments);
 /// Validates and runs a server RPC, with `Object::caller` set. Returns false if its validator refuses or throws.
-SHEAF_CORE_API bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller);
+/// For a request it fills `answer`, whatever happens.
+SHEAF_CORE_API bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller,
+                                    void* answer = nullptr);
 
 }  // namespace detail
 }  // namespace sheaf

@@ -11,6 +11,8 @@ class Object;
 
 namespace detail {
 
+class Profiler;
+
 /// Logs and counts the exception that is being handled.
 SHEAF_CORE_API void report_exception(const Object& object, std::string_view callback);
 
@@ -20,10 +22,16 @@ public:
     explicit CallbackScope(const Object& object);
     CallbackScope(const CallbackScope&) = delete;
     CallbackScope& operator=(const CallbackScope&) = delete;
-    ~CallbackScope() { --depth_; }
+    ~CallbackScope() {
+        --depth_;
+        if (profiler_ != nullptr) stop_profiling();
+    }
 
 private:
+    void stop_profiling() const;
+
     unsigned& depth_;
+    Profiler* profiler_ = nullptr;  ///< Set if it was on when the scope opened.
 };
 
 /// Call this before anything that frees objects. Inside a tick or a callback it throws `std::logic_error`, with a

@@ -16,6 +16,7 @@ namespace sheaf::detail {
 
 class FileReader;
 class TypeWriter;
+struct TableRow;
 
 enum class Group : std::uint8_t {
     record,  ///< Named members. A call of `size` turns it into a list.
@@ -46,6 +47,9 @@ struct ValuePart {
     Place owner{};  ///< The struct whose function passes it, if any.
 };
 
+/// As in `items/axe`, and empty for null.
+[[nodiscard]] SHEAF_CORE_API std::string path_of(const TableRow* row);
+
 /// Receives a value piece by piece. The wire encoder, state dumps and schema signatures each implement it.
 class SHEAF_CORE_API ValueWriter {
 public:
@@ -56,6 +60,8 @@ public:
     virtual void real64(double value) = 0;
     virtual void text(std::string_view value) = 0;
     virtual void reference(const AnchorPtr& target) = 0;
+    /// A table's row, or null. Unless this is overridden, it is written as its path.
+    virtual void row(const TableRow* entry) { text(path_of(entry)); }
     /// Starts an optional; its value follows if `present`.
     virtual void presence(bool present) = 0;
     virtual void size(std::size_t count) = 0;
@@ -89,6 +95,11 @@ public:
     virtual double real64() = 0;
     virtual std::string text() = 0;
     virtual AnchorPtr reference() = 0;
+    /// A row of a table of that struct, or null.
+    virtual const TableRow* row(const std::type_info& /*type*/) {
+        fail("it cannot name a table's row");
+        return nullptr;
+    }
     virtual bool presence() = 0;
     /// Reads a count. Fails if the remaining input could not hold that many elements.
     virtual std::size_t size() = 0;

@@ -24,6 +24,10 @@ public:
         return cast<T>(sheaf_player_state_.get().get());
     }
 
+    /// Whether its controller and its player state are both here and playing, which on a client takes the player's own
+    /// pawn. It is a condition for `on_ready`.
+    [[nodiscard]] bool has_player() const;
+
 protected:
     /// Called when `controller()` has changed, possibly to null.
     virtual void on_controller_changed() {}
@@ -55,6 +59,8 @@ public:
     T* pawn() const {
         return cast<T>(outer());
     }
+    /// See `Pawn::has_player`.
+    [[nodiscard]] bool has_player() const { return pawn()->has_player(); }
 
 protected:
     virtual void on_controller_changed() {}

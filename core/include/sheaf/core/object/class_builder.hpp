@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/detail/class_info.hpp>
+#include <sheaf/core/object/hook_builders.hpp>
 #include <sheaf/core/object/object.hpp>
 #include <sheaf/core/property/property_builder.hpp>
 #include <sheaf/core/property/rpc_builder.hpp>
@@ -52,7 +53,12 @@ public:
     /// Which clients get a subobject of this class. `Actor::set_subobject_visibility` overrides it for one instance.
     ClassBuilder& visibility(Visibility visibility) {
         static_assert(!std::is_base_of_v<Actor, T>, "an actor has a relevance, not a visibility");
-        return set(info_.visibility, visibility);
+        return set(info_.visibility, detail::VisibilityRule(visibility));
+    }
+    ClassBuilder& visibility(const GroupOnly& group) {
+        visibility(Visibility::group_only);
+        info_.set_visibility(group);
+        return *this;
     }
     /// Makes all of its properties initial-only.
     ClassBuilder& initial_only(bool enabled = true) { return set(info_.initial_only, enabled); }
@@ -89,6 +95,34 @@ public:
     template <auto Method>
     auto multicast_rpc(std::string_view name) {
         return rpc<Method, detail::RpcKind::multicast>(name);
+    }
+
+    /// Made by the actor's owning client with `Object::request`; runs on the server, and returns `Result<T>` to that
+    /// client. It is reliable, and in order with the client's other reliable calls.
+    template <auto Method>
+    RequestBuilder<T, Method> server_request(std::string_view name) {
+        static_assert(std::is_base_of_v<detail::OwnerOf<Method>, T>, "this method belongs to another class");
+        using Calls = detail::RequestCalls<T, Method>;
+        return RequestBuilder<T, Method>(info_.add_request(Calls::request(name), Calls::answer(name)));
+    }
+
+    /// Adds a command to the server's console, which runs on the one live instance of this class. Its arguments are
+    /// parsed by their types: a `Connection&` is a player's name, another object is its path, and an optional may be
+    /// left out. It returns `void`, `std::string`, or a `Result` of either.
+    template <auto Method>
+    CommandBuilder command(std::string_view name) {
+        static_assert(std::is_base_of_v<detail::OwnerOf<Method>, T>, "this method belongs to another class");
+        detail::Command described = detail::describe_command<T, Method>(name, Method);
+        described.method = &typeid(detail::MemberTag<Method>);
+        return CommandBuilder(info_.add(std::move(described)));
+    }
+
+    /// Calls `void method()` once on each side, after begin of play or init, when its conditions first hold.
+    template <auto Method>
+    ReadyBuilder<T> on_ready() {
+        static_assert(std::is_invocable_v<decltype(Method), T&>, "on_ready takes `void method()`");
+        const auto run = [](Object& object) { static_cast<void>((static_cast<T&>(object).*Method)()); };
+        return ReadyBuilder<T>(info_.add(detail::ReadyHook{&typeid(detail::MemberTag<Method>), run}));
     }
 
     /// Registers `void method(const Input&, const Step&)`, which advances the actor by one tick with the input from

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/version.hpp>
+#include <sheaf/core/content/table.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class_builder.hpp>
 
@@ -21,6 +22,7 @@ struct SHEAF_CORE_API ClassAccess {
         ClassRecipe recipe;
         recipe.key = key_of<T>();
         recipe.cpp_type = &typeid(T);
+        recipe.size = sizeof(T);
         recipe.has_pure_virtuals = std::is_abstract_v<T>;
         if constexpr (!std::is_same_v<T, Object>) {
             static_assert(std::is_base_of_v<typename T::Super, T>, "SHEAF_CLASS names a class that is not the parent");
@@ -91,6 +93,15 @@ public:
         return *this;
     }
 
+    /// Declares a data table whose rows are `T`s, a struct with a cereal function. Loading the module reads it from
+    /// `tables/NAME.toml` in a content folder, and fails if the file has a mistake. See `Engine::table`.
+    template <class T>
+    ModuleBuilder& table(std::string_view name) {
+        const auto make_value = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };
+        tables_.push_back({std::string(name), &typeid(T), &detail::value_type_of<T>, make_value});
+        return *this;
+    }
+
     /// The level that a server opens unless told otherwise. The last module that names one wins.
     ModuleBuilder& default_level(std::string_view name) {
         default_level_ = name;
@@ -103,6 +114,7 @@ private:
     void add_recipe(const detail::ClassRecipe& recipe);
 
     std::vector<detail::ClassRecipe> recipes_;
+    std::vector<detail::TableRecipe> tables_;
     std::string default_level_;
 };
 

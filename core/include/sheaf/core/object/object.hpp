@@ -9,6 +9,7 @@
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/ref.hpp>
 #include <sheaf/core/object/signal.hpp>
+#include <sheaf/core/property/pending_answer.hpp>
 
 #include <functional>
 #include <string>
@@ -106,6 +107,19 @@ public:
     }
     Object& create_subobject(const Class& type, const std::function<void(Object&)>& initialise = {});
 
+    /// Makes `new_outer` the outer of this subobject, in the same actor or another. It and all inside it keep their
+    /// GUIDs, their objects on clients and every `Ref`, and neither end nor begin again. A subsystem changes
+    /// collections. Both actors are sent together, as by `World::send_together`. It replicates afterwards if its new
+    /// outer does. Throws `std::invalid_argument` if it cannot live there, and `std::logic_error` for a client's copy.
+    void move_to(Object& new_outer);
+
+    /// An object directly inside this one has begun play or been initialised, or has moved here after that.
+    [[nodiscard]] Signal<Object&>& inner_added() const;
+    /// Such an object has ended, or has moved away. Each `inner_added` has exactly one of these.
+    [[nodiscard]] Signal<Object&>& inner_removed() const;
+    /// This object has moved, after it began. The argument is its previous outer.
+    [[nodiscard]] Signal<Object&>& outer_changed() const;
+
     /// Marks this object, and all inside it, to end play and be freed at the end of the tick.
     /// Throws `std::logic_error` for a client's copy of a replicated object, and for the engine's own objects.
     void destroy();
@@ -129,7 +143,19 @@ public:
     CallResult call_on(Connection& connection, Args&&... args) {
         return sheaf_route<Method>(&connection, std::forward<Args>(args)...);
     }
-    /// Inside a server RPC or its validator, the calling connection. Null elsewhere, or if a dedicated server called.
+    /// Makes the request that `describe` listed for `Method`; throws `std::logic_error` if it listed none.
+    template <auto Method, class... Args>
+    auto request(Args&&... args) {
+        using Traits = detail::RequestTraits<decltype(Method)>;
+        static_assert(std::is_invocable_v<decltype(Method), typename Traits::Owner&, Args...>,
+                      "these arguments do not match the request's parameters");
+        const typename Traits::Arguments arguments(std::forward<Args>(args)...);
+        auto state = std::make_shared<detail::TypedRequestState<typename Traits::Value>>();
+        detail::dispatch_request(*this, typeid(detail::MemberTag<Method>), &arguments, state);
+        return PendingAnswer<typename Traits::Value>(std::move(state));
+    }
+    /// Inside a server RPC, a request or their validators, the calling connection. Null elsewhere, or if a dedicated
+    /// server called.
     Connection* caller() const;
 
     /// Runs `callback` once after `delay` of game time, unless this object is destroyed first.

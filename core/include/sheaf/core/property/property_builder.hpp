@@ -88,12 +88,23 @@ public:
 
     /// Clients that may not see the property hold the class default.
     PropertyBuilder& visibility(Visibility visibility) {
-        property_.visibility = visibility;
+        property_.visibility = detail::VisibilityRule(visibility);
+        property_.group_kind.clear();
         return *this;
     }
     PropertyBuilder& owner_only() { return visibility(Visibility::owner_only); }
     PropertyBuilder& skip_owner() { return visibility(Visibility::skip_owner); }
     PropertyBuilder& group_only() { return visibility(Visibility::group_only); }
+    /// Only the members of the actor's group of that kind see it.
+    PropertyBuilder& group_only(std::string_view kind) {
+        group_only().property_.group_kind = kind;
+        return *this;
+    }
+    /// After `group_only`: the owning connection sees it too, in the group or not.
+    PropertyBuilder& and_owner() {
+        property_.visibility.includes_owner = true;
+        return *this;
+    }
 
     /// The value freezes at the end of the object's first tick; a later write throws `std::logic_error`.
     PropertyBuilder& initial_only(bool enabled = true) {
@@ -138,6 +149,9 @@ public:
     }
 
     /// For an array `void method(const T&)`; for a map `void method(const Key&, const T&)`.
+    /// An array's three may take a `std::size_t index` first. Applied in order to a list that starts empty, they then
+    /// keep it equal to the array: an update's removals come first, from the back, then its additions, then its
+    /// changes.
     template <auto Method>
     PropertyBuilder& on_added() {
         return on_element<Method, detail::ElementEvent::added>();
@@ -166,18 +180,28 @@ private:
     template <auto Method, detail::ElementEvent Event>
     PropertyBuilder& on_element() {
         static_assert(is_container, "on_added, on_changed and on_removed are for arrays and maps");
-        property_.on_element[static_cast<std::size_t>(Event)] = [](Object& object, detail::ValueReader& element,
+        constexpr bool is_change = Event == detail::ElementEvent::changed;
+        constexpr bool takes_index =
+            !is_map && (is_change ? std::is_invocable_v<decltype(Method), Owner&, std::size_t, const T&, const T&>
+                                  : std::is_invocable_v<decltype(Method), Owner&, std::size_t, const T&>);
+        property_.takes_indices = property_.takes_indices || takes_index;
+        property_.on_element[static_cast<std::size_t>(Event)] = [](Object& object, [[maybe_unused]] std::size_t index,
+                                                                   detail::ValueReader& element,
                                                                    [[maybe_unused]] detail::ValueReader& previous) {
             auto& owner = static_cast<Owner&>(object);
             const T now = detail::read_value<T>(element);
-            if constexpr (Event == detail::ElementEvent::changed) {
+            if constexpr (is_change) {
                 const T before = detail::read_value<T>(previous);
                 if constexpr (is_map)
                     (owner.*Method)(now.first, now.second, before.second);
+                else if constexpr (takes_index)
+                    (owner.*Method)(index, now, before);
                 else
                     (owner.*Method)(now, before);
             } else if constexpr (is_map) {
                 (owner.*Method)(now.first, now.second);
+            } else if constexpr (takes_index) {
+                (owner.*Method)(index, now);
             } else {
                 (owner.*Method)(now);
             }

@@ -4,6 +4,7 @@
 #include <sheaf/core/detail/replicated_operators.hpp>
 
 #include <functional>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -17,11 +18,11 @@ class Replicated : public detail::PropertySlot {
 public:
     using ValueType = T;
 
-    Replicated() = default;
+    Replicated() : PropertySlot(kind()) {}
     template <class Initial>
         requires(!std::is_base_of_v<PropertySlot, std::remove_cvref_t<Initial>> && std::is_convertible_v<Initial, T>)
-    Replicated(Initial&& initial) : value_(static_cast<T>(std::forward<Initial>(initial))) {}
-    Replicated(T initial) : value_(std::move(initial)) {}
+    Replicated(Initial&& initial) : PropertySlot(kind()), value_(static_cast<T>(std::forward<Initial>(initial))) {}
+    Replicated(T initial) : PropertySlot(kind()), value_(std::move(initial)) {}
     Replicated(const Replicated&) = default;
     ~Replicated() = default;
 
@@ -151,6 +152,21 @@ public:
     }
 
 private:
+    static constexpr const char* kind() {
+        if constexpr (std::is_same_v<T, bool>)
+            return "Replicated<bool>";
+        else if constexpr (std::is_same_v<T, int>)
+            return "Replicated<int>";
+        else if constexpr (std::is_same_v<T, float>)
+            return "Replicated<float>";
+        else if constexpr (std::is_same_v<T, std::string>)
+            return "Replicated<std::string>";
+        else if constexpr (std::is_arithmetic_v<T>)
+            return "Replicated number";
+        else
+            return "Replicated value";
+    }
+
     static auto erase(std::function<void(const T&)> handler) {
         return [handler = std::move(handler)](const void* previous) { handler(*static_cast<const T*>(previous)); };
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/detail/request.hpp>
 #include <sheaf/core/detail/rpc.hpp>
 
 namespace sheaf {
@@ -28,6 +29,30 @@ public:
     RpcBuilder& validate() {
         static_assert(Kind == detail::RpcKind::server, "only a server RPC has a validator");
         rpc_.validate = &detail::invoke_with<Owner, Validator, detail::ArgumentsOf<Method>>;
+        return *this;
+    }
+
+private:
+    detail::Rpc& rpc_;
+};
+
+/// Options for the request that `ClassBuilder` just listed. Use it within that statement.
+template <class Owner, auto Method>
+class RequestBuilder {
+public:
+    explicit RequestBuilder(detail::Rpc& rpc) : rpc_(rpc) {}
+
+    /// Any client that sees the object may make it, not only the actor's owner.
+    RequestBuilder& open_to_all(bool enabled = true) {
+        rpc_.open_to_all = enabled;
+        return *this;
+    }
+
+    /// The answer is an error unless `bool validator(same parameters)` returns true.
+    template <auto Validator>
+    RequestBuilder& validate() {
+        rpc_.validate =
+            &detail::invoke_with<Owner, Validator, typename detail::RequestTraits<decltype(Method)>::Arguments>;
         return *this;
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/result.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/subsystem/subsystem.hpp>
 
@@ -19,8 +20,8 @@ public:
     SubsystemCollection& operator=(const SubsystemCollection&) = delete;
     ~SubsystemCollection();
 
-    Signal<Subsystem&> added;    ///< After its `on_init`.
-    Signal<Subsystem&> removed;  ///< After its `on_uninit`.
+    Signal<Subsystem&> added;    ///< After its `on_init`, or after it has moved here.
+    Signal<Subsystem&> removed;  ///< After its `on_uninit`, or after it has moved away.
 
     Object& owner() const;
     /// The base class of every subsystem that it may hold.
@@ -53,6 +54,9 @@ public:
     /// Uninitialises it now and destroys it. False if it is not here, or is a client's copy of a replicated one.
     bool remove(const Class& type);
     bool remove(Subsystem& subsystem);
+
+    /// Fails, with the reason, if `Object::move_to` cannot bring a subsystem of this family here now.
+    Result<void> check_transfer(const Subsystem& subsystem) const;
 
     /// The initialised instance of that class, else the first of a derived class, else null.
     Subsystem* find(const Class& type) const;
@@ -87,6 +91,9 @@ private:
     void initialise(Subsystem& subsystem);
     void uninitialise(Subsystem& subsystem);
     void release(Subsystem& subsystem);
+    /// Hands a member to the collection of its new outer, as it is. `announce_transfer` on that one runs the callbacks.
+    void transfer(Subsystem& subsystem, SubsystemCollection& target);
+    void announce_transfer(Subsystem& subsystem, SubsystemCollection& source);
     Subsystem* require(const Class& type);
     /// Add and remove the subsystems of a module that loads or unloads after `init`.
     void add_from(const Object& package);

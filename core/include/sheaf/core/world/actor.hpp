@@ -65,6 +65,7 @@ public:
     void remove_replicated_subobject(Object& subobject);
     /// Overrides the visibility that the subobject's class gave it.
     void set_subobject_visibility(Object& subobject, Visibility visibility);
+    void set_subobject_visibility(Object& subobject, const GroupOnly& group);
 
     /// Null on a client while the owner is not relevant.
     Actor* owner() const { return sheaf_owner_.get().get(); }
@@ -88,6 +89,10 @@ public:
     /// owner chain like `owning_connection`, and is empty if none is set. Only the authority knows it.
     std::string_view group() const;
     void set_group(std::string_view group);
+    /// An actor also has one group of each kind that the game names, such as `party` and `guild`. Each is inherited in
+    /// the same way, and an empty name clears it. Throws `std::invalid_argument` past `max_group_kinds`.
+    void set_group(std::string_view kind, std::string_view group);
+    [[nodiscard]] std::string_view group(std::string_view kind) const;
 
     Relevance relevance() const;
     /// Overrides the class's rule. Throws `std::invalid_argument` for a radius that is not positive and finite.

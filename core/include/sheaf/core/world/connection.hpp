@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/base/math.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/object.hpp>
@@ -42,8 +43,9 @@ public:
     std::uint32_t id() const { return id_; }
     /// Unique in the match.
     const std::string& player_name() const { return player_name_; }
-    /// As in their `LoginRequest`.
+    /// These two are as in their `LoginRequest`.
     const std::string& identity() const { return identity_; }
+    [[nodiscard]] const KeyValues& login_options() const { return login_options_; }
     /// Whether it is the authority's own player.
     bool is_local() const { return local_; }
     /// Whether the player has lost their connection and may still resume. They stay logged in and keep their actors.
@@ -96,6 +98,7 @@ private:
     std::optional<std::size_t> byte_budget_;
     std::optional<std::string> kick_reason_;
     std::optional<double> view_lag_;  ///< How many ticks the player's view lagged at their last input.
+    KeyValues login_options_;
 };
 
 }  // namespace sheaf

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/base/log.hpp>
+#include <sheaf/core/content/table.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class.hpp>
 #include <sheaf/core/object/module.hpp>
@@ -36,6 +38,10 @@ struct EngineOptions {
     std::string log_name = "sheaf";
     /// Empty means standard error.
     LogSink log_sink{};
+    /// For `Engine::setting`.
+    KeyValues settings{};
+    /// Makes each warning about a gameplay mistake an error: a module's load throws, and a running engine fails.
+    bool strict = false;
 };
 
 /// The owner of editor subsystems.
@@ -88,6 +94,21 @@ public:
     /// The object with that path, or null.
     Object* find_object(std::string_view path) const;
 
+    /// A table that a loaded module lists. Throws `std::invalid_argument` if there is none of that name and struct.
+    template <class T>
+    [[nodiscard]] Table<T> table(std::string_view name) const {
+        return Table<T>(detail::table_named(*this, name, typeid(T)));
+    }
+
+    /// A value from `EngineOptions::settings`, which `--set` fills. Each side has its own.
+    [[nodiscard]] std::optional<std::string> setting(std::string_view key) const;
+
+    /// Logs the reason, and ends the match as a failure once the running tick is over. On a client it ends only that
+    /// client's part. Only the first reason is kept.
+    void fail(std::string_view reason);
+    /// Empty until `fail` is called.
+    [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
+
     /// Null unless `is_editor`.
     Editor* editor() const { return editor_.get(); }
     /// Null until `start_game` or `open_level`.
@@ -121,6 +142,8 @@ private:
     Ref<Editor> editor_;
     Ref<GameInstance> game_;
     Seconds time_{0};
+    std::optional<std::string> failure_;
+    bool is_loading_first_modules_ = true;
 };
 
 }  // namespace sheaf

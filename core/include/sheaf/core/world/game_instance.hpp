@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/world/connection.hpp>
@@ -22,6 +23,8 @@ struct LoginRequest {
     std::optional<std::string> refusal{};
     /// From their join token, so its issuer vouches for it. Empty if the server asks for no tokens.
     std::string identity{};
+    /// From `ClientOptions::login`. They are bounded in size, but the player chose them.
+    KeyValues options{};
 };
 
 /// One running game. It owns the current world and the players, and persists across travel.

@@ -41,6 +41,14 @@ public:
     }
     Actor& spawn(const Class& type, Actor* owner = nullptr, const std::function<void(Actor&)>& initialise = {});
 
+    /// No client sees this tick's change to one of these without the others', as far as it sees them at all. Each is an
+    /// actor, a world or game-instance subsystem, or anything inside one. It does nothing on a client.
+    template <class... Objects>
+    void send_together(const Object& first, const Object& second, const Objects&... more) const {
+        send_together(std::vector<const Object*>{&first, &second, &more...});
+    }
+    void send_together(const std::vector<const Object*>& objects) const;
+
     /// The actors that are a `T`, oldest first. This scans all actors, so keep a `Ref` to one that you use on each
     /// tick.
     template <class T = Actor>

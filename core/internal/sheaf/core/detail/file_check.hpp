@@ -20,8 +20,8 @@ struct FileReport {
     std::vector<std::string> errors;
 };
 
-/// Reads a level file and runs the editor's level checks, or loads a feature file with its module and dependencies.
-/// No game starts.
+/// Reads a level file and runs the editor's level checks, loads a feature file with its module and dependencies, or
+/// reads a table. No game starts.
 SHEAF_CORE_API FileReport check_file(Engine& editor_engine, std::string_view path);
 
 }  // namespace detail

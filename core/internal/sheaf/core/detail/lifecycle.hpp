@@ -62,6 +62,15 @@ public:
     /// Initialises the owner's subsystem collection, unless it has none or drives it manually.
     static void init_collection(Object& owner);
 
+    /// Fails, with the reason, if the object cannot become an inner of `outer`. It does not look at the subsystems
+    /// there.
+    static Result<void> check_move(const Object& object, const Object& outer);
+    /// Gives the object a new outer, and a subsystem that outer's collection. It runs no callback.
+    static void move(Object& object, Object& outer);
+    /// Emits the signals for a move, and starts the object if only its new outer has started.
+    static void announce_move(Object& object, Object& previous_outer);
+    [[nodiscard]] static GraphSignals& graph_signals(const Object& object);
+
     /// Queues the object for `free_pending_destroy`, with none of `Object::destroy`'s checks.
     static void mark_pending_destroy(Object& object, EndPlayReason reason);
     /// Ends play for the object and its inners. It must be pending destroy.
@@ -83,6 +92,9 @@ private:
     static void release(Object& object);
     static void free(Object& object);
     static void detach(Object& object);
+    static void link(Object& object, Object& outer);
+    static void start_inners(const Object& outer);
+    static void emit(const Object& source, Signal<Object&> GraphSignals::* signal, Object& argument);
 };
 
 /// Visits `outer`'s direct inners, oldest first, including those that the visitor adds.

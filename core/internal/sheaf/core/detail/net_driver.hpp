@@ -4,6 +4,7 @@
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/world/connection.hpp>
 
+#include <span>
 #include <string_view>
 
 namespace sheaf::detail {
@@ -15,9 +16,15 @@ public:
     /// outer already replicates, unless the object has a channel of its own. A placed object's dirty bits mark what the
     /// level set.
     virtual void object_registered(Object& /*object*/) {}
-    /// The first write since the object's dirty bits were last cleared.
+    /// The first write since the object's dirty bits were last cleared, or since `NetView::report_next_write`.
     virtual void object_changed(Object& /*object*/) {}
     virtual void visibility_changed(Object& /*subobject*/) {}
+    /// On the authority: a subobject with a record has a new outer, which replicates too.
+    virtual void object_moved(Object& /*subobject*/) {}
+    /// An object with a record has been queued for destruction.
+    virtual void destroy_requested(Object& /*object*/) {}
+    /// See `World::send_together`.
+    virtual void send_together(std::span<const Object* const> /*objects*/) {}
     /// An object with a record is destroyed separately from its outer. The call fixes its order among its siblings'
     /// begins and ends. It comes just before end of play for an actor or a component, and from `destroy` for any other
     /// object.
@@ -33,6 +40,10 @@ public:
 
     /// `target` is null for a multicast and for a server RPC.
     virtual CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) = 0;
+    /// Gives the id that the answer will carry, or the reason for a refusal.
+    virtual Result<std::uint64_t> send_request(Object& /*object*/, const Rpc& /*rpc*/, const void* /*arguments*/) {
+        return Error{"there is no server"};
+    }
     virtual void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) = 0;
     virtual ConnectionStats stats(const Connection& /*connection*/) const { return {}; }
 
@@ -42,5 +53,12 @@ protected:
 
 /// Null detaches the driver. Attach it before the game starts.
 SHEAF_CORE_API void set_net_driver(Engine& engine, NetDriver* driver);
+
+/// On a client: the server has sent that property of the object, or a reference in it has resolved or lost its target.
+SHEAF_CORE_API void note_received(const Object& object, std::size_t property);
+SHEAF_CORE_API void note_target_changed(const Object& object);
+
+/// Runs the `on_ready` callbacks whose conditions have come to hold. Call it when a tick or an update is complete.
+SHEAF_CORE_API void run_ready_callbacks(const Engine& engine);
 
 }  // namespace sheaf::detail

@@ -25,6 +25,10 @@ public:
     std::uint64_t take_dirty_bits() const { return std::exchange(state_.dirty, 0); }
     void mark_dirty(std::uint64_t bits) const { state_.dirty |= bits; }
     void mark_all_dirty() const { mark_dirty(~std::uint64_t{0}); }
+    /// The driver hears of the object's next write, even if that is not the first since the last capture.
+    void report_next_write() const { state_.reports_next_write = true; }
+    [[nodiscard]] bool reports_next_write() const { return state_.reports_next_write; }
+    void on_write_reported() const { state_.reports_next_write = false; }
     /// From now on, a write to an initial-only property is an error.
     void freeze_initial_values() const { state_.frozen = true; }
     bool is_frozen() const { return state_.frozen; }
@@ -43,8 +47,8 @@ public:
 
     /// The order of creation within the engine. Unlike an address, it is never reused.
     std::uint64_t serial() const { return state_.serial; }
-    Visibility visibility() const { return state_.visibility; }
-    void set_visibility(Visibility visibility) const { state_.visibility = visibility; }
+    VisibilityRule visibility() const { return state_.visibility; }
+    void set_visibility(VisibilityRule visibility) const { state_.visibility = visibility; }
     /// Empty unless both sides know the object by name, as they do a placed actor or a default subobject.
     std::string_view stable_name() const {
         return state_.has_stable_name() ? std::string_view(state_.extras->stable_name) : std::string_view();

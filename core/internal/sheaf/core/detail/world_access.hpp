@@ -5,6 +5,8 @@
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <cstddef>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -19,6 +21,10 @@ struct SHEAF_CORE_API ActorAccess {
     static bool is_relevant_to(const Actor& actor, const Connection& connection);
     /// The actor whose relevance this one shares, or null.
     static Actor* relevance_leader(const Actor& actor) { return actor.sheaf_relevance_leader(); }
+    /// As `Actor::relevance`, without the copy.
+    [[nodiscard]] static const Relevance& relevance(const Actor& actor);
+    /// The actor's groups, by the number of their kind. An empty one is not set.
+    [[nodiscard]] static std::span<const std::string> groups(const Actor& actor);
     /// The owning connection that was set on the actor itself, not inherited from its owner.
     static const Connection* direct_connection(const Actor& actor);
     static void set_owned_by_this_client(Actor& actor, bool owned) { actor.sheaf_owned_by_this_client_ = owned; }
@@ -33,6 +39,11 @@ struct SHEAF_CORE_API ActorAccess {
     static void tell_subobject_destroyed(Actor& actor, Object& subobject);
 };
 
+/// The name of the kind of group with that number.
+[[nodiscard]] SHEAF_CORE_API const std::string& group_kind_name(const Engine& engine, std::size_t number);
+/// The number of the kind that a `RelevanceTerm` names. Nothing if no actor has ever had such a group.
+[[nodiscard]] SHEAF_CORE_API std::optional<std::size_t> find_group_kind(const Engine& engine, std::uint32_t key);
+
 /// How the engine, `Server` and `Client` drive a game instance, its world and its connections.
 struct SHEAF_CORE_API GameAccess {
     /// Emits `login_requested`. An exception in any handler refuses the login.
@@ -43,6 +54,9 @@ struct SHEAF_CORE_API GameAccess {
     static Connection& create_remote_connection(GameInstance& game, std::string_view player_name, std::uint32_t id);
     static Connection& create_connection(GameInstance& game, std::string_view player_name, bool is_local);
     static void set_identity(Connection& connection, const std::string& identity) { connection.identity_ = identity; }
+    static void set_login_options(Connection& connection, const KeyValues& options) {
+        connection.login_options_ = options;
+    }
     static void announce_login(GameInstance& game, Connection& connection);
     static void enter_world(GameInstance& game, Connection& connection);
     static void leave_world(Connection& connection) { connection.in_world_ = false; }

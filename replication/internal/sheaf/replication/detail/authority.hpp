@@ -4,6 +4,7 @@
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/net/task_system.hpp>
+#include <sheaf/replication/detail/refused_request.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/export.hpp>
 #include <sheaf/replication/limits.hpp>
@@ -71,6 +72,8 @@ public:
     void prefetch_connections() const;
     /// Runs the calls in the packet.
     void receive(Connection& connection, std::span<const std::uint8_t> packet, NetTime now);
+    /// The connection's requests that will get no answer, since this was last called. Its client must be told.
+    std::vector<RefusedRequest> take_refused_requests(const Connection& connection);
     /// Applies acks, frees destroyed objects, gives each changed actor a new version, and updates who sees what.
     void commit(NetTime now);
     /// Call it right after `commit`.

@@ -33,6 +33,7 @@ struct CallView {
     std::size_t rpc = 0;
     const Blob& arguments;
     std::size_t bits = 0;
+    std::optional<std::uint64_t> id{};  ///< Of a reliable call, as the authority receives it.
 };
 
 /// A `CallPiece` in a client's packet.
