@@ -47,15 +47,20 @@ int run_client(int argc, char** argv) {
     ReplayFlags replay_flags;
     add_common_flags(line, options, flags);
     line.add_joining_flags(options.host, options.port, options.websocket_url, options.player_name);
+    line.add_key_values("--login", options.login, "A login option for the server's gameplay; repeatable");
     line.add_flag("--bot", options.is_bot, "Let the game play by itself");
     add_access_flags(line, options);
     add_replay_flags(line, replay_flags);
 
     using Host = std::variant<Client, ReplayRun>;
     const auto start = [&] {
-        options.modules = load_modules(flags.module_files);
-        if (replay_flags.file) return std::make_unique<Host>(std::in_place_type<ReplayRun>, options, replay_flags);
-        return std::make_unique<Host>(std::in_place_type<Client>, options);
+        std::unique_ptr<Host> host;
+        start_with_modules(flags.module_files, options.strict, [&](std::vector<ModuleDefinition> modules) {
+            options.modules = std::move(modules);
+            host = replay_flags.file ? std::make_unique<Host>(std::in_place_type<ReplayRun>, options, replay_flags)
+                                     : std::make_unique<Host>(std::in_place_type<Client>, options);
+        });
+        return host;
     };
     return line.run(argc, argv, start, [&](Host& host) {
         auto* replay = std::get_if<ReplayRun>(&host);

@@ -38,7 +38,7 @@ inline void add_replay_flags(CommandLine& line, ReplayFlags& flags) {
     line.add_number<std::uint64_t>("--seek", flags.seek, "Start the replay at tick N");
     line.add_number<std::uint64_t>("--stop-at", flags.stop_at, "End the replay at tick N");
     for (const char* flag : {"--speed", "--seek", "--stop-at"}) line.needs(flag, "--replay");
-    line.excludes("--replay", {"--connect", "--name", "--bot", "--link", "--trace", "--trace-filter"});
+    line.excludes("--replay", {"--connect", "--name", "--login", "--bot", "--link", "--trace", "--trace-filter"});
 }
 
 /// One run of a replay, from its flags to its exit code.
@@ -49,7 +49,9 @@ public:
           player_({.file = flags.file.value_or(""),
                    .modules = options.modules,
                    .content_dirs = options.content_dirs,
-                   .seed = options.seed}),
+                   .seed = options.seed,
+                   .settings = options.settings,
+                   .strict = options.strict}),
           speed_(flags.speed),
           start_(flags.seek.value_or(0)),
           stop_(flags.stop_at.value_or(std::max(start_, player_.last_tick()))) {
@@ -63,6 +65,8 @@ public:
         player_.seek(start_);
         keep_pace();
         const Log& log = player_.engine().log();
+        // The engine has logged its own reason.
+        if (player_.engine().failure()) return exit_failure;
         if (const auto& failure = player_.failure()) {
             log.error(*failure);
             return exit_bad_input;

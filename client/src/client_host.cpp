@@ -1,6 +1,7 @@
 #include "client_host.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
@@ -25,6 +26,8 @@ ClientOptions checked_options(ClientOptions options) {
     if (options.player_name.empty()) options.player_name = fmt::format("player-{:08x}", std::random_device()());
     if (const Result<void> valid = check_player_name(options.player_name); !valid)
         throw std::invalid_argument(valid.error());
+    if (const Result<void> valid = check_key_values(options.login, "login option"); !valid)
+        throw std::invalid_argument(valid.error());
     if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
     if (options.calls_per_second == 0) throw std::invalid_argument("the calls per second must be above zero");
     if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");
@@ -48,6 +51,10 @@ TransportFactory connector_for(const ClientOptions& options) {
     return udp_connector(options.host, options.port);
 }
 
+std::string failure_of_client(const std::string& cause) {
+    return "the client failed: " + cause;
+}
+
 }  // namespace
 
 ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
@@ -59,7 +66,9 @@ ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
                .content_dirs = options_.content_dirs,
                .seed = options_.seed,
                .log_name = options_.player_name,
-               .log_sink = options_.log_sink}),
+               .log_sink = options_.log_sink,
+               .settings = options_.settings,
+               .strict = options_.strict}),
       first_packet_(wiring.first_packet) {
     if (!wiring.transport) {
         wiring.reconnect = secure_connector(
@@ -104,7 +113,9 @@ void ClientHost::tick(std::optional<Seconds> delta) {
             disconnect(DisconnectCause::timed_out,
                        fmt::format("the server left the handshake unanswered for {} s", options_.join_timeout.count()));
         }
-        if (has_ended()) return;
+        // `Engine::tick` delivers the answers, but they are owed even when no game time passes.
+        if (has_ended() || is_paused_) requests_of(engine_).deliver(engine_);
+        if (has_ended() || engine_.failure()) return;
         if (is_paused_) {
             Lifecycle::free_pending_destroy(engine_);
         } else {
@@ -122,8 +133,8 @@ void ClientHost::wait_for_tick() {
 void ClientHost::run_step(FunctionRef<void()> step) {
     if (loop_.is_running_step()) throw std::logic_error("a client cannot tick or wait from inside a tick");
     require_safe_point(engine_, "tick or wait");
-    loop_.run_step(step,
-                   [&](const std::string& what) { disconnect(DisconnectCause::fault, "the client failed: " + what); });
+    loop_.run_step(step, [&](const std::string& what) { disconnect(DisconnectCause::fault, failure_of_client(what)); });
+    if (engine_.failure()) disconnect(DisconnectCause::fault, failure_of_client(*engine_.failure()));
     if (must_leave_) leave();
 }
 
@@ -157,8 +168,9 @@ void ClientHost::handle(const TransportEvent& event) {
         case TransportEvent::Kind::connected:
             advance_to(SessionState::awaiting_welcome);
             join_deadline_ = loop_.now() + options_.join_timeout;
-            return loop_.send(server_peer,
-                              Hello{.player_name = options_.player_name, .join_token = options_.join_token});
+            return loop_.send(
+                server_peer,
+                Hello{.player_name = options_.player_name, .join_token = options_.join_token, .login = options_.login});
 
         case TransportEvent::Kind::message: return handle_message(event.bytes);
         // Packets are not rate-limited: their number follows the server's byte budget, and none is stored.
@@ -209,6 +221,8 @@ void ClientHost::handle_message(std::span<const std::uint8_t> bytes) {
     if (welcome != nullptr && session_ == SessionState::awaiting_welcome) return handle_welcome(*welcome);
     const auto* sync = std::get_if<Sync>(&*message);
     if (sync != nullptr && session_ >= SessionState::loading) return handle_sync(*sync);
+    const auto* refused = std::get_if<RefusedRequests>(&*message);
+    if (refused != nullptr && session_ == SessionState::playing) return handle_refusals(*refused);
 
     if (std::holds_alternative<Joined>(*message) && session_ == SessionState::loading && has_world()) {
         engine_.log().info(fmt::format("joined as connection {}", connection_id_));
@@ -241,6 +255,11 @@ void ClientHost::handle_sync(const Sync& sync) {
         return disconnect(DisconnectCause::refused, loaded.error());
     join_deadline_ = loop_.now() + options_.join_timeout;
     loop_.send(server_peer, SyncReply{sync.number});
+}
+
+void ClientHost::handle_refusals(const RefusedRequests& refused) {
+    for (const RefusedRequest& request : refused.requests)
+        requests_of(engine_).fail(request.id, refusal_of_request(printable(request.reason)));
 }
 
 void ClientHost::handle_goodbye(const Goodbye& goodbye) {
@@ -294,6 +313,9 @@ void ClientHost::disconnect(DisconnectCause cause, const std::string& reason) {
 }
 
 void ClientHost::end(Disconnection disconnection) {
+    // The game may have failed in the same step that brought the server's goodbye.
+    if (engine_.failure() && !disconnection.is_failure())
+        disconnection = {DisconnectCause::fault, failure_of_client(*engine_.failure())};
     disconnection.reason = printable(disconnection.reason);
     disconnection_ = disconnection;
     advance_to(SessionState::ended);
@@ -306,6 +328,9 @@ void ClientHost::end(Disconnection disconnection) {
     }
     if (tracer_) trace_connection(*files_.trace(), proxy_->server_tick(), connection_id_, options_.player_name, "left");
     files_.flush_trace();
+    // The server may or may not have run these.
+    requests_of(engine_).fail_all("the connection ended before the answer came: " + disconnection.reason);
+    requests_of(engine_).deliver(engine_);
     state_changed.emit(state());
 }
 

@@ -51,7 +51,7 @@ private:
     bool has_ended() const { return session_ == SessionState::ended; }
     bool has_world() const { return follower_ && follower_->has_world(); }
 
-    /// Disconnects with a fault if `step` throws.
+    /// Disconnects with a fault if `step` throws, or if the engine has failed by its end.
     void run_step(FunctionRef<void()> step);
     void receive();
     void send();
@@ -62,6 +62,7 @@ private:
     void handle_message(std::span<const std::uint8_t> bytes);
     void handle_welcome(const Welcome& welcome);
     void handle_sync(const Sync& sync);
+    void handle_refusals(const RefusedRequests& refused);
     void handle_goodbye(const Goodbye& goodbye);
 
     /// Creates the proxy, with its trace.

@@ -20,12 +20,15 @@ struct ReplayPlayer::Parts {
                   .content_dirs = std::move(options.content_dirs),
                   .seed = options.seed,
                   .log_name = "replay",
-                  .log_sink = std::move(options.log_sink)}),
+                  .log_sink = std::move(options.log_sink),
+                  .settings = std::move(options.settings),
+                  .strict = options.strict}),
           playback(detail::open_playback(engine, options.file, std::move(options.levels))) {}
 
     void play(Activity next, detail::FunctionRef<void()> action) {
         if (activity != Activity::idle) throw std::logic_error("a replay cannot play or seek from inside a tick");
         detail::require_safe_point(engine, "play or seek");
+        if (!failure) failure = engine.failure();
         if (failure) return;
         activity = next;
         try {
@@ -36,7 +39,7 @@ struct ReplayPlayer::Parts {
             throw;
         }
         activity = Activity::idle;
-        failure = playback->fault();
+        failure = engine.failure() ? engine.failure() : playback->fault();
     }
 
     Engine engine;
@@ -50,6 +53,7 @@ struct ReplayPlayer::Parts {
 ReplayPlayer::ReplayPlayer(ReplayOptions options) : parts_(std::make_unique<Parts>(std::move(options))) {
     engine().start_game().add_local_player("replay");
     seek(first_tick());
+    if (const std::optional<std::string>& cause = engine().failure()) throw std::runtime_error(*cause);
     if (const std::optional<std::string>& cause = failure()) throw std::invalid_argument(*cause);
 }
 

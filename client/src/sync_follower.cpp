@@ -11,7 +11,7 @@
 namespace sheaf::detail {
 
 SyncFollower::SyncFollower(GameInstance& game, Proxy& proxy, const std::vector<LevelDescription>& made_levels)
-    : game_(game), proxy_(proxy), made_levels_(made_levels) {}
+    : game_(game), proxy_(proxy), made_levels_(made_levels), tables_(game.engine()) {}
 
 Result<void> SyncFollower::follow(const Sync& sync) {
     std::string load_failure;
@@ -22,6 +22,7 @@ Result<void> SyncFollower::follow(const Sync& sync) {
     } else if (!has_world()) {
         return Error{"the server did not describe its classes"};
     }
+    if (const Result<void> agreed = tables_.follow(sync.tables); !agreed) return Error{agreed.error() + load_failure};
     if (Result<void> activated = activate_features(sync.features); !activated) return activated;
     if (world_ == sync.level.guids) return {};
 
@@ -41,7 +42,7 @@ Result<void> SyncFollower::load_features(const std::vector<SyncedFeature>& featu
             const std::string why =
                 fmt::format("the client cannot load the feature {}: {}", feature.name, loaded.error());
             if (feature.active) return Error{why};
-            // An inactive feature matters only for its classes. If any are needed, the schema check fails.
+            // An inactive feature matters only for its classes and tables, whose own checks fail if any is needed.
             if (load_failure.empty()) load_failure = "; " + why;
         } else if (feature.active && manager.checksum(feature.name) != feature.checksum) {
             return Error{fmt::format("the feature {} differs between the server and the client", feature.name)};

@@ -25,6 +25,7 @@ void add_match_flags(CommandLine& line, ServerOptions& options) {
     line.add_number<std::size_t>("--wait-clients", options.wait_clients, "Start tick 0 when N clients have joined");
     line.add_number<std::uint64_t>("--ticks", options.ticks, "After N ticks, send clients the rest and exit");
     line.add_text("--record", "FILE", options.record_file, "Save the match as a replay");
+    line.add_flag("--profile", options.profile, "Measure time and bytes by Manager, and print them at the end");
     const auto read_command = [&options](const std::string& text) {
         const std::size_t colon = text.find(':');
         if (colon == std::string::npos || colon + 1 == text.size()) reject_value("--at", text, "is not TICK:COMMAND");
@@ -63,6 +64,7 @@ void add_host_flags(CommandLine& line, ServerOptions& options) {
     const auto read_mode = [&options](const std::string& text) { options.net_mode = parse_net_mode(text); };
     line.add_option("--mode", "MODE", read_mode, "dedicated (the default), listen or standalone");
     line.add_text("--name", "NAME", options.player_name, "The local player's name, unless dedicated (default: host)");
+    line.add_key_values("--login", options.login, "A login option for the local player; repeatable");
     line.add_flag("--bot", options.is_bot, "Let the game play for the local player");
 }
 
@@ -145,10 +147,16 @@ int run_server(int argc, char** argv) {
 
     std::unique_ptr<Monitor> monitor;
     const auto start = [&] {
+        if (options.net_mode == NetMode::dedicated_server && !options.login.empty())
+            throw std::invalid_argument("--login is for a local player, and a dedicated server has none; see --mode");
         // The monitor starts first, so that no output file has been overwritten if its address is busy.
         monitor = start_monitor(monitoring);
-        options.modules = load_modules(flags.module_files);
-        return std::make_unique<Server>(options);
+        std::unique_ptr<Server> server;
+        start_with_modules(flags.module_files, options.strict, [&](std::vector<ModuleDefinition> modules) {
+            options.modules = std::move(modules);
+            server = std::make_unique<Server>(options);
+        });
+        return server;
     };
     return line.run(argc, argv, start, [&](Server& server) {
         if (server.port() != 0)
@@ -161,6 +169,7 @@ int run_server(int argc, char** argv) {
         }
         serve(server, monitor.get());
         if (flags.print_tree) std::cout << server.tree() << std::flush;
+        if (options.profile) std::cout << server.execute("profile").text << std::flush;
         return server.failure() ? exit_failure : exit_success;
     });
 }

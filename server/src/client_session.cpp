@@ -24,10 +24,11 @@ NetTime ClientSession::away_since() const {
     return away_since_;
 }
 
-Result<void> ClientSession::welcome(std::string name, std::string identity) {
+Result<void> ClientSession::welcome(const Hello& hello, std::string identity) {
     assert(state_ == State::awaiting_hello);
     state_ = State::loading;
-    name_ = std::move(name);
+    name_ = hello.player_name;
+    login_options_ = hello.login;
     identity_ = std::move(identity);
     connection_id_ = GameAccess::reserve_connection_id(context_.game);
     context_.loop.send(peer_, Welcome{connection_id_, context_.options.tick_rate});
@@ -35,7 +36,7 @@ Result<void> ClientSession::welcome(std::string name, std::string identity) {
 }
 
 Result<void> ClientSession::request_login() const {
-    LoginRequest request{.player_name = name_, .address = address_, .identity = identity_};
+    LoginRequest request{.player_name = name_, .address = address_, .identity = identity_, .options = login_options_};
     GameAccess::request_login(context_.game, request);
     if (request.refusal) return Error{*request.refusal};
     return {};
@@ -45,6 +46,7 @@ Connection& ClientSession::log_in() {
     assert(state_ == State::loading && !outstanding_sync_);
     Connection& connection = GameAccess::create_remote_connection(context_.game, name_, connection_id_);
     GameAccess::set_identity(connection, identity_);
+    GameAccess::set_login_options(connection, login_options_);
     context_.authority.add_connection(connection, context_.loop.transport().max_packet_bytes(peer_));
     connection_ = &connection;
     state_ = State::playing;
@@ -69,8 +71,17 @@ void ClientSession::set_away(const PresenceChange& change) {
     GameAccess::set_away(context_.game, *connection_, change.is_away);
 }
 
-void ClientSession::receive_packet(std::span<const std::uint8_t> packet, NetTime now) const {
-    if (is_logged_in() && !connection_->kick_reason()) context_.authority.receive(*connection_, packet, now);
+void ClientSession::receive_packet(std::span<const std::uint8_t> packet, NetTime now) {
+    if (!is_logged_in() || connection_->kick_reason()) return;
+    context_.authority.receive(*connection_, packet, now);
+    for (RefusedRequest& refused : context_.authority.take_refused_requests(*connection_))
+        refused_requests_.push_back(std::move(refused));
+}
+
+void ClientSession::send_refused_requests() {
+    const std::size_t max_bytes = context_.loop.transport().max_message_bytes();
+    for (RefusedRequests& batch : batch_refused_requests(std::exchange(refused_requests_, {}), max_bytes))
+        context_.loop.send(peer_, std::move(batch));
 }
 
 Result<void> ClientSession::send_sync(std::uint32_t world) {
@@ -120,6 +131,7 @@ void ClientSession::update_flow() {
 }
 
 Result<void> ClientSession::send_control_messages() {
+    if (!refused_requests_.empty()) send_refused_requests();
     if (is_in_current_world() && !has_sent_first_view_ && context_.authority.has_first_view(*connection_)) {
         has_sent_first_view_ = true;
         context_.loop.send(peer_, FirstView{});

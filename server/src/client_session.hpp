@@ -52,7 +52,7 @@ public:
     TrafficMeter& traffic() { return traffic_; }
 
     /// Accepts the hello, and sends the first sync.
-    Result<void> welcome(std::string name, std::string identity);
+    Result<void> welcome(const Hello& hello, std::string identity);
     /// Asks the game's listeners whether to admit the player. The error is their refusal.
     Result<void> request_login() const;
     /// Creates the `Connection` and tells the client. The caller announces the login to the game.
@@ -60,14 +60,14 @@ public:
     void set_away(const PresenceChange& change);
 
     /// Drops the packet unless the player is logged in and has not been kicked.
-    void receive_packet(std::span<const std::uint8_t> packet, NetTime now) const;
+    void receive_packet(std::span<const std::uint8_t> packet, NetTime now);
     bool expects(const SyncReply& reply) const { return outstanding_sync_ && reply.number == sync_number_; }
     /// Records the outstanding sync as loaded. Returns whether that brought the client into the current world.
     bool complete_sync();
 
     /// Tells the authority whether the client can read packets, and how much its transport takes.
     void update_flow();
-    /// Sends the first-view notice and the next sync, when they are due.
+    /// Sends the refusals of requests, the first-view notice and the next sync, when they are due.
     Result<void> send_control_messages();
     bool has_unacked_calls() const;
     /// Resends the unacked reliable calls as reliable messages, ahead of a goodbye.
@@ -86,6 +86,7 @@ private:
     /// The world that the next sync should name, if one can be sent now. It may be the world that the client has.
     std::optional<std::uint32_t> world_to_sync() const;
     Result<void> send_sync(std::uint32_t world);
+    void send_refused_requests();
 
     const SessionContext& context_;
     PeerId peer_;
@@ -97,6 +98,7 @@ private:
     // From `loading` on.
     std::string name_;
     std::string identity_;
+    KeyValues login_options_;
     std::uint32_t connection_id_ = 0;
     std::uint32_t sync_number_ = 0;
     std::optional<SyncStamp> outstanding_sync_;
@@ -104,6 +106,8 @@ private:
 
     // From `playing` on.
     Connection* connection_ = nullptr;
+    /// They wait for the end of the tick, so that many refusals cost the client few of its messages per second.
+    std::vector<RefusedRequest> refused_requests_;
     NetTime away_since_{};
     std::size_t send_room_ = Transport::unlimited_room;
     bool is_paused_ = false;

@@ -2,6 +2,7 @@
 
 #include "server_host.hpp"
 
+#include <sheaf/core/detail/commands.hpp>
 #include <sheaf/core/detail/value_tree.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
 #include <sheaf/host/manager_tree.hpp>
@@ -27,13 +28,15 @@ std::string_view trim_blanks(std::string_view text) {
     return text.substr(0, text.find_last_not_of(console_blanks) + 1);
 }
 
+/// Removes the first word of `text`, and the blanks after it.
+std::string_view take_word(std::string_view& text) {
+    const std::string_view word = text.substr(0, text.find_first_of(console_blanks));
+    text = trim_blanks(text.substr(word.size()));
+    return word;
+}
+
 /// What follows `words` in `line`, or nothing if it does not start with them.
 std::optional<std::string_view> skip_words(std::string_view line, std::string_view words) {
-    const auto take_word = [](std::string_view& text) {
-        const std::string_view word = text.substr(0, text.find_first_of(console_blanks));
-        text = trim_blanks(text.substr(word.size()));
-        return word;
-    };
     while (!words.empty()) {
         if (take_word(words) != take_word(line)) return std::nullopt;
     }
@@ -106,6 +109,16 @@ Answer confirm(const Result<void>& result, std::string_view confirmation) {
     return answer_line("{}", confirmation);
 }
 
+Answer load_feature(ServerHost& host, std::string_view name) {
+    return confirm(features_of(host).load(name), fmt::format("feature {} is loaded", name));
+}
+
+Answer unload_feature(ServerHost& host, std::string_view name) {
+    // The manager takes an unknown feature for one that is unloaded already, which would hide a typo.
+    if (!features_of(host).state(name)) return Error{fmt::format("there is no feature named {}", name)};
+    return confirm(features_of(host).unload(name), fmt::format("feature {} is unloaded", name));
+}
+
 Answer activate_feature(ServerHost& host, std::string_view name) {
     return confirm(features_of(host).activate(name), fmt::format("feature {} is active", name));
 }
@@ -149,6 +162,17 @@ Answer trace_only(ServerHost& host, std::string_view terms) {
     return confirm(host.filter_trace(terms == "all" ? "" : terms), fmt::format("the trace keeps {}", terms));
 }
 
+Answer control_profile(ServerHost& host, std::string_view argument) {
+    ServerProfile& profile = host.profile();
+    if (argument == "reset") {
+        profile.reset();
+        return answer_line("the profile is reset");
+    }
+    if (!argument.empty() && argument != "on" && argument != "off") return Error{"usage: profile [on|off|reset]"};
+    profile.set_on(argument != "off");
+    return argument.empty() ? profile.table() : answer_line("the profile is {}", argument);
+}
+
 Answer quit_match(ServerHost& host, std::string_view /*argument*/) {
     host.finish();
     return answer_line("ending the match");
@@ -158,11 +182,12 @@ Answer show_help(ServerHost& host, std::string_view argument);
 
 struct ConsoleCommand {
     std::string_view words;
-    std::string_view argument;
+    std::string_view argument;  ///< One in brackets may be left out.
     std::string_view summary;
     Answer (*run)(ServerHost&, std::string_view argument);
     bool changes_game = false;
 
+    bool takes(std::string_view text) const { return argument.starts_with('[') || text.empty() == argument.empty(); }
     std::string usage() const { return std::string(trim_blanks(fmt::format("{} {}", words, argument))); }
 };
 
@@ -170,6 +195,8 @@ constexpr std::array console_commands{
     ConsoleCommand{"status", "", "the tick, the level, the features and each player's link", show_status},
     ConsoleCommand{"tree", "", "the Manager graph", show_tree},
     ConsoleCommand{"get", "PATH", "an object as JSON, or with PATH.PROPERTY one value", show_object},
+    ConsoleCommand{"feature load", "NAME", "read a feature and load its module", load_feature, true},
+    ConsoleCommand{"feature unload", "NAME", "drop an inactive feature and its module", unload_feature, true},
     ConsoleCommand{"feature activate", "NAME", "switch a feature on", activate_feature, true},
     ConsoleCommand{"feature deactivate", "NAME", "switch a feature off", deactivate_feature, true},
     ConsoleCommand{"travel", "LEVEL", "move everybody to another level", travel_to, true},
@@ -178,14 +205,47 @@ constexpr std::array console_commands{
     ConsoleCommand{"trace off", "", "suspend the trace", trace_off},
     ConsoleCommand{"trace on", "", "resume it", trace_on},
     ConsoleCommand{"trace filter", "TERMS", "keep only conn=, class= or actor=; or all", trace_only},
+    ConsoleCommand{"profile", "[on|off|reset]", "time and bytes by Manager and subsystem", control_profile},
     ConsoleCommand{"quit", "", "end the match once clients have everything", quit_match},
     ConsoleCommand{"help", "", "this list", show_help},
 };
 
-Answer show_help(ServerHost& /*host*/, std::string_view /*argument*/) {
+std::string help_line(std::string_view usage, std::string_view summary) {
+    return answer_line("{}", trim_blanks(fmt::format("{:<23}  {}", usage, summary)));
+}
+
+Answer show_help(ServerHost& host, std::string_view /*argument*/) {
     std::string text;
-    for (const ConsoleCommand& each : console_commands) text += answer_line("{:<25}{}", each.usage(), each.summary);
+    for (const ConsoleCommand& each : console_commands) text += help_line(each.usage(), each.summary);
+    for (const Command* each : list_commands(host.engine()))
+        text += help_line(each->name + " " + each->parameters, each->help);
     return text;
+}
+
+/// A game's text may quote a player, so it is escaped like the console's own, line by line.
+std::string as_whole_lines(std::string_view text) {
+    std::string lines;
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        lines += answer_line("{}", line);
+        text.remove_prefix(std::min(text.size(), line.size() + 1));
+    }
+    return lines;
+}
+
+Answer dispatch_game_command(ServerHost& host, std::string_view line) {
+    std::string_view arguments = line;
+    const std::string_view name = take_word(arguments);
+    if (host.state() >= ServerState::finishing) {
+        // Gameplay is frozen, so that every client can reach the last state.
+        const std::string_view bare_name = name.substr(name.rfind('.') + 1);
+        if (std::ranges::count(list_commands(host.engine()), bare_name, &Command::name) > 0)
+            return Error{"the match is over"};
+    } else if (const std::optional<Answer> answer = run_game_command(host.engine(), name, arguments)) {
+        return *answer ? Answer(as_whole_lines(**answer)) : *answer;
+    }
+    const std::string hint = suggest_command(host.engine(), name);
+    return Error{fmt::format("unknown command \"{}\"{}", line, hint.empty() ? "; help lists them" : hint)};
 }
 
 Answer dispatch_command(ServerHost& host, std::string_view line) {
@@ -193,11 +253,11 @@ Answer dispatch_command(ServerHost& host, std::string_view line) {
     for (const ConsoleCommand& command : console_commands) {
         const std::optional<std::string_view> argument = skip_words(line, command.words);
         if (!argument) continue;
-        if (argument->empty() != command.argument.empty()) return Error{"usage: " + command.usage()};
+        if (!command.takes(*argument)) return Error{"usage: " + command.usage()};
         if (command.changes_game && host.state() >= ServerState::finishing) return Error{"the match is over"};
         return command.run(host, *argument);
     }
-    return Error{fmt::format("unknown command \"{}\"; help lists them", line)};
+    return dispatch_game_command(host, line);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/net/detail/thread_pool.hpp>
@@ -54,6 +55,8 @@ ServerOptions checked_options(ServerOptions options) {
     require(options.checkpoint_interval > Seconds(0), "the checkpoint interval must be above zero");
     if (const Result<void> valid = check_player_name(options.player_name); !valid)
         throw std::invalid_argument(valid.error());
+    if (const Result<void> valid = check_key_values(options.login, "login option"); !valid)
+        throw std::invalid_argument(valid.error());
     require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
     require(options.server_name.empty() || !options.token_issuers.empty(),
             "a server's name is only for join tokens, and no token issuer is given");
@@ -84,7 +87,9 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
                .content_dirs = options_.content_dirs,
                .seed = options_.seed,
                .log_name = "server",
-               .log_sink = options_.log_sink}) {
+               .log_sink = options_.log_sink,
+               .settings = options_.settings,
+               .strict = options_.strict}) {
     const std::string level_name = options_.level.empty() ? engine_.default_level() : options_.level;
     const Result<LevelDescription> level = level_name.empty() ? LevelDescription{} : find_level(level_name);
     if (!level) throw std::invalid_argument(level.error());
@@ -96,6 +101,7 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     start_authority(wiring);
     sessions_.emplace(options_, loop_, listener, engine_.start_game(), *authority_);
     open_first_level(*level);
+    profile_->set_on(options_.profile);
 
     if (is_encrypted) engine_.log().info("the server's public key is " + options_.key->public_key().text());
     const std::string open_address = find_open_address(options_, listeners_);
@@ -153,10 +159,12 @@ void ServerHost::open_first_level(const LevelDescription& level) {
     engine_.open_level(level);
     if (!has_local_player) return;
 
-    LoginRequest request{.player_name = options_.player_name, .address = "local"};
+    LoginRequest request{.player_name = options_.player_name, .address = "local", .options = options_.login};
     GameAccess::request_login(game(), request);
     if (request.refusal) throw std::runtime_error("the game refused its own local player: " + *request.refusal);
-    GameAccess::announce_login(game(), GameAccess::create_connection(game(), options_.player_name, true));
+    Connection& connection = GameAccess::create_connection(game(), options_.player_name, true);
+    GameAccess::set_login_options(connection, options_.login);
+    GameAccess::announce_login(game(), connection);
 }
 
 // The trace and the replay
@@ -172,6 +180,7 @@ void ServerHost::start_authority(const HostWiring& wiring) {
                                                  .first_packet = wiring.first_packet,
                                                  .calls_per_second = options_.calls_per_second,
                                                  .tasks = options_.task_system.get()});
+    profile_.emplace(engine_, *authority_);
     if (recorder_) authority_->attach(*recorder_);
     attach_tracer(files_.trace(), false);
 }
@@ -230,10 +239,11 @@ void ServerHost::tick() {
             authority_->prefetch_connections();
         }
         receive();
-        if (state_ >= ServerState::closing) return;
+        if (state_ >= ServerState::closing) return idle();
         if (!must_stop_) play();
         replicate();
-        if (must_stop_) return end_match(std::nullopt);
+        profile_->count_tick();
+        if (must_stop_ || engine_.failure()) return end_match(std::nullopt);
         if (state_ == ServerState::finishing) end_if_settled();
     });
 
@@ -281,11 +291,17 @@ void ServerHost::receive() {
     }
 }
 
+void ServerHost::idle() {
+    // There are no more commits, which is where the local player's answers are delivered.
+    requests_of(engine_).deliver(engine_);
+    if (!failure_) failure_ = engine_.failure();
+}
+
 void ServerHost::play() {
     if (state_ == ServerState::waiting && sessions_->joined_count() >= options_.wait_clients) {
         set_state(ServerState::running);
     }
-    const auto is_playing = [&] { return state_ == ServerState::running && !is_paused_; };
+    const auto is_playing = [&] { return state_ == ServerState::running && !is_paused_ && !engine_.failure(); };
     if (is_playing()) run_due_commands();
     if (is_playing() && tick_number_ == options_.ticks) finish();
 
@@ -344,6 +360,7 @@ void ServerHost::end_match(std::optional<std::string> failure) {
     if (state_ >= ServerState::closing) return;
     // The state is set first, so that this cannot run twice, and is announced last.
     state_ = ServerState::closing;
+    if (!failure) failure = engine_.failure();
     if (failure) failure_ = failure;
     if (recorder_) recorder_->finish();
     try {
@@ -381,6 +398,7 @@ ServerStats ServerHost::stats() const {
     stats.replayed_packets = security_.replayed_packets;
     stats.failed_key_exchanges = security_.failed_key_exchanges;
     stats.refusals.version += security_.other_versions;
+    stats.profile = profile_->entries();
     if (const World* world = game().current_world()) stats.actors = world->actors().size();
     return stats;
 }

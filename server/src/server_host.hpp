@@ -1,6 +1,7 @@
 #pragma once
 
 #include "listeners.hpp"
+#include "server_profile.hpp"
 #include "session_manager.hpp"
 
 #include <sheaf/host/host_files.hpp>
@@ -41,6 +42,7 @@ public:
     GameInstance& game() const { return *engine_.game(); }
     const Authority& authority() const { return *authority_; }
     const SessionManager& sessions() const { return *sessions_; }
+    ServerProfile& profile() { return *profile_; }
     ServerState state() const { return state_; }
     const std::optional<std::string>& failure() const { return failure_; }
     std::uint64_t tick_number() const { return tick_number_; }
@@ -51,13 +53,15 @@ public:
 private:
     /// Builds the transport stack, on the options' listeners unless a transport is given. Returns its resume layer.
     ResumableListener* listen(std::unique_ptr<Transport> transport);
-    /// Creates the authority, with its trace and its replay recorder.
+    /// Creates the authority, with its trace, its profile and its replay recorder.
     void start_authority(const HostWiring& wiring);
     void open_first_level(const LevelDescription& level);
 
     /// Ends the match as a failure if `step` throws.
     void run_step(FunctionRef<void()> step);
     void receive();
+    /// The tick after the end of the match.
+    void idle();
     void play();
     void run_due_commands();
     void replicate();
@@ -66,6 +70,7 @@ private:
     /// Also closes a trace that can no longer be written.
     void flush_trace();
     void end_if_settled();
+    /// It is also a failure if the engine has failed.
     void end_match(std::optional<std::string> failure);
     void fail(const std::string& failure);
     void set_state(ServerState state);
@@ -78,6 +83,7 @@ private:
     std::unique_ptr<ReplayRecorder> recorder_;
     std::unique_ptr<AuthorityObserver> tracer_;  ///< Null while there is no trace, or it is suspended.
     std::optional<Authority> authority_;
+    std::optional<ServerProfile> profile_;
     std::optional<SessionManager> sessions_;
 
     ServerState state_ = ServerState::waiting;

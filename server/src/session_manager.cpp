@@ -113,6 +113,8 @@ void SessionManager::handle_hello(ClientSession& session, const Hello& hello) {
     if (tokens_ && !token) return refuse(session, refusals.token, refusal);
     if (const Result<void> valid = check_player_name(hello.player_name); !valid)
         return refuse(session, refusals.name, valid.error());
+    if (const Result<void> valid = check_key_values(hello.login, "login option"); !valid)
+        return refuse(session, refusals.login_options, valid.error());
     if (token) drop_previous_session(hello.player_name, token->grant.identity);
     if (const Result<void> free = check_name_is_free(hello.player_name); !free)
         return refuse(session, refusals.name, free.error());
@@ -121,7 +123,7 @@ void SessionManager::handle_hello(ClientSession& session, const Hello& hello) {
         return refuse(session, refusals.full, "the server is full");
 
     if (token) tokens_->spend(*token);
-    if (const Result<void> sent = session.welcome(hello.player_name, token ? token->grant.identity : ""); !sent)
+    if (const Result<void> sent = session.welcome(hello, token ? token->grant.identity : ""); !sent)
         drop(session, {GoodbyeKind::fault, sent.error()});
 }
 

@@ -1,5 +1,6 @@
 #include "sync_source.hpp"
 
+#include <sheaf/core/detail/tables.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
 
 #include <algorithm>
@@ -25,8 +26,10 @@ SyncSource::SyncSource(GameInstance& game, Authority& authority) : game_(game), 
 Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world) {
     if (!features_) features_ = list_features();
     if (!schema_) schema_ = describe_schema(game_.engine());
-    Sync sync{
-        .number = number, .features = *features_, .schema = known.classes == stamp_.classes ? std::nullopt : schema_};
+    Sync sync{.number = number,
+              .features = *features_,
+              .schema = known.classes == stamp_.classes ? std::nullopt : schema_,
+              .tables = list_tables()};
     if (world == stamp_.world) {
         sync.level = current_level();
         return sync;
@@ -61,6 +64,13 @@ std::vector<SyncedFeature> SyncSource::list_features() const {
         if (manager.state(name) == FeatureState::loaded) add(name, false);
     }
     return features;
+}
+
+std::vector<SyncedTable> SyncSource::list_tables() const {
+    std::vector<SyncedTable> tables;
+    for (const TableData* table : tables_of(game_.engine()).all())
+        tables.push_back({table->recipe.name, table->package, table->checksum, table->number.value()});
+    return tables;
 }
 
 }  // namespace sheaf::detail

@@ -16,12 +16,12 @@ namespace sheaf::detail {
 struct SyncStamp {
     std::uint32_t world = 0;  ///< The worlds of a match count from 1.
     std::uint64_t features = 0;
-    std::uint64_t classes = 0;
+    std::uint64_t classes = 0;  ///< It covers the tables too, since both come and go with their modules.
 
     bool operator==(const SyncStamp&) const = default;
 };
 
-/// Tracks what clients must have loaded (the level, the features and the classes), and builds `Sync` messages.
+/// Tracks what clients must have loaded (level, features, classes and tables), and builds `Sync` messages.
 class SyncSource {
 public:
     SyncSource(GameInstance& game, Authority& authority);
@@ -44,6 +44,7 @@ private:
 
     SyncedLevel current_level();
     std::vector<SyncedFeature> list_features() const;
+    std::vector<SyncedTable> list_tables() const;
 
     GameInstance& game_;
     Authority& authority_;

@@ -34,13 +34,20 @@ bool is_bind_address(const std::string& text) {
     return text == "localhost" || CLI::ValidIPV4(text).empty();
 }
 
-std::vector<ModuleDefinition> load_modules(std::vector<std::string> files) {
+std::string default_module_warning() {
+    return "no --module was given, so the game is the bundled arena; name your game with --module FILE, or the arena "
+           "with --module " +
+           detail::bundled_module_file("arena");
+}
+
+void start_with_modules(std::vector<std::string> files, bool strict,
+                        detail::FunctionRef<void(std::vector<ModuleDefinition>)> start) {
     const bool is_default = files.empty();
     if (is_default && !detail::can_load_module_files()) {
         std::vector<ModuleDefinition> linked = linked_modules();
         if (linked.empty())
             throw std::invalid_argument("this static program has no game; link one in with sheaf_add_programs");
-        return linked;
+        return start(std::move(linked));
     }
     if (is_default) files.push_back(detail::bundled_module_file("arena"));
     std::vector<ModuleDefinition> modules;
@@ -49,7 +56,15 @@ std::vector<ModuleDefinition> load_modules(std::vector<std::string> files) {
         if (!module) throw std::invalid_argument(module.error() + (is_default ? "; name a game with --module" : ""));
         modules.push_back(*module);
     }
-    return modules;
+    if (!is_default) return start(std::move(modules));
+
+    if (strict) throw std::invalid_argument(default_module_warning());
+    try {
+        start(std::move(modules));
+    } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument(error.what() + (" (" + default_module_warning() + ")"));
+    }
+    std::cerr << "warning: " + printable(default_module_warning()) + "\n";
 }
 
 CommandLine::CommandLine(Text program, Text description) : app_(std::make_unique<CLI::App>(description, program)) {
@@ -85,6 +100,15 @@ void CommandLine::add_repeatable(Text flag, Text value_name, const std::function
         ->type_name(value_name);
 }
 
+void CommandLine::add_key_values(Text flag, KeyValues& target, Text help) {
+    const auto read = [&target, flag](Text text) {
+        const std::size_t equals = text.find('=');
+        if (equals == std::string::npos || equals == 0) reject_value(flag, text, "is not KEY=VALUE");
+        target[text.substr(0, equals)] = text.substr(equals + 1);
+    };
+    add_repeatable(flag, "KEY=VALUE", read, help);
+}
+
 void CommandLine::add_arguments(Text name, Text value_name, std::vector<std::string>& target, Text help) {
     app_->add_option(name, target, help)->type_name(value_name)->required();
 }
@@ -99,7 +123,7 @@ void CommandLine::excludes(Text flag, std::initializer_list<const char*> others)
 
 void CommandLine::add_content_flag(std::vector<std::string>& content_dirs) {
     const auto add = [&content_dirs](Text folder) { content_dirs.push_back(folder); };
-    add_repeatable("--content", "DIR", add, "A folder with levels and features; repeatable");
+    add_repeatable("--content", "DIR", add, "A folder with levels, features and tables; repeatable");
     app_->get_option("--content")->check(CLI::ExistingDirectory.description(""));
 }
 

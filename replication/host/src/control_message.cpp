@@ -16,6 +16,9 @@ constexpr std::uint32_t hello_magic = 0x46454853;  // "SHEF" in little-endian or
 constexpr std::size_t max_player_name_bytes = 64;
 constexpr std::size_t max_message_text_bytes = 1024;
 constexpr std::size_t max_synced_features = 4096;
+constexpr std::size_t max_synced_tables = 4096;
+/// For the count of login options and for each text. It is above their limits, which the server checks afterwards.
+constexpr std::size_t max_readable_login_size = 2 * max_key_value_bytes;
 constexpr std::size_t max_schema_entries = std::size_t{1} << 18U;
 
 // Each message has one `serialise` function, which takes either of these, so reading and writing cannot drift apart.
@@ -69,6 +72,17 @@ struct MessageReader {
     }
 };
 
+void serialise(auto& io, KeyValues& entries) {
+    std::vector<std::pair<std::string, std::string>> pairs(entries.begin(), entries.end());
+    io.list(pairs, max_readable_login_size, [&](auto& pair) {
+        io.text(pair.first, max_readable_login_size);
+        io.text(pair.second, max_readable_login_size);
+    });
+    entries.insert(pairs.begin(), pairs.end());
+    // No key may come twice.
+    io.require(entries.size() == pairs.size());
+}
+
 void serialise(auto& io, Hello& hello) {
     std::uint32_t magic = hello_magic;
     io.number(magic);
@@ -77,6 +91,7 @@ void serialise(auto& io, Hello& hello) {
     if (hello.version == protocol_version) {
         io.text(hello.player_name, max_message_text_bytes);
         io.text(hello.join_token, max_message_text_bytes);
+        serialise(io, hello.login);
     } else {
         io.skip_rest();
     }
@@ -119,6 +134,12 @@ void serialise(auto& io, Sync& sync) {
         io.number(feature.checksum);
         io.flag(feature.active);
     });
+    io.list(sync.tables, max_synced_tables, [&](SyncedTable& table) {
+        io.text(table.name, max_name_bytes);
+        io.text(table.package, max_name_bytes);
+        io.number(table.checksum);
+        io.number(table.number);
+    });
     bool has_schema = sync.schema.has_value();
     io.flag(has_schema);
     if (has_schema) serialise(io, sync.schema ? *sync.schema : sync.schema.emplace());
@@ -133,6 +154,13 @@ void serialise(auto& /*io*/, FirstView& /*view*/) {}
 
 void serialise(auto& io, LastPacket& packet) {
     io.text(packet.bytes, largest_packet_limit);
+}
+
+void serialise(auto& io, RefusedRequests& refused) {
+    io.list(refused.requests, RefusedRequests::max_count, [&](RefusedRequest& request) {
+        io.number(request.id);
+        io.text(request.reason, RefusedRequests::max_reason_bytes);
+    });
 }
 
 template <std::size_t Index = 0>
@@ -160,6 +188,25 @@ std::optional<ControlMessage> decode_message(std::span<const std::uint8_t> bytes
     std::visit([&](auto& fields) { serialise(reader, fields); }, *message);
     if (reader.bits.failed() || reader.bits.remaining() >= 8) return std::nullopt;
     return message;
+}
+
+std::vector<RefusedRequests> batch_refused_requests(std::vector<RefusedRequest> requests,
+                                                    std::size_t max_message_bytes) {
+    // Enough for a message's kind and count, or for a request's id and the length of its reason.
+    constexpr std::size_t header_bytes = 12;
+    std::vector<RefusedRequests> batches;
+    std::size_t batch_bytes = 0;
+    for (RefusedRequest& request : requests) {
+        const std::size_t bytes = header_bytes + std::min(request.reason.size(), RefusedRequests::max_reason_bytes);
+        if (batches.empty() || batches.back().requests.size() == RefusedRequests::max_count ||
+            batch_bytes + bytes > max_message_bytes) {
+            batches.emplace_back();
+            batch_bytes = header_bytes;
+        }
+        batches.back().requests.push_back(std::move(request));
+        batch_bytes += bytes;
+    }
+    return batches;
 }
 
 Result<void> check_player_name(std::string_view name) {

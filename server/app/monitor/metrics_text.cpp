@@ -44,6 +44,16 @@ public:
         }
         histogram.sample_sum = times.sum.count();
     }
+    /// A counter for each entry. With none, the metric is left out.
+    void by_manager(const char* name, const char* help, const std::vector<ProfileEntry>& profile, auto value_of) {
+        if (profile.empty()) return;
+        std::vector<prometheus::ClientMetric>& metrics = add(name, help, MetricType::Counter);
+        for (const ProfileEntry& entry : profile) {
+            prometheus::ClientMetric& metric = metrics.emplace_back();
+            metric.label = {{"manager", entry.manager}, {"subsystem", entry.subsystem}};
+            metric.counter.value = value_of(entry);
+        }
+    }
 
     std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
 
@@ -81,7 +91,8 @@ void list_clients(MetricList& list, const ServerStats& stats) {
                    {"name", stats.refusals.name},
                    {"token", stats.refusals.token},
                    {"game", stats.refusals.game},
-                   {"match_over", stats.refusals.match_over}});
+                   {"match_over", stats.refusals.match_over},
+                   {"login_options", stats.refusals.login_options}});
     list.labelled(MetricType::Counter, "departures_total", "Clients that left or were dropped.", "reason",
                   {{"left", stats.departures.left},
                    {"kicked", stats.departures.kicked},
@@ -107,6 +118,13 @@ void list_traffic(MetricList& list, const ServerStats& stats, const WorkCounters
     list.gauge("worst_queued_bytes", "The most that is queued for any client.", stats.worst_queued_bytes);
 }
 
+void list_profile(MetricList& list, const std::vector<ProfileEntry>& profile) {
+    list.by_manager("profile_seconds_total", "Time in gameplay while the profile was on.", profile,
+                    [](const ProfileEntry& entry) { return entry.time.count(); });
+    list.by_manager("profile_sent_bytes_total", "Bytes of values and calls sent while the profile was on.", profile,
+                    [](const ProfileEntry& entry) { return static_cast<double>(entry.sent_bits) / 8; });
+}
+
 }  // namespace
 
 std::string metrics_text(const StatsSnapshot& snapshot, bool is_healthy) {
@@ -118,6 +136,7 @@ std::string metrics_text(const StatsSnapshot& snapshot, bool is_healthy) {
     list_match(list, snapshot);
     list_clients(list, snapshot.stats);
     list_traffic(list, snapshot.stats, snapshot.work);
+    list_profile(list, snapshot.stats.profile);
     return list.text();
 }
 

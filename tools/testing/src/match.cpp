@@ -25,7 +25,11 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
                                  .seed = chosen.seed,
                                  .log_sink = parts_->records.log_sink(),
                                  .answer_sink = log_answer,
-                                 .threads = chosen.threads};
+                                 .threads = chosen.threads,
+                                 .settings = chosen.settings,
+                                 .strict = chosen.strict,
+                                 .login = chosen.login,
+                                 .profile = chosen.profile};
     if (chosen.configure_server) chosen.configure_server(server_options);
     chosen.tick_rate = server_options.tick_rate;
     chosen.net_mode = server_options.net_mode;
@@ -91,7 +95,10 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
                                  .player_name = std::string(name),
                                  .is_bot = options.is_bot,
                                  .seed = shared.seed + parts->index + 1,
-                                 .log_sink = parts->records.log_sink()};
+                                 .log_sink = parts->records.log_sink(),
+                                 .settings = options.settings.value_or(shared.settings),
+                                 .strict = shared.strict,
+                                 .login = options.login};
     if (options.configure_client) options.configure_client(client_options);
 
     const LinkSpec link = options.link.value_or(shared.link);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/world/level.hpp>
@@ -20,7 +21,7 @@ namespace sheaf {
 struct ClientOptions {
     /// Loaded in this order.
     std::vector<ModuleDefinition> modules{};
-    /// Folders with levels and features, searched before the modules' own.
+    /// Folders with levels, features and tables, searched before the modules' own.
     std::vector<std::string> content_dirs{};
     /// Levels made in code. The server's level is looked for here first.
     std::vector<LevelDescription> levels{};
@@ -63,6 +64,13 @@ struct ClientOptions {
     std::string websocket_url{};
     /// Joins over the game's own transport instead. It is called again for each attempt to reconnect.
     TransportFactory transport{};
+
+    /// For `Engine::setting`, on this side alone.
+    KeyValues settings{};
+    /// Becomes `EngineOptions::strict`.
+    bool strict = false;
+    /// For the server's `LoginRequest::options` and `Connection::login_options`. `check_key_values` has their limits.
+    KeyValues login{};
 };
 
 }  // namespace sheaf

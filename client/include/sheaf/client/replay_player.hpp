@@ -18,7 +18,7 @@ struct ReplayOptions {
     std::string file{};
     /// Loaded in this order.
     std::vector<ModuleDefinition> modules{};
-    /// Folders with levels and features, searched before the modules' own.
+    /// Folders with levels, features and tables, searched before the modules' own.
     std::vector<std::string> content_dirs{};
     /// Levels made in code. A recorded level is looked for here first.
     std::vector<LevelDescription> levels{};
@@ -26,6 +26,10 @@ struct ReplayOptions {
     std::uint64_t seed = 0;
     /// Empty means standard error.
     LogSink log_sink{};
+    /// For `Engine::setting`, on this side alone.
+    KeyValues settings{};
+    /// Becomes `EngineOptions::strict`.
+    bool strict = false;
 };
 
 /// Plays a recorded match with no server. The game runs as on a client that sees everything and owns nothing.
@@ -37,6 +41,7 @@ class SHEAF_CLIENT_API ReplayPlayer {
 public:
     /// Plays the first tick. Throws `std::invalid_argument`, with one line that names the cause, for a file that is
     /// no replay, is of a newer format or has no whole tick. One that is cut short gives a warning.
+    /// Throws `std::runtime_error` if the game calls `Engine::fail` in that tick.
     explicit ReplayPlayer(ReplayOptions options);
     ReplayPlayer(const ReplayPlayer&) = delete;
     ReplayPlayer& operator=(const ReplayPlayer&) = delete;
@@ -66,7 +71,7 @@ public:
     Seconds length() const;
     /// At the last tick, or after a failure.
     bool is_at_end() const;
-    /// Why nothing more can be played: the file is corrupt, or gameplay threw.
+    /// Why nothing more can be played: the file is corrupt, gameplay threw, or it called `Engine::fail`.
     const std::optional<std::string>& failure() const;
 
     Engine& engine() const;

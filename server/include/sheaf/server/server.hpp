@@ -70,11 +70,11 @@ public:
     /// Ends the match in the next tick. Clients still get their reliable calls, but may lack other changes.
     void stop();
 
-    /// Runs a console command; `help` lists them.
+    /// Runs a console command, or one of the game's; `help` lists them.
     CommandAnswer execute(std::string_view command);
 
     ServerState state() const;
-    /// Why the match ended badly, if it did.
+    /// Why the match ended badly, if it did, as after `Engine::fail`.
     const std::optional<std::string>& failure() const;
     /// The count of completed gameplay ticks, which is also the number of the running or next one.
     std::uint64_t tick_number() const;

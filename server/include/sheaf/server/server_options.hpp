@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/world/level.hpp>
@@ -30,7 +31,7 @@ struct ScheduledCommand {
 struct ServerOptions {
     /// Loaded in this order.
     std::vector<ModuleDefinition> modules{};
-    /// Folders with levels and features, searched before the modules' own.
+    /// Folders with levels, features and tables, searched before the modules' own.
     std::vector<std::string> content_dirs{};
     /// A name or a file. Empty means the modules' default level, else an empty one.
     std::string level{};
@@ -115,6 +116,15 @@ struct ServerOptions {
     std::string websocket_address{};
     /// The game's own transports, on which the server listens too. Each is called once, by the constructor.
     std::vector<TransportFactory> transports{};
+
+    /// For `Engine::setting`, on this side alone.
+    KeyValues settings{};
+    /// Becomes `EngineOptions::strict`.
+    bool strict = false;
+    /// The local player's login options. See `ClientOptions::login`.
+    KeyValues login{};
+    /// Whether the profile is on from the start, as after the console's `profile on`.
+    bool profile = false;
 };
 
 }  // namespace sheaf

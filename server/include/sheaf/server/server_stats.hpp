@@ -1,10 +1,12 @@
 #pragma once
 
+#include <sheaf/core/base/profile.hpp>
 #include <sheaf/core/world/connection.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace sheaf {
 
@@ -18,6 +20,7 @@ struct ServerStats {
         std::uint64_t token = 0;
         std::uint64_t game = 0;  ///< By a listener of `login_requested`.
         std::uint64_t match_over = 0;
+        std::uint64_t login_options = 0;  ///< They were past their limits.
     };
     /// All other clients that disconnected before the match's end, joined or not, by cause.
     struct Departures {
@@ -63,6 +66,9 @@ struct ServerStats {
     std::uint64_t forged_packets = 0;        ///< Dropped because they failed authentication.
     std::uint64_t replayed_packets = 0;      ///< Dropped as duplicates, or as too old to check.
     std::uint64_t failed_key_exchanges = 0;  ///< Malformed, abandoned or too slow.
+
+    /// By Manager, then subsystem. It is empty until the profile is first on, and falls only at `profile reset`.
+    std::vector<ProfileEntry> profile{};
 };
 
 }  // namespace sheaf

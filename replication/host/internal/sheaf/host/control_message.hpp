@@ -1,7 +1,9 @@
 #pragma once
 
+#include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/host/export.hpp>
+#include <sheaf/replication/detail/refused_request.hpp>
 #include <sheaf/replication/detail/schema.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
@@ -16,7 +18,7 @@
 namespace sheaf::detail {
 
 /// Increment it with any change to these messages or to the game packets. Both sides must have the same version.
-inline constexpr std::uint32_t protocol_version = 3;
+inline constexpr std::uint32_t protocol_version = 4;
 
 /// A longer reason is truncated.
 inline constexpr std::size_t max_reason_bytes = 2048;
@@ -27,6 +29,7 @@ struct Hello {
     // These are not read if the version differs.
     std::string player_name{};
     std::string join_token{};
+    KeyValues login{};  ///< It may be past its limits, so that the server can name the one that it exceeds.
 
     bool operator==(const Hello&) const = default;
 };
@@ -70,12 +73,22 @@ struct SyncedFeature {
     bool operator==(const SyncedFeature&) const = default;
 };
 
+struct SyncedTable {
+    std::string name;
+    std::string package;
+    std::uint64_t checksum = 0;
+    std::uint32_t number = 0;  ///< See `TableData::number`.
+
+    bool operator==(const SyncedTable&) const = default;
+};
+
 /// Everything that the client must have loaded. Only one is outstanding at a time.
 struct Sync {
     std::uint32_t number = 0;
     SyncedLevel level{};
     std::vector<SyncedFeature> features{};  ///< The active ones are in the order of their activation.
     std::optional<Schema> schema{};         ///< Only when it may have changed.
+    std::vector<SyncedTable> tables{};
 
     bool operator==(const Sync&) const = default;
 };
@@ -106,12 +119,28 @@ struct LastPacket {
     bool operator==(const LastPacket&) const = default;
 };
 
+/// The answers to requests that no channel can carry, as when their target is gone.
+struct RefusedRequests {
+    static constexpr std::size_t max_count = 256;
+    /// A longer reason is truncated.
+    static constexpr std::size_t max_reason_bytes = 256;
+
+    std::vector<RefusedRequest> requests;
+
+    bool operator==(const RefusedRequests&) const = default;
+};
+
 /// A message's first byte is its index in this variant.
-using ControlMessage = std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView, LastPacket>;
+using ControlMessage =
+    std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView, LastPacket, RefusedRequests>;
 
 SHEAF_HOST_API std::vector<std::uint8_t> encode_message(const ControlMessage& message);
 /// Returns nothing unless the bytes are exactly one message within its bounds.
 SHEAF_HOST_API std::optional<ControlMessage> decode_message(std::span<const std::uint8_t> bytes);
+
+/// Splits the requests, in order, into messages that each take at most `max_message_bytes`.
+SHEAF_HOST_API std::vector<RefusedRequests> batch_refused_requests(std::vector<RefusedRequest> requests,
+                                                                   std::size_t max_message_bytes);
 
 /// Fails, with a sentence for the player, if no player may have this name.
 SHEAF_HOST_API Result<void> check_player_name(std::string_view name);

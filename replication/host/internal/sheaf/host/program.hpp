@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/object/module.hpp>
@@ -36,9 +37,15 @@ bool is_bind_address(const std::string& text);
 /// None in the stock programs. `sheaf_add_programs` generates another definition.
 std::vector<ModuleDefinition> linked_modules();
 
-/// Gives the default game if `files` is empty: the linked modules, or else the arena.
-/// Throws `std::invalid_argument` for a module that cannot be loaded.
-std::vector<ModuleDefinition> load_modules(std::vector<std::string> files);
+/// Says that the arena stands in for a forgotten `--module`, and what to do about it.
+std::string default_module_warning();
+
+/// Loads the modules, and passes them to `start`. Throws `std::invalid_argument` for one that cannot be loaded.
+///
+/// With no `files` the game is the linked modules, or else the arena. The arena is refused if `strict`, and otherwise
+/// gets a warning. If `start` rejects its input, the warning becomes part of that error, whose cause it may be.
+void start_with_modules(std::vector<std::string> files, bool strict,
+                        detail::FunctionRef<void(std::vector<ModuleDefinition>)> start);
 
 /// A program's flags. It hides CLI11, so that the library is compiled once and not in each `main.cpp`.
 class CommandLine {
@@ -57,6 +64,8 @@ public:
     void add_text(Text flag, Text value_name, std::string& target, Text help);
     void add_real(Text flag, Text value_name, const std::function<void(double)>& read, Text help);
     void add_repeatable(Text flag, Text value_name, const std::function<void(Text)>& read, Text help);
+    /// A repeatable `KEY=VALUE`. The last value of a key holds.
+    void add_key_values(Text flag, KeyValues& target, Text help);
     template <class Number>
     void add_number(Text flag, auto& target, Text help) {
         add_option(flag, "N", [&target, flag](Text text) { target = parse_whole_number<Number>(flag, text); }, help);
@@ -104,9 +113,12 @@ void add_common_flags(CommandLine& line, auto& options, CommonFlags& flags) {
     line.add_version_flag();
     const auto add_module = [&flags](const std::string& file) { flags.module_files.push_back(file); };
     line.add_repeatable("--module", "FILE", add_module,
-                        detail::can_load_module_files() ? "A game module; repeatable (default: the arena)"
-                                                        : "Refused: a static program cannot load a module");
+                        detail::can_load_module_files()
+                            ? "A game module; repeatable (default: the arena, with a warning)"
+                            : "Refused: a static program cannot load a module");
     line.add_content_flag(options.content_dirs);
+    line.add_key_values("--set", options.settings, "A setting for this side's gameplay; repeatable");
+    line.add_flag("--strict", options.strict, "Make each warning about a gameplay mistake an error");
     line.add_text("--trace", "FILE", options.trace_file, "Write the bunch trace; a .zst name compresses it");
     line.add_text("--trace-filter", "TERMS", options.trace_filter,
                   "Trace only these, as in conn=ada,class=Pickup,actor=Door");

@@ -41,16 +41,27 @@ struct MatchOptions {
     std::function<void(ServerOptions&)> configure_server{};
     /// The server's. The match is the same for any number.
     std::size_t threads = 1;
+
+    /// For the clients too.
+    KeyValues settings{};
+    /// For the clients too. A gameplay mistake then throws, from the constructor or from the call that stepped its
+    /// side.
+    bool strict = false;
+    /// For the local player alone.
+    KeyValues login{};
+    bool profile = false;
 };
 
 /// How one client differs from the rest.
 struct JoinOptions {
-    /// If empty, the match's value applies. The same holds for `link`.
+    /// If empty, the match's value applies. The same holds for `link` and `settings`.
     std::optional<std::vector<ModuleDefinition>> modules{};
     std::optional<LinkSpec> link{};
     bool is_bot = false;
     /// Called last, and may change any of the client's options.
     std::function<void(ClientOptions&)> configure_client{};
+    std::optional<KeyValues> settings{};
+    KeyValues login{};
 };
 
 /// A `Server` and any number of `Client`s, linked in memory. All but the sockets and the clock is the real code.
