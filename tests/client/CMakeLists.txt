@@ -1,1 +1,1 @@
-sheaf_add_tests(client LINK sheaf::testing duel)
+sheaf_add_tests(client LINK sheaf::testing duel market)

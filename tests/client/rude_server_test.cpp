@@ -52,7 +52,8 @@ TEST_CASE("a client leaves a server that speaks out of turn") {
     }
     SECTION("after it") {
         rig.server.send(Welcome{1, 30});
-        rig.server.send(GENERATE(as<ControlMessage>(), Welcome{1, 30}, Joined{}, FirstView{}, Hello{}, SyncReply{}));
+        rig.server.send(GENERATE(as<ControlMessage>(), Welcome{1, 30}, Joined{}, FirstView{}, Hello{}, SyncReply{},
+                                 RefusedRequests{}));
     }
     rig.expect_goodbye(DisconnectCause::fault, "out of turn");
 }
@@ -95,6 +96,16 @@ TEST_CASE("packets that overtake the handshake are ignored") {
     rig.client.tick();
     CHECK(rig.client.state() == sheaf::ClientState::connected);
     CHECK(rig.client.stats().received_bytes == 0);
+}
+
+TEST_CASE("a refusal of a request that was never made is ignored") {
+    Rig rig;
+    rig.server.send(Welcome{1, 30});
+    rig.server.send(rig.sync);
+    rig.server.send(Joined{});
+    rig.server.send(RefusedRequests{{{0, "no"}, {0, "never"}}});
+    rig.client.tick();
+    CHECK(rig.client.state() == sheaf::ClientState::connected);
 }
 
 TEST_CASE("a client gives up on a server that never answers") {

@@ -20,9 +20,12 @@ sheaf_skip_optimisation(sheaf_bare_server)
 set_target_properties(sheaf_bare_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 target_link_libraries(sheaf_match_tests PRIVATE test_child sheaf_dep::zstd)
-add_dependencies(sheaf_match_tests sheaf-token sheaf_bare_server)
+add_dependencies(sheaf_match_tests sheaf-check sheaf-token sheaf_bare_server market)
 target_compile_definitions(sheaf_match_tests PRIVATE
     BARE_SERVER_PROGRAM="$<TARGET_FILE:sheaf_bare_server>"
+    CHECK_PROGRAM="$<TARGET_FILE:sheaf-check>"
+    ARENA_MODULE="$<TARGET_FILE:arena>"
+    MARKET_MODULE="$<TARGET_FILE:market>"
     TOKEN_PROGRAM="$<TARGET_FILE:sheaf-token>"
     FLEET_FILE="${PROJECT_SOURCE_DIR}/tools/deploy/agones/fleet.yaml"
     ISSUER_FILE="${PROJECT_SOURCE_DIR}/tools/deploy/agones/issuer.yaml"

@@ -1,1 +1,1 @@
-sheaf_add_tests(server LINK sheaf::testing duel NEEDS udp:admission_test)
+sheaf_add_tests(server LINK sheaf::testing duel market NEEDS udp:admission_test)

@@ -2,6 +2,7 @@
 
 #include <sheaf/host/control_message.hpp>
 #include <sheaf/net/detail/bit_writer.hpp>
+#include <sheaf/net/detail/secure_transport.hpp>
 
 #include <random>
 
@@ -13,13 +14,15 @@ using Bytes = std::vector<std::uint8_t>;
 std::vector<ControlMessage> samples() {
     return {Hello{.player_name = "ada"},
             Hello{.player_name = "ada", .join_token = std::string(1024, 't')},
+            Hello{.player_name = "ada", .login = {{"hero", "mage"}, {"title", ""}}},
+            RefusedRequests{{{0, "gone"}, {1ULL << 40U, ""}}},
             Goodbye{GoodbyeKind::kicked, "enough"},
             Welcome{7, 62.5},
             Sync{.number = 2,
                  .level = {"yard", "duel", 0x1122334455667788, {{3}, {5}}},
                  .features = {{"paint", 9, true}, {"armour", 10, false}},
                  .schema = Schema{{"Crate", "duel", {{"parent", "Actor"}, {"property weight", "int32"}}}}},
-            Sync{.number = 3},
+            Sync{.number = 3, .tables = {{"items", "market", 0x8877665544332211, 2}}},
             SyncReply{2},
             Joined{},
             FirstView{}};
@@ -60,6 +63,42 @@ TEST_CASE("a count that the message cannot back is refused") {
     for (int word = 0; word < 3; ++word) bits.write(1, 64);
     bits.write_varint(GENERATE(std::uint64_t{4000}, std::uint64_t{1} << 60U));
     CHECK(!decode_message(bits.bytes()));
+}
+
+TEST_CASE("the largest hello that a client may send fits any transport") {
+    Hello hello{.player_name = std::string(64, 'a'), .join_token = std::string(1024, 't')};
+    const std::size_t entry_bytes = sheaf::max_key_value_bytes / sheaf::max_key_values;
+    for (std::size_t i = 0; i < sheaf::max_key_values; ++i)
+        hello.login[std::to_string(100 + i)].assign(entry_bytes - 3, 'x');
+    CHECK(encode_message(hello).size() <= sheaf::Transport::smallest_message_limit - secure_message_overhead);
+}
+
+TEST_CASE("a hello that has a login option twice is refused") {
+    const std::string second_key = GENERATE("hero", "skin");
+    BitWriter bits;
+    bits.write(0, 8);
+    for (const char letter : std::string_view("SHEF")) bits.write(static_cast<std::uint8_t>(letter), 8);
+    bits.write(protocol_version, 32);
+    bits.write_string("ada");
+    bits.write_string("");
+    bits.write_varint(2);
+    for (const char* text : {"hero", "mage", second_key.c_str(), "red"}) bits.write_string(text);
+    CHECK(decode_message(bits.bytes()).has_value() == (second_key == "skin"));
+}
+
+TEST_CASE("refused requests go in order, in batches that fit a message") {
+    const std::size_t max_bytes = GENERATE(4000U, 1U << 20U);
+    std::vector<RefusedRequest> requests;
+    for (std::uint64_t id = 0; id < 600; ++id) requests.push_back({~id, std::string(id, 'x')});
+    std::vector<RefusedRequest> read;
+    for (const RefusedRequests& batch : batch_refused_requests(requests, max_bytes)) {
+        const Bytes bytes = encode_message(batch);
+        CHECK(bytes.size() <= max_bytes);
+        std::ranges::copy(std::get<RefusedRequests>(decode_message(bytes).value()).requests, std::back_inserter(read));
+    }
+    for (RefusedRequest& each : requests) each.reason = each.reason.substr(0, RefusedRequests::max_reason_bytes);
+    CHECK(read == requests);
+    CHECK(!decode_message(encode_message(RefusedRequests{requests})));
 }
 
 TEST_CASE("a damaged control message is refused, or is another valid one") {

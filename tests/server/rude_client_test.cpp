@@ -53,6 +53,27 @@ TEST_CASE("the server checks a name by itself") {
     rig.expect_goodbye(GoodbyeKind::refused, "control characters");
 }
 
+TEST_CASE("the server checks login options by itself") {
+    Hello hello{.player_name = "ada"};
+    std::string cause;
+    SECTION("their keys") {
+        hello.login[""] = "x";
+        cause = "cannot name a login option";
+    }
+    SECTION("their values") {
+        hello.login["story"] = std::string(3000, 'x');
+        cause = "the login option \"story\" has 3000 bytes";
+    }
+    SECTION("their count") {
+        for (int i = 0; i < 300; ++i) hello.login[std::to_string(i)];
+        cause = "there are 300 login options";
+    }
+    Rig rig;
+    rig.peer.send(hello);
+    rig.expect_goodbye(GoodbyeKind::refused, cause);
+    CHECK(rig.server.stats().refusals.login_options == 1);
+}
+
 TEST_CASE("a client that sends garbage is dropped, before or after joining") {
     Rig rig;
     if (GENERATE(false, true)) rig.join();
@@ -72,7 +93,8 @@ TEST_CASE("a client that speaks out of turn is dropped") {
     }
     SECTION("after joining") {
         rig.join();
-        rig.peer.send(GENERATE(as<ControlMessage>(), Hello{.player_name = "bob"}, SyncReply{1}, Joined{}, Sync{}));
+        rig.peer.send(GENERATE(as<ControlMessage>(), Hello{.player_name = "bob"}, SyncReply{1}, Joined{}, Sync{},
+                               RefusedRequests{}));
     }
     rig.expect_goodbye(GoodbyeKind::fault, "out of turn");
 }

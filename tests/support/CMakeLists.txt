@@ -4,6 +4,7 @@ sheaf_add_test_library(test_pch SOURCES "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp" 
 target_precompile_headers(test_pch PRIVATE catch.hpp temp_folder.hpp <sheaf/testing.hpp>)
 
 add_subdirectory(duel)
+add_subdirectory(market)
 
 if(NOT linux IN_LIST sheaf_tests_lack)
     sheaf_add_test_library(test_child SOURCES child.cpp LINK sheaf_qa_system)

@@ -28,6 +28,7 @@ struct Reader {
     }
     std::string receive_fragment(ChannelId channel, std::size_t index, BitView bits) {
         return receive(channel, BunchForm::fragment, [&](BitWriter& out) {
+            write_joint_tag(out, std::nullopt);
             write_fragment(out, {.message_id = 1, .index = index, .count = 1000, .bits = bits});
         });
     }

@@ -44,6 +44,17 @@ TEST_CASE("the metrics follow clients as they come and go, and no total falls") 
     CHECK(after.at("tick_duration_seconds_count") == after.at("game_ticks_total"));
 }
 
+TEST_CASE("the metrics hold the profile once it has been on") {
+    const Words market{"--module", MARKET_MODULE};
+    WatchedServer server(market + Words{"--level", "fair"});
+    const ClientChild ada(server, "ada", market);
+    CHECK_THAT(server.get("/metrics"), !ContainsSubstring("profile"));
+    server.type("profile on\n");
+    const std::string toll = R"({manager="Guild",subsystem="Toll"})";
+    REQUIRE(eventually([&] { return server.scrape()["profile_sent_bytes_total" + toll] > 0; }));
+    CHECK(server.scrape().at("profile_seconds_total" + toll) > 0);
+}
+
 TEST_CASE("the metrics tell who is away and who is back") {
     WatchedServer server(tower + Words{"--link-timeout", "1", "--reconnect-timeout", "100"});
     ClientChild ada(server, "ada", game);

@@ -10,15 +10,15 @@ namespace arena_match_test {
 
 using namespace process;
 
-/// The stock programs with their default game, at four times its usual pace.
+/// The stock programs with the arena, at four times its usual pace.
 struct ArenaMatch {
     explicit ArenaMatch(const Words& server_flags, Words link_flags = {})
-        : link(std::move(link_flags)),
-          server(server_flags + link + Words{"--tick-rate", "120", "--dump-state", folder.path("server")}) {}
+        : shared_flags(std::move(link_flags) + Words{"--module", ARENA_MODULE, "--strict"}),
+          server(server_flags + shared_flags + Words{"--tick-rate", "120", "--dump-state", folder.path("server")}) {}
 
     void join(const std::string& name) {
         names.push_back(name);
-        clients.emplace_back(server, name, link + Words{"--bot", "--dump-state", folder.path(name)});
+        clients.emplace_back(server, name, shared_flags + Words{"--bot", "--dump-state", folder.path(name)});
     }
 
     /// Each client's dump must equal the server's, and hold `expected`.
@@ -45,7 +45,7 @@ struct ArenaMatch {
     }
 
     support::TempFolder folder;
-    Words link;
+    Words shared_flags;
     ServerChild server;
     Words names;
     std::list<ClientChild> clients;

@@ -23,7 +23,9 @@ TEST_CASE("sheaf-client plays what sheaf-server recorded") {
     REQUIRE(server.wait() == 0);
 
     const auto play = [&](const Words& flags) {
-        Child client(CLIENT_PROGRAM, Words{"--replay", file, "--dump-state", folder.path("replay"), "--tree"} + flags);
+        Child client(
+            CLIENT_PROGRAM,
+            Words{"--module", ARENA_MODULE, "--replay", file, "--dump-state", folder.path("replay"), "--tree"} + flags);
         const int exit_code = client.wait();
         CAPTURE(client.err());
         CHECK(exit_code == 0);
