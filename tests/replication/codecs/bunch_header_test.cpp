@@ -45,8 +45,22 @@ TEST_CASE("A bunch's form and its header are read back") {
         BunchHeader sent{.open = either(), .close = static_cast<CloseReason>(below(4)), .has_calls = either()};
         if (sent.open) sent.first_call = static_cast<std::uint32_t>(any_natural(32));
         if (sent.open || either()) sent.audience = static_cast<Audience>(below(4));
+        if ((sent.audience.value_or(0) & group_audience) != 0)
+            sent.group_kinds = some(max_group_kinds, [] { return any_bytes().substr(0, 20); });
         expect_round_trip([&](BitWriter& out) { write_bunch_header(out, sent); },
                           [&](BitReader& in) { return read_bunch_header(in) == sent; });
+    });
+}
+
+TEST_CASE("A joint's tag is read back, within its size") {
+    check_always([] {
+        const JointTag sent{1 + any_natural(40), 1 + below(limits::channels)};
+        expect_round_trip([&](BitWriter& out) { write_joint_tag(out, sent); },
+                          [&](BitReader& in) {
+                              const std::optional<JointTag> read = read_joint_tag(in);
+                              return read && read->id == sent.id && read->parts == sent.parts &&
+                                     in.position() <= JointTag::max_bits;
+                          });
     });
 }
 

@@ -43,13 +43,14 @@ TEST_CASE("A client's call is read back, and is refused if cut short ahead of it
             return a.base == b.base && a.path == b.path;
         };
         const BitString arguments = any_bits();
-        const ServerCall sent{any_name(), any_natural(16), some(3, any_name), arguments.view()};
+        const ServerCall sent{any_name(), any_natural(16), some(3, any_name), arguments.view(), either()};
         BitWriter out;
         write_server_call(out, sent);
 
         BitReader in(out.view());
         const ServerCall read = read_server_call(in);
         expect(!in.failed() && is_same(read.target, sent.target) && read.rpc == sent.rpc);
+        expect(read.is_request == sent.is_request);
         expect(std::ranges::equal(read.references, sent.references, is_same) && read.arguments == sent.arguments);
 
         BitReader cut(out.view().slice(0, below(out.size() - arguments.size())));

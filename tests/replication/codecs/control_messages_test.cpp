@@ -16,20 +16,31 @@ Sync any_sync() {
               some(3, [] { return SyncedFeature{any_bytes(), any_natural(), either()}; })};
     const auto any_field = [] { return SchemaField{any_bytes(), any_bytes(1024)}; };
     if (either()) sync.schema = some(3, [&] { return ClassSchema{any_bytes(), any_bytes(), some(3, any_field)}; });
+    sync.tables = some(3, [] { return SyncedTable{any_bytes(), any_bytes(), any_natural(), any_word()}; });
     return sync;
 }
 
+KeyValues any_login() {
+    const auto entries = some(3, [] { return std::pair(any_bytes(), any_bytes(max_value_bytes)); });
+    return {entries.begin(), entries.end()};
+}
+
+std::vector<RefusedRequest> any_refusals(std::size_t most) {
+    return some(most, [] { return RefusedRequest{any_natural(48), any_bytes(RefusedRequests::max_reason_bytes)}; });
+}
+
 ControlMessage any_message() {
-    static_assert(std::variant_size_v<ControlMessage> == 8, "draw the new message too");
+    static_assert(std::variant_size_v<ControlMessage> == 9, "draw the new message too");
     const double rate = any_real();
     switch (below(std::variant_size_v<ControlMessage>)) {
-        case 0: return Hello{.player_name = any_bytes(), .join_token = any_bytes(1024)};
+        case 0: return Hello{.player_name = any_bytes(), .join_token = any_bytes(1024), .login = any_login()};
         case 1: return Goodbye{static_cast<GoodbyeKind>(below(4)), any_bytes(max_reason_bytes)};
         case 2: return Welcome{any_word(), std::isnan(rate) ? 0 : rate};
         case 3: return any_sync();
         case 4: return SyncReply{any_word()};
         case 5: return Joined{};
         case 6: return FirstView{};
+        case 7: return RefusedRequests{any_refusals(3)};
         default: return LastPacket{any_bytes(1024)};
     }
 }
@@ -42,6 +53,19 @@ TEST_CASE("A control message is read back, and is refused with bytes too few or 
         expect(!decode_message(std::span(bytes).first(below(bytes.size()))));
         bytes.push_back(static_cast<std::uint8_t>(below(256)));
         expect(!decode_message(bytes));
+    });
+}
+
+TEST_CASE("Refused requests are split, in order, into messages that fit") {
+    check_always([] {
+        const std::vector<RefusedRequest> sent = any_refusals(30);
+        const std::size_t limit = 1024 + below(2048);
+        std::vector<RefusedRequest> read;
+        for (const RefusedRequests& batch : batch_refused_requests(sent, limit)) {
+            expect(!batch.requests.empty() && encode_message(batch).size() <= limit);
+            read.insert(read.end(), batch.requests.begin(), batch.requests.end());
+        }
+        expect(read == sent);
     });
 }
 

@@ -82,6 +82,10 @@ TEST_CASE("The bit archive reads back a struct, and refuses one with bits or ref
     });
 }
 
+constexpr auto no_row = [](const std::type_info& /*type*/, std::string_view /*path*/) -> const TableRow* {
+    return nullptr;
+};
+
 TEST_CASE("Both archives refuse an integer that its reader's type cannot hold") {
     check_always([] {
         const std::int64_t sent = any_integer(24);
@@ -93,7 +97,7 @@ TEST_CASE("Both archives refuse an integer that its reader's type cannot hold") 
                fits);
         replay::ByteWriter stored;
         replay::store_value(stored, wide, &sent, as_guid);
-        expect(replay::load_value(stored.view(), narrow, &read) == fits);
+        expect(replay::load_value(stored.view(), narrow, &read, no_row) == fits);
         expect(!fits || read == sent);
     });
 }
@@ -124,10 +128,10 @@ TEST_CASE("A replay reads back a struct, and refuses one with bytes too few or t
         replay::ByteWriter out;
         replay::store_value(out, sample_type, &sent, as_guid);
         Sample read = any_sample();
-        expect(replay::load_value(out.view(), sample_type, &read) && read == sent);
-        expect(!replay::load_value(out.view().substr(0, below(out.view().size())), sample_type, &read));
+        expect(replay::load_value(out.view(), sample_type, &read, no_row) && read == sent);
+        expect(!replay::load_value(out.view().substr(0, below(out.view().size())), sample_type, &read, no_row));
         out.byte(below(256));
-        expect(!replay::load_value(out.view(), sample_type, &read));
+        expect(!replay::load_value(out.view(), sample_type, &read, no_row));
     });
 }
 

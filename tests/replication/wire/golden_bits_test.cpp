@@ -101,7 +101,20 @@ TEST_CASE("An export that nests too deeply is refused") {
 TEST_CASE("A client names an object without a GUID by GUID 1 and its path") {
     BitWriter out;
     write_server_call(out, {.target = {{5}, {"D"}}, .rpc = 2});
-    CHECK(bits_of(out) == bits("11000 110  11010 000  1100 00100010  010 0  1"));
+    CHECK(bits_of(out) == bits("11000 110  11010 000  1100 00100010  010 0  0  1"));
+}
+
+TEST_CASE("A request has one bit set after its RPC's index") {
+    BitWriter out;
+    write_server_call(out, {.target = {{5}, {"D"}}, .rpc = 2, .is_request = true});
+    CHECK(bits_of(out) == bits("11000 110  11010 000  1100 00100010  010 0  1  1"));
+}
+
+TEST_CASE("A joint's tag is its id and its count of parts") {
+    BitWriter out;
+    write_joint_tag(out, std::nullopt);
+    write_joint_tag(out, JointTag{.id = 5, .parts = 2});
+    CHECK(bits_of(out) == bits("0  1 1 1010 1 01"));
 }
 
 /// Answers as a client would that had been sent these exports.
@@ -191,7 +204,8 @@ TEST_CASE("A bunch header says open, close, calls and audience") {
         {{.open = true, .audience = owner_audience}, "1 00 0 10 1"},
         {{.open = true, .audience = 0, .first_call = 1}, "1 00 0 00 010"},
         {{.close = CloseReason::irrelevant, .has_calls = true}, "0 01 1 0"},
-        {{.audience = group_audience}, "0 00 0 1 01"},
+        {{.audience = group_audience}, "0 00 0 1 01 1"},
+        {{.audience = group_audience, .group_kinds = {"a"}}, "0 00 0 1 01 010 1100 10000110"},
     }));
     BitWriter out;
     write_bunch_header(out, header);

@@ -161,7 +161,9 @@ struct Forger : Stage {
                  .outer = NetGuid::make(outer_index, false)}};
     }
 
-    void send(std::vector<Block> subobjects, std::vector<sheaf::detail::Field> fields = {}) {
+    /// The bunch that opens the forged Thing.
+    sheaf::detail::BitWriter open(std::vector<Block> subobjects, std::vector<sheaf::detail::Field> fields = {},
+                                  std::uint64_t actor_index = 500) const {
         using namespace sheaf::detail;
         const ClassLayout layout(thing.type());
         Content content{.spawn = Spawn{SpawnKind::spawned, thing.type().default_object()->net_guid(),
@@ -169,25 +171,47 @@ struct Forger : Stage {
                         .blocks = std::move(subobjects),
                         .fields = std::move(fields)};
         content.blocks.insert(content.blocks.begin(),
-                              Block{{.guid = NetGuid::make(500, false)}, &layout, 0, content.fields.size()});
+                              Block{{.guid = NetGuid::make(actor_index, false)}, &layout, 0, content.fields.size()});
+        BitWriter out;
+        write_bunch_header(out, {.open = true});
+        out.write_bool(false);
+        support::write_content(out, content);
+        return out;
+    }
+
+    void send(std::vector<Block> subobjects, std::vector<sheaf::detail::Field> fields = {}) {
+        send_packet(ada, 50, sheaf::detail::BunchForm::general, open(std::move(subobjects), std::move(fields)));
+    }
+
+    /// Sends the open of a Thing that is numbered after its channel, as one fragment with that tag.
+    void send_part(const MatchClient& victim, sheaf::detail::ChannelId channel, sheaf::detail::JointTag tag) {
+        sheaf::detail::BitWriter out;
+        write_joint_tag(out, tag);
+        write_fragment(out, {.message_id = ++fragments, .count = 1, .bits = open({}, {}, 500 + channel).view()});
+        send_packet(victim, channel, sheaf::detail::BunchForm::fragment, out);
+    }
+
+    void send_packet(const MatchClient& victim, sheaf::detail::ChannelId channel, sheaf::detail::BunchForm form,
+                     const sheaf::detail::BitWriter& bunch) {
+        using namespace sheaf::detail;
         BitWriter out;
         stream.begin_packet(out, {});
         out.write_bool(true);
         write_packet_prefix(out, {});
         ChannelSequence slots;
-        slots.write(out, 50);
-        write_bunch_form(out, BunchForm::general);
-        write_bunch_header(out, {.open = true});
-        out.write_bool(false);
-        support::write_content(out, content);
+        slots.write(out, channel);
+        write_bunch_form(out, form);
+        out.append(bunch.view());
         slots.write_end(out);
         stream.end_packet(out.bytes().size(), false);
 
-        ada.to_client().hold();
+        // The server would refuse the acks of packets that it never sent.
+        victim.to_server().hold();
+        victim.to_client().hold();
         thing.x += 1;
         match.step_server();
-        ada.to_client().replace(0, {out.bytes().begin(), out.bytes().end()});
-        ada.to_client().deliver(0);
+        victim.to_client().replace(0, {out.bytes().begin(), out.bytes().end()});
+        victim.to_client().deliver(0);
     }
 
     /// Why the client leaves once it reads what was sent.
@@ -197,6 +221,7 @@ struct Forger : Stage {
     }
 
     sheaf::detail::PacketStream stream{1};
+    std::uint64_t fragments = 0;
 };
 
 TEST_CASE_METHOD(Forger, "A subobject cannot outlast its outer, and so become that one's outer") {
@@ -250,6 +275,32 @@ TEST_CASE_METHOD(Forger, "Elements that share an order or change their keys do n
     const Thing& forged = *ada.world().actors<Thing>().back();
     CHECK(forged.items.get() == std::vector<std::string>{"19", "19"});
     CHECK(forged.table.get() == std::map<std::string, int>{{"19", 19}});
+}
+
+TEST_CASE_METHOD(Forger, "A channel's part of a joint that never completes is replaced by its next") {
+    for (std::uint64_t id = 1; id <= 20; ++id) send_part(ada, 50, {id, 2});
+    send_part(ada, 51, {19, 2});
+    ada.step();
+    CHECK(ada.world().actors<Thing>().size() == 1);
+    send_part(ada, 52, {20, 2});
+    CHECK(fault().empty());
+    CHECK(ada.world().actors<Thing>().size() == 3);
+}
+
+TEST_CASE_METHOD(Forger, "A joint without an id or with an impossible count of parts is a named fault") {
+    using sheaf::detail::JointTag;
+    send_part(ada, 50, GENERATE(JointTag{0, 2}, JointTag{1, 0}, JointTag{1, sheaf::limits::channels + 1}));
+    CHECK(count_lines({fault()}, {"malformed packet"}) == 1);
+}
+
+TEST_CASE_METHOD(Forger, "The waiting parts of joints count towards a client's limit of objects") {
+    MatchClient& bob = match.join("bob", {.configure_client = [](auto& options) { options.max_objects = 40; }});
+    calm();
+    for (sheaf::detail::ChannelId channel = 50; channel < 100 && bob.is_connected(); ++channel) {
+        send_part(bob, channel, {1, sheaf::limits::channels});
+        bob.step();
+    }
+    CHECK(count_lines({bob.reason()}, {"max_objects"}) == 1);
 }
 
 }  // namespace malformed_packets

@@ -97,7 +97,7 @@ TEST_CASE("what a level sets is not sent, and still holds after the actor has be
     CHECK_FALSE(tap.heard("an element of the file"));
 
     door.set_owning_connection(nullptr);
-    for (const sheaf::Relevance relevance : {sheaf::Relevance::owner_only(), sheaf::Relevance::always()}) {
+    for (const sheaf::Relevance& relevance : {sheaf::Relevance::owner_only(), sheaf::Relevance::always()}) {
         door.set_relevance(relevance);
         converge(match);
     }

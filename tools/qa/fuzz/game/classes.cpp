@@ -106,6 +106,7 @@ void Crate::describe(ClassBuilder<Self>& type) {
     type.property<&Self::secret>("secret").owner_only();
     type.property<&Self::rumour>("rumour").skip_owner();
     type.property<&Self::plan>("plan").group_only();
+    type.property<&Self::dues>("dues").group_only("guild").and_owner();
     type.property<&Self::target>("target").on_rep<&Self::on_target>();
     type.property<&Self::parcel>("parcel").on_rep<&Self::on_parcel>();
     type.property<&Self::labels>("labels")
@@ -121,6 +122,7 @@ void Crate::describe(ClassBuilder<Self>& type) {
     type.server_rpc<&Self::order>("order").reliable().validate<&Self::is_valid_order>();
     type.server_rpc<&Self::steer>("steer");
     type.server_rpc<&Self::post>("post").reliable().open_to_all();
+    type.server_request<&Self::weigh>("weigh").validate<&Self::is_valid_order>();
 }
 
 void Crate::shout(const std::string& /*words*/, const Ref<Object>& at) {
@@ -152,6 +154,12 @@ void Crate::post(const Parcel& sent, const Ref<Object>& with) {
     look_at(with.get());
 }
 
+Result<Parcel> Crate::weigh(int amount) {
+    order(amount);
+    if (amount == 0) return Error{"it is empty"};
+    return full_parcel(*this);
+}
+
 void Crate::on_target() const {
     look_at(target.get().get());
 }
@@ -161,13 +169,13 @@ void Crate::on_parcel(const Parcel& previous) const {
     look_into(*parcel);
 }
 
-void Crate::on_label(const Label& label) {
-    witness_of(*this).bytes_seen += label.text.size();
+void Crate::on_label(std::size_t index, const Label& label) {
+    witness_of(*this).bytes_seen += index + label.text.size();
 }
 
-void Crate::on_label_changed(const Label& label, const Label& previous) {
-    on_label(label);
-    on_label(previous);
+void Crate::on_label_changed(std::size_t index, const Label& label, const Label& previous) {
+    on_label(index, label);
+    on_label(index, previous);
 }
 
 void Crate::on_neighbour(int /*side*/, const Ref<Crate>& neighbour) {

@@ -54,6 +54,7 @@ public:
     Replicated<std::string> secret;
     Replicated<int> rumour = 0;
     Replicated<std::string> plan;
+    Replicated<int> dues = 0;
     Replicated<Ref<Object>> target;
     Replicated<Parcel> parcel;
     ReplicatedArray<Label> labels;
@@ -70,13 +71,14 @@ public:
     void order(int amount);
     void steer(const Vec3& towards);
     void post(const Parcel& sent, const Ref<Object>& with);
+    Result<Parcel> weigh(int amount);
 
 private:
     bool is_valid_order(int amount) { return amount >= 0; }
     void on_target() const;
     void on_parcel(const Parcel& previous) const;
-    void on_label(const Label& label);
-    void on_label_changed(const Label& label, const Label& previous);
+    void on_label(std::size_t index, const Label& label);
+    void on_label_changed(std::size_t index, const Label& label, const Label& previous);
     void on_neighbour(int side, const Ref<Crate>& neighbour);
     void on_begin_play() override;
     void on_end_play(EndPlayReason reason) override;

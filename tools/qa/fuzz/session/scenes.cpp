@@ -81,6 +81,34 @@ void play_objects(Server& server, Recording& match) {
     door.set_relevance(Relevance::always());
 }
 
+/// Moves, a joint, a named kind of group, and the answers to requests.
+void play_trade(Server& server, Recording& match) {
+    Crate& door = crate_named(server.world(), "door");
+    auto& crate = server.world().spawn<Crate>();
+    auto& referee = crate.add_component<Referee>();
+    auto& other_referee = door.add_component<Referee>();
+    auto& tag = crate.create_subobject<Tag>();
+    auto& inner = tag.create_subobject<Tag>();
+    door.target = Ref<Object>(inner);
+    match.step(2);
+    for (const int amount : {1, 0, -1}) crate_named(*match.ada.client.world(), "ada").request<&Crate::weigh>(amount);
+    inner.move_to(crate);
+    tag.move_to(inner);
+    other_referee.remove_subsystem<Score>();
+    referee.subsystem<Score>()->move_to(other_referee);
+    match.step_unheard(1);
+    door.set_group("guild", "porters");
+    door.dues = 3;
+    server.game().connections().front()->join_group("porters");
+    match.step(2);
+    inner.move_to(*door.gear);
+    for (Crate* each : {&door, &crate}) each->parcel.edit().label.text.assign(700, 'x');
+    match.step(3);
+    tag.move_to(crate_named(server.world(), "vault"));
+    other_referee.move_to(crate);
+    door.destroy();
+}
+
 /// Alike actors, so that there are sibling opens and repeat bunches.
 void play_crowd(Server& server, Recording& match) {
     std::vector<Actor*> crowd;
@@ -131,7 +159,8 @@ Scene record_scene(const std::string& name, void (*play)(Server&, Recording&)) {
 
 const std::vector<Scene>& scenes() {
     static const std::vector<Scene> all{record_scene("values", play_values), record_scene("objects", play_objects),
-                                        record_scene("crowd", play_crowd), record_scene("course", play_course)};
+                                        record_scene("crowd", play_crowd), record_scene("course", play_course),
+                                        record_scene("trade", play_trade)};
     return all;
 }
 

@@ -83,7 +83,8 @@ bool run_archive(std::string_view input) {
     const std::optional<detail::Blob> once = rewrite(blob, type);
     if (!once) return false;
     require(rewrite(*once, type) == once, "a value that was read changes when it is written and read again");
-    require_plain_text(detail::to_json(blob_to_value(blob, type)));
+    static const Engine engine({});
+    require_plain_text(detail::to_json(blob_to_value(blob, type, {}, engine)));
     return true;
 }
 

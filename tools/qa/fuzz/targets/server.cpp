@@ -78,6 +78,8 @@ void make_calls(Recording& match) {
     Crate& spawned = *world.actors<Crate>().back();
     own.call<&Crate::order>(5);
     own.call<&Crate::order>(-5);
+    own.request<&Crate::weigh>(5);
+    own.request<&Crate::weigh>(-5);
     own.call<&Crate::steer>(Vec3(1, 2, 3));
     own.gear->call<&Gear::crank>(2);
     world.subsystem<Weather>()->call<&Weather::vote>(true);
@@ -95,7 +97,7 @@ struct HonestMatch {
         Yard yard(adds_feature, false);
         Recording match(yard.side.network, [&] { yard.step(); });
         make_calls(match);
-        require(yard.calls_by("ada") == 6, "the real client's calls did not all run");
+        require(yard.calls_by("ada") == 7, "the real client's calls did not all run");
         match.ada.client.leave();
         match.step();
         to_server = match.to_server;
