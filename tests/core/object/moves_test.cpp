@@ -119,6 +119,64 @@ TEST_CASE_METHOD(Store, "a handler of inner_added may move the object on") {
     CHECK(torch.outer() == &bin);
 }
 
+TEST_CASE_METHOD(Store, "an outer never hears of a subsystem that a handler of its removal moves on or ends") {
+    auto& ship = spawn<ManualShip>();
+    auto& stopover = spawn<ManualShip>();
+    auto& home = spawn<ManualShip>();
+    ship.init_subsystems<Pilot>();
+    for (ManualShip* each : {&stopover, &home}) each->init_subsystems<>();
+    watch(stopover, "stopover");
+    watch(home, "home");
+    stopover.collection().added.subscribe(ship, [](Subsystem& each) { note(each, "came"); });
+    stopover.collection().removed.subscribe(ship, [](Subsystem& each) { note(each, "left"); });
+    const bool ends = GENERATE(false, true);
+    ship.inner_removed().subscribe(ship, [&](Object& inner) {
+        if (ends)
+            stopover.remove_subsystem<Pilot>();
+        else
+            inner.move_to(home);
+    });
+    take();
+    ship.subsystem<Pilot>()->move_to(stopover);
+    CHECK(take() == (ends ? "Pilot.uninit" : "Pilot.into home"));
+}
+
+class Crate : public Actor {
+    SHEAF_CLASS(Crate, Actor);
+
+public:
+    Crate() {
+        set_relevance(Relevance::group());
+        set_group(std::string(group()) + "red");
+    }
+};
+
+TEST_CASE_METHOD(Store, "a constructor may set its actor's relevance and plain group, though it has no engine yet") {
+    engine.load_module(module_of<Crate>("crates"));
+    CHECK(spawn<Crate>().group() == "red");
+    CHECK(spawn<Crate>().relevance().rule == Relevance::Rule::group);
+}
+
+TEST_CASE_METHOD(Store, "an outer hears nothing of an object that a handler has taken away again") {
+    auto& bag = spawn();
+    auto& shelf = spawn();
+    auto& bin = spawn();
+    auto& torch = bag.add_component<Torch>();
+    watch(shelf, "shelf");
+    watch(bin, "bin");
+    take();
+    SECTION("by moving it on") {
+        bag.inner_removed().subscribe(bag, [&](Object& inner) { inner.move_to(bin); });
+        torch.move_to(shelf);
+        CHECK(take() == "Torch.into bin");
+    }
+    SECTION("by ending it") {
+        bag.inner_removed().subscribe(bag, [&](Object& /*inner*/) { shelf.remove_component(torch); });
+        torch.move_to(shelf);
+        CHECK(take() == "Torch.end");
+    }
+}
+
 TEST_CASE_METHOD(Store, "a moved subsystem changes collections without another init") {
     auto& ship = spawn<ManualShip>();
     auto& cabin = spawn().add_component<Cabin>();
