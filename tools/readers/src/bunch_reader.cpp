@@ -25,7 +25,16 @@ TracedExport read_export_record(Value& record, std::string& error) {
 
 TracedCall read_call_record(Value& record, std::string& error) {
     RecordReader in(record, "an RPC", error);
-    return {.name = in.need("name").text("name"), .reliable = in.flag("reliable"), .arguments = {in.list("args")}};
+    TracedCall call{
+        .name = in.need("name").text("name"), .reliable = in.flag("reliable"), .arguments = {in.list("args")}};
+    if (in.has("request")) call.request = in.natural("request");
+    return call;
+}
+
+std::string read_group_kind(Value& kind, std::string& error) {
+    if (const auto* name = kind.as<std::string>()) return *name;
+    error = "\"group_kinds\" of a bunch must be an array of strings";
+    return {};
 }
 
 TracedBlock read_block_record(Value& record, std::string& error) {
@@ -35,7 +44,9 @@ TracedBlock read_block_record(Value& record, std::string& error) {
                       .outer = in.guid("outer"),
                       .bits = in.size("bits"),
                       .properties = in.record("properties"),
-                      .calls = read_records(in.list("rpcs"), read_call_record, error)};
+                      .calls = read_records(in.list("rpcs"), read_call_record, error),
+                      .number = in.natural("number"),
+                      .is_hidden = in.flag("hidden")};
     if (in.flag("created")) block.kind = BlockKind::create;
     if (in.flag("bound")) block.kind = BlockKind::bind;
     if (in.flag("deleted")) block.kind = BlockKind::remove;
@@ -76,6 +87,13 @@ std::optional<TracedBunch> read_bunch_record(Value record, std::string& error) {
         bunch.part = {.index = static_cast<std::size_t>(numbers.natural("index", UINT32_MAX)),
                       .count = static_cast<std::size_t>(numbers.natural("count", UINT32_MAX))};
     }
+    bunch.reliable_id = in.natural("reliable_id");
+    if (in.has("joint")) {
+        Value joint{in.record("joint")};
+        RecordReader tag(joint, "a joint", error);
+        bunch.joint = {tag.need("id").natural("id"), tag.need("parts").size("parts"), tag.flag("applied")};
+    }
+    bunch.group_kinds = read_records(in.list("group_kinds"), read_group_kind, error);
     bunch.exports = read_records(in.list("exports"), read_export_record, error);
     bunch.archetype = in.guid("archetype");
     bunch.level = in.guid("level");

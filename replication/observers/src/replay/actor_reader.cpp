@@ -46,7 +46,7 @@ Result<> ActorReader::read_actor(ByteReader& in) {
 
     read_block(in, recorded, {.guid = guid}, type_of(guid));
     const bool is_skipped = bunch_.content.blocks.empty();
-    for (Inner kind{}; (kind = in.choice(Inner::removed_by_name)) != Inner::end;) {
+    for (Inner kind{}; (kind = in.choice(Inner::moved_away)) != Inner::end;) {
         if (bunch_.content.blocks.size() + bunch_.exports.size() > 4 * limits::subobjects) in.fail();
         read_inner(in, kind);
     }
@@ -71,8 +71,10 @@ void ActorReader::read_inner(ByteReader& in, Inner kind) {
     const bool is_named = kind == Inner::bound || kind == Inner::removed_by_name;
     const NetGuid outer = is_named || kind == Inner::created ? in.guid() : NetGuid{};
     if (is_named) bunch_.exports.push_back({.guid = guid, .outer = outer, .name = std::string(in.text())});
-    if (kind == Inner::removed || kind == Inner::removed_by_name) {
-        bunch_.content.blocks.push_back({{.kind = BlockKind::remove, .guid = guid}});
+    if (kind == Inner::removed || kind == Inner::removed_by_name || kind == Inner::moved_away) {
+        BlockHeader removal{.kind = BlockKind::remove, .guid = guid};
+        removal.is_hidden = kind == Inner::moved_away;
+        bunch_.content.blocks.push_back({removal});
         return;
     }
 
@@ -80,8 +82,9 @@ void ActorReader::read_inner(ByteReader& in, Inner kind) {
     if (kind == Inner::changed) return read_block(in, recorded, {.guid = guid}, type_of(guid));
     const bool is_added = can_add(recorded.type, type_of(outer), is_named ? &bunch_.exports.back() : nullptr);
     if (is_added) arriving_[guid] = recorded.type;
-    read_block(in, recorded, {.kind = is_named ? BlockKind::bind : BlockKind::create, .guid = guid, .outer = outer},
-               is_added ? recorded.type : nullptr);
+    BlockHeader header{.kind = is_named ? BlockKind::bind : BlockKind::create, .guid = guid, .outer = outer};
+    header.number = next_number_++;
+    read_block(in, recorded, header, is_added ? recorded.type : nullptr);
 }
 
 bool ActorReader::can_add(const Class* type, const Class* outer, const Export* name) {

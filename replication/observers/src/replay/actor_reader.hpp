@@ -45,6 +45,8 @@ private:
     RecordedClasses& classes_;
     Mismatches& mismatches_;
     std::map<NetGuid, ChannelEntry> channels_;
+    /// A replay has no `BlockHeader::number`. Each creation gets a higher one, which tells a move from a repeat.
+    std::uint64_t next_number_ = 0;
 
     // Of the record that is being read.
     DecodedBunch bunch_;

@@ -20,6 +20,11 @@ Ending ending_of(const ActorRecord& actor) {
     return actor.end == CloseReason::travel ? Ending::travel : Ending::destroyed;
 }
 
+/// Whether it is a record that a move has left behind, or was inside one.
+bool is_left_behind(const ObjectRecord& record) {
+    return record.has_moved || (record.outer != nullptr && is_left_behind(*record.outer));
+}
+
 /// By rising id: all the elements, or those that `version` set or removed.
 std::vector<std::uint64_t> ids_to_store(const ContainerCopy& copy, Version version, bool all) {
     std::vector<std::uint64_t> ids;
@@ -40,7 +45,7 @@ void ActorWriter::write_changes(ByteWriter& frame, const ActorRecord& actor) {
     if (build(actor, known_.insert(actor.guid.value).second)) flush(frame);
     if (!actor.is_destroyed() && !actor.has_removals) return;
     for (const auto& subobject : actor.subobjects()) {
-        if (subobject->object == nullptr) known_.erase(subobject->guid.value);
+        if (subobject->object == nullptr && !subobject->has_moved) known_.erase(subobject->guid.value);
     }
     if (actor.is_destroyed()) known_.erase(actor.guid.value);
 }
@@ -83,11 +88,12 @@ bool ActorWriter::build(const ActorRecord& actor, bool whole) {
     std::span<const PendingRemoval> pending_removals = actor.pending_removals();
     for (const auto& subobject : actor.subobjects()) {
         // Removals stand among the creations, in the order in which they happened.
-        for (; !pending_removals.empty() && !subobject->guid.is_static() &&
-               pending_removals.front().ended_after < subobject->guid;
+        for (; !pending_removals.empty() && pending_removals.front().ended_before <= subobject->number;
              pending_removals = pending_removals.subspan(1))
             add_removal(*pending_removals.front().record);
-        const bool is_new = known_.insert(subobject->guid.value).second;
+        if (is_left_behind(*subobject)) continue;
+        // An object that has moved here is known, and has a new record.
+        const bool is_new = known_.insert(subobject->guid.value).second || subobject->created_at == actor.version;
         if (add_subobject(*subobject, whole || is_new)) has_changes = true;
     }
     for (const PendingRemoval& each : pending_removals) add_removal(*each.record);
@@ -109,8 +115,11 @@ bool ActorWriter::add_subobject(const ObjectRecord& record, bool whole) {
 }
 
 void ActorWriter::add_removal(const ObjectRecord& record) {
-    if (!record.is_removed || record.outer->is_removed) return;
-    record_.byte(Inner::removed);
+    if (!record.needs_tombstone()) return;
+    // If it has come back to this actor, its newest record says where it is.
+    const ObjectRecord& newest = *record.actor->find(record.guid);
+    if (&newest != &record && (!is_left_behind(newest) || newest.needs_tombstone())) return;
+    record_.byte(record.has_moved ? Inner::moved_away : Inner::removed);
     record_.guid(record.guid);
 }
 
@@ -173,7 +182,7 @@ void ActorWriter::store_blob(ByteWriter& out, const Property& property, const Bl
     type.with_temporary([&](void* value) {
         decode_known_blob(
             blob, [](NetGuid guid) { return AnchorPtr::make(nullptr, guid); },
-            [&](ValueReader& in) { type.read(in, value); }, property.inner_formats);
+            [&](ValueReader& in) { type.read(in, value); }, property.inner_formats, engine_);
         store(out, type, value);
     });
 }

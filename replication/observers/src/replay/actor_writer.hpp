@@ -10,7 +10,7 @@ namespace sheaf::detail::replay {
 /// Turns the authority's committed state into a replay's records.
 class ActorWriter {
 public:
-    explicit ActorWriter(Definitions& definitions) : definitions_(definitions) {}
+    ActorWriter(const Engine& engine, Definitions& definitions) : engine_(engine), definitions_(definitions) {}
 
     /// What the version that was just sealed changed, if anything. An actor that is new is written whole.
     void write_changes(ByteWriter& frame, const ActorRecord& actor);
@@ -33,6 +33,7 @@ private:
     void store(ByteWriter& out, const ValueType& type, const void* value);
     void flush(ByteWriter& frame);
 
+    const Engine& engine_;
     Definitions& definitions_;
     std::unordered_set<std::uint64_t> known_;  ///< The GUIDs of the living objects that the replay has.
     std::unordered_set<const ClassLayout*> unloaded_;

@@ -40,7 +40,7 @@ private:
     Engine& engine_;
     const RecordTable& records_;
     Definitions definitions_;
-    ActorWriter actors_{definitions_};
+    ActorWriter actors_{engine_, definitions_};
     std::vector<NotedCall> calls_;
     WorldGuids world_;
     bool features_changed_ = true;

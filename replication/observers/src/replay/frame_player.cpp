@@ -1,6 +1,7 @@
 #include "replay/frame_player.hpp"
 
 #include <sheaf/core/content/level_file.hpp>
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -91,6 +92,7 @@ Result<> FramePlayer::play_level(ByteReader& in) {
     if (in.failed()) return {};
     if (Result<> status = callbacks_.run(); !status) return status;
 
+    writer_.forget_level_values();
     World& world = engine_.open_level(find_level(name, package));
     if (guids_.find(world_guid) != nullptr || guids_.find(level_guid) != nullptr)
         return Error{"it gives a level the GUID of another object"};
@@ -122,6 +124,10 @@ void FramePlayer::play_call(ByteReader& in) {
     std::optional<Call> call = classes_.read_call(in, recorded);
     if (call && target != nullptr && &target->type() == recorded.type && target->is_replicated())
         callbacks_.call(*target, std::move(*call));
+}
+
+void FramePlayer::object_registered(Object& object) {
+    if (is_static(object)) writer_.keep_level_values(object);
 }
 
 void FramePlayer::object_released(Object& object) {

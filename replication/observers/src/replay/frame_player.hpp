@@ -26,6 +26,7 @@ public:
     Result<> clear();
     std::vector<const Object*> objects() const { return actors_.objects(); }
 
+    void object_registered(Object& object) override;
     void object_released(Object& object) override;
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) override;
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;

@@ -8,6 +8,8 @@
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 
+#include <sheaf/core/detail/tables.hpp>
+
 #include <algorithm>
 
 namespace sheaf::detail::replay {
@@ -119,7 +121,7 @@ bool RecordedClasses::load_field(std::string_view bytes, const Property& propert
         return load_blob(bytes, *property.type, field.blob, property.inner_formats);
     bool is_loaded = false;
     property.type->with_temporary([&](void* value) {
-        is_loaded = load_value(bytes, *property.type, value);
+        is_loaded = load(bytes, *property.type, value);
         property.quantiser->quantise(value, field.number.lanes.data());
     });
     return is_loaded;
@@ -144,11 +146,28 @@ bool RecordedClasses::load_edit(std::string_view bytes, const Property& property
 bool RecordedClasses::load_blob(std::string_view bytes, const ValueType& type, Blob& blob, InnerFormats formats) {
     bool is_loaded = false;
     type.with_temporary([&](void* value) {
-        is_loaded = load_value(bytes, type, value);
+        is_loaded = load(bytes, type, value);
         if (is_loaded)
             blob = encoder_.encode(type, value, [](const AnchorPtr& target) { return guid_of(target); }, formats);
     });
     return is_loaded;
+}
+
+bool RecordedClasses::load(std::string_view bytes, const ValueType& type, void* value) {
+    return load_value(bytes, type, value, [this](const std::type_info& row_type, std::string_view path) {
+        return find_row(row_type, path);
+    });
+}
+
+const TableRow* RecordedClasses::find_row(const std::type_info& type, std::string_view path) {
+    // A failed search looks for a near miss among all rows, which is too slow to repeat for each value.
+    const std::size_t slash = path.find('/');
+    const TableData* table = slash != std::string_view::npos ? tables_of(engine_).find(path.substr(0, slash)) : nullptr;
+    if (table != nullptr && table->find(path.substr(slash + 1)) != nullptr) {
+        if (const Result<const TableRow*> row = detail::find_row(engine_, type, path)) return *row;
+    }
+    mismatches_.skip("the row " + std::string(path), "the game does not have it, so it reads as none");
+    return nullptr;
 }
 
 }  // namespace sheaf::detail::replay

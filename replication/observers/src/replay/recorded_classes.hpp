@@ -72,6 +72,10 @@ private:
     bool load_edit(std::string_view bytes, const Property& property, ContainerEdit& edit);
     bool load_blob(std::string_view bytes, const ValueType& type, Blob& blob, InnerFormats formats = {});
 
+    bool load(std::string_view bytes, const ValueType& type, void* value);
+    /// A row that the game no longer has becomes none, so that the rest of its value still plays.
+    const TableRow* find_row(const std::type_info& type, std::string_view path);
+
     const Engine& engine_;
     Mismatches& mismatches_;
     std::map<std::uint64_t, RecordedClass> classes_;

@@ -19,7 +19,15 @@ enum class Tag : std::uint8_t { features = 1, level = 2, type = 3, name = 4, act
 
 /// Any but `known` means that the record holds the actor whole.
 enum class Origin : std::uint8_t { known = 0, spawned = 1, placed = 2, subsystem = 3 };
-enum class Inner : std::uint8_t { end = 0, changed = 1, created = 2, bound = 3, removed = 4, removed_by_name = 5 };
+enum class Inner : std::uint8_t {
+    end = 0,
+    changed = 1,
+    created = 2,
+    bound = 3,
+    removed = 4,
+    removed_by_name = 5,
+    moved_away = 6
+};
 enum class Ending : std::uint8_t { lives = 0, destroyed = 1, travel = 2 };
 
 /// In place of a class's number, for an object that was destroyed in the tick in which its module was unloaded.

@@ -34,7 +34,8 @@ private:
 class LoadingReader final : public BoundedReader {
 public:
     /// It allows the memory that a client would. On the wire a reference counts as four bytes, and here as one or more.
-    LoadingReader(ByteReader& in, std::size_t bytes) : BoundedReader(4 * bytes), in_(in) {}
+    LoadingReader(ByteReader& in, std::size_t bytes, FindRow find_row)
+        : BoundedReader(4 * bytes), in_(in), find_row_(find_row) {}
 
     bool boolean() override { return in_.choice(true); }
     std::int64_t integer(unsigned bits) override { return within_bits(in_.integer(), bits); }
@@ -53,11 +54,16 @@ public:
         return guid ? AnchorPtr::make(nullptr, guid) : AnchorPtr{};
     }
 
+    const TableRow* row(const std::type_info& type) override {
+        const std::string_view path = in_.text();
+        return path.empty() ? nullptr : find_row_(type, path);
+    }
     void fail(std::string_view /*reason*/) override { in_.fail(); }
     bool failed() const override { return in_.failed(); }
 
 private:
     ByteReader& in_;
+    FindRow find_row_;
 };
 
 }  // namespace
@@ -67,9 +73,9 @@ void store_value(ByteWriter& out, const ValueType& type, const void* value, Guid
     type.write(writer, value);
 }
 
-bool load_value(std::string_view bytes, const ValueType& type, void* value) {
+bool load_value(std::string_view bytes, const ValueType& type, void* value, FindRow find_row) {
     ByteReader in(bytes);
-    LoadingReader reader(in, bytes.size());
+    LoadingReader reader(in, bytes.size(), find_row);
     type.read(reader, value);
     return !in.failed() && in.at_end();
 }

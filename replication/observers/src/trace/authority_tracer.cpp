@@ -35,7 +35,7 @@ public:
     }
 
     void on_call_received(const ClientConnection& client, const PieceView& piece, const CallView* call) override {
-        const BodyDescription described = call != nullptr ? describe_call(*call) : BodyDescription{};
+        const BodyDescription described = call != nullptr ? describe_call(*call, call->id) : BodyDescription{};
         write(client, false, piece.packet, describe_piece(piece, call != nullptr ? &described : nullptr));
     }
     void on_packet_received(const ClientConnection& client, const PacketView& packet) override {
@@ -124,7 +124,7 @@ private:
     }
 
     void describe_changes(const ActorRecord& actor) {
-        // An object's first values are in its `object` record.
+        // An object's first values, and those with which it has moved, are in its `object` record.
         const Version since =
             std::exchange(described_versions_.try_emplace(actor.guid, actor.version).first->second, actor.version);
         if (since == actor.version) return;

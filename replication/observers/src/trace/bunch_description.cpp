@@ -72,6 +72,8 @@ std::span<const Field> add_spawn(BodyDescription& out, const Content& content) {
 void add_block(BodyDescription& out, const Block& block, std::span<const Field> fields, const ObjectCopy* held) {
     TracedBlock& described = out.record.blocks.emplace_back(
         TracedBlock{.guid = block.guid, .kind = block.kind, .outer = block.outer, .bits = block.bits});
+    if (block.kind == BlockKind::create || block.kind == BlockKind::bind) described.number = block.number;
+    described.is_hidden = block.kind == BlockKind::remove && block.is_hidden;
     if (block.layout != nullptr) described.class_name = block.type()->class_name();
 
     const std::size_t header = out.spans.size();
@@ -96,7 +98,7 @@ void add_call(BodyDescription& out, NetGuid target, const Class* type, std::size
     TracedCall call{.name = "#" + std::to_string(index)};
     if (type != nullptr && index < type->info().rpcs.size()) {
         const Rpc& rpc = type->info().rpcs[index];
-        call = {rpc.name, rpc.reliable, blob_to_value(arguments, *rpc.type)};
+        call = {rpc.name, rpc.reliable, blob_to_value(arguments, *rpc.type, {}, type->engine())};
     }
     out.record.reliable = out.record.reliable || call.reliable;
     out.spans.push_back({.bits = bits, .what = "call", .guid = target, .name = call.name});
@@ -121,6 +123,7 @@ BodyDescription describe_body(const DecodedBunch& body, BunchForm form, const Ch
                          .open = header.open,
                          .close = header.close,
                          .reliable = header.open || closes}};
+    out.record.group_kinds = header.group_kinds;
     const auto held = [&](const Block& block) { return is_superseded ? nullptr : channel.find(block.guid); };
 
     if (form != BunchForm::plain && form != BunchForm::repeat) {
@@ -149,6 +152,12 @@ TracedBunch describe_bunch(const BunchFrame& frame, BodyDescription body, BitVie
     record.channel = frame.channel;
     record.bits = frame.bits.size;
     record.reliable = record.reliable || frame.fragment;
+    if (frame.fragment) record.reliable_id = frame.fragment->message_id;
+    if (frame.joint) record.joint = {frame.joint->id, frame.joint->parts, frame.bits.size == 0};
+    if (!record.was_on_wire()) {
+        record.body = map_bits(joined, std::move(body.spans), "end");
+        return record;
+    }
     const bool is_split = frame.fragment && frame.fragment->count > 1;
     if (is_split) record.part = {frame.fragment->index, frame.fragment->count};
 
@@ -163,9 +172,11 @@ TracedBunch describe_bunch(const BunchFrame& frame, BodyDescription body, BitVie
     return record;
 }
 
-BodyDescription describe_call(const CallView& call) {
+BodyDescription describe_call(const CallView& call, std::optional<std::uint64_t> id) {
     BodyDescription out{{.actor = channel_head_of(call.target).net_guid()}};
     add_call(out, call.target.net_guid(), &call.target.type(), call.rpc, call.arguments, call.bits);
+    if (call.target.type().info().rpcs[call.rpc].request != nullptr)
+        out.record.blocks.front().calls.front().request = id;
     return out;
 }
 

@@ -20,10 +20,11 @@ struct BodyDescription {
 /// Short numbers are completed from the channel's values, unless the bunch `is_superseded`.
 BodyDescription describe_body(const DecodedBunch& body, BunchForm form, const ChannelContext& channel,
                               bool is_superseded = false);
-/// `joined` is the whole body, if that was split and this fragment's record is to list it.
+/// `joined` is the whole body, if that was split or held for a joint, and this record is to list it.
 TracedBunch describe_bunch(const BunchFrame& frame, BodyDescription body, BitView joined = {});
 
-BodyDescription describe_call(const CallView& call);
+/// Only a reliable call has an `id`.
+BodyDescription describe_call(const CallView& call, std::optional<std::uint64_t> id);
 /// `call` is null unless the piece completes one.
 TracedBunch describe_piece(const PieceView& piece, const BodyDescription* call);
 

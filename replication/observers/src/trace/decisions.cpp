@@ -2,9 +2,12 @@
 
 #include "json/report_values.hpp"
 
+#include <sheaf/core/detail/world_access.hpp>
+
 #include <glm/geometric.hpp>
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace sheaf::detail {
@@ -17,47 +20,118 @@ Value in_hundredths(double number) {
     return {std::round(number * 100) / 100};
 }
 
+/// The kind is null if no actor has ever had such a group, since a rule holds only a hash of its name.
+Value describe_group(const Actor& actor, std::uint32_t kind_key, const Connection& player) {
+    const std::optional<std::size_t> kind = find_group_kind(actor.engine(), kind_key);
+    const std::span<const std::string> groups = ActorAccess::groups(actor);
+    const std::string name = kind && *kind < groups.size() ? groups[*kind] : std::string();
+    return {Value::Record{{"kind", kind ? Value{group_kind_name(actor.engine(), *kind)} : Value{}},
+                          {"group", {name}},
+                          {"member", {player.is_in_group(name)}}}};
+}
+
+Value describe_alternatives(const Actor& actor, const Relevance& relevance, const Connection& player) {
+    Value::List alternatives;
+    for (const RelevanceTerm& term : relevance.terms.all()) {
+        Value::Record needs;
+        if (term.radius > 0) needs.push_back({"radius", in_hundredths(term.radius)});
+        Value::List groups;
+        for (const std::uint32_t key : term.groups) {
+            if (key != 0) groups.push_back(describe_group(actor, key, player));
+        }
+        if (!groups.empty()) needs.push_back({"groups", {std::move(groups)}});
+        if (term.with_owner) needs.push_back({"with_owner", {true}});
+        if (term.custom) needs.push_back({"custom", {true}});
+        alternatives.push_back({std::move(needs)});
+    }
+    return {std::move(alternatives)};
+}
+
+bool has_radius(const Relevance& relevance) {
+    return relevance.rule == Relevance::Rule::distance ||
+           (relevance.rule == Relevance::Rule::combined && relevance.radius > 0);
+}
+
+/// Differs between two rules that a trace would describe differently, apart from a plain radius.
+std::uint64_t variant_of(const Relevance& relevance) {
+    auto variant = static_cast<std::uint64_t>(relevance.rule);
+    for (const RelevanceTerm& term : relevance.terms.all()) {
+        const std::uint32_t flags = (term.with_owner ? 1U : 0U) | (term.custom ? 2U : 0U);
+        for (const std::uint32_t part :
+             {std::bit_cast<std::uint32_t>(term.radius), term.groups[0], term.groups[1], flags})
+            variant = variant * 1'000'003 + part;
+    }
+    return variant;
+}
+
 Value::Record relevance_details(const AuthorityView& view, const ClientConnection& client, const ActorRecord& record) {
-    const Relevance relevance = relevance_of(record);
-    Value::Record details{{"rule", report::text(traits_of(relevance.rule).name)}};
+    const Relevance& relevance = relevance_of(record);
+    Value::Record details{{"rule", report::text(traits_of(relevance).name)}};
     const Actor* actor = record.as_actor();
     if (actor == nullptr) return details;
 
-    if (tracking_of(record) == Tracking::grid) {
+    if (has_radius(relevance)) {
         if (const std::optional<Vec3>& viewpoint = view.interest.viewer(client).viewpoint)
             details.push_back({"distance", in_hundredths(glm::distance(actor->location.get(), *viewpoint))});
         details.push_back({"radius", in_hundredths(relevance.radius)});
     }
     if (relevance.rule == Relevance::Rule::group) details.push_back({"group", report::text(actor->group())});
-    if (const ActorRecord* leader = view.interest.indexed_leader(record))
+    if (relevance.rule == Relevance::Rule::combined)
+        details.push_back({"any_of", describe_alternatives(*actor, relevance, client.player)});
+    if (const ActorRecord* leader = follows_leader(relevance) ? leader_of(record) : nullptr)
         details.push_back({"leader", report::guid(leader->guid)});
     if (actor->owning_connection() == &client.player) details.push_back({"owned", {true}});
     return details;
 }
 
-void trace_condition(DecisionLog& log, const DecisionLog::Subject& subject, Visibility condition, Audience audience) {
-    if (includes(audiences_of(condition), audience)) return log.clear(subject, "visible");
-    const auto index = static_cast<std::size_t>(condition);
-    log.set(subject, "hidden", index,
-            [&] { return Value::Record{{"condition", report::text(condition_names.at(index))}}; });
+void trace_condition(DecisionLog& log, const DecisionLog::Subject& subject, VisibilityRule rule, Roles roles,
+                     const Engine& engine) {
+    if (Condition(rule).admits(roles)) return log.clear(subject, "visible");
+    const auto index = static_cast<std::size_t>(rule.visibility);
+    const std::size_t kind = rule.kind;
+    log.set(subject, "hidden", (kind * condition_names.size() + index) * 2 + (rule.includes_owner ? 1 : 0), [&] {
+        Value::Record details{{"condition", report::text(condition_names.at(index))}};
+        if (kind != 0) details.push_back({"kind", {group_kind_name(engine, kind)}});
+        if (rule.includes_owner) details.push_back({"and_owner", {true}});
+        return details;
+    });
 }
 
-void trace_conditions(DecisionLog& log, const ObjectRecord& record, Audience audience) {
+void trace_conditions(DecisionLog& log, const ObjectRecord& record, Roles roles) {
     if (record.object == nullptr) return;
-    if (record.was_ever_hidden) {
-        trace_condition(log, {record.guid, "visibility"}, NetView(*record.object).visibility(), audience);
-    }
+    const Engine& engine = record.object->engine();
+    if (record.was_ever_hidden)
+        trace_condition(log, {record.guid, "visibility"}, NetView(*record.object).visibility(), roles, engine);
     for (const Property& property : record.layout->properties) {
-        if (property.visibility == Visibility::everyone) continue;
-        trace_condition(log, {record.guid, "visibility", property.name}, property.visibility, audience);
+        if (property.visibility.visibility == Visibility::everyone) continue;
+        trace_condition(log, {record.guid, "visibility", property.name}, property.visibility, roles, engine);
     }
+}
+
+/// The other actors that must reach the client at once with this one.
+Value::Record tie_details(const ClientConnection& client, ChannelSlot channel) {
+    constexpr std::size_t most_listed = 16;
+    const ActorRecord& actor = client.channels.actor(channel);
+    Value::List others;
+    const auto add = [&](NetGuid guid) {
+        if (guid != actor.guid && others.size() < most_listed) others.push_back(report::guid(guid));
+    };
+    const ReliableBunch* bunch = client.queues.find_bunch(channel);
+    if (bunch != nullptr && bunch->joint) {
+        for (const ChannelSlot each : bunch->joint->channels) add(client.channels.actor(each).guid);
+        return {{"with", {std::move(others)}}, {"joint", report::natural(bunch->joint->tag.id)}};
+    }
+    if (const ChannelTies::TiedSet* set = client.ties.find(actor)) {
+        for (const auto& [guid, member] : set->members) add(guid);
+    }
+    return {{"with", {std::move(others)}}};
 }
 
 bool lacks_target(const ClientConnection& client, const Object& target) {
     const ObjectRecord* record = nearest_record(&target);
     if (record == nullptr) return false;
     if (const std::optional<ChannelSlot> channel = client.channels.find_open(*record->actor)) {
-        return !includes(record->audiences(), client.channels[*channel].audience) ||
+        return !record->condition().admits(client.channels.roles(*channel)) ||
                (!client.was_sent(*channel) && !target.net_guid().is_static());
     }
     // A placed actor is on the client without a channel, but is named only to a client that may see it.
@@ -77,16 +151,15 @@ void trace_relevance(DecisionLog& log, const AuthorityView& view, const ClientCo
 
     const std::optional<ChannelSlot> channel = client.channels.find_open(actor);
     // Gaining a viewpoint changes the reason for being out of range, so it counts as a new decision.
-    const bool lacks_viewpoint = !channel && tracking_of(actor) == Tracking::grid && !viewer.viewpoint;
-    const std::uint64_t variant =
-        lacks_viewpoint ? ~std::uint64_t{0} : static_cast<std::uint64_t>(relevance_of(actor).rule);
+    const bool lacks_viewpoint = !channel && has_radius(relevance_of(actor)) && !viewer.viewpoint;
+    const std::uint64_t variant = lacks_viewpoint ? ~std::uint64_t{0} : variant_of(relevance_of(actor));
     log.set(subject, channel ? "relevant" : "not_relevant", variant,
             [&] { return relevance_details(view, client, actor); });
 
     if (!channel || !actor.has_conditions) return;
-    const Audience audience = client.channels[*channel].audience;
-    trace_conditions(log, actor, audience);
-    for (const auto& subobject : actor.subobjects()) trace_conditions(log, *subobject, audience);
+    const Roles roles = client.channels.roles(*channel);
+    trace_conditions(log, actor, roles);
+    for (const auto& subobject : actor.subobjects()) trace_conditions(log, *subobject, roles);
 }
 
 void trace_schedule(DecisionLog& log, const AuthorityView& view, const ClientConnection& client,
@@ -97,8 +170,11 @@ void trace_schedule(DecisionLog& log, const AuthorityView& view, const ClientCon
     const std::string_view wait = channel && has_world ? wait_of(client, *channel, view.pacer.held_for(actor)) : "";
     if (wait.empty()) return log.clear(subject, "clear");
 
-    log.set(subject, wait, 0, [&] {
+    const ReliableBunch* bunch = client.queues.find_bunch(*channel);
+    const std::uint64_t joint = wait == "tied" && bunch != nullptr && bunch->joint ? bunch->joint->tag.id : 0;
+    log.set(subject, wait, joint, [&] {
         if (wait == "update_rate") return Value::Record{{"interval", {actor.layout->update_interval.count()}}};
+        if (wait == "tied") return tie_details(client, *channel);
         if (wait != "over_budget") return Value::Record{};
         const auto budget = static_cast<std::uint64_t>(client.schedule.budget().current_rate());
         return Value::Record{{"budget", report::natural(budget)},
@@ -111,8 +187,7 @@ void trace_reference(DecisionLog& log, const ClientConnection& client, ReferrerI
                      const Object& target) {
     const auto& holder = static_cast<const ObjectRecord&>(*referrer.holder);
     const std::optional<ChannelSlot> channel = client.channels.find_open(*holder.actor);
-    if (!channel || !includes(holder.audiences_of_property(referrer.property), client.channels[*channel].audience))
-        return;
+    if (!channel || !holder.condition_of(referrer.property).admits(client.channels.roles(*channel))) return;
     if (lacks_target(client, target)) log.set_pending(referrer, target.net_guid());
 }
 

@@ -1,5 +1,6 @@
 #include "trace/object_log.hpp"
 
+#include "authority/capture/records.hpp"
 #include "json/report_values.hpp"
 #include "trace/value_description.hpp"
 #include "values/object_lookup.hpp"
@@ -47,7 +48,7 @@ std::vector<NetGuid> ObjectLog::update(std::uint64_t tick, bool is_late) {
     tick_ = tick;
     is_late_ = is_late;
     ++round_;
-    for (const Package* package : engine_.packages()) visit(*package, false);
+    for (const Package* package : engine_.packages()) visit(*package, false, false);
 
     std::vector<NetGuid> gone;
     for (auto each = entries_.begin(); each != entries_.end();) {
@@ -64,7 +65,7 @@ std::vector<NetGuid> ObjectLog::update(std::uint64_t tick, bool is_late) {
     return gone;
 }
 
-void ObjectLog::visit(const Object& object, bool is_in_gameplay) {
+void ObjectLog::visit(const Object& object, bool is_in_gameplay, bool has_moved) {
     const NetView state(object);
     if (state.is_class_default()) return;
     const bool is_client = engine_.net_mode() == NetMode::client;
@@ -72,19 +73,27 @@ void ObjectLog::visit(const Object& object, bool is_in_gameplay) {
     is_in_gameplay = is_in_gameplay || (is_client ? object.is_a<Actor>() : is_gameplay_root(object));
     if (is_in_gameplay) {
         Entry& entry = entries_[state.serial()];
-        if (entry.round == 0 || entry.replicates != object.is_replicated() || entry.guid != object.net_guid())
-            describe(object, entry);
+        const ObjectRecord* record = is_client ? nullptr : record_of(object);
+        const std::pair<std::uint64_t, std::uint64_t> place(NetView(*object.outer()).serial(),
+                                                            record != nullptr ? record->created_at : 0);
+        const auto [outer_before, version_before] = std::exchange(entry.place, place);
+        const bool has_new_record = version_before != 0 && place.second != 0 && version_before != place.second;
+        has_moved = entry.round != 0 && (has_moved || outer_before != place.first || has_new_record);
+        if (entry.round == 0 || has_moved || entry.replicates != object.is_replicated() ||
+            entry.guid != object.net_guid())
+            describe(object, entry, has_moved);
         entry.round = round_;
     }
-    for_each_inner(object, [&](const Object& inner) { visit(inner, is_in_gameplay); });
+    for_each_inner(object, [&](const Object& inner) { visit(inner, is_in_gameplay, has_moved); });
 }
 
-void ObjectLog::describe(const Object& object, Entry& entry) {
+void ObjectLog::describe(const Object& object, Entry& entry, bool has_moved) {
+    const std::string previous_path = std::exchange(entry.path, object.path());
     entry.guid = object.net_guid();
     entry.replicates = object.is_replicated();
     entry.identity = {{"state", report::text("exists")},
                       {"guid", report::guid(entry.guid)},
-                      {"path", {object.path()}},
+                      {"path", {entry.path}},
                       {"class", {object.type().class_name()}},
                       {"outer", report::guid(object.outer()->net_guid())},
                       {"actor", report::guid(entry.replicates ? channel_head_of(object).net_guid() : NetGuid{})},
@@ -96,6 +105,7 @@ void ObjectLog::describe(const Object& object, Entry& entry) {
     if (const auto* copy = static_cast<const ObjectCopy*>(NetView(object).record())) {
         fields.push_back({"properties", {committed_values(*copy, [](std::size_t /*index*/) { return true; })}});
     }
+    if (has_moved) fields.push_back({"moved_from", {previous_path}});
     if (is_late_) fields.push_back({"earlier", {true}});
     trace_.record("object", tick_, fields);
 }

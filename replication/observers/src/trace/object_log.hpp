@@ -23,11 +23,14 @@ private:
         NetGuid guid;
         bool replicates = false;
         std::uint64_t round = 0;
+        /// The serial of its outer, and the version of its record. Together they show any move of the object itself.
+        std::pair<std::uint64_t, std::uint64_t> place;
+        std::string path;
         Value::Record identity;
     };
 
-    void visit(const Object& object, bool is_in_gameplay);
-    void describe(const Object& object, Entry& entry);
+    void visit(const Object& object, bool is_in_gameplay, bool has_moved);
+    void describe(const Object& object, Entry& entry, bool has_moved);
 
     const Engine& engine_;
     TraceWriter& trace_;

@@ -45,9 +45,9 @@ public:
     /// A call is described now, since its target may be gone by the time that it is sent.
     void on_call_queued(const CallView& call, std::optional<std::uint64_t> id) override {
         if (id)
-            reliable_calls_.emplace(*id, describe_call(call));
+            reliable_calls_.emplace(*id, describe_call(call, id));
         else
-            unreliable_calls_.push_back(describe_call(call));
+            unreliable_calls_.push_back(describe_call(call, id));
     }
     void on_call_refused(const RefusedCall& call) override { trace_refusal(trace_, server_tick(), call); }
 

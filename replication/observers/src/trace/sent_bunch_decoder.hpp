@@ -1,7 +1,6 @@
 #pragma once
 
-#include "authority/client_connection.hpp"
-#include "proxy/read/packet_reader.hpp"
+#include "sent/sent_packet_reader.hpp"
 #include "trace/bunch_description.hpp"
 
 #include <map>
@@ -9,9 +8,9 @@
 namespace sheaf::detail {
 
 /// Describes the bunches that an authority sends, by reading its packets as a client would.
-class SentBunchDecoder final : private GuidLookup {
+class SentBunchDecoder {
 public:
-    explicit SentBunchDecoder(const PackageMap& package_map) : package_map_(package_map) {}
+    explicit SentBunchDecoder(const PackageMap& package_map) : reader_(package_map) {}
 
     /// Keeps a description of the channel's new reliable bunch, for when its fragments are sent.
     void add_reliable(const ClientConnection& client, ChannelSlot channel);
@@ -21,15 +20,9 @@ public:
     void forget(const ClientConnection& client);
 
 private:
-    Result<> add_export(const Export& /*entry*/) override { return {}; }
-    const Export* find_export(NetGuid guid) const override { return package_map_.find_export(guid); }
-    Object* find(NetGuid guid) const override { return package_map_.find(guid); }
-
     TracedBunch describe_fragment(const ClientConnection& client, ChannelSlot channel, const BunchFrame& frame);
 
-    const PackageMap& package_map_;
-    ClassLayouts layouts_;
-    PacketReader reader_{*this, layouts_};
+    SentPacketReader reader_;
     std::map<std::pair<ConnectionIndex, ChannelSlot>, BodyDescription> reliable_;
 };
 

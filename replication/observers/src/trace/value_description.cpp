@@ -20,11 +20,11 @@ Value number_to_value(const Property& property, const Lanes& lanes) {
     return result;
 }
 
-Value edit_to_value(const Property& property, const ContainerEdit& edit) {
+Value edit_to_value(const Property& property, const ContainerEdit& edit, const Engine& engine) {
     Value::List set;
     for (const auto& [key, value] : edit.set) {
         Value::Record element{{"id", {key.id}},
-                              {"value", blob_to_value(value, *property.type, property.inner_formats)}};
+                              {"value", blob_to_value(value, *property.type, property.inner_formats, engine)}};
         if (property.kind == PropertyKind::map) element.push_back({"keyed", {true}});
         if (key.order != ElementKey::natural_order(key.id)) element.push_back({"order", {key.order}});
         set.push_back({std::move(element)});
@@ -39,8 +39,9 @@ Value edit_to_value(const Property& property, const ContainerEdit& edit) {
 Value field_to_value(const ClassLayout& layout, const Field& field, const ObjectCopy* held) {
     const Property& property = layout.properties[field.index];
     const FieldPlan& plan = layout[field.index];
-    if (plan.is_container()) return edit_to_value(property, field.edit);
-    if (plan.kind == FieldKind::blob) return blob_to_value(field.blob, *property.type, property.inner_formats);
+    const Engine& engine = layout.type.engine();
+    if (plan.is_container()) return edit_to_value(property, field.edit, engine);
+    if (plan.kind == FieldKind::blob) return blob_to_value(field.blob, *property.type, property.inner_formats, engine);
 
     const bool is_whole = field.patch ? field.patch->new_count.has_value() : field.number.shape.is_whole();
     if (!is_whole && (held == nullptr || held->values.empty() || &held->layout->type != &layout.type)) return {};
@@ -48,7 +49,7 @@ Value field_to_value(const ClassLayout& layout, const Field& field, const Object
     if (!field.patch) return number_to_value(property, field.number.resolve(plan, base.lanes(plan)));
     StructPatcher patcher;
     if (!patcher.apply(*field.patch, field.blob, base.structure(plan), layout.defaults().structure(plan))) return {};
-    return blob_to_value(patcher.blob(), *property.type, property.inner_formats);
+    return blob_to_value(patcher.blob(), *property.type, property.inner_formats, engine);
 }
 
 Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen) {

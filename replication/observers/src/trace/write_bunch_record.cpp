@@ -21,7 +21,19 @@ Value export_record(const TracedExport& entry) {
 }
 
 Value call_record(const TracedCall& call) {
-    return {Value::Record{{"name", {call.name}}, {"reliable", {call.reliable}}, {"args", call.arguments}}};
+    Value::Record record{{"name", {call.name}}, {"reliable", {call.reliable}}, {"args", call.arguments}};
+    if (call.request) record.push_back({"request", report::natural(*call.request)});
+    return {std::move(record)};
+}
+
+Value joint_record(const TracedJoint& joint) {
+    Value::Record record{{"id", report::natural(joint.id)}, {"parts", report::natural(joint.parts)}};
+    if (joint.is_applied) record.push_back({"applied", {true}});
+    return {std::move(record)};
+}
+
+Value text_record(const std::string& text) {
+    return {text};
 }
 
 Value block_record(const TracedBlock& block) {
@@ -32,10 +44,12 @@ Value block_record(const TracedBlock& block) {
     }
     if (block.kind == BlockKind::bind) record.push_back({"bound", {true}});
     if (block.kind == BlockKind::remove) record.push_back({"deleted", {true}});
+    if (block.is_hidden) record.push_back({"hidden", {true}});
     if (block.outer) record.push_back({"outer", report::guid(block.outer)});
     record.push_back({"bits", report::natural(block.bits)});
     record.push_back({"properties", {block.properties}});
     record.push_back({"rpcs", record_list(block.calls, call_record)});
+    if (block.number != 0) record.push_back({"number", report::natural(block.number)});
     return {std::move(record)};
 }
 
@@ -83,6 +97,9 @@ Value bunch_record(const TracedBunch& bunch) {
                            {"count", report::natural(bunch.part->count)}};
         record.push_back({"part", {std::move(part)}});
     }
+    if (bunch.reliable_id != 0) record.push_back({"reliable_id", report::natural(bunch.reliable_id)});
+    if (bunch.joint) record.push_back({"joint", joint_record(*bunch.joint)});
+    if (!bunch.group_kinds.empty()) record.push_back({"group_kinds", record_list(bunch.group_kinds, text_record)});
     record.push_back({"exports", record_list(bunch.exports, export_record)});
     if (bunch.archetype) record.push_back({"archetype", report::guid(bunch.archetype)});
     if (bunch.level) record.push_back({"level", report::guid(bunch.level)});

@@ -23,6 +23,7 @@ std::vector<Breach> RuleChecker::check(const Record& record, bool is_whole) {
     if (std::holds_alternative<Header>(record.content)) {
         connections_.clear();
         outers_.clear();
+        first_outers_.clear();
     }
     const auto* bunch = std::get_if<Bunch>(&record.content);
     // A client's calls name objects in another way.
@@ -33,8 +34,11 @@ std::vector<Breach> RuleChecker::check(const Record& record, bool is_whole) {
     check_exports(*bunch, known);
     if (bunch->open) check_open(*bunch, known);
     check_blocks(*bunch, known);
+    // A reliable bunch may hold a copy of an object that has moved on, for the sake of its calls.
+    const bool may_have_passed = bunch->reliable && std::ranges::any_of(bunch->blocks, &Block::is_hidden);
     for (std::size_t i = 0; i < bunch->blocks.size(); ++i) {
-        check_outer_bit(*bunch, bunch->blocks[i], record.json.find("blocks")->as<Value::List>()->at(i));
+        check_outer_bit(*bunch, bunch->blocks[i], record.json.find("blocks")->as<Value::List>()->at(i),
+                        may_have_passed);
     }
     for (const NetGuid guid : introduced_guids(*bunch)) (bunch->sent ? known.sent : known.held).insert(guid);
     if (bunch->sent) known.deliveries.sent(*bunch);
@@ -42,7 +46,11 @@ std::vector<Breach> RuleChecker::check(const Record& record, bool is_whole) {
 }
 
 void RuleChecker::take(const Event& event) {
-    if (event.type == "object" && event.guid && event.outer) outers_[event.guid] = event.outer;
+    if (event.type == "object" && event.guid && event.outer) {
+        std::vector<NetGuid>& outers = outers_[event.guid];
+        std::erase(outers, event.outer);
+        outers.push_back(event.outer);
+    }
     if (event.type == "export" && event.flag("acked")) connections_[event.connection].held.insert(event.guid);
     if (!event.is_delivery_status()) return;
     Knowledge& known = connections_[event.connection];
@@ -113,7 +121,16 @@ void RuleChecker::check_blocks(const Bunch& bunch, const Knowledge& known) {
     }
 }
 
-void RuleChecker::check_outer_bit(const Bunch& bunch, const Block& block, const Value& json) {
+NetGuid RuleChecker::real_outer(const Bunch& bunch, const Block& block, bool may_have_passed) {
+    const NetGuid outer = block.outer ? block.outer : bunch.actor;
+    // A bunch that is sent again still has the outer from before a move.
+    const auto described = outers_.find(block.guid);
+    if (described != outers_.end() && !may_have_passed && std::ranges::count(described->second, outer) == 0)
+        return described->second.back();
+    return first_outers_.try_emplace({block.guid, bunch.actor, block.number}, outer).first->second;
+}
+
+void RuleChecker::check_outer_bit(const Bunch& bunch, const Block& block, const Value& json, bool may_have_passed) {
     const Value* member = json.find("actor_is_outer");
     const bool* bit = member != nullptr ? member->as<bool>() : nullptr;
     if (block.kind != BlockKind::create) {
@@ -133,7 +150,7 @@ void RuleChecker::check_outer_bit(const Bunch& bunch, const Block& block, const 
         mistake = *bit ? "has the bit set, yet an outer follows" : "has the bit clear, yet no outer follows";
     } else if (block.outer == bunch.actor) {
         mistake = "has the bit clear, yet its outer is the actor";
-    } else if (const NetGuid real = outers_.try_emplace(block.guid, outer).first->second; real != outer) {
+    } else if (const NetGuid real = real_outer(bunch, block, may_have_passed); real != outer) {
         mistake = fmt::format("has the bit {} and so lands in #{}, yet its outer is #{}", *bit ? "set" : "clear",
                               outer.value, real.value);
     }

@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace sheaf::trace {
@@ -51,13 +52,19 @@ private:
     void check_exports(const Bunch& bunch, Knowledge& known);
     void check_open(const Bunch& bunch, const Knowledge& known);
     void check_blocks(const Bunch& bunch, const Knowledge& known);
-    void check_outer_bit(const Bunch& bunch, const Block& block, const Value& json);
+    void check_outer_bit(const Bunch& bunch, const Block& block, const Value& json, bool may_have_passed);
+    /// The outer that the block should have named. `may_have_passed` allows one that the object had for less than a
+    /// tick.
+    NetGuid real_outer(const Bunch& bunch, const Block& block, bool may_have_passed);
     void check_exported(NetGuid guid, std::string_view use, const Knowledge& known);
     void check_held(Rule rule, NetGuid subject, NetGuid needed, const std::string& claim, const Knowledge& known);
     void expect(Rule rule, bool holds, NetGuid guid, std::string_view reason);
 
     std::map<std::uint32_t, Knowledge> connections_;
-    std::map<NetGuid, NetGuid> outers_;  ///< As the authority describes them, or else as first sent.
+    std::map<NetGuid, std::vector<NetGuid>>
+        outers_;  ///< All that the authority has described for an object, oldest first.
+    /// By object, actor and subobject number, of which a move changes one: the outer with which it was first sent.
+    std::map<std::tuple<NetGuid, NetGuid, std::uint64_t>, NetGuid> first_outers_;
     std::array<Tally, rule_names.size()> tallies_;
     std::vector<Breach> breaches_;
     bool is_whole_ = true;

@@ -40,6 +40,9 @@ public:
             if (split.content == nullptr) continue;
             for (const Change& change : changes_in(*split.content)) log_.lose(*split.content, change, false);
         }
+        for (const auto& [channel, content] : held_) {
+            for (const Change& change : changes_in(*content)) log_.lose(*content, change, false);
+        }
         find_unsent();
         result_.losses = log_.take();
         for (Loss& loss : result_.losses) {
@@ -55,6 +58,7 @@ private:
     struct Split {
         const Bunch* content = nullptr;
         std::set<std::size_t> arrived;
+        std::uint64_t id = 0;
     };
 
     bool has_arrived(std::uint64_t packet) const {
@@ -89,7 +93,15 @@ private:
         // A refused call has no record on the server.
         const bool arrived = read != nullptr || (has_arrived(bunch.packet) && (!receiver_.is_whole || !bunch.channel));
         const bool is_late = read != nullptr ? read->bunch.superseded : !arrived && has_arrived(bunch.packet);
+        if (bunch.channel) drop_abandoned(bunch);
+        if (delivered_.contains(bunch.reliable_id)) {
+            // The server repeats a tied bunch until it is acked, and may have made it part of a joint meanwhile.
+            if (bunch.joint && bunch.channel && arrived) advance_joint(bunch);
+            return;
+        }
         if (bunch.part) return take_part(bunch, arrived, is_late);
+        if (bunch.reliable_id != 0 && arrived && !is_late) return complete(bunch, bunch);
+        if (bunch.channel && arrived && !is_late) log_.replace_parts(bunch, bunch.actor);
         for (const Change& change : changes_in(bunch)) {
             const bool is_taken_late = change.kind == Change::Kind::call && change.is_reliable;
             if (arrived && (!is_late || is_taken_late || is_repeat(bunch, change))) {
@@ -98,6 +110,37 @@ private:
                 log_.lose(bunch, change, is_late);
             }
         }
+    }
+
+    /// A channel sends nothing else while it has a split bunch or is in a joint, unless the server has abandoned that.
+    void drop_abandoned(const Bunch& next) {
+        const auto held = held_.find(*next.channel);
+        if (held != held_.end() && held->second->reliable_id != next.reliable_id) held_.erase(held);
+        const auto split = splits_.find(*next.channel);
+        if (split != splits_.end() && (!next.part || split->second.id != next.reliable_id)) splits_.erase(split);
+    }
+
+    /// All of `content` has arrived, with `carrier` last. The receiver holds it if its joint lacks another bunch.
+    void complete(const Bunch& carrier, const Bunch& content) {
+        if (!carrier.joint || !carrier.channel) return apply(carrier, content);
+        held_[*carrier.channel] = &content;
+        advance_joint(carrier);
+    }
+
+    void apply(const Bunch& carrier, const Bunch& content) {
+        log_.deliver_all(carrier, content);
+        held_.erase(content.channel.value_or(0));
+        if (content.reliable_id != 0) delivered_.insert(content.reliable_id);
+    }
+
+    void advance_joint(const Bunch& carrier) {
+        std::set<std::uint32_t>& channels = joint_channels_[carrier.joint->id];
+        channels.insert(*carrier.channel);
+        if (channels.size() < carrier.joint->parts) return;
+        for (const std::uint32_t channel : channels) {
+            if (const auto held = held_.extract(channel)) apply(carrier, *held.mapped());
+        }
+        joint_channels_.erase(carrier.joint->id);
     }
 
     /// A close is superseded only by what follows its own delivery.
@@ -109,12 +152,13 @@ private:
         const Change part{Change::Kind::part, bunch.actor,
                           fmt::format("{} of {}", bunch.part->index + 1, bunch.part->count)};
         Split& split = splits_[bunch.channel.value_or(0)];
+        split.id = bunch.reliable_id;
         if (!bunch.blocks.empty()) split.content = &bunch;
         if (!arrived) return log_.lose(bunch, part, false);
         log_.deliver(bunch, part);
         if (!is_repeated) split.arrived.insert(bunch.part->index);
         if (split.content == nullptr || split.arrived.size() < bunch.part->count) return;
-        for (const Change& change : changes_in(*split.content)) log_.deliver(bunch, change);
+        complete(bunch, *split.content);
         split = {};
     }
 
@@ -136,6 +180,9 @@ private:
     RepairLog log_;
     std::set<const SeenBunch*> paired_;
     std::map<std::uint32_t, Split> splits_;
+    std::map<std::uint32_t, const Bunch*> held_;  ///< By channel: what has arrived whole, and waits for its joint.
+    std::map<std::uint64_t, std::set<std::uint32_t>> joint_channels_;
+    std::set<std::uint64_t> delivered_;  ///< The ids of the reliable bunches that the receiver has applied.
 };
 
 }  // namespace

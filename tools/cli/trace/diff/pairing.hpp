@@ -18,6 +18,7 @@ struct Change {
     std::string name{};
     const Value* value = nullptr;  ///< A property's value, or a call's arguments.
     bool is_reliable = true;
+    NetGuid outer{};  ///< Of a creation. Zero for the actor.
 };
 
 /// A change that was lost when it was sent.

@@ -28,11 +28,18 @@ bool is_state(Change::Kind kind) {
 std::vector<Change> changes_in(const Bunch& bunch) {
     using Kind = Change::Kind;
     std::vector<Change> changes;
+    std::map<NetGuid, NetGuid> exported_outers;
+    for (const detail::TracedExport& entry : bunch.exports) exported_outers[entry.guid] = entry.outer;
     if (bunch.open) changes.push_back({Kind::open, bunch.actor});
     for (const auto& [name, value] : bunch.spawn) changes.push_back({Kind::property, bunch.actor, name, &value});
     for (const Block& block : bunch.blocks) {
-        if (block.kind != BlockKind::update && block.guid != bunch.actor) {
-            changes.push_back({block.kind == BlockKind::remove ? Kind::remove : Kind::create, block.guid});
+        if (block.kind == BlockKind::remove && block.guid != bunch.actor) {
+            changes.push_back({Kind::remove, block.guid});
+        } else if (block.kind != BlockKind::update && block.guid != bunch.actor) {
+            // Its number tells a move within the actor from a repeat.
+            const NetGuid outer = block.kind == BlockKind::bind ? exported_outers[block.guid] : block.outer;
+            changes.push_back(
+                {.kind = Kind::create, .guid = block.guid, .name = std::to_string(block.number), .outer = outer});
         }
         for (const auto& [name, value] : block.properties)
             changes.push_back({Kind::property, block.guid, name, &value});
@@ -46,6 +53,7 @@ std::vector<Change> changes_in(const Bunch& bunch) {
 void RepairLog::lose(const Bunch& bunch, const Change& change, bool was_late) {
     Actor& actor = actors_[bunch.actor];
     const Key key{change.guid, change.kind, change.name};
+    if (change.kind == Change::Kind::create) actor.outers[change.guid] = change.outer;
     const auto held = actor.held.find(key);
     const Value* held_value = held != actor.held.end() ? held->second : nullptr;
     if (held != actor.held.end() && (change.value == nullptr || *change.value == *held_value)) return;
@@ -55,8 +63,33 @@ void RepairLog::lose(const Bunch& bunch, const Change& change, bool was_late) {
                        nullptr, held_value});
 }
 
-void RepairLog::deliver(const Bunch& carrier, const Change& change) {
-    Actor& actor = actors_[carrier.actor];
+bool RepairLog::Actor::is_inside(NetGuid inner, NetGuid outer) const {
+    // A damaged trace may have a cycle of outers.
+    constexpr int max_depth = 64;
+    auto next = outers.find(inner);
+    for (int depth = 0; next != outers.end() && depth < max_depth; ++depth, next = outers.find(next->second)) {
+        if (next->second == outer) return true;
+    }
+    return false;
+}
+
+void RepairLog::deliver_all(const Bunch& carrier, const Bunch& content) {
+    for (const Change& change : changes_in(content)) deliver(carrier, content.actor, change);
+    replace_parts(carrier, content.actor);
+}
+
+void RepairLog::replace_parts(const Bunch& carrier, NetGuid actor) {
+    std::multimap<Key, std::size_t>& lacking = actors_[actor].lacking;
+    auto each = lacking.lower_bound({actor, Change::Kind::part, ""});
+    for (; each != lacking.end() && std::get<NetGuid>(each->first) == actor; each = lacking.erase(each)) {
+        losses_[each->second].outcome = Loss::Outcome::repaired;
+        losses_[each->second].settled_by = &carrier;
+    }
+}
+
+void RepairLog::deliver(const Bunch& carrier, NetGuid actor_guid, const Change& change) {
+    Actor& actor = actors_[actor_guid];
+    if (change.kind == Change::Kind::create) actor.outers[change.guid] = change.outer;
     const Key key{change.guid, change.kind, change.name};
     for (auto [each, end] = actor.lacking.equal_range(key); each != end;) {
         Loss& loss = losses_[each->second];
@@ -78,7 +111,8 @@ void RepairLog::resolve_object_losses(Actor& actor, const Bunch& carrier, const 
     const bool is_channel = change.kind == Change::Kind::open || change.kind == Change::Kind::close;
     const bool is_end = change.kind == Change::Kind::close || change.kind == Change::Kind::remove;
     const auto concerns = [&](const Key& key) {
-        return (is_channel || std::get<NetGuid>(key) == change.guid) &&
+        const NetGuid guid = std::get<NetGuid>(key);
+        return (is_channel || guid == change.guid || (is_end && actor.is_inside(guid, change.guid))) &&
                (is_end || is_state(std::get<Change::Kind>(key)));
     };
     std::erase_if(actor.held, [&](const auto& entry) { return concerns(entry.first); });

@@ -17,7 +17,11 @@ class RepairLog {
 public:
     void lose(const Bunch& bunch, const Change& change, bool was_late);
     /// `carrier` is the bunch, or the fragment, whose arrival delivered the change.
-    void deliver(const Bunch& carrier, const Change& change);
+    void deliver(const Bunch& carrier, const Change& change) { deliver(carrier, carrier.actor, change); }
+    /// All the changes of a split or held bunch. The carrier that completes a joint may be another actor's.
+    void deliver_all(const Bunch& carrier, const Bunch& content);
+    /// A bunch of the actor has arrived whole, so the parts that it lacks of earlier ones no longer matter.
+    void replace_parts(const Bunch& carrier, NetGuid actor);
     std::vector<Loss> take() { return std::move(losses_); }
 
 private:
@@ -26,8 +30,12 @@ private:
     struct Actor {
         std::map<Key, const Value*> held;
         std::multimap<Key, std::size_t> lacking;  ///< Indices into `losses_`.
+        std::map<NetGuid, NetGuid> outers;        ///< Of its subobjects.
+
+        [[nodiscard]] bool is_inside(NetGuid inner, NetGuid outer) const;
     };
 
+    void deliver(const Bunch& carrier, NetGuid actor_guid, const Change& change);
     void resolve_object_losses(Actor& actor, const Bunch& carrier, const Change& change);
 
     std::map<NetGuid, Actor> actors_;

@@ -36,6 +36,7 @@ void take_event(Side& side, const Event& event) {
 void take_bunch(Side& side, Bunch bunch, std::string hex) {
     if (bunch.sent) side.packets_sent.insert(bunch.packet);
     if (bunch.close != CloseReason::none) side.held_back.erase(bunch.actor);
+    if (!bunch.was_on_wire()) return;
     std::vector<SeenBunch>& list = bunch.sent ? side.sent : side.received[bunch.packet];
     list.push_back({std::move(bunch), std::move(hex)});
 }

@@ -29,13 +29,14 @@ struct GuidHistory {
     std::optional<std::uint64_t> acked_tick;
     std::optional<std::uint64_t> ended_tick;
     std::string_view ending;
+    std::optional<std::uint64_t> moved_tick{};  ///< Of its last move.
 };
 
 struct ConnectionMap {
     std::string player;
     bool is_receiver = false;
     std::map<NetGuid, GuidHistory> guids;
-    std::map<NetGuid, NetGuid> actors;  ///< Of subobjects.
+    std::map<NetGuid, std::pair<NetGuid, std::uint64_t>> places;  ///< Of subobjects: the actor, and the number in it.
     Deliveries deliveries;
 
     void take(const Bunch& bunch);
@@ -65,11 +66,19 @@ void ConnectionMap::take(const Bunch& bunch) {
     };
     for (const detail::TracedExport& entry : bunch.exports) note(entry.guid, "export");
     if (bunch.superseded) return;
+    const std::set<NetGuid> removed = removed_guids(bunch);
     for (const Block& block : bunch.blocks) {
-        if (block.kind == BlockKind::remove) end(block.guid, "deleted");
+        // The actor that an object has left may say so after the one that it has moved to.
+        const auto place = places.find(block.guid);
+        if (place != places.end() && place->second.first != bunch.actor && removed.contains(block.guid)) continue;
+        if (block.kind == BlockKind::remove) end(block.guid, block.is_hidden ? "hidden" : "deleted");
         if (!introduces(bunch, block)) continue;
-        note(block.guid, introduction_of(bunch, block)).ended_tick.reset();
-        if (block.guid != bunch.actor) actors[block.guid] = bunch.actor;
+        GuidHistory& history = note(block.guid, introduction_of(bunch, block));
+        history.ended_tick.reset();
+        if (block.guid == bunch.actor) continue;
+        const std::pair now(bunch.actor, block.number);
+        if (place != places.end() && place->second != now) history.moved_tick = bunch.tick;
+        places[block.guid] = now;
     }
     if (bunch.close != CloseReason::none) end(bunch.actor, detail::name_of(bunch.close));
 }
@@ -88,9 +97,11 @@ void ConnectionMap::take(const Event& event) {
 }
 
 const GuidHistory& ConnectionMap::ending_of(NetGuid guid) const {
-    const auto actor = actors.find(guid);
+    const auto place = places.find(guid);
     const GuidHistory& own = guids.at(guid);
-    return own.ended_tick || actor == actors.end() || !guids.contains(actor->second) ? own : guids.at(actor->second);
+    if (own.ended_tick || place == places.end()) return own;
+    const auto actor = guids.find(place->second.first);
+    return actor != guids.end() ? actor->second : own;
 }
 
 std::vector<NetGuid> chosen_guids(std::uint32_t connection, const ConnectionMap& map, const GuidNames& names,
@@ -119,7 +130,8 @@ Value guid_json(std::uint32_t connection, const ConnectionMap& map, NetGuid guid
                           {"times", {history.times}},
                           {"acked", history.acked_tick ? Value{*history.acked_tick} : Value{}},
                           {"ended", end.ended_tick ? Value{*end.ended_tick} : Value{}},
-                          {"ending", end.ended_tick ? Value{std::string(end.ending)} : Value{}}}};
+                          {"ending", end.ended_tick ? Value{std::string(end.ending)} : Value{}},
+                          {"moved", history.moved_tick ? Value{*history.moved_tick} : Value{}}}};
 }
 
 void print_guid_table(std::uint32_t connection, const ConnectionMap& map, const std::vector<NetGuid>& guids,
@@ -129,9 +141,9 @@ void print_guid_table(std::uint32_t connection, const ConnectionMap& map, const 
     terminal.print(fmt::format("{}: {}, {} static and {} dynamic",
                                terminal.tinted(Tint::bold, fmt::format("conn {}{}", connection, player)),
                                amount(guids.size(), "GUID"), statics, guids.size() - statics));
-    std::vector<TextTable::Column> columns{{"guid", true},  {"parity"},        {"outer", true},
-                                           {"by"},          {"at tick", true}, {"times", true},
-                                           {"acked", true}, {"ended"},         {"path"}};
+    std::vector<TextTable::Column> columns{{"guid", true},    {"parity"},      {"outer", true}, {"by"},
+                                           {"at tick", true}, {"times", true}, {"acked", true}, {"moved", true},
+                                           {"ended"},         {"path"}};
     TextTable table(columns);
     for (const NetGuid guid : guids) {
         const GuidHistory& history = map.guids.at(guid);
@@ -146,6 +158,7 @@ void print_guid_table(std::uint32_t connection, const ConnectionMap& map, const 
                                        history.acked_tick ? std::to_string(*history.acked_tick)
                                        : map.is_receiver  ? ""
                                                           : "never",
+                                       history.moved_tick ? std::to_string(*history.moved_tick) : "",
                                        end.ended_tick ? fmt::format("{} {}", *end.ended_tick, end.ending) : "",
                                        detail::json_escaped(names.path_of(connection, guid))};
         const bool is_unacked = !map.is_receiver && !history.acked_tick;

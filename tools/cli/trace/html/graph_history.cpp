@@ -1,5 +1,7 @@
 #include "html/graph_history.hpp"
 
+#include "read/deliveries.hpp"
+
 #include <string>
 
 namespace sheaf::trace {
@@ -32,7 +34,10 @@ void GraphHistory::take_bunch(const Bunch& bunch) {
         remove_objects(bunch.connection, channel);
         channel = {bunch.actor, {}};
     }
-    for (const Block& block : bunch.blocks) take_block(bunch, block, channel);
+    const std::set<NetGuid> removed = removed_guids(bunch);
+    for (const Block& block : bunch.blocks) {
+        if (block.kind == BlockKind::remove || !removed.contains(block.guid)) take_block(bunch, block, channel);
+    }
     if (bunch.close != CloseReason::none) {
         remove_objects(bunch.connection, channel);
         channels.erase(*bunch.channel);
@@ -40,14 +45,14 @@ void GraphHistory::take_bunch(const Bunch& bunch) {
 }
 
 void GraphHistory::take_block(const Bunch& bunch, const Block& block, Channel& channel) {
-    GraphEdit edit = edit_of(GraphLayer::wire, bunch.connection, block.guid);
     if (block.kind == BlockKind::remove) {
-        edit.kind = GraphEdit::Kind::remove;
-        if (channel.objects.erase(block.guid) > 0) sink_(std::move(edit));
+        if (channel.objects.erase(block.guid) > 0) remove_object(bunch.connection, block.guid, channel);
         return;
     }
+    GraphEdit edit = edit_of(GraphLayer::wire, bunch.connection, block.guid);
     const bool is_whole = bunch.open || block.kind != BlockKind::update;
     if (channel.objects.insert(block.guid).second || is_whole) {
+        actors_[bunch.connection][block.guid] = channel.actor;
         edit.kind = GraphEdit::Kind::reset;
         edit.facts = {{"class", {block.class_name}},
                       {"path", {names_.path_of(bunch.connection, block.guid)}},
@@ -71,6 +76,7 @@ void GraphHistory::take_event(const Event& event) {
     } else if (event.type == "connection" && event.text("state") == "left") {
         // The page goes on showing what the client last held.
         channels_.erase(event.connection);
+        actors_.erase(event.connection);
     } else if (event.name == "created_from_replication" && event.natural("collection") != 0) {
         GraphEdit edit = edit_of(GraphLayer::wire, event.connection, event.guid);
         edit.facts = {{"collection", {event.natural("collection")}}};
@@ -110,9 +116,16 @@ void GraphHistory::take_decision(const Event& event) {
     sink_(std::move(edit));
 }
 
+void GraphHistory::remove_object(std::uint32_t connection, NetGuid guid, const Channel& channel) {
+    std::map<NetGuid, NetGuid>& actors = actors_[connection];
+    const auto actor = actors.find(guid);
+    if (actor == actors.end() || actor->second != channel.actor) return;
+    actors.erase(actor);
+    sink_(edit_of(GraphLayer::wire, connection, guid, GraphEdit::Kind::remove));
+}
+
 void GraphHistory::remove_objects(std::uint32_t connection, const Channel& channel) {
-    for (const NetGuid guid : channel.objects)
-        sink_(edit_of(GraphLayer::wire, connection, guid, GraphEdit::Kind::remove));
+    for (const NetGuid guid : channel.objects) remove_object(connection, guid, channel);
 }
 
 }  // namespace sheaf::trace

@@ -31,6 +31,8 @@ private:
     void take_event(const Event& event);
     void take_object(const Event& event);
     void take_decision(const Event& event);
+    /// Does nothing if the object has moved to another channel.
+    void remove_object(std::uint32_t connection, NetGuid guid, const Channel& channel);
     void remove_objects(std::uint32_t connection, const Channel& channel);
     GraphEdit edit_of(GraphLayer layer, std::uint32_t connection, NetGuid guid,
                       GraphEdit::Kind kind = GraphEdit::Kind::update) const;
@@ -39,7 +41,8 @@ private:
     GraphEditSink sink_;
     std::uint64_t tick_ = 0;
     std::map<std::uint32_t, std::map<std::uint32_t, Channel>> channels_;  ///< By connection, then number.
-    std::map<NetGuid, std::set<std::uint32_t>> decided_;                  ///< The connections with a decision on it.
+    std::map<std::uint32_t, std::map<NetGuid, NetGuid>> actors_;  ///< By connection: the actor that each object is in.
+    std::map<NetGuid, std::set<std::uint32_t>> decided_;          ///< The connections with a decision on it.
 };
 
 }  // namespace sheaf::trace

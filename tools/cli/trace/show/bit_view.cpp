@@ -85,10 +85,10 @@ struct BitPrinter {
 }  // namespace
 
 void print_bits(const Record& record, const GuidNames& names, std::size_t max_value_bytes, Terminal& terminal) {
-    if (record.wire.spans.empty())
+    if (record.wire.spans.empty() && record.body.spans.empty())
         return terminal.print(terminal.tinted(Tint::faint, "     (its bits are not in the trace)"));
     const BitPrinter printer{std::get<Bunch>(record.content), names, max_value_bytes, terminal};
-    printer.print(record.wire);
+    if (!record.wire.spans.empty()) printer.print(record.wire);
     if (record.body.spans.empty()) return;
     terminal.print(fmt::format("     all its parts together, {}:", amount(record.body.bits, "bit")));
     printer.print(record.body);

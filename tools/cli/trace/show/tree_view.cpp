@@ -31,6 +31,17 @@ std::string bunch_verb(const Bunch& bunch, const Terminal& terminal) {
     return bunch.open ? open + " and " + close : close;
 }
 
+/// As in `3 to buy: 25`. Nothing unless the call answers a request, with its id, its result and its error.
+std::optional<std::string> answer_text(const detail::TracedCall& call, std::size_t max_bytes) {
+    constexpr std::string_view suffix = ":answer";
+    const auto* parts = call.arguments.as<Value::List>();
+    if (!call.name.ends_with(suffix) || parts == nullptr || parts->size() != 3) return std::nullopt;
+    const bool has_failed = (*parts)[1] == Value{} && parts->back() != Value{std::string()};
+    return fmt::format("{} to {}: {}{}", value_text(parts->front(), max_bytes),
+                       detail::json_escaped(call.name.substr(0, call.name.size() - suffix.size())),
+                       has_failed ? "error " : "", value_text((*parts)[has_failed ? 2 : 1], max_bytes));
+}
+
 /// As in `not relevant` for `not_relevant`.
 std::string as_words(std::string_view name) {
     std::string words = detail::json_escaped(name);
@@ -121,6 +132,12 @@ std::string TreeView::headline(const Bunch& bunch) const {
     if (bunch.channel) notes += fmt::format(", channel {}", *bunch.channel);
     if (bunch.reliable) notes += ", reliable";
     if (bunch.part) notes += fmt::format(", part {} of {}", bunch.part->index + 1, bunch.part->count);
+    if (bunch.joint) {
+        notes += fmt::format(", {} joint {} of {}", bunch.joint->is_applied ? "applied with" : "in", bunch.joint->id,
+                             amount(bunch.joint->parts, "bunch"));
+    }
+    for (const std::string& kind : bunch.group_kinds)
+        notes += fmt::format(", in its {}", kind.empty() ? "group" : detail::json_escaped(kind));
     if (bunch.superseded) notes += ", superseded";
     return fmt::format(
         "{}  {}  {} {}  {}", tick(bunch.tick),
@@ -174,14 +191,17 @@ std::string TreeView::block_line(const Bunch& bunch, const Block& block, NetGuid
         notes += block.outer ? fmt::format(", outer #{}", block.outer.value) : ", actor is outer";
     }
     if (block.kind == BlockKind::bind) verb = terminal_.tinted(Tint::green, "bind ");
-    if (block.kind == BlockKind::remove) verb = terminal_.tinted(Tint::red, "delete ");
+    if (block.kind == BlockKind::remove) verb = terminal_.tinted(Tint::red, block.is_hidden ? "take away " : "delete ");
     return fmt::format("{}{}  {}", verb, object(bunch.connection, block.guid, parent), faint(notes));
 }
 
 std::string TreeView::call_line(const detail::TracedCall& call) const {
+    if (const std::optional<std::string> answer = answer_text(call, max_value_bytes_))
+        return terminal_.tinted(Tint::magenta, "answer ") + *answer;
     const std::string list = value_text(call.arguments, max_value_bytes_);
-    return fmt::format("{}{}({}){}", terminal_.tinted(Tint::magenta, "rpc "), detail::json_escaped(call.name),
-                       list.substr(1, list.size() - 2), faint(call.reliable ? "  reliable" : ""));
+    const std::string verb = call.request ? fmt::format("request {} ", *call.request) : "rpc ";
+    return fmt::format("{}{}({}){}", terminal_.tinted(Tint::magenta, verb), detail::json_escaped(call.name),
+                       list.substr(1, list.size() - 2), faint(call.reliable && !call.request ? "  reliable" : ""));
 }
 
 void TreeView::add_values(Outline& outline, Outline::Node parent, const Value::Record& values) const {

@@ -8,7 +8,11 @@ void ClientEvidence::read(const Content& content, const Question& question, cons
     if (const auto* bunch = std::get_if<Bunch>(&content)) {
         // The early parts of an open do not name their actor yet.
         const bool may_concern = bunch->actor == question.object->actor || !bunch->actor;
-        if (!bunch->sent && bunch->connection == question.connection && may_concern) packets.insert(bunch->packet);
+        if (bunch->sent || bunch->connection != question.connection) return;
+        if (!bunch->was_on_wire())
+            joints.insert(bunch->joint->id);
+        else if (may_concern)
+            packets.insert(bunch->packet);
     }
     const auto* record = std::get_if<Event>(&content);
     if (record == nullptr) return;

@@ -17,6 +17,7 @@ struct ClientEvidence {
     bool is_present = false;
     std::set<std::uint64_t> packets;                    ///< Those that brought it a bunch of the subject's actor.
     std::map<std::string, NetGuid> pending_references;  ///< By property.
+    std::set<std::uint64_t> joints;                     ///< Those that it has applied.
     bool is_filtered = false;
     Timeline timeline;
 };

@@ -52,10 +52,15 @@ void DeliveryTracker::read_record(const Event& record) {
 }
 
 void DeliveryTracker::read_object(const Event& record) {
-    if (record.text("path") != object_.path || record.guid != object_.guid) return;
+    if (record.guid != object_.guid || (!record.guid && record.text("path") != object_.path)) return;
     if (record.text("state") == "gone") return timeline_.add(record.tick, "The server destroyed it.");
     read_values(record);
     const std::string with = value_.empty() ? "" : fmt::format(", with {} = {}", question_.property, value_);
+    if (record.find("moved_from") != nullptr) {
+        ++revision_;
+        return timeline_.add(record.tick, fmt::format("The server moved it from {} to {}{}.", record.text("moved_from"),
+                                                      record.text("path"), with));
+    }
     const bool is_old = record.find("earlier") != nullptr;
     timeline_.add(record.tick, fmt::format("The server {} it{}.", is_old ? "already had" : "created", with));
 }
@@ -84,7 +89,7 @@ void DeliveryTracker::read_decision(const Event& decision) {
     if (decision.tick == caught_up_at_) ++revision_;
     if (arrived_revision_ == revision_) return;
     timeline_.add_routine(decision.tick,
-                          fmt::format("It had to wait: {}.", schedule_reason(decision, question_.client)));
+                          fmt::format("It had to wait: {}.", schedule_reason(decision, question_.client, index_)));
 }
 
 void DeliveryTracker::read_relevance(const Event& decision) {
@@ -157,6 +162,7 @@ void DeliveryTracker::read_bunch(const Bunch& bunch) {
     }
     const bool carries_now = carries(bunch);
     sent->carries = sent->carries || carries_now;
+    sent->joint = bunch.joint ? bunch.joint->id : 0;
     if (!sent->carries && !bunch.part) return;
 
     const std::size_t part = bunch.part ? bunch.part->index : 0;
@@ -169,6 +175,7 @@ void DeliveryTracker::read_bunch(const Bunch& bunch) {
     if (has_arrived) {
         arrived_revision_ = sent->revision;
         arrived_in_ = bunch.packet;
+        arrived_joint_ = sent->joint;
         losses_ = 0;
     }
     timeline_.add_routine(bunch.tick, fmt::format("Packet {} carried it{}{}.", bunch.packet,
@@ -190,6 +197,7 @@ void DeliveryTracker::read_delivery_status(const Event& status) {
         } else if (sent.acked.size() == sent.parts) {
             arrived_revision_ = sent.revision;
             arrived_in_ = packet;
+            arrived_joint_ = sent.joint;
             losses_ = 0;
             timeline_.add_routine(status.tick, fmt::format("{} acked packet {}.", question_.client, packet));
         }
@@ -254,7 +262,8 @@ std::optional<Verdict> DeliveryTracker::verdict_on_interest() const {
             true, "from_level",
             fmt::format("{} has it from the level's file: the server has not changed it, so nothing is sent.", client)};
     }
-    if (wait_ && wait_->text("state") == "behind_close") return lacks("behind_close", schedule_reason(*wait_, client));
+    if (wait_ && wait_->text("state") == "behind_close")
+        return lacks("behind_close", schedule_reason(*wait_, client, index_));
     if (state != "relevant") {
         const std::string who = object_.guid == object_.actor ? "it" : "its actor";
         Verdict verdict = lacks("not_relevant", fmt::format("{} is not relevant to {}: {}", who, client,
@@ -266,14 +275,21 @@ std::optional<Verdict> DeliveryTracker::verdict_on_interest() const {
     return std::nullopt;
 }
 
+bool DeliveryTracker::is_held_by_client() const {
+    return arrived_joint_ != 0 && wait_ && wait_->natural("joint") == arrived_joint_ &&
+           !evidence_.joints.contains(arrived_joint_);
+}
+
 Verdict DeliveryTracker::verdict_on_delivery() const {
+    if (arrived_revision_ == revision_ && is_held_by_client())
+        return lacks("tied", schedule_reason(*wait_, question_.client, index_));
     if (arrived_revision_ == revision_) return verdict_on_arrival();
     const std::string& client = question_.client;
     if (wait_ && (sent_revision_ < revision_ || in_flight_.empty())) {
         const bool is_starved = wait_->text("state") == "over_budget";
         return lacks(is_starved ? "starved" : std::string(wait_->text("state")),
                      fmt::format("it has {} since tick {}: {}", is_starved ? "been starved" : "waited", wait_->tick,
-                                 schedule_reason(*wait_, client)));
+                                 schedule_reason(*wait_, client, index_)));
     }
     if (losses_ > 0) {
         const std::string which =

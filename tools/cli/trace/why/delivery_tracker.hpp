@@ -37,6 +37,7 @@ private:
         std::size_t parts = 1;
         std::set<std::size_t> acked{};
         std::set<std::size_t> received{};
+        std::uint64_t joint = 0;
     };
     struct SentPart {
         std::shared_ptr<SentBunch> sent;
@@ -58,6 +59,8 @@ private:
     std::optional<Verdict> verdict_on_interest() const;
     Verdict verdict_on_delivery() const;
     Verdict verdict_on_arrival() const;
+    /// Whether the client has the bunch, and holds it until the rest of its joint has come.
+    bool is_held_by_client() const;
     Verdict lacks(std::string cause, const std::string& reason) const;
     /// "It", or the actor whose channel carries it.
     std::string carrier() const;
@@ -85,7 +88,8 @@ private:
     std::uint64_t revision_ = 0;
     std::uint64_t sent_revision_ = 0;
     std::uint64_t arrived_revision_ = 0;
-    std::uint64_t arrived_in_ = 0;  ///< The packet; zero if the trace did not see it.
+    std::uint64_t arrived_in_ = 0;     ///< The packet; zero if the trace did not see it.
+    std::uint64_t arrived_joint_ = 0;  ///< Zero unless it arrived as a part of one.
     std::uint64_t last_packet_ = 0;
     std::uint64_t losses_ = 0;  ///< Since the last arrival.
     std::uint64_t last_lost_ = 0;

@@ -64,7 +64,8 @@ void MatchIndex::learn_object(const Event& record) {
             objects_[same != by_guid_.end() ? same->second : known->second].gone_at = record.tick;
         return;
     }
-    if (is_known && objects_[known->second].guid == record.guid) return;
+    const std::optional<std::size_t> moved = find_moved(record);
+    if (!moved && is_known && objects_[known->second].guid == record.guid) return;
 
     TracedObject member{.path = path,
                         .class_name = record.class_name,
@@ -80,9 +81,31 @@ void MatchIndex::learn_object(const Event& record) {
     if (const auto* fields = values != nullptr ? values->as<Value::Record>() : nullptr) {
         for (const Value::Field& field : *fields) member.properties.push_back(field.name);
     }
-    by_path_[path] = objects_.size();
-    if (record.guid) by_guid_[record.guid] = objects_.size();
-    objects_.push_back(std::move(member));
+    const std::size_t index = moved.value_or(objects_.size());
+    if (moved) {
+        const TracedObject& before = objects_[index];
+        member.first_tick = before.first_tick;
+        member.is_older_than_trace = before.is_older_than_trace;
+        by_former_path_[before.path] = index;
+        if (const auto old = by_path_.find(before.path); old != by_path_.end() && old->second == index)
+            by_path_.erase(old);
+    } else {
+        objects_.emplace_back();
+    }
+    by_path_[path] = index;
+    if (record.guid) by_guid_[record.guid] = index;
+    objects_[index] = std::move(member);
+}
+
+std::optional<std::size_t> MatchIndex::find_moved(const Event& record) const {
+    // It may also have moved while the trace was off.
+    if (const auto same = by_guid_.find(record.guid); same != by_guid_.end()) {
+        const TracedObject& known = objects_[same->second];
+        if (!known.gone_at && known.path != record.text("path")) return same->second;
+    }
+    const auto former =
+        record.find("moved_from") != nullptr ? by_path_.find(record.text("moved_from")) : by_path_.end();
+    return former != by_path_.end() ? std::optional(former->second) : std::nullopt;
 }
 
 const TracedObject* MatchIndex::find(NetGuid guid) const {
@@ -97,6 +120,8 @@ std::string MatchIndex::name_of(NetGuid guid) const {
 
 std::vector<const TracedObject*> MatchIndex::matches(std::string_view text) const {
     if (const auto exact = by_path_.find(text); exact != by_path_.end()) return {&objects_[exact->second]};
+    if (const auto former = by_former_path_.find(text); former != by_former_path_.end())
+        return {&objects_[former->second]};
     if (const std::optional<std::uint64_t> number =
             parse_natural(std::string(text.substr(text.starts_with('#') ? 1 : 0)))) {
         if (const TracedObject* member = find({*number})) return {member};

@@ -51,12 +51,15 @@ public:
 
 private:
     void learn_object(const Event& record);
+    /// The object that the record describes again after a move, if any.
+    std::optional<std::size_t> find_moved(const Event& record) const;
     std::vector<const TracedObject*> matches(std::string_view text) const;
     Result<Question> find_subject(std::string_view subject) const;
     Error unknown_subject(std::string_view subject) const;
 
     std::vector<TracedObject> objects_;
     std::map<std::string, std::size_t, std::less<>> by_path_;
+    std::map<std::string, std::size_t, std::less<>> by_former_path_;  ///< Of objects that have moved.
     std::map<NetGuid, std::size_t> by_guid_;
     std::map<std::string, std::uint32_t> players_;
 };

@@ -2,6 +2,9 @@
 #include "show/value_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <span>
 
 namespace sheaf::trace {
 namespace {
@@ -20,6 +23,58 @@ std::string distance_reason(const Event& decision, const std::string& client) {
                        figure_in(decision, "distance"), client, figure_in(decision, "radius"));
 }
 
+/// Empty if the member is absent or no list.
+std::span<const Value> list_in(const Value* member) {
+    const auto* list = member != nullptr ? member->as<Value::List>() : nullptr;
+    return list != nullptr ? *list : std::span<const Value>();
+}
+
+/// As in `in its party 'red' (no)`.
+std::string group_need(const Value& group) {
+    const auto text = [&](std::string_view member) {
+        const Value* value = group.find(member);
+        return value != nullptr && value->as<std::string>() != nullptr ? *value->as<std::string>() : std::string();
+    };
+    const std::string kind = text("kind").empty() ? "group" : text("kind");
+    if (text("group").empty()) return fmt::format("in its {} (it has none)", kind);
+    const Value* member = group.find("member");
+    return fmt::format("in its {} '{}' ({})", kind, text("group"),
+                       member != nullptr && *member == Value{true} ? "yes" : "no");
+}
+
+std::string combined_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
+    constexpr std::size_t most_bytes = 40;
+    const NetGuid leader{decision.natural("leader")};
+    std::vector<std::string> alternatives;
+    for (const Value& alternative : list_in(decision.find("any_of"))) {
+        std::vector<std::string> needs;
+        if (const Value* radius = alternative.find("radius"))
+            needs.push_back("within " + value_text(*radius, most_bytes));
+        for (const Value& group : list_in(alternative.find("groups"))) needs.push_back(group_need(group));
+        if (alternative.find("with_owner") != nullptr)
+            needs.push_back("able to see " + (leader ? index.name_of(leader) : "its owner (it has none)"));
+        if (alternative.find("custom") != nullptr) needs.emplace_back("accepted by its is_relevant_to");
+        alternatives.push_back(fmt::to_string(fmt::join(needs, " and ")));
+    }
+    const std::string rule = fmt::format("{} must be {}", client, fmt::join(alternatives, ", or "));
+    if (decision.find("radius") == nullptr) return rule;
+    if (decision.find("distance") == nullptr)
+        return fmt::format("{}; {} has no view target to measure from", rule, client);
+    return fmt::format("{}; at tick {} it was {} from {}'s viewpoint", rule, decision.tick,
+                       figure_in(decision, "distance"), client);
+}
+
+std::string tie_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
+    std::vector<std::string> names;
+    for (const Value& other : list_in(decision.find("with"))) {
+        if (const auto* guid = other.as<std::uint64_t>()) names.push_back(index.name_of({*guid}));
+    }
+    const std::string tie = fmt::format("it is sent together with {}", fmt::join(names, ", "));
+    if (decision.find("joint") == nullptr) return tie + ", and one of those has a reliable bunch to finish first";
+    return fmt::format("{}, and {} holds each part of joint {} until it has them all", tie, client,
+                       decision.natural("joint"));
+}
+
 }  // namespace
 
 std::string relevance_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
@@ -28,6 +83,7 @@ std::string relevance_reason(const Event& decision, const std::string& client, c
     if (rule == "custom") return fmt::format("its is_relevant_to says {}", is_relevant ? "yes" : "no");
     if (rule == "always") return "it is always relevant";
     if (decision.find("owned") != nullptr) return client + " owns it";
+    if (rule == "combined") return combined_reason(decision, client, index);
     if (rule == "distance") return distance_reason(decision, client);
     if (rule == "owner_only") return fmt::format("only its owner sees it, and {} does not own it", client);
     if (rule == "group") {
@@ -46,11 +102,17 @@ std::string condition_reason(const Event& decision, const std::string& client) {
     const std::string_view condition = decision.text("condition");
     if (condition == "owner_only") return fmt::format("is owner-only, and {} does not own the actor", client);
     if (condition == "skip_owner") return fmt::format("skips the owner, and {} owns the actor", client);
-    if (condition == "group_only") return fmt::format("is group-only, and {} is not in the actor's group", client);
+    if (condition == "group_only") {
+        const std::string_view kind = decision.text("kind").empty() ? "group" : decision.text("kind");
+        if (decision.flag("and_owner"))
+            return fmt::format("is for the actor's {} and its owner, and {} is neither a member nor the owner", kind,
+                               client);
+        return fmt::format("is group-only, and {} is not in the actor's {}", client, kind);
+    }
     return fmt::format("has the condition {}", condition);
 }
 
-std::string schedule_reason(const Event& decision, const std::string& client) {
+std::string schedule_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
     const std::string_view state = decision.text("state");
     if (state == "over_budget") {
         return fmt::format(
@@ -63,6 +125,7 @@ std::string schedule_reason(const Event& decision, const std::string& client) {
         return fmt::format("its class's update rate allows one update in {} s",
                            seconds != nullptr ? fmt::format("{:.3g}", *seconds) : figure_in(decision, "interval"));
     }
+    if (state == "tied") return tie_reason(decision, client, index);
     if (state == "behind_split") return "a split bunch must be acked first";
     if (state == "behind_close") return "its channel's close must be acked before it opens again";
     if (state == "paused") return fmt::format("the server sends {} only acks, as while it loads a module", client);

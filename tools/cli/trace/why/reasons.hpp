@@ -11,7 +11,7 @@ namespace sheaf::trace {
 /// For a `decision` about relevance, whichever way it went.
 std::string relevance_reason(const Event& decision, const std::string& client, const MatchIndex& index);
 std::string condition_reason(const Event& decision, const std::string& client);
-std::string schedule_reason(const Event& decision, const std::string& client);
+std::string schedule_reason(const Event& decision, const std::string& client, const MatchIndex& index);
 /// For an object that does not replicate.
 std::string local_reason(const TracedObject& object, const std::string& client);
 

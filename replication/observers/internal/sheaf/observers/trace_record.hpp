@@ -24,6 +24,8 @@ struct TracedCall {
     std::string name;
     bool reliable = false;
     Value arguments;  ///< A list.
+    /// Of a request. Its answer has the same id as its first argument.
+    std::optional<std::uint64_t> request{};
 };
 
 struct TracedBlock {
@@ -36,11 +38,21 @@ struct TracedBlock {
     /// [id]}`.
     Value::Record properties;
     std::vector<TracedCall> calls;
+    std::uint64_t number = 0;  ///< Of a subobject that is created or bound. A move gives it a new one.
+    bool is_hidden = false;    ///< Of a removal: the object lives on at the server, where it is hidden or has moved.
 };
 
 struct TracedPart {
     std::size_t index = 0;
     std::size_t count = 0;
+};
+
+/// Reliable bunches that the client holds until it has them all.
+struct TracedJoint {
+    std::uint64_t id = 0;
+    std::size_t parts = 0;
+    /// The record was not on the wire. It lists a bunch that the client had held, as it applies the joint.
+    bool is_applied = false;
 };
 
 /// A run of bits that mean one thing.
@@ -85,11 +97,17 @@ struct TracedBunch {
     NetGuid level;
     Value::Record spawn;  ///< The location, rotation, scale and velocity that are not the default.
     std::vector<TracedBlock> blocks;
+    /// The same in all fragments and repeats of one reliable bunch. Zero for any other.
+    std::uint64_t reliable_id = 0;
+    std::optional<TracedJoint> joint{};
+    std::vector<std::string> group_kinds{};  ///< As in `BunchHeader`.
 
     // The rest is only written: `read_bunch_record` leaves it empty.
     bool undescribed = false;  ///< It was encoded before the trace began, so its blocks are not known.
     std::optional<TracedBits> wire;
-    std::optional<TracedBits> body;  ///< Of a split bunch, on the part that lists its blocks.
+    std::optional<TracedBits> body;  ///< Of a split or held bunch, on the record that lists its blocks.
+
+    [[nodiscard]] bool was_on_wire() const { return !joint || !joint->is_applied; }
 };
 
 /// `destroyed`, `irrelevant` or `travel`; empty for `none`.

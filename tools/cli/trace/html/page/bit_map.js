@@ -137,13 +137,13 @@ export function renderBitMap(app) {
     hideTip();
     fill('bits-of', bunch ? [counted(bunch.bits, 'bit')] : []);
     fill('legend', legendOf([...spansOf(bunch), ...spansOf(bunch?.body)]));
-    if (!bunch?.hex) {
+    if (!bunch?.hex && !bunch?.body?.hex) {
         fill('bits', [], bunch ? 'This trace does not record the bits.' : 'Choose a bunch to see its bits.');
         return;
     }
     const body = bunch.body?.hex
         ? [element('h3', '', 'All parts put together'), ...bitGrid(app, bunch, bunch.body)]
         : [];
-    fill('bits', [...bitGrid(app, bunch, bunch), ...body]);
+    fill('bits', [...(bunch.hex ? bitGrid(app, bunch, bunch) : []), ...body]);
     if (app.view.block) byId('bits').querySelector('.piece:not(.dimmed)')?.scrollIntoView({ block: 'nearest' });
 }

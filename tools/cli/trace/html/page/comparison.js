@@ -33,6 +33,7 @@ function obstacle(decisions, about, property = '') {
     const { state, ...details } = decision;
     if (typeof state !== 'string' || unremarkableStates.includes(state)) return '';
     const words = Object.entries(details).map(([name, value]) => {
+        if (typeof value === 'object') return `${name} ${valueText(value)}`;
         const text = typeof value === 'number' ? String(Number(value.toFixed(2))) : String(value);
         return name === 'condition' ? text : `${name} ${text}`;
     });

@@ -36,6 +36,7 @@ function bunchRow({ match, view, update }, bunch) {
     const remarks = [
         bunch.close,
         bunch.part && `part ${bunch.part.index + 1}/${bunch.part.count}`,
+        bunch.joint && `${bunch.joint.applied ? 'applied with' : 'in'} joint ${bunch.joint.id}`,
         bunch.superseded && 'superseded',
     ];
     return button(
@@ -53,6 +54,12 @@ function bunchRow({ match, view, update }, bunch) {
  */
 function detailLine(name, text) {
     return element('div', 'detail', span('faint', `${name} `), brief(text));
+}
+
+/** @param {Call} call */
+function callKind(call) {
+    if (call.request !== undefined) return `request ${call.request}`;
+    return call.reliable ? 'reliable rpc' : 'rpc';
 }
 
 /** @param {Record<string, unknown> | undefined} values */
@@ -75,14 +82,14 @@ function blockRows({ match, view, update }, block) {
         button(
             rowClasses(isSelected),
             choose,
-            verb && span(`tag ${verb}`, verb),
+            verb && span(`tag ${verb}`, block.hidden ? 'take away' : verb),
             span('grow', nameOf(match.names, block.guid), span('guid', ` #${block.guid}`)),
             span('size', `${block.bits ?? 0} b`),
         ),
         ...(outer ? [detailLine('outer', outer)] : []),
         ...valueLines(block.guid === view.bunch?.actor ? view.bunch.spawn : undefined),
         ...valueLines(block.properties),
-        ...(block.rpcs ?? []).map((call) => detailLine(call.reliable ? 'reliable rpc' : 'rpc', callText(call))),
+        ...(block.rpcs ?? []).map((call) => detailLine(callKind(call), callText(call))),
     ];
 }
 

@@ -2,7 +2,7 @@
 
 /** @typedef {{offset: number, bits: number, what: string, guid?: number, name?: string}} Span */
 /** @typedef {{bits: number, hex?: string, spans?: Span[]}} Bits */
-/** @typedef {{name: string, reliable?: boolean, args?: unknown}} Call */
+/** @typedef {{name: string, reliable?: boolean, args?: unknown, request?: number}} Call */
 /** @typedef {{id: number, value: unknown, order?: number, keyed?: boolean}} ContainerElement */
 /** @typedef {{replace: boolean, set: ContainerElement[], remove: number[]}} ContainerEdit */
 
@@ -14,6 +14,7 @@
  * @property {boolean} [created]
  * @property {boolean} [bound]
  * @property {boolean} [deleted]
+ * @property {boolean} [hidden]
  * @property {boolean} [actor_is_outer]
  * @property {number} [outer]
  * @property {Record<string, unknown>} [properties]
@@ -30,6 +31,7 @@
  * @property {boolean} [superseded]
  * @property {string | null} [close]
  * @property {{index: number, count: number}} [part]
+ * @property {{id: number, parts: number, applied?: boolean}} [joint]
  * @property {{guid: number, name: string}[]} exports
  * @property {number} [archetype]
  * @property {Record<string, unknown>} [spawn]
