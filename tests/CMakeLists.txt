@@ -57,7 +57,7 @@ add_subdirectory(compatibility/formats)
 add_subdirectory(docs)
 
 # These are projects of their own. Building them here too puts them under Sheaf's warnings, sanitizers and linters.
-foreach(sample IN ITEMS starter cards)
+foreach(sample IN ITEMS starter cards rpg)
     add_subdirectory("${PROJECT_SOURCE_DIR}/tools/samples/${sample}" "${PROJECT_BINARY_DIR}/tools/samples/${sample}")
     sheaf_set_test_options(${sample})
     sheaf_set_test_options(${sample}_test)

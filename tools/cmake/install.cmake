@@ -66,7 +66,8 @@ if(PROJECT_IS_TOP_LEVEL)
         install(DIRECTORY tools/samples/arena/content/ DESTINATION "${arena_folder}/arena.content")
     endif()
 
-    install(DIRECTORY tools/samples/starter tools/samples/cards DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf" PATTERN build EXCLUDE)
+    install(DIRECTORY tools/samples/starter tools/samples/cards tools/samples/rpg
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf" PATTERN build EXCLUDE)
     install(DIRECTORY tools/deploy/agones DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf")
     install(FILES README.md TYPE DOC OPTIONAL)
     install(DIRECTORY docs TYPE DOC)
