@@ -38,4 +38,20 @@ TEST_CASE("lifetimes.md: players, parties, the census and the level check") {
     CHECK(world.subsystem<CensusSubsystem>()->arrivals == 1);
 }
 
+TEST_CASE("lifetimes.md: a name tag is written on the server and for its own player") {
+    sheaf::testing::Match match({.modules = {campaign_module()}, .link = {.loss = 0.2}});
+    const auto& mode = match.world().spawn<sheaf::GameMode>();
+    const sheaf::testing::MatchClient& ada = match.join("ada");
+    const sheaf::testing::MatchClient& bob = match.join("bob");
+    match.settle_paused();
+    sheaf::Pawn& pawn = *mode.controller_of(ada.connection())->pawn();
+    const NameTag& on_server = pawn.add_component<NameTag>();
+    const NameTag& for_ada = ada.find(pawn)->add_component<NameTag>();
+    const NameTag& for_bob = bob.find(pawn)->add_component<NameTag>();
+    match.step();
+    CHECK(on_server.text == "ada");
+    CHECK(for_ada.text == "ada");
+    CHECK(for_bob.text.empty());
+}
+
 }  // namespace docs::lifetimes
