@@ -12,6 +12,9 @@ ClientDirector::ClientDirector(sheaf::GameInstance& game, std::uint64_t seed, co
 
 void ClientDirector::take_turn() {
     if (stage_.dice.percent(stage_.mix.client_call_percent)) call_server();
+    if (stage_.dice.percent(stage_.mix.request_percent)) {
+        if (Piece* piece = stage_.any_piece_with_cargo()) request(*piece);
+    }
     if (stage_.mix.game_mode.empty() || !stage_.dice.one_in(4)) return;
     for (Runner* runner : stage_.world().actors<Runner>()) {
         if (!runner->is_locally_owned()) continue;
@@ -27,9 +30,16 @@ void ClientDirector::call_server() {
 
 void ClientDirector::call_server(Piece& piece, const sheaf::Ref<sheaf::Object>& about) {
     Dice& dice = stage_.dice;
+    if (stage_.mix.request_percent > 0 && dice.one_in(3)) return request(piece);
     const Rpc rpc = dice.among({Rpc::order, Rpc::petition, Rpc::petition, Rpc::murmur});
     actions::call(stage_, piece, rpc,
                   {.about = about, .padding = stage_.any_text(dice.one_in(12) ? dice.below(4000) : 0)});
+}
+
+void ClientDirector::request(Piece& piece) {
+    const std::size_t padding = stage_.dice.one_in(12) ? stage_.dice.below(4000) : 0;
+    stage_.witness.listener->request(piece, {.padding = stage_.any_text(padding)});
+    stage_.tally.add(Event::requests);
 }
 
 void ClientDirector::react(Piece& piece, Hook hook) {

@@ -31,6 +31,7 @@ public:
 private:
     void react(Piece& piece, Hook hook);
     void call_server(Piece& piece, const sheaf::Ref<sheaf::Object>& about);
+    void request(Piece& piece);
 
     Stage stage_;
     Powers powers_;

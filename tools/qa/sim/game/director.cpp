@@ -1,5 +1,6 @@
 #include "game/director.hpp"
 
+#include "game/joint_actions.hpp"
 #include "game/object_actions.hpp"
 #include "game/value_actions.hpp"
 
@@ -19,6 +20,7 @@ Director::Director(sheaf::GameInstance& game, std::uint64_t seed, const Mix& mix
     : stage_(game, seed, mix, tally), powers_(std::move(powers)) {
     stage_.witness.react = [this](Piece& piece, Hook hook) { react(&piece, hook); };
     stage_.witness.greet = [this](Piece& controller) { greet(controller); };
+    stage_.witness.serve = [this](Piece& target, std::vector<Id>& changed) { serve(target, changed); };
     const auto on_signal = [this](auto& /*subject*/) { react(nullptr, Hook::other); };
     subscriptions_.push_back(game.logged_in.subscribe([this](sheaf::Connection& player) { welcome(player); }));
     subscriptions_.push_back(game.logging_out.subscribe(on_signal));
@@ -34,6 +36,7 @@ Director::~Director() {
     turns_.cancel();
     stage_.witness.react = nullptr;
     stage_.witness.greet = nullptr;
+    stage_.witness.serve = nullptr;
 }
 
 void Director::take_turn() {
@@ -121,6 +124,24 @@ void Director::react(Piece* piece, Hook hook) {
     --depth_;
 }
 
+void Director::serve(Piece& target, std::vector<Id>& changed) {
+    if (!is_playing) return;
+    Dice& dice = stage_.dice;
+    ++depth_;
+    for (int count = dice.among({0, 1, 1, 3}); count > 0; --count) {
+        if (Piece* piece = stage_.any_piece()) changed.push_back(actions::change_surely(stage_, *piece));
+    }
+    // The handler may go on to hide, move or destroy its own object.
+    stage_.favourite = sheaf::cast<sheaf::Actor>(&target.root().object());
+    const Action action = dice.one_in(3) ? stage_.mix.any_action(dice) : Action::count;
+    if (action == Action::move_part && target.outer_piece() != nullptr)
+        actions::move_part(stage_, target);
+    else if (action != Action::switch_feature && action != Action::flood)
+        act(action);
+    stage_.witness.listener->note_moment();
+    --depth_;
+}
+
 void Director::travel() {
     const std::size_t level = stage_.mix.is_tour ? 2 : stage_.dice.one_in(4) ? 1 : 0;
     stage_.game.travel(game_levels(stage_.mix.game_mode).at(level));
@@ -149,11 +170,13 @@ void Director::act(Action action) {
             return;
         case Action::flood: return with(stage_.any_piece_with_cargo(), actions::flood);
         case Action::travel: return travel();
+        case Action::send_together: return actions::send_together(stage_);
         case Action::move: return with(stage_.any_actor(), actions::move);
         case Action::change_visibility: return with(stage_.any_part(), actions::change_visibility);
         case Action::change_owner: return with(stage_.any_actor(), actions::change_owner);
         case Action::change_group: return with(stage_.any_actor(), actions::change_group);
         case Action::change_relevance: return with(stage_.any_actor(), actions::change_relevance);
+        case Action::move_part: return with(actions::any_movable(stage_), actions::move_part);
         case Action::possess: return actions::possess(stage_);
         case Action::remove_part: return with(stage_.any_part(), actions::remove_part);
         case Action::destroy: return with(stage_.any_actor(), actions::destroy);

@@ -36,6 +36,7 @@ private:
     void greet(Piece& piece);
     /// `piece` is null for a signal of the game instance.
     void react(Piece* piece, Hook hook);
+    void serve(Piece& target, std::vector<Id>& changed);
     void act(Action action);
     void travel();
 

@@ -6,7 +6,8 @@ namespace sim {
 namespace {
 
 /// In the order of `Action`.
-constexpr std::array usual_weights{60, 2, 200, 140, 80, 40, 80, 160, 2, 6, 80, 60, 60, 50, 70, 30, 70, 30, 6, 3};
+constexpr std::array usual_weights{60, 2,  200, 140, 80, 40, 80, 160, 2,  6, 40,
+                                   80, 60, 60,  50,  70, 80, 30, 70,  30, 6, 3};
 static_assert(usual_weights.size() == static_cast<std::size_t>(Action::count));
 
 }  // namespace
@@ -21,6 +22,12 @@ Mix Mix::draw(Dice& dice) {
     mix.largest_value = dice.among<std::size_t>({1500, 4000, 4000, 12'000, 60'000});
     mix.hidden_percent = dice.among({0, 30, 80});
     mix.client_call_percent = dice.among({0, 10, 40});
+    mix.request_percent = dice.among({0, 0, 10, 40});
+    mix.has_named_groups = dice.one_in(2);
+    mix.moves_to_subsystems = dice.one_in(4);
+    if (mix.weight(Action::move_part) > 0) mix.weight(Action::add_part) += 40;
+    // Some games tie nothing, so that their channels stay on the shared baselines.
+    if (dice.one_in(4)) mix.request_percent = mix.weight(Action::send_together) = mix.weight(Action::move_part) = 0;
     mix.has_pulse = mix.weight(Action::write_large) > 0 || dice.one_in(3);
     mix.game_mode = dice.among({"", "", "", "", "Stroll", "Stroll", "Race"});
     mix.reaction_percent = dice.among({0, 0, 0, 2, 10, 30});

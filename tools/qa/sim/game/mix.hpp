@@ -21,12 +21,14 @@ enum class Action : std::uint8_t {
     call,
     flood,
     travel,
+    send_together,
     // These may change who sees what.
     move,
     change_visibility,
     change_owner,
     change_group,
     change_relevance,
+    move_part,
     possess,
     remove_part,
     destroy,
@@ -51,6 +53,12 @@ struct Mix {
     int hidden_percent = 0;
     /// How likely each client is to call the server on a tick.
     int client_call_percent = 0;
+    /// How likely each client is to make a request on a tick.
+    int request_percent = 0;
+    /// Whether actors have parties and guilds, and relevance rules combine.
+    bool has_named_groups = false;
+    /// Whether subobjects also move to and from world and game-instance subsystems.
+    bool moves_to_subsystems = false;
     bool has_pulse = false;
     /// The class that each level places, or empty.
     std::string game_mode{};

@@ -54,6 +54,8 @@ public:
     sheaf::ReplicatedMap<int, std::string> plans;
     sheaf::Replicated<std::string> bulk;
     sheaf::Replicated<std::string> vault;
+    sheaf::Replicated<std::uint64_t> rumour;
+    sheaf::Replicated<std::uint64_t> creed;
     sheaf::Replicated<Crate> crate;
     sheaf::ReplicatedArray<Target> allies;
 
@@ -68,11 +70,14 @@ public:
         }
         return send_as<Rpc::murmur>(parcel, addressee);
     }
+    std::optional<sheaf::PendingAnswer<std::uint32_t>> ask(const Parcel& parcel) override {
+        return this->template request<&WithCargo::buy>(parcel);
+    }
 
 protected:
     WithCargo() {
-        this->cargo = {&this->serial, &this->open, &this->gauge, &secret, &badge, &gossip, &target,
-                       &list,         &plans,      &bulk,        &vault,  &crate, &allies};
+        this->cargo = {&this->serial, &this->open, &this->gauge, &secret, &badge,  &gossip, &target, &list,
+                       &plans,        &bulk,       &vault,       &crate,  &allies, &rumour, &creed};
     }
 
     template <class T>
@@ -91,6 +96,13 @@ protected:
             .template on_rep<&WithCargo::on_plans>();
         type.template property<&WithCargo::bulk>("bulk");
         type.template property<&WithCargo::vault>("vault").owner_only();
+        type.template property<&WithCargo::rumour>("rumour")
+            .group_only("party")
+            .template on_rep<&WithCargo::on_rumour>();
+        type.template property<&WithCargo::creed>("creed")
+            .group_only("guild")
+            .and_owner()
+            .template on_rep<&WithCargo::on_creed>();
         type.template property<&WithCargo::crate>("crate")
             .template on_rep<&WithCargo::on_crate>()
             .template member<&Crate::weights>()
@@ -108,6 +120,7 @@ protected:
         type.template server_rpc<&WithCargo::receive<Rpc::murmur>>("murmur").open_to_all();
         auto order = type.template server_rpc<&WithCargo::receive<Rpc::order>>("order").reliable();
         if constexpr (is_ownerless) order.open_to_all();
+        type.template server_request<&WithCargo::buy>("buy").open_to_all().template validate<&WithCargo::may_buy>();
     }
 
     void on_construct() override {
@@ -130,6 +143,11 @@ private:
         this->run(Which, parcel);
     }
 
+    bool may_buy(const Parcel& parcel) { return this->admit(parcel); }
+    sheaf::Result<std::uint32_t> buy(const Parcel& parcel) { return this->serve(parcel); }
+
+    void on_rumour(std::uint64_t previous) { this->notify(field::rumour, previous); }
+    void on_creed(std::uint64_t previous) { this->notify(field::creed, previous); }
     void on_secret(std::uint64_t previous) { this->notify(field::secret, previous); }
     void on_gossip(const std::string& previous) { this->notify(field::gossip, digest_of(previous)); }
     void on_target() { this->notify(field::target); }

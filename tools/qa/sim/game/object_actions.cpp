@@ -23,6 +23,33 @@ Piece& add_item(Stage& stage, sheaf::Object& outer) {
     return item;
 }
 
+void set_named_group(Stage& stage, sheaf::Actor& actor) {
+    const char* const kind = stage.dice.one_in(2) ? "party" : "guild";
+    actor.set_group(kind, stage.dice.one_in(5) ? "" : stage.any_group());
+    stage.tally.add(Event::named_group_changes);
+}
+
+void combine_rules(Stage& stage, sheaf::Actor& actor, Piece& piece) {
+    const Relevance close = Relevance::within(80);
+    const Relevance wide = Relevance::within(130);
+    const Relevance party = Relevance::group("party");
+    const Relevance guild = Relevance::group("guild");
+    const Term in_party{.groups = if_in_party};
+    const auto [relevance, terms] = stage.dice.among<std::pair<Relevance, std::vector<Term>>>(
+        {{party, {in_party}},
+         {party | guild, {in_party, {.groups = if_in_guild}}},
+         {party & Relevance::group(), {{.groups = if_in_party | if_in_group}}},
+         {close | party, {{80}, in_party}},
+         {wide & (party | guild), {{130, if_in_party}, {130, if_in_guild}}},
+         {close | (wide & guild), {{80}, {130, if_in_guild}}},
+         {Relevance::with_owner() | party, {{.follows = true}, in_party}},
+         {Relevance::with_owner() & wide, {{.radius = 130, .follows = true}}},
+         {(Relevance::custom() & guild) | close, {{.groups = if_in_guild, .is_listed = true}, {80}}}});
+    piece.terms = terms;
+    actor.set_relevance(relevance);
+    stage.tally.add(Event::combined_rules);
+}
+
 }  // namespace
 
 sheaf::Actor& spawn_drone(Stage& stage, int kind) {
@@ -52,6 +79,8 @@ void spawn(Stage& stage) {
     if (dice.percent(stage.mix.hidden_percent)) change_owner(stage, rover);
     if (dice.percent(stage.mix.hidden_percent)) change_relevance(stage, rover);
     if (dice.percent(stage.mix.hidden_percent)) rover.set_group(stage.any_group());
+    for (int count = stage.mix.has_named_groups ? dice.between(0, 3) : 0; count > 0; --count)
+        set_named_group(stage, rover);
     stage.tally.add(Event::spawns);
 }
 
@@ -127,7 +156,9 @@ void change_owner(Stage& stage, sheaf::Actor& actor) {
 
 void change_group(Stage& stage, sheaf::Actor& actor) {
     sheaf::Connection* player = stage.any_connection();
-    if (player == nullptr || stage.dice.one_in(3))
+    if (stage.mix.has_named_groups && stage.dice.one_in(3))
+        set_named_group(stage, actor);
+    else if (player == nullptr || stage.dice.one_in(3))
         actor.set_group(stage.dice.one_in(5) ? "" : stage.any_group());
     else if (stage.dice.one_in(3))
         player->leave_group(stage.any_group());
@@ -146,6 +177,9 @@ void change_relevance(Stage& stage, sheaf::Actor& actor) {
     } else if (sheaf::Actor* leader = choice == 1 && may_follow(actor) ? stage.any_older_than(actor) : nullptr) {
         piece.leader = leader;
         actor.tie_relevance_to(*leader);
+    } else if (stage.mix.has_named_groups && dice.one_in(2)) {
+        piece.invited = static_cast<Clients>(dice.bits());
+        combine_rules(stage, actor, piece);
     } else {
         piece.invited = static_cast<Clients>(dice.bits());
         actor.set_relevance(
@@ -158,10 +192,20 @@ void change_relevance(Stage& stage, sheaf::Actor& actor) {
 
 void change_visibility(Stage& stage, Piece& part) {
     using enum sheaf::Visibility;
-    const auto [visibility, conditions] = stage.dice.among<std::pair<sheaf::Visibility, Conditions>>(
-        {{everyone, 0}, {owner_only, if_owner}, {skip_owner, unless_owner}, {group_only, if_in_group}});
-    part.own_conditions = conditions;
-    part.object().find_outer<sheaf::Actor>()->set_subobject_visibility(part.object(), visibility);
+    using sheaf::GroupOnly;
+    const auto set = [&](const auto& choice) {
+        part.own_conditions = choice.second;
+        part.object().find_outer<sheaf::Actor>()->set_subobject_visibility(part.object(), choice.first);
+    };
+    if (stage.mix.has_named_groups && stage.dice.one_in(2)) {
+        set(stage.dice.among<std::pair<GroupOnly, Conditions>>({{GroupOnly("party"), if_in_party},
+                                                                {GroupOnly("guild"), if_in_guild},
+                                                                {GroupOnly("guild").and_owner(), if_in_guild_or_owner},
+                                                                {GroupOnly().and_owner(), if_in_group_or_owner}}));
+    } else {
+        set(stage.dice.among<std::pair<sheaf::Visibility, Conditions>>(
+            {{everyone, 0}, {owner_only, if_owner}, {skip_owner, unless_owner}, {group_only, if_in_group}}));
+    }
     if (stage.dice.one_in(2)) write(stage, part);
     stage.tally.add(Event::visibility_changes);
 }

@@ -24,9 +24,12 @@ std::uint64_t CachedDigest::of(const std::string& text) {
 }
 
 void Piece::learn_place() {
+    if (sheaf::Object* outer = object_.outer(); outer != outer_ && outer != nullptr) {
+        outer_ = outer;
+        outer_piece_ = of(outer);
+        if (outer_piece_ != nullptr) outer_piece_->learn_place();
+    }
     if (std::exchange(knows_place_, true)) return;
-    outer_piece_ = of(object_.outer());
-    if (outer_piece_ != nullptr) outer_piece_->learn_place();
     witness_ = object_.find_subsystem<Witness>();
     const auto* actor = sheaf::cast<sheaf::Actor>(&object_);
     is_stable_ = actor != nullptr ? actor->is_placed() : object_.outer()->find_inner("BuiltIn") == &object_;
@@ -66,6 +69,12 @@ Id Piece::id() {
     return id;
 }
 
+bool Piece::is_intact() {
+    if (is_stable() || object_.is_destroying()) return true;
+    return object_.net_guid().value == id() &&
+           (first_reference_.state() == sheaf::RefState::null || first_reference_.get() == &object_);
+}
+
 Conditions Piece::conditions() {
     return outer_piece() != nullptr ? own_conditions | outer_piece_->conditions() : own_conditions;
 }
@@ -80,6 +89,7 @@ void Piece::hear(Callback callback) {
     // A class's default object is only ever freed.
     if (hook == Hook::freed && !knows_place_) return;
     learn_place();
+    if (hook == Hook::began) first_reference_ = object_;
     // What the level placed is left as the level has it, so that it can stay untouched.
     if (hook == Hook::began && object_.has_authority() && !(is_stable_ && root().is_stable_)) {
         *cargo.serial = witness_->fresh_serial();
@@ -112,6 +122,21 @@ void Piece::run(Rpc rpc, const Parcel& parcel) {
     if (rpc == Rpc::order) ++*cargo.open;
     const Id about = id_of(parcel.about, false);
     hear({.hook = Hook::ran, .call = parcel.number, .about = about});
+}
+
+bool Piece::admit(const Parcel& parcel) {
+    learn_place();
+    witness_->listener->request_arrived(*this, parcel.number);
+    return parcel.number % 7 != 3;
+}
+
+sheaf::Result<std::uint32_t> Piece::serve(const Parcel& parcel) {
+    std::vector<Id> changed{root().id()};
+    *cargo.open = static_cast<int>(static_cast<unsigned>(cargo.open->get()) + 1);
+    if (witness_->serve) witness_->serve(*this, changed);
+    witness_->listener->request_ran(parcel.number, changed);
+    if (parcel.number % 5 == 4) return sheaf::Error{std::string(sold_out) + std::to_string(parcel.number)};
+    return parcel.number;
 }
 
 std::size_t player_of(const sheaf::Connection& connection) {

@@ -7,7 +7,9 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sim {
@@ -64,7 +66,17 @@ public:
     /// Reports behaviour of Sheaf's that no promise allows.
     virtual void complain(const std::string& complaint) = 0;
 
+    /// On a client: numbers the parcel and makes the request.
+    virtual void request(Piece& /*piece*/, const Parcel& /*parcel*/) {}
+
     // On the server.
+    /// A request's validator runs.
+    virtual void request_arrived(Piece& /*piece*/, std::uint32_t /*number*/) {}
+    /// Its handler is about to return, having changed these actors.
+    virtual void request_ran(std::uint32_t /*number*/, std::span<const Id> /*changed*/) {}
+    virtual void sent_together(std::span<const Id> /*actors*/) {}
+    /// The piece has just moved, with all inside it, from somewhere in that actor.
+    virtual void moved(Piece& /*piece*/, Id /*from*/) {}
     /// Called just before and just after anything that may change relevance or visibility.
     virtual void note_moment() {}
     /// The game is about to act inside a callback that was not caused by one of its own actions.
@@ -83,6 +95,8 @@ public:
     std::function<void(Piece&, Hook)> react;
     /// The same for a game mode's `on_login`, with the player's controller.
     std::function<void(Piece&)> greet;
+    /// Lets the game act in a request's handler. It adds the actors that it changes to the list.
+    std::function<void(Piece&, std::vector<Id>&)> serve;
     /// On the server: the actors and outermost subsystems that can be called, until they are freed.
     std::vector<Piece*> callable;
     /// How many callbacks the game is reacting to.
@@ -114,6 +128,8 @@ struct Cargo {
     sheaf::Replicated<std::string>* vault = nullptr;
     sheaf::Replicated<Crate>* crate = nullptr;
     sheaf::ReplicatedArray<sheaf::Ref<sheaf::Object>>* allies = nullptr;
+    sheaf::Replicated<std::uint64_t>* rumour = nullptr;
+    sheaf::Replicated<std::uint64_t>* creed = nullptr;
 };
 
 /// The digest of a large text, which starts with a marker of its own. It is worked out once for each marker.
@@ -151,13 +167,18 @@ public:
         return sheaf::CallResult::refused;
     }
 
+    /// Nothing unless it has cargo.
+    virtual std::optional<sheaf::PendingAnswer<std::uint32_t>> ask(const Parcel& /*parcel*/) { return std::nullopt; }
+    /// Whether it still has its first GUID, and a `Ref` that was made as it began still finds it.
+    bool is_intact();
+
     /// Tells the listener of a callback, and lets the game react. The server's game calls it for a plain object, which
     /// has no begin and end of its own there.
     void hear(Callback callback);
     /// On the server: this subobject is about to be destroyed, or to end play.
     void note_removal();
     /// On the server: it, or an outer, was destroyed ahead of its actor.
-    bool is_removed() const { return is_removed_ || (outer_piece_ != nullptr && outer_piece_->is_removed()); }
+    bool is_removed() { return is_removed_ || (outer_piece() != nullptr && outer_piece_->is_removed()); }
     bool was_itself_removed() const { return is_removed_; }
 
     Cargo cargo;
@@ -170,6 +191,7 @@ public:
     Conditions own_conditions = 0;
     sheaf::Ref<sheaf::Actor> leader;
     Clients invited = 0;
+    std::vector<Term> terms;  ///< Of a combined rule, multiplied out by hand.
 
 protected:
     explicit Piece(sheaf::Object& object) : object_(object) {}
@@ -177,6 +199,9 @@ protected:
 
     void notify(field::Index field, std::optional<std::uint64_t> previous = {}, std::optional<std::uint64_t> gain = {});
     void run(Rpc rpc, const Parcel& parcel);
+    /// A request's validator and its handler. Some numbers are refused by the one, and some fail in the other.
+    bool admit(const Parcel& parcel);
+    sheaf::Result<std::uint32_t> serve(const Parcel& parcel);
 
 private:
     void learn_place();
@@ -184,12 +209,17 @@ private:
 
     sheaf::Object& object_;
     sheaf::Ref<Witness> witness_;
+    sheaf::Ref<sheaf::Object> first_reference_;
+    const sheaf::Object* outer_ = nullptr;  ///< As of the last look, so that only a move costs a cast.
     Piece* outer_piece_ = nullptr;
     Id id_ = 0;
     bool is_stable_ = false;
     bool knows_place_ = false;
     bool is_removed_ = false;
 };
+
+/// A failed handler's error is this, and then the number of its request.
+inline constexpr std::string_view sold_out = "sold out for ";
 
 /// Which client a connection belongs to, or `host`.
 std::size_t player_of(const sheaf::Connection& connection);

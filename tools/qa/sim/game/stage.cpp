@@ -47,8 +47,8 @@ Piece* Stage::any_piece_with_cargo() {
 Piece* Stage::any_part() {
     const sheaf::Actor* actor = any_actor();
     sheaf::Object* part = actor != nullptr ? dice.any_of(actor->inners()) : nullptr;
-    sheaf::Object* inner = part != nullptr && dice.one_in(2) ? dice.any_of(part->inners()) : nullptr;
-    return replicated_piece(inner != nullptr ? inner : part);
+    while (part != nullptr && !part->inners().empty() && dice.one_in(2)) part = dice.any_of(part->inners());
+    return replicated_piece(part);
 }
 
 sheaf::Ref<sheaf::Object> Stage::any_target() {

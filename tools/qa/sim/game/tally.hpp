@@ -19,7 +19,10 @@ namespace sim {
     X(packets_overtaken) X(delayed_links) X(bottlenecks) X(tight_budgets) X(counter_wraps) X(link_cuts)              \
     X(resumptions) X(states_checked) X(unlisted_callbacks) X(ordered_steps) X(notifications_checked)                 \
     X(host_notifications) X(calls_run) X(owed_calls_run) X(calls_out_of_sight) X(references_resolved)                \
-    X(markers_in_packets) X(crowded_ticks) X(convergences) X(dumps_compared)
+    X(markers_in_packets) X(crowded_ticks) X(convergences) X(dumps_compared)                                        \
+    X(named_group_changes) X(combined_rules) X(joint_sends) X(large_joint_sends) X(ties_checked)                     \
+    X(moves_within_actors) X(moves_between_actors) X(moves_of_subsystems) X(moves_of_trees) X(requests)              \
+    X(results) X(requests_refused) X(requests_cut_off)
 // clang-format on
 
 /// What a match can exercise.

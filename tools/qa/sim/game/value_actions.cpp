@@ -25,7 +25,7 @@ void write_number(Dice& dice, const Cargo& cargo) {
 void write(Stage& stage, Piece& piece) {
     Dice& dice = stage.dice;
     const Cargo& cargo = piece.cargo;
-    const std::size_t choice = dice.below(7);
+    const std::size_t choice = dice.below(stage.mix.has_named_groups ? 9 : 7);
     if (choice == 0 && cargo.secret != nullptr) {
         *cargo.secret = dice.one_in(8) ? 0 : stage.witness.fresh_marker();
     } else if (choice == 1 && piece.has_cargo()) {
@@ -38,6 +38,8 @@ void write(Stage& stage, Piece& piece) {
         const int weight = dice.between(-9, 9);
         crate.weights.resize(dice.below(4), weight);
         stage.tally.add(Event::struct_writes);
+    } else if (choice >= 7 && piece.has_cargo()) {
+        *(choice == 7 ? cargo.rumour : cargo.creed) = dice.one_in(8) ? 0 : stage.witness.fresh_marker();
     } else {
         write_number(dice, cargo);
     }

@@ -45,6 +45,22 @@ void CallbackCheck::began(std::size_t client, const ObjectFacts& object, const A
     Life& life = lives_[client][object.id];
     life = {Hook::began, object.is_plain, states_.reached(client, view.id())};
     if (view.is_placed() && object.is_stable) life.told = object.fields;
+    if (object.outer != 0) check_kept(client, object.id, view);
+}
+
+void CallbackCheck::check_kept(std::size_t client, Id object, const ActorFacts& view) {
+    const Subobject* real = history_.find_subobject(object);
+    const Timeline* timeline = history_.find(view.id());
+    if (real == nullptr || timeline == nullptr) return;
+    // A copy that is there only for its calls is not listed, and is not meant to last.
+    const bool is_listed = view.find(object) != nullptr;
+    const Tick since = is_listed ? timeline->versions[states_.reached(client, view.id())].tick : 0;
+    const auto [earlier, is_first] = held_since_[client].try_emplace(object, since);
+    // The last bunch of an actor that left view may bring back, for its calls, a state from before the move.
+    if (!is_first && since >= earlier->second && real->has_moved() &&
+        !real->was_out_of_sight_since(earlier->second, client))
+        verdict_.blame(3, client, "made " + name_of(object) + " anew, though it only moved in plain sight");
+    earlier->second = since;
 }
 
 void CallbackCheck::ended(std::size_t client, const Callback& callback, Id actor) {
@@ -59,6 +75,13 @@ void CallbackCheck::ended(std::size_t client, const Callback& callback, Id actor
     if (timeline == nullptr) return;
     if (callback.reason == EndReason::destroyed && history_.find_living(object).first != nullptr)
         verdict_.blame(3, client, "ended " + name_of(object) + " as destroyed, though it lives");
+    if (const Subobject* real = history_.find_subobject(object); real != nullptr && real->has_moved()) {
+        if (callback.reason == EndReason::irrelevant &&
+            !real->was_out_of_sight_since(held_since_[client][object], client))
+            verdict_.blame(3, client,
+                           "ended " + name_of(object) + " as irrelevant, though it only moved in plain sight");
+        return;
+    }
     const auto is_hidden = [&](const Version& version) {
         return version.kind != Version::Kind::placed &&
                !has(version.sight.must & version.audience.meeting(history_.conditions_of(object, version)), client);

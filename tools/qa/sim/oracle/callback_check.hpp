@@ -33,6 +33,8 @@ private:
     };
 
     void began(std::size_t client, const ObjectFacts& object, const ActorFacts& view);
+    /// A moved object is made anew only for a client that has had reason to lose it.
+    void check_kept(std::size_t client, Id object, const ActorFacts& view);
     void ended(std::size_t client, const Callback& callback, Id actor);
     void notified(std::size_t client, const Callback& callback);
     void check_told(std::size_t client, const ObjectFacts& object, const Life& life, bool with_references);
@@ -41,6 +43,8 @@ private:
     const StateCheck& states_;
     Verdict& verdict_;
     std::array<std::unordered_map<Id, Life>, max_clients> lives_;
+    /// For each subobject, the earliest tick whose state it may have begun in last. It outlasts the object.
+    std::array<std::unordered_map<Id, Tick>, max_clients> held_since_;
 };
 
 /// What is wrong with the previous value, or the element callbacks, of a notification that takes a field from `told`

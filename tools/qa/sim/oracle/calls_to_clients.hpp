@@ -31,6 +31,7 @@ public:
     void check_all_ran(std::size_t client);
 
     const CallFacts& facts(std::uint32_t number) const { return calls_.at(number); }
+    Tick tick_of(std::uint32_t number) const { return calls_.at(number).tick; }
     /// A line for each call.
     void write(std::ostream& out) const;
 

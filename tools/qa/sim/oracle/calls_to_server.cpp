@@ -69,8 +69,7 @@ void CallsToServer::judge() {
 
 bool CallsToServer::concerns(Id actor) const {
     const auto is_concerned = [&](std::uint32_t number) {
-        const Subobject* about = history_.find_subobject(calls_[number].about);
-        return calls_[number].actor == actor || (about != nullptr ? about->actor : calls_[number].about) == actor;
+        return history_.actor_of(calls_[number].object) == actor || history_.actor_of(calls_[number].about) == actor;
     };
     return std::ranges::any_of(clients_, [&](const Caller& caller) {
         return std::ranges::any_of(std::span(caller.reliable).subspan(caller.next), is_concerned);

@@ -45,6 +45,11 @@ struct Comparison {
         return real.is_stable || (!allowance.is_out_of_view && is_shown(real.conditions));
     }
 
+    bool may_have_moved_on(Id object) const {
+        const Subobject* real = history.find_subobject(object);
+        return real != nullptr && real->homes.size() > 1;
+    }
+
     bool is_surplus(const ObjectFacts& held) const {
         if (const ObjectFacts* real = version.find(held.id)) return !is_expected(*real);
         const auto gone = std::ranges::find(version.removed, held.id, &ObjectFacts::id);
@@ -58,6 +63,7 @@ struct Comparison {
         for (const ObjectFacts& real : version.objects) {
             if (!is_expected(real)) continue;
             const ObjectFacts* held = view.find(real.id);
+            if (held == nullptr && allowance.is_closing && may_have_moved_on(real.id)) continue;
             if (held == nullptr) return {Kind::lacks, real.id};
             ++found;
             if (!is_shown(real.conditions) && is_called(real.id)) continue;

@@ -28,6 +28,8 @@ struct Allowance {
     bool is_out_of_view = false;
     /// A hidden default subobject among these keeps its values until it has run its calls.
     std::span<const Id> called{};
+    /// An actor that is closing has lost what moved out of it meanwhile, since a close may come without a state.
+    bool is_closing = false;
 };
 
 /// Compares `view` with what `client` should have been sent of `version`.

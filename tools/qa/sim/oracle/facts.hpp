@@ -36,16 +36,26 @@ using Conditions = std::uint8_t;
 inline constexpr Conditions if_owner = 1;
 inline constexpr Conditions unless_owner = 2;
 inline constexpr Conditions if_in_group = 4;
+inline constexpr Conditions if_in_party = 8;
+inline constexpr Conditions if_in_guild = 16;
+inline constexpr Conditions if_in_guild_or_owner = 32;
+inline constexpr Conditions if_in_group_or_owner = 64;
 
-/// Who owns an actor, and who is in its group.
+/// Who owns an actor, and who is in its plain group and in its groups of the two named kinds.
 struct Audience {
     Clients owner = 0;
     Clients group = 0;
+    Clients party = 0;
+    Clients guild = 0;
 
     constexpr Clients meeting(Conditions conditions) const {
-        return ((conditions & if_owner) != 0 ? owner : all_clients) &
-               ((conditions & unless_owner) != 0 ? ~owner : all_clients) &
-               ((conditions & if_in_group) != 0 ? group : all_clients);
+        if (conditions == 0) return all_clients;
+        const auto need = [&](Conditions condition, Clients clients) {
+            return (conditions & condition) != 0 ? clients : all_clients;
+        };
+        return need(if_owner, owner) & need(unless_owner, ~owner) & need(if_in_group, group) &
+               need(if_in_party, party) & need(if_in_guild, guild) & need(if_in_guild_or_owner, guild | owner) &
+               need(if_in_group_or_owner, group | owner);
     }
     bool operator==(const Audience&) const = default;
 };
@@ -68,6 +78,8 @@ enum Index : std::uint8_t {
     plans,
     bulk,
     vault,
+    rumour,
+    creed,
     crate,
     crate_target,
     allies,
@@ -78,11 +90,13 @@ enum Index : std::uint8_t {
 };
 
 inline constexpr std::array<std::string_view, count> names{
-    "x",    "y",     "motion", "serial", "open",  "gauge",        "badge",  "secret",    "gossip",    "target",
-    "list", "plans", "bulk",   "vault",  "crate", "crate.target", "allies", "allies[0]", "allies[1]", "allies[2]"};
+    "x",      "y",         "motion",    "serial",   "open",  "gauge",  "badge", "secret", "gossip",
+    "target", "list",      "plans",     "bulk",     "vault", "rumour", "creed", "crate",  "crate.target",
+    "allies", "allies[0]", "allies[1]", "allies[2]"};
 
 constexpr Conditions conditions(std::size_t index) {
     if (index == secret || index == vault) return if_owner;
+    if (index == rumour || index == creed) return index == rumour ? if_in_party : if_in_guild_or_owner;
     return index == gossip ? unless_owner : index == plans ? if_in_group : Conditions{0};
 }
 constexpr bool is_reference(std::size_t index) {
@@ -124,15 +138,24 @@ struct Point {
     double z = 0;
 };
 
+/// One of the alternatives of a combined rule. All that is set must hold.
+struct Term {
+    double radius = 0;
+    Conditions groups = 0;
+    bool follows = false;
+    bool is_listed = false;
+};
+
 /// How the game has asked for an actor's relevance to be decided.
 struct Rule {
-    enum class Kind : std::uint8_t { always, owner, group, distance, follows, listed };
+    enum class Kind : std::uint8_t { always, owner, group, distance, follows, listed, combined };
 
     Kind kind = Kind::always;
     Point place{};
     double radius = 0;
     Id leader = 0;
     Clients listed = 0;
+    std::vector<Term> terms{};
 };
 
 /// A value that occurs once in a match, and so can be looked for in packets.
@@ -151,6 +174,8 @@ struct ActorFacts {
     std::vector<ObjectFacts> objects{};
     /// Small, written on every tick and of the highest priority, so that nothing should hold it up.
     bool is_urgent = false;
+    /// An object in it that has another GUID than it had at first, or that an earlier `Ref` to it no longer finds.
+    Id estranged = 0;
 
     // On a client.
     bool is_owned = false;
@@ -160,6 +185,8 @@ struct ActorFacts {
     Audience audience{};
     Rule rule{};
     std::vector<HeldMarker> markers{};
+    /// A subsystem that may replace another of its class. A client gets it only once it has acked that one's end.
+    bool is_successor = false;
     /// It has been destroyed, and is not yet freed.
     bool is_ending = false;
 

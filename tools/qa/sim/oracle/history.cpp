@@ -10,15 +10,15 @@ namespace sim {
 namespace {
 
 /// An actor in view stays so for a tenth more, and a moving viewpoint may trail by a hundredth.
-Sight sight_by_distance(const Rule& rule, Clients had_it, const Players& players) {
-    const double slack = rule.radius * 0.011;
+Sight sight_by_distance(const Point& place, double radius, Clients had_it, const Players& players) {
+    const double slack = radius * 0.011;
     Sight sight;
     for (std::size_t client = 0; client < max_clients; ++client) {
         const std::optional<Point>& eye = players.viewpoints[client];
         if (!eye) continue;
-        const double distance = std::hypot(eye->x - rule.place.x, eye->y - rule.place.y, eye->z - rule.place.z);
-        if (distance <= rule.radius - slack) sight.must |= only(client);
-        if (distance <= rule.radius * (has(had_it, client) ? 1.1 : 1) + slack) sight.may |= only(client);
+        const double distance = std::hypot(eye->x - place.x, eye->y - place.y, eye->z - place.z);
+        if (distance <= radius - slack) sight.must |= only(client);
+        if (distance <= radius * (has(had_it, client) ? 1.1 : 1) + slack) sight.may |= only(client);
     }
     return sight;
 }
@@ -36,9 +36,12 @@ void write_version(std::ostream& out, Id actor, const Version& version) {
     constexpr std::array kinds{"placed", "end", "last", "moment", "removal"};
     out << name_of(actor) << ", tick " << version.tick << " (" << kinds.at(static_cast<std::size_t>(version.kind))
         << "): must see " << listed(version.sight.must) << "; may " << listed(version.allowed) << "; owner "
-        << listed(version.audience.owner) << "; group " << listed(version.audience.group);
+        << listed(version.audience.owner) << "; group " << listed(version.audience.group) << "; party "
+        << listed(version.audience.party) << "; guild " << listed(version.audience.guild);
     for (const ObjectFacts& object : version.objects) {
-        out << "; " << name_of(object.id) << " = " << static_cast<std::int64_t>(object.fields[field::open]);
+        out << "; " << name_of(object.id);
+        if (object.outer != 0 && object.outer != actor) out << " in " << name_of(object.outer);
+        out << " = " << static_cast<std::int64_t>(object.fields[field::open]);
         if (object.conditions != 0)
             out << " for " << listed(version.audience.meeting(object.conditions) & version.allowed);
     }
@@ -68,6 +71,35 @@ std::span<const Version> Timeline::versions_since(Tick tick) const {
     return {is_of_that_tick || first == versions.begin() ? first : std::prev(first), versions.end()};
 }
 
+Sight History::sight_within(double radius, const ActorFacts& actor, const Players& players) const {
+    const Timeline* past = find(actor.id());
+    // A call brings an actor into view, too.
+    const Clients had_it = (past != nullptr ? past->sight.may : 0) | pending_calls_.waiting_clients(actor.id());
+    return sight_by_distance(actor.rule.place, radius, had_it, players);
+}
+
+Sight History::sight_of_leader(const ActorFacts& actor, std::span<const ActorFacts> world,
+                               const Players& players) const {
+    const auto leader = std::ranges::find(world, actor.rule.leader, &ActorFacts::id);
+    if (leader == world.end()) return {};
+    const Sight sight = sight_of(*leader, world, players);
+    // An owner lets go of what it owns at some point of its end.
+    return {leader->is_ending ? 0 : sight.must, sight.may};
+}
+
+Sight History::sight_by_terms(const ActorFacts& actor, std::span<const ActorFacts> world,
+                              const Players& players) const {
+    Sight any;
+    for (const Term& term : actor.rule.terms) {
+        Sight all = term.radius > 0 ? sight_within(term.radius, actor, players) : Sight{all_clients, all_clients};
+        const Sight leader = term.follows ? sight_of_leader(actor, world, players) : all;
+        all = Sight{all.must & leader.must, all.may & leader.may}.among(
+            actor.audience.meeting(term.groups) & (term.is_listed ? actor.rule.listed : all_clients));
+        any = {any.must | all.must, any.may | all.may};
+    }
+    return any;
+}
+
 Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> world, const Players& players) const {
     const Rule& rule = actor.rule;
     Sight sight;
@@ -78,15 +110,11 @@ Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> wor
     } else if (rule.kind == Rule::Kind::listed) {
         sight = {rule.listed, rule.listed};
     } else if (rule.kind == Rule::Kind::distance) {
-        const Timeline* past = find(actor.id());
-        // A call brings an actor into view, too.
-        const Clients had_it = (past != nullptr ? past->sight.may : 0) | pending_calls_.waiting_clients(actor.id());
-        sight = sight_by_distance(rule, had_it, players);
-    } else if (const auto leader = std::ranges::find(world, rule.leader, &ActorFacts::id);
-               rule.kind == Rule::Kind::follows && leader != world.end()) {
-        sight = sight_of(*leader, world, players);
-        // An owner lets go of what it owns at some point of its end.
-        if (leader->is_ending) sight.must = 0;
+        sight = sight_within(rule.radius, actor, players);
+    } else if (rule.kind == Rule::Kind::follows) {
+        sight = sight_of_leader(actor, world, players);
+    } else if (rule.kind == Rule::Kind::combined) {
+        sight = sight_by_terms(actor, world, players);
     }
     const Clients owner = rule.kind == Rule::Kind::listed ? 0 : actor.audience.owner;
     return {(sight.must | owner) & players.logged_in & ~players.kicked, (sight.may | owner) & players.logged_in};
@@ -104,6 +132,28 @@ void History::note_subobjects(const Version& version, Id actor) {
         record.actor = actor;
         record.conditions = object.conditions;
         record.was_conditional = record.was_conditional || object.conditions != 0;
+        if (version.kind == Version::Kind::placed) continue;
+        const Clients out_of_sight = ~(version.sight.must & version.audience.meeting(object.conditions));
+        record_out_of_sight(version.tick - 1, object.id,
+                            std::exchange(record.out_of_sight, out_of_sight) & ~out_of_sight);
+        if (version.kind != Version::Kind::tick_end)
+            record_out_of_sight(version.tick, object.id, out_of_sight & version.logged_in);
+    }
+}
+
+void History::record_out_of_sight(Tick tick, Id object, Clients clients) {
+    if (clients == 0) return;
+    std::array<Tick, max_clients>& ticks = subobjects_[object].out_of_sight_at;
+    for (std::size_t client = 0; client < max_clients; ++client) {
+        if (has(clients, client)) ticks[client] = std::max(ticks[client], tick);
+    }
+}
+
+void History::record_move(Id object, Id from, Id to) {
+    Subobject& record = subobjects_[object];
+    record.actor = to;
+    for (const Id actor : {from, to}) {
+        if (std::ranges::count(record.homes, actor) == 0) record.homes.push_back(actor);
     }
 }
 
@@ -116,6 +166,7 @@ void History::entitle(const Version& version, Id actor, const HeldMarker& marker
 
 void History::append(Timeline& timeline, Version next, const ActorFacts& actor) {
     next.removed = timeline.removed_defaults;
+    timeline.is_successor = actor.is_successor;
     const Version& version = timeline.versions.emplace_back(std::move(next));
     note_subobjects(version, actor.id());
     for (const HeldMarker& marker : actor.markers) entitle(version, actor.id(), marker, version.allowed);
@@ -226,9 +277,13 @@ const Subobject* History::find_subobject(Id object) const {
     return found == subobjects_.end() ? nullptr : &found->second;
 }
 
-std::pair<const ObjectFacts*, const Version*> History::find_living(Id object) const {
+Id History::actor_of(Id object) const {
     const Subobject* subobject = find_subobject(object);
-    const Timeline* timeline = find(subobject != nullptr ? subobject->actor : object);
+    return subobject != nullptr ? subobject->actor : object;
+}
+
+std::pair<const ObjectFacts*, const Version*> History::find_living(Id object) const {
+    const Timeline* timeline = find(actor_of(object));
     const ObjectFacts* facts =
         timeline != nullptr && !timeline->has_ended ? timeline->versions.back().find(object) : nullptr;
     return {facts, facts != nullptr ? &timeline->versions.back() : nullptr};

@@ -54,6 +54,7 @@ struct Timeline {
     /// The clients that saw it throughout its end of play (`must`), and at some point of it (`may`).
     Sight sight_while_ending{all_clients, 0};
     bool has_ended = false;
+    bool is_successor = false;
 
     bool is_placed() const { return versions.front().objects.front().is_stable; }
     /// The versions made in `tick`, or else the one in effect then, followed by all later ones.
@@ -69,6 +70,16 @@ struct Subobject {
     std::uint32_t first_heard = 0;
     std::uint32_t began = 0;
     std::uint32_t ended = 0;
+    /// Every actor that it has been in. Empty unless it, or an outer, has moved.
+    std::vector<Id> homes{};
+    /// The clients that need not hold it now, and for each client the last tick of which that is known.
+    Clients out_of_sight = 0;
+    std::array<Tick, max_clients> out_of_sight_at{};
+
+    bool has_moved() const { return !homes.empty(); }
+    bool was_out_of_sight_since(Tick tick, std::size_t client) const {
+        return has(out_of_sight, client) || out_of_sight_at.at(client) >= tick;
+    }
 };
 
 /// Where a marker was, and who has at any time been entitled to it.
@@ -97,6 +108,9 @@ public:
     void record_last(Tick tick, const Scene& scene);
     /// For each of a subobject's callbacks.
     void record_subobject_step(Hook step, Id actor, Id object);
+    void record_move(Id object, Id from, Id to);
+    /// These clients need not hold the subobject in that tick.
+    void record_out_of_sight(Tick tick, Id object, Clients clients);
 
     /// Who sees the scene's actor at that moment.
     Sight sight_of(const Scene& scene) const { return sight_of(scene.actor(), scene.actors, scene.players); }
@@ -106,6 +120,8 @@ public:
     std::size_t version_count(Id actor) const;
     const std::map<Id, Timeline>& timelines() const { return timelines_; }
     const Subobject* find_subobject(Id object) const;
+    /// The actor that the object is, or was last in.
+    Id actor_of(Id object) const;
     /// The server's present object with this id and its actor's version, or nulls.
     std::pair<const ObjectFacts*, const Version*> find_living(Id object) const;
     MarkerPlace place_of(std::uint32_t marker) const {
@@ -123,6 +139,10 @@ public:
 
 private:
     Sight sight_of(const ActorFacts& actor, std::span<const ActorFacts> world, const Players& players) const;
+    /// The parts of a rule, without the owner.
+    Sight sight_within(double radius, const ActorFacts& actor, const Players& players) const;
+    Sight sight_of_leader(const ActorFacts& actor, std::span<const ActorFacts> world, const Players& players) const;
+    Sight sight_by_terms(const ActorFacts& actor, std::span<const ActorFacts> world, const Players& players) const;
     Clients allowed_to_have(Tick tick, Id actor, const Timeline& timeline, Sight sight) const;
     void append(Timeline& timeline, Version next, const ActorFacts& actor);
     void note_subobjects(const Version& version, Id actor);

@@ -1,5 +1,7 @@
 #include "oracle/oracle.hpp"
 
+#include <algorithm>
+
 namespace sim {
 namespace {
 
@@ -31,6 +33,15 @@ void Oracle::check_entered_world(std::size_t player) {
 void Oracle::end_server_tick(std::span<const ActorFacts> world, const Players& players) {
     if (const Id reused = history_.record_tick(tick(), world, players))
         report(6, "the server gave " + name_of(reused) + " to a second actor");
+    Clients in_world = 0;
+    for (std::size_t client = 0; client < max_clients; ++client)
+        in_world |= entered_[client] == world_ ? only(client) : 0;
+    ties_.end_tick(in_world);
+    requests_.end_tick(in_world);
+    for (const ActorFacts& actor : world) {
+        if (actor.estranged != 0)
+            report(6, "on the server, " + name_of(actor.estranged) + " has lost its GUID or a Ref");
+    }
     end_idle_server_tick(players.drained);
 }
 
@@ -62,12 +73,14 @@ void Oracle::heard(std::size_t client, const Callback& callback, const ActorFact
         const std::optional<StateCheck::Occasion> of_call = calls_to_clients_.ran(client, callback, view.id());
         if (!of_call) return;
         occasion = *of_call;
+        occasion.called_at = calls_to_clients_.tick_of(callback.call);
         check_argument(client, callback);
         if (!callbacks_.is_playing(client, object) && !calls_to_clients_.facts(callback.call).follows_removal)
             verdict_.blame(5, client, "ran a call on " + name_of(object) + ", which is not playing");
     }
     if (const PendingCalls::Backlog* backlog = pending_calls_.find(view.id(), client))
         occasion.called = backlog->objects;
+    occasion.is_in_callback = true;
     states_.follow(client, view, occasion);
     const bool is_unlisted = view.find(object) == nullptr;
     if (is_unlisted) ++verdict_.evidence.unlisted_callbacks;
@@ -77,7 +90,14 @@ void Oracle::heard(std::size_t client, const Callback& callback, const ActorFact
         (callback.hook == Hook::ran && callback.object.is_stable && object != view.id()))
         states_.check_alone(client, callback.object, view.id(), occasion);
     callbacks_.heard(client, callback, view);
+    if (callback.reason == EndReason::destroyed && object == view.id()) ties_.actor_destroyed(client, object);
     order_.heard(client, callback, view, std::ranges::count(occasion.called, object) > 0);
+}
+
+void Oracle::answered(std::size_t client, std::uint32_t number, const Answer& answer,
+                      std::span<const ActorFacts> world) {
+    requests_.answered(number, answer, world);
+    if (const std::optional<Id> object = requests_.carrier_of(number)) order_.answered(client, *object);
 }
 
 void Oracle::check_argument(std::size_t client, const Callback& callback) {
@@ -105,6 +125,18 @@ void Oracle::end_client_tick(std::size_t client, std::span<const ActorFacts> wor
         const bool is_current = timeline->has_ended || !compare(view, timeline->versions.back(), client, history_);
         paces_.at(client).urgent_actor_seen(view.id(), states_.reached(client, view.id()), is_current);
     }
+    ties_.check(client, world, TieCheck::When::after_update);
+    check_held_once(client, world);
+}
+
+void Oracle::check_held_once(std::size_t client, std::span<const ActorFacts> world) {
+    std::vector<Id> subobjects;
+    for (const ActorFacts& view : world) {
+        for (const ObjectFacts& object : std::span(view.objects).subspan(1)) subobjects.push_back(object.id);
+    }
+    std::ranges::sort(subobjects);
+    if (const auto twin = std::ranges::adjacent_find(subobjects); twin != subobjects.end())
+        verdict_.blame(2, client, "holds " + name_of(*twin) + " twice");
 }
 
 void Oracle::settled(std::size_t client, std::span<const ActorFacts> world) {
@@ -112,6 +144,7 @@ void Oracle::settled(std::size_t client, std::span<const ActorFacts> world) {
     calls_to_clients_.check_all_ran(client);
     calls_to_server_.expect_no_more(client);
     calls_to_server_.judge();
+    requests_.check_all_answered(client);
     pending_calls_.settled(client);
 }
 
@@ -127,6 +160,7 @@ void Oracle::write_history(std::ostream& out) const {
     history_.write(out);
     calls_to_clients_.write(out);
     calls_to_server_.write(out);
+    requests_.write(out);
 }
 
 }  // namespace sim

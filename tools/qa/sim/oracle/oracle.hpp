@@ -5,6 +5,7 @@
 #include "oracle/host_check.hpp"
 #include "oracle/order_check.hpp"
 #include "oracle/pace_check.hpp"
+#include "oracle/request_check.hpp"
 #include "oracle/secret_check.hpp"
 
 #include <iosfwd>
@@ -32,11 +33,14 @@ public:
     History& history() { return history_; }
     CallsToClients& calls_to_clients() { return calls_to_clients_; }
     CallsToServer& calls_to_server() { return calls_to_server_; }
+    RequestCheck& requests() { return requests_; }
+    TieCheck& ties() { return ties_; }
     /// For a listen server only.
     HostCheck& host_check() { return host_; }
     /// Whether the actor has pending calls, so that its visibility within a tick must be recorded.
     bool needs_moments(Id actor) const {
-        return pending_calls_.waiting_clients(actor) != 0 || calls_to_server_.concerns(actor);
+        return pending_calls_.waiting_clients(actor) != 0 || calls_to_server_.concerns(actor) ||
+               requests_.concerns(actor);
     }
     void world_closed() { ++world_; }
     /// Counts from 1.
@@ -56,6 +60,7 @@ public:
     // A client.
     /// `view` is the actor of the callback's object at that moment, and is empty as the object is freed.
     void heard(std::size_t client, const Callback& callback, const ActorFacts& view);
+    void answered(std::size_t client, std::uint32_t number, const Answer& answer, std::span<const ActorFacts> world);
     void end_client_tick(std::size_t client, std::span<const ActorFacts> world);
     /// Writes have stopped, and both sides say that all has arrived.
     void settled(std::size_t client, std::span<const ActorFacts> world);
@@ -67,11 +72,12 @@ public:
     void report(int promise, std::string message) { verdict_.report(promise, std::move(message)); }
     const std::vector<Violation>& violations() const { return verdict_.violations(); }
     const Evidence& evidence() const { return verdict_.evidence; }
-    /// Every state of every actor, with who saw it, and then every call: a line each.
+    /// Every state of every actor, with who saw it, and then every call and request: a line each.
     void write_history(std::ostream& out) const;
 
 private:
     void check_argument(std::size_t client, const Callback& callback);
+    void check_held_once(std::size_t client, std::span<const ActorFacts> world);
 
     Verdict verdict_;
     PendingCalls pending_calls_;
@@ -81,6 +87,8 @@ private:
     OrderCheck order_{history_, verdict_};
     CallsToClients calls_to_clients_{history_, pending_calls_, verdict_};
     CallsToServer calls_to_server_{history_, verdict_};
+    TieCheck ties_{history_, states_, verdict_};
+    RequestCheck requests_{history_, pending_calls_, ties_, verdict_};
     SecretCheck secrets_{history_, pending_calls_, calls_to_clients_, verdict_};
     HostCheck host_{history_, verdict_};
     std::vector<PaceCheck> paces_;

@@ -24,6 +24,13 @@ void OrderCheck::heard(std::size_t client, const Callback& callback, const Actor
                       is_called, view.collections});
 }
 
+void OrderCheck::answered(std::size_t client, Id object) {
+    const auto end = std::ranges::find_if(
+        steps_, [&](const Step& step) { return step.object == object && step.hook == Hook::ended; });
+    if (client != client_ || end == steps_.end()) return;
+    steps_.push_back({end->actor, object, end->outer, Hook::ran});
+}
+
 void OrderCheck::end_update() {
     std::ranges::stable_sort(steps_, {}, &Step::actor);
     for (auto first = steps_.begin(); first != steps_.end();) {
@@ -56,9 +63,20 @@ bool OrderCheck::is_held_up(const Step& first, const Step& second) {
 }
 
 bool OrderCheck::has_calls(Steps steps, const Step& end) {
+    const auto outermost_ending = [&](Id object) {
+        const auto find_end = [&](Id wanted) {
+            return std::ranges::find_if(steps, [&](const Step& step) {
+                return step.object == wanted && step.hook == Hook::ended && step.outer != 0;
+            });
+        };
+        for (auto each = find_end(object); each != steps.end(); each = find_end(each->outer)) object = each->object;
+        return object;
+    };
     return std::ranges::any_of(steps, [&](const Step& step) {
         const auto is_within = [&](Id object) { return step.object == object || step.outer == object; };
-        return step.hook == Hook::ran && !step.is_listed && (is_within(end.object) || is_within(end.outer));
+        return step.hook == Hook::ran && !step.is_listed &&
+               (is_within(end.object) || is_within(end.outer) ||
+                outermost_ending(step.object) == outermost_ending(end.object));
     });
 }
 
@@ -78,6 +96,8 @@ void OrderCheck::check_server_order(Steps steps) {
             happens(step.actor, Hook::left_relevance))
             continue;
         const Subobject* real = history_.find_subobject(step.object);
+        // One that has moved comes and goes with its moves, which have no place among the begins and ends.
+        if (real != nullptr && real->has_moved()) continue;
         // Calls keep their order, so one that runs early may need its object early.
         if (real == nullptr || (step.hook == Hook::began && step.is_called && has_called_end)) continue;
         // One that is merely hidden has no end on the server, and ends first. One that is revealed has no place.

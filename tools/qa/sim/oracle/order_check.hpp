@@ -16,6 +16,8 @@ public:
 
     /// `is_called` if the server may still be sending calls for the callback's object.
     void heard(std::size_t client, const Callback& callback, const ActorFacts& view, bool is_called);
+    /// An answer is a call on its object, and holds up its end like one, though the game hears it only afterwards.
+    void answered(std::size_t client, Id object);
     /// Judges the callbacks that have been heard since the last update.
     void end_update();
 

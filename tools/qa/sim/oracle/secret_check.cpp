@@ -29,15 +29,26 @@ void SecretCheck::end_tick(std::size_t client, unsigned lag) {
         };
         if (!has(place.entitled, client))
             blame("which it was never allowed to see");
-        else if (!has_had_right_since(verdict_.tick - std::min(lag, verdict_.tick), client, place) &&
-                 !goes_with_calls(client, place))
+        else if (!may_still_get(verdict_.tick - std::min(lag, verdict_.tick), client, place))
             blame("after it had lost its right to that");
     }
     found.clear();
 }
 
+bool SecretCheck::may_still_get(Tick sent_since, std::size_t client, MarkerPlace place) const {
+    const auto may_get_with = [&](Id actor) {
+        place.actor = actor;
+        return history_.find(actor) != nullptr &&
+               (has_had_right_since(sent_since, client, place) || goes_with_calls(client, place));
+    };
+    const Subobject* object = history_.find_subobject(place.object);
+    return object != nullptr && object->has_moved() ? std::ranges::any_of(object->homes, may_get_with)
+                                                    : may_get_with(place.actor);
+}
+
 bool SecretCheck::has_had_right_since(Tick tick, std::size_t client, const MarkerPlace& place) const {
     return std::ranges::any_of(history_.find(place.actor)->versions_since(tick), [&](const Version& version) {
+        if (history_.actor_of(place.object) != place.actor && version.find(place.object) == nullptr) return false;
         const Conditions conditions = history_.conditions_of(place.object, version) | field::conditions(place.field);
         return has(version.sight.may & version.audience.meeting(conditions), client);
     });

@@ -18,6 +18,8 @@ public:
     void end_tick(std::size_t client, unsigned lag);
 
 private:
+    /// Whether the client may get the marker with any of the actors that its object has been in.
+    bool may_still_get(Tick sent_since, std::size_t client, MarkerPlace place) const;
     bool has_had_right_since(Tick tick, std::size_t client, const MarkerPlace& place) const;
     bool goes_with_calls(std::size_t client, const MarkerPlace& place) const;
 

@@ -9,17 +9,42 @@ std::size_t StateCheck::reached(std::size_t client, Id actor) const {
     return track == tracks_.end() ? 0 : track->second.reached.at(client);
 }
 
+bool StateCheck::has_held(std::size_t client, Id actor) const {
+    const auto track = tracks_.find(actor);
+    return track != tracks_.end() && has(track->second.holders, client);
+}
+
+bool StateCheck::is_older_than(std::size_t client, const ActorFacts& view, Tick tick) const {
+    const Timeline& timeline = *history_.find(view.id());
+    const std::size_t first_new = timeline.versions.size() - timeline.versions_since(tick).size();
+    bool matches_old = false;
+    for (std::size_t index = reached(client, view.id()); index < timeline.versions.size(); ++index) {
+        if (compare_at(client, view, timeline, index, {})) continue;
+        if (index >= first_new) return false;
+        matches_old = true;
+    }
+    return matches_old;
+}
+
 Difference StateCheck::compare_at(std::size_t client, const ActorFacts& view, const Timeline& timeline,
                                   std::size_t index, const Occasion& occasion) const {
     const Difference in_view = compare(view, timeline.versions[index], client, history_, {.called = occasion.called});
-    if (!in_view || !view.is_placed()) return in_view;
+    if (!in_view) return in_view;
+    const auto has_left = [&] {
+        return std::ranges::any_of(std::span(timeline.versions).subspan(index),
+                                   [&](const Version& later) { return !has(later.sight.must, client); });
+    };
+    // A placed actor outlasts its close, also at a travel.
+    const bool is_closing = (occasion.is_in_callback || view.is_placed()) && (timeline.has_ended || has_left());
+    if (is_closing &&
+        !compare(view, timeline.versions[index], client, history_, {.called = occasion.called, .is_closing = true}))
+        return {};
+    if (!view.is_placed()) return in_view;
     const bool is_leaving = in_view.kind == Difference::Kind::ownership;
     const Difference out_of_view =
-        compare(view, timeline.versions[index], client, history_, {true, !is_leaving, occasion.called});
+        compare(view, timeline.versions[index], client, history_, {true, !is_leaving, occasion.called, is_closing});
     if (out_of_view && out_of_view.kind <= in_view.kind) return in_view;
-    const bool has_left = std::ranges::any_of(std::span(timeline.versions).subspan(index),
-                                              [&](const Version& later) { return !has(later.sight.must, client); });
-    return has_left ? out_of_view : in_view;
+    return has_left() ? out_of_view : in_view;
 }
 
 void StateCheck::follow(std::size_t client, const ActorFacts& view, const Occasion& occasion) {
@@ -28,6 +53,9 @@ void StateCheck::follow(std::size_t client, const ActorFacts& view, const Occasi
     if (track.timeline == nullptr)
         return verdict_.blame(1, client, "holds " + name_of(view.id()) + ", which the server never had");
     ++verdict_.evidence.states;
+    track.holders |= only(client);
+    if (view.estranged != 0)
+        verdict_.blame(6, client, "finds that " + name_of(view.estranged) + " has lost its GUID or a Ref");
     const std::size_t from = std::max(occasion.version, track.reached.at(client));
     for (std::size_t index = from; index < track.timeline->versions.size(); ++index) {
         if (compare_at(client, view, *track.timeline, index, occasion)) continue;
@@ -65,6 +93,25 @@ void StateCheck::blame_state(std::size_t client, const ActorFacts& view, const O
     verdict_.blame(occasion.promise, client, message);
 }
 
+bool StateCheck::is_as_in_any_home(std::size_t client, ObjectFacts object, Tick since) const {
+    const Subobject* real = history_.find_subobject(object.id);
+    if (real == nullptr) return false;
+    // On a client, one that was destroyed before its outer moved goes along, and ends there.
+    const Subobject* outer = history_.find_subobject(object.outer);
+    const bool went_along = !real->has_moved() && outer != nullptr && outer->has_moved();
+    const auto matches = [&](const Version& version) {
+        if (const ObjectFacts* there = version.find(object.id)) object.outer = there->outer;
+        return is_unlisted_copy(object, version, client);
+    };
+    return std::ranges::any_of(went_along ? outer->homes : real->homes, [&](Id home) {
+        const Timeline* timeline = history_.find(home);
+        if (timeline == nullptr) return false;
+        const auto moments = std::ranges::lower_bound(timeline->moments, since, {}, &Version::tick);
+        return std::ranges::any_of(timeline->versions_since(since), matches) ||
+               std::any_of(moments, timeline->moments.end(), matches);
+    });
+}
+
 void StateCheck::check_alone(std::size_t client, const ObjectFacts& object, Id actor, const Occasion& occasion) {
     const Timeline* timeline = history_.find(actor);
     if (timeline == nullptr) return;
@@ -73,6 +120,7 @@ void StateCheck::check_alone(std::size_t client, const ObjectFacts& object, Id a
                                    [&](const Version& version) { return is_unlisted_copy(object, version, client); });
     };
     if (matches(timeline->versions, occasion.version) || matches(timeline->moments, occasion.moment)) return;
+    if (is_as_in_any_home(client, object, occasion.called_at)) return;
     const bool is_old = matches(timeline->versions, 0) || matches(timeline->moments, 0);
     verdict_.blame(occasion.promise, client,
                    "holds " + name_of(object.id) + " " + std::string(occasion.when) +

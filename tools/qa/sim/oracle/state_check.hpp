@@ -22,6 +22,8 @@ public:
         std::size_t moment = 0;
         /// In a callback: the subobjects that may have calls still to run.
         std::span<const Id> called{};
+        bool is_in_callback = false;
+        Tick called_at = 0;  ///< In a call: the tick in which that was made.
     };
 
     /// Finds the first version that matches `view`, starting from the one that the client last matched.
@@ -32,16 +34,23 @@ public:
 
     /// The earliest version of `actor` that the client may hold.
     std::size_t reached(std::size_t client, Id actor) const;
+    bool has_held(std::size_t client, Id actor) const;
+    /// Whether `view` is a state from before `tick`, and none from then on.
+    bool is_older_than(std::size_t client, const ActorFacts& view, Tick tick) const;
 
 private:
     Difference compare_at(std::size_t client, const ActorFacts& view, const Timeline& timeline, std::size_t index,
                           const Occasion& occasion) const;
+    /// An object that has moved out of sight ends where the client had it, with values from any actor that it has been
+    /// in.
+    bool is_as_in_any_home(std::size_t client, ObjectFacts object, Tick since) const;
     void blame_state(std::size_t client, const ActorFacts& view, const Occasion& occasion, std::size_t from);
     void check_settled_targets(std::size_t client, const ObjectFacts& object);
 
     struct Track {
         const Timeline* timeline = nullptr;
         std::array<std::size_t, max_clients> reached{};
+        Clients holders = 0;
     };
 
     const History& history_;

@@ -20,6 +20,10 @@ struct Evidence {
     std::uint64_t references_resolved = 0;
     std::uint64_t host_notifications = 0;
     std::uint64_t crowded_ticks = 0;
+    std::uint64_t ties = 0;
+    std::uint64_t results = 0;
+    std::uint64_t requests_refused = 0;
+    std::uint64_t requests_cut_off = 0;
 };
 
 /// What the checks share: the tick, and what they have found.

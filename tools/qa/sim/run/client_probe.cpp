@@ -58,9 +58,42 @@ void ClientProbe::heard(Piece& piece, Callback callback) {
     callback.object = listed != nullptr ? *listed : facts_of(piece);
     callback.update = ticking_ != nullptr ? ticking_->stats().received_bytes : 0;
     sheaf::Object* level = piece.root().is_stable() ? piece.root().object().outer() : nullptr;
-    if (level == nullptr || level->net_guid()) return oracle_.heard(index_, callback, view);
-    opening_level_ = level;
-    early_callbacks_.emplace_back(callback, view);
+    if (level != nullptr && !level->net_guid()) {
+        opening_level_ = level;
+        early_callbacks_.emplace_back(callback, view);
+        return;
+    }
+    oracle_.heard(index_, callback, view);
+    const bool tells_of_change = callback.hook == Hook::notified || callback.hook == Hook::ran;
+    if (tells_of_change && oracle_.ties().is_open(index_, view.id()))
+        oracle_.ties().check(index_, reader_.world(*piece.object().engine().game()), TieCheck::When::in_callback);
+}
+
+void ClientProbe::request(Piece& piece, const Parcel& parcel) {
+    Parcel numbered = parcel;
+    numbered.number = oracle_.requests().next_number();
+    const sheaf::PendingAnswer<std::uint32_t> answer = piece.ask(numbered).value();
+    // A placed object's id is complete only now, if this is the first call in a new level.
+    oracle_.requests().made(index_, piece.id());
+    const auto tell = [this, number = numbered.number](const auto& result) { answered(number, result); };
+    answer.then(*piece.object().engine().subsystem<Witness>(), tell);
+}
+
+void ClientProbe::answered(std::uint32_t number, const sheaf::Result<std::uint32_t>& result) {
+    const std::string& error = result.error();
+    const auto says = [&](std::string_view words) { return error.find(words) != std::string::npos; };
+    Answer answer{Answer::Kind::result, result ? *result : 0, result ? "with a result" : error};
+    if (error.starts_with(sold_out))
+        answer.number = static_cast<std::uint32_t>(std::stoul(error.substr(sold_out.size())));
+    else if (says("does not exist") || says("does not see"))
+        answer.kind = Answer::Kind::unseen;
+    else if (!result && !says("refused") && observed->state() == sheaf::ClientState::disconnected)
+        answer.kind = Answer::Kind::cut_off;
+    else if (!result)
+        answer.kind = Answer::Kind::declined;
+    const sheaf::GameInstance* game = observed->game();
+    const bool needs_world = answer.kind == Answer::Kind::result && game != nullptr;
+    oracle_.answered(index_, number, answer, needs_world ? reader_.world(*game) : std::span<const ActorFacts>());
 }
 
 sheaf::CallResult ClientProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* /*addressee*/) {

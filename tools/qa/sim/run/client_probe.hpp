@@ -24,12 +24,17 @@ public:
 
     /// From then on, every call must be refused.
     bool has_left = false;
+    /// Set before the client's first tick.
+    const sheaf::Client* observed = nullptr;
 
 private:
     void heard(Piece& piece, Callback callback) override;
     sheaf::CallResult call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) override;
     void complain(const std::string& complaint) override { oracle_.report(0, player_name(index_) + " " + complaint); }
 
+    void request(Piece& piece, const Parcel& parcel) override;
+
+    void answered(std::uint32_t number, const sheaf::Result<std::uint32_t>& result);
     void tell_early_callbacks();
     void copy_references(const Cargo& cargo);
 

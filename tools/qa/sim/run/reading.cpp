@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint32_t watched_if_light = 1U << field::open;
 constexpr std::uint32_t watched_with_cargo = watched_if_light | (1U << field::badge) | (1U << field::secret) |
                                              (1U << field::gossip) | (1U << field::target) | (1U << field::list) |
-                                             (1U << field::plans) | ((1U << field::count) - (1U << field::crate));
+                                             (1U << field::plans) | ((1U << field::count) - (1U << field::rumour));
 
 std::uint64_t hundredths(float value) {
     return static_cast<std::uint64_t>(std::llrint(static_cast<double>(value) * 100));
@@ -31,6 +31,8 @@ void read_cargo(Piece& piece, Fields& fields) {
     for (const auto& [key, value] : *cargo.plans) fields[field::plans] += digest_of(key, value);
     fields[field::bulk] = piece.bulk_digest.of(*cargo.bulk);
     fields[field::vault] = piece.vault_digest.of(*cargo.vault);
+    fields[field::rumour] = *cargo.rumour;
+    fields[field::creed] = *cargo.creed;
     fields[field::crate] = digest_of(cargo.crate->get());
     fields[field::crate_target] = id_of(cargo.crate->get().target, is_server);
     for (const sheaf::Ref<sheaf::Object>& ally : *cargo.allies) {
@@ -41,11 +43,13 @@ void read_cargo(Piece& piece, Fields& fields) {
 
 void read_object(Piece& piece, ActorFacts& actor) {
     const ObjectFacts& object = actor.objects.emplace_back(facts_of(piece));
+    if (object.outer != 0 && !piece.is_intact()) actor.estranged = object.id;
     if (!piece.object().has_authority()) return;
     const auto hold = [&](std::uint64_t value, field::Index index) {
         if (value != 0) actor.markers.push_back({value, object.id, index});
     };
-    for (const field::Index index : {field::badge, field::secret, field::gossip}) hold(object.fields[index], index);
+    for (const field::Index index : {field::badge, field::secret, field::gossip, field::rumour, field::creed})
+        hold(object.fields[index], index);
     if (!piece.has_cargo()) return;
     const Cargo& cargo = piece.cargo;
     for (const auto& [key, value] : *cargo.plans) hold(marker_of(value), field::plans);
@@ -65,7 +69,7 @@ Collections read_collection(const Gearbox& box, const std::vector<Gear*>& listed
 /// Reads `piece` and all that it lists inside it.
 void read_tree(Piece& piece, ActorFacts& actor) {
     read_object(piece, actor);
-    if (piece.is_plain || !piece.has_cargo()) return;
+    if (!piece.has_cargo()) return;
     const sheaf::Object& object = piece.object();
     const auto read_all = [&](const auto& inners) {
         for (auto* inner : inners) {
@@ -88,7 +92,9 @@ Piece* leader_of(Piece& piece) {
     const auto* actor = sheaf::cast<sheaf::Actor>(&piece.object());
     if (actor == nullptr) return nullptr;
     const sheaf::Relevance::Rule rule = actor->relevance().rule;
-    if (rule == sheaf::Relevance::Rule::with_owner) return Piece::of(actor->owner());
+    const bool is_combined = rule == sheaf::Relevance::Rule::combined;
+    if (rule == sheaf::Relevance::Rule::with_owner || (is_combined && std::ranges::any_of(piece.terms, &Term::follows)))
+        return Piece::of(actor->owner());
     return rule == sheaf::Relevance::Rule::tied ? Piece::of(piece.leader.get()) : nullptr;
 }
 
@@ -102,20 +108,29 @@ Rule rule_of(const sheaf::Actor& actor, Piece& piece) {
         case custom: return {.kind = Rule::Kind::listed, .listed = piece.invited};
         case always: return {};
         case with_owner:
+        case combined:
         case tied: break;
     }
     Piece* leader = leader_of(piece);
-    return {.kind = Rule::Kind::follows, .leader = leader != nullptr ? leader->id() : 0};
+    const Id leader_id = leader != nullptr ? leader->id() : 0;
+    if (relevance.rule != combined) return {.kind = Rule::Kind::follows, .leader = leader_id};
+    return {Rule::Kind::combined, point_of(actor), 0, leader_id, piece.invited, piece.terms};
+}
+
+void add_member(const sheaf::Actor& actor, const sheaf::Connection& player, Audience& audience) {
+    const auto add = [&](std::string_view group, Clients& members) {
+        if (!group.empty() && player.is_in_group(group)) members |= only(player_of(player));
+    };
+    add(actor.group(), audience.group);
+    add(actor.group("party"), audience.party);
+    add(actor.group("guild"), audience.guild);
 }
 
 Audience actor_audience(const sheaf::Actor& actor) {
     Audience audience;
     if (const sheaf::Connection* owner = actor.owning_connection()) audience.owner = only(player_of(*owner));
-    const std::string_view group = actor.group();
-    if (group.empty()) return audience;
-    for (const sheaf::Connection* player : actor.engine().game()->connections()) {
-        if (player->is_in_group(group)) audience.group |= only(player_of(*player));
-    }
+    if (actor.group().empty() && actor.group("party").empty() && actor.group("guild").empty()) return audience;
+    for (const sheaf::Connection* player : actor.engine().game()->connections()) add_member(actor, *player, audience);
     return audience;
 }
 
@@ -126,6 +141,7 @@ void read_standing(Piece& root, ActorFacts& facts) {
     facts = {.objects = std::move(facts.objects), .markers = std::move(facts.markers)};
     facts.is_ending = root.object().is_destroying();
     const auto* actor = sheaf::cast<sheaf::Actor>(&root.object());
+    facts.is_successor = actor == nullptr && root.object().is_a<Storm>();
     if (actor == nullptr) return;
     facts.is_urgent = !root.has_cargo() && actor->is_a<Pulse>();
     if (!actor->has_authority()) {
@@ -181,8 +197,7 @@ std::span<const ActorFacts> Reader::world(const sheaf::GameInstance& game, const
             ActorFacts& facts = world_[count++];
             read_actor(*root, facts);
             const auto* actor = leaving != nullptr ? sheaf::cast<sheaf::Actor>(&root->object()) : nullptr;
-            if (actor != nullptr && leaving->is_in_group(actor->group()))
-                facts.audience.group |= only(player_of(*leaving));
+            if (actor != nullptr) add_member(*actor, *leaving, facts.audience);
         }
     };
     add(game.inners<Ledger>());

@@ -97,6 +97,20 @@ sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf:
     return result;
 }
 
+void ServerProbe::request_arrived(Piece& piece, std::uint32_t number) {
+    note_new_level();
+    unread_ticks_ = 2;
+    oracle_.requests().arrived(number, player_of(*piece.object().caller()), piece.id(),
+                               scene_of(piece, Reader::Extent::all));
+}
+
+void ServerProbe::moved(Piece& piece, Id from) {
+    oracle_.ties().moved(piece.id(), from, piece.root().id());
+    sheaf::detail::for_each_inner(piece.object(), [&](sheaf::Object& inner) {
+        if (inner.is_replicated()) moved(*Piece::of(&inner), from);
+    });
+}
+
 void ServerProbe::note_replaced_subsystems(Piece& successor) {
     const sheaf::Object& object = successor.object();
     if (!object.is_a<sheaf::Subsystem>()) return;

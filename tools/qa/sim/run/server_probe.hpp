@@ -24,6 +24,12 @@ private:
     void heard(Piece& piece, Callback callback) override;
     sheaf::CallResult call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) override;
     void complain(const std::string& complaint) override { oracle_.report(0, "the server " + complaint); }
+    void request_arrived(Piece& piece, std::uint32_t number) override;
+    void request_ran(std::uint32_t number, std::span<const Id> changed) override {
+        oracle_.requests().ran(number, changed);
+    }
+    void sent_together(std::span<const Id> actors) override { oracle_.ties().sent_together(actors); }
+    void moved(Piece& piece, Id from) override;
     void note_moment() override;
     void about_to_react(Hook hook) override;
     void logging_out(sheaf::Connection& player) override;

@@ -57,6 +57,7 @@ SimClient::SimClient(sheaf::testing::Match& match, const MatchContext& context, 
       probe_(oracle_, tally_, index),
       client_(begin_join(match)) {
     client_.engine().subsystem<Witness>()->listener = &probe_;
+    probe_.observed = &client_.client();
     game_started_ = client_.client().game_started().subscribe([this](sheaf::GameInstance& game) {
         director_.emplace(game, dice_.bits(), context_.mix, tally_,
                           ClientDirector::Powers{[this] { leave(); }, [this] { client_.client().tick(); }});
@@ -223,7 +224,7 @@ bool SimClient::is_quiet() const {
 }
 
 void SimClient::settled() {
-    if (is_gone()) return;
+    if (is_gone()) return oracle_.requests().check_all_answered(index_);
     probe_.settled(client_.game());
     tally_.add(Event::convergences);
 }

@@ -41,6 +41,10 @@ Outcome play_seed(std::uint64_t seed, const std::string& trace_folder, std::size
     outcome.tally.add(Event::references_resolved, evidence.references_resolved);
     outcome.tally.add(Event::host_notifications, evidence.host_notifications);
     outcome.tally.add(Event::crowded_ticks, evidence.crowded_ticks);
+    outcome.tally.add(Event::ties_checked, evidence.ties);
+    outcome.tally.add(Event::results, evidence.results);
+    outcome.tally.add(Event::requests_refused, evidence.requests_refused);
+    outcome.tally.add(Event::requests_cut_off, evidence.requests_cut_off);
     return outcome;
 }
 
@@ -194,6 +198,9 @@ void Simulation::end_match() {
                std::ranges::all_of(clients_, &SimClient::is_over);
     };
     if (!step_until(is_over)) oracle_.report(1, "the match has not ended after over a minute of clean links");
+    for (SimClient& client : clients_) {
+        if (client.is_gone()) client.settled();
+    }
 }
 
 }  // namespace sim

@@ -1,0 +1,295 @@
+#include "story.hpp"
+
+#include <catch.hpp>
+
+#include <array>
+
+namespace sim_tests {
+
+/// A made-up match with two actors, which client 0 holds. The bag starts with an item in it.
+struct Trade {
+    static constexpr Id bag = 2;
+    static constexpr Id chest = 4;
+    static constexpr Id item = 6;
+    static constexpr std::array both{bag, chest};
+
+    Trade() {
+        server = {{.objects = {{.id = bag}, {.id = item, .outer = bag}}}, {.objects = {{.id = chest}}}};
+        oracle.begin_tick();
+        oracle.entered_world(0);
+        server_tick();
+        client = server;
+        for (const ActorFacts& actor : client) {
+            for (const ObjectFacts& object : actor.objects) oracle.heard(0, {Hook::began, object}, actor);
+        }
+        client_tick();
+    }
+
+    void server_tick() {
+        oracle.end_server_tick(server, players);
+        oracle.begin_tick();
+    }
+    void client_tick() { oracle.end_client_tick(0, client); }
+    static void write(ActorFacts& actor) { ++actor.objects[0].fields[field::open]; }
+    void move_item() {
+        server[0].objects.pop_back();
+        server[1].objects.push_back({.id = item, .outer = chest});
+        oracle.ties().moved(item, bag, chest);
+    }
+    /// The client ends the item in the bag, and begins another in the chest.
+    void remake_item(EndReason reason) {
+        const ObjectFacts old = client[0].objects.back();
+        client = server;
+        oracle.heard(0, {.hook = Hook::ended, .object = old, .reason = reason}, client[0]);
+        oracle.heard(0, {Hook::freed, old}, {});
+        oracle.heard(0, {Hook::began, client[1].objects.back()}, client[1]);
+    }
+
+    /// The server takes a request on the bag, whose handler changes both actors.
+    void serve(std::uint32_t number) {
+        oracle.requests().arrived(number, 0, bag, {server, players});
+        for (ActorFacts& actor : server) write(actor);
+        oracle.requests().ran(number, both);
+        server_tick();
+    }
+    void answer(std::uint32_t number, Answer::Kind kind = Answer::Kind::result) {
+        oracle.requests().answered(number, {kind, number}, client);
+    }
+
+    /// Empty unless there is just one violation, of that promise.
+    std::string fault(int promise) const {
+        const std::vector<Violation>& found = oracle.violations();
+        return found.size() == 1 && found[0].promise == promise ? found[0].message : "";
+    }
+
+    Oracle oracle;
+    Players players{.logged_in = only(0)};
+    std::vector<ActorFacts> server;
+    std::vector<ActorFacts> client;
+};
+
+TEST_CASE_METHOD(Trade, "The oracle catches changes that were sent together and seen apart") {
+    for (ActorFacts& actor : server) write(actor);
+    oracle.ties().sent_together(both);
+    server_tick();
+    client_tick();
+    REQUIRE(oracle.violations().empty());
+
+    std::string words = "holds an older #4";
+    write(client[0]);
+    SECTION("after a tick") {
+        client_tick();
+    }
+    SECTION("in a callback, though the tick ends well") {
+        oracle.heard(0, {Hook::other, client[0].objects[0]}, client[0]);
+        oracle.ties().check(0, client, TieCheck::When::in_callback);
+        client = server;
+        client_tick();
+    }
+    SECTION("with a later state of the first") {
+        write(server[0]);
+        server_tick();
+        write(client[0]);
+        client_tick();
+    }
+    SECTION("without the other actor") {
+        client.pop_back();
+        client_tick();
+        words = "lacks #4";
+    }
+    CHECK_THAT(fault(2), ContainsSubstring(words));
+}
+
+TEST_CASE_METHOD(Trade, "The oracle lets changes come apart unless they are tied and the client sees both") {
+    for (ActorFacts& actor : server) write(actor);
+    SECTION("with no tie") {}
+    SECTION("with one of them hidden") {
+        server[1].rule.kind = Rule::Kind::owner;
+        oracle.ties().sent_together(both);
+    }
+    server_tick();
+    write(client[0]);
+    client_tick();
+    CHECK(oracle.violations().empty());
+}
+
+TEST_CASE_METHOD(Trade, "The oracle catches a wrong move") {
+    move_item();
+    server_tick();
+    SECTION("but not a right one") {
+        client = server;
+        client_tick();
+        oracle.settled(0, client);
+        CHECK(oracle.violations().empty());
+        CHECK(oracle.evidence().ties == 1);
+    }
+    SECTION("that shows the object nowhere") {
+        client[0] = server[0];
+        client_tick();
+        CHECK_THAT(fault(2), ContainsSubstring("holds an older #4"));
+    }
+    SECTION("that shows it twice") {
+        client[1] = server[1];
+        client_tick();
+        CHECK_THAT(fault(2), ContainsSubstring("holds an older #2"));
+    }
+    SECTION("that leaves it in an actor that has gone out of sight") {
+        server[0].rule.kind = Rule::Kind::owner;
+        server_tick();
+        client[1] = server[1];
+        client_tick();
+        CHECK_THAT(fault(2), ContainsSubstring("holds #6 twice"));
+    }
+    SECTION("that makes it anew") {
+        remake_item(EndReason::untold);
+        CHECK_THAT(fault(3), ContainsSubstring("made #6 anew"));
+    }
+    SECTION("that ends it as irrelevant") {
+        remake_item(EndReason::irrelevant);
+        CHECK_THAT(fault(3), ContainsSubstring("ended #6 as irrelevant"));
+    }
+    SECTION("that leaves a subsystem in its old collection") {
+        client = server;
+        client[0].collections = Collections::surplus;
+        client_tick();
+        CHECK_THAT(fault(2), ContainsSubstring("collection"));
+    }
+    SECTION("that loses a GUID or a reference on a client") {
+        client = server;
+        client[1].estranged = item;
+        client_tick();
+        CHECK_THAT(fault(6), ContainsSubstring("#6 has lost its GUID or a Ref"));
+    }
+    SECTION("or on the server") {
+        server[1].estranged = item;
+        server_tick();
+        CHECK_THAT(fault(6), ContainsSubstring("on the server"));
+    }
+}
+
+TEST_CASE_METHOD(Trade, "The oracle lets a client make an object anew that was hidden on its way") {
+    server[1].rule.kind = Rule::Kind::owner;
+    move_item();
+    server_tick();
+    server[1].rule.kind = Rule::Kind::always;
+    server_tick();
+    remake_item(EndReason::irrelevant);
+    client_tick();
+    CHECK(oracle.violations().empty());
+}
+
+TEST_CASE_METHOD(Trade, "The oracle catches a value that is sent after its object has moved out of sight") {
+    server[0].markers = {{make_marker(1), item}};
+    write(server[0]);
+    server_tick();
+    move_item();
+    server[1].markers = std::exchange(server[0].markers, {});
+    const bool is_hidden = GENERATE(false, true);
+    if (is_hidden) server[1].rule.kind = Rule::Kind::owner;
+    oracle.packet_sent(0, packet_with(make_marker(1)), true);
+    server_tick();
+    CHECK(oracle.violations().empty() == !is_hidden);
+    CHECK(fault(7).empty() == !is_hidden);
+}
+
+TEST_CASE_METHOD(Trade, "The oracle catches a wrong answer") {
+    using enum Answer::Kind;
+    const std::uint32_t number = oracle.requests().made(0, bag);
+    std::string words;
+    SECTION("that never comes") {
+        oracle.settled(0, client);
+        words = "never answered";
+    }
+    SECTION("that comes twice") {
+        serve(number);
+        client = server;
+        answer(number);
+        oracle.settled(0, client);
+        REQUIRE(oracle.violations().empty());
+        answer(number, cut_off);
+        words = "answered twice";
+    }
+    SECTION("of a handler that runs twice") {
+        serve(number);
+        serve(number);
+        words = "ran twice";
+    }
+    SECTION("ahead of the state of its own actor") {
+        serve(number);
+        client[1] = server[1];
+        answer(number);
+        words = "holds an older #2";
+    }
+    SECTION("ahead of the state of another that its handler changed") {
+        serve(number);
+        client[0] = server[0];
+        answer(number);
+        words = "holds an older #4";
+    }
+    SECTION("with a result, though no handler ran") {
+        answer(number);
+        words = "never gave";
+    }
+    SECTION("with the result of another request") {
+        serve(number);
+        oracle.requests().answered(number, {result, number + 1}, server);
+        words = "never gave";
+    }
+    SECTION("that denies that the handler ran") {
+        serve(number);
+        answer(number, declined);
+        words = "which ran, and was answered";
+    }
+    SECTION("that denies it before it runs") {
+        answer(number, declined);
+        serve(number);
+        words = "ran after the answer";
+    }
+    SECTION("that calls an object in plain sight gone") {
+        answer(number, unseen);
+        words = "seen ever since";
+    }
+    SECTION("to a request that reached another object") {
+        oracle.requests().arrived(number, 0, item, {server, players});
+        words = "where it made none";
+    }
+    CHECK_THAT(fault(5), ContainsSubstring(words));
+}
+
+TEST_CASE_METHOD(Trade, "The oracle lets a request run after its client was told that the connection has ended") {
+    const std::uint32_t number = oracle.requests().made(0, bag);
+    answer(number, Answer::Kind::cut_off);
+    serve(number);
+    oracle.requests().check_all_answered(0);
+    CHECK(oracle.violations().empty());
+}
+
+TEST_CASE_METHOD(Story, "The oracle tells the kinds of group apart") {
+    // Client 0 is in the guild alone, and client 1 owns the actor and is in no group.
+    server.audience.guild = only(0);
+    const auto [index, reader, is_allowed] =
+        GENERATE(table<field::Index, std::size_t, bool>({{field::creed, 0, true},
+                                                         {field::creed, 1, true},
+                                                         {field::rumour, 0, false},
+                                                         {field::rumour, 1, false},
+                                                         {field::plans, 0, false}}));
+    server.objects[0].fields[index] = make_marker(1);
+    server.markers = {{make_marker(1), actor, index}};
+    oracle.packet_sent(reader, packet_with(make_marker(1)), true);
+    server_tick();
+    CHECK(broken() == (is_allowed ? Promises{} : Promises{7}));
+}
+
+TEST_CASE_METHOD(Story, "The oracle works out a combined rule, and catches a client that ends on its wrong side") {
+    server.rule = {.kind = Rule::Kind::combined, .terms = {{20}, {100, if_in_party}}};
+    const auto [distance, party, is_seen] = GENERATE(
+        table<double, Clients, bool>({{10, 0, true}, {50, 0, false}, {50, only(0), true}, {150, only(0), false}}));
+    players.viewpoints[0] = Point{distance};
+    server.audience.party = party;
+    server_tick();
+    const bool is_held = GENERATE(false, true);
+    oracle.settled(0, {&client, is_held ? 1U : 0U});
+    CHECK(broken() == (is_held == is_seen ? Promises{} : Promises{1}));
+}
+
+}  // namespace sim_tests

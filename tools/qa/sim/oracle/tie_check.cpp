@@ -1,0 +1,109 @@
+#include "oracle/tie_check.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace sim {
+
+void TieCheck::sent_together(std::span<const Id> actors) {
+    Tie& tie = ties_.emplace_back(Tie{verdict_.tick});
+    for (const Id actor : std::set(actors.begin(), actors.end())) tie.members.push_back({actor});
+}
+
+void TieCheck::moved(Id object, Id from, Id to) {
+    history_.record_move(object, from, to);
+    journeys_.try_emplace(object, Journey{from}).first->second.to = to;
+}
+
+Clients TieCheck::steady_viewers(Id actor) const {
+    const Timeline* timeline = history_.find(actor);
+    Clients viewers = timeline != nullptr ? timeline->versions.back().sight.must : 0;
+    for (std::size_t client = 0; (viewers >> client) != 0; ++client) {
+        if (!has(viewers, client)) continue;
+        if (timeline->is_successor && !states_.has_held(client, actor)) viewers &= ~only(client);
+        const auto since = std::span(timeline->versions).subspan(states_.reached(client, actor));
+        const auto first_sent = std::ranges::find_if(since, [&](const Version& version) {
+            return version.kind != Version::Kind::placed && has(version.allowed, client);
+        });
+        if (!std::all_of(first_sent, since.end(), [&](const Version& each) { return has(each.sight.must, client); }))
+            viewers &= ~only(client);
+    }
+    return viewers;
+}
+
+void TieCheck::end_tick(Clients in_world) {
+    for (const auto& [object, journey] : std::exchange(journeys_, {})) {
+        if (journey.from == journey.to) continue;
+        sent_together(std::array{journey.from, journey.to});
+        history_.record_out_of_sight(verdict_.tick, object, ~(in_world & steady_viewers(journey.to)));
+    }
+    for (Tie& tie : ties_) {
+        if (tie.tick != verdict_.tick || tie.members.size() < 2) continue;
+        for (Member& member : tie.members) {
+            member.viewers = in_world & steady_viewers(member.actor);
+            tie.open |= member.viewers;
+        }
+    }
+    std::erase_if(ties_, [](const Tie& tie) { return tie.open == 0; });
+}
+
+bool TieCheck::is_open(std::size_t client, Id actor) const {
+    return std::ranges::any_of(ties_, [&](const Tie& tie) {
+        return has(tie.open, client) && std::ranges::count(tie.members, actor, &Member::actor) > 0;
+    });
+}
+
+void TieCheck::actor_destroyed(std::size_t client, Id actor) {
+    const Timeline* timeline = history_.find(actor);
+    for (Tie& tie : ties_) {
+        if (timeline != nullptr && timeline->versions.back().tick == tie.tick &&
+            std::ranges::count(tie.members, actor, &Member::actor) > 0)
+            tie.saw_destroy |= only(client);
+    }
+}
+
+bool TieCheck::has_arrived(std::size_t client, const Tie& tie) const {
+    return has(tie.saw_destroy, client) || std::ranges::any_of(tie.members, [&](const Member& member) {
+               const Timeline* timeline = history_.find(member.actor);
+               if (timeline == nullptr) return false;
+               const Version& held = timeline->versions.at(states_.reached(client, member.actor));
+               return held.tick >= tie.tick && held.kind != Version::Kind::placed &&
+                      states_.has_held(client, member.actor);
+           });
+}
+
+std::string TieCheck::find_lag(std::size_t client, const Member& member, Tick tick, std::span<const ActorFacts> world,
+                               When when) const {
+    if (!has(member.viewers, client)) return "";
+    const Timeline& timeline = *history_.find(member.actor);
+    const auto is_seen = [&](const Version& version) {
+        return version.kind == Version::Kind::placed || has(version.sight.must, client);
+    };
+    if (!std::ranges::all_of(timeline.versions_since(tick), is_seen)) return "";
+    // A placed actor stays as it is from its world's close until the client loads the next.
+    if (timeline.has_ended && (when == When::in_callback || timeline.is_placed())) return "";
+    const auto view = std::ranges::find(world, member.actor, &ActorFacts::id);
+    if (view == world.end())
+        return timeline.has_ended || when == When::in_callback ? "" : "lacks " + name_of(member.actor);
+    return states_.is_older_than(client, *view, tick) ? "holds an older " + name_of(member.actor) : "";
+}
+
+void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When when) {
+    for (Tie& tie : ties_) {
+        if (!has(tie.open, client) || !has_arrived(client, tie)) continue;
+        std::string names;
+        for (const Member& member : tie.members) names += " " + name_of(member.actor);
+        for (const Member& member : tie.members) {
+            if (const std::string lag = find_lag(client, member, tie.tick, world, when); !lag.empty()) {
+                verdict_.blame(2, client,
+                               "shows a part of what tick " + std::to_string(tie.tick) + " sent together in" + names +
+                                   ", and " + lag);
+            }
+        }
+        if (when == When::in_callback) continue;
+        tie.open &= ~only(client);
+        ++verdict_.evidence.ties;
+    }
+}
+
+}  // namespace sim
