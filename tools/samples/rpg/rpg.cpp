@@ -14,6 +14,19 @@ public:
 
 private:
     void on_begin_play() override {
+        read_starting_gold();
+        game_instance()->world_closing.subscribe(*this, [this](const sheaf::World& /*world*/) { disband(); });
+    }
+
+    /// A player's groups outlast a travel, but the heroes and their parties do not.
+    void disband() const {
+        for (Hero* hero : world()->actors<Hero>()) {
+            hero->enlist("party", "");
+            hero->enlist("guild", "");
+        }
+    }
+
+    void read_starting_gold() {
         const std::string text = engine().setting("gold").value_or("50");
         const char* const text_end = text.data() + text.size();
         const auto [end, error] = std::from_chars(text.data(), text_end, starting_gold_);

@@ -57,6 +57,9 @@ struct Camp {
         return answer;
     }
 
+    /// Call it on each tick. A hero that keeps moving makes up for a lost packet sooner than an idle actor does.
+    void fidget() { knight.location = sheaf::Vec3(knight.location->x > 0 ? 0 : 1, 0, 0); }
+
     void finish() {
         match.settle();
         for (const std::string& difference : match.differences()) expect(false, difference);
@@ -123,14 +126,19 @@ void test_onlooker(std::uint64_t seed) {
     camp.join_party(camp.bob, "wolves").value();
     const Shop& shop = *camp.bob.find(camp.shop);
     const Bag& bag = *camp.bob.find(camp.knight)->bag;
-    for (std::size_t bought = 1; bought < 5; ++bought) {
-        camp.ada.find(camp.shop)->request<&Shop::buy>(kind_for(camp.ada, "potion"));
-        const auto has_arrived = [&] {
-            const std::size_t potions = bag.items().size() - 1;
-            expect(static_cast<int>(potions) + shop.shelf[1].count == 5, "a potion is on the shelf or in the bag");
-            return potions == bought;
-        };
-        expect(camp.match.step_until(has_arrived), "the party sees a purchase");
+    const auto has_potions = [&](std::size_t count) {
+        camp.fidget();
+        const std::size_t potions = bag.items().size() - 1;
+        expect(static_cast<int>(potions) + shop.shelf[1].count == 5, "a potion is on the shelf or in the bag");
+        return potions == count;
+    };
+    Shop& buyers_shop = *camp.ada.find(camp.shop);
+    for (int round = 0; round < 8; ++round) {
+        const auto bought = buyers_shop.request<&Shop::buy>(kind_for(camp.ada, "potion"));
+        expect(camp.match.step_until([&] { return has_potions(1) && bought.result() != nullptr; }),
+               "a party sees a buy");
+        buyers_shop.request<&Shop::sell>(bought.result()->value());
+        expect(camp.match.step_until([&] { return has_potions(0); }), "a party sees a sale");
     }
     camp.finish();
 }
@@ -143,6 +151,7 @@ void test_chest(std::uint64_t seed) {
     for (int round = 0; round < 10; ++round) {
         const auto answer = round % 2 == 0 ? chest.request<&Chest::put>(axe) : chest.request<&Chest::take>(axe);
         const auto is_answered = [&] {
+            camp.fidget();
             expect(axe && bag.items().size() + chest.bag->items().size() == 2, "the axe is one object in one place");
             return answer.result() != nullptr;
         };
@@ -228,6 +237,16 @@ void test_commands(std::uint64_t seed) {
     camp.finish();
 }
 
+void test_travel(std::uint64_t seed) {
+    Camp camp(seed);
+    camp.join_party(camp.ada, "wolves").value();
+    const auto too_late = camp.ada.find(camp.shop)->request<&Shop::buy>(kind_for(camp.ada, "potion"));
+    camp.execute("travel camp");
+    expect(camp.await(too_late).error().starts_with("the request was refused"), "a request outlasts its world");
+    expect(!camp.ada.connection().is_in_group("party:wolves"), "a travel disbands the parties");
+    camp.finish();
+}
+
 void test_bots(std::uint64_t seed) {
     Camp camp(seed);
     const MatchClient& bot = camp.match.join("cy", {.is_bot = true});
@@ -248,7 +267,7 @@ void test_bots(std::uint64_t seed) {
 int main() {
     int status = 0;
     for (const auto test : {test_joining, test_settings, test_shop, test_onlooker, test_chest, test_trade,
-                            test_parties_and_guilds, test_commands, test_bots}) {
+                            test_parties_and_guilds, test_commands, test_travel, test_bots}) {
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
             try {
                 test(seed);
