@@ -100,9 +100,9 @@ TEST_CASE("rows stay readable when their table is unloaded and loaded again", "[
     CHECK(answer(match, "feature unload winter") == "feature winter is unloaded\n");
     match.settle();
     CHECK(stall_of(ada).offer.get().name() == "mink");
-    const MatchClient& cy = match.begin_join("cy");
-    REQUIRE(match.step_until([&] { return !cy.reason().empty(); }, 100));
-    CHECK_THAT(cy.reason(), ContainsSubstring("a table that this side lacks"));
+    const MatchClient& cy = match.join("cy");
+    match.settle();
+    CHECK_FALSE(stall_of(cy).offer.get());
 
     answer(match, "feature load winter");
     const MatchClient& bob = match.join("bob");

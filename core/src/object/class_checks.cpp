@@ -107,7 +107,8 @@ std::vector<std::ptrdiff_t> check_members_are_listed(const Object& defaults, std
                                                      std::span<const std::ptrdiff_t> inherited) {
     const Class& type = defaults.type();
     if (!type.replicates()) return {};
-    const auto start = reinterpret_cast<std::uintptr_t>(dynamic_cast<const void*>(&defaults));
+    const void* const whole_object = dynamic_cast<const void*>(&defaults);
+    const auto start = reinterpret_cast<std::uintptr_t>(whole_object);
     std::vector<SlotRecorder::Slot> members;
     for (const SlotRecorder::Slot& each : slots) {
         if (reinterpret_cast<std::uintptr_t>(each.slot) - start < type.recipe().size) members.push_back(each);

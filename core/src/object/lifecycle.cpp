@@ -220,8 +220,8 @@ void Lifecycle::start(Object& object) {
     object.engine().parts().readiness.add(object);
     object.sheaf_life_begins();
     init_collection(object);
-    // Its own begin of play may have ended it.
-    if (state.stage < LifeStage::stopping) {
+    // Its own begin of play may have ended or moved it.
+    if (state.stage < LifeStage::stopping && !state.is_added) {
         state.is_added = true;
         emit(*state.outer, &GraphSignals::inner_added, object);
     }
@@ -282,15 +282,27 @@ void Lifecycle::move(Object& object, Object& outer) {
 }
 
 void Lifecycle::announce_move(Object& object, Object& previous_outer) {
-    Object& outer = *object.outer();
-    const bool was_added = object.sheaf_state_.is_added;
+    ObjectState& state = object.sheaf_state_;
+    Object& outer = *state.outer;
+    // Any handler may end the object or move it on. An outer that has not heard of it by then never does.
+    const auto has_left = [&] { return state.outer != &outer || state.stage >= LifeStage::stopping; };
+    const bool had_started = state.was_started;
+    const bool was_added = state.is_added;
+    state.is_added = false;
     auto* subsystem = cast<Subsystem>(&object);
+
+    if (subsystem != nullptr && previous_outer.owned_collection() != nullptr)
+        previous_outer.owned_collection()->announce_removed(*subsystem);
     if (was_added) emit(previous_outer, &GraphSignals::inner_removed, object);
-    if (subsystem != nullptr && subsystem->holder() != nullptr)
-        subsystem->holder()->announce_transfer(*subsystem, *previous_outer.owned_collection());
-    if (!was_added) return start(object);
-    emit(outer, &GraphSignals::inner_added, object);
-    emit(object, &GraphSignals::outer_changed, previous_outer);
+    if (SubsystemCollection* holder = subsystem != nullptr && !has_left() ? subsystem->holder() : nullptr)
+        subsystem->is_initialised() ? holder->announce_added(*subsystem) : holder->initialise(*subsystem);
+    if (has_left()) return;
+    if (!had_started) return start(object);
+    if (!state.is_added) {
+        state.is_added = true;
+        emit(outer, &GraphSignals::inner_added, object);
+    }
+    if (state.stage < LifeStage::stopping) emit(object, &GraphSignals::outer_changed, previous_outer);
 }
 
 void Lifecycle::init_collection(Object& owner) {

@@ -186,10 +186,14 @@ void SubsystemCollection::transfer(Subsystem& subsystem, SubsystemCollection& ta
     if (subsystem.tick_interval()) target.request_ticks();
 }
 
-void SubsystemCollection::announce_transfer(Subsystem& subsystem, SubsystemCollection& source) {
-    if (!subsystem.is_initialised()) return initialise(subsystem);
-    detail::run_callback(subsystem, "a handler of its removal", [&] { source.removed.emit(subsystem); });
+void SubsystemCollection::announce_added(Subsystem& subsystem) {
+    if (std::exchange(subsystem.sheaf_is_added_, true)) return;
     detail::run_callback(subsystem, "a handler of its addition", [&] { added.emit(subsystem); });
+}
+
+void SubsystemCollection::announce_removed(Subsystem& subsystem) {
+    if (!std::exchange(subsystem.sheaf_is_added_, false)) return;
+    detail::run_callback(subsystem, "a handler of its removal", [&] { removed.emit(subsystem); });
 }
 
 void SubsystemCollection::init() {
@@ -259,8 +263,7 @@ void SubsystemCollection::initialise(Subsystem& subsystem) {
     subsystem.sheaf_phase_ = detail::SubsystemPhase::active;
     active_.push_back(&subsystem);
     subsystem.sheaf_restart_ticking();
-
-    detail::run_callback(subsystem, "a handler of its addition", [&] { added.emit(subsystem); });
+    announce_added(subsystem);
     // A handler may have moved it to another collection.
     if (subsystem.sheaf_holder_ == this ? !initialised_ : subsystem.sheaf_holder_ == nullptr)
         return uninitialise(subsystem);
@@ -276,7 +279,7 @@ void SubsystemCollection::uninitialise(Subsystem& subsystem) {
     detail::Lifecycle::advance_init_generation(subsystem);
     subsystem.sheaf_phase_ = detail::SubsystemPhase::held;
     std::erase(active_, &subsystem);
-    detail::run_callback(subsystem, "a handler of its removal", [&] { removed.emit(subsystem); });
+    announce_removed(subsystem);
 }
 
 Subsystem* SubsystemCollection::require(const Class& type) {

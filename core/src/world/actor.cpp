@@ -228,7 +228,9 @@ bool Actor::is_locally_owned() const {
 }
 
 std::string_view Actor::group() const {
-    return group("");
+    return sheaf_relations_ && !sheaf_relations_->effective_groups.empty()
+               ? std::string_view(sheaf_relations_->effective_groups.front())
+               : std::string_view();
 }
 
 std::string_view Actor::group(std::string_view kind) const {
@@ -242,7 +244,8 @@ void Actor::set_group(std::string_view group) {
 }
 
 void Actor::set_group(std::string_view kind, std::string_view group) {
-    const std::size_t number = engine().parts().group_kinds.add(kind);
+    // The plain group needs no engine, which a constructor lacks.
+    const std::size_t number = kind.empty() ? 0 : engine().parts().group_kinds.add(kind);
     // `group` may be a view of one of this actor's groups.
     std::string name(group);
     std::vector<std::string>& groups = sheaf_relations().groups;
@@ -309,7 +312,7 @@ void Actor::sheaf_relations_changed() {
         if (has_new_connection) reassigned.push_back(&actor);
         if (has_changed) stack.insert(stack.end(), own.owned.begin(), own.owned.end());
     }
-    engine().parts().readiness.note_change(*this);
+    if (detail::NetView(*this).has_started()) engine().parts().readiness.note_change(*this);
     // Notify owned actors before their owners.
     for (Actor* actor : reassigned | std::views::reverse) {
         if (!actor->is_playing()) continue;

@@ -67,12 +67,17 @@ Engine::~Engine() {
 }
 
 void Engine::shut_down() {
-    parts_->requests.fail_all("the game has ended");
-    parts_->requests.deliver(*this);
+    const auto fail_requests = [this] {
+        parts_->requests.fail_all("the game has ended");
+        parts_->requests.deliver(*this);
+    };
+    fail_requests();
     for (Object* part : std::initializer_list<Object*>{game(), editor()}) {
         if (part != nullptr) detail::Lifecycle::mark_pending_destroy(*part, EndPlayReason::quit);
         detail::Lifecycle::free_pending_destroy(*this);
     }
+    // An end of play may have made more.
+    fail_requests();
     detail::Lifecycle::shut_down(*this);
     // Timers and the stored exception may hold code and data of the modules, so destroy them first.
     parts_->timers.clear();

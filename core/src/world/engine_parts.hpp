@@ -81,10 +81,10 @@ inline std::uint64_t dirty_bit_of(std::size_t property) {
 /// Sets the dirty bit. The first write since the last capture also queues the object with the network driver.
 inline void mark_property_dirty(Object& object, std::size_t property) {
     const NetView view(object);
-    const bool is_news = view.dirty_bits() == 0 || view.reports_next_write();
+    const bool must_report = view.dirty_bits() == 0 || view.reports_next_write();
     view.mark_dirty(dirty_bit_of(property));
     if (view.is_at_rest()) smoother_of(object).wake(object);
-    if (!is_news || view.record() == nullptr) return;
+    if (!must_report || view.record() == nullptr) return;
     view.on_write_reported();
     driver_of(object)->object_changed(object);
 }

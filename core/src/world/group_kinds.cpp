@@ -40,6 +40,7 @@ std::optional<std::uint8_t> GroupKinds::find_key(std::uint32_t key) const {
 VisibilityRule GroupKinds::rule_for(const GroupOnly& group) {
     VisibilityRule rule(Visibility::group_only);
     rule.includes_owner = group.includes_owner;
+    // The remainder only shows the compiler that the number fits its four bits.
     rule.kind = add(group.kind) % 16U;
     return rule;
 }

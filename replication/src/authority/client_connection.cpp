@@ -17,6 +17,8 @@ ClientConnection::ClientConnection(Connection& connection, ConnectionIndex place
       multicasts_(multicasts) {}
 
 ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Roles roles, Opening opening) {
+    if (const std::optional<ChannelSlot> closing = channels.find(actor))
+        activate_queue(*closing).close_id = queues.next_bunch_id();
     const ChannelSlot channel = channels.open(actor, roles, opening == Opening::in_first_view);
     if (channel + 1 == channels.size()) {
         baselines.grow(channels.size());

@@ -26,6 +26,7 @@ Fragment Fragmenter::next(BitWriter& buffer) const {
 void Fragmenter::on_sent() {
     states_[first_unsent_] = State::in_flight;
     skip_sent();
+    was_sent_whole_ = was_sent_whole_ || !has_unsent();
 }
 
 void Fragmenter::skip_sent() {

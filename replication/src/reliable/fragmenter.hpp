@@ -20,6 +20,8 @@ public:
     std::size_t count() const { return states_.size(); }
     bool has_unsent() const { return first_unsent_ < count(); }
     bool is_acked() const { return unacked_ == 0; }
+    /// Whether every fragment has been in a packet, lost or not.
+    [[nodiscard]] bool was_sent_whole() const { return was_sent_whole_; }
 
     /// The first unsent fragment, of which there must be one. Its bits are copied to `buffer`.
     Fragment next(BitWriter& buffer) const;
@@ -45,6 +47,7 @@ private:
     std::vector<State> states_;
     std::size_t first_unsent_ = 0;
     std::size_t unacked_;
+    bool was_sent_whole_ = false;
 };
 
 /// Joins the fragments of one message, which may arrive in any order and more than once.

@@ -14,11 +14,8 @@ namespace {
 
 constexpr unsigned integer_order = 4;
 constexpr unsigned size_order = 2;
-constexpr unsigned table_number_order = 1;
-
-unsigned index_bits(const TableData& table) {
-    return static_cast<unsigned>(std::bit_width(std::max<std::size_t>(table.rows.size(), 1) - 1));
-}
+/// A row's place does not take its width from the table, so that a side that lacks the table can skip it.
+constexpr unsigned row_order = 5;
 
 class BlobWriter final : public ValueWriter {
 public:
@@ -62,8 +59,8 @@ public:
     void row(const TableRow* entry) override {
         // Only a client can hold a row of a table that the other side lacks.
         const std::optional<std::uint32_t> table = entry != nullptr ? entry->table->number : std::nullopt;
-        out_.write_varint(table ? *table + 1 : 0, table_number_order);
-        if (table) out_.write(entry->index, index_bits(*entry->table));
+        out_.write_varint(table ? entry->index + 1 : 0, row_order);
+        if (table) out_.write_varint(*table);
     }
 
     void enter(const ValuePart& part) override {
@@ -156,13 +153,14 @@ public:
     }
 
     const TableRow* row(const std::type_info& type) override {
-        const std::uint64_t number = in_.read_varint(table_number_order);
-        if (number == 0) return nullptr;
-        const TableData* table = engine_ != nullptr ? tables_of(*engine_).find_numbered(type, number - 1) : nullptr;
-        if (!check(table != nullptr, "it names a table that this side lacks")) return nullptr;
-        const auto index = static_cast<std::size_t>(in_.read(index_bits(*table)));
-        return check(index < table->rows.size(), "it names a row past the end of its table") ? &table->rows[index]
-                                                                                             : nullptr;
+        const std::size_t place = in_.read_size(row_order);
+        if (place == 0) return nullptr;
+        const std::uint64_t number = in_.read_varint();
+        // The server may still hold a row of a module that it unloaded before this client joined.
+        const TableData* table = engine_ != nullptr ? tables_of(*engine_).find_numbered(type, number) : nullptr;
+        if (table == nullptr || !check(place <= table->rows.size(), "it names a row past the end of its table"))
+            return nullptr;
+        return &table->rows[place - 1];
     }
 
     void enter(const ValuePart& part) override { formats_.enter(part); }

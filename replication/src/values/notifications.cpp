@@ -119,14 +119,23 @@ void Notifications::run_inside(const Object& object, TargetOfGuid target_of_guid
     for_each_inner(object, [&](const Object& inner) { run_inside(inner, target_of_guid); });
 }
 
+void Notifications::forget(const Object& object) {
+    sort();
+    for (Change& change : std::ranges::equal_range(changes_, NetView(object).serial(), {}, &Change::serial))
+        change.object = {};
+}
+
 void Notifications::run_all(std::span<const Change> changes, TargetOfGuid target_of_guid) {
     const auto place = [](const Change& change) { return std::tuple(change.serial, change.property); };
     for (auto first = changes.begin(); first != changes.end();) {
+        if (first->object.object() == nullptr) {
+            ++first;
+            continue;
+        }
         const auto end =
             std::find_if(first, changes.end(), [&](const Change& each) { return place(each) != place(*first); });
         // Each handler has a guard of its own. This one is for restoring the values that they are given.
-        if (const Object* object = first->object.object())
-            run_callback(*object, "on_rep", [&] { run_property({first, end}, target_of_guid); });
+        run_callback(*first->object.object(), "on_rep", [&] { run_property({first, end}, target_of_guid); });
         first = end;
     }
 }

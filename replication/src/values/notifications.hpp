@@ -56,6 +56,8 @@ public:
     void run(TargetOfGuid target_of_guid);
     /// The same for one object and all inside it, ahead of the rest, as it is about to end. A callback may call this.
     void run_inside(const Object& object, TargetOfGuid target_of_guid);
+    /// Drops what is queued for the object.
+    void forget(const Object& object);
 
 private:
     struct Serialised {

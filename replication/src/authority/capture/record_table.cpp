@@ -285,9 +285,11 @@ void RecordTable::replace_moved(ObjectRecord& old, bool has_ended) {
     record.is_shown_locally = old.is_shown_locally;
     record.local_roles = record.next_local_roles = old.local_roles;
     record.actor->has_conditions = record.actor->has_conditions || old.is_conditional();
-    if (has_ended) note_end(record);
-    // Only the outermost needs a tombstone.
-    if (has_ended) old.has_ended = false;
+    if (!has_ended) return;
+    // An inner that had ended before its outer moved is removed from the new actor. In the old, it goes with that
+    // outer.
+    note_end(record);
+    old.has_ended = false;
 }
 
 void RecordTable::move_named_tombstones(ActorRecord& from, ActorRecord& to, const std::set<NetGuid>& outers) const {

@@ -44,8 +44,6 @@ public:
     void erase_retired(const UpdatePacer& pacer);
 
     const Viewer& viewer(const ClientConnection& client) const { return viewers_[client.index]; }
-    /// As of the last commit.
-    const ActorRecord* indexed_leader(const ActorRecord& actor) const { return followers_.leader_of(actor); }
     /// Whether the current world has opened since the last commit.
     bool is_world_new() const { return is_world_new_; }
     /// Whether the connection would see the actor if the tick ended now, and its client had loaded the actor's world.

@@ -139,12 +139,12 @@ void BunchWriter::make_reliable_close(ClientConnection& client, ChannelSlot chan
     }
     BitRope bits;
     bits.append(body.view());
-    client.queues.set_reliable_bunch(
-        client.activate_queue(channel),
-        {.fragments = Fragmenter(client.queues.next_bunch_id(), std::move(bits), capacity_bits(client)),
-         .closes = true,
-         .exports = std::move(exports),
-         .is_bare_close = true});
+    ChannelQueue& queue = client.activate_queue(channel);
+    const std::uint64_t id = queue.close_id != 0 ? queue.close_id : client.queues.next_bunch_id();
+    client.queues.set_reliable_bunch(queue, {.fragments = Fragmenter(id, std::move(bits), capacity_bits(client)),
+                                             .closes = true,
+                                             .exports = std::move(exports),
+                                             .is_bare_close = true});
     outbox_.add_reliable_bunch(client, channel);
 }
 

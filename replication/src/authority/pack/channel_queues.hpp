@@ -52,6 +52,9 @@ struct ChannelQueue {
     std::unique_ptr<ReliableBunch> bunch;
     std::uint32_t first_call = 0;  ///< See `BunchHeader::first_call`.
     Version delayed_through = 0;   ///< Changes up to this version may have waited behind a reliable bunch.
+    /// The id for a reliable close, once the actor has a newer channel. That may have encoded its own last bunch by
+    /// then, and a client ignores an id that is lower than the last on the same wire channel.
+    std::uint64_t close_id = 0;
 
     bool has_unsent_calls() const { return reliable_calls.has_unsent() || !unreliable_calls.empty(); }
     bool has_calls() const { return !reliable_calls.empty() || !unreliable_calls.empty(); }
@@ -103,7 +106,8 @@ public:
     bool must_wait(const ReliableBunch& bunch) const;
     void start(ReliableBunch& bunch);
     void finish_reliable_bunch(ChannelQueue& queue);
-    /// Makes a joint of these channels' reliable bunches. False if it is too large for the client to hold.
+    /// Makes a joint of these channels' reliable bunches. False if it is too large for the client to hold,
+    /// and the connection must then end.
     [[nodiscard]] bool join(std::span<const ChannelSlot> channels);
     /// Takes the bunch out of its joint, if any, and starts it again.
     void restart(ReliableBunch& bunch);

@@ -38,8 +38,12 @@ void review(ClientConnection& client, ChannelSlot slot, BunchWriter& writer) {
     if (ChannelQueue* queue = client.queues.find(slot); queue != nullptr && queue->bunch) {
         if (queue->bunch->closes) return;
         for (const NetGuid guid : queue->bunch->subobjects) {
-            if (const ObjectRecord* record = actor.find(guid))
-                queue->bunch->condition &= record->has_moved ? Condition::nobody() : record->condition();
+            const ObjectRecord* record = actor.find(guid);
+            if (record == nullptr) continue;
+            // What has moved away may be hidden now. Repeating it tells nothing new, and steady moves must not keep a
+            // large actor from ever arriving.
+            const bool is_withheld = record->has_moved && !queue->bunch->fragments.was_sent_whole();
+            queue->bunch->condition &= is_withheld ? Condition::nobody() : record->condition();
         }
         if (is_still_due(client, slot, *queue)) return;
         client.finish_reliable_bunch(slot);

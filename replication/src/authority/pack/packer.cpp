@@ -204,7 +204,7 @@ Packer::Turn Packer::take_turn(PacketBuilder& packets, ChannelSlot channel) {
     if (state.is_free() || state.is_held || client.baselines[channel].close_in_flight) return Turn::finished;
     if (client.channels.awaits_predecessor(channel)) return Turn::blocked;
     ChannelTies::TiedSet* set = client.ties.empty() ? nullptr : client.ties.find(client.channels.actor(channel));
-    if (set != nullptr && !TiePlanner::has_own_business(client, channel)) return send_tied(packets, channel, *set);
+    if (set != nullptr && !TiePlanner::must_finish_bunch(client, channel)) return send_tied(packets, channel, *set);
     return send_alone(packets, channel);
 }
 
@@ -212,7 +212,7 @@ Packer::Turn Packer::send_tied(PacketBuilder& packets, ChannelSlot channel, Chan
     using Progress = ChannelTies::TiedSet::Progress;
     if (set.progress != Progress::none) return set.progress == Progress::sent ? Turn::finished : Turn::blocked;
     ClientConnection& client = packets.client;
-    switch (tie_planner_.plan(client, set)) {
+    switch (tie_planner_.arrange(client, set)) {
         case TiePlanner::Plan::alone: return send_alone(packets, channel);
         case TiePlanner::Plan::blocked: set.progress = Progress::blocked; return Turn::blocked;
         case TiePlanner::Plan::joint:

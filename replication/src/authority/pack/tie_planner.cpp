@@ -15,18 +15,19 @@ bool has_anything_to_send(ClientConnection& client, ChannelSlot channel) {
 
 }  // namespace
 
-bool TiePlanner::has_own_business(const ClientConnection& client, ChannelSlot channel) {
+bool TiePlanner::must_finish_bunch(const ClientConnection& client, ChannelSlot channel) {
     const ReliableBunch* bunch = client.queues.find_bunch(channel);
     if (bunch == nullptr) return false;
-    // A tied channel starts a split bunch only while it is alone, and its close replaces any other bunch.
+    // A split bunch starts only while no other channel of the set has anything to send, so it tears nothing. A bunch
+    // that a close has left in place is from before the channel was tied.
     return bunch->joint || (bunch->is_split() && bunch->has_started) ||
            (client.channels[channel].is_closing() && !bunch->closes);
 }
 
-TiePlanner::Plan TiePlanner::plan(ClientConnection& client, const ChannelTies::TiedSet& set) {
+TiePlanner::Plan TiePlanner::arrange(ClientConnection& client, const ChannelTies::TiedSet& set) {
     for (const auto& [guid, member] : set.members) {
         const std::optional<ChannelSlot> channel = client.find_tied_channel(*member.actor);
-        if (channel && has_own_business(client, *channel)) return Plan::blocked;
+        if (channel && must_finish_bunch(client, *channel)) return Plan::blocked;
     }
     channels_.clear();
     for (const auto& [guid, member] : set.members) {
@@ -41,7 +42,7 @@ TiePlanner::Plan TiePlanner::plan(ClientConnection& client, const ChannelTies::T
 
     bits_ = 0;
     for (const ChannelSlot channel : channels_) {
-        bits_ += ChannelSequence::max_bits + prepare(client, channel);
+        bits_ += ChannelSequence::max_bits + encode_next_bunch(client, channel);
         client.baselines.set_close_in_flight(channel, false);
     }
     if (bits_ <= BunchWriter::capacity_bits(client)) {
@@ -67,14 +68,14 @@ TiePlanner::Plan TiePlanner::plan(ClientConnection& client, const ChannelTies::T
     return Plan::joint;
 }
 
-std::size_t TiePlanner::prepare(ClientConnection& client, ChannelSlot channel) {
+std::size_t TiePlanner::encode_next_bunch(ClientConnection& client, ChannelSlot channel) {
     if (client.queues.find_bunch(channel) == nullptr) {
         ChannelQueue* queue = client.queues.find(channel);
         if (client.channels[channel].is_closing()) {
             if (!client.must_name_actor(channel)) return bare_close(client.channels[channel].close).whole.size;
             bunches_.make_reliable_close(client, channel);
         } else if ((queue != nullptr && queue->targets.has_retained()) ||
-                   bunches_.is_too_large(client, channel, bunches_.content_for(client, channel))) {
+                   BunchWriter::is_too_large(client, channel, bunches_.content_for(client, channel))) {
             bunches_.make_reliable(client, channel);
         } else {
             return bunches_.most_bits_of_update(client, channel);

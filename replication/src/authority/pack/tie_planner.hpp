@@ -26,15 +26,16 @@ public:
 
     /// Whether the channel has a reliable bunch that goes on whatever the ties: part of a joint, or older than they
     /// are.
-    [[nodiscard]] static bool has_own_business(const ClientConnection& client, ChannelSlot channel);
+    [[nodiscard]] static bool must_finish_bunch(const ClientConnection& client, ChannelSlot channel);
 
-    Plan plan(ClientConnection& client, const ChannelTies::TiedSet& set);
+    /// Also readies the channels for it: drops their outdated reliable bunches, and encodes those that it needs.
+    [[nodiscard]] Plan arrange(ClientConnection& client, const ChannelTies::TiedSet& set);
     [[nodiscard]] std::span<const ChannelSlot> channels() const { return channels_; }
     [[nodiscard]] std::size_t bits() const { return bits_; }
 
 private:
     /// The most that the channel's next bunch takes. It is made a reliable one first if it has to be.
-    std::size_t prepare(ClientConnection& client, ChannelSlot channel);
+    std::size_t encode_next_bunch(ClientConnection& client, ChannelSlot channel);
 
     BunchWriter& bunches_;
     std::vector<ChannelSlot> channels_;

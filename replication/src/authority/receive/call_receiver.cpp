@@ -122,28 +122,26 @@ void CallReceiver::run(ClientConnection& client, const ReadyCall& ready) {
                         decoded.error());
             return;
         }
-        const Result<bool> is_valid = wire.is_request
-                                          ? run_request(client, *target, rpc, arguments, ready.id.value_or(0))
-                                          : run_server_call(*target, rpc, arguments, &client.player);
-        if (!is_valid)
-            refuse(rpc.name, is_valid.error());
-        else if (!*is_valid)
-            report(rpc.name, "its validator refused the arguments");
+        bool is_valid = true;
+        if (!wire.is_request)
+            is_valid = run_server_call(*target, rpc, arguments, &client.player);
+        else if (const Result<CallRouter::AnswerPlace> place = router_.reserve_answer(*record_of(*target), client))
+            is_valid = run_request(client, *target, rpc, arguments, ready.id.value_or(0), *place);
+        else
+            refuse(rpc.name, place.error());
+        if (!is_valid) report(rpc.name, "its validator refused the arguments");
     });
 }
 
-Result<bool> CallReceiver::run_request(ClientConnection& client, Object& target, const Rpc& rpc, const void* arguments,
-                                       std::uint64_t id) {
-    const ObjectRecord& record = *record_of(target);
-    const Result<CallRouter::AnswerPlace> place = router_.reserve_answer(record, client);
-    if (!place) return Error{place.error()};
+bool CallReceiver::run_request(ClientConnection& client, Object& target, const Rpc& rpc, const void* arguments,
+                               std::uint64_t id, const CallRouter::AnswerPlace& place) {
     bool is_valid = false;
     rpc.answer().type->with_temporary([&](void* answer) {
-        ties_.begin_request(*record.actor);
+        ties_.begin_request(*record_of(target)->actor);
         is_valid = run_server_call(target, rpc, arguments, &client.player, answer);
         ties_.end_request(client);
         rpc.request->set_id(answer, id);
-        router_.send_answer(*place, client, target, rpc, answer);
+        router_.send_answer(place, client, target, rpc, answer);
     });
     return is_valid;
 }

@@ -56,9 +56,9 @@ private:
     /// Appends the calls that the piece makes ready. Returns whether it is the whole of the first.
     Result<bool> take_piece(Caller& caller, const CallPiece& piece, PacketNumber packet, std::vector<ReadyCall>& ready);
     void run(ClientConnection& client, const ReadyCall& ready);
-    /// Runs a request and queues its answer. Gives whether the validator accepted it, or why it could not be answered.
-    Result<bool> run_request(ClientConnection& client, Object& target, const Rpc& rpc, const void* arguments,
-                             std::uint64_t id);
+    /// Runs a request and queues its answer. Gives whether the validator accepted it.
+    bool run_request(ClientConnection& client, Object& target, const Rpc& rpc, const void* arguments, std::uint64_t id,
+                     const CallRouter::AnswerPlace& place);
     Result<> check_rights(const ClientConnection& client, const Object& target, const Rpc& rpc) const;
     /// It only looks up, so a client can create nothing.
     Object* find(const ObjectName& name) const;

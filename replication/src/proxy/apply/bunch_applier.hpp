@@ -1,16 +1,17 @@
 #pragma once
 
-#include <sheaf/replication/export.hpp>
-
+#include "proxy/apply/object_placer.hpp"
 #include "proxy/apply/proxy_channel.hpp"
 #include "proxy/notify/deferred_callbacks.hpp"
 #include "proxy/read/decoded_bunch.hpp"
+
+#include <sheaf/replication/export.hpp>
 
 #include <string>
 
 namespace sheaf::detail {
 
-/// Makes a client's objects match a bunch: opens, creates, sets values, removes and closes. It runs no callback.
+/// Makes a client's objects match a bunch: opens, sets values, removes and closes. It runs no callback.
 class SHEAF_REPLICATION_API BunchApplier {
 public:
     BunchApplier(GuidTable& guids, ReplicaWriter& writer, DeferredCallbacks& callbacks)
@@ -32,20 +33,7 @@ private:
     Result<> open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn);
     Result<> apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch);
     Result<> apply_block(Replica& replica, const Content& content, const Block& block, ReplicaWriter::Omitted omitted);
-    /// What becomes of a subobject that a bunch creates.
-    enum class Stay : std::uint8_t {
-        lasting,
-        passing,  ///< The same bunch removes it. It is there for its calls, and takes no object from another channel.
-        spent,    ///< The same with no call left to run. It gets a replica to read its block with, but no object.
-    };
-    Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, Stay stay);
-    /// Gives a new replica its object: a new one, or the one that has moved here.
-    Result<> create_or_claim(Replica& replica, const ClassLayout& layout, const Replica& outer, Stay stay);
-    /// For a subobject that has moved within its actor.
-    Result<> renumber(ProxyChannel& channel, Replica& replica, const Block& block, const Replica& outer);
-    Result<> move(Replica& replica, Object& object, Object& outer);
-    Result<> create(Replica& replica, const ClassLayout& layout, Object* outer);
-    Result<> bind(Replica& replica, const ClassLayout& layout, Object* object);
+
     Result<> take_calls(ProxyChannel& channel, const DecodedBunch& bunch, bool with_unreliable);
     void set_audience(ProxyChannel& channel, Audience audience, const std::vector<std::string>& group_kinds = {});
 
@@ -59,13 +47,16 @@ private:
     void expect_return_of_all(const Object& object);
     void drop_replicas(ProxyChannel& channel);
     void close(ProxyChannel& channel, CloseReason reason);
+    /// For the objects of a placed actor that stay after its close.
+    void set_aside(ProxyChannel& channel, CloseReason reason);
 
     GuidTable& guids_;
     ReplicaWriter& writer_;
     DeferredCallbacks& callbacks_;
+    ObjectPlacer placer_{guids_, writer_, callbacks_};
     QueueLoad calls_held_;
     std::uint64_t bunch_serial_ = 0;
-    std::uint64_t last_renumbering_ = 0;  ///< The serial of the last bunch that moved something within its actor.
+
     bool keeps_omitted_ = false;
 };
 

@@ -99,8 +99,11 @@ Object* GuidTable::find(NetGuid guid) const {
 }
 
 AnchorPtr GuidTable::target(NetGuid guid) {
-    if (find(guid) == nullptr && is_of_past_world(guid)) return AnchorPtr::make_gone();
-    return is_overfull_ ? former_target(guid) : entry_for(guid).anchor;
+    const bool is_past = find(guid) == nullptr && is_of_past_world(guid);
+    if (is_past && guid.is_static()) return AnchorPtr::make_gone();
+    AnchorPtr anchor = is_overfull_ ? former_target(guid) : entry_for(guid).anchor;
+    if (is_past) anchor.get()->gone = true;
+    return anchor;
 }
 
 AnchorPtr GuidTable::former_target(NetGuid guid) const {
@@ -126,7 +129,10 @@ void GuidTable::bind(NetGuid guid, Object& object) {
     entry.may_return = false;
     NetView(object).set_guid(guid);
     Anchor& anchor = *entry.anchor.get();
-    if (std::exchange(anchor.object, &object) == nullptr && anchor.users > 1) changes_.push_back({guid, true});
+    anchor.gone = false;
+    if (std::exchange(anchor.object, &object) != nullptr) return;
+    const bool is_survivor = !guid.is_static() && is_of_past_world(guid);
+    if (anchor.users > 1 || is_survivor) changes_.push_back({guid, true, is_survivor});
 }
 
 void GuidTable::expect_return(NetGuid guid, bool may_return) {
@@ -168,7 +174,11 @@ void GuidTable::forget_worlds_before(const WorldGuids& next, const WorldGuids& o
         entry.may_return = false;
         if (entry.anchor.object() == nullptr && is_of_past_world({guid})) past.push_back(guid);
     }
-    for (const std::uint64_t guid : past) entries_.extract(guid).mapped().anchor.get()->gone = true;
+    for (const std::uint64_t guid : past) {
+        Anchor& anchor = *entries_.at(guid).anchor.get();
+        anchor.gone = true;
+        if (NetGuid{guid}.is_static() || anchor.users == 1) entries_.erase(guid);
+    }
 }
 
 void GuidTable::release_all() {

@@ -25,6 +25,8 @@ public:
     struct TargetChange {
         NetGuid guid;
         bool arrived = false;
+        /// It has outlived its world by a move, so references that came while it was away were read as gone.
+        bool was_taken_for_gone = false;
     };
 
     /// `max_entries` covers objects, exported names and the targets of pending references.
@@ -53,7 +55,9 @@ public:
     void expect_return_of_all(const Object& object);
     void unbind(const Object& object);
     /// Before a travel: forgets all of the earlier worlds, so that references into them end as gone, late ones too.
-    /// `old` is the world that this client holds.
+    /// `old` is the world that this client holds. A subobject may have been moved out of its world in time, so
+    /// references
+    /// to a dynamic GUID still resolve if that arrives.
     void forget_worlds_before(const WorldGuids& next, const WorldGuids& old);
     /// Call it when the network is detached. Each object takes over its anchor, and ends it when it is freed.
     void release_all();

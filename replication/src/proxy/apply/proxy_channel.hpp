@@ -22,6 +22,7 @@ struct ProxyChannel {
     std::map<std::uint64_t, Replica*> by_number;  ///< The same, by `BlockHeader::number`.
     Audience audience = 0;
     ReorderBuffer<Call> calls;
+    std::uint64_t last_moved_by = 0;       ///< The newest `Replica::moved_by` among its subobjects.
     std::vector<std::string> group_kinds;  ///< As in `BunchHeader`.
 
     [[nodiscard]] bool may_see(const Property& property) const {

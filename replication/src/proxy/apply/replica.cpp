@@ -11,6 +11,7 @@
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace sheaf::detail {
 namespace {
@@ -76,6 +77,8 @@ void ReplicaWriter::attach(Replica& replica, const ClassLayout& layout, Object* 
     replica.object = object;
     if (object == nullptr) return;
     forget(*object);
+    // One that another channel has made in this update starts from its defaults again.
+    if (object->net_guid() && NetView(*object).is_unannounced()) notifications_.forget(*object);
     NetView(*object).set_record(&replica);
     guids_.bind(replica.guid, *object);
     // A placed object has been playing with the level's values, so its notifications are for changes from those.
@@ -153,6 +156,18 @@ Result<> ReplicaWriter::apply(Replica& replica, std::span<const Field> fields, O
     return std::exchange(status_, {});
 }
 
+Result<> ReplicaWriter::apply_last_values(Object& object, std::span<const Field> fields) {
+    Replica replica;
+    replica.guid = object.net_guid();
+    replica.layout = &layouts_.of(object.type());
+    replica.object = &object;
+    replica.values = replica.layout->capture(object, [](const AnchorPtr& each) { return guid_of(each); });
+    referrers_.add_all(replica);
+    Result<> status = apply(replica, fields, Omitted::all_are_default);
+    referrers_.remove_all(replica);
+    return status;
+}
+
 void ReplicaWriter::set(Replica& replica, const Field& field) {
     const FieldPlan& plan = (*replica.layout)[field.index];
     if (plan.kind == FieldKind::number) {
@@ -218,6 +233,7 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
     ContainerCopy& copy = replica.values.container((*replica.layout)[index]);
     const bool is_watched = Notifications::is_watched(object, index);
     const Notifications::EditScope scope(is_watched ? &notifications_ : nullptr, property, copy);
+    copy.cached_orders.reset();
     // Edits apply only to a live container that equals the received copy. Any other is rebuilt at the end.
     const bool is_in_sync = !replica.is_fresh && !live.has_edits();
     const auto place = [&](std::uint64_t id, const ElementCopy& element) {
@@ -236,7 +252,6 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         if (!entry) continue;
         displace(id, entry.mapped());
         referrers_.remove({&replica, index, id}, entry.mapped().value);
-        copy.cached_orders.reset();
         if (is_watched)
             notifications_.element_changed(object, index, ElementEvent::removed, {id, entry.mapped().order},
                                            std::move(entry.mapped().value));
@@ -250,7 +265,6 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         const auto [entry, is_new] = copy.elements.try_emplace(key.id);
         ElementCopy& held = entry->second;
         if (!is_new && held.order == key.order && held.value == value) continue;
-        if (is_new || held.order != key.order) copy.cached_orders.reset();
         if (is_watched) notifications_.element_set(object, index, key, value, is_new ? nullptr : &held);
         referrers_.add({&replica, index, key.id}, value);
         referrers_.remove({&replica, index, key.id}, held.value);
@@ -261,9 +275,23 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         status_ = Error{"a container is larger than limits::container_elements"};
     live.finish_update();
     if (is_in_sync && !has_strays(live, copy, edit.set.size())) return;
+    restore(replica, index);
+}
+
+void ReplicaWriter::restore(Replica& replica, std::size_t index) {
+    Object& object = *replica.object;
+    const Property& property = replica.layout->properties[index];
+    const FieldPlan& plan = (*replica.layout)[index];
+    if (!property.is_container()) {
+        return decode(replica, index, replica.values.blob(plan),
+                      [&](ValueReader& in) { property.type->read(in, property.address(object)); });
+    }
+    const ContainerAccess live = property.container(object);
     live.displace_all();
     live.forget_edits();
-    for (const auto& [id, element] : copy.elements) place(id, element);
+    for (const auto& entry : replica.values.container(plan).elements)
+        decode(replica, index, entry.second.value,
+               [&](ValueReader& in) { live.place({entry.first, entry.second.order}, in); });
     live.finish_update();
 }
 
@@ -284,12 +312,18 @@ void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Proper
     if (guids_.changes().empty()) return;
     std::vector<NetGuid> changed;
     std::vector<NetGuid> arrived;
+    std::vector<NetGuid> survivors;
     for (const GuidTable::TargetChange& change : guids_.changes()) {
         changed.push_back(change.guid);
         if (change.arrived) arrived.push_back(change.guid);
+        if (change.was_taken_for_gone) survivors.push_back(change.guid);
     }
     guids_.changes().clear();
     std::ranges::sort(arrived);
+    std::set<std::pair<const ObjectCopy*, std::size_t>> restored;
+    for (const auto& [holder, index, element] : referrers_.referrers_of(survivors)) {
+        if (restored.emplace(holder, index).second) restore(static_cast<Replica&>(*holder), index);
+    }
 
     // Each value is looked at once, however many of its targets have changed.
     for (const auto& [holder, index, element] : referrers_.referrers_of(changed)) {

@@ -67,6 +67,8 @@ public:
     enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default, hidden };
     Result<> apply(Replica& replica, std::span<const Field> fields, Omitted omitted);
 
+    /// Gives a whole block to an object that has lost its replica, and is about to end.
+    Result<> apply_last_values(Object& object, std::span<const Field> fields);
     /// Queues notifications for the properties whose targets came or went, and calls `resolved` for each that came.
     void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
     const ReferrerIndex& referrers() const { return referrers_; }
@@ -78,6 +80,8 @@ private:
     void patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent);
     void edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit);
     void set(Replica& replica, const Field& field);
+    /// Decodes the received value into the live property again.
+    void restore(Replica& replica, std::size_t index);
     const Field* find_level_value(const Replica& replica, std::size_t index) const;
     void decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target);
     void check(const Replica& replica, std::size_t index, const Result<>& result);

@@ -9,6 +9,7 @@
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 namespace sheaf::detail {
@@ -32,7 +33,7 @@ Actor* actor_of(const AnchorPtr& anchor) {
 }  // namespace
 
 Result<> DeferredCallbacks::run() {
-    if (!moves_.empty()) settle_moves();
+    if (!moves_.empty() || !passed_.empty()) revise_steps_for_moves();
     if (!closings_.empty() || std::ranges::any_of(steps_, [](const Step& step) { return step.end.has_value(); })) {
         index_pending();
         for (const Step& step : steps_) unlist(step);
@@ -68,7 +69,11 @@ Result<> DeferredCallbacks::run() {
     return std::exchange(status_, {});
 }
 
-void DeferredCallbacks::settle_moves() {
+void DeferredCallbacks::revise_steps_for_moves() {
+    for (const auto& [object, values] : std::exchange(passed_, {})) {
+        if (replica_of(*object) != nullptr || moves_.cancels(*object, 0) || NetView(*object).is_unannounced()) continue;
+        if (Result<> applied = writer_.apply_last_values(*object, values); !applied) status_ = std::move(applied);
+    }
     std::unordered_set<const Object*> ending;
     for (std::vector<Step>* steps : {&steps_, &closings_}) {
         std::erase_if(*steps, [&](const Step& step) { return moves_.cancels(*step.object.object(), step.order); });
@@ -76,12 +81,14 @@ void DeferredCallbacks::settle_moves() {
             if (step.end) ending.insert(step.object.object());
         }
     }
+    const std::size_t first_stray = steps_.size();
     moves_.for_each_stray([&](Object& stray) {
         if (ending.contains(&stray)) return;
         if (NetView(stray).has_stable_name()) return writer_.reset(stray);
         guids_.expect_return_of_all(stray);
         removed(stray, EndPlayReason::irrelevant);
     });
+    end_before_successors(first_stray);
     for (Step& step : steps_) {
         if (!step.end || !moves_.is_destroyed(*step.object.object())) continue;
         step.end = EndPlayReason::destroyed;
@@ -89,12 +96,33 @@ void DeferredCallbacks::settle_moves() {
     }
 }
 
-void DeferredCallbacks::index_pending() {
-    const auto note = [&](const Object* object, std::size_t Pending::* last, std::size_t position) {
-        for (; object->is_replicated(); object = object->outer()) pending_[object].*last = position + 1;
+void DeferredCallbacks::end_before_successors(std::size_t first_stray) {
+    using Place = std::pair<const Object*, const Class*>;
+    const auto place_of = [](const Step& step) {
+        return Place(step.object.object()->outer(), &step.object.object()->type());
     };
+    std::map<Place, std::size_t> subsystems;
+    for (std::size_t index = first_stray; index < steps_.size(); ++index) {
+        if (steps_[index].object.object()->is_a<Subsystem>()) subsystems.emplace(place_of(steps_[index]), index);
+    }
+    if (subsystems.empty()) return;
+
+    std::vector<Step> ordered;
+    for (Step& step : steps_) {
+        if (step.object.object() == nullptr) continue;
+        const bool is_shown_begin = !step.end && replica_of(*step.object.object()) != nullptr;
+        if (auto stray = is_shown_begin ? subsystems.extract(place_of(step)) : decltype(subsystems)::node_type())
+            ordered.push_back(std::exchange(steps_[stray.mapped()], {}));
+        ordered.push_back(step);
+    }
+    steps_ = std::move(ordered);
+}
+
+void DeferredCallbacks::index_pending() {
     for (std::size_t index = 0; index < steps_.size(); ++index) {
-        if (!steps_[index].end) note(steps_[index].object.object(), &Pending::last_begin, index);
+        if (steps_[index].end) continue;
+        for (const Object* each = steps_[index].object.object(); each->is_replicated(); each = each->outer())
+            pending_[each].last_begin = index + 1;
     }
     for (std::size_t index = 0; index < calls_.size(); ++index) {
         const Object* target = calls_[index].target.object();
@@ -102,8 +130,13 @@ void DeferredCallbacks::index_pending() {
             for (; target->is_replicated(); target = target->outer()) pending_[target].unordered_calls.push_back(index);
             continue;
         }
-        note(target, &Pending::last_call, index);
-        pending_[&channel_head_of(*target)].calls.push_back(index);
+        const Object* head = calls_[index].head != nullptr ? calls_[index].head : &channel_head_of(*target);
+        pending_[head].calls.push_back(index);
+        for (; target->is_replicated(); target = target->outer()) {
+            auto& last_calls = pending_[target].last_calls;
+            if (!last_calls.empty() && last_calls.back().first == head) last_calls.pop_back();
+            last_calls.emplace_back(head, index + 1);
+        }
     }
 }
 
@@ -146,9 +179,11 @@ void DeferredCallbacks::run_calls_of(const Object& object) {
     const Pending& pending = pending_[&object];
     if (!pending.has_calls()) return;
     notify_inside(object);
-    Pending& actor = pending_[&channel_head_of(object)];
-    while (actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < pending.last_call)
-        run_call(calls_[actor.calls[actor.calls_run++]]);
+    for (const auto& [head, last_call] : pending.last_calls) {
+        Pending& actor = pending_[head];
+        while (actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < last_call)
+            run_call(calls_[actor.calls[actor.calls_run++]]);
+    }
     for (const std::size_t index : pending.unordered_calls) run_call(calls_[index]);
 }
 

@@ -42,15 +42,21 @@ public:
     }
     /// These four are as in `PendingMoves`.
     void claimed(Object& subobject) { moves_.claim(subobject, ++last_order_); }
-    void visited(Object& subobject) { moves_.visit(subobject); }
+    void passing(Object& subobject) { moves_.note_passing(subobject); }
     void closing(const Object& subobject) { moves_.note_closing(subobject); }
     void destroyed_elsewhere(const Object& subobject) { moves_.note_destroyed(subobject); }
+    /// A channel other than the object's own has a copy of it, for the sake of calls. If the object leaves its own in
+    /// this update, then that copy is the newer, and the calls must find its values.
+    void passed(Object& subobject, std::span<const Field> values) {
+        passed_.emplace_back(&subobject, std::vector(values.begin(), values.end()));
+    }
     /// A default subobject that is set aside gets its defaults back, once its calls have run.
     void hidden(Object& subobject) { hidden_.push_back(AnchorPtr::of(&subobject)); }
     void ownership_changed(Object& actor) { ownership_changes_.push_back(AnchorPtr::of(&actor)); }
     /// Only calls that are `in_order` run early for the sake of a later one.
-    void call(Object& target, Call call, bool in_order = true) {
-        calls_.push_back({AnchorPtr::of(&target), std::move(call), in_order});
+    /// `head` is that of the channel that carried the call, if the target may have moved to another.
+    void call(Object& target, Call call, bool in_order = true, const Object* head = nullptr) {
+        calls_.push_back({AnchorPtr::of(&target), std::move(call), in_order, head});
     }
     void left_relevance(Object& actor) { left_relevance_.push_back(AnchorPtr::of(&actor)); }
 
@@ -62,6 +68,7 @@ private:
         AnchorPtr target;
         Call call;
         bool in_order = true;
+        const Object* head = nullptr;
     };
     struct Step {
         AnchorPtr object;
@@ -71,18 +78,21 @@ private:
     /// What the update holds for an object and for all inside it. Each is a position plus one, or zero for none.
     struct Pending {
         std::size_t last_begin = 0;  ///< In `steps_`.
-        std::size_t last_call = 0;   ///< In `calls_`.
         std::vector<std::size_t> unordered_calls{};
+        /// The last ordered call of each channel that it has calls from, by that channel's head.
+        std::vector<std::pair<const Object*, std::size_t>> last_calls{};
         // Of an actor.
         std::vector<std::size_t> calls{};
         std::size_t calls_run = 0;
         bool has_late_end = false;
 
-        bool has_calls() const { return last_call > 0 || !unordered_calls.empty(); }
+        bool has_calls() const { return !last_calls.empty() || !unordered_calls.empty(); }
     };
 
     /// Drops the steps that moves have cancelled, and adds those for strays.
-    void settle_moves();
+    void revise_steps_for_moves();
+    /// A stray subsystem ends as another of its class joins, which must not be before its calls have run.
+    void end_before_successors(std::size_t first_stray);
     void index_pending();
     void unlist(const Step& step);
     void run_steps();
@@ -110,6 +120,7 @@ private:
     std::vector<QueuedCall> calls_;
     std::vector<AnchorPtr> left_relevance_;
     PendingMoves moves_;
+    std::vector<std::pair<Object*, std::vector<Field>>> passed_;
     std::uint64_t last_order_ = 0;
 
     /// Filled only if something ends.

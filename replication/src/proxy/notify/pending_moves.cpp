@@ -11,7 +11,7 @@ namespace sheaf::detail {
 
 void PendingMoves::claim(Object& object, std::uint64_t order) {
     if (!claims_.insert_or_assign(&object, order).second) return;
-    visit(object);
+    note_passing(object);
     // One that the game has yet to hear of just begins in its new place.
     if (NetView(object).is_unannounced()) return;
     places_.emplace(&object, moves_.size());
@@ -19,8 +19,8 @@ void PendingMoves::claim(Object& object, std::uint64_t order) {
     moves_.push_back({&object, object.outer()});
 }
 
-void PendingMoves::visit(Object& object) {
-    visited_.push_back(&object);
+void PendingMoves::note_passing(Object& object) {
+    to_search_.push_back(&object);
     for_each_inner(object, [&](const Object& inner) { closing_.erase(&inner); });
 }
 
@@ -31,7 +31,7 @@ bool PendingMoves::cancels(const Object& object, std::uint64_t order) const {
 
 void PendingMoves::for_each_stray(FunctionRef<void(Object&)> visit_stray) const {
     std::unordered_set<const Object*> seen;
-    for (std::vector<Object*> outers(visited_.rbegin(), visited_.rend()); !outers.empty();) {
+    for (std::vector<Object*> outers(to_search_.rbegin(), to_search_.rend()); !outers.empty();) {
         const Object* outer = outers.back();
         outers.pop_back();
         if (!seen.insert(outer).second) continue;

@@ -16,15 +16,15 @@ namespace sheaf::detail {
 /// the object that the client holds, which cancels what earlier bunches of the update had in store for it.
 class PendingMoves {
 public:
-    [[nodiscard]] bool empty() const { return claims_.empty() && visited_.empty() && destroyed_.empty(); }
+    [[nodiscard]] bool empty() const { return claims_.empty() && to_search_.empty() && destroyed_.empty(); }
 
     /// Call it before the object gets its new outer. `order` places it among the update's steps.
     void claim(Object& object, std::uint64_t order);
     /// The object has passed through an actor, where it may have got inners that it has lost again.
-    void visit(Object& object);
+    void note_passing(Object& object);
     /// The object's channel closes. It loses its replica, but is where the server showed it last.
     void note_closing(const Object& object) {
-        if (!visited_.empty()) closing_.insert(&object);
+        if (!to_search_.empty()) closing_.insert(&object);
     }
     /// The object was destroyed in another actor than the one in which the client has it.
     void note_destroyed(const Object& object) { destroyed_.insert(&object); }
@@ -51,7 +51,7 @@ private:
     /// Places in `moves_`, by the object and by its previous outer.
     std::unordered_multimap<const Object*, std::size_t> places_;
     std::unordered_map<const Object*, std::uint64_t> claims_;
-    std::vector<Object*> visited_;
+    std::vector<Object*> to_search_;  ///< For strays.
     std::unordered_set<const Object*> destroyed_;
     std::unordered_set<const Object*> closing_;
 };

@@ -83,8 +83,8 @@ struct CommandParameter {
         } else if constexpr (std::is_unsigned_v<T>) {
             return static_cast<T>(in.natural((Limits::max)()));
         } else if constexpr (std::is_same_v<T, Vec3>) {
-            using Float = CommandParameter<float>;
-            return Vec3{Float::read(in), Float::read(in), Float::read(in)};
+            const auto axis = [&] { return static_cast<float>(in.real((std::numeric_limits<float>::max)())); };
+            return Vec3{axis(), axis(), axis()};
         } else if constexpr (std::is_same_v<T, Connection>) {
             return std::reference_wrapper<T>(in.player());
         } else if constexpr (std::is_base_of_v<Object, T>) {

@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/property_traits.hpp>
 #include <sheaf/core/export.hpp>
 
+#include <cassert>
 #include <cstdint>
 #include <iterator>
 #include <string>
@@ -46,7 +47,10 @@ struct Rpc {
     const RequestOperations* request = nullptr;  ///< Null unless it is a request.
 
     /// The reliable client RPC that carries a request's answers. It is the next in its class's list.
-    [[nodiscard]] const Rpc& answer() const { return *std::next(this); }
+    [[nodiscard]] const Rpc& answer() const {
+        assert(request != nullptr);
+        return *std::next(this);
+    }
 };
 
 template <class Method>

@@ -33,7 +33,9 @@ private:
     Subscription add(const Object* listener, Handler handler) const {
         auto* callback = new typename detail::TypedRequestState<T>::Handler;
         callback->function.swap(handler);
-        return state_->add(listener, callback);
+        // The handler may run at once, and destroy this handle.
+        const auto state = state_;
+        return state->add(listener, callback);
     }
 
     std::shared_ptr<detail::TypedRequestState<T>> state_;

@@ -51,6 +51,7 @@ private:
 
     SubsystemCollection* sheaf_holder_ = nullptr;
     detail::SubsystemPhase sheaf_phase_ = detail::SubsystemPhase::held;
+    bool sheaf_is_added_ = false;  ///< A collection has emitted `added` for it, and not yet `removed`.
 };
 
 /// The base of a Manager's subsystems. Derive one abstract class from it for each family.

@@ -91,9 +91,11 @@ private:
     void initialise(Subsystem& subsystem);
     void uninitialise(Subsystem& subsystem);
     void release(Subsystem& subsystem);
-    /// Hands a member to the collection of its new outer, as it is. `announce_transfer` on that one runs the callbacks.
+    /// Hands a member to the collection of its new outer, as it is. It runs no callback.
     void transfer(Subsystem& subsystem, SubsystemCollection& target);
-    void announce_transfer(Subsystem& subsystem, SubsystemCollection& source);
+    /// These two emit their signals in pairs, whatever the handlers do to the subsystem.
+    void announce_added(Subsystem& subsystem);
+    void announce_removed(Subsystem& subsystem);
     Subsystem* require(const Class& type);
     /// Add and remove the subsystems of a module that loads or unloads after `init`.
     void add_from(const Object& package);

@@ -1,0 +1,223 @@
+#include "proxy/apply/object_placer.hpp"
+
+#include "values/object_lookup.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/subsystem/subsystem_collection.hpp>
+
+#include <map>
+#include <set>
+#include <stdexcept>
+
+namespace sheaf::detail {
+namespace {
+
+/// The subobjects that the bunch removes, and in which no call is left to run. The server sends a removed subobject
+/// for the sake of its calls, and may send it again after those have run.
+std::set<NetGuid> find_spent_subobjects(const ProxyChannel& channel, const DecodedBunch& bunch) {
+    std::set<NetGuid> spent;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::remove) spent.insert(block.guid);
+    }
+    if (spent.empty() || bunch.calls.empty()) return {};
+
+    std::map<NetGuid, NetGuid> outers;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::create) outers[block.guid] = block.outer;
+    }
+    for (const Export& name : bunch.exports) outers[name.guid] = name.outer;
+    for (const auto& [call, sequence, bits] : bunch.calls) {
+        if (sequence && *sequence < channel.calls.next_sequence()) continue;
+        // Each outer is followed once, which also ends a cycle in a forged bunch.
+        for (NetGuid guid = call.target; guid;) {
+            spent.erase(guid);
+            const auto outer = outers.extract(guid);
+            guid = outer ? outer.mapped() : NetGuid{};
+        }
+    }
+    return spent;
+}
+
+/// The subobjects that the bunch removes, and those that it creates inside them. The last bunch of an actor that has
+/// left view may be older than a move, so what another channel holds counts as removed by it.
+std::set<NetGuid> find_passing_subobjects(const GuidTable& guids, const ProxyChannel& channel,
+                                          const DecodedBunch& bunch) {
+    std::set<NetGuid> passing;
+    for (const Block& block : bunch.content.blocks) {
+        if (block.kind == BlockKind::remove) passing.insert(block.guid);
+        if (block.kind != BlockKind::create || bunch.header.close != CloseReason::irrelevant) continue;
+        const Object* held = guids.find(block.guid);
+        const Replica* replica = held != nullptr ? replica_of(*held) : nullptr;
+        if (replica != nullptr && replica->channel != &channel) passing.insert(block.guid);
+    }
+    if (passing.empty()) return passing;
+    for (const Block& block : bunch.content.blocks) {
+        const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids) : nullptr;
+        if (passing.contains(name != nullptr ? name->outer : block.outer)) passing.insert(block.guid);
+    }
+    return passing;
+}
+
+/// Whether the subobject with that GUID may be put into `outer`. A forged bunch could make a cycle, or a long chain.
+bool can_nest(ProxyChannel& channel, NetGuid guid, const Replica& outer) {
+    constexpr int max_depth = 128;
+    const Replica* around = &outer;
+    for (int depth = 0; around != nullptr; around = channel.find(around->outer)) {
+        if (around->guid == guid || around->outer == guid || ++depth > max_depth) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+Result<> ObjectPlacer::place_subobjects(ProxyChannel& channel, const DecodedBunch& bunch, std::uint64_t serial) {
+    if (bunch.content.blocks.size() == 1) return {};
+    bunch_serial_ = serial;
+    const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
+    const std::set<NetGuid> passing = find_passing_subobjects(guids_, channel, bunch);
+    for (const Block& block : std::span(bunch.content.blocks).subspan(1)) {
+        if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
+        Stay stay = passing.contains(block.guid) ? Stay::passing : Stay::lasting;
+        if (spent.contains(block.guid)) stay = Stay::spent;
+        if (Result<> status = add_subobject(channel, bunch, block, stay); !status) return status;
+
+        const bool is_copy =
+            block.kind == BlockKind::create && stay != Stay::spent && channel.find(block.guid)->object == nullptr;
+        Object* held = is_copy ? guids_.find(block.guid) : nullptr;
+        if (held != nullptr && &held->type() == &block.layout->type && !block.guid.is_static())
+            callbacks_.passed(*held, bunch.content.fields_of(block));
+    }
+    if (channel.last_moved_by != serial) return {};
+    // What hangs below a moved replica has moved with it.
+    for (const auto& [guid, replica] : channel.subobjects) {
+        const Replica* outer = channel.find(replica.outer);
+        if (outer != nullptr && !can_nest(channel, guid, *outer)) return Error{"it moved a subobject too deep"};
+    }
+    return {};
+}
+
+Result<> ObjectPlacer::create(Replica& replica, const ClassLayout& layout, Object* outer) {
+    const Class& type = layout.type;
+    if (guids_.find(replica.guid) != nullptr)
+        return Error{"it created " + guids_.find(replica.guid)->path() + " twice"};
+    Object* object = nullptr;
+    if (outer != nullptr && !outer->is_destroying()) {
+        if (!Lifecycle::can_replicate(type, *outer))
+            return Error{"it created a " + type.class_name() + " where none can replicate"};
+        if (Result<> fits = Lifecycle::check_outer(type, *outer); !fits) return fits;
+        const SubsystemCollection* collection = outer->owned_collection();
+        if (type.derives_from<Subsystem>() && (collection == nullptr || !type.derives_from(collection->family())))
+            return Error{"it created a " + type.class_name() + " outside a Manager of its family"};
+        try {
+            object = &Lifecycle::create_proxy(type, *outer);
+        } catch (const std::exception& error) {
+            // Its constructor may throw, and its default subobjects may not fit where it does.
+            return Error{"creating a " + type.class_name() + " in " + outer->path() + " threw: " + error.what()};
+        }
+        replica.is_new = true;
+    }
+    writer_.attach(replica, layout, object);
+    return {};
+}
+
+Result<> ObjectPlacer::bind(Replica& replica, const ClassLayout& layout, Object* object) {
+    const Class& type = layout.type;
+    if (object != nullptr && object->is_destroying()) object = nullptr;
+    if (object != nullptr) {
+        const bool has_other_guid = object->net_guid() && object->net_guid() != replica.guid;
+        const bool guid_is_taken = guids_.find(replica.guid) != nullptr && guids_.find(replica.guid) != object;
+        if (&object->type() != &type || !object->is_replicated())
+            return Error{object->path() + " is not a " + type.class_name() + " here"};
+        // A default subobject changes channels along with an outer that has moved.
+        const Replica* other = replica_of(*object);
+        const bool is_bound = other != nullptr && (other->channel == replica.channel || replica.guid.is_static());
+        if (is_bound || has_other_guid || guid_is_taken) return Error{"it bound " + object->path() + " twice"};
+    }
+    replica.is_stable = true;
+    writer_.attach(replica, layout, object);
+    return {};
+}
+
+Result<> ObjectPlacer::add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, Stay stay) {
+    Replica* known = channel.find(block.guid);
+    if (known != nullptr && (known == &channel.actor || known->number == block.number)) return {};
+    const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids_) : nullptr;
+    const NetGuid stated_outer = name != nullptr ? name->outer : block.outer;
+    const Replica* outer = stated_outer ? channel.find(stated_outer) : &channel.actor;
+    if (outer == nullptr) return Error{"it sent a subobject before its outer"};
+    if (!can_nest(channel, block.guid, *outer)) return Error{"it put a subobject inside itself, or too deep"};
+    if (known != nullptr) return renumber(channel, *known, block, *outer);
+    const bool should_be_static = name != nullptr && outer->guid.is_static();
+    if (!block.guid || block.guid.is_static() != should_be_static)
+        return Error{"it sent a subobject with a GUID of the wrong kind"};
+    if (channel.subobjects.size() >= 2 * limits::subobjects)
+        return Error{"it sent more subobjects than limits::subobjects allows"};
+
+    Replica& replica = channel.subobjects[block.guid];
+    replica.channel = &channel;
+    replica.guid = block.guid;
+    replica.outer = outer->guid;
+    replica.number = block.number;
+    Result<> status;
+    if (name == nullptr) {
+        status = create_or_claim(replica, *block.layout, *outer, stay);
+    } else {
+        Object* object = outer->object != nullptr ? find_by_stable_name(*outer->object, name->name) : nullptr;
+        if (object != nullptr) status = guids_.check(*name, *object);
+        if (status) status = bind(replica, *block.layout, object);
+    }
+    if (status)
+        channel.by_number[block.number] = &replica;
+    else
+        channel.subobjects.erase(block.guid);
+    return status;
+}
+
+Result<> ObjectPlacer::create_or_claim(Replica& replica, const ClassLayout& layout, const Replica& outer, Stay stay) {
+    Object* held = guids_.find(replica.guid);
+    if (held == nullptr) {
+        // An outer that is only passing through may have its object on another channel.
+        Object* around = outer.object == nullptr && stay == Stay::passing ? guids_.find(outer.guid) : outer.object;
+        if (around != outer.object) callbacks_.passing(*around);
+        return create(replica, layout, stay == Stay::spent ? nullptr : around);
+    }
+    if (&held->type() != &layout.type || !held->is_replicated() || !held->outer()->is_replicated())
+        return Error{"it created " + held->path() + " twice"};
+    if (stay != Stay::lasting || outer.object == nullptr) {
+        writer_.attach(replica, layout, nullptr);
+        return {};
+    }
+    if (Result<> status = move(replica, *held, *outer.object); !status) return status;
+    writer_.attach(replica, layout, held);
+    return {};
+}
+
+Result<> ObjectPlacer::renumber(ProxyChannel& channel, Replica& replica, const Block& block, const Replica& outer) {
+    if (replica.is_stable != (block.kind == BlockKind::bind) || (replica.is_stable && replica.outer != outer.guid))
+        return Error{"it moved a default subobject"};
+    if (replica.moved_by == bunch_serial_) return Error{"it moved an object twice in one bunch"};
+    if (channel.find_numbered(replica.number) == &replica) channel.by_number.erase(replica.number);
+    channel.by_number[block.number] = &replica;
+    replica.number = block.number;
+    replica.outer = outer.guid;
+    replica.moved_by = channel.last_moved_by = bunch_serial_;
+    if (replica.object == nullptr || replica.is_stable) return {};
+    if (outer.object != nullptr) return move(replica, *replica.object, *outer.object);
+    // Its new outer has come and gone, and it with that.
+    guids_.expect_return_of_all(*replica.object);
+    callbacks_.removed(*replica.object, EndPlayReason::irrelevant);
+    writer_.detach(replica);
+    return {};
+}
+
+Result<> ObjectPlacer::move(Replica& replica, Object& object, Object& outer) {
+    if (const Result<> fits = Lifecycle::check_move(object, outer); !fits)
+        return Error{"it moved " + object.path() + " to " + outer.path() + ", but " + fits.error()};
+    callbacks_.claimed(object);
+    replica.is_new = NetView(object).is_unannounced();
+    // A subsystem that only comes along with its Manager keeps its place in the collection.
+    if (object.outer() != &outer || !object.is_a<Subsystem>()) Lifecycle::move(object, outer);
+    return {};
+}
+
+}  // namespace sheaf::detail
