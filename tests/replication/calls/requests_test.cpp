@@ -42,7 +42,7 @@ SHEAF_MODULE(shops, module) {
 }
 
 struct Market : Stage {
-    Market() : Stage({.modules = {game_module(), shops_module()}, .trace = false}) { calm(); }
+    Market() : Stage({.modules = {game_module(), shops_module()}, .levels = {yard()}, .trace = false}) { calm(); }
 
     void buy(int count) {
         copy_of(ada, shop).request<&Shop::buy>(Ref(ada.find(purse)), count).then(ada.engine(), [this](const auto& got) {
@@ -101,6 +101,7 @@ TEST_CASE_METHOD(Market, "A request is answered if its match goes away") {
         match.step(3);
         ada.to_server().release_all();
         CHECK(answer() == "the request was refused: its object does not exist");
+        CHECK(ada.is_connected());
     }
     SECTION("by a kick") {
         ada.connection().kick("go away");

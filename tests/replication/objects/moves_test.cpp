@@ -203,7 +203,7 @@ SHEAF_MODULE(stashes, module) {
 }
 
 TEST_CASE("A reference finds a subobject that was carried across a travel, even if that was out of view meanwhile") {
-    Stage stage({.modules = {game_module(), stashes_module()}});
+    Stage stage({.modules = {game_module(), stashes_module()}, .levels = {yard()}});
     Stash& stash = *stage.match.game().subsystem<Stash>();
     auto& item = stage.thing.create_subobject<Tag>();
     stash.favourite = Ref<Tag>(item);
