@@ -192,6 +192,28 @@ TEST_CASE_METHOD(Trade, "The oracle catches a value that is sent after its objec
     CHECK(fault(7).empty() == !is_hidden);
 }
 
+TEST_CASE_METHOD(Trade,
+                 "The oracle catches a reference that stays gone though its target outlived a world and is here") {
+    server[0].objects[0].fields[field::target] = item;
+    move_item();
+    oracle.world_closed();
+    server_tick();
+    client = server;
+    client[0].objects[0].fields[field::target] = 0;
+    oracle.settled(0, client);
+    CHECK_THAT(fault(6), ContainsSubstring("still waiting for #6"));
+}
+
+TEST_CASE_METHOD(Trade, "The oracle catches a call that finds an old state of an object that has moved") {
+    move_item();
+    server[1].objects.back().fields[field::open] = 1;
+    const std::uint32_t number =
+        oracle.calls_to_clients().calling({chest, item, true, all_clients}, {std::span(server).subspan(1), players});
+    server_tick();
+    oracle.heard(0, {.hook = Hook::ran, .object = client[0].objects.back(), .call = number}, client[0]);
+    CHECK_THAT(fault(5), ContainsSubstring("too old a state"));
+}
+
 TEST_CASE_METHOD(Trade, "The oracle catches a wrong answer") {
     using enum Answer::Kind;
     const std::uint32_t number = oracle.requests().made(0, bag);

@@ -82,12 +82,7 @@ std::optional<StateCheck::Occasion> CallsToClients::ran(std::size_t client, cons
     if (call.is_reliable) check_order(client, number);
 
     const std::vector<Version>& versions = timeline->versions;
-    if (actor != call.actor) {
-        // Its object has moved since, and the actor that holds it now must be no older than the call.
-        const auto moment = std::ranges::lower_bound(timeline->moments, call.tick, {}, &Version::tick);
-        return StateCheck::Occasion{5, "in a call", versions.size() - timeline->versions_since(call.tick).size(),
-                                    static_cast<std::size_t>(moment - timeline->moments.begin())};
-    }
+    if (actor != call.actor) return StateCheck::Occasion{.promise = 5, .when = "in a call", .is_elsewhere = true};
     const bool changed_then =
         call.versions_before < versions.size() && versions[call.versions_before].tick == call.tick;
     const std::size_t version = changed_then ? call.versions_before : call.versions_before - 1;

@@ -22,7 +22,8 @@ struct Comparison {
     bool is_right_target(Id held, Id expected) const {
         // An actor that dies in the same tick as its target is not told of that.
         if (expected == gone_target) return held == 0 || (version.kind == Version::Kind::last && is_dead(held));
-        return expected != 0 && (held == pending_target || (held == 0 && is_dead(expected)));
+        return expected != 0 &&
+               (held == pending_target || (held == 0 && (is_dead(expected) || history.has_outlived_world(expected))));
     }
 
     Difference of_object(const ObjectFacts& held, const ObjectFacts& real) const {
@@ -45,9 +46,11 @@ struct Comparison {
         return real.is_stable || (!allowance.is_out_of_view && is_shown(real.conditions));
     }
 
-    bool may_have_moved_on(Id object) const {
-        const Subobject* real = history.find_subobject(object);
-        return real != nullptr && real->homes.size() > 1;
+    /// Whether it, or an outer, has been in another actor too.
+    bool may_be_elsewhere(const ObjectFacts& object) const {
+        const Subobject* real = history.find_subobject(object.id);
+        const ObjectFacts* outer = version.find(object.outer);
+        return (real != nullptr && real->homes.size() > 1) || (outer != nullptr && may_be_elsewhere(*outer));
     }
 
     bool is_surplus(const ObjectFacts& held) const {
@@ -63,7 +66,7 @@ struct Comparison {
         for (const ObjectFacts& real : version.objects) {
             if (!is_expected(real)) continue;
             const ObjectFacts* held = view.find(real.id);
-            if (held == nullptr && allowance.is_closing && may_have_moved_on(real.id)) continue;
+            if (held == nullptr && allowance.is_closing && may_be_elsewhere(real)) continue;
             if (held == nullptr) return {Kind::lacks, real.id};
             ++found;
             if (!is_shown(real.conditions) && is_called(real.id)) continue;

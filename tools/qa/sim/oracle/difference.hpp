@@ -28,7 +28,7 @@ struct Allowance {
     bool is_out_of_view = false;
     /// A hidden default subobject among these keeps its values until it has run its calls.
     std::span<const Id> called{};
-    /// An actor that is closing has lost what moved out of it meanwhile, since a close may come without a state.
+    /// An actor that is closing may lack what the client has in another actor, since a close may be older than a move.
     bool is_closing = false;
 };
 

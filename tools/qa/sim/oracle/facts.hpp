@@ -272,6 +272,8 @@ struct Pace {
     unsigned patience = 10;
     /// The most ticks from when the server sends a packet until the oracle is shown it.
     unsigned lag = 0;
+    /// A full queue or a cut may lose a packet before the oracle is shown it.
+    bool hides_packets = false;
 };
 
 struct Violation {

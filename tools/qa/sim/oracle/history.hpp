@@ -108,6 +108,7 @@ public:
     void record_last(Tick tick, const Scene& scene);
     /// For each of a subobject's callbacks.
     void record_subobject_step(Hook step, Id actor, Id object);
+    void record_travel() { steps_at_travel_ = steps_; }
     void record_move(Id object, Id from, Id to);
     /// These clients need not hold the subobject in that tick.
     void record_out_of_sight(Tick tick, Id object, Clients clients);
@@ -120,6 +121,11 @@ public:
     std::size_t version_count(Id actor) const;
     const std::map<Id, Timeline>& timelines() const { return timelines_; }
     const Subobject* find_subobject(Id object) const;
+    /// Whether it is a subobject of an earlier world that has moved. A client that lacks it cannot tell that it lives.
+    bool has_outlived_world(Id object) const {
+        const Subobject* real = find_subobject(object);
+        return real != nullptr && real->has_moved() && real->first_heard <= steps_at_travel_;
+    }
     /// The actor that the object is, or was last in.
     Id actor_of(Id object) const;
     /// The server's present object with this id and its actor's version, or nulls.
@@ -154,6 +160,7 @@ private:
     std::vector<MarkerPlace> markers_;
     Players last_players_;
     std::uint32_t steps_ = 0;
+    std::uint32_t steps_at_travel_ = 0;
 };
 
 /// Such as `0,2`, `all` or `none`.

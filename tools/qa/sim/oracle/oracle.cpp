@@ -49,7 +49,7 @@ void Oracle::end_idle_server_tick(Clients drained) {
     calls_to_clients_.end_tick();
     calls_to_server_.judge();
     for (std::size_t client = 0; client < max_clients; ++client) {
-        secrets_.end_tick(client, paces_[client].pace.lag);
+        secrets_.end_tick(client, paces_[client].pace);
         paces_[client].end_server_tick();
     }
     pending_calls_.end_tick(tick(), drained);
@@ -86,7 +86,7 @@ void Oracle::heard(std::size_t client, const Callback& callback, const ActorFact
     if (is_unlisted) ++verdict_.evidence.unlisted_callbacks;
     // A client makes a default subobject itself, even one that the server has destroyed by then.
     const bool is_blank_default = callback.object.is_stable && callback.object.fields == Fields{};
-    if ((is_unlisted && !is_blank_default) ||
+    if ((is_unlisted && !is_blank_default) || occasion.is_elsewhere ||
         (callback.hook == Hook::ran && callback.object.is_stable && object != view.id()))
         states_.check_alone(client, callback.object, view.id(), occasion);
     callbacks_.heard(client, callback, view);
@@ -106,7 +106,8 @@ void Oracle::check_argument(std::size_t client, const Callback& callback) {
     if (held == passed) return;
     const ObjectFacts* target = history_.find_living(passed).first;
     const bool is_here = target != nullptr && !target->is_stable && callbacks_.is_playing(client, passed);
-    if (held == pending_target ? passed != 0 && !is_here : held == 0 && target == nullptr) return;
+    const bool may_seem_gone = target == nullptr || (!is_here && history_.has_outlived_world(passed));
+    if (held == pending_target ? passed != 0 && !is_here : held == 0 && may_seem_gone) return;
     verdict_.blame(6, client,
                    "ran call " + std::to_string(callback.call) + " with a reference to " + name_of(held) + ", not " +
                        name_of(passed));

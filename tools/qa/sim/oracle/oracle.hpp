@@ -42,7 +42,10 @@ public:
         return pending_calls_.waiting_clients(actor) != 0 || calls_to_server_.concerns(actor) ||
                requests_.concerns(actor);
     }
-    void world_closed() { ++world_; }
+    void world_closed() {
+        ++world_;
+        history_.record_travel();
+    }
     /// Counts from 1.
     unsigned world() const { return world_; }
     /// The server says that a player, who may be the host, has entered the present world.

@@ -32,6 +32,11 @@ void OrderCheck::answered(std::size_t client, Id object) {
 }
 
 void OrderCheck::end_update() {
+    has_stray_call_ = std::ranges::any_of(steps_, [&](const Step& step) {
+        const Subobject* real =
+            step.hook == Hook::ran && !step.is_listed ? history_.find_subobject(step.object) : nullptr;
+        return real != nullptr && real->has_moved();
+    });
     std::ranges::stable_sort(steps_, {}, &Step::actor);
     for (auto first = steps_.begin(); first != steps_.end();) {
         const auto end =
@@ -123,7 +128,7 @@ void OrderCheck::check_begin(Steps steps, const Step& step, const Step* notifica
                        "notified " + name_of(notification->object) + " before " + name_of(step.object) + " began");
     const bool is_early =
         std::ranges::any_of(steps, [&](const Step& each) { return each.hook == Hook::ran && !each.is_listed; });
-    if (call != nullptr && !is_early)
+    if (call != nullptr && !is_early && !has_stray_call_)
         verdict_.blame(5, client_,
                        "ran a call on " + name_of(call->object) + " before " + name_of(step.object) + " began");
 }
@@ -133,7 +138,7 @@ void OrderCheck::check_around_calls(Steps steps) {
     const Step* call = nullptr;
     const Step* incomplete = nullptr;
     // Whether an object that had calls in this update has ended, which is what may hold up later ends and begins.
-    bool has_ended_after_calls = false;
+    bool has_ended_after_calls = has_stray_call_;
     for (const Step& step : steps) {
         if (step.hook == Hook::left_relevance || (step.hook == Hook::ended && step.is_listed)) break;
         if (step.hook == Hook::ran) call = &step;

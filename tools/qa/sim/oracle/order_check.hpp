@@ -49,6 +49,9 @@ private:
     const History& history_;
     Verdict& verdict_;
     std::vector<Step> steps_;
+    /// Whether an object that has moved, and is no longer listed, runs a call in this update. That call keeps its place
+    /// among those of the actor in which it was made, which need not be the one in which the client has the object.
+    bool has_stray_call_ = false;
     std::size_t client_ = 0;
     std::uint64_t update_ = 0;
 };

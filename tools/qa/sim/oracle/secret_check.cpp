@@ -11,7 +11,7 @@ void SecretCheck::packet_sent(std::size_t client, std::span<const std::uint8_t> 
     find_markers(bytes, found_.at(client));
 }
 
-void SecretCheck::end_tick(std::size_t client, unsigned lag) {
+void SecretCheck::end_tick(std::size_t client, const Pace& pace) {
     std::vector<std::uint32_t>& found = found_.at(client);
     verdict_.evidence.markers_found += found.size();
     // A large value repeats its marker.
@@ -27,9 +27,14 @@ void SecretCheck::end_tick(std::size_t client, unsigned lag) {
                            "was sent marker " + std::to_string(marker) + ", in " + name_of(place.object, place.field) +
                                ", " + why);
         };
+        // An update that has gone out whole is resent even if an object in it has moved since. That tells nothing new.
+        const Subobject* object = history_.find_subobject(place.object);
+        Clients& sent = sent_[marker];
+        const bool is_repeat = (has(std::exchange(sent, sent | only(client)), client) || pace.hides_packets) &&
+                               object != nullptr && object->has_moved();
         if (!has(place.entitled, client))
             blame("which it was never allowed to see");
-        else if (!may_still_get(verdict_.tick - std::min(lag, verdict_.tick), client, place))
+        else if (!is_repeat && !may_still_get(verdict_.tick - std::min(pace.lag, verdict_.tick), client, place))
             blame("after it had lost its right to that");
     }
     found.clear();

@@ -3,6 +3,7 @@
 #include "oracle/calls_to_clients.hpp"
 
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace sim {
@@ -14,8 +15,8 @@ public:
         : history_(history), pending_calls_(pending_calls), calls_(calls), verdict_(verdict) {}
 
     void packet_sent(std::size_t client, std::span<const std::uint8_t> bytes);
-    /// Judges the packets of this tick, once its history is known. They were sent at most `lag` ticks ago.
-    void end_tick(std::size_t client, unsigned lag);
+    /// Judges the packets of this tick, once its history is known. They were sent at most `pace.lag` ticks ago.
+    void end_tick(std::size_t client, const Pace& pace);
 
 private:
     /// Whether the client may get the marker with any of the actors that its object has been in.
@@ -28,6 +29,8 @@ private:
     CallsToClients& calls_;
     Verdict& verdict_;
     std::array<std::vector<std::uint32_t>, max_clients> found_;
+    /// By marker of a value: the clients that have been sent it.
+    std::unordered_map<std::uint32_t, Clients> sent_;
 };
 
 }  // namespace sim

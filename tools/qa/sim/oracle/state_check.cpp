@@ -119,7 +119,9 @@ void StateCheck::check_alone(std::size_t client, const ObjectFacts& object, Id a
         return std::ranges::any_of(std::span(versions).subspan(from),
                                    [&](const Version& version) { return is_unlisted_copy(object, version, client); });
     };
-    if (matches(timeline->versions, occasion.version) || matches(timeline->moments, occasion.moment)) return;
+    if (!occasion.is_elsewhere &&
+        (matches(timeline->versions, occasion.version) || matches(timeline->moments, occasion.moment)))
+        return;
     if (is_as_in_any_home(client, object, occasion.called_at)) return;
     const bool is_old = matches(timeline->versions, 0) || matches(timeline->moments, 0);
     verdict_.blame(occasion.promise, client,
@@ -148,9 +150,10 @@ void StateCheck::settled(std::size_t client, std::span<const ActorFacts> world) 
 
 void StateCheck::check_settled_targets(std::size_t client, const ObjectFacts& object) {
     for (std::size_t index = 0; index < field::count; ++index) {
-        if (!field::is_reference(index) || object.fields[index] != pending_target) continue;
+        if (!field::is_reference(index) || object.as_read(index) != 0) continue;
         const ObjectFacts* holder = history_.find_living(object.id).first;
         const Id target = holder != nullptr ? holder->fields[index] : 0;
+        if (object.fields[index] != pending_target && !history_.has_outlived_world(target)) continue;
         const auto [real, version] = history_.find_living(target);
         if (real == nullptr || has(version->sight.must & version->audience.meeting(real->conditions), client))
             verdict_.blame(6, client,

@@ -24,6 +24,9 @@ public:
         std::span<const Id> called{};
         bool is_in_callback = false;
         Tick called_at = 0;  ///< In a call: the tick in which that was made.
+        /// The client has the call's object in another actor than the call was made in, so only the object must be as
+        /// new.
+        bool is_elsewhere = false;
     };
 
     /// Finds the first version that matches `view`, starting from the one that the client last matched.

@@ -85,10 +85,10 @@ void ClientProbe::answered(std::uint32_t number, const sheaf::Result<std::uint32
     Answer answer{Answer::Kind::result, result ? *result : 0, result ? "with a result" : error};
     if (error.starts_with(sold_out))
         answer.number = static_cast<std::uint32_t>(std::stoul(error.substr(sold_out.size())));
+    else if (says("the connection ended") && observed->state() == sheaf::ClientState::disconnected)
+        answer.kind = Answer::Kind::cut_off;
     else if (says("does not exist") || says("does not see"))
         answer.kind = Answer::Kind::unseen;
-    else if (!result && !says("refused") && observed->state() == sheaf::ClientState::disconnected)
-        answer.kind = Answer::Kind::cut_off;
     else if (!result)
         answer.kind = Answer::Kind::declined;
     const sheaf::GameInstance* game = observed->game();

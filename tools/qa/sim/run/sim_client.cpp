@@ -74,6 +74,7 @@ SimClient::SimClient(sheaf::testing::Match& match, const MatchContext& context, 
     const sheaf::Seconds queueing =
         has_bottleneck ? link_.queue + sheaf::Seconds(3000 / link_.rate) : sheaf::Seconds(0);
     const unsigned lag = ticks_in(link_.delay + link_.jitter + queueing);
+    pace_.hides_packets = has_bottleneck;
     pace_.lag = lag > 0 ? lag + 1 : 0;
     pace_.patience = 8 + lag + ticks_in(link_.jitter) + (down.is_clean() && !has_bottleneck ? 0 : patience_under_loss);
     const bool is_tight = !context.has_perfect_links && dice_.one_in(3);
@@ -151,7 +152,7 @@ void SimClient::cut() {
     if (!client_.is_connected() || goodbye_) return;
     // A client that is already reconnecting may be cut again, at any step of resuming.
     client_.cut();
-    has_dead_link_ = true;
+    has_dead_link_ = pace_.hides_packets = true;
     // What a cut loses is resent only once the loss is detected, as on a lossy link.
     pace_.patience = std::max(pace_.patience, patience_under_loss);
     oracle_.set_pace(index_, pace_);

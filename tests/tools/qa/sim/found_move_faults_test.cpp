@@ -1,0 +1,136 @@
+// Each test is a fault that sheaf-sim found in moves, joint sends or groups, cut down to its cause.
+
+#include <sheaf/testing.hpp>
+
+#include <catch.hpp>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace sim_tests::move_faults {
+
+using sheaf::Relevance;
+
+/// What the objects of one side have seen.
+class Notebook : public sheaf::EngineSubsystem {
+    SHEAF_CLASS(Notebook, sheaf::EngineSubsystem);
+
+public:
+    std::vector<int> worths_in_calls;
+    std::vector<std::size_t> nested_in_calls;
+    int creaks = 0;
+};
+
+class Gem : public sheaf::Object {
+    SHEAF_CLASS(Gem, sheaf::Object);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::worth>("worth");
+        type.multicast_rpc<&Self::glint>("glint").reliable();
+    }
+
+public:
+    sheaf::Replicated<int> worth;
+
+    void glint() { find_subsystem<Notebook>()->worths_in_calls.push_back(worth); }
+};
+
+class Coffer : public sheaf::Actor {
+    SHEAF_CLASS(Coffer, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::label>("label");
+        type.multicast_rpc<&Self::creak>("creak").reliable();
+    }
+
+public:
+    sheaf::Replicated<std::string> label;
+
+    void creak() {
+        Notebook& notebook = *find_subsystem<Notebook>();
+        ++notebook.creaks;
+        for (const Gem* gem : inners<Gem>()) notebook.nested_in_calls.push_back(gem->inners().size());
+    }
+};
+
+SHEAF_MODULE(coffers, module) {
+    module.add<Notebook, Gem, Coffer>();
+}
+
+struct Treasury {
+    Treasury() { match.settle(); }
+
+    void lose_packets(bool are_lost) { ada.set_link({.loss = are_lost ? 1.0 : 0.0}); }
+
+    sheaf::testing::Match match{{.modules = {coffers_module()}}};
+    Coffer& bag = match.world().spawn<Coffer>();
+    Coffer& chest = match.world().spawn<Coffer>();
+    Gem& gem = bag.create_subobject<Gem>();
+    sheaf::testing::MatchClient& ada = match.join("ada");
+    Notebook& notebook = *ada.engine().subsystem<Notebook>();
+};
+
+TEST_CASE_METHOD(Treasury, "What was for the plain group and becomes public reaches a member of a named group alone") {
+    bag.set_group("party", "red");
+    ada.connection().join_group("red");
+    bag.set_subobject_visibility(gem, sheaf::Visibility::group_only);
+    match.settle();
+    REQUIRE(ada.find(gem) == nullptr);
+    bag.set_subobject_visibility(gem, sheaf::Visibility::everyone);
+    match.settle();
+    CHECK(ada.find(gem) != nullptr);
+}
+
+TEST_CASE_METHOD(Treasury, "A subobject that moves into an actor in its last tick has its inners in the last calls") {
+    gem.create_subobject<Gem>();
+    match.settle();
+    gem.move_to(chest);
+    chest.call<&Coffer::creak>();
+    chest.destroy();
+    match.settle();
+    CHECK(notebook.nested_in_calls == std::vector<std::size_t>{1});
+}
+
+TEST_CASE_METHOD(Treasury, "A call on a subobject that only passes through an actor finds its values of then") {
+    gem.move_to(chest);
+    gem.worth = 7;
+    gem.call<&Gem::glint>();
+    gem.destroy();
+    match.settle();
+    CHECK(notebook.worths_in_calls == std::vector{7});
+}
+
+TEST_CASE_METHOD(Treasury, "The last bunch of a hidden actor does not take back a subobject that has moved out since") {
+    const std::size_t label_size = GENERATE(0, 5000);
+    lose_packets(true);
+    gem.move_to(chest);
+    chest.call<&Coffer::creak>();
+    chest.set_relevance(Relevance::owner_only());
+    match.step();
+    gem.move_to(bag);
+    bag.label = std::string(label_size, 'x');
+    match.step();
+    lose_packets(false);
+    match.settle();
+    CHECK(notebook.creaks == 1);
+    CHECK(ada.find(gem) != nullptr);
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Treasury, "A close that goes in a joint does not cost the actor's next channel its last calls") {
+    lose_packets(true);
+    chest.set_relevance(Relevance::owner_only());
+    match.step();
+    chest.set_relevance(Relevance::always());
+    chest.call<&Coffer::creak>();
+    chest.set_relevance(Relevance::owner_only());
+    bag.label = std::string(5000, 'x');
+    match.world().send_together(bag, chest);
+    match.step();
+    lose_packets(false);
+    match.settle();
+    CHECK(notebook.creaks == 1);
+}
+
+}  // namespace sim_tests::move_faults
