@@ -19,6 +19,7 @@ class Notebook : public sheaf::EngineSubsystem {
 public:
     std::vector<int> worths_in_calls;
     std::vector<std::size_t> nested_in_calls;
+    std::vector<int> worths_at_creation;
     int creaks = 0;
 };
 
@@ -34,6 +35,9 @@ public:
     sheaf::Replicated<int> worth;
 
     void glint() { find_subsystem<Notebook>()->worths_in_calls.push_back(worth); }
+
+private:
+    void on_created_from_replication() override { find_subsystem<Notebook>()->worths_at_creation.push_back(worth); }
 };
 
 class Coffer : public sheaf::Actor {
@@ -131,6 +135,22 @@ TEST_CASE_METHOD(Treasury, "A close that goes in a joint does not cost the actor
     lose_packets(false);
     match.settle();
     CHECK(notebook.creaks == 1);
+}
+
+TEST_CASE_METHOD(Treasury, "A destroyed subobject with a call begins after its outer, which has moved since") {
+    Gem& outer = bag.create_subobject<Gem>();
+    Gem& inner = outer.create_subobject<Gem>();
+    inner.worth = 7;
+    inner.call<&Gem::glint>();
+    lose_packets(true);
+    inner.destroy();
+    match.step();
+    outer.move_to(gem);
+    match.step();
+    lose_packets(false);
+    match.settle();
+    CHECK(notebook.worths_in_calls == std::vector{7});
+    CHECK(notebook.worths_at_creation == std::vector{0, 0, 7});
 }
 
 }  // namespace sim_tests::move_faults
