@@ -102,7 +102,10 @@ void OrderCheck::check_server_order(Steps steps) {
             continue;
         const Subobject* real = history_.find_subobject(step.object);
         // One that has moved comes and goes with its moves, which have no place among the begins and ends.
-        if (real != nullptr && real->has_moved()) continue;
+        // One that was destroyed before its outer moved has its place in another actor.
+        const Subobject* outer = step.hook == Hook::ended ? history_.find_subobject(step.outer) : nullptr;
+        const bool went_along = real != nullptr && outer != nullptr && outer->has_moved() && real->actor != step.actor;
+        if (went_along || (real != nullptr && real->has_moved())) continue;
         // Calls keep their order, so one that runs early may need its object early.
         if (real == nullptr || (step.hook == Hook::began && step.is_called && has_called_end)) continue;
         // One that is merely hidden has no end on the server, and ends first. One that is revealed has no place.
