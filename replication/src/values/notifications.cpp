@@ -140,6 +140,20 @@ void Notifications::run_all(std::span<const Change> changes, TargetOfGuid target
     }
 }
 
+bool Notifications::is_unchanged(Object& object, const Property& property, const Change& since) {
+    if (property.kind == PropertyKind::number) {
+        Lanes now{};
+        property.quantiser->quantise(property.address(object), now.data());
+        return now == since.previous_lanes;
+    }
+    // A reference may have changed its state and kept its GUID.
+    const Blob& previous = since.serialised->previous;
+    const auto write = [&](ValueWriter& out) { property.type->write(out, property.address(object)); };
+    return previous.references.empty() &&
+           BlobEncoder().encode(
+               write, [](const AnchorPtr& /*target*/) { return NetGuid{}; }, property.inner_formats) == previous;
+}
+
 void Notifications::run_property(std::span<const Change> changes, TargetOfGuid target_of_guid) {
     const Change& first = changes.front();
     Object* object = first.object.object();
@@ -154,6 +168,8 @@ void Notifications::run_property(std::span<const Change> changes, TargetOfGuid t
         run_elements(*object, property, changes, target_of_guid);
         return tell(nullptr);
     }
+    // A subobject that moves may get values from two channels in one update, and the second may undo the first.
+    if (changes.size() > 1 && !object->has_authority() && is_unchanged(*object, property, first)) return;
     property.type->with_temporary([&](void* previous) {
         if (property.kind == PropertyKind::number)
             property.quantiser->restore(first.previous_lanes.data(), previous);

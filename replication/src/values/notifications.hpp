@@ -80,6 +80,7 @@ private:
     void sort();
     static void run_all(std::span<const Change> changes, TargetOfGuid target_of_guid);
     static void run_property(std::span<const Change> changes, TargetOfGuid target_of_guid);
+    static bool is_unchanged(Object& object, const Property& property, const Change& since);
     static void run_elements(Object& object, const Property& property, std::span<const Change> changes,
                              TargetOfGuid target_of_guid);
 

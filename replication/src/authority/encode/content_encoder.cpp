@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace sheaf::detail {
 namespace {
@@ -61,6 +62,20 @@ std::vector<PlacedRetained> place_retained(const ActorRecord& actor, ContentEnco
         return std::tuple(each.number, each.depth, each.object->record.number);
     });
     return placed;
+}
+
+/// A retained object that stands after an outer that has moved must be removed after that place, too.
+void remove_after_creating(std::span<const PlacedRetained> placed, std::vector<Removal>& removals) {
+    std::map<NetGuid, std::uint32_t> postponed;
+    for (const PlacedRetained& each : placed) {
+        if (each.number != each.object->record.number) postponed[each.object->record.guid] = each.number + 1;
+    }
+    if (postponed.empty()) return;
+    for (Removal& removal : removals) {
+        if (const auto found = postponed.find(removal.guid); found != postponed.end())
+            removal.ended_before = std::max(removal.ended_before, found->second);
+    }
+    std::ranges::stable_sort(removals, {}, &Removal::ended_before);
 }
 
 bool has_visible_change(const ObjectRecord& record, const ContentKey& key) {
@@ -217,6 +232,9 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
     if (has_removals || encoded.is_complete || !retained.empty())
         find_removals(actor, {job.key.roles, since, encoded.is_complete, retained}, removals_);
     list_subobjects(job);
+    const std::vector<PlacedRetained> placed =
+        retained.empty() ? std::vector<PlacedRetained>() : place_retained(actor, retained);
+    if (!placed.empty()) remove_after_creating(placed, removals_);
 
     // Three lists are merged, so that the client begins and ends subobjects in the order in which the server did.
     std::span<const Removal> removals = removals_;
@@ -228,8 +246,6 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
             if (removal.name != nullptr) need(*removal.name);
         }
     };
-    const std::vector<PlacedRetained> placed =
-        retained.empty() ? std::vector<PlacedRetained>() : place_retained(actor, retained);
     std::span<const PlacedRetained> unwritten = placed;
     const auto add_all_before = [&](std::uint32_t number) {
         for (; !unwritten.empty() && unwritten.front().number < number; unwritten = unwritten.subspan(1)) {

@@ -51,7 +51,10 @@ void review(ClientConnection& client, ChannelSlot slot, BunchWriter& writer) {
     if (!channel.is_closing()) return;
 
     const bool was_sent = client.baselines[slot].was_sent;
-    const bool owes_last_values = was_sent && channel.close == CloseReason::destroyed && client.is_behind(slot);
+    // A subobject that the client holds may have moved here, and must end as destroyed.
+    const bool is_tied = !actor.is_missing_from_level() && client.ties.find(actor) != nullptr;
+    const bool owes_last_values =
+        (was_sent || is_tied) && channel.close == CloseReason::destroyed && client.is_behind(slot);
     if (has_last_calls(client, slot, writer) || owes_last_values) {
         writer.make_reliable(client, slot);
         client.mark_pending(slot);

@@ -129,6 +129,13 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry&
     // The server abandons a reliable bunch that holds what this client may no longer see. Whatever it sends later on
     // that channel replaces the bunch.
     if (entry.id >= last_reliable_ids_.size()) last_reliable_ids_.resize(places_.size());
+    // A late bunch that is whole must not yield to one that is not, since the rest of its packet may be tied to it.
+    const bool is_late_whole = fragment.count == 1 && !frame.joint && entry.partial &&
+                               fragment.message_id < entry.partial->id && number_ < entry.partial->packet;
+    if (is_late_whole && fragment.message_id > last_reliable_ids_[entry.id] && number_ > entry.newest_packet) {
+        last_reliable_ids_[entry.id] = fragment.message_id;
+        return receive_bunch(entry, frame, &fragment.bits);
+    }
     const bool is_superseded = fragment.message_id <= last_reliable_ids_[entry.id] || number_ < entry.newest_packet ||
                                (entry.partial && fragment.message_id < entry.partial->id);
     if (!is_superseded) {

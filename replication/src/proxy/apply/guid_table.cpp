@@ -130,9 +130,7 @@ void GuidTable::bind(NetGuid guid, Object& object) {
     NetView(object).set_guid(guid);
     Anchor& anchor = *entry.anchor.get();
     anchor.gone = false;
-    if (std::exchange(anchor.object, &object) != nullptr) return;
-    const bool is_survivor = !guid.is_static() && is_of_past_world(guid);
-    if (anchor.users > 1 || is_survivor) changes_.push_back({guid, true, is_survivor});
+    if (std::exchange(anchor.object, &object) == nullptr && anchor.users > 1) changes_.push_back({guid, true});
 }
 
 void GuidTable::expect_return(NetGuid guid, bool may_return) {

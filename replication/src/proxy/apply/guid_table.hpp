@@ -25,8 +25,6 @@ public:
     struct TargetChange {
         NetGuid guid;
         bool arrived = false;
-        /// It has outlived its world by a move, so references that came while it was away were read as gone.
-        bool was_taken_for_gone = false;
     };
 
     /// `max_entries` covers objects, exported names and the targets of pending references.

@@ -75,14 +75,20 @@ Result<> ObjectPlacer::place_subobjects(ProxyChannel& channel, const DecodedBunc
     bunch_serial_ = serial;
     const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
     const std::set<NetGuid> passing = find_passing_subobjects(guids_, channel, bunch);
+    // A copy whose calls have run is a repeat, and may be older than the object.
+    std::set<NetGuid> called;
+    for (const auto& [call, sequence, bits] : bunch.calls) {
+        if (passing.contains(call.target) && (!sequence || *sequence >= channel.calls.next_sequence()))
+            called.insert(call.target);
+    }
     for (const Block& block : std::span(bunch.content.blocks).subspan(1)) {
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
         Stay stay = passing.contains(block.guid) ? Stay::passing : Stay::lasting;
         if (spent.contains(block.guid)) stay = Stay::spent;
         if (Result<> status = add_subobject(channel, bunch, block, stay); !status) return status;
 
-        const bool is_copy =
-            block.kind == BlockKind::create && stay != Stay::spent && channel.find(block.guid)->object == nullptr;
+        const bool is_copy = block.kind == BlockKind::create && called.contains(block.guid) &&
+                             channel.find(block.guid)->object == nullptr;
         Object* held = is_copy ? guids_.find(block.guid) : nullptr;
         if (held != nullptr && &held->type() == &block.layout->type && !block.guid.is_static())
             callbacks_.passed(*held, bunch.content.fields_of(block));

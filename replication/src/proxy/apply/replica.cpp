@@ -11,7 +11,6 @@
 #include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
-#include <set>
 
 namespace sheaf::detail {
 namespace {
@@ -275,23 +274,9 @@ void ReplicaWriter::edit_container(Replica& replica, std::size_t index, const Co
         status_ = Error{"a container is larger than limits::container_elements"};
     live.finish_update();
     if (is_in_sync && !has_strays(live, copy, edit.set.size())) return;
-    restore(replica, index);
-}
-
-void ReplicaWriter::restore(Replica& replica, std::size_t index) {
-    Object& object = *replica.object;
-    const Property& property = replica.layout->properties[index];
-    const FieldPlan& plan = (*replica.layout)[index];
-    if (!property.is_container()) {
-        return decode(replica, index, replica.values.blob(plan),
-                      [&](ValueReader& in) { property.type->read(in, property.address(object)); });
-    }
-    const ContainerAccess live = property.container(object);
     live.displace_all();
     live.forget_edits();
-    for (const auto& entry : replica.values.container(plan).elements)
-        decode(replica, index, entry.second.value,
-               [&](ValueReader& in) { live.place({entry.first, entry.second.order}, in); });
+    for (const auto& [id, element] : copy.elements) place(id, element);
     live.finish_update();
 }
 
@@ -312,18 +297,12 @@ void ReplicaWriter::follow_targets(FunctionRef<void(const Replica&, const Proper
     if (guids_.changes().empty()) return;
     std::vector<NetGuid> changed;
     std::vector<NetGuid> arrived;
-    std::vector<NetGuid> survivors;
     for (const GuidTable::TargetChange& change : guids_.changes()) {
         changed.push_back(change.guid);
         if (change.arrived) arrived.push_back(change.guid);
-        if (change.was_taken_for_gone) survivors.push_back(change.guid);
     }
     guids_.changes().clear();
     std::ranges::sort(arrived);
-    std::set<std::pair<const ObjectCopy*, std::size_t>> restored;
-    for (const auto& [holder, index, element] : referrers_.referrers_of(survivors)) {
-        if (restored.emplace(holder, index).second) restore(static_cast<Replica&>(*holder), index);
-    }
 
     // Each value is looked at once, however many of its targets have changed.
     for (const auto& [holder, index, element] : referrers_.referrers_of(changed)) {

@@ -80,8 +80,6 @@ private:
     void patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent);
     void edit_container(Replica& replica, std::size_t index, const ContainerEdit& edit);
     void set(Replica& replica, const Field& field);
-    /// Decodes the received value into the live property again.
-    void restore(Replica& replica, std::size_t index);
     const Field* find_level_value(const Replica& replica, std::size_t index) const;
     void decode(const Replica& replica, std::size_t index, const Blob& value, ValueTarget target);
     void check(const Replica& replica, std::size_t index, const Result<>& result);

@@ -205,7 +205,6 @@ void DeferredCallbacks::start_all() {
 }
 
 void DeferredCallbacks::start_early(Object& object) {
-    if (NetView(*object.outer()).is_unannounced()) start_early(*object.outer());
     // A subsystem ends its predecessor as it joins, so all its predecessors must have joined before it.
     std::vector<Object*> line;
     for_each_inner(*object.outer(), [&](Object& sibling) {
@@ -223,11 +222,20 @@ void DeferredCallbacks::start_early(Object& object) {
     }
 }
 
+void DeferredCallbacks::start_outers_early(const Object& object) {
+    Object& outer = *object.outer();
+    if (!outer.is_replicated()) return;
+    start_outers_early(outer);
+    if (NetView(outer).is_unannounced()) start_early(outer);
+}
+
 void DeferredCallbacks::run_call(QueuedCall& pending) {
     Object* target = std::exchange(pending.target, {}).object();
     // The server may call a subobject even as that ends, after calls that need its successor.
     if (target == nullptr || (NetView(*target).has_begun_stopping() && !pending_.contains(target))) return;
     // The server may call an object from its initialiser, and so before a sibling's end that precedes its begin.
+    // An outer that has moved on in this update begins at its new place in the order, later than what it left behind.
+    if (!NetView(*target).has_started()) start_outers_early(*target);
     if (NetView(*target).is_unannounced()) start_early(*target);
     const std::vector<Rpc>& rpcs = target->type().info().rpcs;
     if (pending.call.rpc >= rpcs.size() || rpcs[pending.call.rpc].kind == RpcKind::server) {
@@ -259,6 +267,7 @@ void DeferredCallbacks::notify() {
 }
 
 void DeferredCallbacks::notify_inside(const Object& object) {
+    if (!NetView(object).has_started()) start_outers_early(object);
     notifications_.run_inside(object, [&](NetGuid guid) { return guids_.former_target(guid); });
 }
 

@@ -98,8 +98,9 @@ private:
     void run_steps();
     void run_calls_of(const Object& object);
     void start_all();
-    /// Begins an object ahead of its turn, after its outers and a subsystem's predecessors.
+    /// Begins an object ahead of its turn, after a subsystem's predecessors.
     void start_early(Object& object);
+    void start_outers_early(const Object& object);
     void run_call(QueuedCall& pending);
     void end(const Step& step);
     void follow_targets();
