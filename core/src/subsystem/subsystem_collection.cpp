@@ -3,6 +3,7 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -152,9 +153,11 @@ void SubsystemCollection::hold(Subsystem& subsystem) {
 void SubsystemCollection::adopt(Subsystem& subsystem) {
     if (subsystem.sheaf_holder_ != nullptr || subsystem.is_destroying()) return;
     // The server may have replaced its instance, and the old one's deletion may arrive later.
-    // One that has moved here since is its successor.
-    Subsystem* replaced = instance_of(subsystem.type());
-    if (replaced != nullptr && !is_later_sibling(*replaced, subsystem)) release(*replaced);
+    // After a move, the one that is held may be the newer: it came later, or the server still shows it.
+    Subsystem* held = instance_of(subsystem.type());
+    const bool is_still_shown =
+        held != nullptr && detail::NetView(*held).record() != nullptr && !detail::Lifecycle::is_unlisted(*held);
+    if (held != nullptr && !is_still_shown && !is_later_sibling(*held, subsystem)) release(*held);
     hold(subsystem);
     initialise(subsystem);
 }

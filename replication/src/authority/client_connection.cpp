@@ -158,9 +158,10 @@ void ClientConnection::tie(std::span<const ActorRecord* const> actors, Version v
 void ClientConnection::drop_acked_ties() {
     if (ties.empty()) return;
     ties.start_send([this](const ChannelTies::Member& member) -> std::optional<Version> {
-        const std::optional<ChannelSlot> channel = find_tied_channel(*member.actor);
+        const std::optional<ChannelSlot> channel = channels.find_oldest(member.actor->id);
         if (!channel) return std::nullopt;
-        if (channels[*channel].is_closing()) return member.first;
+        // One that is held joins the others once it may send.
+        if (channels[*channel].is_closing() || channels[*channel].is_held) return member.first;
         const Version baseline = baseline_of(*channel);
         if (!is_behind(*channel) || (baseline >= member.last && !baselines[*channel].audience_unacked))
             return std::nullopt;

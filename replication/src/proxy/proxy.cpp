@@ -4,6 +4,7 @@
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_driver.hpp>
+#include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/replication/detail/proxy.hpp>
@@ -181,7 +182,7 @@ ConnectionStats Proxy::stats() const {
 }
 
 bool Proxy::is_settled() const {
-    return driver_->sender.is_settled();
+    return driver_->sender.is_settled() && !requests_of(driver_->engine).has_unanswered();
 }
 
 std::vector<const Object*> Proxy::objects() const {

@@ -158,6 +158,7 @@ void Notifications::run_property(std::span<const Change> changes, TargetOfGuid t
     const Change& first = changes.front();
     Object* object = first.object.object();
     if (object == nullptr || NetView(*object).has_stopped()) return;
+    if (object->is_destroying() && !NetView(*object).has_started()) return;
     const Property& property = object->type().info().properties[first.property];
 
     const auto tell = [&](const void* previous) {

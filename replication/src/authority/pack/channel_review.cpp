@@ -51,8 +51,9 @@ void review(ClientConnection& client, ChannelSlot slot, BunchWriter& writer) {
     if (!channel.is_closing()) return;
 
     const bool was_sent = client.baselines[slot].was_sent;
-    // A subobject that the client holds may have moved here, and must end as destroyed.
-    const bool is_tied = !actor.is_missing_from_level() && client.ties.find(actor) != nullptr;
+    // A subobject that the client holds may have moved here, and must end as destroyed. A placed actor
+    // is also closed for those who never saw it.
+    const bool is_tied = !actor.guid.is_static() && client.ties.find(actor) != nullptr;
     const bool owes_last_values =
         (was_sent || is_tied) && channel.close == CloseReason::destroyed && client.is_behind(slot);
     if (has_last_calls(client, slot, writer) || owes_last_values) {

@@ -193,6 +193,8 @@ void BunchApplier::begin(Replica& replica) {
     if (replica.object->is_a<Subsystem>()) {
         for_each_inner(*replica.object->outer(), [&](Object& sibling) {
             Replica* older = &sibling.type() == &replica.object->type() ? replica_of(sibling) : nullptr;
+            // Numbers count within one channel. World and game-instance subsystems have a channel each.
+            if (older != nullptr && older->channel != replica.channel && sibling.outer()->is_replicated()) return;
             if (older != nullptr && std::tie(older->number, older->guid) < std::tie(replica.number, replica.guid) &&
                 !std::exchange(older->is_replaced, true))
                 callbacks_.removed(sibling, EndPlayReason::destroyed);
@@ -218,7 +220,7 @@ void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, cons
     }
     if (object != nullptr)
         callbacks_.removed(*object, EndPlayReason::destroyed);
-    else if (const Object* moved = block.is_hidden ? nullptr : guids_.find(block.guid))
+    else if (Object* moved = block.is_hidden ? nullptr : guids_.find(block.guid))
         callbacks_.destroyed_elsewhere(*moved);
 }
 

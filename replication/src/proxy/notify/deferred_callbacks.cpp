@@ -35,6 +35,8 @@ Actor* actor_of(const AnchorPtr& anchor) {
 Result<> DeferredCallbacks::run() {
     if (!moves_.empty() || !passed_.empty()) revise_steps_for_moves();
     if (!closings_.empty() || std::ranges::any_of(steps_, [](const Step& step) { return step.end.has_value(); })) {
+        end_after_inners_begin();
+        put_senders_of_moved_calls_last();
         index_pending();
         for (const Step& step : steps_) unlist(step);
         // An object that ends with its world, or with a placed actor's channel, stays listed, as the server had it.
@@ -74,21 +76,22 @@ void DeferredCallbacks::revise_steps_for_moves() {
         if (replica_of(*object) != nullptr || moves_.cancels(*object, 0) || NetView(*object).is_unannounced()) continue;
         if (Result<> applied = writer_.apply_last_values(*object, values); !applied) status_ = std::move(applied);
     }
-    std::unordered_set<const Object*> ending;
-    for (std::vector<Step>* steps : {&steps_, &closings_}) {
+    for (std::vector<Step>* steps : {&steps_, &closings_})
         std::erase_if(*steps, [&](const Step& step) { return moves_.cancels(*step.object.object(), step.order); });
-        for (const Step& step : *steps) {
-            if (step.end) ending.insert(step.object.object());
-        }
+    std::unordered_set<const Object*> ending;
+    for (const Step& step : steps_) {
+        if (step.end) ending.insert(step.object.object());
     }
     const std::size_t first_stray = steps_.size();
     moves_.for_each_stray([&](Object& stray) {
         if (ending.contains(&stray)) return;
-        if (NetView(stray).has_stable_name()) return writer_.reset(stray);
+        if (NetView(stray).has_stable_name() && !moves_.is_destroyed(stray)) return writer_.reset(stray);
         guids_.expect_return_of_all(stray);
         removed(stray, EndPlayReason::irrelevant);
+        ending.insert(&stray);
     });
-    end_before_successors(first_stray);
+    std::erase_if(closings_, [&](const Step& step) { return ending.contains(step.object.object()); });
+    end_before_successors(first_stray, ending);
     for (Step& step : steps_) {
         if (!step.end || !moves_.is_destroyed(*step.object.object())) continue;
         step.end = EndPlayReason::destroyed;
@@ -96,7 +99,8 @@ void DeferredCallbacks::revise_steps_for_moves() {
     }
 }
 
-void DeferredCallbacks::end_before_successors(std::size_t first_stray) {
+void DeferredCallbacks::end_before_successors(std::size_t first_stray,
+                                              const std::unordered_set<const Object*>& ending) {
     using Place = std::pair<const Object*, const Class*>;
     const auto place_of = [](const Step& step) {
         return Place(step.object.object()->outer(), &step.object.object()->type());
@@ -110,12 +114,38 @@ void DeferredCallbacks::end_before_successors(std::size_t first_stray) {
     std::vector<Step> ordered;
     for (Step& step : steps_) {
         if (step.object.object() == nullptr) continue;
-        const bool is_shown_begin = !step.end && replica_of(*step.object.object()) != nullptr;
+        const bool is_shown_begin = !step.end && !ending.contains(step.object.object());
         if (auto stray = is_shown_begin ? subsystems.extract(place_of(step)) : decltype(subsystems)::node_type())
             ordered.push_back(std::exchange(steps_[stray.mapped()], {}));
         ordered.push_back(step);
     }
     steps_ = std::move(ordered);
+}
+
+void DeferredCallbacks::end_after_inners_begin() {
+    std::unordered_map<const Object*, std::size_t> last_begins;
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        if (steps_[index].end) continue;
+        for (const Object* each = steps_[index].object.object(); each->is_replicated(); each = each->outer())
+            last_begins[each] = index;
+    }
+    if (last_begins.empty()) return;
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        Step& step = steps_[index];
+        const auto last = step.end ? last_begins.find(step.object.object()) : last_begins.end();
+        step.order = last != last_begins.end() && last->second > index ? 2 * last->second + 1 : 2 * index;
+    }
+    std::ranges::stable_sort(steps_, {}, &Step::order);
+}
+
+void DeferredCallbacks::put_senders_of_moved_calls_last() {
+    std::unordered_set<const Object*> senders;
+    for (const QueuedCall& each : calls_) {
+        if (each.head != nullptr && each.head != &channel_head_of(*each.target.object())) senders.insert(each.head);
+    }
+    if (senders.empty()) return;
+    std::ranges::stable_partition(
+        steps_, [&](const Step& step) { return !senders.contains(&channel_head_of(*step.object.object())); });
 }
 
 void DeferredCallbacks::index_pending() {

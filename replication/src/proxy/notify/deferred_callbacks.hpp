@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace sheaf::detail {
@@ -44,7 +45,7 @@ public:
     void claimed(Object& subobject) { moves_.claim(subobject, ++last_order_); }
     void passing(Object& subobject) { moves_.note_passing(subobject); }
     void closing(const Object& subobject) { moves_.note_closing(subobject); }
-    void destroyed_elsewhere(const Object& subobject) { moves_.note_destroyed(subobject); }
+    void destroyed_elsewhere(Object& subobject) { moves_.note_destroyed(subobject); }
     /// A channel other than the object's own has a copy of it, for the sake of calls. If the object leaves its own in
     /// this update, then that copy is the newer, and the calls must find its values.
     void passed(Object& subobject, std::span<const Field> values) {
@@ -92,7 +93,12 @@ private:
     /// Drops the steps that moves have cancelled, and adds those for strays.
     void revise_steps_for_moves();
     /// A stray subsystem ends as another of its class joins, which must not be before its calls have run.
-    void end_before_successors(std::size_t first_stray);
+    void end_before_successors(std::size_t first_stray, const std::unordered_set<const Object*>& ending);
+    /// An object that passed through two actors may get inners from the second after the first has removed it.
+    void end_after_inners_begin();
+    /// An actor's calls may run among its steps. If one's target has moved, the actor that has it now should begin
+    /// first.
+    void put_senders_of_moved_calls_last();
     void index_pending();
     void unlist(const Step& step);
     void run_steps();

@@ -27,11 +27,14 @@ public:
         if (!to_search_.empty()) closing_.insert(&object);
     }
     /// The object was destroyed in another actor than the one in which the client has it.
-    void note_destroyed(const Object& object) { destroyed_.insert(&object); }
+    void note_destroyed(Object& object) {
+        if (destroyed_.insert(&object).second) destroyed_in_order_.push_back(&object);
+    }
 
     [[nodiscard]] bool cancels(const Object& object, std::uint64_t order) const;
     [[nodiscard]] bool is_destroyed(const Object& object) const { return destroyed_.contains(&object); }
-    /// Visits what has come along inside a moved object, although the server does not show it there.
+    /// Visits what has come along inside a moved object, although the server does not show it there, and what
+    /// was destroyed elsewhere while its own channel closed.
     void for_each_stray(FunctionRef<void(Object&)> visit_stray) const;
 
     /// Emits the signals of the moves from, to and of anything in `ending`, while that can still hear them.
@@ -53,6 +56,7 @@ private:
     std::unordered_map<const Object*, std::uint64_t> claims_;
     std::vector<Object*> to_search_;  ///< For strays.
     std::unordered_set<const Object*> destroyed_;
+    std::vector<Object*> destroyed_in_order_;
     std::unordered_set<const Object*> closing_;
 };
 

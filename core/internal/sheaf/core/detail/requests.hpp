@@ -28,6 +28,7 @@ public:
 
     /// The request has been sent under that id. `answer_method` identifies the RPC that may answer it.
     void add_sent(std::uint64_t id, const std::type_info& answer_method, std::shared_ptr<RequestState> state);
+    [[nodiscard]] bool has_unanswered() const { return !sent_.empty(); }
     /// The request has its answer already.
     void add_answered(std::shared_ptr<RequestState> state) { answered_.push_back(std::move(state)); }
 

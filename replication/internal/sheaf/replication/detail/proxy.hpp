@@ -65,7 +65,7 @@ public:
     ConnectionStats stats() const;
     /// See `WorkCounters::references_visited`.
     std::uint64_t references_visited() const;
-    /// Whether the server has acked every reliable call.
+    /// Whether the server has acked every reliable call, and answered every request.
     bool is_settled() const;
 
     /// The objects on open channels, by rising GUID.
