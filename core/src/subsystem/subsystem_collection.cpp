@@ -3,7 +3,6 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -155,8 +154,7 @@ void SubsystemCollection::adopt(Subsystem& subsystem) {
     // The server may have replaced its instance, and the old one's deletion may arrive later.
     // After a move, the one that is held may be the newer: it came later, or the server still shows it.
     Subsystem* held = instance_of(subsystem.type());
-    const bool is_still_shown =
-        held != nullptr && detail::NetView(*held).record() != nullptr && !detail::Lifecycle::is_unlisted(*held);
+    const bool is_still_shown = held != nullptr && held->net_guid() && !detail::Lifecycle::is_unlisted(*held);
     if (held != nullptr && !is_still_shown && !is_later_sibling(*held, subsystem)) release(*held);
     hold(subsystem);
     initialise(subsystem);

@@ -89,7 +89,8 @@ public:
     ConnectionStats stats() const;
     /// Exact counts of the work of replication, for tests and benchmarks. A client counts `references_visited` alone.
     WorkCounters counters() const;
-    /// Whether it has its first view of the world, and the server has acked every reliable call.
+    /// Whether it has its first view of the world, and the server has acked every reliable call and answered
+    /// every request.
     bool is_settled() const;
 
     Engine& engine() const;

@@ -76,15 +76,20 @@ void ReplicaWriter::attach(Replica& replica, const ClassLayout& layout, Object* 
     replica.object = object;
     if (object == nullptr) return;
     forget(*object);
-    // One that another channel has made in this update starts from its defaults again.
-    if (object->net_guid() && NetView(*object).is_unannounced()) notifications_.forget(*object);
     NetView(*object).set_record(&replica);
+    take_values(replica);
     guids_.bind(replica.guid, *object);
-    // A placed object has been playing with the level's values, so its notifications are for changes from those.
-    replica.values = NetView(*object).has_started()
-                         ? replica.layout->capture(*object, [](const AnchorPtr& each) { return guid_of(each); })
-                         : replica.layout->defaults();
     referrers_.add_all(replica);
+}
+
+void ReplicaWriter::take_values(Replica& replica) {
+    Object& object = *replica.object;
+    // One that another channel has made in this update starts from its defaults again.
+    if (object.net_guid() && NetView(object).is_unannounced()) notifications_.forget(object);
+    // A placed object has been playing with the level's values, so its notifications are for changes from those.
+    replica.values = NetView(object).has_started()
+                         ? replica.layout->capture(object, [](const AnchorPtr& each) { return guid_of(each); })
+                         : replica.layout->defaults();
 }
 
 void ReplicaWriter::detach(Replica& replica) {
@@ -160,7 +165,7 @@ Result<> ReplicaWriter::apply_last_values(Object& object, std::span<const Field>
     replica.guid = object.net_guid();
     replica.layout = &layouts_.of(object.type());
     replica.object = &object;
-    replica.values = replica.layout->capture(object, [](const AnchorPtr& each) { return guid_of(each); });
+    take_values(replica);
     referrers_.add_all(replica);
     Result<> status = apply(replica, fields, Omitted::all_are_default);
     referrers_.remove_all(replica);

@@ -75,6 +75,8 @@ public:
     ClassLayouts& layouts() { return layouts_; }
 
 private:
+    /// Sets what a new replica's first block is compared with.
+    void take_values(Replica& replica);
     void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);
     void set_blob(Replica& replica, std::size_t index, const Blob& value, std::span<const MemberSize> members);
     void patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent);

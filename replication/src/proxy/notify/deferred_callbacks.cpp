@@ -72,15 +72,18 @@ Result<> DeferredCallbacks::run() {
 }
 
 void DeferredCallbacks::revise_steps_for_moves() {
-    for (const auto& [object, values] : std::exchange(passed_, {})) {
-        if (replica_of(*object) != nullptr || moves_.cancels(*object, 0) || NetView(*object).is_unannounced()) continue;
-        if (Result<> applied = writer_.apply_last_values(*object, values); !applied) status_ = std::move(applied);
-    }
     for (std::vector<Step>* steps : {&steps_, &closings_})
         std::erase_if(*steps, [&](const Step& step) { return moves_.cancels(*step.object.object(), step.order); });
     std::unordered_set<const Object*> ending;
     for (const Step& step : steps_) {
         if (step.end) ending.insert(step.object.object());
+    }
+    for (const auto& [object, values] : std::exchange(passed_, {})) {
+        if (replica_of(*object) != nullptr || moves_.cancels(*object, 0)) continue;
+        // One that was made for the sake of other calls may be the newer. One that a close has brought is not.
+        if (NetView(*object).is_unannounced() && ending.contains(object)) continue;
+        moves_.note_left(*object);
+        if (Result<> applied = writer_.apply_last_values(*object, values); !applied) status_ = std::move(applied);
     }
     const std::size_t first_stray = steps_.size();
     moves_.for_each_stray([&](Object& stray) {
@@ -91,7 +94,7 @@ void DeferredCallbacks::revise_steps_for_moves() {
         ending.insert(&stray);
     });
     std::erase_if(closings_, [&](const Step& step) { return ending.contains(step.object.object()); });
-    end_before_successors(first_stray, ending);
+    end_before_successors(first_stray);
     for (Step& step : steps_) {
         if (!step.end || !moves_.is_destroyed(*step.object.object())) continue;
         step.end = EndPlayReason::destroyed;
@@ -99,24 +102,31 @@ void DeferredCallbacks::revise_steps_for_moves() {
     }
 }
 
-void DeferredCallbacks::end_before_successors(std::size_t first_stray,
-                                              const std::unordered_set<const Object*>& ending) {
+void DeferredCallbacks::end_before_successors(std::size_t first_stray) {
     using Place = std::pair<const Object*, const Class*>;
-    const auto place_of = [](const Step& step) {
-        return Place(step.object.object()->outer(), &step.object.object()->type());
-    };
-    std::map<Place, std::size_t> subsystems;
+    const auto place_of = [](const Object& object) { return Place(object.outer(), &object.type()); };
+    // The end steps of the stray subsystems that have begun by now, and of those that have yet to.
+    std::map<Place, std::vector<std::size_t>> begun;
+    std::unordered_map<const Object*, std::size_t> waiting;
     for (std::size_t index = first_stray; index < steps_.size(); ++index) {
-        if (steps_[index].object.object()->is_a<Subsystem>()) subsystems.emplace(place_of(steps_[index]), index);
+        const Object& stray = *steps_[index].object.object();
+        if (!stray.is_a<Subsystem>()) continue;
+        if (NetView(stray).is_unannounced())
+            waiting[&stray] = index;
+        else
+            begun[place_of(stray)].push_back(index);
     }
-    if (subsystems.empty()) return;
+    if (begun.empty() && waiting.empty()) return;
 
     std::vector<Step> ordered;
-    for (Step& step : steps_) {
-        if (step.object.object() == nullptr) continue;
-        const bool is_shown_begin = !step.end && !ending.contains(step.object.object());
-        if (auto stray = is_shown_begin ? subsystems.extract(place_of(step)) : decltype(subsystems)::node_type())
-            ordered.push_back(std::exchange(steps_[stray.mapped()], {}));
+    for (const Step& step : steps_) {
+        const Object* object = step.object.object();
+        if (object == nullptr) continue;
+        if (!step.end) {
+            std::vector<std::size_t>& ends = begun[place_of(*object)];
+            for (const std::size_t index : std::exchange(ends, {})) ordered.push_back(std::exchange(steps_[index], {}));
+            if (const auto own = waiting.extract(object)) ends.push_back(own.mapped());
+        }
         ordered.push_back(step);
     }
     steps_ = std::move(ordered);

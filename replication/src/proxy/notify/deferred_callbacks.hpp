@@ -10,7 +10,6 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 namespace sheaf::detail {
@@ -93,7 +92,7 @@ private:
     /// Drops the steps that moves have cancelled, and adds those for strays.
     void revise_steps_for_moves();
     /// A stray subsystem ends as another of its class joins, which must not be before its calls have run.
-    void end_before_successors(std::size_t first_stray, const std::unordered_set<const Object*>& ending);
+    void end_before_successors(std::size_t first_stray);
     /// An object that passed through two actors may get inners from the second after the first has removed it.
     void end_after_inners_begin();
     /// An actor's calls may run among its steps. If one's target has moved, the actor that has it now should begin

@@ -30,7 +30,7 @@ bool PendingMoves::cancels(const Object& object, std::uint64_t order) const {
 }
 
 void PendingMoves::for_each_stray(FunctionRef<void(Object&)> visit_stray) const {
-    for (Object* each : destroyed_in_order_) {
+    for (Object* each : left_) {
         if (each->is_replicated() && each->outer()->is_replicated() && replica_of(*each) == nullptr) visit_stray(*each);
     }
     std::unordered_set<const Object*> seen;

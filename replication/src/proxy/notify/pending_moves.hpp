@@ -16,7 +16,7 @@ namespace sheaf::detail {
 /// the object that the client holds, which cancels what earlier bunches of the update had in store for it.
 class PendingMoves {
 public:
-    [[nodiscard]] bool empty() const { return claims_.empty() && to_search_.empty() && destroyed_.empty(); }
+    [[nodiscard]] bool empty() const { return claims_.empty() && to_search_.empty() && left_.empty(); }
 
     /// Call it before the object gets its new outer. `order` places it among the update's steps.
     void claim(Object& object, std::uint64_t order);
@@ -26,15 +26,17 @@ public:
     void note_closing(const Object& object) {
         if (!to_search_.empty()) closing_.insert(&object);
     }
+    /// The object is known to have left the actor in which the client has it, even if that closes without saying so.
+    void note_left(Object& object) { left_.push_back(&object); }
     /// The object was destroyed in another actor than the one in which the client has it.
     void note_destroyed(Object& object) {
-        if (destroyed_.insert(&object).second) destroyed_in_order_.push_back(&object);
+        if (destroyed_.insert(&object).second) note_left(object);
     }
 
     [[nodiscard]] bool cancels(const Object& object, std::uint64_t order) const;
     [[nodiscard]] bool is_destroyed(const Object& object) const { return destroyed_.contains(&object); }
     /// Visits what has come along inside a moved object, although the server does not show it there, and what
-    /// was destroyed elsewhere while its own channel closed.
+    /// has left an actor whose channel has closed.
     void for_each_stray(FunctionRef<void(Object&)> visit_stray) const;
 
     /// Emits the signals of the moves from, to and of anything in `ending`, while that can still hear them.
@@ -56,7 +58,7 @@ private:
     std::unordered_map<const Object*, std::uint64_t> claims_;
     std::vector<Object*> to_search_;  ///< For strays.
     std::unordered_set<const Object*> destroyed_;
-    std::vector<Object*> destroyed_in_order_;
+    std::vector<Object*> left_;
     std::unordered_set<const Object*> closing_;
 };
 

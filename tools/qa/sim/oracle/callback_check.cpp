@@ -76,11 +76,13 @@ void CallbackCheck::ended(std::size_t client, const Callback& callback, Id actor
     if (callback.reason == EndReason::destroyed && history_.find_living(object).first != nullptr)
         verdict_.blame(3, client, "ended " + name_of(object) + " as destroyed, though it lives");
     if (const Subobject* real = history_.find_subobject(object); real != nullptr && real->has_moved()) {
-        if (callback.reason == EndReason::irrelevant &&
-            !real->was_out_of_sight_since(held_since_[client][object], client))
-            verdict_.blame(3, client,
-                           "ended " + name_of(object) + " as irrelevant, though it only moved in plain sight");
-        return;
+        if (callback.reason != EndReason::irrelevant ||
+            real->was_out_of_sight_since(held_since_[client][object], client))
+            return;
+        // One that was destroyed where the client has it is like any other: its actor may leave view before telling.
+        if (real->actor != actor || history_.find_living(object).first != nullptr)
+            return verdict_.blame(3, client,
+                                  "ended " + name_of(object) + " as irrelevant, though it only moved in plain sight");
     }
     const auto is_hidden = [&](const Version& version) {
         return version.kind != Version::Kind::placed &&

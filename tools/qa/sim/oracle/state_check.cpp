@@ -36,11 +36,12 @@ Difference StateCheck::compare_at(std::size_t client, const ActorFacts& view, co
     };
     // A placed actor outlasts its close, also at a travel.
     const bool is_closing = (occasion.is_in_callback || view.is_placed()) && (timeline.has_ended || has_left());
-    if (is_closing &&
-        !compare(view, timeline.versions[index], client, history_, {.called = occasion.called, .is_closing = true}))
-        return {};
+    const Difference as_closing = is_closing ? compare(view, timeline.versions[index], client, history_,
+                                                       {.called = occasion.called, .is_closing = true})
+                                             : in_view;
+    if (!as_closing) return {};
     if (!view.is_placed()) return in_view;
-    const bool is_leaving = in_view.kind == Difference::Kind::ownership;
+    const bool is_leaving = as_closing.kind == Difference::Kind::ownership;
     const Difference out_of_view =
         compare(view, timeline.versions[index], client, history_, {true, !is_leaving, occasion.called, is_closing});
     if (out_of_view && out_of_view.kind <= in_view.kind) return in_view;
