@@ -11,7 +11,7 @@ TEST_CASE("tables.md: a row replicates, and a client with other values cannot jo
     const support::TempFolder content;
     content.write("tables/items.toml", items);
     sheaf::testing::Match match({.modules = {armoury_module()}, .content_dirs = {content.root()}});
-    Warrior& warrior = match.world().spawn<Warrior>();
+    auto& warrior = match.world().spawn<Warrior>();
     const sheaf::testing::MatchClient& ada = match.join("ada");
     match.settle();
     CHECK(ada.find(warrior)->weapon->price == 40);

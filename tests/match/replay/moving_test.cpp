@@ -77,8 +77,8 @@ TEST_CASE("a moved object keeps its object and its references in a replay, which
     Cart& from = world.spawn<Cart>();
     Cart& to = world.spawn<Cart>();
     Cart& witness = world.spawn<Cart>();
-    Pouch& pouch = from.create_subobject<Pouch>();
-    Pouch& sack = to.create_subobject<Pouch>();
+    auto& pouch = from.create_subobject<Pouch>();
+    auto& sack = to.create_subobject<Pouch>();
     witness.prize = Ref<Pouch>(&pouch);
     pouch.notes.push_back(1);
     recording.match->step(2);
@@ -116,8 +116,8 @@ TEST_CASE("a moved object keeps its object and its references in a replay, which
 
 TEST_CASE("a subsystem that changes Managers in a replay is not initialised again") {
     Recording recording(caravan());
-    Guild& from = recording.match->world().spawn<Guild>();
-    Guild& to = recording.match->world().spawn<Guild>();
+    auto& from = recording.match->world().spawn<Guild>();
+    auto& to = recording.match->world().spawn<Guild>();
     Trade& trade = *from.inners<Trade>().front();
     recording.match->step(2);
     const std::string first_path = trade.path();

@@ -44,7 +44,6 @@ spec:
                       key: public-key
               args:
                 - --token-issuer=$(ISSUER_PUBLIC_KEY)
-                - --module=arena
                 - --agones
                 - --bind=0.0.0.0
                 - --port=7777

@@ -76,7 +76,7 @@ TEST_CASE("a request and its answer are shown under one id, on both sides") {
 
 TEST_CASE("a move is described again, and its GUID lives on") {
     Case stage;
-    Thing& chest = stage.match.world().spawn<Thing>();
+    auto& chest = stage.match.world().spawn<Thing>();
     // The channel with the lower number comes first in a packet.
     const bool is_back = GENERATE(true, false);
     Thing& from = is_back ? chest : stage.thing;
@@ -109,7 +109,7 @@ TEST_CASE("a move is described again, and its GUID lives on") {
     REQUIRE(last_edit != std::string::npos);
     CHECK_THAT(page.substr(last_edit, page.find('\n', last_edit) - last_edit), ContainsSubstring(tag.path()));
 
-    Thing& vault = stage.match.world().spawn<Thing>();
+    auto& vault = stage.match.world().spawn<Thing>();
     vault.set_relevance(Relevance::owner_only());
     tag.move_to(vault);
     stage.calm();
@@ -119,7 +119,7 @@ TEST_CASE("a move is described again, and its GUID lives on") {
 
 TEST_CASE("a value that has arrived in a joint is not delivered until the rest has") {
     Case stage;
-    Thing& chest = stage.match.world().spawn<Thing>();
+    auto& chest = stage.match.world().spawn<Thing>();
     stage.calm();
     stage.thing.x = 3;
     chest.label = std::string(4000, 'c');

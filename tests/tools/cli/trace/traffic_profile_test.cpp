@@ -54,7 +54,7 @@ TEST_CASE("the profile counts the bits that the trace shows, for all clients, wh
 
 TEST_CASE("the profile divides a split bunch among its objects, and counts a fragment that is sent again") {
     Stage stage;
-    Referee& referee = stage.thing.create_subobject<Referee>();
+    auto& referee = stage.thing.create_subobject<Referee>();
     Tag& tag = referee.create_subobject<Tag>();
     stage.calm();
 

@@ -1,4 +1,5 @@
 #include "why/reasons.hpp"
+
 #include "show/value_text.hpp"
 
 #include <fmt/format.h>
@@ -56,7 +57,7 @@ std::string combined_reason(const Event& decision, const std::string& client, co
         if (alternative.find("custom") != nullptr) needs.emplace_back("accepted by its is_relevant_to");
         alternatives.push_back(fmt::to_string(fmt::join(needs, " and ")));
     }
-    const std::string rule = fmt::format("{} must be {}", client, fmt::join(alternatives, ", or "));
+    std::string rule = fmt::format("{} must be {}", client, fmt::join(alternatives, ", or "));
     if (decision.find("radius") == nullptr) return rule;
     if (decision.find("distance") == nullptr)
         return fmt::format("{}; {} has no view target to measure from", rule, client);

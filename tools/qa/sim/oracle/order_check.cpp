@@ -5,6 +5,13 @@
 namespace sim {
 namespace {
 
+/// One that has moved comes and goes with its moves, which have no place among the begins and ends. One that was
+/// destroyed before its outer moved has its place in another actor.
+bool has_moved_or_went_along(const History& history, const Subobject& real, Hook hook, Id actor, Id outer_id) {
+    const Subobject* outer = hook == Hook::ended ? history.find_subobject(outer_id) : nullptr;
+    return real.has_moved() || (outer != nullptr && outer->has_moved() && real.actor != actor);
+}
+
 std::string text_of(Hook hook, Id object) {
     return (hook == Hook::began ? "began " : "ended ") + name_of(object);
 }
@@ -101,13 +108,9 @@ void OrderCheck::check_server_order(Steps steps) {
             happens(step.actor, Hook::left_relevance))
             continue;
         const Subobject* real = history_.find_subobject(step.object);
-        // One that has moved comes and goes with its moves, which have no place among the begins and ends.
-        // One that was destroyed before its outer moved has its place in another actor.
-        const Subobject* outer = step.hook == Hook::ended ? history_.find_subobject(step.outer) : nullptr;
-        const bool went_along = real != nullptr && outer != nullptr && outer->has_moved() && real->actor != step.actor;
-        if (went_along || (real != nullptr && real->has_moved())) continue;
+        if (real == nullptr || has_moved_or_went_along(history_, *real, step.hook, step.actor, step.outer)) continue;
         // Calls keep their order, so one that runs early may need its object early.
-        if (real == nullptr || (step.hook == Hook::began && step.is_called && has_called_end)) continue;
+        if (step.hook == Hook::began && step.is_called && has_called_end) continue;
         // One that is merely hidden has no end on the server, and ends first. One that is revealed has no place.
         const bool is_merely_hidden = step.hook == Hook::ended && real->ended == 0 && !step.is_called;
         if (real->was_conditional && !is_merely_hidden) continue;
