@@ -96,16 +96,18 @@ void OrderCheck::check_server_order(Steps steps) {
     const auto happens = [&](Id object, Hook hook) {
         return std::ranges::any_of(steps, [&](const Step& step) { return step.object == object && step.hook == hook; });
     };
+    // What comes or goes with an outer has that one's place.
+    const auto goes_with_outer = [&](const Step& step) {
+        return happens(step.outer, step.hook) || happens(step.actor, step.hook) ||
+               happens(step.actor, Hook::left_relevance);
+    };
     const bool has_called_end =
         std::ranges::any_of(steps, [](const Step& step) { return step.hook == Hook::ended && step.is_called; });
     const Step* last = nullptr;
     std::uint32_t last_place = 0;
 
     for (const Step& step : steps) {
-        if (step.outer == 0 || (step.hook != Hook::began && step.hook != Hook::ended)) continue;
-        // What comes or goes with an outer has that one's place.
-        if (happens(step.outer, step.hook) || happens(step.actor, step.hook) ||
-            happens(step.actor, Hook::left_relevance))
+        if (step.outer == 0 || (step.hook != Hook::began && step.hook != Hook::ended) || goes_with_outer(step))
             continue;
         const Subobject* real = history_.find_subobject(step.object);
         if (real == nullptr || has_moved_or_went_along(history_, *real, step.hook, step.actor, step.outer)) continue;
