@@ -119,7 +119,8 @@ void Piece::run(Rpc rpc, const Parcel& parcel) {
     const bool is_server = object_.has_authority();
     // The server runs its own multicasts too.
     if (is_server && !is_for_server(rpc)) return hear({});
-    if (rpc == Rpc::order) ++*cargo.open;
+    // It wraps, since it may hold the largest int.
+    if (rpc == Rpc::order) *cargo.open = static_cast<int>(static_cast<unsigned>(cargo.open->get()) + 1);
     const Id about = id_of(parcel.about, false);
     hear({.hook = Hook::ran, .call = parcel.number, .about = about});
 }
