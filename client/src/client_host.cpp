@@ -1,6 +1,9 @@
 #include "client_host.hpp"
 
+#include "reload_follower.hpp"
+
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/module_reload.hpp>
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
@@ -16,6 +19,7 @@
 #include <fmt/format.h>
 
 #include <cassert>
+#include <cmath>
 #include <random>
 
 namespace sheaf::detail {
@@ -68,7 +72,8 @@ ClientHost::ClientHost(ClientOptions options, HostWiring wiring)
                .log_name = options_.player_name,
                .log_sink = options_.log_sink,
                .settings = options_.settings,
-               .strict = options_.strict}),
+               .strict = options_.strict,
+               .levels = options_.levels}),
       first_packet_(wiring.first_packet) {
     if (!wiring.transport) {
         wiring.reconnect = secure_connector(
@@ -236,25 +241,50 @@ void ClientHost::handle_message(std::span<const std::uint8_t> bytes) {
 }
 
 void ClientHost::handle_welcome(const Welcome& welcome) {
-    if (!is_tick_rate(welcome.tick_rate) || welcome.connection_id == 0)
+    if (!is_tick_rate(welcome.tick_rate) || welcome.connection_id == 0 || !std::isfinite(welcome.time_origin))
         return disconnect(DisconnectCause::fault, "the server sent an impossible tick rate or connection id");
     connection_id_ = welcome.connection_id;
     tick_interval_ = Seconds(1 / welcome.tick_rate);
     set_server_tick_interval(engine_, tick_interval_);
+    set_time_origin(engine_, Seconds(welcome.time_origin));
     start_proxy(welcome.tick_rate);
 
     GameInstance& game = engine_.start_game();
-    follower_.emplace(game, *proxy_, options_.levels);
+    follower_.emplace(game, *proxy_);
     advance_to(SessionState::loading);
     game.add_local_player(options_.player_name, options_.is_bot);
     game_started.emit(game);
 }
 
+Result<void> ClientHost::follow_reload(const Sync& sync) {
+    const Result<std::vector<ModuleDefinition>> modules = find_reloaded_modules(engine_, options_, sync, epoch_);
+    if (!modules) return Error{modules.error()};
+    for (const ModuleDefinition& module : *modules) {
+        const Result<std::unique_ptr<ModuleReload>> steps = prepare_reload(engine_, module);
+        if (!steps) return cannot_follow_reload(module.name, steps.error());
+        proxy_->begin_restart(sync.restart);
+        follower_->forget_world();
+        const Result<void> replaced = (*steps)->tear_down();
+        // The old proxy still has the old tracer as it ends.
+        const std::unique_ptr<ProxyObserver> old_tracer =
+            std::exchange(tracer_, tracer_ ? make_proxy_tracer(*files_.trace()) : nullptr);
+        first_packet_of_epoch_ = proxy_->finish_restart(tracer_.get());
+        (*steps)->rebuild();
+        if (!replaced) return cannot_follow_reload(module.name, replaced.error());
+        if (!module.name.empty()) engine_.log().info("reloaded the module " + module.name);
+    }
+    return {};
+}
+
 void ClientHost::handle_sync(const Sync& sync) {
+    if (const Result<void> reloaded = has_world() && sync.epoch != epoch_ ? follow_reload(sync) : Result<void>();
+        !reloaded)
+        return disconnect(DisconnectCause::refused, reloaded.error());
+    epoch_ = sync.epoch;
     if (const Result<void> loaded = follower_->follow(sync); !loaded)
         return disconnect(DisconnectCause::refused, loaded.error());
     join_deadline_ = loop_.now() + options_.join_timeout;
-    loop_.send(server_peer, SyncReply{sync.number});
+    loop_.send(server_peer, SyncReply{sync.number, first_packet_of_epoch_});
 }
 
 void ClientHost::handle_refusals(const RefusedRequests& refused) {

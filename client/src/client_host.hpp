@@ -62,6 +62,8 @@ private:
     void handle_message(std::span<const std::uint8_t> bytes);
     void handle_welcome(const Welcome& welcome);
     void handle_sync(const Sync& sync);
+    /// Replaces the modules that the server has, and ends all that came from it.
+    [[nodiscard]] Result<void> follow_reload(const Sync& sync);
     void handle_refusals(const RefusedRequests& refused);
     void handle_goodbye(const Goodbye& goodbye);
 
@@ -84,6 +86,8 @@ private:
     std::optional<Disconnection> disconnection_;
     std::uint64_t first_packet_;
     std::uint32_t connection_id_ = 0;
+    std::uint32_t epoch_ = 0;
+    std::uint64_t first_packet_of_epoch_ = 0;
     Seconds tick_interval_{1.0 / 60};
     NetTime join_deadline_ = NetTime::max();  ///< For the server's next step in the handshake.
     /// A fault that the server sent in answer to a resume attempt. It may concern only that attempt, as when the

@@ -1,17 +1,19 @@
 #include "sync_follower.hpp"
 
 #include <sheaf/core/content/level_file.hpp>
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
 #include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/world.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace sheaf::detail {
 
-SyncFollower::SyncFollower(GameInstance& game, Proxy& proxy, const std::vector<LevelDescription>& made_levels)
-    : game_(game), proxy_(proxy), made_levels_(made_levels), tables_(game.engine()) {}
+SyncFollower::SyncFollower(GameInstance& game, Proxy& proxy) : game_(game), proxy_(proxy), tables_(game.engine()) {}
 
 Result<void> SyncFollower::follow(const Sync& sync) {
     std::string load_failure;
@@ -24,14 +26,38 @@ Result<void> SyncFollower::follow(const Sync& sync) {
     }
     if (const Result<void> agreed = tables_.follow(sync.tables); !agreed) return Error{agreed.error() + load_failure};
     if (Result<void> activated = activate_features(sync.features); !activated) return activated;
-    if (world_ == sync.level.guids) return {};
+    if (Result<void> opened = follow_main_level(sync.level); !opened) return opened;
+    return follow_added_levels(sync.added_levels);
+}
 
-    const Result<LevelDescription> level = find_level(sync.level);
+Result<void> SyncFollower::follow_main_level(const SyncedLevel& wanted) {
+    if (world_ == wanted.guids) return {};
+    const Result<LevelDescription> level = find_level(wanted);
     if (!level) return Error{level.error()};
-    proxy_.expect_world(sync.level.guids);
+    proxy_.expect_world(wanted.guids);
     game_.engine().open_level(*level);
     proxy_.enter_world();
-    world_ = sync.level.guids;
+    world_ = wanted.guids;
+    return {};
+}
+
+Result<void> SyncFollower::follow_added_levels(const AddedLevels& wanted) {
+    std::set<NetGuid> missing;
+    for (const AddedLevel& each : wanted.loaded) missing.insert(each.guid);
+    for (Level* level : game_.current_world()->levels()) {
+        if (level->is_added() && missing.erase(level->net_guid()) == 0)
+            proxy_.remove_level(*level, std::ranges::count(wanted.removed, level->net_guid()) > 0);
+    }
+    Lifecycle::free_pending_destroy(game_.engine());
+    proxy_.forget_levels(wanted.removed);
+    for (const AddedLevel& each : wanted.loaded) {
+        if (missing.erase(each.guid) == 0) continue;
+        const Result<LevelDescription> level = find_level({each.source, each.package, each.checksum});
+        if (!level) return Error{level.error()};
+        if (const Result<void> added = proxy_.add_level(each, *level); !added)
+            return Error{fmt::format("the client cannot add the level {}: {}", each.name, added.error())};
+    }
+    proxy_.enter_world();
     return {};
 }
 
@@ -60,9 +86,7 @@ Result<void> SyncFollower::activate_features(const std::vector<SyncedFeature>& f
 }
 
 Result<LevelDescription> SyncFollower::find_level(const SyncedLevel& wanted) const {
-    const auto made = std::ranges::find(made_levels_, wanted.name, &LevelDescription::name);
-    Result<LevelDescription> level =
-        made != made_levels_.end() ? *made : load_level_by_name(game_.engine(), wanted.name);
+    Result<LevelDescription> level = load_level_by_name(game_.engine(), wanted.name);
     if (!level) return Error{fmt::format("the client cannot load the level {}: {}", wanted.name, level.error())};
     if (level->checksum != wanted.checksum) {
         return Error{fmt::format("the level {} differs between the server and the client", wanted.name)};

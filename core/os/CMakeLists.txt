@@ -1,6 +1,6 @@
 if(WIN32)
     # Winsock is public, since those who use Beast call it too.
-    sheaf_add_library(os SOURCES src/windows.cpp PUBLIC mswsock ws2_32 PRIVATE advapi32 winmm)
+    sheaf_add_library(os SOURCES src/windows.cpp PUBLIC mswsock ws2_32 PRIVATE advapi32 psapi winmm)
 elseif(EMSCRIPTEN)
     sheaf_add_library(os SOURCES src/posix.cpp src/browser.cpp)
     # Every library links this one, so these reach a game's programs too. Reading a level file needs more stack than

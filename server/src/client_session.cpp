@@ -1,5 +1,6 @@
 #include "client_session.hpp"
 
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <fmt/format.h>
@@ -31,7 +32,8 @@ Result<void> ClientSession::welcome(const Hello& hello, std::string identity) {
     login_options_ = hello.login;
     identity_ = std::move(identity);
     connection_id_ = GameAccess::reserve_connection_id(context_.game);
-    context_.loop.send(peer_, Welcome{connection_id_, context_.options.tick_rate});
+    context_.loop.send(
+        peer_, Welcome{connection_id_, context_.options.tick_rate, time_origin(context_.game.engine()).count()});
     return send_sync(context_.syncs.stamp().world);
 }
 
@@ -50,6 +52,7 @@ Connection& ClientSession::log_in() {
     context_.authority.add_connection(connection, context_.loop.transport().max_packet_bytes(peer_));
     connection_ = &connection;
     state_ = State::playing;
+    context_.authority.accept_calls_from(connection, first_packet_);
     context_.authority.enter_world(connection, loaded_.world);
     context_.listener->issue_ticket(peer_);
     context_.loop.send(peer_, Joined{});
@@ -87,7 +90,12 @@ void ClientSession::send_refused_requests() {
 Result<void> ClientSession::send_sync(std::uint32_t world) {
     assert(has_player_slot() && !outstanding_sync_);
     Transport& transport = context_.loop.transport();
-    const std::vector<std::uint8_t> bytes = encode_message(context_.syncs.make_sync(++sync_number_, loaded_, world));
+    Sync sync = context_.syncs.make_sync(++sync_number_, loaded_, world);
+    if (is_logged_in()) {
+        sync.added_levels = context_.authority.begin_level_changes(*connection_, world);
+        sync.restart = context_.authority.restart_point(*connection_);
+    }
+    const std::vector<std::uint8_t> bytes = encode_message(sync);
     if (bytes.size() > transport.max_message_bytes()) {
         return Error{fmt::format("the server's classes take {} bytes to describe, and the limit is {}", bytes.size(),
                                  transport.max_message_bytes())};
@@ -100,25 +108,38 @@ Result<void> ClientSession::send_sync(std::uint32_t world) {
     return {};
 }
 
-bool ClientSession::complete_sync() {
+bool ClientSession::complete_sync(const SyncReply& reply) {
     assert(outstanding_sync_);
     const std::uint32_t previous_world = loaded_.world;
     loaded_ = *std::exchange(outstanding_sync_, std::nullopt);
     deadline_.reset();
     context_.listener->allow_silence(peer_, NetTime(0));
-    if (loaded_.world == previous_world) return false;
-    has_sent_first_view_ = false;
-    if (is_logged_in()) context_.authority.enter_world(*connection_, loaded_.world);
-    return loaded_.world == context_.syncs.stamp().world;
+    first_packet_ = reply.first_packet;
+    const bool is_new_world = loaded_.world != previous_world;
+    if (is_new_world) has_sent_first_view_ = false;
+    // The authority has forgotten the worlds from before a reload.
+    if (is_logged_in() && has_current_epoch()) {
+        if (is_new_world) context_.authority.enter_world(*connection_, loaded_.world);
+        context_.authority.finish_level_changes(*connection_);
+    }
+    return is_new_world && loaded_.world == context_.syncs.stamp().world;
+}
+
+void ClientSession::on_restarted() {
+    if (!is_logged_in()) return;
+    send_refused_requests();
+    is_paused_ = false;
+    send_room_ = Transport::unlimited_room;
+    holds_calls_ = true;
 }
 
 std::optional<std::uint32_t> ClientSession::world_to_sync() const {
-    if (loaded_ == context_.syncs.stamp()) return std::nullopt;
+    if (has_loaded_all()) return std::nullopt;
     if (!is_logged_in() || is_in_current_world()) return context_.syncs.stamp().world;
     if (const std::optional<std::uint32_t> next = context_.authority.world_to_load(*connection_)) return next;
-    // To leave its world the client must ack its channels' closes, but it is sent none while it is paused for lack of
-    // classes. A sync that names its old world breaks that deadlock.
-    if (!has_current_classes()) return loaded_.world;
+    // To leave its world the client must ack its channels' closes, but it is sent none while it lacks classes or their
+    // level. A sync that names its old world breaks that deadlock.
+    if (!has_current_classes() || has_level_changes()) return loaded_.world;
     return std::nullopt;
 }
 
@@ -132,12 +153,17 @@ void ClientSession::update_flow() {
 
 Result<void> ClientSession::send_control_messages() {
     if (!refused_requests_.empty()) send_refused_requests();
-    if (is_in_current_world() && !has_sent_first_view_ && context_.authority.has_first_view(*connection_)) {
+    if (holds_calls_ && is_in_current_world()) {
+        holds_calls_ = false;
+        context_.authority.accept_calls_from(*connection_, first_packet_);
+    }
+    if (is_in_current_world() && !has_sent_first_view_ && !outstanding_sync_ && !has_level_changes() &&
+        context_.authority.has_first_view(*connection_)) {
         has_sent_first_view_ = true;
         context_.loop.send(peer_, FirstView{});
     }
 
-    if (!has_player_slot() || outstanding_sync_ || loaded_ == context_.syncs.stamp()) return {};
+    if (!has_player_slot() || outstanding_sync_ || has_loaded_all()) return {};
     if (const std::optional<std::uint32_t> world = world_to_sync()) return send_sync(*world);
     // The client has yet to leave its old world, which is timed like a load.
     if (!deadline_) deadline_ = context_.loop.now() + context_.options.load_timeout;
@@ -149,13 +175,16 @@ bool ClientSession::has_unacked_calls() const {
 }
 
 void ClientSession::send_last_calls() {
-    assert(state_ == State::playing);
+    assert(is_logged_in());
     const auto sink = [&](Connection& /*connection*/, std::span<const std::uint8_t> packet) {
         context_.loop.send_last_packet(peer_, packet);
     };
     for (std::size_t sent = 0; sent < limits::goodbye_bytes;) {
         // No reply is needed: messages are ordered, so the client loads what a sync names before it reads on.
-        if (outstanding_sync_) complete_sync();
+        if (outstanding_sync_) {
+            assumed_sync_number_ = sync_number_;
+            complete_sync({sync_number_, first_packet_});
+        }
         if (has_current_classes()) {
             sent += context_.authority.send_last_calls(*connection_, context_.loop.now(), limits::goodbye_bytes - sent,
                                                        sink);
@@ -165,7 +194,7 @@ void ClientSession::send_last_calls() {
         if (!world || !send_sync(*world)) break;
     }
     context_.game.log().warn(
-        printable(name_ + " misses reliable calls, since a goodbye takes at most limits::goodbye_bytes"));
+        printable(name_ + " misses reliable calls, since a goodbye or a reload takes at most limits::goodbye_bytes"));
 }
 
 void ClientSession::restart_load_timeout() {
@@ -182,7 +211,7 @@ Result<void> ClientSession::check_timeout() const {
 }
 
 bool ClientSession::is_settled() const {
-    return state_ == State::playing && loaded_ == context_.syncs.stamp() && has_sent_first_view_ &&
+    return state_ == State::playing && has_loaded_all() && has_sent_first_view_ &&
            !context_.authority.fault(*connection_) && context_.authority.is_settled(*connection_);
 }
 

@@ -62,15 +62,19 @@ public:
     /// Drops the packet unless the player is logged in and has not been kicked.
     void receive_packet(std::span<const std::uint8_t> packet, NetTime now);
     bool expects(const SyncReply& reply) const { return outstanding_sync_ && reply.number == sync_number_; }
+    /// Whether it answers a sync that was taken as loaded without it, ahead of a reload.
+    [[nodiscard]] bool is_late(const SyncReply& reply) const { return reply.number <= assumed_sync_number_; }
     /// Records the outstanding sync as loaded. Returns whether that brought the client into the current world.
-    bool complete_sync();
+    bool complete_sync(const SyncReply& reply);
+    /// The authority has restarted.
+    void on_restarted();
 
     /// Tells the authority whether the client can read packets, and how much its transport takes.
     void update_flow();
     /// Sends the refusals of requests, the first-view notice and the next sync, when they are due.
     Result<void> send_control_messages();
     bool has_unacked_calls() const;
-    /// Resends the unacked reliable calls as reliable messages, ahead of a goodbye.
+    /// Resends the unacked reliable calls as reliable messages, ahead of a goodbye or a reload.
     void send_last_calls();
 
     /// A client that is away cannot load, so its load time-out starts again.
@@ -83,6 +87,13 @@ public:
 private:
     bool is_in_current_world() const { return is_logged_in() && loaded_.world == context_.syncs.stamp().world; }
     bool has_current_classes() const { return loaded_.classes == context_.syncs.stamp().classes; }
+    [[nodiscard]] bool has_current_epoch() const { return loaded_.epoch == context_.syncs.stamp().epoch; }
+    [[nodiscard]] bool has_level_changes() const {
+        return is_logged_in() && context_.authority.has_level_changes(*connection_);
+    }
+    [[nodiscard]] bool has_loaded_all() const {
+        return !outstanding_sync_ && loaded_ == context_.syncs.stamp() && !has_level_changes();
+    }
     /// The world that the next sync should name, if one can be sent now. It may be the world that the client has.
     std::optional<std::uint32_t> world_to_sync() const;
     Result<void> send_sync(std::uint32_t world);
@@ -101,6 +112,8 @@ private:
     KeyValues login_options_;
     std::uint32_t connection_id_ = 0;
     std::uint32_t sync_number_ = 0;
+    std::uint32_t assumed_sync_number_ = 0;
+    std::uint64_t first_packet_ = 0;  ///< See `SyncReply`.
     std::optional<SyncStamp> outstanding_sync_;
     SyncStamp loaded_;
 
@@ -112,6 +125,7 @@ private:
     std::size_t send_room_ = Transport::unlimited_room;
     bool is_paused_ = false;
     bool has_sent_first_view_ = false;
+    bool holds_calls_ = false;  ///< From a reload until the commit that shows the client their targets again.
 };
 
 }  // namespace sheaf::detail

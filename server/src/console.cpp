@@ -2,6 +2,7 @@
 
 #include "server_host.hpp"
 
+#include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/detail/commands.hpp>
 #include <sheaf/core/detail/value_tree.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
@@ -128,7 +129,7 @@ Answer deactivate_feature(ServerHost& host, std::string_view name) {
 }
 
 Answer travel_to(ServerHost& host, std::string_view name_or_file) {
-    const Result<LevelDescription> level = host.find_level(name_or_file);
+    const Result<LevelDescription> level = load_level(host.engine(), name_or_file);
     if (!level) return Error{level.error()};
     try {
         host.game().travel(*level);

@@ -35,6 +35,10 @@ void Server::stop() {
     host_->stop();
 }
 
+Result<void> Server::reload(const ModuleDefinition& rebuilt) {
+    return host_->reload(rebuilt);
+}
+
 CommandAnswer Server::execute(std::string_view command) {
     return host_->execute(command);
 }

@@ -4,6 +4,7 @@
 
 #include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/module_reload.hpp>
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
@@ -89,9 +90,10 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
                .log_name = "server",
                .log_sink = options_.log_sink,
                .settings = options_.settings,
-               .strict = options_.strict}) {
+               .strict = options_.strict,
+               .levels = options_.levels}) {
     const std::string level_name = options_.level.empty() ? engine_.default_level() : options_.level;
-    const Result<LevelDescription> level = level_name.empty() ? LevelDescription{} : find_level(level_name);
+    const Result<LevelDescription> level = level_name.empty() ? LevelDescription{} : load_level(engine_, level_name);
     if (!level) throw std::invalid_argument(level.error());
     const bool is_encrypted = !wiring.transport && options_.net_mode != NetMode::standalone;
     ResumableListener* const listener =
@@ -127,9 +129,31 @@ ServerHost::~ServerHost() {
     for (Connection* local : game().connections()) GameAccess::log_out(game(), *local);
 }
 
-Result<LevelDescription> ServerHost::find_level(std::string_view name_or_file) const {
-    const auto made = std::ranges::find(options_.levels, name_or_file, &LevelDescription::name);
-    return made != options_.levels.end() ? *made : load_level(engine_, name_or_file);
+Result<void> ServerHost::reload(const ModuleDefinition& rebuilt) {
+    if (state_ >= ServerState::finishing) return Error{"the match is over"};
+    if (rebuilt.name.empty()) return Error{"a module needs a name"};
+    const Result<std::unique_ptr<ModuleReload>> steps = prepare_reload(engine_, rebuilt);
+    if (!steps) return Error{steps.error()};
+    const bool has_new_code = std::ranges::count(engine_.modules(), rebuilt.describe, &ModuleDefinition::describe) == 0;
+
+    sessions_->before_reload();
+    if (recorder_) {
+        engine_.log().warn("the replay ends here, since one file cannot hold two builds of a class");
+        recorder_->finish();
+        authority_->detach(*recorder_);
+        recorder_.reset();
+    }
+    const bool was_tracing = tracer_ != nullptr;
+    const bool was_profiling = profile_->is_on();
+    attach_tracer(nullptr, true);
+    profile_->set_on(false);
+    Result<void> replaced = (*steps)->tear_down();
+    authority_->restart();
+    sessions_->after_reload(rebuilt, replaced && has_new_code);
+    if (was_tracing) static_cast<void>(switch_trace(true));
+    profile_->set_on(was_profiling);
+    (*steps)->rebuild();
+    return replaced;
 }
 
 ResumableListener* ServerHost::listen(std::unique_ptr<Transport> transport) {

@@ -27,12 +27,12 @@ public:
     void finish();
     void stop() { must_stop_ = true; }
 
+    /// See `Server::reload`.
+    [[nodiscard]] Result<void> reload(const ModuleDefinition& rebuilt);
     Result<void> start_trace(const std::string& file);
     Result<void> switch_trace(bool is_on);
     Result<void> filter_trace(std::string_view terms);
 
-    /// Looks among the levels made in code first, then for a file.
-    Result<LevelDescription> find_level(std::string_view name_or_file) const;
     std::string dump() const;
     ServerStats stats() const;
 

@@ -94,7 +94,8 @@ void SessionManager::handle_message(ClientSession& session, std::span<const std:
     const auto* hello = std::get_if<Hello>(&*message);
     if (hello != nullptr && session.state() == State::awaiting_hello) return handle_hello(session, *hello);
     const auto* reply = std::get_if<SyncReply>(&*message);
-    if (reply != nullptr && session.expects(*reply)) return handle_sync_reply(session);
+    if (reply != nullptr && session.expects(*reply)) return handle_sync_reply(session, *reply);
+    if (reply != nullptr && reply->number > 0 && session.is_late(*reply)) return;
     drop(session, {GoodbyeKind::fault, "the client sent a control message out of turn"});
 }
 
@@ -145,10 +146,14 @@ Result<void> SessionManager::check_name_is_free(const std::string& name) const {
     return Error{fmt::format("the name {} is taken", name)};
 }
 
-void SessionManager::handle_sync_reply(ClientSession& session) {
+void SessionManager::handle_sync_reply(ClientSession& session, const SyncReply& reply) {
     // If the server has travelled again meanwhile, the next sync names the new world.
-    if (!session.complete_sync()) return;
-    if (session.is_logged_in()) return GameAccess::enter_world(context_.game, session.connection());
+    if (!session.complete_sync(reply)) return;
+    if (session.is_logged_in()) {
+        // Through a reload the player has stayed in the world.
+        if (!session.connection().is_in_world()) GameAccess::enter_world(context_.game, session.connection());
+        return;
+    }
 
     if (finish_) return refuse(session, totals_.refusals.match_over, match_over_reason);
     // The game is asked now and not at the hello, so that no other login can come between its answer and this one.
@@ -223,9 +228,10 @@ void SessionManager::send_control_messages() {
     syncs_.forget_worlds_before(oldest);
 }
 
-void SessionManager::send_last_calls(FunctionRef<bool(const Connection&)> is_chosen) {
+void SessionManager::send_last_calls(FunctionRef<bool(const Connection&)> is_chosen, bool also_if_away) {
     const auto is_owed_calls = [&](const ClientSession& session) {
-        return session.state() == State::playing && is_chosen(session.connection()) && session.has_unacked_calls();
+        return (also_if_away ? session.is_logged_in() : session.state() == State::playing) &&
+               is_chosen(session.connection()) && session.has_unacked_calls();
     };
     if (std::ranges::any_of(sessions_.values(), [&](auto& each) { return is_owed_calls(*each); }))
         context_.authority.commit(context_.loop.now());
@@ -234,6 +240,15 @@ void SessionManager::send_last_calls(FunctionRef<bool(const Connection&)> is_cho
         if (session->is_logged_in() && is_chosen(session->connection()))
             context_.authority.close(session->connection());
     }
+}
+
+void SessionManager::before_reload() {
+    send_last_calls([](const Connection& /*each*/) { return true; }, true);
+}
+
+void SessionManager::after_reload(const ModuleDefinition& module, bool has_new_code) {
+    syncs_.on_reloaded(module, has_new_code);
+    for (const auto& session : sessions_.values()) session->on_restarted();
 }
 
 void SessionManager::begin_finish() {

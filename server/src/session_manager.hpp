@@ -28,6 +28,10 @@ public:
     void send_packets();
     void send_control_messages();
 
+    /// These two enclose `ModuleReload::tear_down` and `Authority::restart`. Clients get their unacked calls first.
+    void before_reload();
+    void after_reload(const ModuleDefinition& module, bool has_new_code);
+
     /// The match is finishing: nobody may join any more, and `finish_timeout` starts.
     void begin_finish();
     /// Whether the finish has waited for as long as it may.
@@ -59,7 +63,7 @@ private:
     // Any of these may free the session, so callers must not use it afterwards.
     void handle_message(ClientSession& session, std::span<const std::uint8_t> bytes);
     void handle_hello(ClientSession& session, const Hello& hello);
-    void handle_sync_reply(ClientSession& session);
+    void handle_sync_reply(ClientSession& session, const SyncReply& reply);
     /// Extends the deadlines that an away client cannot meet, and drops it once a finish can wait no longer.
     void wait_for_resume(ClientSession& session);
     void drop_if_due(ClientSession& session);
@@ -73,7 +77,7 @@ private:
     /// A client that restarts cannot resume. With a token for the same identity it replaces its away session instead.
     void drop_previous_session(const std::string& name, const std::string& identity);
     /// Resends the chosen players' unacked reliable calls ahead of a goodbye. Later calls to them are refused.
-    void send_last_calls(FunctionRef<bool(const Connection&)> is_chosen);
+    void send_last_calls(FunctionRef<bool(const Connection&)> is_chosen, bool also_if_away = false);
     /// Losing such a player does not make the finish a failure.
     bool was_away_before_finish(const ClientSession& session) const;
     void log_out(Connection& connection);

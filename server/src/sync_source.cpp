@@ -29,7 +29,9 @@ Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::ui
     Sync sync{.number = number,
               .features = *features_,
               .schema = known.classes == stamp_.classes ? std::nullopt : schema_,
-              .tables = list_tables()};
+              .tables = list_tables(),
+              .epoch = stamp_.epoch};
+    if (known.epoch != stamp_.epoch) sync.reloaded = reloaded_;
     if (world == stamp_.world) {
         sync.level = current_level();
         return sync;
@@ -42,6 +44,17 @@ Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::ui
             sync.features.push_back({feature.name, feature.checksum});
     }
     return sync;
+}
+
+void SyncSource::on_reloaded(const ModuleDefinition& module, bool has_new_code) {
+    auto entry = std::ranges::find(reloaded_, module.name, &ReloadedModule::name);
+    if (entry == reloaded_.end()) entry = reloaded_.insert(entry, {module.name});
+    entry->build = module.build;
+    entry->reloaded_in = ++stamp_.epoch;
+    if (has_new_code) entry->changed_in = stamp_.epoch;
+    ++stamp_.classes;
+    schema_.reset();
+    features_.reset();
 }
 
 void SyncSource::forget_worlds_before(std::uint32_t world) {

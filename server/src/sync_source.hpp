@@ -17,6 +17,7 @@ struct SyncStamp {
     std::uint32_t world = 0;  ///< The worlds of a match count from 1.
     std::uint64_t features = 0;
     std::uint64_t classes = 0;  ///< It covers the tables too, since both come and go with their modules.
+    std::uint32_t epoch = 0;    ///< Counts the reloads, and so starts at zero.
 
     bool operator==(const SyncStamp&) const = default;
 };
@@ -32,6 +33,8 @@ public:
     /// Brings a client from `known` to the current features and classes, and into `world`. That may be a past world,
     /// if the client is still owed calls there.
     Sync make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world);
+    void on_reloaded(const ModuleDefinition& module, bool has_new_code);
+
     bool has_past_worlds() const { return !past_worlds_.empty(); }
     /// Call it once every client has loaded `world` or a later one.
     void forget_worlds_before(std::uint32_t world);
@@ -50,6 +53,7 @@ private:
     Authority& authority_;
     SyncStamp stamp_{1, 1, 1};
     std::map<std::uint32_t, PastWorld> past_worlds_;
+    std::vector<ReloadedModule> reloaded_;
     // Cached when a client first needs them.
     std::optional<std::vector<SyncedFeature>> features_;
     std::optional<Schema> schema_;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <fstream>
 #include <istream>
 
 // AddressSanitizer has a heap of its own. Without it this function's address is null.
@@ -47,6 +48,43 @@ LibraryFile inspect_library(std::istream& file, std::uint64_t size) {
     // The table of sections comes last.
     const std::uint64_t table_bytes = std::uint64_t{header.e_shnum} * header.e_shentsize;
     return header.e_shoff > size || table_bytes > size - header.e_shoff ? LibraryFile::truncated : LibraryFile::whole;
+}
+
+std::vector<std::filesystem::path> loaded_libraries() {
+    std::vector<std::filesystem::path> files;
+    const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+        static_cast<std::vector<std::filesystem::path>*>(list)->emplace_back(library->dlpi_name);
+        return 0;
+    };
+    dl_iterate_phdr(add, &files);
+    std::error_code ignored;
+    for (std::filesystem::path& file : files) file = std::filesystem::weakly_canonical(file, ignored);
+    return files;
+}
+
+void make_symbols_private(const std::filesystem::path& file) {
+    std::error_code ignored;
+    std::filesystem::permissions(file, std::filesystem::perms::owner_write, std::filesystem::perm_options::add,
+                                 ignored);
+    std::fstream stream(file, std::ios::binary | std::ios::in | std::ios::out);
+    const auto read_at = [&](std::uint64_t offset, auto& part) {
+        return static_cast<bool>(
+            stream.seekg(static_cast<std::streamoff>(offset)).read(reinterpret_cast<char*>(&part), sizeof part));
+    };
+    ElfW(Ehdr) header{};
+    ElfW(Shdr) section{};
+    read_at(0, header);
+    for (std::uint64_t index = 0; index < header.e_shnum && section.sh_type != SHT_DYNSYM; ++index)
+        read_at(header.e_shoff + index * header.e_shentsize, section);
+    ElfW(Sym) symbol{};
+    for (std::uint64_t at = 0;
+         section.sh_type == SHT_DYNSYM && at < section.sh_size && read_at(section.sh_offset + at, symbol);
+         at += sizeof symbol) {
+        if (ELF64_ST_BIND(symbol.st_info) != STB_GNU_UNIQUE) continue;
+        symbol.st_info = static_cast<unsigned char>(ELF64_ST_INFO(STB_WEAK, symbol.st_info));
+        stream.seekp(static_cast<std::streamoff>(section.sh_offset + at))
+            .write(reinterpret_cast<const char*>(&symbol), sizeof symbol);
+    }
 }
 
 std::filesystem::path program_file() {

@@ -35,6 +35,16 @@ LibraryFile inspect_library(std::istream& file, std::uint64_t /*size*/) {
     return magic == MH_MAGIC_64 || magic == universal_magic ? LibraryFile::whole : LibraryFile::other;
 }
 
+std::vector<std::filesystem::path> loaded_libraries() {
+    std::vector<std::filesystem::path> files;
+    std::error_code ignored;
+    for (std::uint32_t index = 0; const char* name = _dyld_get_image_name(index); ++index)
+        files.push_back(std::filesystem::weakly_canonical(name, ignored));
+    return files;
+}
+
+void make_symbols_private(const std::filesystem::path& /*file*/) {}
+
 std::filesystem::path program_file() {
     std::array<char, PATH_MAX> name{};
     auto size = static_cast<std::uint32_t>(name.size());

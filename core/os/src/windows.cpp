@@ -4,6 +4,7 @@
 #include <winsock2.h>
 #include <windows.h>
 #include <mmsystem.h>
+#include <psapi.h>
 #include <sddl.h>
 // clang-format on
 
@@ -282,6 +283,19 @@ std::filesystem::path library_holding(const void* address) {
     HMODULE module = nullptr;
     return GetModuleHandleExW(flags, static_cast<LPCWSTR>(address), &module) != 0 ? file_of(module) : "";
 }
+
+std::vector<std::filesystem::path> loaded_libraries() {
+    std::vector<HMODULE> modules(4096);
+    DWORD bytes = 0;
+    EnumProcessModules(GetCurrentProcess(), modules.data(), static_cast<DWORD>(modules.size() * sizeof(HMODULE)),
+                       &bytes);
+    modules.resize(std::min(modules.size(), bytes / sizeof(HMODULE)));
+    std::vector<std::filesystem::path> files;
+    for (const HMODULE module : modules) files.push_back(file_of(module));
+    return files;
+}
+
+void make_symbols_private(const std::filesystem::path& /*file*/) {}
 
 std::filesystem::path program_file() {
     return file_of(nullptr);

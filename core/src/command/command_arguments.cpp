@@ -32,8 +32,12 @@ Integer parse_integer(const std::string& word, Integer min, Integer max) {
 Object* find_by_path_or_name(const Engine& engine, std::string_view path) {
     Object* found = engine.find_object(path);
     const World* world = engine.game() != nullptr ? engine.game()->current_world() : nullptr;
-    if (found == nullptr && world != nullptr && !path.empty())
+    if (found == nullptr && world != nullptr && !path.empty()) {
         found = engine.find_object(world->level().path() + "/" + std::string(path));
+        const Level* added = world->find_level(path.substr(0, path.find('/')));
+        if (found == nullptr && added != nullptr)
+            found = engine.find_object(added->outer()->path() + "/" + std::string(path));
+    }
     return found != nullptr && !found->is_destroying() && !NetView(*found).is_class_default() ? found : nullptr;
 }
 

@@ -11,7 +11,8 @@ struct BadArgument : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// A live object by its path, or by its path within the level, as in `north_door/lock`. Null if there is none.
+/// A live object by its path, or by its path within the world, as in `north_door/lock` or `cave_2/gate`. Null if there
+/// is none.
 [[nodiscard]] Object* find_by_path_or_name(const Engine& engine, std::string_view path);
 
 }  // namespace sheaf::detail

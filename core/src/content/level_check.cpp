@@ -2,9 +2,9 @@
 #include "base/scope_exit.hpp"
 
 #include <sheaf/core/content/level_check.hpp>
+#include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
-#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 namespace sheaf {
@@ -24,7 +24,8 @@ LevelReport LevelCheck::run_all(Engine& engine, const LevelDescription& level) {
         Lifecycle::mark_pending_destroy(world, EndPlayReason::quit);
         Lifecycle::free_pending_destroy(engine);
     });
-    detail::GameAccess::populate(world, level);
+    detail::LevelAccess::build_main(world, level);
+    detail::LevelAccess::replicate(world.level());
 
     LevelReport report;
     for (LevelCheck* each : editor->subsystems<LevelCheck>()) {

@@ -131,10 +131,14 @@ Result<LevelDescription> load_level_file(const Engine& engine, const std::filesy
 
 Result<LevelDescription> load_level(const Engine& engine, std::string_view name_or_file) {
     const bool is_path = name_or_file.find('/') != std::string_view::npos || name_or_file.ends_with(".toml");
-    return is_path ? load_level_file(engine, name_or_file) : load_level_by_name(engine, name_or_file);
+    return is_path && std::ranges::count(engine.options().levels, name_or_file, &LevelDescription::name) == 0
+               ? load_level_file(engine, name_or_file)
+               : load_level_by_name(engine, name_or_file);
 }
 
 Result<LevelDescription> load_level_by_name(const Engine& engine, std::string_view name) {
+    const std::vector<LevelDescription>& made = engine.options().levels;
+    if (const auto found = std::ranges::find(made, name, &LevelDescription::name); found != made.end()) return *found;
     const Result<std::filesystem::path> file = detail::find_content(engine, detail::ContentKind::level, name);
     if (file) return load_level_file(engine, *file);
     if (LevelDescription empty; name == empty.name) return empty;

@@ -1,3 +1,5 @@
+#include "content/library_file.hpp"
+
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/content/module_file.hpp>
 #include <sheaf/core/detail/bundled_module.hpp>
@@ -5,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 
 namespace sheaf {
@@ -32,28 +35,6 @@ Result<void*> load_entry_point(const std::filesystem::path& file) try {
     return Error{error.what()};
 }
 
-/// The SDK version in the file's stamp, or empty. The file is scanned rather than loaded, because loading would run its
-/// static constructors, and a module for another version may fail to load on a missing symbol.
-std::string stamped_version(const std::filesystem::path& file) {
-    constexpr std::string_view prefix = SHEAF_DETAIL_STAMP_PREFIX;
-    constexpr std::size_t longest_version = 32;
-    constexpr std::size_t chunk_bytes = std::size_t{1} << 16U;
-
-    std::ifstream in(file, std::ios::binary);
-    std::string window;
-    std::string chunk(chunk_bytes, '\0');
-    while (in.read(chunk.data(), chunk_bytes).gcount() > 0) {
-        window.append(chunk, 0, static_cast<std::size_t>(in.gcount()));
-        for (std::size_t at = window.find(prefix); at != std::string::npos; at = window.find(prefix, at + 1)) {
-            const std::string_view rest = std::string_view(window).substr(at + prefix.size(), longest_version);
-            const std::size_t end = rest.find('\0');
-            if (end != 0 && end != std::string_view::npos) return std::string(rest.substr(0, end));
-        }
-        window.erase(0, window.size() - std::min(window.size(), prefix.size() + longest_version));
-    }
-    return {};
-}
-
 Result<ModuleDefinition> open_module(std::string_view path) {
     if (!detail::can_load_module_files())
         return Error{"this program is linked statically; link the game in with sheaf_add_programs"};
@@ -65,17 +46,24 @@ Result<ModuleDefinition> open_module(std::string_view path) {
     if (!std::filesystem::is_regular_file(file, problem)) return Error{"it is not a file"};
     if (const Result<void> library = check_library_file(file); !library) return Error{library.error()};
 
-    const std::string built_for = stamped_version(file);
+    const auto [built_for, hash] = detail::scan_library(file);
     if (built_for.empty()) return Error{"it is not a Sheaf module; build it with sheaf_add_module and a SHEAF_MODULE"};
     if (built_for != version()) {
         return Error{
             fmt::format("it was built for Sheaf SDK version {}, but this is {}; rebuild it", built_for, version())};
     }
 
-    const Result<void*> entry = load_entry_point(file);
+    const Result<std::filesystem::path> copy = detail::private_copy_of(file, hash);
+    if (!copy) return Error{copy.error()};
+    // A file that was loaded in place before may have been replaced since, and would give the old code.
+    const bool is_known_build = *copy != file || std::ranges::count(os::loaded_libraries(), file) == 0;
+    const Result<void*> entry = load_entry_point(*copy);
     if (!entry) return Error{entry.error()};
     ModuleDefinition definition;
     reinterpret_cast<void (*)(ModuleDefinition*)>(*entry)(&definition);
+    definition.file = file.string();
+    definition.source = std::filesystem::absolute(path, problem).string();
+    definition.build = is_known_build ? hash : 0;
     return definition;
 }
 

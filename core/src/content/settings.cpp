@@ -26,15 +26,6 @@ const Class* subobject_set_by(const FileNode& item, const Class& type) {
     return item.kind == FileNode::Kind::table ? default_subobject_class(type, item.key) : nullptr;
 }
 
-/// Reads as `Property::assign` would, but into temporaries.
-void read_and_discard(const Property& property, NodeReader& in) {
-    const auto read_one = [&] { property.type->with_temporary([&](void* value) { property.type->read(in, value); }); };
-    if (!property.is_container()) return read_one();
-    in.open(Group::record);
-    for (std::size_t left = in.size(); left > 0 && !in.failed(); --left) read_one();
-    in.close();
-}
-
 /// TOML itself refuses a repeated key in a table, but not in a list of pairs.
 void check_map_keys(const FileNode& map, std::string_view member) {
     if (map.kind != FileNode::Kind::list) return;

@@ -120,8 +120,9 @@ RequestHandle ComponentManager::request_subsystem(std::string_view manager_class
             [this](SubsystemCollection& collection) { parts_->subsystems.apply_to(collection); });
     }
     parts_->subsystems.apply_to_existing(request, *game_instance());
-    if (const World* current = game_instance()->current_world())
-        parts_->subsystems.apply_to_existing(request, current->level());
+    if (const World* current = game_instance()->current_world()) {
+        for (const Level* level : current->levels()) parts_->subsystems.apply_to_existing(request, *level);
+    }
     return handle;
 }
 

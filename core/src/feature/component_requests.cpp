@@ -1,5 +1,7 @@
 #include "feature/component_requests.hpp"
 
+#include "world/engine_parts.hpp"
+
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
@@ -55,10 +57,13 @@ bool ComponentRequests::add_to(Actor& actor, const Class& type) {
     }
 
     Object* created = nullptr;
+    const OriginScope requested(actor.engine(), Origin::automatic);
     if (!run_callback(type, "creating it", [&] { created = &Lifecycle::create(type, actor); })) return false;
     auto& component = static_cast<Component&>(*created);
     added_[key] = component;
-    if (actor.engine().net_mode() != NetMode::client) Lifecycle::replicate(component);
+    restore_if_waiting(component, [&] {
+        if (actor.engine().net_mode() != NetMode::client) Lifecycle::replicate(component);
+    });
     // Otherwise the actor starts it, after its own begin of play.
     if (actor.is_playing()) Lifecycle::start(component);
     return true;

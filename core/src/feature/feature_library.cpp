@@ -18,6 +18,13 @@ const Feature* FeatureLibrary::find(std::string_view name) const {
     return feature == loaded_.end() ? nullptr : feature->get();
 }
 
+std::vector<std::string> FeatureLibrary::names() const {
+    std::vector<std::string> all;
+    all.reserve(loaded_.size());
+    for (const auto& feature : loaded_) all.push_back(feature->name);
+    return all;
+}
+
 Result<const Feature*> FeatureLibrary::load(std::string_view name) {
     if (const Feature* feature = find(name)) return feature;
     const Result<std::filesystem::path> file = find_content(outer_.engine(), ContentKind::feature, name);

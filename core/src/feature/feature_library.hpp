@@ -23,6 +23,10 @@ public:
 
     /// Null unless it is loaded.
     const Feature* find(std::string_view name) const;
+    /// Dependencies first.
+    std::vector<std::string> names() const;
+    /// Their modules stay, and still go when their features have been loaded again and are unloaded.
+    void forget_files() { loaded_.clear(); }
 
 private:
     void read(Feature& feature);

@@ -137,4 +137,30 @@ void FeatureSet::stop_actions(const Active& active) {
     });
 }
 
+std::vector<std::string> FeatureSet::wanted_names() const {
+    std::vector<std::string> names;
+    for (const Active& each : active_) {
+        if (each.is_wanted) names.push_back(each.feature->name);
+    }
+    return names;
+}
+
+FeatureSet::Suspended FeatureSet::suspend() {
+    Suspended features{loaded_names(), wanted_names()};
+    stop_after(0);
+    library_.forget_files();
+    return features;
+}
+
+Result<void> FeatureSet::resume(const Suspended& features) {
+    Result<void> result;
+    for (const std::string& name : features.loaded) {
+        if (Result<void> loaded = load(name); !loaded) result = std::move(loaded);
+    }
+    for (const std::string& name : features.wanted) {
+        if (Result<void> activated = activate(name); !activated) result = std::move(activated);
+    }
+    return result;
+}
+
 }  // namespace sheaf::detail

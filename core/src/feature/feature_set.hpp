@@ -25,6 +25,17 @@ public:
     const Feature* find_loaded(std::string_view name) const { return library_.find(name); }
     bool is_active(std::string_view name) const { return index_of(name) < active_.size(); }
     std::vector<std::string> active_names() const;
+    /// Without those that are active only as dependencies.
+    std::vector<std::string> wanted_names() const;
+    std::vector<std::string> loaded_names() const { return library_.names(); }
+
+    struct Suspended {
+        std::vector<std::string> loaded;
+        std::vector<std::string> wanted;
+    };
+    /// For a reload: deactivates all and forgets their files, while their modules stay. `resume` reads them again.
+    Suspended suspend();
+    Result<void> resume(const Suspended& features);
 
 private:
     struct Active {

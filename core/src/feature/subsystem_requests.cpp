@@ -1,6 +1,7 @@
 #include "feature/subsystem_requests.hpp"
 
 #include "base/prune_if_full.hpp"
+#include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
@@ -81,7 +82,10 @@ void SubsystemRequests::add_to(SubsystemCollection& collection, const Class& typ
     }
 
     prune_if_full(added_, [&] { std::erase(added_, nullptr); });
-    run_callback(type, "creating it", [&] { added_.emplace_back(collection.add(type)); });
+    run_callback(type, "creating it", [&] {
+        const OriginScope requested(owner.engine(), Origin::automatic);
+        added_.emplace_back(collection.add(type));
+    });
     // Its `on_init` may have released the request.
     if (!counts_.wants(owner, type)) collection.remove(type);
 }

@@ -1,8 +1,13 @@
 #include "base/raise.hpp"
+#include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/gameplay/game_mode.hpp>
 #include <sheaf/core/world/engine.hpp>
+
+#include <utility>
 
 namespace sheaf {
 namespace {
@@ -19,6 +24,16 @@ T* spawn_chosen(const GameMode& mode, const SubclassOf<T>& chosen, Actor* owner,
     }
     return &static_cast<T&>(
         mode.world()->spawn(*type, owner, [&](Actor& actor) { initialise(static_cast<T&>(actor)); }));
+}
+
+/// The player's actor of that kind that has come along from the last world, or null.
+template <class T>
+T* find_survivor(const Connection& connection) {
+    for (Actor* each : detail::GameAccess::actors_owned_by(connection)) {
+        if (each->is_a<T>() && each->type().info().survives_travel && !each->is_destroying())
+            return static_cast<T*>(each);
+    }
+    return nullptr;
 }
 
 }  // namespace
@@ -38,6 +53,14 @@ void GameMode::sheaf_life_begins() {
     sheaf_game_state_ = world()->find_actor<GameState>();
     if (!sheaf_game_state_)
         spawn_chosen<GameState>(*this, game_state_class, nullptr, [&](GameState& state) { sheaf_game_state_ = state; });
+    // One that is restored begins before the mode, as it did when it was spawned.
+    if (sheaf_game_state_ && sheaf_game_state_->is_restored() && !sheaf_game_state_->is_placed())
+        detail::Lifecycle::start(*sheaf_game_state_);
+    // The players do not log in again at a reload.
+    for (PlayerController* each :
+         engine().parts().is_reloading ? world()->actors<PlayerController>() : std::vector<PlayerController*>()) {
+        if (each->owning_connection() != nullptr) sheaf_controllers_.try_emplace(each->owning_connection()->id(), each);
+    }
     ModularActor::sheaf_life_begins();
 
     // A placed game mode admits players only after the rest of the level has begun play.
@@ -62,20 +85,33 @@ void GameMode::sheaf_admit_players() {
 
 void GameMode::sheaf_log_in(Connection& connection) {
     if (is_destroying() || connection.is_destroying() || sheaf_controllers_.contains(connection.id())) return;
+    const detail::OriginScope login(engine(), detail::Origin::setup);
+    auto* kept_controller = find_survivor<PlayerController>(connection);
+    auto* kept_state = find_survivor<PlayerState>(connection);
     const auto set_up_controller = [&](PlayerController& controller) {
         sheaf_controllers_[connection.id()] = controller;
         controller.set_owning_connection(&connection);
         controller.location = location;
         connection.set_view_target(&controller);
-        spawn_chosen<PlayerState>(*this, player_state_class, &controller, [&](PlayerState& state) {
+        const auto set_up_state = [&](PlayerState& state) {
             state.player_name = connection.player_name();
             state.player_id = connection.id();
             controller.sheaf_player_state_ = Ref(state);
-        });
+        };
+        if (kept_state == nullptr)
+            return static_cast<void>(spawn_chosen<PlayerState>(*this, player_state_class, &controller, set_up_state));
+        kept_state->set_owner(&controller);
+        kept_state->set_owning_connection(nullptr);
+        controller.sheaf_player_state_ = Ref(kept_state);
     };
     const auto chosen = controller_class ? controller_class : SubclassOf<PlayerController>("PlayerController");
-    PlayerController& controller = *spawn_chosen<PlayerController>(*this, chosen, nullptr, set_up_controller);
+    if (kept_controller != nullptr) set_up_controller(*kept_controller);
+    PlayerController& controller = kept_controller != nullptr
+                                       ? *kept_controller
+                                       : *spawn_chosen<PlayerController>(*this, chosen, nullptr, set_up_controller);
+    sheaf_arriving_pawn_ = find_survivor<Pawn>(connection);
     detail::run_callback(*this, "on_login", [&] { on_login(controller); });
+    sheaf_arriving_pawn_ = nullptr;
     tell_components(&GameModeComponent::on_login, controller);
 }
 
@@ -106,6 +142,15 @@ PlayerController* GameMode::controller_of(const Connection& connection) const {
 
 Pawn* GameMode::restart_player(PlayerController& controller) {
     if (is_destroying() || controller.is_destroying()) return nullptr;
+    if (sheaf_arriving_pawn_ && sheaf_arriving_pawn_->owning_connection() == controller.owning_connection()) {
+        Pawn& pawn = *std::exchange(sheaf_arriving_pawn_, nullptr);
+        pawn.location.teleport(location);
+        pawn.rotation.teleport(rotation);
+        controller.possess(pawn);
+        pawn.set_owning_connection(nullptr);
+        prepare_pawn(pawn, controller);
+        return &pawn;
+    }
     if (Pawn* old = controller.pawn()) old->destroy();
     return spawn_chosen<Pawn>(*this, pawn_class, &controller, [&](Pawn& pawn) {
         pawn.location = location;

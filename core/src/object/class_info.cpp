@@ -6,9 +6,11 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/commands.hpp>
+#include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace sheaf::detail {
 namespace {
@@ -34,6 +36,16 @@ Entry* find_overridden(const ClassInfo& info, std::vector<Entry>& entries, const
         if (same_member) raise("{}.{}: that member is already listed as {}", info.name, added.name, entry.name);
     }
     return nullptr;
+}
+
+void list_saved_members(ClassInfo& info, bool is_actor) {
+    // An actor's transform comes first, then its owner.
+    if (is_actor && (info.is_saved || info.is_saved_with_player)) {
+        for (Property& each : std::span(info.properties).first(transform_properties + (info.is_saved ? 1 : 0)))
+            each.is_saved = true;
+    }
+    info.has_saved_properties = std::ranges::any_of(info.properties, &Property::is_saved);
+    info.has_saved_fields = std::ranges::any_of(info.fields, &Property::is_saved);
 }
 
 bool is_duration(Seconds time) {
@@ -117,8 +129,9 @@ const Property* ClassInfo::find_member(std::string_view member_name) const {
     return nullptr;
 }
 
-void finish_description(ClassInfo& info) {
+void finish_description(ClassInfo& info, bool is_actor) {
     add_marks(info);
+    list_saved_members(info, is_actor);
     if (info.replicated && info.side != Side::both) {
         raise("{}: a replicated class exists on both sides; say replicated(false), or drop {}()", info.name,
               info.side == Side::server ? "server_only" : "client_only");

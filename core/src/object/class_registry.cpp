@@ -5,6 +5,7 @@
 #include "object/class_checks.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/world/actor.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
@@ -94,13 +95,14 @@ void ClassRegistry::describe(const ClassRecipe& recipe, std::span<const ClassRec
     type->recipe_ = recipe;
     type->ancestors_.push_back(recipe.key.id);
     type->info_.name = recipe.key.name;
+    type->info_.former_names.clear();
     type->info_.abstract = recipe.has_pure_virtuals || recipe.key.id == Engine::class_key.id;
     if (recipe.describe != nullptr) recipe.describe(type->info_);
     if (recipe.construct == nullptr && !type->info_.abstract) {
         raise("{}: it needs a default constructor, and its parent's must not be private; or make it abstract()",
               recipe.key.name);
     }
-    finish_description(type->info_);
+    finish_description(type->info_, type->derives_from<Actor>());
     const NetMode excluded = type->info_.side == Side::server ? NetMode::client : NetMode::dedicated_server;
     type->can_exist_here_ = type->info_.side == Side::both || engine_.net_mode() != excluded;
 

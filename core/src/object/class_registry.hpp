@@ -48,6 +48,6 @@ private:
 };
 
 /// Checks a finished description and builds its quantisers. Throws, naming the class and the field.
-void finish_description(ClassInfo& info);
+void finish_description(ClassInfo& info, bool is_actor);
 
 }  // namespace sheaf::detail

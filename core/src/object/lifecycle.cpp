@@ -1,8 +1,10 @@
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
 #include "object/class_checks.hpp"
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
@@ -48,6 +50,20 @@ void tell_driver_released(Object& object) {
 
 void tell_driver_ending(Object& object) {
     if (NetView(object).record() != nullptr) driver_of(object)->object_ending(object);
+}
+
+/// Lists the GUIDs in an actor that is about to get new ones. Clients will construct it anew, and learn only from a
+/// removal that a default subobject is gone, so each of those gets a stand-in to be destroyed.
+void prepare_to_unplace(Object& object, std::vector<std::pair<Object*, NetGuid>>& guids,
+                        std::vector<Object*>& stand_ins) {
+    if (object.net_guid()) guids.emplace_back(&object, object.net_guid());
+    for_each_inner(object, [&](Object& inner) { prepare_to_unplace(inner, guids, stand_ins); });
+    for (const DefaultSubobject& each : object.type().info().default_subobjects) {
+        const Class& type = *object.engine().find_class(each.type.name);
+        const Object* inner = find_by_stable_name(object, each.name);
+        if (Lifecycle::can_replicate(type, object) && (inner == nullptr || inner->is_destroying()))
+            stand_ins.push_back(&Lifecycle::create(type, object, each.name));
+    }
 }
 
 void clear_references(ObjectState& state) {
@@ -113,6 +129,9 @@ Object& Lifecycle::construct(const Class& type, Object& outer, std::string_view 
     attach(object, type, &outer, stable_name);
     object.sheaf_state_.is_default = is_default;
     object.sheaf_state_.proxy = proxy;
+    EngineParts& parts = object.engine().parts();
+    object.sheaf_state_.origin = parts.origin;
+    const OriginScope setup(object.engine(), Origin::setup);
     try {
         bind_properties(object);
         if (type.info().is_smoothed) object.sheaf_state_.smoothed = &object.engine().parts().smoother.add(object);
@@ -127,6 +146,7 @@ Object& Lifecycle::construct(const Class& type, Object& outer, std::string_view 
         free(object);
         throw;
     }
+    if (parts.saves != nullptr) parts.saves->tracker.on_created(object);
     return object;
 }
 
@@ -159,18 +179,32 @@ void Lifecycle::link(Object& object, Object& outer) {
     parent.last_inner = &object;
 }
 
-void Lifecycle::finish_spawning(Object& object, FunctionRef<void()> initialise) {
+Object& Lifecycle::spawn(const Class& type, Object& outer, const Actor* owner, FunctionRef<void(Object&)> initialise) {
+    EngineParts& parts = outer.engine().parts();
+    const Restorer::Window window(parts.restorer);
+    const auto has_same_owner = [&](const Object& each) {
+        return !each.is_a<Actor>() || owner == nullptr || static_cast<const Actor&>(each).owner() == owner;
+    };
+    Object* claimed = parts.restorer != nullptr ? parts.restorer->claim(outer, type, has_same_owner) : nullptr;
+    Object& object = claimed != nullptr ? *claimed : create(type, outer);
+
     object.sheaf_state_.spawning = true;
     const ScopeExit finish([&] { object.sheaf_state_.spawning = false; });
     if (object.engine().net_mode() != NetMode::client) replicate(object);
     try {
         const CallbackScope scope(object);
-        initialise();
+        const OriginScope setup(object.engine(), Origin::setup);
+        initialise(object);
     } catch (...) {
         mark_pending_destroy(object, EndPlayReason::destroyed);
         throw;
     }
+    if (claimed != nullptr)
+        parts.restorer->restore_claimed(object);
+    else if (parts.saves != nullptr && object.is_a<Actor>())
+        parts.saves->on_owned(static_cast<Actor&>(object));
     start(object);
+    return object;
 }
 
 bool Lifecycle::can_replicate(const Class& type, const Object& outer) {
@@ -218,6 +252,7 @@ void Lifecycle::start(Object& object) {
     state.stage = LifeStage::started;
     state.was_started = true;
     object.engine().parts().readiness.add(object);
+    const OriginScope init(object.engine(), Origin::init);
     object.sheaf_life_begins();
     init_collection(object);
     // Its own begin of play may have ended or moved it.
@@ -249,8 +284,9 @@ void Lifecycle::emit(const Object& source, Signal<Object&> GraphSignals::* signa
 }
 
 Result<void> Lifecycle::check_move(const Object& object, const Object& outer) {
-    if (object.is_a<Actor>()) return Error{"an actor stays in its level; use set_owner"};
-    if (object.sheaf_state_.has_stable_name()) return Error{"a default subobject belongs to its outer's class"};
+    if (object.is_a<Actor>() && !outer.is_a<Level>()) return Error{"an actor's outer is a level; use set_owner"};
+    if (object.sheaf_state_.has_stable_name() && !object.is_a<Actor>())
+        return Error{"a default subobject belongs to its outer's class"};
     if (object.is_destroying())
         return Error{"it is being destroyed; move it before destroy() is called on it or its outer"};
     if (outer.is_destroying()) return Error{"that is being destroyed"};
@@ -279,6 +315,8 @@ void Lifecycle::move(Object& object, Object& outer) {
     auto* subsystem = cast<Subsystem>(&object);
     if (subsystem != nullptr && subsystem->holder() != nullptr)
         subsystem->holder()->transfer(*subsystem, *outer.owned_collection());
+    object.sheaf_state_.origin = Origin::gameplay;
+    if (parts.saves != nullptr) parts.saves->tracker.on_moved(object);
 }
 
 void Lifecycle::announce_move(Object& object, Object& previous_outer) {
@@ -303,6 +341,32 @@ void Lifecycle::announce_move(Object& object, Object& previous_outer) {
         emit(outer, &GraphSignals::inner_added, object);
     }
     if (state.stage < LifeStage::stopping) emit(object, &GraphSignals::outer_changed, previous_outer);
+}
+
+void Lifecycle::announce_leaving(Object& object) {
+    if (!object.sheaf_state_.is_added) return;
+    object.sheaf_state_.is_added = false;
+    emit(*object.outer(), &GraphSignals::inner_removed, object);
+}
+
+void Lifecycle::unplace(Object& actor) {
+    EngineParts& parts = actor.engine().parts();
+    if (parts.saves != nullptr) parts.saves->tracker.on_ending(actor);
+    LevelAccess::forget_placed(*cast<Level>(actor.outer()), actor.name());
+    std::vector<std::pair<Object*, NetGuid>> guids;
+    std::vector<Object*> stand_ins;
+    prepare_to_unplace(actor, guids, stand_ins);
+    stop_replicating(actor);
+    for (const auto& [object, guid] : guids) {
+        tell_driver_released(*object);
+        object->sheaf_state_.guid = {};
+    }
+    actor.sheaf_state_.extras->stable_name.clear();
+    if (actor.engine().net_mode() != NetMode::client) replicate(actor);
+    for (Object* each : stand_ins) mark_pending_destroy(*each, EndPlayReason::destroyed);
+    for (const auto& [object, guid] : guids) {
+        if (parts.driver != nullptr && object->net_guid()) parts.driver->guid_replaced(guid, *object);
+    }
 }
 
 void Lifecycle::init_collection(Object& owner) {
@@ -399,11 +463,13 @@ void Lifecycle::release(Object& object) {
     for_each_inner_reversed(object, release);
     run_callback(object, "on_destroy", [&] { object.on_destroy(); });
     tell_driver_released(object);
+    if (SaveSession* saves = object.engine().parts().saves) saves->tracker.on_ending(object);
     clear_references(object.sheaf_state_);
 }
 
 void Lifecycle::free(Object& object) {
     while (Object* inner = object.sheaf_state_.last_inner) free(*inner);
+    if (SaveEntry* entry = SaveView(object).entry()) entry->table->forget(*entry);
     if (object.sheaf_state_.smoothed != nullptr) object.engine().parts().smoother.remove(object);
     object.sheaf_state_.smoothed = nullptr;
     clear_references(object.sheaf_state_);
@@ -433,6 +499,21 @@ void Lifecycle::free_package(Object& package) {
     stop(package, EndPlayReason::quit);
     release(package);
     free(package);
+}
+
+Object* find_by_stable_name(const Object& outer, std::string_view name) {
+    if (const auto* level = cast<Level>(&outer)) return level->find_placed(name);
+    return find_inner_if(outer, [&](const Object& inner) {
+        return !name.empty() && NetView(inner).stable_name() == name && !inner.is_a<Level>() && !inner.is_a<World>();
+    });
+}
+
+bool is_engine_managed(const Class& type) {
+    for (const ClassKey& key : {Package::class_key, Class::class_key, Engine::class_key, Editor::class_key,
+                                GameInstance::class_key, World::class_key, Level::class_key, Connection::class_key}) {
+        if (type.derives_from(key)) return true;
+    }
+    return false;
 }
 
 }  // namespace sheaf::detail

@@ -2,6 +2,7 @@
 #include "object/class_checks.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/core/world/local_player.hpp>
@@ -11,17 +12,8 @@
 namespace sheaf {
 namespace {
 
+using detail::is_engine_managed;
 using detail::Lifecycle;
-
-/// Whether only the engine may create and destroy instances of the class.
-bool is_engine_managed(const Class& type) {
-    for (const detail::ClassKey& key :
-         {Package::class_key, Class::class_key, Engine::class_key, Editor::class_key, GameInstance::class_key,
-          World::class_key, Level::class_key, Connection::class_key}) {
-        if (type.derives_from(key)) return true;
-    }
-    return false;
-}
 
 Result<void> check_gameplay_move(const Object& object, const Object& outer) {
     if (is_engine_managed(object.type()) || detail::NetView(object).is_class_default() || object.is_a<LocalPlayer>())
@@ -30,6 +22,8 @@ Result<void> check_gameplay_move(const Object& object, const Object& outer) {
     if (detail::NetView(outer).is_class_default() || outer.is_a<Class>() || outer.is_a<Package>())
         return Error{"that belongs to a class"};
     if (Result<void> fits = Lifecycle::check_move(object, outer); !fits) return fits;
+    if (object.is_a<Actor>() && !detail::LevelAccess::is_listed(static_cast<const Level&>(outer)))
+        return Error{"that is no level of the world"};
 
     const auto* subsystem = cast<Subsystem>(&object);
     if (subsystem == nullptr || subsystem->holder() == nullptr) return {};
@@ -143,11 +137,9 @@ SubsystemCollection* Object::owned_collection() const {
 Object& Object::create_subobject(const Class& type, const std::function<void(Object&)>& initialise) {
     if (type.derives_from<Actor>()) detail::raise("{} is an actor, so World::spawn creates it", type.class_name());
     if (is_engine_managed(type)) detail::raise("only the engine creates a {}", type.class_name());
-    Object& subobject = Lifecycle::create(type, *this);
-    Lifecycle::finish_spawning(subobject, [&] {
+    return Lifecycle::spawn(type, *this, nullptr, [&](Object& subobject) {
         if (initialise) initialise(subobject);
     });
-    return subobject;
 }
 
 void Object::destroy() {
@@ -170,6 +162,12 @@ void Object::move_to(Object& new_outer) {
         detail::raise("cannot move {} to {}: {}", path(), new_outer.path(), fits.error());
 
     Object& previous_outer = *outer();
+    if (auto* actor = cast<Actor>(this)) {
+        if (actor->is_placed()) Lifecycle::unplace(*actor);
+        Lifecycle::move(*actor, new_outer);
+        if (sheaf_state_.record != nullptr) detail::driver_of(*this)->actor_moved(*actor);
+        return Lifecycle::announce_move(*actor, previous_outer);
+    }
     const bool could_replicate = Lifecycle::can_replicate(type(), previous_outer);
     if (!Lifecycle::can_replicate(type(), new_outer)) Lifecycle::stop_replicating(*this);
     Lifecycle::move(*this, new_outer);

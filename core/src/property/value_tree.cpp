@@ -13,14 +13,6 @@
 namespace sheaf::detail {
 namespace {
 
-/// The double that prints as the float does: 0.1, not 0.10000000149.
-double widen_as_printed(float value) {
-    std::array<char, 32> digits{};
-    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
-    std::string_view printed(digits.data(), end);
-    return os::take_real(printed).value_or(value);
-}
-
 /// An arbitrary total order that is the same on every side.
 std::weak_ordering compare_values(const Value& left, const Value& right) {
     if (left.data.index() != right.data.index()) return left.data.index() <=> right.data.index();
@@ -129,6 +121,13 @@ private:
 };
 
 }  // namespace
+
+double widen_as_printed(float value) {
+    std::array<char, 32> digits{};
+    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+    std::string_view printed(digits.data(), end);
+    return os::take_real(printed).value_or(value);
+}
 
 Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNamer name_reference, InnerFormats formats) {
     TreeWriter writer(name_reference, formats);

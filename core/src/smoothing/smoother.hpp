@@ -32,6 +32,7 @@ public:
     void receive(SmoothedState& state, std::uint8_t epoch, StampedInput input);
 
     Smoothing& settings() { return settings_; }
+    const Engine& engine() const { return engine_; }
     ServerClock& clock() { return clock_; }
     /// The time, in ticks, that this side draws, and the time that a player was drawing at their last input.
     double view() const { return settings_.is_interpolating() ? clock_.view() : clock_.newest(); }

@@ -13,7 +13,7 @@
 namespace sheaf {
 
 Seconds Smoothing::view_time() const {
-    return smoother_.clock().interval() * smoother_.view();
+    return smoother_.engine().parts().time_origin + smoother_.clock().interval() * smoother_.view();
 }
 
 void Smoothing::set_max_rewind(Seconds limit) {
@@ -46,6 +46,14 @@ void set_server_tick_interval(Engine& engine, Seconds interval) {
 
 void set_round_trip(Engine& engine, Seconds round_trip) {
     smoother_of(engine).clock().set_round_trip(round_trip);
+}
+
+void set_time_origin(Engine& engine, Seconds origin) {
+    engine.parts().time_origin = origin;
+}
+
+Seconds time_origin(const Engine& engine) {
+    return engine.parts().time_origin;
 }
 
 void hear_server_tick(Engine& engine, std::uint64_t tick) {

@@ -138,8 +138,13 @@ std::vector<const Class*> SubsystemCollection::concrete_classes() const {
 
 Subsystem& SubsystemCollection::create(const Class& type) {
     auto& subsystem = static_cast<Subsystem&>(detail::Lifecycle::create(type, owner()));
-    hold(subsystem);
+    detail::restore_if_waiting(subsystem, [&] { hold(subsystem); });
     return subsystem;
+}
+
+Subsystem& SubsystemCollection::create_automatically(const Class& type) {
+    const detail::OriginScope automatic(owner().engine(), detail::Origin::automatic);
+    return create(type);
 }
 
 void SubsystemCollection::hold(Subsystem& subsystem) {
@@ -208,7 +213,7 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
     }
     if (initialised_ || owner().is_destroying()) return;
     for (const Class* type : classes) {
-        if (wants(*type)) detail::run_callback(*type, "creating it", [&] { create(*type); });
+        if (wants(*type)) detail::run_callback(*type, "creating it", [&] { create_automatically(*type); });
     }
     owner().engine().parts().collection_starting.emit(*this);
     // Sort by the class list, so that the order is the same on a client, where some members arrive by replication.
@@ -222,7 +227,7 @@ void SubsystemCollection::add_from(const Object& package) {
     if (!initialised_) return;
     for (const Class* type : concrete_classes()) {
         if (type->outer() == &package && wants(*type))
-            detail::run_callback(*type, "creating it", [&] { create(*type); });
+            detail::run_callback(*type, "creating it", [&] { create_automatically(*type); });
     }
     for (const Member& member : std::vector(members_.begin(), members_.end())) initialise(*member.instance);
 }
@@ -258,7 +263,10 @@ void SubsystemCollection::initialise(Subsystem& subsystem) {
     subsystem.sheaf_phase_ = detail::SubsystemPhase::initialising;
     initialising_.push_back(&subsystem);
     detail::Lifecycle::advance_init_generation(subsystem);
-    detail::run_callback(subsystem, "on_init", [&] { subsystem.on_init(); });
+    detail::run_callback(subsystem, "on_init", [&] {
+        const detail::OriginScope init(subsystem.engine(), detail::Origin::init);
+        subsystem.on_init();
+    });
     assert(initialising_.back() == &subsystem);
     initialising_.pop_back();
     subsystem.sheaf_phase_ = detail::SubsystemPhase::active;
@@ -297,7 +305,7 @@ Subsystem* SubsystemCollection::require(const Class& type) {
         if (derived != members_.end())
             sibling = derived->instance;
         else if (!type.is_abstract() && wants(type))
-            sibling = &create(type);
+            sibling = &create_automatically(type);
         else
             return nullptr;
     }

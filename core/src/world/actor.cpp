@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 #include "object/class_checks.hpp"
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -58,6 +59,7 @@ void set_visibility_rule(Object& subobject, detail::VisibilityRule rule) {
     const detail::NetView view(subobject);
     if (view.visibility() == rule) return;
     view.set_visibility(rule);
+    if (detail::SaveSession* saves = subobject.engine().parts().saves) saves->tracker.on_state_changed(subobject);
     if (view.record() == nullptr) return;
     detail::check_audience(subobject);
     detail::driver_of(subobject)->visibility_changed(subobject);
@@ -313,6 +315,14 @@ void Actor::sheaf_relations_changed() {
         if (has_changed) stack.insert(stack.end(), own.owned.begin(), own.owned.end());
     }
     if (detail::NetView(*this).has_started()) engine().parts().readiness.note_change(*this);
+    // A constructor may set a group, and has no engine.
+    if (detail::SaveSession* saves = outer() != nullptr ? engine().parts().saves : nullptr) {
+        saves->tracker.on_state_changed(*this);
+        for (Actor* actor : reassigned) {
+            saves->tracker.on_moved(*actor);
+            if (!detail::NetView(*actor).is_spawning()) saves->on_owned(*actor);
+        }
+    }
     // Notify owned actors before their owners.
     for (Actor* actor : reassigned | std::views::reverse) {
         if (!actor->is_playing()) continue;
@@ -332,6 +342,26 @@ std::span<const std::string> detail::ActorAccess::groups(const Actor& actor) {
 const Relevance& detail::ActorAccess::relevance(const Actor& actor) {
     const ActorRelations* own = actor.sheaf_relations_.get();
     return own != nullptr && own->relevance ? *own->relevance : actor.type().info().relevance;
+}
+
+std::span<const std::string> detail::ActorAccess::direct_groups(const Actor& actor) {
+    return actor.sheaf_relations_ ? actor.sheaf_relations_->groups : std::span<const std::string>();
+}
+
+const Relevance* detail::ActorAccess::direct_relevance(const Actor& actor) {
+    return actor.sheaf_relations_ && actor.sheaf_relations_->relevance ? &*actor.sheaf_relations_->relevance : nullptr;
+}
+
+std::span<Actor* const> detail::ActorAccess::owned(const Actor& actor) {
+    return actor.sheaf_relations_ ? actor.sheaf_relations_->owned : std::span<Actor* const>();
+}
+
+void detail::ActorAccess::restore_owner(Actor& actor, const Ref<Actor>& owner) {
+    if (actor.sheaf_parent() != owner.get()) {
+        actor.sheaf_owner_ = Ref(actor.sheaf_parent());
+        actor.set_owner(owner.get());
+    }
+    if (!owner && owner.state() != RefState::null) actor.sheaf_owner_ = owner;
 }
 
 }  // namespace sheaf

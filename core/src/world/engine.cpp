@@ -1,6 +1,7 @@
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
 #include "object/class_checks.hpp"
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -37,7 +38,11 @@ const Object* find_dependent(const Object& object, const Package& package) {
 
 }  // namespace
 
-Engine::Engine(EngineOptions options)
+Engine::Engine(EngineOptions options) : Engine(std::move(options), Unstarted{}) {
+    start();
+}
+
+Engine::Engine(EngineOptions options, Unstarted /*tag*/)
     : options_(std::move(options)), parts_(std::make_unique<detail::EngineParts>(*this)) {
     if (const Result<void> valid = check_key_values(options_.settings, "setting"); !valid)
         throw std::invalid_argument(valid.error());
@@ -52,14 +57,18 @@ Engine::Engine(EngineOptions options)
         // A subsystem's Manager may be in any of those.
         is_loading_first_modules_ = false;
         for (const Package* each : packages()) detail::check_subsystems(*each);
-        detail::Lifecycle::start(*this);
-        if (!options_.is_editor) return;
-        editor_ = static_cast<Editor&>(detail::Lifecycle::create(class_of<Editor>(), *this, "Editor"));
-        detail::Lifecycle::start(*editor_);
+
     } catch (...) {
         shut_down();
         throw;
     }
+}
+
+void Engine::start() {
+    detail::Lifecycle::start(*this);
+    if (!options_.is_editor) return;
+    editor_ = static_cast<Editor&>(detail::Lifecycle::create(class_of<Editor>(), *this, "Editor"));
+    detail::Lifecycle::start(*editor_);
 }
 
 Engine::~Engine() {
@@ -123,7 +132,7 @@ GameInstance* Engine::game() const {
 GameInstance& Engine::start_game() {
     if (!game_) {
         game_ = static_cast<GameInstance&>(detail::Lifecycle::create(class_of<GameInstance>(), *this, "GameInstance"));
-        detail::Lifecycle::start(*game_);
+        parts_->saves != nullptr ? parts_->saves->start_game(*game_) : detail::Lifecycle::start(*game_);
     }
     return *game_;
 }
@@ -169,7 +178,7 @@ void Engine::fail(std::string_view reason) {
 }
 
 Seconds Engine::server_time() const {
-    return net_mode() == NetMode::client ? parts_->smoother.clock().server_time() : time_;
+    return net_mode() == NetMode::client ? parts_->time_origin + parts_->smoother.clock().server_time() : time_;
 }
 
 Smoothing& Engine::smoothing() const {

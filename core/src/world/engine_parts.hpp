@@ -7,6 +7,7 @@
 #include "object/tick_list.hpp"
 #include "object/timer_queue.hpp"
 #include "property/client_writes.hpp"
+#include "save/save_view.hpp"
 #include "smoothing/smoother.hpp"
 #include "world/group_kinds.hpp"
 
@@ -21,6 +22,9 @@
 #include <vector>
 
 namespace sheaf::detail {
+
+class Restorer;
+class SaveSession;
 
 struct PendingDestroy {
     AnchorPtr object;
@@ -59,12 +63,38 @@ struct EngineParts {
     /// Emitted when a collection has created its subsystems and is about to initialise them.
     Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;
+    SaveSession* saves = nullptr;
+    Restorer* restorer = nullptr;      ///< Set while there is a save, and during a reload.
+    Origin origin = Origin::gameplay;  ///< Of what is created now.
+    bool is_reloading = false;
     Connection* caller = nullptr;
+    Seconds time_origin{0};  ///< See `set_time_origin`.
     std::uint64_t last_serial = 0;
     std::uint64_t move_count = 0;
     bool in_tick = false;
     unsigned callback_depth = 0;  ///< How many `CallbackScope`s are open.
 };
+
+/// Gives an origin to what is created while it lives.
+class OriginScope {
+public:
+    OriginScope(const Engine& engine, Origin origin) : current_(engine.parts().origin), outer_(current_) {
+        if (origin != Origin::init || outer_ != Origin::opening) current_ = origin;
+    }
+    OriginScope(const OriginScope&) = delete;
+    OriginScope& operator=(const OriginScope&) = delete;
+    ~OriginScope() { current_ = outer_; }
+
+private:
+    Origin& current_;
+    Origin outer_;
+};
+
+/// For a new inner of a restored object. See `Restorer::restore_if_waiting`.
+void restore_if_waiting(Object& object, FunctionRef<void()> attach);
+
+/// See `SaveTracker::on_written`.
+void note_saved_write(const Object& object, std::size_t property);
 
 inline NetDriver* driver_of(const Object& object) {
     return object.engine().parts().driver;
@@ -84,6 +114,7 @@ inline void mark_property_dirty(Object& object, std::size_t property) {
     const bool must_report = view.dirty_bits() == 0 || view.reports_next_write();
     view.mark_dirty(dirty_bit_of(property));
     if (view.is_at_rest()) smoother_of(object).wake(object);
+    if (SaveView(object).reports_writes()) note_saved_write(object, property);
     if (!must_report || view.record() == nullptr) return;
     view.on_write_reported();
     driver_of(object)->object_changed(object);

@@ -1,7 +1,10 @@
 #include "base/raise.hpp"
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
+#include "world/survivors.hpp"
 
 #include <sheaf/core/content/level_file.hpp>
+#include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
@@ -15,7 +18,7 @@ namespace sheaf {
 
 void GameInstance::travel(LevelDescription level) {
     if (!has_authority()) detail::raise<std::logic_error>("only the authority can travel");
-    check_level(level);
+    detail::check_level(engine(), level);
     destination_ = std::move(level);
 }
 
@@ -27,37 +30,23 @@ Result<void> GameInstance::load_and_travel(std::string_view name_or_file) {
     return {};
 }
 
-void GameInstance::check_level(const LevelDescription& level) const {
-    const auto check_name = [&](std::string_view name) {
-        if (name.empty() || name.size() > max_name_bytes || name.find('/') != std::string_view::npos) {
-            detail::raise("level {}: \"{}\" cannot be a name, which has 1 to {} bytes and no slash", level.name, name,
-                          max_name_bytes);
-        }
-    };
-    check_name(level.name);
-    check_name(level.package);
-    if (const Class* twin = engine().find_class(level.name); twin != nullptr && twin->outer()->name() == level.package)
-        detail::raise("level {}: a class of {} has that name, and so the same path", level.name, level.package);
-    std::set<std::string_view> names;
-    for (const LevelDescription::Placement& placement : level.actors) {
-        check_name(placement.name);
-        if (!names.insert(placement.name).second) {
-            detail::raise("level {}: two actors are named {}", level.name, placement.name);
-        }
-        const Class* type = engine().find_class(placement.class_name);
-        if (type == nullptr || type->is_abstract() || !type->derives_from<Actor>()) {
-            detail::raise("level {}: {}, the class of {}, is not a concrete actor class of a loaded module", level.name,
-                          placement.class_name, placement.name);
-        }
-    }
+World& GameInstance::open_level(const LevelDescription& level) {
+    detail::check_level(engine(), level);
+    detail::Survivors survivors;
+    close_world(EndPlayReason::travel, [&](World& world) {
+        survivors.leave(world);
+        if (detail::SaveSession* saves = engine().parts().saves) saves->on_world_closing(world);
+    });
+    detail::Lifecycle::free_pending_destroy(engine());
+    return begin_world(level, survivors);
 }
 
-World& GameInstance::open_level(const LevelDescription& level) {
+World& GameInstance::begin_world(const LevelDescription& level, detail::Survivors& survivors) {
+    using detail::LevelAccess;
     using detail::Lifecycle;
-    check_level(level);
-    close_world(EndPlayReason::travel);
-    Lifecycle::free_pending_destroy(engine());
-
+    const detail::EngineParts& parts = engine().parts();
+    const detail::Restorer::Window window(parts.restorer);
+    const detail::OriginScope opening(engine(), detail::Origin::opening);
     auto& world = static_cast<World&>(Lifecycle::create(engine().class_of<World>(), *this, "World"));
     world_ = world;
     has_first_view_ = false;
@@ -65,26 +54,39 @@ World& GameInstance::open_level(const LevelDescription& level) {
     const std::runtime_error no_memory((level.file.empty() ? level.name : level.file) +
                                        ": there is not enough memory to build the level");
     try {
-        detail::GameAccess::populate(world, level);
+        LevelAccess::build_main(world, level);
+        if (parts.saves != nullptr) parts.saves->on_world_built(world);
+        const bool is_restored = parts.restorer != nullptr && parts.restorer->expects_world();
+        is_restored ? parts.restorer->restore_world(world) : LevelAccess::replicate(world.level());
+        survivors.arrive(world);
+        // No init may find a placed actor that was destroyed before the save.
+        if (is_restored) Lifecycle::free_pending_destroy(engine());
         Lifecycle::start(world);
         Lifecycle::start(world.level());
+        for (Level* each : world.levels()) {
+            if (each->is_added()) LevelAccess::start_added(*each);
+        }
     } catch (const std::bad_alloc&) {
         throw std::runtime_error(no_memory);
     }
+    survivors.announce();
     detail::run_callback(world, "a handler of its opening", [&] { world_opened.emit(world); });
     for (Connection* connection : connections()) {
-        if (connection->is_local()) detail::GameAccess::enter_world(*this, *connection);
+        if (connection->is_local() && !connection->is_in_world()) detail::GameAccess::enter_world(*this, *connection);
     }
     if (has_authority() && !awaits_local_login_) complete_first_view();
     return world;
 }
 
-void GameInstance::close_world(EndPlayReason reason) {
+void GameInstance::close_world(EndPlayReason reason, detail::FunctionRef<void(World&)> before_end) {
     World* world = world_.get();
     if (world == nullptr) return;
     detail::run_callback(*world, "a handler of its closing", [&] { world_closing.emit(*world); });
+    before_end(*world);
     detail::Lifecycle::mark_pending_destroy(*world, reason);
     detail::Lifecycle::stop(*world, reason);
+    // The players stay in the world that a reload makes again.
+    if (engine().parts().is_reloading) return;
     for (Connection* connection : connections()) detail::GameAccess::leave_world(*connection);
 }
 
@@ -94,7 +96,7 @@ void GameInstance::complete_first_view() {
 }
 
 void GameInstance::sheaf_life_ends(EndPlayReason reason) {
-    close_world(reason);
+    close_world(reason, [](World& /*world*/) {});
     // Stop local players before the game's subsystems, which they may depend on.
     for (LocalPlayer* player : local_players()) detail::Lifecycle::stop(*player, reason);
 }

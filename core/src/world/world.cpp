@@ -1,30 +1,18 @@
 #include "base/raise.hpp"
+#include "save/restorer.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/content/level_file.hpp>
+#include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/world/world.hpp>
 
 #include <algorithm>
+#include <ranges>
+#include <string>
 
 namespace sheaf {
-namespace {
-
-void clear_dirty_bits(Object& object) {
-    detail::NetView(object).take_dirty_bits();
-    detail::for_each_inner(object, clear_dirty_bits);
-}
-
-}  // namespace
-
-Actor* Level::find_placed(std::string_view name) const {
-    const auto entry = placed_.find(name);
-    return entry == placed_.end() ? nullptr : entry->second.get();
-}
-
-Object* Level::sheaf_context_outer() const {
-    return world_.get();
-}
 
 Seconds World::time() const {
     return engine().time() - opened_at_;
@@ -32,13 +20,83 @@ Seconds World::time() const {
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the world, through its level
 Actor& World::spawn(const Class& type, Actor* owner, const std::function<void(Actor&)>& initialise) {
-    if (!type.derives_from<Actor>()) detail::raise("{} is not an actor, so it cannot be spawned", type.class_name());
-    auto& actor = static_cast<Actor&>(detail::Lifecycle::create(type, level()));
-    detail::Lifecycle::finish_spawning(actor, [&] {
-        actor.set_owner(owner);
-        if (initialise) initialise(actor);
-    });
-    return actor;
+    auto* beside = owner != nullptr && !added_.empty() ? cast<Level>(owner->outer()) : nullptr;
+    return (beside != nullptr && detail::LevelAccess::is_listed(*beside) ? *beside : level())
+        .spawn(type, owner, initialise);
+}
+
+std::vector<Level*> World::levels() const {
+    std::vector<Level*> all;
+    if (level_) all.push_back(level_.get());
+    for (const Ref<Level>& each : added_) all.push_back(each.get());
+    return all;
+}
+
+Level* World::find_level(std::string_view name) const {
+    for (Level* each : levels()) {
+        if (each->name() == name) return each;
+    }
+    return nullptr;
+}
+
+Level& World::add_level(std::string_view name_or_file, const LevelOptions& options) {
+    const Result<LevelDescription> description = load_level(engine(), name_or_file);
+    if (!description) throw std::invalid_argument(description.error());
+    return add_level(*description, options);
+}
+
+Level& World::add_level(const LevelDescription& description, const LevelOptions& options) {
+    using detail::LevelAccess;
+    if (!has_authority()) detail::raise<std::logic_error>("only the authority can add a level");
+    if (is_destroying())
+        detail::raise<std::logic_error>("cannot add the level {} to a world that is closing", description.name);
+    const auto is_alike = [&](const Object& each) {
+        const auto& restored = static_cast<const Level&>(each);
+        return restored.source_name() == description.name && restored.group() == options.group &&
+               (options.name.empty() || options.name == restored.name());
+    };
+    const Package* package = engine().find_package(description.package);
+    if (detail::Restorer* restorer = engine().parts().restorer; restorer != nullptr && package != nullptr) {
+        if (auto* claimed = cast<Level>(restorer->claim(*package, engine().class_of<Level>(), is_alike))) {
+            LevelAccess::start_added(*claimed);
+            return *claimed;
+        }
+    }
+
+    LevelOptions named = options;
+    // A level that has been removed in this tick still has its path.
+    const auto is_taken = [&] {
+        return find_level(named.name) != nullptr || (package != nullptr && package->find_inner(named.name) != nullptr);
+    };
+    if (named.name.empty()) named.name = description.name;
+    for (int copy = 2; options.name.empty() && is_taken(); ++copy)
+        named.name = description.name + "_" + std::to_string(copy);
+    Level& added = LevelAccess::build_added(*this, description, named);
+    LevelAccess::replicate(added);
+    LevelAccess::start_added(added);
+    return added;
+}
+
+void World::remove_level(Level& level) {
+    if (!has_authority()) detail::raise<std::logic_error>("only the authority can remove a level");
+    if (!level.is_added() || level.world() != this)
+        detail::raise("{} is not an added level of this world", level.path());
+    detail::LevelAccess::remove_added(level, EndPlayReason::travel);
+}
+
+std::vector<Object*> World::find_actors(const detail::ClassKey& key, bool first_only) const {
+    std::vector<Object*> found;
+    for (const Level* each : levels()) {
+        for (Object* inner = detail::Lifecycle::first_inner(*each); inner != nullptr;
+             inner = detail::Lifecycle::next_sibling(*inner)) {
+            if (!inner->type().derives_from(key) || detail::Lifecycle::is_unlisted(*inner)) continue;
+            found.push_back(inner);
+            if (first_only) break;
+        }
+    }
+    if (!added_.empty())
+        std::ranges::sort(found, {}, [](const Object* each) { return detail::Lifecycle::serial(*each); });
+    return found;
 }
 
 void World::send_together(const std::vector<const Object*>& objects) const {
@@ -48,32 +106,13 @@ void World::send_together(const std::vector<const Object*>& objects) const {
     if (detail::NetDriver* driver = detail::driver_of(*this)) driver->send_together(objects);
 }
 
-void World::populate(const LevelDescription& description) {
-    using detail::Lifecycle;
-    opened_at_ = engine().time();
-    Package& package = engine().parts().classes.add(description.package, {});
-    level_ = static_cast<Level&>(Lifecycle::create(engine().class_of<Level>(), package, description.name));
-    level_->world_ = this;
-    level_->checksum_ = description.checksum;
-
-    for (const LevelDescription::Placement& placement : description.actors) {
-        const Class& type = *engine().find_class(placement.class_name);
-        if (!type.can_exist_here()) continue;
-        level_->placed_[placement.name] = static_cast<Actor&>(Lifecycle::create(type, *level_, placement.name));
-    }
-    clear_dirty_bits(*level_);
-    for (const LevelDescription::Placement& placement : description.actors) {
-        Actor* actor = level_->find_placed(placement.name);
-        if (actor != nullptr && placement.configure) placement.configure(*actor);
-    }
-    // Replicate only now. Clients load the same file, so its values are the baseline and need not be sent.
-    detail::for_each_inner(*level_, Lifecycle::replicate);
-}
-
 void World::sheaf_life_ends(EndPlayReason reason) {
-    if (!level_) return;
-    detail::Lifecycle::mark_pending_destroy(*level_, reason);
-    detail::Lifecycle::stop(*level_, reason);
+    const std::vector<Level*> all = levels();
+    for (Level* each : all | std::views::reverse) {
+        if (each->is_added()) detail::LevelAccess::remove_added(*each, reason);
+        detail::Lifecycle::mark_pending_destroy(*each, reason);
+    }
+    for (Level* each : all | std::views::reverse) detail::Lifecycle::stop(*each, reason);
 }
 
 }  // namespace sheaf

@@ -1,8 +1,12 @@
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
+#include "world/survivors.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/engine.hpp>
+
+#include <algorithm>
 
 namespace sheaf::detail {
 
@@ -36,6 +40,12 @@ void ActorAccess::tell_subobject_destroyed(Actor& actor, Object& subobject) {
 }
 
 void GameAccess::request_login(GameInstance& game, LoginRequest& request) {
+    if (SaveSession* saves = game.engine().parts().saves) {
+        if (const Result<void> loaded = saves->prepare_login(request); !loaded) {
+            request.refusal = loaded.error();
+            return;
+        }
+    }
     const std::uint64_t exceptions = game.engine().exception_count();
     run_callback(game, "a handler of a login request", [&] { game.login_requested.emit(request); });
     // Fail closed: a handler that threw may have been about to refuse.
@@ -59,6 +69,10 @@ Connection& GameAccess::create_connection(GameInstance& game, std::string_view p
 
 void GameAccess::announce_login(GameInstance& game, Connection& connection) {
     connection.in_world_ = true;
+    SaveSession* saves = game.engine().parts().saves;
+    const Restorer::Window window(game.engine().parts().restorer);
+    const OriginScope login(game.engine(), Origin::setup);
+    if (saves != nullptr) saves->on_logged_in(connection);
     run_callback(connection, "a handler of its login", [&] { game.logged_in.emit(connection); });
     enter_world(game, connection);
     if (connection.is_local() && std::exchange(game.awaits_local_login_, false)) game.complete_first_view();
@@ -67,6 +81,7 @@ void GameAccess::announce_login(GameInstance& game, Connection& connection) {
 void GameAccess::enter_world(GameInstance& game, Connection& connection) {
     connection.in_world_ = true;
     run_callback(connection, "a handler of its entering", [&] { game.entered_world.emit(connection); });
+    if (SaveSession* saves = game.engine().parts().saves) saves->recall_actors(connection);
 }
 
 void GameAccess::set_away(GameInstance& game, Connection& connection, bool is_away) {
@@ -77,7 +92,31 @@ void GameAccess::set_away(GameInstance& game, Connection& connection, bool is_aw
 void GameAccess::log_out(GameInstance& game, Connection& connection) {
     if (connection.is_destroying()) return;
     Lifecycle::mark_pending_destroy(connection, EndPlayReason::destroyed);
-    run_callback(connection, "a handler of its logout", [&] { game.logging_out.emit(connection); });
+    const auto tell_game = [&] {
+        run_callback(connection, "a handler of its logout", [&] { game.logging_out.emit(connection); });
+    };
+    SaveSession* saves = game.engine().parts().saves;
+    saves != nullptr ? saves->log_out(connection, tell_game) : tell_game();
+}
+
+std::vector<Actor*> GameAccess::actors_owned_by(const Connection& connection) {
+    std::vector<Actor*> actors;
+    for (const Ref<Actor>& each : connection.owned_) {
+        if (each && ActorAccess::direct_connection(*each) == &connection) actors.push_back(each.get());
+    }
+    for (std::size_t index = 0; index < actors.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows meanwhile
+        for (Actor* owned : ActorAccess::owned(*actors[index])) {
+            if (ActorAccess::direct_connection(*owned) == nullptr) actors.push_back(owned);
+        }
+    }
+    std::ranges::sort(actors, {}, [](const Actor* each) { return Lifecycle::serial(*each); });
+    actors.erase(std::ranges::unique(actors).begin(), actors.end());
+    return actors;
+}
+
+void GameAccess::begin_world(GameInstance& game, const LevelDescription& level) {
+    Survivors none;
+    game.begin_world(level, none);
 }
 
 void GameAccess::set_reconnecting(GameInstance& game, bool is_reconnecting) {

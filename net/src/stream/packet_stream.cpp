@@ -69,6 +69,10 @@ void PacketStream::prefetch_in_flight() const {
     state_->sent.prefetch_in_flight();
 }
 
+PacketNumber PacketStream::next_number() const {
+    return state_->next;
+}
+
 std::size_t PacketStream::header_bits() const {
     AckBlock acks;
     state_->received.choose_acks(acks);

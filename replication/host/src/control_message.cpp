@@ -17,6 +17,8 @@ constexpr std::size_t max_player_name_bytes = 64;
 constexpr std::size_t max_message_text_bytes = 1024;
 constexpr std::size_t max_synced_features = 4096;
 constexpr std::size_t max_synced_tables = 4096;
+constexpr std::size_t max_synced_modules = 4096;
+constexpr std::size_t max_synced_levels = std::size_t{1} << 16U;
 /// For the count of login options and for each text. It is above their limits, which the server checks afterwards.
 constexpr std::size_t max_readable_login_size = 2 * max_key_value_bytes;
 constexpr std::size_t max_schema_entries = std::size_t{1} << 18U;
@@ -106,6 +108,7 @@ void serialise(auto& io, Goodbye& goodbye) {
 void serialise(auto& io, Welcome& welcome) {
     io.number(welcome.connection_id);
     io.real(welcome.tick_rate);
+    io.real(welcome.time_origin);
 }
 
 void serialise(auto& io, Schema& schema) {
@@ -119,6 +122,15 @@ void serialise(auto& io, Schema& schema) {
             io.text(field.definition, max_message_text_bytes);
         });
     });
+}
+
+void serialise(auto& io, AddedLevels& levels) {
+    io.list(levels.loaded, max_synced_levels, [&](AddedLevel& level) {
+        io.number(level.guid.value);
+        for (std::string* name : {&level.name, &level.source, &level.package}) io.text(*name, max_name_bytes);
+        io.number(level.checksum);
+    });
+    io.list(levels.removed, max_synced_levels, [&](NetGuid& level) { io.number(level.value); });
 }
 
 void serialise(auto& io, Sync& sync) {
@@ -140,6 +152,16 @@ void serialise(auto& io, Sync& sync) {
         io.number(table.checksum);
         io.number(table.number);
     });
+    serialise(io, sync.added_levels);
+    io.number(sync.epoch);
+    io.list(sync.reloaded, max_synced_modules, [&](ReloadedModule& module) {
+        io.text(module.name, max_name_bytes);
+        io.number(module.build);
+        io.number(module.reloaded_in);
+        io.number(module.changed_in);
+    });
+    io.number(sync.restart.first_packet);
+    io.number(sync.restart.first_call);
     bool has_schema = sync.schema.has_value();
     io.flag(has_schema);
     if (has_schema) serialise(io, sync.schema ? *sync.schema : sync.schema.emplace());
@@ -147,6 +169,7 @@ void serialise(auto& io, Sync& sync) {
 
 void serialise(auto& io, SyncReply& reply) {
     io.number(reply.number);
+    io.number(reply.first_packet);
 }
 
 void serialise(auto& /*io*/, Joined& /*joined*/) {}

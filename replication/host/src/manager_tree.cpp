@@ -1,9 +1,9 @@
+#include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 #include <sheaf/host/manager_tree.hpp>
 
 #include <fmt/format.h>
-#include <sheaf/core/detail/net_view.hpp>
 
 namespace sheaf::detail {
 namespace {
@@ -48,7 +48,9 @@ void add_tree_branch(std::string& tree, std::size_t depth, const Object& object)
         const bool is_listed = subsystem != nullptr && subsystem->is_initialised();
         if (!is_listed && !inner->is_a<Connection>()) add_tree_branch(tree, depth + 1, *inner);
     }
-    if (const auto* world = cast<World>(&object)) add_tree_branch(tree, depth + 1, world->level());
+    if (const auto* world = cast<World>(&object)) {
+        for (const Level* level : world->levels()) add_tree_branch(tree, depth + 1, *level);
+    }
 }
 
 }  // namespace

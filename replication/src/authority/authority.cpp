@@ -42,12 +42,44 @@ WorldGuids Authority::world_guids() {
 void Authority::enter_world(Connection& connection, std::uint32_t world) {
     ClientConnection& client = parts_->client(connection);
     Pipeline& pipeline = parts_->pipeline;
-    client.baselines.forget_exports_if([&](NetGuid guid) { return pipeline.package_map.find_export(guid) == nullptr; });
+    pipeline.forget_expired_exports(client);
     pipeline.interest.enter_world(client, world);
 }
 
 std::optional<std::uint32_t> Authority::world_to_load(const Connection& connection) const {
     return parts_->pipeline.interest.world_to_load(parts_->client(connection));
+}
+
+bool Authority::has_level_changes(const Connection& connection) {
+    return parts_->pipeline.interest.levels().has_changes(parts_->client(connection));
+}
+
+AddedLevels Authority::begin_level_changes(Connection& connection, std::uint32_t world) {
+    return parts_->pipeline.interest.levels().begin_changes(parts_->client(connection), world);
+}
+
+void Authority::finish_level_changes(Connection& connection) {
+    ClientConnection& client = parts_->client(connection);
+    parts_->pipeline.forget_expired_exports(client);
+    parts_->pipeline.interest.enter_levels(client);
+}
+
+void Authority::restart() {
+    Engine& engine = parts_->pipeline.engine;
+    const AuthorityOptions options = parts_->pipeline.options;
+    Pipeline::Legacy legacy = parts_->pipeline.take_legacy();
+    // An engine has one driver at a time.
+    parts_.reset();
+    parts_ = std::make_unique<Parts>(engine, options);
+    parts_->pipeline.inherit(std::move(legacy));
+}
+
+RestartPoint Authority::restart_point(const Connection& connection) const {
+    return parts_->pipeline.call_receiver.restart_point(parts_->client(connection));
+}
+
+void Authority::accept_calls_from(Connection& connection, std::uint64_t first_packet) {
+    parts_->pipeline.call_receiver.accept_from(parts_->client(connection), first_packet);
 }
 
 void Authority::set_paused(Connection& connection, bool paused) {

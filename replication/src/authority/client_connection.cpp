@@ -65,15 +65,35 @@ void ClientConnection::free_channel(ChannelSlot channel) {
     // Its slot may stay in the schedule, where the next channel in that slot inherits the place.
     baselines.reset(channel);
     queues.erase(channel);
-    channels.free(channel, [this](ChannelSlot released) { mark_pending(released); });
+    channels.free(channel, [this](ChannelSlot released) { release(released); });
 }
 
 void ClientConnection::enter_world(WorldNumber world) {
-    channels.enter_world(world, [this](ChannelSlot released) { mark_pending(released); });
+    channels.enter_world(world, [this](ChannelSlot released) { release(released); });
+}
+
+std::set<NetGuid> ClientConnection::enter_levels() {
+    return channels.enter_levels([this](ChannelSlot released) { release(released); });
+}
+
+void ClientConnection::release(ChannelSlot channel) {
+    // One that was held in mid-life has changes that did not go out at once.
+    if (baselines[channel].was_sent) baselines.note_gap();
+    mark_pending(channel);
+}
+
+void ClientConnection::follow_actor(ChannelSlot channel) {
+    if (channels.home(channel) == present_home(channels.actor(channel))) return;
+    mark_pending(channel);
+    // A held part of a joint would keep the others from ever arriving.
+    if (queues.find_bunch(channel) != nullptr) finish_reliable_bunch(channel);
+    channels.follow_actor(channel, was_sent(channel));
 }
 
 void ClientConnection::try_to_share(ChannelSlot channel) {
-    if (baselines.is_shared(channel) || channels[channel].is_closing() || schedule.is_pending(channel)) return;
+    if (baselines.is_shared(channel) || channels[channel].is_closing() || channels[channel].is_held ||
+        schedule.is_pending(channel))
+        return;
     const ActorRecord& actor = channels.actor(channel);
     if (!ties.empty() && ties.find(actor) != nullptr) return;
     const ChannelQueue* queue = queues.find(channel);

@@ -58,6 +58,10 @@ public:
     void free_channel(ChannelSlot channel);
     /// The client has loaded that world, so its channels are no longer held.
     void enter_world(WorldNumber world);
+    /// The same for added levels. Gives those that are new to it.
+    std::set<NetGuid> enter_levels();
+    /// The channel's actor may be in another level by now. It is then held until the client has loaded that.
+    void follow_actor(ChannelSlot channel);
 
     /// Call it right after a send. The channel joins the shared baseline if it has nothing of its own to send.
     void try_to_share(ChannelSlot channel);
@@ -125,6 +129,7 @@ private:
     void leave_shared_baseline(ChannelSlot channel);
     void queue_multicasts(ChannelSlot channel);
     void dissolve(const Joint& joint);
+    void release(ChannelSlot channel);
 
     RecentMulticasts& multicasts_;
     std::optional<std::string> fault_;

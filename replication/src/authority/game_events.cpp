@@ -44,6 +44,20 @@ void GameEvents::object_moved(Object& subobject) {
     pipeline_.ties.add({left.actor, arrived.actor});
 }
 
+void GameEvents::actor_moved(Actor& actor) {
+    const ActorRecord& record = *record_of(actor)->actor;
+    pipeline_.records.move_actor(record);
+    pipeline_.interest.on_actor_changed(record);
+    pipeline_.ties.note_change(record);
+}
+
+void GameEvents::level_added(Level& level) {
+    // A client takes any static GUID below its main level's for one of an earlier world.
+    pipeline_.world_guids();
+    pipeline_.package_map.assign(level);
+    pipeline_.interest.levels().add(level);
+}
+
 void GameEvents::send_together(std::span<const Object* const> objects) {
     std::vector<const ActorRecord*> actors;
     for (const Object* object : objects) {
@@ -93,7 +107,10 @@ void GameEvents::object_released(Object& object) {
     }
     pipeline_.package_map.release(object);
     records.mark_dead(object.net_guid());
-    if (object.is_a<Level>()) {
+    if (const auto* level = cast<Level>(&object); level != nullptr && level->is_added()) {
+        pipeline_.interest.remove_level(level->net_guid());
+        pipeline_.package_map.expire_inside(level->net_guid());
+    } else if (level != nullptr) {
         records.close_world();
         pipeline_.interest.close_world();
         pipeline_.package_map.expire_released();

@@ -8,6 +8,9 @@
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
+#include <cassert>
+#include <utility>
+
 namespace sheaf::detail {
 
 void Pipeline::add_connection(Connection& player, std::size_t max_packet_bytes) {
@@ -35,6 +38,37 @@ WorldGuids Pipeline::world_guids() {
     if (world == nullptr) return {};
     const NetGuid level = package_map.assign(world->level());
     return {package_map.assign(*world), level, records.first_guid_of_world()};
+}
+
+void Pipeline::forget_expired_exports(ClientConnection& client) const {
+    client.baselines.forget_exports_if([&](NetGuid guid) { return package_map.find_export(guid) == nullptr; });
+}
+
+Pipeline::Legacy Pipeline::take_legacy() {
+    assert(records.objects().empty());
+    package_map.expire_released();
+    package_map.forget_expired();
+    Legacy legacy{std::move(package_map), counters, tick, records.current_world()};
+    for (ClientConnection* client : connections.all()) {
+        legacy.clients.push_back({&client->player, client->max_packet_bytes, std::move(client->stream),
+                                  client->refusals, call_receiver.next_call(*client), client->fault()});
+    }
+    return legacy;
+}
+
+void Pipeline::inherit(Legacy legacy) {
+    package_map = std::move(legacy.package_map);
+    counters = legacy.counters;
+    tick = legacy.tick;
+    records.start_at_world(legacy.world);
+    for (Legacy::Client& each : legacy.clients) {
+        add_connection(*each.player, each.max_packet_bytes);
+        ClientConnection& client = connections.at(*each.player);
+        client.stream = std::move(each.stream);
+        client.refusals = each.refusals;
+        if (each.fault) client.fail(*each.fault);
+        call_receiver.restart(client, each.first_call);
+    }
 }
 
 void Pipeline::commit(NetTime now) {

@@ -31,6 +31,27 @@ public:
     void add_connection(Connection& player, std::size_t max_packet_bytes);
     void remove_connection(ClientConnection& client);
     WorldGuids world_guids();
+    void forget_expired_exports(ClientConnection& client) const;
+
+    /// What goes on through `Authority::restart`.
+    struct Legacy {
+        struct Client {
+            Connection* player = nullptr;
+            std::size_t max_packet_bytes = 0;
+            PacketStream stream;
+            RefusalLog refusals;
+            std::uint64_t first_call = 0;
+            std::optional<std::string> fault;
+        };
+
+        PackageMap package_map;
+        WorkCounters counters;
+        std::uint64_t tick = 0;
+        WorldNumber world = 0;
+        std::vector<Client> clients{};
+    };
+    [[nodiscard]] Legacy take_legacy();
+    void inherit(Legacy legacy);
 
     /// The acks of stage 1, then stages 2 and 3, then the reliable bunches that cannot wait for `send`.
     void commit(NetTime now);

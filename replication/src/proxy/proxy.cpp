@@ -2,6 +2,7 @@
 #include "reliable/connection_stats.hpp"
 #include "reliable/refusal_log.hpp"
 
+#include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/detail/requests.hpp>
@@ -52,6 +53,7 @@ public:
     }
     void object_released(Object& object) override {
         writer.forget(object);
+        if (object.net_guid().is_static()) writer.forget_level_values(object);
         guids.unbind(object);
     }
 
@@ -97,6 +99,9 @@ public:
     std::optional<WorldGuids> expected_world;
     WorldGuids world_guids;
     bool has_left = false;
+    bool has_had_bunches = false;
+    RestartPoint restart;
+    std::vector<CallSender::NamedCall> unrun_calls;
     std::optional<std::string> fault;
 
 private:
@@ -112,7 +117,7 @@ Proxy::~Proxy() = default;
 void Proxy::expect_world(const WorldGuids& guids) {
     // A client that has had no packet must not forget old GUIDs, since it has yet to get the objects that outlive
     // worlds.
-    if (driver_->stream.stats().packets_received > 0) driver_->guids.forget_worlds_before(guids, driver_->world_guids);
+    if (driver_->has_had_bunches) driver_->guids.forget_worlds_before(guids, driver_->world_guids);
     driver_->writer.forget_level_values();
     driver_->expected_world = guids;
 }
@@ -123,20 +128,70 @@ void Proxy::enter_world() {
     driver_->check(driver_->callbacks.run());
 }
 
+Result<void> Proxy::add_level(const AddedLevel& level, const LevelDescription& description) try {
+    if (!level.guid.is_static() || driver_->guids.find(level.guid) != nullptr)
+        return Error{"its GUID is not a level's"};
+    Level& built =
+        LevelAccess::build_added(*driver_->engine.game()->current_world(), description, {.name = level.name});
+    driver_->guids.bind(level.guid, built);
+    LevelAccess::replicate(built);
+    driver_->guids.retry_exports();
+    LevelAccess::start_added(built);
+    return {};
+} catch (const std::invalid_argument& error) {
+    return Error{error.what()};
+}
+
+void Proxy::remove_level(Level& level, bool is_gone) {
+    if (!is_gone) driver_->guids.expect_return_of_all(level);
+    driver_->writer.forget_level_values(level);
+    LevelAccess::remove_added(level, is_gone ? EndPlayReason::travel : EndPlayReason::irrelevant);
+}
+
+void Proxy::forget_levels(const std::vector<NetGuid>& removed) {
+    if (!removed.empty()) driver_->guids.forget_levels({removed.begin(), removed.end()});
+}
+
+void Proxy::begin_restart(const RestartPoint& point) {
+    driver_->restart = point;
+    driver_->unrun_calls = driver_->sender.name_calls_from(point.first_call, driver_->engine);
+    driver_->has_left = true;
+    Requests& requests = requests_of(driver_->engine);
+    requests.fail_all(refusal_of_request("the server has reloaded its code"));
+    requests.deliver(driver_->engine);
+}
+
+std::uint64_t Proxy::finish_restart(ProxyObserver* observer) {
+    Engine& engine = driver_->engine;
+    ProxyOptions options = driver_->options;
+    options.observer = observer;
+    PacketStream stream = std::move(driver_->stream);
+    const RestartPoint point = driver_->restart;
+    const std::vector<CallSender::NamedCall> calls = std::move(driver_->unrun_calls);
+    // An engine has one driver at a time.
+    driver_.reset();
+    driver_ = std::make_unique<Driver>(engine, options);
+    driver_->stream = std::move(stream);
+    driver_->restart = point;
+    driver_->sender.restart(point.first_call, calls, engine);
+    return driver_->stream.next_number();
+}
+
 void Proxy::receive(std::span<const std::uint8_t> packet, NetTime now) {
     Driver& driver = *driver_;
     if (driver.fault) return;
     BitReader in(packet);
     const std::optional<PacketNumber> number = driver.stream.read_header(in, now);
-    const bool has_bunches = number && in.read_bool();
+    const bool has_bunches = number && in.read_bool() && *number >= driver.restart.first_packet;
     if (in.failed()) return driver.check<void>(Error{"it sent a malformed packet"});
     if (!number) return;
     if (!has_bunches) {
         driver.observer.on_packet_received({*number, packet.size()});
-        return driver.stream.accept(*number, false);
+        return driver.stream.accept(*number, *number < driver.restart.first_packet);
     }
 
     // Read and apply every bunch, and only then notify.
+    driver.has_had_bunches = true;
     const BitView payload = in.read_view(in.remaining());
     const Result<ChannelReceiver::Outcome> outcome = driver.receiver.receive(payload, *number);
     driver.observer.on_packet_received({*number, packet.size(), payload});

@@ -31,6 +31,8 @@ public:
     void resolve(const std::vector<DeliveryStatus>& statuses, const Visit& visit) {
         auto status = statuses.begin();
         std::erase_if(in_flight_, [&](Entry& entry) {
+            // A stream that has outlived a restart reports packets that have no record here.
+            while (status != statuses.end() && status->number < entry.first) ++status;
             if (status == statuses.end() || status->number != entry.first) return false;
             visit(*status++, entry.second);
             entry.second.clear();

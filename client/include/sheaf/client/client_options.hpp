@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/key_values.hpp>
 #include <sheaf/core/base/log.hpp>
+#include <sheaf/core/base/result.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/world/level.hpp>
 #include <sheaf/net/keys.hpp>
@@ -11,8 +12,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sheaf {
@@ -71,6 +74,8 @@ struct ClientOptions {
     bool strict = false;
     /// For the server's `LoginRequest::options` and `Connection::login_options`. `check_key_values` has their limits.
     KeyValues login{};
+    /// Gives the new build of a module that the server has reloaded. Empty means that its file is read again.
+    std::function<Result<ModuleDefinition>(std::string_view name)> find_rebuilt_module{};
 };
 
 }  // namespace sheaf

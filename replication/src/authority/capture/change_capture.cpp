@@ -183,14 +183,15 @@ void ChangeCapture::remove_element(ObjectRecord& record, std::size_t index, std:
     note_change(record, index);
 }
 
-void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionRef<void(ActorRecord&)> changed) {
+void ChangeCapture::replace_references(std::span<const NetGuid> targets, NetGuid replacement,
+                                       FunctionRef<void(ActorRecord&)> changed) {
     for (const auto& [holder, index, id] : referrers_.referrers_of(targets)) {
         auto& record = static_cast<ObjectRecord&>(*holder);
         if (record.layout->properties[index].is_container()) {
             ContainerCopy& copy = record.values.container((*record.layout)[index]);
             const ElementCopy& element = copy.elements.at(id);
             const Notifications::EditScope edit(notifications_, record.layout->properties[index], copy);
-            set_element(record, index, {id, element.order}, element.value.with_targets_replaced(targets, gone_guid));
+            set_element(record, index, {id, element.order}, element.value.with_targets_replaced(targets, replacement));
             trim_edits(copy);
         } else {
             const FieldPlan& plan = (*record.layout)[index];
@@ -198,7 +199,7 @@ void ChangeCapture::clear_references(std::span<const NetGuid> targets, FunctionR
             if (plan.kind == FieldKind::structure)
                 std::ranges::transform(record.values.structure(plan).members, std::back_inserter(members),
                                        &StructCopy::Member::size);
-            set_blob(record, index, record.values.blob(plan).with_targets_replaced(targets, gone_guid), members);
+            set_blob(record, index, record.values.blob(plan).with_targets_replaced(targets, replacement), members);
         }
         changed(*record.actor);
     }

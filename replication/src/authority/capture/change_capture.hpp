@@ -30,8 +30,10 @@ public:
     /// For a record whose values were copied from another.
     void remember(ObjectRecord& record) { referrers_.add_all(record); }
 
-    /// Turns each reference to the sorted `targets` into a gone one, and calls `changed` for each actor that held one.
-    void clear_references(std::span<const NetGuid> targets, FunctionRef<void(ActorRecord&)> changed);
+    /// Turns each reference to the sorted `targets` into `replacement`, and calls `changed` for each actor that held
+    /// one.
+    void replace_references(std::span<const NetGuid> targets, NetGuid replacement,
+                            FunctionRef<void(ActorRecord&)> changed);
     const ReferrerIndex& referrers() const { return referrers_; }
 
 private:

@@ -16,11 +16,12 @@ bool can_be_on_a_client(const Object& object) {
 }  // namespace
 
 NetGuid PackageMap::assign(const Object& object) {
-    if (object.net_guid()) return object.net_guid();
+    if (object.net_guid() && objects_.contains(object.net_guid().value)) return object.net_guid();
     if (object.outer() != nullptr) assign(*object.outer());
 
     const bool by_path = is_static(object);
-    const NetGuid guid = NetGuid::make(++last_index_[by_path ? 1 : 0], by_path);
+    // A reload gives an object the GUID of the one that it replaces.
+    const NetGuid guid = object.net_guid() ? object.net_guid() : NetGuid::make(++last_index_[by_path ? 1 : 0], by_path);
     NetView(object).set_guid(guid);
     objects_[guid.value] = const_cast<Object*>(&object);
     if (by_path) exports_[guid.value] = describe(object);
@@ -30,7 +31,8 @@ NetGuid PackageMap::assign(const Object& object) {
 NetGuid PackageMap::guid_for_reference(const AnchorPtr& target) {
     const Object* object = target.object();
     if (object == nullptr) return {};
-    if (!object->net_guid() && is_static(*object) && can_be_on_a_client(*object)) assign(*object);
+    if (object->net_guid() ? object->net_guid().is_static() : is_static(*object) && can_be_on_a_client(*object))
+        assign(*object);
     if (object->net_guid().is_static()) referenced_.push_back(object->net_guid());
     return object->net_guid();
 }
@@ -49,6 +51,14 @@ void PackageMap::release(const Object& object) {
 void PackageMap::expire_released() {
     for (const auto& [guid, entry] : exports_) {
         if (!objects_.contains(guid)) expired_.push_back(guid);
+    }
+}
+
+void PackageMap::expire_inside(NetGuid level) {
+    for (const auto& [guid, entry] : exports_) {
+        const Export* around = &entry;
+        while (around != nullptr && around->guid != level) around = find_export(around->outer);
+        if (around != nullptr) expired_.push_back(guid);
     }
 }
 

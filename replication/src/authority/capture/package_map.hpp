@@ -26,6 +26,8 @@ public:
     void release(const Object& object);
     /// Call it when a world closes. The next `forget_expired` drops the names that were released up to now.
     void expire_released();
+    /// The same for one added level, as it is released.
+    void expire_inside(NetGuid level);
     void forget_expired();
 
     /// Null if no live object has that GUID.

@@ -1,10 +1,10 @@
 #include "authority/capture/record_table.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/core/subsystem/subsystem.hpp>
-#include <sheaf/replication/limits.hpp>
-
 #include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/core/subsystem/subsystem.hpp>
+#include <sheaf/core/world/level.hpp>
+#include <sheaf/replication/limits.hpp>
 
 #include <algorithm>
 #include <cassert>
@@ -47,7 +47,7 @@ void prune_tombstones(ActorRecord& actor, RecordTable::OldestBaseline oldest_bas
     std::erase_if(actor.inner->tombstones, [&](const Tombstone& each) {
         const bool is_in_bounds = left-- <= limits::subobjects;
         if (each.name || (each.removed_at > acked && is_in_bounds)) return false;
-        actor.tombstones_forgotten_through = each.removed_at;
+        actor.needs_open_before = std::max(actor.needs_open_before, each.removed_at);
         return true;
     });
     prune_at = 2 * actor.tombstones().size();
@@ -131,14 +131,29 @@ ActorRecord& RecordTable::create_actor_record(Object& object) {
     free_ids_.pop_back();
 
     actor.actor = &actor;
-    actor.outer_guid = object.outer()->net_guid();
     actor.is_actor = object.is_a<Actor>();
-    actor.world = object.world() != nullptr ? current_world_ : 0;
+    set_outer(actor, object);
+    actor.survives_travel = object.type().info().survives_travel;
     actor.has_update_rate = object.type().info().update_interval != NetTime(0);
     actor.is_untouched = object.net_guid().is_static();
     actor.needs_interest = true;
     if (actor.is_untouched) actor.version_for.fill(actor.version = level_version);
     return actor;
+}
+
+void RecordTable::set_outer(ActorRecord& actor, const Object& object) const {
+    actor.outer_guid = object.outer()->net_guid();
+    actor.is_in_added_level = actor.is_actor && static_cast<const Level*>(object.outer())->is_added();
+    actor.world = object.world() != nullptr ? current_world_ : 0;
+}
+
+void RecordTable::move_actor(const ActorRecord& moved) {
+    ActorRecord& actor = writable(moved);
+    package_map_.assign(*actor.object->outer());
+    set_outer(actor, *actor.object);
+    actor.needs_open_before = capture_.next_version();
+    actor.changed_for = all_audiences;
+    request_interest(actor);
 }
 
 const ObjectRecord& RecordTable::add(Object& object) {
@@ -339,7 +354,10 @@ void RecordTable::erase(const ActorRecord& actor) {
 void RecordTable::capture(Notifications* local) {
     capture_.set_notifications(local);
     std::ranges::sort(dead_);
-    capture_.clear_references(dead_, [&](ActorRecord& referrer) { add_to_change_set(referrer); });
+    const auto note_referrer = [&](ActorRecord& referrer) { add_to_change_set(referrer); };
+    for (const auto& [previous, next] : std::exchange(replaced_, {}))
+        capture_.replace_references(std::span(&previous, 1), next, note_referrer);
+    capture_.replace_references(dead_, gone_guid, note_referrer);
     dead_.clear();
 
     // What the game writes meanwhile, in a serialize function, is listed for the next capture.

@@ -59,6 +59,11 @@ public:
     }
     /// The next `capture` turns references to it into gone ones.
     void mark_dead(NetGuid guid) { dead_.push_back(guid); }
+    /// The same for an object that lives on under another GUID.
+    void replace_guid(NetGuid previous, NetGuid next) { replaced_.emplace_back(previous, next); }
+    /// The actor is in another level.
+    void move_actor(const ActorRecord& moved);
+    void start_at_world(WorldNumber world) { current_world_ = world; }
     void close_world();
     /// A multicast travels with the actor's next version.
     void note_multicast(const ActorRecord& actor) {
@@ -103,6 +108,7 @@ private:
 
     ObjectRecord& create_subobject_record(Object& object, ObjectRecord& outer);
     ActorRecord& create_actor_record(Object& object);
+    void set_outer(ActorRecord& actor, const Object& object) const;
     void mark_removed(ObjectRecord& record) const;
     void replace_moved(ObjectRecord& old, bool has_ended);
     /// A client that gets a moved object anew makes its default subobjects, and must still hear which are gone.
@@ -132,6 +138,7 @@ private:
     std::vector<const Class*> new_classes_;
     std::vector<Change> change_set_;
     std::vector<NetGuid> dead_;
+    std::vector<std::pair<NetGuid, NetGuid>> replaced_;
     bool is_sealed_ = false;  ///< The change set has its version, and its commit has yet to end.
     WorldNumber current_world_ = 1;
     NetGuid first_guid_of_world_;

@@ -126,7 +126,9 @@ struct SHEAF_REPLICATION_API ActorRecord : ObjectRecord {
     std::uint32_t change_index = 0;  ///< Its place in the change set, if it is in that.
     /// The last version that changed anything for each audience.
     std::array<Version, audience_count> version_for{};
-    Version tombstones_forgotten_through = 0;
+    /// A client with an older baseline is sent a whole open again: tombstones were dropped, or the actor changed
+    /// levels.
+    Version needs_open_before = 0;
     Version visibility_changed_at = 0;
     Version last_removal = 0;  ///< Of a subobject.
 
@@ -136,6 +138,8 @@ struct SHEAF_REPLICATION_API ActorRecord : ObjectRecord {
     bool is_actor : 1 = false;
     bool has_conditions : 1 = false;
     bool has_update_rate : 1 = false;
+    bool is_in_added_level : 1 = false;
+    bool survives_travel : 1 = false;
     /// A placed actor that is still as the level's file has it. It needs no channel.
     bool is_untouched : 1 = false;
 

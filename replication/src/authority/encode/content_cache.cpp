@@ -24,7 +24,7 @@ const EncodedContent& ContentCache::get(const ActorRecord& actor, const ContentK
 
 const EncodedContent& ContentCache::get_with(ContentEncoder::Retained retained, const ActorRecord& actor,
                                              ContentKey key) {
-    if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
+    if (key.baseline < actor.needs_open_before) key.baseline = 0;
     return entries_.emplace_back(Entry{.content = encoder_.encode(actor, key, retained)}).content;
 }
 

@@ -243,7 +243,14 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
             const Removal& removal = removals.front();
             job.writer.begin_block({.kind = BlockKind::remove, .guid = removal.guid, .is_hidden = removal.is_hidden});
             encoded.is_plain = encoded.is_empty = false;
-            if (removal.name != nullptr) need(*removal.name);
+            // A client that has loaded the level anew has forgotten the name.
+            const Export* repeated = actor.is_in_added_level && removal.name != nullptr
+                                         ? context_.package_map.find_export(removal.guid)
+                                         : nullptr;
+            if (repeated != nullptr)
+                exports_.push_back({.entry = repeated, .is_repeated = true});
+            else if (removal.name != nullptr)
+                need(*removal.name);
         }
     };
     std::span<const PlacedRetained> unwritten = placed;

@@ -25,7 +25,7 @@ struct ContentKey {
         ContentKey key = *this;
         if (key.baseline < actor.version) key.baseline = std::min(key.baseline, actor.previous_version);
         if (!actor.has_conditions) key.roles = 0;
-        if (key.baseline < actor.tombstones_forgotten_through) key.baseline = 0;
+        if (key.baseline < actor.needs_open_before) key.baseline = 0;
         if (key.baseline == 0) key.audience_changed = false;
         if (key.baseline != 0 || actor.tombstones().empty()) key.was_sent = false;
         return key;

@@ -269,7 +269,8 @@ void CallRouter::enqueue(ClientConnection& client, const Outgoing& outgoing) {
     const ActorRecord& actor = *outgoing.target->actor;
     // An unreliable call would be stale by the end of an absence or a load. Those of a world's first tick are kept,
     // since a player who joins in that tick gets them too.
-    const bool is_loading = !interest_.viewer(client).is_in_world && actor.world != 0 && !interest_.is_world_new();
+    const bool is_loading = (!interest_.viewer(client).is_in_world && actor.world != 0 && !interest_.is_world_new()) ||
+                            !client.channels.homes().is_loaded(present_home(actor).level);
     if (client.fault() || (!outgoing.reliable && (client.player.is_away() || is_loading))) return;
 
     const std::optional<ChannelSlot> channel = interest_.channel_for_call(actor, client);

@@ -46,6 +46,7 @@ ChannelSlot ChannelTable::open(const ActorRecord& actor, Roles roles, bool is_in
     channel.is_in_first_view = is_in_first_view;
     if (is_in_first_view) ++first_view_unacked_;
     if (actor.world != 0) ++channel_counts_[actor.world];
+    if (actor.is_in_added_level || actor.survives_travel) homes_.set(slot, present_home(actor));
 
     by_actor_.assign_id(actor.id);
     ActorChannels& listed = by_actor_[actor.id];
@@ -61,8 +62,9 @@ ChannelSlot ChannelTable::open(const ActorRecord& actor, Roles roles, bool is_in
 
 bool ChannelTable::update_hold(ChannelSlot slot) {
     const auto replaced = replaced_.empty() ? replaced_.end() : replaced_.find(channels_[slot].actor);
-    channels_[slot].is_held =
-        actor(slot).world > loaded_world_ || (replaced != replaced_.end() && replaced->second.front() != slot);
+    const Home needed = home(slot);
+    channels_[slot].is_held = needed.world > loaded_world_ || !homes_.is_loaded(needed.level) ||
+                              (replaced != replaced_.end() && replaced->second.front() != slot);
     return !channels_[slot].is_held;
 }
 
@@ -93,7 +95,8 @@ void ChannelTable::free(ChannelSlot slot, FunctionRef<void(ChannelSlot)> release
     const ActorRecord& record = actor(slot);
     const bool has_more = leave_actor(slot);
     by_actor_.release_unused_id(record.id);
-    if (record.world != 0) --channel_counts_[record.world];
+    if (record.world != 0) --channel_counts_[home(slot).world];
+    homes_.erase(slot);
     if (!record.is_actor) std::erase(closing_subsystems_, &record);
     leave_first_view(slot);
     store_roles(slot, 0);
@@ -130,11 +133,28 @@ void ChannelTable::enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)>
     loaded_world_ = world;
     channel_counts_.erase(channel_counts_.begin(), channel_counts_.lower_bound(world));
     for (ChannelSlot slot = 0; slot < size(); ++slot) {
-        if (channels_[slot].is_free() || actor(slot).world != world) continue;
+        if (channels_[slot].is_free() || home(slot).world != world) continue;
+        if (!channels_[slot].is_in_first_view) ++first_view_unacked_;
         channels_[slot].is_in_first_view = true;
-        ++first_view_unacked_;
         if (update_hold(slot)) released(slot);
     }
+}
+
+std::set<NetGuid> ChannelTable::enter_levels(FunctionRef<void(ChannelSlot)> released) {
+    std::set<NetGuid> added = homes_.confirm();
+    for (ChannelSlot slot = 0; !added.empty() && slot < size(); ++slot) {
+        if (channels_[slot].is_held && added.contains(home(slot).level) && update_hold(slot)) released(slot);
+    }
+    return added;
+}
+
+void ChannelTable::follow_actor(ChannelSlot slot, bool was_sent) {
+    const ActorRecord& record = actor(slot);
+    --channel_counts_[home(slot).world];
+    ++channel_counts_[record.world];
+    if (was_sent) homes_.keep_level_until(slot, record.needs_open_before);
+    homes_.set(slot, present_home(record));
+    update_hold(slot);
 }
 
 std::optional<WorldNumber> ChannelTable::oldest_world_with_channels() const {

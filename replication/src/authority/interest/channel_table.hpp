@@ -2,6 +2,7 @@
 
 #include "authority/capture/record_table.hpp"
 #include "authority/interest/actor_channels.hpp"
+#include "authority/interest/channel_homes.hpp"
 
 #include <sheaf/net/detail/always_inline.hpp>
 #include <sheaf/replication/export.hpp>
@@ -24,7 +25,7 @@ struct Channel {
     // Windows packs bit-fields together only if their types have one size.
     Audience audience : 2 = 0;
     CloseReason close : 2 = CloseReason::none;
-    /// It sends nothing until the client has loaded its world, and has acked the close of its actor's last channel.
+    /// It sends nothing until the client has loaded its home, and has acked the close of its actor's last channel.
     bool is_held : 1 = false;
     bool is_in_first_view : 1 = false;
 
@@ -85,9 +86,19 @@ public:
     void free(ChannelSlot slot, FunctionRef<void(ChannelSlot)> released);
     /// Calls `released` for each channel that is no longer held.
     void enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released);
+    /// The same once the client has loaded what `homes().told()` lists. Gives the levels that are new to it.
+    std::set<NetGuid> enter_levels(FunctionRef<void(ChannelSlot)> released);
+    /// Gives an open channel its actor's present home. `was_sent` says whether the client may hold the actor.
+    void follow_actor(ChannelSlot slot, bool was_sent);
     /// Takes all channels off their actors' lists, before the connection is removed.
     void leave_actors();
 
+    [[nodiscard]] Home home(ChannelSlot slot) const {
+        const Home* listed = homes_.find(slot);
+        return listed != nullptr ? *listed : Home{actor(slot).world, {}};
+    }
+    [[nodiscard]] ChannelHomes& homes() { return homes_; }
+    [[nodiscard]] const ChannelHomes& homes() const { return homes_; }
     WorldNumber loaded_world() const { return loaded_world_; }
     std::optional<WorldNumber> oldest_world_with_channels() const;
     void leave_first_view(ChannelSlot slot) {
@@ -115,6 +126,7 @@ private:
     WorldNumber loaded_world_ = 0;
     std::map<WorldNumber, std::size_t> channel_counts_;  ///< For the loaded world and later ones.
     std::size_t first_view_unacked_ = 0;
+    ChannelHomes homes_;
 };
 
 }  // namespace sheaf::detail

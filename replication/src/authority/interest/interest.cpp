@@ -104,7 +104,7 @@ void Interest::reindex(const ActorRecord& actor) {
     unindex(actor);
     const Tracking tracking = tracking_of(actor);
     const bool is_combined = relevance_of(actor).rule == Relevance::Rule::combined;
-    set_off_grid(actor, tracking != Tracking::grid || is_combined || owner != nullptr);
+    set_off_grid(actor, tracking != Tracking::grid || is_combined || owner != nullptr || actor.is_in_added_level);
     if (tracking == Tracking::polled) polled_[actor.guid] = &actor;
     if (const ActorRecord* leader = leader_of(actor)) {
         followers_.add(actor, *leader);
@@ -205,7 +205,8 @@ bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client
     const std::optional<ChannelSlot> channel = client.channels.find(actor);
     if (actor.is_destroyed()) {
         const bool is_told = channel && client.channels[*channel].close == CloseReason::destroyed;
-        if (!is_told && viewer.is_in_world && actor.is_missing_from_level()) open(actor, client);
+        const bool has_level = viewer.is_in_world && client.channels.homes().is_loaded(present_home(actor).level);
+        if (!is_told && has_level && actor.is_missing_from_level()) open(actor, client);
         return false;
     }
     if (!channel || client.channels[*channel].is_closing()) {
@@ -214,7 +215,10 @@ bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client
         return rules_.is_relevant(actor, client, viewer.viewpoint) && open(actor, client);
     }
     client.change_roles(*channel, roles_of(actor, client.player));
-    if (rules_.is_relevant(actor, client, viewer.viewpoint)) return false;
+    if (rules_.is_relevant(actor, client, viewer.viewpoint)) {
+        if (actor.needs_open_before != 0) client.follow_actor(*channel);
+        return false;
+    }
     client.close_channel(*channel, CloseReason::irrelevant);
     return true;
 }
@@ -253,7 +257,7 @@ bool Interest::sees(const Object& object, const ClientConnection& client) const 
 
 bool Interest::is_known_to_see(const Object& object, const ClientConnection& client) {
     return holds_visibly(object, client, [&](const ActorRecord& actor) {
-        return !may_ask_game(actor) &&
+        return !may_ask_game(actor) && may_see_level_of(actor, client) &&
                is_relevant_by_own_rule(actor, relevance_of(actor), client, live_viewpoint(client));
     });
 }
@@ -262,6 +266,7 @@ std::optional<WorldNumber> Interest::world_to_load(const ClientConnection& clien
     const ChannelTable& channels = client.channels;
     const WorldNumber world = channels.oldest_world_with_channels().value_or(records_.current_world());
     if (world == channels.loaded_world()) return std::nullopt;
+    if (channels.loaded_world() == 0) return world;
 
     // After the load, the client treats any older GUID that it lacks as destroyed. So it must first have acked the
     // objects that outlive the world.
@@ -296,6 +301,24 @@ void Interest::enter_world(ClientConnection& client, WorldNumber world) {
     if (world == records_.current_world()) viewer.is_in_world = viewer.is_entering = viewer.needs_update = true;
 }
 
+void Interest::enter_levels(ClientConnection& client) {
+    const std::set<NetGuid> added = client.enter_levels();
+    if (added.empty()) return;
+    for (const ActorRecord* actor : missing_from_level_) {
+        if (added.contains(actor->outer_guid)) decide(*actor, client);
+    }
+}
+
+void Interest::remove_level(NetGuid level) {
+    levels_.remove(level);
+    std::erase_if(missing_from_level_, [&](const ActorRecord* actor) {
+        if (actor->outer_guid != level) return false;
+        records_.set_end(*actor, CloseReason::travel);
+        retired_.push_back(actor);
+        return true;
+    });
+}
+
 void Interest::close_world() {
     is_world_new_ = true;
     for (Viewer& each : viewers_) each.is_in_world = each.is_entering = false;
@@ -321,7 +344,7 @@ bool Interest::is_out_of_view(const ActorRecord& actor, const ClientConnection& 
 }
 
 void Interest::on_actor_stopping(const ActorRecord& actor) {
-    if (relevance_of(actor).rule == Relevance::Rule::always) return;
+    if (relevance_of(actor).rule == Relevance::Rule::always && !actor.is_in_added_level) return;
     for (const auto [index, channel] : connections_.channels_of(actor)) {
         const ClientConnection& client = connections_[index];
         if (!client.channels[channel].is_closing() && is_out_of_view(actor, client))

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <sheaf/replication/export.hpp>
-
 #include "authority/client_connection.hpp"
 #include "authority/interest/followers.hpp"
+#include "authority/interest/level_table.hpp"
 #include "authority/interest/relevance_rules.hpp"
 #include "authority/interest/spatial_grid.hpp"
 #include "authority/interest/update_pacer.hpp"
+
+#include <sheaf/replication/export.hpp>
 
 #include <map>
 #include <set>
@@ -64,7 +65,15 @@ public:
     void add_connection(const ClientConnection& client);
     void remove_connection(const ClientConnection& client);
     void enter_world(ClientConnection& client, WorldNumber world);
-    void on_groups_changed(const ClientConnection& client) { viewers_[client.index].needs_update = true; }
+    /// The client has loaded the added levels that it was told to.
+    void enter_levels(ClientConnection& client);
+    void on_groups_changed(ClientConnection& client) {
+        viewers_[client.index].needs_update = true;
+        client.channels.homes().is_stale = true;
+    }
+    [[nodiscard]] LevelTable& levels() { return levels_; }
+    /// An added level has been released, with all in it.
+    void remove_level(NetGuid level);
     /// Nobody is in the world any more, and its destroyed placed actors no longer matter.
     void close_world();
 
@@ -106,6 +115,7 @@ private:
     RecordTable& records_;
     const ConnectionTable& connections_;
     RelevanceRules rules_;
+    LevelTable levels_{records_, connections_};
     std::vector<Viewer> viewers_;  ///< By connection index.
 
     SpatialGrid grid_;

@@ -1,5 +1,6 @@
 #include "authority/interest/relevance_rules.hpp"
 
+#include "authority/interest/level_table.hpp"
 #include "authority/interest/spatial_grid.hpp"
 
 #include <sheaf/core/detail/world_access.hpp>
@@ -87,6 +88,11 @@ const ActorRecord* leader_of(const ActorRecord& actor) {
     return leader != nullptr ? static_cast<const ActorRecord*>(record_of(*leader)) : nullptr;
 }
 
+bool may_see_level_of(const ActorRecord& actor, const ClientConnection& client) {
+    return !actor.is_in_added_level || actor.is_destroyed() ||
+           is_admitted_to(*static_cast<const Level*>(actor.object->outer()), client.player);
+}
+
 bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
                              const std::optional<Vec3>& viewpoint) {
     if (relevance.rule == Relevance::Rule::always) return true;
@@ -103,6 +109,7 @@ bool RelevanceRules::is_relevant(const ActorRecord& record, const ClientConnecti
                                  const std::optional<Vec3>& viewpoint) const {
     for (const ActorRecord* next = &record; next != nullptr;) {
         ++counters_.relevance_checks;
+        if (!may_see_level_of(*next, client)) return false;
         const Relevance& relevance = relevance_of(*next);
         if (relevance.rule == Relevance::Rule::custom)
             return ActorAccess::is_relevant_to(*next->as_actor(), client.player);
@@ -111,8 +118,10 @@ bool RelevanceRules::is_relevant(const ActorRecord& record, const ClientConnecti
             const Verdict verdict = decide_other_terms(*next, relevance, client, viewpoint);
             if (verdict != Verdict::as_its_leader) return verdict == Verdict::yes;
             next = leader_of(*next);
+        } else if (traits_of(relevance).tracking != Tracking::leader) {
+            return false;
         } else {
-            next = traits_of(relevance).tracking == Tracking::leader ? find_deciding_actor(*next, client) : nullptr;
+            next = next->is_in_added_level ? leader_of(*next) : find_deciding_actor(*next, client);
         }
     }
     return false;
@@ -120,14 +129,14 @@ bool RelevanceRules::is_relevant(const ActorRecord& record, const ClientConnecti
 
 bool RelevanceRules::is_always_relevant(const ActorRecord& record) const {
     ++counters_.relevance_checks;
-    return relevance_of(record).rule == Relevance::Rule::always;
+    return relevance_of(record).rule == Relevance::Rule::always && !record.is_in_added_level;
 }
 
 const ActorRecord* RelevanceRules::find_deciding_actor(const ActorRecord& record,
                                                        const ClientConnection& client) const {
     const auto next = [&](const ActorRecord* each) {
-        const bool decides =
-            tracking_of(*each) != Tracking::leader || each->as_actor()->owning_connection() == &client.player;
+        const bool decides = tracking_of(*each) != Tracking::leader || each->is_in_added_level ||
+                             each->as_actor()->owning_connection() == &client.player;
         return decides ? each : leader_of(*each);
     };
     const ActorRecord* found = &record;

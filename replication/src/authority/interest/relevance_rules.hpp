@@ -42,6 +42,9 @@ inline bool may_ask_game(const ActorRecord& actor) {
 /// The actor whose relevance it shares at this moment, or null.
 SHEAF_REPLICATION_API const ActorRecord* leader_of(const ActorRecord& actor);
 
+/// No rule shows an actor to a player who is not admitted to its level.
+[[nodiscard]] bool may_see_level_of(const ActorRecord& actor, const ClientConnection& client);
+
 /// Decides without following a leader or asking the game. It changes nothing, so any thread may call it.
 bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
                              const std::optional<Vec3>& viewpoint);
@@ -58,8 +61,8 @@ public:
     void forget_chains() { deciding_actors_.clear(); }
 
 private:
-    /// The first actor up the chain of leaders that the connection owns, or that has a rule of its own. Null if the
-    /// chain ends before that.
+    /// The first actor up the chain of leaders that the connection owns, is in an added level, or has a rule of its
+    /// own. Null if the chain ends before that.
     const ActorRecord* find_deciding_actor(const ActorRecord& record, const ClientConnection& client) const;
 
     WorkCounters& counters_;

@@ -118,7 +118,10 @@ void BunchWriter::write_missing_body(BitWriter& out, const ClientConnection& cli
     const NetGuid actor = client.channels.actor(channel).guid;
     write_bunch_header(out, {.open = true, .close = CloseReason::destroyed});
     if (const Export* name = package_map_.find_export(actor))
-        write_exports(out, client, channel, std::array{NeededExport{name}}, written);
+        write_exports(
+            out, client, channel,
+            std::array{NeededExport{.entry = name, .is_repeated = client.channels.actor(channel).is_in_added_level}},
+            written);
     out.write_bool(false);
     BitWriter no_values;
     ContentWriter content(out, no_values, actor);

@@ -12,11 +12,20 @@ void CallReceiver::add_connection(const ClientConnection& client, std::size_t ca
     callers_[client.index] = Caller{call_rate_of_receiver(calls_per_second)};
 }
 
+void CallReceiver::restart(const ClientConnection& client, std::uint64_t first_call) {
+    Caller& caller = *callers_[client.index];
+    caller.next_id = first_call;
+    caller.first_packet = ~PacketNumber{0};
+    caller.restart = {client.stream.next_number(), first_call};
+}
+
 void CallReceiver::receive(ClientConnection& client, std::span<const std::uint8_t> packet, NetTime now) {
     if (client.fault()) return;
     BitReader in(packet);
     const std::optional<PacketNumber> number = client.stream.read_header(in, now);
     const bool has_calls = number && in.read_bool();
+    // Without an ack, the client keeps its reliable calls.
+    if (has_calls && *number < callers_[client.index]->first_packet) return;
     const BitView payload{packet.data(), in.position(), has_calls ? in.remaining() : 0};
 
     std::vector<ReadyCall> ready;

@@ -8,6 +8,7 @@
 
 #include <sheaf/replication/detail/rate_limit.hpp>
 #include <sheaf/replication/detail/refused_request.hpp>
+#include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/export.hpp>
 
 #include <map>
@@ -33,6 +34,18 @@ public:
     void remove_connection(const ClientConnection& client) { callers_[client.index].reset(); }
     void receive(ClientConnection& client, std::span<const std::uint8_t> packet, NetTime now);
     void ignore_from_now_on() { is_ignoring_ = true; }
+
+    // See `Authority::restart`.
+    [[nodiscard]] std::uint64_t next_call(const ClientConnection& client) const {
+        return callers_[client.index]->next_id;
+    }
+    void restart(const ClientConnection& client, std::uint64_t first_call);
+    [[nodiscard]] RestartPoint restart_point(const ClientConnection& client) const {
+        return callers_[client.index]->restart;
+    }
+    void accept_from(const ClientConnection& client, PacketNumber first) {
+        callers_[client.index]->first_packet = first;
+    }
     /// The requests that were refused since the last call, and that no channel can answer.
     [[nodiscard]] std::vector<RefusedRequest> take_refused_requests(const ClientConnection& client) {
         return std::exchange(callers_[client.index]->refused_requests, {});
@@ -46,6 +59,8 @@ private:
         std::size_t waiting_bytes = 0;
         std::uint64_t next_id = 0;
         std::vector<RefusedRequest> refused_requests{};
+        PacketNumber first_packet = 0;
+        RestartPoint restart{};
     };
     struct ReadyCall {
         BitString bits;

@@ -4,6 +4,9 @@
 
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
+#include <sheaf/core/world/engine.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+#include <sheaf/core/world/world.hpp>
 
 #include <algorithm>
 #include <ranges>
@@ -73,8 +76,10 @@ Result<> BunchApplier::open(ChannelEntry& entry, const DecodedBunch& bunch, cons
     const Block& block = bunch.content.blocks.front();
     if (entry.channel) {
         const Replica& actor = entry.channel->actor;
-        if (actor.guid == block.guid && actor.layout == block.layout) return {};
-        return Error{"it opened a channel that is in use"};
+        if (actor.guid != block.guid || actor.layout != block.layout)
+            return Error{"it opened a channel that is in use"};
+        follow_level(actor, spawn);
+        return {};
     }
     if (!block.guid || block.guid.is_static() != (spawn.kind == SpawnKind::placed))
         return Error{"it opened a channel with a GUID of the wrong kind"};
@@ -85,6 +90,11 @@ Result<> BunchApplier::open(ChannelEntry& entry, const DecodedBunch& bunch, cons
     actor.channel = channel.get();
     actor.guid = block.guid;
     Object* outer = guids_.find(spawn.outer);
+    // An actor that has changed levels may be named in one that this client has left or will never load.
+    if (outer == nullptr && spawn.kind == SpawnKind::spawned &&
+        (bunch.header.close != CloseReason::none || block.type()->info().survives_travel)) {
+        if (const World* world = block.type()->engine().game()->current_world()) outer = &world->level();
+    }
     if (spawn.kind != SpawnKind::placed && (outer == nullptr || outer->is_replicated())) {
         return Error{"it spawned into " + guids_.describe(spawn.outer) +
                      ", which is not this client's level, world or game"};
@@ -101,6 +111,15 @@ Result<> BunchApplier::open(ChannelEntry& entry, const DecodedBunch& bunch, cons
     entry.class_name = block.type()->recipe().key.name;
     entry.generation_starts_after = entry.newest_packet;
     return {};
+}
+
+void BunchApplier::follow_level(const Replica& actor, const Spawn& spawn) {
+    auto* level = cast<Level>(guids_.find(spawn.outer));
+    if (spawn.kind != SpawnKind::spawned || actor.is_stable || actor.object == nullptr || level == nullptr ||
+        level == actor.object->outer() || !Lifecycle::check_move(*actor.object, *level))
+        return;
+    callbacks_.claimed(*actor.object);
+    Lifecycle::move(*actor.object, *level);
 }
 
 void BunchApplier::set_audience(ProxyChannel& channel, Audience audience, const std::vector<std::string>& group_kinds) {

@@ -31,6 +31,8 @@ public:
 
 private:
     Result<> open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn);
+    /// An open on a channel that is open already says in which level its actor is now.
+    void follow_level(const Replica& actor, const Spawn& spawn);
     Result<> apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch);
     Result<> apply_block(Replica& replica, const Content& content, const Block& block, ReplicaWriter::Omitted omitted);
 

@@ -179,6 +179,19 @@ void GuidTable::forget_worlds_before(const WorldGuids& next, const WorldGuids& o
     }
 }
 
+void GuidTable::forget_levels(const std::set<NetGuid>& levels) {
+    std::vector<std::uint64_t> inside;
+    for (const auto& [guid, entry] : entries_) {
+        NetGuid around{guid};
+        for (std::size_t depth = 0; around && !levels.contains(around) && depth < max_export_depth; ++depth) {
+            const Export* name = find_export(around);
+            around = name != nullptr ? name->outer : NetGuid{};
+        }
+        if (levels.contains(around) && entry.anchor.object() == nullptr) inside.push_back(guid);
+    }
+    for (const std::uint64_t guid : inside) entries_.extract(guid).mapped().anchor.get()->gone = true;
+}
+
 void GuidTable::release_all() {
     for (const auto& [guid, entry] : entries_) {
         if (const Object* object = entry.anchor.object()) NetView(*object).adopt_anchor(entry.anchor);

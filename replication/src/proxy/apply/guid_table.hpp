@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -57,6 +58,8 @@ public:
     /// references
     /// to a dynamic GUID still resolve if that arrives.
     void forget_worlds_before(const WorldGuids& next, const WorldGuids& old);
+    /// Forgets the names in added levels that are gone and not loaded, so that references into them end as gone.
+    void forget_levels(const std::set<NetGuid>& levels);
     /// Call it when the network is detached. Each object takes over its anchor, and ends it when it is freed.
     void release_all();
 

@@ -5,6 +5,7 @@
 #include "values/referrer_index.hpp"
 #include "wire/content.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/replication/export.hpp>
 
@@ -48,6 +49,11 @@ public:
     /// callbacks with indices for the elements that its arrays start with.
     void keep_level_values(Object& object);
     void forget_level_values() { level_values_.clear(); }
+    /// The same for all in one added level.
+    void forget_level_values(const Object& outer) {
+        level_values_.erase(&outer);
+        for_each_inner(outer, [this](const Object& inner) { forget_level_values(inner); });
+    }
 
     /// `object` is null if this client lacks it. The replica then only serves to read the blocks.
     void attach(Replica& replica, const ClassLayout& layout, Object* object);

@@ -2,7 +2,11 @@
 
 #include "wire/bunch_codec.hpp"
 
+#include <sheaf/core/world/engine.hpp>
+
 #include <algorithm>
+#include <map>
+#include <span>
 
 namespace sheaf::detail {
 
@@ -39,14 +43,59 @@ Result<CallResult> CallSender::queue(const Object& object, const Rpc& rpc, const
     observer_.on_call_queued({object, call.rpc, encoded, bits.size()},
                              rpc.reliable ? std::optional(next_id_) : std::nullopt);
     if (rpc.reliable) {
-        BitRope rope;
-        rope.append(bits.view());
-        reliable_.emplace_back(next_id_++, std::move(rope), piece_capacity());
-        load_ += {1, bytes};
+        add_reliable(bits.view(), object.type());
     } else {
         unreliable_.emplace_back(bits.view());
     }
     return CallResult::queued;
+}
+
+void CallSender::add_reliable(BitView bits, const Class& type) {
+    BitRope rope;
+    rope.append(bits);
+    reliable_.emplace_back(next_id_++, std::move(rope), piece_capacity());
+    reliable_classes_.push_back(type.recipe().key.id);
+    load_ += {1, bits.size / 8};
+}
+
+std::vector<CallSender::NamedCall> CallSender::name_calls_from(std::uint64_t first, const Engine& engine) const {
+    std::map<std::uint64_t, const Class*> classes;
+    for (const Class* each : engine.derived_classes(engine.class_of<Object>())) classes[each->recipe().key.id] = each;
+    std::vector<NamedCall> calls;
+    for (std::size_t index = 0; index < reliable_.size(); ++index) {
+        BitWriter bits;
+        reliable_[index].bits().copy_to(bits, 0, reliable_[index].bits().size());
+        BitReader in(bits.view());
+        const ServerCall call = read_server_call(in);
+        const Class* type = classes[reliable_classes_[index]];
+        if (reliable_[index].message_id() < first || call.is_request || type == nullptr ||
+            call.rpc >= type->info().rpcs.size())
+            continue;
+        const Rpc& rpc = type->info().rpcs[call.rpc];
+        calls.push_back({type->class_name(), rpc.name, signature_of(*rpc.type), BitString(bits.view())});
+    }
+    return calls;
+}
+
+void CallSender::restart(std::uint64_t first, const std::vector<NamedCall>& calls, const Engine& engine) {
+    next_id_ = first;
+    for (const NamedCall& named : calls) {
+        const Class* type = engine.find_class(named.class_name);
+        const std::span<const Rpc> rpcs = type != nullptr ? type->info().rpcs : std::span<const Rpc>();
+        const auto rpc = std::ranges::find(rpcs, named.rpc, &Rpc::name);
+        if (rpc == rpcs.end() || rpc->kind != RpcKind::server || rpc->request != nullptr ||
+            signature_of(*rpc->type) != named.signature) {
+            engine.log().warn("a call of " + named.class_name + "." + named.rpc +
+                              " is dropped, since the reload has changed or removed it");
+            continue;
+        }
+        BitReader in(named.bits.view());
+        ServerCall call = read_server_call(in);
+        call.rpc = static_cast<std::size_t>(rpc - rpcs.begin());
+        BitWriter bits;
+        write_server_call(bits, call);
+        add_reliable(bits.view(), *type);
+    }
 }
 
 void CallSender::send(NetTime now, Proxy::PacketSink sink) {
@@ -91,7 +140,7 @@ void CallSender::on_delivery(const SentFragments& sent, bool acked) {
             first_unsent_id_ = std::min(first_unsent_id_, id);
         }
     }
-    for (; !reliable_.empty() && reliable_.front().is_acked(); reliable_.pop_front())
+    for (; !reliable_.empty() && reliable_.front().is_acked(); reliable_.pop_front(), reliable_classes_.pop_front())
         load_ -= {1, reliable_.front().bytes()};
 }
 

@@ -32,6 +32,18 @@ public:
     /// See `Proxy::send_last_calls`. Returns false if some did not fit.
     bool send_last_calls(NetTime now, Proxy::PacketSink sink);
 
+    /// A reliable call in terms that outlast its class.
+    struct NamedCall {
+        std::string class_name;
+        std::string rpc;
+        std::string signature;
+        BitString bits;
+    };
+    /// The queued calls from that id on, without the requests.
+    [[nodiscard]] std::vector<NamedCall> name_calls_from(std::uint64_t first, const Engine& engine) const;
+    /// For a new sender: queues those that the engine's classes still have, with the same parameters.
+    void restart(std::uint64_t first, const std::vector<NamedCall>& calls, const Engine& engine);
+
     /// The id that the next reliable call will get.
     [[nodiscard]] std::uint64_t next_id() const { return next_id_; }
     /// The id of the oldest reliable call that is not yet acked, or of the next one.
@@ -46,6 +58,7 @@ private:
     };
 
     std::size_t piece_capacity() const;
+    void add_reliable(BitView bits, const Class& type);
     Fragmenter& reliable_call(std::uint64_t id) { return reliable_[static_cast<std::size_t>(id - first_unacked_id())]; }
     /// Moves `first_unsent_id_` to the first call with an unsent fragment. Returns false if there is none.
     bool find_unsent_reliable();
@@ -67,6 +80,7 @@ private:
 
     /// A call leaves once it and all before it are acked, which bounds what the server must hold out of order.
     std::deque<Fragmenter> reliable_;
+    std::deque<std::uint64_t> reliable_classes_;  ///< Beside it, the ids of the targets' classes.
     std::uint64_t next_id_ = 0;
     std::uint64_t first_unsent_id_ = 0;
     QueueLoad load_;

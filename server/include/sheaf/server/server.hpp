@@ -70,6 +70,9 @@ public:
     /// Ends the match in the next tick. Clients still get their reliable calls, but may lack other changes.
     void stop();
 
+    /// Replaces the loaded module of that name, here and on every client, while the match goes on. After an error the
+    /// old one still runs. The console's `reload` does this with the module's file. Call it between ticks.
+    [[nodiscard]] Result<void> reload(const ModuleDefinition& rebuilt);
     /// Runs a console command, or one of the game's; `help` lists them.
     CommandAnswer execute(std::string_view command);
 

@@ -21,8 +21,9 @@ namespace sheaf {
 /// An argument that has a slash or ends in `.toml` is a file path. Any other goes to `load_level_by_name`.
 SHEAF_CORE_API Result<LevelDescription> load_level(const Engine& engine, std::string_view name_or_file);
 
-/// `name` is never treated as a path, so it may come from a peer. Looks for `levels/NAME.toml`, then `NAME.toml`, in
-/// each of `EngineOptions::content_dirs`, then in each loaded module's content. The level `empty` needs no file.
+/// `name` is never treated as a path, so it may come from a peer. Looks in `EngineOptions::levels`, then for
+/// `levels/NAME.toml` and `NAME.toml` in each of `EngineOptions::content_dirs`, then in each loaded module's content.
+/// The level `empty` needs no file.
 SHEAF_CORE_API Result<LevelDescription> load_level_by_name(const Engine& engine, std::string_view name);
 
 }  // namespace sheaf

@@ -49,6 +49,13 @@ struct ReadyHook {
     std::vector<bool (*)(const Object&)> conditions{};
 };
 
+/// What `ClassBuilder::migrate` says.
+struct Migration {
+    std::string name;
+    const ValueType* type = nullptr;
+    void (*run)(Object&, const void* value) = nullptr;
+};
+
 enum class Side : std::uint8_t { both, server, client };
 
 /// What `describe` says about a class. It starts as a copy of the parent's.
@@ -68,6 +75,11 @@ struct SHEAF_CORE_API ClassInfo {
     std::optional<InputStep> input;
     bool is_smoothed = false;     ///< It has an input or an interpolated property.
     bool has_conditions = false;  ///< Some clients may not see one of its properties.
+    bool is_saved = false;
+    bool is_saved_with_player = false;
+    bool survives_travel = false;
+    bool has_saved_properties = false;
+    bool has_saved_fields = false;
 
     std::vector<Property> properties;
     std::vector<Property> fields;
@@ -75,6 +87,13 @@ struct SHEAF_CORE_API ClassInfo {
     std::vector<DefaultSubobject> default_subobjects;
     std::vector<Command> commands;
     std::vector<ReadyHook> ready_hooks;
+    std::vector<Migration> migrations;
+    std::vector<std::string> former_names;  ///< They are not inherited.
+
+    /// Whether a save needs a record for each instance.
+    bool has_saved_state() const {
+        return is_saved || is_saved_with_player || has_saved_properties || has_saved_fields;
+    }
 
     // Adding an inherited member again returns its entry, so that the caller can override it. A name clash throws.
     Property& add(std::string_view member_name, void (*describe)(Property&));

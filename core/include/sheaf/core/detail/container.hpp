@@ -73,6 +73,8 @@ struct SHEAF_CORE_API ContainerAccess {
     void visit_all(ElementSink sink) const { container.visit_all(sink); }
     void visit_edited(ElementSink sink) const { container.visit_edited(sink); }
     void forget_edits() const;
+    /// Makes replication compare all elements.
+    void drop_edits() const { container.edits_dropped_ = true; }
 
     void place(ElementKey key, ValueReader& element) const;
     void displace(ElementKey key, ValueReader& element) const { container.displace(key, element); }

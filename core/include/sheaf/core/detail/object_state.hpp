@@ -20,6 +20,8 @@ namespace detail {
 
 class Lifecycle;
 class NetView;
+class SaveView;
+struct SaveEntry;
 struct SmoothedState;
 
 /// The base of the state that the network driver keeps for a replicated object.
@@ -36,6 +38,16 @@ enum class LifeStage : std::uint8_t {
     released,         ///< References to it read as gone. It is about to be freed.
 };
 
+/// What created an object. It says whether the game will create it again by itself when its outer is restored. Saves
+/// store these numbers.
+enum class Origin : std::uint8_t {
+    gameplay,
+    setup,      ///< An `on_construct`, the initialiser of a spawn, or a login.
+    init,       ///< An init or a begin of play.
+    opening,    ///< The same, while the world opens.
+    automatic,  ///< Its collection, or a request to the `ComponentManager`.
+};
+
 /// See `Object::inner_added` and the functions beside it.
 struct GraphSignals {
     Signal<Object&> inner_added;
@@ -46,13 +58,14 @@ struct GraphSignals {
 /// Rarely used state, allocated on demand to keep other objects small.
 struct ObjectExtras {
     std::string stable_name;
-    /// The anchor of references that came over the network, taken over from a driver that has been detached.
+    /// The anchor of references that were made before the object was: from the network, or from a save.
     AnchorPtr adopted_anchor;
     std::vector<std::pair<std::size_t, std::unique_ptr<ChangeSignal>>> change_signals;  ///< By property index.
     std::unique_ptr<GraphSignals> graph_signals;
+    SaveEntry* save_entry = nullptr;
 };
 
-/// The private state of an `Object`. Other classes reach it only through `Lifecycle` and `NetView`.
+/// The private state of an `Object`. Other classes reach it only through `Lifecycle`, `NetView` and `SaveView`.
 struct SHEAF_CORE_API ObjectState {
     const Class* type = nullptr;
     /// A write to a property sets bit `index % 64`. Properties that share a bit only cost an extra comparison.
@@ -74,7 +87,10 @@ struct SHEAF_CORE_API ObjectState {
     bool unannounced : 1 = false;         ///< A proxy whose `on_created_from_replication` has not run.
     bool unlisted : 1 = false;            ///< It is destroyed separately from its outer, whose `inners` now skips it.
     bool is_added : 1 = false;            ///< Its outer's `inner_added` has been emitted for it.
-    std::uint32_t init_generation = 0;    ///< See `Lifecycle::init_generation`.
+    bool reports_to_save : 1 = false;     ///< Its `SaveEntry` is clean, and must hear of a write to a saved property.
+    bool is_restored : 1 = false;
+    Origin origin : 3 = Origin::gameplay;
+    std::uint32_t init_generation = 0;  ///< See `Lifecycle::init_generation`.
     NetGuid guid;
 
     Object* outer = nullptr;

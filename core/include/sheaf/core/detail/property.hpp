@@ -81,6 +81,8 @@ struct Property {
     std::string group_kind;  ///< For `group_only`. It gets its number once the class is described.
     bool initial_only = false;
     bool is_predicted = false;
+    bool is_saved = false;
+    std::vector<std::string> former_names;
     /// For an interpolated property, returns the address of its `MotionMarks`. Otherwise null.
     void* (*marks_address)(Object&) = nullptr;
 
@@ -98,5 +100,8 @@ SHEAF_CORE_API NumberFormat& inner_format_of(Property& property, InnerFormat pla
 
 /// The marks of the interpolated property whose value lies at `value`.
 SHEAF_CORE_API void* motion_marks_of(Object& object, const void* value);
+
+/// Reads as `Property::assign` would, but into temporaries.
+SHEAF_CORE_API void read_and_discard(const Property& property, ValueReader& in);
 
 }  // namespace sheaf::detail

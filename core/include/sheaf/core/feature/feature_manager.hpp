@@ -78,11 +78,16 @@ private:
     bool changing_ = false;
 };
 
-/// The private part of the feature manager that `Client` uses.
+/// The private part of the feature manager that `Client`, saves and reloads use.
 struct SHEAF_CORE_API detail::FeatureAccess {
     /// Makes the active features equal the server's `active_features()`. The names are untrusted. An error names the
     /// feature. If this side lacks one of them, nothing is activated or deactivated.
     static Result<void> follow_server(FeatureManager& manager, const std::vector<std::string>& names);
+    static FeatureSet& features(const FeatureManager& manager) { return *manager.features_; }
+    /// Runs `step` as one change of the features.
+    static Result<void> change(FeatureManager& manager, FunctionRef<Result<void>()> step) {
+        return manager.change(step);
+    }
 };
 
 }  // namespace sheaf

@@ -39,7 +39,8 @@ public:
     /// Null if that player has none.
     PlayerController* controller_of(const Connection& connection) const;
 
-    /// Destroys the player's pawn, if any, and gives them a new one. Null if there is no `pawn_class`.
+    /// Destroys the player's pawn, if any, and gives them a new one. Null if there is no `pawn_class`. In `on_login`, a
+    /// pawn that has survived the travel takes the place of the new one.
     Pawn* restart_player(PlayerController& controller);
 
 protected:
@@ -49,7 +50,8 @@ protected:
     virtual void on_login(PlayerController& controller) { restart_player(controller); }
     /// The player is leaving the match, and their actors are destroyed afterwards. Travel does not call this.
     virtual void on_logout(PlayerController& /*controller*/) {}
-    /// Runs before a new pawn begins play: place it here. It starts out at the game mode's location and rotation.
+    /// Runs before a new pawn begins play, and as a surviving one arrives: place it here. It starts out at the game
+    /// mode's location and rotation.
     virtual void prepare_pawn(Pawn& /*pawn*/, PlayerController& /*controller*/) {}
 
 private:
@@ -59,6 +61,7 @@ private:
     void sheaf_log_out(Connection& connection);
 
     Ref<GameState> sheaf_game_state_;
+    Ref<Pawn> sheaf_arriving_pawn_;
     std::map<std::uint32_t, Ref<PlayerController>> sheaf_controllers_;  ///< By connection id.
 };
 

@@ -7,12 +7,15 @@
 #include <sheaf/core/property/rpc_builder.hpp>
 #include <sheaf/core/smoothing/input_builder.hpp>
 
+#include <memory>
 #include <string_view>
 #include <type_traits>
 
 namespace sheaf {
 
 class Tickable;
+template <class T>
+class FieldBuilder;
 
 /// The argument of a class's `static void describe(ClassBuilder<Self>&)`. It starts from the parent's description, so
 /// everything but `abstract` is inherited and may be overridden. A mistake throws when the module loads.
@@ -63,6 +66,35 @@ public:
     /// Makes all of its properties initial-only.
     ClassBuilder& initial_only(bool enabled = true) { return set(info_.initial_only, enabled); }
 
+    /// Its instances are made again when a save is loaded, an actor with its transform and its owner. Placed actors,
+    /// default subobjects and subsystems need no such mark.
+    ClassBuilder& saved(bool enabled = true) { return set(info_.is_saved, enabled); }
+    /// An instance that a player owns is saved under their identity, else their name. An actor of this class leaves
+    /// the world with them, and is made again at their login unless the game spawns it then.
+    ClassBuilder& saved_with_player(bool enabled = true) { return set(info_.is_saved_with_player, enabled); }
+    /// At a travel its actors move to the new level with all inside them, and neither end nor begin play.
+    ClassBuilder& survives_travel(bool enabled = true) { return for_actors().set(info_.survives_travel, enabled); }
+
+    /// A save or a reload makes this class for the objects that had a class of that name.
+    ClassBuilder& renamed_from(std::string_view former_name) {
+        info_.former_names.emplace_back(former_name);
+        return *this;
+    }
+
+    /// Calls `void method(const Old&)` with a saved value of that name that no member has taken, as after a change of
+    /// type. It runs after the members have their values, and the value is then dropped from the save.
+    template <auto Method>
+    ClassBuilder& migrate(std::string_view name) {
+        using Arguments = detail::ArgumentsOf<Method>;
+        static_assert(std::tuple_size_v<Arguments> == 1, "a migration is `void method(const Old&)`");
+        using Old = std::tuple_element_t<0, Arguments>;
+        const auto run = [](Object& object, const void* old) {
+            (static_cast<T&>(object).*Method)(*static_cast<const Old*>(old));
+        };
+        info_.migrations.push_back({std::string(name), &detail::value_type_of<Old>, run});
+        return *this;
+    }
+
     /// Lists a `Replicated`, `ReplicatedArray` or `ReplicatedMap` member. Level files can set it too.
     template <auto Member>
     PropertyBuilder<T, Member> property(std::string_view name) {
@@ -74,11 +106,13 @@ public:
 
     /// Lists a plain member that files can set but that does not replicate.
     template <auto Member>
-    ClassBuilder& field(std::string_view name) {
+    FieldBuilder<T>& field(std::string_view name) {
         static_assert(std::is_base_of_v<detail::OwnerOf<Member>, T>, "this member belongs to another class");
         static_assert(!std::is_base_of_v<detail::PropertySlot, detail::TypeOf<Member>>, "list this with property()");
-        info_.add(name, &detail::ErasedMember<Member>::describe);
-        return *this;
+        auto builder =
+            std::make_shared<FieldBuilder<T>>(*this, info_.add(name, &detail::ErasedMember<Member>::describe));
+        last_field_ = builder;
+        return *builder;
     }
 
     /// Called by the actor's owning client; runs on the server.
@@ -188,6 +222,31 @@ private:
     }
 
     detail::ClassInfo& info_;
+    /// It holds the one before, so a result of `field` serves as a `ClassBuilder&` for as long as this one does.
+    std::shared_ptr<void> last_field_;
+};
+
+/// Options for the field that `ClassBuilder::field` just listed. Use them within that statement, before the class's
+/// own.
+template <class T>
+class FieldBuilder : public ClassBuilder<T> {
+public:
+    FieldBuilder(const ClassBuilder<T>& type, detail::Property& field) : ClassBuilder<T>(type), field_(field) {}
+
+    /// As for a property. Writes to a plain member cannot be seen, so each save looks at every object that has one.
+    FieldBuilder& saved(bool enabled = true) {
+        field_.is_saved = enabled;
+        return *this;
+    }
+
+    /// As for a property.
+    FieldBuilder& renamed_from(std::string_view former_name) {
+        field_.former_names.emplace_back(former_name);
+        return *this;
+    }
+
+private:
+    detail::Property& field_;
 };
 
 }  // namespace sheaf

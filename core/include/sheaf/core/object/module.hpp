@@ -5,6 +5,7 @@
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class_builder.hpp>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -126,6 +127,10 @@ struct ModuleDefinition {
     std::string content_dir{};
     /// The library that holds it, if `sheaf_add_module` built one. In a static build, the program.
     std::string file{};
+    /// The path that `load_module_file` was given, from which a reload reads it again.
+    std::string source{};
+    /// A hash of that file, which tells one build from another. Zero for a module that the program links.
+    std::uint64_t build = 0;
 };
 
 namespace detail {

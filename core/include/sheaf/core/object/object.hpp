@@ -107,10 +107,11 @@ public:
     }
     Object& create_subobject(const Class& type, const std::function<void(Object&)>& initialise = {});
 
-    /// Makes `new_outer` the outer of this subobject, in the same actor or another. It and all inside it keep their
-    /// GUIDs, their objects on clients and every `Ref`, and neither end nor begin again. A subsystem changes
-    /// collections. Both actors are sent together, as by `World::send_together`. It replicates afterwards if its new
-    /// outer does. Throws `std::invalid_argument` if it cannot live there, and `std::logic_error` for a client's copy.
+    /// Makes `new_outer` the outer of this subobject, in the same actor or another, or the level of this actor. It and
+    /// all inside it keep their GUIDs, their objects on clients and every `Ref`, and neither end nor begin again. A
+    /// subsystem changes collections. Both actors are sent together, as by `World::send_together`. It replicates
+    /// afterwards if its new outer does. Throws `std::invalid_argument` if it cannot live there, and `std::logic_error`
+    /// for a client's copy. A placed actor becomes a spawned one, with new GUIDs.
     void move_to(Object& new_outer);
 
     /// An object directly inside this one has begun play or been initialised, or has moved here after that.
@@ -124,6 +125,10 @@ public:
     /// Throws `std::logic_error` for a client's copy of a replicated object, and for the engine's own objects.
     void destroy();
     bool is_destroying() const { return sheaf_state_.stage >= detail::LifeStage::pending_destroy; }
+
+    /// Whether its values came from a save or through a reload. An init that gives first values or first items asks
+    /// this.
+    bool is_restored() const { return sheaf_state_.is_restored; }
 
     /// On a client, every object is a `proxy` except the actors that the client spawned itself and their inners.
     NetRole role() const { return sheaf_state_.proxy ? NetRole::proxy : NetRole::authority; }
@@ -192,6 +197,7 @@ private:
     friend struct detail::ClassAccess;
     friend class detail::Lifecycle;
     friend class detail::NetView;
+    friend class detail::SaveView;
 
     // Run by `Lifecycle::start` and `Lifecycle::stop`. Sheaf's own classes override them to run the game's callbacks.
     virtual void sheaf_life_begins() {}

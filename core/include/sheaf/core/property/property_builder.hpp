@@ -112,6 +112,18 @@ public:
         return *this;
     }
 
+    /// Its exact value is kept in saves, and is back before its object's init or begin of play.
+    PropertyBuilder& saved(bool enabled = true) {
+        property_.is_saved = enabled;
+        return *this;
+    }
+
+    /// A save or a reload that has no value under its present name gives it the one under this name.
+    PropertyBuilder& renamed_from(std::string_view former_name) {
+        property_.former_names.emplace_back(former_name);
+        return *this;
+    }
+
     /// Enables `Replicated::smoothed`, for clients to draw the value between updates, and `Replicated::as_seen_by`, for
     /// lag compensation on the server. A rotation is interpolated along the shorter arc.
     PropertyBuilder& interpolated() {

@@ -11,6 +11,10 @@
 
 namespace sheaf {
 
+namespace detail {
+struct CollectionAccess;
+}
+
 /// One owner's subsystems, at most one of each class. They tick in the order in which their inits finished and are
 /// uninitialised in reverse. Every function may be called from inside a tick or a callback.
 class SHEAF_CORE_API SubsystemCollection {
@@ -68,6 +72,7 @@ private:
     friend class Engine;
     friend class Subsystem;
     friend class detail::Lifecycle;
+    friend struct detail::CollectionAccess;
 
     /// The class stands beside the instance, so that a search reads no other instance.
     struct Member {
@@ -85,6 +90,8 @@ private:
     std::vector<Subsystem*> teardown_order() const;
 
     Subsystem& create(const Class& type);
+    /// For a class that `wants`.
+    Subsystem& create_automatically(const Class& type);
     void hold(Subsystem& subsystem);
     /// Adds a subsystem that came by replication, in place of any other of its class.
     void adopt(Subsystem& subsystem);

@@ -9,6 +9,7 @@
 #include <sheaf/core/smoothing/smoothing.hpp>
 #include <sheaf/core/subsystem/collection_owner.hpp>
 #include <sheaf/core/subsystem/lifetimes.hpp>
+#include <sheaf/core/world/level.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -18,11 +19,10 @@
 
 namespace sheaf {
 
-struct LevelDescription;
-
 namespace detail {
 struct EngineParts;
-}
+struct GameAccess;
+}  // namespace detail
 
 /// The options of an `Engine`. Set members by name, since later versions add more.
 struct EngineOptions {
@@ -42,6 +42,8 @@ struct EngineOptions {
     KeyValues settings{};
     /// Makes each warning about a gameplay mistake an error: a module's load throws, and a running engine fails.
     bool strict = false;
+    /// Levels made in code. `load_level` finds them by name, before any file.
+    std::vector<LevelDescription> levels{};
 };
 
 /// The owner of editor subsystems.
@@ -57,6 +59,9 @@ class SHEAF_CORE_API Engine final : public Object, public CollectionOwner<Engine
 public:
     /// Loads the modules, and throws as `load_module` does.
     explicit Engine(EngineOptions options);
+    /// For Sheaf's own use: it has its modules, and no subsystem until `GameAccess::start`.
+    struct Unstarted {};
+    Engine(EngineOptions options, Unstarted tag);
     ~Engine() override;
 
     /// After a module's classes and engine subsystems exist.
@@ -121,7 +126,7 @@ public:
 
     /// Advances game time: timers, then input steps, then ticks in order of creation, then destruction, then travel.
     void tick(Seconds delta);
-    /// The sum of the deltas passed to `tick`. Travel does not reset it.
+    /// The sum of the deltas passed to `tick`. Travel does not reset it, and it goes on from a loaded save.
     Seconds time() const { return time_; }
     /// The authority's `time`. On a client it is an estimate, which advances smoothly despite network jitter.
     Seconds server_time() const;
@@ -134,6 +139,9 @@ public:
     detail::EngineParts& parts() const { return *parts_; }
 
 private:
+    friend struct detail::GameAccess;
+
+    void start();
     void shut_down();
     std::vector<SubsystemCollection*> dynamic_collections();
 

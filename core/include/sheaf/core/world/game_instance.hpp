@@ -15,6 +15,10 @@
 
 namespace sheaf {
 
+namespace detail {
+class Survivors;
+}
+
 /// A player who asks to join.
 struct LoginRequest {
     std::string player_name;
@@ -84,9 +88,12 @@ private:
     friend struct detail::GameAccess;
 
     Result<void> load_and_travel(std::string_view name_or_file);
-    void check_level(const LevelDescription& level) const;
+
     World& open_level(const LevelDescription& level);
-    void close_world(EndPlayReason reason);
+    /// Call it when there is no world.
+    World& begin_world(const LevelDescription& level, detail::Survivors& survivors);
+    /// `before_end` runs after `world_closing`, while all in the world is still playing.
+    void close_world(EndPlayReason reason, detail::FunctionRef<void(World&)> before_end);
     void complete_first_view();
     void sheaf_life_ends(EndPlayReason reason) override;
 

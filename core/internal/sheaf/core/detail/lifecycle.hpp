@@ -46,8 +46,9 @@ public:
     /// Fails, with the reason, if the class cannot live in `outer`.
     static Result<void> check_outer(const Class& type, const Object& outer);
 
-    /// Replicates a new object, runs `initialise` and starts it. If `initialise` throws, the object is destroyed.
-    static void finish_spawning(Object& object, FunctionRef<void()> initialise);
+    /// Creates an object for gameplay, replicates it, runs `initialise` and starts it. If `initialise` throws, the
+    /// object is destroyed. An init that runs again gets back what it made before: see `Restorer::claim`.
+    static Object& spawn(const Class& type, Object& outer, const Actor* owner, FunctionRef<void(Object&)> initialise);
 
     /// Whether an instance of the class inside `outer` would replicate.
     static bool can_replicate(const Class& type, const Object& outer);
@@ -59,6 +60,7 @@ public:
     static void announce(Object& object);
     /// Begins play for the object and then for its inners. Does nothing until its outer has started.
     static void start(Object& object);
+    static void start_inners(const Object& outer);
     /// Initialises the owner's subsystem collection, unless it has none or drives it manually.
     static void init_collection(Object& owner);
 
@@ -69,6 +71,10 @@ public:
     static void move(Object& object, Object& outer);
     /// Emits the signals for a move, and starts the object if only its new outer has started.
     static void announce_move(Object& object, Object& previous_outer);
+    /// Emits `inner_removed` ahead of a move whose previous outer will be gone by the time that it is announced.
+    static void announce_leaving(Object& object);
+    /// Makes a placed actor a spawned one. If it replicates, clients destroy it and get it anew.
+    static void unplace(Object& actor);
     [[nodiscard]] static GraphSignals& graph_signals(const Object& object);
 
     /// Queues the object for `free_pending_destroy`, with none of `Object::destroy`'s checks.
@@ -93,7 +99,7 @@ private:
     static void free(Object& object);
     static void detach(Object& object);
     static void link(Object& object, Object& outer);
-    static void start_inners(const Object& outer);
+
     static void emit(const Object& source, Signal<Object&> GraphSignals::* signal, Object& argument);
 };
 
@@ -120,5 +126,12 @@ Object* find_inner_if(const Object& outer, const Predicate& matches) {
 
 /// Whether both sides have the object without its being sent: it and all its outers have stable names.
 SHEAF_CORE_API bool is_static(const Object& object);
+
+/// Whether only the engine may create and destroy instances of the class.
+bool is_engine_managed(const Class& type);
+
+/// The object directly inside `outer` that has this stable name, or null. A level or a world is never found this way:
+/// each visit has the same names, so those two are known by their GUIDs alone.
+SHEAF_CORE_API Object* find_by_stable_name(const Object& outer, std::string_view name);
 
 }  // namespace sheaf::detail

@@ -3,6 +3,7 @@
 #include <sheaf/core/detail/rpc.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/world/connection.hpp>
+#include <sheaf/core/world/level.hpp>
 
 #include <span>
 #include <string_view>
@@ -21,6 +22,12 @@ public:
     virtual void visibility_changed(Object& /*subobject*/) {}
     /// On the authority: a subobject with a record has a new outer, which replicates too.
     virtual void object_moved(Object& /*subobject*/) {}
+    /// On the authority: a spawned actor with a record is in another level, of the same world or of the next.
+    virtual void actor_moved(Actor& /*actor*/) {}
+    /// On the authority: the object that was released under that GUID lives on under its present one.
+    virtual void guid_replaced(NetGuid /*previous*/, const Object& /*object*/) {}
+    /// An added level exists, and its actors are about to replicate.
+    virtual void level_added(Level& /*level*/) {}
     /// An object with a record has been queued for destruction.
     virtual void destroy_requested(Object& /*object*/) {}
     /// See `World::send_together`.

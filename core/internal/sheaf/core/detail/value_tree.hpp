@@ -17,4 +17,7 @@ SHEAF_CORE_API Value to_value(FunctionRef<void(ValueWriter&)> write, ReferenceNa
 /// A member's live value, as quantised for the wire. A map is a list of `[key, value]` pairs.
 SHEAF_CORE_API Value to_value(const Property& property, const Object& object, ReferenceNamer name_reference);
 
+/// The double that prints as the float does: 0.1, not 0.10000000149.
+double widen_as_printed(float value);
+
 }  // namespace sheaf::detail

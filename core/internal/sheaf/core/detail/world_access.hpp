@@ -2,6 +2,7 @@
 
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/export.hpp>
+#include <sheaf/core/world/engine.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <cstddef>
@@ -27,6 +28,14 @@ struct SHEAF_CORE_API ActorAccess {
     [[nodiscard]] static std::span<const std::string> groups(const Actor& actor);
     /// The owning connection that was set on the actor itself, not inherited from its owner.
     static const Connection* direct_connection(const Actor& actor);
+    /// The same for its groups and its relevance rule.
+    static std::span<const std::string> direct_groups(const Actor& actor);
+    static const Relevance* direct_relevance(const Actor& actor);
+    /// Those whose owner it is.
+    static std::span<Actor* const> owned(const Actor& actor);
+    /// Sets the owner from a save. One that is not here yet is only referred to, until this is called again.
+    static void restore_owner(Actor& actor, const Ref<Actor>& owner);
+    static const Ref<Actor>& owner_reference(const Actor& actor) { return actor.sheaf_owner_.get(); }
     static void set_owned_by_this_client(Actor& actor, bool owned) { actor.sheaf_owned_by_this_client_ = owned; }
     static bool is_receiver(const Actor& actor) { return actor.sheaf_is_receiver_; }
     static void set_receiver(Actor& actor, bool is_receiver) { actor.sheaf_is_receiver_ = is_receiver; }
@@ -72,8 +81,17 @@ struct SHEAF_CORE_API GameAccess {
     static void finish_travel(GameInstance& game) {
         if (const auto level = std::exchange(game.destination_, std::nullopt)) game.open_level(*level);
     }
-    /// Creates the level and its placed actors. None of them begins play.
-    static void populate(World& world, const LevelDescription& level) { world.populate(level); }
+    /// For an engine that was made `Unstarted`.
+    static void start(Engine& engine) { engine.start(); }
+    static void set_time(Engine& engine, Seconds time) { engine.time_ = time; }
+    /// For a reload. See the functions of `GameInstance`.
+    static void begin_world(GameInstance& game, const LevelDescription& level);
+    static void close_world(GameInstance& game, FunctionRef<void(World&)> before_end) {
+        game.close_world(EndPlayReason::travel, before_end);
+    }
+
+    /// The actors whose owning connection it is, oldest first.
+    static std::vector<Actor*> actors_owned_by(const Connection& connection);
 };
 
 }  // namespace sheaf::detail

@@ -16,6 +16,7 @@
 #include <string_view>
 #include <system_error>
 #include <thread>
+#include <vector>
 
 // All that Sheaf's libraries and programs ask of the operating system, beyond the standard library, ENet and Beast.
 // A port implements this header in one file. File names are UTF-8.
@@ -88,6 +89,11 @@ enum class LibraryFile : std::uint8_t { whole, truncated, other };
 /// Loads the library for good, and returns the address of one of its symbols, or null if it has none of that name.
 /// Throws `std::runtime_error` with the loader's message.
 [[nodiscard]] SHEAF_OS_API void* load_library_symbol(const std::filesystem::path& file, const char* symbol);
+/// The files of the shared libraries in this process, by the paths from which they were loaded, without links.
+SHEAF_OS_API std::vector<std::filesystem::path> loaded_libraries();
+/// Edits a library's file, so that it shares no inline variable with an earlier build of itself in the same process.
+/// GCC marks those as unique on Linux. Elsewhere it does nothing.
+SHEAF_OS_API void make_symbols_private(const std::filesystem::path& file);
 /// The file of the shared library that holds this address; empty if it is in none.
 [[nodiscard]] SHEAF_OS_API std::filesystem::path library_holding(const void* address);
 [[nodiscard]] SHEAF_OS_API std::filesystem::path program_file();

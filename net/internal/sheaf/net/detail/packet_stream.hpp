@@ -57,6 +57,8 @@ public:
     void prefetch_state() const;
     void prefetch_in_flight() const;
 
+    /// The number that the next packet will have.
+    [[nodiscard]] PacketNumber next_number() const;
     /// The exact size of the header that `begin_packet` would write now.
     [[nodiscard]] std::size_t header_bits() const;
 

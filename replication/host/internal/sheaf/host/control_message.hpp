@@ -18,7 +18,7 @@
 namespace sheaf::detail {
 
 /// Increment it with any change to these messages or to the game packets. Both sides must have the same version.
-inline constexpr std::uint32_t protocol_version = 4;
+inline constexpr std::uint32_t protocol_version = 5;
 
 /// A longer reason is truncated.
 inline constexpr std::size_t max_reason_bytes = 2048;
@@ -52,6 +52,7 @@ struct Goodbye {
 struct Welcome {
     std::uint32_t connection_id = 0;
     double tick_rate = 0;
+    double time_origin = 0;  ///< The game time at tick 0, in seconds.
 
     bool operator==(const Welcome&) const = default;
 };
@@ -82,6 +83,15 @@ struct SyncedTable {
     bool operator==(const SyncedTable&) const = default;
 };
 
+/// A module that the server has reloaded. Its *epoch* counts the reloads of a match.
+struct ReloadedModule {
+    std::string name;
+    std::uint64_t build = 0;
+    std::uint32_t reloaded_in = 0;
+    std::uint32_t changed_in = 0;  ///< The last epoch that brought other code.
+    bool operator==(const ReloadedModule&) const = default;
+};
+
 /// Everything that the client must have loaded. Only one is outstanding at a time.
 struct Sync {
     std::uint32_t number = 0;
@@ -89,12 +99,18 @@ struct Sync {
     std::vector<SyncedFeature> features{};  ///< The active ones are in the order of their activation.
     std::optional<Schema> schema{};         ///< Only when it may have changed.
     std::vector<SyncedTable> tables{};
+    AddedLevels added_levels{};
+    std::uint32_t epoch = 0;
+    /// These two are for a client that has an earlier epoch.
+    std::vector<ReloadedModule> reloaded{};
+    RestartPoint restart{};
 
     bool operator==(const Sync&) const = default;
 };
 
 struct SyncReply {
     std::uint32_t number = 0;
+    std::uint64_t first_packet = 0;  ///< The client's first in its present epoch.
 
     bool operator==(const SyncReply&) const = default;
 };

@@ -59,6 +59,20 @@ public:
     /// The world that a client should load after its own has closed: the oldest in which calls wait for it, else the
     /// current one. Nothing until it has acked the close of all its channels.
     std::optional<std::uint32_t> world_to_load(const Connection& connection) const;
+    /// Whether the client must load or unload an added level of the world that it has.
+    [[nodiscard]] bool has_level_changes(const Connection& connection);
+    /// These two enclose a client's load. Only the channels of the levels that it lacks wait for it.
+    [[nodiscard]] AddedLevels begin_level_changes(Connection& connection, std::uint32_t world);
+    void finish_level_changes(Connection& connection);
+
+    /// For a reload, once every replicated object has ended: forgets all records and channels, and detaches the
+    /// observers. The objects that follow may bring their old GUIDs. Each connection is in no world, and its calls are
+    /// neither run nor acked until `accept_calls_from`.
+    void restart();
+    [[nodiscard]] RestartPoint restart_point(const Connection& connection) const;
+    /// The calls in the client's packets before that one are for the old classes.
+    void accept_calls_from(Connection& connection, std::uint64_t first_packet);
+
     /// A paused connection is sent only acks, as when its client has yet to load a module.
     void set_paused(Connection& connection, bool paused);
     /// From now on, each send keeps to about so many bytes, whatever the connection's budget.

@@ -2,6 +2,7 @@
 
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/world/connection.hpp>
+#include <sheaf/core/world/level.hpp>
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/export.hpp>
@@ -46,6 +47,18 @@ public:
     void expect_world(const WorldGuids& guids);
     /// Call it just after `Engine::open_level`.
     void enter_world();
+
+    /// Call `enter_world` after any of these three. `forget_levels` takes levels whose objects have been freed.
+    [[nodiscard]] Result<void> add_level(const AddedLevel& level, const LevelDescription& description);
+    void remove_level(Level& level, bool is_gone);
+    void forget_levels(const std::vector<NetGuid>& removed);
+
+    /// For a reload, while the old classes exist: keeps the reliable calls that the server has yet to run, fails the
+    /// requests, and refuses further calls.
+    void begin_restart(const RestartPoint& point);
+    /// Once every replicated object has ended and the new classes exist: starts afresh, as for a first world, and
+    /// queues those calls again. Gives the number of the first packet that is for the new classes.
+    std::uint64_t finish_restart(ProxyObserver* observer);
 
     /// Applies the packet and runs its callbacks.
     void receive(std::span<const std::uint8_t> packet, NetTime now);

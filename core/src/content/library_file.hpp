@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sheaf/core/base/result.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace sheaf::detail {
+
+/// What can be learnt of a module's file without loading it. Loading would run its static constructors, and a module
+/// for another version may fail on a missing symbol.
+struct LibraryScan {
+    std::string sdk_version;  ///< Empty if it has no stamp.
+    std::uint64_t hash = 0;   ///< Never zero.
+};
+
+LibraryScan scan_library(const std::filesystem::path& file);
+
+/// Whether the first library names the second among those that it needs.
+bool links_library(const std::filesystem::path& file, const std::filesystem::path& needed);
+
+/// The file to load for that build: a hidden copy beside it, or itself if no copy can be made or it is loaded already.
+/// A library that is overwritten while it is loaded crashes its process, and one name cannot be loaded twice.
+Result<std::filesystem::path> private_copy_of(const std::filesystem::path& file, std::uint64_t hash);
+
+}  // namespace sheaf::detail

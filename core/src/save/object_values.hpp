@@ -1,0 +1,34 @@
+#pragma once
+
+#include "save/save_table.hpp"
+
+#include <sheaf/core/detail/function_ref.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace sheaf::detail {
+
+// An object's values in a record: its members by name, and under names with a dot in front what the engine keeps for
+// it.
+
+enum class Members : std::uint8_t {
+    saved,
+    unsaved,  ///< The rest, which a reload carries too.
+};
+
+/// Appends one group. False if a member's serialisation has thrown, which leaves that member out.
+bool write_values(std::string& bytes, const SaveEntry& entry, Members members, SaveTable& table);
+
+/// Is told of a value that does not fit its member: the member's name, and why.
+using MisfitSink = FunctionRef<void(const std::string&, const std::string&)>;
+
+/// Gives the object the values that fit, and keeps the others in its entry. Returns whether its record is now out of
+/// date, as after a migration.
+bool read_values(const SavedObject& record, SaveEntry& entry, SaveTable& table, MisfitSink misfit);
+
+/// For a level's record.
+inline constexpr std::string_view level_source_key = ".source";
+inline constexpr std::string_view level_group_key = ".group";
+
+}  // namespace sheaf::detail

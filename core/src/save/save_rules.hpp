@@ -1,0 +1,20 @@
+#pragma once
+
+#include <sheaf/core/detail/object_state.hpp>
+#include <sheaf/core/object/class.hpp>
+
+namespace sheaf::detail {
+
+// Which objects a save brings back, and inside what.
+
+/// Whether an object of that class and origin, with no stable name, is made again inside an outer that comes back.
+bool is_made_again(const Class& type, Origin origin);
+
+/// The object in whose record this one's stands: its outer, a level's world, or the connection of a player's actor.
+/// Null if it cannot come back where it is.
+Object* saved_outer_of(const Object& object);
+
+/// Warns if the object's saved members are lost only because its class, or an outer's, is not `saved()`.
+void warn_of_lost_members(const Object& object);
+
+}  // namespace sheaf::detail

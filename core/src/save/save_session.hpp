@@ -1,0 +1,73 @@
+#pragma once
+
+#include "save/restorer.hpp"
+#include "save/save_tracker.hpp"
+
+#include <sheaf/core/detail/saves.hpp>
+#include <sheaf/core/world/game_instance.hpp>
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Opens and closes the save's sections as the game starts, worlds open and close, and players come and go.
+class SaveSession final : public Saves {
+public:
+    SaveSession(Engine& engine, SectionReader read);
+    SaveSession(const SaveSession&) = delete;
+    SaveSession& operator=(const SaveSession&) = delete;
+    ~SaveSession() override;
+
+    Result<void> start_engine();
+    Result<LevelDescription> first_level(const LevelDescription& given) override;
+    SaveBatch take_changes() override;
+
+    SaveTable table;
+    SaveTracker tracker{table};
+    Restorer restorer;
+
+    /// The game instance has been created. This starts it, with the saved features.
+    void start_game(GameInstance& game);
+
+    /// Its main level is built, and nothing replicates yet.
+    void on_world_built(World& world);
+    /// All in it is still playing, and the survivors have left.
+    void on_world_closing(World& world);
+
+    /// Reads the player's section. An error is the reason to refuse them.
+    Result<void> prepare_login(const LoginRequest& request);
+    void on_logged_in(Connection& connection);
+    /// Spawns the `saved_with_player` actors that the game has not.
+    void recall_actors(Connection& connection);
+    /// `log_out` tells the game. The player's actors that end meanwhile stay in the save.
+    void log_out(Connection& connection, FunctionRef<void()> log_out);
+    /// The actor is new, or has just got its owning connection.
+    void on_owned(Actor& actor);
+
+private:
+    /// Brings a section into `closed_`, if the save has it.
+    Result<void> load(const std::string& section);
+    Result<void> read_header(const SavedObject& header);
+    void write_changes_and_header();
+    void mark_fields_dirty(const Object& object);
+    /// Moves the actors into their players' records.
+    void put_away(const std::vector<Actor*>& actors);
+    void open_section(Object& root, const std::string& section);
+    void close_section(SaveEntry& root);
+
+    Engine& engine_;
+    SectionReader read_;
+    /// The roots of the sections that are not in play. They stay until the host has their changes.
+    std::map<std::string, SavedObject> closed_;
+    std::uint64_t header_id_ = 0;
+
+    std::string level_name_;
+    std::string level_file_;
+    std::vector<std::string> loaded_features_;
+    /// Until the game has started, all that were active. After that, those that could not be activated.
+    std::vector<std::string> absent_features_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,197 @@
+#include "save/save_tracker.hpp"
+
+#include "save/object_values.hpp"
+#include "save/save_rules.hpp"
+
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/world/level.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+#include <unordered_set>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+constexpr std::size_t fewest_changes_to_compact = 4096;
+
+void prefetch_start([[maybe_unused]] const void* address, [[maybe_unused]] std::size_t lines) {
+#ifdef __GNUC__
+    for (std::size_t line = 0; line < lines; ++line) __builtin_prefetch(static_cast<const char*>(address) + 64 * line);
+#endif
+}
+
+bool can_come_back(const Object& object) {
+    const SaveEntry* entry = SaveView(object).entry();
+    if (entry != nullptr && !entry->needs_placing) return entry->section != nullptr;
+    const Object* outer = saved_outer_of(object);
+    return outer != nullptr && can_come_back(*outer);
+}
+
+}  // namespace
+
+SaveEntry& SaveTracker::make_root(const Object& object, std::string section) {
+    SaveEntry& entry = table_.ensure(object);
+    entry.section = std::make_shared<const std::string>(std::move(section));
+    entry.is_root = true;
+    entry.needs_placing = false;
+    table_.mark_clean(entry);
+    return entry;
+}
+
+void SaveTracker::on_created(const Object& object) {
+    if (object.type().info().has_saved_state() && !NetView(object).is_class_default()) table_.ensure(object);
+}
+
+void SaveTracker::on_written(const Object& object, std::size_t property) {
+    if (object.type().info().properties[property].is_saved) table_.mark_dirty(*SaveView(object).entry());
+}
+
+void SaveTracker::on_state_changed(const Object& object) {
+    if (SaveEntry* entry = SaveView(object).entry()) table_.mark_dirty(*entry);
+}
+
+void SaveTracker::on_moved(const Object& object) {
+    if (SaveEntry* entry = SaveView(object).entry(); entry != nullptr && !object.is_a<Actor>())
+        entry->order = table_.take_id();
+    place_inside(object);
+}
+
+void SaveTracker::place_inside(const Object& object) {
+    if (SaveEntry* entry = SaveView(object).entry()) {
+        entry->needs_placing = true;
+        table_.mark_dirty(*entry);
+    }
+    for_each_inner(object, [this](const Object& inner) { place_inside(inner); });
+}
+
+void SaveTracker::on_ending(const Object& object) {
+    SaveEntry* entry = SaveView(object).entry();
+    const bool leaves_gap =
+        NetView(object).has_stable_name() && !is_engine_managed(object.type()) && !object.outer()->is_destroying() &&
+        (object.is_a<Actor>() || entry != nullptr || SaveView(*object.outer()).entry() != nullptr) &&
+        can_come_back(*object.outer());
+    if (leaves_gap) {
+        SaveEntry& outer = table_.ensure(*object.outer());
+        place(outer);
+        SavedObject gap{.id = table_.take_id(),
+                        .is_destroyed = true,
+                        .class_name = object.type().class_name(),
+                        .name = object.name()};
+        SavedEncoder(gap.values).put(SavedValue());
+        write_waiting(gap, outer.id, *outer.section);
+        outer.waiting.push_back(std::move(gap));
+    }
+    if (entry == nullptr || !object.is_destroying()) return;
+    erase_records(*entry);
+    table_.forget(*entry);
+}
+
+void SaveTracker::place(SaveEntry& entry) {
+    if (!entry.needs_placing) return;
+    const Object& object = *entry.object;
+    const bool comes_back = can_come_back(object);
+    entry.needs_placing = false;
+    if (!comes_back) {
+        erase_records(entry);
+        entry.section = nullptr;
+        return warn_of_lost_members(object);
+    }
+    SaveEntry& outer = table_.ensure(*saved_outer_of(object));
+    place(outer);
+    if (!outer.is_stored) table_.mark_dirty(outer);
+    entry.outer = outer.id;
+    if (std::exchange(entry.section, outer.section) == outer.section) return;
+    for (const SavedObject& each : entry.waiting) write_waiting(each, entry.id, *entry.section);
+}
+
+void SaveTracker::write_changes(bool polls_fields) {
+    for (SaveEntry* entry : polls_fields ? table_.polled() : std::vector<SaveEntry*>()) {
+        if (entry->section) table_.mark_dirty(*entry);
+    }
+    // The objects are scattered and cold, so each is loaded a few turns ahead, and its entry before that.
+    constexpr std::size_t ahead = 8;
+    const std::vector<SaveEntry*>& dirty = table_.dirty();
+    for (std::size_t index = 0; index < dirty.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows meanwhile
+        if (index + 2 * ahead < dirty.size()) prefetch_start(dirty[index + 2 * ahead], 2);
+        if (index + ahead < dirty.size()) prefetch_start(dirty[index + ahead]->object, 6);
+        SaveEntry& entry = *dirty[index];
+        place(entry);
+        if (entry.section) write_entry(entry);
+        entry.dirty_place = SaveEntry::unlisted;
+        SaveView(*entry.object).set_reports_writes(entry.section != nullptr);
+    }
+    table_.clear_dirty();
+}
+
+void SaveTracker::write_entry(SaveEntry& entry) {
+    const Object& object = *entry.object;
+    const std::size_t offset = batch_.bytes.size();
+    write_record_head(batch_.bytes, {entry.outer, entry.order, SaveView(object).origin(), false,
+                                     object.type().class_name(), NetView(object).stable_name()});
+    // The last whole record is better than one that lacks a member.
+    bool is_wanted = write_values(batch_.bytes, entry, Members::saved, table_) || !entry.is_stored;
+    if (is_wanted && entry.polled_place != SaveEntry::unlisted) {
+        const std::hash<std::string_view> hash_of;
+        const std::size_t hash = hash_of(std::string_view(batch_.bytes).substr(offset)) ^ hash_of(*entry.section);
+        is_wanted = std::exchange(entry.hash, hash) != hash || !entry.is_stored;
+    }
+    if (!is_wanted) return batch_.bytes.resize(offset);
+    entry.is_stored = true;
+    add_change(entry.id, *entry.section, offset);
+}
+
+void SaveTracker::write_waiting(const SavedObject& saved, std::uint64_t outer, const std::string& section) {
+    if (saved.carried) return;
+    const std::size_t offset = batch_.bytes.size();
+    write_record_head(batch_.bytes, saved.head(outer));
+    batch_.bytes += saved.values;
+    add_change(saved.id, section, offset);
+    for (const SavedObject& inner : saved.inners) write_waiting(inner, saved.id, section);
+}
+
+void SaveTracker::write_record(std::uint64_t id, const std::string& section, std::string_view data) {
+    batch_.bytes += data;
+    add_change(id, section, batch_.bytes.size() - data.size());
+}
+
+void SaveTracker::add_change(std::uint64_t id, const std::string& section, std::size_t offset) {
+    if (batch_.sections.empty() || batch_.sections.back() != section) batch_.sections.push_back(section);
+    batch_.changes.push_back({id, batch_.sections.size() - 1, offset, batch_.bytes.size() - offset});
+}
+
+void SaveTracker::erase_records(SaveEntry& entry) {
+    if (std::exchange(entry.is_stored, false)) batch_.changes.push_back({entry.id});
+    erase_records(entry.waiting);
+}
+
+void SaveTracker::erase_records(const std::vector<SavedObject>& waiting) {
+    for (const SavedObject& each : waiting) {
+        batch_.changes.push_back({each.id});
+        erase_records(each.inners);
+    }
+}
+
+void SaveTracker::compact_batch() {
+    if (batch_.changes.size() < std::max(compact_at_size_, fewest_changes_to_compact)) return;
+    const SaveBatch old = std::exchange(batch_, {});
+    std::unordered_set<std::uint64_t> seen;
+    for (const SaveBatch::Change& change : old.changes | std::views::reverse) {
+        if (!seen.insert(change.id).second) continue;
+        if (change.size == 0)
+            batch_.changes.push_back({change.id});
+        else
+            write_record(change.id, old.sections[change.section], old.data_of(change));
+    }
+    compact_at_size_ = 2 * batch_.changes.size();
+}
+
+SaveBatch SaveTracker::take_batch() {
+    compact_at_size_ = 0;
+    return std::exchange(batch_, {});
+}
+
+}  // namespace sheaf::detail

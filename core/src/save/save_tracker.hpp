@@ -1,0 +1,52 @@
+#pragma once
+
+#include "save/save_table.hpp"
+
+#include <sheaf/core/detail/saves.hpp>
+
+#include <memory>
+#include <string>
+
+namespace sheaf::detail {
+
+/// Turns what happens to live objects into changes of the save.
+class SaveTracker {
+public:
+    explicit SaveTracker(SaveTable& table) : table_(table) {}
+
+    /// The object heads a section. It gets a record once something inside it has one.
+    SaveEntry& make_root(const Object& object, std::string section);
+
+    void on_created(const Object& object);
+    /// The first write to a property since its entry was clean.
+    void on_written(const Object& object, std::size_t property);
+    /// Its groups, relevance or visibility have changed.
+    void on_state_changed(const Object& object);
+    /// It has a new outer or owning connection.
+    void on_moved(const Object& object);
+    /// It is about to be freed, or to stop being a placed actor.
+    void on_ending(const Object& object);
+
+    /// Writes the dirty entries, and with `polls_fields` also those whose saved fields have changed.
+    void write_changes(bool polls_fields);
+    void write_record(std::uint64_t id, const std::string& section, std::string_view data);
+    /// Drops the changes that later ones have replaced, so that a server that seldom saves does not keep them all.
+    void compact_batch();
+    SaveBatch take_batch();
+
+private:
+    void place(SaveEntry& entry);
+    void place_inside(const Object& object);
+    void write_entry(SaveEntry& entry);
+    void write_waiting(const SavedObject& saved, std::uint64_t outer, const std::string& section);
+    /// The record is what follows `offset` in the batch's bytes.
+    void add_change(std::uint64_t id, const std::string& section, std::size_t offset);
+    void erase_records(SaveEntry& entry);
+    void erase_records(const std::vector<SavedObject>& waiting);
+
+    SaveTable& table_;
+    SaveBatch batch_;
+    std::size_t compact_at_size_ = 0;
+};
+
+}  // namespace sheaf::detail

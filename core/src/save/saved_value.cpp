@@ -1,0 +1,215 @@
+#include "save/saved_value.hpp"
+
+#include <sheaf/core/detail/value_tree.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+namespace sheaf::detail {
+namespace {
+
+using SavedKind = SavedValue::Kind;
+
+/// The tags after those of `SavedValue::Kind`.
+constexpr std::uint8_t name_tag = static_cast<std::uint8_t>(SavedKind::group) + 1;
+constexpr std::uint8_t close_tag = name_tag + 1;
+
+bool holds_text(SavedKind kind) {
+    return kind >= SavedKind::text && kind != SavedKind::group;
+}
+
+/// Each function returns false at the first thing that is wrong.
+class SavedDecoder {
+public:
+    explicit SavedDecoder(std::string_view& bytes) : rest_(bytes) {}
+
+    bool take_value(SavedValue& value, std::size_t depth) {
+        if (skip(name_tag) && !take_text(value.name)) return false;
+        if (rest_.empty() || static_cast<std::uint8_t>(rest_.front()) >= name_tag) return false;
+        value.kind = static_cast<SavedKind>(take_byte());
+        if (value.kind != SavedKind::group)
+            return holds_text(value.kind) ? take_text(value.text) : take_number(value.number);
+        if (depth == max_saved_depth) return false;
+        while (!skip(close_tag)) {
+            if (!take_value(value.items.emplace_back(), depth + 1)) return false;
+        }
+        return true;
+    }
+
+private:
+    std::uint8_t take_byte() {
+        const auto byte = static_cast<std::uint8_t>(rest_.front());
+        rest_.remove_prefix(1);
+        return byte;
+    }
+
+    bool skip(std::uint8_t tag) {
+        if (!rest_.starts_with(static_cast<char>(tag))) return false;
+        rest_.remove_prefix(1);
+        return true;
+    }
+
+    bool take_number(std::uint64_t& number) {
+        for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+            const std::uint8_t byte = take_byte();
+            number |= std::uint64_t{byte & 0x7fU} << shift;
+            if (byte < 0x80) return true;
+        }
+        return false;
+    }
+
+    bool take_text(std::string& text) {
+        std::uint64_t size = 0;
+        if (!take_number(size) || size > rest_.size()) return false;
+        text = rest_.substr(0, static_cast<std::size_t>(size));
+        rest_.remove_prefix(text.size());
+        return true;
+    }
+
+    std::string_view& rest_;
+};
+
+bool is_saved_list(const SavedValue& group) {
+    return std::ranges::count(group.items, SavedKind::size, &SavedValue::kind) > 0;
+}
+
+bool names_nothing(const SavedValue& value) {
+    return (value.kind == SavedKind::row || value.kind == SavedKind::reference) && value.number == 0 &&
+           value.text.empty();
+}
+
+/// Whether `fresh` has all that was read of `stored`.
+bool is_unchanged(const SavedValue& fresh, const SavedValue& stored) {
+    if (stored.use == SavedValue::Use::unresolved) return names_nothing(fresh);
+    if (fresh.kind != stored.kind || fresh.number != stored.number || fresh.text != stored.text) return false;
+    auto unnamed = fresh.items.begin();
+    return std::ranges::all_of(stored.items, [&](const SavedValue& item) {
+        if (item.use == SavedValue::Use::unread) return true;
+        const auto twin = std::ranges::find(item.name.empty() ? unnamed : fresh.items.begin(), fresh.items.end(),
+                                            item.name, &SavedValue::name);
+        if (twin == fresh.items.end()) return false;
+        if (item.name.empty()) unnamed = std::next(twin);
+        return is_unchanged(*twin, item);
+    });
+}
+
+}  // namespace
+
+SavedValue* SavedValue::find_unread(std::string_view item_name) {
+    const auto found = std::ranges::find_if(
+        items, [&](const SavedValue& item) { return item.use == Use::unread && item.name == item_name; });
+    return found != items.end() ? &*found : nullptr;
+}
+
+void SavedEncoder::add_token(std::uint8_t tag, std::uint64_t number) {
+    bytes_.push_back(static_cast<char>(tag));
+    for (; number >= 0x80; number >>= 7U) bytes_.push_back(static_cast<char>(number | 0x80U));
+    bytes_.push_back(static_cast<char>(number));
+}
+
+void SavedEncoder::name(std::string_view name) {
+    add_token(name_tag, name.size());
+    bytes_ += name;
+}
+
+void SavedEncoder::put(SavedValue::Kind kind, std::uint64_t number) {
+    add_token(static_cast<std::uint8_t>(kind), number);
+}
+
+void SavedEncoder::put(SavedValue::Kind kind, std::string_view text) {
+    put(kind, text.size());
+    bytes_ += text;
+}
+
+void SavedEncoder::open() {
+    if (++depth_ > max_saved_depth) throw std::length_error("it is nested too deep to be saved");
+    bytes_.push_back(static_cast<char>(SavedKind::group));
+}
+
+void SavedEncoder::close() {
+    --depth_;
+    bytes_.push_back(static_cast<char>(close_tag));
+}
+
+void SavedEncoder::put(const SavedValue& value) {
+    if (!value.name.empty()) name(value.name);
+    if (holds_text(value.kind)) return put(value.kind, value.text);
+    if (value.kind != SavedKind::group) return put(value.kind, value.number);
+    open();
+    for (const SavedValue& item : value.items) put(item);
+    close();
+}
+
+Result<SavedValue> take_saved_value(std::string_view& bytes) {
+    SavedValue value;
+    if (!SavedDecoder(bytes).take_value(value, 0)) return Error{"it is cut short or malformed"};
+    return value;
+}
+
+bool has_unknown_parts(const SavedValue& value) {
+    return value.use != SavedValue::Use::read || std::ranges::any_of(value.items, has_unknown_parts);
+}
+
+void merge_unknown_parts(SavedValue& fresh, const SavedValue& stored) {
+    if (stored.use == SavedValue::Use::unresolved && names_nothing(fresh)) fresh = stored;
+    if (fresh.kind != SavedKind::group) return;
+    // So many elements may have been inserted before one that is still recognised.
+    const std::size_t reach = is_saved_list(stored) ? 16 : 0;
+    const std::size_t count = fresh.items.size();
+    std::size_t next = 0;
+    for (const SavedValue& item : stored.items) {
+        if (item.use == SavedValue::Use::unread) {
+            fresh.items.push_back(item);
+            continue;
+        }
+        const bool is_element = reach > 0 && item.name.empty() && item.kind != SavedKind::size;
+        const std::size_t end = is_element ? std::min(count, next + reach) : count;
+        for (std::size_t index = item.name.empty() ? next : 0; index < end; ++index) {
+            SavedValue& twin = fresh.items[index];
+            if (twin.name != item.name || (is_element && !is_unchanged(twin, item))) continue;
+            merge_unknown_parts(twin, item);
+            if (item.name.empty()) next = index + 1;
+            break;
+        }
+    }
+}
+
+Value to_value(const SavedValue& value) {
+    const std::uint64_t number = value.number;
+    switch (value.kind) {
+        case SavedKind::none: return {};
+        case SavedKind::boolean: return {number != 0};
+        case SavedKind::integer: return {static_cast<std::int64_t>((number >> 1U) ^ (0 - (number & 1U)))};
+        case SavedKind::real32: return {widen_as_printed(std::bit_cast<float>(static_cast<std::uint32_t>(number)))};
+        case SavedKind::real64: return {std::bit_cast<double>(number)};
+        case SavedKind::reference: return number == 0 ? Value{} : Value{Value::Record{{"ref", {number}}}};
+        case SavedKind::natural:
+        case SavedKind::size: return {number};
+        case SavedKind::text:
+        case SavedKind::class_reference:
+        case SavedKind::row: return {value.text};
+        case SavedKind::group: break;
+    }
+    const bool is_list =
+        !value.items.empty() && std::ranges::all_of(value.items, &std::string::empty, &SavedValue::name);
+    Value::List list;
+    Value::Record record;
+    std::map<std::string_view, std::size_t> uses;
+    for (const SavedValue& item : value.items) {
+        if (item.kind == SavedKind::size) continue;
+        if (is_list) {
+            list.push_back(to_value(item));
+        } else {
+            const std::size_t use = ++uses[item.name];
+            record.push_back(
+                {use == 1 && !item.name.empty() ? item.name : item.name + "#" + std::to_string(use), to_value(item)});
+        }
+    }
+    return is_list ? Value{std::move(list)} : Value{std::move(record)};
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,62 @@
+#include "world/survivors.hpp"
+
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/detail/level_access.hpp>
+#include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/core/feature/component_manager.hpp>
+
+namespace sheaf::detail {
+namespace {
+
+bool survives(const Actor& actor) {
+    // The server sends a placed actor anew, as a spawned one.
+    const bool is_replaced = actor.is_placed() && actor.is_replicated() && !actor.has_authority();
+    return actor.type().info().survives_travel && !actor.is_destroying() && !is_replaced;
+}
+
+}  // namespace
+
+void Survivors::leave(World& world) {
+    for (const Level* level : world.levels()) {
+        for_each_inner(*level, [&](Object& inner) {
+            if (auto* actor = cast<Actor>(&inner); actor != nullptr && survives(*actor)) actors_.emplace_back(actor);
+        });
+    }
+    if (actors_.empty()) return;
+    limbo_ = LevelAccess::build_limbo(world);
+    for (const Ref<Actor>& actor : actors_) {
+        // It stays its player's, although the owner through which it was that ends.
+        if (actor->owning_connection() != nullptr && actor->owner() != nullptr && !survives(*actor->owner()))
+            actor->set_owning_connection(actor->owning_connection());
+        Lifecycle::announce_leaving(*actor);
+        if (actor->is_destroying()) continue;
+        if (actor->is_placed()) Lifecycle::unplace(*actor);
+        Lifecycle::move(*actor, *limbo_);
+    }
+}
+
+void Survivors::arrive(World& world) {
+    if (!limbo_) return;
+    LevelAccess::set_world(*limbo_, world);
+    std::erase_if(actors_, [&](const Ref<Actor>& each) {
+        return !each || each->is_destroying() || each->outer() != limbo_.get();
+    });
+    for (const Ref<Actor>& actor : actors_) {
+        Lifecycle::move(*actor, world.level());
+        if (actor->has_authority() && NetView(*actor).record() != nullptr) driver_of(*actor)->actor_moved(*actor);
+    }
+}
+
+void Survivors::announce() {
+    if (!limbo_) return;
+    for (const Ref<Actor>& actor : actors_) {
+        if (!actor) continue;
+        Lifecycle::announce_move(*actor, *limbo_);
+        if (ActorAccess::is_receiver(*actor) && !actor->is_destroying()) ComponentManager::add_receiver(*actor);
+    }
+    Lifecycle::mark_pending_destroy(*limbo_, EndPlayReason::travel);
+}
+
+}  // namespace sheaf::detail

@@ -1,0 +1,71 @@
+#include "authority/interest/level_table.hpp"
+
+#include <algorithm>
+
+namespace sheaf::detail {
+
+void LevelTable::add(const Level& level) {
+    levels_[level.net_guid()] = {
+        {level.net_guid(), level.name(), level.source_name(), level.outer()->name(), level.checksum()},
+        records_.current_world(),
+        &level};
+    for (ClientConnection* client : connections_.all()) client->channels.homes().is_stale = true;
+}
+
+void LevelTable::remove(NetGuid level) {
+    const auto found = levels_.find(level);
+    if (found == levels_.end()) return;
+    found->second.live = nullptr;
+    for (ClientConnection* client : connections_.all()) {
+        client->channels.homes().removed.push_back(level);
+        client->channels.homes().is_stale = true;
+    }
+    std::erase_if(levels_, [&](const auto& each) {
+        const auto needs_it = [&](const ClientConnection* client) {
+            return client->channels.homes().is_needed(each.first);
+        };
+        return each.second.live == nullptr && std::ranges::none_of(connections_.all(), needs_it);
+    });
+}
+
+std::set<NetGuid> LevelTable::wanted_by(const ClientConnection& client, WorldNumber world) const {
+    std::set<NetGuid> wanted;
+    for (const auto& [guid, entry] : levels_) {
+        const bool is_shown = entry.live != nullptr && is_admitted_to(*entry.live, client.player);
+        if (entry.world == world && (is_shown || client.channels.homes().is_needed(guid))) wanted.insert(guid);
+    }
+    return wanted;
+}
+
+bool LevelTable::has_changes(ClientConnection& client) const {
+    ChannelHomes& homes = client.channels.homes();
+    homes.release_kept_levels([&](ChannelSlot channel, Version version) {
+        return !client.channels[channel].is_closing() && client.baseline_of(channel) >= version;
+    });
+    if (!homes.is_stale) return false;
+    const WorldNumber world = client.channels.loaded_world();
+    const std::set<NetGuid> wanted = wanted_by(client, world);
+    // The levels of a world that has closed go with it. The removals of those that a client never had can wait.
+    constexpr std::size_t most_untold_removals = 32;
+    homes.is_stale = world == records_.current_world()
+                         ? wanted != homes.told() || homes.removed.size() > wanted.size() + most_untold_removals
+                         : !std::ranges::includes(homes.told(), wanted);
+    return homes.is_stale;
+}
+
+AddedLevels LevelTable::begin_changes(ClientConnection& client, WorldNumber world) const {
+    ChannelHomes& homes = client.channels.homes();
+    homes.tell(wanted_by(client, world));
+    AddedLevels changes;
+    for (const NetGuid guid : homes.told()) changes.loaded.push_back(levels_.at(guid).description);
+    // A level that a channel of a later world needs has yet to be loaded.
+    std::erase_if(homes.removed, [&](NetGuid each) {
+        const auto entry = levels_.find(each);
+        const bool is_over = !homes.told().contains(each) && (!homes.is_needed(each) || entry->second.world < world);
+        if (is_over) changes.removed.push_back(each);
+        return is_over;
+    });
+    return changes;
+}
+
+}  // namespace sheaf::detail
