@@ -55,7 +55,7 @@ public:
           speed_(flags.speed),
           start_(flags.seek.value_or(0)),
           stop_(flags.stop_at.value_or(std::max(start_, player_.last_tick()))) {
-        files_.protect_replay(flags.file.value_or(""));
+        files_.protect("replay", flags.file.value_or(""));
         if (start_ > stop_) throw std::invalid_argument("--seek cannot be later than --stop-at");
         if (stop_ > player_.last_tick())
             player_.engine().log().warn("the replay ends at tick " + std::to_string(player_.last_tick()));

@@ -35,6 +35,19 @@ void add_match_flags(CommandLine& line, ServerOptions& options) {
     line.add_repeatable("--at", "TICK:COMMAND", read_command, "Run a console command before a tick; repeatable");
 }
 
+void add_save_and_reload_flags(CommandLine& line, ServerOptions& options) {
+    const auto read_file = [&options](const std::string& file) {
+        // An unset variable in a script must not silently turn saving off.
+        if (file.empty()) reject_value("--save", file, "is not the name of a file");
+        options.save_file = file;
+    };
+    line.add_option("--save", "FILE", read_file, "Load this save if it exists, and keep it up to date");
+    const auto read_interval = [&options](double seconds) { options.autosave_interval = Seconds(seconds); };
+    line.add_real("--autosave", "SECONDS", read_interval, "Save so often; 0 saves only at the end (default: 60)");
+    line.needs("--autosave", "--save");
+    line.add_flag("--watch", options.watch_modules, "Reload a module whenever its file changes");
+}
+
 NetMode parse_net_mode(const std::string& text) {
     if (text == "dedicated") return NetMode::dedicated_server;
     if (text == "listen") return NetMode::listen_server;
@@ -140,6 +153,7 @@ int run_server(int argc, char** argv) {
     MonitorOptions monitoring;
     add_common_flags(line, options, flags);
     add_match_flags(line, options);
+    add_save_and_reload_flags(line, options);
     add_host_flags(line, options);
     add_access_flags(line, options);
     add_reconnect_flags(line, options);

@@ -77,6 +77,11 @@ Answer show_status(ServerHost& host, std::string_view /*argument*/) {
     std::string text = answer_line("tick {} at {} Hz, {}", host.tick_number(), host.options().tick_rate,
                                    states.at(static_cast<std::size_t>(host.state())));
     text += answer_line("level: {}", host.game().current_world()->level().name());
+    for (const Level* level : host.game().current_world()->levels()) {
+        if (!level->is_added()) continue;
+        text += answer_line("  added {}: from {}, for {}", level->name(), level->source_name(),
+                            level->group().empty() ? "everybody" : "the group " + level->group());
+    }
     text += answer_line("features: {}", features.empty() ? "none" : features);
     text += answer_line("players: {}, joining: {}", players.size(), host.sessions().joining_count());
     for (const Connection* player : players)
@@ -121,6 +126,8 @@ Answer unload_feature(ServerHost& host, std::string_view name) {
 }
 
 Answer activate_feature(ServerHost& host, std::string_view name) {
+    // If its module has been rebuilt, clients must follow before it has objects. `activate` reports a failure.
+    if (features_of(host).load(name)) host.reload_rebuilt_modules();
     return confirm(features_of(host).activate(name), fmt::format("feature {} is active", name));
 }
 
@@ -137,6 +144,32 @@ Answer travel_to(ServerHost& host, std::string_view name_or_file) {
         return Error{error.what()};
     }
     return answer_line("travelling to {}", level->name);
+}
+
+Answer add_level(ServerHost& host, std::string_view arguments) {
+    const std::string_view source = take_word(arguments);
+    try {
+        const Level& level = host.game().current_world()->add_level(source, {.group = std::string(arguments)});
+        return answer_line("added the level {}", level.name());
+    } catch (const std::invalid_argument& error) {
+        return Error{error.what()};
+    }
+}
+
+Answer remove_level(ServerHost& host, std::string_view name) {
+    World& world = *host.game().current_world();
+    Level* level = world.find_level(name);
+    if (level == nullptr || !level->is_added()) return Error{fmt::format("no added level is named {}", name)};
+    world.remove_level(*level);
+    return answer_line("removed the level {}", name);
+}
+
+Answer save_now(ServerHost& host, std::string_view /*argument*/) {
+    return confirm(host.save(), "saved");
+}
+
+Answer reload_module(ServerHost& host, std::string_view name) {
+    return confirm(host.reload_file(name), fmt::format("reloaded the module {}", name));
 }
 
 Answer kick_player(ServerHost& host, std::string_view name) {
@@ -193,7 +226,7 @@ struct ConsoleCommand {
 };
 
 constexpr std::array console_commands{
-    ConsoleCommand{"status", "", "the tick, the level, the features and each player's link", show_status},
+    ConsoleCommand{"status", "", "the tick, the levels, the features and each player's link", show_status},
     ConsoleCommand{"tree", "", "the Manager graph", show_tree},
     ConsoleCommand{"get", "PATH", "an object as JSON, or with PATH.PROPERTY one value", show_object},
     ConsoleCommand{"feature load", "NAME", "read a feature and load its module", load_feature, true},
@@ -201,6 +234,10 @@ constexpr std::array console_commands{
     ConsoleCommand{"feature activate", "NAME", "switch a feature on", activate_feature, true},
     ConsoleCommand{"feature deactivate", "NAME", "switch a feature off", deactivate_feature, true},
     ConsoleCommand{"travel", "LEVEL", "move everybody to another level", travel_to, true},
+    ConsoleCommand{"level add", "LEVEL [GROUP]", "add a level to the world, for a group or for all", add_level, true},
+    ConsoleCommand{"level remove", "NAME", "remove an added level", remove_level, true},
+    ConsoleCommand{"save", "", "write the save now", save_now},
+    ConsoleCommand{"reload", "MODULE", "load a rebuilt module on every side", reload_module, true},
     ConsoleCommand{"kick", "NAME", "disconnect a player", kick_player},
     ConsoleCommand{"trace to", "FILE", "start a trace in mid-match", trace_to},
     ConsoleCommand{"trace off", "", "suspend the trace", trace_off},

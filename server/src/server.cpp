@@ -35,6 +35,10 @@ void Server::stop() {
     host_->stop();
 }
 
+Result<void> Server::save() {
+    return host_->save();
+}
+
 Result<void> Server::reload(const ModuleDefinition& rebuilt) {
     return host_->reload(rebuilt);
 }

@@ -72,15 +72,22 @@ ServerOptions checked_options(ServerOptions options) {
             "a task system brings its own threads, so the number of threads must be left at 1");
     require(!options.task_system || options.task_system->concurrency() >= 1,
             "a task system's concurrency must be at least 1");
+    require(options.save_file.empty() || !options.save_store, "a server cannot have both a save file and a save store");
+    require(options.autosave_interval >= Seconds(0), "the autosave interval must be zero or more");
     if (!options.key) options.key = SecretKey::generate();
     if (options.threads > 1) options.task_system = make_thread_pool(options.threads);
     return options;
+}
+
+Error cannot_reload(std::string_view module, const std::string& cause) {
+    return {printable(fmt::format("cannot reload the module {}: {}", module, cause))};
 }
 
 }  // namespace
 
 ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     : options_(checked_options(std::move(options))),
+      store_(open_store(options_)),
       files_(options_.trace_file, options_.dump_file, options_.trace_filter),
       loop_(std::move(wiring.clock)),
       engine_({.net_mode = options_.net_mode,
@@ -91,7 +98,15 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
                .log_sink = options_.log_sink,
                .settings = options_.settings,
                .strict = options_.strict,
-               .levels = options_.levels}) {
+               .levels = options_.levels},
+              Engine::Unstarted{}) {
+    if (!options_.save_file.empty()) {
+        for (const char* suffix : {"", ".lock", "-journal"}) files_.protect("save", options_.save_file + suffix);
+    }
+    if (store_)
+        saves_.emplace(std::move(store_), engine_, options_);
+    else
+        GameAccess::start(engine_);
     const std::string level_name = options_.level.empty() ? engine_.default_level() : options_.level;
     const Result<LevelDescription> level = level_name.empty() ? LevelDescription{} : load_level(engine_, level_name);
     if (!level) throw std::invalid_argument(level.error());
@@ -102,7 +117,10 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     // Files are opened only now, so that a server that finds its port busy leaves the other server's files alone.
     start_authority(wiring);
     sessions_.emplace(options_, loop_, listener, engine_.start_game(), *authority_);
-    open_first_level(*level);
+    sessions_->on_welcome = [this](std::string_view identity, std::string_view name) {
+        if (saves_) saves_->expect_player(identity, name);
+    };
+    open_first_level(saves_ ? saves_->first_level(*level) : *level);
     profile_->set_on(options_.profile);
 
     if (is_encrypted) engine_.log().info("the server's public key is " + options_.key->public_key().text());
@@ -111,6 +129,8 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
         engine_.log().warn("listening on " + open_address +
                            " without join tokens: anyone who can reach it can join; see --token-issuer");
     }
+    if (options_.watch_modules && std::ranges::all_of(options_.modules, &std::string::empty, &ModuleDefinition::source))
+        engine_.log().warn("there is no module file to watch: the game is linked into this program");
     if (options_.wait_clients == 0) state_ = ServerState::running;
     for (const ScheduledCommand& each : options_.commands) commands_.emplace(each.tick, each.command);
     if (options_.ticks && commands_.upper_bound(*options_.ticks) != commands_.end()) {
@@ -124,18 +144,61 @@ ServerHost::~ServerHost() {
     } catch (const std::exception& error) {
         engine_.log().error(fmt::format("while the match ended: {}", error.what()));
     }
+    saves_.reset();
     loop_.finish_closing();
     sessions_->log_out_all();
     for (Connection* local : game().connections()) GameAccess::log_out(game(), *local);
 }
 
+Result<void> ServerHost::save() {
+    if (state_ >= ServerState::closing) return Error{"the match is over"};
+    if (!saves_) return Error{"this server has no save; start it with --save FILE"};
+    return saves_->save();
+}
+
 Result<void> ServerHost::reload(const ModuleDefinition& rebuilt) {
     if (state_ >= ServerState::finishing) return Error{"the match is over"};
     if (rebuilt.name.empty()) return Error{"a module needs a name"};
+    if (loop_.is_running_step()) return replace_module(rebuilt);
+    // An exception leaves the world half rebuilt, so it must end the match.
+    Result<void> replaced;
+    run_step([&] { replaced = replace_module(rebuilt); });
+    return replaced;
+}
+
+Result<void> ServerHost::reload_file(std::string_view module) {
+    const Result<ModuleDefinition> rebuilt = load_rebuilt_module(engine_, module);
+    const Result<void> reloaded = rebuilt ? reload(*rebuilt) : Error{rebuilt.error()};
+    return reloaded ? reloaded : cannot_reload(module, reloaded.error());
+}
+
+void ServerHost::reload_changed_modules() {
+    for (const std::string& module : watcher_.poll(engine_, loop_.now())) {
+        const Result<ModuleDefinition> rebuilt = load_rebuilt_module(engine_, module);
+        // The file was linked again to the same bytes, or the console has reloaded it already.
+        if (rebuilt && std::ranges::count(engine_.modules(), rebuilt->describe, &ModuleDefinition::describe) > 0)
+            continue;
+        if (const Result<void> reloaded = rebuilt ? reload(*rebuilt) : Error{rebuilt.error()})
+            engine_.log().info("reloaded the module " + module);
+        else
+            engine_.log().warn(cannot_reload(module, reloaded.error()).message);
+    }
+}
+
+void ServerHost::reload_rebuilt_modules() {
+    while (const std::optional<ModuleDefinition> rebuilt = sessions_->take_rebuilt_module()) {
+        if (const Result<void> reloaded = reload(*rebuilt); !reloaded)
+            engine_.log().error(fmt::format("clients keep the old build of {}: {}", rebuilt->name, reloaded.error()));
+    }
+}
+
+Result<void> ServerHost::replace_module(const ModuleDefinition& rebuilt) {
     const Result<std::unique_ptr<ModuleReload>> steps = prepare_reload(engine_, rebuilt);
     if (!steps) return Error{steps.error()};
     const bool has_new_code = std::ranges::count(engine_.modules(), rebuilt.describe, &ModuleDefinition::describe) == 0;
 
+    // The new code may crash. A failure has been logged, and is no reason to keep the old code.
+    if (saves_) static_cast<void>(saves_->save());
     sessions_->before_reload();
     if (recorder_) {
         engine_.log().warn("the replay ends here, since one file cannot hold two builds of a class");
@@ -195,7 +258,7 @@ void ServerHost::open_first_level(const LevelDescription& level) {
 
 void ServerHost::start_authority(const HostWiring& wiring) {
     if (!options_.record_file.empty()) {
-        files_.protect_replay(options_.record_file);
+        files_.protect("replay", options_.record_file);
         recorder_ = make_replay_recorder({options_.record_file, options_.tick_rate, options_.checkpoint_interval});
     }
     files_.open_trace(wiring.trace, {NetRole::authority, options_.tick_rate, protocol_version}, engine_.log());
@@ -264,10 +327,12 @@ void ServerHost::tick() {
         }
         receive();
         if (state_ >= ServerState::closing) return idle();
+        if (options_.watch_modules && state_ < ServerState::finishing) reload_changed_modules();
         if (!must_stop_) play();
         replicate();
         profile_->count_tick();
         if (must_stop_ || engine_.failure()) return end_match(std::nullopt);
+        if (saves_) saves_->on_tick();
         if (state_ == ServerState::finishing) end_if_settled();
     });
 
@@ -351,6 +416,7 @@ void ServerHost::run_due_commands() {
 }
 
 void ServerHost::replicate() {
+    reload_rebuilt_modules();
     sessions_->before_commit();
     authority_->commit(loop_.now());
     if (recorder_) recorder_->write_tick(tick_number_);
@@ -386,6 +452,7 @@ void ServerHost::end_match(std::optional<std::string> failure) {
     state_ = ServerState::closing;
     if (!failure) failure = engine_.failure();
     if (failure) failure_ = failure;
+    close_saves(failure.has_value());
     if (recorder_) recorder_->finish();
     try {
         if (const Result<void> written = files_.write_dump([&] { return dump(); }); !written) fail(written.error());
@@ -398,6 +465,20 @@ void ServerHost::end_match(std::optional<std::string> failure) {
                                           : Goodbye{GoodbyeKind::ended, "the match ended"});
     loop_.begin_closing();
     state_changed.emit(state_);
+}
+
+void ServerHost::close_saves(bool has_game_failed) {
+    if (!saves_) return;
+    try {
+        if (has_game_failed)
+            saves_->abandon();
+        else if (const Result<void> saved = saves_->save_at_end(); !saved)
+            fail(saved.error());
+    } catch (const std::exception& error) {
+        fail(printable(fmt::format("cannot write the save {}: {}", saves_->name(), error.what())));
+    }
+    last_save_figures_ = saves_->figures();
+    saves_.reset();
 }
 
 void ServerHost::fail(const std::string& failure) {
@@ -422,6 +503,7 @@ ServerStats ServerHost::stats() const {
     stats.replayed_packets = security_.replayed_packets;
     stats.failed_key_exchanges = security_.failed_key_exchanges;
     stats.refusals.version += security_.other_versions;
+    stats.saves = saves_ ? saves_->figures() : last_save_figures_;
     stats.profile = profile_->entries();
     if (const World* world = game().current_world()) stats.actors = world->actors().size();
     return stats;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "listeners.hpp"
+#include "module_watcher.hpp"
+#include "save/server_saves.hpp"
 #include "server_profile.hpp"
 #include "session_manager.hpp"
 
@@ -27,8 +29,13 @@ public:
     void finish();
     void stop() { must_stop_ = true; }
 
+    [[nodiscard]] Result<void> save();
     /// See `Server::reload`.
     [[nodiscard]] Result<void> reload(const ModuleDefinition& rebuilt);
+    /// Takes the clients along to the new build of each module that was unloaded and has been loaded again.
+    void reload_rebuilt_modules();
+    /// Reloads it from its file. An error names the module.
+    [[nodiscard]] Result<void> reload_file(std::string_view module);
     Result<void> start_trace(const std::string& file);
     Result<void> switch_trace(bool is_on);
     Result<void> filter_trace(std::string_view terms);
@@ -56,6 +63,7 @@ private:
     /// Creates the authority, with its trace, its profile and its replay recorder.
     void start_authority(const HostWiring& wiring);
     void open_first_level(const LevelDescription& level);
+    Result<void> replace_module(const ModuleDefinition& rebuilt);
 
     /// Ends the match as a failure if `step` throws.
     void run_step(FunctionRef<void()> step);
@@ -64,6 +72,7 @@ private:
     void idle();
     void play();
     void run_due_commands();
+    void reload_changed_modules();
     void replicate();
     /// Replaces the tracer with a new one, or with none.
     void attach_tracer(TraceWriter* trace, bool is_late);
@@ -72,19 +81,25 @@ private:
     void end_if_settled();
     /// It is also a failure if the engine has failed.
     void end_match(std::optional<std::string> failure);
+    /// Writes the last save, unless the game has failed and may be in any state, and closes the store.
+    void close_saves(bool has_game_failed);
     void fail(const std::string& failure);
     void set_state(ServerState state);
 
     ServerOptions options_;
+    std::shared_ptr<SaveStore> store_;  ///< Until `saves_` takes it. It opens before any other file is touched.
     HostFiles files_;
     SecurityCounters security_;
     HostLoop loop_;
     Engine engine_;
+    std::optional<ServerSaves> saves_;  ///< Empty without a store, and after the match's end.
+    ServerStats::Saves last_save_figures_;
     std::unique_ptr<ReplayRecorder> recorder_;
     std::unique_ptr<AuthorityObserver> tracer_;  ///< Null while there is no trace, or it is suspended.
     std::optional<Authority> authority_;
     std::optional<ServerProfile> profile_;
     std::optional<SessionManager> sessions_;
+    ModuleWatcher watcher_;
 
     ServerState state_ = ServerState::waiting;
     std::optional<std::string> failure_;

@@ -124,6 +124,7 @@ void SessionManager::handle_hello(ClientSession& session, const Hello& hello) {
         return refuse(session, refusals.full, "the server is full");
 
     if (token) tokens_->spend(*token);
+    if (on_welcome) on_welcome(token ? token->grant.identity : "", hello.player_name);
     if (const Result<void> sent = session.welcome(hello, token ? token->grant.identity : ""); !sent)
         drop(session, {GoodbyeKind::fault, sent.error()});
 }
@@ -243,6 +244,8 @@ void SessionManager::send_last_calls(FunctionRef<bool(const Connection&)> is_cho
 }
 
 void SessionManager::before_reload() {
+    // This gives a local player its notifications and answers, while their listeners exist.
+    context_.authority.commit(context_.loop.now());
     send_last_calls([](const Connection& /*each*/) { return true; }, true);
 }
 

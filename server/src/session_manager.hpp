@@ -6,6 +6,7 @@
 #include <sheaf/net/detail/token_validator.hpp>
 #include <sheaf/server/server_stats.hpp>
 
+#include <functional>
 #include <memory>
 
 namespace sheaf::detail {
@@ -31,6 +32,8 @@ public:
     /// These two enclose `ModuleReload::tear_down` and `Authority::restart`. Clients get their unacked calls first.
     void before_reload();
     void after_reload(const ModuleDefinition& module, bool has_new_code);
+    /// See `SyncSource::take_rebuilt_module`.
+    std::optional<ModuleDefinition> take_rebuilt_module() { return syncs_.take_rebuilt_module(); }
 
     /// The match is finishing: nobody may join any more, and `finish_timeout` starts.
     void begin_finish();
@@ -50,6 +53,9 @@ public:
     const ClientSession* find(const Connection& connection) const;
     /// Fills in the figures on clients and their traffic.
     ServerStats stats() const;
+
+    /// Called with the identity and the name of a client that is admitted, and has yet to load and to log in.
+    std::function<void(std::string_view, std::string_view)> on_welcome;
 
 private:
     using State = ClientSession::State;

@@ -92,6 +92,11 @@ sheaf_optional_part(METRICS "--metrics and --agones"
 sheaf_find_library(zstd)
 sheaf_optional_part(ZSTD "compressed traces" "zstd (on Debian: libzstd-dev)" sheaf_dep::zstd)
 
+if(NOT EMSCRIPTEN)
+    sheaf_find_library(sqlite3)
+endif()
+sheaf_optional_part(SQLITE "save files" "SQLite (on Debian: libsqlite3-dev)" sheaf_dep::sqlite3)
+
 # Another project gets neither the samples nor the benchmarks.
 if(NOT PROJECT_IS_TOP_LEVEL)
     return()

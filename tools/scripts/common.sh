@@ -8,7 +8,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 sdk_packages=(
     g++ cmake ninja-build
     libboost1.81-dev libcereal-dev libcli11-dev libenet-dev libfmt-dev libglm-dev libsodium-dev libspdlog-dev
-    libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
+    libsqlite3-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
 )
 window_packages=("${sdk_packages[@]}" fonts-dejavu-core libsdl2-dev libsdl2-ttf-dev)
 build_packages=("${window_packages[@]}" libbenchmark-dev)

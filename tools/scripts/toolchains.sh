@@ -60,10 +60,10 @@ build_sodium() {
 use_mingw() {
     use_headers
     install_packages g++-mingw-w64-x86-64-posix
-    install_conda "$downloads/windows-libraries" --platform win-64 --no-deps libsodium zstd
+    install_conda "$downloads/windows-libraries" --platform win-64 --no-deps libsodium libsqlite zstd
     toolchain+=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64
         -DCMAKE_CXX_COMPILER=/usr/bin/x86_64-w64-mingw32-g++-posix -DCMAKE_RC_COMPILER=/usr/bin/x86_64-w64-mingw32-windres
-        "-Dsodium_ROOT=$downloads/windows-libraries/Library" "-Dzstd_ROOT=$downloads/windows-libraries/Library")
+        -D{sodium,sqlite3,zstd}"_ROOT=$downloads/windows-libraries/Library")
 }
 
 emscripten_version=4.0.9

@@ -31,7 +31,7 @@ bool is_one_file(const std::string& first, const std::string& second) {
         return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
     };
     return !first.empty() && !second.empty() && !std::filesystem::is_other(first, ignored) &&
-           resolve(first) == resolve(second);
+           (resolve(first) == resolve(second) || std::filesystem::equivalent(first, second, ignored));
 }
 
 }  // namespace
@@ -45,18 +45,25 @@ HostFiles::HostFiles(std::string trace_file, std::string dump_file, std::string_
 }
 
 void HostFiles::check_files(const std::string& trace_file) const {
+    // This comes first, because closing a file drops the locks that this process has on it.
+    for (const auto& [what, file] : protected_files_) {
+        if (is_one_file(file, trace_file) || is_one_file(file, dump_file_))
+            throw std::invalid_argument(
+                fmt::format("the {} {} cannot also be the trace or the state dump", what, file));
+    }
     check_writable("trace", trace_file);
     check_writable("state dump", dump_file_);
     if (is_one_file(trace_file, dump_file_)) {
         throw std::invalid_argument("the trace and the state dump cannot both go to " + dump_file_);
     }
-    if (is_one_file(replay_file_, trace_file) || is_one_file(replay_file_, dump_file_)) {
-        throw std::invalid_argument("the replay " + replay_file_ + " cannot also be the trace or the state dump");
-    }
 }
 
-void HostFiles::protect_replay(std::string file) {
-    replay_file_ = std::move(file);
+void HostFiles::protect(std::string what, std::string file) {
+    for (const auto& [other, other_file] : protected_files_) {
+        if (is_one_file(other_file, file))
+            throw std::invalid_argument(fmt::format("the {} {} cannot also be the {}", other, other_file, what));
+    }
+    protected_files_.emplace_back(std::move(what), std::move(file));
     check_files(trace_file_);
 }
 

@@ -118,6 +118,14 @@ void list_traffic(MetricList& list, const ServerStats& stats, const WorkCounters
     list.gauge("worst_queued_bytes", "The most that is queued for any client.", stats.worst_queued_bytes);
 }
 
+void list_saves(MetricList& list, const ServerStats::Saves& saves) {
+    list.counter("saves_total", "Saves that were stored.", saves.written);
+    list.counter("failed_saves_total", "Saves that could not be stored.", saves.failed);
+    list.gauge("last_save_timestamp_seconds", "The Unix time of the last stored save, or 0.",
+               Seconds(saves.last_time.time_since_epoch()).count());
+    list.gauge("last_save_duration_seconds", "The time that storing it took.", saves.last_duration.count());
+}
+
 void list_profile(MetricList& list, const std::vector<ProfileEntry>& profile) {
     list.by_manager("profile_seconds_total", "Time in gameplay while the profile was on.", profile,
                     [](const ProfileEntry& entry) { return entry.time.count(); });
@@ -136,6 +144,7 @@ std::string metrics_text(const StatsSnapshot& snapshot, bool is_healthy) {
     list_match(list, snapshot);
     list_clients(list, snapshot.stats);
     list_traffic(list, snapshot.stats, snapshot.work);
+    list_saves(list, snapshot.stats.saves);
     list_profile(list, snapshot.stats.profile);
     return list.text();
 }

@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
 # All but the command line, so that the fuzzer can run the commands too.
 add_library(sheaf_trace_commands STATIC ${sources})
-target_link_libraries(sheaf_trace_commands PUBLIC sheaf::os sheaf::readers sheaf_dep::fmt)
+target_link_libraries(sheaf_trace_commands PUBLIC sheaf::os sheaf::readers sheaf_dep::fmt PRIVATE sheaf::server)
 if(SHEAF_WITH_ZSTD)
     target_link_libraries(sheaf_trace_commands PRIVATE sheaf_dep::zstd)
     target_compile_definitions(sheaf_trace_commands PRIVATE SHEAF_HAS_ZSTD)

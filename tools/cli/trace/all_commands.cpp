@@ -4,6 +4,7 @@
 #include "diff/diff.hpp"
 #include "guids/guids.hpp"
 #include "html/html.hpp"
+#include "save/save.hpp"
 #include "show/show.hpp"
 #include "stats/stats.hpp"
 #include "why/why.hpp"
@@ -20,6 +21,7 @@ std::vector<Command> all_commands() {
     commands.push_back(check_command());
     commands.push_back(html_command());
     commands.push_back(compare_command());
+    commands.push_back(save_command());
     return commands;
 }
 

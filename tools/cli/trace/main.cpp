@@ -64,7 +64,7 @@ int usage_error(const std::string& message) {
 }
 
 int run_command_line(int argc, char** argv) {
-    CLI::App app("Reads Sheaf's bunch traces and state dumps.", "sheaf-trace");
+    CLI::App app("Reads Sheaf's bunch traces, state dumps and saves.", "sheaf-trace");
     app.allow_windows_style_options(false);
     app.set_version_flag("--version", "sheaf-trace " SHEAF_SDK_VERSION);
     app.require_subcommand(0, 1);

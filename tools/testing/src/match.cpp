@@ -29,7 +29,10 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
                                  .settings = chosen.settings,
                                  .strict = chosen.strict,
                                  .login = chosen.login,
-                                 .profile = chosen.profile};
+                                 .profile = chosen.profile,
+                                 .save_file = chosen.save_file,
+                                 .save_store = chosen.save_store,
+                                 .autosave_interval = chosen.autosave_interval};
     if (chosen.configure_server) chosen.configure_server(server_options);
     chosen.tick_rate = server_options.tick_rate;
     chosen.net_mode = server_options.net_mode;
@@ -99,6 +102,14 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
                                  .settings = options.settings.value_or(shared.settings),
                                  .strict = shared.strict,
                                  .login = options.login};
+    if (!options.modules) {
+        client_options.find_rebuilt_module = [this](std::string_view module) -> Result<ModuleDefinition> {
+            for (const ModuleDefinition& each : engine().modules()) {
+                if (each.name == module) return each;
+            }
+            return Error{"the server no longer has it"};
+        };
+    }
     if (options.configure_client) options.configure_client(client_options);
 
     const LinkSpec link = options.link.value_or(shared.link);
@@ -125,6 +136,15 @@ std::vector<MatchClient*> Match::clients() const {
     all.reserve(parts_->clients.size());
     for (const auto& each : parts_->clients) all.push_back(each.get());
     return all;
+}
+
+Result<void> Match::reload(const ModuleDefinition& rebuilt) {
+    Result<void> reloaded = server().reload(rebuilt);
+    for (ModuleDefinition& each : parts_->options.modules) {
+        if (reloaded && each.name == rebuilt.name) each = rebuilt;
+    }
+    parts_->rethrow_reported();
+    return reloaded;
 }
 
 void Match::step(std::size_t count) {

@@ -70,6 +70,9 @@ public:
     /// Ends the match in the next tick. Clients still get their reliable calls, but may lack other changes.
     void stop();
 
+    /// Saves now, and waits until it is stored. Call it between ticks. After an error the store holds the save before,
+    /// and the next save tries again. The end of a match saves too, unless the game has failed.
+    [[nodiscard]] Result<void> save();
     /// Replaces the loaded module of that name, here and on every client, while the match goes on. After an error the
     /// old one still runs. The console's `reload` does this with the module's file. Call it between ticks.
     [[nodiscard]] Result<void> reload(const ModuleDefinition& rebuilt);

@@ -9,6 +9,7 @@
 #include <sheaf/net/task_system.hpp>
 #include <sheaf/net/transport.hpp>
 #include <sheaf/replication/limits.hpp>
+#include <sheaf/server/save_store.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -125,6 +126,15 @@ struct ServerOptions {
     KeyValues login{};
     /// Whether the profile is on from the start, as after the console's `profile on`.
     bool profile = false;
+
+    /// The save that the server loads, if it exists, and writes as it runs and at the end. Empty means none.
+    std::string save_file{};
+    /// A store of the game's own, instead of `save_file`.
+    std::shared_ptr<SaveStore> save_store{};
+    /// The time between saves, in whole ticks and at least one. Zero leaves only `Server::save` and the match's end.
+    Seconds autosave_interval{60};
+    /// Whether to reload a module whenever its file changes.
+    bool watch_modules = false;
 };
 
 }  // namespace sheaf

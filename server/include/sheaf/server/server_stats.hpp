@@ -4,6 +4,7 @@
 #include <sheaf/core/world/connection.hpp>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -38,6 +39,14 @@ struct ServerStats {
         std::array<std::uint64_t, bounds.size() + 1> counts{};
         Seconds sum{0};
     };
+    /// Writes to the save. Saves that queue up behind a slow one count as one.
+    struct Saves {
+        std::uint64_t written = 0;
+        std::uint64_t failed = 0;
+        /// When the last good one was stored, or the epoch if there has been none.
+        std::chrono::system_clock::time_point last_time{};
+        Seconds last_duration{0};  ///< What it took the store, off the tick's thread.
+    };
 
     // Current values.
     std::size_t clients = 0;
@@ -69,6 +78,7 @@ struct ServerStats {
 
     /// By Manager, then subsystem. It is empty until the profile is first on, and falls only at `profile reset`.
     std::vector<ProfileEntry> profile{};
+    Saves saves{};
 };
 
 }  // namespace sheaf

@@ -79,6 +79,8 @@ bool ByteSource::refill() {
 bool ByteSource::choose_format() {
     while (unread_.size() < zstd_magic.size() && zstd_magic.starts_with(unread_) && refill()) {
     }
+    if (unread_.starts_with("SQLite format 3"))
+        error_ = "it is a save or another database; `sheaf-trace save` reads saves";
     if (!unread_.starts_with(zstd_magic)) return error_.empty();
 #ifdef SHEAF_HAS_ZSTD
     unpacker_ = {ZSTD_createDCtx(), ZSTD_freeDCtx};

@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace sheaf::detail {
 
@@ -17,8 +19,9 @@ public:
     /// host that then fails to start destroys nothing.
     HostFiles(std::string trace_file, std::string dump_file, std::string_view trace_filter = {});
 
-    /// Throws as above if the trace or the dump would overwrite that file, now or when a trace starts later.
-    void protect_replay(std::string file);
+    /// Throws as above if that file is also the trace, the dump or another protected one, now or when a trace starts
+    /// later. `what` is for the message, as in `replay`.
+    void protect(std::string what, std::string file);
 
     /// Starts the trace: in `given` if there is one, else in the file. Throws as above.
     void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);
@@ -41,7 +44,7 @@ private:
     TraceFilter filter_;
     std::string trace_file_;
     std::string dump_file_;
-    std::string replay_file_;
+    std::vector<std::pair<std::string, std::string>> protected_files_;  ///< What each is, and its name.
     std::unique_ptr<TraceWriter> own_trace_;
     TraceWriter* trace_ = nullptr;
 };

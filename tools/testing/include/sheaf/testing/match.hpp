@@ -50,11 +50,17 @@ struct MatchOptions {
     /// For the local player alone.
     KeyValues login{};
     bool profile = false;
+
+    std::string save_file{};
+    /// To test a restart, give the next match the same `make_memory_save_store()`.
+    std::shared_ptr<SaveStore> save_store{};
+    Seconds autosave_interval = ServerOptions().autosave_interval;
 };
 
 /// How one client differs from the rest.
 struct JoinOptions {
-    /// If empty, the match's value applies. The same holds for `link` and `settings`.
+    /// If empty, the match's value applies. The same holds for `link` and `settings`. A client with modules of its own
+    /// gets no new build from `Match::reload`.
     std::optional<std::vector<ModuleDefinition>> modules{};
     std::optional<LinkSpec> link{};
     bool is_bot = false;
@@ -96,6 +102,10 @@ public:
     MatchClient& begin_join(std::string_view name, const JoinOptions& options = {});
     /// Every client that has joined or tried to, oldest first.
     std::vector<MatchClient*> clients() const;
+
+    /// As `Server::reload`. The clients follow with the same definition as the match steps, and later ones start with
+    /// it.
+    [[nodiscard]] Result<void> reload(const ModuleDefinition& rebuilt);
 
     /// In each step one tick's time passes, the server ticks, and then each client does.
     /// On a perfect link, what the server sends in a step arrives in that step, and the ack in the next.
