@@ -2,6 +2,7 @@
 
 #include "values/object_lookup.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 
@@ -137,8 +138,9 @@ Result<> BunchApplier::take_calls(ProxyChannel& channel, const DecodedBunch& bun
         if (target == nullptr) return;
         // One that has moved on may have its object on another channel by now.
         Object* object = target->object != nullptr ? target->object : guids_.find(call.target);
-        if (object != nullptr && object->is_replicated())
-            callbacks_.call(*object, std::move(call), is_reliable, channel.actor.object);
+        if (object == nullptr || !object->is_replicated()) return;
+        if (object != target->object) callbacks_.moves().note_call_elsewhere();
+        callbacks_.call(*object, std::move(call), is_reliable, channel.actor.object);
     };
     const auto deliver = [&](Call&& call) { take(std::move(call), true); };
     for (const auto& [call, sequence, bits] : bunch.calls) {
@@ -221,13 +223,16 @@ void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, cons
     if (object != nullptr)
         callbacks_.removed(*object, EndPlayReason::destroyed);
     else if (Object* moved = block.is_hidden ? nullptr : guids_.find(block.guid))
-        callbacks_.destroyed_elsewhere(*moved);
+        callbacks_.moves().note_destroyed(*moved);
 }
 
 void BunchApplier::hide(Replica& replica, bool may_have_calls) {
     Object* object = replica.object;
     if (object == nullptr) return;
-    expect_return_of_all(*object);
+    guids_.expect_return_of_all(*object, [](const Object& inner) {
+        const Replica* held = replica_of(inner);
+        return held != nullptr && !held->is_destroyed;
+    });
     if (!replica.is_stable) return callbacks_.removed(*object, EndPlayReason::irrelevant);
     // A default subobject cannot be removed, so it is reset to its defaults.
     writer_.set_aside(replica);
@@ -235,14 +240,6 @@ void BunchApplier::hide(Replica& replica, bool may_have_calls) {
         callbacks_.hidden(*object);
     else
         writer_.reset_if_set_aside(*object);
-}
-
-void BunchApplier::expect_return_of_all(const Object& object) {
-    guids_.expect_return(object.net_guid());
-    for_each_inner(object, [&](const Object& inner) {
-        const Replica* replica = replica_of(inner);
-        if (replica != nullptr && !replica->is_destroyed) expect_return_of_all(inner);
-    });
 }
 
 void BunchApplier::drop_replicas(ProxyChannel& channel) {
@@ -263,7 +260,7 @@ void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
     const bool may_return = reason == CloseReason::irrelevant;
     for (const auto& [guid, replica] : channel.subobjects) {
         if (replica.object == nullptr) continue;
-        if (&channel_head_of(*replica.object) == actor.object) callbacks_.closing(*replica.object);
+        callbacks_.moves().note_closing(*replica.object, actor.object);
         if (may_return) guids_.expect_return(guid);
     }
     if (may_return) {

@@ -43,8 +43,6 @@ private:
     void remove(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block);
     /// The server no longer shows the subobject.
     void hide(Replica& replica, bool may_have_calls);
-    /// References to a hidden object, and to all inside it that lives, become pending and not gone.
-    void expect_return_of_all(const Object& object);
     void drop_replicas(ProxyChannel& channel);
     void close(ProxyChannel& channel, CloseReason reason);
     /// For the objects of a placed actor that stay after its close.

@@ -132,10 +132,8 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry&
     // A late bunch that is whole must not yield to one that is not, since the rest of its packet may be tied to it.
     const bool is_late_whole = fragment.count == 1 && !frame.joint && entry.partial &&
                                fragment.message_id < entry.partial->id && number_ < entry.partial->packet;
-    if (is_late_whole && fragment.message_id > last_reliable_ids_[entry.id] && number_ > entry.newest_packet) {
-        last_reliable_ids_[entry.id] = fragment.message_id;
-        return receive_bunch(entry, frame, &fragment.bits);
-    }
+    if (is_late_whole && fragment.message_id > last_reliable_ids_[entry.id] && number_ > entry.newest_packet)
+        return receive_reliable(entry, frame, fragment.message_id, fragment.bits);
     const bool is_superseded = fragment.message_id <= last_reliable_ids_[entry.id] || number_ < entry.newest_packet ||
                                (entry.partial && fragment.message_id < entry.partial->id);
     if (!is_superseded) {
@@ -161,14 +159,19 @@ Result<ChannelReceiver::Outcome> ChannelReceiver::receive_fragment(ChannelEntry&
 }
 
 Result<ChannelReceiver::Outcome> ChannelReceiver::receive_joined(ChannelEntry& entry, const BunchFrame& frame) {
+    const BitWriter whole = entry.partial->fragments.join();
+    const std::uint64_t id = entry.partial->id;
+    drop_partial(entry);
+    return receive_reliable(entry, frame, id, whole.view());
+}
+
+Result<ChannelReceiver::Outcome> ChannelReceiver::receive_reliable(ChannelEntry& entry, const BunchFrame& frame,
+                                                                   std::uint64_t id, BitView bits) {
     // A channel sends no other reliable bunch until this one is acked.
     if (std::exchange(entry.last_completing_packet, number_) == number_)
         return Error{"it completed two reliable bunches of one channel in one packet"};
-    const BitWriter whole = entry.partial->fragments.join();
-    last_reliable_ids_[entry.id] = entry.partial->id;
-    drop_partial(entry);
-    const BitView joined = whole.view();
-    return receive_bunch(entry, frame, &joined);
+    last_reliable_ids_[entry.id] = id;
+    return receive_bunch(entry, frame, &bits);
 }
 
 Result<ChannelReceiver::Outcome> ChannelReceiver::advance_joint(const ChannelEntry& entry, const BunchFrame& frame) {

@@ -52,6 +52,8 @@ private:
     Result<Outcome> receive_fragment(ChannelEntry& entry, const BunchFrame& frame);
     /// Applies the entry's partial bunch, which is complete.
     Result<Outcome> receive_joined(ChannelEntry& entry, const BunchFrame& frame);
+    /// Every reliable bunch that is applied goes through here.
+    Result<Outcome> receive_reliable(ChannelEntry& entry, const BunchFrame& frame, std::uint64_t id, BitView bits);
     /// Call it after a fragment with a joint's tag. If that completes the joint, it applies all the parts.
     Result<Outcome> advance_joint(const ChannelEntry& entry, const BunchFrame& frame);
     /// For a partial bunch that the server has replaced.

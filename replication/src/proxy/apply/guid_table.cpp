@@ -137,9 +137,11 @@ void GuidTable::expect_return(NetGuid guid, bool may_return) {
     if (const auto entry = entries_.find(guid.value); entry != entries_.end()) entry->second.may_return = may_return;
 }
 
-void GuidTable::expect_return_of_all(const Object& object) {
+void GuidTable::expect_return_of_all(const Object& object, bool (*lives)(const Object&)) {
     expect_return(object.net_guid());
-    for_each_inner(object, [&](const Object& inner) { expect_return_of_all(inner); });
+    for_each_inner(object, [&](const Object& inner) {
+        if (lives == nullptr || lives(inner)) expect_return_of_all(inner, lives);
+    });
 }
 
 void GuidTable::unbind(const Object& object) {

@@ -49,13 +49,12 @@ public:
     void bind(NetGuid guid, Object& object);
     /// The object is about to go, but lives on at the server, so references to it will be pending and not gone.
     void expect_return(NetGuid guid, bool may_return = true);
-    /// The same for the object and all inside it.
-    void expect_return_of_all(const Object& object);
+    /// The same for the object and all inside it. An inner for which `lives` is false is skipped, with all inside that.
+    void expect_return_of_all(const Object& object, bool (*lives)(const Object&) = nullptr);
     void unbind(const Object& object);
     /// Before a travel: forgets all of the earlier worlds, so that references into them end as gone, late ones too.
     /// `old` is the world that this client holds. A subobject may have been moved out of its world in time, so
-    /// references
-    /// to a dynamic GUID still resolve if that arrives.
+    /// references to a dynamic GUID still resolve if that arrives.
     void forget_worlds_before(const WorldGuids& next, const WorldGuids& old);
     /// Call it when the network is detached. Each object takes over its anchor, and ends it when it is freed.
     void release_all();

@@ -12,50 +12,57 @@
 namespace sheaf::detail {
 namespace {
 
-/// The subobjects that the bunch removes, and in which no call is left to run. The server sends a removed subobject
-/// for the sake of its calls, and may send it again after those have run.
-std::set<NetGuid> find_spent_subobjects(const ProxyChannel& channel, const DecodedBunch& bunch) {
+/// The subobjects that a bunch holds only for the sake of calls.
+struct Transients {
+    /// Those that it removes, and those that it creates inside them.
+    std::set<NetGuid> passing;
+    /// Those that it removes, and in which no call is left to run. The server may repeat one after its calls have run.
     std::set<NetGuid> spent;
-    for (const Block& block : bunch.content.blocks) {
-        if (block.kind == BlockKind::remove) spent.insert(block.guid);
-    }
-    if (spent.empty() || bunch.calls.empty()) return {};
+    /// The targets of its calls that have yet to run. Empty if nothing is passing.
+    std::set<NetGuid> called;
+};
 
+/// Takes the called objects and their outers out of `removed`.
+std::set<NetGuid> find_spent(const DecodedBunch& bunch, std::set<NetGuid> removed, const std::set<NetGuid>& called) {
     std::map<NetGuid, NetGuid> outers;
     for (const Block& block : bunch.content.blocks) {
         if (block.kind == BlockKind::create) outers[block.guid] = block.outer;
     }
     for (const Export& name : bunch.exports) outers[name.guid] = name.outer;
-    for (const auto& [call, sequence, bits] : bunch.calls) {
-        if (sequence && *sequence < channel.calls.next_sequence()) continue;
+    for (const NetGuid target : called) {
         // Each outer is followed once, which also ends a cycle in a forged bunch.
-        for (NetGuid guid = call.target; guid;) {
-            spent.erase(guid);
+        for (NetGuid guid = target; guid;) {
+            removed.erase(guid);
             const auto outer = outers.extract(guid);
             guid = outer ? outer.mapped() : NetGuid{};
         }
     }
-    return spent;
+    return removed;
 }
 
-/// The subobjects that the bunch removes, and those that it creates inside them. The last bunch of an actor that has
-/// left view may be older than a move, so what another channel holds counts as removed by it.
-std::set<NetGuid> find_passing_subobjects(const GuidTable& guids, const ProxyChannel& channel,
-                                          const DecodedBunch& bunch) {
-    std::set<NetGuid> passing;
+Transients find_transients(const GuidTable& guids, const ProxyChannel& channel, const DecodedBunch& bunch) {
+    Transients found;
+    std::set<NetGuid> removed;
     for (const Block& block : bunch.content.blocks) {
-        if (block.kind == BlockKind::remove) passing.insert(block.guid);
+        if (block.kind == BlockKind::remove) removed.insert(block.guid);
+        // The last bunch of an actor that has left view may be older than a move, so it takes nothing from another.
         if (block.kind != BlockKind::create || bunch.header.close != CloseReason::irrelevant) continue;
         const Object* held = guids.find(block.guid);
         const Replica* replica = held != nullptr ? replica_of(*held) : nullptr;
-        if (replica != nullptr && replica->channel != &channel) passing.insert(block.guid);
+        if (replica != nullptr && replica->channel != &channel) found.passing.insert(block.guid);
     }
-    if (passing.empty()) return passing;
+    found.passing.insert(removed.begin(), removed.end());
+    if (found.passing.empty()) return found;
+
     for (const Block& block : bunch.content.blocks) {
         const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids) : nullptr;
-        if (passing.contains(name != nullptr ? name->outer : block.outer)) passing.insert(block.guid);
+        if (found.passing.contains(name != nullptr ? name->outer : block.outer)) found.passing.insert(block.guid);
     }
-    return passing;
+    for (const auto& [call, sequence, bits] : bunch.calls) {
+        if (!sequence || *sequence >= channel.calls.next_sequence()) found.called.insert(call.target);
+    }
+    if (!bunch.calls.empty()) found.spent = find_spent(bunch, std::move(removed), found.called);
+    return found;
 }
 
 /// Whether the subobject with that GUID may be put into `outer`. A forged bunch could make a cycle, or a long chain.
@@ -73,25 +80,19 @@ bool can_nest(ProxyChannel& channel, NetGuid guid, const Replica& outer) {
 Result<> ObjectPlacer::place_subobjects(ProxyChannel& channel, const DecodedBunch& bunch, std::uint64_t serial) {
     if (bunch.content.blocks.size() == 1) return {};
     bunch_serial_ = serial;
-    const std::set<NetGuid> spent = find_spent_subobjects(channel, bunch);
-    const std::set<NetGuid> passing = find_passing_subobjects(guids_, channel, bunch);
-    // A copy whose calls have run is a repeat, and may be older than the object.
-    std::set<NetGuid> called;
-    for (const auto& [call, sequence, bits] : bunch.calls) {
-        if (passing.contains(call.target) && (!sequence || *sequence >= channel.calls.next_sequence()))
-            called.insert(call.target);
-    }
+    const auto [passing, spent, called] = find_transients(guids_, channel, bunch);
     for (const Block& block : std::span(bunch.content.blocks).subspan(1)) {
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
         Stay stay = passing.contains(block.guid) ? Stay::passing : Stay::lasting;
         if (spent.contains(block.guid)) stay = Stay::spent;
         if (Result<> status = add_subobject(channel, bunch, block, stay); !status) return status;
 
-        const bool is_copy = block.kind == BlockKind::create && called.contains(block.guid) &&
+        // A copy whose calls have run is a repeat, and may be older than the object.
+        const bool is_copy = block.kind == BlockKind::create && stay == Stay::passing && called.contains(block.guid) &&
                              channel.find(block.guid)->object == nullptr;
         Object* held = is_copy ? guids_.find(block.guid) : nullptr;
         if (held != nullptr && &held->type() == &block.layout->type && !block.guid.is_static())
-            callbacks_.passed(*held, bunch.content.fields_of(block));
+            callbacks_.moves().note_copy(*held, bunch.content.fields_of(block));
     }
     if (channel.last_moved_by != serial) return {};
     // What hangs below a moved replica has moved with it.
@@ -184,7 +185,7 @@ Result<> ObjectPlacer::create_or_claim(Replica& replica, const ClassLayout& layo
     if (held == nullptr) {
         // An outer that is only passing through may have its object on another channel.
         Object* around = outer.object == nullptr && stay == Stay::passing ? guids_.find(outer.guid) : outer.object;
-        if (around != outer.object) callbacks_.passing(*around);
+        if (around != outer.object) callbacks_.moves().search_for_strays(*around);
         return create(replica, layout, stay == Stay::spent ? nullptr : around);
     }
     if (&held->type() != &layout.type || !held->is_replicated() || !held->outer()->is_replicated())

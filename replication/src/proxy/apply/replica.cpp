@@ -125,11 +125,9 @@ void ReplicaWriter::reset_if_set_aside(const Object& object) {
 
 void ReplicaWriter::reset(Object& object) {
     if (!object.net_guid() || set_aside_.contains(&object)) return;
-    Replica replica;
-    replica.guid = object.net_guid();
-    attach(replica, layouts_.of(object.type()), &object);
-    set_aside(replica);
-    reset_if_set_aside(object);
+    guids_.expect_return(object.net_guid(), false);
+    // Only defaults are set, so an error cannot be the server's.
+    static_cast<void>(apply_detached(object, {}, Omitted::hidden));
 }
 
 void ReplicaWriter::forget(const Object& object) {
@@ -160,14 +158,14 @@ Result<> ReplicaWriter::apply(Replica& replica, std::span<const Field> fields, O
     return std::exchange(status_, {});
 }
 
-Result<> ReplicaWriter::apply_last_values(Object& object, std::span<const Field> fields) {
+Result<> ReplicaWriter::apply_detached(Object& object, std::span<const Field> fields, Omitted omitted) {
     Replica replica;
     replica.guid = object.net_guid();
     replica.layout = &layouts_.of(object.type());
     replica.object = &object;
     take_values(replica);
     referrers_.add_all(replica);
-    Result<> status = apply(replica, fields, Omitted::all_are_default);
+    Result<> status = apply(replica, fields, omitted);
     referrers_.remove_all(replica);
     return status;
 }

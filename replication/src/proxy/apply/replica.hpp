@@ -68,7 +68,9 @@ public:
     Result<> apply(Replica& replica, std::span<const Field> fields, Omitted omitted);
 
     /// Gives a whole block to an object that has lost its replica, and is about to end.
-    Result<> apply_last_values(Object& object, std::span<const Field> fields);
+    Result<> apply_last_values(Object& object, std::span<const Field> fields) {
+        return apply_detached(object, fields, Omitted::all_are_default);
+    }
     /// Queues notifications for the properties whose targets came or went, and calls `resolved` for each that came.
     void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
     const ReferrerIndex& referrers() const { return referrers_; }
@@ -77,6 +79,8 @@ public:
 private:
     /// Sets what a new replica's first block is compared with.
     void take_values(Replica& replica);
+    /// `apply` for an object that has no replica.
+    Result<> apply_detached(Object& object, std::span<const Field> fields, Omitted omitted);
     void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);
     void set_blob(Replica& replica, std::size_t index, const Blob& value, std::span<const MemberSize> members);
     void patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent);

@@ -1,5 +1,6 @@
 #include "proxy/notify/deferred_callbacks.hpp"
 
+#include "proxy/notify/move_order.hpp"
 #include "values/object_lookup.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -9,7 +10,6 @@
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 
 namespace sheaf::detail {
@@ -33,10 +33,8 @@ Actor* actor_of(const AnchorPtr& anchor) {
 }  // namespace
 
 Result<> DeferredCallbacks::run() {
-    if (!moves_.empty() || !passed_.empty()) revise_steps_for_moves();
-    if (!closings_.empty() || std::ranges::any_of(steps_, [](const Step& step) { return step.end.has_value(); })) {
-        end_after_inners_begin();
-        put_senders_of_moved_calls_last();
+    if (!moves_.empty()) resolve_moves();
+    if (has_ends()) {
         index_pending();
         for (const Step& step : steps_) unlist(step);
         // An object that ends with its world, or with a placed actor's channel, stays listed, as the server had it.
@@ -71,99 +69,24 @@ Result<> DeferredCallbacks::run() {
     return std::exchange(status_, {});
 }
 
-void DeferredCallbacks::revise_steps_for_moves() {
-    for (std::vector<Step>* steps : {&steps_, &closings_})
-        std::erase_if(*steps, [&](const Step& step) { return moves_.cancels(*step.object.object(), step.order); });
-    std::unordered_set<const Object*> ending;
-    for (const Step& step : steps_) {
-        if (step.end) ending.insert(step.object.object());
-    }
-    for (const auto& [object, values] : std::exchange(passed_, {})) {
-        if (replica_of(*object) != nullptr || moves_.cancels(*object, 0)) continue;
-        // One that was made for the sake of other calls may be the newer. One that a close has brought is not.
-        if (NetView(*object).is_unannounced() && ending.contains(object)) continue;
-        moves_.note_left(*object);
-        if (Result<> applied = writer_.apply_last_values(*object, values); !applied) status_ = std::move(applied);
-    }
-    const std::size_t first_stray = steps_.size();
-    moves_.for_each_stray([&](Object& stray) {
-        if (ending.contains(&stray)) return;
-        if (NetView(stray).has_stable_name() && !moves_.is_destroyed(stray)) return writer_.reset(stray);
-        guids_.expect_return_of_all(stray);
-        removed(stray, EndPlayReason::irrelevant);
-        ending.insert(&stray);
-    });
-    std::erase_if(closings_, [&](const Step& step) { return ending.contains(step.object.object()); });
-    end_before_successors(first_stray);
-    for (Step& step : steps_) {
-        if (!step.end || !moves_.is_destroyed(*step.object.object())) continue;
-        step.end = EndPlayReason::destroyed;
-        guids_.expect_return(step.object.object()->net_guid(), false);
-    }
-}
-
-void DeferredCallbacks::end_before_successors(std::size_t first_stray) {
-    using Place = std::pair<const Object*, const Class*>;
-    const auto place_of = [](const Object& object) { return Place(object.outer(), &object.type()); };
-    // The end steps of the stray subsystems that have begun by now, and of those that have yet to.
-    std::map<Place, std::vector<std::size_t>> begun;
-    std::unordered_map<const Object*, std::size_t> waiting;
-    for (std::size_t index = first_stray; index < steps_.size(); ++index) {
-        const Object& stray = *steps_[index].object.object();
-        if (!stray.is_a<Subsystem>()) continue;
-        if (NetView(stray).is_unannounced())
-            waiting[&stray] = index;
-        else
-            begun[place_of(stray)].push_back(index);
-    }
-    if (begun.empty() && waiting.empty()) return;
-
-    std::vector<Step> ordered;
-    for (const Step& step : steps_) {
-        const Object* object = step.object.object();
-        if (object == nullptr) continue;
-        if (!step.end) {
-            std::vector<std::size_t>& ends = begun[place_of(*object)];
-            for (const std::size_t index : std::exchange(ends, {})) ordered.push_back(std::exchange(steps_[index], {}));
-            if (const auto own = waiting.extract(object)) ends.push_back(own.mapped());
-        }
-        ordered.push_back(step);
-    }
-    steps_ = std::move(ordered);
-}
-
-void DeferredCallbacks::end_after_inners_begin() {
-    std::unordered_map<const Object*, std::size_t> last_begins;
-    for (std::size_t index = 0; index < steps_.size(); ++index) {
-        if (steps_[index].end) continue;
-        for (const Object* each = steps_[index].object.object(); each->is_replicated(); each = each->outer())
-            last_begins[each] = index;
-    }
-    if (last_begins.empty()) return;
-    for (std::size_t index = 0; index < steps_.size(); ++index) {
-        Step& step = steps_[index];
-        const auto last = step.end ? last_begins.find(step.object.object()) : last_begins.end();
-        step.order = last != last_begins.end() && last->second > index ? 2 * last->second + 1 : 2 * index;
-    }
-    std::ranges::stable_sort(steps_, {}, &Step::order);
-}
-
-void DeferredCallbacks::put_senders_of_moved_calls_last() {
+void DeferredCallbacks::resolve_moves() {
+    if (Result<> applied = moves_.apply_copies(steps_, writer_); !applied) status_ = std::move(applied);
+    const std::size_t first_stray = moves_.revise(steps_, closings_, guids_, writer_);
+    if (!has_ends()) return;
     std::unordered_set<const Object*> senders;
     for (const QueuedCall& each : calls_) {
         if (each.head != nullptr && each.head != &channel_head_of(*each.target.object())) senders.insert(each.head);
     }
-    if (senders.empty()) return;
-    std::ranges::stable_partition(
-        steps_, [&](const Step& step) { return !senders.contains(&channel_head_of(*step.object.object())); });
+    MoveOrder(steps_).arrange(first_stray, senders);
+}
+
+bool DeferredCallbacks::has_ends() const {
+    return !closings_.empty() || std::ranges::any_of(steps_, [](const Step& step) { return step.end.has_value(); });
 }
 
 void DeferredCallbacks::index_pending() {
-    for (std::size_t index = 0; index < steps_.size(); ++index) {
-        if (steps_[index].end) continue;
-        for (const Object* each = steps_[index].object.object(); each->is_replicated(); each = each->outer())
-            pending_[each].last_begin = index + 1;
-    }
+    for_each_begin_inside(steps_,
+                          [&](const Object& object, std::size_t index) { pending_[&object].last_begin = index + 1; });
     for (std::size_t index = 0; index < calls_.size(); ++index) {
         const Object* target = calls_[index].target.object();
         if (!calls_[index].in_order) {

@@ -2,12 +2,12 @@
 
 #include "proxy/apply/replica.hpp"
 #include "proxy/notify/pending_moves.hpp"
+#include "proxy/notify/step.hpp"
 #include "wire/bunch_codec.hpp"
 
 #include <sheaf/replication/detail/observer.hpp>
 #include <sheaf/replication/export.hpp>
 
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -32,24 +32,17 @@ public:
         : engine_(engine), guids_(guids), writer_(writer), notifications_(notifications), observer_(observer) {}
 
     // These two are called in the server's order.
-    void created(Object& object) { steps_.push_back({AnchorPtr::of(&object), ++last_order_}); }
+    void created(Object& object) { steps_.push_back({AnchorPtr::of(&object), ++last_serial_}); }
     void removed(Object& subobject, EndPlayReason reason) {
-        steps_.push_back({AnchorPtr::of(&subobject), ++last_order_, reason});
+        steps_.push_back({AnchorPtr::of(&subobject), ++last_serial_, reason});
     }
     /// The object ends because its channel has closed.
     void closed(Object& object, EndPlayReason reason) {
-        closings_.push_back({AnchorPtr::of(&object), ++last_order_, reason});
+        closings_.push_back({AnchorPtr::of(&object), ++last_serial_, reason});
     }
-    /// These four are as in `PendingMoves`.
-    void claimed(Object& subobject) { moves_.claim(subobject, ++last_order_); }
-    void passing(Object& subobject) { moves_.note_passing(subobject); }
-    void closing(const Object& subobject) { moves_.note_closing(subobject); }
-    void destroyed_elsewhere(Object& subobject) { moves_.note_destroyed(subobject); }
-    /// A channel other than the object's own has a copy of it, for the sake of calls. If the object leaves its own in
-    /// this update, then that copy is the newer, and the calls must find its values.
-    void passed(Object& subobject, std::span<const Field> values) {
-        passed_.emplace_back(&subobject, std::vector(values.begin(), values.end()));
-    }
+    /// See `PendingMoves::claim`.
+    void claimed(Object& subobject) { moves_.claim(subobject, ++last_serial_); }
+    PendingMoves& moves() { return moves_; }
     /// A default subobject that is set aside gets its defaults back, once its calls have run.
     void hidden(Object& subobject) { hidden_.push_back(AnchorPtr::of(&subobject)); }
     void ownership_changed(Object& actor) { ownership_changes_.push_back(AnchorPtr::of(&actor)); }
@@ -70,11 +63,6 @@ private:
         bool in_order = true;
         const Object* head = nullptr;
     };
-    struct Step {
-        AnchorPtr object;
-        std::uint64_t order = 0;
-        std::optional<EndPlayReason> end{};  ///< Nothing for a begin.
-    };
     /// What the update holds for an object and for all inside it. Each is a position plus one, or zero for none.
     struct Pending {
         std::size_t last_begin = 0;  ///< In `steps_`.
@@ -89,15 +77,9 @@ private:
         bool has_calls() const { return !last_calls.empty() || !unordered_calls.empty(); }
     };
 
-    /// Drops the steps that moves have cancelled, and adds those for strays.
-    void revise_steps_for_moves();
-    /// A stray subsystem ends as another of its class joins, which must not be before its calls have run.
-    void end_before_successors(std::size_t first_stray);
-    /// An object that passed through two actors may get inners from the second after the first has removed it.
-    void end_after_inners_begin();
-    /// An actor's calls may run among its steps. If one's target has moved, the actor that has it now should begin
-    /// first.
-    void put_senders_of_moved_calls_last();
+    /// Makes the steps agree with the update's moves. An update without any skips it.
+    void resolve_moves();
+    bool has_ends() const;
     void index_pending();
     void unlist(const Step& step);
     void run_steps();
@@ -126,8 +108,7 @@ private:
     std::vector<QueuedCall> calls_;
     std::vector<AnchorPtr> left_relevance_;
     PendingMoves moves_;
-    std::vector<std::pair<Object*, std::vector<Field>>> passed_;
-    std::uint64_t last_order_ = 0;
+    std::uint64_t last_serial_ = 0;
 
     /// Filled only if something ends.
     std::unordered_map<const Object*, Pending> pending_;

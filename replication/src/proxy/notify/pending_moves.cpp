@@ -1,6 +1,6 @@
 #include "proxy/notify/pending_moves.hpp"
 
-#include "proxy/apply/replica.hpp"
+#include "values/object_lookup.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
@@ -9,9 +9,9 @@
 
 namespace sheaf::detail {
 
-void PendingMoves::claim(Object& object, std::uint64_t order) {
-    if (!claims_.insert_or_assign(&object, order).second) return;
-    note_passing(object);
+void PendingMoves::claim(Object& object, std::uint64_t serial) {
+    if (!claims_.insert_or_assign(&object, serial).second) return;
+    search_for_strays(object);
     // One that the game has yet to hear of just begins in its new place.
     if (NetView(object).is_unannounced()) return;
     places_.emplace(&object, moves_.size());
@@ -19,14 +19,61 @@ void PendingMoves::claim(Object& object, std::uint64_t order) {
     moves_.push_back({&object, object.outer()});
 }
 
-void PendingMoves::note_passing(Object& object) {
-    to_search_.push_back(&object);
-    for_each_inner(object, [&](const Object& inner) { closing_.erase(&inner); });
+void PendingMoves::search_for_strays(Object& outer) {
+    to_search_.push_back(&outer);
+    for_each_inner(outer, [&](const Object& inner) { closing_.erase(&inner); });
 }
 
-bool PendingMoves::cancels(const Object& object, std::uint64_t order) const {
-    const auto claim = claims_.find(&object);
-    return claim != claims_.end() && order < claim->second;
+void PendingMoves::note_closing(const Object& object, const Object* head) {
+    if (!to_search_.empty() && &channel_head_of(object) == head) closing_.insert(&object);
+}
+
+bool PendingMoves::cancels(const Step& step) const {
+    const auto claim = claims_.find(step.object.object());
+    return claim != claims_.end() && step.serial < claim->second;
+}
+
+std::unordered_set<const Object*> PendingMoves::find_ending(std::span<const Step> steps) const {
+    std::unordered_set<const Object*> ending;
+    for (const Step& step : steps) {
+        if (step.end && !cancels(step)) ending.insert(step.object.object());
+    }
+    return ending;
+}
+
+Result<> PendingMoves::apply_copies(std::span<const Step> steps, ReplicaWriter& writer) {
+    if (copies_.empty()) return {};
+    const std::unordered_set<const Object*> ending = find_ending(steps);
+    Result<> status;
+    for (const auto& [object, values] : copies_) {
+        if (replica_of(*object) != nullptr || claims_.contains(object)) continue;
+        // One that was made for the sake of other calls may be the newer. One that a close has brought is not.
+        if (NetView(*object).is_unannounced() && ending.contains(object)) continue;
+        left_.push_back(object);
+        if (Result<> applied = writer.apply_last_values(*object, values); !applied) status = std::move(applied);
+    }
+    return status;
+}
+
+std::size_t PendingMoves::revise(std::vector<Step>& steps, std::vector<Step>& closings, GuidTable& guids,
+                                 ReplicaWriter& writer) const {
+    std::unordered_set<const Object*> ending = find_ending(steps);
+    std::erase_if(steps, [&](const Step& step) { return cancels(step); });
+    const std::size_t first_stray = steps.size();
+    for_each_stray([&](Object& stray) {
+        if (ending.contains(&stray)) return;
+        if (NetView(stray).has_stable_name() && !destroyed_.contains(&stray)) return writer.reset(stray);
+        guids.expect_return_of_all(stray);
+        steps.push_back({.object = AnchorPtr::of(&stray), .end = EndPlayReason::irrelevant});
+        ending.insert(&stray);
+    });
+    std::erase_if(closings, [&](const Step& step) { return cancels(step) || ending.contains(step.object.object()); });
+    for (Step& step : steps) {
+        if (!step.end || !destroyed_.contains(step.object.object())) continue;
+        step.end = EndPlayReason::destroyed;
+        guids.expect_return(step.object.object()->net_guid(), false);
+    }
+    return first_stray;
 }
 
 void PendingMoves::for_each_stray(FunctionRef<void(Object&)> visit_stray) const {

@@ -44,7 +44,7 @@ void Director::take_turn() {
     ++depth_;
     stage_.witness.listener->note_moment();
     if (populated_ != &stage_.world()) populate();
-    if (pulse_) pulse_->open = static_cast<int>(static_cast<unsigned>(pulse_->open.get()) + 1);
+    if (pulse_) add_wrapping(pulse_->open);
     stir_crowd();
     if (stage_.mix.is_tour) lead_tour();
     for (int count = stage_.dice.between(0, stage_.mix.actions_per_tick); count > 0; --count)

@@ -53,7 +53,7 @@ void move_once(Stage& stage, Piece& part) {
 }  // namespace
 
 Id change_surely(Stage& stage, Piece& piece) {
-    *piece.cargo.open = static_cast<int>(static_cast<unsigned>(piece.cargo.open->get()) + 1);
+    add_wrapping(*piece.cargo.open);
     if (piece.has_cargo() && stage.dice.one_in(12)) write_large(stage, piece);
     return piece.root().id();
 }

@@ -119,8 +119,7 @@ void Piece::run(Rpc rpc, const Parcel& parcel) {
     const bool is_server = object_.has_authority();
     // The server runs its own multicasts too.
     if (is_server && !is_for_server(rpc)) return hear({});
-    // It wraps, since it may hold the largest int.
-    if (rpc == Rpc::order) *cargo.open = static_cast<int>(static_cast<unsigned>(cargo.open->get()) + 1);
+    if (rpc == Rpc::order) add_wrapping(*cargo.open);
     const Id about = id_of(parcel.about, false);
     hear({.hook = Hook::ran, .call = parcel.number, .about = about});
 }
@@ -133,7 +132,7 @@ bool Piece::admit(const Parcel& parcel) {
 
 sheaf::Result<std::uint32_t> Piece::serve(const Parcel& parcel) {
     std::vector<Id> changed{root().id()};
-    *cargo.open = static_cast<int>(static_cast<unsigned>(cargo.open->get()) + 1);
+    add_wrapping(*cargo.open);
     if (witness_->serve) witness_->serve(*this, changed);
     witness_->listener->request_ran(parcel.number, changed);
     if (parcel.number % 5 == 4) return sheaf::Error{std::string(sold_out) + std::to_string(parcel.number)};

@@ -132,6 +132,11 @@ struct Cargo {
     sheaf::Replicated<std::uint64_t>* creed = nullptr;
 };
 
+/// Adds with wrap-around, since the game also writes the ends of the type.
+inline void add_wrapping(sheaf::Replicated<int>& number, int step = 1) {
+    number = static_cast<int>(static_cast<unsigned>(number.get()) + static_cast<unsigned>(step));
+}
+
 /// The digest of a large text, which starts with a marker of its own. It is worked out once for each marker.
 class CachedDigest {
 public:

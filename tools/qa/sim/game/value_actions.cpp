@@ -13,11 +13,13 @@ void write_number(Dice& dice, const Cargo& cargo) {
         *cargo.gauge = static_cast<float>(dice.between(-100, 1100)) / 10;
         return;
     }
-    // Steps of every size, since the wire has a form for each. They wrap at the ends of the type.
+    // Steps of every size, since the wire has a form for each.
     const int reach = 1 << dice.among({0, 1, 1, 2, 3, 5, 7, 10, 14, 20, 29});
-    const auto step = static_cast<unsigned>(dice.between(-reach, reach));
-    *cargo.open = dice.one_in(16) ? dice.among({0, 0, std::numeric_limits<int>::max(), std::numeric_limits<int>::min()})
-                                  : static_cast<int>(static_cast<unsigned>(cargo.open->get()) + step);
+    const int step = dice.between(-reach, reach);
+    if (dice.one_in(16))
+        *cargo.open = dice.among({0, 0, std::numeric_limits<int>::max(), std::numeric_limits<int>::min()});
+    else
+        add_wrapping(*cargo.open, step);
 }
 
 }  // namespace

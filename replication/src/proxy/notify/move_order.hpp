@@ -1,0 +1,40 @@
+#pragma once
+
+#include "proxy/notify/step.hpp"
+
+#include <cstddef>
+#include <unordered_set>
+#include <vector>
+
+namespace sheaf::detail {
+
+/// Reorders the steps of an update that involves a move.
+///
+/// Each bunch lists its own actor's begins and ends in the server's order, and without moves that is all the order
+/// that they need. A move makes the steps of one bunch concern objects in another bunch's actor, and nothing orders
+/// those. The rule is that steps keep their order, except where an object would otherwise end, or run a call, before
+/// the begins that it depends on. Three cases force that:
+///
+/// 1. A Manager moves, and brings along a subsystem that the server has replaced since. The end of that stray is queued
+///    last. But a subsystem ends its predecessor as it joins, which would skip that one's calls. So the stray's end
+///    goes just before its successor's begin.
+/// 2. A bag passes through two actors, and gains an item in the second. The first actor's bunch has queued the bag's
+///    end by the time that the second's queues the item's begin. So an end goes after the last begin inside its object.
+/// 3. A sword is called in a chest, and moves on to a rack. The chest's calls may run among the chest's steps, and the
+///    rack must have begun by then. So the steps of an actor that carries such a call go last.
+class MoveOrder {
+public:
+    explicit MoveOrder(std::vector<Step>& steps) : steps_(steps) {}
+
+    /// The steps from `first_stray` on are the ends of strays. `senders` are the heads of the channels that carry a
+    /// call whose target is in another actor.
+    void arrange(std::size_t first_stray, const std::unordered_set<const Object*>& senders);
+
+private:
+    void end_before_successors(std::size_t first_stray);
+    void end_after_inners_begin();
+
+    std::vector<Step>& steps_;
+};
+
+}  // namespace sheaf::detail
