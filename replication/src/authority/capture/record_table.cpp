@@ -24,7 +24,7 @@ void add_tombstones(ActorRecord& actor) {
         ObjectRecord& record = *each.record;
         if (record.needs_tombstone()) {
             actor.inner->tombstones.push_back({record.guid, actor.version, record.condition(), each.ended_before,
-                                               record.has_moved, std::move(record.name)});
+                                               each.moved, std::move(record.name)});
         }
         return record.is_removed;
     });
@@ -253,6 +253,7 @@ void RecordTable::begin_move(const ObjectRecord& subobject) {
     for_each_record_in(*subobject.object, [&](const ObjectRecord& each) {
         mark_removed(writable(each));
         writable(each).has_moved = true;
+        subobject.actor->inner->removals.back().moved.push_back(each.guid);
     });
     // A reliable bunch that is under way may hold what has just left.
     subobject.actor->has_new_visibility = true;

@@ -93,6 +93,7 @@ struct PendingRemoval {
     ObjectRecord* record = nullptr;
     /// The number of the first subobject that began after it. Clients keep that order.
     std::uint32_t ended_before = 0;
+    std::vector<NetGuid> moved{};  ///< If it has moved: its own GUID, and those of all that went along inside it.
 };
 
 /// A subobject that an earlier commit removed.
@@ -101,7 +102,7 @@ struct Tombstone {
     Version removed_at = 0;
     Condition condition;
     std::uint32_t ended_before = 0;  ///< As in `PendingRemoval`.
-    bool has_moved = false;
+    std::vector<NetGuid> moved;      ///< As in `PendingRemoval`.
     /// Set for a default subobject, which every new client constructs and must be told to remove.
     std::unique_ptr<Export> name;
 };

@@ -230,7 +230,7 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
     encoded.depends_on_audience = encoded.depends_on_audience || has_removals;
     removals_.clear();
     if (has_removals || encoded.is_complete || !retained.empty())
-        find_removals(actor, {job.key.roles, since, encoded.is_complete, retained}, removals_);
+        find_removals(actor, context_.package_map, {job.key.roles, since, encoded.is_complete, retained}, removals_);
     list_subobjects(job);
     const std::vector<PlacedRetained> placed =
         retained.empty() ? std::vector<PlacedRetained>() : place_retained(actor, retained);

@@ -39,8 +39,14 @@ void drop_outdated_removals(const ActorRecord& actor, Roles roles, std::vector<R
 
 }  // namespace
 
-void find_removals(const ActorRecord& actor, const RemovalQuery& query, std::vector<Removal>& out) {
+void find_removals(const ActorRecord& actor, const PackageMap& package_map, const RemovalQuery& query,
+                   std::vector<Removal>& out) {
     out.clear();
+    // A client may never hear of the actor in which a moved object was destroyed, so the one that it left tells. But
+    // the client would end all inside it as destroyed too, and some of that may have moved on.
+    const auto any_lives = [&](std::span<const NetGuid> moved) {
+        return std::ranges::any_of(moved, [&](NetGuid guid) { return package_map.find(guid) != nullptr; });
+    };
     const bool looks_at_all = query.with_defaults || !query.retained.empty();
     const auto first = looks_at_all
                            ? actor.tombstones().begin()
@@ -48,12 +54,12 @@ void find_removals(const ActorRecord& actor, const RemovalQuery& query, std::vec
     for (const Tombstone& each : std::span(first, actor.tombstones().end())) {
         const bool is_due = each.removed_at > query.since || (each.name && query.with_defaults);
         if ((is_due && each.condition.admits(query.roles)) || find_retained(query.retained, each.guid) != nullptr)
-            out.push_back({each.guid, each.ended_before, each.name.get(), each.has_moved});
+            out.push_back({each.guid, each.ended_before, each.name.get(), any_lives(each.moved)});
     }
-    for (const auto& [record, ended_before] : actor.pending_removals()) {
+    for (const auto& [record, ended_before, moved] : actor.pending_removals()) {
         if (!record->needs_tombstone()) continue;
         if (record->condition().admits(query.roles) || find_retained(query.retained, record->guid) != nullptr)
-            out.push_back({record->guid, ended_before, record->name.get(), record->has_moved});
+            out.push_back({record->guid, ended_before, record->name.get(), any_lives(moved)});
     }
     if (actor.inner && actor.inner->has_had_moves) drop_outdated_removals(actor, query.roles, out);
     if (!query.retained.empty()) add_retained_removals(query.retained, out);

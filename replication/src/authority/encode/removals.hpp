@@ -1,5 +1,6 @@
 #pragma once
 
+#include "authority/capture/package_map.hpp"
 #include "authority/capture/retained_object.hpp"
 
 #include <span>
@@ -26,6 +27,7 @@ struct RemovalQuery {
 };
 
 /// Fills `out` in the order in which the subobjects ended.
-void find_removals(const ActorRecord& actor, const RemovalQuery& query, std::vector<Removal>& out);
+void find_removals(const ActorRecord& actor, const PackageMap& package_map, const RemovalQuery& query,
+                   std::vector<Removal>& out);
 
 }  // namespace sheaf::detail

@@ -55,8 +55,12 @@ private:
     };
 
     static ContentKey key_for(const ClientConnection& client, ChannelSlot channel) {
+        // A subobject that the client holds may have moved into a tied actor, and been destroyed before its open.
+        const bool lists_removals =
+            client.was_sent(channel) ||
+            (!client.ties.empty() && client.ties.find(client.channels.actor(channel)) != nullptr);
         return {client.baseline_of(channel), client.channels.roles(channel), client.baselines[channel].audience_unacked,
-                client.was_sent(channel)};
+                lists_removals};
     }
 
     bool write_general(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,

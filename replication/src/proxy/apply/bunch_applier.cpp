@@ -212,6 +212,8 @@ void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, cons
         // A peer may list a removal ahead of its object.
         begin(*replica);
         replica->is_removed = replica->is_listed = false;
+        if (block.is_hidden && replica->object != nullptr && !replica->is_stable)
+            callbacks_.moves().note_taken_away(*replica->object);
         if (block.is_hidden) return hide(*replica, true);
         object = replica->object;
     } else if (const Export* name = block.is_hidden ? nullptr : bunch.find_name(block.guid, guids_)) {
@@ -258,6 +260,7 @@ void BunchApplier::drop_replicas(ProxyChannel& channel) {
 void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
     Replica& actor = channel.actor;
     const bool may_return = reason == CloseReason::irrelevant;
+    if (reason == CloseReason::travel) callbacks_.moves().note_travel();
     for (const auto& [guid, replica] : channel.subobjects) {
         if (replica.object == nullptr) continue;
         callbacks_.moves().note_closing(*replica.object, actor.object);

@@ -14,54 +14,50 @@ namespace {
 
 /// The subobjects that a bunch holds only for the sake of calls.
 struct Transients {
-    /// Those that it removes, and those that it creates inside them.
+    std::set<NetGuid> removed;
+    /// Those that it removes or may not take, and those that it creates inside them.
     std::set<NetGuid> passing;
-    /// Those that it removes, and in which no call is left to run. The server may repeat one after its calls have run.
-    std::set<NetGuid> spent;
-    /// The targets of its calls that have yet to run. Empty if nothing is passing.
+    /// The targets of its calls that have yet to run, with their outers. Empty if nothing is passing.
     std::set<NetGuid> called;
 };
 
-/// Takes the called objects and their outers out of `removed`.
-std::set<NetGuid> find_spent(const DecodedBunch& bunch, std::set<NetGuid> removed, const std::set<NetGuid>& called) {
+std::set<NetGuid> find_called(const ProxyChannel& channel, const DecodedBunch& bunch) {
     std::map<NetGuid, NetGuid> outers;
     for (const Block& block : bunch.content.blocks) {
         if (block.kind == BlockKind::create) outers[block.guid] = block.outer;
     }
     for (const Export& name : bunch.exports) outers[name.guid] = name.outer;
-    for (const NetGuid target : called) {
+    std::set<NetGuid> called;
+    for (const auto& [call, sequence, bits] : bunch.calls) {
+        if (sequence && *sequence < channel.calls.next_sequence()) continue;
         // Each outer is followed once, which also ends a cycle in a forged bunch.
-        for (NetGuid guid = target; guid;) {
-            removed.erase(guid);
-            const auto outer = outers.extract(guid);
-            guid = outer ? outer.mapped() : NetGuid{};
+        for (NetGuid guid = call.target; guid && called.insert(guid).second;) {
+            const auto outer = outers.find(guid);
+            guid = outer != outers.end() ? outer->second : NetGuid{};
         }
     }
-    return removed;
+    return called;
 }
 
 Transients find_transients(const GuidTable& guids, const ProxyChannel& channel, const DecodedBunch& bunch) {
     Transients found;
-    std::set<NetGuid> removed;
     for (const Block& block : bunch.content.blocks) {
-        if (block.kind == BlockKind::remove) removed.insert(block.guid);
+        if (block.kind == BlockKind::remove) found.removed.insert(block.guid);
         // The last bunch of an actor that has left view may be older than a move, so it takes nothing from another.
         if (block.kind != BlockKind::create || bunch.header.close != CloseReason::irrelevant) continue;
         const Object* held = guids.find(block.guid);
-        const Replica* replica = held != nullptr ? replica_of(*held) : nullptr;
-        if (replica != nullptr && replica->channel != &channel) found.passing.insert(block.guid);
+        if (held == nullptr) continue;
+        const Replica* replica = replica_of(*held);
+        if (replica == nullptr || replica->channel != &channel) found.passing.insert(block.guid);
     }
-    found.passing.insert(removed.begin(), removed.end());
+    found.passing.insert(found.removed.begin(), found.removed.end());
     if (found.passing.empty()) return found;
 
     for (const Block& block : bunch.content.blocks) {
         const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids) : nullptr;
         if (found.passing.contains(name != nullptr ? name->outer : block.outer)) found.passing.insert(block.guid);
     }
-    for (const auto& [call, sequence, bits] : bunch.calls) {
-        if (!sequence || *sequence >= channel.calls.next_sequence()) found.called.insert(call.target);
-    }
-    if (!bunch.calls.empty()) found.spent = find_spent(bunch, std::move(removed), found.called);
+    if (!bunch.calls.empty()) found.called = find_called(channel, bunch);
     return found;
 }
 
@@ -80,19 +76,19 @@ bool can_nest(ProxyChannel& channel, NetGuid guid, const Replica& outer) {
 Result<> ObjectPlacer::place_subobjects(ProxyChannel& channel, const DecodedBunch& bunch, std::uint64_t serial) {
     if (bunch.content.blocks.size() == 1) return {};
     bunch_serial_ = serial;
-    const auto [passing, spent, called] = find_transients(guids_, channel, bunch);
+    const auto [removed, passing, called] = find_transients(guids_, channel, bunch);
     for (const Block& block : std::span(bunch.content.blocks).subspan(1)) {
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
-        Stay stay = passing.contains(block.guid) ? Stay::passing : Stay::lasting;
-        if (spent.contains(block.guid)) stay = Stay::spent;
+        Stay stay = Stay::lasting;
+        if (passing.contains(block.guid)) stay = called.contains(block.guid) ? Stay::called : Stay::passing;
+        if (stay == Stay::passing && removed.contains(block.guid) && !bunch.calls.empty()) stay = Stay::spent;
         if (Result<> status = add_subobject(channel, bunch, block, stay); !status) return status;
 
         // A copy whose calls have run is a repeat, and may be older than the object.
-        const bool is_copy = block.kind == BlockKind::create && stay == Stay::passing && called.contains(block.guid) &&
-                             channel.find(block.guid)->object == nullptr;
+        const bool is_copy = stay == Stay::called && channel.find(block.guid)->object == nullptr;
         Object* held = is_copy ? guids_.find(block.guid) : nullptr;
         if (held != nullptr && &held->type() == &block.layout->type && !block.guid.is_static())
-            callbacks_.moves().note_copy(*held, bunch.content.fields_of(block));
+            callbacks_.copies().add(*held, channel.actor.object, bunch.content.fields_of(block));
     }
     if (channel.last_moved_by != serial) return {};
     // What hangs below a moved replica has moved with it.
@@ -184,9 +180,10 @@ Result<> ObjectPlacer::create_or_claim(Replica& replica, const ClassLayout& layo
     Object* held = guids_.find(replica.guid);
     if (held == nullptr) {
         // An outer that is only passing through may have its object on another channel.
-        Object* around = outer.object == nullptr && stay == Stay::passing ? guids_.find(outer.guid) : outer.object;
-        if (around != outer.object) callbacks_.moves().search_for_strays(*around);
-        return create(replica, layout, stay == Stay::spent ? nullptr : around);
+        Object* around = outer.object == nullptr && stay == Stay::called ? guids_.find(outer.guid) : outer.object;
+        Result<> status = create(replica, layout, stay == Stay::spent ? nullptr : around);
+        if (around != outer.object && replica.object != nullptr) callbacks_.moves().note_guest(*replica.object);
+        return status;
     }
     if (&held->type() != &layout.type || !held->is_replicated() || !held->outer()->is_replicated())
         return Error{"it created " + held->path() + " twice"};

@@ -31,8 +31,9 @@ private:
     /// What becomes of a subobject that a bunch creates.
     enum class Stay : std::uint8_t {
         lasting,
-        passing,  ///< The same bunch removes it. It is there for its calls.
-        spent,    ///< The same with no call left to run. It gets no object.
+        passing,  ///< The same bunch removes it or an outer, or is too old to take it from another channel.
+        called,   ///< It is passing, and has a call to run, on itself or inside it.
+        spent,    ///< It is removed, and is repeated although its calls have run. It gets no object.
     };
     Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, Stay stay);
     Result<> create_or_claim(Replica& replica, const ClassLayout& layout, const Replica& outer, Stay stay);

@@ -158,6 +158,16 @@ Result<> ReplicaWriter::apply(Replica& replica, std::span<const Field> fields, O
     return std::exchange(status_, {});
 }
 
+std::vector<Field> ReplicaWriter::present_values(Object& object) {
+    const ClassLayout& layout = layouts_.of(object.type());
+    const Snapshot values = layout.capture(object, [](const AnchorPtr& each) { return guid_of(each); });
+    std::vector<Field> fields;
+    fields.reserve(layout.properties.size());
+    for (std::size_t index = 0; index < layout.properties.size(); ++index)
+        fields.push_back(layout.field(values, index));
+    return fields;
+}
+
 Result<> ReplicaWriter::apply_detached(Object& object, std::span<const Field> fields, Omitted omitted) {
     Replica replica;
     replica.guid = object.net_guid();

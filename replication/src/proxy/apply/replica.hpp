@@ -67,6 +67,8 @@ public:
     enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default, hidden };
     Result<> apply(Replica& replica, std::span<const Field> fields, Omitted omitted);
 
+    /// The values of an object that has no replica, as a whole block.
+    std::vector<Field> present_values(Object& object);
     /// Gives a whole block to an object that has lost its replica, and is about to end.
     Result<> apply_last_values(Object& object, std::span<const Field> fields) {
         return apply_detached(object, fields, Omitted::all_are_default);

@@ -33,7 +33,7 @@ Actor* actor_of(const AnchorPtr& anchor) {
 }  // namespace
 
 Result<> DeferredCallbacks::run() {
-    if (!moves_.empty()) resolve_moves();
+    if (!moves_.empty() || !copies_.empty()) resolve_moves();
     if (has_ends()) {
         index_pending();
         for (const Step& step : steps_) unlist(step);
@@ -62,6 +62,7 @@ Result<> DeferredCallbacks::run() {
     }
     drain(closings_, [&](const Step& step) { end(step); });
     pending_.clear();
+    copies_.clear();
     Lifecycle::free_pending_destroy(engine_);
     follow_targets();
     run_ready_callbacks(engine_);
@@ -70,7 +71,7 @@ Result<> DeferredCallbacks::run() {
 }
 
 void DeferredCallbacks::resolve_moves() {
-    if (Result<> applied = moves_.apply_copies(steps_, writer_); !applied) status_ = std::move(applied);
+    moves_.select(copies_, steps_, left_relevance_);
     const std::size_t first_stray = moves_.revise(steps_, closings_, guids_, writer_);
     if (!has_ends()) return;
     std::unordered_set<const Object*> senders;
@@ -200,6 +201,9 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
     // An outer that has moved on in this update begins at its new place in the order, later than what it left behind.
     if (!NetView(*target).has_started()) start_outers_early(*target);
     if (NetView(*target).is_unannounced()) start_early(*target);
+    const Result<bool> is_rewritten = copies_.prepare(*target, pending.head);
+    if (!is_rewritten) status_ = Error{is_rewritten.error()};
+    if (!is_rewritten || *is_rewritten) notify_inside(*target);
     const std::vector<Rpc>& rpcs = target->type().info().rpcs;
     if (pending.call.rpc >= rpcs.size() || rpcs[pending.call.rpc].kind == RpcKind::server) {
         status_ = Error{"it called an RPC that " + target->type().class_name() + " does not have for clients"};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "proxy/apply/replica.hpp"
+#include "proxy/notify/call_copies.hpp"
 #include "proxy/notify/pending_moves.hpp"
 #include "proxy/notify/step.hpp"
 #include "wire/bunch_codec.hpp"
@@ -43,6 +44,7 @@ public:
     /// See `PendingMoves::claim`.
     void claimed(Object& subobject) { moves_.claim(subobject, ++last_serial_); }
     PendingMoves& moves() { return moves_; }
+    CallCopies& copies() { return copies_; }
     /// A default subobject that is set aside gets its defaults back, once its calls have run.
     void hidden(Object& subobject) { hidden_.push_back(AnchorPtr::of(&subobject)); }
     void ownership_changed(Object& actor) { ownership_changes_.push_back(AnchorPtr::of(&actor)); }
@@ -108,6 +110,7 @@ private:
     std::vector<QueuedCall> calls_;
     std::vector<AnchorPtr> left_relevance_;
     PendingMoves moves_;
+    CallCopies copies_{writer_};
     std::uint64_t last_serial_ = 0;
 
     /// Filled only if something ends.

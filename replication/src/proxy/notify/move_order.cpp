@@ -15,9 +15,7 @@ namespace sheaf::detail {
 void MoveOrder::arrange(std::size_t first_stray, const std::unordered_set<const Object*>& senders) {
     end_before_successors(first_stray);
     end_after_inners_begin();
-    if (senders.empty()) return;
-    std::ranges::stable_partition(
-        steps_, [&](const Step& step) { return !senders.contains(&channel_head_of(*step.object.object())); });
+    if (!senders.empty()) put_early_calls_last(senders);
 }
 
 void MoveOrder::end_before_successors(std::size_t first_stray) {
@@ -68,6 +66,22 @@ void MoveOrder::end_after_inners_begin() {
             ordered.push_back(std::move(each->second));
     }
     steps_ = std::move(ordered);
+}
+
+void MoveOrder::put_early_calls_last(const std::unordered_set<const Object*>& senders) {
+    const auto head_of = [](const Step& step) { return &channel_head_of(*step.object.object()); };
+    // An actor runs calls among its steps only if one of those is an end that a begin has to wait for.
+    std::unordered_set<const Object*> with_end;
+    std::unordered_set<const Object*> calling_early;
+    for (const Step& step : steps_) {
+        if (step.end)
+            with_end.insert(head_of(step));
+        else if (with_end.contains(head_of(step)))
+            calling_early.insert(head_of(step));
+    }
+    const auto rest =
+        std::ranges::stable_partition(steps_, [&](const Step& step) { return !calling_early.contains(head_of(step)); });
+    std::ranges::stable_partition(rest, [&](const Step& step) { return !senders.contains(head_of(step)); });
 }
 
 }  // namespace sheaf::detail

@@ -20,8 +20,10 @@ namespace sheaf::detail {
 ///    goes just before its successor's begin.
 /// 2. A bag passes through two actors, and gains an item in the second. The first actor's bunch has queued the bag's
 ///    end by the time that the second's queues the item's begin. So an end goes after the last begin inside its object.
-/// 3. A sword is called in a chest, and moves on to a rack. The chest's calls may run among the chest's steps, and the
-///    rack must have begun by then. So the steps of an actor that carries such a call go last.
+/// 3. A sword is called in a chest, and moves on to a rack. An end among either actor's steps may make the chest's
+/// calls
+///    run early, and those concern both. So the actors that may run calls early go after all others, and of them the
+///    last are those that carry a call on an object in another.
 class MoveOrder {
 public:
     explicit MoveOrder(std::vector<Step>& steps) : steps_(steps) {}
@@ -33,6 +35,7 @@ public:
 private:
     void end_before_successors(std::size_t first_stray);
     void end_after_inners_begin();
+    void put_early_calls_last(const std::unordered_set<const Object*>& senders);
 
     std::vector<Step>& steps_;
 };

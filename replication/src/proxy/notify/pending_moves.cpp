@@ -1,5 +1,6 @@
 #include "proxy/notify/pending_moves.hpp"
 
+#include "proxy/notify/call_copies.hpp"
 #include "values/object_lookup.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -8,10 +9,21 @@
 #include <utility>
 
 namespace sheaf::detail {
+namespace {
+
+/// The object itself, or for a default subobject the outer along with which it moves.
+template <class Held>
+Held& nearest_movable(Held& object) {
+    const bool is_fixed = NetView(object).has_stable_name() && object.outer()->is_replicated();
+    return is_fixed ? nearest_movable<Held>(*object.outer()) : object;
+}
+
+}  // namespace
 
 void PendingMoves::claim(Object& object, std::uint64_t serial) {
     if (!claims_.insert_or_assign(&object, serial).second) return;
-    search_for_strays(object);
+    claimed_.push_back(&object);
+    for_each_inner(object, [&](const Object& inner) { closing_.erase(&inner); });
     // One that the game has yet to hear of just begins in its new place.
     if (NetView(object).is_unannounced()) return;
     places_.emplace(&object, moves_.size());
@@ -19,13 +31,8 @@ void PendingMoves::claim(Object& object, std::uint64_t serial) {
     moves_.push_back({&object, object.outer()});
 }
 
-void PendingMoves::search_for_strays(Object& outer) {
-    to_search_.push_back(&outer);
-    for_each_inner(outer, [&](const Object& inner) { closing_.erase(&inner); });
-}
-
 void PendingMoves::note_closing(const Object& object, const Object* head) {
-    if (!to_search_.empty() && &channel_head_of(object) == head) closing_.insert(&object);
+    if (!claims_.empty() && &channel_head_of(object) == head) closing_.insert(&object);
 }
 
 bool PendingMoves::cancels(const Step& step) const {
@@ -41,18 +48,25 @@ std::unordered_set<const Object*> PendingMoves::find_ending(std::span<const Step
     return ending;
 }
 
-Result<> PendingMoves::apply_copies(std::span<const Step> steps, ReplicaWriter& writer) {
-    if (copies_.empty()) return {};
+bool PendingMoves::has_ended_with_actor(const Object& object) const {
+    const Object& movable = nearest_movable(object);
+    const Object& head = channel_head_of(object);
+    const bool was_brought = NetView(movable).is_unannounced() || claims_.contains(&movable);
+    return was_brought && !guests_.contains(&movable) && replica_of(head) == nullptr && !out_of_view_.contains(&head);
+}
+
+void PendingMoves::select(CallCopies& copies, std::span<const Step> steps, std::span<const AnchorPtr> left_relevance) {
+    for (const AnchorPtr& each : left_relevance) out_of_view_.insert(each.object());
     const std::unordered_set<const Object*> ending = find_ending(steps);
-    Result<> status;
-    for (const auto& [object, values] : copies_) {
-        if (replica_of(*object) != nullptr || claims_.contains(object)) continue;
-        // One that was made for the sake of other calls may be the newer. One that a close has brought is not.
-        if (NetView(*object).is_unannounced() && ending.contains(object)) continue;
-        left_.push_back(object);
-        if (Result<> applied = writer.apply_last_values(*object, values); !applied) status = std::move(applied);
-    }
-    return status;
+    copies.keep_only([&](Object& object) {
+        if (replica_of(object) != nullptr) return false;
+        for (const Object* each = &object; each->is_replicated(); each = each->outer()) {
+            if (ending.contains(each)) return true;
+        }
+        if (has_ended_with_actor(object)) return false;
+        left_.push_back(&nearest_movable(object));
+        return true;
+    });
 }
 
 std::size_t PendingMoves::revise(std::vector<Step>& steps, std::vector<Step>& closings, GuidTable& guids,
@@ -69,7 +83,10 @@ std::size_t PendingMoves::revise(std::vector<Step>& steps, std::vector<Step>& cl
     });
     std::erase_if(closings, [&](const Step& step) { return cancels(step) || ending.contains(step.object.object()); });
     for (Step& step : steps) {
-        if (!step.end || !destroyed_.contains(step.object.object())) continue;
+        if (!step.end) continue;
+        // The actor that it went to closes with the world, and such a close has no state that could claim it.
+        if (has_travel_ && taken_away_.contains(step.object.object())) step.end = EndPlayReason::travel;
+        if (!destroyed_.contains(step.object.object())) continue;
         step.end = EndPlayReason::destroyed;
         guids.expect_return(step.object.object()->net_guid(), false);
     }
@@ -78,10 +95,12 @@ std::size_t PendingMoves::revise(std::vector<Step>& steps, std::vector<Step>& cl
 
 void PendingMoves::for_each_stray(FunctionRef<void(Object&)> visit_stray) const {
     for (Object* each : left_) {
-        if (each->is_replicated() && each->outer()->is_replicated() && replica_of(*each) == nullptr) visit_stray(*each);
+        if (each->is_replicated() && each->outer()->is_replicated() && replica_of(*each) == nullptr &&
+            !has_ended_with_actor(*each))
+            visit_stray(*each);
     }
     std::unordered_set<const Object*> seen;
-    for (std::vector<Object*> outers(to_search_.rbegin(), to_search_.rend()); !outers.empty();) {
+    for (std::vector<const Object*> outers(claimed_.rbegin(), claimed_.rend()); !outers.empty();) {
         const Object* outer = outers.back();
         outers.pop_back();
         if (!seen.insert(outer).second) continue;
@@ -106,7 +125,8 @@ void PendingMoves::announce_inside(const Object& ending) {
 }
 
 void PendingMoves::finish() {
-    if (empty()) return;
+    has_travel_ = false;
+    if (empty() && out_of_view_.empty()) return;
     for (Move& move : moves_) announce(move);
     *this = {};
 }

@@ -10,10 +10,11 @@
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
-#include <utility>
 #include <vector>
 
 namespace sheaf::detail {
+
+class CallCopies;
 
 /// The subobjects that one update has moved, until their callbacks have run.
 ///
@@ -25,30 +26,33 @@ namespace sheaf::detail {
 class PendingMoves {
 public:
     [[nodiscard]] bool empty() const {
-        return to_search_.empty() && left_.empty() && copies_.empty() && !has_call_elsewhere_;
+        return claims_.empty() && left_.empty() && taken_away_.empty() && !has_call_elsewhere_;
     }
 
     /// Call it before the object gets its new outer. It cancels the object's steps that have a lower `serial`.
     void claim(Object& object, std::uint64_t serial);
-    /// The object may hold strays: it has moved, or has passed through an actor where it got inners.
-    void search_for_strays(Object& outer);
+    /// A channel has made the object for the sake of calls, inside an outer that another channel holds.
+    void note_guest(Object& object) {
+        guests_.insert(&object);
+        left_.push_back(&object);
+    }
     /// The channel of `head` closes. Its object loses its replica, but is no stray if it is inside `head`.
     void note_closing(const Object& object, const Object* head);
+    /// The object has left its actor, and lived on when the bunch that says so was encoded.
+    void note_taken_away(const Object& object) { taken_away_.insert(&object); }
     /// The object was destroyed in another actor than the one in which the client has it.
     void note_destroyed(Object& object) {
         if (destroyed_.insert(&object).second) left_.push_back(&object);
     }
-    /// A channel other than the object's own has a copy of it, for the sake of calls. If the object leaves its own in
-    /// this update, then that copy is the newer, and the calls must find its values.
-    void note_copy(Object& object, std::span<const Field> values) {
-        copies_.emplace_back(&object, std::vector(values.begin(), values.end()));
-    }
     /// A channel carries a call on an object that it does not hold.
     void note_call_elsewhere() { has_call_elsewhere_ = true; }
+    /// A channel closes with its world.
+    void note_travel() { has_travel_ = true; }
 
     // Once all of the update is applied, these four are called in this order.
-    /// Gives the values of their copies to the objects that have left their channels.
-    Result<> apply_copies(std::span<const Step> steps, ReplicaWriter& writer);
+    /// Adds the objects whose calls need their `copies` to the strays, unless they are removed, so that no actor lists
+    /// one with another's values. `left_relevance` are the actors that have gone out of view.
+    void select(CallCopies& copies, std::span<const Step> steps, std::span<const AnchorPtr> left_relevance);
     /// Drops the steps that claims have cancelled, and appends the ends of strays. Returns the index of the first.
     std::size_t revise(std::vector<Step>& steps, std::vector<Step>& closings, GuidTable& guids,
                        ReplicaWriter& writer) const;
@@ -65,6 +69,8 @@ private:
     static void announce(Move& move);
     bool cancels(const Step& step) const;
     std::unordered_set<const Object*> find_ending(std::span<const Step> steps) const;
+    /// Whether the last bunch of an actor that has ended shows the object there. Nothing can be newer than that.
+    bool has_ended_with_actor(const Object& object) const;
     void for_each_stray(FunctionRef<void(Object&)> visit_stray) const;
 
     /// No object is freed before `finish`.
@@ -72,13 +78,16 @@ private:
     /// Places in `moves_`, by the object and by its previous outer.
     std::unordered_multimap<const Object*, std::size_t> places_;
     std::unordered_map<const Object*, std::uint64_t> claims_;
-    std::vector<Object*> to_search_;  ///< For strays. It has all that are claimed.
-    std::unordered_set<const Object*> destroyed_;
-    /// Known to have left the actors in which the client has them, even if those close without saying so.
+    std::vector<const Object*> claimed_;  ///< The same in order.
+    /// Known not to belong where the client has them, even if that actor closes without saying so.
     std::vector<Object*> left_;
+    std::unordered_set<const Object*> guests_;
     std::unordered_set<const Object*> closing_;
-    std::vector<std::pair<Object*, std::vector<Field>>> copies_;
+    std::unordered_set<const Object*> taken_away_;
+    std::unordered_set<const Object*> destroyed_;
+    std::unordered_set<const Object*> out_of_view_;
     bool has_call_elsewhere_ = false;
+    bool has_travel_ = false;
 };
 
 }  // namespace sheaf::detail

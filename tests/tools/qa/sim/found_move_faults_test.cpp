@@ -4,12 +4,14 @@
 
 #include <catch.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
 
 namespace sim_tests::move_faults {
 
+using sheaf::EndPlayReason;
 using sheaf::Relevance;
 
 /// What the objects of one side have seen.
@@ -20,6 +22,8 @@ public:
     std::vector<int> worths_in_calls;
     std::vector<std::size_t> nested_in_calls;
     std::vector<int> worths_at_creation;
+    std::vector<int> created_by_last_creak;
+    std::vector<EndPlayReason> ends;
     int creaks = 0;
 };
 
@@ -40,26 +44,35 @@ private:
     void on_created_from_replication() override { find_subsystem<Notebook>()->worths_at_creation.push_back(worth); }
 };
 
+class Lamp : public sheaf::Component {
+    SHEAF_CLASS(Lamp, sheaf::Component);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated(); }
+    void on_end_play(EndPlayReason reason) override { find_subsystem<Notebook>()->ends.push_back(reason); }
+};
+
 class Coffer : public sheaf::Actor {
     SHEAF_CLASS(Coffer, sheaf::Actor);
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated();
         type.property<&Self::label>("label");
+        type.property<&Self::prize>("prize");
         type.multicast_rpc<&Self::creak>("creak").reliable();
     }
 
 public:
     sheaf::Replicated<std::string> label;
+    sheaf::Replicated<sheaf::Ref<Gem>> prize;
 
     void creak() {
         Notebook& notebook = *find_subsystem<Notebook>();
         ++notebook.creaks;
+        notebook.created_by_last_creak = notebook.worths_at_creation;
         for (const Gem* gem : inners<Gem>()) notebook.nested_in_calls.push_back(gem->inners().size());
     }
 };
 
 SHEAF_MODULE(coffers, module) {
-    module.add<Notebook, Gem, Coffer>();
+    module.add<Notebook, Gem, Lamp, Coffer>();
 }
 
 struct Treasury {
@@ -67,7 +80,19 @@ struct Treasury {
 
     void lose_packets(bool are_lost) { ada.set_link({.loss = are_lost ? 1.0 : 0.0}); }
 
-    sheaf::testing::Match match{{.modules = {coffers_module()}}};
+    Coffer& spawn_hidden() {
+        auto& vault = match.world().spawn<Coffer>();
+        vault.set_relevance(Relevance::owner_only());
+        return vault;
+    }
+    Lamp& add_lamp() {
+        auto& lamp = bag.add_component<Lamp>();
+        match.settle();
+        return lamp;
+    }
+
+    sheaf::LevelDescription cellar{.name = "cellar", .package = "coffers"};
+    sheaf::testing::Match match{{.modules = {coffers_module()}, .levels = {cellar}}};
     Coffer& bag = match.world().spawn<Coffer>();
     Coffer& chest = match.world().spawn<Coffer>();
     Gem& gem = bag.create_subobject<Gem>();
@@ -151,6 +176,110 @@ TEST_CASE_METHOD(Treasury, "A destroyed subobject with a call begins after its o
     match.settle();
     CHECK(notebook.worths_in_calls == std::vector{7});
     CHECK(notebook.worths_at_creation == std::vector{0, 0, 7});
+}
+
+TEST_CASE_METHOD(Treasury, "Calls on a subobject in two actors each run on the values that came with them") {
+    const bool starts_in_bag = GENERATE(false, true);
+    Gem& ruby = (starts_in_bag ? bag : chest).create_subobject<Gem>();
+    ruby.worth = 1;
+    ruby.call<&Gem::glint>();
+    ruby.move_to(starts_in_bag ? chest : bag);
+    ruby.worth = 2;
+    ruby.call<&Gem::glint>();
+    ruby.move_to(spawn_hidden());
+    ruby.worth = 3;
+    match.settle();
+    std::ranges::sort(notebook.worths_in_calls);
+    CHECK(notebook.worths_in_calls == std::vector{1, 2});
+    CHECK(ada.find(ruby) == nullptr);
+}
+
+TEST_CASE_METHOD(Treasury, "An older copy does not overwrite a subobject that ends with the actor it has moved to") {
+    Gem& ruby = bag.create_subobject<Gem>();
+    ruby.worth = 1;
+    ruby.call<&Gem::glint>();
+    ruby.move_to(chest);
+    ruby.worth = 2;
+    ruby.call<&Gem::glint>();
+    chest.call<&Coffer::creak>();
+    chest.destroy();
+    match.settle();
+    CHECK(notebook.worths_in_calls == std::vector{2, 2});
+    CHECK(notebook.nested_in_calls.size() == 1);
+}
+
+TEST_CASE_METHOD(Treasury, "A component that dies in an actor that no client ever gets ends as destroyed") {
+    Lamp& lamp = add_lamp();
+    auto& crate = match.world().spawn<Coffer>();
+    lamp.move_to(crate);
+    crate.destroy();
+    match.settle();
+    CHECK(notebook.ends == std::vector{EndPlayReason::destroyed});
+}
+
+TEST_CASE_METHOD(Treasury, "What outlives an outer that was destroyed out of sight is pending, and not gone") {
+    Lamp& lamp = add_lamp();
+    gem.move_to(lamp);
+    chest.prize = &gem;
+    match.settle();
+    const sheaf::Ref<Gem> copy = ada.find(chest)->prize.get();
+    Coffer& vault = spawn_hidden();
+    lamp.move_to(vault);
+    gem.move_to(vault);
+    lamp.destroy();
+    match.settle();
+    REQUIRE(copy.get() == nullptr);
+    gem.move_to(chest);
+    match.settle();
+    CHECK(copy.get() != nullptr);
+}
+
+TEST_CASE_METHOD(Treasury, "A component that dies in an actor whose open is yet to be sent ends as destroyed") {
+    Lamp& lamp = add_lamp();
+    // This puts the client's budget into debt for a while.
+    ada.connection().set_bytes_per_second(500);
+    chest.label = std::string(5000, 'x');
+    match.step();
+    match.step();
+    lamp.move_to(match.world().spawn<Coffer>());
+    bag.destroy();
+    match.step();
+    lamp.destroy();
+    match.step();
+    REQUIRE(notebook.ends.empty());
+    ada.connection().set_bytes_per_second(1'000'000);
+    match.settle();
+    CHECK(notebook.ends == std::vector{EndPlayReason::destroyed});
+}
+
+TEST_CASE_METHOD(Treasury, "A component that has moved just before a travel ends with its world") {
+    Lamp& lamp = add_lamp();
+    lose_packets(true);
+    lamp.move_to(chest);
+    bag.destroy();
+    match.step();
+    match.game().travel(cellar);
+    match.step();
+    lose_packets(false);
+    match.settle();
+    CHECK(notebook.ends == std::vector{EndPlayReason::travel});
+}
+
+TEST_CASE_METHOD(Treasury, "An actor's subobjects begin before an end in another actor makes its calls run early") {
+    Gem& inner = gem.create_subobject<Gem>();
+    bag.create_subobject<Gem>().worth = 5;
+    bag.call<&Coffer::creak>();
+    inner.call<&Gem::glint>();
+    inner.destroy();
+    lose_packets(true);
+    match.step();
+    gem.move_to(chest);
+    chest.create_subobject<Gem>();
+    match.step();
+    lose_packets(false);
+    match.settle();
+    CHECK(notebook.worths_in_calls.size() == 1);
+    CHECK(std::ranges::count(notebook.created_by_last_creak, 5) == 1);
 }
 
 }  // namespace sim_tests::move_faults
