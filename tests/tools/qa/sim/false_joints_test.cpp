@@ -178,6 +178,59 @@ TEST_CASE_METHOD(Trade, "The oracle lets a client make an object anew that was h
     CHECK(oracle.violations().empty());
 }
 
+TEST_CASE_METHOD(Trade, "The oracle lets a moved object end as irrelevant only if its actor left view after its end") {
+    const bool is_hidden_after = GENERATE(false, true);
+    const auto hide_chest_for_a_tick = [&] {
+        server[1].rule.kind = Rule::Kind::owner;
+        server_tick();
+        server[1].rule.kind = Rule::Kind::always;
+        server_tick();
+    };
+    hide_chest_for_a_tick();
+    write(server[1]);
+    server_tick();
+    client = server;
+    client_tick();
+    move_item();
+    server_tick();
+    client = server;
+    client_tick();
+
+    const ObjectFacts last = server[1].objects.back();
+    oracle.history().record_removal(oracle.tick(), {std::span(server).subspan(1), players});
+    server[1].objects.pop_back();
+    server_tick();
+    if (is_hidden_after) hide_chest_for_a_tick();
+    oracle.heard(0, {.hook = Hook::ended, .object = last, .reason = EndReason::irrelevant}, client[1]);
+    CHECK(oracle.violations().empty() == is_hidden_after);
+    CHECK(fault(3).empty() == is_hidden_after);
+}
+
+TEST_CASE_METHOD(Trade,
+                 "The oracle catches an open placed actor that lacks a moved object, though it is hidden later") {
+    constexpr Id rack = 8;
+    server.push_back({.objects = {{.id = rack, .is_stable = true}}, .audience = {.owner = only(0)}});
+    server_tick();
+    client = server;
+    client[2].is_owned = true;
+    oracle.heard(0, {Hook::began, client[2].objects[0]}, client[2]);
+    server[0].objects.pop_back();
+    server[2].objects.push_back({.id = item, .outer = rack});
+    oracle.ties().moved(item, bag, rack);
+    write(server[2]);
+    server_tick();
+    server[2].rule.kind = Rule::Kind::listed;
+    server_tick();
+
+    // It is still owned here, so it has not closed.
+    client[0] = server[0];
+    write(client[2]);
+    oracle.heard(0, {Hook::ownership_changed, client[2].objects[0]}, client[2]);
+    REQUIRE(oracle.violations().empty());
+    client_tick();
+    CHECK_THAT(fault(2), ContainsSubstring("holds #8 after a tick"));
+}
+
 TEST_CASE_METHOD(Trade, "The oracle catches a value that is sent after its object has moved out of sight") {
     server[0].markers = {{make_marker(1), item}};
     write(server[0]);

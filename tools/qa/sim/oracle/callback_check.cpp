@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace sim {
+namespace {
+
+/// The tick in which a subobject was destroyed, by itself or with its actor.
+Tick end_tick_of(Id object, const Timeline& timeline) {
+    const auto removal = std::ranges::find_if(timeline.moments, [&](const Version& moment) {
+        return moment.kind == Version::Kind::removal && moment.find(object) != nullptr;
+    });
+    return removal != timeline.moments.end() ? removal->tick : timeline.versions.back().tick;
+}
+
+}  // namespace
 
 std::string find_notification_fault(const Callback& callback, std::uint64_t told, std::uint64_t value) {
     const auto name = [&] { return name_of(callback.object.id, callback.field); };
@@ -75,6 +86,8 @@ void CallbackCheck::ended(std::size_t client, const Callback& callback, Id actor
     if (timeline == nullptr) return;
     if (callback.reason == EndReason::destroyed && history_.find_living(object).first != nullptr)
         verdict_.blame(3, client, "ended " + name_of(object) + " as destroyed, though it lives");
+    // Only a hiding from this version on is a reason to end it as irrelevant.
+    std::size_t since = life.began_in;
     if (const Subobject* real = history_.find_subobject(object); real != nullptr && real->has_moved()) {
         if (callback.reason != EndReason::irrelevant ||
             real->was_out_of_sight_since(held_since_[client][object], client))
@@ -83,15 +96,17 @@ void CallbackCheck::ended(std::size_t client, const Callback& callback, Id actor
         if (real->actor != actor || history_.find_living(object).first != nullptr)
             return verdict_.blame(3, client,
                                   "ended " + name_of(object) + " as irrelevant, though it only moved in plain sight");
+        // It was in sight until then, and may have begun in another actor.
+        since = timeline->versions.size() - timeline->versions_since(end_tick_of(object, *timeline)).size();
     }
     const auto is_hidden = [&](const Version& version) {
         return version.kind != Version::Kind::placed &&
                !has(version.sight.must & version.audience.meeting(history_.conditions_of(object, version)), client);
     };
     const auto moments =
-        std::ranges::lower_bound(timeline->moments, timeline->versions[life.began_in].tick, {}, &Version::tick);
+        std::ranges::lower_bound(timeline->moments, timeline->versions[since].tick, {}, &Version::tick);
     if (callback.reason == EndReason::irrelevant &&
-        std::ranges::none_of(std::span(timeline->versions).subspan(life.began_in), is_hidden) &&
+        std::ranges::none_of(std::span(timeline->versions).subspan(since), is_hidden) &&
         std::none_of(moments, timeline->moments.end(), is_hidden))
         verdict_.blame(3, client, "ended " + name_of(object) + " as irrelevant, though it was never hidden");
 }

@@ -34,8 +34,9 @@ Difference StateCheck::compare_at(std::size_t client, const ActorFacts& view, co
         return std::ranges::any_of(std::span(timeline.versions).subspan(index),
                                    [&](const Version& later) { return !has(later.sight.must, client); });
     };
-    // A placed actor outlasts its close, also at a travel.
-    const bool is_closing = (occasion.is_in_callback || view.is_placed()) && (timeline.has_ended || has_left());
+    // A placed actor outlasts its close at a travel, until the client loads the next world.
+    const bool is_closing =
+        occasion.is_in_callback ? timeline.has_ended || has_left() : timeline.has_ended && view.is_placed();
     const Difference as_closing = is_closing ? compare(view, timeline.versions[index], client, history_,
                                                        {.called = occasion.called, .is_closing = true})
                                              : in_view;
