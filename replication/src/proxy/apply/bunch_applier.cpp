@@ -20,6 +20,12 @@ EndPlayReason end_play_reason(CloseReason reason) {
     return reason == CloseReason::travel ? EndPlayReason::travel : EndPlayReason::destroyed;
 }
 
+bool is_inside_ended(ProxyChannel& channel, const Replica& replica) {
+    const Replica* around = &replica;
+    while (around != nullptr && !around->has_ended) around = channel.find(around->outer);
+    return around != nullptr;
+}
+
 }  // namespace
 
 Result<> BunchApplier::apply(ChannelEntry& entry, const DecodedBunch& bunch) {
@@ -139,7 +145,7 @@ Result<> BunchApplier::take_calls(ProxyChannel& channel, const DecodedBunch& bun
         // One that has moved on may have its object on another channel by now.
         Object* object = target->object != nullptr ? target->object : guids_.find(call.target);
         if (object == nullptr || !object->is_replicated()) return;
-        if (object != target->object) callbacks_.moves().note_call_elsewhere();
+        if (object != target->object) callbacks_.moves().request_reordering();
         callbacks_.call(*object, std::move(call), is_reliable, channel.actor.object);
     };
     const auto deliver = [&](Call&& call) { take(std::move(call), true); };
@@ -180,10 +186,13 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Decoded
 
     begin(channel.actor);
     for (const Block& block : blocks) {
-        if (block.kind == BlockKind::remove)
-            remove(channel, bunch, block);
-        else if (block.kind == BlockKind::create)
-            begin(*channel.find(block.guid));
+        if (block.kind == BlockKind::remove) remove(channel, bunch, block);
+        if (block.kind != BlockKind::create) continue;
+        Replica& replica = *channel.find(block.guid);
+        // After moves within the actor, an outer's removal may come before an inner that is sent for its calls.
+        if (any_leaves && !replica.is_listed && is_inside_ended(channel, replica))
+            callbacks_.moves().request_reordering();
+        begin(replica);
     }
     if (any_leaves) drop_replicas(channel);
 }
@@ -212,6 +221,7 @@ void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, cons
         // A peer may list a removal ahead of its object.
         begin(*replica);
         replica->is_removed = replica->is_listed = false;
+        replica->has_ended = true;
         if (block.is_hidden && replica->object != nullptr && !replica->is_stable)
             callbacks_.moves().note_taken_away(*replica->object);
         if (block.is_hidden) return hide(*replica, true);

@@ -29,6 +29,7 @@ struct Replica : ObjectCopy {
     bool is_listed = false;     ///< By the complete bunch that is being applied.
     bool is_removed = false;    ///< By a block of the bunch that is being applied.
     bool is_destroyed = false;  ///< The same, and not merely hidden.
+    bool has_ended = false;     ///< That block has had its turn among the steps.
     bool is_replaced = false;   ///< A subsystem whose successor has arrived.
     bool is_new = false;        ///< That bunch created its object, which is not yet handed to `DeferredCallbacks`.
 };

@@ -19,7 +19,8 @@ namespace sheaf::detail {
 ///    last. But a subsystem ends its predecessor as it joins, which would skip that one's calls. So the stray's end
 ///    goes just before its successor's begin.
 /// 2. A bag passes through two actors, and gains an item in the second. The first actor's bunch has queued the bag's
-///    end by the time that the second's queues the item's begin. So an end goes after the last begin inside its object.
+///    end by the time that the second's queues the item's begin. Moves within one actor can do the same. So an end goes
+///    after the last begin inside its object.
 /// 3. A sword is called in a chest, and moves on to a rack. An end among either actor's steps may make the chest's
 /// calls
 ///    run early, and those concern both. So the actors that may run calls early go after all others, and of them the

@@ -26,7 +26,7 @@ class CallCopies;
 class PendingMoves {
 public:
     [[nodiscard]] bool empty() const {
-        return claims_.empty() && left_.empty() && taken_away_.empty() && !has_call_elsewhere_;
+        return claims_.empty() && left_.empty() && taken_away_.empty() && !needs_reordering_;
     }
 
     /// Call it before the object gets its new outer. It cancels the object's steps that have a lower `serial`.
@@ -44,8 +44,8 @@ public:
     void note_destroyed(Object& object) {
         if (destroyed_.insert(&object).second) left_.push_back(&object);
     }
-    /// A channel carries a call on an object that it does not hold.
-    void note_call_elsewhere() { has_call_elsewhere_ = true; }
+    /// The steps need a `MoveOrder`, though the update may move nothing that the client holds.
+    void request_reordering() { needs_reordering_ = true; }
     /// A channel closes with its world.
     void note_travel() { has_travel_ = true; }
 
@@ -86,7 +86,7 @@ private:
     std::unordered_set<const Object*> taken_away_;
     std::unordered_set<const Object*> destroyed_;
     std::unordered_set<const Object*> out_of_view_;
-    bool has_call_elsewhere_ = false;
+    bool needs_reordering_ = false;
     bool has_travel_ = false;
 };
 

@@ -24,6 +24,7 @@ public:
     std::vector<int> worths_at_creation;
     std::vector<int> created_by_last_creak;
     std::vector<EndPlayReason> ends;
+    int notified_before_creation = 0;
     int creaks = 0;
 };
 
@@ -31,7 +32,7 @@ class Gem : public sheaf::Object {
     SHEAF_CLASS(Gem, sheaf::Object);
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated();
-        type.property<&Self::worth>("worth");
+        type.property<&Self::worth>("worth").on_rep<&Self::on_worth>();
         type.multicast_rpc<&Self::glint>("glint").reliable();
     }
 
@@ -41,7 +42,15 @@ public:
     void glint() { find_subsystem<Notebook>()->worths_in_calls.push_back(worth); }
 
 private:
-    void on_created_from_replication() override { find_subsystem<Notebook>()->worths_at_creation.push_back(worth); }
+    void on_created_from_replication() override {
+        find_subsystem<Notebook>()->worths_at_creation.push_back(worth);
+        is_created_ = true;
+    }
+    void on_worth() {
+        if (!is_created_) ++find_subsystem<Notebook>()->notified_before_creation;
+    }
+
+    bool is_created_ = false;
 };
 
 class Lamp : public sheaf::Component {
@@ -280,6 +289,19 @@ TEST_CASE_METHOD(Treasury, "An actor's subobjects begin before an end in another
     match.settle();
     CHECK(notebook.worths_in_calls.size() == 1);
     CHECK(std::ranges::count(notebook.created_by_last_creak, 5) == 1);
+}
+
+TEST_CASE_METHOD(Treasury, "What is inside a subobject that has moved and gone begins before it is notified") {
+    Gem& pouch = bag.create_subobject<Gem>();
+    Gem& locket = bag.create_subobject<Gem>();
+    locket.move_to(pouch);
+    Gem& ruby = locket.create_subobject<Gem>();
+    ruby.worth = 7;
+    ruby.call<&Gem::glint>();
+    pouch.destroy();
+    match.settle();
+    CHECK(notebook.worths_in_calls == std::vector{7});
+    CHECK(notebook.notified_before_creation == 0);
 }
 
 }  // namespace sim_tests::move_faults
