@@ -170,19 +170,7 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Decoded
         // A default subobject that is hidden stays, so what is inside it does not go with it.
         replica->is_removed = !(block.is_hidden && replica->is_stable);
     }
-    if (any_leaves) {
-        // What is inside a removed subobject goes with it.
-        for (auto& [guid, replica] : channel.subobjects) {
-            // A bunch that moves an object has a block for all inside it that this client may see.
-            bool needs_block = is_complete;
-            const Replica* around = &replica;
-            for (; around != nullptr && !around->is_removed; around = channel.find(around->outer))
-                needs_block = needs_block || around->moved_by == bunch_serial_;
-            const bool is_shown = !needs_block || replica.updated_by == bunch_serial_;
-            if (around == nullptr && !is_shown) hide(replica, false);
-            replica.is_listed = around == nullptr && is_shown;
-        }
-    }
+    if (any_leaves) list_replicas(channel, is_complete);
 
     begin(channel.actor);
     for (const Block& block : blocks) {
@@ -195,6 +183,20 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Decoded
         begin(replica);
     }
     if (any_leaves) drop_replicas(channel);
+}
+
+void BunchApplier::list_replicas(ProxyChannel& channel, bool is_complete) {
+    // What is inside a removed subobject goes with it.
+    for (auto& [guid, replica] : channel.subobjects) {
+        // A bunch that moves an object has a block for all inside it that this client may see.
+        bool needs_block = is_complete;
+        const Replica* around = &replica;
+        for (; around != nullptr && !around->is_removed; around = channel.find(around->outer))
+            needs_block = needs_block || around->moved_by == bunch_serial_;
+        const bool is_shown = !needs_block || replica.updated_by == bunch_serial_;
+        if (around == nullptr && !is_shown) hide(replica, false);
+        replica.is_listed = around == nullptr && is_shown;
+    }
 }
 
 void BunchApplier::begin(Replica& replica) {

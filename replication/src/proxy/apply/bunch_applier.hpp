@@ -39,6 +39,8 @@ private:
 
     /// Tells `DeferredCallbacks` what begins and ends, in the order of the blocks, and takes what ends off the channel.
     void begin_and_end_subobjects(ProxyChannel& channel, const DecodedBunch& bunch);
+    /// Sets `is_listed` for the subobjects that stay, and hides those that the bunch has left out.
+    void list_replicas(ProxyChannel& channel, bool is_complete);
     void begin(Replica& replica);
     void remove(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block);
     /// The server no longer shows the subobject.
