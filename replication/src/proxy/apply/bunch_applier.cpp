@@ -2,6 +2,7 @@
 
 #include "values/object_lookup.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 #include <sheaf/core/world/engine.hpp>
@@ -20,6 +21,12 @@ using Omitted = ReplicaWriter::Omitted;
 EndPlayReason end_play_reason(CloseReason reason) {
     if (reason == CloseReason::irrelevant) return EndPlayReason::irrelevant;
     return reason == CloseReason::travel ? EndPlayReason::travel : EndPlayReason::destroyed;
+}
+
+bool is_inside_ended(ProxyChannel& channel, const Replica& replica) {
+    const Replica* around = &replica;
+    while (around != nullptr && !around->has_ended) around = channel.find(around->outer);
+    return around != nullptr;
 }
 
 }  // namespace
@@ -156,8 +163,9 @@ Result<> BunchApplier::take_calls(ProxyChannel& channel, const DecodedBunch& bun
         if (target == nullptr) return;
         // One that has moved on may have its object on another channel by now.
         Object* object = target->object != nullptr ? target->object : guids_.find(call.target);
-        if (object != nullptr && object->is_replicated())
-            callbacks_.call(*object, std::move(call), is_reliable, channel.actor.object);
+        if (object == nullptr || !object->is_replicated()) return;
+        if (object != target->object) callbacks_.moves().request_reordering();
+        callbacks_.call(*object, std::move(call), is_reliable, channel.actor.object);
     };
     const auto deliver = [&](Call&& call) { take(std::move(call), true); };
     for (const auto& [call, sequence, bits] : bunch.calls) {
@@ -181,28 +189,33 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Decoded
         // A default subobject that is hidden stays, so what is inside it does not go with it.
         replica->is_removed = !(block.is_hidden && replica->is_stable);
     }
-    if (any_leaves) {
-        // What is inside a removed subobject goes with it.
-        for (auto& [guid, replica] : channel.subobjects) {
-            // A bunch that moves an object has a block for all inside it that this client may see.
-            bool needs_block = is_complete;
-            const Replica* around = &replica;
-            for (; around != nullptr && !around->is_removed; around = channel.find(around->outer))
-                needs_block = needs_block || around->moved_by == bunch_serial_;
-            const bool is_shown = !needs_block || replica.updated_by == bunch_serial_;
-            if (around == nullptr && !is_shown) hide(replica, false);
-            replica.is_listed = around == nullptr && is_shown;
-        }
-    }
+    if (any_leaves) list_replicas(channel, is_complete);
 
     begin(channel.actor);
     for (const Block& block : blocks) {
-        if (block.kind == BlockKind::remove)
-            remove(channel, bunch, block);
-        else if (block.kind == BlockKind::create)
-            begin(*channel.find(block.guid));
+        if (block.kind == BlockKind::remove) remove(channel, bunch, block);
+        if (block.kind != BlockKind::create) continue;
+        Replica& replica = *channel.find(block.guid);
+        // After moves within the actor, an outer's removal may come before an inner that is sent for its calls.
+        if (any_leaves && !replica.is_listed && is_inside_ended(channel, replica))
+            callbacks_.moves().request_reordering();
+        begin(replica);
     }
     if (any_leaves) drop_replicas(channel);
+}
+
+void BunchApplier::list_replicas(ProxyChannel& channel, bool is_complete) {
+    // What is inside a removed subobject goes with it.
+    for (auto& [guid, replica] : channel.subobjects) {
+        // A bunch that moves an object has a block for all inside it that this client may see.
+        bool needs_block = is_complete;
+        const Replica* around = &replica;
+        for (; around != nullptr && !around->is_removed; around = channel.find(around->outer))
+            needs_block = needs_block || around->moved_by == bunch_serial_;
+        const bool is_shown = !needs_block || replica.updated_by == bunch_serial_;
+        if (around == nullptr && !is_shown) hide(replica, false);
+        replica.is_listed = around == nullptr && is_shown;
+    }
 }
 
 void BunchApplier::begin(Replica& replica) {
@@ -229,6 +242,9 @@ void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, cons
         // A peer may list a removal ahead of its object.
         begin(*replica);
         replica->is_removed = replica->is_listed = false;
+        replica->has_ended = true;
+        if (block.is_hidden && replica->object != nullptr && !replica->is_stable)
+            callbacks_.moves().note_taken_away(*replica->object);
         if (block.is_hidden) return hide(*replica, true);
         object = replica->object;
     } else if (const Export* name = block.is_hidden ? nullptr : bunch.find_name(block.guid, guids_)) {
@@ -240,13 +256,16 @@ void BunchApplier::remove(ProxyChannel& channel, const DecodedBunch& bunch, cons
     if (object != nullptr)
         callbacks_.removed(*object, EndPlayReason::destroyed);
     else if (Object* moved = block.is_hidden ? nullptr : guids_.find(block.guid))
-        callbacks_.destroyed_elsewhere(*moved);
+        callbacks_.moves().note_destroyed(*moved);
 }
 
 void BunchApplier::hide(Replica& replica, bool may_have_calls) {
     Object* object = replica.object;
     if (object == nullptr) return;
-    expect_return_of_all(*object);
+    guids_.expect_return_of_all(*object, [](const Object& inner) {
+        const Replica* held = replica_of(inner);
+        return held != nullptr && !held->is_destroyed;
+    });
     if (!replica.is_stable) return callbacks_.removed(*object, EndPlayReason::irrelevant);
     // A default subobject cannot be removed, so it is reset to its defaults.
     writer_.set_aside(replica);
@@ -254,14 +273,6 @@ void BunchApplier::hide(Replica& replica, bool may_have_calls) {
         callbacks_.hidden(*object);
     else
         writer_.reset_if_set_aside(*object);
-}
-
-void BunchApplier::expect_return_of_all(const Object& object) {
-    guids_.expect_return(object.net_guid());
-    for_each_inner(object, [&](const Object& inner) {
-        const Replica* replica = replica_of(inner);
-        if (replica != nullptr && !replica->is_destroyed) expect_return_of_all(inner);
-    });
 }
 
 void BunchApplier::drop_replicas(ProxyChannel& channel) {
@@ -280,9 +291,10 @@ void BunchApplier::drop_replicas(ProxyChannel& channel) {
 void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
     Replica& actor = channel.actor;
     const bool may_return = reason == CloseReason::irrelevant;
+    if (reason == CloseReason::travel) callbacks_.moves().note_travel();
     for (const auto& [guid, replica] : channel.subobjects) {
         if (replica.object == nullptr) continue;
-        if (&channel_head_of(*replica.object) == actor.object) callbacks_.closing(*replica.object);
+        callbacks_.moves().note_closing(*replica.object, actor.object);
         if (may_return) guids_.expect_return(guid);
     }
     if (may_return) {

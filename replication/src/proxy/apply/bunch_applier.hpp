@@ -41,12 +41,12 @@ private:
 
     /// Tells `DeferredCallbacks` what begins and ends, in the order of the blocks, and takes what ends off the channel.
     void begin_and_end_subobjects(ProxyChannel& channel, const DecodedBunch& bunch);
+    /// Sets `is_listed` for the subobjects that stay, and hides those that the bunch has left out.
+    void list_replicas(ProxyChannel& channel, bool is_complete);
     void begin(Replica& replica);
     void remove(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block);
     /// The server no longer shows the subobject.
     void hide(Replica& replica, bool may_have_calls);
-    /// References to a hidden object, and to all inside it that lives, become pending and not gone.
-    void expect_return_of_all(const Object& object);
     void drop_replicas(ProxyChannel& channel);
     void close(ProxyChannel& channel, CloseReason reason);
     /// For the objects of a placed actor that stay after its close.

@@ -30,6 +30,7 @@ struct Replica : ObjectCopy {
     bool is_listed = false;     ///< By the complete bunch that is being applied.
     bool is_removed = false;    ///< By a block of the bunch that is being applied.
     bool is_destroyed = false;  ///< The same, and not merely hidden.
+    bool has_ended = false;     ///< That block has had its turn among the steps.
     bool is_replaced = false;   ///< A subsystem whose successor has arrived.
     bool is_new = false;        ///< That bunch created its object, which is not yet handed to `DeferredCallbacks`.
 };
@@ -73,8 +74,12 @@ public:
     enum class Omitted : std::uint8_t { unchanged, conditional_are_default, all_are_default, hidden };
     Result<> apply(Replica& replica, std::span<const Field> fields, Omitted omitted);
 
+    /// The values of an object that has no replica, as a whole block.
+    std::vector<Field> present_values(Object& object);
     /// Gives a whole block to an object that has lost its replica, and is about to end.
-    Result<> apply_last_values(Object& object, std::span<const Field> fields);
+    Result<> apply_last_values(Object& object, std::span<const Field> fields) {
+        return apply_detached(object, fields, Omitted::all_are_default);
+    }
     /// Queues notifications for the properties whose targets came or went, and calls `resolved` for each that came.
     void follow_targets(FunctionRef<void(const Replica&, const Property&, NetGuid)> resolved);
     const ReferrerIndex& referrers() const { return referrers_; }
@@ -83,6 +88,8 @@ public:
 private:
     /// Sets what a new replica's first block is compared with.
     void take_values(Replica& replica);
+    /// `apply` for an object that has no replica.
+    Result<> apply_detached(Object& object, std::span<const Field> fields, Omitted omitted);
     void set_number(Replica& replica, std::size_t index, std::span<const Lane> lanes);
     void set_blob(Replica& replica, std::size_t index, const Blob& value, std::span<const MemberSize> members);
     void patch_struct(Replica& replica, std::size_t index, const MemberPatch& patch, const Blob& sent);
