@@ -241,8 +241,10 @@ void ClientHost::handle_message(std::span<const std::uint8_t> bytes) {
 }
 
 void ClientHost::handle_welcome(const Welcome& welcome) {
-    if (!is_tick_rate(welcome.tick_rate) || welcome.connection_id == 0 || !std::isfinite(welcome.time_origin))
+    if (!is_tick_rate(welcome.tick_rate) || welcome.connection_id == 0)
         return disconnect(DisconnectCause::fault, "the server sent an impossible tick rate or connection id");
+    if (!std::isfinite(welcome.time_origin) || welcome.time_origin < 0)
+        return disconnect(DisconnectCause::fault, "the server sent an impossible time origin");
     connection_id_ = welcome.connection_id;
     tick_interval_ = Seconds(1 / welcome.tick_rate);
     set_server_tick_interval(engine_, tick_interval_);
@@ -257,18 +259,18 @@ void ClientHost::handle_welcome(const Welcome& welcome) {
 }
 
 Result<void> ClientHost::follow_reload(const Sync& sync) {
-    const Result<std::vector<ModuleDefinition>> modules = find_reloaded_modules(engine_, options_, sync, epoch_);
+    const Result<std::vector<ModuleDefinition>> modules =
+        has_world() ? find_reloaded_modules(engine_, options_, sync, epoch_)
+                    : find_modules_rebuilt_since_start(engine_, options_, sync);
     if (!modules) return Error{modules.error()};
     for (const ModuleDefinition& module : *modules) {
         const Result<std::unique_ptr<ModuleReload>> steps = prepare_reload(engine_, module);
         if (!steps) return cannot_follow_reload(module.name, steps.error());
         proxy_->begin_restart(sync.restart);
+        if (proxy_->fault()) return Error{*proxy_->fault()};
         follower_->forget_world();
         const Result<void> replaced = (*steps)->tear_down();
-        // The old proxy still has the old tracer as it ends.
-        const std::unique_ptr<ProxyObserver> old_tracer =
-            std::exchange(tracer_, tracer_ ? make_proxy_tracer(*files_.trace()) : nullptr);
-        first_packet_of_epoch_ = proxy_->finish_restart(tracer_.get());
+        first_packet_of_epoch_ = proxy_->finish_restart();
         (*steps)->rebuild();
         if (!replaced) return cannot_follow_reload(module.name, replaced.error());
         if (!module.name.empty()) engine_.log().info("reloaded the module " + module.name);
@@ -277,9 +279,9 @@ Result<void> ClientHost::follow_reload(const Sync& sync) {
 }
 
 void ClientHost::handle_sync(const Sync& sync) {
-    if (const Result<void> reloaded = has_world() && sync.epoch != epoch_ ? follow_reload(sync) : Result<void>();
-        !reloaded)
-        return disconnect(DisconnectCause::refused, reloaded.error());
+    if (sync.epoch < epoch_) return disconnect(DisconnectCause::fault, "the server went back to an earlier epoch");
+    if (const Result<void> reloaded = sync.epoch > epoch_ ? follow_reload(sync) : Result<void>(); !reloaded)
+        return disconnect(proxy_->fault() ? DisconnectCause::fault : DisconnectCause::refused, reloaded.error());
     epoch_ = sync.epoch;
     if (const Result<void> loaded = follower_->follow(sync); !loaded)
         return disconnect(DisconnectCause::refused, loaded.error());

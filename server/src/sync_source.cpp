@@ -4,6 +4,7 @@
 #include <sheaf/core/feature/feature_manager.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace sheaf::detail {
 
@@ -14,6 +15,9 @@ SyncSource::SyncSource(GameInstance& game, Authority& authority) : game_(game), 
         features_.reset();
     };
     subscriptions_.push_back(game.engine().module_loaded.subscribe(classes_changed));
+    for (const ModuleDefinition& each : game.engine().modules()) builds_[each.name] = each.build;
+    subscriptions_.push_back(
+        game.engine().module_loaded.subscribe([this](Package& package) { on_module_loaded(package.name()); }));
     subscriptions_.push_back(game.engine().module_unloading.subscribe(classes_changed));
     subscriptions_.push_back(game.world_closing.subscribe(
         [this](World& /*world*/) { past_worlds_[stamp_.world++] = {current_level(), list_features()}; }));
@@ -31,6 +35,9 @@ Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::ui
               .schema = known.classes == stamp_.classes ? std::nullopt : schema_,
               .tables = list_tables(),
               .epoch = stamp_.epoch};
+    const auto is_rebuilt = [&](const auto& each) { return rebuilt_.contains(each.package); };
+    if (sync.schema) std::erase_if(*sync.schema, is_rebuilt);
+    std::erase_if(sync.tables, is_rebuilt);
     if (known.epoch != stamp_.epoch) sync.reloaded = reloaded_;
     if (world == stamp_.world) {
         sync.level = current_level();
@@ -46,12 +53,32 @@ Sync SyncSource::make_sync(std::uint32_t number, const SyncStamp& known, std::ui
     return sync;
 }
 
+void SyncSource::on_module_loaded(const std::string& name) {
+    const std::vector<ModuleDefinition> modules = game_.engine().modules();
+    const auto loaded = std::ranges::find(modules, name, &ModuleDefinition::name);
+    if (loaded == modules.end()) return;
+    const std::uint64_t before = std::exchange(builds_[name], loaded->build);
+    if (before != 0 && loaded->build != 0 && before != loaded->build) rebuilt_[name] = false;
+}
+
+std::optional<ModuleDefinition> SyncSource::take_rebuilt_module() {
+    if (rebuilt_.empty()) return std::nullopt;
+    // Its reload has failed, so the schema check must decide about each client.
+    if (std::erase_if(rebuilt_, [](const auto& each) { return each.second; }) > 0) ++stamp_.classes;
+    for (const ModuleDefinition& each : game_.engine().modules()) {
+        if (!rebuilt_.contains(each.name)) continue;
+        rebuilt_[each.name] = true;
+        return each;
+    }
+    return std::nullopt;
+}
+
 void SyncSource::on_reloaded(const ModuleDefinition& module, bool has_new_code) {
     auto entry = std::ranges::find(reloaded_, module.name, &ReloadedModule::name);
     if (entry == reloaded_.end()) entry = reloaded_.insert(entry, {module.name});
     entry->build = module.build;
     entry->reloaded_in = ++stamp_.epoch;
-    if (has_new_code) entry->changed_in = stamp_.epoch;
+    if (rebuilt_.erase(module.name) > 0 || has_new_code) entry->changed_in = stamp_.epoch;
     ++stamp_.classes;
     schema_.reset();
     features_.reset();

@@ -34,6 +34,9 @@ public:
     /// if the client is still owed calls there.
     Sync make_sync(std::uint32_t number, const SyncStamp& known, std::uint32_t world);
     void on_reloaded(const ModuleDefinition& module, bool has_new_code);
+    /// A module that was unloaded, and has been loaded again from a rebuilt file. Clients never unload a module, so
+    /// only a reload gives them the new build. Until then, or the next call, syncs leave its classes and tables out.
+    std::optional<ModuleDefinition> take_rebuilt_module();
 
     bool has_past_worlds() const { return !past_worlds_.empty(); }
     /// Call it once every client has loaded `world` or a later one.
@@ -45,6 +48,7 @@ private:
         std::vector<SyncedFeature> features;
     };
 
+    void on_module_loaded(const std::string& name);
     SyncedLevel current_level();
     std::vector<SyncedFeature> list_features() const;
     std::vector<SyncedTable> list_tables() const;
@@ -54,6 +58,8 @@ private:
     SyncStamp stamp_{1, 1, 1};
     std::map<std::uint32_t, PastWorld> past_worlds_;
     std::vector<ReloadedModule> reloaded_;
+    std::map<std::string, std::uint64_t> builds_;  ///< Of each module that has been loaded, the last.
+    std::map<std::string, bool> rebuilt_;          ///< True once `take_rebuilt_module` has given it.
     // Cached when a client first needs them.
     std::optional<std::vector<SyncedFeature>> features_;
     std::optional<Schema> schema_;

@@ -1,17 +1,20 @@
 #include "content/library_file.hpp"
 
+#include "base/scope_exit.hpp"
+
 #include <sheaf/core/detail/function_ref.hpp>
-#include <sheaf/core/object/module.hpp>
 #include <sheaf/os/os.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <fstream>
 #include <functional>
+#include <map>
 #include <random>
+#include <set>
 #include <string_view>
-#include <vector>
 
 namespace sheaf::detail {
 namespace {
@@ -31,13 +34,55 @@ void for_each_window(const fs::path& file, std::size_t overlap, FunctionRef<void
     }
 }
 
-void remove_other_builds(const fs::path& folder, const std::string& prefix, const std::string& kept) {
+// A copy of `libgame.so` is `.libgame.so.build-HASH`. One that is for a process with an earlier build has its symbols
+// made private, and ends in `-next`.
+constexpr std::string_view copy_infix = ".build-";
+constexpr std::string_view later_suffix = "-next";
+
+std::string prefix_of_copies(const fs::path& file) {
+    return fmt::format(".{}{}", file.filename().string(), copy_infix);
+}
+
+fs::path path_of_copy(const fs::path& file, std::uint64_t hash, bool is_later) {
+    return file.parent_path() / fmt::format("{}{:016x}{}", prefix_of_copies(file), hash, is_later ? later_suffix : "");
+}
+
+/// In a folder such as /tmp, another user could have put anything under a copy's name.
+bool is_trusted_copy(const fs::path& copy) {
+    std::error_code ignored;
+    return (fs::status(copy.parent_path(), ignored).permissions() & fs::perms::sticky_bit) == fs::perms::none &&
+           fs::is_regular_file(copy, ignored);
+}
+
+/// The newest few stay. A debugger needs the file of a build that is running, and a client may be some builds behind.
+void remove_old_copies(const fs::path& file) {
+    constexpr std::size_t kept_copies = 4;
+    const std::string prefix = prefix_of_copies(file);
+    std::multimap<fs::file_time_type, fs::path> copies;
     std::error_code problem;
     std::error_code ignored;
-    for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end; entry.increment(problem)) {
-        const std::string name = entry->path().filename().string();
-        if (name.starts_with(prefix) && !name.starts_with(kept)) fs::remove(entry->path(), ignored);
+    for (fs::directory_iterator entry(file.parent_path(), problem), end; !problem && entry != end;
+         entry.increment(problem)) {
+        if (entry->path().filename().string().starts_with(prefix) && entry->path().extension() != ".part")
+            copies.emplace(entry->last_write_time(ignored), entry->path());
     }
+    while (copies.size() > kept_copies) fs::remove(copies.extract(copies.begin()).mapped(), ignored);
+}
+
+/// Gives false if the folder cannot be written. The copy appears whole or not at all.
+Result<bool> make_copy(const fs::path& file, std::uint64_t hash, bool is_later) {
+    const fs::path copy = path_of_copy(file, hash, is_later);
+    const fs::path partial = fmt::format("{}-{:x}.part", copy.string(), std::random_device()());
+    const ScopeExit tidy([&] {
+        std::error_code ignored;
+        fs::remove(partial, ignored);
+    });
+    std::error_code problem;
+    if (!fs::copy_file(file, partial, problem)) return false;
+    if (scan_library(partial).hash != hash) return Error{"it changed while it was being read"};
+    if (is_later) os::make_symbols_private(partial);
+    fs::rename(partial, copy, problem);
+    return !problem;
 }
 
 }  // namespace
@@ -61,40 +106,60 @@ LibraryScan scan_library(const fs::path& file) {
 bool links_library(const fs::path& file, const fs::path& needed) {
     const std::string name = needed.filename().string() + '\0';
     bool is_found = false;
-    for_each_window(file, name.size(),
-                    [&](std::string_view window) { is_found = is_found || window.find(name) != std::string::npos; });
+    for_each_window(file, name.size(), [&](std::string_view window) {
+        // It must not be the end of a longer name.
+        for (std::size_t at = window.find(name, 1); at != std::string::npos; at = window.find(name, at + 1)) {
+            const auto before = static_cast<unsigned char>(window[at - 1]);
+            is_found = is_found || (std::isalnum(before) == 0 && before != '_' && before != '-');
+        }
+    });
     return is_found && file.filename() != needed.filename();
 }
 
+std::optional<fs::path> find_private_copy(const fs::path& file, std::uint64_t hash) {
+    const fs::path first = path_of_copy(file, hash, false);
+    const fs::path later = path_of_copy(file, hash, true);
+    for (const fs::path& loaded : os::loaded_libraries()) {
+        if (loaded == first || loaded == later) return loaded;
+    }
+    return is_trusted_copy(later) ? std::optional(later) : std::nullopt;
+}
+
 Result<fs::path> private_copy_of(const fs::path& file, std::uint64_t hash) {
-    const std::string prefix = "." + file.filename().string() + ".build-";
-    const std::string first_name = fmt::format("{}{:016x}", prefix, hash);
-    const fs::path folder = file.parent_path();
-    bool has_earlier_build = false;
+    bool is_later = false;
+    for (const fs::path& loaded : os::loaded_libraries()) {
+        if (loaded == file || loaded == path_of_copy(file, hash, false) || loaded == path_of_copy(file, hash, true))
+            return loaded;
+        is_later = is_later || loaded.filename() == file.filename() ||
+                   loaded.filename().string().starts_with(prefix_of_copies(file));
+    }
+
+    const fs::path copy = path_of_copy(file, hash, is_later);
+    std::error_code ignored;
+    if (is_trusted_copy(copy) && fs::file_size(copy, ignored) == fs::file_size(file, ignored)) {
+        fs::last_write_time(copy, fs::file_time_type::clock::now(), ignored);
+        return copy;
+    }
+    const Result<bool> is_made = make_copy(file, hash, is_later);
+    if (!is_made) return Error{is_made.error()};
+    if (!*is_made) return file;
+    remove_old_copies(file);
+    return copy;
+}
+
+Result<void> check_links_no_reloaded(const fs::path& file) {
+    std::set<std::string> reloaded;
     for (const fs::path& loaded : os::loaded_libraries()) {
         const std::string name = loaded.filename().string();
-        if (loaded == file || (loaded.parent_path() == folder && name.starts_with(first_name))) return loaded;
-        has_earlier_build = has_earlier_build || name.starts_with(prefix) || loaded.filename() == file.filename();
+        const std::size_t end = name.rfind(copy_infix);
+        if (name.starts_with('.') && name.ends_with(later_suffix) && end != std::string::npos)
+            reloaded.insert(name.substr(1, end - 1));
     }
-
-    const fs::path copy = folder / (has_earlier_build ? first_name + "-next" : first_name);
-    std::error_code problem;
-    // In a folder such as /tmp, another user could have put anything under that name.
-    const bool is_shared = (fs::status(folder, problem).permissions() & fs::perms::sticky_bit) != fs::perms::none;
-    if (!is_shared && fs::is_regular_file(copy, problem)) return copy;
-
-    const fs::path partial = fmt::format("{}-{:x}.part", (folder / first_name).string(), std::random_device()());
-    const bool is_copied = fs::copy_file(file, partial, problem);
-    const bool has_changed = is_copied && scan_library(partial).hash != hash;
-    if (is_copied && !has_changed) {
-        if (has_earlier_build) os::make_symbols_private(partial);
-        fs::rename(partial, copy, problem);
+    for (const std::string& name : reloaded) {
+        if (links_library(file, name))
+            return Error{fmt::format("it links {}, and would get the build from before the reload; restart", name)};
     }
-    const bool is_in_place = is_copied && !has_changed && !problem;
-    fs::remove(partial, problem);
-    if (has_changed) return Error{"it changed while it was being read"};
-    if (is_in_place) remove_other_builds(folder, prefix, first_name);
-    return is_in_place ? copy : file;
+    return {};
 }
 
 }  // namespace sheaf::detail

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <sheaf/core/base/result.hpp>
+#include <sheaf/core/object/module.hpp>
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace sheaf::detail {
@@ -20,8 +22,17 @@ LibraryScan scan_library(const std::filesystem::path& file);
 /// Whether the first library names the second among those that it needs.
 bool links_library(const std::filesystem::path& file, const std::filesystem::path& needed);
 
+/// The hidden copy that holds a later build of the file, if this process or another has made one.
+std::optional<std::filesystem::path> find_private_copy(const std::filesystem::path& file, std::uint64_t hash);
+
 /// The file to load for that build: a hidden copy beside it, or itself if no copy can be made or it is loaded already.
 /// A library that is overwritten while it is loaded crashes its process, and one name cannot be loaded twice.
 Result<std::filesystem::path> private_copy_of(const std::filesystem::path& file, std::uint64_t hash);
+
+/// Fails if the library needs one of which a later build is loaded, since the loader would give it the first.
+Result<void> check_links_no_reloaded(const std::filesystem::path& file);
+
+/// Another build of a module from a file: that one if a copy of it is left, else what the file holds now.
+Result<ModuleDefinition> load_module_build(const ModuleDefinition& loaded, std::uint64_t build);
 
 }  // namespace sheaf::detail

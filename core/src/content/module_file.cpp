@@ -28,9 +28,12 @@ Result<void> check_library_file(const std::filesystem::path& file) {
     return Error{kind == os::LibraryFile::truncated ? "it is cut short" : "it is not a shared library"};
 }
 
-Result<void*> load_entry_point(const std::filesystem::path& file) try {
-    if (void* entry = os::load_library_symbol(file, "sheaf_module_entry")) return entry;
-    return Error{"it does not export sheaf_module_entry"};
+Result<ModuleDefinition> load_library(const std::filesystem::path& file) try {
+    void* entry = os::load_library_symbol(file, "sheaf_module_entry");
+    if (entry == nullptr) return Error{"it does not export sheaf_module_entry"};
+    ModuleDefinition definition;
+    reinterpret_cast<void (*)(ModuleDefinition*)>(entry)(&definition);
+    return definition;
 } catch (const std::runtime_error& error) {
     return Error{error.what()};
 }
@@ -44,26 +47,27 @@ Result<ModuleDefinition> open_module(std::string_view path) {
     if (problem == std::errc::no_such_file_or_directory || path.empty()) return Error{"there is no such file"};
     if (problem) return Error{problem.message()};
     if (!std::filesystem::is_regular_file(file, problem)) return Error{"it is not a file"};
-    if (const Result<void> library = check_library_file(file); !library) return Error{library.error()};
 
+    // A linker may be writing the file. This comes before the check, so the copy is of a whole file or is refused.
     const auto [built_for, hash] = detail::scan_library(file);
+    if (const Result<void> library = check_library_file(file); !library) return Error{library.error()};
     if (built_for.empty()) return Error{"it is not a Sheaf module; build it with sheaf_add_module and a SHEAF_MODULE"};
     if (built_for != version()) {
         return Error{
             fmt::format("it was built for Sheaf SDK version {}, but this is {}; rebuild it", built_for, version())};
     }
+    if (const Result<void> fresh = detail::check_links_no_reloaded(file); !fresh) return Error{fresh.error()};
 
+    // If the program or another module links a library of this name, that one's code would run for any other build.
+    const bool is_linked = std::ranges::any_of(
+        os::loaded_libraries(), [&](const std::filesystem::path& each) { return each.filename() == file.filename(); });
     const Result<std::filesystem::path> copy = detail::private_copy_of(file, hash);
     if (!copy) return Error{copy.error()};
-    // A file that was loaded in place before may have been replaced since, and would give the old code.
-    const bool is_known_build = *copy != file || std::ranges::count(os::loaded_libraries(), file) == 0;
-    const Result<void*> entry = load_entry_point(*copy);
-    if (!entry) return Error{entry.error()};
-    ModuleDefinition definition;
-    reinterpret_cast<void (*)(ModuleDefinition*)>(*entry)(&definition);
-    definition.file = file.string();
-    definition.source = std::filesystem::absolute(path, problem).string();
-    definition.build = is_known_build ? hash : 0;
+    Result<ModuleDefinition> definition = load_library(*copy);
+    if (!definition) return definition;
+    definition->file = file.string();
+    definition->source = std::filesystem::absolute(path, problem).string();
+    definition->build = is_linked ? 0 : hash;
     return definition;
 }
 
@@ -73,6 +77,16 @@ Result<ModuleDefinition> load_module_file(std::string_view path) {
     Result<ModuleDefinition> definition = open_module(path);
     if (definition) return definition;
     return Error{printable(fmt::format("cannot load the module {}: {}", path, definition.error()))};
+}
+
+Result<ModuleDefinition> detail::load_module_build(const ModuleDefinition& loaded, std::uint64_t build) {
+    const std::optional<std::filesystem::path> copy = find_private_copy(loaded.file, build);
+    Result<ModuleDefinition> definition = copy ? load_library(*copy) : Error{};
+    if (!definition) return load_module_file(loaded.source);
+    definition->file = loaded.file;
+    definition->source = loaded.source;
+    definition->build = build;
+    return definition;
 }
 
 bool detail::can_load_module_files() {

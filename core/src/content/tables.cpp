@@ -9,6 +9,7 @@
 #include <sheaf/core/detail/tables.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 namespace sheaf::detail {
 namespace {
@@ -68,8 +69,9 @@ TableData* Tables::find(std::string_view name) const {
 }
 
 const TableData* Tables::find_numbered(const std::type_info& type, std::uint64_t number) const {
-    // Values may still hold rows of a table whose module has been unloaded.
-    for (const TableData& table : tables_) {
+    // Values may still hold rows of a table whose module has been unloaded. One that was loaded again unchanged shares
+    // its number, and only the newest has the struct as the present build lays it out.
+    for (const TableData& table : tables_ | std::views::reverse) {
         if (table.number == number && holds_struct(table, type)) return &table;
     }
     return nullptr;

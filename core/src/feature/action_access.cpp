@@ -41,6 +41,8 @@ Result<void> ActionAccess::activate(FeatureAction& action) {
     Result<void> outcome;
     const bool has_returned = run_callback(action, "on_activate", [&] {
         Lifecycle::start(action);
+        // It runs again after a reload, so what it creates must be claimed like an init's.
+        const OriginScope init(action.engine(), Origin::init);
         outcome = action.on_activate();
     });
     if (exceptions.count() == before) return outcome;

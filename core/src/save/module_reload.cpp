@@ -53,11 +53,20 @@ Result<void> check_nothing_depends_on(const Engine& engine, const ModuleDefiniti
             return refuse(type->outer()->name());
     }
     for (const ModuleDefinition& other : engine.modules()) {
-        if (other.name != module.name && module.build != 0 && other.build != 0 &&
+        if (other.name != module.name && module.build != 0 && !other.file.empty() &&
             links_library(other.file, module.file))
             return refuse(other.name);
     }
     return {};
+}
+
+Result<LevelDescription> read_level_again(const Engine& engine, LevelDescription source) {
+    if (source.actors.empty() && !source.file.empty()) return load_level(engine, source.file);
+    if (std::ranges::count(engine.options().levels, source.name, &LevelDescription::name) > 0)
+        return load_level_by_name(engine, source.name);
+    // The game made this one, and its closures are for the old layouts. The values that they set are carried.
+    for (LevelDescription::Placement& placement : source.actors) placement.configure = nullptr;
+    return source;
 }
 
 /// The objects that stay, with the collections that they own.
@@ -82,18 +91,16 @@ public:
         options.log_sink = [](LogLevel /*level*/, std::string_view /*line*/) {};
         Engine trial(std::move(options), Engine::Unstarted{});
         FeatureLibrary features(trial);
-        for (const std::string& name : feature_manager() != nullptr
-                                           ? FeatureAccess::features(*feature_manager()).loaded_names()
-                                           : std::vector<std::string>())
-            features.load(name).value();
+        if (FeatureManager* manager = feature_manager()) {
+            for (const std::string& name : FeatureAccess::features(*manager).loaded_names()) {
+                if (const Result<const Feature*> loaded = features.load(name); !loaded) return Error{loaded.error()};
+            }
+        }
         for (const Level* level : carried_world() != nullptr ? carried_world()->levels() : std::vector<Level*>()) {
-            LevelDescription source = LevelAccess::source(*level);
-            if (source.actors.empty() && !source.file.empty())
-                source = load_level(trial, source.file).value();
-            else if (std::ranges::count(trial.options().levels, source.name, &LevelDescription::name) > 0)
-                source = load_level_by_name(trial, source.name).value();
-            check_level(trial, source);
-            (level->is_added() ? added_levels_[level->name()] : main_level_) = std::move(source);
+            Result<LevelDescription> source = read_level_again(trial, LevelAccess::source(*level));
+            if (!source) return Error{source.error()};
+            check_level(trial, *source);
+            (level->is_added() ? added_levels_[level->name()] : main_level_) = std::move(*source);
         }
         return {};
     } catch (const std::exception& error) {
@@ -146,9 +153,10 @@ public:
         if (!world_) return;
         parts.restorer->expect_world({std::move(*world_), std::move(added_levels_)});
         GameAccess::begin_world(*engine_.game(), main_level_);
-        for (const auto& [connection, target] : view_targets_) {
-            if (connection && connection->view_target() == nullptr)
-                connection->set_view_target(cast<Actor>(table_.target_of(target, nullptr).object()));
+        // This comes last, since a controller that begins play makes its pawn the view target.
+        for (const auto& [connection, id] : view_targets_) {
+            if (auto* target = cast<Actor>(table_.target_of(id, nullptr).object()); connection && target != nullptr)
+                connection->set_view_target(target);
         }
     }
 
@@ -242,15 +250,15 @@ private:
 
 }  // namespace
 
-Result<ModuleDefinition> load_rebuilt_module(const Engine& engine, std::string_view name) {
+Result<ModuleDefinition> load_rebuilt_module(const Engine& engine, std::string_view name, std::uint64_t build) {
     const ModuleDefinition* loaded = find_loaded_module(engine, name);
     if (loaded == nullptr) {
         std::vector<std::string> names;
         for (const ModuleDefinition& each : engine.modules()) names.push_back(each.name);
         return Error{fmt::format("no module named {} is loaded{}", excerpt(name), suggestion(name, names))};
     }
-    if (loaded->build == 0) return Error{"it is linked into this program, and was not loaded from a file"};
-    Result<ModuleDefinition> rebuilt = load_module_file(loaded->source);
+    if (loaded->build == 0) return Error{"it is linked into this program or into another module"};
+    Result<ModuleDefinition> rebuilt = load_module_build(*loaded, build);
     if (!rebuilt) return rebuilt;
     if (rebuilt->name != name)
         return Error{fmt::format("{} now holds the module {}", loaded->source, excerpt(rebuilt->name))};

@@ -14,10 +14,24 @@
 
 namespace sheaf::detail {
 
+namespace {
+
+constexpr const char* reload_reason = "the server has reloaded its code";
+
+/// The server exports what has outlived a reload anew, and only an object without a GUID can be bound to an export.
+void clear_guids(Object& object, GuidTable& guids) {
+    guids.unbind(object);
+    NetView(object).set_guid({});
+    for (Object* inner : object.inners()) clear_guids(*inner, guids);
+}
+
+}  // namespace
+
 /// Owns the proxy's stages, and takes the events that `core` has for them.
 class Proxy::Driver final : public NetDriver {
 public:
-    Driver(Engine& owner, const ProxyOptions& settings) : engine(owner), options(settings) {
+    Driver(Engine& owner, const ProxyOptions& settings, PacketStream packets)
+        : engine(owner), options(settings), stream(std::move(packets)) {
         set_net_driver(engine, this);
         module_loaded_ = engine.module_loaded.subscribe([this](Package& /*package*/) { guids.retry_exports(); });
         // A fault ends all reading, so no replica's layout is used after its class has gone.
@@ -73,6 +87,7 @@ public:
     Result<CallResult> queue(const Object& object, const Rpc& rpc, const void* arguments) {
         bind_world();
         if (has_left) return Error{"this client is no longer connected"};
+        if (is_restarting) return Error{reload_reason};
         return sender.queue(object, rpc, arguments);
     }
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override {
@@ -85,7 +100,7 @@ public:
     const ProxyOptions options;
     ProxyObserver no_observer;
     ProxyObserver& observer = options.observer != nullptr ? *options.observer : no_observer;
-    PacketStream stream{options.first_packet};
+    PacketStream stream;
 
     GuidTable guids{engine, options.max_objects};
     Notifications notifications;
@@ -99,8 +114,10 @@ public:
     std::optional<WorldGuids> expected_world;
     WorldGuids world_guids;
     bool has_left = false;
+    bool is_restarting = false;
     bool has_had_bunches = false;
     RestartPoint restart;
+    std::uint64_t tick_before_restart = 0;
     std::vector<CallSender::NamedCall> unrun_calls;
     std::optional<std::string> fault;
 
@@ -110,7 +127,8 @@ private:
     ScopedSubscription module_unloading_;
 };
 
-Proxy::Proxy(Engine& engine, const ProxyOptions& options) : driver_(std::make_unique<Driver>(engine, options)) {}
+Proxy::Proxy(Engine& engine, const ProxyOptions& options)
+    : driver_(std::make_unique<Driver>(engine, options, PacketStream(options.first_packet))) {}
 
 Proxy::~Proxy() = default;
 
@@ -153,25 +171,34 @@ void Proxy::forget_levels(const std::vector<NetGuid>& removed) {
 }
 
 void Proxy::begin_restart(const RestartPoint& point) {
-    driver_->restart = point;
-    driver_->unrun_calls = driver_->sender.name_calls_from(point.first_call, driver_->engine);
-    driver_->has_left = true;
-    Requests& requests = requests_of(driver_->engine);
-    requests.fail_all(refusal_of_request("the server has reloaded its code"));
-    requests.deliver(driver_->engine);
+    Driver& driver = *driver_;
+    if (point.first_call < driver.sender.first_unacked_id() || point.first_call > driver.sender.next_id())
+        return driver.check<void>(Error{"its reload names a call that this client has not made"});
+    CallSender::UnrunCalls unrun = driver.sender.name_calls_from(point.first_call, driver.engine);
+    driver.restart = point;
+    driver.unrun_calls = std::move(unrun.calls);
+    driver.is_restarting = true;
+    Requests& requests = requests_of(driver.engine);
+    for (const std::uint64_t id : unrun.request_ids) requests.fail(id, refusal_of_request(reload_reason));
+    // The server has run the others. Their answers came ahead of the reload, unless there were too many.
+    requests.fail_all("the server reloaded its code before the answer came");
+    requests.deliver(driver.engine);
 }
 
-std::uint64_t Proxy::finish_restart(ProxyObserver* observer) {
+std::uint64_t Proxy::finish_restart() {
     Engine& engine = driver_->engine;
-    ProxyOptions options = driver_->options;
-    options.observer = observer;
+    const ProxyOptions options = driver_->options;
     PacketStream stream = std::move(driver_->stream);
+    RefusalLog refusals = std::move(driver_->refusals);
+    const std::uint64_t tick = server_tick();
     const RestartPoint point = driver_->restart;
     const std::vector<CallSender::NamedCall> calls = std::move(driver_->unrun_calls);
+    for (Package* package : engine.packages()) clear_guids(*package, driver_->guids);
     // An engine has one driver at a time.
     driver_.reset();
-    driver_ = std::make_unique<Driver>(engine, options);
-    driver_->stream = std::move(stream);
+    driver_ = std::make_unique<Driver>(engine, options, std::move(stream));
+    driver_->refusals = std::move(refusals);
+    driver_->tick_before_restart = tick;
     driver_->restart = point;
     driver_->sender.restart(point.first_call, calls, engine);
     return driver_->stream.next_number();
@@ -229,7 +256,7 @@ const std::optional<std::string>& Proxy::fault() const {
 }
 
 std::uint64_t Proxy::server_tick() const {
-    return driver_->receiver.server_tick();
+    return std::max(driver_->receiver.server_tick(), driver_->tick_before_restart);
 }
 
 ConnectionStats Proxy::stats() const {

@@ -160,7 +160,10 @@ public:
         const TableData* table = engine_ != nullptr ? tables_of(*engine_).find_numbered(type, number) : nullptr;
         if (table == nullptr || !check(place <= table->rows.size(), "it names a row past the end of its table"))
             return nullptr;
-        return &table->rows[place - 1];
+        // A call from before a reload names a row of the old table, whose struct may have another layout.
+        const TableRow& named = table->rows[place - 1];
+        const TableData* present = tables_of(*engine_).find(table->recipe.name);
+        return present != nullptr && present != table ? present->find(named.name) : &named;
     }
 
     void enter(const ValuePart& part) override { formats_.enter(part); }

@@ -4,9 +4,11 @@
 #include "trace/events.hpp"
 #include "trace/object_log.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
+#include <utility>
 
 namespace sheaf::detail {
 namespace {
@@ -16,9 +18,12 @@ public:
     explicit ProxyTracer(TraceWriter& trace) : trace_(trace) {}
 
     void on_attached(const ProxyView& view) override {
-        view_ = &view;
+        const bool is_reload = std::exchange(view_, &view) != nullptr;
         objects_.emplace(view.engine, trace_);
         decisions_.emplace(trace_, view.connection_id);
+        reliable_calls_.clear();
+        unreliable_calls_.clear();
+        if (is_reload) trace_reload(trace_, server_tick(), view.connection_id, view.sender.next_packet());
     }
 
     void on_bunch_read(PacketNumber packet, const BunchView& bunch) override {
@@ -33,6 +38,7 @@ public:
         trace_.bunch(record);
     }
     void on_packet_received(const PacketView& packet) override {
+        newest_tick_ = server_tick();
         const std::uint64_t tick = packet.payload.empty() ? server_tick() : packet_tick();
         trace_.packet({tick, false, view_->connection_id, packet.number, packet.bytes});
     }
@@ -73,14 +79,17 @@ public:
     }
 
 private:
-    std::uint64_t server_tick() const { return view_->receiver.server_tick(); }
+    std::uint64_t server_tick() const { return std::max(view_->receiver.server_tick(), newest_tick_); }
     std::uint64_t packet_tick() const { return view_->receiver.packet_tick(); }
 
     void write_piece(const CallPiece& piece, const PieceView& view) {
         const Fragment& fragment = piece.fragment;
-        const BodyDescription& call =
-            piece.is_reliable ? reliable_calls_.at(fragment.message_id) : unreliable_calls_.front();
-        TracedBunch record = describe_piece(view, fragment.index + 1 == fragment.count ? &call : nullptr);
+        // A call that was queued before a reload has no description, since it has another id now, and no target.
+        const auto reliable = reliable_calls_.find(fragment.message_id);
+        const BodyDescription* call = !piece.is_reliable                  ? &unreliable_calls_.front()
+                                      : reliable != reliable_calls_.end() ? &reliable->second
+                                                                          : nullptr;
+        TracedBunch record = describe_piece(view, fragment.index + 1 == fragment.count ? call : nullptr);
         record.tick = server_tick();
         record.sent = true;
         record.connection = view_->connection_id;
@@ -90,6 +99,7 @@ private:
 
     TraceWriter& trace_;
     const ProxyView* view_ = nullptr;
+    std::uint64_t newest_tick_ = 0;  ///< It lasts through a reload, which replaces the receiver.
     std::optional<ObjectLog> objects_;
     std::optional<DecisionLog> decisions_;
     std::map<std::uint64_t, BodyDescription> reliable_calls_;

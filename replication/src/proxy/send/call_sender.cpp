@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 namespace sheaf::detail {
@@ -58,35 +59,44 @@ void CallSender::add_reliable(BitView bits, const Class& type) {
     load_ += {1, bits.size / 8};
 }
 
-std::vector<CallSender::NamedCall> CallSender::name_calls_from(std::uint64_t first, const Engine& engine) const {
+CallSender::UnrunCalls CallSender::name_calls_from(std::uint64_t first, const Engine& engine) const {
     std::map<std::uint64_t, const Class*> classes;
     for (const Class* each : engine.derived_classes(engine.class_of<Object>())) classes[each->recipe().key.id] = each;
-    std::vector<NamedCall> calls;
+    UnrunCalls unrun;
     for (std::size_t index = 0; index < reliable_.size(); ++index) {
+        const Fragmenter& queued = reliable_[index];
+        if (queued.message_id() < first) continue;
         BitWriter bits;
-        reliable_[index].bits().copy_to(bits, 0, reliable_[index].bits().size());
+        queued.bits().copy_to(bits, 0, queued.bits().size());
         BitReader in(bits.view());
         const ServerCall call = read_server_call(in);
+        // The game may have unloaded the class since the call.
         const Class* type = classes[reliable_classes_[index]];
-        if (reliable_[index].message_id() < first || call.is_request || type == nullptr ||
-            call.rpc >= type->info().rpcs.size())
-            continue;
-        const Rpc& rpc = type->info().rpcs[call.rpc];
-        calls.push_back({type->class_name(), rpc.name, signature_of(*rpc.type), BitString(bits.view())});
+        if (call.is_request) {
+            unrun.request_ids.push_back(queued.message_id());
+        } else if (type != nullptr && call.rpc < type->info().rpcs.size()) {
+            const Rpc& rpc = type->info().rpcs[call.rpc];
+            unrun.calls.push_back({type->class_name(), rpc.name, signature_of(*rpc.type), BitString(bits.view())});
+        }
     }
-    return calls;
+    return unrun;
 }
 
 void CallSender::restart(std::uint64_t first, const std::vector<NamedCall>& calls, const Engine& engine) {
     next_id_ = first;
+    std::map<std::string_view, const Class*> classes;
+    for (const Class* each : engine.derived_classes(engine.class_of<Object>())) {
+        classes[each->class_name()] = each;
+        for (const std::string& former : each->info().former_names) classes.try_emplace(former, each);
+    }
+    std::set<std::string> dropped;
     for (const NamedCall& named : calls) {
-        const Class* type = engine.find_class(named.class_name);
+        const Class* type = classes[named.class_name];
         const std::span<const Rpc> rpcs = type != nullptr ? type->info().rpcs : std::span<const Rpc>();
         const auto rpc = std::ranges::find(rpcs, named.rpc, &Rpc::name);
         if (rpc == rpcs.end() || rpc->kind != RpcKind::server || rpc->request != nullptr ||
             signature_of(*rpc->type) != named.signature) {
-            engine.log().warn("a call of " + named.class_name + "." + named.rpc +
-                              " is dropped, since the reload has changed or removed it");
+            dropped.insert(named.class_name + "." + named.rpc);
             continue;
         }
         BitReader in(named.bits.view());
@@ -96,6 +106,8 @@ void CallSender::restart(std::uint64_t first, const std::vector<NamedCall>& call
         write_server_call(bits, call);
         add_reliable(bits.view(), *type);
     }
+    for (const std::string& name : dropped)
+        engine.log().warn("the unsent calls of " + name + " are dropped, since the reload has changed or removed it");
 }
 
 void CallSender::send(NetTime now, Proxy::PacketSink sink) {

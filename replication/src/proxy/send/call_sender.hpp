@@ -39,11 +39,16 @@ public:
         std::string signature;
         BitString bits;
     };
-    /// The queued calls from that id on, without the requests.
-    [[nodiscard]] std::vector<NamedCall> name_calls_from(std::uint64_t first, const Engine& engine) const;
+    struct UnrunCalls {
+        std::vector<NamedCall> calls;
+        std::vector<std::uint64_t> request_ids;
+    };
+    /// What is queued from that id on.
+    UnrunCalls name_calls_from(std::uint64_t first, const Engine& engine) const;
     /// For a new sender: queues those that the engine's classes still have, with the same parameters.
     void restart(std::uint64_t first, const std::vector<NamedCall>& calls, const Engine& engine);
 
+    [[nodiscard]] PacketNumber next_packet() const { return stream_.next_number(); }
     /// The id that the next reliable call will get.
     [[nodiscard]] std::uint64_t next_id() const { return next_id_; }
     /// The id of the oldest reliable call that is not yet acked, or of the next one.

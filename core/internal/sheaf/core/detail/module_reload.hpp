@@ -4,13 +4,16 @@
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/module.hpp>
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
 namespace sheaf::detail {
 
-/// Reads a loaded module's file again. Gives the build that is loaded already if the file has not changed.
-SHEAF_CORE_API Result<ModuleDefinition> load_rebuilt_module(const Engine& engine, std::string_view name);
+/// Reads a loaded module's file again. Gives the build that is loaded already if the file has not changed. A client
+/// names the server's `build`, and gets that one if a copy of it is left, though the file has been rebuilt again since.
+SHEAF_CORE_API Result<ModuleDefinition> load_rebuilt_module(const Engine& engine, std::string_view name,
+                                                            std::uint64_t build = 0);
 
 /// Replaces a module under a running game. Every object but the game instance and the players ends, and is made again
 /// from the new classes with its values and its GUID. On a client the world and all that replicates just end.

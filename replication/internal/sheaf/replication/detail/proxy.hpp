@@ -57,8 +57,9 @@ public:
     /// requests, and refuses further calls.
     void begin_restart(const RestartPoint& point);
     /// Once every replicated object has ended and the new classes exist: starts afresh, as for a first world, and
-    /// queues those calls again. Gives the number of the first packet that is for the new classes.
-    std::uint64_t finish_restart(ProxyObserver* observer);
+    /// queues those calls again. Gives the number of the first packet that is for the new classes. The observer is
+    /// attached again.
+    std::uint64_t finish_restart();
 
     /// Applies the packet and runs its callbacks.
     void receive(std::span<const std::uint8_t> packet, NetTime now);
