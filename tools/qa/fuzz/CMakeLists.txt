@@ -19,5 +19,6 @@ if(SHEAF_FUZZ)
     sheaf_add_program(sheaf-fuzz SOURCES main.cpp LINK sheaf_fuzz_targets)
     target_link_options(sheaf-fuzz PRIVATE -fsanitize=fuzzer)
     # These are slow to compile, and a change to another file should not compile them again.
-    set_source_files_properties(game/classes.cpp targets/archive.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    set_source_files_properties(game/classes.cpp targets/archive.cpp targets/save.cpp
+        PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

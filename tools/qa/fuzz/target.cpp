@@ -11,7 +11,7 @@ const std::vector<Target>& all_targets() {
     static const std::vector<Target> targets{
         archive_target(),          level_target(),          feature_target(),          trace_target(),
         replay_target(),           client_packets_target(), client_handshake_target(), server_packets_target(),
-        server_handshake_target(), access_target(),         resume_target(),
+        server_handshake_target(), access_target(),         resume_target(),           save_target(),
     };
     return targets;
 }

@@ -32,6 +32,7 @@ Target level_target();
 Target feature_target();
 Target trace_target();
 Target replay_target();
+Target save_target();
 Target access_target();
 Target resume_target();
 Target client_packets_target();

@@ -67,8 +67,9 @@ public:
 
     Result<void> write(std::span<const SaveRecord> records) override try {
         if (!save_) {
-            std::error_code ignored;
-            if (fs::exists(file_, ignored)) return Error{"another program has made a file of that name"};
+            std::error_code is_missing;
+            if (fs::file_size(file_, is_missing) > 0 && !is_missing)
+                return Error{"another program has made a file of that name"};
             save_.emplace(open_save(file_, true));
         }
         write_records(*save_, records);
