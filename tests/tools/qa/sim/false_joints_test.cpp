@@ -206,6 +206,49 @@ TEST_CASE_METHOD(Trade, "The oracle lets a moved object end as irrelevant only i
     CHECK(fault(3).empty() == is_hidden_after);
 }
 
+TEST_CASE_METHOD(Trade, "The oracle lets an object that died elsewhere end as irrelevant only if its actor left view") {
+    const bool is_bag_hidden = GENERATE(false, true);
+    move_item();
+    server_tick();
+    oracle.history().record_removal(oracle.tick(), {std::span(server).subspan(1), players});
+    server[1].objects.pop_back();
+    if (is_bag_hidden) server[0].rule.kind = Rule::Kind::owner;
+    server_tick();
+    oracle.heard(0, {.hook = Hook::ended, .object = client[0].objects[1], .reason = EndReason::irrelevant}, client[0]);
+    CHECK(oracle.violations().empty() == is_bag_hidden);
+    CHECK(fault(3).empty() == is_bag_hidden);
+}
+
+TEST_CASE_METHOD(Story, "The oracle lets a hidden subobject be sent only if a called object has moved into it") {
+    constexpr Id pouch = 8;
+    const bool has_moved_in = GENERATE(false, true);
+    add(pouch);
+    server.markers = {{make_marker(1), pouch}};
+    call(gear);
+    if (has_moved_in) {
+        server.objects[2].outer = pouch;
+        oracle.placed_inside(actor, gear, std::array{pouch});
+    }
+    server_tick();
+    server.objects.back().conditions = if_owner;
+    oracle.packet_sent(0, packet_with(make_marker(1)), true);
+    server_tick();
+    CHECK(broken() == (has_moved_in ? Promises{} : Promises{7}));
+}
+
+TEST_CASE_METHOD(Story, "The oracle counts a spawn's multicast as pending for a player who logs in during that tick") {
+    const bool is_of_spawn = GENERATE(false, true);
+    oracle.calls_to_clients().calling(
+        {.actor = actor, .object = box, .is_reliable = true, .clients = all_clients, .may_wait = is_of_spawn}, scene());
+    players.logged_in |= only(2);
+    server.markers = {{make_marker(1), box}};
+    server_tick();
+    server.objects[1].conditions = server.objects[2].conditions = if_owner;
+    oracle.packet_sent(2, packet_with(make_marker(1)), true);
+    server_tick();
+    CHECK(broken() == (is_of_spawn ? Promises{} : Promises{7}));
+}
+
 TEST_CASE_METHOD(Trade,
                  "The oracle catches an open placed actor that lacks a moved object, though it is hidden later") {
     constexpr Id rack = 8;

@@ -92,10 +92,16 @@ void CallbackCheck::ended(std::size_t client, const Callback& callback, Id actor
         if (callback.reason != EndReason::irrelevant ||
             real->was_out_of_sight_since(held_since_[client][object], client))
             return;
-        // One that was destroyed where the client has it is like any other: its actor may leave view before telling.
-        if (real->actor != actor || history_.find_living(object).first != nullptr)
+        // The actor in which the client has it may leave view before the client is sent the move.
+        const bool has_left_view = std::ranges::any_of(
+            std::span(timeline->versions).subspan(states_.reached(client, actor)), [&](const Version& version) {
+                return version.kind != Version::Kind::placed && !has(version.sight.must, client);
+            });
+        if (history_.find_living(object).first != nullptr || (real->actor != actor && !has_left_view))
             return verdict_.blame(3, client,
                                   "ended " + name_of(object) + " as irrelevant, though it only moved in plain sight");
+        if (real->actor != actor) return;
+        // One that was destroyed where the client has it is like any other: its actor may leave view before telling.
         // It was in sight until then, and may have begun in another actor.
         since = timeline->versions.size() - timeline->versions_since(end_tick_of(object, *timeline)).size();
     }

@@ -42,6 +42,8 @@ public:
         return pending_calls_.waiting_clients(actor) != 0 || calls_to_server_.concerns(actor) ||
                requests_.concerns(actor);
     }
+    /// The subobject is now in that actor, inside these other subobjects.
+    void placed_inside(Id actor, Id object, std::span<const Id> outers) { pending_calls_.moved(actor, object, outers); }
     void world_closed() {
         ++world_;
         history_.record_travel();
@@ -90,7 +92,7 @@ private:
     OrderCheck order_{history_, verdict_};
     CallsToClients calls_to_clients_{history_, pending_calls_, verdict_};
     CallsToServer calls_to_server_{history_, verdict_};
-    TieCheck ties_{history_, states_, verdict_};
+    TieCheck ties_{history_, pending_calls_, states_, verdict_};
     RequestCheck requests_{history_, pending_calls_, ties_, verdict_};
     SecretCheck secrets_{history_, pending_calls_, calls_to_clients_, verdict_};
     HostCheck host_{history_, verdict_};

@@ -12,12 +12,23 @@ void PendingCalls::called(Tick tick, std::uint32_t number, const CallFacts& call
         backlog.cleared_at = 0;
         backlog.last_call_at = tick;
         if (call.is_reliable)
-            backlog.unrun = number;
+            backlog.unrun = std::max(number, backlog.unrun.value_or(0));
         else
             ++backlog.unsent;
         for (const ObjectFacts* object = actor.find(call.object); object != nullptr && object->outer != 0;
              object = actor.find(object->outer)) {
             if (std::ranges::count(backlog.objects, object->id) == 0) backlog.objects.push_back(object->id);
+        }
+    }
+}
+
+void PendingCalls::moved(Id actor, Id object, std::span<const Id> outers) {
+    for (auto entry = backlogs_.lower_bound({actor, 0}); entry != backlogs_.end() && entry->first.first == actor;
+         ++entry) {
+        std::vector<Id>& objects = entry->second.objects;
+        if (!entry->second.is_open() || std::ranges::count(objects, object) == 0) continue;
+        for (const Id outer : outers) {
+            if (std::ranges::count(objects, outer) == 0) objects.push_back(outer);
         }
     }
 }

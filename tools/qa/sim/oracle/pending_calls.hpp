@@ -3,6 +3,7 @@
 #include "oracle/facts.hpp"
 
 #include <map>
+#include <span>
 #include <vector>
 
 namespace sim {
@@ -28,6 +29,8 @@ public:
     };
 
     void called(Tick tick, std::uint32_t number, const CallFacts& call, const ActorFacts& actor, Clients recipients);
+    /// The calls on an object that has moved need its new `outers` too, since it cannot be sent without them.
+    void moved(Id actor, Id object, std::span<const Id> outers);
     void ran(Tick tick, std::uint32_t number, Id actor, std::size_t client);
     /// An unreliable call may travel in a reliable bunch, so it counts as unacked once sent.
     void sent_unreliable(Tick tick, Id actor, std::size_t client);

@@ -14,12 +14,13 @@ bool StateCheck::has_held(std::size_t client, Id actor) const {
     return track != tracks_.end() && has(track->second.holders, client);
 }
 
-bool StateCheck::is_older_than(std::size_t client, const ActorFacts& view, Tick tick) const {
+bool StateCheck::is_older_than(std::size_t client, const ActorFacts& view, Tick tick,
+                               std::span<const Id> called) const {
     const Timeline& timeline = *history_.find(view.id());
     const std::size_t first_new = timeline.versions.size() - timeline.versions_since(tick).size();
     bool matches_old = false;
     for (std::size_t index = reached(client, view.id()); index < timeline.versions.size(); ++index) {
-        if (compare_at(client, view, timeline, index, {})) continue;
+        if (compare_at(client, view, timeline, index, {.when = {}, .called = called})) continue;
         if (index >= first_new) return false;
         matches_old = true;
     }

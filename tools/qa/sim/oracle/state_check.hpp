@@ -38,8 +38,8 @@ public:
     /// The earliest version of `actor` that the client may hold.
     std::size_t reached(std::size_t client, Id actor) const;
     bool has_held(std::size_t client, Id actor) const;
-    /// Whether `view` is a state from before `tick`, and none from then on.
-    bool is_older_than(std::size_t client, const ActorFacts& view, Tick tick) const;
+    /// Whether `view` is a state from before `tick`, and none from then on. `called` is as in `Occasion`.
+    bool is_older_than(std::size_t client, const ActorFacts& view, Tick tick, std::span<const Id> called) const;
 
 private:
     Difference compare_at(std::size_t client, const ActorFacts& view, const Timeline& timeline, std::size_t index,

@@ -85,7 +85,10 @@ std::string TieCheck::find_lag(std::size_t client, const Member& member, Tick ti
     const auto view = std::ranges::find(world, member.actor, &ActorFacts::id);
     if (view == world.end())
         return timeline.has_ended || when == When::in_callback ? "" : "lacks " + name_of(member.actor);
-    return states_.is_older_than(client, *view, tick) ? "holds an older " + name_of(member.actor) : "";
+    const PendingCalls::Backlog* backlog = pending_calls_.find(member.actor, client);
+    std::span<const Id> called;
+    if (backlog != nullptr && when == When::in_callback) called = backlog->objects;
+    return states_.is_older_than(client, *view, tick, called) ? "holds an older " + name_of(member.actor) : "";
 }
 
 void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When when) {

@@ -19,8 +19,8 @@ public:
         Clients viewers = 0;
     };
 
-    TieCheck(History& history, const StateCheck& states, Verdict& verdict)
-        : history_(history), states_(states), verdict_(verdict) {}
+    TieCheck(History& history, const PendingCalls& pending_calls, const StateCheck& states, Verdict& verdict)
+        : history_(history), pending_calls_(pending_calls), states_(states), verdict_(verdict) {}
 
     void sent_together(std::span<const Id> actors);
     /// For the subobject that was moved, and for each one inside it.
@@ -57,6 +57,7 @@ private:
     bool has_arrived(std::size_t client, const Tie& tie) const;
 
     History& history_;
+    const PendingCalls& pending_calls_;
     const StateCheck& states_;
     Verdict& verdict_;
     std::vector<Tie> ties_;

@@ -106,6 +106,10 @@ void ServerProbe::request_arrived(Piece& piece, std::uint32_t number) {
 
 void ServerProbe::moved(Piece& piece, Id from) {
     oracle_.ties().moved(piece.id(), from, piece.root().id());
+    std::vector<Id> outers;
+    for (Piece* outer = piece.outer_piece(); outer != &piece.root(); outer = outer->outer_piece())
+        outers.push_back(outer->id());
+    oracle_.placed_inside(piece.root().id(), piece.id(), outers);
     sheaf::detail::for_each_inner(piece.object(), [&](sheaf::Object& inner) {
         if (inner.is_replicated()) moved(*Piece::of(&inner), from);
     });

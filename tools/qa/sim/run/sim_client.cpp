@@ -171,7 +171,9 @@ void SimClient::note_resumption() {
 }
 
 void SimClient::prepare_goodbye() {
-    may_miss_calls_ = may_miss_calls_ || has_dead_link_;
+    // The server may count the player as away before the client notices anything.
+    const bool is_away = client_.has_connection() && client_.connection().is_away();
+    may_miss_calls_ = may_miss_calls_ || has_dead_link_ || is_away;
     // A goodbye waits only a limited time for pending calls.
     widen_link();
 }
