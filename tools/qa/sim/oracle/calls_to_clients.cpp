@@ -47,10 +47,9 @@ void CallsToClients::end_tick() {
         const Timeline& timeline = history_.timelines().at(call.actor);
         std::ranges::for_each(std::span(timeline.moments).subspan(call.moment), widen);
         std::ranges::for_each(timeline.versions, widen);
-        // It may also be pending for a player who has logged in since it was made.
         const Version& made = timeline.moments.at(call.moment);
         if (const Clients latecomers = call.sight.may & ~made.logged_in)
-            pending_calls_.called(call.tick, number, call, {.objects = made.objects}, latecomers);
+            pending_calls_.called_before_login(call.tick, number, call, {.objects = made.objects}, latecomers);
     }
 }
 

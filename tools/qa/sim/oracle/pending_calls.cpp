@@ -12,13 +12,24 @@ void PendingCalls::called(Tick tick, std::uint32_t number, const CallFacts& call
         backlog.cleared_at = 0;
         backlog.last_call_at = tick;
         if (call.is_reliable)
-            backlog.unrun = std::max(number, backlog.unrun.value_or(0));
+            backlog.unrun = number;
         else
             ++backlog.unsent;
         for (const ObjectFacts* object = actor.find(call.object); object != nullptr && object->outer != 0;
              object = actor.find(object->outer)) {
             if (std::ranges::count(backlog.objects, object->id) == 0) backlog.objects.push_back(object->id);
         }
+    }
+}
+
+void PendingCalls::called_before_login(Tick tick, std::uint32_t number, const CallFacts& call, const ActorFacts& actor,
+                                       Clients recipients) {
+    for (std::size_t client = 0; (recipients >> client) != 0; ++client) {
+        if (!has(recipients, client)) continue;
+        // A call that was made after the login stays the last.
+        const Backlog* backlog = find(call.actor, client);
+        const std::uint32_t last = std::max(number, backlog != nullptr ? backlog->unrun.value_or(0) : 0);
+        called(tick, last, call, actor, only(client));
     }
 }
 

@@ -29,6 +29,9 @@ public:
     };
 
     void called(Tick tick, std::uint32_t number, const CallFacts& call, const ActorFacts& actor, Clients recipients);
+    /// The same at the end of the call's tick, for the recipients that have logged in since it was made.
+    void called_before_login(Tick tick, std::uint32_t number, const CallFacts& call, const ActorFacts& actor,
+                             Clients recipients);
     /// The calls on an object that has moved need its new `outers` too, since it cannot be sent without them.
     void moved(Id actor, Id object, std::span<const Id> outers);
     void ran(Tick tick, std::uint32_t number, Id actor, std::size_t client);
