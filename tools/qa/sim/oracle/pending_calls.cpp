@@ -22,6 +22,28 @@ void PendingCalls::called(Tick tick, std::uint32_t number, const CallFacts& call
     }
 }
 
+void PendingCalls::called_before_login(Tick tick, std::uint32_t number, const CallFacts& call, const ActorFacts& actor,
+                                       Clients recipients) {
+    for (std::size_t client = 0; (recipients >> client) != 0; ++client) {
+        if (!has(recipients, client)) continue;
+        // A call that was made after the login stays the last.
+        const Backlog* backlog = find(call.actor, client);
+        const std::uint32_t last = std::max(number, backlog != nullptr ? backlog->unrun.value_or(0) : 0);
+        called(tick, last, call, actor, only(client));
+    }
+}
+
+void PendingCalls::moved(Id actor, Id object, std::span<const Id> outers) {
+    for (auto entry = backlogs_.lower_bound({actor, 0}); entry != backlogs_.end() && entry->first.first == actor;
+         ++entry) {
+        std::vector<Id>& objects = entry->second.objects;
+        if (!entry->second.is_open() || std::ranges::count(objects, object) == 0) continue;
+        for (const Id outer : outers) {
+            if (std::ranges::count(objects, outer) == 0) objects.push_back(outer);
+        }
+    }
+}
+
 void PendingCalls::ran(Tick tick, std::uint32_t number, Id actor, std::size_t client) {
     const auto found = backlogs_.find({actor, client});
     if (found == backlogs_.end() || found->second.unrun != number) return;
