@@ -1,5 +1,8 @@
 # Whole matches: a server and its clients together, in one process or as the real programs.
 
+add_subdirectory(reload)
+add_subdirectory(saves)
+
 # The tests of bad input and of damaged replays use the private codecs to write what no honest peer would.
 sheaf_add_tests(match
     SOURCES bad_input/bank.cpp operation/sidecar.cpp operation/tcp.cpp replay/farm.cpp

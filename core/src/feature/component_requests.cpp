@@ -1,5 +1,6 @@
 #include "feature/component_requests.hpp"
 
+#include "save/restorer.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -57,6 +58,7 @@ bool ComponentRequests::add_to(Actor& actor, const Class& type) {
     }
 
     Object* created = nullptr;
+    const Restorer::Window window(actor.engine().parts().restorer);
     const OriginScope requested(actor.engine(), Origin::automatic);
     if (!run_callback(type, "creating it", [&] { created = &Lifecycle::create(type, actor); })) return false;
     auto& component = static_cast<Component&>(*created);

@@ -3,6 +3,7 @@
 #include "object/class_checks.hpp"
 #include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
+#include "world/survivors.hpp"
 
 #include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -50,6 +51,15 @@ void tell_driver_released(Object& object) {
 
 void tell_driver_ending(Object& object) {
     if (NetView(object).record() != nullptr) driver_of(object)->object_ending(object);
+}
+
+/// Lists the inners of a replicated object that do not replicate.
+void list_withheld(const Object& outer, std::vector<Object*>& withheld) {
+    if (!outer.is_replicated()) return;
+    for_each_inner(outer, [&](Object& inner) {
+        if (!inner.is_replicated()) withheld.push_back(&inner);
+        list_withheld(inner, withheld);
+    });
 }
 
 /// Lists the GUIDs in an actor that is about to get new ones. Clients will construct it anew, and learn only from a
@@ -175,8 +185,13 @@ void Lifecycle::link(Object& object, Object& outer) {
     state.outer = &outer;
     state.previous = parent.last_inner;
     state.next = nullptr;
-    (parent.last_inner != nullptr ? parent.last_inner->sheaf_state_.next : parent.first_inner) = &object;
-    parent.last_inner = &object;
+    // A level lists its actors oldest first, also those that move in.
+    if (state.previous != nullptr && serial(*state.previous) > state.serial && object.is_a<Actor>()) {
+        while (state.previous != nullptr && serial(*state.previous) > state.serial)
+            state.next = std::exchange(state.previous, state.previous->sheaf_state_.previous);
+    }
+    (state.previous != nullptr ? state.previous->sheaf_state_.next : parent.first_inner) = &object;
+    (state.next != nullptr ? state.next->sheaf_state_.previous : parent.last_inner) = &object;
 }
 
 Object& Lifecycle::spawn(const Class& type, Object& outer, const Actor* owner, FunctionRef<void(Object&)> initialise) {
@@ -190,7 +205,7 @@ Object& Lifecycle::spawn(const Class& type, Object& outer, const Actor* owner, F
 
     object.sheaf_state_.spawning = true;
     const ScopeExit finish([&] { object.sheaf_state_.spawning = false; });
-    if (object.engine().net_mode() != NetMode::client) replicate(object);
+    if (claimed == nullptr && object.engine().net_mode() != NetMode::client) replicate(object);
     try {
         const CallbackScope scope(object);
         const OriginScope setup(object.engine(), Origin::setup);
@@ -202,7 +217,7 @@ Object& Lifecycle::spawn(const Class& type, Object& outer, const Actor* owner, F
     if (claimed != nullptr)
         parts.restorer->restore_claimed(object);
     else if (parts.saves != nullptr && object.is_a<Actor>())
-        parts.saves->on_owned(static_cast<Actor&>(object));
+        parts.saves->on_spawned(static_cast<Actor&>(object));
     start(object);
     return object;
 }
@@ -252,7 +267,7 @@ void Lifecycle::start(Object& object) {
     state.stage = LifeStage::started;
     state.was_started = true;
     object.engine().parts().readiness.add(object);
-    const OriginScope init(object.engine(), Origin::init);
+    const InitScope init(object);
     object.sheaf_life_begins();
     init_collection(object);
     // Its own begin of play may have ended or moved it.
@@ -315,7 +330,9 @@ void Lifecycle::move(Object& object, Object& outer) {
     auto* subsystem = cast<Subsystem>(&object);
     if (subsystem != nullptr && subsystem->holder() != nullptr)
         subsystem->holder()->transfer(*subsystem, *outer.owned_collection());
-    object.sheaf_state_.origin = Origin::gameplay;
+    // No init makes it here. A save still brings back an actor that came with the world, wherever it has gone.
+    if (!object.is_a<Actor>() || object.sheaf_state_.origin != Origin::opening)
+        object.sheaf_state_.origin = Origin::gameplay;
     if (parts.saves != nullptr) parts.saves->tracker.on_moved(object);
 }
 
@@ -355,14 +372,21 @@ void Lifecycle::unplace(Object& actor) {
     LevelAccess::forget_placed(*cast<Level>(actor.outer()), actor.name());
     std::vector<std::pair<Object*, NetGuid>> guids;
     std::vector<Object*> stand_ins;
+    std::vector<Object*> withheld;
+    remember_placement(static_cast<Actor&>(actor));
+    list_withheld(actor, withheld);
     prepare_to_unplace(actor, guids, stand_ins);
+    // Clients end their copy whole, as after a destroy, and do not first lose its subobjects.
+    if (actor.sheaf_state_.record != nullptr) parts.driver->object_stopping(actor, EndPlayReason::destroyed);
     stop_replicating(actor);
     for (const auto& [object, guid] : guids) {
         tell_driver_released(*object);
         object->sheaf_state_.guid = {};
     }
     actor.sheaf_state_.extras->stable_name.clear();
+    actor.sheaf_state_.origin = Origin::opening;
     if (actor.engine().net_mode() != NetMode::client) replicate(actor);
+    for (Object* each : withheld) stop_replicating(*each);
     for (Object* each : stand_ins) mark_pending_destroy(*each, EndPlayReason::destroyed);
     for (const auto& [object, guid] : guids) {
         if (parts.driver != nullptr && object->net_guid()) parts.driver->guid_replaced(guid, *object);

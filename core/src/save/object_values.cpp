@@ -1,15 +1,19 @@
 #include "save/object_values.hpp"
 
+#include "save/save_rules.hpp"
 #include "save/saved_reader.hpp"
 #include "save/saved_writer.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/level_access.hpp>
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/connection.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -22,7 +26,36 @@ using SavedTerm = std::tuple<float, std::uint32_t, std::uint32_t, bool, bool>;
 using SavedRelevance = std::tuple<Relevance::Rule, float, std::vector<SavedTerm>, Ref<Actor>>;
 using SavedVisibility = std::tuple<Visibility, std::string, bool>;
 
-constexpr std::size_t owner_property = transform_properties;
+/// An actor's properties begin with its transform, and its owner follows.
+bool is_owner(const Object& object, const Property& member) {
+    const std::vector<Property>& properties = object.type().info().properties;
+    return properties.size() > transform_properties && &member == &properties[transform_properties] &&
+           object.is_a<Actor>();
+}
+
+bool is_transform(const Object& object, const Property& member) {
+    return object.is_a<Actor>() &&
+           std::ranges::any_of(std::span(object.type().info().properties).first(transform_properties),
+                               [&](const Property& each) { return &each == &member; });
+}
+
+/// A spawned actor's owner tells which of an init's spawns it came from, so its record always has that.
+bool is_saved_member(const Object& object, const Property& member) {
+    return member.is_saved || (is_owner(object, member) && !NetView(object).has_stable_name());
+}
+
+/// It skips the marks that smoothing adds to a class.
+void for_each_member(const Object& object, const auto& visit) {
+    const ClassInfo& info = object.type().info();
+    for (const Property& member : info.properties) {
+        if (member.slot != nullptr) visit(member);
+    }
+    for (const Property& member : info.fields) visit(member);
+}
+
+bool is_players(const Actor& actor) {
+    return actor.owning_connection() != nullptr && saved_outer_of(actor) == actor.owning_connection();
+}
 
 void write_member(SavedWriter& out, const Property& member, Object& object) {
     out.name(member.name);
@@ -53,18 +86,28 @@ void write_relations(SavedWriter& out, const Actor& actor) {
     }
 }
 
+void write_audience(SavedWriter& out, const Object& subobject) {
+    if (const VisibilityRule rule = NetView(subobject).visibility(); rule != subobject.type().info().visibility) {
+        out.put(".visibility",
+                SavedVisibility{Visibility{rule.visibility}, group_kind_name(subobject.engine(), rule.kind),
+                                bool{rule.includes_owner}});
+    }
+    if (!subobject.is_replicated() && Lifecycle::can_replicate(subobject.type(), *subobject.outer()))
+        out.put(".withheld", true);
+}
+
 void write_saved_state(SavedWriter& out, const Object& object) {
     if (const auto* actor = cast<Actor>(&object)) {
         write_relations(out, *actor);
-        if (actor->owning_connection() != nullptr) out.put(".level", actor->outer()->name());
+        if (is_players(*actor)) out.put(".level", actor->outer()->name());
     } else if (const auto* level = cast<Level>(&object); level != nullptr && level->is_added()) {
         out.put(level_source_key, level->source_name());
+        out.put(level_file_key, LevelAccess::source(*level).file);
         out.put(level_group_key, level->group());
     } else if (const auto* world = cast<World>(&object)) {
         out.put(".time", world->time().count());
-    } else if (const VisibilityRule rule = NetView(object).visibility(); rule != object.type().info().visibility) {
-        out.put(".visibility", SavedVisibility{Visibility{rule.visibility}, group_kind_name(object.engine(), rule.kind),
-                                               bool{rule.includes_owner}});
+    } else if (object.find_outer<Actor>() != nullptr) {
+        write_audience(out, object);
     }
 }
 
@@ -96,69 +139,75 @@ void restore_relevance(Actor& actor, const SavedRelevance& saved) {
 /// Reads one group of values into one object.
 class ValuesReader {
 public:
-    ValuesReader(Object& object, SavedValue& values, SaveTable& table)
-        : object_(object), values_(values), table_(table) {}
+    ValuesReader(SaveEntry& entry, SavedValue& values, SaveTable& table)
+        : entry_(entry), object_(*entry.object), values_(values), table_(table) {}
 
-    /// Returns whether a value was taken under a former name.
-    bool read_members(bool all_members, MisfitSink misfit) {
-        // A player's actor may come back in another level, where its old place means nothing.
+    /// Returns whether the values are no longer what the object would write.
+    bool read_members(bool is_reload, MisfitSink misfit) {
         const std::optional<std::string> level = take<std::string>(".level");
-        const bool is_elsewhere = level && *level != object_.outer()->name();
-        bool has_renamed = false;
-        const ClassInfo& info = object_.type().info();
-        for (const std::vector<Property>* list : {&info.properties, &info.fields}) {
-            for (const Property& member : *list) {
-                if ((!member.is_saved && !all_members) || (list == &info.properties && member.slot == nullptr))
-                    continue;
-                const std::size_t index =
-                    list == &info.properties && object_.is_a<Actor>() ? &member - list->data() : owner_property + 1;
-                if (index == owner_property) {
-                    if (const auto owner = take<Ref<Actor>>(member.name))
-                        guard(member.name, [&] { ActorAccess::restore_owner(static_cast<Actor&>(object_), *owner); });
-                } else if (SavedValue* value = find_fitting(member, misfit)) {
-                    has_renamed = has_renamed || value->name != member.name;
-                    value->name = member.name;
-                    if (index > owner_property || !is_elsewhere)
-                        guard(member.name,
-                              [&] { read(*value, [&](ValueReader& in) { member.assign(object_, in); }).value(); });
-                }
-            }
-        }
-        return has_renamed;
+        // The game has just spawned this for a player, and the owner, groups and relevance that it gave stand.
+        keeps_relations_ = level && !is_reload && object_.is_a<Actor>();
+        // In another level, its old place means nothing.
+        const bool is_elsewhere = keeps_relations_ && *level != object_.outer()->name();
+        bool is_outdated = keeps_relations_;
+        for_each_member(object_, [&](const Property& member) {
+            if (!is_reload && !is_saved_member(object_, member)) return;
+            SavedValue* value = find_fitting(member, misfit);
+            is_outdated = is_outdated || value == nullptr || value->name != member.name;
+            if (value == nullptr) return;
+            value->name = member.name;
+            if (!is_elsewhere || !is_transform(object_, member)) assign(member, *value);
+        });
+        return is_outdated;
+    }
+
+    void assign(const Property& member, SavedValue& value) {
+        guard(member.name, [&] {
+            if (!is_owner(object_, member))
+                return read(value, [&](ValueReader& in) { member.assign(object_, in); }).value();
+            auto& actor = static_cast<Actor&>(object_);
+            Ref<Actor> owner;
+            read(value, [&](ValueReader& in) { read_value(in, owner); }).value();
+            if (!keeps_relations_ || actor.owner() == nullptr) ActorAccess::restore_owner(actor, owner);
+        });
     }
 
     /// Returns whether any has run.
     bool run_migrations() {
-        const std::size_t before = values_.items.size();
+        bool has_run = false;
         for (const Migration& migration : object_.type().info().migrations) {
-            std::erase_if(values_.items, [&](SavedValue& value) {
-                bool has_run = false;
-                if (value.use != SavedValue::Use::unread || value.name != migration.name) return has_run;
+            for (SavedValue& value : values_.items) {
+                if (value.use != SavedValue::Use::unread || value.name != migration.name) continue;
+                bool is_taken = false;
                 migration.type->with_temporary([&](void* old) {
-                    has_run = read(value, [&](ValueReader& in) { migration.type->read(in, old); }) &&
-                              guard("a migration", [&] { migration.run(object_, old); });
+                    is_taken = read(value, [&](ValueReader& in) { migration.type->read(in, old); }) &&
+                               guard("a migration", [&] { migration.run(object_, old); });
                 });
-                value.use = SavedValue::Use::unread;
-                return has_run;
-            });
+                // Nothing of a value that a migration has taken is kept.
+                if (is_taken) value.items.clear();
+                value.use = is_taken ? SavedValue::Use::read : SavedValue::Use::unread;
+                has_run = has_run || is_taken;
+            }
         }
-        return values_.items.size() < before;
+        return has_run;
     }
 
-    void read_engine_state() {
+    /// Returns whether the object was withheld from replication.
+    bool read_engine_state() {
         guard("restoring it", [&] {
             if (auto* actor = cast<Actor>(&object_)) read_relations(*actor);
             if (auto* world = cast<World>(&object_)) {
                 const double time = take<double>(".time").value_or(0);
                 if (std::isfinite(time)) LevelAccess::set_time(*world, Seconds(time));
             }
-            take<std::string>(level_source_key);
-            take<std::string>(level_group_key);
+            for (const std::string_view key : {level_source_key, level_file_key, level_group_key})
+                take<std::string>(key);
             read_visibility();
             auto* ticking = cast<Tickable>(&object_);
             if (const auto interval = ticking != nullptr ? take<std::optional<double>>(".tick_interval") : std::nullopt)
                 ticking->set_tick_interval(*interval ? std::optional(Seconds(**interval)) : std::nullopt);
         });
+        return take<bool>(".withheld") && object_.find_outer<Actor>() != nullptr && !NetView(object_).has_stable_name();
     }
 
 private:
@@ -167,13 +216,13 @@ private:
     template <class T>
     std::optional<T> take(std::string_view name) {
         return take_item<T>(values_, name, object_.engine(),
-                            [&](std::uint64_t id) { return table_.target_of(id, &object_); });
+                            [&](std::uint64_t id) { return table_.target_of(id, &entry_); });
     }
 
     Result<void> read(SavedValue& value, FunctionRef<void(ValueReader&)> into) {
-        const auto target_of = [&](std::uint64_t id) { return table_.target_of(id, &object_); };
+        const auto target_of = [&](std::uint64_t id) { return table_.target_of(id, &entry_); };
         SavedReader in(value, object_.engine(), target_of);
-        into(in);
+        if (!guard("reading a saved value", [&] { into(in); })) in.fail("reading it has thrown");
         if (!in.failed()) return {};
         value.use = SavedValue::Use::unread;
         return Error{in.error()};
@@ -196,9 +245,12 @@ private:
     }
 
     void read_relations(Actor& actor) {
-        for (const auto& [kind, group] : take<SavedGroups>(".groups").value_or(SavedGroups()))
-            actor.set_group(kind, group);
-        if (const auto relevance = take<SavedRelevance>(".relevance")) restore_relevance(actor, *relevance);
+        for (const auto& [kind, group] : take<SavedGroups>(".groups").value_or(SavedGroups())) {
+            if (!keeps_relations_ || actor.group(kind).empty()) actor.set_group(kind, group);
+        }
+        const auto relevance = take<SavedRelevance>(".relevance");
+        if (relevance && (!keeps_relations_ || ActorAccess::direct_relevance(actor) == nullptr))
+            restore_relevance(actor, *relevance);
         if (const auto connection = take<Ref<Connection>>(".connection"))
             actor.set_owning_connection(connection->get());
         if (take<bool>(".receiver")) ActorAccess::set_receiver(actor, true);
@@ -213,37 +265,65 @@ private:
         actor->set_subobject_visibility(object_, includes_owner ? GroupOnly(kind).and_owner() : GroupOnly(kind));
     }
 
+    SaveEntry& entry_;
     Object& object_;
     SavedValue& values_;
     SaveTable& table_;
+    bool keeps_relations_ = false;
 };
+
+void keep_unknown_parts(SavedValue values, SaveEntry& entry, SaveTable& table) {
+    entry.unknown = nullptr;
+    std::erase_if(values.items, [](const SavedValue& each) { return each.name.empty() || !has_unknown_parts(each); });
+    if (values.items.empty()) return;
+    if (std::ranges::count(values.items, SavedValue::Use::read, &SavedValue::use) > 0) {
+        std::string bytes;
+        write_values(bytes, entry, Members::saved, table);
+        keep_dropped_elements(decode_values(bytes), values);
+    }
+    entry.unknown = std::make_unique<SavedValue>(std::move(values));
+}
+
+void resolve_references_in(const Property& member, SaveEntry& entry, SaveTable& table) {
+    Object& object = *entry.object;
+    const bool is_frozen = member.slot != nullptr && NetView(object).is_frozen() &&
+                           (member.initial_only || object.type().info().initial_only);
+    if (member.kind == PropertyKind::number || is_frozen) return;
+    bool has_returned = false;
+    const auto id_of = [&](const AnchorPtr& target) {
+        has_returned = has_returned || table.has_returned(target);
+        return table.id_of(target, entry);
+    };
+    std::string bytes;
+    SavedWriter out(bytes, id_of);
+    if (!run_callback(object, member.name, [&] { write_member(out, member, object); }) || !has_returned) return;
+    SavedValue value = decode_values(bytes);
+    ValuesReader(entry, value, table).assign(member, value);
+}
 
 }  // namespace
 
 bool write_values(std::string& bytes, const SaveEntry& entry, Members members, SaveTable& table) {
     Object& object = *entry.object;
-    const ClassInfo& info = object.type().info();
-    const auto id_of = [&](const AnchorPtr& target) { return table.id_of(target); };
+    const auto id_of = [&](const AnchorPtr& target) { return table.id_of(target, entry); };
     const std::size_t start = bytes.size();
     SavedWriter out(bytes, id_of);
     out.open(Group::record);
     bool is_whole = true;
     const CallbackScope scope(object);
-    for (const std::vector<Property>* list : {&info.properties, &info.fields}) {
-        for (const Property& member : *list) {
-            if (member.is_saved != (members == Members::saved) || (list == &info.properties && member.slot == nullptr))
-                continue;
-            const std::size_t member_start = bytes.size();
-            try {
-                SavedWriter nested = out;
-                write_member(nested, member, object);
-            } catch (...) {
-                report_exception(object, "saving " + member.name);
-                bytes.resize(member_start);
-                is_whole = false;
-            }
+    for_each_member(object, [&](const Property& member) {
+        if (is_saved_member(object, member) != (members == Members::saved)) return;
+        const std::size_t member_start = bytes.size();
+        try {
+            // A throw leaves a writer in the middle of a value, so each member gets a copy.
+            SavedWriter nested = out;
+            write_member(nested, member, object);
+        } catch (...) {
+            report_exception(object, "saving " + member.name);
+            bytes.resize(member_start);
+            is_whole = false;
         }
-    }
+    });
     members == Members::saved ? write_saved_state(out, object) : write_unsaved_state(out, object);
     out.close();
     if (members == Members::saved && entry.unknown) {
@@ -255,21 +335,36 @@ bool write_values(std::string& bytes, const SaveEntry& entry, Members members, S
     return is_whole;
 }
 
-bool read_values(const SavedObject& record, SaveEntry& entry, SaveTable& table, MisfitSink misfit) {
-    bool is_outdated = false;
-    const auto read_group = [&](std::string_view bytes) {
-        SavedValue values = decode_values(bytes);
-        ValuesReader reader(*entry.object, values, table);
-        is_outdated = reader.read_members(record.carried.has_value(), misfit) || is_outdated;
-        reader.read_engine_state();
-        is_outdated = reader.run_migrations() || is_outdated;
-        return values;
-    };
-    if (record.carried) read_group(record.carried->values);
-    SavedValue values = read_group(record.values);
-    std::erase_if(values.items, [](const SavedValue& each) { return !has_unknown_parts(each); });
-    entry.unknown = values.items.empty() ? nullptr : std::make_unique<SavedValue>(std::move(values));
-    return is_outdated;
+ReadOutcome read_values(const SavedObject& record, SaveEntry& entry, SaveTable& table, MisfitSink misfit) {
+    SavedValue values = decode_values(record.values);
+    // A reload's live values go first, since the save may hold an old one of the same name.
+    std::size_t unsaved_count = 0;
+    if (record.carried) {
+        SavedValue unsaved = decode_values(record.carried->values);
+        unsaved_count = unsaved.items.size();
+        values.items.insert(values.items.begin(), std::make_move_iterator(unsaved.items.begin()),
+                            std::make_move_iterator(unsaved.items.end()));
+    }
+    ValuesReader reader(entry, values, table);
+    ReadOutcome outcome;
+    outcome.is_outdated = reader.read_members(record.carried.has_value(), misfit);
+    outcome.is_withheld = reader.read_engine_state();
+    outcome.has_migrated = reader.run_migrations();
+    outcome.is_outdated = outcome.is_outdated || outcome.has_migrated;
+    values.items.erase(values.items.begin(), values.items.begin() + static_cast<std::ptrdiff_t>(unsaved_count));
+    keep_unknown_parts(std::move(values), entry, table);
+    return outcome;
+}
+
+void resolve_waiting_references(SaveTable& table) {
+    for (const Object* referrer : table.take_waiting_referrers()) {
+        SaveEntry* entry = SaveView(*referrer).entry();
+        if (entry == nullptr || referrer->is_destroying()) continue;
+        for_each_member(*referrer, [&](const Property& member) {
+            if (table.is_reloading() || is_saved_member(*referrer, member))
+                resolve_references_in(member, *entry, table);
+        });
+    }
 }
 
 }  // namespace sheaf::detail

@@ -23,12 +23,21 @@ bool write_values(std::string& bytes, const SaveEntry& entry, Members members, S
 /// Is told of a value that does not fit its member: the member's name, and why.
 using MisfitSink = FunctionRef<void(const std::string&, const std::string&)>;
 
-/// Gives the object the values that fit, and keeps the others in its entry. Returns whether its record is now out of
-/// date, as after a migration.
-bool read_values(const SavedObject& record, SaveEntry& entry, SaveTable& table, MisfitSink misfit);
+struct ReadOutcome {
+    bool is_outdated = false;  ///< The object now differs from its record.
+    bool has_migrated = false;
+    bool is_withheld = false;  ///< By `Actor::remove_replicated_subobject`. The caller must see to that.
+};
+
+/// Gives the object the values that fit, and keeps the others in its entry.
+ReadOutcome read_values(const SavedObject& record, SaveEntry& entry, SaveTable& table, MisfitSink misfit);
+
+/// Assigns anew the saved members with a reference whose target has been restored. See `SaveTable`.
+void resolve_waiting_references(SaveTable& table);
 
 /// For a level's record.
 inline constexpr std::string_view level_source_key = ".source";
+inline constexpr std::string_view level_file_key = ".file";
 inline constexpr std::string_view level_group_key = ".group";
 
 }  // namespace sheaf::detail

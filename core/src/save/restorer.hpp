@@ -22,7 +22,8 @@ namespace sheaf::detail {
 /// a creation *claims* the restored object instead, so that there are not two.
 class Restorer {
 public:
-    /// Claims last until the outermost window closes. A null restorer is allowed.
+    /// Claims last until the outermost window closes, but those inside an object that has yet to begin last until it
+    /// has. A null restorer is allowed.
     class Window {
     public:
         explicit Window(Restorer* restorer);
@@ -50,23 +51,21 @@ public:
     void restore_inners(Object& outer, std::vector<SavedObject> inners);
 
     void expect_world(NextWorld next) { next_world_ = std::move(next); }
-    bool expects_world() const { return next_world_.has_value(); }
+    [[nodiscard]] bool expects_world() const { return next_world_.has_value(); }
     /// Its main level is built. This adds the others, and makes all replicate.
     void restore_world(World& world);
 
     /// The restored object that stands for one which the game is about to create, or null.
     Object* claim(const Object& outer, const Class& type, FunctionRef<bool(const Object&)> matches);
-    /// Undoes what the claimer's initialiser has written.
+    /// Undoes what the claimer's initialiser has written, and destroys the `saved()` objects that it has made again.
     void restore_claimed(Object& object);
-
-    /// Null if no loaded module has it, under that name or a later one.
-    const Class* class_of(const SavedObject& saved) const;
 
 private:
     struct Built {
         Object* object = nullptr;
         SavedObject saved;
         bool is_claimed = false;  ///< The game has created it.
+        bool is_withheld = false;
     };
     struct Plan {
         std::vector<Built> built;
@@ -77,9 +76,11 @@ private:
     void build_inners(Object& outer, std::vector<SavedObject> inners, Plan& plan);
     /// Null if it must wait. `existing` are the inners that the outer has made itself, less those that are matched.
     Object* find_or_create(Object& outer, const SavedObject& saved, std::vector<Object*>& existing);
+    Object* create(Object& outer, const Class& type, const SavedObject& saved);
     Object* find_or_build_level(World& world, const SavedObject& saved);
     void complete(Plan& plan);
-    void set_values(const Built& built);
+    void set_values(Built& built);
+    void expire_claims();
     void warn_once(const std::string& message);
 
     Engine& engine_;

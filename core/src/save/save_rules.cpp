@@ -1,6 +1,6 @@
 #include "save/save_rules.hpp"
 
-#include "save/save_view.hpp"
+#include "save/save_table.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/level_access.hpp>
@@ -16,12 +16,23 @@
 namespace sheaf::detail {
 namespace {
 
-bool is_for_a_player(const Object& object) {
-    return object.type().info().is_saved_with_player || object.is_a<Pawn>() || object.is_a<PlayerController>() ||
-           object.is_a<PlayerState>();
+bool had_player(const Object& object) {
+    return SaveView(object).entry() != nullptr && SaveView(object).entry()->had_player;
+}
+
+/// For an actor that a player owns. A turret that they have built, or a car that the level's init has spawned, stays
+/// the world's.
+bool leaves_with_player(const Actor& actor) {
+    const ClassInfo& info = actor.type().info();
+    if (info.is_saved_with_player) return true;
+    return info.is_saved ? had_player(actor) : SaveView(actor).origin() != Origin::opening;
 }
 
 }  // namespace
+
+bool is_made_by_game_mode(const Class& type) {
+    return type.derives_from<Pawn>() || type.derives_from<PlayerController>() || type.derives_from<PlayerState>();
+}
 
 bool is_made_again(const Class& type, Origin origin) {
     if (is_engine_managed(type) || type.derives_from<LocalPlayer>() || type.derives_from<FeatureAction>()) return false;
@@ -34,9 +45,8 @@ Object* saved_outer_of(const Object& object) {
     if (const auto* level = cast<Level>(&object)) return LevelAccess::is_listed(*level) ? level->world() : nullptr;
     if (object.is_a<World>() || object.is_a<Connection>() || object.is_a<Engine>()) return nullptr;
     if (NetView(object).has_stable_name()) return object.outer();
-    const ClassInfo& info = object.type().info();
     if (const auto* actor = cast<Actor>(&object);
-        actor != nullptr && actor->owning_connection() != nullptr && (info.is_saved_with_player || !info.is_saved))
+        actor != nullptr && actor->owning_connection() != nullptr && leaves_with_player(*actor))
         return actor->owning_connection();
     if (const auto* subsystem = cast<Subsystem>(&object); subsystem != nullptr && subsystem->holder() == nullptr)
         return nullptr;
@@ -46,11 +56,15 @@ Object* saved_outer_of(const Object& object) {
 void warn_of_lost_members(const Object& object) {
     const ClassInfo& info = object.type().info();
     if (!info.has_saved_properties && !info.has_saved_fields) return;
-    // An instance of a `saved()` class may well be inside something that is not worth saving.
     const Object* lost = &object;
-    while (!lost->type().info().is_saved && saved_outer_of(*lost) == lost->outer()) lost = lost->outer();
-    if (saved_outer_of(*lost) != nullptr || lost->is_destroying() || is_engine_managed(lost->type()) ||
-        is_for_a_player(*lost))
+    while (lost->outer() != nullptr && saved_outer_of(*lost) == lost->outer()) {
+        // An instance of a `saved()` class may well be inside something that is not worth saving.
+        if (lost->type().info().is_saved || lost->type().info().is_saved_with_player) return;
+        lost = lost->outer();
+    }
+    const bool is_for_players =
+        had_player(*lost) || lost->type().info().is_saved_with_player || is_made_by_game_mode(lost->type());
+    if (saved_outer_of(*lost) != nullptr || lost->is_destroying() || is_engine_managed(lost->type()) || is_for_players)
         return;
     const std::string& culprit = lost->type().class_name();
     const bool can_be_saved = is_made_again(lost->type(), Origin::opening);

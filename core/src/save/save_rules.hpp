@@ -14,6 +14,9 @@ bool is_made_again(const Class& type, Origin origin);
 /// Null if it cannot come back where it is.
 Object* saved_outer_of(const Object& object);
 
+/// Whether it is a controller, a player state or a pawn, which the game mode gives to a player.
+bool is_made_by_game_mode(const Class& type);
+
 /// Warns if the object's saved members are lost only because its class, or an outer's, is not `saved()`.
 void warn_of_lost_members(const Object& object);
 

@@ -2,6 +2,7 @@
 
 #include "content/file_node.hpp"
 #include "feature/feature_set.hpp"
+#include "save/object_values.hpp"
 #include "save/save_rules.hpp"
 #include "save/saved_reader.hpp"
 #include "save/saved_writer.hpp"
@@ -14,9 +15,7 @@
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
-#include <sheaf/core/gameplay/pawn.hpp>
-#include <sheaf/core/gameplay/player_controller.hpp>
-#include <sheaf/core/gameplay/player_state.hpp>
+#include <sheaf/core/world/connection.hpp>
 
 #include <fmt/format.h>
 
@@ -47,7 +46,7 @@ std::vector<Actor*> saved_actors_of(const Connection& connection) {
 }
 
 std::uint64_t highest_id(const SavedObject& saved) {
-    std::uint64_t highest = saved.id;
+    std::uint64_t highest = std::max(saved.id, saved.order);
     for (const SavedObject& inner : saved.inners) highest = std::max(highest, highest_id(inner));
     return highest;
 }
@@ -97,6 +96,11 @@ Result<void> SaveSession::load(const std::string& section) {
     return {};
 }
 
+void SaveSession::fail(const std::string& what, const std::string& cause) {
+    has_failed_ = true;
+    engine_.fail(fmt::format("cannot load {} from the save: {}", what, cause));
+}
+
 Result<void> SaveSession::read_header(const SavedObject& header) {
     using Names = std::vector<std::string>;
     SavedValue values = decode_values(header.values);
@@ -134,7 +138,7 @@ void SaveSession::write_changes_and_header() {
             if (std::ranges::count(active, name) == 0) active.push_back(std::move(name));
         }
     }
-    tracker.on_state_changed(engine_);
+    if (!SaveView(engine_).entry()->is_stored) tracker.on_state_changed(engine_);
     tracker.write_changes(true);
 
     std::string bytes;
@@ -156,7 +160,9 @@ void SaveSession::write_changes_and_header() {
 SaveBatch SaveSession::take_changes() {
     require_safe_point(engine_, "save");
     Lifecycle::free_pending_destroy(engine_);
+    if (has_failed_) return {};
     write_changes_and_header();
+    resolve_waiting_references(table);
     SaveBatch batch = tracker.take_batch();
     for (const auto& [section, root] : std::exchange(closed_, {})) batch.closed_sections.push_back(section);
     return batch;
@@ -212,10 +218,8 @@ Result<LevelDescription> SaveSession::first_level(const LevelDescription& given)
 
 void SaveSession::on_world_built(World& world) {
     const std::string section = section_of_world(world.level().name());
-    // A world that cannot be read gets no section, so that nothing is written over it.
     if (const Result<void> loaded = restorer.expects_world() ? Result<void>() : load(section); !loaded)
-        return engine_.fail(
-            fmt::format("cannot load the level {} from the save: {}", world.level().name(), loaded.error()));
+        return fail("the level " + world.level().name(), loaded.error());
     tracker.make_root(world, section);
     if (auto saved = closed_.extract(section)) restorer.expect_world({std::move(saved.mapped())});
 }
@@ -226,16 +230,21 @@ void SaveSession::mark_fields_dirty(const Object& object) {
 }
 
 void SaveSession::put_away(const std::vector<Actor*>& actors) {
-    for (const Actor* actor : actors) mark_fields_dirty(*actor);
-    tracker.write_changes(false);
     for (const Actor* actor : actors) {
         SaveEntry* entry = SaveView(*actor).entry();
-        if (entry != nullptr && entry->is_stored && saved_outer_of(*actor) == actor->owning_connection())
-            SaveView(*actor->owning_connection()).entry()->waiting.push_back(take_saved_state(*entry, table));
+        const Connection* connection = actor->owning_connection();
+        if (entry == nullptr || !entry->is_stored || saved_outer_of(*actor) != connection) continue;
+        // `on_owned` knows by this anchor that the actor has been put away.
+        const AnchorPtr anchor = AnchorPtr::of(actor);
+        std::vector<SavedObject>& waiting = SaveView(*connection).entry()->waiting;
+        SavedObject saved = take_saved_state(*entry, table);
+        waiting.insert(std::ranges::upper_bound(waiting, saved.order, {}, &SavedObject::order), std::move(saved));
     }
 }
 
 void SaveSession::on_world_closing(World& world) {
+    // What a handler of the closing has destroyed must not come back.
+    Lifecycle::free_pending_destroy(engine_);
     std::vector<Actor*> leaving;
     for (const Connection* connection : engine_.game()->connections()) {
         std::ranges::copy_if(saved_actors_of(*connection), std::back_inserter(leaving),
@@ -261,9 +270,8 @@ Result<void> SaveSession::prepare_login(const LoginRequest& request) {
 }
 
 void SaveSession::on_logged_in(Connection& connection) {
-    // A save may have come between the request and the login.
     if (const Result<void> loaded = load(section_of(connection)); !loaded)
-        return engine_.fail(fmt::format("cannot load {} from the save: {}", connection.player_name(), loaded.error()));
+        return fail(connection.player_name(), loaded.error());
     open_section(connection, section_of(connection));
     Lifecycle::start_inners(connection);
 }
@@ -272,20 +280,18 @@ void SaveSession::recall_actors(Connection& connection) {
     const SaveEntry* entry = SaveView(connection).entry();
     World* world = engine_.game()->current_world();
     if (entry == nullptr || world == nullptr || connection.is_destroying()) return;
+    const auto class_of = [&](const SavedObject& saved) { return find_saved_class(engine_, saved.class_name); };
     std::vector<const Class*> classes;
     for (const SavedObject& each : entry->waiting) {
-        const Class* type = restorer.class_of(each);
-        if (type == nullptr || !type->derives_from<Actor>() || !type->info().is_saved_with_player) continue;
-        // The game mode decides when a player has these.
-        if (!type->derives_from<Pawn>() && !type->derives_from<PlayerController>() &&
-            !type->derives_from<PlayerState>())
+        const Class* type = class_of(each);
+        // The game mode decides when a player has its kinds of actor.
+        if (type != nullptr && type->derives_from<Actor>() && type->info().is_saved_with_player &&
+            !is_made_by_game_mode(*type))
             classes.push_back(type);
     }
     for (const Class* type : classes) {
         // One of them may have spawned another.
-        if (std::ranges::none_of(entry->waiting,
-                                 [&](const SavedObject& each) { return restorer.class_of(each) == type; }))
-            continue;
+        if (std::ranges::count(entry->waiting, type, class_of) == 0) continue;
         run_callback(*type, "restoring it", [&] {
             world->spawn(*type, nullptr, [&](Actor& actor) { actor.set_owning_connection(&connection); });
         });
@@ -297,25 +303,66 @@ void SaveSession::log_out(Connection& connection, FunctionRef<void()> log_out) {
     log_out();
     SaveEntry* root = SaveView(connection).entry();
     if (root == nullptr || !root->is_root) return;
+    std::ranges::copy_if(saved_actors_of(connection), std::back_inserter(actors),
+                         [&](const Actor* each) { return std::ranges::count(actors, each) == 0; });
     for (Actor* actor : actors) {
-        if (actor->type().info().is_saved_with_player && actor->owning_connection() == &connection) actor->destroy();
+        // A game may well unpossess the pawn before it destroys it.
+        if (actor->is_destroying() && actor->owning_connection() == nullptr && !NetView(*actor).has_begun_stopping())
+            actor->set_owning_connection(&connection);
     }
-    std::erase_if(
-        actors, [&](const Actor* each) { return !each->is_destroying() || each->owning_connection() != &connection; });
+    std::erase_if(actors, [&](const Actor* each) { return each->owning_connection() != &connection; });
+    for (Actor* actor : actors) {
+        if (actor->type().info().is_saved_with_player) actor->destroy();
+        mark_fields_dirty(*actor);
+    }
     mark_fields_dirty(connection);
+    // Any saved field may have come to refer to this player. One look at them all serves a whole tick's logouts.
+    tracker.write_changes(std::exchange(last_logout_time_, engine_.time()) != engine_.time());
     put_away(actors);
     close_section(*root);
     tracker.compact_batch();
 }
 
+void SaveSession::on_spawned(Actor& actor) {
+    // A player's own pawn is theirs even if its class is `saved()`, as it may be for the sake of the world's others.
+    if (SaveEntry* entry = SaveView(actor).entry(); entry != nullptr && is_made_by_game_mode(actor.type()))
+        entry->had_player = actor.owning_connection() != nullptr;
+    on_owned(actor);
+}
+
 void SaveSession::on_owned(Actor& actor) {
-    const SaveEntry* entry = SaveView(actor).entry();
-    const Object* holder = saved_outer_of(actor);
-    if (actor.is_restored() || actor.is_destroying() || (entry != nullptr && entry->is_stored) || holder == nullptr ||
-        !holder->is_a<Connection>())
-        return;
-    restorer.restore_if_waiting(actor, *holder, [] {});
-    if (NetView(actor).has_started()) Lifecycle::start_inners(actor);
+    const Connection* connection = actor.owning_connection();
+    if (connection == nullptr || actor.is_destroying()) return;
+    // An init has spawned it for a player who was there already, and will not do so at a restart.
+    if (SaveView(actor).origin() == Origin::opening && engine_.parts().origin == Origin::opening &&
+        !actor.is_restored() && !actor.is_placed())
+        SaveView(actor).set_origin(Origin::init);
+    SaveEntry* holder = SaveView(*connection).entry();
+    if (holder == nullptr || saved_outer_of(actor) != connection) return;
+
+    // It has stayed in the world since its player left, and is newer than the record that they took along.
+    if (const std::uint64_t id = table.retired_id(actor); id != 0) return tracker.erase_waiting(*holder, id);
+    // One that changes hands keeps its values.
+    const SaveEntry* own = SaveView(actor).entry();
+    const bool has_values = actor.is_restored() ||
+                            (own != nullptr && (own->is_stored || (own->had_player && !NetView(actor).is_spawning())));
+    if (!has_values) {
+        const Restorer::Window window(&restorer);
+        restorer.restore_if_waiting(actor, *connection, [] {});
+        if (NetView(actor).has_started()) Lifecycle::start_inners(actor);
+    }
+    if (SaveEntry* entry = SaveView(actor).entry()) entry->had_player = true;
+}
+
+InitScope::InitScope(const Object& object)
+    : object_(object),
+      origin_(object.engine(), Origin::init),
+      saves_(object.engine().parts().saves),
+      saved_creations_(saves_ != nullptr ? saves_->tracker.saved_creations() : 0) {}
+
+InitScope::~InitScope() {
+    if (saves_ != nullptr && saves_->tracker.saved_creations() != saved_creations_ && !object_.is_destroying())
+        saves_->table.ensure(object_).is_temporary = false;
 }
 
 void note_saved_write(const Object& object, std::size_t property) {

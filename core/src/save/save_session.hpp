@@ -2,11 +2,13 @@
 
 #include "save/restorer.hpp"
 #include "save/save_tracker.hpp"
+#include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/saves.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,15 +43,18 @@ public:
     void on_logged_in(Connection& connection);
     /// Spawns the `saved_with_player` actors that the game has not.
     void recall_actors(Connection& connection);
-    /// `log_out` tells the game. The player's actors that end meanwhile stay in the save.
+    /// `log_out` tells the game. The actors that are still the player's after that stay in their section.
     void log_out(Connection& connection, FunctionRef<void()> log_out);
-    /// The actor is new, or has just got its owning connection.
+    /// Its initialiser has run.
+    void on_spawned(Actor& actor);
+    /// The actor has just got its owning connection.
     void on_owned(Actor& actor);
 
 private:
     /// Brings a section into `closed_`, if the save has it.
     Result<void> load(const std::string& section);
     Result<void> read_header(const SavedObject& header);
+    void fail(const std::string& what, const std::string& cause);
     void write_changes_and_header();
     void mark_fields_dirty(const Object& object);
     /// Moves the actors into their players' records.
@@ -62,12 +67,30 @@ private:
     /// The roots of the sections that are not in play. They stay until the host has their changes.
     std::map<std::string, SavedObject> closed_;
     std::uint64_t header_id_ = 0;
+    std::optional<Seconds> last_logout_time_;
+    bool has_failed_ = false;  ///< A section that is in play could not be read, so nothing more is saved.
 
     std::string level_name_;
     std::string level_file_;
     std::vector<std::string> loaded_features_;
     /// Until the game has started, all that were active. After that, those that could not be activated.
     std::vector<std::string> absent_features_;
+};
+
+/// Open during an object's init or begin of play. If that creates a `saved()` object, this one gets a record too, so
+/// that its `is_restored` tells it not to do so again.
+class InitScope {
+public:
+    explicit InitScope(const Object& object);
+    InitScope(const InitScope&) = delete;
+    InitScope& operator=(const InitScope&) = delete;
+    ~InitScope();
+
+private:
+    const Object& object_;
+    OriginScope origin_;
+    SaveSession* saves_;
+    std::uint64_t saved_creations_;
 };
 
 }  // namespace sheaf::detail

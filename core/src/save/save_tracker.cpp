@@ -8,7 +8,6 @@
 #include <sheaf/core/world/level.hpp>
 
 #include <algorithm>
-#include <functional>
 #include <ranges>
 #include <unordered_set>
 #include <utility>
@@ -31,6 +30,15 @@ bool can_come_back(const Object& object) {
     return outer != nullptr && can_come_back(*outer);
 }
 
+/// Whether a level file or a class would make it again, and the save must say that it is gone.
+bool needs_tombstone(const Object& object) {
+    if (!NetView(object).has_stable_name() || NetView(object).is_class_default() || is_engine_managed(object.type()) ||
+        object.outer()->is_destroying())
+        return false;
+    if (const SaveEntry* entry = SaveView(object).entry()) return !entry->has_tombstone;
+    return is_static(object) || SaveView(*object.outer()).entry() != nullptr;
+}
+
 }  // namespace
 
 SaveEntry& SaveTracker::make_root(const Object& object, std::string section) {
@@ -43,7 +51,13 @@ SaveEntry& SaveTracker::make_root(const Object& object, std::string section) {
 }
 
 void SaveTracker::on_created(const Object& object) {
-    if (object.type().info().has_saved_state() && !NetView(object).is_class_default()) table_.ensure(object);
+    const ClassInfo& info = object.type().info();
+    if (!info.has_saved_state() || NetView(object).is_class_default()) return;
+    table_.ensure(object);
+    if (!info.is_saved || NetView(object).has_stable_name()) return;
+    ++saved_creations_;
+    // If it is gone by the next save, the outer's record keeps the outer's setup from making it again.
+    if (!object.is_a<Actor>() && !object.outer()->is_a<Package>()) table_.ensure(*object.outer());
 }
 
 void SaveTracker::on_written(const Object& object, std::size_t property) {
@@ -61,6 +75,8 @@ void SaveTracker::on_moved(const Object& object) {
 }
 
 void SaveTracker::place_inside(const Object& object) {
+    // What stays in the world after its player's logout has lost its entry.
+    if (object.type().info().has_saved_state() && !object.is_destroying()) table_.ensure(object);
     if (SaveEntry* entry = SaveView(object).entry()) {
         entry->needs_placing = true;
         table_.mark_dirty(*entry);
@@ -69,25 +85,33 @@ void SaveTracker::place_inside(const Object& object) {
 }
 
 void SaveTracker::on_ending(const Object& object) {
+    if (needs_tombstone(object)) add_tombstone(object);
     SaveEntry* entry = SaveView(object).entry();
-    const bool leaves_gap =
-        NetView(object).has_stable_name() && !is_engine_managed(object.type()) && !object.outer()->is_destroying() &&
-        (object.is_a<Actor>() || entry != nullptr || SaveView(*object.outer()).entry() != nullptr) &&
-        can_come_back(*object.outer());
-    if (leaves_gap) {
-        SaveEntry& outer = table_.ensure(*object.outer());
-        place(outer);
-        SavedObject gap{.id = table_.take_id(),
-                        .is_destroyed = true,
-                        .class_name = object.type().class_name(),
-                        .name = object.name()};
-        SavedEncoder(gap.values).put(SavedValue());
-        write_waiting(gap, outer.id, *outer.section);
-        outer.waiting.push_back(std::move(gap));
-    }
     if (entry == nullptr || !object.is_destroying()) return;
     erase_records(*entry);
     table_.forget(*entry);
+}
+
+void SaveTracker::add_tombstone(const Object& object) {
+    SaveEntry& outer = table_.ensure(*object.outer());
+    // A default subobject ends a second time when its actor stops being a placed one.
+    const auto is_its = [&](const SavedObject& each) {
+        return each.is_destroyed && !each.carried && each.name == object.name();
+    };
+    if (!object.is_a<Actor>() && std::ranges::any_of(outer.waiting, is_its)) return;
+    SavedObject tombstone{
+        .id = table_.take_id(), .is_destroyed = true, .class_name = object.type().class_name(), .name = object.name()};
+    SavedEncoder(tombstone.values).put(SavedValue());
+    if (outer.section) write_waiting(tombstone, outer.id, *outer.section);
+    outer.waiting.push_back(std::move(tombstone));
+}
+
+void SaveTracker::erase_waiting(SaveEntry& holder, std::uint64_t id) {
+    const auto found = std::ranges::find(holder.waiting, id, &SavedObject::id);
+    if (found == holder.waiting.end()) return;
+    batch_.changes.push_back({id});
+    erase_records(found->inners);
+    holder.waiting.erase(found);
 }
 
 void SaveTracker::place(SaveEntry& entry) {
@@ -103,45 +127,57 @@ void SaveTracker::place(SaveEntry& entry) {
     SaveEntry& outer = table_.ensure(*saved_outer_of(object));
     place(outer);
     if (!outer.is_stored) table_.mark_dirty(outer);
+    entry.had_player = entry.had_player || (object.is_a<Actor>() && outer.is_root);
+    entry.has_moved = entry.has_moved || entry.outer != outer.id || entry.section != outer.section;
     entry.outer = outer.id;
-    if (std::exchange(entry.section, outer.section) == outer.section) return;
-    for (const SavedObject& each : entry.waiting) write_waiting(each, entry.id, *entry.section);
+    entry.section = outer.section;
 }
 
 void SaveTracker::write_changes(bool polls_fields) {
-    for (SaveEntry* entry : polls_fields ? table_.polled() : std::vector<SaveEntry*>()) {
-        if (entry->section) table_.mark_dirty(*entry);
+    if (polls_fields) {
+        for (SaveEntry* entry : table_.polled()) {
+            if (entry->section) table_.mark_dirty(*entry);
+        }
     }
+    std::vector<SaveEntry*> failed;
     // The objects are scattered and cold, so each is loaded a few turns ahead, and its entry before that.
     constexpr std::size_t ahead = 8;
     const std::vector<SaveEntry*>& dirty = table_.dirty();
     for (std::size_t index = 0; index < dirty.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows meanwhile
-        if (index + 2 * ahead < dirty.size()) prefetch_start(dirty[index + 2 * ahead], 2);
+        if (index + 2 * ahead < dirty.size()) prefetch_start(dirty[index + 2 * ahead], 3);
         if (index + ahead < dirty.size()) prefetch_start(dirty[index + ahead]->object, 6);
         SaveEntry& entry = *dirty[index];
         place(entry);
-        if (entry.section) write_entry(entry);
+        if (entry.section && !write_entry(entry)) failed.push_back(&entry);
         entry.dirty_place = SaveEntry::unlisted;
         SaveView(*entry.object).set_reports_writes(entry.section != nullptr);
     }
     table_.clear_dirty();
+    for (SaveEntry* entry : failed) table_.mark_dirty(*entry);
 }
 
-void SaveTracker::write_entry(SaveEntry& entry) {
+bool SaveTracker::write_entry(SaveEntry& entry) {
     const Object& object = *entry.object;
+    const bool has_moved = std::exchange(entry.has_moved, false);
+    if (has_moved) {
+        for (const SavedObject& each : entry.waiting) write_waiting(each, entry.id, *entry.section);
+    }
     const std::size_t offset = batch_.bytes.size();
     write_record_head(batch_.bytes, {entry.outer, entry.order, SaveView(object).origin(), false,
                                      object.type().class_name(), NetView(object).stable_name()});
-    // The last whole record is better than one that lacks a member.
-    bool is_wanted = write_values(batch_.bytes, entry, Members::saved, table_) || !entry.is_stored;
-    if (is_wanted && entry.polled_place != SaveEntry::unlisted) {
-        const std::hash<std::string_view> hash_of;
-        const std::size_t hash = hash_of(std::string_view(batch_.bytes).substr(offset)) ^ hash_of(*entry.section);
-        is_wanted = std::exchange(entry.hash, hash) != hash || !entry.is_stored;
+    const bool is_whole = write_values(batch_.bytes, entry, Members::saved, table_);
+    const bool is_polled = entry.polled_place != SaveEntry::unlisted;
+    const std::size_t hash = is_polled ? hash_of_record(std::string_view(batch_.bytes).substr(offset)) : 0;
+    // The last whole record is better than one that lacks a member, unless it stands in the wrong place.
+    const bool is_newer = is_whole && (!is_polled || hash != entry.hash);
+    if (is_newer || has_moved || !entry.is_stored) {
+        entry.is_stored = true;
+        entry.hash = hash;
+        add_change(entry.id, *entry.section, offset);
+    } else {
+        batch_.bytes.resize(offset);
     }
-    if (!is_wanted) return batch_.bytes.resize(offset);
-    entry.is_stored = true;
-    add_change(entry.id, *entry.section, offset);
+    return is_whole;
 }
 
 void SaveTracker::write_waiting(const SavedObject& saved, std::uint64_t outer, const std::string& section) {

@@ -27,6 +27,11 @@ public:
     /// It is about to be freed, or to stop being a placed actor.
     void on_ending(const Object& object);
 
+    /// Counts the `saved()` objects that have been created.
+    [[nodiscard]] std::uint64_t saved_creations() const { return saved_creations_; }
+    /// Takes a record that is not in play out of the save, with all inside it.
+    void erase_waiting(SaveEntry& holder, std::uint64_t id);
+
     /// Writes the dirty entries, and with `polls_fields` also those whose saved fields have changed.
     void write_changes(bool polls_fields);
     void write_record(std::uint64_t id, const std::string& section, std::string_view data);
@@ -37,7 +42,9 @@ public:
 private:
     void place(SaveEntry& entry);
     void place_inside(const Object& object);
-    void write_entry(SaveEntry& entry);
+    void add_tombstone(const Object& object);
+    /// False if a member has thrown.
+    bool write_entry(SaveEntry& entry);
     void write_waiting(const SavedObject& saved, std::uint64_t outer, const std::string& section);
     /// The record is what follows `offset` in the batch's bytes.
     void add_change(std::uint64_t id, const std::string& section, std::size_t offset);
@@ -47,6 +54,7 @@ private:
     SaveTable& table_;
     SaveBatch batch_;
     std::size_t compact_at_size_ = 0;
+    std::uint64_t saved_creations_ = 0;
 };
 
 }  // namespace sheaf::detail

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -49,10 +48,11 @@ using RecordsByOuter = std::unordered_map<std::uint64_t, std::vector<SavedObject
 std::vector<SavedObject> take_inners(RecordsByOuter& records, std::uint64_t outer, std::size_t depth) {
     // No object is so deep, and the bound keeps a forged chain off the stack.
     constexpr std::size_t max_depth = 64;
+    if (depth > max_depth) return {};
     auto found = records.extract(outer);
-    if (!found || depth > max_depth) return {};
+    if (!found) return {};
     std::vector<SavedObject> inners = std::move(found.mapped());
-    std::ranges::sort(inners, {}, [](const SavedObject& each) { return std::pair(each.order, each.id); });
+    sort_siblings(inners);
     for (SavedObject& inner : inners) inner.inners = take_inners(records, inner.id, depth + 1);
     return inners;
 }
@@ -70,6 +70,10 @@ void write_record_head(std::string& bytes, const RecordHead& head) {
     out.put(text, head.name);
 }
 
+void sort_siblings(std::vector<SavedObject>& siblings) {
+    std::ranges::sort(siblings, {}, [](const SavedObject& each) { return std::pair(each.order, each.id); });
+}
+
 Result<std::vector<SavedObject>> read_section(std::vector<StoredRecord> records) {
     RecordsByOuter by_outer;
     for (StoredRecord& record : records) {
@@ -77,7 +81,11 @@ Result<std::vector<SavedObject>> read_section(std::vector<StoredRecord> records)
         if (!decoded) return Error{decoded.error()};
         by_outer[decoded->outer].push_back(std::move(decoded->object));
     }
-    return take_inners(by_outer, 0, 0);
+    std::vector<SavedObject> roots = take_inners(by_outer, 0, 0);
+    if (by_outer.empty()) return roots;
+    const auto& [outer, strays] = *std::ranges::min_element(by_outer, {}, &RecordsByOuter::value_type::first);
+    return Error{
+        fmt::format("its record {} is inside record {}, which is missing or damaged", strays.front().id, outer)};
 }
 
 SavedValue decode_values(std::string_view values) {

@@ -26,6 +26,11 @@ struct RecordHead {
 
 void write_record_head(std::string& bytes, const RecordHead& head);
 
+/// Tells whether a record has changed, within one process.
+inline std::size_t hash_of_record(std::string_view bytes) {
+    return std::hash<std::string_view>()(bytes);
+}
+
 /// An object that is not in play, with all inside it.
 struct SavedObject {
     std::uint64_t id = 0;
@@ -43,16 +48,21 @@ struct SavedObject {
         NetGuid guid{};
         std::string values{};  ///< Those that are not saved.
         bool had_entry = false;
-        bool is_withheld = false;  ///< By `Actor::remove_replicated_subobject`.
+        bool had_player = false;
     };
     std::optional<Carried> carried{};
     /// It was out of play before the reload, and stays so.
     bool stays_waiting = false;
 
-    RecordHead head(std::uint64_t outer) const { return {outer, order, origin, is_destroyed, class_name, name}; }
+    [[nodiscard]] RecordHead head(std::uint64_t outer) const {
+        return {outer, order, origin, is_destroyed, class_name, name};
+    }
 };
 
-/// Checks a section's records, and gives its roots. A record whose outer is missing is left out.
+/// Puts siblings into the order in which they were created.
+void sort_siblings(std::vector<SavedObject>& siblings);
+
+/// Checks a section's records, and gives its roots.
 Result<std::vector<SavedObject>> read_section(std::vector<StoredRecord> records);
 
 /// For bytes that `read_section` has checked, or that were just written.

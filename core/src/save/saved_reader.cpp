@@ -1,5 +1,7 @@
 #include "save/saved_reader.hpp"
 
+#include "world/engine_parts.hpp"
+
 #include <sheaf/core/detail/table_data.hpp>
 #include <sheaf/core/object/class.hpp>
 
@@ -11,6 +13,14 @@
 #include <utility>
 
 namespace sheaf::detail {
+
+const Class* find_saved_class(const Engine& engine, std::string_view name) {
+    if (const Class* type = engine.find_class(name)) return type;
+    const std::vector<Class*>& classes = engine.parts().classes.classes();
+    const auto renamed = std::ranges::find_if(
+        classes, [&](const Class* type) { return std::ranges::count(type->info().former_names, name) > 0; });
+    return renamed != classes.end() ? *renamed : nullptr;
+}
 
 SavedValue* SavedReader::take() {
     SavedValue* value = std::exchange(pending_, nullptr);
@@ -93,11 +103,17 @@ std::string SavedReader::text() {
     return value != nullptr ? value->text : std::string();
 }
 
+std::string SavedReader::class_name(const ClassKey& /*base*/, bool /*is_soft*/) {
+    std::string name = text();
+    const Class* type = find_saved_class(engine_, name);
+    return type != nullptr ? type->class_name() : name;
+}
+
 AnchorPtr SavedReader::reference() {
     SavedValue* value = take();
     if (value == nullptr) return {};
     if (value->kind == SavedValue::Kind::class_reference) {
-        const Class* type = engine_.find_class(value->text);
+        const Class* type = find_saved_class(engine_, value->text);
         if (type == nullptr) value->use = SavedValue::Use::unresolved;
         return AnchorPtr::of(type);
     }

@@ -15,6 +15,9 @@ namespace sheaf::detail {
 /// Gives what a saved reference stands for. The id is not zero.
 using TargetOfId = FunctionRef<AnchorPtr(std::uint64_t)>;
 
+/// Null if no loaded module has the class, under that name or a later one.
+const Class* find_saved_class(const Engine& engine, std::string_view name);
+
 /// Reads a `SavedValue` into a type that may have changed since, and marks the parts that it has read. A struct's
 /// members match by name, and a number fits any type that can hold it.
 class SavedReader final : public FileReader {
@@ -23,7 +26,7 @@ public:
         : engine_(engine), target_of_(target_of), pending_(&root) {}
 
     /// Why it has failed.
-    std::string error() const { return error_.value_or(""); }
+    [[nodiscard]] std::string error() const { return error_.value_or(""); }
 
     bool boolean() override;
     std::int64_t integer(unsigned bits) override;
@@ -31,6 +34,7 @@ public:
     float real32() override;
     double real64() override;
     std::string text() override;
+    std::string class_name(const ClassKey& base, bool is_soft) override;
     AnchorPtr reference() override;
     const TableRow* row(const std::type_info& type) override;
     bool presence() override;

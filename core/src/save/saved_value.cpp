@@ -82,19 +82,62 @@ bool names_nothing(const SavedValue& value) {
            value.text.empty();
 }
 
+/// An item without a name is unread only if `keep_dropped_elements` has marked it.
+bool is_dropped_element(const SavedValue& item) {
+    return item.use == SavedValue::Use::unread && item.name.empty();
+}
+
+std::uint64_t count_read_elements(const SavedValue& list) {
+    return std::ranges::find(list.items, SavedKind::size, &SavedValue::kind)->number -
+           static_cast<std::uint64_t>(std::ranges::count_if(list.items, is_dropped_element));
+}
+
 /// Whether `fresh` has all that was read of `stored`.
 bool is_unchanged(const SavedValue& fresh, const SavedValue& stored) {
     if (stored.use == SavedValue::Use::unresolved) return names_nothing(fresh);
     if (fresh.kind != stored.kind || fresh.number != stored.number || fresh.text != stored.text) return false;
     auto unnamed = fresh.items.begin();
     return std::ranges::all_of(stored.items, [&](const SavedValue& item) {
-        if (item.use == SavedValue::Use::unread) return true;
+        if (item.use == SavedValue::Use::unread || item.name == "cereal_class_version") return true;
         const auto twin = std::ranges::find(item.name.empty() ? unnamed : fresh.items.begin(), fresh.items.end(),
                                             item.name, &SavedValue::name);
         if (twin == fresh.items.end()) return false;
         if (item.name.empty()) unnamed = std::next(twin);
-        return is_unchanged(*twin, item);
+        return item.kind == SavedKind::size ? twin->number == count_read_elements(stored) : is_unchanged(*twin, item);
     });
+}
+
+bool has_unresolved_parts(const SavedValue& value) {
+    return value.use == SavedValue::Use::unresolved ||
+           (value.use == SavedValue::Use::read && std::ranges::any_of(value.items, has_unresolved_parts));
+}
+
+constexpr std::size_t no_twin = ~std::size_t{0};
+
+/// For each item of `stored` that was read, the index of the item of `fresh` that has come from it, if any.
+std::vector<std::size_t> find_twins(const SavedValue& fresh, const SavedValue& stored) {
+    const std::size_t count = fresh.items.size();
+    // Elements may have been inserted or sorted. In a long list the search is short, which keeps the time linear.
+    const std::size_t reach = std::min(count, std::max<std::size_t>(16, 100'000 / (stored.items.size() + 1)));
+    const bool is_list = is_saved_list(stored);
+    std::vector<std::size_t> twins(stored.items.size(), no_twin);
+    std::vector<bool> is_taken(count);
+    std::size_t next = 0;
+    for (std::size_t index = 0; index < twins.size(); ++index) {
+        const SavedValue& item = stored.items[index];
+        if (item.use == SavedValue::Use::unread) continue;
+        const bool is_element = is_list && item.name.empty() && item.kind != SavedKind::size;
+        for (std::size_t step = 0; step < (is_element ? reach : count) && twins[index] == no_twin; ++step) {
+            const std::size_t place = (next + step) % count;
+            const SavedValue& twin = fresh.items[place];
+            if (!is_taken[place] && twin.name == item.name && (!is_element || is_unchanged(twin, item)))
+                twins[index] = place;
+        }
+        if (twins[index] == no_twin) continue;
+        is_taken[twins[index]] = true;
+        next = twins[index] + 1;
+    }
+    return twins;
 }
 
 }  // namespace
@@ -155,26 +198,34 @@ bool has_unknown_parts(const SavedValue& value) {
 }
 
 void merge_unknown_parts(SavedValue& fresh, const SavedValue& stored) {
-    if (stored.use == SavedValue::Use::unresolved && names_nothing(fresh)) fresh = stored;
-    if (fresh.kind != SavedKind::group) return;
-    // So many elements may have been inserted before one that is still recognised.
-    const std::size_t reach = is_saved_list(stored) ? 16 : 0;
-    const std::size_t count = fresh.items.size();
-    std::size_t next = 0;
-    for (const SavedValue& item : stored.items) {
-        if (item.use == SavedValue::Use::unread) {
-            fresh.items.push_back(item);
-            continue;
-        }
-        const bool is_element = reach > 0 && item.name.empty() && item.kind != SavedKind::size;
-        const std::size_t end = is_element ? std::min(count, next + reach) : count;
-        for (std::size_t index = item.name.empty() ? next : 0; index < end; ++index) {
-            SavedValue& twin = fresh.items[index];
-            if (twin.name != item.name || (is_element && !is_unchanged(twin, item))) continue;
-            merge_unknown_parts(twin, item);
-            if (item.name.empty()) next = index + 1;
-            break;
-        }
+    if (stored.use == SavedValue::Use::unresolved && names_nothing(fresh)) {
+        fresh.kind = stored.kind;
+        fresh.text = stored.text;
+    }
+    if (fresh.kind != SavedKind::group || !has_unknown_parts(stored)) return;
+    const std::vector<std::size_t> twins = find_twins(fresh, stored);
+    const auto size = static_cast<std::size_t>(std::ranges::find(fresh.items, SavedKind::size, &SavedValue::kind) -
+                                               fresh.items.begin());
+    const bool is_list = size < fresh.items.size();
+    for (std::size_t index = 0; index < twins.size(); ++index) {
+        const SavedValue& item = stored.items[index];
+        if (twins[index] != no_twin) merge_unknown_parts(fresh.items[twins[index]], item);
+        if (item.use != SavedValue::Use::unread || (is_dropped_element(item) && !is_list)) continue;
+        if (is_dropped_element(item)) ++fresh.items[size].number;
+        fresh.items.push_back(item);
+    }
+}
+
+void keep_dropped_elements(const SavedValue& fresh, SavedValue& stored) {
+    if (fresh.kind != SavedKind::group || !has_unresolved_parts(stored)) return;
+    const std::vector<std::size_t> twins = find_twins(fresh, stored);
+    const bool has_shrunk = is_saved_list(stored) && fresh.items.size() < stored.items.size();
+    for (std::size_t index = 0; index < twins.size(); ++index) {
+        SavedValue& item = stored.items[index];
+        if (twins[index] != no_twin)
+            keep_dropped_elements(fresh.items[twins[index]], item);
+        else if (has_shrunk && item.name.empty() && has_unresolved_parts(item))
+            item.use = SavedValue::Use::unread;
     }
 }
 

@@ -61,7 +61,7 @@ public:
     void close();
     void put(const SavedValue& value);
 
-    std::size_t size() const { return bytes_.size(); }
+    [[nodiscard]] std::size_t size() const { return bytes_.size(); }
 
 private:
     void add_token(std::uint8_t tag, std::uint64_t number);
@@ -78,6 +78,10 @@ bool has_unknown_parts(const SavedValue& value);
 
 /// Puts those parts of `stored` back into a newer copy of it. An element of a list gets them only if it is unchanged.
 void merge_unknown_parts(SavedValue& fresh, const SavedValue& stored);
+
+/// `fresh` is what has just been read from `stored`. Unresolved keys all read as none, so a map or a set has only one
+/// of them. This marks the other elements as unread, which keeps them whole.
+void keep_dropped_elements(const SavedValue& fresh, SavedValue& stored);
 
 /// A reference is `{"ref": id}`. Of several values with one name, the later ones are called `name#2` and so on.
 Value to_value(const SavedValue& value);

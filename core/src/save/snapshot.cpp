@@ -58,6 +58,7 @@ SavedObject copy_saved_state(SaveEntry& entry, SaveTable& table, std::vector<Sav
         if (own != nullptr && own->is_stored && own->outer == entry.id)
             saved.inners.push_back(copy_saved_state(*own, table, taken));
     }
+    sort_siblings(saved.inners);
     return saved;
 }
 
@@ -73,8 +74,7 @@ SavedObject take_saved_state(SaveEntry& entry, SaveTable& table) {
 SavedObject copy_whole_state(Object& object, SaveTable& table) {
     SaveEntry& entry = table.ensure(object);
     SavedObject saved = describe_entry(entry, table);
-    saved.carried = {.guid = object.net_guid(), .had_entry = !entry.is_temporary};
-    saved.carried->is_withheld = !object.is_replicated() && Lifecycle::can_replicate(object.type(), *object.outer());
+    saved.carried = {.guid = object.net_guid(), .had_entry = !entry.is_temporary, .had_player = entry.had_player};
     write_values(saved.carried->values, entry, Members::unsaved, table);
 
     std::set<std::string> destroyed;

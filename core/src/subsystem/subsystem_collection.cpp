@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -62,6 +63,9 @@ Subsystem& SubsystemCollection::add(Subsystem& subsystem) {
         detail::raise("{} is replicated, so only the authority can add it", subsystem.type().class_name());
     }
     hold(subsystem);
+    // A save brings back only the subsystems that are in a collection.
+    if (detail::SaveSession* saves = owner().engine().parts().saves; saves != nullptr && !subsystem.is_restored())
+        saves->tracker.on_moved(subsystem);
     initialise(subsystem);
     return subsystem;
 }
@@ -264,7 +268,7 @@ void SubsystemCollection::initialise(Subsystem& subsystem) {
     initialising_.push_back(&subsystem);
     detail::Lifecycle::advance_init_generation(subsystem);
     detail::run_callback(subsystem, "on_init", [&] {
-        const detail::OriginScope init(subsystem.engine(), detail::Origin::init);
+        const detail::InitScope init(subsystem);
         subsystem.on_init();
     });
     assert(initialising_.back() == &subsystem);

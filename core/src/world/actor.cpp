@@ -128,6 +128,7 @@ void Actor::add_replicated_subobject(Object& subobject) {
                       subobject.outer()->name());
     }
     detail::Lifecycle::replicate(subobject);
+    if (detail::SaveSession* saves = engine().parts().saves) saves->tracker.on_state_changed(subobject);
     if (!subobject.is_replicated()) {
         detail::raise("cannot replicate {}: it is being destroyed, or is a subsystem in no collection",
                       subobject.path());
@@ -141,6 +142,7 @@ void Actor::remove_replicated_subobject(Object& subobject) {
                       subobject.path());
     }
     detail::Lifecycle::stop_replicating(subobject);
+    if (detail::SaveSession* saves = engine().parts().saves) saves->tracker.on_state_changed(subobject);
 }
 
 void Actor::set_subobject_visibility(Object& subobject, Visibility visibility) {

@@ -115,6 +115,8 @@ void LevelAccess::replicate(Level& level) {
 void LevelAccess::start_added(Level& level) {
     World& world = *level.world_;
     if (!NetView(world.level()).has_started() || Lifecycle::stage(level) != LifeStage::created) return;
+    // What its actors spawn now, they spawn again when a save brings the level back.
+    const OriginScope opening(level.engine(), Origin::opening);
     Lifecycle::start(level);
     if (!level.is_destroying())
         run_callback(level, "a handler of its addition", [&] { world.level_added.emit(level); });
