@@ -172,10 +172,10 @@ TEST_CASE_METHOD(Story, "The oracle catches a wrong reference") {
         run(number);
     }
     SECTION("whose copy still waits for an old world") {
-        oracle.copy_is_pending(0, oracle.world());
+        oracle.copy_is_pending(0, oracle.world(), actor);
         REQUIRE(broken() == Promises{});
         oracle.world_closed();
-        oracle.copy_is_pending(0, oracle.world() - 1);
+        oracle.copy_is_pending(0, oracle.world() - 1, actor);
     }
     SECTION("whose GUID goes to a second actor") {
         server.objects[0].fields[field::serial] = 99;

@@ -7,20 +7,23 @@ void Gear::describe(sheaf::ClassBuilder<Self>& type) {
 }
 
 void Gearbox::describe(sheaf::ClassBuilder<Self>& type) {
+    type.saved();
     describe_cargo(type);
 }
 
 void Item::describe(sheaf::ClassBuilder<Self>& type) {
+    type.saved();
     describe_cargo(type);
 }
 
 void Rover::describe(sheaf::ClassBuilder<Self>& type) {
+    type.saved();
     describe_cargo(type);
 }
 
 void GearedRover::describe(sheaf::ClassBuilder<Self>& type) {
     type.default_subobject<Gearbox>("BuiltIn");
-    type.property<&Self::gauge>("gauge").range(0, 100).precision(0.5).interpolated();
+    type.property<&Self::gauge>("gauge").saved().range(0, 100).precision(0.5).interpolated();
 }
 
 void SlowRover::describe(sheaf::ClassBuilder<Self>& type) {
@@ -29,11 +32,12 @@ void SlowRover::describe(sheaf::ClassBuilder<Self>& type) {
 }
 
 void Drone::describe(sheaf::ClassBuilder<Self>& type) {
+    type.saved();
     describe_numbers(type);
 }
 
 void Scout::describe(sheaf::ClassBuilder<Self>& type) {
-    type.property<&Self::secret_>("secret").owner_only();
+    type.property<&Self::secret_>("secret").saved().owner_only();
 }
 
 void SlowDrone::describe(sheaf::ClassBuilder<Self>& type) {
@@ -82,6 +86,12 @@ Stroll::Stroll() {
     pawn_class.set<Walker>();
 }
 
+Trek::Trek() {
+    controller_class.set<LastingCaptain>();
+    player_state_class.set<LastingScorecard>();
+    pawn_class.set<LastingWalker>();
+}
+
 void Stroll::on_login(sheaf::PlayerController& controller) {
     GameMode::on_login(controller);
     if (const auto& greet = find_subsystem<Witness>()->greet) greet(*Piece::of(&controller));
@@ -101,6 +111,7 @@ SHEAF_MODULE(sim, module) {
     module.add<Witness, Gear, Cog, Spare, Gearbox, Turbo, Item, Rover, GearedRover, SlowRover>();
     module.add<Drone, Scout, SlowDrone, Pulse, Climate, Storm, Ledger>();
     module.add<Captain, Walker, Runner, Scorecard, Stroll, Race, Usher>();
+    module.add<Nomad, Pet, LastingCaptain, LastingWalker, LastingScorecard, Hike, Trek>();
 }
 
 SHEAF_MODULE(empty, module) {}
@@ -127,9 +138,12 @@ std::vector<sheaf::LevelDescription> game_levels(const std::string& game_mode) {
         {.name = "fair", .package = "sim"}};
     for (int number = 1; number <= 24; ++number)
         levels.back().actors.push_back({"P" + std::to_string(number), "Drone"});
+    levels.push_back({"camp", "sim", {{"P1", "Rover", furnish}, {"P2", "Nomad", furnish}, {"P3", "Drone"}}});
     for (sheaf::LevelDescription& level : levels) {
         if (!game_mode.empty()) level.actors.push_back({"Mode", game_mode});
     }
+    levels.push_back({"cave", "sim", {{"P1", "GearedRover", furnish}, {"P2", "Rover"}, {"P3", "Drone"}}});
+    levels.push_back({"den", "sim", {{"P1", "Nomad", furnish}, {"P2", "Drone"}}});
     return levels;
 }
 

@@ -42,6 +42,7 @@ class Item : public WithCargo<sheaf::Object> {
 /// Comes with the feature `turbo`.
 class Turbo : public Gearbox {
     SHEAF_CLASS(Turbo, Gearbox);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.saved(false); }
 };
 
 /// An actor with every kind of property and RPC.
@@ -60,6 +61,17 @@ class GearedRover : public Rover {
 class SlowRover : public GearedRover {
     SHEAF_CLASS(SlowRover, GearedRover);
     static void describe(sheaf::ClassBuilder<Self>& type);
+};
+
+class Nomad : public GearedRover {
+    SHEAF_CLASS(Nomad, GearedRover);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.survives_travel(); }
+};
+
+/// Leaves with the player who owns it, and returns with them.
+class Pet : public Rover {
+    SHEAF_CLASS(Pet, Rover);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.saved_with_player(); }
 };
 
 /// A small actor with only public numbers. Crowds are made of these.
@@ -145,6 +157,33 @@ class Race : public Stroll {
     Race() { pawn_class.set<Runner>(); }
 };
 
+class LastingCaptain : public Captain {
+    SHEAF_CLASS(LastingCaptain, Captain);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.survives_travel(); }
+};
+
+class LastingWalker : public Walker {
+    SHEAF_CLASS(LastingWalker, Walker);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.survives_travel(); }
+};
+
+class LastingScorecard : public Scorecard {
+    SHEAF_CLASS(LastingScorecard, Scorecard);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.survives_travel(); }
+};
+
+/// Like `Stroll`, but each pawn survives travel.
+class Hike : public Stroll {
+    SHEAF_CLASS(Hike, Stroll);
+    Hike() { pawn_class.set<LastingWalker>(); }
+};
+
+/// The controllers and the player states do too.
+class Trek : public Stroll {
+    SHEAF_CLASS(Trek, Stroll);
+    Trek();
+};
+
 /// Subscribes to the game instance's signals before anything else. It records those that fire while a listen server
 /// starts, before the simulator has attached its listener.
 class Usher : public sheaf::GameInstanceSubsystem {
@@ -162,8 +201,8 @@ public:
 sheaf::ModuleDefinition game_module();
 /// A module without classes, so only a running callback can prevent unloading it.
 sheaf::ModuleDefinition empty_module();
-/// Three levels: one with a few placed actors, a bare one, and one with a crowd. Each also places `game_mode`, unless
-/// that is empty.
+/// `field` has a few placed actors, `plain` none and `fair` a crowd, and `camp` is like `field` with a survivor. Each
+/// also places `game_mode`, unless that is empty. `cave` and `den`, the latter with a survivor, are only ever added.
 std::vector<sheaf::LevelDescription> game_levels(const std::string& game_mode);
 
 }  // namespace sim

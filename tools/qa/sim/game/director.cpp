@@ -1,6 +1,7 @@
 #include "game/director.hpp"
 
 #include "game/joint_actions.hpp"
+#include "game/level_actions.hpp"
 #include "game/object_actions.hpp"
 #include "game/value_actions.hpp"
 
@@ -55,10 +56,16 @@ void Director::take_turn() {
 void Director::populate() {
     const Mix& mix = stage_.mix;
     populated_ = stage_.world();
+    if (stage_.world().is_restored()) stage_.tally.add(Event::worlds_restored);
     turns_in_world_ = 0;
     crowd_.clear();
     if (mix.is_tour) std::ranges::copy(stage_.world().actors<Drone>(), std::back_inserter(crowd_));
-    if (mix.has_pulse) pulse_ = stage_.world().spawn<Pulse>();
+    // A world that comes from a save has its pulse and its crowd.
+    pulse_ = stage_.world().find_actor<Pulse>();
+    for (Drone* drone : mix.save_odds > 0 ? stage_.world().actors<Drone>() : std::vector<Drone*>()) {
+        if (drone != pulse_.get() && !drone->is_placed() && crowd_.size() < mix.crowd) crowd_.emplace_back(drone);
+    }
+    if (mix.has_pulse && !pulse_) pulse_ = stage_.world().spawn<Pulse>();
     while (crowd_.size() < mix.crowd) {
         crowd_.emplace_back(actions::spawn_drone(stage_, mix.crowd_class));
         if (mix.crowd_has_radius) crowd_.back()->set_relevance(sheaf::Relevance::within(80));
@@ -91,7 +98,7 @@ void Director::welcome(sheaf::Connection& player) {
 }
 
 void Director::greet(Piece& piece) {
-    if (stage_.dice.one_in(2) || !piece.object().is_replicated()) return;
+    if (!greets_players || stage_.dice.one_in(2) || !piece.object().is_replicated()) return;
     actions::call_clients(stage_, piece, nullptr);
     stage_.tally.add(Event::calls_from_logins);
 }
@@ -143,7 +150,7 @@ void Director::serve(Piece& target, std::vector<Id>& changed) {
 }
 
 void Director::travel() {
-    const std::size_t level = stage_.mix.is_tour ? 2 : stage_.dice.one_in(4) ? 1 : 0;
+    const std::size_t level = stage_.mix.is_tour ? 2 : stage_.dice.one_in(4) ? 1 : stage_.mix.has_survivors ? 3 : 0;
     stage_.game.travel(game_levels(stage_.mix.game_mode).at(level));
     stage_.tally.add(Event::travels);
 }
@@ -186,6 +193,9 @@ void Director::act(Action action) {
                 player != nullptr && !player->is_local() && stage_.game.connections().size() > 1)
                 powers_.kick(*player);
             return;
+        case Action::add_level: return actions::add_level(stage_);
+        case Action::remove_level: return actions::remove_level(stage_);
+        case Action::move_actor: return with(stage_.any_actor(), actions::move_actor);
         case Action::count: return;
     }
 }

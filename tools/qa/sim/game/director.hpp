@@ -24,6 +24,8 @@ public:
 
     /// While the director is not playing, it only sets up the players who join.
     bool is_playing = false;
+    /// Whether it may call a player at their login, which also changes values.
+    bool greets_players = true;
     /// Whether one of its actions is running.
     bool is_acting() const { return depth_ > 0; }
 

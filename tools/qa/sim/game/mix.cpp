@@ -8,7 +8,7 @@ namespace {
 /// In the order of `Action`.
 constexpr std::array usual_weights{60, 2,  200, 140, 80, 40, 80, 160, 2,  6, 40,
                                    80, 60, 60,  50,  70, 80, 30, 70,  30, 6, 3};
-static_assert(usual_weights.size() == static_cast<std::size_t>(Action::count));
+static_assert(usual_weights.size() == static_cast<std::size_t>(Action::add_level));
 
 }  // namespace
 
@@ -49,6 +49,22 @@ Mix Mix::draw(Dice& dice) {
     // Some crowds are left wholly alone, so that every client's baselines stay alike.
     mix.actions_per_tick = dice.among({0, 1, 3});
     return mix;
+}
+
+void Mix::draw_lifetimes(Dice dice) {
+    if (is_tour || dice.one_in(2)) return;
+    has_added_levels = !dice.one_in(3);
+    has_survivors = dice.one_in(3);
+    if (crowd < 100 && dice.one_in(3)) save_odds = dice.among({3, 10, 30});
+    if (has_added_levels) {
+        weight(Action::add_level) = dice.among({10, 20, 60});
+        weight(Action::remove_level) = dice.among({0, 5, 20});
+        weight(Action::move_actor) = dice.among({0, 30, 30, 120});
+        weight(Action::change_group) += dice.among({0, 30});
+    }
+    if (!has_survivors) return;
+    weight(Action::travel) += 4;
+    if (game_mode == "Stroll") game_mode = dice.among({"Stroll", "Hike", "Trek"});
 }
 
 Action Mix::any_action(Dice& dice) const {

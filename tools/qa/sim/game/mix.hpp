@@ -34,6 +34,10 @@ enum class Action : std::uint8_t {
     destroy,
     switch_feature,
     kick,
+    // Only a game with added levels takes these.
+    add_level,
+    remove_level,
+    move_actor,
     count
 };
 
@@ -69,7 +73,16 @@ struct Mix {
     /// A tour hides a placed crowd and travels, over and over, with clients that can hold only a few worlds' objects.
     bool is_tour = false;
 
+    bool has_added_levels = false;
+    /// Whether some actors survive travel.
+    bool has_survivors = false;
+    /// The server saves on one tick in this many. With 0 it has no store.
+    int save_odds = 0;
+
     static Mix draw(Dice& dice);
+    /// Adds levels, survivors and saves to some mixes. They have dice of their own, so that they leave the rest of the
+    /// game as it is.
+    void draw_lifetimes(Dice dice);
     int& weight(Action action) { return weights.at(static_cast<std::size_t>(action)); }
     Action any_action(Dice& dice) const;
 };

@@ -21,9 +21,9 @@ protected:
     template <class T>
     static void describe_numbers(sheaf::ClassBuilder<T>& type) {
         type.replicated();
-        type.template property<&Light::serial>("serial").initial_only();
-        type.template property<&Light::open>("open").template on_rep<&Light::on_open>();
-        type.template property<&Light::gauge>("gauge").range(0, 100).precision(0.5);
+        type.template property<&Light::serial>("serial").saved().initial_only();
+        type.template property<&Light::open>("open").saved().template on_rep<&Light::on_open>();
+        type.template property<&Light::gauge>("gauge").saved().range(0, 100).precision(0.5);
     }
 
     void on_created_from_replication() override {
@@ -83,31 +83,42 @@ protected:
     template <class T>
     static void describe_cargo(sheaf::ClassBuilder<T>& type) {
         Light<Base>::describe_numbers(type);
-        type.template property<&WithCargo::badge>("badge");
-        type.template property<&WithCargo::secret>("secret").owner_only().template on_rep<&WithCargo::on_secret>();
-        type.template property<&WithCargo::gossip>("gossip").skip_owner().template on_rep<&WithCargo::on_gossip>();
-        type.template property<&WithCargo::target>("target").template on_rep<&WithCargo::on_target>();
-        type.template property<&WithCargo::list>("list").template on_rep<&WithCargo::on_list>();
+        type.template property<&WithCargo::badge>("badge").saved();
+        type.template property<&WithCargo::secret>("secret")
+            .saved()
+            .owner_only()
+            .template on_rep<&WithCargo::on_secret>();
+        type.template property<&WithCargo::gossip>("gossip")
+            .saved()
+            .skip_owner()
+            .template on_rep<&WithCargo::on_gossip>();
+        type.template property<&WithCargo::target>("target").saved().template on_rep<&WithCargo::on_target>();
+        type.template property<&WithCargo::list>("list").saved().template on_rep<&WithCargo::on_list>();
         type.template property<&WithCargo::plans>("plans")
+            .saved()
             .group_only()
             .template on_added<&WithCargo::on_plan_added>()
             .template on_removed<&WithCargo::on_plan_removed>()
             .template on_changed<&WithCargo::on_plan_changed>()
             .template on_rep<&WithCargo::on_plans>();
-        type.template property<&WithCargo::bulk>("bulk");
-        type.template property<&WithCargo::vault>("vault").owner_only();
+        type.template property<&WithCargo::bulk>("bulk").saved();
+        type.template property<&WithCargo::vault>("vault").saved().owner_only();
         type.template property<&WithCargo::rumour>("rumour")
+            .saved()
             .group_only("party")
             .template on_rep<&WithCargo::on_rumour>();
         type.template property<&WithCargo::creed>("creed")
+            .saved()
             .group_only("guild")
             .and_owner()
             .template on_rep<&WithCargo::on_creed>();
         type.template property<&WithCargo::crate>("crate")
+            .saved()
             .template on_rep<&WithCargo::on_crate>()
             .template member<&Crate::weights>()
             .range(-9, 9);
         type.template property<&WithCargo::allies>("allies")
+            .saved()
             .template on_added<&WithCargo::on_ally_added>()
             .template on_removed<&WithCargo::on_ally_removed>()
             .template on_changed<&WithCargo::on_ally_changed>()
@@ -191,6 +202,7 @@ protected:
         this->hear({.hook = Hook::ended,
                     .reason = reason == sheaf::EndPlayReason::destroyed    ? EndReason::destroyed
                               : reason == sheaf::EndPlayReason::irrelevant ? EndReason::irrelevant
+                              : reason == sheaf::EndPlayReason::travel     ? EndReason::travel
                                                                            : EndReason::untold});
         Base::on_end_play(reason);
     }

@@ -1,5 +1,7 @@
 #include "game/object_actions.hpp"
 
+#include "game/level_actions.hpp"
+#include "game/rules.hpp"
 #include "game/value_actions.hpp"
 
 #include <sheaf/core/feature/feature_manager.hpp>
@@ -23,6 +25,17 @@ Piece& add_item(Stage& stage, sheaf::Object& outer) {
     return item;
 }
 
+Rover& spawn_rover(Stage& stage) {
+    Dice& dice = stage.dice;
+    sheaf::Level& level = level_for_spawn(stage);
+    if (stage.mix.has_survivors && dice.one_in(3)) return level.spawn<Nomad>();
+    if (sheaf::Connection* player = stage.mix.save_odds > 0 && dice.one_in(5) ? stage.any_connection() : nullptr)
+        return level.spawn<Pet>([&](Pet& pet) { pet.set_owning_connection(player); });
+    const std::size_t kind = dice.below(8);
+    if (kind < 4) return level.spawn<Rover>();
+    return kind < 7 ? static_cast<Rover&>(level.spawn<GearedRover>()) : level.spawn<SlowRover>();
+}
+
 void set_named_group(Stage& stage, sheaf::Actor& actor) {
     const char* const kind = stage.dice.one_in(2) ? "party" : "guild";
     actor.set_group(kind, stage.dice.one_in(5) ? "" : stage.any_group());
@@ -30,21 +43,7 @@ void set_named_group(Stage& stage, sheaf::Actor& actor) {
 }
 
 void combine_rules(Stage& stage, sheaf::Actor& actor, Piece& piece) {
-    const Relevance close = Relevance::within(80);
-    const Relevance wide = Relevance::within(130);
-    const Relevance party = Relevance::group("party");
-    const Relevance guild = Relevance::group("guild");
-    const Term in_party{.groups = if_in_party};
-    const auto [relevance, terms] = stage.dice.among<std::pair<Relevance, std::vector<Term>>>(
-        {{party, {in_party}},
-         {party | guild, {in_party, {.groups = if_in_guild}}},
-         {party & Relevance::group(), {{.groups = if_in_party | if_in_group}}},
-         {close | party, {{80}, in_party}},
-         {wide & (party | guild), {{130, if_in_party}, {130, if_in_guild}}},
-         {close | (wide & guild), {{80}, {130, if_in_guild}}},
-         {Relevance::with_owner() | party, {{.follows = true}, in_party}},
-         {Relevance::with_owner() & wide, {{.radius = 130, .follows = true}}},
-         {(Relevance::custom() & guild) | close, {{.groups = if_in_guild, .is_listed = true}, {80}}}});
+    const auto& [relevance, terms] = combined_rules()[stage.dice.below(combined_rules().size())];
     piece.terms = terms;
     actor.set_relevance(relevance);
     stage.tally.add(Event::combined_rules);
@@ -53,10 +52,10 @@ void combine_rules(Stage& stage, sheaf::Actor& actor, Piece& piece) {
 }  // namespace
 
 sheaf::Actor& spawn_drone(Stage& stage, int kind) {
-    sheaf::World& world = stage.world();
-    Drone& drone = kind == 0   ? world.spawn<Drone>()
-                   : kind == 1 ? static_cast<Drone&>(world.spawn<Scout>())
-                               : world.spawn<SlowDrone>();
+    sheaf::Level& level = level_for_spawn(stage);
+    Drone& drone = kind == 0   ? level.spawn<Drone>()
+                   : kind == 1 ? static_cast<Drone&>(level.spawn<Scout>())
+                               : level.spawn<SlowDrone>();
     drone.location = stage.anywhere();
     write(stage, drone);
     stage.tally.add(Event::spawns);
@@ -67,10 +66,7 @@ void spawn(Stage& stage) {
     Dice& dice = stage.dice;
     sheaf::World& world = stage.world();
     if (world.actors<Rover>().size() >= stage.mix.most_actors + 2) return;
-    const std::size_t kind = dice.below(8);
-    Rover& rover = kind < 4   ? world.spawn<Rover>()
-                   : kind < 7 ? static_cast<Rover&>(world.spawn<GearedRover>())
-                              : world.spawn<SlowRover>();
+    Rover& rover = spawn_rover(stage);
     if (!rover.is_replicated()) return;
     stage.favourite = rover;
     if (!dice.one_in(4)) rover.location = stage.anywhere();

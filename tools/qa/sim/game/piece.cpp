@@ -1,6 +1,7 @@
 #include "game/piece.hpp"
 
 #include "game/dice.hpp"
+#include "game/rules.hpp"
 #include "oracle/markers.hpp"
 
 namespace sim {
@@ -29,6 +30,7 @@ void Piece::learn_place() {
         outer_piece_ = of(outer);
         if (outer_piece_ != nullptr) outer_piece_->learn_place();
     }
+    if (object_.is_restored() && !std::exchange(has_restored_notes_, true)) read_restored_rules(*this);
     if (std::exchange(knows_place_, true)) return;
     witness_ = object_.find_subsystem<Witness>();
     const auto* actor = sheaf::cast<sheaf::Actor>(&object_);
@@ -75,12 +77,20 @@ bool Piece::is_intact() {
            (first_reference_.state() == sheaf::RefState::null || first_reference_.get() == &object_);
 }
 
+void Piece::note_unplacing() {
+    id_ = 0;
+    if (outer_piece() == nullptr) is_stable_ = false;
+    if (*cargo.serial == 0U) *cargo.serial = witness_->fresh_serial();
+}
+
 Conditions Piece::conditions() {
     return outer_piece() != nullptr ? own_conditions | outer_piece_->conditions() : own_conditions;
 }
 
 void Piece::note_removal() {
-    if (outer_piece() == nullptr || root().object_.is_destroying() || std::exchange(is_removed_, true)) return;
+    if (outer_piece() == nullptr || !object_.is_replicated() || root().object_.is_destroying() ||
+        std::exchange(is_removed_, true))
+        return;
     root().removed_parts.push_back(this);
 }
 
@@ -91,7 +101,7 @@ void Piece::hear(Callback callback) {
     learn_place();
     if (hook == Hook::began) first_reference_ = object_;
     // What the level placed is left as the level has it, so that it can stay untouched.
-    if (hook == Hook::began && object_.has_authority() && !(is_stable_ && root().is_stable_)) {
+    if (hook == Hook::began && object_.has_authority() && !(is_stable_ && root().is_stable_) && *cargo.serial == 0U) {
         *cargo.serial = witness_->fresh_serial();
         if (has_cargo()) *cargo.badge = witness_->fresh_text_marker();
     }

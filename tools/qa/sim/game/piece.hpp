@@ -77,6 +77,9 @@ public:
     virtual void sent_together(std::span<const Id> /*actors*/) {}
     /// The piece has just moved, with all inside it, from somewhere in that actor.
     virtual void moved(Piece& /*piece*/, Id /*from*/) {}
+    /// The placed actor is about to move, which makes it a spawned one.
+    virtual void about_to_unplace(Piece& /*actor*/) {}
+    virtual void about_to_remove(sheaf::Level& /*level*/) {}
     /// Called just before and just after anything that may change relevance or visibility.
     virtual void note_moment() {}
     /// The game is about to act inside a callback that was not caused by one of its own actions.
@@ -88,6 +91,11 @@ public:
 /// Connects one side's pieces to the listener that observes them and the director that acts on them.
 class Witness : public sheaf::EngineSubsystem {
     SHEAF_CLASS(Witness, sheaf::EngineSubsystem);
+    // Restored objects keep their markers and serials, so the counts must go on from where they were.
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.field<&Self::markers_>("markers").saved();
+        type.field<&Self::serials_>("serials").saved();
+    }
 
 public:
     Listener* listener = nullptr;
@@ -176,6 +184,8 @@ public:
     virtual std::optional<sheaf::PendingAnswer<std::uint32_t>> ask(const Parcel& /*parcel*/) { return std::nullopt; }
     /// Whether it still has its first GUID, and a `Ref` that was made as it began still finds it.
     bool is_intact();
+    /// On the server: its actor has just stopped being a placed one, so it has a new id.
+    void note_unplacing();
 
     /// Tells the listener of a callback, and lets the game react. The server's game calls it for a plain object, which
     /// has no begin and end of its own there.
@@ -221,6 +231,7 @@ private:
     bool is_stable_ = false;
     bool knows_place_ = false;
     bool is_removed_ = false;
+    bool has_restored_notes_ = false;
 };
 
 /// A failed handler's error is this, and then the number of its request.

@@ -12,6 +12,12 @@ Piece* replicated_piece(sheaf::Object* object) {
     return object != nullptr && object->is_replicated() ? Piece::of(object) : nullptr;
 }
 
+/// A restore, or a placed actor's move, changes which of two actors counts as the older.
+bool depends_on(sheaf::Actor* follower, const sheaf::Actor& actor) {
+    if (follower == nullptr || follower == &actor) return follower != nullptr;
+    return depends_on(follower->owner(), actor) || depends_on(Piece::of(follower)->leader.get(), actor);
+}
+
 }  // namespace
 
 sheaf::Actor* Stage::any_actor() {
@@ -65,7 +71,7 @@ sheaf::Actor* Stage::any_older_than(sheaf::Actor& actor) {
     for (int tries = 0; tries < 3; ++tries) {
         sheaf::Actor* other = dice.any_of(world().actors());
         Piece* piece = replicated_piece(other);
-        if (piece != nullptr && age(*piece) < age(*Piece::of(&actor))) return other;
+        if (piece != nullptr && age(*piece) < age(*Piece::of(&actor)) && !depends_on(other, actor)) return other;
     }
     return nullptr;
 }

@@ -22,7 +22,9 @@ namespace sim {
     X(markers_in_packets) X(crowded_ticks) X(convergences) X(dumps_compared)                                        \
     X(named_group_changes) X(combined_rules) X(joint_sends) X(large_joint_sends) X(ties_checked)                     \
     X(moves_within_actors) X(moves_between_actors) X(moves_of_subsystems) X(moves_of_trees) X(requests)              \
-    X(results) X(requests_refused) X(requests_cut_off)
+    X(results) X(requests_refused) X(requests_cut_off) X(levels_added) X(levels_removed) X(levels_held)              \
+    X(spawns_in_added_levels) X(actors_moved) X(placed_actors_moved) X(survivals) X(saves) X(restarts)               \
+    X(restored_objects) X(restored_player_actors) X(worlds_restored)
 // clang-format on
 
 /// What a match can exercise.

@@ -60,6 +60,14 @@ struct Comparison {
                (held.fields != Fields{} && !is_called(held.id));
     }
 
+    bool is_in_right_level() const {
+        if (view.level == version.level) return true;
+        // A client takes a survivor into the next main level by itself.
+        if (view.level == 0 && history.find(view.id())->survived_at >= version.tick) return true;
+        // An actor that is closing stays where the client has it.
+        return version.kind == Version::Kind::last || !has(version.sight.must, client);
+    }
+
     Difference of_actor() const {
         Difference nearest;
         std::size_t found = 0;
@@ -80,6 +88,7 @@ struct Comparison {
         }
         if (view.is_owned != (!allowance.is_disowned && has(version.audience.owner, client)))
             return {Kind::ownership, view.id()};
+        if (!is_in_right_level()) return {Kind::level, view.id(), 0, view.level, version.level};
         return nearest;
     }
 };
@@ -116,6 +125,7 @@ std::string Difference::text() const {
         case Kind::surplus: return "it also lists " + name;
         case Kind::ownership: return name + " is wrong about being owned here";
         case Kind::outer: return name + " is inside " + name_of(held) + ", not " + name_of(expected);
+        case Kind::level: return name + " is in " + name_of_level(held) + ", not " + name_of_level(expected);
         case Kind::target: return name_of(object, field) + " is " + name_of(held) + ", not " + name_of(expected);
         case Kind::hidden: return name + " was not relevant to it";
         case Kind::none: break;

@@ -8,7 +8,7 @@ namespace sim {
 
 /// The first difference between a client's actor and one of the server's versions. Later kinds are closer matches.
 struct Difference {
-    enum class Kind : std::uint8_t { value, lacks, surplus, ownership, outer, target, hidden, none };
+    enum class Kind : std::uint8_t { value, lacks, surplus, ownership, outer, level, target, hidden, none };
 
     Kind kind = Kind::none;
     Id object = 0;

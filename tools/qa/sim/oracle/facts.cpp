@@ -30,6 +30,10 @@ std::string name_of(Id object, std::size_t field) {
     return std::string(field::names.at(field)) + " of " + name_of(object);
 }
 
+std::string name_of_level(Id level) {
+    return level == 0 ? "the main level" : "level " + name_of(level);
+}
+
 Id placed_id(Id level, unsigned number) {
     return level | (Id{number} << placed_shift);
 }

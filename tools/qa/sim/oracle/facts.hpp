@@ -176,6 +176,8 @@ struct ActorFacts {
     bool is_urgent = false;
     /// An object in it that has another GUID than it had at first, or that an earlier `Ref` to it no longer finds.
     Id estranged = 0;
+    /// The GUID of the added level that it is in, or 0.
+    Id level = 0;
 
     // On a client.
     bool is_owned = false;
@@ -189,6 +191,9 @@ struct ActorFacts {
     bool is_successor = false;
     /// It has been destroyed, and is not yet freed.
     bool is_ending = false;
+    /// The players who may see what is in its level.
+    Clients admitted = all_clients;
+    bool survives_travel = false;
 
     Id id() const { return objects.front().id; }
     bool is_placed() const { return objects.front().is_stable; }
@@ -245,7 +250,7 @@ enum class Hook : std::uint8_t {
     other,
 };
 
-enum class EndReason : std::uint8_t { untold, destroyed, irrelevant };
+enum class EndReason : std::uint8_t { untold, destroyed, irrelevant, travel };
 
 struct Callback {
     Hook hook = Hook::other;
@@ -285,6 +290,8 @@ struct Violation {
 
 /// Such as `#12`, or `placed actor 3 of level #7` for an object that is known by its place.
 std::string name_of(Id object);
+/// `the main level` for 0.
+std::string name_of_level(Id level);
 /// Such as `open of #12`.
 std::string name_of(Id object, std::size_t field);
 /// For an object that needs no GUID: the placed actor with this number, and the default subobject of an actor.

@@ -24,12 +24,15 @@ Sight sight_by_distance(const Point& place, double radius, Clients had_it, const
 }
 
 Version version_of(Version::Kind kind, Tick tick, const ActorFacts& actor, Sight sight, const Players& players) {
-    return {kind, tick, actor.objects, actor.audience, sight, sight.may, players.logged_in, actor.is_ending};
+    return {kind,        tick,          actor.objects,     actor.audience,
+            sight,       sight.may,     players.logged_in, actor.is_ending,
+            actor.level, actor.admitted};
 }
 
 bool is_alike(const Version& version, const ActorFacts& actor, Sight sight, const Players& players) {
     return version.sight == sight && version.audience == actor.audience && version.logged_in == players.logged_in &&
-           version.is_ending == actor.is_ending && version.objects == actor.objects;
+           version.is_ending == actor.is_ending && version.level == actor.level && version.admitted == actor.admitted &&
+           version.objects == actor.objects;
 }
 
 void write_version(std::ostream& out, Id actor, const Version& version) {
@@ -38,6 +41,7 @@ void write_version(std::ostream& out, Id actor, const Version& version) {
         << "): must see " << listed(version.sight.must) << "; may " << listed(version.allowed) << "; owner "
         << listed(version.audience.owner) << "; group " << listed(version.audience.group) << "; party "
         << listed(version.audience.party) << "; guild " << listed(version.audience.guild);
+    if (version.level != 0) out << "; in level " << name_of(version.level) << " of " << listed(version.admitted);
     for (const ObjectFacts& object : version.objects) {
         out << "; " << name_of(object.id);
         if (object.outer != 0 && object.outer != actor) out << " in " << name_of(object.outer);
@@ -117,7 +121,7 @@ Sight History::sight_of(const ActorFacts& actor, std::span<const ActorFacts> wor
         sight = sight_by_terms(actor, world, players);
     }
     const Clients owner = rule.kind == Rule::Kind::listed ? 0 : actor.audience.owner;
-    return {(sight.must | owner) & players.logged_in & ~players.kicked, (sight.may | owner) & players.logged_in};
+    return Sight{(sight.must | owner) & ~players.kicked, sight.may | owner}.among(players.logged_in & actor.admitted);
 }
 
 Clients History::allowed_to_have(Tick tick, Id actor, const Timeline& timeline, Sight sight) const {
@@ -161,6 +165,8 @@ void History::entitle(const Version& version, Id actor, const HeldMarker& marker
     const std::uint32_t number = marker_number(marker.value);
     if (number >= markers_.size()) markers_.resize(2 * std::size_t{number} + 1);
     clients &= version.audience.meeting(version.find(marker.object)->conditions | field::conditions(marker.field));
+    if (const Id former = markers_[number].object; former != 0 && former != marker.object)
+        former_places_[number].push_back(markers_[number]);
     markers_[number] = {actor, marker.object, marker.field, markers_[number].entitled | clients};
 }
 
@@ -275,6 +281,21 @@ std::size_t History::version_count(Id actor) const {
 const Subobject* History::find_subobject(Id object) const {
     const auto found = subobjects_.find(object);
     return found == subobjects_.end() ? nullptr : &found->second;
+}
+
+Clients History::loaders_of(Id level) const {
+    const auto found = loaders_.find(level);
+    return level == 0 ? all_clients : found != loaders_.end() ? found->second : 0;
+}
+
+bool History::has_outlived_world(Id object) const {
+    const Subobject* real = find_subobject(object);
+    return real != nullptr && real->has_moved() && real->first_heard <= steps_at_travel_;
+}
+
+std::span<const MarkerPlace> History::former_places_of(std::uint32_t marker) const {
+    const auto found = former_places_.find(marker);
+    return found != former_places_.end() ? std::span(found->second) : std::span<const MarkerPlace>();
 }
 
 Id History::actor_of(Id object) const {

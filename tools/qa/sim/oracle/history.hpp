@@ -40,6 +40,8 @@ struct Version {
     Clients allowed = 0;
     Clients logged_in = 0;
     bool is_ending = false;
+    Id level = 0;
+    Clients admitted = all_clients;
     /// Default subobjects that have been removed. A client from which one is hidden is not told of its removal.
     std::vector<ObjectFacts> removed{};
 
@@ -55,6 +57,8 @@ struct Timeline {
     Sight sight_while_ending{all_clients, 0};
     bool has_ended = false;
     bool is_successor = false;
+    /// The last tick in which it survived a travel, or 0.
+    Tick survived_at = 0;
 
     bool is_placed() const { return versions.front().objects.front().is_stable; }
     /// The versions made in `tick`, or else the one in effect then, followed by all later ones.
@@ -109,6 +113,10 @@ public:
     /// For each of a subobject's callbacks.
     void record_subobject_step(Hook step, Id actor, Id object);
     void record_travel() { steps_at_travel_ = steps_; }
+    void record_survival(Tick tick, Id actor) { timelines_[actor].survived_at = tick; }
+    /// Sets the clients of which the server is known to have heard that they have loaded an added level.
+    void record_loaders(Id level, Clients clients) { loaders_[level] = clients; }
+    [[nodiscard]] Clients loaders_of(Id level) const;
     void record_move(Id object, Id from, Id to);
     /// These clients need not hold the subobject in that tick.
     void record_out_of_sight(Tick tick, Id object, Clients clients);
@@ -122,10 +130,7 @@ public:
     const std::map<Id, Timeline>& timelines() const { return timelines_; }
     const Subobject* find_subobject(Id object) const;
     /// Whether it is a subobject of an earlier world that has moved. A client that lacks it cannot tell that it lives.
-    bool has_outlived_world(Id object) const {
-        const Subobject* real = find_subobject(object);
-        return real != nullptr && real->has_moved() && real->first_heard <= steps_at_travel_;
-    }
+    bool has_outlived_world(Id object) const;
     /// The actor that the object is, or was last in.
     Id actor_of(Id object) const;
     /// The server's present object with this id and its actor's version, or nulls.
@@ -134,6 +139,8 @@ public:
         return marker < markers_.size() ? markers_[marker] : MarkerPlace{};
     }
 
+    /// Where it was before a restore, or the move of a placed actor, gave its object a new id.
+    std::span<const MarkerPlace> former_places_of(std::uint32_t marker) const;
     /// The conditions for seeing `object` in `version`, or its latest conditions if it is not in that version.
     Conditions conditions_of(Id object, const Version& version) const;
     /// Whether `object` has lived from the end of `tick` until now, and at every moment at which the client was logged
@@ -157,7 +164,9 @@ private:
     const PendingCalls& pending_calls_;
     std::map<Id, Timeline> timelines_;
     std::unordered_map<Id, Subobject> subobjects_;
+    std::map<Id, Clients> loaders_;
     std::vector<MarkerPlace> markers_;
+    std::unordered_map<std::uint32_t, std::vector<MarkerPlace>> former_places_;
     Players last_players_;
     std::uint32_t steps_ = 0;
     std::uint32_t steps_at_travel_ = 0;

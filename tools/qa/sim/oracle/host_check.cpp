@@ -41,6 +41,12 @@ void HostCheck::ownership_changed(Id actor, Audience audience) {
     told_owned_[actor] = has(audience.owner, host);
 }
 
+void HostCheck::renamed(const ObjectFacts& former, Id former_actor, Id object) {
+    const Told told = told_of(former, former_actor);
+    told_[object] = told;
+    if (former.id == former_actor) told_owned_[object] = told_owned_[former_actor];
+}
+
 void HostCheck::ending(const ObjectFacts& object, Id actor, Audience audience) {
     // A remote player hears nothing of an object that lived for less than a tick.
     const Timeline* timeline = history_.find(actor);

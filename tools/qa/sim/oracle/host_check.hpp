@@ -16,6 +16,8 @@ public:
     /// `audience` is that of the object's actor at this moment.
     void notified(const Callback& callback, Id actor, Audience audience);
     void ownership_changed(Id actor, Audience audience);
+    /// An object of a placed actor that has moved has a new id. The host has the same object as before.
+    void renamed(const ObjectFacts& former, Id former_actor, Id object);
     /// `object` ends play with its actor, which was destroyed.
     void ending(const ObjectFacts& object, Id actor, Audience audience);
     /// The game acts from a callback that may come after this tick's changes were collected. The host may hear of

@@ -36,6 +36,7 @@ void Oracle::end_server_tick(std::span<const ActorFacts> world, const Players& p
     Clients in_world = 0;
     for (std::size_t client = 0; client < max_clients; ++client)
         in_world |= entered_[client] == world_ ? only(client) : 0;
+    levels_.end_tick(world);
     ties_.end_tick(in_world);
     requests_.end_tick(in_world);
     for (const ActorFacts& actor : world) {
@@ -66,7 +67,11 @@ void Oracle::packet_sent(std::size_t client, std::span<const std::uint8_t> bytes
 }
 
 void Oracle::heard(std::size_t client, const Callback& callback, const ActorFacts& view) {
-    if (callback.hook == Hook::freed) return callbacks_.heard(client, callback, view);
+    if (callback.hook == Hook::freed) {
+        states_.freed(client, callback.object.id);
+        return callbacks_.heard(client, callback, view);
+    }
+    levels_.holds(client, view.level);
     const Id object = callback.object.id;
     StateCheck::Occasion occasion = occasion_of(callback.hook);
     if (callback.hook == Hook::ran) {
@@ -89,7 +94,8 @@ void Oracle::heard(std::size_t client, const Callback& callback, const ActorFact
     if ((is_unlisted && !is_blank_default) || occasion.is_elsewhere ||
         (callback.hook == Hook::ran && callback.object.is_stable && object != view.id()))
         states_.check_alone(client, callback.object, view.id(), occasion);
-    callbacks_.heard(client, callback, view);
+    callbacks_.heard(
+        client, callback.hook == Hook::ended ? levels_.with_reason_to_judge(client, callback, view) : callback, view);
     if (callback.reason == EndReason::destroyed && object == view.id()) ties_.actor_destroyed(client, object);
     order_.heard(client, callback, view, std::ranges::count(occasion.called, object) > 0);
 }
@@ -118,6 +124,8 @@ void Oracle::end_client_tick(std::size_t client, std::span<const ActorFacts> wor
     for (const ActorFacts& view : world) {
         states_.follow(client, view, {2, "after a tick"});
         callbacks_.check_told(client, view);
+        if (const Timeline* real = view.level != 0 ? history_.find(view.id()) : nullptr)
+            levels_.shows(client, real->versions[states_.reached(client, view.id())]);
         if (view.collections != Collections::exact)
             verdict_.blame(2, client,
                            "holds " + name_of(view.id()) + " with a collection that is not its Manager's inners");
@@ -149,8 +157,9 @@ void Oracle::settled(std::size_t client, std::span<const ActorFacts> world) {
     pending_calls_.settled(client);
 }
 
-void Oracle::copy_is_pending(std::size_t client, unsigned world) {
-    if (world < world_) verdict_.blame(6, client, "keeps a copy of a reference that still waits for an old world");
+void Oracle::copy_is_pending(std::size_t client, unsigned world, Id guid) {
+    if (world < world_ && !levels_.may_be_survivor(guid))
+        verdict_.blame(6, client, "keeps a copy of a reference that still waits for an old world");
 }
 
 void Oracle::match_ended() {

@@ -3,9 +3,11 @@
 #include "oracle/callback_check.hpp"
 #include "oracle/calls_to_server.hpp"
 #include "oracle/host_check.hpp"
+#include "oracle/level_check.hpp"
 #include "oracle/order_check.hpp"
 #include "oracle/pace_check.hpp"
 #include "oracle/request_check.hpp"
+#include "oracle/save_check.hpp"
 #include "oracle/secret_check.hpp"
 
 #include <iosfwd>
@@ -35,6 +37,9 @@ public:
     CallsToServer& calls_to_server() { return calls_to_server_; }
     RequestCheck& requests() { return requests_; }
     TieCheck& ties() { return ties_; }
+    LevelCheck& levels() { return levels_; }
+    /// For a match that has started from a save.
+    SaveCheck& save_check() { return saves_; }
     /// For a listen server only.
     HostCheck& host_check() { return host_; }
     /// Whether the actor has pending calls, so that its visibility within a tick must be recorded.
@@ -47,6 +52,7 @@ public:
     void world_closed() {
         ++world_;
         history_.record_travel();
+        levels_.world_closed();
     }
     /// Counts from 1.
     unsigned world() const { return world_; }
@@ -70,7 +76,7 @@ public:
     /// Writes have stopped, and both sides say that all has arrived.
     void settled(std::size_t client, std::span<const ActorFacts> world);
     /// The client has settled, and a reference that it copied while the server was in `world` is pending.
-    void copy_is_pending(std::size_t client, unsigned world);
+    void copy_is_pending(std::size_t client, unsigned world, Id guid);
     /// Every side has been destroyed.
     void match_ended();
 
@@ -96,6 +102,8 @@ private:
     RequestCheck requests_{history_, pending_calls_, ties_, verdict_};
     SecretCheck secrets_{history_, pending_calls_, calls_to_clients_, verdict_};
     HostCheck host_{history_, verdict_};
+    LevelCheck levels_{history_, verdict_};
+    SaveCheck saves_{verdict_};
     std::vector<PaceCheck> paces_;
     unsigned world_ = 1;
     std::array<unsigned, host + 1> entered_{};

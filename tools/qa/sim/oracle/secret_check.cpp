@@ -32,9 +32,12 @@ void SecretCheck::end_tick(std::size_t client, const Pace& pace) {
         Clients& sent = sent_[marker];
         const bool is_repeat = (has(std::exchange(sent, sent | only(client)), client) || pace.hides_packets) &&
                                object != nullptr && object->has_moved();
+        const auto may_get = [&](const MarkerPlace& each) {
+            return may_still_get(verdict_.tick - std::min(pace.lag, verdict_.tick), client, each);
+        };
         if (!has(place.entitled, client))
             blame("which it was never allowed to see");
-        else if (!is_repeat && !may_still_get(verdict_.tick - std::min(pace.lag, verdict_.tick), client, place))
+        else if (!is_repeat && !may_get(place) && std::ranges::none_of(history_.former_places_of(marker), may_get))
             blame("after it had lost its right to that");
     }
     found.clear();

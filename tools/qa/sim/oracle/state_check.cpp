@@ -9,6 +9,13 @@ std::size_t StateCheck::reached(std::size_t client, Id actor) const {
     return track == tracks_.end() ? 0 : track->second.reached.at(client);
 }
 
+void StateCheck::freed(std::size_t client, Id actor) {
+    const auto track = tracks_.find(actor);
+    const Timeline* timeline = track != tracks_.end() ? track->second.timeline : nullptr;
+    if (timeline != nullptr && timeline->is_placed() && timeline->versions.front().level != 0)
+        track->second.reached.at(client) = 0;
+}
+
 bool StateCheck::has_held(std::size_t client, Id actor) const {
     const auto track = tracks_.find(actor);
     return track != tracks_.end() && has(track->second.holders, client);
@@ -83,7 +90,7 @@ void StateCheck::blame_state(std::size_t client, const ActorFacts& view, const O
     const auto blame_nearest = [&](int promise) {
         verdict_.blame(promise, client, start + " as at " + tick_of(nearest_index) + ", but " + nearest.text());
     };
-    if (nearest.kind >= outer) return blame_nearest(nearest.kind == outer ? 3 : nearest.kind == target ? 6 : 7);
+    if (nearest.kind >= outer) return blame_nearest(nearest.kind <= level ? 3 : nearest.kind == target ? 6 : 7);
     for (std::size_t index = from; index-- > 0;) {
         if (compare_at(client, view, timeline, index, occasion)) continue;
         return verdict_.blame(occasion.promise, client,
@@ -136,7 +143,8 @@ void StateCheck::settled(std::size_t client, std::span<const ActorFacts> world) 
     for (const auto& [id, timeline] : history_.timelines()) {
         if (timeline.versions.empty()) continue;
         const auto view = std::ranges::find(world, id, &ActorFacts::id);
-        const bool stays = timeline.is_placed() && !timeline.has_ended;
+        const bool stays =
+            timeline.is_placed() && !timeline.has_ended && has(timeline.versions.back().admitted, client);
         if (view == world.end()) {
             if (stays || has(timeline.sight.must, client)) verdict_.blame(1, client, "ends without " + name_of(id));
         } else if (!stays && !has(timeline.sight.may, client)) {

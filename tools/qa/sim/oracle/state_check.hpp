@@ -34,6 +34,8 @@ public:
     /// For an object that may be hidden or removed, and so in no version that its actor is in.
     void check_alone(std::size_t client, const ObjectFacts& object, Id actor, const Occasion& occasion);
     void settled(std::size_t client, std::span<const ActorFacts> world);
+    /// A client that loads an added level again has its placed actors as the file has them.
+    void freed(std::size_t client, Id actor);
 
     /// The earliest version of `actor` that the client may hold.
     std::size_t reached(std::size_t client, Id actor) const;

@@ -20,6 +20,10 @@ Clients TieCheck::steady_viewers(Id actor) const {
     Clients viewers = timeline != nullptr ? timeline->versions.back().sight.must : 0;
     for (std::size_t client = 0; (viewers >> client) != 0; ++client) {
         if (!has(viewers, client)) continue;
+        // The actors of a level that a client is loading come afterwards, unless it has them from another level.
+        if (!has(history_.loaders_of(timeline->versions.back().level), client) &&
+            (timeline->is_placed() || !states_.has_held(client, actor)))
+            viewers &= ~only(client);
         if (timeline->is_successor && !states_.has_held(client, actor)) viewers &= ~only(client);
         const auto since = std::span(timeline->versions).subspan(states_.reached(client, actor));
         const auto first_sent = std::ranges::find_if(since, [&](const Version& version) {

@@ -24,6 +24,10 @@ struct Evidence {
     std::uint64_t results = 0;
     std::uint64_t requests_refused = 0;
     std::uint64_t requests_cut_off = 0;
+    std::uint64_t levels_held = 0;
+    std::uint64_t survivals = 0;
+    std::uint64_t restored_objects = 0;
+    std::uint64_t restored_player_actors = 0;
 };
 
 /// What the checks share: the tick, and what they have found.

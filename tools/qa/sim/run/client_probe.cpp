@@ -8,6 +8,9 @@ void ClientProbe::tick(sheaf::Client& client) {
     ticking_ = nullptr;
     if (client.state() == sheaf::ClientState::disconnected || client.world() == nullptr) return;
     tell_early_callbacks();
+    for (const sheaf::Level* level : client.world()->levels()) {
+        if (level->is_added()) oracle_.levels().holds(index_, level->net_guid().value);
+    }
     const std::uint64_t received_bytes = client.stats().received_bytes;
     if (std::exchange(received_bytes_, received_bytes) != received_bytes || has_heard_callback_)
         oracle_.end_client_tick(index_, reader_.world(*client.game()));
@@ -16,8 +19,10 @@ void ClientProbe::tick(sheaf::Client& client) {
 
 void ClientProbe::settled(const sheaf::GameInstance& game) {
     oracle_.settled(index_, reader_.world(game));
+    oracle_.levels().settled(index_, levels_of(*game.current_world()));
     for (const auto& [copy, world] : copies_) {
-        if (copy.state() == sheaf::RefState::pending) oracle_.copy_is_pending(index_, world);
+        if (copy.state() == sheaf::RefState::pending)
+            oracle_.copy_is_pending(index_, world, copy.anchor().get()->guid.value);
     }
 }
 

@@ -43,7 +43,7 @@ void read_cargo(Piece& piece, Fields& fields) {
 
 void read_object(Piece& piece, ActorFacts& actor) {
     const ObjectFacts& object = actor.objects.emplace_back(facts_of(piece));
-    if (object.outer != 0 && !piece.is_intact()) actor.estranged = object.id;
+    if ((object.outer != 0 || actor.survives_travel) && !piece.is_intact()) actor.estranged = object.id;
     if (!piece.object().has_authority()) return;
     const auto hold = [&](std::uint64_t value, field::Index index) {
         if (value != 0) actor.markers.push_back({value, object.id, index});
@@ -144,10 +144,14 @@ void read_standing(Piece& root, ActorFacts& facts) {
     facts.is_successor = actor == nullptr && root.object().is_a<Storm>();
     if (actor == nullptr) return;
     facts.is_urgent = !root.has_cargo() && actor->is_a<Pulse>();
+    const auto& level = static_cast<const sheaf::Level&>(*actor->outer());
+    if (level.is_added()) facts.level = level.net_guid().value;
+    facts.survives_travel = actor->type().info().survives_travel;
     if (!actor->has_authority()) {
         facts.is_owned = actor->is_locally_owned();
         return;
     }
+    facts.admitted = admitted_to(level);
     facts.audience = actor_audience(*actor);
     facts.rule = rule_of(*actor, root);
 }
@@ -184,6 +188,32 @@ ObjectFacts facts_of(Piece& piece) {
     return facts;
 }
 
+Clients admitted_to(const sheaf::Level& level) {
+    if (level.group().empty()) return all_clients;
+    Clients admitted = 0;
+    for (const sheaf::Connection* player : level.engine().game()->connections()) {
+        if (player->is_in_group(level.group())) admitted |= only(player_of(*player));
+    }
+    return admitted;
+}
+
+std::vector<LevelFacts> levels_of(const sheaf::World& world) {
+    std::vector<LevelFacts> levels;
+    for (const sheaf::Level* level : world.levels()) {
+        LevelFacts facts{.id = level->is_added() ? level->net_guid().value : 0,
+                         .path = level->path(),
+                         .admitted = admitted_to(*level)};
+        for (sheaf::Actor* actor : level->inners<sheaf::Actor>()) {
+            if (!actor->is_placed() || Piece::of(actor) == nullptr) continue;
+            for (sheaf::Object* object : {static_cast<sheaf::Object*>(actor), actor->find_inner("BuiltIn")}) {
+                if (object != nullptr) facts.guids[Piece::of(object)->id()] = object->net_guid().value;
+            }
+        }
+        levels.push_back(std::move(facts));
+    }
+    return levels;
+}
+
 const ActorFacts& Reader::actor_of(Piece& piece) {
     read_actor(piece.root(), actor_);
     return actor_;
@@ -197,7 +227,10 @@ std::span<const ActorFacts> Reader::world(const sheaf::GameInstance& game, const
             ActorFacts& facts = world_[count++];
             read_actor(*root, facts);
             const auto* actor = leaving != nullptr ? sheaf::cast<sheaf::Actor>(&root->object()) : nullptr;
-            if (actor != nullptr) add_member(*actor, *leaving, facts.audience);
+            if (actor == nullptr) continue;
+            add_member(*actor, *leaving, facts.audience);
+            if (leaving->is_in_group(static_cast<const sheaf::Level*>(actor->outer())->group()))
+                facts.admitted |= only(player_of(*leaving));
         }
     };
     add(game.inners<Ledger>());

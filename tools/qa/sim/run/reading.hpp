@@ -1,6 +1,7 @@
 #pragma once
 
 #include "game/classes.hpp"
+#include "oracle/level_check.hpp"
 
 #include <span>
 #include <vector>
@@ -32,6 +33,9 @@ private:
 };
 
 ObjectFacts facts_of(Piece& piece);
+/// The players who may see what is in the level, by its group.
+Clients admitted_to(const sheaf::Level& level);
+std::vector<LevelFacts> levels_of(const sheaf::World& world);
 /// On the server: who owns the actor that holds `piece`, and who is in its group.
 Audience audience_of(Piece& piece);
 /// On the server: all but `drained`.

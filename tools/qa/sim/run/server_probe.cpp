@@ -11,7 +11,8 @@ ServerProbe::ServerProbe(Oracle& oracle, sheaf::GameInstance& game, std::functio
       game_(game),
       witness_(*game.find_subsystem<Witness>()),
       is_game_acting_(std::move(is_game_acting)),
-      has_host_(!game.connections().empty()) {
+      has_host_(!game.connections().empty()),
+      levels_(oracle, game) {
     witness_.listener = this;
     subscriptions_.push_back(game.world_closing.subscribe([this](sheaf::World& /*world*/) { oracle_.world_closed(); }));
     subscriptions_.push_back(
@@ -21,19 +22,8 @@ ServerProbe::ServerProbe(Oracle& oracle, sheaf::GameInstance& game, std::functio
     if (has_host_ && !usher.has_first_view_after_login) oracle_.report(4, "the host had no first view after its login");
 }
 
-void ServerProbe::note_new_level() {
-    if (world_ == game_.current_world() || game_.current_world() == nullptr) return;
-    world_ = game_.current_world();
-    for (ActorFacts actor : reader_.world(game_)) {
-        if (!actor.is_placed()) continue;
-        std::erase_if(actor.objects, [](const ObjectFacts& object) { return !object.is_stable; });
-        actor.markers.clear();
-        oracle_.history().record_placed(oracle_.tick(), actor);
-    }
-}
-
 void ServerProbe::end_tick(bool was_played) {
-    note_new_level();
+    levels_.update();
     Players players = players_of(game_);
     for (const sheaf::Connection* player : game_.connections()) {
         if (player->stats().queued_bytes == 0) players.drained |= only(player_of(*player));
@@ -42,16 +32,18 @@ void ServerProbe::end_tick(bool was_played) {
     if (unread_ticks_ == 0) return oracle_.end_idle_server_tick(players.drained);
     --unread_ticks_;
     const std::span<const ActorFacts> world = reader_.world(game_);
+    levels_.end_tick(world, players);
     oracle_.end_server_tick(world, players);
     if (has_host_) oracle_.host_check().end_tick(world);
 }
 
 void ServerProbe::settled() {
+    oracle_.levels().server_settled(levels_of(*game_.current_world()));
     for (const sheaf::Connection* player : game_.connections()) oracle_.check_entered_world(player_of(*player));
 }
 
 void ServerProbe::note_moment() {
-    note_new_level();
+    levels_.update();
     std::optional<Players> players;
     // Reading may add to the list.
     for (Piece* root : std::vector(witness_.callable)) {
@@ -69,13 +61,13 @@ void ServerProbe::logging_out(sheaf::Connection& player) {
     oracle_.calls_to_server().expect_no_more(player_of(player));
     if (!player.kick_reason()) return;
     // Its last calls have gone with the state of this moment.
-    note_new_level();
+    levels_.update();
     const Players players = players_of(game_, &player);
     oracle_.history().record_tick(oracle_.tick(), reader_.world(game_, &player), players, true);
 }
 
 sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf::Connection* addressee) {
-    note_new_level();
+    levels_.update();
     unread_ticks_ = 2;
     const Scene scene = scene_of(piece, Reader::Extent::all);
     Clients clients = rpc == Rpc::confide ? scene.actor().audience.owner : all_clients;
@@ -98,7 +90,7 @@ sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf:
 }
 
 void ServerProbe::request_arrived(Piece& piece, std::uint32_t number) {
-    note_new_level();
+    levels_.update();
     unread_ticks_ = 2;
     oracle_.requests().arrived(number, player_of(*piece.object().caller()), piece.id(),
                                scene_of(piece, Reader::Extent::all));
@@ -126,7 +118,7 @@ void ServerProbe::note_replaced_subsystems(Piece& successor) {
 
 void ServerProbe::heard(Piece& piece, Callback callback) {
     if (!piece.object().is_replicated()) return;
-    note_new_level();
+    levels_.update();
     unread_ticks_ = 2;
     const Id actor = piece.root().id();
     if (piece.outer_piece() != nullptr) {
@@ -134,7 +126,13 @@ void ServerProbe::heard(Piece& piece, Callback callback) {
         oracle_.history().record_subobject_step(callback.hook, actor, piece.id());
     }
     switch (callback.hook) {
-        case Hook::ended: return ended(piece);
+        case Hook::began:
+            if (piece.outer_piece() == nullptr) oracle_.levels().began(actor);
+            return;
+        case Hook::ended:
+            if (piece.outer_piece() == nullptr && callback.reason == EndReason::destroyed)
+                oracle_.levels().release(actor);
+            return ended(piece);
         case Hook::freed: return freed(piece);
         case Hook::ownership_changed: return oracle_.host_check().ownership_changed(actor, audience_of(piece));
         case Hook::notified:
@@ -153,8 +151,10 @@ void ServerProbe::heard(Piece& piece, Callback callback) {
 void ServerProbe::ended(Piece& piece) {
     if (piece.is_removed() || !piece.root().object().is_destroying()) return;
     oracle_.history().record_ending(scene_of(piece, Reader::Extent::one_piece));
+    const sheaf::Object& root = piece.root().object();
+
     const bool is_actor_destroyed =
-        piece.root().object().is_a<sheaf::Actor>() && !piece.object().world()->is_destroying();
+        root.is_a<sheaf::Actor>() && !root.outer()->is_destroying() && !root.world()->is_destroying();
     if (has_host_ && is_actor_destroyed && !is_game_acting_())
         oracle_.host_check().ending(facts_of(piece), piece.root().id(), audience_of(piece));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracle/oracle.hpp"
+#include "run/level_probe.hpp"
 #include "run/reading.hpp"
 
 #include <functional>
@@ -30,6 +31,8 @@ private:
     }
     void sent_together(std::span<const Id> actors) override { oracle_.ties().sent_together(actors); }
     void moved(Piece& piece, Id from) override;
+    void about_to_unplace(Piece& actor) override { levels_.about_to_unplace(actor); }
+    void about_to_remove(sheaf::Level& level) override { levels_.about_to_remove(level); }
     void note_moment() override;
     void about_to_react(Hook hook) override;
     void logging_out(sheaf::Connection& player) override;
@@ -39,7 +42,7 @@ private:
     /// A subsystem that is removed from inside its own init has its uninit only after that. A successor may begin
     /// first, but a collection holds one of a class, so the removal is the older one's place in the order.
     void note_replaced_subsystems(Piece& successor);
-    void note_new_level();
+
     Scene scene_of(Piece& piece, Reader::Extent extent) { return reader_.scene_of(piece, extent, players_of(game_)); }
 
     Oracle& oracle_;
@@ -48,7 +51,7 @@ private:
     std::function<bool()> is_game_acting_;
     bool has_host_;
     Reader reader_;
-    sheaf::Ref<sheaf::World> world_;
+    LevelProbe levels_;
     std::vector<sheaf::ScopedSubscription> subscriptions_;
     Clients logged_in_ = 0;
     /// For how many more ticks the world must be read. What a host's callback does may show a tick later.

@@ -1,8 +1,8 @@
 #include "run/simulation.hpp"
 
+#include "run/kept_state.hpp"
+
 #include <algorithm>
-#include <exception>
-#include <fstream>
 
 namespace sim {
 namespace {
@@ -15,54 +15,36 @@ constexpr int ticks_before_clear = 600;
 constexpr int most_ticks_to_settle = ticks_before_clear + 1800;
 constexpr int ticks_of_a_tour = 160;
 
-}  // namespace
-
-Outcome play_seed(std::uint64_t seed, const std::string& trace_folder, std::size_t threads) {
-    Outcome outcome;
-    Oracle oracle;
-    try {
-        Simulation(seed, trace_folder, threads, oracle, outcome).play();
-        oracle.match_ended();
-    } catch (const std::exception& error) {
-        oracle.report(0, std::string("an exception: ") + error.what());
-    }
-    if (!trace_folder.empty()) {
-        std::ofstream file(trace_folder + "/history.log");
-        oracle.write_history(file);
-    }
-    outcome.violations = oracle.violations();
-    const Evidence& evidence = oracle.evidence();
-    outcome.tally.add(Event::states_checked, evidence.states);
-    outcome.tally.add(Event::unlisted_callbacks, evidence.unlisted_callbacks);
-    outcome.tally.add(Event::ordered_steps, evidence.ordered_steps);
-    outcome.tally.add(Event::markers_in_packets, evidence.markers_found);
-    outcome.tally.add(Event::owed_calls_run, evidence.calls_owed);
-    outcome.tally.add(Event::calls_out_of_sight, evidence.calls_out_of_sight);
-    outcome.tally.add(Event::references_resolved, evidence.references_resolved);
-    outcome.tally.add(Event::host_notifications, evidence.host_notifications);
-    outcome.tally.add(Event::crowded_ticks, evidence.crowded_ticks);
-    outcome.tally.add(Event::ties_checked, evidence.ties);
-    outcome.tally.add(Event::results, evidence.results);
-    outcome.tally.add(Event::requests_refused, evidence.requests_refused);
-    outcome.tally.add(Event::requests_cut_off, evidence.requests_cut_off);
-    return outcome;
+Mix draw_mix(std::uint64_t seed, Dice& dice) {
+    Mix mix = Mix::draw(dice);
+    mix.draw_lifetimes(Dice(~seed));
+    return mix;
 }
 
+}  // namespace
+
 Simulation::Simulation(std::uint64_t seed, std::string trace_folder, std::size_t threads, Oracle& oracle,
-                       Outcome& outcome)
-    : dice_(seed),
-      context_{oracle, outcome, std::move(trace_folder), Mix::draw(dice_)},
+                       Outcome& outcome, std::optional<SavePoint> start)
+    : start_(std::move(start)),
+      dice_(seed),
+      save_dice_(scramble(~seed)),
+      context_{oracle, outcome, std::move(trace_folder), start_ ? start_->mix : draw_mix(seed, dice_)},
       oracle_(oracle),
       tally_(outcome.tally),
       turnover_odds_(dice_.among({0, 200, 40})),
       cut_odds_(dice_.among({0, 0, 0, 300, 60})),
+      store_(start_                       ? start_->store
+             : context_.mix.save_odds > 0 ? std::make_shared<CopyableStore>()
+                                          : nullptr),
       match_(draw_options(seed, threads)),
       server_probe_(oracle, match_.game(), [this] { return director_.is_acting(); }),
       director_(match_.game(), dice_.bits(), context_.mix, tally_,
                 {[this](sheaf::Connection& player) { clients_.at(player_of(player)).kick(player); },
                  [this] { match_.server().tick(); }}),
       welcoming_(match_.game().logged_in.subscribe(
-          [this](sheaf::Connection& player) { clients_.at(player_of(player)).welcome(player); })) {}
+          [this](sheaf::Connection& player) { clients_.at(player_of(player)).welcome(player); })) {
+    if (store_) saver_.emplace(match_.server(), start_ ? start_->state : KeptMatch{});
+}
 
 Simulation::~Simulation() noexcept(false) {
     for (SimClient& client : clients_) client.stop_playing();
@@ -74,11 +56,13 @@ sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed, std::s
     // The wire has 16 bits of a packet's number, or 32.
     if (dice_.one_in(2))
         context_.first_packet = (std::uint64_t{1} << dice_.among({16U, 16U, 32U})) - 1 - dice_.below(60);
-    const bool is_listen_server = dice_.one_in(4);
+    const bool is_listen_server = start_ ? start_->is_listen_server : dice_.one_in(4);
     if (is_listen_server) tally_.add(Event::listen_servers);
     if (mix.is_tour) tally_.add(Event::tours);
     return {.modules = {game_module(), empty_module()},
-            .level = dice_.one_in(3) ? "plain" : "field",
+            .level = dice_.one_in(3)     ? "plain"
+                     : mix.has_survivors ? "camp"
+                                         : "field",
             .levels = game_levels(mix.game_mode),
             .net_mode = is_listen_server ? sheaf::NetMode::listen_server : sheaf::NetMode::dedicated_server,
             .tick_rate = ticks_per_second,
@@ -92,20 +76,52 @@ sheaf::testing::MatchOptions Simulation::draw_options(std::uint64_t seed, std::s
                     options.log_sink = context_.log_sink("server");
                     options.trace_file = context_.trace_file("server");
                 },
-            .threads = threads};
+            .threads = threads,
+            .save_store = store_,
+            .autosave_interval = sheaf::Seconds(save_dice_.among({0.0, 0.1, 1.0}))};
 }
 
-void Simulation::play() {
+std::optional<SavePoint> Simulation::play() {
+    if (start_) oracle_.save_check().check_start(start_->state, read_kept_match(match_.game()));
     // So the oracle's ticks have the numbers that they have in the traces.
     match_.step_server();
     server_probe_.end_tick(false);
-    for (int count = dice_.among({1, 2, 2, 3, 3, 5}); count > 0; --count) join();
-    // In most matches the players are there from the start.
-    if (!dice_.one_in(4)) settle();
+    if (start_) {
+        resume();
+    } else {
+        for (int count = dice_.among({1, 2, 2, 3, 3, 5}); count > 0; --count) join();
+        // In most matches the players are there from the start.
+        if (!dice_.one_in(4)) settle();
+    }
+    play_rounds();
+    // A restored match is restarted less often, which bounds a seed's cost.
+    return start_ && !save_dice_.one_in(4) ? std::nullopt : std::move(chosen_save_);
+}
 
-    const bool is_long = context_.mix.crowd < 100 && !context_.mix.is_tour && dice_.one_in(50);
+void Simulation::resume() {
+    director_.greets_players = false;
+    for (int count = dice_.among({1, 1, 2, 3, 5}); count > 0; --count) join();
+    settle();
+    oracle_.save_check().check_objects(start_->state, read_kept_match(match_.game()));
+    director_.greets_players = true;
+}
+
+void Simulation::save() {
+    match_.server().save().value();
+    tally_.add(Event::saves);
+    // A later save has had more to follow, but the chosen one should not always be the last.
+    if (chosen_save_ && !save_dice_.one_in(3)) return;
+    chosen_save_ = {store_->copy(), saver_->expected_state(), context_.mix,
+                    match_.engine().net_mode() == sheaf::NetMode::listen_server};
+}
+
+void Simulation::play_rounds() {
+    const int most_ticks = start_ ? 30 : 90;
+    const bool is_long = !start_ && context_.mix.crowd < 100 && !context_.mix.is_tour && dice_.one_in(50);
     for (int rounds = is_long ? 3 : 1; rounds > 0 && oracle_.violations().empty(); --rounds) {
-        play_round(context_.mix.is_tour ? ticks_of_a_tour : is_long ? dice_.between(100, 400) : dice_.between(15, 90));
+        play_round(context_.mix.is_tour ? ticks_of_a_tour
+                   : is_long            ? dice_.between(100, 400)
+                                        : dice_.between(15, most_ticks));
         if (rounds == 1 && dice_.one_in(8)) return end_match();
         settle();
     }
@@ -146,8 +162,10 @@ void Simulation::step() {
     tally_.add(Event::ticks);
     oracle_.begin_tick();
     for (SimClient& client : clients_) client.begin_tick();
+    if (saver_ && director_.is_playing && save_dice_.one_in(static_cast<std::size_t>(context_.mix.save_odds))) save();
     match_.step_server();
     server_probe_.end_tick(director_.is_playing);
+    if (saver_) saver_->note_returns();
     for (SimClient& client : clients_) client.tick(director_.is_playing);
 }
 
