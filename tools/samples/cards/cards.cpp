@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 
 namespace {
 
@@ -37,15 +38,12 @@ void Seat::on_tick(sheaf::Seconds /*delta*/) {
     if (!hand.empty() && may_play(hand[0])) call<&Seat::play>(hand[0]);
 }
 
-void DeckSubsystem::on_init() {
-    // Whoever knows the seed knows the cards, so a real match needs a secret `--seed`.
-    random_.seed(engine().options().seed);
-}
-
 void DeckSubsystem::deal(const std::vector<Seat*>& seats) {
     std::vector<int> deck(deck_size);
     std::iota(deck.begin(), deck.end(), 1);
-    std::ranges::shuffle(deck, random_);
+    // Whoever knows the seed knows the cards, so a real match needs a secret `--seed`.
+    std::mt19937_64 random(engine().options().seed + (deals_++ << 32U));
+    std::ranges::shuffle(deck, random);
     for (Seat* seat : seats) {
         seat->hand.clear();
         while (seat->hand.size() < hand_size) {

@@ -2,7 +2,7 @@
 
 #include <sheaf/sheaf.hpp>
 
-#include <random>
+#include <cstdint>
 
 /// A player. Everybody sees the tricks won; the hand goes to its owner alone.
 class Seat : public sheaf::Actor {
@@ -36,10 +36,9 @@ public:
     void deal(const std::vector<Seat*>& seats);
 
 private:
-    static void describe(sheaf::ClassBuilder<Self>& type) { type.server_only(); }
-    void on_init() override;
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.server_only().field<&Self::deals_>("deals"); }
 
-    std::mt19937_64 random_{std::random_device{}()};
+    std::uint64_t deals_ = 0;  ///< It is listed so that a reload carries it, and no deal comes twice.
 };
 
 /// Whose turn it is, and the card that the other player has led.

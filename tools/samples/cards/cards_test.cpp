@@ -18,6 +18,7 @@ int main() {
     Seat& adas = *match.world().actors<Seat>().front();
     Seat& bobs = *match.world().actors<Seat>().back();
     expect(ada.find(adas)->hand.size() == 3 && ada.find(bobs)->hand.empty(), "a player sees only their own hand");
+    const std::vector<int> first_hand = adas.hand.get();
 
     bob.find(bobs)->call<&Seat::play>(bobs.hand[0]);
     ada.find(adas)->call<&Seat::play>(bobs.hand[0]);
@@ -33,11 +34,19 @@ int main() {
     expect((ada_is_lower ? adas : bobs).tricks == 1, "in lowball the lower card wins");
     expect(bob.has_logged("takes the trick"), "a trick is announced");
 
+    const std::string graph = match.server().tree();
+    const std::vector<int> hand = bobs.hand.get();
+    match.reload(cards_module()).value();
+    match.settle();
+    const Seat& reloaded = *match.world().actors<Seat>().back();
+    expect(match.server().tree() == graph && bob.find(reloaded)->hand.get() == hand, "a reload keeps the table");
+
     ada.leave();
     match.settle();
     match.join("cy", {.is_bot = true});
     match.settle();
-    bob.find(bobs)->call<&Seat::play>(bobs.hand[0]);
+    expect(reloaded.hand.get() != first_hand, "no deal comes twice, also after a reload");
+    bob.find(reloaded)->call<&Seat::play>(reloaded.hand[0]);
     const Seat& cys = *match.world().actors<Seat>().back();
     expect(match.step_until([&cys] { return cys.hand.size() < 3; }, 300), "a bot takes a free seat, and plays");
     match.settle_paused();

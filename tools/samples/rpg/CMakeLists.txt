@@ -5,7 +5,7 @@ if(NOT TARGET sheaf::core)
     find_package(sheaf 0.1 REQUIRED)
 endif()
 
-sheaf_add_module(rpg hero.cpp rpg.cpp)
+sheaf_add_module(rpg dungeon.cpp hero.cpp rpg.cpp)
 if(SHEAF_STATIC)
     sheaf_add_programs(rpg)
 endif()

@@ -15,21 +15,29 @@ public:
     sheaf::Result<void> put(const sheaf::Ref<Item>& item) const {
         return hero_of(*caller()).bag->pass(item.get(), *bag);
     }
+    sheaf::Result<void> take_all() const {
+        for (Item* item : bag->items())
+            if (sheaf::Result<void> taken = take(item); !taken) return taken;
+        return {};
+    }
 
 private:
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated().relevance(sheaf::Relevance::within(30));
         type.default_subobject<&Self::bag>("bag").field<&Self::loot_>("loot");
-        type.server_request<&Self::take>("take").open_to_all().validate<&Self::is_caller_near>();
-        type.server_request<&Self::put>("put").open_to_all().validate<&Self::is_caller_near>();
+        type.server_request<&Self::take>("take").open_to_all().validate<&Self::may_handle>();
+        type.server_request<&Self::put>("put").open_to_all().validate<&Self::may_handle>();
+        type.server_request<&Self::take_all>("take_all").open_to_all().validate<&Self::is_caller_near>();
     }
 
     void on_begin_play() override {
-        if (!has_authority()) return;
+        // After a restart or a reload, the bag holds what the players left in it.
+        if (!has_authority() || is_restored()) return;
         for (const ItemKind kind : loot_) bag->add(kind);
     }
 
-    bool is_caller_near(const sheaf::Ref<Item>& /*item*/) const { return hero_of(*caller()).can_reach(location); }
+    bool is_caller_near() const { return hero_of(*caller()).is_near(*this); }
+    bool may_handle(const sheaf::Ref<Item>& /*item*/) const { return is_caller_near(); }
 
     std::vector<ItemKind> loot_;
 };

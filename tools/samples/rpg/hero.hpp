@@ -20,6 +20,7 @@ class Backpack : public Bag {
     static void describe(sheaf::ClassBuilder<Self>& type) { type.visibility(sheaf::GroupOnly("party").and_owner()); }
 };
 
+/// It is saved under its player's name, with its place, its groups and all in its bag, and is back at their login.
 class Hero : public sheaf::Pawn {
     SHEAF_CLASS(Hero, sheaf::Pawn);
 
@@ -31,13 +32,24 @@ public:
     /// A server RPC, which takes one stride.
     void step_to(sheaf::Vec3 place) { location = place; }
     bool can_reach(sheaf::Vec3 place) const;
+    /// Copies of one dungeon overlap, so the place alone does not tell.
+    bool is_near(const sheaf::Actor& other) const { return other.outer() == outer() && can_reach(other.location); }
     void earn(int amount) { gold = std::min(gold + amount, max_gold); }
+
+    /// The camp, or a dungeon.
+    sheaf::Level& level() const { return *find_outer<sheaf::Level>(); }
+    void return_to_camp();
 
     /// Puts the hero and its player into a party or a guild, and out of their last one. No name means none.
     void enlist(const std::string& kind, const std::string& name);
+    /// The name that `enlist` was given.
+    std::string enlisted_in(const std::string& kind) const;
 
 private:
     static void describe(sheaf::ClassBuilder<Self>& type);
+    void on_begin_play() override;
+    void on_end_play(sheaf::EndPlayReason reason) override;
+    void share_groups_with_player(bool is_shared) const;
 };
 
 /// A part of a hero that works only where its own player sits.

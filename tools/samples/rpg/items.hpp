@@ -25,8 +25,8 @@ public:
 
 private:
     static void describe(sheaf::ClassBuilder<Self>& type) {
-        type.replicated();
-        type.property<&Self::kind>("kind").initial_only();
+        type.replicated().saved();
+        type.property<&Self::kind>("kind").initial_only().saved();
     }
 };
 

@@ -5,7 +5,7 @@
 
 #include <charconv>
 
-/// Gives each player the hero that they chose with `--login calling=NAME`, and the gold of `--set gold=AMOUNT`.
+/// Gives a new player the hero that they chose with `--login calling=NAME`, and the gold of `--set gold=AMOUNT`.
 class RpgMode : public sheaf::GameMode {
     SHEAF_CLASS(RpgMode, sheaf::GameMode);
 
@@ -14,19 +14,6 @@ public:
 
 private:
     void on_begin_play() override {
-        read_starting_gold();
-        game_instance()->world_closing.subscribe(*this, [this](const sheaf::World& /*world*/) { disband(); });
-    }
-
-    /// A player's groups outlast a travel, but the heroes and their parties do not.
-    void disband() const {
-        for (Hero* hero : world()->actors<Hero>()) {
-            hero->enlist("party", "");
-            hero->enlist("guild", "");
-        }
-    }
-
-    void read_starting_gold() {
         const std::string text = engine().setting("gold").value_or("50");
         const char* const text_end = text.data() + text.size();
         const auto [end, error] = std::from_chars(text.data(), text_end, starting_gold_);
@@ -40,6 +27,7 @@ private:
         for (const sheaf::Row<Calling> each : callings().rows()) *request.refusal += " " + std::string(each.name());
     }
 
+    /// For a player who has been here before, the save then replaces all of this.
     void prepare_pawn(sheaf::Pawn& pawn, sheaf::PlayerController& controller) override {
         Hero& hero = *sheaf::cast<Hero>(&pawn);
         hero.calling = calling_in(controller.owning_connection()->login_options());
@@ -58,7 +46,7 @@ private:
 
 SHEAF_MODULE(rpg, module) {
     module.table<ItemDef>("items").table<Calling>("callings");
-    module.add<Item, Bag, Backpack, Hero, HeroView, Hud, Bot, Chest, Shop, Offer, RpgMode>();
+    module.add<Item, Bag, Backpack, Hero, HeroView, Hud, Bot, Chest, Shop, Offer, Entrance, Exit, RpgMode>();
     module.add<Realm, RealmSubsystem, PartySubsystem, TradeSubsystem, AdminSubsystem>();
     module.default_level("camp");
 }

@@ -2,6 +2,7 @@
 
 #include "admin.hpp"
 #include "chest.hpp"
+#include "dungeon.hpp"
 #include "party.hpp"
 #include "shop.hpp"
 #include "trade.hpp"

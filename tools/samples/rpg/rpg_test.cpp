@@ -1,5 +1,6 @@
 #include "rpg.hpp"
 
+#include <sheaf/server/save_store.hpp>
 #include <sheaf/testing.hpp>
 
 #include <iostream>
@@ -19,19 +20,40 @@ MatchOptions lossy_and_strict(std::uint64_t seed) {
     return {.modules = {rpg_module()}, .link = {.loss = 0.2}, .seed = seed, .trace = false, .strict = true};
 }
 
-/// What most tests start from: a knight and a mage at the camp. The actors are the server's.
-struct Camp {
-    explicit Camp(std::uint64_t seed) : match(lossy_and_strict(seed)) { match.settle(); }
+/// Each match with these options goes on where the one before it ended.
+MatchOptions with_a_save(std::uint64_t seed) {
+    MatchOptions options = lossy_and_strict(seed);
+    options.save_store = sheaf::make_memory_save_store();
+    return options;
+}
+
+Lines names_in(const Bag& bag) {
+    Lines names;
+    for (const Item* item : bag.items()) names.emplace_back(item->kind.get().name());
+    return names;
+}
+
+/// A knight and a mage in a match.
+struct Players {
+    explicit Players(const MatchOptions& options) : match(options) { match.settle(); }
 
     Match match;
     MatchClient& ada = match.join("ada");
     MatchClient& bob = match.join("bob", {.login = {{"calling", "mage"}}});
-    Hero& knight = hero_of(ada.connection());
-    Hero& mage = hero_of(bob.connection());
-    Item& axe = *knight.bag->items().front();
-    Shop& shop = *match.world().find_actor<Shop>();
-    Chest& chest = *match.world().find_actor<Chest>();
-    Realm& realm = *match.world().find_actor<Realm>();
+
+    /// The server's oldest actor of that class.
+    template <class T>
+    T& the() const {
+        return *match.world().find_actor<T>();
+    }
+    PartySubsystem& parties() const { return *the<Realm>().subsystem<PartySubsystem>(); }
+    std::size_t dungeons() const { return match.world().levels().size() - 1; }
+
+    /// The server's actor of that class in the level where the player's hero is.
+    template <class T>
+    T& beside(const MatchClient& player) const {
+        return *hero_of(player.connection()).level().find_inner<T>();
+    }
 
     template <class T>
     sheaf::Result<T> await(const sheaf::PendingAnswer<T>& answer) {
@@ -46,9 +68,20 @@ struct Camp {
     }
 
     sheaf::Result<void> join_party(const MatchClient& player, const std::string& party) {
-        sheaf::Result<void> answer = ask<&PartySubsystem::join>(player, *realm.subsystem<PartySubsystem>(), party);
+        sheaf::Result<void> answer = ask<&PartySubsystem::join>(player, parties(), party);
         match.settle();
         return answer;
+    }
+
+    /// Returns the chest of the dungeon that the player has entered.
+    Chest& enter(const MatchClient& player) {
+        ask<&Entrance::enter>(player, the<Entrance>()).value();
+        match.settle();
+        return beside<Chest>(player);
+    }
+
+    void take_first(const MatchClient& player, const Chest& chest) {
+        ask<&Chest::take>(player, chest, player.find(*chest.bag->items().front())).value();
     }
 
     std::string execute(const std::string& command) {
@@ -57,13 +90,25 @@ struct Camp {
         return answer;
     }
 
-    /// Call it on each tick. A hero that keeps moving makes up for a lost packet sooner than an idle actor does.
-    void fidget() { knight.location = sheaf::Vec3(knight.location->x > 0 ? 0 : 1, 0, 0); }
-
     void finish() {
         match.settle();
         for (const std::string& difference : match.differences()) expect(false, difference);
     }
+};
+
+/// What most tests start from. The actors are the server's, and a reload or a travel would end them.
+struct Camp : Players {
+    explicit Camp(std::uint64_t seed) : Players(lossy_and_strict(seed)) {}
+
+    Hero& knight = hero_of(ada.connection());
+    Hero& mage = hero_of(bob.connection());
+    Item& axe = *knight.bag->items().front();
+    Shop& shop = the<Shop>();
+    Chest& chest = the<Chest>();
+    Realm& realm = the<Realm>();
+
+    /// Call it on each tick. A hero that keeps moving makes up for a lost packet sooner than an idle actor does.
+    void fidget() { knight.location = sheaf::Vec3(knight.location->x > 0 ? 0 : 1, 0, 0); }
 };
 
 ItemKind kind_for(const MatchClient& player, std::string_view name) {
@@ -247,19 +292,167 @@ void test_travel(std::uint64_t seed) {
     camp.finish();
 }
 
+void test_dungeon(std::uint64_t seed) {
+    Camp camp(seed);
+    expect(camp.ask<&Entrance::enter>(camp.ada, camp.the<Entrance>()).error() == "only a party may enter",
+           "a dungeon is for a party");
+    const MatchClient& cy = camp.match.join("cy");
+    camp.match.settle();
+    camp.join_party(camp.ada, "wolves").value();
+    camp.join_party(camp.bob, "wolves").value();
+    camp.join_party(cy, "crows").value();
+
+    const Chest& wolves = camp.enter(camp.ada);
+    const Chest& crows = camp.enter(cy);
+    expect(&camp.enter(camp.bob) == &wolves && &crows != &wolves, "each party has one copy of the dungeon");
+    expect(cy.world().levels().size() == 2 && cy.find(wolves) == nullptr && cy.find(camp.knight) == nullptr,
+           "a party neither loads nor sees another's copy");
+    camp.ask<&Chest::take_all>(camp.ada, wolves).value();
+    expect(wolves.bag->items().empty() && names_in(*crows.bag) == Lines{"ring", "ring"}, "a copy has its own loot");
+    const TradeSubsystem& trades = *camp.realm.subsystem<TradeSubsystem>();
+    expect(!camp.knight.is_near(hero_of(cy.connection())) &&
+               camp.ask<&TradeSubsystem::offer>(camp.ada, trades, camp.ada.find(camp.axe), camp.ada.find(camp.mage), 1),
+           "heroes trade within one copy alone");
+    camp.finish();
+
+    camp.ask<&Exit::leave>(camp.ada, camp.beside<Exit>(camp.ada)).value();
+    camp.finish();
+    expect(camp.dungeons() == 2 && names_in(*camp.ada.find(camp.knight)->bag) == Lines{"axe", "ring", "ring"},
+           "a hero takes the loot out, and the dungeon stays for the other");
+    camp.ask<&Exit::leave>(camp.bob, camp.beside<Exit>(camp.bob)).value();
+    cy.find(camp.parties())->call<&PartySubsystem::leave>();
+    camp.finish();
+    expect(camp.dungeons() == 0 && cy.world().levels().size() == 1 && !hero_of(cy.connection()).level().is_added(),
+           "a dungeon goes with the last hero who leaves it, or leaves the party");
+}
+
+void test_logout(std::uint64_t seed) {
+    MatchOptions options = with_a_save(seed);
+    options.tick_rate = 10;
+    Players camp(options);
+    camp.join_party(camp.ada, "wolves").value();
+    camp.take_first(camp.ada, camp.enter(camp.ada));
+    camp.ada.leave();
+    expect(camp.match.step_until([&] { return !camp.ada.has_connection(); }), "a player logs out");
+
+    const MatchClient& ada = camp.match.join("ada");
+    camp.finish();
+    const Hero& hero = hero_of(ada.connection());
+    expect(names_in(*hero.bag) == Lines{"axe", "ring"} && hero.is_near(camp.the<Entrance>()),
+           "one who logs out in a dungeon keeps the loot, and starts at the camp");
+    expect(names_in(*camp.enter(ada).bag) == Lines{"ring"}, "the dungeon has waited");
+
+    ada.leave();
+    const sheaf::Seconds left_at = camp.match.world().time();
+    expect(camp.match.step_until([&] { return camp.dungeons() == 0; }) &&
+               camp.match.world().time() - left_at >= Exit::patience,
+           "a dungeon that nobody returns to goes at last");
+}
+
+void test_restart(std::uint64_t seed) {
+    const MatchOptions options = with_a_save(seed);
+    {
+        Players camp(options);
+        camp.join_party(camp.ada, "wolves").value();
+        camp.join_party(camp.bob, "wolves").value();
+        camp.execute("guild bob bards");
+        // No save has come yet, so the first one finds this chest and the knight's bag empty.
+        camp.ask<&Chest::take_all>(camp.bob, camp.the<Chest>()).value();
+        Item* axe = camp.ada.find(*hero_of(camp.ada.connection()).bag->items().front());
+        camp.ask<&Shop::sell>(camp.ada, camp.the<Shop>(), axe).value();
+        camp.take_first(camp.bob, camp.enter(camp.bob));
+        camp.execute("teleport ada 1 2 0");
+    }
+    Players camp(options);
+    const Hero& knight = hero_of(camp.ada.connection());
+    const Hero& mage = hero_of(camp.bob.connection());
+    expect(knight.bag->items().empty() && knight.gold == 70 && knight.location == sheaf::Vec3(1, 2, 0),
+           "a hero keeps gold and place, and gets no second kit");
+    expect(names_in(*mage.bag) == Lines{"staff", "potion", "rope", "ring"}, "a hero keeps all in the bag");
+    expect(camp.the<Chest>().bag->items().empty(), "an emptied chest stays empty");
+    expect(camp.ada.find(camp.the<Shop>())->price_list.front() == "a bearded axe: 2 at 40", "the shop keeps its stock");
+    expect(camp.parties().party_by_player.size() == 2 && names_in(*camp.ada.find(mage)->bag).size() == 4 &&
+               camp.bob.connection().is_in_group("guild:bards"),
+           "parties and guilds come back with their heroes");
+    expect(names_in(*camp.enter(camp.bob).bag) == Lines{"ring"} && camp.dungeons() == 1, "a dungeon is as it was left");
+    camp.finish();
+}
+
+void test_full_party(std::uint64_t seed) {
+    Players camp(with_a_save(seed));
+    camp.join_party(camp.ada, "wolves").value();
+    camp.ada.leave();
+    expect(camp.match.step_until([&] { return !camp.ada.has_connection(); }), "a player logs out");
+    for (const MatchClient* player : {&camp.bob, &camp.match.join("cy"), &camp.match.join("di")}) {
+        camp.match.settle();
+        camp.join_party(*player, "wolves").value();
+    }
+    const sheaf::Connection& ada = camp.match.join("ada", {.login = {{"calling", "mage"}}}).connection();
+    expect(!ada.is_in_group("party:wolves"), "one who returns to a full party is out of it");
+    expect(hero_of(ada).calling.get().name() == "knight" && names_in(*hero_of(ada).bag) == Lines{"axe"},
+           "a calling is chosen once");
+    camp.finish();
+}
+
+void test_reload(std::uint64_t seed) {
+    Players camp(seed % 2 == 0 ? with_a_save(seed) : lossy_and_strict(seed));
+    const auto knight = [&]() -> Hero& { return hero_of(camp.ada.connection()); };
+    const auto mage = [&]() -> Hero& { return hero_of(camp.bob.connection()); };
+    camp.join_party(camp.ada, "wolves").value();
+    camp.join_party(camp.bob, "wolves").value();
+    camp.enter(camp.ada);
+    camp.take_first(camp.bob, camp.enter(camp.bob));
+    camp.ask<&TradeSubsystem::offer>(camp.ada, *camp.the<Realm>().subsystem<TradeSubsystem>(),
+                                     camp.ada.find(*knight().bag->items().front()), camp.ada.find(mage()), 35)
+        .value();
+    camp.finish();
+
+    const auto objects = [&] {
+        const std::string dump = camp.match.server().dump_state();
+        return dump.substr(0, dump.find("\"views\""));
+    };
+    const std::string before = objects();
+    const auto too_late = camp.ada.find(camp.beside<Chest>(camp.ada))->request<&Chest::take_all>();
+    camp.match.reload(rpg_module()).value();
+    expect(objects() == before, "a reload keeps every object, with its GUID and its values");
+    expect(camp.await(too_late).error().ends_with("has reloaded its code"), "a request on its way is refused");
+    camp.finish();
+    camp.ask<&Chest::take_all>(camp.ada, camp.beside<Chest>(camp.ada)).value();
+    camp.finish();
+    expect(names_in(*camp.bob.find(knight())->bag) == Lines{"axe", "ring"}, "a party still sees into its bags");
+    expect(names_in(*camp.the<Chest>().bag) == Lines{"rope"} && camp.beside<Chest>(camp.ada).bag->items().empty(),
+           "no chest is filled again");
+
+    camp.ask<&Offer::accept>(camp.bob, camp.the<Offer>()).value();
+    expect(names_in(*mage().bag) == Lines{"staff", "potion", "ring", "axe"} && knight().gold == 85, "an offer stands");
+    for (const MatchClient* player : {&camp.ada, &camp.bob})
+        camp.ask<&Exit::leave>(*player, camp.beside<Exit>(*player)).value();
+    camp.finish();
+    expect(camp.dungeons() == 0, "the dungeon still goes when it is empty");
+    expect(camp.ada.find(camp.the<Shop>())->price_list.size() == 3, "the price list is made again");
+}
+
 void test_bots(std::uint64_t seed) {
     Camp camp(seed);
     const MatchClient& bot = camp.match.join("cy", {.is_bot = true});
-    expect(camp.match.step_until([&] { return bot.has_logged("the bot rests: that is sold out"); }), "a bot shops");
-    expect(camp.chest.bag->items().size() == 6, "a bot stows what it buys");
+    const std::string rests = "the bot rests: it is back from the dungeon";
+    expect(camp.match.step_until([&] { return bot.has_logged(rests); }), "a bot plays to its end");
+    expect(bot.has_logged("sets out: that is sold out") && camp.chest.bag->items().size() == 6,
+           "a bot stows what it buys");
+    expect(names_in(*hero_of(bot.connection()).bag) == Lines{"axe", "ring", "ring"}, "a bot loots the dungeon");
     camp.finish();
 
     MatchOptions options = lossy_and_strict(seed);
     options.net_mode = sheaf::NetMode::standalone;
     options.configure_server = [](sheaf::ServerOptions& server) { server.is_bot = true; };
     Match alone(options);
-    expect(alone.step_until([&] { return alone.has_logged("the bot rests: that is sold out"); }), "it plays alone too");
-    expect(alone.world().find_actor<Shop>()->price_list.size() == 2, "a local player has a price list");
+    expect(alone.step_until([&] { return alone.has_logged(rests); }), "it plays alone too");
+    const auto prices = [&] { return alone.world().find_actor<Shop>()->price_list.size(); };
+    expect(prices() == 2, "a local player has a price list");
+    alone.reload(rpg_module()).value();
+    alone.step();
+    // The new bot still has a request open as the match ends, and answers its failure with another.
+    expect(prices() == 2, "a local player has it after a reload too");
 }
 
 }  // namespace
@@ -267,7 +460,8 @@ void test_bots(std::uint64_t seed) {
 int main() {
     int status = 0;
     for (const auto test : {test_joining, test_settings, test_shop, test_onlooker, test_chest, test_trade,
-                            test_parties_and_guilds, test_commands, test_travel, test_bots}) {
+                            test_parties_and_guilds, test_commands, test_travel, test_dungeon, test_logout,
+                            test_restart, test_full_party, test_reload, test_bots}) {
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
             try {
                 test(seed);

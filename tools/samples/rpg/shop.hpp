@@ -27,7 +27,7 @@ public:
     sheaf::Result<sheaf::Ref<Item>> buy(ItemKind kind) {
         Hero& hero = hero_of(*caller());
         const std::size_t place = place_of(kind);
-        if (!hero.can_reach(location)) return sheaf::Error{"the shop is too far away"};
+        if (!hero.is_near(*this)) return sheaf::Error{"the shop is too far away"};
         if (place == shelf.size()) return sheaf::Error{"that is sold out"};
         if (hero.gold < kind->price) return sheaf::Error{"that costs " + std::to_string(kind->price) + " gold"};
         if (hero.bag->is_full()) return sheaf::Error{"there is no room for it"};
@@ -42,7 +42,7 @@ public:
     /// Answers with the gold that it paid.
     sheaf::Result<int> sell(const sheaf::Ref<Item>& item) {
         Hero& hero = hero_of(*caller());
-        if (!hero.can_reach(location)) return sheaf::Error{"the shop is too far away"};
+        if (!hero.is_near(*this)) return sheaf::Error{"the shop is too far away"};
         if (!hero.bag->holds(item.get())) return sheaf::Error{"that is not yours to sell"};
 
         const int payment = item->kind->price / 2;
@@ -64,6 +64,7 @@ private:
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated().relevance(sheaf::Relevance::within(30));
         type.property<&Self::shelf>("shelf")
+            .saved()
             .on_added<&Self::add_line>()
             .on_changed<&Self::change_line>()
             .on_removed<&Self::remove_line>();

@@ -32,6 +32,8 @@ private:
         type.property<&Self::seller>("seller");
         type.property<&Self::kind>("kind");
         type.property<&Self::price>("price").range(0, max_gold);
+        // A reload carries only the members that are listed.
+        type.field<&Self::item>("item");
         type.server_request<&Self::accept>("accept");
     }
 
@@ -48,7 +50,7 @@ public:
     sheaf::Result<void> offer(const sheaf::Ref<Item>& item, const sheaf::Ref<Hero>& buyer, int price) const {
         Hero& seller = hero_of(*caller());
         if (!seller.bag->holds(item.get())) return sheaf::Error{"that is not yours to sell"};
-        if (!buyer || buyer == &seller || !seller.can_reach(buyer->location)) return sheaf::Error{"no buyer is near"};
+        if (!buyer || buyer == &seller || !seller.is_near(*buyer)) return sheaf::Error{"no buyer is near"};
         if (price < 0 || price > max_gold) return sheaf::Error{"that is no price"};
 
         for (Offer* older : world()->actors<Offer>())

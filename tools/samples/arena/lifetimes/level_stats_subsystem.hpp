@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sheaf/sheaf.hpp>
+#include "lifetimes/tournament_subsystem.hpp"
 
 namespace arena {
 
@@ -20,7 +20,10 @@ private:
     }
 
     void on_init() override {
-        if (has_authority()) set_repeating_timer(1s, [this] { ++seconds_played; });
+        if (!has_authority()) return;
+        set_repeating_timer(1s, [this] { ++seconds_played; });
+        // A reload runs this again in the same level.
+        if (!is_restored()) ++find_subsystem<TournamentSubsystem>()->levels_played;
     }
 };
 

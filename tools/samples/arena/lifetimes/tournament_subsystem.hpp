@@ -24,10 +24,8 @@ private:
 
     void on_init() override {
         if (!has_authority()) return;
-        sheaf::GameInstance& game = *game_instance();
-        game.world_opened.subscribe(*this, [this](const sheaf::World&) { ++levels_played; });
-        game.logging_out.subscribe(*this,
-                                   [this](const sheaf::Connection& player) { points.erase(player.player_name()); });
+        game_instance()->logging_out.subscribe(
+            *this, [this](const sheaf::Connection& player) { points.erase(player.player_name()); });
     }
 };
 

@@ -25,6 +25,15 @@ ArenaMode::ArenaMode() {
 
 void ArenaMode::on_begin_play() {
     if (sheaf::GameState* state = game_state()) state->add_component<MatchManager>();
+
+    // A reload drops subscriptions and timers. It runs this again, and then the pawns begin play again.
+    world()->actor_began_play.subscribe(*this, [this](sheaf::Actor& actor) {
+        if (auto* pawn = sheaf::cast<ArenaPawn>(&actor))
+            pawn->hit.subscribe(*this, [this, pawn](ArenaPlayerState* shooter) { on_hit(*pawn, shooter); });
+    });
+    for (sheaf::PlayerController* controller : controllers()) {
+        if (controller->pawn() == nullptr) respawn_soon(*controller);
+    }
 }
 
 void ArenaMode::on_login(sheaf::PlayerController& controller) {
@@ -42,12 +51,10 @@ std::string_view ArenaMode::smallest_team() const {
 
 void ArenaMode::prepare_pawn(sheaf::Pawn& pawn, sheaf::PlayerController& controller) {
     const auto* player = controller.player_state<ArenaPlayerState>();
-    auto* fighter = sheaf::cast<ArenaPawn>(&pawn);
-    if (player == nullptr || fighter == nullptr) return;
+    if (player == nullptr) return;
 
     const std::vector<SpawnPoint*> points = SpawnPoint::of_team(*world(), *player->team);
     if (!points.empty()) pawn.location = points[spawns_by_team_[player->team]++ % points.size()]->location;
-    fighter->hit.subscribe(*this, [this, fighter](ArenaPlayerState* shooter) { on_hit(*fighter, shooter); });
 }
 
 void ArenaMode::on_hit(ArenaPawn& victim, ArenaPlayerState* shooter) {
@@ -56,11 +63,13 @@ void ArenaMode::on_hit(ArenaPawn& victim, ArenaPlayerState* shooter) {
         award(*shooter, knocked_out ? points_for_knockout : points_for_hit);
     if (!knocked_out) return;
 
-    // The timer is the controller's, so it does not fire if the player leaves meanwhile.
-    if (sheaf::PlayerController* controller = victim.controller()) {
-        controller->set_timer(respawn_delay, [this, controller] { restart_player(*controller); });
-    }
+    if (sheaf::PlayerController* controller = victim.controller()) respawn_soon(*controller);
     victim.destroy();
+}
+
+void ArenaMode::respawn_soon(sheaf::PlayerController& controller) {
+    // The timer is the controller's, so it does not fire if the player leaves meanwhile.
+    controller.set_timer(respawn_delay, [this, &controller] { restart_player(controller); });
 }
 
 void ArenaMode::award(ArenaPlayerState& player, int points) {

@@ -22,6 +22,7 @@ private:
 
     std::string_view smallest_team() const;
     void on_hit(ArenaPawn& victim, ArenaPlayerState* shooter);
+    void respawn_soon(sheaf::PlayerController& controller);
     void award(ArenaPlayerState& player, int points);
 
     std::map<std::string, std::size_t> spawns_by_team_;  ///< A team's spawn points are used in turn.

@@ -26,6 +26,11 @@ private:
         type.property<&Self::is_open>("is_open");
     }
 
+    /// A reload keeps the door open, but not its timer.
+    void on_begin_play() override {
+        if (has_authority() && is_restored() && is_open) open();
+    }
+
     sheaf::Subscription closing_;
 };
 

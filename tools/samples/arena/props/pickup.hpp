@@ -32,7 +32,14 @@ private:
     }
 
     void on_begin_play() override {
-        if (has_authority()) set_tick_interval(0.1s);
+        if (!has_authority()) return;
+        set_tick_interval(0.1s);
+        // A reload does not carry the timer.
+        if (is_restored() && !available) come_back_later();
+    }
+
+    void come_back_later() {
+        set_timer(12s, [this] { available = true; });
     }
 
     void on_tick(sheaf::Seconds /*delta*/) override {
@@ -40,7 +47,7 @@ private:
         for (ArenaPawn* pawn : world()->actors<ArenaPawn>()) {
             if (distance_between(*this, *pawn) > reach || !pawn->collect(item)) continue;
             available = false;
-            set_timer(12s, [this] { available = true; });
+            come_back_later();
             return;
         }
     }

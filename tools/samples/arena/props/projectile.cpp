@@ -20,6 +20,9 @@ float distance_to_segment(sheaf::Vec3 point, sheaf::Vec3 from, sheaf::Vec3 to) {
 
 void Projectile::describe(sheaf::ClassBuilder<Self>& type) {
     type.replicated().relevance(sheaf::Relevance::within(sight)).tick_interval(0s);
+    // A reload carries only the members that are listed.
+    type.field<&Self::age_>("age").field<&Self::team_>("team");
+    type.field<&Self::shooter_>("shooter").field<&Self::viewer_>("viewer");
 }
 
 sheaf::Vec3 Projectile::flight_from(const ArenaPawn& pawn) {
@@ -37,17 +40,17 @@ void Projectile::launch_from(const ArenaPawn& pawn) {
 }
 
 sheaf::Vec3 Projectile::position() const {
-    return location + velocity * static_cast<float>(age_.count());
+    return location + velocity * static_cast<float>(age_);
 }
 
 void Projectile::on_tick(sheaf::Seconds delta) {
     const sheaf::Vec3 before = position();
-    age_ += delta;
+    age_ += delta.count();
     if (!has_authority()) return;
 
     ArenaPawn* victim = find_victim(before, position());
     if (victim != nullptr) victim->take_damage(damage, shooter_.get());
-    if (victim != nullptr || age_ >= flight_time) destroy();
+    if (victim != nullptr || age_ >= flight_time.count()) destroy();
 }
 
 ArenaPawn* Projectile::find_victim(sheaf::Vec3 from, sheaf::Vec3 to) const {

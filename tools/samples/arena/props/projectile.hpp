@@ -30,7 +30,7 @@ private:
     void on_tick(sheaf::Seconds delta) override;
     ArenaPawn* find_victim(sheaf::Vec3 from, sheaf::Vec3 to) const;
 
-    sheaf::Seconds age_{0};
+    double age_ = 0;  ///< In seconds.
     sheaf::Ref<ArenaPlayerState> shooter_;
     sheaf::Ref<sheaf::Connection> viewer_;
     std::string team_;
