@@ -64,6 +64,66 @@ TEST_CASE("a client refuses an impossible tick rate") {
     rig.expect_goodbye(DisconnectCause::fault, "tick rate");
 }
 
+TEST_CASE("a client refuses an impossible time origin") {
+    Rig rig;
+    using Limits = std::numeric_limits<double>;
+    rig.server.send(Welcome{1, 30, GENERATE(-1.0, Limits::infinity(), Limits::quiet_NaN())});
+    rig.expect_goodbye(DisconnectCause::fault, "time origin");
+}
+
+TEST_CASE("a client leaves a server whose reload makes no sense") {
+    Rig rig;
+    rig.server.send(Welcome{1, 30});
+    rig.sync.epoch = 2;
+    rig.server.send(rig.sync);
+    SECTION("an earlier epoch") {
+        rig.sync.epoch = 1;
+        rig.server.send(rig.sync);
+        rig.expect_goodbye(DisconnectCause::fault, "earlier epoch");
+    }
+    SECTION("a call that was never made") {
+        rig.sync.epoch = 3;
+        rig.sync.restart.first_call = GENERATE(std::uint64_t{1}, ~std::uint64_t{0});
+        rig.server.send(rig.sync);
+        rig.expect_goodbye(DisconnectCause::fault, "has not made");
+    }
+    SECTION("no schema") {
+        rig.sync.epoch = 3;
+        rig.sync.schema.reset();
+        rig.server.send(rig.sync);
+        rig.expect_goodbye(DisconnectCause::refused, "did not describe its classes");
+    }
+}
+
+TEST_CASE("a client loads no module that the server merely names") {
+    Rig rig;
+    rig.server.send(Welcome{1, 30});
+    rig.server.send(rig.sync);
+    rig.server.send(Joined{});
+    rig.sync.epoch = 1;
+    rig.sync.reloaded = {{GENERATE("", "sheaf", "../libduel.so"), 5, 1, 1}};
+    rig.sync.restart.first_packet = ~std::uint64_t{0};
+    rig.server.send(rig.sync);
+    rig.client.tick();
+    CHECK(rig.client.state() == sheaf::ClientState::connected);
+    CHECK(rig.client.engine().modules().empty());
+}
+
+TEST_CASE("a client leaves a server that adds an impossible level") {
+    Rig rig;
+    rig.server.send(Welcome{1, 30});
+    using Case = std::pair<AddedLevel, std::string>;
+    const auto [level, complaint] = GENERATE(Case{{{8}, "cave", "empty", "game"}, "its GUID is not a level's"},
+                                             Case{{{7}, "cave", "empty", "game"}, "its GUID is not a level's"},
+                                             Case{{{9}, "a/b", "empty", "game"}, "cannot be a name"},
+                                             Case{{{9}, "cave", "../cave", "game"}, "cannot load the level"},
+                                             Case{{{9}, "cave", "empty", "../up"}, "lacks the module"},
+                                             Case{{{9}, "cave", "empty", "game", 1}, "differs"});
+    rig.sync.added_levels.loaded = {level};
+    rig.server.send(rig.sync);
+    rig.expect_goodbye(DisconnectCause::refused, complaint);
+}
+
 TEST_CASE("a client takes no name from the server for a path") {
     const support::TempFolder folder;
     const std::string file = folder.write("bait.toml", "format = 1\n");

@@ -23,7 +23,14 @@ std::vector<ControlMessage> samples() {
                  .features = {{"paint", 9, true}, {"armour", 10, false}},
                  .schema = Schema{{"Crate", "duel", {{"parent", "Actor"}, {"property weight", "int32"}}}}},
             Sync{.number = 3, .tables = {{"items", "market", 0x8877665544332211, 2}}},
+            Welcome{7, 30, 86'400.5},
+            Sync{.number = 4,
+                 .added_levels = {.loaded = {{{9}, "cave_2", "cave", "duel", 77}}, .removed = {{11}, {13}}},
+                 .epoch = 3,
+                 .reloaded = {{"duel", 0x1020304050607080, 3, 2}},
+                 .restart = {1ULL << 40U, 17}},
             SyncReply{2},
+            SyncReply{4, 1ULL << 40U},
             Joined{},
             FirstView{}};
 }
@@ -63,6 +70,12 @@ TEST_CASE("a count that the message cannot back is refused") {
     for (int word = 0; word < 3; ++word) bits.write(1, 64);
     bits.write_varint(GENERATE(std::uint64_t{4000}, std::uint64_t{1} << 60U));
     CHECK(!decode_message(bits.bytes()));
+}
+
+TEST_CASE("a sync with too many reloaded modules or added levels is refused") {
+    CHECK(decode_message(encode_message(Sync{.reloaded = std::vector<ReloadedModule>(4096)})));
+    CHECK(!decode_message(encode_message(Sync{.reloaded = std::vector<ReloadedModule>(4097)})));
+    CHECK(!decode_message(encode_message(Sync{.added_levels = {.removed = std::vector<sheaf::NetGuid>(65'537)}})));
 }
 
 TEST_CASE("the largest hello that a client may send fits any transport") {

@@ -47,6 +47,20 @@ TEST_CASE("another protocol version is refused with both versions named") {
                                                  " and the client version 77");
 }
 
+TEST_CASE("a client that names an impossible first packet harms nobody") {
+    Rig rig;
+    rig.join();
+    REQUIRE(rig.server.reload(duel_module()));
+    rig.tick();
+    const auto sync = rig.peer.last<Sync>();
+    CHECK(sync.epoch == 1);
+    rig.peer.send(SyncReply{sync.number, ~std::uint64_t{0}});
+    rig.tick();
+    CHECK(rig.server.game().connections().size() == 1);
+    rig.peer.send(SyncReply{sync.number});
+    rig.expect_goodbye(GoodbyeKind::fault, "out of turn");
+}
+
 TEST_CASE("the server checks a name by itself") {
     Rig rig;
     rig.peer.send(Hello{.player_name = "a\nforged line"});

@@ -22,13 +22,13 @@ LibraryFile inspect_library(std::istream& /*file*/, std::uint64_t /*size*/) {
     return LibraryFile::other;
 }
 
-// There is no such file, but `sheaf_add_module` embeds each module's content in the same folder.
 std::vector<std::filesystem::path> loaded_libraries() {
     return {};
 }
 
 void make_symbols_private(const std::filesystem::path& /*file*/) {}
 
+// There is no such file, but `sheaf_add_module` embeds each module's content in the same folder.
 std::filesystem::path program_file() {
     return "/program";
 }

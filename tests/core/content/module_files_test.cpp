@@ -18,6 +18,20 @@ TEST_CASE("a module file gives its classes and its content") {
     CHECK(load_level(engine, "square")->actors.size() == 3);
 }
 
+TEST_CASE("a module file runs from one hidden copy, unless the program links a library of its name") {
+    const Folder folder;
+    const std::string boats_file = folder.write("libboats.so", read_file(SHEAF_BOATS_FILE));
+    const ModuleDefinition boats = *load_module_file(boats_file);
+    CHECK(boats.build != 0);
+    CHECK(boats.source == boats_file);
+    CHECK(load_module_file(boats_file)->describe == boats.describe);
+
+    // The loader would give such a file the linked build's symbols, so it must not count as one that can be reloaded.
+    const std::string town_name = std::filesystem::path(SHEAF_TOWN_FILE).filename().string();
+    CHECK(load_module_file(SHEAF_TOWN_FILE)->build == 0);
+    CHECK(load_module_file(folder.write(town_name, read_file(SHEAF_TOWN_FILE)))->build == 0);
+}
+
 TEST_CASE("one source file may define several modules") {
     const Engine engine({.modules = {first_of_two_module(), second_of_two_module()}});
     CHECK(engine.modules().size() == 2);
