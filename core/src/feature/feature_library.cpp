@@ -2,6 +2,7 @@
 
 #include "base/scope_exit.hpp"
 #include "content/content_search.hpp"
+#include "content/library_file.hpp"
 #include "content/node_reader.hpp"
 
 #include <sheaf/core/content/module_file.hpp>
@@ -102,6 +103,15 @@ void FeatureLibrary::load_module(Feature& feature, const FileNode& name) {
 
     const Result<ModuleDefinition> definition = load_module_file(find_module_file(feature, name).string());
     if (!definition) refuse(name.line, "{}", definition.error());
+    const std::uint64_t build = definition->build != 0 ? definition->build : scan_library(definition->file).hash;
+    std::uint64_t& running = builds_.try_emplace(definition->file, build).first->second;
+    if (definition->build == 0 && running != build) {
+        refuse(name.line,
+               "{} has changed, but its old build would run, since another library links it or its folder cannot be "
+               "written; restart",
+               definition->file);
+    }
+    running = build;
     feature.module_name = definition->name;
     if (!is_loaded(definition->name)) own_modules_.insert(definition->name);
     try {

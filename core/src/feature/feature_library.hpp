@@ -2,6 +2,8 @@
 
 #include "feature/feature.hpp"
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -41,6 +43,7 @@ private:
     std::vector<std::unique_ptr<Feature>> loaded_;  ///< Dependencies first.
     std::vector<std::string> loading_;              ///< The loads in progress, outermost first.
     std::set<std::string> own_modules_;             ///< The modules that features have loaded.
+    std::map<std::string, std::uint64_t> builds_;   ///< The hash of each module file, as it was last loaded.
 };
 
 }  // namespace sheaf::detail

@@ -203,6 +203,23 @@ TEST_CASE("a feature that is unloaded and activated again runs its rebuilt modul
     quit(server, ada);
 }
 
+TEST_CASE("a feature whose rebuilt module cannot run from a copy is refused") {
+    // No copy fits beside a name this long, which stands in for a folder that even root cannot write.
+    const std::string module(230, 'p');
+    const Install install;
+    install.write("lib" + module + ".so", bytes_of(FIRST_PROBE));
+    install.write("features/long.toml", "format = 1\nmodule = \"" + module + "\"\n");
+    ServerChild server(install.content());
+    server.type("feature load long\nfeature unload long\nfeature activate long\n");
+    server.wait_for("feature long is active");
+
+    fs::rename(install.write("linking", bytes_of(SECOND_PROBE)), install.path("lib" + module + ".so"));
+    server.type("feature deactivate long\nfeature unload long\nfeature activate long\n");
+    server.wait_for("has changed, but its old build would run");
+    server.type("quit\n");
+    CHECK(server.wait() == 0);
+}
+
 TEST_CASE("a module that another links is never run in two builds") {
     const Install install;
     ServerChild server(install.server());
