@@ -1,8 +1,10 @@
 #include "report/class_report.hpp"
+#include "report/save_report.hpp"
 #include "report/scene_report.hpp"
 #include "run/class_runs.hpp"
 #include "run/colyseus_run.hpp"
 #include "run/enet_floor.hpp"
+#include "run/save_runs.hpp"
 #include "run/sheaf_run.hpp"
 
 #include <sheaf/host/program.hpp>
@@ -40,6 +42,7 @@ struct Request {
     bool wants_json = false;
 
     bool is_classes() const { return scene == "classes"; }
+    bool is_saves() const { return scene == "saves"; }
 };
 
 void add_flags(program::CommandLine& line, Request& request) {
@@ -47,16 +50,18 @@ void add_flags(program::CommandLine& line, Request& request) {
     Plan& plan = request.plan;
     line.add_version_flag();
     app.add_option("SCENE", request.scene,
-                   "broadcast, idle, royale, massive, join or managers; or classes, for their table")
+                   "broadcast, idle, royale, massive, join or managers; or classes or saves, for their tables")
         ->required()
         ->type_name("");
     app.add_flag("--peers", request.wants_peers, "Measure Colyseus too; it needs Node and npm");
     app.add_flag("--json", request.wants_json, "Print JSON and not a table");
     app.add_flag("--no-floor", request.skips_floor, "Do not measure bare ENet");
-    line.add_number<std::uint16_t>("--ticks", request.ticks, "Measured ticks in a run (default: 150; classes: 30)");
-    line.add_number<std::uint16_t>("--warm-up", request.warm_up_ticks, "Ticks before those (default: 60; classes: 30)");
+    line.add_number<std::uint16_t>("--ticks", request.ticks,
+                                   "Measured ticks in a run (default: 150; classes: 30; saves: 60 saves)");
+    line.add_number<std::uint16_t>("--warm-up", request.warm_up_ticks,
+                                   "Ticks before those (default: 60; classes: 30; saves: 5)");
     line.add_number<std::uint16_t>("--repeats", request.repeats,
-                                   "Give the medians of so many runs (default: 1; classes: 5)");
+                                   "Give the medians of so many runs (default: 1; classes: 5; saves: 3)");
     line.add_repeatable(
         "--row", "NAME", [&](const std::string& name) { request.row_names.push_back(name); },
         "Measure only this row of classes; repeatable");
@@ -72,13 +77,27 @@ void add_flags(program::CommandLine& line, Request& request) {
         ->type_name("COMMAND");
 }
 
-void choose_rows(Request& request) {
+/// The scene and the length of a run before the flags change them.
+Plan default_plan(const Request& request) {
+    if (request.is_classes())
+        return {.scene = scene_named("broadcast"), .warm_up_ticks = 30, .ticks = 30, .repeats = 5};
+    if (request.is_saves())
+        return {.scene = {"saves", 50'000, 1, 1'000}, .warm_up_ticks = 5, .ticks = 60, .repeats = 3};
+    return {.scene = scene_named(request.scene)};
+}
+
+void refuse_network_flags(const Request& request) {
     const Plan& plan = request.plan;
     if (request.wants_peers || !request.link.empty() || !plan.trace_file.empty() || !plan.profiler.empty() ||
         plan.threads != 1 || plan.is_lock_step) {
-        throw std::invalid_argument(
-            "classes takes none of --peers, --link, --threads, --lock-step, --trace and --profile");
+        throw std::invalid_argument(request.scene +
+                                    " takes none of --peers, --link, --threads, --lock-step, --trace and --profile");
     }
+    if (request.is_saves() && request.clients) throw std::invalid_argument("saves has no clients");
+}
+
+void choose_rows(Request& request) {
+    const Plan& plan = request.plan;
     if (request.row_names.empty()) request.rows = class_rows(plan.scene);
     for (const std::string& name : request.row_names) request.rows.push_back(class_row_named(plan.scene, name));
 }
@@ -86,10 +105,11 @@ void choose_rows(Request& request) {
 /// Throws `std::invalid_argument` for what cannot be run.
 void complete(Request& request) {
     Plan& plan = request.plan;
-    Scene& scene = plan.scene = scene_named(request.is_classes() ? "broadcast" : request.scene);
-    plan.ticks = request.ticks.value_or(request.is_classes() ? 30 : plan.ticks);
-    plan.warm_up_ticks = request.warm_up_ticks.value_or(request.is_classes() ? 30 : plan.warm_up_ticks);
-    plan.repeats = request.repeats.value_or(request.is_classes() ? 5 : plan.repeats);
+    const Plan defaults = default_plan(request);
+    Scene& scene = plan.scene = defaults.scene;
+    plan.ticks = request.ticks.value_or(defaults.ticks);
+    plan.warm_up_ticks = request.warm_up_ticks.value_or(defaults.warm_up_ticks);
+    plan.repeats = request.repeats.value_or(defaults.repeats);
     if (request.changes && scene.is_join() != (request.changes == 0U)) {
         throw std::invalid_argument("--changes must be 0 in join, and above 0 in any other scene");
     }
@@ -107,6 +127,7 @@ void complete(Request& request) {
         throw std::invalid_argument(fmt::format("--threads must be from 1 to {}", most_threads));
     }
     if (plan.is_lock_step && scene.is_join()) throw std::invalid_argument("--lock-step needs a scene with moves");
+    if (request.is_classes() || request.is_saves()) refuse_network_flags(request);
     if (request.is_classes()) return choose_rows(request);
     if (!request.row_names.empty()) throw std::invalid_argument("--row is only for classes");
     if (!request.link.empty()) {
@@ -133,6 +154,22 @@ void measure_classes(const Request& request) {
     const std::vector<ClassResult> results = run_classes(request.plan, request.rows, Progress("classes"));
     const auto wrong = std::ranges::find_if(results, [](const ClassResult& each) { return !each.fault.empty(); });
     publish(ClassReport(request.plan, results), request, wrong != results.end() ? wrong->fault : "");
+}
+
+void measure_saves(const Request& request) {
+    const Plan& plan = request.plan;
+    SaveReport report(plan);
+    std::string fault;
+    for (std::uint32_t repeat = 1; repeat <= plan.repeats && fault.empty(); ++repeat) {
+        for (std::size_t index = 0; index < save_rows.size(); ++index) {
+            const SaveRow& row = save_rows.at(index);
+            const SaveUsage usage =
+                run_saves(plan, row, Progress(fmt::format("saves, run {} of {}, {}", repeat, plan.repeats, row.name)));
+            report.add(index, usage);
+            if (fault.empty()) fault = usage.fault;
+        }
+    }
+    publish(report, request, fault);
 }
 
 void measure_scene(const Request& request) {
@@ -165,6 +202,8 @@ void measure_scene(const Request& request) {
 int measure(const Request& request) {
     if (request.is_classes()) {
         measure_classes(request);
+    } else if (request.is_saves()) {
+        measure_saves(request);
     } else {
         measure_scene(request);
     }

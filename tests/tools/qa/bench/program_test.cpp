@@ -95,6 +95,20 @@ TEST_CASE("sheaf-bench gives the chosen rows of the real classes, with a ratio w
     CHECK(json.find("cpu_ratio", last) == std::string::npos);
 }
 
+TEST_CASE("sheaf-bench saves only what has moved, and loads it back") {
+    process::Child bench(BENCH_PROGRAM, {"saves", "--actors", "200", "--changes", "20", "--ticks", "3", "--warm-up",
+                                         "1", "--repeats", "1", "--json"});
+    REQUIRE(bench.wait() == 0);
+    for (const std::string row : {"properties", "field"}) {
+        const std::string json = bench.out().substr(bench.out().find(R"("name":")" + row));
+        const double records = std::stod(json.substr(json.find(':', json.find("records")) + 1));
+        // The header and the world hold the time, so they change too.
+        CHECK(records >= 20);
+        CHECK(records <= 23);
+        CHECK_THAT(json, ContainsSubstring(R"("exact":true)"));
+    }
+}
+
 TEST_CASE("sheaf-bench names what it cannot run") {
     const auto [arguments, complaint] = GENERATE(table<Words, std::string>({
         {{"duel"}, "there is no scene \"duel\""},
@@ -110,6 +124,8 @@ TEST_CASE("sheaf-bench names what it cannot run") {
         {{"idle", "--row", "flat"}, "--row is only for classes"},
         {{"classes", "--row", "round"}, "there is no row \"round\""},
         {{"classes", "--peers"}, "classes takes none of"},
+        {{"saves", "--threads", "2"}, "saves takes none of"},
+        {{"saves", "--clients", "2"}, "saves has no clients"},
     }));
     process::Child bench(BENCH_PROGRAM, arguments);
     CHECK(bench.wait() == 2);

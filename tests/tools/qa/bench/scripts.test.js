@@ -4,7 +4,7 @@ import { test } from 'node:test';
 
 import { encodeMulticast, makeSoldier, setSlot } from '../../../../tools/qa/bench/node/colyseus_state.js';
 import { findFault } from '../../../../tools/qa/bench/node/final_check.js';
-import { fillPage, rounded, withSpread } from '../../../../tools/qa/bench/node/suite_tables.js';
+import { fillPage, rounded, savesTable, withSpread } from '../../../../tools/qa/bench/node/suite_tables.js';
 import { loadoutOf, loadoutWords, projectileAt, stateOf } from '../../../../tools/qa/bench/node/transcript.js';
 
 const none = Int32Array.of();
@@ -112,6 +112,17 @@ test('a table replaces the one before it and nothing else', () => {
     const page = fillPage('Before\n<!-- a -->\nold\n<!-- /a -->\nAfter', { a: '$& new' });
     assert.equal(page, 'Before\n<!-- a -->\n\n$& new\n\n<!-- /a -->\nAfter');
     assert.throws(() => fillPage(page, { b: '' }), /no place for b/);
+});
+
+test('the moves with a save are compared with those without, run by run', () => {
+    const rows = [
+        { title: 'None', runs: [{ moves_ms: 1 }, { moves_ms: 2 }] },
+        { title: 'Saved', runs: [2, 6].map((ms) => ({ moves_ms: ms, load_ms: 70 })) },
+    ];
+    const lines = savesTable({ actors: 5000, changes: 10, rows }).split('\n');
+    assert.equal(lines[0], '| 5,000 actors, 10 moves | None | Saved |');
+    assert.ok(lines.includes('| To those without a save |  | 2.5× (2 to 3) |'));
+    assert.ok(lines.includes('| Starting from the save, ms |  | 70 |'));
 });
 
 test('a figure has three digits, and a missing one is blank', () => {

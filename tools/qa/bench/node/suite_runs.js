@@ -12,6 +12,7 @@ import { join } from 'node:path';
  */
 /** @typedef {{name: string, title: string, baseline: string, runs: Numbers[]}} ClassRow */
 /** @typedef {{runs: number, ticks: number, rows: ClassRow[]}} Classes */
+/** @typedef {{actors: number, changes: number, rows: {title: string, runs: Numbers[]}[]}} Saves */
 /** @typedef {{name: string, nanoseconds: number[]}} Microbenchmark For one item, in each run. */
 /** @typedef {ReturnType<typeof runSuite>} Results */
 
@@ -43,6 +44,15 @@ function runMicrobenchmarks(isTrial, names) {
         name,
         nanoseconds: runs.filter((run) => run.run_name === name).map((run) => 1e9 / run.items_per_second),
     }));
+}
+
+/**
+ * @param {boolean} isTrial
+ * @returns {Saves}
+ */
+export function runSaves(isTrial) {
+    const tiny = ['--actors', 500, '--changes', 50, '--warm-up', 1, '--ticks', 3, '--repeats', 1];
+    return jsonFrom('sheaf-bench', ['saves', '--json', ...(isTrial ? tiny : [])]);
 }
 
 function describeMachine() {
@@ -102,6 +112,7 @@ export function runSuite(isTrial) {
             poor_link: poorLink,
             traced,
             trace_mib: statSync(file).size / 2 ** 20,
+            saves: runSaves(isTrial),
             microbenchmarks: runMicrobenchmarks(isTrial, '-^Bulk'),
             bulk: runMicrobenchmarks(isTrial, isTrial ? '^Bulk: Erasing' : '^Bulk'),
         };

@@ -1,6 +1,6 @@
 // The suite's results as Markdown.
 
-/** @import { ClassRow, Microbenchmark, Numbers, Results, Run } from './suite_runs.js' */
+/** @import { ClassRow, Microbenchmark, Numbers, Results, Run, Saves } from './suite_runs.js' */
 
 /**
  * To three digits, since runs differ by more than a fourth would tell.
@@ -152,6 +152,31 @@ function bulkTable(runs) {
     return table(rows);
 }
 
+/** @param {Saves} saves Its first row has no save. */
+export function savesTable({ actors, changes, rows }) {
+    const [none] = rows;
+    const line = (/** @type {string} */ title, /** @type {string} */ key) => [
+        title,
+        ...rows.map((row) => withSpread(each(row, key))),
+    ];
+    const overNone = rows.map((row) =>
+        row === none ? '' : pairedRatio(each(row, 'moves_ms'), each(none, 'moves_ms')),
+    );
+    return table([
+        [`${rounded(actors)} actors, ${rounded(changes)} moves`, ...rows.map((row) => row.title)],
+        line('**The tick that saves, ms**', 'save_tick_ms'),
+        line('The worst of them, ms', 'worst_save_tick_ms'),
+        line('The moves and their tick, ms', 'moves_ms'),
+        ['To those without a save', ...overNone],
+        line("The store's write, off the tick's thread, ms", 'store_ms'),
+        line('Records in a write', 'records'),
+        line('The first save: its tick, ms', 'first_save_tick_ms'),
+        line('The first save: its write, ms', 'first_store_ms'),
+        line('Starting from the save, ms', 'load_ms'),
+        line('The file, MiB', 'file_mib'),
+    ]);
+}
+
 /**
  * @param {Results} results
  * @returns {Record<string, string>} By the name of its place on the page.
@@ -198,6 +223,7 @@ export function sectionsOf(results) {
             ['100 ms round trip, 5% loss each way', results.poor_link],
             [`Tracing everything, ${rounded(results.trace_mib)} MiB a run`, results.traced],
         ]),
+        saves: savesTable(results.saves),
         microbenchmarks: table([
             ['', 'CPU'],
             ...results.microbenchmarks.map(({ name, nanoseconds }) => [

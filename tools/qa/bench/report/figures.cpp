@@ -20,7 +20,9 @@ Figures medians_of(const Figures& runs) {
             medians[key] = std::round(sum / 2 * 1e5) / 1e5;
         }
     }
-    for (const Figures& run : runs) medians["cpu_ms_runs"].push_back(run.at("cpu_ms"));
+    for (const Figures& run : runs) {
+        if (run.contains("cpu_ms")) medians["cpu_ms_runs"].push_back(run["cpu_ms"]);
+    }
     medians["runs"] = runs;
     return medians;
 }
