@@ -22,8 +22,9 @@ struct ReplayPlayer::Parts {
                   .log_name = "replay",
                   .log_sink = std::move(options.log_sink),
                   .settings = std::move(options.settings),
-                  .strict = options.strict}),
-          playback(detail::open_playback(engine, options.file, std::move(options.levels))) {}
+                  .strict = options.strict,
+                  .levels = std::move(options.levels)}),
+          playback(detail::open_playback(engine, options.file)) {}
 
     void play(Activity next, detail::FunctionRef<void()> action) {
         if (activity != Activity::idle) throw std::logic_error("a replay cannot play or seek from inside a tick");

@@ -207,6 +207,7 @@ Result<void> ClientSession::check_timeout() const {
         return Error{fmt::format("the client said no hello within {} s", context_.options.hello_timeout.count())};
     const char* task = "leave the last level";
     if (outstanding_sync_) task = outstanding_sync_->world == loaded_.world ? "load the features" : "load the level";
+    if (outstanding_sync_ == loaded_) task = "load the added levels";
     return Error{fmt::format("the client did not {} within {} s", task, context_.options.load_timeout.count())};
 }
 

@@ -15,7 +15,7 @@ if(NOT linux IN_LIST sheaf_tests_lack)
 endif()
 
 sheaf_add_test_library(test_games
-    SOURCES sample/sample_game.cpp promises/promise_game.cpp promises/random_game.cpp
+    SOURCES sample/delve.cpp sample/sample_game.cpp promises/promise_game.cpp promises/random_game.cpp
     LINK sheaf::testing)
 target_include_directories(test_games PUBLIC sample)
 target_precompile_headers(test_games REUSE_FROM test_pch)

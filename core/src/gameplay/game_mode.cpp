@@ -7,6 +7,7 @@
 #include <sheaf/core/gameplay/game_mode.hpp>
 #include <sheaf/core/world/engine.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace sheaf {
@@ -30,7 +31,10 @@ T* spawn_chosen(const GameMode& mode, const SubclassOf<T>& chosen, Actor* owner,
 template <class T>
 T* find_survivor(const Connection& connection) {
     for (Actor* each : detail::GameAccess::actors_owned_by(connection)) {
-        if (each->is_a<T>() && each->type().info().survives_travel && !each->is_destroying())
+        if (!each->is_a<T>() || !each->type().info().survives_travel || each->is_destroying()) continue;
+        // The player may own other pawns than the one that they played, such as a pet.
+        const std::vector<detail::AnchorPtr>& played = connection.engine().parts().surviving_pawns;
+        if (!each->is_a<Pawn>() || std::ranges::count(played, each, &detail::AnchorPtr::object) > 0)
             return static_cast<T*>(each);
     }
     return nullptr;
@@ -50,6 +54,9 @@ void GameMode::sheaf_describe(ClassBuilder<Self>& type) {
 }
 
 void GameMode::sheaf_life_begins() {
+    // A file with a game mode can be played by itself or be added to a world, whose own mode keeps the players.
+    if (cast<Level>(outer())->is_added()) return ModularActor::sheaf_life_begins();
+
     sheaf_game_state_ = world()->find_actor<GameState>();
     if (!sheaf_game_state_)
         spawn_chosen<GameState>(*this, game_state_class, nullptr, [&](GameState& state) { sheaf_game_state_ = state; });
@@ -92,7 +99,7 @@ void GameMode::sheaf_log_in(Connection& connection) {
         sheaf_controllers_[connection.id()] = controller;
         controller.set_owning_connection(&connection);
         controller.location = location;
-        connection.set_view_target(&controller);
+        connection.set_view_target(controller.pawn() != nullptr ? static_cast<Actor*>(controller.pawn()) : &controller);
         const auto set_up_state = [&](PlayerState& state) {
             state.player_name = connection.player_name();
             state.player_id = connection.id();

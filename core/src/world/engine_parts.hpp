@@ -36,6 +36,13 @@ struct LoadedModule {
     std::string default_level;
 };
 
+/// A surviving actor that a main level once placed.
+struct PlacedSurvivor {
+    AnchorPtr actor;
+    std::string level_path;
+    std::string name;
+};
+
 /// An engine's services, which the rest of `core` reaches through `Engine::parts`.
 struct EngineParts {
     explicit EngineParts(Engine& engine)
@@ -60,6 +67,8 @@ struct EngineParts {
     ClientWrites client_writes;
     Profiler profiler;
     std::vector<PendingDestroy> pending_destroy;
+    std::vector<PlacedSurvivor> placed_survivors;
+    std::vector<AnchorPtr> surviving_pawns;  ///< Those that a player possessed at a travel.
     /// Emitted when a collection has created its subsystems and is about to initialise them.
     Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;
@@ -72,6 +81,7 @@ struct EngineParts {
     std::uint64_t last_serial = 0;
     std::uint64_t move_count = 0;
     bool in_tick = false;
+    bool is_shutting_down = false;
     unsigned callback_depth = 0;  ///< How many `CallbackScope`s are open.
 };
 

@@ -6,6 +6,9 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/feature/component_manager.hpp>
+#include <sheaf/core/gameplay/game_mode.hpp>
+
+#include <algorithm>
 
 namespace sheaf::detail {
 namespace {
@@ -16,9 +19,39 @@ bool survives(const Actor& actor) {
     return actor.type().info().survives_travel && !actor.is_destroying() && !is_replaced;
 }
 
+void remember_pawn(Actor& actor) {
+    const auto* pawn = cast<Pawn>(&actor);
+    std::vector<AnchorPtr>& pawns = actor.engine().parts().surviving_pawns;
+    if (pawn != nullptr && pawn->controller() != nullptr && std::ranges::count(pawns, &actor, &AnchorPtr::object) == 0)
+        pawns.push_back(AnchorPtr::of(&actor));
+}
+
+/// Destroys the level's new copies of the actors that have come back to it.
+void destroy_twins(const Level& level) {
+    Engine& engine = level.engine();
+    std::vector<PlacedSurvivor>& placed = engine.parts().placed_survivors;
+    std::erase_if(placed, [](const PlacedSurvivor& each) {
+        return each.actor.object() == nullptr || each.actor.object()->is_destroying();
+    });
+    for (const PlacedSurvivor& each : placed) {
+        if (Actor* twin = each.level_path == level.path() ? level.find_placed(each.name) : nullptr)
+            Lifecycle::mark_pending_destroy(*twin, EndPlayReason::destroyed);
+    }
+    Lifecycle::free_pending_destroy(engine);
+}
+
 }  // namespace
 
+void remember_placement(const Actor& actor) {
+    // Each copy of an added level has actors of its own.
+    const auto& level = static_cast<const Level&>(*actor.outer());
+    if (actor.type().info().survives_travel && !level.is_added())
+        actor.engine().parts().placed_survivors.push_back({AnchorPtr::of(&actor), level.path(), actor.name()});
+}
+
 void Survivors::leave(World& world) {
+    std::erase_if(world.engine().parts().surviving_pawns,
+                  [](const AnchorPtr& each) { return each.object() == nullptr; });
     for (const Level* level : world.levels()) {
         for_each_inner(*level, [&](Object& inner) {
             if (auto* actor = cast<Actor>(&inner); actor != nullptr && survives(*actor)) actors_.emplace_back(actor);
@@ -30,6 +63,7 @@ void Survivors::leave(World& world) {
         // It stays its player's, although the owner through which it was that ends.
         if (actor->owning_connection() != nullptr && actor->owner() != nullptr && !survives(*actor->owner()))
             actor->set_owning_connection(actor->owning_connection());
+        remember_pawn(*actor);
         Lifecycle::announce_leaving(*actor);
         if (actor->is_destroying()) continue;
         if (actor->is_placed()) Lifecycle::unplace(*actor);
@@ -47,6 +81,7 @@ void Survivors::arrive(World& world) {
         Lifecycle::move(*actor, world.level());
         if (actor->has_authority() && NetView(*actor).record() != nullptr) driver_of(*actor)->actor_moved(*actor);
     }
+    destroy_twins(world.level());
 }
 
 void Survivors::announce() {

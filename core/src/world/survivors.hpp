@@ -12,7 +12,8 @@ namespace sheaf::detail {
 class Survivors {
 public:
     void leave(World& world);
-    /// The new world's actors exist, and have not begun play.
+    /// The new world's actors exist, and have not begun play. One that it has placed before and that still lives is not
+    /// placed twice.
     void arrive(World& world);
     /// They have.
     void announce();
@@ -21,5 +22,8 @@ private:
     Ref<Level> limbo_;
     std::vector<Ref<Actor>> actors_;
 };
+
+/// Call it just before a placed actor becomes a spawned one.
+void remember_placement(const Actor& actor);
 
 }  // namespace sheaf::detail

@@ -10,9 +10,23 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <string>
 
 namespace sheaf {
+namespace {
+
+std::string unused_level_name(const World& world, const Package* package, const std::string& source_name) {
+    std::set<std::string> taken;
+    for (const Level* each : world.levels()) taken.insert(each->name());
+    // A class has a path in the package too, and so has a level that was removed in this tick.
+    if (package != nullptr) detail::for_each_inner(*package, [&](const Object& each) { taken.insert(each.name()); });
+    std::string name = source_name;
+    for (int copy = 2; taken.contains(name); ++copy) name = source_name + "_" + std::to_string(copy);
+    return name;
+}
+
+}  // namespace
 
 Seconds World::time() const {
     return engine().time() - opened_at_;
@@ -64,13 +78,7 @@ Level& World::add_level(const LevelDescription& description, const LevelOptions&
     }
 
     LevelOptions named = options;
-    // A level that has been removed in this tick still has its path.
-    const auto is_taken = [&] {
-        return find_level(named.name) != nullptr || (package != nullptr && package->find_inner(named.name) != nullptr);
-    };
-    if (named.name.empty()) named.name = description.name;
-    for (int copy = 2; options.name.empty() && is_taken(); ++copy)
-        named.name = description.name + "_" + std::to_string(copy);
+    if (named.name.empty()) named.name = unused_level_name(*this, package, description.name);
     Level& added = LevelAccess::build_added(*this, description, named);
     LevelAccess::replicate(added);
     LevelAccess::start_added(added);

@@ -195,6 +195,12 @@ std::optional<ChannelSlot> ClientConnection::find_tied_channel(const ActorRecord
     return channel;
 }
 
+bool ClientConnection::is_held_in_view(const ActorRecord& actor) const {
+    const std::optional<ChannelSlot> channel = channels.find_oldest(actor.id);
+    return channel && channels[*channel].is_held && was_sent(*channel) &&
+           channels.home(*channel).world == channels.loaded_world();
+}
+
 ClientConnection& ConnectionTable::add(Connection& player, std::size_t max_packet_bytes) {
     assert(find(&player) == nullptr);
     auto place = std::ranges::find(by_index_, nullptr, &std::unique_ptr<ClientConnection>::get);

@@ -97,10 +97,16 @@ public:
     void drop_acked_ties();
     /// The channel on which the client gets a tied actor. Nothing if it has none, or one that may not send yet.
     [[nodiscard]] std::optional<ChannelSlot> find_tied_channel(const ActorRecord& actor) const;
-    /// Whether the channel's close must name its actor, a destroyed placed one whose open the client may lack.
-    [[nodiscard]] bool must_name_actor(ChannelSlot channel) const {
-        return baselines[channel].acked == 0 && channels[channel].close == CloseReason::destroyed &&
-               channels.actor(channel).guid.is_static();
+    /// Whether the client may hold the actor, and gets no updates of it until it has loaded the added level that the
+    /// actor has moved to. What is tied to it waits too. A load after a travel cannot be waited for in this way, since
+    /// it starts only after the closes that would wait.
+    [[nodiscard]] SHEAF_REPLICATION_API bool is_held_in_view(const ActorRecord& actor) const;
+    /// Whether the channel's close must name its actor, a destroyed placed one whose open the client may lack. Its name
+    /// can no longer be exported once its level has gone.
+    bool must_name_actor(ChannelSlot channel) const {
+        if (baselines[channel].acked != 0 || channels[channel].close != CloseReason::destroyed) return false;
+        const ActorRecord& actor = channels.actor(channel);
+        return actor.guid.is_static() && (actor.is_missing_from_level() || baselines.has_export(actor.guid));
     }
 
     void prefetch_channel(ChannelSlot channel) const {

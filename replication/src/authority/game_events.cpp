@@ -51,11 +51,17 @@ void GameEvents::actor_moved(Actor& actor) {
     pipeline_.ties.note_change(record);
 }
 
+void GameEvents::guid_replaced(NetGuid previous, const Object& object) {
+    pipeline_.records.replace_guid(previous, object.net_guid());
+    if (const ObjectRecord* record = record_of(object)) pipeline_.local_viewer.on_guid_replaced(previous, *record);
+}
+
 void GameEvents::level_added(Level& level) {
     // A client takes any static GUID below its main level's for one of an earlier world.
     pipeline_.world_guids();
     pipeline_.package_map.assign(level);
     pipeline_.interest.levels().add(level);
+    for (AuthorityObserver* observer : pipeline_.observers) observer->on_level_added(level);
 }
 
 void GameEvents::send_together(std::span<const Object* const> objects) {
@@ -96,6 +102,7 @@ void GameEvents::object_released(Object& object) {
             if (actor.end == CloseReason::none) records.set_end(actor, CloseReason::destroyed);
             pipeline_.interest.on_actor_releasing(actor);
         }
+        pipeline_.local_viewer.on_releasing(*record);
         records.release(*record);
         pipeline_.ties.note_change(actor);
         if (record == &actor) {

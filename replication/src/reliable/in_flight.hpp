@@ -43,7 +43,7 @@ public:
 
     /// Calls `visit(record)` for every packet in flight, and forgets them.
     void resolve_all(const auto& visit) {
-        for (const Entry& entry : std::exchange(in_flight_, {})) visit(entry.second);
+        for (const Entry& entry : std::exchange(in_flight_, {})) visit(entry.first, entry.second);
     }
 
     void prefetch_ends() const {

@@ -123,9 +123,9 @@ TEST_CASE("nonsense under a sound checksum is skipped or is a named failure") {
 TEST_CASE("a file that is no replay, or of a newer format, is refused by name") {
     const farm::Season season;
     std::string bytes = season.folder.read("match.replay");
-    bytes[8] = 2;
+    bytes[8] = 3;
     CHECK_THROWS_WITH(Viewing(farm::replay_of(season.folder.write("newer", bytes))),
-                      ContainsSubstring("is a replay of format 2"));
+                      ContainsSubstring("is a replay of format 3"));
     CHECK_THROWS_WITH(Viewing(farm::replay_of(season.folder.write("text", "not a replay at all"))),
                       ContainsSubstring("is not a Sheaf replay"));
     CHECK_THROWS_WITH(Viewing(farm::replay_of(season.folder.path("absent"))), ContainsSubstring("No such file"));

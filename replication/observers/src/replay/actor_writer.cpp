@@ -42,7 +42,14 @@ std::vector<std::uint64_t> ids_to_store(const ContainerCopy& copy, Version versi
 }  // namespace
 
 void ActorWriter::write_changes(ByteWriter& frame, const ActorRecord& actor) {
-    if (build(actor, known_.insert(actor.guid.value).second)) flush(frame);
+    const bool is_new = known_.insert(actor.guid.value).second;
+    // Only a change of level asks for a new open before the commit has ended.
+    if (!is_new && actor.needs_open_before == actor.version) {
+        frame.byte(Tag::moved);
+        frame.guid(actor.guid);
+        frame.guid(actor.outer_guid);
+    }
+    if (build(actor, is_new)) flush(frame);
     if (!actor.is_destroyed() && !actor.has_removals) return;
     for (const auto& subobject : actor.subobjects()) {
         if (subobject->object == nullptr && !subobject->has_moved) known_.erase(subobject->guid.value);

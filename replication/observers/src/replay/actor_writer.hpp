@@ -14,6 +14,8 @@ public:
 
     /// What the version that was just sealed changed, if anything. An actor that is new is written whole.
     void write_changes(ByteWriter& frame, const ActorRecord& actor);
+    /// Whether the replay has the actor, and not yet its end.
+    [[nodiscard]] bool has_written(const ActorRecord& actor) const { return known_.contains(actor.guid.value); }
     /// For a checkpoint, after the commit.
     void write_state(ByteWriter& frame, const ActorRecord& actor);
 

@@ -6,6 +6,7 @@
 #include <sheaf/core/object/signal.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
+#include <map>
 #include <vector>
 
 namespace sheaf::detail::replay {
@@ -18,7 +19,8 @@ public:
     FrameBuilder& operator=(const FrameBuilder&) = delete;
     ~FrameBuilder() = default;
 
-    /// It goes into the next `add_changes`.
+    // These go into the next `add_changes`.
+    void note_level(const Level& level);
     void note_call(const Object& object, const Rpc& rpc, const void* arguments);
     /// Right after the change set has been sealed.
     void add_changes(ByteWriter& frame);
@@ -27,21 +29,30 @@ public:
 
 private:
     struct NotedCall {
-        NetGuid home;
+        const ActorRecord* actor = nullptr;
         ByteWriter record;
     };
 
-    /// The changes and calls of the actors whose homes are wanted.
-    void add_changes_of(ByteWriter& frame, FunctionRef<bool(NetGuid home)> is_wanted);
+    struct NotedLevel {
+        NetGuid world;
+        ByteWriter record;
+        bool is_written = false;
+    };
+
+    /// The recorded world's new levels, then the wanted actors' changes and calls.
+    void add_changes_of(ByteWriter& frame, FunctionRef<bool(const ActorRecord&)> is_wanted);
+    void add_removed_levels(ByteWriter& frame);
     void add_features(ByteWriter& frame) const;
     void add_level(ByteWriter& frame) const;
-    bool is_in_recorded_world(NetGuid home) const;
+    bool is_in_recorded_world(const ActorRecord& actor) const;
 
     Engine& engine_;
     const RecordTable& records_;
+    const PackageMap& package_map_;
     Definitions definitions_;
     ActorWriter actors_{engine_, definitions_};
     std::vector<NotedCall> calls_;
+    std::map<NetGuid, NotedLevel> added_levels_;
     WorldGuids world_;
     bool features_changed_ = true;
     std::vector<ScopedSubscription> subscriptions_;

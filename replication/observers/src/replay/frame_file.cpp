@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
+#include <cmath>
 #include <filesystem>
 #include <stdexcept>
 #include <system_error>
@@ -118,10 +119,13 @@ ReplayIndex index_replay(FrameReader& file, const std::string& path, const Log& 
     std::optional<Frame> frame = file.read(FrameReader::first_offset);
     ReplayIndex index;
     if (frame && frame->kind == FrameKind::header) {
-        const auto tick_rate = std::bit_cast<double>(ByteReader(frame->payload).fixed(8));
-        index = {.tick_rate = tick_rate, .last_tick = frame->tick, .end = frame->end};
+        ByteReader header(frame->payload);
+        index = {.tick_rate = std::bit_cast<double>(header.fixed(8)), .last_tick = frame->tick, .end = frame->end};
+        header.text();
+        // Format 1 ends before this, and so reads as zero.
+        index.time_origin = std::bit_cast<double>(header.fixed(8));
     }
-    while (is_tick_rate(index.tick_rate)) {
+    while (is_tick_rate(index.tick_rate) && std::isfinite(index.time_origin)) {
         frame = file.read(index.end);
         if (!frame || !comes_next(*frame, index)) break;
         if (index.starts.empty() || frame->kind == FrameKind::checkpoint)

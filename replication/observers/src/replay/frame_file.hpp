@@ -64,6 +64,7 @@ struct ReplayIndex {
     };
 
     double tick_rate = 0;
+    double time_origin = 0;  ///< The game time at tick 0, in seconds.
     /// The first tick, then the checkpoints.
     std::vector<Start> starts;
     std::uint64_t last_tick = 0;

@@ -1,12 +1,14 @@
 #include "replay/frame_player.hpp"
 
 #include <sheaf/core/content/level_file.hpp>
+#include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace sheaf::detail::replay {
 namespace {
@@ -17,8 +19,7 @@ bool is_object_name(std::string_view name) {
 
 }  // namespace
 
-FramePlayer::FramePlayer(Engine& engine, std::vector<LevelDescription> made_levels)
-    : engine_(engine), made_levels_(std::move(made_levels)), mismatches_(engine.log()) {
+FramePlayer::FramePlayer(Engine& engine) : engine_(engine), mismatches_(engine.log()) {
     // A property that the replay does not know keeps what the class or the level gave it.
     applier_.keep_omitted();
     subscriptions_.push_back(engine.module_unloading.subscribe([this](Package&) { classes_.forget_matches(); }));
@@ -53,7 +54,7 @@ Result<> FramePlayer::clear() {
 }
 
 Result<> FramePlayer::play_record(ByteReader& in) {
-    switch (in.choice(Tag::call)) {
+    switch (in.choice(Tag::moved)) {
         case Tag::features: play_features(in); return {};
         case Tag::level: return play_level(in);
         case Tag::type: classes_.read_definition(in); return {};
@@ -61,6 +62,9 @@ Result<> FramePlayer::play_record(ByteReader& in) {
         case Tag::actor: return actors_.read_actor(in);
         case Tag::missing: return actors_.read_missing(in);
         case Tag::call: play_call(in); return {};
+        case Tag::level_added: return play_added_level(in);
+        case Tag::level_removed: return play_removed_level(in);
+        case Tag::moved: play_move(in); return {};
     }
     in.fail();
     return {};
@@ -102,9 +106,52 @@ Result<> FramePlayer::play_level(ByteReader& in) {
     return {};
 }
 
+Result<> FramePlayer::play_added_level(ByteReader& in) {
+    const NetGuid guid = in.guid();
+    const std::string name(in.text());
+    const std::string source(in.text());
+    const std::string package(in.text());
+    if (!guid.is_static() || guid == NetGuid::by_path() || !is_object_name(name) || !is_object_name(source)) in.fail();
+    if (in.failed()) return {};
+    if (Result<> status = callbacks_.run(); !status) return status;
+    World* world = engine_.game()->current_world();
+    if (world == nullptr) return Error{"it adds a level before it opens one"};
+    if (guids_.find(guid) != nullptr) return Error{"it gives a level the GUID of another object"};
+
+    try {
+        Level& level = LevelAccess::build_added(*world, find_level(source, package), {.name = name});
+        guids_.bind(guid, level);
+        LevelAccess::replicate(level);
+        guids_.retry_exports();
+        LevelAccess::start_added(level);
+    } catch (const std::invalid_argument& error) {
+        return Error{error.what()};
+    }
+    return {};
+}
+
+Result<> FramePlayer::play_removed_level(ByteReader& in) {
+    const NetGuid guid = in.guid();
+    // Its actors' last calls run first.
+    if (Result<> status = callbacks_.run(); !status) return status;
+    auto* level = cast<Level>(guids_.find(guid));
+    if (level == nullptr || !level->is_added()) return Error{"it removes a level that it has not added"};
+    writer_.forget_level_values(*level);
+    LevelAccess::remove_added(*level, EndPlayReason::travel);
+    Lifecycle::free_pending_destroy(engine_);
+    guids_.forget_levels({guid});
+    return {};
+}
+
+void FramePlayer::play_move(ByteReader& in) {
+    auto* actor = cast<Actor>(guids_.find(in.guid()));
+    const NetGuid level = in.guid();
+    if (const Replica* replica = actor != nullptr ? replica_of(*actor) : nullptr)
+        applier_.follow_level(*replica, {.kind = SpawnKind::spawned, .outer = level});
+}
+
 LevelDescription FramePlayer::find_level(const std::string& name, const std::string& package) {
-    const auto made = std::ranges::find(made_levels_, name, &LevelDescription::name);
-    const Result<LevelDescription> found = made != made_levels_.end() ? *made : load_level_by_name(engine_, name);
+    const Result<LevelDescription> found = load_level_by_name(engine_, name);
     if (!found) mismatches_.skip("what the level " + name + " places", found.error());
     LevelDescription level = found ? *found : LevelDescription{.name = name};
     // The same file may have lain elsewhere on the server, and paths should be the server's.
@@ -132,6 +179,7 @@ void FramePlayer::object_registered(Object& object) {
 
 void FramePlayer::object_released(Object& object) {
     writer_.forget(object);
+    if (object.net_guid().is_static()) writer_.forget_level_values(object);
     guids_.unbind(object);
 }
 

@@ -14,8 +14,7 @@ namespace sheaf::detail::replay {
 /// Applies frames to a client's engine, in the place of a proxy.
 class FramePlayer final : public NetDriver {
 public:
-    /// A level is looked up in `made_levels` first, and then in the game's content.
-    FramePlayer(Engine& engine, std::vector<LevelDescription> made_levels);
+    explicit FramePlayer(Engine& engine);
     FramePlayer(const FramePlayer&) = delete;
     FramePlayer& operator=(const FramePlayer&) = delete;
     ~FramePlayer();
@@ -35,12 +34,14 @@ private:
     Result<> play_record(ByteReader& in);
     void play_features(ByteReader& in);
     Result<> play_level(ByteReader& in);
+    Result<> play_added_level(ByteReader& in);
+    Result<> play_removed_level(ByteReader& in);
+    void play_move(ByteReader& in);
     LevelDescription find_level(const std::string& name, const std::string& package);
     Result<> play_name(ByteReader& in);
     void play_call(ByteReader& in);
 
     Engine& engine_;
-    std::vector<LevelDescription> made_levels_;
 
     GuidTable guids_{engine_};
     Notifications notifications_;

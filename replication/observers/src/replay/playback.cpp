@@ -15,13 +15,14 @@ namespace {
 
 class FilePlayback final : public Playback {
 public:
-    FilePlayback(Engine& engine, const std::string& path, std::vector<LevelDescription> made_levels)
+    FilePlayback(Engine& engine, const std::string& path)
         : engine_(engine),
           path_(path),
           file_(path),
           index_(replay::index_replay(file_, path, engine.log())),
-          player_(engine, std::move(made_levels)) {
+          player_(engine) {
         set_server_tick_interval(engine, Seconds(1 / index_.tick_rate));
+        set_time_origin(engine, Seconds(index_.time_origin));
     }
 
     void step() override { play_tick(tick_ + 1, false); }
@@ -91,9 +92,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file, std::vector<LevelDescription> levels) {
+std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file) {
     try {
-        return std::make_unique<FilePlayback>(engine, file, std::move(levels));
+        return std::make_unique<FilePlayback>(engine, file);
     } catch (const std::bad_alloc&) {
         throw std::runtime_error(fmt::format("there is not enough memory to read the replay {}", file));
     }

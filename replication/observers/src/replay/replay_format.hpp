@@ -8,14 +8,25 @@
 namespace sheaf::detail::replay {
 
 inline constexpr std::string_view magic = "\x89SHEAF\r\n";
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 /// Length, kind, tick and checksum.
 inline constexpr std::size_t frame_head_bytes = 4 + 1 + 8 + 4;
 inline constexpr std::size_t max_frame_bytes = std::size_t{1} << 30U;
 
 enum class FrameKind : std::uint8_t { header = 1, tick = 2, checkpoint = 3, end = 4 };
 
-enum class Tag : std::uint8_t { features = 1, level = 2, type = 3, name = 4, actor = 5, missing = 6, call = 7 };
+enum class Tag : std::uint8_t {
+    features = 1,
+    level = 2,
+    type = 3,
+    name = 4,
+    actor = 5,
+    missing = 6,
+    call = 7,
+    level_added = 8,
+    level_removed = 9,
+    moved = 10
+};
 
 /// Any but `known` means that the record holds the actor whole.
 enum class Origin : std::uint8_t { known = 0, spawned = 1, placed = 2, subsystem = 3 };

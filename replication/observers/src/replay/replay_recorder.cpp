@@ -3,6 +3,7 @@
 #include "replay/frame_file.hpp"
 
 #include <sheaf/core/base/version.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/world/engine.hpp>
 #include <sheaf/observers/replay_recorder.hpp>
 
@@ -21,11 +22,14 @@ public:
     explicit FileRecorder(const RecorderOptions& options) : options_(options), file_(std::in_place, options.file) {}
 
     void on_attached(const AuthorityView& view) override {
-        log_ = &view.engine.log();
+        engine_ = &view.engine;
         builder_.emplace(view.engine, view.records, view.package_map);
     }
     void on_multicast(const Object& object, const Rpc& rpc, const void* arguments) override {
         if (builder_) builder_->note_call(object, rpc, arguments);
+    }
+    void on_level_added(const Level& level) override {
+        if (builder_) builder_->note_level(level);
     }
     void on_captured() override {
         if (builder_) builder_->add_changes(changes_);
@@ -39,6 +43,7 @@ public:
             replay::ByteWriter header;
             header.fixed(std::bit_cast<std::uint64_t>(options_.tick_rate), 8);
             header.text(version());
+            header.fixed(std::bit_cast<std::uint64_t>(time_origin(*engine_).count()), 8);
             write(replay::FrameKind::header, tick, header.view());
         }
         write(replay::FrameKind::tick, tick, changes_.view());
@@ -76,7 +81,8 @@ private:
         checkpoint_.bytes_since += replay::frame_head_bytes + payload.size();
         const Result<> written = file_->write(kind, tick, payload);
         if (written) return;
-        log_->warn(fmt::format("the recording of {} stops at tick {}: {}", options_.file, tick, written.error()));
+        engine_->log().warn(
+            fmt::format("the recording of {} stops at tick {}: {}", options_.file, tick, written.error()));
         stop();
     }
 
@@ -86,7 +92,7 @@ private:
     }
 
     RecorderOptions options_;
-    const Log* log_ = nullptr;
+    const Engine* engine_ = nullptr;
     std::optional<replay::FrameWriter> file_;
     std::optional<replay::FrameBuilder> builder_;
     replay::ByteWriter changes_;

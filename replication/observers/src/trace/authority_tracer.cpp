@@ -25,6 +25,9 @@ public:
         for (const ClientConnection* client : view.connections.all()) {
             add_connection(*client, true);
             describe_exports(*client);
+            // A player is without a world only in the midst of a reload.
+            if (client->player.game_instance()->current_world() == nullptr)
+                trace_reload(trace_, tick(), client->player.id(), client->stream.next_number());
         }
     }
     void on_connection_added(const ClientConnection& client) override { add_connection(client, false); }

@@ -123,6 +123,9 @@ Value::Record tie_details(const ClientConnection& client, ChannelSlot channel) {
     }
     if (const ChannelTies::TiedSet* set = client.ties.find(actor)) {
         for (const auto& [guid, member] : set->members) add(guid);
+        const auto is_held = [&](const auto& each) { return client.is_held_in_view(*each.second.actor); };
+        if (std::ranges::any_of(set->members, is_held))
+            return {{"with", {std::move(others)}}, {"loading_level", {true}}};
     }
     return {{"with", {std::move(others)}}};
 }
@@ -130,6 +133,8 @@ Value::Record tie_details(const ClientConnection& client, ChannelSlot channel) {
 bool lacks_target(const ClientConnection& client, const Object& target) {
     const ObjectRecord* record = nearest_record(&target);
     if (record == nullptr) return false;
+    if (target.net_guid().is_static() && !client.channels.homes().is_loaded(present_home(*record->actor).level))
+        return true;
     if (const std::optional<ChannelSlot> channel = client.channels.find_open(*record->actor)) {
         return !record->condition().admits(client.channels.roles(*channel)) ||
                (!client.was_sent(*channel) && !target.net_guid().is_static());
@@ -147,7 +152,15 @@ void trace_relevance(DecisionLog& log, const AuthorityView& view, const ClientCo
     const Viewer& viewer = view.interest.viewer(client);
     const auto no_details = [] { return Value::Record{}; };
     if (actor.world != 0 && !viewer.is_in_world) return log.set(subject, "not_in_world", 0, no_details);
-    if (actor.is_untouched) return log.set(subject, "untouched", 0, no_details);
+    if (!may_see_level_of(actor, client)) {
+        return log.set(subject, "not_relevant", actor.outer_guid.value << 32U, [&] {
+            return Value::Record{{"rule", report::text("level_group")},
+                                 {"group", {cast<Level>(actor.object->outer())->group()}}};
+        });
+    }
+    if (actor.is_untouched)
+        return log.set(subject, client.channels.has_loaded(present_home(actor)) ? "untouched" : "loading_level", 0,
+                       no_details);
 
     const std::optional<ChannelSlot> channel = client.channels.find_open(actor);
     // Gaining a viewpoint changes the reason for being out of range, so it counts as a new decision.

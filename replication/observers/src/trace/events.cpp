@@ -41,6 +41,12 @@ void trace_refusal(TraceWriter& trace, std::uint64_t tick, const RefusedCall& ca
                  {"reason", report::text(call.reason)}});
 }
 
+void trace_reload(TraceWriter& trace, std::uint64_t tick, std::uint32_t connection, std::uint64_t first_packet) {
+    Value::Record fields{{"conn", report::natural(connection)}};
+    if (first_packet != 0) fields.push_back({"packet", report::natural(first_packet)});
+    trace.event(tick, "reloaded", fields);
+}
+
 void trace_created(TraceWriter& trace, std::uint64_t tick, const Object& object) {
     trace_object_event(trace, tick, "created_from_replication", object);
 }

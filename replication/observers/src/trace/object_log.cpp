@@ -50,19 +50,22 @@ std::vector<NetGuid> ObjectLog::update(std::uint64_t tick, bool is_late) {
     ++round_;
     for (const Package* package : engine_.packages()) visit(*package, false, false);
 
-    std::vector<NetGuid> gone;
     for (auto each = entries_.begin(); each != entries_.end();) {
         Entry& entry = each->second;
         if (entry.round == round_) {
             ++each;
             continue;
         }
-        entry.identity.front().value = report::text("gone");
-        trace_.record("object", tick, entry.identity);
-        if (entry.replicates) gone.push_back(entry.guid);
+        describe_end(entry);
         each = entries_.erase(each);
     }
-    return gone;
+    return std::exchange(gone_, {});
+}
+
+void ObjectLog::describe_end(Entry& entry) {
+    entry.identity.front().value = report::text("gone");
+    trace_.record("object", tick_, entry.identity);
+    if (entry.replicates) gone_.push_back(entry.guid);
 }
 
 void ObjectLog::visit(const Object& object, bool is_in_gameplay, bool has_moved) {
@@ -88,6 +91,8 @@ void ObjectLog::visit(const Object& object, bool is_in_gameplay, bool has_moved)
 }
 
 void ObjectLog::describe(const Object& object, Entry& entry, bool has_moved) {
+    // To clients, a placed actor that leaves its level is destroyed, and another is spawned.
+    if (entry.guid.is_static() && !object.net_guid().is_static() && entry.replicates) describe_end(entry);
     const std::string previous_path = std::exchange(entry.path, object.path());
     entry.guid = object.net_guid();
     entry.replicates = object.is_replicated();

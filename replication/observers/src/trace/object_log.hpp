@@ -31,12 +31,14 @@ private:
 
     void visit(const Object& object, bool is_in_gameplay, bool has_moved);
     void describe(const Object& object, Entry& entry, bool has_moved);
+    void describe_end(Entry& entry);
 
     const Engine& engine_;
     TraceWriter& trace_;
     std::uint64_t tick_ = 0;
     std::uint64_t round_ = 0;
     bool is_late_ = false;
+    std::vector<NetGuid> gone_;
     std::map<std::uint64_t, Entry> entries_;  ///< By the object's serial.
 };
 

@@ -45,21 +45,23 @@ void PackageMap::take_referenced(FunctionRef<void(const Object&)> visit) {
 }
 
 void PackageMap::release(const Object& object) {
-    objects_.erase(object.net_guid().value);
+    const NetGuid guid = object.net_guid();
+    if (objects_.erase(guid.value) > 0 && guid.is_static()) released_.push_back(guid);
 }
 
 void PackageMap::expire_released() {
-    for (const auto& [guid, entry] : exports_) {
-        if (!objects_.contains(guid)) expired_.push_back(guid);
+    for (const NetGuid guid : std::exchange(released_, {})) {
+        if (!objects_.contains(guid.value)) expired_.push_back(guid.value);
     }
 }
 
 void PackageMap::expire_inside(NetGuid level) {
-    for (const auto& [guid, entry] : exports_) {
-        const Export* around = &entry;
+    std::erase_if(released_, [&](NetGuid guid) {
+        const Export* around = find_export(guid);
         while (around != nullptr && around->guid != level) around = find_export(around->outer);
-        if (around != nullptr) expired_.push_back(guid);
-    }
+        if (around != nullptr) expired_.push_back(guid.value);
+        return around != nullptr;
+    });
 }
 
 void PackageMap::forget_expired() {

@@ -45,6 +45,7 @@ private:
     std::array<std::uint64_t, 2> last_index_{};  ///< By parity.
     std::unordered_map<std::uint64_t, Object*> objects_;
     std::unordered_map<std::uint64_t, Export> exports_;
+    std::vector<NetGuid> released_;  ///< The static ones that have yet to expire.
     std::vector<std::uint64_t> expired_;
     std::vector<NetGuid> referenced_;
     ClassChecksums checksums_;

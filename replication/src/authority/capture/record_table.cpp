@@ -150,6 +150,12 @@ void RecordTable::set_outer(ActorRecord& actor, const Object& object) const {
 void RecordTable::move_actor(const ActorRecord& moved) {
     ActorRecord& actor = writable(moved);
     package_map_.assign(*actor.object->outer());
+    // A client takes the older GUIDs that it lacks for destroyed, and a survivor may only be hidden from it.
+    if (actor.world != current_world_) {
+        for_each_record_in(*actor.object, [&](const ObjectRecord& each) {
+            first_guid_of_world_ = std::min(first_guid_of_world_, each.guid);
+        });
+    }
     set_outer(actor, *actor.object);
     actor.needs_open_before = capture_.next_version();
     actor.changed_for = all_audiences;
@@ -306,6 +312,13 @@ void RecordTable::replace_moved(ObjectRecord& old, bool has_ended) {
     // outer.
     note_end(record);
     old.has_ended = false;
+}
+
+void RecordTable::inherit_values(const ObjectRecord& heir, Snapshot values, bool was_shown_locally) {
+    ObjectRecord& record = writable(heir);
+    record.values = std::move(values);
+    capture_.remember(record);
+    record.actor->has_conditions = record.actor->has_conditions || !was_shown_locally;
 }
 
 void RecordTable::move_named_tombstones(ActorRecord& from, ActorRecord& to, const std::set<NetGuid>& outers) const {

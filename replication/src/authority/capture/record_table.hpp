@@ -35,7 +35,7 @@ public:
     const ValueHistory& history() const { return capture_.history(); }
     const ReferrerIndex& referrers() const { return capture_.referrers(); }
     WorldNumber current_world() const { return current_world_; }
-    /// Dynamic GUIDs from this one on were assigned after the last world had closed.
+    /// No object in the current world has a lower dynamic GUID, unless it has moved there from the game instance.
     NetGuid first_guid_of_world() const { return first_guid_of_world_; }
 
     // What gameplay does during a tick.
@@ -61,6 +61,8 @@ public:
     void mark_dead(NetGuid guid) { dead_.push_back(guid); }
     /// The same for an object that lives on under another GUID.
     void replace_guid(NetGuid previous, NetGuid next) { replaced_.emplace_back(previous, next); }
+    /// Gives a new record the values of its object's last one, so that the next capture finds only real changes.
+    void inherit_values(const ObjectRecord& heir, Snapshot values, bool was_shown_locally);
     /// The actor is in another level.
     void move_actor(const ActorRecord& moved);
     void start_at_world(WorldNumber world) { current_world_ = world; }

@@ -44,6 +44,7 @@ void ChannelHomes::erase(ChannelSlot slot) {
 
 void ChannelHomes::tell(std::set<NetGuid> levels) {
     told_ = std::move(levels);
+    visited.insert(told_.begin(), told_.end());
     std::erase_if(loaded_, [&](NetGuid each) { return !told_.contains(each); });
 }
 

@@ -48,6 +48,8 @@ public:
 
     /// The client has yet to hear that these are gone.
     std::vector<NetGuid> removed;
+    /// Those that it has ever been told to load, until it hears that they are gone.
+    std::set<NetGuid> visited;
     /// Whether what it should have may differ from `told`.
     bool is_stale = true;
 

@@ -62,9 +62,8 @@ ChannelSlot ChannelTable::open(const ActorRecord& actor, Roles roles, bool is_in
 
 bool ChannelTable::update_hold(ChannelSlot slot) {
     const auto replaced = replaced_.empty() ? replaced_.end() : replaced_.find(channels_[slot].actor);
-    const Home needed = home(slot);
-    channels_[slot].is_held = needed.world > loaded_world_ || !homes_.is_loaded(needed.level) ||
-                              (replaced != replaced_.end() && replaced->second.front() != slot);
+    channels_[slot].is_held =
+        !has_loaded(home(slot)) || (replaced != replaced_.end() && replaced->second.front() != slot);
     return !channels_[slot].is_held;
 }
 

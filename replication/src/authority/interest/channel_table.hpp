@@ -99,6 +99,9 @@ public:
     }
     [[nodiscard]] ChannelHomes& homes() { return homes_; }
     [[nodiscard]] const ChannelHomes& homes() const { return homes_; }
+    [[nodiscard]] bool has_loaded(const Home& home) const {
+        return home.world <= loaded_world_ && homes_.is_loaded(home.level);
+    }
     WorldNumber loaded_world() const { return loaded_world_; }
     std::optional<WorldNumber> oldest_world_with_channels() const;
     void leave_first_view(ChannelSlot slot) {

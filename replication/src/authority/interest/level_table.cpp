@@ -1,15 +1,31 @@
 #include "authority/interest/level_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace sheaf::detail {
+namespace {
+
+/// A client may know names in a level that it never loaded, and can forget them only once it hears of the removal.
+constexpr std::size_t most_untold_removals = 32;
+
+bool is_owed_removals(const ChannelHomes& homes) {
+    const auto is_unloaded = [&](NetGuid each) { return !homes.is_needed(each); };
+    const auto is_urgent = [&](NetGuid each) { return is_unloaded(each) && homes.visited.contains(each); };
+    return std::ranges::any_of(homes.removed, is_urgent) ||
+           std::cmp_greater(std::ranges::count_if(homes.removed, is_unloaded), most_untold_removals);
+}
+
+}  // namespace
 
 void LevelTable::add(const Level& level) {
     levels_[level.net_guid()] = {
         {level.net_guid(), level.name(), level.source_name(), level.outer()->name(), level.checksum()},
         records_.current_world(),
         &level};
-    for (ClientConnection* client : connections_.all()) client->channels.homes().is_stale = true;
+    for (ClientConnection* client : connections_.all()) {
+        if (is_admitted_to(level, client->player)) client->channels.homes().is_stale = true;
+    }
 }
 
 void LevelTable::remove(NetGuid level) {
@@ -17,8 +33,9 @@ void LevelTable::remove(NetGuid level) {
     if (found == levels_.end()) return;
     found->second.live = nullptr;
     for (ClientConnection* client : connections_.all()) {
-        client->channels.homes().removed.push_back(level);
-        client->channels.homes().is_stale = true;
+        ChannelHomes& homes = client->channels.homes();
+        homes.removed.push_back(level);
+        if (homes.visited.contains(level) || homes.removed.size() > most_untold_removals) homes.is_stale = true;
     }
     std::erase_if(levels_, [&](const auto& each) {
         const auto needs_it = [&](const ClientConnection* client) {
@@ -45,11 +62,9 @@ bool LevelTable::has_changes(ClientConnection& client) const {
     if (!homes.is_stale) return false;
     const WorldNumber world = client.channels.loaded_world();
     const std::set<NetGuid> wanted = wanted_by(client, world);
-    // The levels of a world that has closed go with it. The removals of those that a client never had can wait.
-    constexpr std::size_t most_untold_removals = 32;
-    homes.is_stale = world == records_.current_world()
-                         ? wanted != homes.told() || homes.removed.size() > wanted.size() + most_untold_removals
-                         : !std::ranges::includes(homes.told(), wanted);
+    // The levels of a world that has closed go with it.
+    homes.is_stale = world == records_.current_world() ? wanted != homes.told() || is_owed_removals(homes)
+                                                       : !std::ranges::includes(homes.told(), wanted);
     return homes.is_stale;
 }
 
@@ -65,6 +80,7 @@ AddedLevels LevelTable::begin_changes(ClientConnection& client, WorldNumber worl
         if (is_over) changes.removed.push_back(each);
         return is_over;
     });
+    for (const NetGuid guid : changes.removed) homes.visited.erase(guid);
     return changes;
 }
 

@@ -43,7 +43,7 @@ inline bool may_ask_game(const ActorRecord& actor) {
 SHEAF_REPLICATION_API const ActorRecord* leader_of(const ActorRecord& actor);
 
 /// No rule shows an actor to a player who is not admitted to its level.
-[[nodiscard]] bool may_see_level_of(const ActorRecord& actor, const ClientConnection& client);
+[[nodiscard]] SHEAF_REPLICATION_API bool may_see_level_of(const ActorRecord& actor, const ClientConnection& client);
 
 /// Decides without following a leader or asking the game. It changes nothing, so any thread may call it.
 bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,

@@ -284,8 +284,9 @@ void BunchWriter::write_exports(BitWriter& out, const ClientConnection& client, 
 bool BunchWriter::may_export(const ClientConnection& client, ChannelSlot channel, NetGuid target) {
     const Object* object = package_map_.find(target);
     if (object == nullptr) return false;
+    // A client gets an added level's GUID as it loads that, and the others must not learn its name.
     const ObjectRecord* record = nearest_record(object);
-    if (record == nullptr) return true;
+    if (record == nullptr) return !object->is_a<Level>() || !static_cast<const Level*>(object)->is_added();
 
     // The client must have the target's world by the time that it reads this.
     const ActorRecord& actor = *record->actor;

@@ -40,7 +40,8 @@ std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, Audie
     const Channel& channel = client.channels[slot];
     const ActorRecord& actor = client.channels.actor(slot);
     if (channel.is_closing()) return "";
-    if (channel.is_held) return "behind_close";
+    if (channel.is_held)
+        return client.channels.has_loaded(client.channels.home(slot)) ? "behind_close" : "loading_level";
 
     const ChannelQueue* queue = client.queues.find(slot);
     const ReliableBunch* bunch = client.queues.find_bunch(slot);

@@ -27,7 +27,7 @@ bool TiePlanner::must_finish_bunch(const ClientConnection& client, ChannelSlot c
 TiePlanner::Plan TiePlanner::arrange(ClientConnection& client, const ChannelTies::TiedSet& set) {
     for (const auto& [guid, member] : set.members) {
         const std::optional<ChannelSlot> channel = client.find_tied_channel(*member.actor);
-        if (channel && must_finish_bunch(client, *channel)) return Plan::blocked;
+        if (channel ? must_finish_bunch(client, *channel) : client.is_held_in_view(*member.actor)) return Plan::blocked;
     }
     channels_.clear();
     for (const auto& [guid, member] : set.members) {

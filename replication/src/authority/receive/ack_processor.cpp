@@ -63,7 +63,12 @@ void AckProcessor::process(const ConnectionTable& connections, NetTime now) {
 }
 
 void AckProcessor::assume_all(ClientConnection& client, bool acked) {
-    client.in_flight.packets().resolve_all([&](const SentPacket& packet) { on_delivery(client, packet, acked); });
+    client.in_flight.packets().resolve_all([&](PacketNumber number, const SentPacket& packet) {
+        on_delivery(client, packet, acked);
+        // Later packets rely on its exports, so a trace must show it as acked.
+        if (!acked) return;
+        for (AuthorityObserver* observer : observers_) observer->on_delivery(client, {number, true});
+    });
     resend_lost_updates(client);
 }
 

@@ -24,6 +24,8 @@ public:
     Result<> take_reliable_calls(ProxyChannel& channel, const DecodedBunch& bunch) {
         return take_calls(channel, bunch, false);
     }
+    /// An open on a channel that is open already says in which level its actor is now.
+    void follow_level(const Replica& actor, const Spawn& spawn);
     /// Detaches the channel's objects, and neither ends them nor queues a callback.
     void abandon(ProxyChannel& channel);
     /// From now on, what a whole block omits stays as it is, instead of becoming the default.
@@ -31,8 +33,6 @@ public:
 
 private:
     Result<> open(ChannelEntry& entry, const DecodedBunch& bunch, const Spawn& spawn);
-    /// An open on a channel that is open already says in which level its actor is now.
-    void follow_level(const Replica& actor, const Spawn& spawn);
     Result<> apply_blocks(ProxyChannel& channel, const DecodedBunch& bunch);
     Result<> apply_block(Replica& replica, const Content& content, const Block& block, ReplicaWriter::Omitted omitted);
 

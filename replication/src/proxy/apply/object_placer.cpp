@@ -149,7 +149,14 @@ Result<> ObjectPlacer::add_subobject(ProxyChannel& channel, const DecodedBunch& 
     const Replica* outer = stated_outer ? channel.find(stated_outer) : &channel.actor;
     if (outer == nullptr) return Error{"it sent a subobject before its outer"};
     if (!can_nest(channel, block.guid, *outer)) return Error{"it put a subobject inside itself, or too deep"};
-    if (known != nullptr) return renumber(channel, *known, block, *outer);
+    // It may have left and come back while its channel was held, and so have lost its object to another.
+    const bool is_back =
+        known != nullptr && known->object == nullptr && outer->object != nullptr && stay == Stay::lasting;
+    if (known != nullptr && !is_back) return renumber(channel, *known, block, *outer);
+    if (is_back) {
+        if (channel.find_numbered(known->number) == known) channel.by_number.erase(known->number);
+        *known = {};
+    }
     const bool should_be_static = name != nullptr && outer->guid.is_static();
     if (!block.guid || block.guid.is_static() != should_be_static)
         return Error{"it sent a subobject with a GUID of the wrong kind"};

@@ -132,7 +132,7 @@ void CallSender::send(NetTime now, Proxy::PacketSink sink) {
 
 bool CallSender::send_last_calls(NetTime now, Proxy::PacketSink sink) {
     spare_bytes_ = last_packet_spare_bytes;
-    in_flight_.resolve_all([&](const SentFragments& sent) { on_delivery(sent, false); });
+    in_flight_.resolve_all([&](PacketNumber /*number*/, const SentFragments& sent) { on_delivery(sent, false); });
     for (std::size_t sent = 0; has_unsent() && sent < limits::goodbye_bytes;) sent += send_packet(true, now, sink);
     return !find_unsent_reliable();
 }

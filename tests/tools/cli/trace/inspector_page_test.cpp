@@ -54,6 +54,15 @@ TEST_CASE("no string can end the page's data, and no number is rounded") {
     CHECK(count_of(data, R"("motto":"\u003c/script>\u003c!--","seed":"18446744073709551615")") == 2);
 }
 
+TEST_CASE("a reload ends what the channels held, whatever they carry next") {
+    const std::string trace =
+        server_header +
+        bunch_line(1, R"("blocks":[{"guid":6,"class":"Gem","created":true,"actor_is_outer":true,"bits":8}])") +
+        R"({"type":"event","tick":3,"event":"reloaded","conn":1,"packet":2})" + "\n" + update_line(4, R"("coins":4)");
+    CHECK(count_of(data_of(trace, "--ticks 3"), "Gem") > 0);
+    CHECK(count_of(data_of(trace, "--ticks 4"), "Gem") == 0);
+}
+
 TEST_CASE("a range of ticks starts from the graph as it stood, and keeps its packets' statuses") {
     const std::string trace =
         server_header +

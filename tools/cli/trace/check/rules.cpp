@@ -52,6 +52,11 @@ void RuleChecker::take(const Event& event) {
         outers.push_back(event.outer);
     }
     if (event.type == "export" && event.flag("acked")) connections_[event.connection].held.insert(event.guid);
+    // A reload numbers the subobjects afresh, and drops what was under way.
+    if (event.name == "reloaded") {
+        first_outers_.clear();
+        connections_[event.connection].deliveries = {};
+    }
     if (!event.is_delivery_status()) return;
     Knowledge& known = connections_[event.connection];
     for (const NetGuid guid : known.deliveries.on_delivery_status(event)) known.held.insert(guid);

@@ -35,7 +35,11 @@ public:
         result_.packets_sent = sender_.packets_sent.size();
         for (const std::uint64_t packet : sender_.packets_sent)
             result_.packets_arrived += has_arrived(packet) ? 1U : 0U;
-        for (const SeenBunch& sent : sender_.sent) take(sent);
+        auto reload = sender_.reloads.begin();
+        for (const SeenBunch& sent : sender_.sent) {
+            for (; reload != sender_.reloads.end() && *reload <= sent.bunch.packet; ++reload) restart(sent.bunch);
+            take(sent);
+        }
         for (const auto& [channel, split] : splits_) {
             if (split.content == nullptr) continue;
             for (const Change& change : changes_in(*split.content)) log_.lose(*split.content, change, false);
@@ -84,6 +88,15 @@ private:
         if (reason.empty() && (has_other_bits || sent.bunch.bits != read.bunch.bits))
             reason = "it was read with other bits";
         if (!reason.empty()) result_.mismatches.push_back({&sent.bunch, std::move(reason)});
+    }
+
+    /// After a reload the channels and the ids of reliable bunches and joints start afresh.
+    void restart(const Bunch& first) {
+        splits_.clear();
+        held_.clear();
+        joint_channels_.clear();
+        delivered_.clear();
+        log_.restart(first);
     }
 
     void take(const SeenBunch& sent) {

@@ -54,6 +54,12 @@ void RepairLog::lose(const Bunch& bunch, const Change& change, bool was_late) {
     Actor& actor = actors_[bunch.actor];
     const Key key{change.guid, change.kind, change.name};
     if (change.kind == Change::Kind::create) actor.outers[change.guid] = change.outer;
+    // A repeated open lists all removals, also of what the open that arrived had left out.
+    if (change.kind == Change::Kind::remove && bunch.open &&
+        actor.held.contains({bunch.actor, Change::Kind::open, ""})) {
+        const auto is_its = [&](const auto& each) { return std::get<NetGuid>(each.first) == change.guid; };
+        if (std::ranges::none_of(actor.held, is_its)) return;
+    }
     const auto held = actor.held.find(key);
     const Value* held_value = held != actor.held.end() ? held->second : nullptr;
     if (held != actor.held.end() && (change.value == nullptr || *change.value == *held_value)) return;
@@ -71,6 +77,15 @@ bool RepairLog::Actor::is_inside(NetGuid inner, NetGuid outer) const {
         if (next->second == outer) return true;
     }
     return false;
+}
+
+void RepairLog::restart(const Bunch& first) {
+    for (const auto& [guid, actor] : std::exchange(actors_, {})) {
+        for (const auto& [key, index] : actor.lacking) {
+            losses_[index].outcome = Loss::Outcome::moot;
+            losses_[index].settled_by = &first;
+        }
+    }
 }
 
 void RepairLog::deliver_all(const Bunch& carrier, const Bunch& content) {

@@ -22,6 +22,8 @@ public:
     void deliver_all(const Bunch& carrier, const Bunch& content);
     /// A bunch of the actor has arrived whole, so the parts that it lacks of earlier ones no longer matter.
     void replace_parts(const Bunch& carrier, NetGuid actor);
+    /// A reload has closed every channel, so what is still lacking no longer matters. `first` is the next bunch.
+    void restart(const Bunch& first);
     std::vector<Loss> take() { return std::move(losses_); }
 
 private:

@@ -25,6 +25,11 @@ void take_event(Side& side, const Event& event) {
     if (event.type == "connection") side.player = event.text("name");
     if (event.type == "decision") take_decision(side, event);
     if (event.name == "packet_acked") side.packets_acked.insert(event.natural("packet"));
+    if (event.name == "reloaded" && event.natural("packet") != 0) {
+        side.reloads.insert(event.natural("packet"));
+        side.held_back.clear();
+        side.hidden.clear();
+    }
     if (event.type != "packet") return;
     if (event.text("dir") == "send") {
         side.packets_sent.insert(event.natural("packet"));
@@ -62,6 +67,9 @@ std::optional<Side> read_side(const std::string& file, std::optional<std::uint32
         const std::uint32_t id = bunch != nullptr ? bunch->connection : event->connection;
         if (!connection && side.connection == 0) side.connection = id;
         if (id == side.connection || id == 0) side.names.learn(record->content);
+        // A channel that has sent nothing goes with its actor, and has no close.
+        if (event != nullptr && event->type == "object" && event->text("state") == "gone")
+            side.held_back.erase(event->guid);
         if (id != side.connection) continue;
         side.last_tick = std::max(side.last_tick, bunch != nullptr ? bunch->tick : event->tick);
         if (event != nullptr) take_event(side, *event);

@@ -30,6 +30,7 @@ struct Side {
     std::map<std::uint64_t, std::vector<SeenBunch>> received;  ///< By packet, even one with no bunch.
     std::set<std::uint64_t> packets_sent;
     std::set<std::uint64_t> packets_acked;
+    std::set<std::uint64_t> reloads;                   ///< The server's first packet after each.
     std::map<NetGuid, Event> held_back;                ///< The scheduler's decisions to wait that still stand.
     std::set<std::pair<NetGuid, std::string>> hidden;  ///< What conditions hide at the end; no name for a subobject.
 };

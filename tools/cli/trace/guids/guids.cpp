@@ -30,6 +30,7 @@ struct GuidHistory {
     std::optional<std::uint64_t> ended_tick;
     std::string_view ending;
     std::optional<std::uint64_t> moved_tick{};  ///< Of its last move.
+    NetGuid level{};                            ///< Of a spawned actor.
 };
 
 struct ConnectionMap {
@@ -75,7 +76,11 @@ void ConnectionMap::take(const Bunch& bunch) {
         if (!introduces(bunch, block)) continue;
         GuidHistory& history = note(block.guid, introduction_of(bunch, block));
         history.ended_tick.reset();
-        if (block.guid == bunch.actor) continue;
+        if (block.guid == bunch.actor) {
+            if (const NetGuid before = std::exchange(history.level, bunch.level); before && before != bunch.level)
+                history.moved_tick = bunch.tick;
+            continue;
+        }
         const std::pair now(bunch.actor, block.number);
         if (place != places.end() && place->second != now) history.moved_tick = bunch.tick;
         places[block.guid] = now;
@@ -88,6 +93,15 @@ void ConnectionMap::take(const Event& event) {
     if (event.type == "export") {
         GuidHistory& history = guids.try_emplace(event.guid, GuidHistory{"export", event.tick}).first->second;
         if (!history.acked_tick && event.flag("acked")) history.acked_tick = event.tick;
+    }
+    if (event.name == "reloaded") {
+        deliveries = {};
+        places.clear();
+        for (auto& [guid, history] : guids) {
+            if (history.ended_tick || history.how == "export") continue;
+            history.ended_tick = event.tick;
+            history.ending = "reload";
+        }
     }
     if (!event.is_delivery_status()) return;
     for (const NetGuid guid : deliveries.on_delivery_status(event)) {

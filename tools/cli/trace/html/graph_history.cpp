@@ -77,6 +77,9 @@ void GraphHistory::take_event(const Event& event) {
         // The page goes on showing what the client last held.
         channels_.erase(event.connection);
         actors_.erase(event.connection);
+    } else if (event.name == "reloaded") {
+        for (const auto& [id, channel] : std::exchange(channels_[event.connection], {}))
+            remove_objects(event.connection, channel);
     } else if (event.name == "created_from_replication" && event.natural("collection") != 0) {
         GraphEdit edit = edit_of(GraphLayer::wire, event.connection, event.guid);
         edit.facts = {{"collection", {event.natural("collection")}}};

@@ -46,6 +46,7 @@ void DeliveryTracker::read_record(const Event& record) {
     if (record.connection != question_.connection) return;
     if (record.type == "decision") return read_decision(record);
     if (record.name == "packet_acked" || record.name == "packet_lost") return read_delivery_status(record);
+    if (record.name == "reloaded") return timeline_.add(record.tick, "A reload made all objects and channels anew.");
     if (record.type != "connection" || record.find("earlier") != nullptr) return;
     if (record.text("state") == "left") left_at_ = record.tick;
     timeline_.add(record.tick, question_.client + (left_at_ ? " left." : " joined."));
@@ -96,7 +97,7 @@ void DeliveryTracker::read_relevance(const Event& decision) {
     const std::string_view state = decision.text("state");
     const bool was_relevant = relevance_ && relevance_->text("state") == "relevant";
     relevance_ = decision;
-    if (state == "not_in_world") return;
+    if (state == "not_in_world" || state == "loading_level") return;
     if (state == "untouched") {
         return timeline_.add(decision.tick, carrier() + " was as the level's file has it, so nothing needed sending.");
     }
@@ -262,13 +263,15 @@ std::optional<Verdict> DeliveryTracker::verdict_on_interest() const {
             true, "from_level",
             fmt::format("{} has it from the level's file: the server has not changed it, so nothing is sent.", client)};
     }
+    if (state == "loading_level") return lacks("loading_level", schedule_reason(*relevance_, client, index_));
     if (wait_ && wait_->text("state") == "behind_close")
         return lacks("behind_close", schedule_reason(*wait_, client, index_));
     if (state != "relevant") {
         const std::string who = object_.guid == object_.actor ? "it" : "its actor";
         Verdict verdict = lacks("not_relevant", fmt::format("{} is not relevant to {}: {}", who, client,
                                                             relevance_reason(*relevance_, client, index_)));
-        if (object_.guid.is_static()) verdict.text += " The copy that came with the level is not kept up to date.";
+        if (object_.guid.is_static() && relevance_->text("rule") != "level_group")
+            verdict.text += " The copy that came with the level is not kept up to date.";
         return verdict;
     }
     if (!hidden_.empty()) return lacks("hidden", hidden_clause(hidden_.begin()->second));

@@ -71,6 +71,7 @@ std::string tie_reason(const Event& decision, const std::string& client, const M
         if (const auto* guid = other.as<std::uint64_t>()) names.push_back(index.name_of({*guid}));
     }
     const std::string tie = fmt::format("it is sent together with {}", fmt::join(names, ", "));
+    if (decision.flag("loading_level")) return tie + ", and the client is still loading the level of one of those";
     if (decision.find("joint") == nullptr) return tie + ", and one of those has a reliable bunch to finish first";
     return fmt::format("{}, and {} holds each part of joint {} until it has them all", tie, client,
                        decision.natural("joint"));
@@ -81,6 +82,8 @@ std::string tie_reason(const Event& decision, const std::string& client, const M
 std::string relevance_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
     const std::string_view rule = decision.text("rule");
     const bool is_relevant = decision.text("state") == "relevant";
+    if (rule == "level_group")
+        return fmt::format("the player is not in the level's group '{}'", decision.text("group"));
     if (rule == "custom") return fmt::format("its is_relevant_to says {}", is_relevant ? "yes" : "no");
     if (rule == "always") return "it is always relevant";
     if (decision.find("owned") != nullptr) return client + " owns it";
@@ -128,6 +131,7 @@ std::string schedule_reason(const Event& decision, const std::string& client, co
     }
     if (state == "tied") return tie_reason(decision, client, index);
     if (state == "behind_split") return "a split bunch must be acked first";
+    if (state == "loading_level") return "the client is still loading the level";
     if (state == "behind_close") return "its channel's close must be acked before it opens again";
     if (state == "paused") return fmt::format("the server sends {} only acks, as while it loads a module", client);
     return fmt::format("the scheduler says {}", state);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/object/object.hpp>
+#include <sheaf/core/world/level.hpp>
 #include <sheaf/net/detail/bit_view.hpp>
 #include <sheaf/net/detail/packet_stream.hpp>
 
@@ -69,6 +70,8 @@ public:
     virtual void on_delivery(const ClientConnection& /*client*/, const DeliveryStatus& /*status*/) {}
     virtual void on_call_refused(const RefusedCall& /*call*/) {}
     virtual void on_multicast(const Object& /*object*/, const Rpc& /*rpc*/, const void* /*arguments*/) {}
+    /// It has its GUID, and its actors are about to replicate.
+    virtual void on_level_added(const Level& /*level*/) {}
 
     /// The change set is complete, and its actors have their new versions.
     virtual void on_captured() {}

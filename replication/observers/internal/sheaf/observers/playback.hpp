@@ -36,7 +36,6 @@ public:
 };
 
 /// Checks the whole file, and warns if it is cut short. Throws `std::invalid_argument` if it has nothing to play.
-SHEAF_OBSERVERS_API std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file,
-                                                            std::vector<LevelDescription> levels);
+SHEAF_OBSERVERS_API std::unique_ptr<Playback> open_playback(Engine& engine, const std::string& file);
 
 }  // namespace sheaf::detail
