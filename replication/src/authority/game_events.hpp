@@ -20,9 +20,7 @@ public:
     void visibility_changed(Object& subobject) override;
     void object_moved(Object& subobject) override;
     void actor_moved(Actor& actor) override;
-    void guid_replaced(NetGuid previous, const Object& object) override {
-        pipeline_.records.replace_guid(previous, object.net_guid());
-    }
+    void guid_replaced(NetGuid previous, const Object& object) override;
     void level_added(Level& level) override;
     void destroy_requested(Object& object) override { pipeline_.ties.note_change(*record_of(object)->actor); }
     void send_together(std::span<const Object* const> objects) override;

@@ -36,6 +36,18 @@ void LocalViewer::on_registered(const ObjectRecord& record) {
                                         [&](std::size_t index) { return record.shows_locally(index); });
 }
 
+void LocalViewer::on_releasing(const ObjectRecord& record) {
+    if (player() != nullptr && !record.object->is_destroying())
+        released_.insert_or_assign(record.guid, Shown{record.values, record.is_shown_locally, record.local_roles});
+}
+
+void LocalViewer::on_guid_replaced(NetGuid previous, const ObjectRecord& record) {
+    auto shown = released_.extract(previous);
+    if (!shown) return;
+    records_.inherit_values(record, std::move(shown.mapped().values), shown.mapped().is_shown);
+    records_.set_shown_locally(record, shown.mapped().is_shown, shown.mapped().roles, shown.mapped().roles);
+}
+
 void LocalViewer::notify_of_view(const ObjectRecord& record, std::size_t index, bool is_revealed, Notifications& out) {
     const ClassLayout& layout = *record.layout;
     if (layout.is_default(record.values, index) || !Notifications::is_watched(*record.object, index)) return;
@@ -77,6 +89,7 @@ void LocalViewer::reveal_values(const ActorRecord& actor, Notifications& out) {
 }
 
 void LocalViewer::capture() {
+    released_.clear();
     if (player() == nullptr) return records_.capture(nullptr);
 
     changed_.clear();

@@ -5,6 +5,9 @@
 
 #include <sheaf/core/world/engine.hpp>
 
+#include <map>
+#include <vector>
+
 namespace sheaf::detail {
 
 /// Gives the player of a listen server or a standalone game the notifications that a client would get. That player
@@ -15,6 +18,10 @@ public:
         : engine_(engine), package_map_(package_map), records_(records) {}
 
     void on_registered(const ObjectRecord& record);
+    /// A placed actor that moves gets new records. The player has the same objects as before, and so must hear only of
+    /// what has changed since their last notifications.
+    void on_releasing(const ObjectRecord& record);
+    void on_guid_replaced(NetGuid previous, const ObjectRecord& record);
     void on_groups_changed() { have_groups_changed_ = true; }
 
     /// `RecordTable::capture`, with notifications for what changed and for what came into or went out of view.
@@ -25,6 +32,13 @@ public:
     void notify_last_values(const ActorRecord& actor);
 
 private:
+    /// What the player was last shown of an object that has stopped replicating.
+    struct Shown {
+        Snapshot values;
+        bool is_shown = false;
+        Roles roles = 0;
+    };
+
     /// Null on a dedicated server, and until the player has logged in.
     const Connection* player() const;
     Roles roles_in(const ActorRecord& actor) const;
@@ -43,6 +57,7 @@ private:
     std::vector<const ActorRecord*> changed_;
     /// Those of them that the player owns. They are kept until `notify`, which may come only in the next tick.
     std::vector<AnchorPtr> owned_;
+    std::map<NetGuid, Shown> released_;  ///< Since the last capture.
     bool have_groups_changed_ = false;
 };
 
