@@ -116,7 +116,11 @@ void dispatch_request(Object& object, const std::type_info& method, const void* 
                                 object.type().class_name());
     }
     Requests& requests = requests_of(object.engine());
-    if (object.has_authority() && !object.is_destroying()) {
+    const Engine& engine = object.engine();
+    if (engine.parts().is_shutting_down && engine.net_mode() != NetMode::dedicated_server && object.has_authority()) {
+        // The local player has logged out, and the handler relies on `caller`.
+        state->set_error("the game has ended");
+    } else if (object.has_authority() && !object.is_destroying()) {
         rpc->answer().type->with_temporary([&](void* answer) {
             if (!run_server_call(object, *rpc, arguments, local_connection(object), answer))
                 refuse_call(object, *rpc, refused_by_validator);

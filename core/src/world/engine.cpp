@@ -76,6 +76,7 @@ Engine::~Engine() {
 }
 
 void Engine::shut_down() {
+    parts_->is_shutting_down = true;
     const auto fail_requests = [this] {
         parts_->requests.fail_all("the game has ended");
         parts_->requests.deliver(*this);

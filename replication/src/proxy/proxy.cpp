@@ -93,7 +93,8 @@ public:
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override {
         const RefusedCall refused{options.connection_id, &object, rpc.name, reason};
         observer.on_call_refused(refused);
-        refusals.add(refused);
+        // A handler that a reload has just refused may well ask again, and its answer says all that a warning would.
+        if (!is_restarting || rpc.request == nullptr) refusals.add(refused);
     }
 
     Engine& engine;
