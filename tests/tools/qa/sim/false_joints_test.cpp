@@ -236,6 +236,25 @@ TEST_CASE_METHOD(Story, "The oracle lets a hidden subobject be sent only if a ca
     CHECK(broken() == (has_moved_in ? Promises{} : Promises{7}));
 }
 
+TEST_CASE_METHOD(Story,
+                 "The oracle lets a hidden subobject be sent late only if its actor left with its call unacked") {
+    const bool is_acked_first = GENERATE(false, true);
+    server.markers = {{make_marker(1), gear}};
+    const std::uint32_t number = call(gear);
+    server_tick();
+    run(number, client.objects[2]);
+    server.objects[2].conditions = if_owner;
+    players.drained = is_acked_first ? all_clients : 0;
+    server_tick();
+    show(false);
+    server_tick();
+    players.drained = all_clients;
+    server_tick();
+    oracle.packet_sent(0, packet_with(make_marker(1)), true);
+    server_tick();
+    CHECK(broken() == (is_acked_first ? Promises{7} : Promises{}));
+}
+
 TEST_CASE_METHOD(Story, "The oracle counts a spawn's multicast as pending for a player who logs in during that tick") {
     const bool is_of_spawn = GENERATE(false, true);
     oracle.calls_to_clients().calling(

@@ -172,6 +172,14 @@ void History::append(Timeline& timeline, Version next, const ActorFacts& actor) 
     for (const HeldMarker& marker : actor.markers) entitle(version, actor.id(), marker, version.allowed);
 }
 
+void History::note_calls_as_it_leaves(Timeline& timeline, Id actor, Clients clients) const {
+    for (std::size_t client = 0; (clients >> client) != 0; ++client) {
+        if (!has(clients, client)) continue;
+        const PendingCalls::Backlog* backlog = pending_calls_.find(actor, client);
+        timeline.called_as_it_left[client] = backlog != nullptr ? backlog->objects : std::vector<Id>();
+    }
+}
+
 void History::record_placed(Tick tick, const ActorFacts& actor) {
     append(timelines_[actor.id()], version_of(Version::Kind::placed, tick, actor, {.may = all_clients}, {}), actor);
 }
@@ -194,6 +202,7 @@ Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Play
             append(timeline, std::move(next), actor);
         }
         timeline.sight = sight;
+        note_calls_as_it_leaves(timeline, actor.id(), allowed & ~sight.must);
     }
     return reused;
 }

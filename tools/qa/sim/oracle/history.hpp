@@ -53,6 +53,8 @@ struct Timeline {
     Sight sight{};  ///< At the end of the last tick.
     /// The clients that saw it throughout its end of play (`must`), and at some point of it (`may`).
     Sight sight_while_ending{all_clients, 0};
+    /// For each client that it has left: the subobjects that had calls pending in that tick, and their outers.
+    std::map<std::size_t, std::vector<Id>> called_as_it_left;
     bool has_ended = false;
     bool is_successor = false;
 
@@ -152,6 +154,7 @@ private:
     Clients allowed_to_have(Tick tick, Id actor, const Timeline& timeline, Sight sight) const;
     void append(Timeline& timeline, Version next, const ActorFacts& actor);
     void note_subobjects(const Version& version, Id actor);
+    void note_calls_as_it_leaves(Timeline& timeline, Id actor, Clients clients) const;
     void entitle(const Version& version, Id actor, const HeldMarker& marker, Clients clients);
 
     const PendingCalls& pending_calls_;

@@ -65,19 +65,28 @@ bool SecretCheck::goes_with_calls(std::size_t client, const MarkerPlace& place) 
         const Conditions conditions = history_.conditions_of(place.object, version) | field::conditions(place.field);
         return has(version.allowed & ~version.sight.must & version.audience.meeting(conditions), client);
     };
+    const auto is_hidden = [&](const Version& version) {
+        const ObjectFacts* object = version.find(place.object);
+        return object == nullptr || !has(version.audience.meeting(object->conditions), client);
+    };
     // The state with which an actor left is sent to its end, even if its calls are acked meanwhile.
     const auto newest_first = timeline.versions | std::views::reverse;
     const auto last =
         std::ranges::find_if(newest_first, [&](const Version& version) { return has(version.allowed, client); });
-    if (last != newest_first.end() && last->kind != Version::Kind::placed && left_with_it(*last)) return true;
+    if (last != newest_first.end() && last->kind != Version::Kind::placed && !has(last->sight.must, client)) {
+        if (left_with_it(*last)) return true;
+        // So are the hidden subobjects that those calls need.
+        const auto called = timeline.called_as_it_left.find(client);
+        if (called != timeline.called_as_it_left.end() && std::ranges::count(called->second, place.object) > 0 &&
+            is_hidden(*last))
+            return true;
+    }
 
     const PendingCalls::Backlog* backlog = pending_calls_.find(place.actor, client);
     if (backlog == nullptr) return false;
     const bool is_called = std::ranges::count(backlog->objects, place.object) > 0;
     return std::ranges::any_of(timeline.versions_since(backlog->since), [&](const Version& version) {
-        const ObjectFacts* object = version.find(place.object);
-        const bool is_hidden = object == nullptr || !has(version.audience.meeting(object->conditions), client);
-        return (is_called && is_hidden) || left_with_it(version);
+        return (is_called && is_hidden(version)) || left_with_it(version);
     });
 }
 
