@@ -22,6 +22,13 @@ bool is_later_sibling(const Object& object, const Object& other) {
     return last == &object;
 }
 
+/// The server gives out dynamic GUIDs in the order in which it creates objects.
+bool is_younger(const Object& object, const Object& other) {
+    const NetGuid guid = object.net_guid();
+    const NetGuid other_guid = other.net_guid();
+    return other_guid && !guid.is_static() && !other_guid.is_static() && guid.value > other_guid.value;
+}
+
 }  // namespace
 
 SubsystemCollection::SubsystemCollection(const detail::ClassKey& family) : family_(family) {
@@ -152,10 +159,12 @@ void SubsystemCollection::hold(Subsystem& subsystem) {
 void SubsystemCollection::adopt(Subsystem& subsystem) {
     if (subsystem.sheaf_holder_ != nullptr || subsystem.is_destroying()) return;
     // The server may have replaced its instance, and the old one's deletion may arrive later.
-    // After a move, the one that is held may be the newer: it came later, or the server still shows it.
+    // After a move, the one that is held may be the newer: it came later, the server still shows it, or the server
+    // made it later. Replication then ends it in its turn.
     Subsystem* held = instance_of(subsystem.type());
     const bool is_still_shown = held != nullptr && held->net_guid() && !detail::Lifecycle::is_unlisted(*held);
-    if (held != nullptr && !is_still_shown && !is_later_sibling(*held, subsystem)) release(*held);
+    if (held != nullptr && !is_still_shown && !is_later_sibling(*held, subsystem) && !is_younger(*held, subsystem))
+        release(*held);
     hold(subsystem);
     initialise(subsystem);
 }

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
+#include <set>
 
 namespace sheaf::detail {
 namespace {
@@ -38,44 +38,35 @@ bool is_implied(const ObjectRecord& record, std::size_t index) {
     return record.layout->is_default(record.values, index);
 }
 
-/// A retained object, and where it stands among the actor's subobjects.
+/// A retained object or an outer of one, and the number at which it stands among the actor's subobjects.
 struct PlacedRetained {
     std::uint32_t number = 0;
-    std::size_t depth = 0;
-    const RetainedObject* object = nullptr;
+    const ObjectRecord* record = nullptr;
+    const RetainedObject* copy = nullptr;  ///< Null for an outer that the client still sees.
 };
 
-/// Each stands at its own number, or after an outer that has got a higher one by moving since.
-std::vector<PlacedRetained> place_retained(const ActorRecord& actor, ContentEncoder::Retained retained) {
+/// Each stands at its own number, so that it begins and ends in the server's order. An outer that has got a higher
+/// number by moving since is brought forward to there, and is taken off `listed`.
+std::vector<PlacedRetained> place_retained(const ActorRecord& actor, ContentEncoder::Retained retained,
+                                           std::vector<const ObjectRecord*>& listed) {
+    std::vector by_number(retained.begin(), retained.end());
+    std::ranges::sort(by_number, {}, [](const RetainedObject* each) { return each->record.number; });
     std::vector<PlacedRetained> placed;
-    for (const RetainedObject* each : retained) {
-        PlacedRetained& entry = placed.emplace_back(PlacedRetained{each->record.number, 0, each});
-        NetGuid outer = each->outer;
-        for (; const RetainedObject* around = find_retained(retained, outer); outer = around->outer) {
-            entry.number = std::max(entry.number, around->record.number);
-            ++entry.depth;
+    std::set<NetGuid> taken;
+    for (const RetainedObject* each : by_number) {
+        const auto first = std::ssize(placed);
+        for (NetGuid guid = each->record.guid; guid != actor.guid && guid && !taken.contains(guid);) {
+            const RetainedObject* copy = find_retained(retained, guid);
+            const ObjectRecord* record = copy != nullptr ? &copy->record : actor.find(guid);
+            if (record == nullptr || record->is_removed || record->number < each->record.number) break;
+            taken.insert(guid);
+            placed.push_back({each->record.number, record, copy});
+            guid = copy != nullptr ? copy->outer : record->outer->guid;
         }
-        if (const ObjectRecord* live = outer ? actor.find(outer) : nullptr)
-            entry.number = std::max(entry.number, live->number);
+        std::reverse(placed.begin() + first, placed.end());
     }
-    std::ranges::sort(placed, {}, [](const PlacedRetained& each) {
-        return std::tuple(each.number, each.depth, each.object->record.number);
-    });
+    std::erase_if(listed, [&](const ObjectRecord* each) { return taken.contains(each->guid); });
     return placed;
-}
-
-/// A retained object that stands after an outer that has moved must be removed after that place, too.
-void remove_after_creating(std::span<const PlacedRetained> placed, std::vector<Removal>& removals) {
-    std::map<NetGuid, std::uint32_t> postponed;
-    for (const PlacedRetained& each : placed) {
-        if (each.number != each.object->record.number) postponed[each.object->record.guid] = each.number + 1;
-    }
-    if (postponed.empty()) return;
-    for (Removal& removal : removals) {
-        if (const auto found = postponed.find(removal.guid); found != postponed.end())
-            removal.ended_before = std::max(removal.ended_before, found->second);
-    }
-    std::ranges::stable_sort(removals, {}, &Removal::ended_before);
 }
 
 bool has_visible_change(const ObjectRecord& record, const ContentKey& key) {
@@ -233,8 +224,7 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
         find_removals(actor, context_.package_map, {job.key.roles, since, encoded.is_complete, retained}, removals_);
     list_subobjects(job);
     const std::vector<PlacedRetained> placed =
-        retained.empty() ? std::vector<PlacedRetained>() : place_retained(actor, retained);
-    if (!placed.empty()) remove_after_creating(placed, removals_);
+        retained.empty() ? std::vector<PlacedRetained>() : place_retained(actor, retained, listed_);
 
     // Three lists are merged, so that the client begins and ends subobjects in the order in which the server did.
     std::span<const Removal> removals = removals_;
@@ -249,13 +239,12 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
     std::span<const PlacedRetained> unwritten = placed;
     const auto add_all_before = [&](std::uint32_t number) {
         for (; !unwritten.empty() && unwritten.front().number < number; unwritten = unwritten.subspan(1)) {
-            const RetainedObject& next = *unwritten.front().object;
-            add_removals_before(unwritten.front().number);
-            if (const Export* name = context_.package_map.find_export(next.record.guid))
-                exports_.push_back({.entry = name, .is_repeated = true});
-            job.retained_serial = next.serial;
-            add_whole_subobject(job, next.record, next.outer);
-            job.retained_serial = 0;
+            const PlacedRetained& next = unwritten.front();
+            add_removals_before(next.number);
+            if (next.copy != nullptr)
+                add_retained(job, *next.copy);
+            else
+                add_subobject(job, *next.record);
         }
         add_removals_before(number);
     };
@@ -264,6 +253,14 @@ void ContentEncoder::add_subobjects(Job& job, Retained retained) {
         add_subobject(job, *subobject);
     }
     add_all_before(std::numeric_limits<std::uint32_t>::max());
+}
+
+void ContentEncoder::add_retained(Job& job, const RetainedObject& retained) {
+    if (const Export* name = context_.package_map.find_export(retained.record.guid))
+        exports_.push_back({.entry = name, .is_repeated = true});
+    job.retained_serial = retained.serial;
+    add_whole_subobject(job, retained.record, retained.outer);
+    job.retained_serial = 0;
 }
 
 void ContentEncoder::add_subobject(Job& job, const ObjectRecord& record) {

@@ -73,6 +73,7 @@ private:
     void add_spawn(Job& job);
     void add_subobjects(Job& job, Retained retained);
     void list_subobjects(const Job& job);
+    void add_retained(Job& job, const RetainedObject& retained);
     void add_subobject(Job& job, const ObjectRecord& record);
     void add_whole_subobject(Job& job, const ObjectRecord& record, NetGuid outer);
     void add_fields(Job& job, const ObjectRecord& record, bool whole);

@@ -14,7 +14,8 @@ namespace {
 
 /// The subobjects that a bunch holds only for the sake of calls.
 struct Transients {
-    std::set<NetGuid> removed;
+    /// With whether each is merely hidden.
+    std::map<NetGuid, bool> removed;
     /// Those that it removes or may not take, and those that it creates inside them.
     std::set<NetGuid> passing;
     /// The targets of its calls that have yet to run, with their outers. Empty if nothing is passing.
@@ -42,7 +43,7 @@ std::set<NetGuid> find_called(const ProxyChannel& channel, const DecodedBunch& b
 Transients find_transients(const GuidTable& guids, const ProxyChannel& channel, const DecodedBunch& bunch) {
     Transients found;
     for (const Block& block : bunch.content.blocks) {
-        if (block.kind == BlockKind::remove) found.removed.insert(block.guid);
+        if (block.kind == BlockKind::remove) found.removed.emplace(block.guid, block.is_hidden);
         // The last bunch of an actor that has left view may be older than a move, so it takes nothing from another.
         if (block.kind != BlockKind::create || bunch.header.close != CloseReason::irrelevant) continue;
         const Object* held = guids.find(block.guid);
@@ -50,7 +51,7 @@ Transients find_transients(const GuidTable& guids, const ProxyChannel& channel, 
         const Replica* replica = replica_of(*held);
         if (replica == nullptr || replica->channel != &channel) found.passing.insert(block.guid);
     }
-    found.passing.insert(found.removed.begin(), found.removed.end());
+    for (const auto& [guid, is_hidden] : found.removed) found.passing.insert(guid);
     if (found.passing.empty()) return found;
 
     for (const Block& block : bunch.content.blocks) {
@@ -81,7 +82,10 @@ Result<> ObjectPlacer::place_subobjects(ProxyChannel& channel, const DecodedBunc
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
         Stay stay = Stay::lasting;
         if (passing.contains(block.guid)) stay = called.contains(block.guid) ? Stay::called : Stay::passing;
-        if (stay == Stay::passing && removed.contains(block.guid) && !bunch.calls.empty()) stay = Stay::spent;
+        if (const auto removal = removed.find(block.guid); stay == Stay::passing && removal != removed.end()) {
+            // A default subobject that is destroyed must be bound all the same, or it would never end.
+            if (!bunch.calls.empty() && (block.kind == BlockKind::create || removal->second)) stay = Stay::spent;
+        }
         if (Result<> status = add_subobject(channel, bunch, block, stay); !status) return status;
 
         // A copy whose calls have run is a repeat, and may be older than the object.
@@ -165,7 +169,8 @@ Result<> ObjectPlacer::add_subobject(ProxyChannel& channel, const DecodedBunch& 
     if (name == nullptr) {
         status = create_or_claim(replica, *block.layout, *outer, stay);
     } else {
-        Object* object = outer->object != nullptr ? find_by_stable_name(*outer->object, name->name) : nullptr;
+        const bool gets_object = outer->object != nullptr && stay != Stay::spent;
+        Object* object = gets_object ? find_by_stable_name(*outer->object, name->name) : nullptr;
         if (object != nullptr) status = guids_.check(*name, *object);
         if (status) status = bind(replica, *block.layout, object);
     }

@@ -30,6 +30,30 @@ Actor* actor_of(const AnchorPtr& anchor) {
     return cast<Actor>(anchor.object());
 }
 
+/// The subsystems that `object` replaces and that have yet to end, oldest first. One that the server made after
+/// `object` is not among them. `object` has then moved in, and the two have lived, and been called, side by side.
+std::vector<Object*> predecessors_of(const Object& object) {
+    std::vector<Object*> predecessors;
+    if (!object.is_a<Subsystem>()) return predecessors;
+    bool is_earlier = true;
+    for_each_inner(*object.outer(), [&](Object& sibling) {
+        is_earlier = is_earlier && &sibling != &object;
+        if (!is_earlier || &sibling.type() != &object.type() || NetView(sibling).has_begun_stopping()) return;
+        if (sibling.net_guid().is_static() || sibling.net_guid() < object.net_guid()) predecessors.push_back(&sibling);
+    });
+    return predecessors;
+}
+
+/// Whether the object is in the actor of `head`, and cannot begin until a subsystem there has ended.
+bool waits_for_predecessor(const Object* object, const Object& head) {
+    if (object == nullptr || !object->is_replicated() || &channel_head_of(*object) != &head) return false;
+    const auto is_ending = [](const Object* each) { return Lifecycle::is_unlisted(*each); };
+    for (; object != &head; object = object->outer()) {
+        if (NetView(*object).is_unannounced() && std::ranges::any_of(predecessors_of(*object), is_ending)) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 Result<> DeferredCallbacks::run() {
@@ -78,7 +102,7 @@ void DeferredCallbacks::resolve_moves() {
     for (const QueuedCall& each : calls_) {
         if (each.head != nullptr && each.head != &channel_head_of(*each.target.object())) senders.insert(each.head);
     }
-    MoveOrder(steps_).arrange(first_stray, senders);
+    MoveOrder(steps_).arrange(first_stray, moves_.guests(), senders);
 }
 
 bool DeferredCallbacks::has_ends() const {
@@ -145,8 +169,12 @@ void DeferredCallbacks::run_calls_of(const Object& object) {
     notify_inside(object);
     for (const auto& [head, last_call] : pending.last_calls) {
         Pending& actor = pending_[head];
-        while (actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < last_call)
-            run_call(calls_[actor.calls[actor.calls_run++]]);
+        for (; actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < last_call; ++actor.calls_run) {
+            QueuedCall& next = calls_[actor.calls[actor.calls_run]];
+            // The server made this call after an end that is still to come here, and so the rest after this end too.
+            if (head == &channel_head_of(object) && waits_for_predecessor(next.target.object(), *head)) break;
+            run_call(next);
+        }
     }
     for (const std::size_t index : pending.unordered_calls) run_call(calls_[index]);
 }
@@ -170,20 +198,17 @@ void DeferredCallbacks::start_all() {
 
 void DeferredCallbacks::start_early(Object& object) {
     // A subsystem ends its predecessor as it joins, so all its predecessors must have joined before it.
-    std::vector<Object*> line;
-    for_each_inner(*object.outer(), [&](Object& sibling) {
-        const bool is_alike = &sibling == &object || (object.is_a<Subsystem>() && &sibling.type() == &object.type());
-        if (is_alike && (line.empty() || line.back() != &object)) line.push_back(&sibling);
-    });
-    for (Object* each : line) {
-        if (each == &object || (NetView(*each).is_unannounced() && !each->is_destroying())) {
+    for (Object* each : predecessors_of(object)) {
+        if (NetView(*each).is_unannounced() && !each->is_destroying()) {
             Lifecycle::announce(*each);
             Lifecycle::start(*each);
         }
-        if (each == &object || !NetView(*each).has_started()) continue;
+        if (!NetView(*each).has_started()) continue;
         notify_inside(*each);
         for (const std::size_t index : pending_[each].unordered_calls) run_call(calls_[index]);
     }
+    Lifecycle::announce(object);
+    Lifecycle::start(object);
 }
 
 void DeferredCallbacks::start_outers_early(const Object& object) {
@@ -198,7 +223,7 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
     // The server may call a subobject even as that ends, after calls that need its successor.
     if (target == nullptr || (NetView(*target).has_begun_stopping() && !pending_.contains(target))) return;
     // The server may call an object from its initialiser, and so before a sibling's end that precedes its begin.
-    // An outer that has moved on in this update begins at its new place in the order, later than what it left behind.
+    // It may also have called one before moving it, or an outer of it, to a later place in the order.
     if (!NetView(*target).has_started()) start_outers_early(*target);
     if (NetView(*target).is_unannounced()) start_early(*target);
     const Result<bool> is_rewritten = copies_.prepare(*target, pending.head);

@@ -25,7 +25,8 @@ namespace sheaf::detail {
 ///
 /// An object's calls must run before its end. If a begin in the same actor has to wait for that end, as when a weapon
 /// is holstered, removed and replaced, the actor's calls up to that one run in step 2. Otherwise the end follows
-/// step 3.
+/// step 3. Early calls stop short of one whose target replaces a subsystem that has yet to end, since the server made
+/// that call, and all after it, when the object had already ended.
 class SHEAF_REPLICATION_API DeferredCallbacks {
 public:
     DeferredCallbacks(Engine& engine, GuidTable& guids, ReplicaWriter& writer, Notifications& notifications,

@@ -11,39 +11,71 @@
 #include <utility>
 
 namespace sheaf::detail {
+namespace {
 
-void MoveOrder::arrange(std::size_t first_stray, const std::unordered_set<const Object*>& senders) {
-    end_before_successors(first_stray);
+/// Appends the step to `ordered`, unless it has been taken before.
+void take(Step& step, std::vector<Step>& ordered) {
+    if (step.object.object() != nullptr) ordered.push_back(std::exchange(step, {}));
+}
+
+}  // namespace
+
+void MoveOrder::arrange(std::size_t first_stray, const Objects& guests, const Objects& senders) {
+    if (!guests.empty()) begin_guests_before_younger(guests);
+    end_before_successors(first_stray, guests);
     end_after_inners_begin();
     if (!senders.empty()) put_early_calls_last(senders);
 }
 
-void MoveOrder::end_before_successors(std::size_t first_stray) {
+void MoveOrder::begin_guests_before_younger(const Objects& guests) {
+    // The begin steps of each guest and of all inside it, by its outer and its GUID. GUIDs rise in order of creation.
+    std::map<std::pair<const Object*, NetGuid>, std::vector<std::size_t>> waiting;
+    for_each_begin_inside(steps_, [&](const Object& object, std::size_t index) {
+        if (guests.contains(&object)) waiting[{object.outer(), object.net_guid()}].push_back(index);
+    });
+
+    std::vector<Step> ordered;
+    for (Step& step : steps_) {
+        const Object* object = step.object.object();
+        if (object != nullptr && !step.end && !guests.contains(object)) {
+            const auto younger = waiting.lower_bound({object->outer(), object->net_guid()});
+            for (auto older = waiting.lower_bound({object->outer(), {}}); older != younger;
+                 older = waiting.erase(older)) {
+                for (const std::size_t index : older->second) take(steps_[index], ordered);
+            }
+        }
+        take(step, ordered);
+    }
+    steps_ = std::move(ordered);
+}
+
+void MoveOrder::end_before_successors(std::size_t first_stray, const Objects& guests) {
     using Place = std::pair<const Object*, const Class*>;
     const auto place_of = [](const Object& object) { return Place(object.outer(), &object.type()); };
-    // The end steps of the stray subsystems that have begun by now, and of those that have yet to.
+    Objects hosts;
+    for (const Object* guest : guests) hosts.insert(guest->outer());
+    // The end steps of the subsystems in question that have begun by now, and of those that have yet to.
     std::map<Place, std::vector<std::size_t>> begun;
     std::unordered_map<const Object*, std::size_t> waiting;
-    for (std::size_t index = first_stray; index < steps_.size(); ++index) {
-        const Object& stray = *steps_[index].object.object();
-        if (!stray.is_a<Subsystem>()) continue;
-        if (NetView(stray).is_unannounced())
-            waiting[&stray] = index;
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        const Object& object = *steps_[index].object.object();
+        if (!steps_[index].end || !object.is_a<Subsystem>()) continue;
+        if (index < first_stray && !hosts.contains(object.outer())) continue;
+        if (NetView(object).is_unannounced())
+            waiting.emplace(&object, index);
         else
-            begun[place_of(stray)].push_back(index);
+            begun[place_of(object)].push_back(index);
     }
     if (begun.empty() && waiting.empty()) return;
 
     std::vector<Step> ordered;
-    for (const Step& step : steps_) {
-        const Object* object = step.object.object();
-        if (object == nullptr) continue;
-        if (!step.end) {
+    for (Step& step : steps_) {
+        if (const Object* object = step.object.object(); object != nullptr && !step.end) {
             std::vector<std::size_t>& ends = begun[place_of(*object)];
-            for (const std::size_t index : std::exchange(ends, {})) ordered.push_back(std::exchange(steps_[index], {}));
+            for (const std::size_t index : std::exchange(ends, {})) take(steps_[index], ordered);
             if (const auto own = waiting.extract(object)) ends.push_back(own.mapped());
         }
-        ordered.push_back(step);
+        take(step, ordered);
     }
     steps_ = std::move(ordered);
 }
@@ -68,7 +100,7 @@ void MoveOrder::end_after_inners_begin() {
     steps_ = std::move(ordered);
 }
 
-void MoveOrder::put_early_calls_last(const std::unordered_set<const Object*>& senders) {
+void MoveOrder::put_early_calls_last(const Objects& senders) {
     const auto head_of = [](const Step& step) { return &channel_head_of(*step.object.object()); };
     // An actor runs calls among its steps only if one of those is an end that a begin has to wait for.
     std::unordered_set<const Object*> with_end;

@@ -13,7 +13,7 @@ namespace sheaf::detail {
 /// Each bunch lists its own actor's begins and ends in the server's order, and without moves that is all the order
 /// that they need. A move makes the steps of one bunch concern objects in another bunch's actor, and nothing orders
 /// those. The rule is that steps keep their order, except where an object would otherwise end, or run a call, before
-/// the begins that it depends on. Three cases force that:
+/// the begins that it depends on. Four cases force that:
 ///
 /// 1. A Manager moves, and brings along a subsystem that the server has replaced since. The end of that stray is queued
 ///    last. But a subsystem ends its predecessor as it joins, which would skip that one's calls. So the stray's end
@@ -22,21 +22,26 @@ namespace sheaf::detail {
 ///    end by the time that the second's queues the item's begin. Moves within one actor can do the same. So an end goes
 ///    after the last begin inside its object.
 /// 3. A sword is called in a chest, and moves on to a rack. An end among either actor's steps may make the chest's
-/// calls
-///    run early, and those concern both. So the actors that may run calls early go after all others, and of them the
-///    last are those that carry a call on an object in another.
+///    calls run early, and those concern both. So the actors that may run calls early go after all others, and of them
+///    the last are those that carry a call on an object in another.
+/// 4. An item in a bag is called and destroyed. The bag moves on, and gains another item. The first actor's bunch makes
+///    the old item as a *guest* in the bag, perhaps after the second's has queued the new item's begin. So a guest
+///    begins ahead of the siblings that the server made after it, and case 1 holds for all subsystems beside it.
 class MoveOrder {
 public:
+    using Objects = std::unordered_set<const Object*>;
+
     explicit MoveOrder(std::vector<Step>& steps) : steps_(steps) {}
 
     /// The steps from `first_stray` on are the ends of strays. `senders` are the heads of the channels that carry a
     /// call whose target is in another actor.
-    void arrange(std::size_t first_stray, const std::unordered_set<const Object*>& senders);
+    void arrange(std::size_t first_stray, const Objects& guests, const Objects& senders);
 
 private:
-    void end_before_successors(std::size_t first_stray);
+    void begin_guests_before_younger(const Objects& guests);
+    void end_before_successors(std::size_t first_stray, const Objects& guests);
     void end_after_inners_begin();
-    void put_early_calls_last(const std::unordered_set<const Object*>& senders);
+    void put_early_calls_last(const Objects& senders);
 
     std::vector<Step>& steps_;
 };

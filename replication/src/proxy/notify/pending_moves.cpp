@@ -35,6 +35,12 @@ void PendingMoves::note_closing(const Object& object, const Object* head) {
     if (!claims_.empty() && &channel_head_of(object) == head) closing_.insert(&object);
 }
 
+std::unordered_set<const Object*> PendingMoves::guests() const {
+    std::unordered_set<const Object*> unclaimed = guests_;
+    std::erase_if(unclaimed, [&](const Object* each) { return claims_.contains(each); });
+    return unclaimed;
+}
+
 bool PendingMoves::cancels(const Step& step) const {
     const auto claim = claims_.find(step.object.object());
     return claim != claims_.end() && step.serial < claim->second;

@@ -7,12 +7,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace sim_tests::move_faults {
 
 using sheaf::EndPlayReason;
 using sheaf::Relevance;
+using Events = std::vector<std::string>;
 
 /// What the objects of one side have seen.
 class Notebook : public sheaf::EngineSubsystem {
@@ -24,6 +26,7 @@ public:
     std::vector<int> worths_at_creation;
     std::vector<int> created_by_last_creak;
     std::vector<EndPlayReason> ends;
+    Events events;
     int notified_before_creation = 0;
     int creaks = 0;
 };
@@ -80,8 +83,69 @@ public:
     }
 };
 
+/// Notes its begin, its calls and its end under its tag.
+class Spring : public sheaf::GameSubsystem {
+    SHEAF_CLASS(Spring, sheaf::GameSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::tag>("tag");
+        type.multicast_rpc<&Self::twang>("twang").reliable();
+    }
+    void on_init() override { note("init "); }
+    void on_uninit() override { note("uninit "); }
+    void note(const std::string& event) { find_subsystem<Notebook>()->events.push_back(event + tag.get()); }
+
+public:
+    sheaf::Replicated<std::string> tag;
+
+    void twang() { note(is_initialised() ? "twang " : "late twang "); }
+};
+
+/// The same for a Manager, which starts with a spring.
+class Clock : public sheaf::Manager<Spring> {
+    SHEAF_CLASS(Clock, sheaf::Manager<Spring>);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::tag>("tag");
+        type.multicast_rpc<&Self::strike>("strike").reliable();
+    }
+    void on_begin_play() override { note("begin "); }
+    void on_end_play(EndPlayReason /*reason*/) override { note("end "); }
+    void note(const std::string& event) { find_subsystem<Notebook>()->events.push_back(event + tag.get()); }
+
+public:
+    sheaf::Replicated<std::string> tag;
+
+    void strike() { note("strike "); }
+    Spring& add_spring(const std::string& name) {
+        Spring& spring = *add_subsystem<Spring>();
+        spring.tag = name;
+        return spring;
+    }
+};
+
+class Dial : public sheaf::Component {
+    SHEAF_CLASS(Dial, sheaf::Component);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::hour>("hour").on_rep<&Self::on_hour>();
+        type.multicast_rpc<&Self::turn>("turn").reliable();
+    }
+    void on_hour() { find_subsystem<Notebook>()->events.push_back("hour " + std::to_string(hour)); }
+
+public:
+    sheaf::Replicated<int> hour;
+
+    void turn() { find_subsystem<Notebook>()->events.emplace_back("turn"); }
+};
+
+class Safe : public Coffer {
+    SHEAF_CLASS(Safe, Coffer);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.default_subobject<Dial>("Dial"); }
+};
+
 SHEAF_MODULE(coffers, module) {
-    module.add<Notebook, Gem, Lamp, Coffer>();
+    module.add<Notebook, Gem, Lamp, Coffer, Spring, Clock, Dial, Safe>();
 }
 
 struct Treasury {
@@ -98,6 +162,18 @@ struct Treasury {
         auto& lamp = bag.add_component<Lamp>();
         match.settle();
         return lamp;
+    }
+    /// Without a spring.
+    static Clock& add_clock(Coffer& coffer, const std::string& name) {
+        auto& clock = coffer.add_component<Clock>();
+        clock.tag = name;
+        clock.remove_subsystem<Spring>();
+        return clock;
+    }
+    /// What the client has seen since the last call, once all has arrived.
+    Events events() {
+        match.settle();
+        return std::exchange(notebook.events, {});
     }
 
     sheaf::LevelDescription cellar{.name = "cellar", .package = "coffers"};
@@ -302,6 +378,81 @@ TEST_CASE_METHOD(Treasury, "What is inside a subobject that has moved and gone b
     match.settle();
     CHECK(notebook.worths_in_calls == std::vector{7});
     CHECK(notebook.notified_before_creation == 0);
+}
+
+TEST_CASE_METHOD(Treasury, "A subsystem runs its calls before its uninit, though they follow one on what moves in") {
+    Clock& left = add_clock(bag, "left");
+    Clock& right = add_clock(bag, "right");
+    events();
+    Spring& mover = left.add_spring("mover");
+    Spring& resident = right.add_spring("resident");
+    mover.call<&Spring::twang>();
+    resident.call<&Spring::twang>();
+    right.remove_subsystem<Spring>();
+    mover.move_to(right);
+    CHECK(events() == Events{"init resident", "init mover", "twang mover", "twang resident", "uninit resident"});
+    CHECK(ada.find(right)->subsystem<Spring>() == ada.find(mover));
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Treasury, "A call on what has ended does not bring the end of a replaced subsystem forward") {
+    Clock& first = add_clock(bag, "first");
+    Clock& second = add_clock(bag, "second");
+    second.add_spring("old");
+    events();
+    bag.remove_component(first);
+    second.remove_subsystem<Spring>();
+    second.add_spring("new").call<&Spring::twang>();
+    first.call<&Clock::strike>();
+    CHECK(events() == Events{"end first", "uninit old", "init new", "twang new", "strike first"});
+}
+
+TEST_CASE_METHOD(Treasury,
+                 "What was called and destroyed ends in the server's order, though its outer has moved since") {
+    Clock& bystander = add_clock(bag, "bystander");
+    Clock& mover = add_clock(bag, "mover");
+    events();
+    mover.add_spring("spring").call<&Spring::twang>();
+    mover.remove_subsystem<Spring>();
+    bag.remove_component(bystander);
+    lose_packets(true);
+    match.step();
+    mover.move_to(chest);
+    mover.move_to(bag);
+    lose_packets(false);
+    CHECK(events() == Events{"init spring", "twang spring", "uninit spring", "end bystander"});
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Treasury, "A subsystem that is sent for its calls comes before its successor in another actor") {
+    Clock& clock = add_clock(bag, "clock");
+    events();
+    clock.add_spring("old").call<&Spring::twang>();
+    clock.remove_subsystem<Spring>();
+    clock.move_to(chest);
+    clock.add_spring("new");
+    // A closing bunch goes ahead of the other actor's.
+    chest.destroy();
+    CHECK(events() == Events{"init old", "twang old", "uninit old", "init new", "end clock", "uninit new"});
+}
+
+TEST_CASE_METHOD(Treasury, "A hidden default subobject keeps its defaults when it is sent again for calls that ran") {
+    auto& safe = match.world().spawn<Safe>();
+    Dial& dial = *safe.component<Dial>();
+    dial.hour = 7;
+    events();
+    ada.to_server().hold();
+    dial.call<&Dial::turn>();
+    safe.set_subobject_visibility(dial, sheaf::Visibility::owner_only);
+    match.step(2);
+    REQUIRE(std::exchange(notebook.events, {}) == Events{"turn", "hour 0"});
+    // The new call makes the close replace the bunch whose ack is held.
+    safe.call<&Coffer::creak>();
+    safe.set_relevance(Relevance::owner_only());
+    match.step(2);
+    ada.to_server().release_all();
+    CHECK(events().empty());
+    CHECK(notebook.creaks == 1);
 }
 
 }  // namespace sim_tests::move_faults

@@ -62,18 +62,6 @@ bool OrderCheck::may_follow(const Step& first, const Step& second) {
     return (first.is_plain && !second.is_plain) || first.object < second.object;
 }
 
-bool OrderCheck::is_held_up(const Step& first, const Step& second) {
-    if (first.hook != Hook::ended || second.hook != Hook::ended || !second.is_plain) return false;
-    const Steps between(&first + 1, &second);
-    const auto successor = std::ranges::find(between, Hook::began, &Step::hook);
-    const auto runs_call = [&](Id object) {
-        return std::ranges::any_of(between,
-                                   [&](const Step& each) { return each.hook == Hook::ran && each.object == object; });
-    };
-    return successor != between.end() && successor->outer == first.outer && runs_call(successor->object) &&
-           runs_call(second.object);
-}
-
 bool OrderCheck::has_calls(Steps steps, const Step& end) {
     const auto outermost_ending = [&](Id object) {
         const auto find_end = [&](Id wanted) {
@@ -119,7 +107,7 @@ void OrderCheck::check_server_order(Steps steps) {
         const std::uint32_t place = step.hook == Hook::began ? real->began : real->ended;
         if (place == 0 && !real->was_conditional) continue;
         if (last != nullptr) ++verdict_.evidence.ordered_steps;
-        if (place < last_place && !may_follow(*last, step) && !is_held_up(*last, step)) {
+        if (place < last_place && !may_follow(*last, step)) {
             verdict_.blame(3, client_,
                            text_of(last->hook, last->object) + " and then " + text_of(step.hook, step.object) +
                                ", against the server's order");

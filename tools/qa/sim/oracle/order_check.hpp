@@ -36,9 +36,6 @@ private:
 
     /// Whether two begins are in order, whatever their places on the server.
     static bool may_follow(const Step& first, const Step& second);
-    /// Whether the second end waited for its own call, and that for an earlier call on the successor of the first. The
-    /// server can do that by calling a plain object after destroying it. Both steps are in one array.
-    static bool is_held_up(const Step& first, const Step& second);
     /// Whether the object that ends, or what goes with it, runs a call among `steps`.
     static bool has_calls(Steps steps, const Step& end);
     void check_server_order(Steps steps);
