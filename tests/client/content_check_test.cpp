@@ -57,8 +57,11 @@ TEST_CASE("a client that lacks what the server turns to leaves with its name") {
         {"feature activate paint", "the feature paint differs"},
     }));
     REQUIRE(match.server().execute(command).ok);
+    CHECK_THROWS_WITH(match.settle(), ContainsSubstring("ada was lost: ") && ContainsSubstring(reason));
     check_left(match, ada, reason);
     check_left(match, match.join("bob"), reason);
+    // Bob never joined, so he is not lost.
+    CHECK(match.differences() == Lines{"ada was lost: " + ada.reason()});
 }
 
 TEST_CASE("a client may lack a feature that is off and has no classes") {

@@ -85,6 +85,7 @@ TEST_CASE("a feature's table is compared and numbered in mid-match", "[modules]"
 
     answer(match, options.seed % 2 == 0 ? "feature load winter" : "feature activate winter");
     answer(match, "offer mink");
+    CHECK_THROWS_WITH(match.settle(), ContainsSubstring("bob was lost"));
     match.settle();
     CHECK(stall_of(ada).offer.get().name() == "mink");
     CHECK(*price_of(match, ada, row_of(ada, "furs", "wolf")) == 50);

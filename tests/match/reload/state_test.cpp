@@ -271,6 +271,8 @@ TEST_CASE("a build that fails to load leaves every object as it was") {
     }
     SECTION("a bad feature") {
         REQUIRE(match.server().execute("feature activate lamps").ok);
+        // The client must have read the file before it breaks.
+        match.converge();
         match.folder.write("features/lamps.toml", "format = 1\n[[action]]\nclass = \"Gone\"\n");
         cause = "lamps.toml";
     }

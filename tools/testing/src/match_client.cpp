@@ -8,7 +8,11 @@
 
 namespace sheaf::testing {
 
-MatchClient::MatchClient(std::unique_ptr<detail::MatchClientParts> parts) : parts_(std::move(parts)) {}
+MatchClient::MatchClient(std::unique_ptr<detail::MatchClientParts> parts) : parts_(std::move(parts)) {
+    parts_->on_state_changed = client().state_changed().subscribe([this](ClientState state) {
+        if (state == ClientState::connected) parts_->has_joined = true;
+    });
+}
 
 MatchClient::~MatchClient() = default;
 
@@ -105,6 +109,8 @@ bool MatchClient::is_settled() const {
 bool MatchClient::is_lost() const {
     const std::optional<Disconnection>& end = client().disconnection();
     if (!end || parts_->has_dead_link) return false;
+    // A test sees a refusal at the join at once. A later one is a client that could not follow the server.
+    if (end->cause == DisconnectCause::refused) return parts_->has_joined;
     return end->cause == DisconnectCause::fault || (end->cause == DisconnectCause::timed_out && !parts_->was_ever_cut);
 }
 

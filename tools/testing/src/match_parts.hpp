@@ -71,7 +71,9 @@ struct MatchClientParts {
     std::optional<testing::PacketLane> to_server;
     SideRecords records;
     std::unique_ptr<Client> client;
+    ScopedSubscription on_state_changed;
     Ref<Connection> connection;
+    bool has_joined = false;
     bool is_cut = false;
     bool was_ever_cut = false;
     bool has_dead_link = false;  ///< From a cut until the client reconnects.
