@@ -8,6 +8,7 @@
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/host/local_login.hpp>
 #include <sheaf/net/detail/secrets.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
 #include <sheaf/net/detail/token_validator.hpp>
@@ -28,10 +29,7 @@ namespace {
 /// Throws `std::invalid_argument`, naming the bad option. Fills in the default name and the token's server key.
 ClientOptions checked_options(ClientOptions options) {
     if (options.player_name.empty()) options.player_name = fmt::format("player-{:08x}", std::random_device()());
-    if (const Result<void> valid = check_player_name(options.player_name); !valid)
-        throw std::invalid_argument(valid.error());
-    if (const Result<void> valid = check_key_values(options.login, "login option"); !valid)
-        throw std::invalid_argument(valid.error());
+    require_valid_login(options.player_name, options.login);
     if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
     if (options.calls_per_second == 0) throw std::invalid_argument("the calls per second must be above zero");
     if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");

@@ -173,6 +173,9 @@ Answer reload_module(ServerHost& host, std::string_view name) {
 }
 
 Answer kick_player(ServerHost& host, std::string_view name) {
+    // A game's command takes a name with spaces in quotes, so this one does too, unless they are part of the name.
+    const bool is_quoted = name.size() > 2 && name.starts_with('"') && name.ends_with('"');
+    if (is_quoted && host.game().find_connection(name) == nullptr) name = name.substr(1, name.size() - 2);
     Connection* player = host.game().find_connection(name);
     if (player == nullptr) return Error{fmt::format("no player is named {}", name)};
     if (player->is_local()) return Error{fmt::format("{} plays in this process, and cannot be kicked", name)};
@@ -271,17 +274,25 @@ std::string as_whole_lines(std::string_view text) {
     return lines;
 }
 
+/// The usages of the console's commands that start with that word, as in `level add LEVEL, or level remove NAME`.
+std::string usages_of(std::string_view first_word) {
+    std::string usages;
+    for (const ConsoleCommand& each : console_commands) {
+        if (skip_words(each.words, first_word)) usages += (usages.empty() ? "" : ", or ") + each.usage();
+    }
+    return usages;
+}
+
+/// For a line that is none of the console's own commands.
 Answer dispatch_game_command(ServerHost& host, std::string_view line) {
+    // Gameplay is frozen, so that every client can reach the last state.
+    if (host.state() >= ServerState::finishing) return Error{"the match is over"};
+
     std::string_view arguments = line;
     const std::string_view name = take_word(arguments);
-    if (host.state() >= ServerState::finishing) {
-        // Gameplay is frozen, so that every client can reach the last state.
-        const std::string_view bare_name = name.substr(name.rfind('.') + 1);
-        if (std::ranges::count(list_commands(host.engine()), bare_name, &Command::name) > 0)
-            return Error{"the match is over"};
-    } else if (const std::optional<Answer> answer = run_game_command(host.engine(), name, arguments)) {
+    if (const std::optional<Answer> answer = run_game_command(host.engine(), name, arguments))
         return *answer ? Answer(as_whole_lines(**answer)) : *answer;
-    }
+    if (const std::string usages = usages_of(name); !usages.empty()) return Error{"usage: " + usages};
     const std::string hint = suggest_command(host.engine(), name);
     return Error{fmt::format("unknown command \"{}\"{}", line, hint.empty() ? "; help lists them" : hint)};
 }

@@ -8,6 +8,7 @@
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/world_access.hpp>
+#include <sheaf/host/local_login.hpp>
 #include <sheaf/net/detail/thread_pool.hpp>
 #include <sheaf/net/detail/udp_transport.hpp>
 #include <sheaf/observers/state_dump.hpp>
@@ -54,10 +55,7 @@ ServerOptions checked_options(ServerOptions options) {
             fmt::format("the reconnect time-out must be from 0 to {} s, not {} s", max_resume_timeout.count(),
                         options.reconnect_timeout.count()));
     require(options.checkpoint_interval > Seconds(0), "the checkpoint interval must be above zero");
-    if (const Result<void> valid = check_player_name(options.player_name); !valid)
-        throw std::invalid_argument(valid.error());
-    if (const Result<void> valid = check_key_values(options.login, "login option"); !valid)
-        throw std::invalid_argument(valid.error());
+    require_valid_login(options.player_name, options.login);
     require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
     require(options.server_name.empty() || !options.token_issuers.empty(),
             "a server's name is only for join tokens, and no token issuer is given");

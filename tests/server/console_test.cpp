@@ -62,12 +62,24 @@ TEST_CASE("quit finishes the match, even while it waits for clients") {
     CHECK(match.differences() == Lines{});
 }
 
+TEST_CASE("kick takes a name with or without quotes, and prefers a player whose name has them") {
+    Match match(in_level("yard"));
+    for (const char* name : {"Ada Lovelace", "Alan Turing", "bob", "\"bob\""}) match.join(name);
+    CHECK(answer(match, "kick \"Ada Lovelace\"") == "kicked Ada Lovelace\n");
+    CHECK(answer(match, "kick Alan Turing") == "kicked Alan Turing\n");
+    CHECK(answer(match, "kick \"bob\"") == "kicked \"bob\"\n");
+    match.settle();
+    REQUIRE(match.game().connections().size() == 1);
+    CHECK(match.game().connections().front()->player_name() == "bob");
+}
+
 TEST_CASE("a mistaken command names its cause and changes nothing") {
     Match match(in_level("yard"));
     CHECK(answer(match, "  ").empty());
     CHECK(answer(match, "dance\x1b") == "error: unknown command \"dance\\x1b\"; help lists them\n");
     CHECK(answer(match, "travel") == "error: usage: travel LEVEL\n");
     CHECK(answer(match, "quit now") == "error: usage: quit\n");
+    CHECK(answer(match, "level roof") == "error: usage: level add LEVEL [GROUP], or level remove NAME\n");
     CHECK_THAT(answer(match, "travel cellar"), ContainsSubstring("error: ") && ContainsSubstring("cellar"));
     CHECK_THAT(answer(match, "feature activate wings"), ContainsSubstring("error: ") && ContainsSubstring("wings"));
     CHECK_THAT(answer(match, "help"), ContainsSubstring("feature deactivate NAME"));

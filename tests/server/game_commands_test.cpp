@@ -53,7 +53,8 @@ TEST_CASE("a game's command cannot change a match that is over") {
     const Match match(market_in("square"));
     answer(match, "quit");
     CHECK(answer(match, "offer axe") == "error: the match is over\n");
-    CHECK_THAT(answer(match, "dance"), ContainsSubstring("unknown command"));
+    CHECK(answer(match, "stall.offer axe") == "error: the match is over\n");
+    CHECK_THAT(answer(match, "status"), ContainsSubstring("finishing"));
     CHECK(!stall_of(match).offer.get());
 }
 

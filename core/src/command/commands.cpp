@@ -16,6 +16,19 @@
 namespace sheaf::detail {
 namespace {
 
+/// What is typed for a command: `name`, or `PATH.name`.
+struct CommandAddress {
+    std::optional<std::string_view> path;
+    std::string_view name;
+};
+
+CommandAddress split_address(std::string_view typed) {
+    // An object's name may contain a dot, but a command's may not.
+    const std::size_t dot = typed.rfind('.');
+    if (dot == std::string_view::npos) return {std::nullopt, typed};
+    return {typed.substr(0, dot), typed.substr(dot + 1)};
+}
+
 const Command* command_of(const Class& type, std::string_view name) {
     const std::vector<Command>& commands = type.info().commands;
     const auto found = std::ranges::find(commands, name, &Command::name);
@@ -93,20 +106,18 @@ std::vector<const Command*> list_commands(const Engine& engine) {
 
 std::optional<Result<std::string>> run_game_command(const Engine& engine, std::string_view name,
                                                     std::string_view arguments) {
-    const std::size_t dot = name.rfind('.');
-    const bool has_path = dot != std::string_view::npos;
-    const std::string_view bare_name = has_path ? name.substr(dot + 1) : name;
-    const Class* type = class_with_command(engine, bare_name);
+    const CommandAddress address = split_address(name);
+    const Class* type = class_with_command(engine, address.name);
     if (type == nullptr) return std::nullopt;
     const Result<Object*> object =
-        has_path ? named_instance(engine, *type, name.substr(0, dot)) : only_instance(engine, *type, name);
+        address.path ? named_instance(engine, *type, *address.path) : only_instance(engine, *type, address.name);
     if (!object) return Result<std::string>(Error{object.error()});
-    return run_on(**object, *command_of((*object)->type(), bare_name), arguments);
+    return run_on(**object, *command_of((*object)->type(), address.name), arguments);
 }
 
 std::string suggest_command(const Engine& engine, std::string_view typed) {
     for (const Command* command : list_commands(engine)) {
-        if (is_near_miss(typed, command->name)) return "; did you mean " + command->name + "?";
+        if (is_near_miss(split_address(typed).name, command->name)) return "; did you mean " + command->name + "?";
     }
     return {};
 }

@@ -101,6 +101,7 @@ TEST_CASE_METHOD(Console, "a command needs exactly one instance, or a path") {
     engine.open_level({});
     CHECK(run("lock", "on") == "error: lock is a command of Door, and none exists now");
     CHECK(run("lokc") == "unknown; did you mean lock?");
+    CHECK(run("north.lokc") == "unknown; did you mean lock?");
 }
 
 TEST_CASE_METHOD(Console, "a command that throws gives an error, and a name that is taken fails the load") {
