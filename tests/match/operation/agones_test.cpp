@@ -111,12 +111,13 @@ TEST_CASE("a sidecar port that is no port exits 2 with one line") {
     }
 }
 
-/// The example fleet's flags as Kubernetes would expand them, but on loopback and with free ports.
+/// The example fleet's flags as Kubernetes would expand them, but with the tests' game and free loopback ports.
 Words fleet_flags(const sheaf::PublicKey& issuer) {
     Words flags;
     std::istringstream words(read_file(FLEET_FILE));
     for (std::string word; words >> word;) {
         if (!word.starts_with("--")) continue;
+        if (word.starts_with("--module=")) word = "--module=" DUEL_MODULE;
         if (word.starts_with("--bind=")) word = "--bind=127.0.0.1";
         if (word.starts_with("--port=")) word = "--port=0";
         if (word.starts_with("--metrics=")) word = "--metrics=127.0.0.1:0";
@@ -128,7 +129,7 @@ Words fleet_flags(const sheaf::PublicKey& issuer) {
 
 /// One server of the example fleet, once it is ready.
 struct Pod {
-    explicit Pod(const sheaf::PublicKey& issuer) : server(SERVER_PROGRAM, game + fleet_flags(issuer)) {
+    explicit Pod(const sheaf::PublicKey& issuer) : server(SERVER_PROGRAM, fleet_flags(issuer)) {
         sidecar.start();
         REQUIRE(eventually([&] { return sidecar.count("/ready") == 1; }));
     }

@@ -43,6 +43,8 @@ spec:
                       name: sheaf-issuer
                       key: public-key
               args:
+                # The arena, as the Debian package installs it. Name your own game here.
+                - --module=/usr/lib/sheaf/libarena.so
                 - --token-issuer=$(ISSUER_PUBLIC_KEY)
                 - --agones
                 - --bind=0.0.0.0
