@@ -183,8 +183,9 @@ Object* Restorer::find_or_create(Object& outer, const SavedObject& saved, std::v
                    ? named
                    : nullptr;
     }
-    if (saved.is_destroyed) return nullptr;
     const Class* type = find_saved_class(engine_, saved.class_name);
+    // A tombstone without a name is that of a subsystem.
+    if (saved.is_destroyed && (type == nullptr || !type->derives_from<Subsystem>())) return nullptr;
     if (type == nullptr) {
         // A feature's module brings its engine subsystems later.
         if (!saved.carried && &outer != &engine_)
@@ -198,7 +199,7 @@ Object* Restorer::find_or_create(Object& outer, const SavedObject& saved, std::v
         existing.erase(made);
         return match;
     }
-    return create(outer, current_class_of(*type, outer), saved);
+    return saved.is_destroyed ? nullptr : create(outer, current_class_of(*type, outer), saved);
 }
 
 Object* Restorer::create(Object& outer, const Class& type, const SavedObject& saved) {

@@ -1,6 +1,6 @@
 #include "save/save_rules.hpp"
 
-#include "save/save_table.hpp"
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/level_access.hpp>
@@ -28,7 +28,20 @@ bool leaves_with_player(const Actor& actor) {
     return info.is_saved ? had_player(actor) : SaveView(actor).origin() != Origin::opening;
 }
 
+/// Its player has logged out with its record, so the world must not save it too.
+bool is_left_behind(const Actor& actor) {
+    const SaveSession* saves = actor.engine().parts().saves;
+    return saves != nullptr && saves->table.retired_id(actor) != 0;
+}
+
 }  // namespace
+
+Connection* keeper_of(const Actor& actor) {
+    Connection* player = actor.owning_connection();
+    if (const SaveSession* saves = actor.engine().parts().saves; player == nullptr && saves != nullptr)
+        player = saves->own_pawns.parker_of(actor);
+    return player != nullptr && !NetView(actor).has_stable_name() && leaves_with_player(actor) ? player : nullptr;
+}
 
 bool is_made_by_game_mode(const Class& type) {
     return type.derives_from<Pawn>() || type.derives_from<PlayerController>() || type.derives_from<PlayerState>();
@@ -45,12 +58,20 @@ Object* saved_outer_of(const Object& object) {
     if (const auto* level = cast<Level>(&object)) return LevelAccess::is_listed(*level) ? level->world() : nullptr;
     if (object.is_a<World>() || object.is_a<Connection>() || object.is_a<Engine>()) return nullptr;
     if (NetView(object).has_stable_name()) return object.outer();
-    if (const auto* actor = cast<Actor>(&object);
-        actor != nullptr && actor->owning_connection() != nullptr && leaves_with_player(*actor))
-        return actor->owning_connection();
+    if (const auto* actor = cast<Actor>(&object)) {
+        if (Connection* keeper = keeper_of(*actor)) return keeper;
+        if (is_left_behind(*actor)) return nullptr;
+    }
     if (const auto* subsystem = cast<Subsystem>(&object); subsystem != nullptr && subsystem->holder() == nullptr)
         return nullptr;
     return is_made_again(object.type(), SaveView(object).origin()) ? object.outer() : nullptr;
+}
+
+bool can_come_back(const Object& object) {
+    const SaveEntry* entry = SaveView(object).entry();
+    if (entry != nullptr && !entry->needs_placing) return entry->section != nullptr;
+    const Object* outer = saved_outer_of(object);
+    return outer != nullptr && can_come_back(*outer);
 }
 
 void warn_of_lost_members(const Object& object) {

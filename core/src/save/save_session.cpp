@@ -15,6 +15,7 @@
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
+#include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/world/connection.hpp>
 
 #include <fmt/format.h>
@@ -36,13 +37,6 @@ std::string section_of_world(const std::string& level_name) {
 
 std::string section_of(const Connection& connection) {
     return section_of_player(connection.identity(), connection.player_name());
-}
-
-std::vector<Actor*> saved_actors_of(const Connection& connection) {
-    std::vector<Actor*> actors = GameAccess::actors_owned_by(connection);
-    std::erase_if(actors,
-                  [&](const Actor* each) { return each->is_destroying() || saved_outer_of(*each) != &connection; });
-    return actors;
 }
 
 std::uint64_t highest_id(const SavedObject& saved) {
@@ -123,6 +117,27 @@ Result<void> SaveSession::read_header(const SavedObject& header) {
     return {};
 }
 
+void SaveSession::write_changes(bool polls_fields) {
+    for (const Actor* actor : own_pawns.take_changed()) tracker.on_moved(*actor);
+    tracker.write_changes(polls_fields);
+}
+
+std::vector<SavedObject>* SaveSession::waiting_in(const std::string& section) {
+    for (const Connection* connection : engine_.game()->connections()) {
+        SaveEntry* root = SaveView(*connection).entry();
+        if (root != nullptr && root->is_root && *root->section == section) return &root->waiting;
+    }
+    return load(section) && closed_.contains(section) ? &closed_.at(section).inners : nullptr;
+}
+
+void SaveSession::erase_taken_records() {
+    std::erase_if(tracker.left_behind.taken, [&](const LeftBehind::Record& taken) {
+        std::vector<SavedObject>* waiting = waiting_in(taken.section);
+        if (waiting != nullptr) tracker.erase_waiting(*waiting, taken.id);
+        return waiting != nullptr;
+    });
+}
+
 void SaveSession::write_changes_and_header() {
     const GameInstance* game = engine_.game();
     if (const World* world = game != nullptr ? game->current_world() : nullptr) {
@@ -139,7 +154,7 @@ void SaveSession::write_changes_and_header() {
         }
     }
     if (!SaveView(engine_).entry()->is_stored) tracker.on_state_changed(engine_);
-    tracker.write_changes(true);
+    write_changes(true);
 
     std::string bytes;
     write_record_head(bytes, {.class_name = header_class});
@@ -162,6 +177,7 @@ SaveBatch SaveSession::take_changes() {
     Lifecycle::free_pending_destroy(engine_);
     if (has_failed_) return {};
     write_changes_and_header();
+    erase_taken_records();
     resolve_waiting_references(table);
     SaveBatch batch = tracker.take_batch();
     for (const auto& [section, root] : std::exchange(closed_, {})) batch.closed_sections.push_back(section);
@@ -224,6 +240,13 @@ void SaveSession::on_world_built(World& world) {
     if (auto saved = closed_.extract(section)) restorer.expect_world({std::move(saved.mapped())});
 }
 
+std::vector<Actor*> SaveSession::saved_actors_of(const Connection& connection) const {
+    std::vector<Actor*> actors = GameAccess::actors_owned_by(connection);
+    std::ranges::copy(own_pawns.parked_by(connection), std::back_inserter(actors));
+    std::erase_if(actors, [&](const Actor* each) { return each->is_destroying() || keeper_of(*each) != &connection; });
+    return actors;
+}
+
 void SaveSession::mark_fields_dirty(const Object& object) {
     if (object.type().info().has_saved_fields) tracker.on_state_changed(object);
     for_each_inner(object, [this](const Object& inner) { mark_fields_dirty(inner); });
@@ -232,8 +255,8 @@ void SaveSession::mark_fields_dirty(const Object& object) {
 void SaveSession::put_away(const std::vector<Actor*>& actors) {
     for (const Actor* actor : actors) {
         SaveEntry* entry = SaveView(*actor).entry();
-        const Connection* connection = actor->owning_connection();
-        if (entry == nullptr || !entry->is_stored || saved_outer_of(*actor) != connection) continue;
+        const Connection* connection = keeper_of(*actor);
+        if (entry == nullptr || !entry->is_stored || connection == nullptr) continue;
         // `on_owned` knows by this anchor that the actor has been put away.
         const AnchorPtr anchor = AnchorPtr::of(actor);
         std::vector<SavedObject>& waiting = SaveView(*connection).entry()->waiting;
@@ -251,7 +274,7 @@ void SaveSession::on_world_closing(World& world) {
                              [](const Actor* each) { return LevelAccess::is_listed(*cast<Level>(each->outer())); });
     }
     tracker.on_state_changed(world);
-    tracker.write_changes(true);
+    write_changes(true);
     put_away(leaving);
     if (SaveEntry* root = SaveView(world).entry(); root != nullptr && root->is_root) close_section(*root);
     tracker.compact_batch();
@@ -273,6 +296,7 @@ void SaveSession::on_logged_in(Connection& connection) {
     if (const Result<void> loaded = load(section_of(connection)); !loaded)
         return fail(connection.player_name(), loaded.error());
     open_section(connection, section_of(connection));
+    erase_taken_records();
     Lifecycle::start_inners(connection);
 }
 
@@ -310,14 +334,21 @@ void SaveSession::log_out(Connection& connection, FunctionRef<void()> log_out) {
         if (actor->is_destroying() && actor->owning_connection() == nullptr && !NetView(*actor).has_begun_stopping())
             actor->set_owning_connection(&connection);
     }
-    std::erase_if(actors, [&](const Actor* each) { return each->owning_connection() != &connection; });
+    std::erase_if(actors, [&](const Actor* each) { return keeper_of(*each) != &connection; });
     for (Actor* actor : actors) {
         if (actor->type().info().is_saved_with_player) actor->destroy();
         mark_fields_dirty(*actor);
     }
     mark_fields_dirty(connection);
     // Any saved field may have come to refer to this player. One look at them all serves a whole tick's logouts.
-    tracker.write_changes(std::exchange(last_logout_time_, engine_.time()) != engine_.time());
+    write_changes(std::exchange(last_logout_time_, engine_.time()) != engine_.time());
+    tracker.left_behind.forget_restored(table);
+    for (Actor* actor : actors) {
+        // The game mode has destroyed only the pawn that they possessed.
+        const OwnPawns::Own* own = own_pawns.find(*actor);
+        if (own != nullptr && own->is_parked && SaveView(*actor).entry() != nullptr) actor->destroy();
+        tracker.left_behind.add(*actor);
+    }
     put_away(actors);
     close_section(*root);
     tracker.compact_batch();
@@ -327,12 +358,14 @@ void SaveSession::on_spawned(Actor& actor) {
     // A player's own pawn is theirs even if its class is `saved()`, as it may be for the sake of the world's others.
     if (SaveEntry* entry = SaveView(actor).entry(); entry != nullptr && is_made_by_game_mode(actor.type()))
         entry->had_player = actor.owning_connection() != nullptr;
+    if (actor.is_a<Pawn>() && actor.owning_connection() != nullptr) own_pawns.add({actor, actor.owning_connection()});
     on_owned(actor);
 }
 
 void SaveSession::on_owned(Actor& actor) {
     const Connection* connection = actor.owning_connection();
     if (connection == nullptr || actor.is_destroying()) return;
+    own_pawns.on_owned(actor);
     // An init has spawned it for a player who was there already, and will not do so at a restart.
     if (SaveView(actor).origin() == Origin::opening && engine_.parts().origin == Origin::opening &&
         !actor.is_restored() && !actor.is_placed())
@@ -341,7 +374,7 @@ void SaveSession::on_owned(Actor& actor) {
     if (holder == nullptr || saved_outer_of(actor) != connection) return;
 
     // It has stayed in the world since its player left, and is newer than the record that they took along.
-    if (const std::uint64_t id = table.retired_id(actor); id != 0) return tracker.erase_waiting(*holder, id);
+    if (const std::uint64_t id = table.retired_id(actor); id != 0) return tracker.erase_waiting(holder->waiting, id);
     // One that changes hands keeps its values.
     const SaveEntry* own = SaveView(actor).entry();
     const bool has_values = actor.is_restored() ||

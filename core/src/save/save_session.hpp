@@ -1,5 +1,6 @@
 #pragma once
 
+#include "save/own_pawns.hpp"
 #include "save/restorer.hpp"
 #include "save/save_tracker.hpp"
 #include "world/engine_parts.hpp"
@@ -29,6 +30,7 @@ public:
     SaveTable table;
     SaveTracker tracker{table};
     Restorer restorer;
+    OwnPawns own_pawns;
 
     /// The game instance has been created. This starts it, with the saved features.
     void start_game(GameInstance& game);
@@ -55,7 +57,14 @@ private:
     Result<void> load(const std::string& section);
     Result<void> read_header(const SavedObject& header);
     void fail(const std::string& what, const std::string& cause);
+    void write_changes(bool polls_fields);
     void write_changes_and_header();
+    /// See `LeftBehind`.
+    void erase_taken_records();
+    /// The records of a player's actors that are not in play. Null if they cannot be read now.
+    std::vector<SavedObject>* waiting_in(const std::string& section);
+    /// It leaves out those that are being destroyed.
+    [[nodiscard]] std::vector<Actor*> saved_actors_of(const Connection& connection) const;
     void mark_fields_dirty(const Object& object);
     /// Moves the actors into their players' records.
     void put_away(const std::vector<Actor*>& actors);

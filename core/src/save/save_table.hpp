@@ -64,6 +64,8 @@ public:
     /// The live objects that may hold a reference for which `has_returned` is true now.
     std::vector<Object*> take_waiting_referrers();
 
+    [[nodiscard]] bool is_in_play(std::uint64_t id) const { return entries_.contains(id); }
+
     std::uint64_t take_id() { return next_id_++; }
     [[nodiscard]] std::uint64_t next_id() const { return next_id_; }
     void reserve_ids(std::uint64_t next) { next_id_ = std::max(next_id_, next); }

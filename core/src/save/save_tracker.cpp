@@ -23,13 +23,6 @@ void prefetch_start([[maybe_unused]] const void* address, [[maybe_unused]] std::
 #endif
 }
 
-bool can_come_back(const Object& object) {
-    const SaveEntry* entry = SaveView(object).entry();
-    if (entry != nullptr && !entry->needs_placing) return entry->section != nullptr;
-    const Object* outer = saved_outer_of(object);
-    return outer != nullptr && can_come_back(*outer);
-}
-
 /// Whether a level file or a class would make it again, and the save must say that it is gone.
 bool needs_tombstone(const Object& object) {
     if (!NetView(object).has_stable_name() || NetView(object).is_class_default() || is_engine_managed(object.type()) ||
@@ -81,37 +74,42 @@ void SaveTracker::place_inside(const Object& object) {
         entry->needs_placing = true;
         table_.mark_dirty(*entry);
     }
+    left_behind.on_moved(object);
     for_each_inner(object, [this](const Object& inner) { place_inside(inner); });
 }
 
 void SaveTracker::on_ending(const Object& object) {
-    if (needs_tombstone(object)) add_tombstone(object);
+    if (needs_tombstone(object)) add_tombstone(*object.outer(), object.type(), object.name());
+    left_behind.on_ending(object);
     SaveEntry* entry = SaveView(object).entry();
     if (entry == nullptr || !object.is_destroying()) return;
     erase_records(*entry);
     table_.forget(*entry);
 }
 
-void SaveTracker::add_tombstone(const Object& object) {
-    SaveEntry& outer = table_.ensure(*object.outer());
+void SaveTracker::add_tombstone(const Object& outer, const Class& type, const std::string& name) {
+    SaveEntry& holder = table_.ensure(outer);
     // A default subobject ends a second time when its actor stops being a placed one.
     const auto is_its = [&](const SavedObject& each) {
-        return each.is_destroyed && !each.carried && each.name == object.name();
+        return each.is_destroyed && !each.carried && each.name == name;
     };
-    if (!object.is_a<Actor>() && std::ranges::any_of(outer.waiting, is_its)) return;
-    SavedObject tombstone{
-        .id = table_.take_id(), .is_destroyed = true, .class_name = object.type().class_name(), .name = object.name()};
+    if (!name.empty() && !type.derives_from<Actor>() && std::ranges::any_of(holder.waiting, is_its)) return;
+    SavedObject tombstone{.id = table_.take_id(), .is_destroyed = true, .class_name = type.class_name(), .name = name};
     SavedEncoder(tombstone.values).put(SavedValue());
-    if (outer.section) write_waiting(tombstone, outer.id, *outer.section);
-    outer.waiting.push_back(std::move(tombstone));
+    if (!holder.is_stored) table_.mark_dirty(holder);
+    if (holder.section) write_waiting(tombstone, holder.id, *holder.section);
+    holder.waiting.push_back(std::move(tombstone));
 }
 
-void SaveTracker::erase_waiting(SaveEntry& holder, std::uint64_t id) {
-    const auto found = std::ranges::find(holder.waiting, id, &SavedObject::id);
-    if (found == holder.waiting.end()) return;
+void SaveTracker::erase_waiting(std::vector<SavedObject>& waiting, std::uint64_t id) {
+    const auto found = std::ranges::find(waiting, id, &SavedObject::id);
+    if (found == waiting.end()) {
+        for (SavedObject& each : waiting) erase_waiting(each.inners, id);
+        return;
+    }
     batch_.changes.push_back({id});
     erase_records(found->inners);
-    holder.waiting.erase(found);
+    waiting.erase(found);
 }
 
 void SaveTracker::place(SaveEntry& entry) {

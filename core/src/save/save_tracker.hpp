@@ -1,5 +1,6 @@
 #pragma once
 
+#include "save/left_behind.hpp"
 #include "save/save_table.hpp"
 
 #include <sheaf/core/detail/saves.hpp>
@@ -29,8 +30,10 @@ public:
 
     /// Counts the `saved()` objects that have been created.
     [[nodiscard]] std::uint64_t saved_creations() const { return saved_creations_; }
-    /// Takes a record that is not in play out of the save, with all inside it.
-    void erase_waiting(SaveEntry& holder, std::uint64_t id);
+    /// Takes a record that is not in play out of the save, with all inside it. It may lie at any depth in `waiting`.
+    void erase_waiting(std::vector<SavedObject>& waiting, std::uint64_t id);
+    /// Says that an inner which `outer` would make again is gone.
+    void add_tombstone(const Object& outer, const Class& type, const std::string& name);
 
     /// Writes the dirty entries, and with `polls_fields` also those whose saved fields have changed.
     void write_changes(bool polls_fields);
@@ -39,10 +42,11 @@ public:
     void compact_batch();
     SaveBatch take_batch();
 
+    LeftBehind left_behind;
+
 private:
     void place(SaveEntry& entry);
     void place_inside(const Object& object);
-    void add_tombstone(const Object& object);
     /// False if a member has thrown.
     bool write_entry(SaveEntry& entry);
     void write_waiting(const SavedObject& saved, std::uint64_t outer, const std::string& section);

@@ -1,5 +1,6 @@
 #include "base/raise.hpp"
 #include "base/scope_exit.hpp"
+#include "save/removed_subsystems.hpp"
 #include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
 
@@ -162,6 +163,7 @@ void SubsystemCollection::hold(Subsystem& subsystem) {
     assert(subsystem.sheaf_holder_ == nullptr && subsystem.outer() == owner_);
     subsystem.sheaf_holder_ = this;
     members_.push_back({&subsystem, &subsystem.type()});
+    detail::forget_removals(owner(), [&](const Class& type) { return &type == &subsystem.type(); });
     detail::Lifecycle::replicate(subsystem);
 }
 
@@ -183,6 +185,8 @@ void SubsystemCollection::release(Subsystem& subsystem) {
     detail::Lifecycle::mark_pending_destroy(subsystem, EndPlayReason::destroyed);
     subsystem.sheaf_holder_ = nullptr;
     std::erase_if(members_, [&](const Member& each) { return each.instance == &subsystem; });
+    if (initialised_ && detail::is_removal_saved(subsystem) && wants(subsystem.type()))
+        detail::save_removal(owner(), subsystem.type());
     uninitialise(subsystem);
     if (!subsystem.is_initialised()) detail::Lifecycle::stop(subsystem, EndPlayReason::destroyed);
 }
@@ -200,6 +204,9 @@ void SubsystemCollection::transfer(Subsystem& subsystem, SubsystemCollection& ta
     std::erase_if(members_, [&](const Member& each) { return each.instance == &subsystem; });
     subsystem.sheaf_holder_ = &target;
     target.members_.push_back({&subsystem, &subsystem.type()});
+    detail::forget_removals(target.owner(), [&](const Class& type) { return &type == &subsystem.type(); });
+    if (initialised_ && detail::is_removal_saved(subsystem) && wants(subsystem.type()))
+        detail::save_removal(owner(), subsystem.type());
     if (std::erase(active_, &subsystem) == 0) return;
     target.active_.push_back(&subsystem);
     if (subsystem.tick_interval()) target.request_ticks();
@@ -226,7 +233,8 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
     }
     if (initialised_ || owner().is_destroying()) return;
     for (const Class* type : classes) {
-        if (wants(*type)) detail::run_callback(*type, "creating it", [&] { create_automatically(*type); });
+        if (!detail::has_saved_removal(owner(), *type) && wants(*type))
+            detail::run_callback(*type, "creating it", [&] { create_automatically(*type); });
     }
     owner().engine().parts().collection_starting.emit(*this);
     // Sort by the class list, so that the order is the same on a client, where some members arrive by replication.
@@ -239,7 +247,7 @@ void SubsystemCollection::init(std::span<const Class* const> classes) {
 void SubsystemCollection::add_from(const Object& package) {
     if (!initialised_) return;
     for (const Class* type : concrete_classes()) {
-        if (type->outer() == &package && wants(*type))
+        if (type->outer() == &package && !detail::has_saved_removal(owner(), *type) && wants(*type))
             detail::run_callback(*type, "creating it", [&] { create_automatically(*type); });
     }
     for (const Member& member : std::vector(members_.begin(), members_.end())) initialise(*member.instance);
@@ -249,6 +257,9 @@ void SubsystemCollection::remove_from(const Object& package) {
     for (Subsystem* member : teardown_order()) {
         if (member->sheaf_holder_ == this && member->type().outer() == &package) release(*member);
     }
+    // They come anew with their module, unless that is only being reloaded.
+    if (!owner().engine().parts().is_reloading)
+        detail::forget_removals(owner(), [&](const Class& type) { return type.outer() == &package; });
 }
 
 std::vector<Subsystem*> SubsystemCollection::teardown_order() const {
@@ -260,6 +271,9 @@ std::vector<Subsystem*> SubsystemCollection::teardown_order() const {
 }
 
 void SubsystemCollection::uninit() {
+    // The next `init` starts afresh.
+    if (initialised_ && !owner().is_destroying())
+        detail::forget_removals(owner(), [](const Class& /*type*/) { return true; });
     initialised_ = false;
     for (Subsystem* member : teardown_order()) {
         // A callback may have removed it, or initialised the collection again.

@@ -266,6 +266,126 @@ TEST_CASE("a player keeps the actors that end after their logout") {
     rig.check_sound();
 }
 
+TEST_CASE("what is taken from an actor that has stayed after a logout leaves its player's save") {
+    Rig rig(realm());
+    MatchClient& ada = rig.join("ada");
+    rig.join("bob");
+    Sword& sword = rig.world().spawn<Sword>(&hero_of(rig, "ada"));
+    sword.value = 1;
+    Item& gem = add_item(sword, 2);
+    add_item(gem, 20);
+    add_item(sword, 3);
+    rig.log_out(ada);
+    if (GENERATE(false, true)) rig.save();
+    const bool restarts = GENERATE(false, true);
+    const auto next_sword_of_ada = [&]() -> Sword& {
+        if (restarts) {
+            rig.restart();
+            rig.join("bob");
+        }
+        rig.join("ada");
+        return rig.world().spawn<Sword>(&hero_of(rig, "ada"));
+    };
+
+    SECTION("an item") {
+        gem.move_to(*hero_of(rig, "bob").left);
+        CHECK(items_in(next_sword_of_ada()) == Values{3});
+        CHECK(items_in(*hero_of(rig, "bob").left) == Values{2});
+    }
+    SECTION("an item that is used up at once") {
+        gem.move_to(rig.world().spawn<Rock>());
+        gem.destroy();
+        CHECK(items_in(next_sword_of_ada()) == Values{3});
+    }
+    SECTION("the whole actor") {
+        sword.set_owner(&hero_of(rig, "bob"));
+        CHECK(!next_sword_of_ada().is_restored());
+    }
+    SECTION("but not an item that only moves inside it") {
+        gem.move_to(*sword.inners<Item>().back());
+        CHECK(items_in(next_sword_of_ada()) == Values{2, 3});
+    }
+    rig.check_sound();
+}
+
+TEST_CASE("a player keeps their pawn and what it owns while they possess a vehicle") {
+    Rig rig(realm());
+    MatchClient& ada = rig.join("ada");
+    give_progress(rig, "ada");
+    Hero& hero = hero_of(rig, "ada");
+    rig.world().spawn<Pet>(&hero).value = 8;
+    Pet& released = rig.world().spawn<Pet>(&hero);
+    controller_of(rig, "ada").possess(rig.world().spawn<sheaf::Pawn>());
+    rig.save();
+    released.set_owner(nullptr);
+
+    SECTION("over a crash") {
+        rig.restart();
+        rig.join("ada");
+    }
+    SECTION("over a logout") {
+        released.destroy();
+        rig.log_out(ada);
+        CHECK(rig.world().actors<Hero>().empty());
+        rig.join("ada");
+    }
+    SECTION("over a travel") {
+        rig.travel("field");
+    }
+    SECTION("over a reload") {
+        REQUIRE(rig->reload(rig.options.modules.front()));
+        rig.restart();
+        rig.join("ada");
+    }
+    check_progress(rig, "ada");
+    CHECK(values_of(rig.world().actors<Pet>()) == Values{8});
+}
+
+TEST_CASE("a pawn that was left for a vehicle is no longer its player's after a respawn") {
+    Rig rig(realm());
+    rig.join("ada");
+    hero_of(rig, "ada").value = 1;
+    controller_of(rig, "ada").possess(rig.world().spawn<sheaf::Pawn>());
+    rig.save();
+    rig.only<Rules>().restart_player(controller_of(rig, "ada"));
+    hero_of(rig, "ada").value = 2;
+    rig.restart();
+    rig.join("ada");
+    CHECK(hero_of(rig, "ada").value == 2);
+    CHECK(rig.count_records("Hero") == 1);
+}
+
+TEST_CASE("a subsystem that the game has taken from its collection stays gone until it is added again") {
+    Rig rig(realm());
+    MatchClient& ada = rig.join("ada");
+    const auto gate = [&]() -> Perks& { return *rig.placed<Door>("gate").perks; };
+    profile_of(rig, "ada").perks->remove_subsystem<Speed>();
+    rig.world().subsystem<Weather>()->destroy();
+    gate().subsystem<Speed>()->value = 5;
+    gate().subsystem<Speed>()->move_to(*profile_of(rig, "ada").perks);
+    rig.only<Realm>().component<Perks>()->remove_subsystem<Speed>();
+    rig.log_out(ada);
+    rig.join("bob");
+    profile_of(rig, "bob").perks->remove_subsystem<Speed>();
+
+    for (int start = 0; start < 2; ++start) {
+        rig.restart();
+        rig.join("ada");
+        rig.join("bob");
+        CHECK(rig.world().subsystem<Weather>() == nullptr);
+        CHECK(gate().subsystems().empty());
+        CHECK(rig.only<Realm>().component<Perks>()->subsystems().empty());
+        CHECK(values_of(profile_of(rig, "ada").perks->subsystems()) == Values{5});
+        CHECK(profile_of(rig, "bob").perks->subsystems().empty());
+        rig.check_sound();
+    }
+    REQUIRE(rig->reload(rig.options.modules.front()));
+    CHECK(gate().subsystems().empty());
+    gate().add_subsystem<Speed>()->value = 6;
+    rig.restart();
+    CHECK(values_of(gate().subsystems()) == Values{6});
+}
+
 /// Its class is `saved()`, as one that the world's own characters share would be.
 class Knight : public Hero {
     SHEAF_CLASS(Knight, Hero);
@@ -323,6 +443,17 @@ TEST_CASE("a player's pawn, components and subsystems are theirs however their c
     CHECK(values_of(knight.components<Title>()) == Values{3});
     CHECK(profile_of(rig, "ada").perks->subsystem<Fame>()->value == 4);
     rig.check_sound();
+}
+
+TEST_CASE("a saved() pawn that stays after its player's logout is not saved in the world too") {
+    Rig rig({.modules = {tourney_module()}, .levels = {{.name = "lists", .actors = {{"rules", "Tourney"}}}}});
+    MatchClient& ada = rig.join("ada");
+    rig.world().spawn<Knight>(&controller_of(rig, "ada"));
+    rig.log_out(ada);
+    CHECK(rig.world().actors<Knight>().size() == 1);
+    rig.restart();
+    CHECK(rig.world().actors<Knight>().empty());
+    CHECK(rig.count_records("Knight") == 2);
 }
 
 }  // namespace saves::players_test
