@@ -170,6 +170,18 @@ TEST_CASE("A link leads to the same lock, even before the save exists", "[linux]
     CHECK_THAT(open_save_file(folder.path("world.save")).error(), ContainsSubstring("another server"));
 }
 
+TEST_CASE("A save with a hard link is refused under each of its names", "[linux]") {
+    const Saved saved;
+    auto first = open_save_file(saved.file).value();
+    fs::create_hard_link(saved.file, saved.path("twin"));
+    CHECK_THAT(open_save_file(saved.path("twin")).error(), ContainsSubstring("twin: it has a hard link"));
+    first.reset();
+    CHECK_THAT(open_save_file(saved.file).error(), ContainsSubstring("it has a hard link"));
+    CHECK(detail::read_save_file(saved.file).value() == saved.records);
+    fs::remove(saved.path("twin"));
+    CHECK(open_save_file(saved.file));
+}
+
 TEST_CASE("A place that cannot be written is an error at the start", "[linux]") {
     CHECK_THAT(open_save_file("/proc/world.save").error(), ContainsSubstring("no file can be created in its folder"));
     CHECK_THAT(open_save_file("/dev/null").error(), ContainsSubstring("not a regular file"));

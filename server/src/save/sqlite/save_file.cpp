@@ -48,9 +48,18 @@ Database lock_save(const fs::path& file) try {
     throw Failure(fmt::format("cannot use {}.lock: {}", file.filename().string(), failure.what()));
 }
 
+/// The lock and the journal go by the file's name. Under another name a second server would meet no lock, and a save
+/// that was cut off would not be undone.
+void check_has_one_name(const fs::path& file) {
+    std::error_code is_missing;
+    if (fs::hard_link_count(file, is_missing) > 1 && !is_missing)
+        throw Failure("it has a hard link, through which another server may have it open; replace that with a copy");
+}
+
 class FileStore final : public SaveStore {
 public:
     explicit FileStore(std::string name) : name_(std::move(name)), file_(resolve_save(name_)), lock_(lock_save(file_)) {
+        check_has_one_name(file_);
         check_header(file_);
         std::error_code ignored;
         if (!fs::exists(file_, ignored)) return;
