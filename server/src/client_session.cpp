@@ -97,7 +97,8 @@ Result<void> ClientSession::send_sync(std::uint32_t world) {
     }
     const std::vector<std::uint8_t> bytes = encode_message(sync);
     if (bytes.size() > transport.max_message_bytes()) {
-        return Error{fmt::format("the server's classes take {} bytes to describe, and the limit is {}", bytes.size(),
+        return Error{fmt::format("the server's classes{} take {} bytes to describe, and the limit is {}",
+                                 sync.added_levels.loaded.empty() ? "" : " and added levels", bytes.size(),
                                  transport.max_message_bytes())};
     }
     transport.send_message(peer_, bytes);

@@ -246,7 +246,13 @@ void SessionManager::send_last_calls(FunctionRef<bool(const Connection&)> is_cho
 void SessionManager::before_reload() {
     // This gives a local player its notifications and answers, while their listeners exist.
     context_.authority.commit(context_.loop.now());
-    send_last_calls([](const Connection& /*each*/) { return true; }, true);
+    if (!syncs_.uses_rebuilt_module()) return send_last_calls([](const Connection& /*each*/) { return true; }, true);
+    for (const auto& session : sessions_.values()) {
+        if (!session->is_logged_in() || !session->has_unacked_calls()) continue;
+        context_.game.log().warn(printable(session->connection().player_name() +
+                                           " may miss reliable calls, since a rebuilt module was used in the tick "
+                                           "that loaded it; load its feature one tick before it is activated"));
+    }
 }
 
 void SessionManager::after_reload(const ModuleDefinition& module, bool has_new_code) {

@@ -58,7 +58,22 @@ void SyncSource::on_module_loaded(const std::string& name) {
     const auto loaded = std::ranges::find(modules, name, &ModuleDefinition::name);
     if (loaded == modules.end()) return;
     const std::uint64_t before = std::exchange(builds_[name], loaded->build);
-    if (before != 0 && loaded->build != 0 && before != loaded->build) rebuilt_[name] = false;
+    if (before == 0 || loaded->build == 0 || before == loaded->build) return;
+    if (rebuilt_.empty()) active_before_rebuilt_ = game_.subsystem<FeatureManager>()->active_features();
+    rebuilt_[name] = false;
+}
+
+bool SyncSource::uses_rebuilt_module() const {
+    if (rebuilt_.empty()) return false;
+    const auto is_new_feature = [&](const std::string& each) {
+        return std::ranges::count(active_before_rebuilt_, each) == 0;
+    };
+    // Its automatic subsystems come with the load itself.
+    const auto is_its_object = [&](const Object* each) {
+        return rebuilt_.contains(each->type().outer()->name()) && !each->is_a<Subsystem>();
+    };
+    return std::ranges::any_of(game_.subsystem<FeatureManager>()->active_features(), is_new_feature) ||
+           std::ranges::any_of(authority_.objects(), is_its_object);
 }
 
 std::optional<ModuleDefinition> SyncSource::take_rebuilt_module() {

@@ -37,6 +37,8 @@ public:
     /// A module that was unloaded, and has been loaded again from a rebuilt file. Clients never unload a module, so
     /// only a reload gives them the new build. Until then, or the next call, syncs leave its classes and tables out.
     std::optional<ModuleDefinition> take_rebuilt_module();
+    /// Whether the game has begun to use such a module. A client could then read neither the features nor the channels.
+    [[nodiscard]] bool uses_rebuilt_module() const;
 
     bool has_past_worlds() const { return !past_worlds_.empty(); }
     /// Call it once every client has loaded `world` or a later one.
@@ -60,6 +62,7 @@ private:
     std::vector<ReloadedModule> reloaded_;
     std::map<std::string, std::uint64_t> builds_;  ///< Of each module that has been loaded, the last.
     std::map<std::string, bool> rebuilt_;          ///< True once `take_rebuilt_module` has given it.
+    std::vector<std::string> active_before_rebuilt_;
     // Cached when a client first needs them.
     std::optional<std::vector<SyncedFeature>> features_;
     std::optional<Schema> schema_;

@@ -1,5 +1,6 @@
 #include "base/prune_if_full.hpp"
 #include "base/scope_exit.hpp"
+#include "object/lasting_callbacks.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
@@ -29,6 +30,7 @@ void Callback::set_listener(const Object* object) {
 Subscription CallbackList::add(const Object* listener, Callback* callback) {
     std::shared_ptr<Callback> owned(callback);
     callback->set_listener(listener);
+    LastingCallbacks::note(owned);
     prune_if_full(callbacks_, [&] { prune(); });
     return Subscription(callbacks_.emplace_back(std::move(owned)));
 }

@@ -1,6 +1,7 @@
 #include "object/timer_queue.hpp"
 
 #include "base/scope_exit.hpp"
+#include "object/lasting_callbacks.hpp"
 
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/object/object.hpp>
@@ -18,6 +19,7 @@ Subscription TimerQueue::add(const Object& owner, Seconds due, std::optional<Sec
     }
     auto timer = std::make_shared<Timer>();
     timer->set_listener(&owner);
+    LastingCallbacks::note(timer);
     timer->function = std::move(callback);
     timer->period = period;
     timers_.emplace(due, timer);

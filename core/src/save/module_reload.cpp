@@ -4,6 +4,7 @@
 #include "content/nearest_name.hpp"
 #include "feature/feature_library.hpp"
 #include "feature/feature_set.hpp"
+#include "object/lasting_callbacks.hpp"
 #include "save/restorer.hpp"
 #include "save/save_session.hpp"
 #include "save/snapshot.hpp"
@@ -17,7 +18,6 @@
 #include <sheaf/core/detail/module_reload.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/feature/feature_manager.hpp>
-#include <sheaf/core/world/local_player.hpp>
 
 #include <fmt/format.h>
 
@@ -67,12 +67,6 @@ Result<LevelDescription> read_level_again(const Engine& engine, LevelDescription
     // The game made this one, and its closures are for the old layouts. The values that they set are carried.
     for (LevelDescription::Placement& placement : source.actors) placement.configure = nullptr;
     return source;
-}
-
-/// The objects that stay, with the collections that they own.
-bool outlives_reload(const Object& object) {
-    return object.type().outer() == object.engine().outer() && !object.is_a<Actor>() && !object.is_a<World>() &&
-           (is_engine_managed(object.type()) || object.is_a<LocalPlayer>() || object.is_a<Subsystem>());
 }
 
 class Reload final : public ModuleReload {
@@ -131,6 +125,7 @@ public:
             }
             Lifecycle::free_pending_destroy(engine_);
         }
+        parts.lasting_callbacks.cancel_all();
         return rebuilt_.name.empty() ? Result<void>() : replace_module();
     }
 
@@ -154,10 +149,7 @@ public:
         parts.restorer->expect_world({std::move(*world_), std::move(added_levels_)});
         GameAccess::begin_world(*engine_.game(), main_level_);
         // This comes last, since a controller that begins play makes its pawn the view target.
-        for (const auto& [connection, id] : view_targets_) {
-            if (auto* target = cast<Actor>(table_.target_of(id, nullptr).object()); connection && target != nullptr)
-                connection->set_view_target(target);
-        }
+        restore_links();
     }
 
 private:
@@ -196,14 +188,37 @@ private:
             }
         }
         if (World* world = carried_world()) {
-            for (Connection* each : engine_.game()->connections()) {
-                if (each->view_target() != nullptr)
-                    view_targets_.emplace_back(each, table_.ensure(*each->view_target()).id);
-            }
+            copy_links();
             world_ = copy_whole_state(*world, table_);
             copied.push_back(world);
         }
         for (const Object* each : copied) forget_entries(*each, table_);
+    }
+
+    /// Notes by their ids the actors that the engine and the connections refer to.
+    void copy_links() {
+        for (Connection* each : engine_.game()->connections()) {
+            if (each->view_target() != nullptr)
+                view_targets_.emplace_back(each, table_.ensure(*each->view_target()).id);
+        }
+        for (PlacedSurvivor& each : std::exchange(engine_.parts().placed_survivors, {})) {
+            if (const Object* actor = each.actor.object())
+                placed_survivors_.emplace_back(std::move(each), table_.ensure(*actor).id);
+        }
+        for (const AnchorPtr& each : std::exchange(engine_.parts().surviving_pawns, {})) {
+            if (each.object() != nullptr) surviving_pawns_.push_back(table_.ensure(*each.object()).id);
+        }
+    }
+
+    void restore_links() {
+        for (const auto& [connection, id] : view_targets_) {
+            if (auto* target = cast<Actor>(table_.target_of(id, nullptr).object()); connection && target != nullptr)
+                connection->set_view_target(target);
+        }
+        EngineParts& parts = engine_.parts();
+        for (const auto& [old, id] : placed_survivors_)
+            parts.placed_survivors.push_back({table_.target_of(id, nullptr), old.level_path, old.name});
+        for (const std::uint64_t id : surviving_pawns_) parts.surviving_pawns.push_back(table_.target_of(id, nullptr));
     }
 
     Result<void> replace_module() {
@@ -246,6 +261,8 @@ private:
     std::vector<Owner> owners_;  ///< Outers first.
     std::optional<SavedObject> world_;
     std::vector<std::pair<Ref<Connection>, std::uint64_t>> view_targets_;
+    std::vector<std::pair<PlacedSurvivor, std::uint64_t>> placed_survivors_;
+    std::vector<std::uint64_t> surviving_pawns_;
 };
 
 }  // namespace

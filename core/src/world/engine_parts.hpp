@@ -2,6 +2,7 @@
 
 #include "object/class_registry.hpp"
 #include "object/exception_log.hpp"
+#include "object/lasting_callbacks.hpp"
 #include "object/mistake_log.hpp"
 #include "object/readiness.hpp"
 #include "object/tick_list.hpp"
@@ -61,6 +62,7 @@ struct EngineParts {
     std::vector<LoadedModule> modules;
     TickList ticks;
     TimerQueue timers;
+    LastingCallbacks lasting_callbacks;
     Smoother smoother;
     Readiness readiness;
     Requests requests;
@@ -68,7 +70,7 @@ struct EngineParts {
     Profiler profiler;
     std::vector<PendingDestroy> pending_destroy;
     std::vector<PlacedSurvivor> placed_survivors;
-    std::vector<AnchorPtr> surviving_pawns;  ///< Those that a player possessed at a travel.
+    std::vector<AnchorPtr> surviving_pawns;  ///< Of each player, the last that they possessed at a travel.
     /// Emitted when a collection has created its subsystems and is about to initialise them.
     Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;

@@ -12,6 +12,9 @@
 namespace sheaf::detail {
 namespace {
 
+/// It keeps a sync within its message, and bounds what a server or a replay can make a client build.
+constexpr std::size_t max_added_levels = 4096;
+
 void clear_dirty_bits(Object& object) {
     NetView(object).take_dirty_bits();
     for_each_inner(object, clear_dirty_bits);
@@ -86,6 +89,9 @@ Level& LevelAccess::build_added(World& world, const LevelDescription& descriptio
     // A client may still have a level whose name the server has given to another.
     if (world.has_authority() && world.find_level(options.name) != nullptr)
         raise("the world already has a level named {}", options.name);
+    // For the same reason it gets room for twice as many.
+    if (world.added_.size() >= (world.has_authority() ? 1 : 2) * max_added_levels)
+        raise("cannot add the level {}: a world has at most {} added levels", options.name, max_added_levels);
     Level& level = build(world, description, options.name);
     level.is_added_ = true;
     level.group_ = options.group;

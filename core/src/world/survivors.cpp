@@ -21,9 +21,14 @@ bool survives(const Actor& actor) {
 
 void remember_pawn(Actor& actor) {
     const auto* pawn = cast<Pawn>(&actor);
+    if (pawn == nullptr || pawn->controller() == nullptr) return;
+    // The player may still own the pawn that they played at an earlier travel.
     std::vector<AnchorPtr>& pawns = actor.engine().parts().surviving_pawns;
-    if (pawn != nullptr && pawn->controller() != nullptr && std::ranges::count(pawns, &actor, &AnchorPtr::object) == 0)
-        pawns.push_back(AnchorPtr::of(&actor));
+    std::erase_if(pawns, [&](const AnchorPtr& each) {
+        const auto* earlier = cast<Actor>(each.object());
+        return earlier == nullptr || earlier->owning_connection() == pawn->owning_connection();
+    });
+    pawns.push_back(AnchorPtr::of(&actor));
 }
 
 /// Destroys the level's new copies of the actors that have come back to it.
@@ -50,8 +55,6 @@ void remember_placement(const Actor& actor) {
 }
 
 void Survivors::leave(World& world) {
-    std::erase_if(world.engine().parts().surviving_pawns,
-                  [](const AnchorPtr& each) { return each.object() == nullptr; });
     for (const Level* level : world.levels()) {
         for_each_inner(*level, [&](Object& inner) {
             if (auto* actor = cast<Actor>(&inner); actor != nullptr && survives(*actor)) actors_.emplace_back(actor);

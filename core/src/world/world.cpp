@@ -47,8 +47,9 @@ std::vector<Level*> World::levels() const {
 }
 
 Level* World::find_level(std::string_view name) const {
-    for (Level* each : levels()) {
-        if (each->name() == name) return each;
+    if (level_ && level_->name() == name) return level_.get();
+    for (const Ref<Level>& each : added_) {
+        if (detail::NetView(*each).stable_name() == name) return each.get();
     }
     return nullptr;
 }
@@ -94,14 +95,16 @@ void World::remove_level(Level& level) {
 
 std::vector<Object*> World::find_actors(const detail::ClassKey& key, bool first_only) const {
     std::vector<Object*> found;
-    for (const Level* each : levels()) {
-        for (Object* inner = detail::Lifecycle::first_inner(*each); inner != nullptr;
+    const auto search = [&](const Level& each) {
+        for (Object* inner = detail::Lifecycle::first_inner(each); inner != nullptr;
              inner = detail::Lifecycle::next_sibling(*inner)) {
             if (!inner->type().derives_from(key) || detail::Lifecycle::is_unlisted(*inner)) continue;
             found.push_back(inner);
             if (first_only) break;
         }
-    }
+    };
+    if (level_) search(*level_);
+    for (const Ref<Level>& each : added_) search(*each);
     if (!added_.empty())
         std::ranges::sort(found, {}, [](const Object* each) { return detail::Lifecycle::serial(*each); });
     return found;

@@ -447,6 +447,18 @@ TEST_CASE("a member whose file of a level differs or is missing is told, and the
     CHECK(level_names(party.ada.world()) == Lines{"yard", "pit"});
 }
 
+TEST_CASE("a world takes 4,096 added levels, and refuses the next until one has gone") {
+    Party party;
+    sheaf::World& world = party.match.world();
+    const auto add = [&](int number) -> Level& {
+        return world.add_level({.name = "cell"}, {.group = "blue", .name = "cell_" + std::to_string(number)});
+    };
+    for (int number = 0; number < 4096; ++number) add(number);
+    CHECK_THROWS_WITH(add(4096), ContainsSubstring("cell_4096: a world has at most 4096 added levels"));
+    world.remove_level(*world.find_level("cell_0"));
+    CHECK(add(4096).is_added());
+}
+
 TEST_CASE("a thousand levels in a row leave nothing behind") {
     sheaf::testing::MatchOptions chosen = delving();
     chosen.trace = false;

@@ -256,4 +256,38 @@ TEST_CASE("the next game mode takes over whichever of a player's actors survive"
     for (const Ref<sheaf::Actor>& each : after[0]) CHECK_FALSE(each);
 }
 
+TEST_CASE("a player keeps the pawn that they play now, and not the one of an earlier travel") {
+    const auto set_up = [](sheaf::Actor& mode) { static_cast<sheaf::GameMode&>(mode).pawn_class.set<Hero>(); };
+    sheaf::testing::MatchOptions chosen = journey();
+    chosen.levels = {{.name = "town", .actors = {{"mode", "GameMode", set_up}}}};
+    Match match(chosen);
+    match.join("ada");
+    const auto controller = [&] { return match.world().find_actor<sheaf::PlayerController>(); };
+    travel(match, "town");
+
+    sheaf::Pawn& retired = *controller()->pawn();
+    Hero& heir = match.world().spawn<Hero>();
+    controller()->possess(heir);
+    retired.set_owner(controller());
+    travel(match, "town");
+    CHECK(controller()->pawn() == &heir);
+}
+
+TEST_CASE("a level does not place a survivor again after a reload") {
+    const auto describe = [](sheaf::ModuleBuilder& /*module*/) {};
+    sheaf::testing::MatchOptions chosen = journey();
+    chosen.modules.push_back({"patch", describe});
+    chosen.level = "inn";
+    Stage stage(chosen);
+    Match& match = stage.match;
+    placed<Traveller>(match.world(), "Bard").x = 9;
+    travel(match, "road");
+    REQUIRE(match.reload({"patch", describe}));
+    travel(match, "inn");
+    converge(match);
+    REQUIRE(match.world().actors<Traveller>().size() == 1);
+    REQUIRE(stage.ada.world().actors<Traveller>().size() == 1);
+    CHECK(stage.ada.world().find_actor<Traveller>()->x == 9);
+}
+
 }  // namespace survivors
