@@ -57,9 +57,19 @@ TEST_CASE("a client that lacks what the server turns to leaves with its name") {
         {"feature activate paint", "the feature paint differs"},
     }));
     REQUIRE(match.server().execute(command).ok);
-    CHECK_THROWS_WITH(match.settle(), ContainsSubstring("ada was lost: ") && ContainsSubstring(reason));
     check_left(match, ada, reason);
     check_left(match, match.join("bob"), reason);
+}
+
+TEST_CASE("a strict match counts a client that cannot follow a travel as lost") {
+    const support::TempFolder folder;
+    folder.write("levels/cellar.toml", bare);
+    Match match(
+        {.configure_server = [&](ServerOptions& options) { options.content_dirs = {folder.root()}; }, .strict = true});
+    const MatchClient& ada = match.join("ada");
+    REQUIRE(match.server().execute("travel cellar").ok);
+    CHECK_THROWS_WITH(match.settle(), ContainsSubstring("ada was lost: "));
+    check_left(match, match.join("bob"), "cannot load the level cellar");
     // Bob never joined, so he is not lost.
     CHECK(match.differences() == Lines{"ada was lost: " + ada.reason()});
 }

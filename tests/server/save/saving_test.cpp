@@ -366,22 +366,22 @@ TEST_CASE("A match settles and compares across added levels and a reload, which 
     CHECK(match.server().execute("level add vault guards").text == "added the level vault\n");
     CHECK_THAT(match.server().execute("status").text,
                ContainsSubstring("level: hall\n  added vault: from vault, for the group guards\n"));
-    const auto check_views = [&](const std::vector<std::string>& differences) {
+    const auto check_views = [&] {
         match.settle();
         const Account& safe = *match.world().find_actor<Account>();
         REQUIRE(ada.find(safe) != nullptr);
         CHECK(ada.find(safe)->balance == 40);
         CHECK(bob.find(safe) == nullptr);
-        CHECK(match.differences() == differences);
+        CHECK(match.differences() == std::vector<std::string>{});
     };
     match.world().find_actor<Account>()->balance = 40;
-    check_views({});
+    check_views();
 
     REQUIRE(match.reload({"mint", rebuilt_module().describe}).error().empty());
     CHECK(after_crash(*store).world().find_actor<Account>()->balance == 40);
     REQUIRE(match.step_until([&] { return !outdated.is_connected(); }));
     CHECK_THAT(outdated.reason(), ContainsSubstring("needs the new build"));
-    check_views({outdated.name() + " was lost: " + outdated.reason()});
+    check_views();
     CHECK(ada.engine().find_class("Teller") == nullptr);
     CHECK(match.join("dee").is_connected());
 

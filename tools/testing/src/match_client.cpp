@@ -110,7 +110,7 @@ bool MatchClient::is_lost() const {
     const std::optional<Disconnection>& end = client().disconnection();
     if (!end || parts_->has_dead_link) return false;
     // A test sees a refusal at the join at once. A later one is a client that could not follow the server.
-    if (end->cause == DisconnectCause::refused) return parts_->has_joined;
+    if (end->cause == DisconnectCause::refused) return parts_->has_joined && parts_->match->options.strict;
     return end->cause == DisconnectCause::fault || (end->cause == DisconnectCause::timed_out && !parts_->was_ever_cut);
 }
 
