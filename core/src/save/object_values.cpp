@@ -1,9 +1,11 @@
 #include "save/object_values.hpp"
 
 #include "save/save_rules.hpp"
+#include "save/save_session.hpp"
 #include "save/saved_reader.hpp"
 #include "save/saved_writer.hpp"
 #include "world/engine_parts.hpp"
+#include "world/visibility_rule.hpp"
 
 #include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
@@ -24,6 +26,7 @@ namespace {
 using SavedGroups = std::vector<std::pair<std::string, std::string>>;
 using SavedTerm = std::tuple<float, std::uint32_t, std::uint32_t, bool, bool>;
 using SavedRelevance = std::tuple<Relevance::Rule, float, std::vector<SavedTerm>, Ref<Actor>>;
+using SavedPlayer = std::pair<Ref<Connection>, bool>;  // Of an `OwnPawns::Own`.
 using SavedVisibility = std::tuple<Visibility, std::string, bool>;
 
 /// An actor's properties begin with its transform, and its owner follows.
@@ -53,8 +56,10 @@ void for_each_member(const Object& object, const auto& visit) {
     for (const Property& member : info.fields) visit(member);
 }
 
-bool is_players(const Actor& actor) {
-    return actor.owning_connection() != nullptr && saved_outer_of(actor) == actor.owning_connection();
+/// An initial-only property takes no value after its object's first tick, not even a saved one.
+bool is_frozen(const Object& object, const Property& member) {
+    return member.slot != nullptr && NetView(object).is_frozen() &&
+           (member.initial_only || object.type().info().initial_only);
 }
 
 void write_member(SavedWriter& out, const Property& member, Object& object) {
@@ -92,21 +97,22 @@ void write_audience(SavedWriter& out, const Object& subobject) {
                 SavedVisibility{Visibility{rule.visibility}, group_kind_name(subobject.engine(), rule.kind),
                                 bool{rule.includes_owner}});
     }
-    if (!subobject.is_replicated() && Lifecycle::can_replicate(subobject.type(), *subobject.outer()))
+    if (!subobject.is_replicated() && subobject.find_outer<Actor>() != nullptr &&
+        Lifecycle::can_replicate(subobject.type(), *subobject.outer()))
         out.put(".withheld", true);
 }
 
 void write_saved_state(SavedWriter& out, const Object& object) {
     if (const auto* actor = cast<Actor>(&object)) {
         write_relations(out, *actor);
-        if (is_players(*actor)) out.put(".level", actor->outer()->name());
+        if (keeper_of(*actor) != nullptr) out.put(".level", actor->outer()->name());
     } else if (const auto* level = cast<Level>(&object); level != nullptr && level->is_added()) {
         out.put(level_source_key, level->source_name());
         out.put(level_file_key, LevelAccess::source(*level).file);
         out.put(level_group_key, level->group());
     } else if (const auto* world = cast<World>(&object)) {
         out.put(".time", world->time().count());
-    } else if (object.find_outer<Actor>() != nullptr) {
+    } else {
         write_audience(out, object);
     }
 }
@@ -115,6 +121,9 @@ void write_unsaved_state(SavedWriter& out, const Object& object) {
     if (const auto* actor = cast<Actor>(&object)) {
         if (ActorAccess::direct_connection(*actor) != nullptr) out.put(".connection", Ref(actor->owning_connection()));
         if (ActorAccess::is_receiver(*actor)) out.put(".receiver", true);
+        const SaveSession* saves = actor->engine().parts().saves;
+        if (const OwnPawns::Own* own = saves != nullptr ? saves->own_pawns.find(*actor) : nullptr)
+            out.put(".player", SavedPlayer{own->player, own->is_parked});
     }
     if (const auto* ticking = cast<Tickable>(&object);
         ticking != nullptr && ticking->tick_interval() != object.type().info().tick_interval)
@@ -156,7 +165,8 @@ public:
             is_outdated = is_outdated || value == nullptr || value->name != member.name;
             if (value == nullptr) return;
             value->name = member.name;
-            if (!is_elsewhere || !is_transform(object_, member)) assign(member, *value);
+            if (!is_frozen(object_, member) && (!is_elsewhere || !is_transform(object_, member)))
+                assign(member, *value);
         });
         return is_outdated;
     }
@@ -254,15 +264,19 @@ private:
         if (const auto connection = take<Ref<Connection>>(".connection"))
             actor.set_owning_connection(connection->get());
         if (take<bool>(".receiver")) ActorAccess::set_receiver(actor, true);
+        SaveSession* saves = actor.engine().parts().saves;
+        if (const auto own = take<SavedPlayer>(".player"); own && saves != nullptr)
+            saves->own_pawns.add({actor, own->first, own->second});
     }
 
     void read_visibility() {
         const std::optional<SavedVisibility> saved = take<SavedVisibility>(".visibility");
-        auto* actor = object_.find_outer<Actor>();
-        if (!saved || actor == nullptr) return;
+        if (!saved || object_.is_a<Actor>()) return;
         const auto& [visibility, kind, includes_owner] = *saved;
-        if (visibility < Visibility::group_only) return actor->set_subobject_visibility(object_, visibility);
-        actor->set_subobject_visibility(object_, includes_owner ? GroupOnly(kind).and_owner() : GroupOnly(kind));
+        // It need not be in an actor, since an object keeps its visibility when it moves into a subsystem.
+        if (visibility < Visibility::group_only) return set_visibility_rule(object_, VisibilityRule(visibility));
+        const GroupOnly group = includes_owner ? GroupOnly(kind).and_owner() : GroupOnly(kind);
+        set_visibility_rule(object_, object_.engine().parts().group_kinds.rule_for(group));
     }
 
     SaveEntry& entry_;
@@ -286,9 +300,7 @@ void keep_unknown_parts(SavedValue values, SaveEntry& entry, SaveTable& table) {
 
 void resolve_references_in(const Property& member, SaveEntry& entry, SaveTable& table) {
     Object& object = *entry.object;
-    const bool is_frozen = member.slot != nullptr && NetView(object).is_frozen() &&
-                           (member.initial_only || object.type().info().initial_only);
-    if (member.kind == PropertyKind::number || is_frozen) return;
+    if (member.kind == PropertyKind::number || is_frozen(object, member)) return;
     bool has_returned = false;
     const auto id_of = [&](const AnchorPtr& target) {
         has_returned = has_returned || table.has_returned(target);

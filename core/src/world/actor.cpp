@@ -2,6 +2,7 @@
 #include "object/class_checks.hpp"
 #include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
+#include "world/visibility_rule.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
@@ -55,7 +56,9 @@ std::vector<std::string> inherit_groups(std::vector<std::string> own, const Acto
     return own;
 }
 
-void set_visibility_rule(Object& subobject, detail::VisibilityRule rule) {
+}  // namespace
+
+void detail::set_visibility_rule(Object& subobject, detail::VisibilityRule rule) {
     const detail::NetView view(subobject);
     if (view.visibility() == rule) return;
     view.set_visibility(rule);
@@ -64,8 +67,6 @@ void set_visibility_rule(Object& subobject, detail::VisibilityRule rule) {
     detail::check_audience(subobject);
     detail::driver_of(subobject)->visibility_changed(subobject);
 }
-
-}  // namespace
 
 Actor::Actor() = default;
 Actor::~Actor() = default;
@@ -147,12 +148,12 @@ void Actor::remove_replicated_subobject(Object& subobject) {
 
 void Actor::set_subobject_visibility(Object& subobject, Visibility visibility) {
     sheaf_check_subobject(subobject, "set the visibility of");
-    set_visibility_rule(subobject, detail::VisibilityRule(visibility));
+    detail::set_visibility_rule(subobject, detail::VisibilityRule(visibility));
 }
 
 void Actor::set_subobject_visibility(Object& subobject, const GroupOnly& group) {
     sheaf_check_subobject(subobject, "set the visibility of");
-    set_visibility_rule(subobject, engine().parts().group_kinds.rule_for(group));
+    detail::set_visibility_rule(subobject, engine().parts().group_kinds.rule_for(group));
 }
 
 detail::ActorRelations& Actor::sheaf_relations() {

@@ -147,16 +147,21 @@ Result<> ObjectPlacer::bind(Replica& replica, const ClassLayout& layout, Object*
 
 Result<> ObjectPlacer::add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, Stay stay) {
     Replica* known = channel.find(block.guid);
-    if (known != nullptr && (known == &channel.actor || known->number == block.number)) return {};
+    if (known == &channel.actor) return {};
+    // While its channel was held, another may have taken its object and ended it. Its calls still need one.
+    const bool needs_copy = known != nullptr && known->object == nullptr && stay == Stay::called &&
+                            block.kind == BlockKind::create && guids_.find(block.guid) == nullptr;
+    if (known != nullptr && known->number == block.number && !needs_copy) return {};
     const Export* name = block.kind == BlockKind::bind ? bunch.find_name(block.guid, guids_) : nullptr;
     const NetGuid stated_outer = name != nullptr ? name->outer : block.outer;
     const Replica* outer = stated_outer ? channel.find(stated_outer) : &channel.actor;
     if (outer == nullptr) return Error{"it sent a subobject before its outer"};
     if (!can_nest(channel, block.guid, *outer)) return Error{"it put a subobject inside itself, or too deep"};
     // It may have left and come back while its channel was held, and so have lost its object to another.
-    const bool is_back =
-        known != nullptr && known->object == nullptr && outer->object != nullptr && stay == Stay::lasting;
-    if (known != nullptr && !is_back) return renumber(channel, *known, block, *outer);
+    const bool is_back = known != nullptr && known->object == nullptr && outer->object != nullptr &&
+                         (stay == Stay::lasting || needs_copy);
+    if (known != nullptr && !is_back)
+        return known->number == block.number ? Result<>() : renumber(channel, *known, block, *outer);
     if (is_back) {
         if (channel.find_numbered(known->number) == known) channel.by_number.erase(known->number);
         *known = {};

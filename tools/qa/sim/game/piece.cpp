@@ -4,6 +4,8 @@
 #include "game/rules.hpp"
 #include "oracle/markers.hpp"
 
+#include <sheaf/core/detail/net_view.hpp>
+
 namespace sim {
 
 std::uint64_t Witness::fresh_marker() {
@@ -34,7 +36,7 @@ void Piece::learn_place() {
     if (std::exchange(knows_place_, true)) return;
     witness_ = object_.find_subsystem<Witness>();
     const auto* actor = sheaf::cast<sheaf::Actor>(&object_);
-    is_stable_ = actor != nullptr ? actor->is_placed() : object_.outer()->find_inner("BuiltIn") == &object_;
+    is_stable_ = actor != nullptr ? actor->is_placed() : sheaf::detail::NetView(object_).has_stable_name();
     if (outer_piece_ == nullptr && has_cargo() && object_.has_authority() && object_.is_replicated())
         witness_->callable.push_back(this);
 }
@@ -100,6 +102,7 @@ void Piece::hear(Callback callback) {
     if (hook == Hook::freed && !knows_place_) return;
     learn_place();
     if (hook == Hook::began) first_reference_ = object_;
+    if (hook == Hook::ownership_changed) was_told_of_owner = true;
     // What the level placed is left as the level has it, so that it can stay untouched.
     if (hook == Hook::began && object_.has_authority() && !(is_stable_ && root().is_stable_) && *cargo.serial == 0U) {
         *cargo.serial = witness_->fresh_serial();

@@ -198,6 +198,7 @@ public:
 
     Cargo cargo;
     bool is_plain = false;
+    bool was_told_of_owner = false;
     CachedDigest bulk_digest;
     CachedDigest vault_digest;
     /// On the server, for an actor: its subobjects that are removed and not yet freed.

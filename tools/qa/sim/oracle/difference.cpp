@@ -22,6 +22,9 @@ struct Comparison {
     bool is_right_target(Id held, Id expected) const {
         // An actor that dies in the same tick as its target is not told of that.
         if (expected == gone_target) return held == 0 || (version.kind == Version::Kind::last && is_dead(held));
+        // Nor is it told that its target has got a new GUID.
+        const Id former = version.kind == Version::Kind::last ? history.former_id_of(expected) : 0;
+        if (former != 0 && (held == former || held == 0)) return true;
         return expected != 0 &&
                (held == pending_target || (held == 0 && (is_dead(expected) || history.has_outlived_world(expected))));
     }
@@ -63,7 +66,7 @@ struct Comparison {
     bool is_in_right_level() const {
         if (view.level == version.level) return true;
         // A client takes a survivor into the next main level by itself.
-        if (view.level == 0 && history.find(view.id())->survived_at >= version.tick) return true;
+        if (view.level == 0 && history.has_survived_since(version.tick, view.id())) return true;
         // An actor that is closing stays where the client has it.
         return version.kind == Version::Kind::last || !has(version.sight.must, client);
     }

@@ -61,6 +61,10 @@ struct Timeline {
     bool is_successor = false;
     /// The last tick in which it survived a travel, or 0.
     Tick survived_at = 0;
+    /// For a survivor: the clients that have lost sight of it while they load a world, and the tick in which each last
+    /// entered one after that. The server gives it back to them no earlier.
+    Clients lost_while_loading = 0;
+    std::array<Tick, max_clients> returned_at{};
 
     bool is_placed() const { return versions.front().objects.front().is_stable; }
     /// The versions made in `tick`, or else the one in effect then, followed by all later ones.
@@ -119,6 +123,9 @@ public:
     /// Sets the clients of which the server is known to have heard that they have loaded an added level.
     void record_loaders(Id level, Clients clients) { loaders_[level] = clients; }
     [[nodiscard]] Clients loaders_of(Id level) const;
+    void record_former_id(Id object, Id former) { former_ids_[object] = former; }
+    /// For a survivor at the end of a tick. `in_world` are the clients that have entered the present world.
+    void record_entries(Tick tick, Id actor, Clients in_world);
     void record_move(Id object, Id from, Id to);
     /// These clients need not hold the subobject in that tick.
     void record_out_of_sight(Tick tick, Id object, Clients clients);
@@ -133,6 +140,10 @@ public:
     const Subobject* find_subobject(Id object) const;
     /// Whether it is a subobject of an earlier world that has moved. A client that lacks it cannot tell that it lives.
     bool has_outlived_world(Id object) const;
+    /// Whether a travel has carried the actor along in `tick` or later.
+    [[nodiscard]] bool has_survived_since(Tick tick, Id actor) const;
+    /// The id that the object had while its actor was a placed one, or 0.
+    [[nodiscard]] Id former_id_of(Id object) const;
     /// The actor that the object is, or was last in.
     Id actor_of(Id object) const;
     /// The server's present object with this id and its actor's version, or nulls.
@@ -168,6 +179,7 @@ private:
     std::map<Id, Timeline> timelines_;
     std::unordered_map<Id, Subobject> subobjects_;
     std::map<Id, Clients> loaders_;
+    std::map<Id, Id> former_ids_;
     std::vector<MarkerPlace> markers_;
     std::unordered_map<std::uint32_t, std::vector<MarkerPlace>> former_places_;
     Players last_players_;

@@ -40,6 +40,7 @@ void Oracle::end_server_tick(std::span<const ActorFacts> world, const Players& p
     ties_.end_tick(in_world);
     requests_.end_tick(in_world);
     for (const ActorFacts& actor : world) {
+        if (actor.survives_travel) history_.record_entries(tick(), actor.id(), in_world);
         if (actor.estranged != 0)
             report(6, "on the server, " + name_of(actor.estranged) + " has lost its GUID or a Ref");
     }

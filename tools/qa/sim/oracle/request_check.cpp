@@ -80,6 +80,10 @@ void RequestCheck::answered(std::uint32_t number, const Answer& answer, std::spa
     if (!request.ran_at || answer.number != number)
         return blame(number, "and got a result that its handler never gave");
     for (const TieCheck::Member& member : request.changed) {
+        // As in a tie.
+        if (history_.has_survived_since(*request.ran_at, member.actor) &&
+            !history_.has_survived_since(*request.ran_at, request.actor))
+            continue;
         const std::string lag =
             ties_.find_lag(request.client, member, *request.ran_at, world, TieCheck::When::after_update);
         if (!lag.empty())

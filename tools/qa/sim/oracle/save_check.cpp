@@ -41,7 +41,7 @@ const KeptObject* find_kept(const KeptActor& actor, const Key& key) {
 std::vector<Key> shared_order(const KeptActor& actor, const KeptActor& other) {
     std::vector<Key> keys;
     for (const KeptObject& object : actor.objects) {
-        if (find_kept(other, object.key) != nullptr) keys.push_back(object.key);
+        if (object.feature.empty() && find_kept(other, object.key) != nullptr) keys.push_back(object.key);
     }
     return keys;
 }
@@ -63,10 +63,14 @@ void SaveCheck::check_start(const KeptMatch& saved, const KeptMatch& restored) {
 
 void SaveCheck::check_objects(const KeptMatch& saved, const KeptMatch& restored) {
     live_at_save_ = keys_of(saved, [](const KeptActor& each) { return !each.is_away; });
+    features_now_ = restored.features;
     live_now_ = keys_of(restored, [](const KeptActor& /*each*/) { return true; });
     of_players_now_ = keys_of(restored, [](const KeptActor& each) { return each.returns != Return::with_world; });
     for (const KeptActor& actor : saved.actors) check_present(actor, restored);
+    std::set<std::pair<Key, std::optional<std::size_t>>> seen;
     for (const KeptActor& actor : restored.actors) {
+        if (!seen.emplace(actor.key(), actor.player).second)
+            blame("has the " + actor.type() + " " + actor.key() + " twice");
         const KeptActor* twin = find_twin(actor, saved);
         const bool is_as_saved =
             twin != nullptr && (twin->returns == Return::with_world || twin->player == actor.player);
@@ -101,10 +105,12 @@ void SaveCheck::compare_actors(const KeptActor& saved, const KeptActor& restored
     for (const KeptObject& object : saved.objects) {
         if (const KeptObject* twin = find_kept(restored, object.key))
             compare_objects(object, *twin, saved);
-        else
+        else if (object.feature.empty() || features_now_.contains(object.feature))
             blame("lacks the " + object.values.at("class") + " " + object.key + " in " + object.outer);
     }
     for (const KeptObject& object : restored.objects) {
+        // A feature may have been off while the player was there, with an older record waiting for it.
+        if (saved.is_away && !object.feature.empty()) continue;
         if (find_kept(saved, object.key) == nullptr && (object.is_restored || !object.is_automatic))
             blame("has the " + object.values.at("class") + " " + object.key + " in " + object.outer +
                   ", which the save lacked");
@@ -120,18 +126,19 @@ void SaveCheck::compare_objects(const KeptObject& saved, const KeptObject& resto
     const auto differ = [&](const std::string& what, const std::string& held, const std::string& expected) {
         blame("has \"" + held + "\" as the " + what + " of " + name + ", not \"" + expected + "\"");
     };
-    const auto entry_of = [](const auto& entries, const std::string& entry) {
-        const auto found = entries.find(entry);
-        return found != entries.end() ? found->second : "missing";
-    };
+
     if (restored.outer != saved.outer) differ("outer", restored.outer, saved.outer);
     for (const auto& [member, value] : saved.values) {
-        if (const std::string held = entry_of(restored.values, member); held != value) differ(member, held, value);
+        const auto held = restored.values.find(member);
+        if (held != restored.values.end() && held->second != value) differ(member, held->second, value);
     }
     for (const auto& [member, target] : saved.references) {
-        const Key held = entry_of(restored.references, member);
+        if (!restored.references.contains(member)) continue;
+        const Key& held = restored.references.at(member);
         const Key expected = target.empty() || live_now_.contains(target) ? target : Key(gone_key);
-        if (held == expected || (expected == gone_key && held.empty())) continue;
+        // A game reads both as null, and a save need not tell them apart.
+        const auto is_null = [](const Key& key) { return key.empty() || key == gone_key; };
+        if (held == expected || (is_null(held) && is_null(expected))) continue;
         // A target that was out of play then may have returned with its player.
         if (target == gone_key && of_players_now_.contains(held) && !live_at_save_.contains(held)) continue;
         if (holder.is_away && !target.empty() && !target.starts_with('#')) continue;

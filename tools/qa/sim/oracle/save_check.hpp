@@ -19,12 +19,15 @@ inline constexpr std::string_view gone_key = "gone";
 struct KeptObject {
     Key key{};
     Key outer{};
-    /// Exact, and by name. Its class is among them.
+    /// Exact, and by name, with its class among them. Some are left out while they depend on a player, so only those
+    /// that both sides have are compared.
     std::map<std::string, std::string> values{};
     std::map<std::string, Key> references{};
     /// Its collection or a feature makes one anew where the save has none.
     bool is_automatic = false;
     bool is_restored = false;
+    /// The feature that adds it or an outer. It returns only when that does so again, and so after its siblings.
+    std::string feature{};
 };
 
 /// An actor, or a world or game-instance subsystem, with all inside it.
@@ -86,6 +89,7 @@ private:
     std::set<Key> live_at_save_;
     std::set<Key> live_now_;
     std::set<Key> of_players_now_;
+    std::set<std::string> features_now_;
 };
 
 }  // namespace sim

@@ -43,8 +43,10 @@ Difference StateCheck::compare_at(std::size_t client, const ActorFacts& view, co
                                    [&](const Version& later) { return !has(later.sight.must, client); });
     };
     // A placed actor outlasts its close at a travel, until the client loads the next world.
+    // A survivor gets no updates until then, while another actor may take a subobject from it.
     const bool is_closing =
-        occasion.is_in_callback ? timeline.has_ended || has_left() : timeline.has_ended && view.is_placed();
+        history_.has_survived_since(timeline.versions[index].tick, view.id()) ||
+        (occasion.is_in_callback ? timeline.has_ended || has_left() : timeline.has_ended && view.is_placed());
     const Difference as_closing = is_closing ? compare(view, timeline.versions[index], client, history_,
                                                        {.called = occasion.called, .is_closing = true})
                                              : in_view;

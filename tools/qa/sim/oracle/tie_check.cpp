@@ -5,6 +5,19 @@
 
 namespace sim {
 
+namespace {
+
+Clients possible_holders(const Timeline* timeline) {
+    Clients holders = 0;
+    if (timeline == nullptr) return holders;
+    for (const Version& version : timeline->versions) {
+        if (version.kind != Version::Kind::placed) holders |= version.allowed;
+    }
+    return holders;
+}
+
+}  // namespace
+
 void TieCheck::sent_together(std::span<const Id> actors) {
     Tie& tie = ties_.emplace_back(Tie{verdict_.tick});
     for (const Id actor : std::set(actors.begin(), actors.end())) tie.members.push_back({actor});
@@ -12,7 +25,9 @@ void TieCheck::sent_together(std::span<const Id> actors) {
 
 void TieCheck::moved(Id object, Id from, Id to) {
     history_.record_move(object, from, to);
-    journeys_.try_emplace(object, Journey{from}).first->second.to = to;
+    Journey& journey = journeys_.try_emplace(object, Journey{from}).first->second;
+    journey.is_direct = journey.is_direct && (from == journey.from || from == to);
+    journey.to = to;
 }
 
 Clients TieCheck::steady_viewers(Id actor) const {
@@ -39,13 +54,15 @@ void TieCheck::end_tick(Clients in_world) {
     for (const auto& [object, journey] : std::exchange(journeys_, {})) {
         if (journey.from == journey.to) continue;
         sent_together(std::array{journey.from, journey.to});
+        // A client that cannot have had the object where it set out is told only of the steps that it sees.
+        if (!journey.is_direct) ties_.back().concerned = possible_holders(history_.find(journey.from));
         history_.record_out_of_sight(verdict_.tick, object, ~(in_world & steady_viewers(journey.to)));
     }
     for (Tie& tie : ties_) {
         if (tie.tick != verdict_.tick || tie.members.size() < 2) continue;
         for (Member& member : tie.members) {
             member.viewers = in_world & steady_viewers(member.actor);
-            tie.open |= member.viewers;
+            tie.open |= member.viewers & tie.concerned;
         }
     }
     std::erase_if(ties_, [](const Tie& tie) { return tie.open == 0; });
@@ -87,6 +104,13 @@ std::string TieCheck::find_lag(std::size_t client, const Member& member, Tick ti
     // A placed actor stays as it is from its world's close until the client loads the next.
     if (timeline.has_ended && (when == When::in_callback || timeline.is_placed())) return "";
     const auto view = std::ranges::find(world, member.actor, &ActorFacts::id);
+    // One that has moved on before it was first sent comes once its client has loaded that level.
+    const auto is_elsewhere = [&](const Version& later) {
+        return later.level != 0 && later.level != timeline.versions_since(tick).front().level;
+    };
+    if (view == world.end() && !states_.has_held(client, member.actor) &&
+        std::ranges::any_of(timeline.versions_since(tick), is_elsewhere))
+        return "";
     if (view == world.end())
         return timeline.has_ended || when == When::in_callback ? "" : "lacks " + name_of(member.actor);
     const PendingCalls::Backlog* backlog = pending_calls_.find(member.actor, client);
@@ -100,7 +124,11 @@ void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When
         if (!has(tie.open, client) || !has_arrived(client, tie)) continue;
         std::string names;
         for (const Member& member : tie.members) names += " " + name_of(member.actor);
+        // A survivor gets no updates while its client loads, but what is not a survivor does, or ends meanwhile.
+        const auto has_survived = [&](const Member& each) { return history_.has_survived_since(tie.tick, each.actor); };
+        const bool is_split = !std::ranges::all_of(tie.members, has_survived);
         for (const Member& member : tie.members) {
+            if (is_split && has_survived(member)) continue;
             if (const std::string lag = find_lag(client, member, tie.tick, world, when); !lag.empty()) {
                 verdict_.blame(2, client,
                                "shows a part of what tick " + std::to_string(tie.tick) + " sent together in" + names +

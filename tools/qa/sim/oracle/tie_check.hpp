@@ -48,10 +48,12 @@ private:
         std::vector<Member> members{};
         Clients open = 0;
         Clients saw_destroy = 0;
+        Clients concerned = all_clients;
     };
     struct Journey {
         Id from = 0;
         Id to = 0;
+        bool is_direct = true;
     };
 
     bool has_arrived(std::size_t client, const Tie& tie) const;

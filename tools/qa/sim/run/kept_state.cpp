@@ -42,12 +42,18 @@ void read_kept_values(Piece& piece, KeptObject& object) {
         object.references["allies[" + std::to_string(index++) + "]"] = target_key(ally);
 }
 
+std::string feature_of(const sheaf::Object& object) {
+    if (object.is_a<Spare>() || object.is_a<Storm>()) return "spares";
+    return object.is_a<Turbo>() || object.find_outer<Turbo>() != nullptr ? "turbo" : "";
+}
+
 void read_kept_tree(Piece& piece, KeptActor& actor) {
     const sheaf::Object& live = piece.object();
     KeptObject object{.key = key_of(piece),
                       .outer = piece.outer_piece() != nullptr ? key_of(*piece.outer_piece()) : "",
                       .is_automatic = live.is_a<sheaf::Subsystem>() || live.is_a<Turbo>(),
-                      .is_restored = live.is_restored()};
+                      .is_restored = live.is_restored(),
+                      .feature = feature_of(live)};
     read_kept_values(piece, object);
     actor.objects.push_back(std::move(object));
     for (sheaf::Object* inner : live.inners()) read_kept_tree(*Piece::of(inner), actor);
@@ -79,7 +85,10 @@ void read_rule(sheaf::Actor& actor, Piece& piece, KeptObject& object) {
                     (term.follows ? " follows" : "") + (term.is_listed ? " listed" : "");
         }
     }
-    if (relevance.rule == sheaf::Relevance::Rule::tied) object.references["leader"] = target_key(piece.leader);
+    // A tie holds only to a leader that returns with the world.
+    const bool has_player_as_leader = piece.leader && keeper_of(*piece.leader) != nullptr;
+    if (relevance.rule == sheaf::Relevance::Rule::tied && !has_player_as_leader)
+        object.references["leader"] = target_key(piece.leader);
 }
 
 }  // namespace

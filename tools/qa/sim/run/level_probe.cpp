@@ -63,8 +63,8 @@ void LevelProbe::note_level(sheaf::Level& level) {
     const Id guid = level.net_guid().value;
     // Nothing has begun in a new world yet, so each spawned actor that is playing is a survivor.
     for (sheaf::Actor* actor : level.inners<sheaf::Actor>()) {
-        if (!level.is_added() && !actor->is_placed() && actor->is_playing() && actor->is_replicated())
-            note_carried(*Piece::of(actor));
+        Piece* piece = actor->is_playing() && !actor->is_placed() ? Piece::of(actor) : nullptr;
+        if (piece != nullptr && !level.is_added()) note_carried(*piece);
     }
     for (ActorFacts actor : files.at(level.source_name())) {
         for (ObjectFacts& object : actor.objects) {
@@ -120,6 +120,7 @@ void LevelProbe::about_to_remove(const sheaf::Level& level) {
 void LevelProbe::rename(Piece& piece, Id former_actor) {
     const ObjectFacts former{.id = piece.id()};
     piece.note_unplacing();
+    oracle_.history().record_former_id(piece.id(), former.id);
     oracle_.host_check().renamed(former, former_actor, piece.id());
     if (former.id == former_actor) oracle_.levels().renamed(former.id, piece.id());
     for_each_replicated_part(piece, [&](Piece& inner) { rename(inner, former_actor); });

@@ -62,9 +62,15 @@ void Saver::note_closing(const sheaf::World& world) {
 }
 
 void Saver::note_returns() {
-    if (waiting_.empty() || game_.current_world() == nullptr) return;
+    if ((waiting_.empty() && away_.empty()) || game_.current_world() == nullptr) return;
     for (sheaf::Actor* actor : game_.current_world()->actors()) {
-        if (keeper_of(*actor) != nullptr) waiting_.erase(key_of(*Piece::of(actor)));
+        Piece* piece = Piece::of(actor);
+        if (piece == nullptr) continue;
+        const Key key = key_of(*piece);
+        if (keeper_of(*actor) != nullptr) waiting_.erase(key);
+        // One that has stayed after its player's logout leaves their save, in whole or in part, as it changes hands.
+        if (std::erase_if(away_, [&](const KeptActor& each) { return each.key() == key; }) > 0)
+            left_behind_.insert(key);
     }
 }
 
@@ -72,6 +78,7 @@ KeptMatch Saver::expected_state() const {
     KeptMatch match = read_kept_match(game_);
     std::ranges::copy(away_, std::back_inserter(match.actors));
     match.waiting = waiting_;
+    match.waiting.insert(left_behind_.begin(), left_behind_.end());
     return match;
 }
 

@@ -64,6 +64,7 @@ private:
     /// The actors of the players who are not logged in.
     std::vector<KeptActor> away_;
     std::set<Key> waiting_;
+    std::set<Key> left_behind_;
     std::vector<sheaf::ScopedSubscription> subscriptions_;
 };
 

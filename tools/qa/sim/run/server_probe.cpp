@@ -17,6 +17,11 @@ ServerProbe::ServerProbe(Oracle& oracle, sheaf::GameInstance& game, std::functio
     subscriptions_.push_back(game.world_closing.subscribe([this](sheaf::World& /*world*/) { oracle_.world_closed(); }));
     subscriptions_.push_back(
         game.entered_world.subscribe([this](sheaf::Connection& player) { oracle_.entered_world(player_of(player)); }));
+    // A restored actor gets its owner back at the host's login, before there is a listener.
+    for (sheaf::Actor* actor : game.current_world()->actors()) {
+        if (Piece* piece = Piece::of(actor); piece != nullptr && piece->was_told_of_owner)
+            oracle_.host_check().ownership_changed(piece->id(), audience_of(*piece));
+    }
     const Usher& usher = *game.subsystem<Usher>();
     for (int count = 0; count < usher.entries; ++count) oracle_.entered_world(host);
     if (has_host_ && !usher.has_first_view_after_login) oracle_.report(4, "the host had no first view after its login");
@@ -130,7 +135,7 @@ void ServerProbe::heard(Piece& piece, Callback callback) {
             if (piece.outer_piece() == nullptr) oracle_.levels().began(actor);
             return;
         case Hook::ended:
-            if (piece.outer_piece() == nullptr && callback.reason == EndReason::destroyed)
+            if (piece.outer_piece() == nullptr && sheaf::detail::Lifecycle::is_unlisted(piece.object()))
                 oracle_.levels().release(actor);
             return ended(piece);
         case Hook::freed: return freed(piece);

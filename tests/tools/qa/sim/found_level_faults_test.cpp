@@ -1,0 +1,181 @@
+// Each test is a fault that sheaf-sim found in added levels, survivors or saves, cut down to its cause.
+
+#include <sheaf/server/save_store.hpp>
+#include <sheaf/testing.hpp>
+
+#include <catch.hpp>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace sim_tests::level_faults {
+
+using sheaf::EndPlayReason;
+using Lines = std::vector<std::string>;
+
+/// What the objects of one side have seen.
+class Diary : public sheaf::EngineSubsystem {
+    SHEAF_CLASS(Diary, sheaf::EngineSubsystem);
+
+public:
+    Lines lines;
+};
+
+class Wheel : public sheaf::Component {
+    SHEAF_CLASS(Wheel, sheaf::Component);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().saved(); }
+};
+
+class Cart : public sheaf::Actor {
+    SHEAF_CLASS(Cart, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().saved().default_subobject<Wheel>("wheel");
+        type.property<&Self::load>("load").saved().on_rep<&Self::on_load>();
+    }
+
+public:
+    sheaf::Replicated<int> load;
+
+private:
+    void note(const std::string& line) { find_subsystem<Diary>()->lines.push_back(line); }
+    void on_load(int previous) { note(std::to_string(previous) + " became " + std::to_string(load)); }
+    void on_end_play(EndPlayReason /*reason*/) override {
+        note("ended with wheels: " + std::to_string(components().size()));
+    }
+};
+
+class Letter : public sheaf::Object {
+    SHEAF_CLASS(Letter, sheaf::Object);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().saved();
+        type.multicast_rpc<&Self::rustle>("rustle").reliable();
+    }
+
+public:
+    void rustle() { find_subsystem<Diary>()->lines.emplace_back("rustled"); }
+};
+
+class Courier : public sheaf::Actor {
+    SHEAF_CLASS(Courier, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().survives_travel(); }
+};
+
+class Post : public sheaf::WorldSubsystem {
+    SHEAF_CLASS(Post, sheaf::WorldSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated(); }
+};
+
+/// Only its player's section saves it.
+class Mule : public sheaf::Actor {
+    SHEAF_CLASS(Mule, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::brand>("brand").initial_only().saved();
+        type.property<&Self::miles>("miles").saved();
+    }
+
+public:
+    sheaf::Replicated<int> brand;
+    sheaf::Replicated<int> miles;
+};
+
+SHEAF_MODULE(carts, module) {
+    module.add<Diary, Wheel, Cart, Letter, Courier, Post, Mule>();
+}
+
+struct Yard {
+    Yard() { match.settle(); }
+
+    sheaf::LevelDescription yard{.name = "yard", .package = "carts", .actors = {{"cart", "Cart"}}};
+    sheaf::LevelDescription shed{.name = "shed", .package = "carts"};
+    sheaf::testing::Match match{
+        {.modules = {carts_module()}, .levels = {yard, shed}, .net_mode = sheaf::NetMode::listen_server}};
+    Cart& cart = *match.world().find_actor<Cart>();
+    sheaf::testing::MatchClient& ada = match.join("ada");
+    Lines& host_lines = match.engine().subsystem<Diary>()->lines;
+    Lines& ada_lines = ada.engine().subsystem<Diary>()->lines;
+};
+
+TEST_CASE_METHOD(Yard, "A placed actor that moves ends on a client with its subobjects") {
+    cart.move_to(match.world().add_level("shed"));
+    match.settle();
+    CHECK(ada_lines == Lines{"ended with wheels: 1"});
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Yard, "The host hears only of real changes to a placed actor that moves") {
+    cart.load = 3;
+    match.settle();
+    Lines expected{"0 became 3"};
+    SECTION("without any") {}
+    SECTION("with one just before") {
+        cart.load = 4;
+        expected.emplace_back("3 became 4");
+    }
+    cart.move_to(match.world().add_level("shed"));
+    match.settle();
+    CHECK(host_lines == expected);
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Yard, "A call runs on an object that has since left a survivor, and ended with the old world") {
+    auto& courier = match.world().spawn<Courier>();
+    auto& letter = courier.create_subobject<Letter>();
+    match.settle();
+    ada.set_link({.loss = 1});
+    letter.call<&Letter::rustle>();
+    match.step();
+    letter.move_to(cart);
+    // The cart's last state is sent only for the sake of a call.
+    cart.create_subobject<Letter>().call<&Letter::rustle>();
+    match.step();
+    REQUIRE(match.game().travel("shed"));
+    match.step(2);
+    ada.set_link({});
+    match.settle();
+    CHECK(std::ranges::count(ada_lines, "rustled") == 2);
+}
+
+sheaf::testing::MatchOptions saving_options() {
+    return {.modules = {carts_module()}, .save_store = sheaf::make_memory_save_store()};
+}
+
+TEST_CASE("A hidden object that has moved into a subsystem is still hidden after a restart") {
+    const sheaf::testing::MatchOptions options = saving_options();
+    {
+        const sheaf::testing::Match match(options);
+        auto& cart = match.world().spawn<Cart>();
+        auto& letter = cart.create_subobject<Letter>();
+        cart.set_subobject_visibility(letter, sheaf::Visibility::owner_only);
+        letter.move_to(*match.world().subsystem<Post>());
+        REQUIRE(match.server().save());
+    }
+    sheaf::testing::Match match(options);
+    sheaf::testing::MatchClient& ada = match.join("ada");
+    match.settle();
+    CHECK(match.world().subsystem<Post>()->inners().size() == 1);
+    CHECK(ada.world().subsystem<Post>()->inners().empty());
+}
+
+TEST_CASE("An actor that a player gets after its first tick takes their saved values, but for the initial-only") {
+    const sheaf::testing::MatchOptions options = saving_options();
+    {
+        sheaf::testing::Match match(options);
+        sheaf::Connection& ada = match.join("ada").connection();
+        match.world().spawn<Mule>([&](Mule& mule) {
+            mule.set_owning_connection(&ada);
+            mule.brand = 1;
+            mule.miles = 70;
+        });
+        REQUIRE(match.server().save());
+    }
+    sheaf::testing::Match match(options);
+    auto& mule = match.world().spawn<Mule>([](Mule& stray) { stray.brand = 2; });
+    mule.set_owning_connection(&match.join("ada").connection());
+    match.settle();
+    CHECK(mule.brand == 2);
+    CHECK(mule.miles == 70);
+}
+
+}  // namespace sim_tests::level_faults
