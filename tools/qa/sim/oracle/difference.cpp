@@ -58,6 +58,9 @@ struct Comparison {
 
     bool is_surplus(const ObjectFacts& held) const {
         if (const ObjectFacts* real = version.find(held.id)) return !is_expected(*real);
+        // What came from a survivor may still hold what that has yet to tell the client is gone.
+        const Id home = history.actor_of(held.id);
+        if (allowance.is_closing && home != view.id() && history.has_survived_since(version.tick, home)) return false;
         const auto gone = std::ranges::find(version.removed, held.id, &ObjectFacts::id);
         return gone == version.removed.end() || is_shown(history.conditions_of(held.id, version)) ||
                (held.fields != Fields{} && !is_called(held.id));

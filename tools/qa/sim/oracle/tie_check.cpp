@@ -126,7 +126,13 @@ void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When
         for (const Member& member : tie.members) names += " " + name_of(member.actor);
         // A survivor gets no updates while its client loads, but what is not a survivor does, or ends meanwhile.
         const auto has_survived = [&](const Member& each) { return history_.has_survived_since(tie.tick, each.actor); };
-        const bool is_split = !std::ranges::all_of(tie.members, has_survived);
+        // One that has left view ends in the old world too.
+        const auto waits_for_load = [&](const Member& each) {
+            return has_survived(each) &&
+                   std::ranges::all_of(history_.find(each.actor)->versions_since(tie.tick),
+                                       [&](const Version& version) { return has(version.sight.must, client); });
+        };
+        const bool is_split = !std::ranges::all_of(tie.members, waits_for_load);
         for (const Member& member : tie.members) {
             if (is_split && has_survived(member)) continue;
             if (const std::string lag = find_lag(client, member, tie.tick, world, when); !lag.empty()) {
