@@ -251,6 +251,13 @@ constexpr std::array console_commands{
     ConsoleCommand{"help", "", "this list", show_help},
 };
 
+static_assert(std::ranges::all_of(console_commands,
+                                  [](const ConsoleCommand& each) {
+                                      return std::ranges::count(reserved_commands,
+                                                                each.words.substr(0, each.words.find(' '))) == 1;
+                                  }),
+              "a game could take a name that the console uses");
+
 std::string help_line(std::string_view usage, std::string_view summary) {
     return answer_line("{}", trim_blanks(fmt::format("{:<23}  {}", usage, summary)));
 }

@@ -65,7 +65,7 @@ void GameMode::sheaf_life_begins() {
         detail::Lifecycle::start(*sheaf_game_state_);
     // The players do not log in again at a reload.
     for (PlayerController* each :
-         engine().parts().is_reloading ? world()->actors<PlayerController>() : std::vector<PlayerController*>()) {
+         engine().is_reloading() ? world()->actors<PlayerController>() : std::vector<PlayerController*>()) {
         if (each->owning_connection() != nullptr) sheaf_controllers_.try_emplace(each->owning_connection()->id(), each);
     }
     ModularActor::sheaf_life_begins();

@@ -258,7 +258,7 @@ void SubsystemCollection::remove_from(const Object& package) {
         if (member->sheaf_holder_ == this && member->type().outer() == &package) release(*member);
     }
     // They come anew with their module, unless that is only being reloaded.
-    if (!owner().engine().parts().is_reloading)
+    if (!owner().engine().is_reloading())
         detail::forget_removals(owner(), [&](const Class& type) { return type.outer() == &package; });
 }
 

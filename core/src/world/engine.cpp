@@ -173,6 +173,10 @@ std::optional<std::string> Engine::setting(std::string_view key) const {
     return found->second;
 }
 
+bool Engine::is_reloading() const {
+    return parts().is_reloading;
+}
+
 void Engine::fail(std::string_view reason) {
     log().error(reason);
     if (!failure_) failure_ = printable(reason);

@@ -86,7 +86,7 @@ void GameInstance::close_world(EndPlayReason reason, detail::FunctionRef<void(Wo
     detail::Lifecycle::mark_pending_destroy(*world, reason);
     detail::Lifecycle::stop(*world, reason);
     // The players stay in the world that a reload makes again.
-    if (engine().parts().is_reloading) return;
+    if (engine().is_reloading()) return;
     for (Connection* connection : connections()) detail::GameAccess::leave_world(*connection);
 }
 

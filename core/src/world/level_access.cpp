@@ -12,9 +12,6 @@
 namespace sheaf::detail {
 namespace {
 
-/// It keeps a sync within its message, and bounds what a server or a replay can make a client build.
-constexpr std::size_t max_added_levels = 4096;
-
 void clear_dirty_bits(Object& object) {
     NetView(object).take_dirty_bits();
     for_each_inner(object, clear_dirty_bits);

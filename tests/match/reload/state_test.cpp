@@ -68,6 +68,18 @@ TEST_CASE("objects keep their paths, GUIDs and values") {
     match.converge();
 }
 
+TEST_CASE("a world's signals can tell a reload from a travel") {
+    Keep match;
+    std::vector<bool> seen;
+    const auto note = [&](sheaf::World& /*world*/) { seen.push_back(match.engine().is_reloading()); };
+    const sheaf::ScopedSubscription closing = match.game().world_closing.subscribe(note);
+    const sheaf::ScopedSubscription opened = match.game().world_opened.subscribe(note);
+    match.upgrade();
+    match.game().travel("empty");
+    match.step();
+    CHECK(seen == std::vector{true, true, false, false});
+}
+
 TEST_CASE("players keep their actors, groups and views, and do not log in again") {
     Keep match;
     const MatchClient& ada = match.join("ada");
@@ -222,7 +234,7 @@ TEST_CASE("a save loses and doubles nothing through a reload") {
         Keep match({.save_store = store});
         match.join("ada");
         match.world().spawn<SavedBox>().gold = 1;
-        SavedBox& doomed = match.world().spawn<SavedBox>();
+        auto& doomed = match.world().spawn<SavedBox>();
         match.placed<first::Chest>("chest").removed = 6;
         match.placed("jar").destroy();
         match.hero_of("ada").level = 4;

@@ -26,7 +26,7 @@ TEST_CASE("a replay has every added level, move and survivor, with each call onc
 /// Also what the fixture of format 2 holds.
 void record_an_outing(Recording& recording) {
     Match& match = *recording.match;
-    Traveller& hero = match.world().spawn<Traveller>();
+    auto& hero = match.world().spawn<Traveller>();
     match.step(5);
     sheaf::Level& cave = match.world().add_level("cave", {.group = "red", .name = "den"});
     hero.move_to(cave);

@@ -223,7 +223,7 @@ TEST_CASE("an item that changes hands is saved with its last holder alone") {
 TEST_CASE("an actor gets its player's values when it is given to them, and keeps its own when it changes hands") {
     Rig rig(realm());
     const auto give_sword = [&](const MatchClient& player) -> Sword& {
-        Sword& sword = rig.world().spawn<Sword>();
+        auto& sword = rig.world().spawn<Sword>();
         sword.set_owning_connection(&player.connection());
         return sword;
     };
@@ -243,7 +243,7 @@ TEST_CASE("an actor gets its player's values when it is given to them, and keeps
 TEST_CASE("a player keeps the actors that end after their logout") {
     Rig rig(realm());
     MatchClient& ada = rig.join("ada");
-    Sword& sword = rig.world().spawn<Sword>(&hero_of(rig, "ada"));
+    auto& sword = rig.world().spawn<Sword>(&hero_of(rig, "ada"));
     sword.value = 1;
     rig.log_out(ada);
     rig.save();
@@ -270,7 +270,7 @@ TEST_CASE("what is taken from an actor that has stayed after a logout leaves its
     Rig rig(realm());
     MatchClient& ada = rig.join("ada");
     rig.join("bob");
-    Sword& sword = rig.world().spawn<Sword>(&hero_of(rig, "ada"));
+    auto& sword = rig.world().spawn<Sword>(&hero_of(rig, "ada"));
     sword.value = 1;
     Item& gem = add_item(sword, 2);
     add_item(gem, 20);

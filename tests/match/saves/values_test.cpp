@@ -129,7 +129,7 @@ SHEAF_MODULE(vaults, module) {
 struct Bank {
     Bank() : rig(options()) { rig.world().spawn<Vault>(); }
 
-    MatchOptions options() {
+    MatchOptions options() const {
         set_wares("[axe]\n[bow]\n[cap]\n[dart]\n");
         return {.modules = {vaults_module()}, .content_dirs = {content.root()}};
     }

@@ -33,7 +33,7 @@ TEST_CASE("subsystems of every lifetime have their saved values before their ini
 
 TEST_CASE("a spawned actor comes back with its transform, its owner and its initial-only values") {
     Rig rig(realm());
-    Crate& first = rig.world().spawn<Crate>([](Crate& crate) { crate.serial = 77; });
+    auto& first = rig.world().spawn<Crate>([](Crate& crate) { crate.serial = 77; });
     first.location = sheaf::Vec3(1.0F / 3, 2, 3);
     first.rotation = sheaf::Rotator{0.001F, 2, 3};
     first.scale = sheaf::Vec3(2);

@@ -74,7 +74,7 @@ TEST_CASE("nothing of a group's level reaches the others") {
     const Wiretap tap(party.bob);
     Level& level = party.match.world().add_level("cave", {.group = "red", .name = "hideout"});
     Thing& chest = placed_in(level, "Chest");
-    Thing& owned = level.spawn<Thing>();
+    auto& owned = level.spawn<Thing>();
     owned.set_owning_connection(&party.bob.connection());
     for (Thing* each : {&chest, &owned}) {
         each->label = "treasure";
@@ -112,7 +112,7 @@ TEST_CASE("nothing of a group's level reaches the others") {
 TEST_CASE("a player who returns to a level, or joins late, finds its placed actors as they are by now") {
     Party party(on_a_bad_link(GENERATE(1U, 2U, 3U)));
     Level& level = party.add_cave();
-    Machine& drill = placed_in<Machine>(level, "Drill");
+    auto& drill = placed_in<Machine>(level, "Drill");
     const auto check_return = [&](const MatchClient& client) {
         client.connection().join_group("red");
         converge(party.match);
@@ -140,7 +140,7 @@ TEST_CASE("a client that loads a level holds up neither the others nor its own m
     chosen.configure_server = [](sheaf::ServerOptions& server) { server.load_timeout = sheaf::Seconds(2); };
     Party party(chosen);
     party.bob.connection().join_group("red");
-    Thing& door = placed<Thing>(party.match.world(), "Door");
+    auto& door = placed<Thing>(party.match.world(), "Door");
     Thing& chest = placed_in(party.add_cave(), "Chest");
     const Wiretap tap(party.ada);
     const auto step_without_ada = [&] {
@@ -170,7 +170,7 @@ TEST_CASE("calls in the tick of an add, a join, a leave or a removal run once") 
     Party party(on_a_bad_link(GENERATE(1U, 2U, 3U)));
     const std::size_t pause = GENERATE(0U, 1U, 12U);
     Level& level = party.add_cave();
-    Thing& spawned = level.spawn<Thing>();
+    auto& spawned = level.spawn<Thing>();
     int number = 0;
     const auto call_both = [&] {
         for (Thing* each : {&placed_in(level, "Chest"), &spawned}) {
@@ -213,11 +213,11 @@ TEST_CASE("each relevance rule holds inside a level, and a follower goes with a 
     Party party;
     sheaf::World& world = party.match.world();
     Level& level = party.add_cave();
-    Thing& door = placed<Thing>(world, "Door");
-    Thing& leader = level.spawn<Thing>();
-    Thing& outside = world.level().spawn<Thing>(&leader);
+    auto& door = placed<Thing>(world, "Door");
+    auto& leader = level.spawn<Thing>();
+    auto& outside = world.level().spawn<Thing>(&leader);
     outside.set_relevance(Relevance::with_owner());
-    Thing& inside = level.spawn<Thing>();
+    auto& inside = level.spawn<Thing>();
     inside.tie_relevance_to(door);
     for (MatchClient* each : {&party.ada, &party.bob}) {
         each->connection().set_view_target(&door);
@@ -250,7 +250,7 @@ TEST_CASE("each relevance rule holds inside a level, and a follower goes with a 
 TEST_CASE("a party enters its level and leaves it as it is removed, with the same objects") {
     Party party(on_a_bad_link(GENERATE(1U, 2U, 3U, 4U)));
     sheaf::World& world = party.match.world();
-    Machine& hero = world.spawn<Machine>();
+    auto& hero = world.spawn<Machine>();
     hero.items.push_back("torch");
     party.calm();
     const sheaf::NetGuid guid = hero.net_guid();
@@ -280,12 +280,12 @@ TEST_CASE("a party enters its level and leaves it as it is removed, with the sam
 TEST_CASE("a placed actor that moves becomes a spawned one, with its values, its references and its secrets") {
     Party party(on_a_bad_link(GENERATE(1U, 2U)));
     sheaf::World& world = party.match.world();
-    Machine& pump = placed<Machine>(world, "Pump");
-    Thing& door = placed<Thing>(world, "Door");
+    auto& pump = placed<Machine>(world, "Pump");
+    auto& door = placed<Thing>(world, "Door");
     door.target = Ref<sheaf::Object>(pump);
     pump.x = 3;
     pump.motor->destroy();
-    Part& withheld = pump.add_component<Part>();
+    auto& withheld = pump.add_component<Part>();
     pump.remove_replicated_subobject(withheld);
     party.calm();
 
@@ -305,9 +305,9 @@ TEST_CASE("a placed actor that moves becomes a spawned one, with its values, its
 
 TEST_CASE("what is tied to an actor that enters a level waits until the client has loaded it") {
     Party party;
-    Thing& hero = party.match.world().spawn<Thing>();
-    Thing& rack = party.match.world().spawn<Thing>();
-    Part& sword = rack.add_component<Part>();
+    auto& hero = party.match.world().spawn<Thing>();
+    auto& rack = party.match.world().spawn<Thing>();
+    auto& sword = rack.add_component<Part>();
     party.calm();
     const Ref<Part> copy(copy_of(party.ada, sword));
     const Ref<Thing> hero_copy(copy_of(party.ada, hero));
@@ -467,7 +467,7 @@ TEST_CASE("a thousand levels in a row leave nothing behind") {
         .configure_client = [](sheaf::ClientOptions& client) { client.max_objects = 120; }};
     match.join("ada", small).connection().join_group("red");
     match.join("bob", small);
-    Thing& hero = match.world().spawn<Thing>();
+    auto& hero = match.world().spawn<Thing>();
     const auto count_objects = [&] {
         converge(match);
         return match.world().level().outer()->inners().size() +
@@ -476,7 +476,7 @@ TEST_CASE("a thousand levels in a row leave nothing behind") {
     const std::size_t before = count_objects();
     for (int round = 0; round < 1000; ++round) {
         Level& level = match.world().add_level("cave", {.group = "red"});
-        Machine& drill = placed_in<Machine>(level, "Drill");
+        auto& drill = placed_in<Machine>(level, "Drill");
         // The name of what does not replicate reaches every client.
         placed<Thing>(match.world(), "Door").target = Ref<sheaf::Object>(drill.paint.get());
         placed_in(level, "Lever").destroy();

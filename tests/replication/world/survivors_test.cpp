@@ -66,7 +66,7 @@ TEST_CASE("a survivor stays the same object on each side, with its Managers, its
     chosen.net_mode = GENERATE(sheaf::NetMode::dedicated_server, sheaf::NetMode::listen_server);
     Stage stage(chosen);
     Match& match = stage.match;
-    Caravan& caravan = match.world().add_level("cave").spawn<Caravan>();
+    auto& caravan = match.world().add_level("cave").spawn<Caravan>();
     Score& score = *caravan.left->subsystem<Score>();
     stage.calm();
     const Ref<Caravan> copy(copy_of(stage.ada, caravan));
@@ -98,8 +98,8 @@ TEST_CASE("a survivor stays the same object on each side, with its Managers, its
 TEST_CASE("references to and from a survivor, and calls around its travel") {
     Stage stage(journey(GENERATE(0U, 1U, 2U, 3U)));
     Match& match = stage.match;
-    Traveller& first = match.world().spawn<Traveller>();
-    Traveller& second = match.world().spawn<Traveller>();
+    auto& first = match.world().spawn<Traveller>();
+    auto& second = match.world().spawn<Traveller>();
     first.set_owning_connection(&stage.ada.connection());
     first.target = Ref<sheaf::Object>(second.motor.get());
     second.target = Ref<sheaf::Object>(stage.thing);
@@ -111,7 +111,7 @@ TEST_CASE("references to and from a survivor, and calls around its travel") {
         if (&actor == &stage.thing) first.call<&Thing::ping>(2);
     });
     travel(match, "cave");
-    Thing& chest = placed<Thing>(match.world(), "Chest");
+    auto& chest = placed<Thing>(match.world(), "Chest");
     chest.target = Ref<sheaf::Object>(first);
     first.call<&Thing::point_at>(Ref<sheaf::Object>(chest));
     copy.call<&Thing::order>(7);
@@ -130,7 +130,7 @@ TEST_CASE("references to and from a survivor, and calls around its travel") {
 TEST_CASE("a survivor that is destroyed or hidden during the travel goes from the client") {
     Stage stage(journey(GENERATE(0U, 1U, 2U)));
     const Ref<Traveller> traveller(stage.match.world().spawn<Traveller>());
-    Traveller& holder = stage.match.world().spawn<Traveller>();
+    auto& holder = stage.match.world().spawn<Traveller>();
     holder.target = Ref<sheaf::Object>(*traveller);
     stage.calm();
     const Replicated<Ref<sheaf::Object>>& held = copy_of(stage.ada, holder).target;
@@ -158,7 +158,7 @@ TEST_CASE("a survivor that is destroyed or hidden during the travel goes from th
 
 TEST_CASE("what a survivor spawns beside itself as the old world ends goes with that world") {
     Stage stage(journey());
-    Traveller& traveller = stage.match.world().spawn<Traveller>();
+    auto& traveller = stage.match.world().spawn<Traveller>();
     const auto ending = stage.match.world().actor_ending_play.subscribe([&](sheaf::Actor& actor, sheaf::EndPlayReason) {
         if (&actor == &stage.thing) sheaf::cast<sheaf::Level>(traveller.outer())->spawn<Thing>().call<&Thing::ping>(0);
     });
@@ -169,8 +169,8 @@ TEST_CASE("what a survivor spawns beside itself as the old world ends goes with 
 
 TEST_CASE("a subobject can leave a survivor and return while the client loads") {
     Stage stage(journey());
-    Traveller& traveller = stage.match.world().spawn<Traveller>();
-    Tag& tag = traveller.create_subobject<Tag>();
+    auto& traveller = stage.match.world().spawn<Traveller>();
+    auto& tag = traveller.create_subobject<Tag>();
     stage.calm();
 
     // The client cannot ack the closes, so it stays in the old world.

@@ -95,7 +95,8 @@ void RandomDelve::play_tick() {
     for (MatchClient* client : match_.clients()) {
         std::size_t& stall = stalls_[client];
         if (stall == 0 && below(20) == 0) stall = 1 + below(8);
-        if (stall == 0 || --stall == 0) client->client().tick();
+        if (stall > 0) --stall;
+        if (stall == 0) client->client().tick();
     }
 }
 

@@ -20,6 +20,12 @@ struct Transients {
     std::set<NetGuid> passing;
     /// The targets of its calls that have yet to run, with their outers. Empty if nothing is passing.
     std::set<NetGuid> called;
+
+    /// A default subobject that is destroyed must be bound all the same, or it would never end.
+    bool can_skip(const Block& block) const {
+        const auto removal = removed.find(block.guid);
+        return removal != removed.end() && (block.kind == BlockKind::create || removal->second);
+    }
 };
 
 std::set<NetGuid> find_called(const ProxyChannel& channel, const DecodedBunch& bunch) {
@@ -77,15 +83,15 @@ bool can_nest(ProxyChannel& channel, NetGuid guid, const Replica& outer) {
 Result<> ObjectPlacer::place_subobjects(ProxyChannel& channel, const DecodedBunch& bunch, std::uint64_t serial) {
     if (bunch.content.blocks.size() == 1) return {};
     bunch_serial_ = serial;
-    const auto [removed, passing, called] = find_transients(guids_, channel, bunch);
+    const Transients transients = find_transients(guids_, channel, bunch);
+    const auto stay_of = [&](const Block& block) {
+        if (!transients.passing.contains(block.guid)) return Stay::lasting;
+        if (transients.called.contains(block.guid)) return Stay::called;
+        return !bunch.calls.empty() && transients.can_skip(block) ? Stay::spent : Stay::passing;
+    };
     for (const Block& block : std::span(bunch.content.blocks).subspan(1)) {
         if (block.kind != BlockKind::create && block.kind != BlockKind::bind) continue;
-        Stay stay = Stay::lasting;
-        if (passing.contains(block.guid)) stay = called.contains(block.guid) ? Stay::called : Stay::passing;
-        if (const auto removal = removed.find(block.guid); stay == Stay::passing && removal != removed.end()) {
-            // A default subobject that is destroyed must be bound all the same, or it would never end.
-            if (!bunch.calls.empty() && (block.kind == BlockKind::create || removal->second)) stay = Stay::spent;
-        }
+        const Stay stay = stay_of(block);
         if (Result<> status = add_subobject(channel, bunch, block, stay); !status) return status;
 
         // A copy whose calls have run is a repeat, and may be older than the object.

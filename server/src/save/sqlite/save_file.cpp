@@ -31,12 +31,16 @@ fs::path resolve_save(const std::string& name) try {
     throw Failure(error.code().message());
 }
 
+fs::path lock_file_of(fs::path file) {
+    return file += ".lock";
+}
+
 /// Holds an exclusive lock on an empty database beside the save, which leaves the save itself free for readers. The
 /// system releases it when the process dies, and SQLite also enforces it within one process.
 Database lock_save(const fs::path& file) try {
     // A server that has just been killed may need a moment to let go.
     constexpr std::chrono::milliseconds lock_timeout{250};
-    Database lock(fs::path(file) += ".lock", true, lock_timeout);
+    Database lock(lock_file_of(file), true, lock_timeout);
     if (lock.is_read_only()) throw Failure("it is read-only");
     lock.run("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return lock;
@@ -44,7 +48,7 @@ Database lock_save(const fs::path& file) try {
     if (failure.kind == Failure::Kind::locked) throw Failure("another server has it open");
     std::error_code ignored;
     // SQLite reports the error of its second try, which is to read a file that it could not create.
-    if (!fs::exists(fs::path(file) += ".lock", ignored)) throw Failure("no file can be created in its folder");
+    if (!fs::exists(lock_file_of(file), ignored)) throw Failure("no file can be created in its folder");
     throw Failure(fmt::format("cannot use {}.lock: {}", file.filename().string(), failure.what()));
 }
 

@@ -75,8 +75,7 @@ void check_header(const std::filesystem::path& file) {
     header.resize(static_cast<std::size_t>(in.read(header.data(), header_bytes).gcount()));
     if (header.empty()) return;
     // A power cut in the very first save can leave later pages without the first. The journal undoes that.
-    if (header == std::string(header_bytes, '\0') &&
-        std::filesystem::exists(std::filesystem::path(file) += "-journal", ignored))
+    if (header == std::string(header_bytes, '\0') && std::filesystem::exists(file.string() + "-journal", ignored))
         return;
     if (!magic.starts_with(header.substr(0, magic.size()))) throw Failure("it is not a Sheaf save");
     if (header.size() < header_bytes) throw Failure("it is cut short");

@@ -38,7 +38,7 @@ TEST_CASE("traces with added levels, survivors and a reload keep the rules and e
 TEST_CASE("why names a level's group and its load, and guids an actor's move") {
     Match match(delving());
     const MatchClient& ada = match.join("ada");
-    Thing& hero = match.world().spawn<Thing>();
+    auto& hero = match.world().spawn<Thing>();
     sheaf::Level& cave = match.world().add_level("cave", {.group = "red"});
     placed_in(cave, "Chest").x = 6;
     const Scratch scratch;

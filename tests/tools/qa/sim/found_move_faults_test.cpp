@@ -153,7 +153,7 @@ struct Treasury {
 
     void lose_packets(bool are_lost) { ada.set_link({.loss = are_lost ? 1.0 : 0.0}); }
 
-    Coffer& spawn_hidden() {
+    Coffer& spawn_hidden() const {
         auto& vault = match.world().spawn<Coffer>();
         vault.set_relevance(Relevance::owner_only());
         return vault;

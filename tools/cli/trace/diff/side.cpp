@@ -38,6 +38,11 @@ void take_event(Side& side, const Event& event) {
     }
 }
 
+/// A channel that has sent nothing goes with its actor, and has no close.
+void forget_if_gone(Side& side, const Event& event) {
+    if (event.type == "object" && event.text("state") == "gone") side.held_back.erase(event.guid);
+}
+
 void take_bunch(Side& side, Bunch bunch, std::string hex) {
     if (bunch.sent) side.packets_sent.insert(bunch.packet);
     if (bunch.close != CloseReason::none) side.held_back.erase(bunch.actor);
@@ -53,23 +58,22 @@ std::optional<Side> read_side(const std::string& file, std::optional<std::uint32
     TraceReader reader(file, terminal, {.keeps_json = false, .reads_layouts = true, .one_match = true});
     Side side;
     side.connection = connection.value_or(0);
+    const char* wrong_role =
+        connection ? ": it is a client's trace, not a server's" : ": it is a server's trace, not a client's";
     while (std::optional<Record> record = reader.next()) {
         auto* bunch = std::get_if<Bunch>(&record->content);
         const auto* event = std::get_if<Event>(&record->content);
         if (bunch == nullptr && event == nullptr) {
             side.header = std::get<Header>(record->content);
             if (side.header.role != (connection ? "proxy" : "authority")) continue;
-            terminal.complain(reader.name() + (connection ? ": it is a client's trace, not a server's"
-                                                          : ": it is a server's trace, not a client's"));
+            terminal.complain(reader.name() + wrong_role);
             code = ExitCode::bad_input;
             return std::nullopt;
         }
         const std::uint32_t id = bunch != nullptr ? bunch->connection : event->connection;
         if (!connection && side.connection == 0) side.connection = id;
         if (id == side.connection || id == 0) side.names.learn(record->content);
-        // A channel that has sent nothing goes with its actor, and has no close.
-        if (event != nullptr && event->type == "object" && event->text("state") == "gone")
-            side.held_back.erase(event->guid);
+        if (event != nullptr) forget_if_gone(side, *event);
         if (id != side.connection) continue;
         side.last_tick = std::max(side.last_tick, bunch != nullptr ? bunch->tick : event->tick);
         if (event != nullptr) take_event(side, *event);

@@ -181,6 +181,8 @@ class Hike : public Stroll {
 /// The controllers and the player states do too.
 class Trek : public Stroll {
     SHEAF_CLASS(Trek, Stroll);
+
+public:
     Trek();
 };
 

@@ -54,7 +54,11 @@ void LevelProbe::update() {
         if (!level->net_guid()) continue;
         if (std::ranges::none_of(levels_, [&](const KnownLevel& each) { return each.level == level; }))
             note_level(*level);
-        if (level->is_added()) oracle_.levels().admit(level->net_guid().value, admitted_to(*level));
+    }
+    // A level that has been removed still admits players to the calls that its actors make as they end.
+    for (const KnownLevel& each : levels_) {
+        if (each.level && each.level->is_added())
+            oracle_.levels().admit(each.level->net_guid().value, admitted_to(*each.level));
     }
 }
 

@@ -108,6 +108,10 @@ public:
     /// A value from `EngineOptions::settings`, which `--set` fills. Each side has its own.
     [[nodiscard]] std::optional<std::string> setting(std::string_view key) const;
 
+    /// True while a reload ends the objects and makes them again. A handler of `world_closing` or `world_opened` asks
+    /// it to tell that from a travel.
+    [[nodiscard]] bool is_reloading() const;
+
     /// Logs the reason, and ends the match as a failure once the running tick is over. On a client it ends only that
     /// client's part. Only the first reason is kept.
     void fail(std::string_view reason);

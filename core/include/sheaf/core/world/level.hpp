@@ -32,6 +32,9 @@ struct LevelDescription {
     std::string file{};
 };
 
+/// How many levels may be added to one world. It also bounds what a server or a replay can make a client build.
+inline constexpr std::size_t max_added_levels = 4096;
+
 /// The options of `World::add_level`. Set members by name, since later versions add more.
 struct LevelOptions {
     /// Only the players in this group load the level and see its actors. Empty means all.

@@ -10,8 +10,9 @@
 namespace sheaf::detail {
 
 /// The first words of the console's own commands, which no game's command may have.
-inline constexpr std::array<std::string_view, 12> reserved_commands{
-    "feature", "get", "help", "kick", "profile", "quit", "reload", "save", "status", "trace", "travel", "tree"};
+inline constexpr std::array<std::string_view, 14> reserved_commands{"feature", "get",    "help",   "kick", "level",
+                                                                    "profile", "quit",   "reload", "save", "status",
+                                                                    "trace",   "travel", "tree",   "why"};
 
 /// The commands of the loaded modules, by name.
 [[nodiscard]] SHEAF_CORE_API std::vector<const Command*> list_commands(const Engine& engine);

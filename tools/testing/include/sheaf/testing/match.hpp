@@ -117,6 +117,7 @@ public:
 
     /// Steps until all is acked both ways, and no client is joining or leaving. Throws `std::runtime_error` if that
     /// does not happen, or if meanwhile a client is lost to a fault or to a time-out that `cut` does not explain.
+    /// A strict match also loses one that cannot follow the server to a level, a feature or a rebuilt module.
     void settle(std::size_t max_steps = default_max_steps);
     /// The same with gameplay paused on every side meanwhile, for a game that never stops writing.
     void settle_paused(std::size_t max_steps = default_max_steps);
