@@ -75,7 +75,7 @@ TEST_CASE("a world's signals can tell a reload from a travel") {
     const sheaf::ScopedSubscription closing = match.game().world_closing.subscribe(note);
     const sheaf::ScopedSubscription opened = match.game().world_opened.subscribe(note);
     match.upgrade();
-    match.game().travel("empty");
+    REQUIRE(match.game().travel("empty"));
     match.step();
     CHECK(seen == std::vector{true, true, false, false});
 }
