@@ -325,14 +325,12 @@ bool write_values(std::string& bytes, const SaveEntry& entry, Members members, S
     const CallbackScope scope(object);
     for_each_member(object, [&](const Property& member) {
         if (is_saved_member(object, member) != (members == Members::saved)) return;
-        const std::size_t member_start = bytes.size();
+        const SavedEncoder::Mark member_start = out.mark();
         try {
-            // A throw leaves a writer in the middle of a value, so each member gets a copy.
-            SavedWriter nested = out;
-            write_member(nested, member, object);
+            write_member(out, member, object);
         } catch (...) {
             report_exception(object, "saving " + member.name);
-            bytes.resize(member_start);
+            out.rewind(member_start);
             is_whole = false;
         }
     });

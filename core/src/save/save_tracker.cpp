@@ -137,6 +137,11 @@ void SaveTracker::write_changes(bool polls_fields) {
             if (entry->section) table_.mark_dirty(*entry);
         }
     }
+    constexpr std::size_t usual_record_bytes = 192;
+    if (batch_.changes.empty()) {
+        batch_.changes.reserve(table_.dirty().size() + 1);
+        batch_.bytes.reserve(usual_record_bytes * (table_.dirty().size() + 1));
+    }
     std::vector<SaveEntry*> failed;
     // The objects are scattered and cold, so each is loaded a few turns ahead, and its entry before that.
     constexpr std::size_t ahead = 8;

@@ -148,34 +148,62 @@ SavedValue* SavedValue::find_unread(std::string_view item_name) {
     return found != items.end() ? &*found : nullptr;
 }
 
+void SavedEncoder::flush() {
+    bytes_.append(buffer_.data(), std::exchange(buffered_, 0));
+}
+
+void SavedEncoder::rewind(Mark mark) {
+    flush();
+    bytes_.resize(mark.size);
+    depth_ = mark.depth;
+}
+
+void SavedEncoder::add_tag(std::uint8_t tag) {
+    if (buffered_ == buffer_.size()) flush();
+    buffer_.at(buffered_++) = static_cast<char>(tag);
+}
+
 void SavedEncoder::add_token(std::uint8_t tag, std::uint64_t number) {
-    bytes_.push_back(static_cast<char>(tag));
-    for (; number >= 0x80; number >>= 7U) bytes_.push_back(static_cast<char>(number | 0x80U));
-    bytes_.push_back(static_cast<char>(number));
+    constexpr std::size_t longest_token = 11;
+    if (buffer_.size() - buffered_ < longest_token) flush();
+    char* next = buffer_.data() + buffered_;
+    *next++ = static_cast<char>(tag);
+    for (; number >= 0x80; number >>= 7U) *next++ = static_cast<char>(number | 0x80U);
+    *next++ = static_cast<char>(number);
+    buffered_ = static_cast<std::size_t>(next - buffer_.data());
+}
+
+void SavedEncoder::add_text(std::uint8_t tag, std::string_view text) {
+    add_token(tag, text.size());
+    if (depth_ == 0 || text.size() > buffer_.size() - buffered_) {
+        flush();
+        bytes_ += text;
+    } else {
+        buffered_ += text.copy(buffer_.data() + buffered_, text.size());
+    }
 }
 
 void SavedEncoder::name(std::string_view name) {
-    add_token(name_tag, name.size());
-    bytes_ += name;
+    add_text(name_tag, name);
 }
 
 void SavedEncoder::put(SavedValue::Kind kind, std::uint64_t number) {
     add_token(static_cast<std::uint8_t>(kind), number);
+    if (depth_ == 0) flush();
 }
 
 void SavedEncoder::put(SavedValue::Kind kind, std::string_view text) {
-    put(kind, text.size());
-    bytes_ += text;
+    add_text(static_cast<std::uint8_t>(kind), text);
 }
 
 void SavedEncoder::open() {
     if (++depth_ > max_saved_depth) throw std::length_error("it is nested too deep to be saved");
-    bytes_.push_back(static_cast<char>(SavedKind::group));
+    add_tag(static_cast<std::uint8_t>(SavedKind::group));
 }
 
 void SavedEncoder::close() {
-    --depth_;
-    bytes_.push_back(static_cast<char>(close_tag));
+    add_tag(close_tag);
+    if (--depth_ == 0) flush();
 }
 
 void SavedEncoder::put(const SavedValue& value) {

@@ -3,6 +3,7 @@
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/core/base/value.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -47,9 +48,14 @@ struct SavedValue {
 
 inline constexpr std::size_t max_saved_depth = 256;
 
-/// Appends values to a string.
+/// Appends values to a string. A group reaches it in pieces, and is whole there once the outermost one is closed.
 class SavedEncoder {
 public:
+    struct Mark {
+        std::size_t size = 0;
+        std::size_t depth = 0;
+    };
+
     explicit SavedEncoder(std::string& bytes) : bytes_(bytes) {}
 
     /// It names the value that follows.
@@ -61,12 +67,20 @@ public:
     void close();
     void put(const SavedValue& value);
 
-    [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+    [[nodiscard]] Mark mark() const { return {bytes_.size() + buffered_, depth_}; }
+    /// Takes back all that was written after the mark.
+    void rewind(Mark mark);
 
 private:
+    void add_tag(std::uint8_t tag);
     void add_token(std::uint8_t tag, std::uint64_t number);
+    void add_text(std::uint8_t tag, std::string_view text);
+    void flush();
 
     std::string& bytes_;
+    /// Appending each byte to the string would be half of an autosave's time.
+    std::array<char, 256> buffer_{};
+    std::size_t buffered_ = 0;
     std::size_t depth_ = 0;
 };
 

@@ -28,6 +28,13 @@ public:
         write_value(*this, value);
     }
 
+    [[nodiscard]] SavedEncoder::Mark mark() const { return out_.mark(); }
+    /// Takes back a value whose serialisation has thrown.
+    void rewind(SavedEncoder::Mark mark) {
+        out_.rewind(mark);
+        optionals_ = 0;
+    }
+
     void boolean(bool value) override { out_.put(Kind::boolean, value ? 1U : 0U); }
     void integer(std::int64_t value, unsigned /*bits*/) override {
         out_.put(Kind::integer, (static_cast<std::uint64_t>(value) << 1U) ^ (value < 0 ? ~std::uint64_t{0} : 0));
@@ -49,7 +56,7 @@ public:
 
     /// An optional that has a value is written as that value, so a member can become optional.
     void presence(bool present) override {
-        if (std::exchange(optionals_at_, out_.size()) != out_.size()) optionals_ = 0;
+        if (std::exchange(optionals_at_, mark().size) != mark().size) optionals_ = 0;
         if (present)
             ++optionals_;
         else
