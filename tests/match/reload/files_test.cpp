@@ -145,7 +145,7 @@ TEST_CASE("a file that cannot be loaded leaves the old build running") {
     CHECK(install.hidden_files() == 1);
 }
 
-TEST_CASE("--watch reloads a changed file, and a client whose own file is old is told why it must leave") {
+TEST_CASE("A watching server reloads a changed file, and a client whose own file is old is told why it must leave") {
     const Install install;
     const Install elsewhere;
     ServerChild server(install.server() + Words{"--watch"});

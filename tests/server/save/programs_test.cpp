@@ -210,7 +210,7 @@ TEST_CASE("The console reloads a module from its file, or says why not") {
     CHECK(server.wait() == 0);
 }
 
-TEST_CASE("--watch reloads each whole new build under a client, and reports a broken one once") {
+TEST_CASE("A watching server reloads each whole new build under a client, and reports a broken one once") {
     const Workshop shop;
     ServerChild server(shop.side("server") + Words{"--watch"});
     ClientChild ada(server, "ada", shop.side("ada"));
