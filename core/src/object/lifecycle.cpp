@@ -376,6 +376,11 @@ void Lifecycle::unplace(Object& actor) {
     remember_placement(static_cast<Actor&>(actor));
     list_withheld(actor, withheld);
     prepare_to_unplace(actor, guids, stand_ins);
+    // A component that has been destroyed would else stay on clients, since its end of play is still to come.
+    for (const PendingDestroy& each : parts.pending_destroy) {
+        Object* part = each.object.object();
+        if (part != nullptr && part->find_outer<Actor>() == &actor) tell_driver_ending(*part);
+    }
     // Clients end their copy whole, as after a destroy, and do not first lose its subobjects.
     if (actor.sheaf_state_.record != nullptr) parts.driver->object_stopping(actor, EndPlayReason::destroyed);
     stop_replicating(actor);

@@ -1,6 +1,7 @@
 #include "save/save_table.hpp"
 
 #include "base/prune_if_full.hpp"
+#include "save/save_rules.hpp"
 
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/object/class.hpp>
@@ -125,12 +126,20 @@ bool SaveTable::bind(Object& object, std::uint64_t id) {
     auto node = entries_.extract(entry.id);
     entry.id = node.key() = id;
     entries_.insert(std::move(node));
-    if (const auto absent = absent_.find(id); absent != absent_.end())
-        std::ranges::copy(std::exchange(absent->second.referrers, {}), std::back_inserter(waiting_referrers_));
+    const auto absent = absent_.find(id);
+    if (absent == absent_.end()) return true;
+    std::ranges::copy(std::exchange(absent->second.referrers, {}), std::back_inserter(waiting_referrers_));
+    const auto is_held = [](const AnchorPtr& each) { return each.get()->users > 1; };
+    // A reload has just written every entry.
+    if (!is_reloading_ && std::ranges::any_of(absent->second.anchors, is_held)) suspect_unwritten();
     return true;
 }
 
 std::vector<Object*> SaveTable::take_waiting_referrers() {
+    if (std::exchange(suspects_unwritten_, false)) {
+        std::ranges::transform(dirty_, std::back_inserter(waiting_referrers_), &SaveEntry::id);
+        std::ranges::transform(polled_, std::back_inserter(waiting_referrers_), &SaveEntry::id);
+    }
     sort_unique(waiting_referrers_);
     std::vector<Object*> referrers;
     for (const std::uint64_t id : std::exchange(waiting_referrers_, {})) {
@@ -169,11 +178,14 @@ void SaveTable::set_reloading(bool is_reloading) {
 std::uint64_t SaveTable::id_of(const AnchorPtr& target, const SaveEntry& referrer) {
     const Object* object = target.object();
     SaveEntry* entry = object != nullptr ? SaveView(*object).entry() : nullptr;
-    if (entry == nullptr) {
+    // What stays behind at a logout returns from its player's record, even if it has had a new entry since.
+    if (entry == nullptr || (entry->had_player && !is_reloading_ && !can_come_back(*object))) {
         if (const auto absent = absent_ids_.find(target.get()); absent != absent_ids_.end()) {
             add_referrer(has_returned(target) ? waiting_referrers_ : absent_.at(absent->second).referrers, &referrer);
             return absent->second;
         }
+    }
+    if (entry == nullptr) {
         if (object == nullptr || NetView(*object).is_class_default() || object->is_a<Package>()) return 0;
         entry = &ensure(*object);
     }
@@ -205,6 +217,14 @@ bool SaveTable::has_returned(const AnchorPtr& target) const {
 std::uint64_t SaveTable::retired_id(const Object& object) const {
     const auto absent = absent_ids_.find(SaveView(object).anchors().front().get());
     return absent != absent_ids_.end() ? absent->second : 0;
+}
+
+void SaveTable::mark_former_referrers_dirty(const Object& object) {
+    const auto absent = absent_.find(retired_id(object));
+    if (absent == absent_.end()) return;
+    for (const std::uint64_t referrer : absent->second.referrers) {
+        if (const auto live = entries_.find(referrer); live != entries_.end()) mark_dirty(*live->second);
+    }
 }
 
 void SaveTable::add_referrer(std::vector<std::uint64_t>& referrers, const SaveEntry* referrer) const {

@@ -63,6 +63,8 @@ public:
     bool bind(Object& object, std::uint64_t id);
     /// The live objects that may hold a reference for which `has_returned` is true now.
     std::vector<Object*> take_waiting_referrers();
+    /// Only writing an entry tells what it refers to. So this has those that may have changed since count among them.
+    void suspect_unwritten() { suspects_unwritten_ = true; }
 
     [[nodiscard]] bool is_in_play(std::uint64_t id) const { return entries_.contains(id); }
 
@@ -91,6 +93,8 @@ public:
     [[nodiscard]] bool has_returned(const AnchorPtr& target) const;
     /// The id under which a live object was retired, or zero.
     [[nodiscard]] std::uint64_t retired_id(const Object& object) const;
+    /// For a retired object that is saved under a new id, since their records have the one that it was retired with.
+    void mark_former_referrers_dirty(const Object& object);
 
 private:
     /// A record that is not in play, and to which references remain.
@@ -114,6 +118,7 @@ private:
     std::size_t prune_at_size_ = 0;
     std::uint64_t next_id_ = 1;
     bool is_reloading_ = false;
+    bool suspects_unwritten_ = false;
 };
 
 }  // namespace sheaf::detail

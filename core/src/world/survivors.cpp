@@ -1,5 +1,7 @@
 #include "world/survivors.hpp"
 
+#include "save/object_values.hpp"
+#include "save/save_session.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/level_access.hpp>
@@ -85,6 +87,11 @@ void Survivors::arrive(World& world) {
         if (actor->has_authority() && NetView(*actor).record() != nullptr) driver_of(*actor)->actor_moved(*actor);
     }
     destroy_twins(world.level());
+    // Nothing in limbo is saved, so the save does not know which of these refer to what has returned with the world.
+    if (SaveSession* saves = world.engine().parts().saves; saves != nullptr && world.is_restored()) {
+        saves->table.suspect_unwritten();
+        resolve_waiting_references(saves->table);
+    }
 }
 
 void Survivors::announce() {

@@ -61,6 +61,17 @@ class Courier : public sheaf::Actor {
     static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().survives_travel(); }
 };
 
+class Drover : public sheaf::Actor {
+    SHEAF_CLASS(Drover, sheaf::Actor);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().saved().survives_travel();
+        type.property<&Self::charge>("charge").saved();
+    }
+
+public:
+    sheaf::Replicated<sheaf::Ref<sheaf::Actor>> charge;
+};
+
 class Post : public sheaf::WorldSubsystem {
     SHEAF_CLASS(Post, sheaf::WorldSubsystem);
     static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated(); }
@@ -80,8 +91,19 @@ public:
     sheaf::Replicated<int> miles;
 };
 
+class Stable : public sheaf::GameInstanceSubsystem {
+    SHEAF_CLASS(Stable, sheaf::GameInstanceSubsystem);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated();
+        type.property<&Self::best>("best").saved();
+    }
+
+public:
+    sheaf::Replicated<sheaf::Ref<Mule>> best;
+};
+
 SHEAF_MODULE(carts, module) {
-    module.add<Diary, Wheel, Cart, Letter, Courier, Post, Mule>();
+    module.add<Diary, Wheel, Cart, Letter, Courier, Drover, Post, Mule, Stable>();
 }
 
 struct Yard {
@@ -101,6 +123,16 @@ TEST_CASE_METHOD(Yard, "A placed actor that moves ends on a client with its subo
     cart.move_to(match.world().add_level("shed"));
     match.settle();
     CHECK(ada_lines == Lines{"ended with wheels: 1"});
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Yard, "A placed actor that moves ends on a client without a component that was just destroyed") {
+    cart.load = 3;
+    match.settle();
+    cart.components().front()->destroy();
+    cart.move_to(match.world().add_level("shed"));
+    match.settle();
+    CHECK(std::ranges::count(ada_lines, "ended with wheels: 0") == 1);
     CHECK(match.differences().empty());
 }
 
@@ -141,6 +173,35 @@ sheaf::testing::MatchOptions saving_options() {
     return {.modules = {carts_module()}, .save_store = sheaf::make_memory_save_store()};
 }
 
+sheaf::testing::MatchOptions travelling_options() {
+    sheaf::testing::MatchOptions options = saving_options();
+    options.levels = {{.name = "yard", .package = "carts", .actors = {{"cart", "Cart"}}},
+                      {.name = "shed", .package = "carts"}};
+    return options;
+}
+
+TEST_CASE("A survivor's saved reference is assigned as soon as its target's world returns") {
+    sheaf::testing::Match match(travelling_options());
+    auto& drover = match.world().spawn<Drover>();
+    drover.charge = sheaf::Ref<sheaf::Actor>(match.world().find_actor<Cart>());
+    REQUIRE(match.game().travel("yard"));
+    match.step(2);
+    CHECK(drover.charge.get().get() == match.world().find_actor<Cart>());
+}
+
+TEST_CASE("A reference that no save has seen yet is assigned as soon as its target returns") {
+    sheaf::testing::Match match(travelling_options());
+    auto& drover = match.world().spawn<Drover>();
+    sheaf::testing::MatchClient& ada = match.join("ada");
+    auto& mule = match.world().spawn<Mule>([&](Mule& own) { own.set_owning_connection(&ada.connection()); });
+    const sheaf::Ref<sheaf::Actor> old_mule(&mule);
+    REQUIRE(match.game().travel("shed"));
+    match.settle();
+    drover.charge = old_mule;
+    auto& next = match.world().spawn<Mule>([&](Mule& own) { own.set_owning_connection(&ada.connection()); });
+    CHECK(drover.charge.get().get() == &next);
+}
+
 TEST_CASE("A hidden object that has moved into a subsystem is still hidden after a restart") {
     const sheaf::testing::MatchOptions options = saving_options();
     {
@@ -176,6 +237,37 @@ TEST_CASE("An actor that a player gets after its first tick takes their saved va
     match.settle();
     CHECK(mule.brand == 2);
     CHECK(mule.miles == 70);
+}
+
+TEST_CASE("A saved reference finds an actor that stayed behind at a logout") {
+    const sheaf::testing::MatchOptions options = saving_options();
+    std::string keeper = "ada";
+    {
+        sheaf::testing::Match match(options);
+        Stable& stable = *match.game().subsystem<Stable>();
+        sheaf::testing::MatchClient& ada = match.join("ada");
+        auto& mule = match.world().spawn<Mule>([&](Mule& each) { each.set_owning_connection(&ada.connection()); });
+        const auto leave = [&] {
+            ada.client().leave();
+            match.settle();
+        };
+        SECTION("and has moved since") {
+            leave();
+            mule.move_to(match.world().add_level("empty"));
+            stable.best = sheaf::Ref(mule);
+        }
+        SECTION("and has passed to another player") {
+            stable.best = sheaf::Ref(mule);
+            leave();
+            keeper = "bob";
+            mule.set_owning_connection(&match.join(keeper).connection());
+        }
+        REQUIRE(match.server().save());
+    }
+    sheaf::testing::Match match(options);
+    sheaf::Connection& player = match.join(keeper).connection();
+    auto& mule = match.world().spawn<Mule>([&](Mule& each) { each.set_owning_connection(&player); });
+    CHECK(match.game().subsystem<Stable>()->best.get().get() == &mule);
 }
 
 }  // namespace sim_tests::level_faults

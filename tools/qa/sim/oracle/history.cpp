@@ -191,7 +191,8 @@ void History::record_placed(Tick tick, const ActorFacts& actor) {
 }
 
 Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Players& players, bool is_goodbye) {
-    last_players_ = players;
+    // The tick of a goodbye goes on for the others, whose views are still those of the last one.
+    if (!is_goodbye) last_players_ = players;
     Id reused = 0;
     for (const ActorFacts& actor : world) {
         Timeline& timeline = timelines_[actor.id()];
@@ -207,7 +208,7 @@ Id History::record_tick(Tick tick, std::span<const ActorFacts> world, const Play
             next.allowed = allowed;
             append(timeline, std::move(next), actor);
         }
-        timeline.sight = sight;
+        timeline.sight = {sight.must, sight.may | (is_goodbye ? timeline.sight.may & players.logged_in : 0)};
         note_calls_as_it_leaves(timeline, actor.id(), allowed & ~sight.must);
     }
     return reused;

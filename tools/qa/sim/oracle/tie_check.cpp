@@ -58,7 +58,13 @@ void TieCheck::end_tick(Clients in_world) {
         if (!journey.is_direct) ties_.back().concerned = possible_holders(history_.find(journey.from));
         history_.record_out_of_sight(verdict_.tick, object, ~(in_world & steady_viewers(journey.to)));
     }
+    const auto has_ended = [&](const Member& member) {
+        const Timeline* timeline = history_.find(member.actor);
+        return timeline != nullptr && timeline->has_ended;
+    };
     for (Tie& tie : ties_) {
+        if ((tie.open & ~in_world) != 0 && std::ranges::any_of(tie.members, has_ended))
+            tie.loaded_after_end |= ~in_world;
         if (tie.tick != verdict_.tick || tie.members.size() < 2) continue;
         for (Member& member : tie.members) {
             member.viewers = in_world & steady_viewers(member.actor);
@@ -132,7 +138,7 @@ void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When
                    std::ranges::all_of(history_.find(each.actor)->versions_since(tie.tick),
                                        [&](const Version& version) { return has(version.sight.must, client); });
         };
-        const bool is_split = !std::ranges::all_of(tie.members, waits_for_load);
+        const bool is_split = has(tie.loaded_after_end, client) || !std::ranges::all_of(tie.members, waits_for_load);
         for (const Member& member : tie.members) {
             if (is_split && has_survived(member)) continue;
             if (const std::string lag = find_lag(client, member, tie.tick, world, when); !lag.empty()) {

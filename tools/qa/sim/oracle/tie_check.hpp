@@ -49,6 +49,8 @@ private:
         Clients open = 0;
         Clients saw_destroy = 0;
         Clients concerned = all_clients;
+        /// Those who have had a world to load since a member's end, which they may get while the survivors wait.
+        Clients loaded_after_end = 0;
     };
     struct Journey {
         Id from = 0;

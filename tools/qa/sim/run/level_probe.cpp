@@ -103,6 +103,7 @@ void LevelProbe::note_closing(const sheaf::World& world) {
 
 void LevelProbe::note_removal(Piece& part, const Players& players) {
     for_each_replicated_part(part, [&](Piece& inner) { note_removal(inner, players); });
+    oracle_.history().record_subobject_step(Hook::ended, part.root().id(), part.id());
     oracle_.history().record_removal(oracle_.tick(), reader_.scene_of(part, Reader::Extent::one_piece, players));
 }
 
