@@ -122,6 +122,7 @@ void SaveTracker::place(SaveEntry& entry) {
         entry.section = nullptr;
         return warn_of_lost_members(object);
     }
+    if (entry.had_player && !entry.is_stored) table_.mark_former_referrers_dirty(object);
     SaveEntry& outer = table_.ensure(*saved_outer_of(object));
     place(outer);
     if (!outer.is_stored) table_.mark_dirty(outer);

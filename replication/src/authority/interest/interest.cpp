@@ -16,7 +16,7 @@ std::optional<Vec3> live_viewpoint(const ClientConnection& client) {
     return std::isfinite(location.x + location.y + location.z) ? std::optional(location) : std::nullopt;
 }
 
-/// `would_see` is asked about a placed actor that has no channel.
+/// `would_see` is asked about an actor that has no channel.
 bool holds_visibly(const Object& object, const ClientConnection& client,
                    FunctionRef<bool(const ActorRecord&)> would_see) {
     const ObjectRecord* record = nearest_record(&object);
@@ -26,8 +26,7 @@ bool holds_visibly(const Object& object, const ClientConnection& client,
     // A channel's audience is as of the last commit. This tick may have changed it along with the object's visibility.
     if (const std::optional<ChannelSlot> channel = client.channels.find_open(actor))
         return is_in_audience || record->condition().admits(client.channels.roles(*channel));
-    // A placed actor is on the client before its channel opens.
-    return actor.guid.is_static() && is_in_audience && would_see(actor);
+    return is_in_audience && would_see(actor);
 }
 
 }  // namespace
@@ -252,12 +251,17 @@ bool Interest::would_see(const ActorRecord& actor, const ClientConnection& clien
 }
 
 bool Interest::sees(const Object& object, const ClientConnection& client) const {
-    return holds_visibly(object, client, [&](const ActorRecord& actor) { return would_see(actor, client); });
+    // A placed actor is on the client before its channel opens. So may a survivor be, or what has moved out of one,
+    // since no channel opens for relevance until the client has entered the world.
+    const bool is_loading = !viewer(client).is_in_world || viewer(client).is_entering;
+    return holds_visibly(object, client, [&](const ActorRecord& actor) {
+        return (actor.guid.is_static() || is_loading) && would_see(actor, client);
+    });
 }
 
 bool Interest::is_known_to_see(const Object& object, const ClientConnection& client) {
     return holds_visibly(object, client, [&](const ActorRecord& actor) {
-        return !may_ask_game(actor) && may_see_level_of(actor, client) &&
+        return actor.guid.is_static() && !may_ask_game(actor) && may_see_level_of(actor, client) &&
                is_relevant_by_own_rule(actor, relevance_of(actor), client, live_viewpoint(client));
     });
 }

@@ -58,7 +58,13 @@ public:
 
 class Courier : public sheaf::Actor {
     SHEAF_CLASS(Courier, sheaf::Actor);
-    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().survives_travel(); }
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().survives_travel();
+        type.server_rpc<&Self::hail>("hail").reliable().open_to_all();
+    }
+
+public:
+    void hail() { find_subsystem<Diary>()->lines.emplace_back("hailed"); }
 };
 
 class Drover : public sheaf::Actor {
@@ -169,6 +175,22 @@ TEST_CASE_METHOD(Yard, "A call runs on an object that has since left a survivor,
     CHECK(std::ranges::count(ada_lines, "rustled") == 2);
 }
 
+TEST_CASE_METHOD(Yard, "A call runs on a survivor that a travel has brought back into its caller's view") {
+    auto& courier = match.world().spawn<Courier>();
+    match.settle();
+    ada.set_link({.loss = 1}, {});
+    courier.move_to(match.world().add_level("shed", {.group = "others"}));
+    match.step();
+    REQUIRE(match.game().travel("shed"));
+    match.step(2);
+    REQUIRE(ada.world().find_actor<Courier>()->call<&Courier::hail>() == sheaf::CallResult::queued);
+    match.step(2);
+    ada.set_link({});
+    match.settle();
+    CHECK(std::ranges::count(host_lines, "hailed") == 1);
+    CHECK(match.differences().empty());
+}
+
 sheaf::testing::MatchOptions saving_options() {
     return {.modules = {carts_module()}, .save_store = sheaf::make_memory_save_store()};
 }
@@ -248,7 +270,7 @@ TEST_CASE("A saved reference finds an actor that stayed behind at a logout") {
         sheaf::testing::MatchClient& ada = match.join("ada");
         auto& mule = match.world().spawn<Mule>([&](Mule& each) { each.set_owning_connection(&ada.connection()); });
         const auto leave = [&] {
-            ada.client().leave();
+            ada.leave();
             match.settle();
         };
         SECTION("and has moved since") {

@@ -102,6 +102,8 @@ void Usher::on_init() {
     game.logged_in.subscribe(*this, [this](sheaf::Connection& /*player*/) { has_login = true; });
     game.first_view_complete.subscribe(*this, [this] { has_first_view_after_login = has_login; });
     game.logging_out.subscribe(*this, [this](sheaf::Connection& player) {
+        const sheaf::World* world = game_instance()->current_world();
+        actors_at_logout = world != nullptr ? world->actors() : std::vector<sheaf::Actor*>();
         if (Listener* listener = find_subsystem<Witness>()->listener) listener->logging_out(player);
     });
     game.entered_world.subscribe(*this, [this](sheaf::Connection& /*player*/) { ++entries; });

@@ -197,6 +197,8 @@ public:
     int entries = 0;
     bool has_login = false;
     bool has_first_view_after_login = false;
+    /// The actors that were in play as the last logout began. They may have been freed since.
+    std::vector<sheaf::Actor*> actors_at_logout;
 };
 
 /// The game's classes, with the folder of its features.

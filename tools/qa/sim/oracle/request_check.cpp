@@ -82,7 +82,7 @@ void RequestCheck::answered(std::uint32_t number, const Answer& answer, std::spa
     for (const TieCheck::Member& member : request.changed) {
         // As in a tie.
         if (history_.has_survived_since(*request.ran_at, member.actor) &&
-            !history_.has_survived_since(*request.ran_at, request.actor))
+            !ties_.waits_for_load(request.client, request.actor, *request.ran_at))
             continue;
         const std::string lag =
             ties_.find_lag(request.client, member, *request.ran_at, world, TieCheck::When::after_update);

@@ -103,9 +103,12 @@ void SaveCheck::check_new(const KeptActor& actor, const KeptMatch& saved) {
 void SaveCheck::compare_actors(const KeptActor& saved, const KeptActor& restored) {
     if (saved.returns != Return::with_world) ++verdict_.evidence.restored_player_actors;
     for (const KeptObject& object : saved.objects) {
+        // One feature may have added it inside what another has added, and then it needs both.
+        const bool is_due = object.feature.empty() ||
+                            (features_now_.contains(object.feature) && find_kept(restored, object.outer) != nullptr);
         if (const KeptObject* twin = find_kept(restored, object.key))
             compare_objects(object, *twin, saved);
-        else if (object.feature.empty() || features_now_.contains(object.feature))
+        else if (is_due)
             blame("lacks the " + object.values.at("class") + " " + object.key + " in " + object.outer);
     }
     for (const KeptObject& object : restored.objects) {

@@ -125,6 +125,13 @@ std::string TieCheck::find_lag(std::size_t client, const Member& member, Tick ti
     return states_.is_older_than(client, *view, tick, called) ? "holds an older " + name_of(member.actor) : "";
 }
 
+bool TieCheck::waits_for_load(std::size_t client, Id actor, Tick tick) const {
+    // One that has left view ends in the old world.
+    return history_.has_survived_since(tick, actor) &&
+           std::ranges::all_of(history_.find(actor)->versions_since(tick),
+                               [&](const Version& version) { return has(version.sight.must, client); });
+}
+
 void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When when) {
     for (Tie& tie : ties_) {
         if (!has(tie.open, client) || !has_arrived(client, tie)) continue;
@@ -132,13 +139,8 @@ void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When
         for (const Member& member : tie.members) names += " " + name_of(member.actor);
         // A survivor gets no updates while its client loads, but what is not a survivor does, or ends meanwhile.
         const auto has_survived = [&](const Member& each) { return history_.has_survived_since(tie.tick, each.actor); };
-        // One that has left view ends in the old world too.
-        const auto waits_for_load = [&](const Member& each) {
-            return has_survived(each) &&
-                   std::ranges::all_of(history_.find(each.actor)->versions_since(tie.tick),
-                                       [&](const Version& version) { return has(version.sight.must, client); });
-        };
-        const bool is_split = has(tie.loaded_after_end, client) || !std::ranges::all_of(tie.members, waits_for_load);
+        const auto waits = [&](const Member& each) { return waits_for_load(client, each.actor, tie.tick); };
+        const bool is_split = has(tie.loaded_after_end, client) || !std::ranges::all_of(tie.members, waits);
         for (const Member& member : tie.members) {
             if (is_split && has_survived(member)) continue;
             if (const std::string lag = find_lag(client, member, tie.tick, world, when); !lag.empty()) {

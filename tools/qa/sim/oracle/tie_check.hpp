@@ -41,6 +41,8 @@ public:
     /// How the client's world lacks the member's state of `tick`. Empty if it has that, or has lost sight of it since.
     std::string find_lag(std::size_t client, const Member& member, Tick tick, std::span<const ActorFacts> world,
                          When when) const;
+    /// Whether the actor has survived a travel since `tick`, and the client gets its changes only in a later world.
+    [[nodiscard]] bool waits_for_load(std::size_t client, Id actor, Tick tick) const;
 
 private:
     struct Tie {

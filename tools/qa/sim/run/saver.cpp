@@ -41,10 +41,13 @@ void Saver::note_login(const sheaf::Connection& player) {
 void Saver::note_logout(const sheaf::Connection& player) {
     const sheaf::World* world = game_.current_world();
     if (world == nullptr) return;
+    const std::vector<sheaf::Actor*>& in_play = game_.subsystem<Usher>()->actors_at_logout;
     for (const sheaf::Level* level : world->levels()) {
         // The game mode may have destroyed them by now, and then they are in no list.
         sheaf::detail::for_each_inner(*level, [&](sheaf::Object& inner) {
             if (keeper_of(static_cast<sheaf::Actor&>(inner)) != &player) return;
+            // One that was destroyed earlier in this tick, as by another player's logout, has left the save.
+            if (inner.is_destroying() && std::ranges::count(in_play, &inner) == 0) return;
             away_.push_back(read_kept_actor(*Piece::of(&inner)));
             away_.back().is_away = true;
         });
