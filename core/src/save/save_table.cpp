@@ -137,8 +137,13 @@ bool SaveTable::bind(Object& object, std::uint64_t id) {
 
 std::vector<Object*> SaveTable::take_waiting_referrers() {
     if (std::exchange(suspects_unwritten_, false)) {
-        std::ranges::transform(dirty_, std::back_inserter(waiting_referrers_), &SaveEntry::id);
-        std::ranges::transform(polled_, std::back_inserter(waiting_referrers_), &SaveEntry::id);
+        // What has stayed behind at a logout must not get its player back, whose record has a copy of it.
+        const auto suspect = [&](const SaveEntry* entry) {
+            if (retired_id(*entry->object) == 0 || can_come_back(*entry->object))
+                waiting_referrers_.push_back(entry->id);
+        };
+        std::ranges::for_each(dirty_, suspect);
+        std::ranges::for_each(polled_, suspect);
     }
     sort_unique(waiting_referrers_);
     std::vector<Object*> referrers;
