@@ -291,6 +291,7 @@ std::vector<std::filesystem::path> loaded_libraries() {
                        &bytes);
     modules.resize(std::min(modules.size(), bytes / sizeof(HMODULE)));
     std::vector<std::filesystem::path> files;
+    files.reserve(modules.size());
     for (const HMODULE module : modules) files.push_back(file_of(module));
     return files;
 }
