@@ -183,20 +183,21 @@ Result<> ObjectPlacer::add_subobject(ProxyChannel& channel, const DecodedBunch& 
     replica.guid = block.guid;
     replica.outer = outer->guid;
     replica.number = block.number;
-    Result<> status;
-    if (name == nullptr) {
-        status = create_or_claim(replica, *block.layout, *outer, stay);
-    } else {
-        const bool gets_object = outer->object != nullptr && stay != Stay::spent;
-        Object* object = gets_object ? find_by_stable_name(*outer->object, name->name) : nullptr;
-        if (object != nullptr) status = guids_.check(*name, *object);
-        if (status) status = bind(replica, *block.layout, object);
-    }
+    Result<> status = name == nullptr ? create_or_claim(replica, *block.layout, *outer, stay)
+                                      : bind_by_name(replica, *block.layout, *name, *outer, stay);
     if (status)
         channel.by_number[block.number] = &replica;
     else
         channel.subobjects.erase(block.guid);
     return status;
+}
+
+Result<> ObjectPlacer::bind_by_name(Replica& replica, const ClassLayout& layout, const Export& name,
+                                    const Replica& outer, Stay stay) {
+    const bool gets_object = outer.object != nullptr && stay != Stay::spent;
+    Object* object = gets_object ? find_by_stable_name(*outer.object, name.name) : nullptr;
+    if (Result<> status = object != nullptr ? guids_.check(name, *object) : Result<>(); !status) return status;
+    return bind(replica, layout, object);
 }
 
 Result<> ObjectPlacer::create_or_claim(Replica& replica, const ClassLayout& layout, const Replica& outer, Stay stay) {

@@ -37,6 +37,8 @@ private:
     };
     Result<> add_subobject(ProxyChannel& channel, const DecodedBunch& bunch, const Block& block, Stay stay);
     Result<> create_or_claim(Replica& replica, const ClassLayout& layout, const Replica& outer, Stay stay);
+    Result<> bind_by_name(Replica& replica, const ClassLayout& layout, const Export& name, const Replica& outer,
+                          Stay stay);
     /// For a subobject that has moved within its actor.
     Result<> renumber(ProxyChannel& channel, Replica& replica, const Block& block, const Replica& outer);
     Result<> move(Replica& replica, Object& object, Object& outer);
