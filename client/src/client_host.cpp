@@ -120,6 +120,7 @@ void ClientHost::tick(std::optional<Seconds> delta) {
         if (has_ended() || is_paused_) requests_of(engine_).deliver(engine_);
         if (has_ended() || engine_.failure()) return;
         if (is_paused_) {
+            if (proxy_) proxy_->run_waiting_events();
             Lifecycle::free_pending_destroy(engine_);
         } else {
             if (proxy_) set_round_trip(engine_, proxy_->stats().round_trip);

@@ -7,6 +7,7 @@
 #include <sheaf/core/detail/module_reload.hpp>
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/host/local_login.hpp>
 #include <sheaf/net/detail/thread_pool.hpp>
@@ -399,6 +400,7 @@ void ServerHost::play() {
         // Travel and destruction complete even while no game time passes.
         GameAccess::finish_travel(game());
         Lifecycle::free_pending_destroy(engine_);
+        release_held_values(engine_);
     }
 }
 

@@ -71,10 +71,10 @@ Rpc& ClassInfo::add(Rpc rpc) {
     return *overridden;
 }
 
-Rpc& ClassInfo::add(const InputStep& step, Rpc carrier) {
-    if (input && !is_same_type(*input->method, *step.method))
+Rpc& ClassInfo::add(const InputStep& described, Rpc carrier) {
+    if (input && !is_same_type(*input->method, *described.method))
         raise("{}.{}: the class has another input; to replace its step, make that virtual", name, carrier.name);
-    input = step;
+    input = described;
     return add(std::move(carrier));
 }
 

@@ -3,6 +3,7 @@
 #include "base/raise.hpp"
 #include "base/same_type.hpp"
 #include "object/class_checks.hpp"
+#include "smoothing/marks.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/world/actor.hpp>
@@ -20,6 +21,7 @@ Package& ClassRegistry::add(std::string_view package_name, std::span<const Class
         for (const Class* type : std::span(classes_).subspan(first)) {
             check_dependencies(*type);
             check_commands(*type);
+            check_predicted_is_stepped(*type, classes_);
         }
     } catch (...) {
         for (const Class* type : std::span(classes_).subspan(first)) {

@@ -116,6 +116,21 @@ Object& Lifecycle::create_proxy(const Class& type, Object& outer) {
     return object;
 }
 
+Object& Lifecycle::create_stand_in(const Class& type, Object& outer) {
+    if (const Result<void> fits = check_outer(type, outer); !fits) raise("{}", fits.error());
+    return construct(type, outer, {}, false, true);
+}
+
+void Lifecycle::adopt_stand_in(Object& actor) {
+    actor.sheaf_state_.replicated = true;
+    for_each_inner(actor, replicate);
+    std::vector<Object*> own;
+    list_withheld(actor, own);
+    for (Object* each : own) {
+        if (can_replicate(each->type(), *each->outer())) mark_pending_destroy(*each, EndPlayReason::irrelevant);
+    }
+}
+
 Result<void> Lifecycle::check_outer(const Class& type, const Object& outer) {
     const ClassInfo& info = type.info();
     if (info.abstract) return Error{fmt::format("{} is abstract", info.name)};
@@ -422,6 +437,7 @@ void Lifecycle::stop(Object& object, EndPlayReason reason) {
     if (state.stage >= LifeStage::stopping) return;
     state.stage = LifeStage::stopping;
     NetDriver* driver = driver_of(object);
+    if (state.smoothed != nullptr) Smoother::release_held_values(*state.smoothed);
     if (state.unlisted && object.is_a<Playable>()) tell_driver_ending(object);
     if (driver != nullptr && state.record != nullptr) driver->object_stopping(object, reason);
 

@@ -1,4 +1,5 @@
 #include "feature/stock_actions.hpp"
+#include "smoothing/attachment.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/content/level_check.hpp>
@@ -16,7 +17,7 @@ ModuleDefinition detail::core_module() {
     return {
         "sheaf", [](ModuleBuilder& builder) {
             builder.add<Object, Class, Package, Engine, Editor, GameInstance, Connection, LocalPlayer, World, Level>();
-            builder.add<Tickable, Playable, Actor, Component>();
+            builder.add<Tickable, Playable, Actor, Component, detail::SheafAttachment>();
             builder.add<Subsystem, GameSubsystem, EngineSubsystem, EditorSubsystem, GameInstanceSubsystem,
                         WorldSubsystem, LocalPlayerSubsystem>();
             builder.add<LevelCheck, ComponentManager, FeatureManager>();

@@ -121,7 +121,12 @@ void finish_inner_formats(Property& property) {
             component.count = 1;
             component.component_ranges.clear();
             if (!format.component_ranges.empty()) component.range = format.component_ranges[index];
-            if (format.kind != NumberKind::real && format.kind != NumberKind::angle) component.bytes = 8;
+            if (!is_continuous(format.kind)) component.bytes = 8;
+            if (format.kind == NumberKind::quaternion) {
+                // Inside another value each number is quantised by itself.
+                component.kind = NumberKind::real;
+                component.range = NumberFormat::Range{{-1}, {1}};
+            }
             inner.signature += " " + inner.components.emplace_back(make_quantiser(component))->signature;
         }
     }

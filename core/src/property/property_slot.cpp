@@ -56,7 +56,8 @@ void PropertySlot::mark_dirty() {
     if (NetView(*object).is_frozen()) refuse_if_frozen(*object, index());
     EngineParts& parts = object->type().info().engine->parts();
     if (parts.readiness.has_waiting()) parts.readiness.note_write(*object, index());
-    if (!object->has_authority()) parts.client_writes.note_write(*object, index());
+    if (!object->has_authority() && !parts.smoother.predictor().undo_log().add(*object, index()))
+        parts.client_writes.note_write(*object, index());
     mark_property_dirty(*object, index());
 }
 
@@ -71,19 +72,21 @@ ChangeSignal& PropertySlot::change_signal() const {
 void PropertySlot::read_smoothed(void* value) const {
     const Interpolated& interpolated = interpolated_at(owner(), index());
     Smoother& smoother = smoother_of(*owner());
-    if (owner()->engine().net_mode() == NetMode::client) {
-        const bool follows_server = !owner()->has_authority() && owner()->is_replicated();
-        if (!follows_server || (!interpolated.is_predicting() && !smoother.settings().is_interpolating())) return;
-    }
-    write_point(interpolated.property().format, interpolated.shown(smoother.clock()), value);
+    const bool follows_server = !owner()->has_authority() && owner()->is_replicated();
+    if (smoother.is_client() && !follows_server && interpolated.source() == Interpolated::Source::updates) return;
+    const NumberFormat& format = interpolated.property().format;
+    const Point shown = interpolated.shown(smoother.clock());
+    // The way back from a point would round a quaternion.
+    if (format.kind != NumberKind::quaternion || shown != interpolated.exact()) write_point(format, shown, value);
 }
 
 void PropertySlot::read_predicted(void* value) const {
     const Property& property = described_as(owner(), index());
     if (!property.is_predicted)
         raise<std::logic_error>("{}.{} is not predicted()", owner()->type().class_name(), property.name);
-    if (!NetView(*owner()).is_smoothed()) return;
-    if (const auto& predictor = smoothed_state_of(*owner()).predictor) predictor->read(property, value);
+    const SmoothedState* state = NetView(*owner()).smoothed_state();
+    if (state != nullptr && state->prediction && !smoother_of(*owner()).predictor().is_stepping())
+        read_predicted_value(*owner(), state->prediction->latest(), property, value);
 }
 
 void PropertySlot::read_as_seen_by(const Connection& viewer, void* value) const {
@@ -91,20 +94,19 @@ void PropertySlot::read_as_seen_by(const Connection& viewer, void* value) const 
     const Property& property = interpolated.property();
     if (owner()->engine().net_mode() == NetMode::client)
         raise<std::logic_error>("{}.{}: only the authority knows what a player saw", owner()->path(), property.name);
-    // A player sees their own actor ahead, where this input takes it.
-    if (property.is_predicted && smoothed_state_of(*owner()).owner_id == viewer.id()) return;
     Smoother& smoother = smoother_of(*owner());
-    write_point(property.format, interpolated.at(smoother.clock(), smoother.view_of(viewer)), value);
+    const Actor* actor = actor_around(*owner());
+    if (interpolated.is_attached())
+        return write_point(property.format, Attachments::seen_by(viewer, *actor, interpolated), value);
+    // A player sees what they predict ahead, where this input takes it.
+    if (property.is_predicted && actor != nullptr && smoother.server_stepper().is_predicted_by(*actor, viewer)) return;
+    write_point(property.format, interpolated.seen_by(viewer, smoother.clock(), smoother.view_of(viewer)), value);
 }
 
 void PropertySlot::note_teleport() {
     Object* object = owner();
     if (object == nullptr || !described_as(object, index()).is_interpolated()) return;
-    Interpolated& interpolated = interpolated_at(object, index());
-    if (object->has_authority())
-        interpolated.count_teleport();
-    else
-        interpolated.has_jumped = true;
+    interpolated_at(object, index()).note_teleport();
 }
 
 }  // namespace sheaf::detail

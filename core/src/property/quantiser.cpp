@@ -1,4 +1,5 @@
 #include "base/raise.hpp"
+#include "property/smallest_three.hpp"
 
 #include <sheaf/core/detail/function_ref.hpp>
 
@@ -226,6 +227,7 @@ std::shared_ptr<const Quantiser> make_quantiser(const NumberFormat& format) {
         case NumberKind::angle:
             return quantiser_for<float>(
                 format, [](const NumberFormat& component) { return AngleRule{component.bits.value_or(16)}; });
+        case NumberKind::quaternion: return std::make_shared<SmallestThree>(format.bits.value_or(16));
         case NumberKind::none: break;
     }
     raise("it is not a number");

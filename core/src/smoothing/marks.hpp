@@ -1,8 +1,12 @@
 #pragma once
 
 #include <sheaf/core/detail/class_info.hpp>
+#include <sheaf/core/object/class.hpp>
+
+#include <glm/vec3.hpp>
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 // Marks are the metadata that clients need for smoothing. Sheaf adds them as properties to the classes that opt in.
@@ -21,15 +25,29 @@ struct MotionMarks {
     bool operator==(const MotionMarks&) const = default;
 };
 
+/// How an extrapolated value moves on from the tick at which it was sent. Its `Curve` has the units.
+struct CurveMarks {
+    static constexpr unsigned rate_bits = 24;
+
+    std::uint16_t tick = 0;  ///< Its low bits.
+    std::uint8_t teleports = 0;
+    glm::ivec3 velocity{0};
+    glm::ivec3 acceleration{0};
+
+    [[nodiscard]] bool is_at_rest() const { return velocity == glm::ivec3(0) && acceleration == glm::ivec3(0); }
+    bool operator==(const CurveMarks&) const = default;
+};
+
 /// The server's acknowledgement of the owner's inputs.
 struct InputMarks {
     static constexpr std::uint8_t most_spare = 7;
 
-    std::uint8_t epoch = 0;   ///< Incremented by each change of owner, which restarts the numbering.
+    std::uint8_t epoch = 0;   ///< Incremented by each change of owner, so that an earlier one's inputs are ignored.
     std::uint32_t taken = 0;  ///< The number of the input that was last stepped.
     std::uint8_t spare = 1;   ///< The minimum length of the input queue over the last second.
 };
 
+/// A class with an input has three properties in a row: these marks, `input:last` and `input:predicts`.
 inline constexpr const char* input_marks_name = "input:marks";
 inline std::string motion_marks_name(const Property& property) {
     return property.name + ":marks";
@@ -37,5 +55,7 @@ inline std::string motion_marks_name(const Property& property) {
 
 /// Checks what `describe` said about smoothing, and adds the properties that this needs.
 void add_marks(ClassInfo& info);
+/// Throws for an actor class with a predicted property that no step of those classes could change.
+void check_predicted_is_stepped(const Class& type, std::span<Class* const> classes);
 
 }  // namespace sheaf::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace sheaf::detail {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 constexpr double least_delay_ticks = 2;
 constexpr double delay_per_jitter = 2.5;
 constexpr Seconds most_jitter_delay{0.3};
+constexpr double delay_per_gap = 1.5;
+constexpr Seconds most_gap_delay{0.6};
 /// A larger arrival error is not jitter but a paused server or a new route, and resets the estimate.
 constexpr Seconds max_arrival_error{0.25};
 constexpr Seconds averaging_time{1};
@@ -25,11 +28,24 @@ void ServerClock::receive_tick(double tick) {
 }
 
 double ServerClock::view_goal() const {
-    return arriving_ - least_delay_ticks - std::min(delay_per_jitter * jitter_, ticks_in(most_jitter_delay));
+    const double for_gaps =
+        std::clamp(delay_per_gap * usual_gap_ - 1 - least_delay_ticks, 0.0, ticks_in(most_gap_delay));
+    return arriving_ - least_delay_ticks - for_gaps - std::min(delay_per_jitter * jitter_, ticks_in(most_jitter_delay));
 }
 
 bool ServerClock::needs_reset() const {
     return !is_estimate() || std::abs(newest_ - arriving_) > ticks_in(max_arrival_error) + 1 + 2 * jitter_;
+}
+
+void ServerClock::blend_gap() {
+    const double gap = std::min(std::exchange(widest_gap_, 0), history());
+    if (gap > 0) gap_seen_at_ = newest_;
+    // A starved connection has ticks in which no moving value arrives at all.
+    if (gap <= 0 && newest_ - gap_seen_at_ < history()) return;
+    // One black-out must not count for much.
+    constexpr double most_weight = 0.1;
+    usual_gap_ +=
+        (std::max(gap, 1.0) - usual_gap_) * std::min(most_weight, (newest_ - blended_) / ticks_in(averaging_time));
 }
 
 void ServerClock::blend_arrival() {
@@ -58,6 +74,7 @@ void ServerClock::advance(Seconds delta) {
     now_ += elapsed;
     if (newest_ > blended_) {
         if (needs_reset()) return reset();
+        blend_gap();
         blend_arrival();
     }
 

@@ -2,6 +2,7 @@
 
 #include <sheaf/core/base/time.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace sheaf::detail {
@@ -10,8 +11,9 @@ namespace sheaf::detail {
 /// counts ticks, a replay reads them, and a client estimates them from the arrival times of packets.
 class ServerClock {
 public:
-    /// How far back values are kept.
-    static constexpr Seconds history{1};
+    /// How many ticks back values are kept, and how far ahead a client predicts. A round trip takes a few ticks beyond
+    /// the link's delay, so a slow tick rate gets more than the usual second.
+    [[nodiscard]] double history() const { return std::max(16.0, ticks_in(Seconds(1))); }
 
     void set_interval(Seconds interval) { interval_ = interval; }
     Seconds interval() const { return interval_; }
@@ -25,6 +27,9 @@ public:
 
     // For a client.
     void receive_tick(double tick);
+    /// A moving value's update has come that many ticks after its last. The view keeps far enough behind to bridge such
+    /// gaps.
+    void note_update_gap(double ticks) { widest_gap_ = std::max(widest_gap_, ticks); }
     void set_round_trip(Seconds round_trip) { round_trip_ = round_trip; }
     [[nodiscard]] Seconds round_trip() const { return round_trip_; }
     void advance(Seconds delta);
@@ -41,6 +46,7 @@ public:
 
 private:
     void blend_arrival();
+    void blend_gap();
     void reset();
     double view_goal() const;
     double now_goal() const { return arriving_ + ticks_in(round_trip_) / 2; }
@@ -51,9 +57,12 @@ private:
     double newest_ = 0;
     double fraction_ = 1;
 
-    double blended_ = 0;   ///< The newest tick that the estimate includes.
-    double arriving_ = 0;  ///< The tick that would arrive now, were there no jitter.
-    double jitter_ = 0;    ///< The mean absolute deviation of arrivals from `arriving_`.
+    double blended_ = 0;     ///< The newest tick that the estimate includes.
+    double arriving_ = 0;    ///< The tick that would arrive now, were there no jitter.
+    double jitter_ = 0;      ///< The mean absolute deviation of arrivals from `arriving_`.
+    double widest_gap_ = 0;  ///< Since the last arrival was blended in.
+    double usual_gap_ = 1;   ///< The running mean of those.
+    double gap_seen_at_ = 0;
     std::uint64_t arrivals_ = 0;
     double view_ = 0;
     double now_ = 0;

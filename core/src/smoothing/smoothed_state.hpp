@@ -1,21 +1,25 @@
 #pragma once
 
-#include "smoothing/input_queue.hpp"
+#include "prediction/input_state.hpp"
+#include "prediction/prediction.hpp"
 #include "smoothing/interpolated.hpp"
-#include "smoothing/predictor.hpp"
+
+#include <sheaf/core/detail/delay_schedule.hpp>
+#include <sheaf/core/object/class.hpp>
 
 #include <memory>
 #include <vector>
 
 namespace sheaf::detail {
 
-/// What an engine keeps for one object whose class has an input or an interpolated property.
+/// What an engine keeps for one object whose class opts in to smoothing or has a step.
 struct SmoothedState {
     explicit SmoothedState(Object& owner) : object(owner) {
-        const std::vector<Property>& properties = object.type().info().properties;
-        for (std::size_t index = 0; index < properties.size(); ++index) {
-            if (properties[index].is_interpolated()) interpolated.emplace_back(object, index);
+        const ClassInfo& info = object.type().info();
+        for (std::size_t index = 0; index < info.properties.size(); ++index) {
+            if (info.properties[index].is_interpolated()) interpolated.emplace_back(object, index);
         }
+        if (info.input) input = std::make_unique<InputState>(object, *info.input);
     }
 
     /// Null if the value at that address is not interpolated.
@@ -28,14 +32,11 @@ struct SmoothedState {
 
     Object& object;
     std::vector<Interpolated> interpolated;
-
-    bool is_removed = false;  ///< Its object has been freed.
-    InputMarks input_marks;
-    AnyInput held_input;                   ///< Null means the default.
-    std::optional<double> held_view;       ///< The view time when `held_input` was set, until a step uses it.
-    std::uint32_t owner_id = 0;            ///< On the authority: the connection that the inputs are from.
-    std::unique_ptr<InputQueue> queue;     ///< On the authority, while the owner is remote.
-    std::unique_ptr<Predictor> predictor;  ///< On a client, while it owns the actor.
+    bool is_removed = false;                 ///< Its object has been freed.
+    bool is_predicted_remotely = false;      ///< On the authority.
+    std::unique_ptr<InputState> input;       ///< For an actor that takes input.
+    std::unique_ptr<Prediction> prediction;  ///< On a client, while it predicts the object.
+    DelaySchedule delay;                     ///< On a client, for an actor whose update rate depends on distance.
 };
 
 /// The object's class must be smoothed.

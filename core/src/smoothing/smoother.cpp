@@ -3,21 +3,16 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
-#include <sheaf/core/detail/run_callback.hpp>
-#include <sheaf/core/world/actor.hpp>
+#include <sheaf/core/world/connection.hpp>
 
 #include <algorithm>
 
 namespace sheaf::detail {
 namespace {
 
-bool is_in_play(const Object& object) {
-    return Lifecycle::stage(object) == LifeStage::started;
-}
-
-void mark_input_dirty(Object& actor) {
-    const ClassInfo& info = actor.type().info();
-    mark_property_dirty(actor, info.find_member(input_marks_name) - info.properties.data());
+void for_each_interpolated_in(Object& object, FunctionRef<void(Interpolated&)> visit) {
+    if (SmoothedState* state = NetView(object).smoothed_state()) std::ranges::for_each(state->interpolated, visit);
+    for_each_inner(object, [&](Object& inner) { for_each_interpolated_in(inner, visit); });
 }
 
 }  // namespace
@@ -27,19 +22,25 @@ SmoothedState& smoothed_state_of(const Object& object) {
 }
 
 SmoothedState& Smoother::add(Object& object) {
-    States& states = object.type().info().input ? with_input_ : without_input_;
-    SmoothedState& state = states.try_emplace(states.end(), Lifecycle::serial(object), object)->second;
+    SmoothedState& state = states_.try_emplace(states_.end(), Lifecycle::serial(object), object)->second;
     awake_.push_back(&state);
+    if (NetView(object).is_class_default()) return state;
+    steps_.add(state);
+    attachments_.add_if_attachment(object);
     return state;
 }
 
 void Smoother::remove(const Object& object) {
-    States::node_type node =
-        (object.type().info().input ? with_input_ : without_input_).extract(Lifecycle::serial(object));
+    States::node_type node = states_.extract(Lifecycle::serial(object));
+    steps_.remove(node.mapped());
+    predictor_.forget(node.mapped());
+    if (node.mapped().input) server_stepper_.forget(*node.mapped().input);
     // Its destructor may still write, and must not wake it.
     const bool is_listed = !NetView(object).is_at_rest();
     NetView(object).set_at_rest(false);
     node.mapped().is_removed = true;
+    // The inputs may hold a module's code, which must not outlive its objects.
+    node.mapped().input.reset();
     if (is_listed) removed_.push_back(std::move(node));
 }
 
@@ -48,28 +49,28 @@ bool Smoother::is_client() const {
 }
 
 void Smoother::begin_tick(Seconds delta) {
-    if (is_client()) return clock_.advance(delta);
-    if (delta == Seconds(0)) return;
-    clock_.set_interval(delta);
-    clock_.set_tick(clock_.newest() + 1);
-}
-
-void Smoother::step_actors(Seconds delta) {
-    // As with `on_tick`, an actor that a step spawns waits for the next tick.
-    const std::uint64_t youngest = engine_.parts().last_serial;
-    for (auto& [serial, each] : with_input_) {
-        SmoothedState& state = each;
-        if (serial > youngest) break;
-        if (!is_in_play(state.object)) continue;
-        run_callback(state.object, "its input step", [&] {
-            follow_owner(state);
-            if (state.predictor) state.predictor->tick(delta);
-            if (state.object.has_authority() && delta > Seconds(0)) step_with_authority(state, delta);
-        });
+    if (is_client()) {
+        clock_.advance(delta);
+        if (NetDriver* driver = engine_.parts().driver) driver->view_advanced();
+    } else if (delta > Seconds(0)) {
+        clock_.set_interval(delta);
+        clock_.set_tick(clock_.newest() + 1);
     }
 }
 
+void Smoother::run_steps(Seconds delta) {
+    if (steps_.empty() && attachments_.empty()) return;
+    // A client is the authority of the actors that it has spawned for itself.
+    if (delta > Seconds(0)) server_stepper_.step(delta, !is_client());
+    if (!is_client()) return;
+    predictor_.tick(delta);
+    attachments_.draw();
+}
+
 void Smoother::end_tick() {
+    attachments_.follow_parents();
+    if (!is_client()) server_stepper_.end_tick();
+
     // A game's quantiser may write, and so add to the list.
     std::size_t kept = 0;
     for (std::size_t index = 0; index < awake_.size(); ++index) {  // NOLINT(modernize-loop-convert)
@@ -85,73 +86,51 @@ void Smoother::end_tick() {
 }
 
 bool Smoother::record(SmoothedState& state) {
-    // An input's owner may change with no write to the actor.
-    bool is_at_rest = !state.object.type().info().input;
-    if (!is_at_rest) follow_owner(state);
+    bool is_at_rest = true;
     for (Interpolated& each : state.interpolated) {
         if (is_client()) {
-            each.seed();
+            each.seed(clock_);
         } else {
-            run_callback(state.object, each.property().name, [&] { each.record(clock_); });
-            is_at_rest = is_at_rest && each.marks.still == MotionMarks::at_rest;
+            run_callback(state.object, each.property().name,
+                         [&] { is_at_rest = each.record(clock_, state.is_predicted_remotely) && is_at_rest; });
         }
     }
     return is_at_rest;
 }
 
-void Smoother::follow_owner(SmoothedState& state) {
-    const auto& actor = static_cast<const Actor&>(state.object);
-    if (!actor.has_authority()) {
-        if (actor.is_locally_owned() == (state.predictor != nullptr)) return;
-        state.predictor = actor.is_locally_owned() ? std::make_unique<Predictor>(*this, state) : nullptr;
-        for (Interpolated& each : state.interpolated) each.stop_predicting();
-    } else {
-        const Connection* owner = actor.owning_connection();
-        const std::uint32_t id = owner != nullptr ? owner->id() : 0;
-        if (std::exchange(state.owner_id, id) == id) return;
-        state.queue = owner != nullptr && !owner->is_local() ? std::make_unique<InputQueue>() : nullptr;
-        state.input_marks = {.epoch = static_cast<std::uint8_t>(state.input_marks.epoch + 1)};
-        mark_input_dirty(state.object);
+void Smoother::release_held_values() {
+    for (std::size_t index = 0; index < awake_.size(); ++index) {  // NOLINT(modernize-loop-convert): it may grow
+        if (!awake_[index]->is_removed) release_held_values(*awake_[index]);
     }
-    state.held_input = nullptr;
 }
 
-void Smoother::hold(SmoothedState& state, AnyInput input) {
-    follow_owner(state);
-    state.held_input = std::move(input);
-    state.held_view = view();
-}
-
-void Smoother::receive(SmoothedState& state, std::uint8_t epoch, StampedInput input) {
-    follow_owner(state);
-    if (state.queue && epoch == state.input_marks.epoch) state.queue->push(std::move(input), clock_);
-}
-
-void Smoother::step_with_authority(SmoothedState& state, Seconds delta) {
-    auto& actor = static_cast<Actor&>(state.object);
-    AnyInput input = state.held_input;
-    if (state.queue) {
-        const std::optional<StampedInput> next = state.queue->take(clock_, state.input_marks);
-        mark_input_dirty(actor);
-        if (!next) return;
-        input = next->value;
-        const double view = unwrap(next->view, clock_.newest() * view_stamps_per_tick) / view_stamps_per_tick;
-        if (input) actor.owning_connection()->view_lag_ = clock_.newest() - view;
+void Smoother::release_held_values(SmoothedState& state) {
+    for (Interpolated& each : state.interpolated) {
+        if (each.held_lanes() == nullptr) continue;
+        run_callback(state.object, each.property().name,
+                     [&] { each.release_held_value(smoother_of(state.object).clock()); });
     }
-    const InputStep& step = *actor.type().info().input;
-    if (!input) input = step.make_default();
+}
 
-    // Quantise before and after the step, because the client predicts from quantised values.
-    load_predicted(actor, save_predicted(actor));
-    run_callback(actor, "its input step", [&] { step.run(actor, input.get(), {delta, true}); });
-    load_predicted(actor, save_predicted(actor));
+void Smoother::change_delay(Object& actor, std::uint16_t tick, double delay) {
+    // A late call changes what has been drawn already, and that difference fades.
+    std::vector<std::pair<Interpolated*, Point>> drawn;
+    for_each_interpolated_in(actor, [&](Interpolated& each) {
+        if (each.source() == Interpolated::Source::updates) drawn.emplace_back(&each, each.from_updates(clock_));
+    });
+    smoothed_state_of(actor).delay.change(unwrap(tick, clock_.received()), delay);
+    for (const auto& [each, before] : drawn)
+        each->add_error(Fades::Cause::correction,
+                        offset_between(each->property().format, each->from_updates(clock_), before));
 }
 
 double Smoother::view_of(const Connection& viewer) const {
     constexpr double least_view_delay = 2;
     double lag = 2 - clock_.fraction();
-    if (!viewer.is_local())
-        lag = viewer.view_lag_ ? *viewer.view_lag_ : clock_.ticks_in(viewer.stats().round_trip) + least_view_delay;
+    if (!viewer.is_local()) {
+        const std::optional<double> stated = server_stepper_.view_lag_of(viewer);
+        lag = stated ? *stated : clock_.ticks_in(viewer.stats().round_trip) + least_view_delay;
+    }
     return clock_.newest() - std::clamp(lag, 0.0, clock_.ticks_in(settings_.max_rewind()));
 }
 

@@ -17,28 +17,24 @@ Seconds Smoothing::view_time() const {
 }
 
 void Smoothing::set_max_rewind(Seconds limit) {
-    if (!(limit.count() >= 0 && limit <= detail::ServerClock::history))
+    if (!(limit.count() >= 0 && limit <= Seconds(1)))
         detail::raise("the longest rewind must be from 0 to 1 s, but is {} s", limit.count());
     max_rewind_ = limit;
+}
+
+Seconds Smoothing::max_rewind() const {
+    const detail::ServerClock& clock = smoother_.clock();
+    return max_rewind_.value_or(clock.history() > clock.ticks_in(Seconds(1)) ? clock.interval() * clock.history()
+                                                                             : Seconds(1));
 }
 
 void Smoothing::set_time_since_tick(Seconds elapsed) {
     const double fraction = smoother_.clock().ticks_in(elapsed);
     smoother_.clock().set_fraction(fraction > 0 ? std::min(fraction, 1.0) : 0);
+    if (smoother_.is_client()) smoother_.attachments().draw();
 }
 
 namespace detail {
-
-void hold_input(Actor& actor, const std::type_info& type, AnyInput input) {
-    const std::optional<InputStep>& step = actor.type().info().input;
-    if (!step || !is_same_type(*step->type, type) || !NetView(actor).is_smoothed())
-        raise<std::logic_error>("{}: describe() lists no input() of that type", actor.type().class_name());
-    smoother_of(actor).hold(smoothed_state_of(actor), std::move(input));
-}
-
-void receive_input(Object& actor, std::uint8_t epoch, StampedInput input) {
-    smoother_of(actor).receive(smoothed_state_of(actor), epoch, std::move(input));
-}
 
 void set_server_tick_interval(Engine& engine, Seconds interval) {
     smoother_of(engine).clock().set_interval(interval);
@@ -65,8 +61,38 @@ void play_recorded_tick(Engine& engine, std::uint64_t tick) {
 }
 
 void sample_received(Object& object, bool is_first) {
-    for (Interpolated& each : smoothed_state_of(object).interpolated)
-        each.receive(smoother_of(object).clock(), is_first);
+    SmoothedState& state = smoothed_state_of(object);
+    if (is_first) state.delay = {};
+    for (Interpolated& each : state.interpolated) each.receive(smoother_of(object).clock(), is_first);
+}
+
+double received_tick(const Engine& engine) {
+    return smoother_of(engine).clock().received();
+}
+
+bool is_drawn_before(const Object& object, double tick) {
+    Smoother& smoother = smoother_of(object);
+    const ServerClock& clock = smoother.clock();
+    const Actor* actor = actor_around(object);
+    if (!clock.is_estimate() || !smoother.settings().is_interpolating() || (actor != nullptr && actor->is_simulated()))
+        return false;
+    return clock.view() - extra_delay_of(object, clock) < tick;
+}
+
+Seconds server_tick_interval(const Engine& engine) {
+    return smoother_of(engine).clock().interval();
+}
+
+const Lane* held_lanes(const Object& object, std::size_t property) {
+    if (NetView(object).has_begun_stopping()) return nullptr;
+    for (const Interpolated& each : smoothed_state_of(object).interpolated) {
+        if (each.index() == property) return each.held_lanes();
+    }
+    return nullptr;
+}
+
+void release_held_values(Engine& engine) {
+    smoother_of(engine).release_held_values();
 }
 
 }  // namespace detail

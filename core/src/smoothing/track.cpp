@@ -24,14 +24,14 @@ void Track::add(double left, double arrived, Point value, bool is_jump) {
     samples_.push_back({arrived, value, is_jump});
 }
 
-bool Track::record(double tick, Point value, MotionMarks& marks) {
+bool Track::record(double tick, Point value, bool may_creep, MotionMarks& marks) {
     if (is_empty()) restart(tick, value, marks);
-    if (!is_same_point(value, samples_.back().value)) {
+    if (!is_same_point(value, last_value())) {
         if (marks.still > 0) marks.started = low_bits_of(tick - 1);
+        add(marks.still > 0 ? tick - 1 : last_tick(), tick, value, marks.teleports != seen_.teleports);
         marks.still = 0;
-        add(tick - 1, tick, value, marks.teleports != seen_.teleports);
-    } else if (marks.still < MotionMarks::at_rest) {
-        if (marks.still == 0) marks.stopped = low_bits_of(tick - 1);
+    } else if (marks.still < MotionMarks::at_rest && !(may_creep && marks.still == 0)) {
+        if (marks.still == 0) marks.stopped = low_bits_of(last_tick());
         ++marks.still;
     }
     return std::exchange(seen_, marks) != marks;
@@ -61,21 +61,40 @@ void Track::forget_before(double tick) {
         samples_.erase(samples_.begin(), last_old);
 }
 
-Point Track::at(double moment, double reach) const {
-    const auto blend = [&](const Sample& from, const Sample& to, double when) {
-        return from.value +
-               delta_between(*format_, from.value, to.value) * ((when - from.tick) / (to.tick - from.tick));
+Point Track::at(double moment, double reach, double silence) const {
+    const auto along = [&](const Sample& from, const Sample& to, double when) {
+        return blend(*format_, from.value, to.value, (when - from.tick) / (to.tick - from.tick));
     };
     // The moment is nearly always among the last few samples, so this touches less memory than a binary search.
     const auto is_past = [&](const Sample& each) { return !(moment < each.tick); };
     const auto next = std::ranges::find_if(samples_ | std::views::reverse, is_past).base();
     if (next == samples_.begin()) return next->value;
     const Sample& last = *std::prev(next);
-    if (next != samples_.end()) return next->is_jump ? last.value : blend(last, *next, moment);
+    if (next != samples_.end()) return next->is_jump ? last.value : along(last, *next, moment);
 
-    const double ahead = reach - std::abs(moment - last.tick - reach);
+    const double age = moment - last.tick;
+    const double ahead = std::min(age, reach) - std::max(0.0, std::min(age, silence) - reach);
     if (ahead <= 0 || seen_.still > 0 || last.is_jump || samples_.size() < 2) return last.value;
-    return blend(*std::prev(next, 2), last, last.tick + ahead);
+    return along(*std::prev(next, 2), last, last.tick + ahead);
+}
+
+Point Track::between(double before, double after, double moment) const {
+    // The marks tell a client when the value stopped, and when it last started if it was at rest before.
+    const bool was_moving = !is_same_point(at(before - 1), at(before));
+    double left = before;
+    double arrived = before;
+    bool is_jump = false;
+    for (auto each = std::ranges::upper_bound(samples_.begin() + 1, samples_.end(), before, {}, &Sample::tick);
+         each != samples_.end() && each->tick <= after; ++each) {
+        is_jump = is_jump || each->is_jump;
+        if (!is_same_point(each->value, std::prev(each)->value))
+            arrived = each->tick;
+        else if (!was_moving && each->tick < after)
+            left = each->tick;
+    }
+    if (moment >= arrived) return at(after);
+    if (moment <= left || is_jump) return at(before);
+    return blend(*format_, at(before), at(after), (moment - left) / (arrived - left));
 }
 
 }  // namespace sheaf::detail

@@ -155,7 +155,7 @@ void Engine::tick(Seconds delta) {
     time_ += delta;
     parts_->smoother.begin_tick(delta);
     parts_->timers.run_due(time_);
-    parts_->smoother.step_actors(delta);
+    parts_->smoother.run_steps(delta);
     parts_->ticks.run();
     detail::run_ready_callbacks(*this);
     // An authority delivers its own player's answers after that player's notifications, in its commit.

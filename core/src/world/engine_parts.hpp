@@ -12,6 +12,7 @@
 #include "smoothing/smoother.hpp"
 #include "world/group_kinds.hpp"
 
+#include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/profiler.hpp>

@@ -148,7 +148,7 @@ bool Authority::is_settled(const Connection& connection) const {
     const Pipeline& pipeline = parts_->pipeline;
     return has_first_view(connection) && !pipeline.records.has_changes() && !pipeline.pacer.holds_any() &&
            pipeline.interest.viewer(client).is_up_to_date() && !client.schedule.has_pending() &&
-           client.stream.in_flight() == 0;
+           !client.rates.holds_any() && client.stream.in_flight() == 0;
 }
 
 std::vector<const Object*> Authority::objects() const {

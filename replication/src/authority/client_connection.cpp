@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <ranges>
 #include <stdexcept>
 
 namespace sheaf::detail {
@@ -64,6 +65,8 @@ void ClientConnection::free_channel(ChannelSlot channel) {
     if (queues.find_bunch(channel) != nullptr) finish_reliable_bunch(channel);
     // Its slot may stay in the schedule, where the next channel in that slot inherits the place.
     baselines.reset(channel);
+    rates.erase(channel);
+    update_log.erase(channel);
     queues.erase(channel);
     channels.free(channel, [this](ChannelSlot released) { release(released); });
 }
@@ -92,7 +95,7 @@ void ClientConnection::follow_actor(ChannelSlot channel) {
 
 void ClientConnection::try_to_share(ChannelSlot channel) {
     if (baselines.is_shared(channel) || channels[channel].is_closing() || channels[channel].is_held ||
-        schedule.is_pending(channel))
+        schedule.is_pending(channel) || rates.is_slow(channel))
         return;
     const ActorRecord& actor = channels.actor(channel);
     if (!ties.empty() && ties.find(actor) != nullptr) return;
@@ -141,6 +144,40 @@ void ClientConnection::queue_multicasts(ChannelSlot channel) {
     // The rest have been acked.
     if (const std::uint32_t next = channels.siblings(channel).next_multicast; next > own_end)
         queues.activate(channel).reliable_calls.skip_to(next);
+}
+
+void ClientConnection::change_rate(ChannelSlot channel, std::uint32_t ticks_between, std::uint64_t tick) {
+    // Its changes may have waited, so it must not share the baseline before those are acked.
+    activate_queue(channel).delayed_through = baselines.last_sent();
+    ChannelRates::Rate& rate = rates[channel];
+    rate.ticks_between = ticks_between;
+    rate.next_send = 0;
+    rate.delay.change(static_cast<double>(tick), delay_for_updates(ticks_between));
+}
+
+void ClientConnection::start_send(std::uint64_t tick) {
+    update_log.start_send(tick);
+    rates.release_due(tick, [this](ChannelSlot channel, bool is_due) {
+        if (is_due)
+            mark_pending(channel);
+        else if (channels.actor(channel).has_interpolated)
+            update_log.note_withheld(channel);
+    });
+}
+
+void ClientConnection::expect_adoption(NetGuid actor, std::uint32_t key) {
+    // A key is needed only until its actor's open is acked.
+    constexpr std::size_t most_keys = 1024;
+    if (spawn_keys_.size() == most_keys) spawn_keys_.erase(spawn_keys_.begin(), spawn_keys_.begin() + most_keys / 2);
+    spawn_keys_.emplace_back(actor, key);
+}
+
+std::optional<std::uint32_t> ClientConnection::spawn_key_of(ChannelSlot channel) const {
+    if ((channels[channel].audience & owner_audience) == 0) return std::nullopt;
+    for (const auto& [actor, key] : spawn_keys_ | std::views::reverse) {
+        if (actor == channels.actor(channel).guid) return key;
+    }
+    return std::nullopt;
 }
 
 ChannelQueue& ClientConnection::activate_queue(ChannelSlot channel) {

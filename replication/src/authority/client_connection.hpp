@@ -1,10 +1,12 @@
 #pragma once
 
+#include "authority/interest/channel_rates.hpp"
 #include "authority/interest/channel_table.hpp"
 #include "authority/interest/recent_multicasts.hpp"
 #include "authority/pack/channel_queues.hpp"
 #include "authority/pack/channel_ties.hpp"
 #include "authority/pack/send_schedule.hpp"
+#include "authority/pack/update_log.hpp"
 #include "authority/receive/baselines.hpp"
 #include "authority/receive/sent_log.hpp"
 #include "reliable/refusal_log.hpp"
@@ -43,10 +45,12 @@ public:
     SentLog in_flight;
     // Interest.
     ChannelTable channels;
+    ChannelRates rates;
     // Pack.
     SendSchedule schedule;
     ChannelQueues queues;
     ChannelTies ties;
+    UpdateLog update_log;
 
     void reserve_channels(std::size_t count);
     /// How a channel comes to open. `at_spawn` is during the commit that first holds its actor.
@@ -86,6 +90,17 @@ public:
         unshare(channel);
         schedule.mark(channel);
     }
+    /// The channel has something new that may wait for its update rate.
+    void offer(ChannelSlot channel) { rates.is_slow(channel) ? rates.hold(channel) : mark_pending(channel); }
+    /// From that tick on the channel is sent once in so many ticks.
+    void change_rate(ChannelSlot channel, std::uint32_t ticks_between, std::uint64_t tick);
+    /// Call it before each send, once the channels have been offered their changes.
+    void start_send(std::uint64_t tick);
+
+    /// The client may have spawned that actor itself, under that key.
+    void expect_adoption(NetGuid actor, std::uint32_t key);
+    [[nodiscard]] std::optional<std::uint32_t> spawn_key_of(ChannelSlot channel) const;
+
     /// The channel's queue, made if need be, for a caller that gives it work. It leaves the shared baseline.
     ChannelQueue& activate_queue(ChannelSlot channel);
     /// The channel's reliable bunch is acked or abandoned. The next bunch repeats whatever the client still lacks.
@@ -138,6 +153,7 @@ private:
     void release(ChannelSlot channel);
 
     RecentMulticasts& multicasts_;
+    std::vector<std::pair<NetGuid, std::uint32_t>> spawn_keys_;  ///< Of the last few predicted spawns.
     std::optional<std::string> fault_;
     bool is_closed_ = false;
 };

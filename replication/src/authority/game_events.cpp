@@ -24,6 +24,7 @@ void GameEvents::object_registered(Object& object) {
     pipeline_.connections.add_actor(*record.actor);
     pipeline_.interest.add_actor(*record.actor);
     pipeline_.pacer.add_actor(*record.actor);
+    pipeline_.distance_pacer.add_actor(*record.actor);
 
     pipeline_.acks.add_actor(*record.actor);
 }
@@ -72,6 +73,23 @@ void GameEvents::send_together(std::span<const Object* const> objects) {
     pipeline_.ties.add(std::move(actors));
 }
 
+void GameEvents::predict_together(const Connection& client, std::span<const Actor* const> actors) {
+    ClientConnection* connection = pipeline_.connections.find(&client);
+    if (connection == nullptr) return;
+    std::vector<const ActorRecord*> records;
+    for (const Actor* actor : actors) {
+        if (record_of(*actor) == nullptr) continue;
+        // A client predicts only what it has a channel for, since it cannot tell an untouched actor from a hidden one.
+        pipeline_.records.touch(*records.emplace_back(record_of(*actor)->actor));
+    }
+    pipeline_.ties.add_for(std::move(records), connection);
+}
+
+void GameEvents::spawn_predicted(const Connection& client, const Actor& actor, std::uint32_t key) {
+    if (ClientConnection* connection = pipeline_.connections.find(&client))
+        connection->expect_adoption(actor.net_guid(), key);
+}
+
 void GameEvents::object_ending(Object& object) {
     const ObjectRecord& record = *record_of(object);
     pipeline_.call_router.send_deferred(*record.actor);
@@ -107,6 +125,7 @@ void GameEvents::object_released(Object& object) {
         pipeline_.ties.note_change(actor);
         if (record == &actor) {
             pipeline_.interest.retire(actor);
+            pipeline_.distance_pacer.remove_actor(actor);
             pipeline_.multicasts.forget(actor);
         } else if (record->is_removed) {
             pipeline_.call_router.on_subobject_changed(*record);
@@ -165,6 +184,40 @@ ConnectionStats GameEvents::stats(const Connection& connection) const {
     if (client == nullptr) return {};
     const std::size_t queued_bytes = client->queues.bytes() + pipeline_.call_router.unacked_multicasts(*client).bytes;
     return connection_stats(client->stream, queued_bytes, client->refusals.count());
+}
+
+std::optional<std::pair<double, double>> GameEvents::updates_around(const Object& object, const Connection& viewer,
+                                                                    double moment) const {
+    const ClientConnection* client = pipeline_.connections.find(&viewer);
+    const ObjectRecord* record = record_of(object);
+    const std::optional<ChannelSlot> channel =
+        client != nullptr && record != nullptr ? client->channels.find_open(*record->actor) : std::nullopt;
+    if (!channel || moment < 1) return std::nullopt;
+    const bool has_log = client->update_log.has_entry(*channel);
+    if (!has_log && !record->actor->has_update_rate) return std::nullopt;
+
+    const auto has_reached = [&](std::uint64_t tick) {
+        const std::optional<bool> known = has_log ? client->update_log.has_reached(*channel, tick) : std::nullopt;
+        return known ? *known : pipeline_.pacer.was_due(*record->actor, tick);
+    };
+    // The value was at rest in a longer gap.
+    constexpr std::uint64_t longest_gap = 256;
+    const auto whole = static_cast<std::uint64_t>(moment);
+    std::uint64_t before = whole;
+    std::uint64_t after = whole + 1;
+    while (before > 0 && whole - before < longest_gap && !has_reached(before)) --before;
+    while (after <= client->update_log.tick() && !has_reached(after)) ++after;
+    if (after > client->update_log.tick() || after == before + 1) return std::nullopt;
+    return std::pair(static_cast<double>(before), static_cast<double>(after));
+}
+
+double GameEvents::delay_by_distance(const Object& object, const Connection& viewer, double tick) const {
+    const ClientConnection* client = pipeline_.connections.find(&viewer);
+    const ObjectRecord* record = record_of(object);
+    const std::optional<ChannelSlot> channel =
+        client != nullptr && record != nullptr ? client->channels.find_open(*record->actor) : std::nullopt;
+    const ChannelRates::Rate* rate = channel ? client->rates.find(*channel) : nullptr;
+    return rate != nullptr ? rate->delay.at(tick) : 0;
 }
 
 }  // namespace sheaf::detail

@@ -24,6 +24,8 @@ public:
     void level_added(Level& level) override;
     void destroy_requested(Object& object) override { pipeline_.ties.note_change(*record_of(object)->actor); }
     void send_together(std::span<const Object* const> objects) override;
+    void predict_together(const Connection& client, std::span<const Actor* const> actors) override;
+    void spawn_predicted(const Connection& client, const Actor& actor, std::uint32_t key) override;
     void object_ending(Object& object) override;
     void object_stopping(Object& object, EndPlayReason reason) override;
     void object_released(Object& object) override;
@@ -32,6 +34,10 @@ public:
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) override;
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;
     ConnectionStats stats(const Connection& connection) const override;
+    [[nodiscard]] std::optional<std::pair<double, double>> updates_around(const Object& object,
+                                                                          const Connection& viewer,
+                                                                          double moment) const override;
+    [[nodiscard]] double delay_by_distance(const Object& object, const Connection& viewer, double tick) const override;
 
 private:
     void refuse(const RefusedCall& call);

@@ -99,6 +99,7 @@ void Pipeline::publish() {
     for (AuthorityObserver* observer : observers) observer->on_captured();
 
     interest.update();
+    distance_pacer.update(records.change_set(), tick_of_state());
     pacer.offer_changes(records.change_set());
     ties.distribute();
 
@@ -117,10 +118,12 @@ void Pipeline::publish() {
 
 void Pipeline::send(NetTime now, Authority::PacketSink sink) {
     const Version newest = records.newest_version();
-    pacer.take_due(now, newest, due_);
+    pacer.take_due(now, tick_of_state(), newest, due_);
     runs.build(due_);
-    connections.for_each_prefetched(
-        [&](ClientConnection& client) { runs.limit(client, start_budget(client, options, now)); });
+    connections.for_each_prefetched([&](ClientConnection& client) {
+        client.start_send(tick_of_state());
+        runs.limit(client, start_budget(client, options, now));
+    });
     runs.join_long_runs();
 
     packers.pack(connections, runs, newest, now, sink);

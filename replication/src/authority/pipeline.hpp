@@ -2,6 +2,7 @@
 
 #include "authority/capture/local_viewer.hpp"
 #include "authority/interest/call_router.hpp"
+#include "authority/interest/distance_pacer.hpp"
 #include "authority/interest/tie_list.hpp"
 #include "authority/pack/channel_review.hpp"
 #include "authority/pack/packer_pool.hpp"
@@ -57,6 +58,8 @@ public:
     void commit(NetTime now);
     /// Stages 4 and 5.
     void send(NetTime now, Authority::PacketSink sink);
+    /// The number that clients give the state after the running tick.
+    [[nodiscard]] std::uint64_t tick_of_state() const { return tick + 1; }
     /// See `Authority::send_last_calls`.
     std::size_t send_last_calls(ClientConnection& client, NetTime now, std::size_t max_bytes,
                                 Authority::PacketSink sink);
@@ -82,6 +85,7 @@ public:
     UpdatePacer pacer{channels_by_actor};
     CallRouter call_router{package_map, records, connections, multicasts, interest, pacer};
     TieList ties{records, connections};
+    DistancePacer distance_pacer{connections, interest, call_router};
 
     // 4. Encode.
     LargeValues large_values;

@@ -62,6 +62,10 @@ public:
         if (!fault && !result) fault = "the server's state cannot be applied: " + result.error();
     }
 
+    void view_advanced() override {
+        if (callbacks.has_waiting()) check(callbacks.run_waiting(true));
+    }
+
     void object_registered(Object& object) override {
         if (is_static(object)) writer.keep_level_values(object);
     }
@@ -133,7 +137,12 @@ Proxy::Proxy(Engine& engine, const ProxyOptions& options)
 
 Proxy::~Proxy() = default;
 
+void Proxy::run_waiting_events() {
+    if (driver_->callbacks.has_waiting()) driver_->check(driver_->callbacks.run_waiting(false));
+}
+
 void Proxy::expect_world(const WorldGuids& guids) {
+    run_waiting_events();
     // A client that has had no packet must not forget old GUIDs, since it has yet to get the objects that outlive
     // worlds.
     if (driver_->has_had_bunches) driver_->guids.forget_worlds_before(guids, driver_->world_guids);
@@ -162,6 +171,7 @@ Result<void> Proxy::add_level(const AddedLevel& level, const LevelDescription& d
 }
 
 void Proxy::remove_level(Level& level, bool is_gone) {
+    run_waiting_events();
     if (!is_gone) driver_->guids.expect_return_of_all(level);
     driver_->writer.forget_level_values(level);
     LevelAccess::remove_added(level, is_gone ? EndPlayReason::travel : EndPlayReason::irrelevant);
@@ -172,6 +182,7 @@ void Proxy::forget_levels(const std::vector<NetGuid>& removed) {
 }
 
 void Proxy::begin_restart(const RestartPoint& point) {
+    run_waiting_events();
     Driver& driver = *driver_;
     if (point.first_call < driver.sender.first_unacked_id() || point.first_call > driver.sender.next_id())
         return driver.check<void>(Error{"its reload names a call that this client has not made"});
@@ -246,6 +257,7 @@ void Proxy::send_last_calls(NetTime now, PacketSink sink) {
 
 void Proxy::close() {
     driver_->has_left = true;
+    run_waiting_events();
 }
 
 std::uint64_t Proxy::references_visited() const {
@@ -265,7 +277,8 @@ ConnectionStats Proxy::stats() const {
 }
 
 bool Proxy::is_settled() const {
-    return driver_->sender.is_settled() && !requests_of(driver_->engine).has_unanswered();
+    return driver_->sender.is_settled() && !driver_->callbacks.has_waiting() &&
+           !requests_of(driver_->engine).has_unanswered();
 }
 
 std::vector<const Object*> Proxy::objects() const {

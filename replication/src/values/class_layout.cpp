@@ -32,6 +32,7 @@ std::vector<FieldPlan> plan_fields(const Class& type) {
         else if (has_several_members(property, type.default_object()))
             plan.kind = FieldKind::structure;
         plan.condition = Condition(property.visibility);
+        plan.is_interpolated = property.is_interpolated();
         if (auto* defaults = const_cast<Object*>(type.default_object());
             defaults != nullptr && property.slot != nullptr)
             plan.member_offset = static_cast<std::int32_t>(static_cast<std::byte*>(property.address(*defaults)) -

@@ -57,6 +57,9 @@ void write_bunch_header(BitWriter& out, const BunchHeader& header) {
         for (const std::string& kind : header.group_kinds) out.write_string(kind);
     }
     if (header.open) out.write_varint(header.first_call);
+    if (!header.open || (header.audience.value_or(0) & owner_audience) == 0) return;
+    out.write_bool(header.spawn_key.has_value());
+    if (header.spawn_key) out.write(*header.spawn_key, 32);
 }
 
 BunchHeader read_bunch_header(BitReader& in) {
@@ -72,6 +75,8 @@ BunchHeader read_bunch_header(BitReader& in) {
     const std::uint64_t first_call = header.open ? in.read_varint() : 0;
     if (first_call > std::numeric_limits<std::uint32_t>::max()) in.fail();
     header.first_call = static_cast<std::uint32_t>(first_call);
+    if (header.open && (header.audience.value_or(0) & owner_audience) != 0 && in.read_bool())
+        header.spawn_key = static_cast<std::uint32_t>(in.read(32));
     return header;
 }
 

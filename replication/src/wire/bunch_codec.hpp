@@ -114,6 +114,8 @@ struct BunchHeader {
     bool has_calls = false;
     /// In an open: the sequence number of the channel's first reliable call.
     std::uint32_t first_call = 0;
+    /// In an open for the owner: the client may have spawned the actor itself, under this key.
+    std::optional<std::uint32_t> spawn_key{};
 
     bool operator==(const BunchHeader&) const = default;
 };

@@ -25,6 +25,7 @@ struct FieldPlan {
     std::uint8_t lane_count = 0;
     /// Whether the low bits of its lanes could be shorter than the whole.
     bool has_short_form = false;
+    bool is_interpolated = false;  ///< See `held_lanes`.
     Condition condition{};
     std::uint32_t offset = 0;  ///< Of its value in a `Snapshot`, in bytes.
     /// Of its value in the object, or zero if it lies elsewhere. It serves only to prefetch.

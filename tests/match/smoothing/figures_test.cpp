@@ -3,7 +3,6 @@
 #include "race.hpp"
 
 #include <cstdlib>
-#include <iostream>
 #include <random>
 
 namespace race::figures {
@@ -29,8 +28,7 @@ void for_each_race(const std::function<void(Race&)>& measure) {
 }
 
 void report(const char* figure, bool is_on, const Tally& tally) {
-    if (std::getenv("SHEAF_SEED_COUNT") != nullptr)
-        std::cout << figure << (is_on ? ": " : ", control: ") << tally.count << " of " << tally.total << "\n";
+    report_figure(is_on, figure, tally.count, "of", tally.total);
 }
 
 Vec2 random_direction(std::mt19937& dice) {

@@ -1,6 +1,7 @@
 #include "race.hpp"
 
 #include <sheaf/client/replay_player.hpp>
+
 #include <temp_folder.hpp>
 
 #include <limits>

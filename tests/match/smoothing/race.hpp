@@ -1,14 +1,18 @@
 #pragma once
 
-#include <catch.hpp>
 #include <sheaf/serialize.hpp>
 #include <sheaf/testing.hpp>
 
+#include <catch.hpp>
 #include <glm/geometric.hpp>
 
+#include <algorithm>
+#include <cstdlib>
 #include <functional>
+#include <iostream>
 #include <optional>
 #include <stdexcept>
+#include <vector>
 
 namespace race {
 
@@ -102,18 +106,18 @@ inline sheaf::ModuleDefinition race_module() {
 
 /// A match whose clients draw frames at a rate of their own.
 struct Race : Match {
-    explicit Race(MatchOptions options, double frames_per_second = 30)
-        : Match(with_game(std::move(options))), frame_time(1 / frames_per_second) {}
+    explicit Race(const MatchOptions& options, double frames_per_second = 30)
+        : Match(with_game(options)), frame_time(1 / frames_per_second), tick_rate_(options.tick_rate) {}
 
     static MatchOptions with_game(MatchOptions options) {
-        options.modules = {race_module()};
+        if (options.modules.empty()) options.modules = {race_module()};
         options.trace = false;
         return options;
     }
 
     /// The server ticks when it is due, and then each client does.
     void frame() {
-        due_ += frame_time.count() * 30;
+        due_ += frame_time.count() * tick_rate_;
         const double ticks = std::floor(due_ + 1e-9);
         due_ -= ticks;
         step_server(static_cast<std::size_t>(ticks));
@@ -140,6 +144,7 @@ struct Race : Match {
     double client_clock_speed = 1;
 
 private:
+    double tick_rate_;
     double due_ = 0;
 };
 
@@ -163,5 +168,24 @@ struct Course {
     float longest_move = 0;
     float highest = -1e9F;
 };
+
+/// The value that this share of them does not exceed.
+inline float percentile(std::vector<float> values, double share) {
+    REQUIRE_FALSE(values.empty());
+    std::ranges::sort(values);
+    return values[static_cast<std::size_t>(std::ceil(share * static_cast<double>(values.size()))) - 1];
+}
+
+/// `SHEAF_SEED_COUNT` asks for longer runs, whose results are printed.
+inline bool wants_figures() {
+    return std::getenv("SHEAF_SEED_COUNT") != nullptr;
+}
+
+inline void report_figure(bool is_on, const char* figure, auto... numbers) {
+    if (!wants_figures()) return;
+    std::cout << figure << (is_on ? ":" : ", control:");
+    ((std::cout << ' ' << numbers), ...);
+    std::cout << '\n';
+}
 
 }  // namespace race

@@ -4,6 +4,7 @@
 
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -89,7 +90,11 @@ void ChangeCapture::capture_number(ObjectRecord& record, std::size_t index) {
     const FieldPlan& plan = (*record.layout)[index];
     const std::span<Lane> held = record.values.lanes(plan);
     Lanes now{};
-    property.quantiser->quantise(property.address(*record.object), now.data());
+    const Lane* in_place = plan.is_interpolated ? held_lanes(*record.object, index) : nullptr;
+    if (in_place != nullptr)
+        std::copy_n(in_place, now.size(), now.begin());
+    else
+        property.quantiser->quantise(property.address(*record.object), now.data());
     unsigned changed = 0;
     for (std::size_t lane = 0; lane < held.size(); ++lane) changed |= (held[lane] != now[lane] ? 1U : 0U) << lane;
     if (changed == 0) return;

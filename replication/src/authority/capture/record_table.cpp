@@ -172,6 +172,7 @@ const ObjectRecord& RecordTable::add(Object& object) {
     record.object = &object;
     record.guid = guid;
     record.layout = &layouts_.of(object.type());
+    actor.has_interpolated = actor.has_interpolated || object.type().info().has_interpolated;
 
     actor.has_conditions = actor.has_conditions || record.layout->has_conditions() || record.was_ever_hidden;
     NetView(object).set_record(&record);

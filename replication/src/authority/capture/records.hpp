@@ -139,6 +139,7 @@ struct SHEAF_REPLICATION_API ActorRecord : ObjectRecord {
     bool is_actor : 1 = false;
     bool has_conditions : 1 = false;
     bool has_update_rate : 1 = false;
+    bool has_interpolated : 1 = false;  ///< It, or one of its subobjects, has such a property.
     bool is_in_added_level : 1 = false;
     bool survives_travel : 1 = false;
     /// A placed actor that is still as the level's file has it. It needs no channel.

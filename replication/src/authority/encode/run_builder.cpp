@@ -159,7 +159,7 @@ void RunBuilder::distribute(const ActorChannels& channels, AudienceSet audiences
         const auto is_acked = [&](NetGuid name) { return connections_[state.connection].baselines.has_export(name); };
         if (kind == Route::Kind::individually ||
             (kind == Route::Kind::open && !std::ranges::all_of(listed_opens_[audience].exports, is_acked))) {
-            connections_[state.connection].mark_pending(channels.slot(position));
+            connections_[state.connection].offer(channels.slot(position));
         } else if (kind != Route::Kind::nothing_new) {
             share.last_added_to = kind == Route::Kind::open ? &share.runs.opens : &share.runs.updates;
             add_last_of(*route->list, *share.last_added_to);

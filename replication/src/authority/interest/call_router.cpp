@@ -281,8 +281,10 @@ void CallRouter::enqueue(ClientConnection& client, const Outgoing& outgoing) {
         backlogs_[client.index].age(client.queues.calls_added(), client.queues.queued_calls().calls, now_);
 
     // An unreliable call keeps to the actor's update rate.
-    if (outgoing.reliable || !actor.has_update_rate || !client.was_sent(*channel))
+    if (outgoing.reliable || !client.was_sent(*channel))
         client.mark_pending(*channel);
+    else if (!actor.has_update_rate)
+        client.offer(*channel);
     else
         pacer_.offer(actor, all_audiences);
 }

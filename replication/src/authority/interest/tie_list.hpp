@@ -9,12 +9,15 @@
 namespace sheaf::detail {
 
 /// Collects the *ties* of one tick: sets of actors whose changes a client must get at once. `send_together` and a move
-/// make one for every client, and a request makes one for its caller, of all that its handler changes.
+/// make one for every client, and a request makes one for its caller, of all that its handler changes. So does each
+/// tick for a client that predicts several actors.
 class TieList {
 public:
     TieList(RecordTable& records, const ConnectionTable& connections) : records_(records), connections_(connections) {}
 
     void add(std::vector<const ActorRecord*> actors) { add_for(std::move(actors), nullptr); }
+    /// Null means for every client.
+    void add_for(std::vector<const ActorRecord*> actors, ClientConnection* only_for);
 
     /// These two enclose a request's handler.
     void begin_request(const ActorRecord& target);
@@ -38,8 +41,6 @@ private:
         std::vector<const ActorRecord*> actors;
         std::size_t first_write = 0;
     };
-
-    void add_for(std::vector<const ActorRecord*> actors, ClientConnection* only_for);
 
     RecordTable& records_;
     const ConnectionTable& connections_;

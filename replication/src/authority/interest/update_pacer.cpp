@@ -33,7 +33,7 @@ void UpdatePacer::offer(const ActorRecord& actor, AudienceSet audiences) {
     pace.held_for |= audiences;
 }
 
-void UpdatePacer::take_due(NetTime now, Version newest, std::vector<ChannelId>& due) {
+void UpdatePacer::take_due(NetTime now, std::uint64_t tick, Version newest, std::vector<ChannelId>& due) {
     constexpr NetTime tolerance{1e-6};
     std::erase_if(throttled_, [&](const auto& entry) {
         const auto [actor, pace] = entry;
@@ -48,6 +48,10 @@ void UpdatePacer::take_due(NetTime now, Version newest, std::vector<ChannelId>& 
         const bool keeps_phase = lateness < actor->layout->update_interval / 2;
         pace->next_update_at = (keeps_phase ? pace->next_update_at : now) + actor->layout->update_interval;
         pace->oldest_held = unversioned;
+        constexpr std::size_t most_ticks = 128;
+        if (pace->due_ticks.size() == most_ticks)
+            pace->due_ticks.erase(pace->due_ticks.begin(), pace->due_ticks.begin() + most_ticks / 2);
+        if (actor->has_interpolated) pace->due_ticks.push_back(tick);
         make_due(actor->id, std::exchange(pace->held_for, 0));
         return true;
     });

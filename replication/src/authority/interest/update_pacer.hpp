@@ -5,6 +5,7 @@
 
 #include <sheaf/net/detail/net_time.hpp>
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -21,8 +22,12 @@ public:
     /// The actor has something new for those audiences.
     void offer(const ActorRecord& actor, AudienceSet audiences);
     /// Once a send. Fills `due` by rising id, and leaves the audiences in each actor's `ActorChannels::offered`.
-    void take_due(NetTime now, Version newest, std::vector<ChannelId>& due);
+    void take_due(NetTime now, std::uint64_t tick, Version newest, std::vector<ChannelId>& due);
 
+    /// Whether the actor's changes went out in that recent tick. It is known only if that `has_interpolated`.
+    [[nodiscard]] bool was_due(const ActorRecord& actor, std::uint64_t tick) const {
+        return !actor.has_update_rate || std::ranges::binary_search(paces_.at(actor.id).due_ticks, tick);
+    }
     /// The audiences whose changes the rate holds back.
     AudienceSet held_for(const ActorRecord& actor) const {
         return !actor.has_update_rate ? 0 : paces_.at(actor.id).held_for;
@@ -35,6 +40,7 @@ private:
         NetTime next_update_at{0};
         AudienceSet held_for = 0;
         Version oldest_held = unversioned;
+        std::vector<std::uint64_t> due_ticks{};
     };
 
     void make_due(ActorId actor, AudienceSet audiences);

@@ -80,7 +80,8 @@ bool BunchWriter::write_general(BitWriter& out, std::size_t room, ClientConnecti
 
     const bool is_sibling = content.is_open && calls_.empty() && last_open_.actor &&
                             content.spawn == last_open_.spawn && client.channels.roles(channel) == audience &&
-                            audience == last_open_.audience && first_call_of(client, channel) == 0;
+                            audience == last_open_.audience && first_call_of(client, channel) == 0 &&
+                            !client.spawn_key_of(channel);
     write_bunch_form(out, is_sibling ? BunchForm::sibling : BunchForm::general);
     write_head(out, client, channel, content, {packet_exports_, exported}, is_sibling);
     BitView bits = contents_.encoder().bits(content);
@@ -250,7 +251,10 @@ void BunchWriter::write_head(BitWriter& out, ClientConnection& client, ChannelSl
         if ((roles & group_role(kind)) != 0)
             header.group_kinds.push_back(group_kind_name(client.player.engine(), kind));
     }
-    if (content.is_open) header.first_call = first_call_of(client, channel);
+    if (content.is_open) {
+        header.first_call = first_call_of(client, channel);
+        header.spawn_key = client.spawn_key_of(channel);
+    }
     if (!is_sibling) write_bunch_header(out, header);
     write_exports(out, client, channel, contents_.encoder().exports(content), written);
     write_exports(out, client, channel, call_exports_, written);

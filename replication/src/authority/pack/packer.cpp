@@ -28,6 +28,8 @@ bool is_bulk(const ClientConnection& client, ChannelSlot channel) {
 void add_waiting(ClientConnection& client, ChannelSlot channel) {
     if (client.baselines[channel].was_sent) client.baselines.note_gap();
     if (client.schedule.is_waiting(channel) || client.channels[channel].is_free()) return;
+    if (client.baselines[channel].was_sent && client.channels.actor(channel).has_interpolated)
+        client.update_log.note_withheld(channel);
     assert(!client.baselines.is_shared(channel));
     const float boost = (client.channels[channel].audience & owner_audience) != 0 ? owner_priority_boost : 1;
     client.schedule.add_waiting(channel, client.channels.wire_id(channel), is_bulk(client, channel),
@@ -55,7 +57,9 @@ std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, Audie
     }
     if (bunch != nullptr && bunch->joint) return "tied";
     if (bunch != nullptr && bunch->version < actor.version_for[channel.audience]) return "behind_split";
-    return includes(throttled, channel.audience) && client.is_behind(slot) ? "update_rate" : "";
+    const ChannelRates::Rate* rate = client.rates.find(slot);
+    const bool is_throttled = includes(throttled, channel.audience) || (rate != nullptr && rate->is_held);
+    return is_throttled && client.is_behind(slot) ? "update_rate" : "";
 }
 
 std::size_t start_budget(ClientConnection& client, const AuthorityOptions& options, NetTime now) {
@@ -244,6 +248,8 @@ Packer::Turn Packer::send_alone(PacketBuilder& packets, ChannelSlot channel) {
         bunches_.make_reliable(client, channel);
         return Turn::has_more;
     }
+    const ActorRecord& actor = client.channels.actor(channel);
+    if (actor.has_interpolated) client.update_log.note_sent(channel, actor.has_update_rate);
     if (!client.is_behind(channel) && !has_calls()) return Turn::finished;
 
     const EncodedContent& content = bunches_.content_for(client, channel);
@@ -259,8 +265,7 @@ Packer::Turn Packer::send_alone(PacketBuilder& packets, ChannelSlot channel) {
         return Turn::has_more;
     }
     client.baselines.on_sent(channel);
-    client.in_flight.add_bunch(
-        {channel, client.channels.actor(channel).version, state.audience_epoch, state.generation});
+    client.in_flight.add_bunch({channel, actor.version, state.audience_epoch, state.generation});
     if (!has_calls()) return Turn::finished;
     // A client treats a second bunch for one channel in one packet as superseded.
     packets.end_packet();

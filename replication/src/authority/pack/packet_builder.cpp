@@ -90,6 +90,7 @@ void PacketBuilder::begin_packet(bool has_payload) {
 
 void PacketBuilder::finish_packet() {
     channels_.write_end(packet_);
+    client.in_flight.current().tick = client.update_log.tick();
     client.in_flight.end_packet(number_, client.baselines.last_sent());
     transmit(true);
 }

@@ -12,6 +12,13 @@ namespace {
 /// Above the longest tick interval.
 constexpr NetTime shortest_stall{2};
 
+/// Where updates come on every tick, one that is lost makes no difference worth noting.
+void note_lost_update(ClientConnection& client, ChannelSlot channel, std::uint64_t tick) {
+    const ActorRecord& actor = client.channels.actor(channel);
+    if (actor.has_interpolated && (actor.has_update_rate || client.update_log.has_entry(channel)))
+        client.update_log.note_lost(channel, tick);
+}
+
 void on_call_delivery(ClientConnection& client, const SentPacket::Reliable& call, bool acked) {
     ChannelQueue& queue = acked ? *client.queues.find(call.channel) : client.activate_queue(call.channel);
     if (client.queues.on_call_delivery(queue, call.number, acked)) client.mark_pending(call.channel);
@@ -73,7 +80,7 @@ void AckProcessor::assume_all(ClientConnection& client, bool acked) {
 }
 
 void AckProcessor::resend_lost_updates(ClientConnection& client) {
-    for (const auto& [range, sent_after] : lost_) {
+    for (const auto& [range, sent_after, tick] : lost_) {
         // A later bunch that was made while this one was in flight holds all that this one did, except its calls.
         for (const SentLog::ActorRange& later : client.in_flight.acked_ahead()) {
             if (later.begin < range.end) continue;
@@ -82,7 +89,10 @@ void AckProcessor::resend_lost_updates(ClientConnection& client) {
         for (const ActorId actor : client.in_flight.shared_actors(range)) {
             if (made_good_.contains(actor) && !multicasts_.has_reliable_since(actor, sent_after)) continue;
             // The channel may have closed since, and the id have been reused. Marking a newer channel is harmless.
-            if (const std::optional<ChannelSlot> channel = client.channels.find(actor)) client.mark_pending(*channel);
+            if (const std::optional<ChannelSlot> channel = client.channels.find(actor)) {
+                note_lost_update(client, *channel, tick);
+                client.mark_pending(*channel);
+            }
         }
         made_good_.clear();
     }
@@ -95,7 +105,7 @@ void AckProcessor::on_delivery(ClientConnection& client, const SentPacket& packe
         client.in_flight.on_acked(packet);
     } else {
         client.baselines.note_gap();
-        lost_.push_back({packet.shared_actors, packet.sent_after});
+        lost_.push_back({packet.shared_actors, packet.sent_after, packet.tick});
     }
 
     const auto is_current = [&](const auto& entry) { return client.channels.has(entry.channel, entry.generation); };
@@ -106,7 +116,10 @@ void AckProcessor::on_delivery(ClientConnection& client, const SentPacket& packe
         client.in_flight.bunches(packet),
         [&](const SentPacket::Bunch& bunch) { client.prefetch_channel(bunch.channel); },
         [&](const SentPacket::Bunch& bunch) {
-            if (is_current(bunch)) acked ? on_bunch_acked(client, bunch) : on_bunch_lost(client, bunch);
+            if (!is_current(bunch)) return;
+            if (acked) return on_bunch_acked(client, bunch);
+            note_lost_update(client, bunch.channel, packet.tick);
+            on_bunch_lost(client, bunch);
         });
     for (const SentPacket::Reliable& fragment : packet.fragments) {
         if (is_current(fragment)) on_fragment_delivery(client, fragment, acked);

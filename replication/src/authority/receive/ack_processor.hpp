@@ -38,6 +38,7 @@ private:
     struct LostUpdates {
         SentLog::ActorRange actors;
         Version sent_after = 0;
+        std::uint64_t tick = 0;
     };
 
     /// Takes the channels in `lost_` off the shared baseline, unless an acked packet has made their loss good.

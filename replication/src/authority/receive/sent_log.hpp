@@ -81,6 +81,7 @@ struct SentPacket {
 
     /// The newest version at the send before this packet's.
     Version sent_after = 0;
+    std::uint64_t tick = 0;  ///< As in `UpdateLog`.
     PacketEntries<ActorId>::Range shared_actors;
     PacketEntries<Bunch>::Range bunches;
     std::vector<Reliable> calls;

@@ -106,8 +106,12 @@ Result<> BunchApplier::open(ChannelEntry& entry, const DecodedBunch& bunch, cons
         return Error{"it spawned into " + guids_.describe(spawn.outer) +
                      ", which is not this client's level, world or game"};
     }
-    Result<> status = spawn.kind == SpawnKind::placed ? placer_.bind(actor, *block.layout, guids_.find(block.guid))
-                                                      : placer_.create(actor, *block.layout, outer);
+    const std::optional<std::uint32_t>& key = bunch.header.spawn_key;
+    Result<> status;
+    if (spawn.kind == SpawnKind::placed)
+        status = placer_.bind(actor, *block.layout, guids_.find(block.guid));
+    else if (!key || !placer_.adopt(actor, *block.layout, *outer, *key))
+        status = placer_.create(actor, *block.layout, outer);
     if (!status) return status;
     entry.layout = actor.layout;
     entry.object = actor.object;

@@ -3,6 +3,7 @@
 #include "values/object_lookup.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/subsystem/subsystem_collection.hpp>
 
 #include <map>
@@ -131,6 +132,15 @@ Result<> ObjectPlacer::create(Replica& replica, const ClassLayout& layout, Objec
     }
     writer_.attach(replica, layout, object);
     return {};
+}
+
+bool ObjectPlacer::adopt(Replica& replica, const ClassLayout& layout, const Object& level, std::uint32_t key) {
+    Object* actor = guids_.find(replica.guid) == nullptr ? adopt_predicted_spawn(layout.type, level, key) : nullptr;
+    if (actor == nullptr) return false;
+    // Its begin then only tells the observers, since it has begun play.
+    replica.is_new = true;
+    writer_.attach(replica, layout, actor);
+    return true;
 }
 
 Result<> ObjectPlacer::bind(Replica& replica, const ClassLayout& layout, Object* object) {

@@ -25,6 +25,8 @@ public:
     Result<> place_subobjects(ProxyChannel& channel, const DecodedBunch& bunch, std::uint64_t serial);
     /// With a null `outer` or `object`, the replica only serves to read its blocks.
     Result<> create(Replica& replica, const ClassLayout& layout, Object* outer);
+    /// Gives the replica the actor that this client has spawned ahead under that key. False if there is none.
+    bool adopt(Replica& replica, const ClassLayout& layout, const Object& level, std::uint32_t key);
     Result<> bind(Replica& replica, const ClassLayout& layout, Object* object);
 
 private:

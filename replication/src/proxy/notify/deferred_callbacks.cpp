@@ -7,6 +7,7 @@
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/requests.hpp>
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
@@ -58,6 +59,7 @@ bool waits_for_predecessor(const Object* object, const Object& head) {
 
 Result<> DeferredCallbacks::run() {
     if (!moves_.empty() || !copies_.empty()) resolve_moves();
+    const std::vector<Step> lingering = take_lingering();
     if (has_ends()) {
         index_pending();
         for (const Step& step : steps_) unlist(step);
@@ -85,6 +87,11 @@ Result<> DeferredCallbacks::run() {
         if (object.outer()->is_replicated()) NetView(object).unlist();
     }
     drain(closings_, [&](const Step& step) { end(step); });
+    for (const Step& step : lingering) {
+        waiting_.add(*step.object.object(), received_tick(engine_), 0, [this, step] {
+            if (step.object.object() != nullptr && !NetView(*step.object.object()).has_begun_stopping()) end(step);
+        });
+    }
     pending_.clear();
     copies_.clear();
     Lifecycle::free_pending_destroy(engine_);
@@ -92,6 +99,37 @@ Result<> DeferredCallbacks::run() {
     run_ready_callbacks(engine_);
     requests_of(engine_).deliver(engine_);
     return std::exchange(status_, {});
+}
+
+std::vector<Step> DeferredCallbacks::take_lingering() {
+    if (closings_.empty()) return {};
+    std::unordered_set<const Object*> called;
+    for (const QueuedCall& each : calls_) {
+        const Object& target = *each.target.object();
+        const std::vector<Rpc>& rpcs = target.type().info().rpcs;
+        if (each.call.rpc < rpcs.size() && rpcs[each.call.rpc].at_view_time) called.insert(&channel_head_of(target));
+    }
+    std::vector<Step> lingering;
+    std::erase_if(closings_, [&](const Step& step) {
+        const Object& object = *step.object.object();
+        const bool lingers =
+            step.end == EndPlayReason::destroyed &&
+            (object.type().info().ends_at_view_time || called.contains(&object) || waiting_.has_any(object)) &&
+            object.is_a<Actor>() && is_drawn_before(object, received_tick(engine_));
+        if (lingers) lingering.push_back(step);
+        return lingers;
+    });
+    return lingering;
+}
+
+Result<> DeferredCallbacks::run_waiting(bool only_due) {
+    only_due ? waiting_.run_due() : waiting_.run_all();
+    return std::exchange(status_, {});
+}
+
+void DeferredCallbacks::run_waiting_before_end(const Object& object) {
+    if (waiting_.empty()) return;
+    std::exchange(has_moved_since_wait_, false) ? waiting_.run_all() : waiting_.run_all_of(channel_head_of(object));
 }
 
 void DeferredCallbacks::resolve_moves() {
@@ -132,7 +170,9 @@ void DeferredCallbacks::unlist(const Step& step) {
     if (!step.end) return;
     Object& object = *step.object.object();
     // One that has yet to begin, or to run calls, must not be `is_destroying` until then.
-    if (!pending_.contains(&object)) Lifecycle::mark_pending_destroy(object, *step.end);
+    const bool may_have_waiting =
+        !waiting_.empty() && (has_moved_since_wait_ || waiting_.has_any(channel_head_of(object)));
+    if (!pending_.contains(&object) && !may_have_waiting) Lifecycle::mark_pending_destroy(object, *step.end);
     NetView(object).unlist();
 }
 
@@ -183,6 +223,7 @@ void DeferredCallbacks::end(const Step& step) {
     Object& object = *step.object.object();
     moves_.announce_inside(object);
     notify_inside(object);
+    run_waiting_before_end(object);
     observer_.on_destroying(object);
     Lifecycle::destroy_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
 }
@@ -234,15 +275,29 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
         status_ = Error{"it called an RPC that " + target->type().class_name() + " does not have for clients"};
         return;
     }
-    const Rpc& rpc = rpcs[pending.call.rpc];
+    const Object& head = channel_head_of(*target);
+    const bool is_early = rpcs[pending.call.rpc].at_view_time && is_drawn_before(*target, received_tick(engine_));
+    if (!is_early && !(pending.in_order && waiting_.has_any(head))) return invoke(*target, pending.call);
+    // One that has ended, or has another actor's values for the sake of this call, cannot wait.
+    if (target->is_destroying() || !copies_.empty()) {
+        waiting_.run_all_of(head);
+        return invoke(*target, pending.call);
+    }
+    waiting_.add(head, is_early ? received_tick(engine_) : 0, pending.call.arguments.bytes(),
+                 [this, anchor = AnchorPtr::of(target), call = pending.call] {
+                     if (anchor.object() != nullptr) invoke(*anchor.object(), call);
+                 });
+}
+
+void DeferredCallbacks::invoke(Object& target, const Call& call) {
+    const Rpc& rpc = target.type().info().rpcs[call.rpc];
     rpc.type->with_temporary([&](void* arguments) {
         const Result<> decoded = decode_blob(
-            pending.call.arguments, [&](NetGuid guid) { return guids_.target(guid); }, *rpc.type, arguments, {},
-            &engine_);
+            call.arguments, [&](NetGuid guid) { return guids_.target(guid); }, *rpc.type, arguments, {}, &engine_);
         if (decoded)
-            detail::run_call(*target, rpc, arguments);
+            detail::run_call(target, rpc, arguments);
         else
-            status_ = Error{"it sent bad arguments to " + target->type().class_name() + "." + rpc.name + ": " +
+            status_ = Error{"it sent bad arguments to " + target.type().class_name() + "." + rpc.name + ": " +
                             decoded.error()};
     });
 }

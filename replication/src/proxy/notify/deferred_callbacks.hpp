@@ -4,6 +4,7 @@
 #include "proxy/notify/call_copies.hpp"
 #include "proxy/notify/pending_moves.hpp"
 #include "proxy/notify/step.hpp"
+#include "proxy/notify/view_time_queue.hpp"
 #include "wire/bunch_codec.hpp"
 
 #include <sheaf/replication/detail/observer.hpp>
@@ -43,7 +44,10 @@ public:
         closings_.push_back({AnchorPtr::of(&object), ++last_serial_, reason});
     }
     /// See `PendingMoves::claim`.
-    void claimed(Object& subobject) { moves_.claim(subobject, ++last_serial_); }
+    void claimed(Object& subobject) {
+        moves_.claim(subobject, ++last_serial_);
+        has_moved_since_wait_ = !waiting_.empty();
+    }
     PendingMoves& moves() { return moves_; }
     CallCopies& copies() { return copies_; }
     /// A default subobject that is set aside gets its defaults back, once its calls have run.
@@ -58,6 +62,10 @@ public:
 
     /// An error says what is wrong with one of the calls. All other callbacks still run.
     Result<> run();
+
+    /// Runs the calls and ends that have waited for the view time, either those that are due or all.
+    Result<> run_waiting(bool only_due);
+    [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
 
 private:
     struct QueuedCall {
@@ -92,6 +100,11 @@ private:
     void start_early(Object& object);
     void start_outers_early(const Object& object);
     void run_call(QueuedCall& pending);
+    void invoke(Object& target, const Call& call);
+    /// Takes out of `closings_` the destroyed actors that stay until the view time.
+    std::vector<Step> take_lingering();
+    /// Runs the calls that wait for the view time and may concern the object, which is about to end.
+    void run_waiting_before_end(const Object& object);
     void end(const Step& step);
     void follow_targets();
     void notify();
@@ -112,6 +125,9 @@ private:
     std::vector<AnchorPtr> left_relevance_;
     PendingMoves moves_;
     CallCopies copies_{writer_};
+    ViewTimeQueue waiting_;
+    /// The target of a waiting call may be in another actor by now.
+    bool has_moved_since_wait_ = false;
     std::uint64_t last_serial_ = 0;
 
     /// Filled only if something ends.

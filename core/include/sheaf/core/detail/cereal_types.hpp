@@ -30,8 +30,9 @@ inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
 
 /// Types that Sheaf encodes itself, even inside a struct.
 template <class T>
-inline constexpr bool is_built_in = std::is_arithmetic_v<T> || std::is_same_v<T, std::string> ||
-                                    std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> || std::is_same_v<T, Rotator>;
+inline constexpr bool is_built_in =
+    std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> ||
+    std::is_same_v<T, Rotator> || std::is_same_v<T, Quat>;
 template <class T>
 inline constexpr bool is_built_in<Ref<T>> = true;
 template <class T>

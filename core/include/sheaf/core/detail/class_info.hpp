@@ -7,6 +7,7 @@
 #include <sheaf/core/detail/property.hpp>
 #include <sheaf/core/detail/rpc.hpp>
 #include <sheaf/core/export.hpp>
+#include <sheaf/core/smoothing/distance_rate.hpp>
 #include <sheaf/core/world/relevance.hpp>
 
 #include <cstdint>
@@ -72,8 +73,14 @@ struct SHEAF_CORE_API ClassInfo {
     Relevance relevance;
     float priority = 1;
     Seconds update_interval{0};
+    std::vector<DistanceRate> distance_rates;
     std::optional<InputStep> input;
-    bool is_smoothed = false;     ///< It has an input or an interpolated property.
+    std::optional<ObjectStep> step;
+    std::optional<ObjectStep> world_step;
+    bool ends_at_view_time = false;
+    bool has_interpolated = false;
+    bool has_predicted = false;
+    bool is_smoothed = false;     ///< The `Smoother` keeps state for its instances.
     bool has_conditions = false;  ///< Some clients may not see one of its properties.
     bool is_saved = false;
     bool is_saved_with_player = false;
@@ -99,7 +106,7 @@ struct SHEAF_CORE_API ClassInfo {
     Property& add(std::string_view member_name, void (*describe)(Property&));
     Rpc& add(Rpc rpc);
     void add(DefaultSubobject subobject);
-    Rpc& add(const InputStep& step, Rpc carrier);
+    Rpc& add(const InputStep& described, Rpc carrier);
     Rpc& add_request(Rpc request, Rpc answer);
     Command& add(Command command);
     /// Listing an inherited one again drops its conditions.

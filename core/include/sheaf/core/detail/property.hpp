@@ -81,9 +81,12 @@ struct Property {
     std::string group_kind;  ///< For `group_only`. It gets its number once the class is described.
     bool initial_only = false;
     bool is_predicted = false;
+    double prediction_tolerance = 0;
+    std::optional<double> extrapolation_tolerance;  ///< Set if it is extrapolated.
+    bool is_orientation = false;
     bool is_saved = false;
     std::vector<std::string> former_names;
-    /// For an interpolated property, returns the address of its `MotionMarks`. Otherwise null.
+    /// For an interpolated property, returns the address of its marks. Otherwise null.
     void* (*marks_address)(Object&) = nullptr;
 
     void (*on_rep)(Object&, const void* previous) = nullptr;

@@ -82,6 +82,8 @@ template <>
 struct NumberTraits<Vec3> : FloatsTraits<NumberKind::real, 3> {};
 template <>
 struct NumberTraits<Rotator> : FloatsTraits<NumberKind::angle, 3> {};
+template <>
+struct NumberTraits<Quat> : FloatsTraits<NumberKind::quaternion, 4> {};
 
 /// What is left of a type without the lists and optionals around it.
 template <class T>

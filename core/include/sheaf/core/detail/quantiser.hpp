@@ -30,7 +30,12 @@ public:
     std::string signature;
 };
 
-enum class NumberKind : std::uint8_t { none, boolean, signed_integer, unsigned_integer, real, angle };
+enum class NumberKind : std::uint8_t { none, boolean, signed_integer, unsigned_integer, real, angle, quaternion };
+
+/// Whether there are values between any two of that kind.
+constexpr bool is_continuous(NumberKind kind) {
+    return kind >= NumberKind::real;
+}
 
 /// A property made of `count` numbers of one kind, and what `describe` said about them.
 struct NumberFormat {

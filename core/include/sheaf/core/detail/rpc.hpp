@@ -40,6 +40,7 @@ struct Rpc {
     RpcKind kind = RpcKind::server;
     bool reliable = false;
     bool open_to_all = false;
+    bool at_view_time = false;
     const std::type_info* method = nullptr;
     const ValueType* type = nullptr;
     void (*run)(Object&, const void* arguments) = nullptr;

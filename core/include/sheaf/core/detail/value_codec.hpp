@@ -155,6 +155,32 @@ struct Codec<Rotator> {
     static void read(ValueReader& in, Rotator& value) { read_tuple(in, value.pitch, value.yaw, value.roll); }
 };
 
+/// Its members have names, since libraries disagree about their order.
+template <>
+struct Codec<Quat> {
+    static void visit(auto& value, const auto& visitor) {
+        visitor("x", value.x);
+        visitor("y", value.y);
+        visitor("z", value.z);
+        visitor("w", value.w);
+    }
+    static void write(ValueWriter& out, const Quat& value) {
+        out.open(Group::record);
+        visit(value, [&](const char* name, float member) {
+            out.name(name);
+            out.real32(member);
+        });
+        out.close();
+    }
+    static void read(ValueReader& in, Quat& value) {
+        in.open(Group::record);
+        visit(value, [&](const char* name, float& member) {
+            if (in.name(name)) member = in.real32();
+        });
+        in.close();
+    }
+};
+
 template <class First, class Second>
 struct Codec<std::pair<First, Second>> {
     static void write(ValueWriter& out, const std::pair<First, Second>& value) {

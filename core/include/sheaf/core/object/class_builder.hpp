@@ -53,6 +53,14 @@ public:
         return for_channels().set(info_.update_interval, Seconds(1 / hertz));
     }
 
+    /// Gives each viewer the rate of the first band that reaches from its view target to the actor, or else of the
+    /// last:
+    /// `{{30, 60}, {100, 20}, {300, 5}}`. Its owner gets the first. Interpolation and `as_seen_by` follow.
+    ClassBuilder& update_rate_by_distance(const std::vector<DistanceRate>& bands) {
+        return for_actors().set(info_.distance_rates, bands);
+    }
+    /// When the server destroys one, a client keeps it until it has drawn it up to that tick.
+    ClassBuilder& ends_at_view_time(bool enabled = true) { return for_actors().set(info_.ends_at_view_time, enabled); }
     /// Which clients get a subobject of this class. `Actor::set_subobject_visibility` overrides it for one instance.
     ClassBuilder& visibility(Visibility visibility) {
         static_assert(!std::is_base_of_v<Actor, T>, "an actor has a relevance, not a visibility");
@@ -166,6 +174,22 @@ public:
         static_assert(std::is_base_of_v<Actor, T>, "only an actor takes input");
         using Call = detail::InputCall<T, Method>;
         return InputBuilder<T, Method>(info_.add(Call::step(), Call::rpc(name)));
+    }
+
+    /// Registers `void method(const Input&, const Step&)` or `void method(const Step&)`, which advances a component, a
+    /// subsystem or an actor by one tick, after all input steps. `Input` is that of its actor. The server runs it, and
+    /// so do the clients that predict the actor. It replaces an inherited one.
+    template <auto Method>
+    ClassBuilder& step() {
+        return set(info_.step, detail::object_step<T, Method>());
+    }
+    /// Registers `void method(const Step&)`, which runs after all other steps and moves many actors at once, as a
+    /// physics library does. The server runs it once a tick, and a client for each tick that it predicts or replays.
+    template <auto Method>
+    ClassBuilder& world_step() {
+        static_assert(std::is_invocable_v<decltype(Method), T&, const Step&>,
+                      "a world step is `void method(const sheaf::Step&)`");
+        return set(info_.world_step, detail::object_step<T, Method>());
     }
 
     /// Every instance is constructed with a `Subobject` of this name, such as a component, on each side.

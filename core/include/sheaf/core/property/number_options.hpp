@@ -44,10 +44,10 @@ public:
     }
 
     /// Quantises each float's range, or each angle's full circle, to this many bits, from 1 to 32. Angles have 16 by
-    /// default. Both ends of the range are exact, and so is zero if it is the midpoint.
+    /// default. Both ends of the range are exact, and so is zero if it is the midpoint. A `Quat` is sent as its three
+    /// smallest components, with 4 to 20 bits each and 16 by default.
     Builder& bits(unsigned count) {
-        static_assert(number == NumberKind::real || number == NumberKind::angle,
-                      "bits() is for floats, vectors and rotations");
+        static_assert(detail::is_continuous(number), "bits() is for floats, vectors and rotations");
         format().bits = count;
         format().precision.reset();
         return builder();

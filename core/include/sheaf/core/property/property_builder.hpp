@@ -127,21 +127,37 @@ public:
     /// Enables `Replicated::smoothed`, for clients to draw the value between updates, and `Replicated::as_seen_by`, for
     /// lag compensation on the server. A rotation is interpolated along the shorter arc.
     PropertyBuilder& interpolated() {
-        static_assert(number == detail::NumberKind::real || number == detail::NumberKind::angle,
-                      "interpolated() is for floats, vectors and rotations");
-        if constexpr (requires { detail::NumberTraits<T>::count; })
-            static_assert(detail::NumberTraits<T>::count <= 3, "smoothing works on at most three components");
+        static_assert(detail::is_continuous(number), "interpolated() is for floats, vectors and rotations");
         property_.marks_address = [](Object& object) {
             return detail::motion_marks_of(object, &detail::member_of<Member>(object).get());
         };
         return *this;
     }
 
-    /// Makes the property part of the state that the class's `input` step changes and the owning client predicts. Both
-    /// sides quantise it before and after each step, so that they compute from the same values.
+    /// Sends the value, with its velocity and acceleration, only when the curve that clients draw from the last ones
+    /// would be more than `tolerance` off, in degrees for a rotation. It implies `interpolated`. While the value moves,
+    /// a client's `get` is up to 2 s old, so read `smoothed` there. It is exact again once the value rests.
+    PropertyBuilder& extrapolated(double tolerance) {
+        property_.extrapolation_tolerance = tolerance;
+        return interpolated();
+    }
+    /// An actor's `Quat` that stands for how it is turned. `Actor::attach_to` then uses it in place of `rotation`.
+    PropertyBuilder& as_orientation() {
+        static_assert(number == detail::NumberKind::quaternion, "as_orientation() is for a Quat");
+        property_.is_orientation = true;
+        return *this;
+    }
+    /// Makes the property part of the state that steps change, and that a client predicts and rolls back with its
+    /// actor. Both sides quantise it before and after each tick's steps, so that they compute from the same values.
     PropertyBuilder& predicted() {
         static_assert(!is_container, "a container cannot be predicted");
         property_.is_predicted = true;
+        return *this;
+    }
+    /// A prediction that is at most this far from the server's result, in degrees for a rotation, is not corrected.
+    PropertyBuilder& tolerance(double distance) {
+        static_assert(detail::is_continuous(number), "tolerance() is for floats, vectors and rotations");
+        property_.prediction_tolerance = distance;
         return *this;
     }
 

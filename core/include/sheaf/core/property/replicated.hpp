@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/base/math.hpp>
 #include <sheaf/core/detail/property_slot.hpp>
 #include <sheaf/core/detail/replicated_operators.hpp>
 
@@ -18,7 +19,9 @@ class Replicated : public detail::PropertySlot {
 public:
     using ValueType = T;
 
-    Replicated() : PropertySlot(kind()) {}
+    Replicated() : PropertySlot(kind()) {
+        if constexpr (std::is_same_v<T, Quat>) value_.w = 1;
+    }
     template <class Initial>
         requires(!std::is_base_of_v<PropertySlot, std::remove_cvref_t<Initial>> && std::is_convertible_v<Initial, T>)
     Replicated(Initial&& initial) : PropertySlot(kind()), value_(static_cast<T>(std::forward<Initial>(initial))) {}

@@ -24,6 +24,13 @@ public:
         return *this;
     }
 
+    /// A client runs it when it draws the object as of the call's tick, which is a little after the call arrives. The
+    /// actor's later reliable calls, and its end of play if it is destroyed, wait for it.
+    RpcBuilder& at_view_time(bool enabled = true) {
+        static_assert(Kind != detail::RpcKind::server, "only a call to clients can wait for the view time");
+        rpc_.at_view_time = enabled;
+        return *this;
+    }
     /// The call is refused unless `bool validator(same parameters)` returns true.
     template <auto Validator>
     RpcBuilder& validate() {

@@ -1,14 +1,17 @@
 #pragma once
 
 #include <sheaf/core/detail/input_step.hpp>
+#include <sheaf/core/detail/property_traits.hpp>
 #include <sheaf/core/detail/rpc.hpp>
 
+#include <optional>
 #include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 namespace sheaf {
+
 namespace detail {
 
 template <class Method>
@@ -20,46 +23,105 @@ struct StepTraits<void (Class::*)(const Parameter&, const Step&) noexcept(NoExce
     using Input = Parameter;
 };
 
+template <class Owner, auto Method>
+ObjectStep object_step() {
+    if constexpr (std::is_invocable_v<decltype(Method), Owner&, const Step&>) {
+        return {nullptr, [](Object& object, const void* /*input*/, const Step& step) {
+                    (static_cast<Owner&>(object).*Method)(step);
+                }};
+    } else {
+        using Input = typename StepTraits<decltype(Method)>::Input;
+        return {&typeid(Input), [](Object& object, const void* input, const Step& step) {
+                    (static_cast<Owner&>(object).*Method)(*static_cast<const Input*>(input), step);
+                }};
+    }
+}
+
 /// The unreliable server RPC that carries the inputs of `Method`.
 template <class Owner, auto Method>
 struct InputCall {
     using Input = typename StepTraits<decltype(Method)>::Input;
-    /// The epoch, the first input's number, and each input with its view.
-    using Arguments = std::tuple<std::uint8_t, std::uint32_t, std::vector<std::pair<std::uint16_t, Input>>>;
+    using Slot = std::optional<Input>;
+    /// How far the view has moved beyond one tick, and the input with `has_press`, unless it is a repeat.
+    using Entry = std::tuple<std::int16_t, std::optional<std::tuple<Input, bool>>>;
+    /// The epoch, the first input's number, the view before it, and the inputs.
+    using Arguments = std::tuple<std::uint8_t, std::uint32_t, std::uint16_t, std::vector<Entry>>;
+    using Validator = bool (*)(Object&, const Input&);
 
     static Rpc rpc(std::string_view name) {
         Rpc described;
         described.name = name;
         described.method = &typeid(MemberTag<Method>*);
         described.type = &value_type_of<Arguments>;
-        described.run = &receive;
-        described.validate = [](Object& /*object*/, const void* arguments) { return has_valid_count(arguments); };
+        described.run = [](Object& object, const void* arguments) { receive(object, arguments, nullptr); };
+        described.validate = [](Object& object, const void* arguments) { return validate(object, arguments, nullptr); };
         return described;
     }
     static InputStep step() {
-        return {&typeid(MemberTag<Method>), &typeid(Input), []() -> AnyInput { return std::make_shared<Input>(); },
-                [](Object& object, const void* input, const Step& step) {
-                    (static_cast<Owner&>(object).*Method)(*static_cast<const Input*>(input), step);
-                },
-                &send};
+        return {&typeid(MemberTag<Method>),
+                &typeid(Input),
+                &make,
+                object_step<Owner, Method>().run,
+                &send,
+                &value_type_of<Slot>,
+                &make_slot,
+                &fill_slot,
+                &input_in_slot};
     }
 
-    static const auto& inputs_of(const void* arguments) {
-        return std::get<2>(*static_cast<const Arguments*>(arguments));
+    static std::shared_ptr<void> make(const void* original) {
+        return original != nullptr ? std::make_shared<Input>(*static_cast<const Input*>(original))
+                                   : std::make_shared<Input>();
     }
-    static bool has_valid_count(const void* arguments) { return inputs_of(arguments).size() <= inputs_per_call; }
+    static std::shared_ptr<void> make_slot() { return std::make_shared<Slot>(); }
+    static void fill_slot(void* slot, const void* input) {
+        if (input != nullptr)
+            static_cast<Slot*>(slot)->emplace(*static_cast<const Input*>(input));
+        else
+            static_cast<Slot*>(slot)->reset();
+    }
+    static const void* input_in_slot(const void* slot) {
+        const Slot& held = *static_cast<const Slot*>(slot);
+        return held ? &*held : nullptr;
+    }
 
     static void send(Object& object, std::uint8_t epoch, std::span<const StampedInput> inputs) {
-        Arguments arguments{epoch, inputs.front().number, {}};
-        for (const StampedInput& each : inputs)
-            std::get<2>(arguments).emplace_back(each.view, *static_cast<const Input*>(each.value.get()));
+        auto view = static_cast<std::uint16_t>(inputs.front().view - view_stamps_per_tick);
+        Arguments arguments{epoch, inputs.front().number, view, {}};
+        for (const StampedInput& each : inputs) {
+            auto& [view_step, value] = std::get<3>(arguments).emplace_back();
+            view_step = static_cast<std::int16_t>(each.view - std::exchange(view, each.view) - view_stamps_per_tick);
+            if (!each.is_repeat || &each == inputs.data())
+                value.emplace(*static_cast<const Input*>(each.value.get()), each.has_press);
+        }
         dispatch_call(object, typeid(MemberTag<Method>*), &arguments, nullptr);
     }
-    static void receive(Object& object, const void* arguments) {
-        const auto& [epoch, first, inputs] = *static_cast<const Arguments*>(arguments);
-        std::uint32_t number = first;
-        for (const auto& [view, input] : inputs)
-            receive_input(object, epoch, {number++, view, std::make_shared<Input>(input)});
+    /// Those that `is_valid` dislikes become the default input.
+    static void receive(Object& object, const void* arguments, Validator is_valid) {
+        const auto& [epoch, first, view, entries] = *static_cast<const Arguments*>(arguments);
+        StampedInput next{first, view, nullptr};
+        for (const auto& [view_step, value] : entries) {
+            next.view = static_cast<std::uint16_t>(next.view + view_stamps_per_tick + view_step);
+            next.is_repeat = !value;
+            if (value) {
+                const auto& [input, has_press] = *value;
+                next.value = is_valid == nullptr || is_valid(object, input) ? make(&input) : nullptr;
+                next.has_press = has_press;
+            }
+            receive_input(object, epoch, next);
+            ++next.number;
+        }
+    }
+    static bool validate(Object& object, const void* arguments, Validator is_valid) {
+        const std::vector<Entry>& entries = std::get<3>(*static_cast<const Arguments*>(arguments));
+        if (entries.size() > inputs_per_call) return false;
+        for (const auto& [view_step, value] : entries) {
+            if (is_valid == nullptr || !value || is_valid(object, std::get<0>(*value))) continue;
+            // The client repeats an input until it is taken, so a refused one would else hold up all that follow.
+            receive(object, arguments, is_valid);
+            return false;
+        }
+        return true;
     }
 };
 
@@ -71,16 +133,15 @@ class InputBuilder {
 public:
     explicit InputBuilder(detail::Rpc& rpc) : rpc_(rpc) {}
 
-    /// A client's input is refused, like an invalid call, unless `bool validator(const Input&)` returns true.
+    /// Unless `bool validator(const Input&)` returns true, a client's input counts as a refused call, and the step gets
+    /// the default input in its place.
     template <auto Validator>
     InputBuilder& validate() {
         rpc_.validate = [](Object& object, const void* arguments) {
             using Call = detail::InputCall<Owner, Method>;
-            if (!Call::has_valid_count(arguments)) return false;
-            for (const auto& each : Call::inputs_of(arguments)) {
-                if (!(static_cast<Owner&>(object).*Validator)(each.second)) return false;
-            }
-            return true;
+            return Call::validate(object, arguments, [](Object& owner, const typename Call::Input& input) -> bool {
+                return (static_cast<Owner&>(owner).*Validator)(input);
+            });
         };
         return *this;
     }

@@ -84,6 +84,31 @@ public:
     void set_input(Input input) {
         detail::hold_input(*this, typeid(Input), std::make_shared<Input>(std::move(input)));
     }
+    /// Sets one member of the input for exactly one step, the next, however many frames come before it:
+    /// `press_input(&Controls::jump)`. It takes effect where `set_input` does, and throws as that does.
+    template <class Input, class Member>
+    void press_input(Member Input::* member, std::type_identity_t<Member> value = true) {
+        detail::press_input(*this, typeid(Input),
+                            [member, value](void* input) { static_cast<Input*>(input)->*member = value; });
+    }
+
+    /// That player's client predicts this actor along with its own, for as long as it owns one that takes input. It
+    /// then gets each of this actor's changes, whatever its update rate. Throws `std::logic_error` on a client.
+    void predict_for(const Connection& connection);
+    void stop_predicting_for(const Connection& connection);
+    /// Whether this side's steps advance it: always on the authority, and on a client while that predicts it.
+    [[nodiscard]] bool is_simulated() const;
+
+    /// From now on this actor moves and turns with `parent`, from where it is. `location` and `rotation` stay in the
+    /// world's terms, and are set at the end of each tick. Clients draw it on the parent as they draw that. Throws
+    /// `std::invalid_argument` on a cycle, and `std::logic_error` for a client's copy.
+    void attach_to(Actor& parent);
+    /// The same at a place in the parent's own terms. Call it again to move or turn it there.
+    void attach_to(Actor& parent, Vec3 offset, Quat turn = Quat(1, 0, 0, 0));
+    /// It stays where it is, as it does if its parent is destroyed.
+    void detach_from_parent();
+    /// Null if it has none, and on a client while that is not relevant.
+    [[nodiscard]] Actor* attach_parent() const;
 
     /// The group, such as a team, that `Relevance::group` and `Visibility::group_only` refer to. It is inherited up the
     /// owner chain like `owning_connection`, and is empty if none is set. Only the authority knows it.

@@ -17,7 +17,7 @@ namespace sheaf {
 
 namespace detail {
 struct GameAccess;
-class Smoother;
+
 }  // namespace detail
 
 /// Statistics of a connection, as one side measures them.
@@ -79,7 +79,6 @@ public:
 private:
     friend class Actor;
     friend struct detail::GameAccess;
-    friend class detail::Smoother;
 
     void sheaf_life_ends(EndPlayReason reason) override;
     void groups_changed();
@@ -97,7 +96,7 @@ private:
     Ref<Actor> view_target_;
     std::optional<std::size_t> byte_budget_;
     std::optional<std::string> kick_reason_;
-    std::optional<double> view_lag_;  ///< How many ticks the player's view lagged at their last input.
+
     KeyValues login_options_;
 };
 

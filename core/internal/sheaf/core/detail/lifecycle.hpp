@@ -41,6 +41,10 @@ public:
     static Object& create_default(const Class& type);
     /// As `create`, for a client's copy of a server's object.
     static Object& create_proxy(const Class& type, Object& outer);
+    /// As `create`, for an actor that a client expects the server to spawn. It is a proxy that does not replicate.
+    static Object& create_stand_in(const Class& type, Object& outer);
+    /// Makes that a client's copy. The inners that it has made and that the server will send are destroyed.
+    static void adopt_stand_in(Object& actor);
     /// Inserts an object that was constructed directly into the graph. Only a package has no outer.
     static void attach(Object& object, const Class& type, Object* outer, std::string_view stable_name);
     /// Fails, with the reason, if the class cannot live in `outer`.

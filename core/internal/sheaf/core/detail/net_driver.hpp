@@ -5,8 +5,10 @@
 #include <sheaf/core/world/connection.hpp>
 #include <sheaf/core/world/level.hpp>
 
+#include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace sheaf::detail {
 
@@ -32,6 +34,10 @@ public:
     virtual void destroy_requested(Object& /*object*/) {}
     /// See `World::send_together`.
     virtual void send_together(std::span<const Object* const> /*objects*/) {}
+    /// The same for one client, which predicts these actors and must have them as of one tick.
+    virtual void predict_together(const Connection& /*client*/, std::span<const Actor* const> /*actors*/) {}
+    /// That client may have spawned the actor already, under that key.
+    virtual void spawn_predicted(const Connection& /*client*/, const Actor& /*actor*/, std::uint32_t /*key*/) {}
     /// An object with a record is destroyed separately from its outer. The call fixes its order among its siblings'
     /// begins and ends. It comes just before end of play for an actor or a component, and from `destroy` for any other
     /// object.
@@ -52,6 +58,21 @@ public:
         return Error{"there is no server"};
     }
     virtual void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) = 0;
+    /// On the authority: the ticks of the last update of the object that the viewer got by that moment, and of the
+    /// next. Nothing if they are adjacent, or unknown.
+    [[nodiscard]] virtual std::optional<std::pair<double, double>> updates_around(const Object& /*object*/,
+                                                                                  const Connection& /*viewer*/,
+                                                                                  double /*moment*/) const {
+        return std::nullopt;
+    }
+    /// On the authority: the viewer's `DelaySchedule` for the object's actor, at that tick.
+    [[nodiscard]] virtual double delay_by_distance(const Object& /*object*/, const Connection& /*viewer*/,
+                                                   double /*tick*/) const {
+        return 0;
+    }
+    /// On a client, at the start of each tick.
+    virtual void view_advanced() {}
+
     virtual ConnectionStats stats(const Connection& /*connection*/) const { return {}; }
 
 protected:

@@ -63,6 +63,8 @@ public:
 
     /// Applies the packet and runs its callbacks.
     void receive(std::span<const std::uint8_t> packet, NetTime now);
+    /// Runs the calls and ends that wait for the view time. Call it when the engine does not tick.
+    void run_waiting_events();
     /// From now on, each send keeps to about so many bytes, whatever the budget.
     void set_send_room(std::size_t bytes);
     void send(NetTime now, PacketSink sink);

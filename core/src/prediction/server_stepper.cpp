@@ -1,0 +1,209 @@
+#include "prediction/server_stepper.hpp"
+
+#include "world/engine_parts.hpp"
+
+#include <sheaf/core/world/world.hpp>
+
+#include <algorithm>
+
+namespace sheaf::detail {
+namespace {
+
+/// The connection whose client sends the actor's inputs. Null if they come from this process.
+const Connection* remote_owner_of(const Actor& actor) {
+    const Connection* owner = actor.owning_connection();
+    return owner != nullptr && !owner->is_local() ? owner : nullptr;
+}
+
+bool has_predicted_state(const Object& object) {
+    return object.type().info().has_predicted || find_inner_if(object, has_predicted_state) != nullptr;
+}
+
+void set_current(InputState& input, const StampedInput& stamped) {
+    input.current = stamped.value ? stamped.value.get() : input.default_input.get();
+    // A client that predicts a rival repeats this input, which a press must not be.
+    if (input.is_shared && !stamped.has_press) input.set_last(input.current);
+}
+
+}  // namespace
+
+ServerStepper::Player& ServerStepper::player_of(const Connection& connection) {
+    Player& player = players_[connection.id()];
+    if (!player.connection) player.connection = const_cast<Connection*>(&connection);
+    return player;
+}
+
+const ServerStepper::Player* ServerStepper::find_player(const Connection& connection) const {
+    const auto found = players_.find(connection.id());
+    return found != players_.end() ? &found->second : nullptr;
+}
+
+void ServerStepper::follow_owner(InputState& input) {
+    const Connection* owner = input.actor.owning_connection();
+    const std::uint32_t id = owner != nullptr ? owner->id() : 0;
+    if (std::exchange(input.owner_id, id) == id) return;
+    forget(input);
+    input.reset();
+    input.set_predicts({});
+    InputMarks marks{.epoch = static_cast<std::uint8_t>(input.marks.epoch + 1)};
+    if (const Connection* remote = remote_owner_of(input.actor)) marks.taken = player_of(*remote).queue.taken();
+    input.set_marks(marks);
+}
+
+void ServerStepper::receive(InputState& input, std::uint8_t epoch, const StampedInput& stamped) {
+    follow_owner(input);
+    const Connection* owner = remote_owner_of(input.actor);
+    if (owner == nullptr || epoch != input.marks.epoch ||
+        (input.newest && !is_later_input(stamped.number, *input.newest)))
+        return;
+    input.newest = stamped.number;
+    player_of(*owner).queue.push(Lifecycle::serial(input.actor), stamped, clock_);
+}
+
+void ServerStepper::forget(const InputState& input) {
+    if (!input.newest) return;
+    for (auto& [id, player] : players_) player.queue.forget(Lifecycle::serial(input.actor));
+}
+
+void ServerStepper::list_controlled() {
+    uncontrolled_.clear();
+    bodies_.clear();
+    for (auto& [id, player] : players_) player.controlled.clear();
+    for (const auto& [serial, state] : steps_.bodies()) {
+        if (!state->object.has_authority() || !is_in_play(state->object)) continue;
+        bodies_.push_back(state);
+        if (!state->input) continue;
+        follow_owner(*state->input);
+        const Connection* owner = remote_owner_of(state->input->actor);
+        (owner != nullptr ? player_of(*owner).controlled : uncontrolled_).push_back(state->input.get());
+    }
+}
+
+void ServerStepper::take_frame(Player& player) {
+    // No actor waits for a client that may not yet know of it.
+    const auto has_had_input = [](const InputState* input) { return input->newest.has_value(); };
+    player.frame = std::ranges::any_of(player.controlled, has_had_input) ? player.queue.take(clock_) : InputFrame{};
+    player.spawn_keys.start_input(player.queue.taken());
+    for (InputState* input : player.controlled) {
+        if (input->newest || input->marks.taken != player.queue.taken())
+            input->set_marks({input->marks.epoch, player.queue.taken(), player.queue.spare()});
+        input->current = nullptr;
+        if (!player.frame) continue;
+        const StampedInput* stamped = player.frame->find(Lifecycle::serial(input->actor));
+        set_current(*input, stamped != nullptr ? *stamped : StampedInput{});
+        if (stamped != nullptr)
+            player.view_lag =
+                clock_.newest() - unwrap(stamped->view, clock_.newest() * view_stamps_per_tick) / view_stamps_per_tick;
+    }
+}
+
+void ServerStepper::round_bodies() const {
+    for (const SmoothedState* each : bodies_) {
+        if (each->is_predicted_remotely || input_around(each->object) != nullptr)
+            run_callback(each->object, "rounding its predicted values", [&] { round_predicted(each->object); });
+    }
+}
+
+void ServerStepper::step(Seconds delta, bool with_world_steps) {
+    list_controlled();
+    for (auto& [id, player] : players_) take_frame(player);
+    for (InputState* input : uncontrolled_) {
+        const StampedInput next = input->next(false);
+        local_inputs_.push_back(next.value);
+        set_current(*input, next);
+    }
+
+    // Clients predict from rounded values.
+    round_bodies();
+    Steps::run_bodies(bodies_, {delta}, nullptr);
+    if (with_world_steps) steps_.run_world({delta}, nullptr);
+    round_bodies();
+
+    local_inputs_.clear();
+    for (auto& [id, player] : players_) player.frame.reset();
+}
+
+void ServerStepper::tie_predicted(Player& player) {
+    std::erase_if(player.predicted, [](const Ref<Actor>& each) { return !each; });
+    const std::vector<Ref<Actor>> spawned = std::exchange(player.spawned, {});
+    if (player.controlled.empty()) return;
+    for (InputState* input : player.controlled)
+        input == player.controlled.front() ? input->set_predicts(player.predicted) : input->set_predicts({});
+    if (player.controlled.size() + player.predicted.size() + spawned.size() == 1) return;
+
+    std::vector<const Actor*> actors;
+    actors.reserve(player.controlled.size() + player.predicted.size() + spawned.size());
+    for (const InputState* input : player.controlled) actors.push_back(&input->actor);
+    for (const Ref<Actor>& each : player.predicted) actors.push_back(each.get());
+    for (const Ref<Actor>& each : spawned) {
+        if (each) actors.push_back(each.get());
+    }
+    if (NetDriver* driver = driver_of(*player.connection)) driver->predict_together(*player.connection, actors);
+}
+
+void ServerStepper::end_tick() {
+    if (steps_.empty() && players_.empty()) return;
+    list_controlled();
+    std::erase_if(players_, [](const auto& entry) { return !entry.second.connection; });
+    shared_.clear();
+    for (auto& [id, player] : players_) {
+        tie_predicted(player);
+        if (player.controlled.empty()) continue;
+        for (const Ref<Actor>& each : player.predicted) {
+            if (remote_owner_of(*each) != player.connection.get()) shared_.push_back(each.get());
+        }
+    }
+    std::ranges::sort(shared_);
+
+    for (SmoothedState* state : bodies_) {
+        const Actor* actor = actor_around(state->object);
+        const bool is_shared = std::ranges::binary_search(shared_, actor);
+        const bool is_predicted =
+            is_shared || (actor != nullptr && remote_owner_of(*actor) != nullptr &&
+                          (input_around(*actor) != nullptr || is_predicted_by(*actor, *actor->owning_connection())));
+        state->is_predicted_remotely = is_predicted;
+        if (state->input && std::exchange(state->input->is_shared, is_shared) && !is_shared)
+            state->input->set_last(nullptr);
+    }
+}
+
+void ServerStepper::set_predicted(Actor& actor, const Connection& connection, bool is_predicted) {
+    if (connection.is_local()) return;
+    std::vector<Ref<Actor>>& predicted = player_of(connection).predicted;
+    const auto found = std::find(predicted.begin(), predicted.end(), &actor);
+    if (is_predicted && found == predicted.end())
+        predicted.emplace_back(actor);
+    else if (!is_predicted && found != predicted.end())
+        predicted.erase(found);
+}
+
+bool ServerStepper::is_predicted_by(const Actor& actor, const Connection& connection) const {
+    if (actor.owning_connection() == &connection && input_around(actor) != nullptr) return true;
+    const Player* player = find_player(connection);
+    return player != nullptr && !player->controlled.empty() &&
+           std::find(player->predicted.begin(), player->predicted.end(), &actor) != player->predicted.end();
+}
+
+Actor& ServerStepper::spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)> initialise) {
+    const Connection* connection = remote_owner_of(owner);
+    Player* player = connection != nullptr ? &player_of(*connection) : nullptr;
+    // The key comes first, as on the client, since the actor may spawn others as it begins.
+    const bool has_input = player != nullptr && player->frame && !player->frame->inputs.empty();
+    const std::uint32_t key = has_input ? player->spawn_keys.next(type) : 0;
+    Actor& actor = owner.world()->spawn(type, &owner, initialise);
+    if (player == nullptr || !actor.is_replicated()) return actor;
+
+    if (has_predicted_state(actor)) set_predicted(actor, *connection, true);
+    if (NetDriver* driver = driver_of(actor); driver != nullptr && has_input) {
+        player->spawned.emplace_back(actor);
+        driver->spawn_predicted(*connection, actor, key);
+    }
+    return actor;
+}
+
+std::optional<double> ServerStepper::view_lag_of(const Connection& viewer) const {
+    const Player* player = find_player(viewer);
+    return player != nullptr ? player->view_lag : std::nullopt;
+}
+
+}  // namespace sheaf::detail
