@@ -71,17 +71,17 @@ Rpc& ClassInfo::add(Rpc rpc) {
     return *overridden;
 }
 
-Rpc& ClassInfo::add(const InputStep& described, Rpc carrier) {
+Rpc& ClassInfo::add(const InputStep& described, Rpc carrier, Rpc guess) {
     if (input && !is_same_type(*input->method, *described.method))
         raise("{}.{}: the class has another input; to replace its step, make that virtual", name, carrier.name);
     input = described;
-    return add(std::move(carrier));
+    return add_pair(std::move(carrier), std::move(guess));
 }
 
-Rpc& ClassInfo::add_request(Rpc request, Rpc answer) {
-    const Rpc& added = add(std::move(request));
+Rpc& ClassInfo::add_pair(Rpc first, Rpc second) {
+    const Rpc& added = add(std::move(first));
     const auto index = static_cast<std::size_t>(&added - rpcs.data());
-    add(std::move(answer));
+    add(std::move(second));
     return rpcs[index];
 }
 

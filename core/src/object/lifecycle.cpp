@@ -63,16 +63,16 @@ void list_withheld(const Object& outer, std::vector<Object*>& withheld) {
 }
 
 /// Lists the GUIDs in an actor that is about to get new ones. Clients will construct it anew, and learn only from a
-/// removal that a default subobject is gone, so each of those gets a stand-in to be destroyed.
+/// removal that a default subobject is gone, so each of those gets a placeholder to be destroyed.
 void prepare_to_unplace(Object& object, std::vector<std::pair<Object*, NetGuid>>& guids,
-                        std::vector<Object*>& stand_ins) {
+                        std::vector<Object*>& placeholders) {
     if (object.net_guid()) guids.emplace_back(&object, object.net_guid());
-    for_each_inner(object, [&](Object& inner) { prepare_to_unplace(inner, guids, stand_ins); });
+    for_each_inner(object, [&](Object& inner) { prepare_to_unplace(inner, guids, placeholders); });
     for (const DefaultSubobject& each : object.type().info().default_subobjects) {
         const Class& type = *object.engine().find_class(each.type.name);
         const Object* inner = find_by_stable_name(object, each.name);
         if (Lifecycle::can_replicate(type, object) && (inner == nullptr || inner->is_destroying()))
-            stand_ins.push_back(&Lifecycle::create(type, object, each.name));
+            placeholders.push_back(&Lifecycle::create(type, object, each.name));
     }
 }
 
@@ -118,7 +118,14 @@ Object& Lifecycle::create_proxy(const Class& type, Object& outer) {
 
 Object& Lifecycle::create_stand_in(const Class& type, Object& outer) {
     if (const Result<void> fits = check_outer(type, outer); !fits) raise("{}", fits.error());
-    return construct(type, outer, {}, false, true);
+    Object& actor = construct(type, outer, {}, false, true);
+    actor.sheaf_state_.unannounced = true;
+    return actor;
+}
+
+void Lifecycle::discard_stand_in(Object& actor) {
+    actor.sheaf_state_.replicated = true;
+    destroy_from_replication(actor, EndPlayReason::irrelevant);
 }
 
 void Lifecycle::adopt_stand_in(Object& actor) {
@@ -386,11 +393,11 @@ void Lifecycle::unplace(Object& actor) {
     if (parts.saves != nullptr) parts.saves->tracker.on_ending(actor);
     LevelAccess::forget_placed(*cast<Level>(actor.outer()), actor.name());
     std::vector<std::pair<Object*, NetGuid>> guids;
-    std::vector<Object*> stand_ins;
+    std::vector<Object*> placeholders;
     std::vector<Object*> withheld;
     remember_placement(static_cast<Actor&>(actor));
     list_withheld(actor, withheld);
-    prepare_to_unplace(actor, guids, stand_ins);
+    prepare_to_unplace(actor, guids, placeholders);
     // A component that has been destroyed would else stay on clients, since its end of play is still to come.
     for (const PendingDestroy& each : parts.pending_destroy) {
         Object* part = each.object.object();
@@ -407,7 +414,7 @@ void Lifecycle::unplace(Object& actor) {
     actor.sheaf_state_.origin = Origin::opening;
     if (actor.engine().net_mode() != NetMode::client) replicate(actor);
     for (Object* each : withheld) stop_replicating(*each);
-    for (Object* each : stand_ins) mark_pending_destroy(*each, EndPlayReason::destroyed);
+    for (Object* each : placeholders) mark_pending_destroy(*each, EndPlayReason::destroyed);
     for (const auto& [object, guid] : guids) {
         if (parts.driver != nullptr && object->net_guid()) parts.driver->guid_replaced(guid, *object);
     }

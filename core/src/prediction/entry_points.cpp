@@ -47,6 +47,10 @@ void receive_input(Object& actor, std::uint8_t epoch, const StampedInput& input)
     smoother_of(actor).server_stepper().receive(*smoothed_state_of(actor).input, epoch, input);
 }
 
+void receive_guess(Object& actor, AnyInput input) {
+    smoothed_state_of(actor).input->last = std::move(input);
+}
+
 Actor* spawn_predicted(Actor* owner, const ClassKey& type, FunctionRef<void(Actor&)> initialise) {
     if (owner == nullptr) raise("a predicted {} needs an owner, whose player predicts it", type.name);
     const Class& spawned = owner->engine().parts().classes.get(type);

@@ -27,18 +27,28 @@ void InputQueue::push(std::uint64_t actor, const StampedInput& input, const Serv
     }
     newest_ = input.number;
     waiting_.push_back({input.number, {{actor, input}}});
-    constexpr double least_room = 4;
-    if (static_cast<double>(waiting_.size()) <= std::max(least_room, clock.ticks_in(longest_input_queue))) return;
+    // All that a black-out has held up fits, so that `take` can choose among complete frames.
+    trim_to(2 * clock.history());
+}
 
-    // A frame that only repeats the one before is missed least. The newest may have more inputs to come.
+void InputQueue::trim_to(double frames) {
     const auto is_repeat = [](const InputFrame& frame) {
         return std::ranges::all_of(frame.inputs, [](const auto& each) { return each.second.is_repeat; });
     };
-    const auto repeat = std::find_if(waiting_.begin(), waiting_.end() - 1, is_repeat);
-    waiting_.erase(repeat != waiting_.end() - 1 ? repeat : waiting_.begin());
+    const auto has_no_press = [](const InputFrame& frame) {
+        return std::ranges::none_of(frame.inputs, [](const auto& each) { return each.second.has_press; });
+    };
+    // A frame that only repeats the one before is missed least, and one with a press most.
+    while (static_cast<double>(waiting_.size()) > frames) {
+        auto dropped = std::ranges::find_if(waiting_, is_repeat);
+        if (dropped == waiting_.end()) dropped = std::ranges::find_if(waiting_, has_no_press);
+        waiting_.erase(dropped != waiting_.end() ? dropped : waiting_.begin());
+    }
 }
 
 std::optional<InputFrame> InputQueue::take(const ServerClock& clock) {
+    constexpr double least_room = 4;
+    trim_to(std::max(least_room, clock.ticks_in(longest_input_queue)));
     std::optional<InputFrame> frame;
     if (!waiting_.empty()) {
         frame = std::move(waiting_.front());

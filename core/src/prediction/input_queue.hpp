@@ -37,6 +37,7 @@ public:
     [[nodiscard]] std::uint8_t spare() const { return spare_; }
 
 private:
+    void trim_to(double frames);
     void track_queue_length(const ServerClock& clock);
 
     std::deque<InputFrame> waiting_;

@@ -45,10 +45,7 @@ private:
 void add_unacked(InputState& state, StampedInput input) {
     InputBytes out;
     out.boolean(input.has_press);
-    state.step.slot_type->with_temporary([&](void* slot) {
-        state.step.fill_slot(slot, input.value.get());
-        state.step.slot_type->write(out, slot);
-    });
+    state.step.value_type->write(out, input.value.get());
     input.is_repeat = !state.unacked.empty() && !input.has_press && out.bytes == state.last_bytes;
     state.unacked.push_back({std::move(input), out.bytes.size()});
     state.last_bytes = std::move(out.bytes);

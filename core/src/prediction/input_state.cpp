@@ -8,7 +8,7 @@ InputState::InputState(Object& owner, const InputStep& described)
     : actor(static_cast<Actor&>(owner)),
       step(described),
       default_input(described.make(nullptr)),
-      last(described.make_slot()),
+
       marks_index_(owner.type().info().find_member(input_marks_name) - owner.type().info().properties.data()) {}
 
 StampedInput InputState::next(bool is_preview) {
@@ -39,15 +39,10 @@ void InputState::set_marks(const InputMarks& next_marks) {
     mark_property_dirty(actor, marks_index_);
 }
 
-void InputState::set_last(const void* input) {
-    step.fill_slot(last.get(), input);
-    mark_property_dirty(actor, marks_index_ + 1);
-}
-
 void InputState::set_predicts(const std::vector<Ref<Actor>>& actors) {
     if (predicts == actors) return;
     predicts = actors;
-    mark_property_dirty(actor, marks_index_ + 2);
+    mark_property_dirty(actor, marks_index_ + 1);
 }
 
 }  // namespace sheaf::detail

@@ -30,9 +30,9 @@ struct InputState {
     /// Forgets all that the last owner gave.
     void reset();
 
-    // These write the three replicated members.
+    // These write the two replicated members.
     void set_marks(const InputMarks& next_marks);
-    void set_last(const void* input);
+
     void set_predicts(const std::vector<Ref<Actor>>& actors);
 
     Actor& actor;
@@ -40,13 +40,15 @@ struct InputState {
     const AnyInput default_input;
 
     InputMarks marks;
-    /// A slot with the last input without a press, while another player's client predicts this actor.
-    const std::shared_ptr<void> last;
+
     /// What else the owner's client predicts. Only the first of its actors lists that.
     std::vector<Ref<Actor>> predicts;
 
     AnyInput held;                    ///< Null means the default.
     std::optional<double> held_view;  ///< The view time when the game last gave input, until a step uses it.
+
+    /// The last input without a press, with which other players' clients predict this actor. Null means the default.
+    AnyInput last;
 
     /// What the running steps get. Null if they skip this actor.
     const void* current = nullptr;
@@ -55,7 +57,7 @@ struct InputState {
     // On the authority.
     std::uint32_t owner_id = 0;           ///< The connection that the inputs are from.
     std::optional<std::uint32_t> newest;  ///< The number of the last that has arrived from it.
-    bool is_shared = false;               ///< Whether `last` is in use.
+    std::uint32_t ticks_unchanged = 0;    ///< Since `last` became another.
 
     // On a client.
     struct Unacked {

@@ -86,7 +86,7 @@ void Predictor::forget(const SmoothedState& state) {
 }
 
 bool Predictor::predicts(const Actor& actor) const {
-    return std::ranges::binary_search(actors_, Lifecycle::serial(actor)) && !stand_ins_.is_absent(actor);
+    return std::ranges::binary_search(actors_, Lifecycle::serial(actor)) && !Lifecycle::is_unlisted(actor);
 }
 
 Seconds Predictor::lead() const {
@@ -172,12 +172,12 @@ void Predictor::reconcile() {
         each->prediction->server = save_predicted(each->object);
         compare(*each);
     }
-    const bool is_mismatch = !corrections_.empty();
+
     // Until its first input arrives, the server steps an actor by itself, which no client can foresee.
     if (std::ranges::none_of(controlled_, &InputState::was_acked)) corrections_.clear();
     if (!corrections_.empty()) smoother_.count_correction();
 
-    if (is_mismatch || !has_results_) {
+    if (!has_results_) {
         roll_back();
     } else {
         for (const SmoothedState* each : bodies_) load_predicted(each->object, each->prediction->latest());
@@ -198,7 +198,10 @@ void Predictor::compare(const SmoothedState& state) {
         // This client may not be sent all of another player's state.
         if (!is_owned && property.visibility.visibility != Visibility::everyone) return;
         const double distance = distance_between_lanes(property, &prediction.confirmed[lane], &prediction.server[lane]);
-        if (distance > property.prediction_tolerance && !is_attached(property))
+        if (distance <= property.prediction_tolerance) return;
+        has_results_ = false;
+        // No step foresees where an attachment takes the actor, and it is not drawn from the prediction.
+        if (!is_attached(property))
             corrections_.push_back(
                 {state.object, property.name, distance, last_number_ - static_cast<std::uint32_t>(unacked_)});
     });
@@ -281,9 +284,9 @@ void Predictor::run(Run kind, std::size_t age) {
         InputState* input = each->input.get();
         if (input == nullptr) continue;
         input->is_guessed = !input->is_owned;
-        const void* guess = input->step.input_in_slot(input->last.get());
+
         if (input->is_guessed)
-            input->current = guess != nullptr ? guess : input->default_input.get();
+            input->current = (input->last ? input->last : input->default_input).get();
         else
             input->current =
                 kind == Run::preview ? previews.emplace_back(input->next(true).value).get() : input_at(*input, age);
@@ -299,7 +302,7 @@ void Predictor::run(Run kind, std::size_t age) {
 
     for (const SmoothedState* each : bodies_) {
         PredictedState result = predicts(*actor_around(each->object)) ? save_predicted(each->object) : PredictedState();
-        load_predicted(each->object, result);
+        load_predicted(each->object, result.empty() ? each->prediction->confirmed : result);
         if (kind == Run::preview) continue;
         each->prediction->results.resize(unacked_ - 1 - age);
         each->prediction->results.push_back(std::move(result));

@@ -50,7 +50,7 @@ private:
     void add_body(SmoothedState& state);
 
     void reconcile();
-    /// Adds the corrections that the object's mismatches make.
+    /// A mismatch calls for a rollback, and adds a correction.
     void compare(const SmoothedState& state);
     void roll_back();
 
@@ -81,7 +81,7 @@ private:
 
     Run running_ = Run::none;
     bool is_stepping_ = false;
-    bool has_results_ = true;  ///< False if some body lacks them.
+    bool has_results_ = true;  ///< False if some body lacks them, or they are wrong.
 };
 
 }  // namespace sheaf::detail

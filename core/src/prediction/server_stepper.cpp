@@ -1,5 +1,6 @@
 #include "prediction/server_stepper.hpp"
 
+#include "base/same_type.hpp"
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/world/world.hpp>
@@ -22,7 +23,24 @@ bool has_predicted_state(const Object& object) {
 void set_current(InputState& input, const StampedInput& stamped) {
     input.current = stamped.value ? stamped.value.get() : input.default_input.get();
     // A client that predicts a rival repeats this input, which a press must not be.
-    if (input.is_shared && !stamped.has_press) input.set_last(input.current);
+    if (stamped.has_press) return;
+    const bool is_same = stamped.is_repeat || stamped.value == input.last;
+    input.ticks_unchanged = is_same ? input.ticks_unchanged + 1 : 0;
+    input.last = stamped.value;
+}
+
+/// The call is unreliable, so a new input goes out a few times, and then now and again.
+void send_guess(const InputState& input, const Connection& client, NetDriver& driver) {
+    constexpr std::uint32_t first_sends = 4;
+    constexpr std::uint32_t ticks_between_repeats = 16;
+    if (input.ticks_unchanged >= first_sends && input.ticks_unchanged % ticks_between_repeats != 0) return;
+    const std::vector<Rpc>& rpcs = input.actor.type().info().rpcs;
+    const Rpc& rpc = *std::ranges::find_if(
+        rpcs, [&](const Rpc& each) { return is_same_type(*each.method, *input.step.guess_method); });
+    run_callback(input.actor, rpc.name, [&] {
+        input.step.with_guess((input.last ? input.last : input.default_input).get(),
+                              [&](const void* arguments) { driver.offer_call(input.actor, rpc, arguments, client); });
+    });
 }
 
 }  // namespace
@@ -138,7 +156,14 @@ void ServerStepper::tie_predicted(Player& player) {
     for (const Ref<Actor>& each : spawned) {
         if (each) actors.push_back(each.get());
     }
-    if (NetDriver* driver = driver_of(*player.connection)) driver->predict_together(*player.connection, actors);
+    NetDriver* driver = driver_of(*player.connection);
+    if (driver == nullptr) return;
+    driver->predict_together(*player.connection, actors);
+    for (const Actor* each : actors) {
+        const InputState* input = input_around(*each);
+        if (input != nullptr && remote_owner_of(*each) != player.connection.get())
+            send_guess(*input, *player.connection, *driver);
+    }
 }
 
 void ServerStepper::end_tick() {
@@ -149,21 +174,15 @@ void ServerStepper::end_tick() {
     for (auto& [id, player] : players_) {
         tie_predicted(player);
         if (player.controlled.empty()) continue;
-        for (const Ref<Actor>& each : player.predicted) {
-            if (remote_owner_of(*each) != player.connection.get()) shared_.push_back(each.get());
-        }
+        for (const Ref<Actor>& each : player.predicted) shared_.push_back(each.get());
     }
     std::ranges::sort(shared_);
 
     for (SmoothedState* state : bodies_) {
         const Actor* actor = actor_around(state->object);
         const bool is_shared = std::ranges::binary_search(shared_, actor);
-        const bool is_predicted =
-            is_shared || (actor != nullptr && remote_owner_of(*actor) != nullptr &&
-                          (input_around(*actor) != nullptr || is_predicted_by(*actor, *actor->owning_connection())));
-        state->is_predicted_remotely = is_predicted;
-        if (state->input && std::exchange(state->input->is_shared, is_shared) && !is_shared)
-            state->input->set_last(nullptr);
+        state->is_predicted_remotely =
+            is_shared || (actor != nullptr && remote_owner_of(*actor) != nullptr && input_around(*actor) != nullptr);
     }
 }
 
@@ -171,10 +190,10 @@ void ServerStepper::set_predicted(Actor& actor, const Connection& connection, bo
     if (connection.is_local()) return;
     std::vector<Ref<Actor>>& predicted = player_of(connection).predicted;
     const auto found = std::find(predicted.begin(), predicted.end(), &actor);
-    if (is_predicted && found == predicted.end())
-        predicted.emplace_back(actor);
-    else if (!is_predicted && found != predicted.end())
-        predicted.erase(found);
+    if (!is_predicted && found != predicted.end()) return static_cast<void>(predicted.erase(found));
+    if (!is_predicted || found != predicted.end()) return;
+    predicted.emplace_back(actor);
+    if (InputState* input = input_around(actor)) input->ticks_unchanged = 0;
 }
 
 bool ServerStepper::is_predicted_by(const Actor& actor, const Connection& connection) const {

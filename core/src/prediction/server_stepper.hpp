@@ -67,7 +67,7 @@ private:
     std::vector<InputState*> uncontrolled_;
     std::vector<SmoothedState*> bodies_;
     std::vector<AnyInput> local_inputs_;
-    std::vector<const Actor*> shared_;  ///< Those that some client predicts and does not control, sorted.
+    std::vector<const Actor*> shared_;  ///< All of `Player::predicted`, sorted.
 };
 
 }  // namespace sheaf::detail

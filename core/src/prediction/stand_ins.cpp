@@ -34,8 +34,8 @@ std::vector<StandIns::StandIn>::iterator StandIns::find(const Class& type, std::
 Actor& StandIns::spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)> initialise) {
     const std::uint32_t key = keys_.next(type);
     if (const auto earlier = find(type, key); earlier != all_.end()) {
-        earlier->is_absent = false;
         Actor& actor = *earlier->actor;
+        NetView(actor).relist();
         initialise(actor);
         return actor;
     }
@@ -49,20 +49,19 @@ Actor& StandIns::spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)
         Lifecycle::mark_pending_destroy(actor, EndPlayReason::destroyed);
         throw;
     }
+    Lifecycle::announce(actor);
     Lifecycle::start(actor);
     return actor;
 }
 
 void StandIns::begin_replay() {
-    for (StandIn& each : all_) each.is_absent = true;
+    for (const StandIn& each : all_) {
+        if (each.actor) NetView(*each.actor).unlist();
+    }
 }
 
 void StandIns::end_replay() {
-    remove_if([](const StandIn& each) { return each.is_absent; });
-}
-
-bool StandIns::is_absent(const Actor& actor) const {
-    return std::ranges::any_of(all_, [&](const StandIn& each) { return each.is_absent && each.actor == &actor; });
+    remove_if([](const StandIn& each) { return Lifecycle::is_unlisted(*each.actor); });
 }
 
 Actor* StandIns::adopt(const Class& type, const Object& level, std::uint32_t key) {
@@ -80,10 +79,13 @@ void StandIns::remove_through(std::uint32_t number) {
 }
 
 void StandIns::remove_if(FunctionRef<bool(const StandIn&)> is_wrong) {
+    std::vector<Actor*> wrong;
     std::erase_if(all_, [&](const StandIn& each) {
-        if (each.actor && is_wrong(each)) Lifecycle::mark_pending_destroy(*each.actor, EndPlayReason::irrelevant);
-        return !each.actor || each.actor->is_destroying();
+        if (!each.actor || each.actor->is_destroying()) return true;
+        if (is_wrong(each)) wrong.push_back(each.actor.get());
+        return !wrong.empty() && wrong.back() == each.actor.get();
     });
+    for (Actor* each : wrong) Lifecycle::discard_stand_in(*each);
 }
 
 void StandIns::list(std::vector<const Actor*>& out) const {

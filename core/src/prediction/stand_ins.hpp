@@ -18,17 +18,17 @@ public:
     /// In a replay this gives the actor of the first run again, if there is one.
     Actor& spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)> initialise);
 
-    /// From `begin_replay` until its spawn is replayed, a stand-in is absent. `end_replay` removes those that still
-    /// are.
+    /// From `begin_replay` until its spawn is replayed, its level does not list a stand-in. `end_replay` removes those
+    /// that still are.
     void begin_replay();
     void end_replay();
-    [[nodiscard]] bool is_absent(const Actor& actor) const;
 
     /// See `adopt_predicted_spawn`.
     Actor* adopt(const Class& type, const Object& level, std::uint32_t key);
     /// Removes those of that input and all earlier ones.
     void remove_through(std::uint32_t number);
 
+    [[nodiscard]] bool empty() const { return all_.empty(); }
     void list(std::vector<const Actor*>& out) const;
 
 private:
@@ -36,7 +36,6 @@ private:
         Ref<Actor> actor;
         std::uint32_t number = 0;
         std::uint32_t key = 0;
-        bool is_absent = false;
     };
 
     std::vector<StandIn>::iterator find(const Class& type, std::uint32_t key);

@@ -19,7 +19,7 @@ public:
     Replicated<Ref<Actor>> parent;
     // In the parent's own terms.
     Replicated<Vec3> offset = Vec3(0);
-    Replicated<Quat> turn;
+    Replicated<Rotator> turn;  ///< No `Quat`, whose encoding is the game's if it has a cereal function for it.
 
     [[nodiscard]] Actor& child() const { return static_cast<Actor&>(*outer()); }
 

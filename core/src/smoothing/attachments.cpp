@@ -4,6 +4,8 @@
 #include "smoothing/attachment.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/world_access.hpp>
+
 #include <glm/gtc/quaternion.hpp>
 
 #include <algorithm>
@@ -58,7 +60,7 @@ Pose exact_pose(const Actor& actor) {
 
 template <class Read>
 Pose pose_of_child(const SheafAttachment& attachment, const Actor& parent, const Read& read) {
-    return Pose{read(attachment.offset), glm::normalize(read(attachment.turn))}.within(pose_of(parent, read));
+    return Pose{read(attachment.offset), to_quat(read(attachment.turn))}.within(pose_of(parent, read));
 }
 
 Point point_in(const Pose& pose, const Interpolated& value) {
@@ -76,10 +78,19 @@ void for_each_in_pose(const Actor& actor, FunctionRef<void(Interpolated&)> visit
     }
 }
 
+/// Whether each client that sees the child also has the parent to draw it on.
+bool is_seen_wherever(const Actor& parent, const Actor& child) {
+    return parent.is_replicated() && parent.outer() == child.outer() &&
+           (ActorAccess::relevance(parent).rule == Relevance::Rule::always ||
+            (ActorAccess::relevance_leader(child) == &parent && child.relevance().rule != Relevance::Rule::combined &&
+             (child.owning_connection() == nullptr || child.owning_connection() == parent.owning_connection())));
+}
+
 void follow_parent(SheafAttachment& attachment) {
     Actor& child = attachment.child();
     const Actor* parent = attachment.parent.get().get();
-    for_each_in_pose(child, [&](Interpolated& each) { each.set_attached(parent != nullptr); });
+    const bool is_derived = parent != nullptr && is_seen_wherever(*parent, child);
+    for_each_in_pose(child, [&](Interpolated& each) { each.set_attached(parent != nullptr, is_derived); });
     if (parent == nullptr) return;
 
     const Pose pose = pose_of_child(attachment, *parent, [](const auto& member) { return member.get(); });
@@ -100,7 +111,7 @@ void draw_on_parent(SheafAttachment& attachment) {
                           ? pose_of_child(attachment, *parent, [](const auto& member) { return member.smoothed(); })
                           : Pose();
     for_each_in_pose(attachment.child(), [&](Interpolated& each) {
-        each.set_attached(attachment.parent.state() == RefState::pending || parent != nullptr);
+        each.set_attached(parent != nullptr, false);
         parent != nullptr ? each.drive(source, point_in(pose, each), Fades::usual_time)
                           : each.release(source, Fades::usual_time);
     });
@@ -145,7 +156,7 @@ Point Attachments::seen_by(const Connection& viewer, const Actor& child, const I
     int depth = 0;
     for (; root->attach_parent() != nullptr && depth < longest_chain; root = root->attach_parent(), ++depth) {
         const auto& attachment = *root->find_inner<SheafAttachment>();
-        pose = pose.within({read(attachment.offset), glm::normalize(read(attachment.turn))});
+        pose = pose.within({read(attachment.offset), to_quat(read(attachment.turn))});
     }
     return point_in(pose.within(depth == 0 || depth == longest_chain ? exact_pose(*root) : pose_of(*root, read)),
                     value);
@@ -174,11 +185,11 @@ void Actor::attach_to(Actor& parent, Vec3 offset, Quat turn) {
     if (attachment == nullptr) attachment = &create_subobject<detail::SheafAttachment>();
     if (attach_parent() == &parent) {
         attachment->offset = offset;
-        attachment->turn = turn;
+        attachment->turn = to_rotator(turn);
     } else {
         attachment->parent = Ref(parent);
         attachment->offset.teleport(offset);
-        attachment->turn.teleport(turn);
+        attachment->turn.teleport(to_rotator(turn));
     }
     detail::follow_parent(*attachment);
 }

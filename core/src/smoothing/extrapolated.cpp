@@ -19,6 +19,7 @@ double tick_of(const CurveMarks& marks, const ServerClock& clock) {
 bool Extrapolated::record(const ServerClock& clock, Point value, Point rounded, bool must_be_exact) {
     const Point previous = std::exchange(previous_, value);
     const double tick = clock.newest();
+    older_ = curve_.is_empty() || has_teleported_ ? value : previous;
     if (curve_.is_empty() || has_teleported_) {
         fitter_.clear();
         fitter_.add(value);

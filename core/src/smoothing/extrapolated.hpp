@@ -24,6 +24,9 @@ public:
     bool record(const ServerClock& clock, Point value, Point rounded, bool must_be_exact);
     /// Makes a keyframe at rest, unless the last is that already, and returns whether it did.
     bool stop(const ServerClock& clock, Point rounded);
+    [[nodiscard]] Point value_before_tick(const ServerClock& clock) const {
+        return changed_at_ == clock.newest() ? older_ : previous_;
+    }
     void count_teleport() { has_teleported_ = true; }
     [[nodiscard]] bool is_at_rest() const { return is_exact_; }
 
@@ -41,7 +44,8 @@ private:
     Curve curve_;
 
     CurveFitter fitter_;
-    Point previous_{0};
+    Point previous_{0};  ///< The value after the last tick.
+    Point older_{0};     ///< And after the one before, unless it has teleported since.
     double changed_at_ = 0;
     bool has_teleported_ = false;
     bool is_exact_ = false;  ///< The value rests, and the last keyframe says just that.

@@ -99,12 +99,11 @@ bool Interpolated::record(const ServerClock& clock, bool must_be_exact) {
         has_new_marks = extrapolated_->record(clock, value, rounded, must_be_exact);
         if (has_new_marks) hold(lanes, tick);
     } else {
-        const bool may_creep = !is_same_point(std::exchange(other_value_, value), value) && !track_.is_empty() &&
+        const bool may_creep = !is_same_point(std::exchange(unrounded_, value), value) && !track_.is_empty() &&
                                tick - track_.last_tick() < clock.ticks_in(longest_creep);
         has_new_marks = track_.record(tick, rounded, may_creep, marks_);
         const bool is_due = has_new_marks || tick - held_at_ >= clock.ticks_in(attached_update_interval);
-        if (is_attached_ && !property_->is_predicted && (is_due || held_.empty() || marks_.still > 0))
-            hold(lanes, tick);
+        if (is_derived_ && !property_->is_predicted && (is_due || held_.empty() || marks_.still > 0)) hold(lanes, tick);
     }
     if (has_new_marks) mark_property_dirty(*object_, marks_index_);
     forget_old(clock);
@@ -118,9 +117,10 @@ void Interpolated::hold(std::span<const Lane> lanes, double tick) {
     mark_property_dirty(*object_, index_);
 }
 
-void Interpolated::set_attached(bool is_attached) {
+void Interpolated::set_attached(bool is_attached, bool is_derived) {
     is_attached_ = is_attached;
-    if (is_attached || extrapolated_ || held_.empty()) return;
+    is_derived_ = is_derived;
+    if (is_derived || extrapolated_ || held_.empty()) return;
     held_.clear();
     mark_property_dirty(*object_, index_);
 }
@@ -192,12 +192,13 @@ void Interpolated::report_gap(ServerClock& clock) const {
 Point Interpolated::from_updates(const ServerClock& clock) const {
     // The authority and a replay have every tick, whatever the update rate.
     if (clock.is_estimate()) return at(clock, clock.view() - extra_delay_of(*object_, clock));
-    const bool is_exact = clock.fraction() >= 1 && (!extrapolated_ || object_->has_authority());
-    return is_exact ? exact() : at(clock, clock.view());
+    if (extrapolated_ && object_->has_authority())
+        return blend(property_->format, exact(), extrapolated_->value_before_tick(clock), 1 - clock.fraction());
+    return clock.fraction() >= 1 && !extrapolated_ ? exact() : at(clock, clock.view());
 }
 
 Point Interpolated::undisturbed(const ServerClock& clock) const {
-    if (source_ != Source::updates) return other_value_;
+    if (source_ != Source::updates) return driven_;
     const bool is_off = clock.is_estimate() && !smoother_of(*object_).settings().is_interpolating();
     if (is_off) return extrapolated_ ? at(clock, clock.newest()) : exact();
     return from_updates(clock);
@@ -221,7 +222,7 @@ void Interpolated::drive(Source source, Point value, Seconds handover) {
         add_error(Fades::Cause::handover, error, std::max(handover, Fades::usual_time));
     }
     source_ = source;
-    other_value_ = value;
+    driven_ = value;
 }
 
 void Interpolated::release(Source source, Seconds handover) {
@@ -230,7 +231,7 @@ void Interpolated::release(Source source, Seconds handover) {
     source_ = Source::updates;
     // The updates of an attached value are too few to draw from.
     if (source == Source::attachment && !extrapolated_ && !property_->is_predicted) restart(clock, clock.newest());
-    add_error(Fades::Cause::handover, offset_between(property_->format, undisturbed(clock), other_value_),
+    add_error(Fades::Cause::handover, offset_between(property_->format, undisturbed(clock), driven_),
               std::max(handover, Fades::usual_time));
 }
 

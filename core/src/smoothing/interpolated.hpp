@@ -46,8 +46,9 @@ public:
 
     /// After each tick. Returns whether the value is at rest. A value that a client predicts `must_be_exact`.
     bool record(const ServerClock& clock, bool must_be_exact);
-    /// While an attachment moves the value, clients work it out for themselves, and it is sent only now and then.
-    void set_attached(bool is_attached);
+    /// Says on either side whether an attachment moves the value. If it `is_derived`, all clients work it out for
+    /// themselves, and it is sent only now and then.
+    void set_attached(bool is_attached, bool is_derived);
     [[nodiscard]] bool is_attached() const { return is_attached_; }
     /// What clients are sent in place of the value. Null if that is the value itself.
     [[nodiscard]] const Lane* held_lanes() const { return held_.empty() ? nullptr : held_.data(); }
@@ -96,13 +97,14 @@ private:
     Track track_;
     std::unique_ptr<Extrapolated> extrapolated_;
 
-    /// On the authority it is the unrounded value of the last tick, and on a client what `drive` was given.
-    Point other_value_{0};
+    Point unrounded_{0};  ///< On the authority, as of the last tick.
+    Point driven_{0};
     std::vector<Lane> held_;
     double held_at_ = 0;
     Fades fades_;
     Source source_ = Source::updates;
     bool is_attached_ = false;
+    bool is_derived_ = false;
     bool has_teleported_ = false;
 };
 

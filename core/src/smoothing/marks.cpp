@@ -4,6 +4,7 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/property/property_builder.hpp>
+#include <sheaf/core/subsystem/lifetimes.hpp>
 #include <sheaf/core/world/actor.hpp>
 
 #include <algorithm>
@@ -152,15 +153,12 @@ void list_motion_marks(ClassInfo& info, const Property property) {  // NOLINT(pe
     marks.group_kind = property.group_kind;
 }
 
-void list_input_companions(ClassInfo& info, const InputStep& input) {
+void list_input_companions(ClassInfo& info) {
     const VisibilityRule owner_only(Visibility::owner_only);
     list_marks<InputMarks>(
         info, input_marks_name, [](Object& object) -> void* { return &smoothed_state_of(object).input->marks; },
         owner_only);
-    list_companion(
-        info, "input:last", *input.slot_type,
-        [](Object& object) { return smoothed_state_of(object).input->last.get(); },
-        VisibilityRule(Visibility::skip_owner));
+
     list_companion(
         info, "input:predicts", value_type_of<std::vector<Ref<Actor>>>,
         [](Object& object) -> void* { return &smoothed_state_of(object).input->predicts; }, owner_only);
@@ -209,7 +207,7 @@ void add_marks(ClassInfo& info) {
         if (!info.abstract) check_prediction(info, info.properties[index]);
         if (info.properties[index].is_interpolated()) list_motion_marks(info, info.properties[index]);
     }
-    if (info.input) list_input_companions(info, *info.input);
+    if (info.input) list_input_companions(info);
     if (!info.distance_rates.empty()) list_delay_rpc(info);
     info.has_interpolated = std::ranges::any_of(info.properties, &Property::is_interpolated);
     info.has_predicted = std::ranges::any_of(info.properties, &Property::is_predicted);
@@ -219,11 +217,16 @@ void add_marks(ClassInfo& info) {
 
 void check_predicted_is_stepped(const Class& type, std::span<Class* const> classes) {
     const ClassInfo& info = type.info();
-    if (!info.has_predicted || info.abstract || info.input || !type.derives_from<Actor>()) return;
+    if (!info.has_predicted || info.abstract || info.input) return;
+    const std::string& name = std::ranges::find_if(info.properties, &Property::is_predicted)->name;
+    if (type.derives_from<WorldSubsystem>() || type.derives_from<GameInstanceSubsystem>())
+        raise("{}.{}: a predicted property is rolled back with its actor, and this subsystem is in none", info.name,
+              name);
+    if (!type.derives_from<Actor>()) return;
     if (std::ranges::any_of(classes, [](const Class* each) { return each->info().step || each->info().world_step; }))
         return;
     raise("{}.{}: a predicted property needs an input() on its class, or a step() or a world_step() that changes it",
-          info.name, std::ranges::find_if(info.properties, &Property::is_predicted)->name);
+          info.name, name);
 }
 
 void* motion_marks_of(Object& object, const void* value) {

@@ -47,7 +47,7 @@ struct InputMarks {
     std::uint8_t spare = 1;   ///< The minimum length of the input queue over the last second.
 };
 
-/// A class with an input has three properties in a row: these marks, `input:last` and `input:predicts`.
+/// A class with an input has two properties in a row: these marks, and `input:predicts`.
 inline constexpr const char* input_marks_name = "input:marks";
 inline std::string motion_marks_name(const Property& property) {
     return property.name + ":marks";
@@ -55,7 +55,7 @@ inline std::string motion_marks_name(const Property& property) {
 
 /// Checks what `describe` said about smoothing, and adds the properties that this needs.
 void add_marks(ClassInfo& info);
-/// Throws for an actor class with a predicted property that no step of those classes could change.
+/// Throws for a predicted property that no step of those classes could change on a client.
 void check_predicted_is_stepped(const Class& type, std::span<Class* const> classes);
 
 }  // namespace sheaf::detail

@@ -59,7 +59,7 @@ void Smoother::begin_tick(Seconds delta) {
 }
 
 void Smoother::run_steps(Seconds delta) {
-    if (steps_.empty() && attachments_.empty()) return;
+    if (steps_.empty() && attachments_.empty() && predictor_.stand_ins().empty()) return;
     // A client is the authority of the actors that it has spawned for itself.
     if (delta > Seconds(0)) server_stepper_.step(delta, !is_client());
     if (!is_client()) return;

@@ -16,16 +16,24 @@ Seconds Smoothing::view_time() const {
     return smoother_.engine().parts().time_origin + smoother_.clock().interval() * smoother_.view();
 }
 
+namespace {
+
+Seconds longest_rewind(const detail::ServerClock& clock) {
+    return clock.history() > clock.ticks_in(Seconds(1)) ? std::min(clock.interval() * clock.history(), Seconds(2))
+                                                        : Seconds(1);
+}
+
+}  // namespace
+
 void Smoothing::set_max_rewind(Seconds limit) {
-    if (!(limit.count() >= 0 && limit <= Seconds(1)))
-        detail::raise("the longest rewind must be from 0 to 1 s, but is {} s", limit.count());
+    const Seconds longest = longest_rewind(smoother_.clock());
+    if (!(limit.count() >= 0 && limit <= longest))
+        detail::raise("the longest rewind must be from 0 to {:g} s, but is {} s", longest.count(), limit.count());
     max_rewind_ = limit;
 }
 
 Seconds Smoothing::max_rewind() const {
-    const detail::ServerClock& clock = smoother_.clock();
-    return max_rewind_.value_or(clock.history() > clock.ticks_in(Seconds(1)) ? clock.interval() * clock.history()
-                                                                             : Seconds(1));
+    return max_rewind_.value_or(longest_rewind(smoother_.clock()));
 }
 
 void Smoothing::set_time_since_tick(Seconds elapsed) {

@@ -170,6 +170,11 @@ CallResult GameEvents::send_call(Object& object, const Rpc& rpc, const void* arg
     return *result;
 }
 
+void GameEvents::offer_call(Object& object, const Rpc& rpc, const void* arguments, const Connection& target) {
+    if (ClientConnection* client = pipeline_.connections.find(&target))
+        static_cast<void>(pipeline_.call_router.send(object, rpc, arguments, &client->player));
+}
+
 void GameEvents::call_refused(const Object& object, const Rpc& rpc, std::string_view reason) {
     refuse({0, &object, rpc.name, reason});
 }

@@ -32,6 +32,7 @@ public:
     void interest_changed(Actor& actor) override;
     void groups_changed(Connection& connection) override;
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) override;
+    void offer_call(Object& object, const Rpc& rpc, const void* arguments, const Connection& target) override;
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;
     ConnectionStats stats(const Connection& connection) const override;
     [[nodiscard]] std::optional<std::pair<double, double>> updates_around(const Object& object,

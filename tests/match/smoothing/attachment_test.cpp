@@ -102,6 +102,7 @@ TEST_CASE("a player who rides is not corrected for it") {
     sky.play(
         1s, [&] { CHECK(is_near(sky.ada.find(rider)->location.smoothed(), sky.ada.find(ship)->location.smoothed())); });
     CHECK(sky.ada.engine().smoothing().corrections() == corrections);
+    CHECK(sky.ada.find(rider)->location.predicted() == *sky.ada.find(rider)->location);
 }
 
 TEST_CASE("an attachment between placed actors is saved") {
@@ -116,6 +117,19 @@ TEST_CASE("an attachment between placed actors is saved") {
     sky.world().level().find_placed("ship")->location = Vec3(10, 0, 0);
     sky.step();
     CHECK(is_near(sky.world().level().find_placed("turret")->location, {11, 2, 3}));
+}
+
+TEST_CASE("a client that does not see the parent gets all of an attached actor's updates") {
+    Sky sky;
+    auto& ship = sky.world().spawn<Flyer>();
+    auto& turret = sky.world().spawn<Flyer>();
+    ship.set_relevance(sheaf::Relevance::owner_only());
+    turret.attach_to(ship);
+    Sky::animate(ship, [&ship](float /*time*/) { ship.location += Vec3(0.1, 0, 0); });
+    sky.play(1s);
+    Course course;
+    sky.play(2s, [&] { course.see(sky.ada.find(turret)->location.smoothed().x); });
+    CHECK(course.stalls + course.backwards == 0);
 }
 
 }  // namespace sky::attachment

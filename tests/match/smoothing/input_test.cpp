@@ -26,7 +26,9 @@ TEST_CASE("a shot survives the loss of all packets around it") {
     rink.ada.to_server().drop_next(GENERATE(4, 12, 45));
     rink.play(Seconds(1.0 / 60));
     rink.own.press_input(&Controls::fire);
-    rink.play(3s);
+    const float wobble = GENERATE(0.0F, 0.01F);
+    rink.play(2s,
+              [&, phase = 0.0F]() mutable { rink.own.set_input(Controls{.thrust = {std::sin(phase += wobble), 0}}); });
     CHECK(rink.own.fired == 1);
     CHECK(rink.car.fired == 1);
 }

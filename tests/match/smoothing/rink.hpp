@@ -53,10 +53,12 @@ class Shot : public sheaf::Actor {
         type.replicated().property<&Self::location>("location").interpolated();
         type.property<&Self::power>("power");
     }
+    void on_created_from_replication() override { ++creations; }
     void on_begin_play() override { ++begins; }
 
 public:
     sheaf::Replicated<int> power = 0;
+    int creations = 0;
     int begins = 0;
 };
 

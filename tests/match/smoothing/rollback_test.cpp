@@ -182,4 +182,21 @@ TEST_CASE("only the authority says who predicts an actor") {
     CHECK(rink.car.is_simulated());
 }
 
+TEST_CASE("a rival's inputs go only to the clients that predict it") {
+    sheaf::testing::Match match({.modules = {rink_module()}});
+    const MatchClient& ada = match.join("ada");
+    const MatchClient& bob = match.join("bob");
+    match.world().spawn<Car>().set_owning_connection(&ada.connection());
+    auto& rival = match.world().spawn<Car>();
+    rival.predict_for(ada.connection());
+    rival.set_input(Controls{.thrust = {0.125, 0}});
+    match.step(10);
+    const auto has_been_told = [](const MatchClient& client) {
+        return std::ranges::any_of(client.trace(),
+                                   [](const std::string& line) { return line.find("0.125") != std::string::npos; });
+    };
+    CHECK(has_been_told(ada));
+    CHECK_FALSE(has_been_told(bob));
+}
+
 }  // namespace rink::rollback

@@ -29,6 +29,7 @@ TEST_CASE("a predicted rocket is adopted, with no jump and no second begin of pl
     const Rocket& real = *rink.world().find_actor<Rocket>();
     CHECK(rink.ada.find(real) == rocket.get());
     CHECK(rocket->begins == 1);
+    CHECK(rocket->creations == 1);
     CHECK(course.backwards + course.stalls == 0);
     CHECK(course.longest_move < 0.55F);
     CHECK(rink.smoothing().corrections() == 0);
@@ -102,11 +103,40 @@ TEST_CASE("a spawn with no predicted state is adopted too, and fades to the serv
 TEST_CASE("a predicted spawn ends when its actor is destroyed at once, or its player loses the car") {
     Rink rink(lossy_link);
     const bool is_destroyed = GENERATE(true, false);
-    const auto listener = rink.world().actor_began_play.subscribe([](sheaf::Actor& actor) { actor.destroy(); });
+    const auto listener = rink.world().actor_began_play.subscribe([&](sheaf::Actor& actor) {
+        if (is_destroyed) actor.destroy();
+    });
     const sheaf::Ref<Rocket> rocket = shoot<Rocket>(rink, &Controls::fire);
     if (!is_destroyed) rink.car.destroy();
     rink.play(0.5s);
     CHECK_FALSE(rocket);
+}
+
+TEST_CASE("the ticks that a rollback replays from before a spawn do not see it") {
+    Rink rink;
+    rink.car.location = Vec3(3, 0, 0);
+    const sheaf::Ref<Rocket> rocket = shoot<Rocket>(rink, &Controls::fire);
+    int without = 0;
+    rink.own.after_step = [&](const Controls& /*controls*/, const Step& /*step*/) {
+        without += rink.ada.world().actors<Rocket>().empty() ? 1 : 0;
+    };
+    rink.play(1s);
+    CHECK(without > 3);
+    CHECK(rocket);
+}
+
+TEST_CASE("a stand-in is removed even if nothing else is left to step") {
+    race::Race race({.modules = {{"mines", [](sheaf::ModuleBuilder& module) { module.add<race::Runner, Shot>(); }}},
+                     .link = race::slow_link});
+    const MatchClient& ada = race.join("ada");
+    auto& runner = race.enter<race::Runner>(&ada);
+    race::Runner& own = *ada.find(runner);
+    own.after_step = [&](const race::Move& /*input*/, const Step& step) { step.spawn_predicted<Shot>(own); };
+    runner.destroy();
+    race.step();
+    REQUIRE_FALSE(ada.world().actors<Shot>().empty());
+    race.play(1s);
+    CHECK(ada.world().actors<Shot>().empty());
 }
 
 }  // namespace rink::spawns

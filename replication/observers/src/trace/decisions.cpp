@@ -2,6 +2,7 @@
 
 #include "json/report_values.hpp"
 
+#include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <glm/geometric.hpp>
@@ -108,6 +109,14 @@ void trace_conditions(DecisionLog& log, const ObjectRecord& record, Roles roles)
     }
 }
 
+Value::Record rate_details(const AuthorityView& view, const ClientConnection& client, ChannelSlot channel) {
+    const ChannelRates::Rate* rate = client.rates.find(channel);
+    if (rate == nullptr || !rate->is_held)
+        return {{"interval", {client.channels.actor(channel).layout->update_interval.count()}}};
+    return {{"interval", {server_tick_interval(view.engine).count() * rate->ticks_between}},
+            {"band", report::natural(rate->band)}};
+}
+
 /// The other actors that must reach the client at once with this one.
 Value::Record tie_details(const ClientConnection& client, ChannelSlot channel) {
     constexpr std::size_t most_listed = 16;
@@ -186,7 +195,7 @@ void trace_schedule(DecisionLog& log, const AuthorityView& view, const ClientCon
     const ReliableBunch* bunch = client.queues.find_bunch(*channel);
     const std::uint64_t joint = wait == "tied" && bunch != nullptr && bunch->joint ? bunch->joint->tag.id : 0;
     log.set(subject, wait, joint, [&] {
-        if (wait == "update_rate") return Value::Record{{"interval", {actor.layout->update_interval.count()}}};
+        if (wait == "update_rate") return rate_details(view, client, *channel);
         if (wait == "tied") return tie_details(client, *channel);
         if (wait != "over_budget") return Value::Record{};
         const auto budget = static_cast<std::uint64_t>(client.schedule.budget().current_rate());

@@ -10,6 +10,8 @@ namespace sheaf::detail {
 namespace {
 
 constexpr std::uint64_t ticks_between_checks = 6;
+/// Past this, changes wait for a later check, so that the game's own reliable calls find room.
+constexpr std::size_t most_queued_calls = 512;
 /// An actor keeps its band up to this times its distance, so that one on the edge does not change all the time.
 constexpr double band_margin = 1.1;
 
@@ -54,6 +56,7 @@ void DistancePacer::choose_rate(Actor& actor, ClientConnection& client, ChannelS
     if (present == nullptr && ticks <= 1) return;
 
     if (ticks != (present != nullptr ? present->ticks_between : 1)) {
+        if (client.queues.queued_calls().calls > most_queued_calls) return;
         const Rpc& rpc = *std::ranges::find(info.rpcs, DelaySchedule::rpc_name, &Rpc::name);
         const DelaySchedule::Arguments arguments(static_cast<std::uint16_t>(tick),
                                                  static_cast<std::uint16_t>(delay_for_updates(ticks)));

@@ -273,7 +273,7 @@ void BunchApplier::hide(Replica& replica, bool may_have_calls) {
     if (!replica.is_stable) return callbacks_.removed(*object, EndPlayReason::irrelevant);
     // A default subobject cannot be removed, so it is reset to its defaults.
     writer_.set_aside(replica);
-    if (may_have_calls)
+    if (may_have_calls || callbacks_.has_waiting())
         callbacks_.hidden(*object);
     else
         writer_.reset_if_set_aside(*object);

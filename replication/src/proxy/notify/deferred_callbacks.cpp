@@ -76,10 +76,16 @@ Result<> DeferredCallbacks::run() {
     });
     drain(calls_, [&](QueuedCall& pending) { run_call(pending); });
     drain(late_ends_, [&](const Step& step) { end(step); });
-    drain(hidden_, [&](const AnchorPtr& each) { writer_.reset_if_set_aside(*each.object()); });
+    drain(hidden_, [&](const AnchorPtr& each) {
+        run_waiting_before_end(*each.object());
+        writer_.reset_if_set_aside(*each.object());
+    });
     notify();
-    drain(left_relevance_, [](const AnchorPtr& each) {
-        if (Actor* actor = actor_of(each)) ActorAccess::tell_left_relevance(*actor);
+    drain(left_relevance_, [&](const AnchorPtr& each) {
+        Actor* actor = actor_of(each);
+        if (actor == nullptr) return;
+        run_waiting_before_end(*actor);
+        ActorAccess::tell_left_relevance(*actor);
     });
 
     for (const Step& step : closings_) {

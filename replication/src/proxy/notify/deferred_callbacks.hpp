@@ -103,7 +103,7 @@ private:
     void invoke(Object& target, const Call& call);
     /// Takes out of `closings_` the destroyed actors that stay until the view time.
     std::vector<Step> take_lingering();
-    /// Runs the calls that wait for the view time and may concern the object, which is about to end.
+    /// Runs the calls that wait for the view time and may concern the object, which is about to end or be hidden.
     void run_waiting_before_end(const Object& object);
     void end(const Step& step);
     void follow_targets();

@@ -126,8 +126,9 @@ std::string schedule_reason(const Event& decision, const std::string& client, co
     if (state == "update_rate") {
         const Value* interval = decision.find("interval");
         const double* seconds = interval != nullptr ? interval->as<double>() : nullptr;
-        return fmt::format("its class's update rate allows one update in {} s",
-                           seconds != nullptr ? fmt::format("{:.3g}", *seconds) : figure_in(decision, "interval"));
+        return fmt::format("its class's update rate allows one update in {} s{}",
+                           seconds != nullptr ? fmt::format("{:.3g}", *seconds) : figure_in(decision, "interval"),
+                           decision.find("band") != nullptr ? " at this distance" : "");
     }
     if (state == "tied") return tie_reason(decision, client, index);
     if (state == "behind_split") return "a split bunch must be acked first";

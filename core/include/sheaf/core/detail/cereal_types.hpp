@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/content/table.hpp>
+#include <sheaf/core/detail/built_in_quat.hpp>
 #include <sheaf/core/detail/value_codec.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/object/class_name.hpp>
@@ -32,7 +33,7 @@ inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
 template <class T>
 inline constexpr bool is_built_in =
     std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Vec2> || std::is_same_v<T, Vec3> ||
-    std::is_same_v<T, Rotator> || std::is_same_v<T, Quat>;
+    std::is_same_v<T, Rotator> || BuiltInQuat<T>;
 template <class T>
 inline constexpr bool is_built_in<Ref<T>> = true;
 template <class T>

@@ -106,8 +106,9 @@ struct SHEAF_CORE_API ClassInfo {
     Property& add(std::string_view member_name, void (*describe)(Property&));
     Rpc& add(Rpc rpc);
     void add(DefaultSubobject subobject);
-    Rpc& add(const InputStep& described, Rpc carrier);
-    Rpc& add_request(Rpc request, Rpc answer);
+    Rpc& add(const InputStep& described, Rpc carrier, Rpc guess);
+    /// Two in a row, such as a request and its answer. Returns the first.
+    Rpc& add_pair(Rpc first, Rpc second);
     Command& add(Command command);
     /// Listing an inherited one again drops its conditions.
     ReadyHook& add(const ReadyHook& hook);

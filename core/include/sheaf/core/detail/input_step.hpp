@@ -45,12 +45,10 @@ struct InputStep {
     /// Sends consecutive inputs, oldest first.
     void (*send)(Object&, std::uint8_t epoch, std::span<const StampedInput>) = nullptr;
 
-    // A *slot* is a `std::optional` of the input, in which it replicates to the clients that predict a rival.
-    const ValueType* slot_type = nullptr;
-    std::shared_ptr<void> (*make_slot)() = nullptr;
-    /// In these two, null stands for an empty slot.
-    void (*fill_slot)(void* slot, const void* input) = nullptr;
-    const void* (*input_in_slot)(const void* slot) = nullptr;
+    const ValueType* value_type = nullptr;
+    /// Calls `use` with the arguments of the RPC that gives this input to a client that predicts a rival.
+    void (*with_guess)(const void* input, FunctionRef<void(const void* arguments)> use) = nullptr;
+    const std::type_info* guess_method = nullptr;
 };
 
 /// What `ClassBuilder::step` says about a class.
@@ -62,6 +60,7 @@ struct ObjectStep {
 SHEAF_CORE_API void hold_input(Actor& actor, const std::type_info& type, AnyInput input);
 SHEAF_CORE_API void press_input(Actor& actor, const std::type_info& type, std::function<void(void* input)> press);
 SHEAF_CORE_API void receive_input(Object& actor, std::uint8_t epoch, const StampedInput& input);
+SHEAF_CORE_API void receive_guess(Object& actor, AnyInput input);
 
 }  // namespace detail
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/detail/built_in_quat.hpp>
 #include <sheaf/core/detail/property.hpp>
 #include <sheaf/core/detail/value_codec.hpp>
 #include <sheaf/core/property/replicated.hpp>
@@ -82,8 +83,8 @@ template <>
 struct NumberTraits<Vec3> : FloatsTraits<NumberKind::real, 3> {};
 template <>
 struct NumberTraits<Rotator> : FloatsTraits<NumberKind::angle, 3> {};
-template <>
-struct NumberTraits<Quat> : FloatsTraits<NumberKind::quaternion, 4> {};
+template <BuiltInQuat T>
+struct NumberTraits<T> : FloatsTraits<NumberKind::quaternion, 4> {};
 
 /// What is left of a type without the lists and optionals around it.
 template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sheaf/core/base/math.hpp>
+#include <sheaf/core/detail/built_in_quat.hpp>
 #include <sheaf/core/detail/value_io.hpp>
 #include <sheaf/core/object/ref.hpp>
 
@@ -156,8 +157,8 @@ struct Codec<Rotator> {
 };
 
 /// Its members have names, since libraries disagree about their order.
-template <>
-struct Codec<Quat> {
+template <BuiltInQuat T>
+struct Codec<T> {
     static void visit(auto& value, const auto& visitor) {
         visitor("x", value.x);
         visitor("y", value.y);

@@ -145,7 +145,7 @@ public:
     RequestBuilder<T, Method> server_request(std::string_view name) {
         static_assert(std::is_base_of_v<detail::OwnerOf<Method>, T>, "this method belongs to another class");
         using Calls = detail::RequestCalls<T, Method>;
-        return RequestBuilder<T, Method>(info_.add_request(Calls::request(name), Calls::answer(name)));
+        return RequestBuilder<T, Method>(info_.add_pair(Calls::request(name), Calls::answer(name)));
     }
 
     /// Adds a command to the server's console, which runs on the one live instance of this class. Its arguments are
@@ -173,7 +173,7 @@ public:
     InputBuilder<T, Method> input(std::string_view name) {
         static_assert(std::is_base_of_v<Actor, T>, "only an actor takes input");
         using Call = detail::InputCall<T, Method>;
-        return InputBuilder<T, Method>(info_.add(Call::step(), Call::rpc(name)));
+        return InputBuilder<T, Method>(info_.add(Call::step(), Call::rpc(name), Call::guess_rpc(name)));
     }
 
     /// Registers `void method(const Input&, const Step&)` or `void method(const Step&)`, which advances a component, a
@@ -185,6 +185,7 @@ public:
     }
     /// Registers `void method(const Step&)`, which runs after all other steps and moves many actors at once, as a
     /// physics library does. The server runs it once a tick, and a client for each tick that it predicts or replays.
+    /// There it moves only the actors that are `is_simulated`.
     template <auto Method>
     ClassBuilder& world_step() {
         static_assert(std::is_invocable_v<decltype(Method), T&, const Step&>,

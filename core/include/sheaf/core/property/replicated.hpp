@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sheaf/core/base/math.hpp>
+#include <sheaf/core/detail/built_in_quat.hpp>
 #include <sheaf/core/detail/property_slot.hpp>
 #include <sheaf/core/detail/replicated_operators.hpp>
 
@@ -20,7 +20,7 @@ public:
     using ValueType = T;
 
     Replicated() : PropertySlot(kind()) {
-        if constexpr (std::is_same_v<T, Quat>) value_.w = 1;
+        if constexpr (detail::BuiltInQuat<T>) value_.w = 1;
     }
     template <class Initial>
         requires(!std::is_base_of_v<PropertySlot, std::remove_cvref_t<Initial>> && std::is_convertible_v<Initial, T>)

@@ -5,6 +5,7 @@
 #include <sheaf/core/detail/rpc.hpp>
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -37,11 +38,11 @@ ObjectStep object_step() {
     }
 }
 
-/// The unreliable server RPC that carries the inputs of `Method`.
+/// The unreliable RPCs that carry the inputs of `Method`: to the server, and on to the clients that predict the actor.
 template <class Owner, auto Method>
 struct InputCall {
     using Input = typename StepTraits<decltype(Method)>::Input;
-    using Slot = std::optional<Input>;
+
     /// How far the view has moved beyond one tick, and the input with `has_press`, unless it is a repeat.
     using Entry = std::tuple<std::int16_t, std::optional<std::tuple<Input, bool>>>;
     /// The epoch, the first input's number, the view before it, and the inputs.
@@ -63,26 +64,27 @@ struct InputCall {
                 &make,
                 object_step<Owner, Method>().run,
                 &send,
-                &value_type_of<Slot>,
-                &make_slot,
-                &fill_slot,
-                &input_in_slot};
+                &value_type_of<Input>,
+                &with_guess,
+                &typeid(MemberTag<Method>**)};
+    }
+    static Rpc guess_rpc(std::string_view name) {
+        return {.name = std::string(name) + ":guess",
+                .kind = RpcKind::client,
+                .method = &typeid(MemberTag<Method>**),
+                .type = &value_type_of<std::tuple<Input>>,
+                .run = [](Object& object, const void* arguments) {
+                    receive_guess(object, make(&std::get<0>(*static_cast<const std::tuple<Input>*>(arguments))));
+                }};
     }
 
     static std::shared_ptr<void> make(const void* original) {
         return original != nullptr ? std::make_shared<Input>(*static_cast<const Input*>(original))
                                    : std::make_shared<Input>();
     }
-    static std::shared_ptr<void> make_slot() { return std::make_shared<Slot>(); }
-    static void fill_slot(void* slot, const void* input) {
-        if (input != nullptr)
-            static_cast<Slot*>(slot)->emplace(*static_cast<const Input*>(input));
-        else
-            static_cast<Slot*>(slot)->reset();
-    }
-    static const void* input_in_slot(const void* slot) {
-        const Slot& held = *static_cast<const Slot*>(slot);
-        return held ? &*held : nullptr;
+    static void with_guess(const void* input, FunctionRef<void(const void*)> use) {
+        const std::tuple<Input> arguments(*static_cast<const Input*>(input));
+        use(&arguments);
     }
 
     static void send(Object& object, std::uint8_t epoch, std::span<const StampedInput> inputs) {
@@ -112,6 +114,7 @@ struct InputCall {
             ++next.number;
         }
     }
+    /// If it refuses a call for its inputs, it still receives those.
     static bool validate(Object& object, const void* arguments, Validator is_valid) {
         const std::vector<Entry>& entries = std::get<3>(*static_cast<const Arguments*>(arguments));
         if (entries.size() > inputs_per_call) return false;

@@ -49,8 +49,9 @@ public:
     std::uint64_t predicted_steps() const { return predicted_steps_; }
     std::uint64_t corrections() const { return corrections_; }
 
-    /// On the authority: how far back `as_seen_by` may go, whatever a client claims. Until it is set that is 1 s, or 16
-    /// ticks if those are longer. Throws `std::invalid_argument` for a limit outside 0 to 1 s.
+    /// On the authority: how far back `as_seen_by` may go, whatever a client claims. The default and maximum is 1 s,
+    /// and at under 16 ticks a second it is 16 ticks, up to 2 s. Throws `std::invalid_argument` for a limit outside
+    /// that.
     void set_max_rewind(Seconds limit);
     [[nodiscard]] Seconds max_rewind() const;
 

@@ -93,7 +93,8 @@ public:
     }
 
     /// That player's client predicts this actor along with its own, for as long as it owns one that takes input. It
-    /// then gets each of this actor's changes, whatever its update rate. Throws `std::logic_error` on a client.
+    /// then gets each of this actor's changes, whatever its update rate, and its inputs if it takes any. Throws
+    /// `std::logic_error` on a client.
     void predict_for(const Connection& connection);
     void stop_predicting_for(const Connection& connection);
     /// Whether this side's steps advance it: always on the authority, and on a client while that predicts it.

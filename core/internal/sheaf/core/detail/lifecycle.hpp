@@ -45,6 +45,8 @@ public:
     static Object& create_stand_in(const Class& type, Object& outer);
     /// Makes that a client's copy. The inners that it has made and that the server will send are destroyed.
     static void adopt_stand_in(Object& actor);
+    /// Ends it as a copy that is no longer relevant.
+    static void discard_stand_in(Object& actor);
     /// Inserts an object that was constructed directly into the graph. Only a package has no outer.
     static void attach(Object& object, const Class& type, Object* outer, std::string_view stable_name);
     /// Fails, with the reason, if the class cannot live in `outer`.

@@ -57,6 +57,9 @@ public:
     virtual Result<std::uint64_t> send_request(Object& /*object*/, const Rpc& /*rpc*/, const void* /*arguments*/) {
         return Error{"there is no server"};
     }
+    /// As `send_call`, for an unreliable call of Sheaf's own. It is dropped in silence if that client cannot get it.
+    virtual void offer_call(Object& /*object*/, const Rpc& /*rpc*/, const void* /*arguments*/,
+                            const Connection& /*target*/) {}
     virtual void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) = 0;
     /// On the authority: the ticks of the last update of the object that the viewer got by that moment, and of the
     /// next. Nothing if they are adjacent, or unknown.

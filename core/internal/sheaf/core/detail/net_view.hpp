@@ -72,6 +72,8 @@ public:
     bool has_stopped() const { return state_.stage >= LifeStage::stopped; }
     /// Hides the object from its outer's `inners`. It still exists until the next safe point.
     void unlist() const { state_.unlisted = true; }
+    /// Undoes that, for one that is not being destroyed.
+    void relist() const { state_.unlisted = false; }
 
 private:
     ObjectState& state_;
