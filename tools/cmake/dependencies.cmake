@@ -110,14 +110,21 @@ if(SDL2_FOUND)
 endif()
 find_file(SHEAF_ARENA_FONT DejaVuSansMono.ttf
     PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-mono-fonts TTF
-    DOC "The monospaced font of the arena's window")
+    DOC "The monospaced font of the samples' windows")
 if(SHEAF_ARENA_FONT)
     add_library(sheaf_dep::font INTERFACE IMPORTED)
     target_compile_definitions(sheaf_dep::font INTERFACE SHEAF_ARENA_FONT="${SHEAF_ARENA_FONT}")
 endif()
-sheaf_optional_part(WINDOW "the arena's window"
+sheaf_optional_part(WINDOW "the samples' windows"
     "SDL2, SDL2_ttf or a font (on Debian: libsdl2-dev libsdl2-ttf-dev fonts-dejavu-core)"
     sheaf_dep::sdl sheaf_dep::sdl_ttf sheaf_dep::font)
+
+# Box2D 3 has another API.
+find_package(box2d 2.4 QUIET CONFIG)
+if(box2d_VERSION VERSION_LESS 3)
+    sheaf_name_dependency(box2d box2d::box2d)
+endif()
+sheaf_optional_part(BOX2D "the derby sample" "Box2D 2.4 (on Debian: libbox2d-dev)" sheaf_dep::box2d)
 
 # sheaf-bench compares Sheaf with bare ENet. Only sheaf-microbench needs Google Benchmark.
 if(SHEAF_WITH_ENET)

@@ -69,7 +69,7 @@ if(PROJECT_IS_TOP_LEVEL)
         install(DIRECTORY tools/samples/arena/content/ DESTINATION "${arena_folder}/arena.content")
     endif()
 
-    install(DIRECTORY tools/samples/starter tools/samples/cards tools/samples/rpg
+    install(DIRECTORY tools/samples/starter tools/samples/cards tools/samples/rpg tools/samples/derby
         DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf" PATTERN build EXCLUDE)
     install(DIRECTORY tools/deploy/agones DESTINATION "${CMAKE_INSTALL_DATADIR}/sheaf")
     install(FILES README.md TYPE DOC OPTIONAL)

@@ -56,7 +56,7 @@ function(sheaf_add_tests name)
 
     list(APPEND sources ${arg_SOURCES})
     foreach(need IN LISTS arg_NEEDS)
-        string(REGEX MATCH "^([a-z]+):(.*)" need "${need}")
+        string(REGEX MATCH "^([a-z0-9]+):(.*)" need "${need}")
         if(CMAKE_MATCH_1 IN_LIST sheaf_tests_lack)
             list(FILTER sources EXCLUDE REGEX "${CMAKE_MATCH_2}")
         endif()

@@ -11,7 +11,8 @@ sdk_packages=(
     libsqlite3-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
 )
 window_packages=("${sdk_packages[@]}" fonts-dejavu-core libsdl2-dev libsdl2-ttf-dev)
-build_packages=("${window_packages[@]}" libbenchmark-dev)
+derby_packages=("${window_packages[@]}" libbox2d-dev)
+build_packages=("${derby_packages[@]}" libbenchmark-dev)
 test_packages=("${build_packages[@]}" catch2 librapidcheck-dev)
 # shellcheck disable=SC2034 # The scripts use it.
 lint_packages=("${test_packages[@]}" clang-format-19 clang-tidy-19 shellcheck)

@@ -1,4 +1,4 @@
-sheaf_add_tests(samples LINK arena_play sheaf::testing NEEDS "linux:^rpg/")
+sheaf_add_tests(samples LINK arena_play sheaf::testing NEEDS "linux:^rpg/" "box2d:^derby/")
 # SDL defines _REENTRANT, which makes the shared precompiled header invalid.
 set_target_properties(sheaf_samples_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
@@ -11,4 +11,14 @@ endif()
 if(TARGET arena_window)
     target_sources(sheaf_samples_tests PRIVATE arena_window/window_cases.cpp)
     target_link_libraries(sheaf_samples_tests PRIVATE arena_window)
+endif()
+
+if(TARGET derby)
+    target_link_libraries(sheaf_samples_tests PRIVATE derby)
+    # Its matches draw frames as those of tests/match/smoothing do.
+    target_include_directories(sheaf_samples_tests PRIVATE "${PROJECT_SOURCE_DIR}/tests/match")
+endif()
+if(TARGET derby_window)
+    target_sources(sheaf_samples_tests PRIVATE derby/window_cases.cpp)
+    target_link_libraries(sheaf_samples_tests PRIVATE derby_window)
 endif()

@@ -2,7 +2,7 @@
 file(GLOB game_sources CONFIGURE_DEPENDS game/*.cpp)
 add_library(arena_play STATIC ${game_sources})
 target_include_directories(arena_play PUBLIC .)
-target_link_libraries(arena_play PUBLIC arena sheaf::client PRIVATE sheaf_dep::fmt)
+target_link_libraries(arena_play PUBLIC arena screen_picture sheaf::client PRIVATE sheaf_dep::fmt)
 sheaf_set_build_options(arena_play)
 
 if(EMSCRIPTEN)
@@ -17,8 +17,8 @@ if(NOT SHEAF_WITH_WINDOW)
     return()
 endif()
 
-add_library(arena_window STATIC window/painter.cpp window/window.cpp)
-target_link_libraries(arena_window PUBLIC arena_play sheaf_dep::sdl sheaf_dep::sdl_ttf PRIVATE sheaf_dep::font)
+add_library(arena_window STATIC window/window.cpp)
+target_link_libraries(arena_window PUBLIC arena_play screen)
 sheaf_set_build_options(arena_window)
 
 sheaf_add_program(sheaf-arena SOURCES main.cpp LINK arena_window sheaf_program)

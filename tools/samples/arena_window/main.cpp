@@ -4,16 +4,9 @@
 #include "window/window.hpp"
 
 #include <sheaf/host/program.hpp>
-#include <sheaf/os/os.hpp>
-
-#include <chrono>
-#include <thread>
 
 namespace arena::play {
 namespace {
-
-/// For a display that does not set the pace itself.
-constexpr sheaf::Seconds shortest_frame{1.0 / 240};
 
 /// One of the two, and the session that shows it.
 struct Show {
@@ -23,14 +16,8 @@ struct Show {
 };
 
 int present(Show& show) {
-    using Clock = std::chrono::steady_clock;
     Window window;
-    Clock::time_point last = Clock::now();
-    for (bool goes_on = true; goes_on && !sheaf::os::stop_requested();) {
-        std::this_thread::sleep_until(last + shortest_frame);
-        const Clock::time_point now = Clock::now();
-        goes_on = window.show_frame(*show.session, now - std::exchange(last, now));
-    }
+    run_frames([&](sheaf::Seconds delta) { return window.show_frame(*show.session, delta); });
     if (show.player && show.player->failure()) throw std::runtime_error(*show.player->failure());
     // The client has logged the reason.
     const bool has_failed = show.client && show.client->disconnection().value_or(sheaf::Disconnection{}).is_failure();

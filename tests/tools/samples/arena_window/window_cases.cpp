@@ -1,14 +1,12 @@
 // These need SDL, so their file is not named like those that are always built.
 
+#include "headless.hpp"
 #include "seat.hpp"
 #include "window/window.hpp"
 
 namespace play_tests::window {
 
-void send_key(SDL_Scancode key, SDL_EventType type = SDL_KEYDOWN) {
-    SDL_Event event{.key = {.type = type, .keysym = {.scancode = key}}};
-    REQUIRE(SDL_PushEvent(&event) == 1);
-}
+using headless::send_key;
 
 void click(int x, int y) {
     for (SDL_Event event : {SDL_Event{.motion = {.type = SDL_MOUSEMOTION, .x = x, .y = y}},
@@ -19,10 +17,7 @@ void click(int x, int y) {
 }
 
 TEST_CASE("the window takes keys and clicks, and paints the match") {
-    SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "dummy", SDL_HINT_OVERRIDE);
-    SDL_SetHintWithPriority(SDL_HINT_RENDER_DRIVER, "software", SDL_HINT_OVERRIDE);
-    SDL_SetHintWithPriority(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0", SDL_HINT_OVERRIDE);
-    SDL_SetHintWithPriority(SDL_HINT_RENDER_VSYNC, "0", SDL_HINT_OVERRIDE);
+    headless::use_dummy_display();
     Seat seat;
     Window window;
     const auto show_until = [&](const std::function<bool()>& condition) {

@@ -1,4 +1,4 @@
-#include "window/painter.hpp"
+#include "screen/painter.hpp"
 
 #include <glm/geometric.hpp>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-namespace arena::play {
+namespace screen {
 namespace {
 
 constexpr std::size_t most_kept_texts = 512;
@@ -105,4 +105,4 @@ Owned<SDL_Texture> Painter::texture_of(SDL_Surface& surface) {
     return own(SDL_CreateTextureFromSurface(&renderer_, &surface), SDL_DestroyTexture, "make a texture");
 }
 
-}  // namespace arena::play
+}  // namespace screen

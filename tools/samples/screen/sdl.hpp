@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace arena::play {
+namespace screen {
 
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
@@ -22,4 +22,4 @@ Owned<T> own(T* made, void (*destroy)(T*), const char* action) {
     return {made, destroy};
 }
 
-}  // namespace arena::play
+}  // namespace screen

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "game/picture.hpp"
-#include "window/sdl.hpp"
+#include "screen/picture.hpp"
+#include "screen/sdl.hpp"
 
 #include <SDL_ttf.h>
 
@@ -9,7 +9,7 @@
 #include <string>
 #include <utility>
 
-namespace arena::play {
+namespace screen {
 
 /// Paints pictures with SDL.
 class Painter {
@@ -34,4 +34,4 @@ private:
     std::map<std::pair<bool, std::string>, Owned<SDL_Texture>> texts_;  ///< By size and words.
 };
 
-}  // namespace arena::play
+}  // namespace screen
