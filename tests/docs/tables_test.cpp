@@ -23,7 +23,7 @@ TEST_CASE("tables.md: a row replicates, and a client with other values cannot jo
     CHECK(ada.find(warrior)->weapon.get() == warrior.weapon.get());
 
     content.write("tables/items.toml", items + "0");
-    CHECK_THAT(match.join("bob").reason(), Catch::Contains("table") && Catch::Contains("items"));
+    CHECK_THAT(match.join("bob").reason(), ContainsSubstring("table") && ContainsSubstring("items"));
 }
 
 }  // namespace docs::tables

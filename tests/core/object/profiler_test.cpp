@@ -2,6 +2,8 @@
 
 #include <sheaf/core/detail/profiler.hpp>
 
+#include <cmath>
+
 namespace core_tests::profiler {
 using namespace sheaf;
 using namespace crew;

@@ -78,7 +78,7 @@ TEST_CASE("a replay of a match that was loaded from a save has its levels and it
 
     Viewing viewing(recording.replay());
     check_playing_and_seeking(recording, viewing);
-    CHECK(viewing.player.engine().server_time().count() == Approx(time).margin(0.05));
+    CHECK_THAT(viewing.player.engine().server_time().count(), WithinAbs(time, 0.05));
     CHECK(viewing.player.world()->find_level("cave")->find_placed("Lever") == nullptr);
 }
 
