@@ -66,6 +66,10 @@ function(sheaf_add_module name)
         if(MINGW)
             # Without this, one `dllexport` anywhere in the module would hide all the rest.
             target_link_options(${name} PRIVATE LINKER:--export-all-symbols)
+            # lld leaves out of those any name that a linked DLL exports too, as every module does these two.
+            set(exports "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/sheaf_module.def")
+            file(CONFIGURE OUTPUT "${exports}" CONTENT "EXPORTS\nsheaf_module_entry\nsheaf_module_stamp\n")
+            target_sources(${name} PRIVATE "${exports}")
         endif()
     endif()
     target_link_libraries(${name} PUBLIC sheaf::core)
