@@ -199,12 +199,17 @@ bool flush_to_disk(std::FILE* stream) {
     return std::fflush(stream) == 0 && fsync(fileno(stream)) == 0;
 }
 
-void* load_library_symbol(const std::filesystem::path& file, const char* symbol) {
+void* load_library_symbol(const std::filesystem::path& file, const char* symbol,
+                          const std::filesystem::path& /*folder*/) {
     void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (library == nullptr) throw std::runtime_error(dlerror());
     void* address = dlsym(library, symbol);
     dlclose(library);
     return address;
+}
+
+bool links_by_file_name() {
+    return false;
 }
 
 std::filesystem::path library_holding(const void* address) {

@@ -113,6 +113,35 @@ bool read_header(std::istream& file, Header& header) {
     return static_cast<bool>(file.read(reinterpret_cast<char*>(&header), sizeof header));
 }
 
+/// The names of the DLLs that a DLL imports. None of its code runs. A damaged file gives fewer names.
+std::vector<std::string> imports_of(const std::filesystem::path& file) {
+    const HMODULE mapping = LoadLibraryExW(file.c_str(), nullptr, LOAD_LIBRARY_AS_IMAGE_RESOURCE);
+    if (mapping == nullptr) return {};
+    // The handle is the image's address, with flags in its two lowest bits.
+    const char* start = reinterpret_cast<const char*>(mapping) - (reinterpret_cast<std::uintptr_t>(mapping) & 3U);
+    const auto* stub = reinterpret_cast<const IMAGE_DOS_HEADER*>(start);
+    const auto& header = reinterpret_cast<const IMAGE_NT_HEADERS*>(start + stub->e_lfanew)->OptionalHeader;
+
+    std::vector<std::string> names;
+    const bool is_native = header.Magic == IMAGE_NT_OPTIONAL_HDR_MAGIC;
+    const std::string_view image(start, is_native ? header.SizeOfImage : 0);
+    IMAGE_IMPORT_DESCRIPTOR entry{};
+    for (std::uint64_t at = is_native ? header.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress : 0;
+         at != 0 && at + sizeof entry <= image.size(); at += sizeof entry) {
+        image.copy(reinterpret_cast<char*>(&entry), sizeof entry, at);
+        if (entry.Name == 0 || entry.Name >= image.size()) break;
+        const std::string_view rest = image.substr(entry.Name, MAX_PATH);
+        names.emplace_back(rest.substr(0, rest.find('\0')));
+    }
+    FreeLibrary(mapping);
+    return names;
+}
+
+/// The flag finds the DLLs that lie beside this one.
+HMODULE load_dll(const std::filesystem::path& file) {
+    return LoadLibraryExW(file.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+}
+
 sockaddr_in to_socket_address(Address address) {
     sockaddr_in result{};
     result.sin_family = AF_INET;
@@ -266,16 +295,28 @@ LibraryFile inspect_library(std::istream& file, std::uint64_t size) {
     return LibraryFile::whole;
 }
 
-void* load_library_symbol(const std::filesystem::path& file, const char* symbol) {
-    // The first call turns off a dialogue box for a bad file. The flag finds the DLLs that lie beside this one.
+void* load_library_symbol(const std::filesystem::path& file, const char* symbol, const std::filesystem::path& folder) {
+    // This turns off a dialogue box for a bad file.
     DWORD mode = 0;
     SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
-    const HMODULE library = LoadLibraryExW(file.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+    // The loader takes a DLL that is loaded already before it searches. Adding the folder to its search instead would
+    // affect the whole process.
+    std::vector<HMODULE> needed;
+    for (const std::string& name : imports_of(file)) {
+        if (GetModuleHandleA(name.c_str()) != nullptr) continue;
+        if (const HMODULE each = load_dll(folder / name)) needed.push_back(each);
+    }
+    const HMODULE library = load_dll(file);
     const DWORD error = GetLastError();
+    for (const HMODULE each : needed) FreeLibrary(each);
     SetThreadErrorMode(mode, nullptr);
     if (library != nullptr) return reinterpret_cast<void*>(GetProcAddress(library, symbol));
     if (error == ERROR_MOD_NOT_FOUND) throw std::runtime_error("a DLL that it needs was not found");
     throw std::runtime_error(std::system_category().message(static_cast<int>(error)));
+}
+
+bool links_by_file_name() {
+    return true;
 }
 
 std::filesystem::path library_holding(const void* address) {

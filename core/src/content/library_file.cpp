@@ -36,6 +36,9 @@ void for_each_window(const fs::path& file, std::size_t overlap, FunctionRef<void
 
 // A copy of `libgame.so` is `.libgame.so.build-HASH`. One that is for a process with an earlier build has its symbols
 // made private, and ends in `-next`.
+//
+// On Windows that is the name of a folder, and the copy in it keeps the name `game.dll`. Under any other name, a module
+// that imports `game.dll` would load the original as well, with statics of its own, and would lock it.
 constexpr std::string_view copy_infix = ".build-";
 constexpr std::string_view later_suffix = "-next";
 
@@ -44,7 +47,14 @@ std::string prefix_of_copies(const fs::path& file) {
 }
 
 fs::path path_of_copy(const fs::path& file, std::uint64_t hash, bool is_later) {
-    return file.parent_path() / fmt::format("{}{:016x}{}", prefix_of_copies(file), hash, is_later ? later_suffix : "");
+    const fs::path entry =
+        file.parent_path() / fmt::format("{}{:016x}{}", prefix_of_copies(file), hash, is_later ? later_suffix : "");
+    return os::links_by_file_name() ? entry / file.filename() : entry;
+}
+
+/// What stands for a copy beside its original: the copy itself, or its folder.
+fs::path entry_of_copy(const fs::path& copy) {
+    return os::links_by_file_name() ? copy.parent_path() : copy;
 }
 
 /// In a folder such as /tmp, another user could have put anything under a copy's name.
@@ -52,6 +62,11 @@ bool is_trusted_copy(const fs::path& copy) {
     std::error_code ignored;
     return (fs::status(copy.parent_path(), ignored).permissions() & fs::perms::sticky_bit) == fs::perms::none &&
            fs::is_regular_file(copy, ignored);
+}
+
+bool is_whole_copy(const fs::path& copy, const fs::path& file) {
+    std::error_code ignored;
+    return is_trusted_copy(copy) && fs::file_size(copy, ignored) == fs::file_size(file, ignored);
 }
 
 /// The newest few stay. A debugger needs the file of a build that is running, and a client may be some builds behind.
@@ -66,13 +81,17 @@ void remove_old_copies(const fs::path& file) {
         if (entry->path().filename().string().starts_with(prefix) && entry->path().extension() != ".part")
             copies.emplace(entry->last_write_time(ignored), entry->path());
     }
-    while (copies.size() > kept_copies) fs::remove(copies.extract(copies.begin()).mapped(), ignored);
+    while (copies.size() > kept_copies) {
+        const fs::path entry = copies.extract(copies.begin()).mapped();
+        if (os::links_by_file_name()) fs::remove(entry / file.filename(), ignored);
+        fs::remove(entry, ignored);
+    }
 }
 
 /// Gives false if the folder cannot be written. The copy appears whole or not at all.
 Result<bool> make_copy(const fs::path& file, std::uint64_t hash, bool is_later) {
     const fs::path copy = path_of_copy(file, hash, is_later);
-    const fs::path partial = fmt::format("{}-{:x}.part", copy.string(), std::random_device()());
+    const fs::path partial = fmt::format("{}-{:x}.part", entry_of_copy(copy).string(), std::random_device()());
     const ScopeExit tidy([&] {
         std::error_code ignored;
         fs::remove(partial, ignored);
@@ -81,8 +100,10 @@ Result<bool> make_copy(const fs::path& file, std::uint64_t hash, bool is_later) 
     if (!fs::copy_file(file, partial, problem)) return false;
     if (scan_library(partial).hash != hash) return Error{"it changed while it was being read"};
     if (is_later) os::make_symbols_private(partial);
+    if (os::links_by_file_name()) fs::create_directory(copy.parent_path(), problem);
     fs::rename(partial, copy, problem);
-    return !problem;
+    // Another process may have made the same copy meanwhile, and Windows does not replace one that is loaded.
+    return !problem || is_whole_copy(copy, file);
 }
 
 }  // namespace
@@ -116,6 +137,14 @@ bool links_library(const fs::path& file, const fs::path& needed) {
     return is_found && file.filename() != needed.filename();
 }
 
+fs::path original_of(const fs::path& library) {
+    const fs::path entry = entry_of_copy(library);
+    const std::string name = entry.filename().string();
+    const std::size_t end = name.rfind(copy_infix);
+    if (!name.starts_with('.') || end == 0 || end == std::string::npos) return library;
+    return entry.parent_path() / name.substr(1, end - 1);
+}
+
 std::optional<fs::path> find_private_copy(const fs::path& file, std::uint64_t hash) {
     const fs::path first = path_of_copy(file, hash, false);
     const fs::path later = path_of_copy(file, hash, true);
@@ -130,14 +159,13 @@ Result<fs::path> private_copy_of(const fs::path& file, std::uint64_t hash) {
     for (const fs::path& loaded : os::loaded_libraries()) {
         if (loaded == file || loaded == path_of_copy(file, hash, false) || loaded == path_of_copy(file, hash, true))
             return loaded;
-        is_later = is_later || loaded.filename() == file.filename() ||
-                   loaded.filename().string().starts_with(prefix_of_copies(file));
+        is_later = is_later || original_of(loaded).filename() == file.filename();
     }
 
     const fs::path copy = path_of_copy(file, hash, is_later);
-    std::error_code ignored;
-    if (is_trusted_copy(copy) && fs::file_size(copy, ignored) == fs::file_size(file, ignored)) {
-        fs::last_write_time(copy, fs::file_time_type::clock::now(), ignored);
+    if (is_whole_copy(copy, file)) {
+        std::error_code ignored;
+        fs::last_write_time(entry_of_copy(copy), fs::file_time_type::clock::now(), ignored);
         return copy;
     }
     const Result<bool> is_made = make_copy(file, hash, is_later);
@@ -150,10 +178,9 @@ Result<fs::path> private_copy_of(const fs::path& file, std::uint64_t hash) {
 Result<void> check_links_no_reloaded(const fs::path& file) {
     std::set<std::string> reloaded;
     for (const fs::path& loaded : os::loaded_libraries()) {
-        const std::string name = loaded.filename().string();
-        const std::size_t end = name.rfind(copy_infix);
-        if (name.starts_with('.') && name.ends_with(later_suffix) && end != std::string::npos)
-            reloaded.insert(name.substr(1, end - 1));
+        const fs::path original = original_of(loaded);
+        if (original != loaded && entry_of_copy(loaded).string().ends_with(later_suffix))
+            reloaded.insert(original.filename().string());
     }
     for (const std::string& name : reloaded) {
         if (links_library(file, name))

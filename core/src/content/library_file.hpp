@@ -22,6 +22,9 @@ LibraryScan scan_library(const std::filesystem::path& file);
 /// Whether the first library names the second among those that it needs.
 bool links_library(const std::filesystem::path& file, const std::filesystem::path& needed);
 
+/// The file of which this is a hidden copy, or itself if it is none.
+std::filesystem::path original_of(const std::filesystem::path& library);
+
 /// The hidden copy that holds a later build of the file, if this process or another has made one.
 std::optional<std::filesystem::path> find_private_copy(const std::filesystem::path& file, std::uint64_t hash);
 

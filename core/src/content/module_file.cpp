@@ -13,9 +13,9 @@
 namespace sheaf {
 namespace {
 
-/// The library that holds this code, or in a static build the program.
+/// The library that holds this code, and not its hidden copy, or in a static build the program.
 std::filesystem::path file_holding(const void* code) {
-    return detail::can_load_module_files() ? os::library_holding(code) : os::program_file();
+    return detail::can_load_module_files() ? detail::original_of(os::library_holding(code)) : os::program_file();
 }
 
 Result<void> check_library_file(const std::filesystem::path& file) {
@@ -29,7 +29,7 @@ Result<void> check_library_file(const std::filesystem::path& file) {
 }
 
 Result<ModuleDefinition> load_library(const std::filesystem::path& file) try {
-    void* entry = os::load_library_symbol(file, "sheaf_module_entry");
+    void* entry = os::load_library_symbol(file, "sheaf_module_entry", detail::original_of(file).parent_path());
     if (entry == nullptr) return Error{"it does not export sheaf_module_entry"};
     ModuleDefinition definition;
     reinterpret_cast<void (*)(ModuleDefinition*)>(entry)(&definition);
@@ -59,8 +59,9 @@ Result<ModuleDefinition> open_module(std::string_view path) {
     if (const Result<void> fresh = detail::check_links_no_reloaded(file); !fresh) return Error{fresh.error()};
 
     // If the program or another module links a library of this name, that one's code would run for any other build.
-    const bool is_linked = std::ranges::any_of(
-        os::loaded_libraries(), [&](const std::filesystem::path& each) { return each.filename() == file.filename(); });
+    const bool is_linked = std::ranges::any_of(os::loaded_libraries(), [&](const std::filesystem::path& each) {
+        return each.filename() == file.filename() && detail::original_of(each) == each;
+    });
     const Result<std::filesystem::path> copy = detail::private_copy_of(file, hash);
     if (!copy) return Error{copy.error()};
     Result<ModuleDefinition> definition = load_library(*copy);

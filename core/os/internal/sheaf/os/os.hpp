@@ -87,8 +87,13 @@ enum class LibraryFile : std::uint8_t { whole, truncated, other };
 [[nodiscard]] SHEAF_OS_API LibraryFile inspect_library(std::istream& file, std::uint64_t size);
 
 /// Loads the library for good, and returns the address of one of its symbols, or null if it has none of that name.
+/// On Windows it first looks in `folder` for the libraries that it needs; elsewhere the library says where they are.
 /// Throws `std::runtime_error` with the loader's message.
-[[nodiscard]] SHEAF_OS_API void* load_library_symbol(const std::filesystem::path& file, const char* symbol);
+[[nodiscard]] SHEAF_OS_API void* load_library_symbol(const std::filesystem::path& file, const char* symbol,
+                                                     const std::filesystem::path& folder);
+/// Whether the loader knows a loaded library by its file's name when another library needs it, as on Windows.
+/// Elsewhere it goes by a name inside the file, which a renamed copy keeps.
+[[nodiscard]] SHEAF_OS_API bool links_by_file_name();
 /// The files of the shared libraries in this process, by the paths from which they were loaded, without links.
 SHEAF_OS_API std::vector<std::filesystem::path> loaded_libraries();
 /// Edits a library's file, so that it shares no inline variable with an earlier build of itself in the same process.
