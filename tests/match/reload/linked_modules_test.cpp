@@ -24,7 +24,7 @@ std::string bytes_of(const std::string& file) {
 
 /// Writes the module `name` into the folder, over any earlier build, and returns its path.
 std::string install(const support::TempFolder& folder, std::string_view name, const std::string& bytes) {
-    const std::string file = folder.write(sheaf::os::library_file_name(name), bytes);
+    std::string file = folder.write(sheaf::os::library_file_name(name), bytes);
     const bool is_written = bytes_of(file) == bytes;
     CHECK(is_written);
     return file;
