@@ -333,7 +333,7 @@ void Lifecycle::move(Object& object, Object& outer) {
     // No init makes it here. A save still brings back an actor that came with the world, wherever it has gone.
     if (!object.is_a<Actor>() || object.sheaf_state_.origin != Origin::opening)
         object.sheaf_state_.origin = Origin::gameplay;
-    if (parts.saves != nullptr) parts.saves->tracker.on_moved(object);
+    note_saved_move(object);
 }
 
 void Lifecycle::announce_move(Object& object, Object& previous_outer) {

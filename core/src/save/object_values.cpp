@@ -74,6 +74,18 @@ void write_member(SavedWriter& out, const Property& member, Object& object) {
     out.close();
 }
 
+/// Whether writing it may run a `serialize` function of the game's.
+bool may_throw(const Property& member) {
+    return member.kind != PropertyKind::number && !member.is_reference;
+}
+
+void write_last_value(SavedWriter& out, const Property& member, const SaveEntry& entry) {
+    if (entry.last_values.empty()) return;
+    const SavedValue values = decode_values(entry.last_values);
+    const auto last = std::ranges::find(values.items, member.name, &SavedValue::name);
+    if (last != values.items.end()) out.copy(*last);
+}
+
 void write_relations(SavedWriter& out, const Actor& actor) {
     SavedGroups groups;
     const std::span<const std::string> own = ActorAccess::direct_groups(actor);
@@ -315,27 +327,31 @@ void resolve_references_in(const Property& member, SaveEntry& entry, SaveTable& 
 
 }  // namespace
 
-bool write_values(std::string& bytes, const SaveEntry& entry, Members members, SaveTable& table) {
+bool write_values(std::string& bytes, SaveEntry& entry, Members members, SaveTable& table) {
     Object& object = *entry.object;
     const auto id_of = [&](const AnchorPtr& target) { return table.id_of(target, entry); };
     const std::size_t start = bytes.size();
     SavedWriter out(bytes, id_of);
     out.open(Group::record);
     bool is_whole = true;
+    bool keeps_values = false;
     const CallbackScope scope(object);
     for_each_member(object, [&](const Property& member) {
         if (is_saved_member(object, member) != (members == Members::saved)) return;
+        keeps_values = keeps_values || (members == Members::saved && may_throw(member));
         const SavedEncoder::Mark member_start = out.mark();
         try {
             write_member(out, member, object);
         } catch (...) {
             report_exception(object, "saving " + member.name);
             out.rewind(member_start);
+            if (members == Members::saved) write_last_value(out, member, entry);
             is_whole = false;
         }
     });
     members == Members::saved ? write_saved_state(out, object) : write_unsaved_state(out, object);
     out.close();
+    if (keeps_values) entry.last_values.assign(bytes, start);
     if (members == Members::saved && entry.unknown) {
         SavedValue merged = decode_values(std::string_view(bytes).substr(start));
         merge_unknown_parts(merged, *entry.unknown);
@@ -347,6 +363,9 @@ bool write_values(std::string& bytes, const SaveEntry& entry, Members members, S
 
 ReadOutcome read_values(const SavedObject& record, SaveEntry& entry, SaveTable& table, MisfitSink misfit) {
     SavedValue values = decode_values(record.values);
+    for_each_member(*entry.object, [&](const Property& member) {
+        if (member.is_saved && may_throw(member) && entry.last_values.empty()) entry.last_values = record.values;
+    });
     // A reload's live values go first, since the save may hold an old one of the same name.
     std::size_t unsaved_count = 0;
     if (record.carried) {

@@ -17,8 +17,9 @@ enum class Members : std::uint8_t {
     unsaved,  ///< The rest, which a reload carries too.
 };
 
-/// Appends one group. False if a member's serialisation has thrown, which leaves that member out.
-bool write_values(std::string& bytes, const SaveEntry& entry, Members members, SaveTable& table);
+/// Appends one group. False if a member's serialisation has thrown. A saved member then has the value with which it
+/// was last written or loaded, and any other is left out.
+bool write_values(std::string& bytes, SaveEntry& entry, Members members, SaveTable& table);
 
 /// Is told of a value that does not fit its member: the member's name, and why.
 using MisfitSink = FunctionRef<void(const std::string&, const std::string&)>;

@@ -338,8 +338,10 @@ void SaveSession::log_out(Connection& connection, FunctionRef<void()> log_out) {
     for (Actor* actor : actors) {
         if (actor->type().info().is_saved_with_player) actor->destroy();
         mark_fields_dirty(*actor);
+        tracker.on_leaving(*actor);
     }
     mark_fields_dirty(connection);
+    tracker.on_leaving(connection);
     // Any saved field may have come to refer to this player. One look at them all serves a whole tick's logouts.
     write_changes(std::exchange(last_logout_time_, engine_.time()) != engine_.time());
     tracker.left_behind.forget_restored(table);
@@ -360,6 +362,14 @@ void SaveSession::on_spawned(Actor& actor) {
         entry->had_player = actor.owning_connection() != nullptr;
     if (actor.is_a<Pawn>() && actor.owning_connection() != nullptr) own_pawns.add({actor, actor.owning_connection()});
     on_owned(actor);
+}
+
+void SaveSession::on_relations_changed(const Actor& actor, std::span<Actor* const> reassigned) {
+    tracker.on_state_changed(actor);
+    for (Actor* each : reassigned) {
+        tracker.on_moved(*each);
+        if (!NetView(*each).is_spawning()) on_owned(*each);
+    }
 }
 
 void SaveSession::on_owned(Actor& actor) {
@@ -396,6 +406,14 @@ InitScope::InitScope(const Object& object)
 InitScope::~InitScope() {
     if (saves_ != nullptr && saves_->tracker.saved_creations() != saved_creations_ && !object_.is_destroying())
         saves_->table.ensure(object_).is_temporary = false;
+}
+
+void note_saved_state_change(const Object& object) {
+    if (SaveSession* saves = object.engine().parts().saves) saves->tracker.on_state_changed(object);
+}
+
+void note_saved_move(const Object& object) {
+    if (SaveSession* saves = object.engine().parts().saves) saves->tracker.on_moved(object);
 }
 
 void note_saved_write(const Object& object, std::size_t property) {

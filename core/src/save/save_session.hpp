@@ -10,6 +10,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,8 @@ public:
     void log_out(Connection& connection, FunctionRef<void()> log_out);
     /// Its initialiser has run.
     void on_spawned(Actor& actor);
+    /// Its owner, groups or relevance have changed, which has given the `reassigned` actors another connection.
+    void on_relations_changed(const Actor& actor, std::span<Actor* const> reassigned);
     /// The actor has just got its owning connection.
     void on_owned(Actor& actor);
 
@@ -85,6 +88,10 @@ private:
     /// Until the game has started, all that were active. After that, those that could not be activated.
     std::vector<std::string> absent_features_;
 };
+
+// These two tell the `SaveTracker`, if the object's engine has a save.
+void note_saved_state_change(const Object& object);
+void note_saved_move(const Object& object);
 
 /// Open during an object's init or begin of play. If that creates a `saved()` object, this one gets a record too, so
 /// that its `is_restored` tells it not to do so again.

@@ -38,6 +38,8 @@ struct SaveEntry {
     std::vector<std::uint64_t> referrers{};
     /// The values that were loaded, if today's code did not read all of them.
     std::unique_ptr<SavedValue> unknown{};
+    /// Its saved values as last written or loaded, if a member may throw. That member then keeps its value from here.
+    std::string last_values{};
     /// Inners that are not in play: unknown or destroyed ones, and those that wait for the game to create them.
     std::vector<SavedObject> waiting{};
 };

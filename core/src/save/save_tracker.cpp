@@ -25,8 +25,7 @@ void prefetch_start([[maybe_unused]] const void* address, [[maybe_unused]] std::
 
 /// Whether a level file or a class would make it again, and the save must say that it is gone.
 bool needs_tombstone(const Object& object) {
-    if (!NetView(object).has_stable_name() || NetView(object).is_class_default() || is_engine_managed(object.type()) ||
-        object.outer()->is_destroying())
+    if (!NetView(object).has_stable_name() || NetView(object).is_class_default() || is_engine_managed(object.type()))
         return false;
     if (const SaveEntry* entry = SaveView(object).entry()) return !entry->has_tombstone;
     return is_static(object) || SaveView(*object.outer()).entry() != nullptr;
@@ -79,12 +78,22 @@ void SaveTracker::place_inside(const Object& object) {
 }
 
 void SaveTracker::on_ending(const Object& object) {
-    if (needs_tombstone(object)) add_tombstone(*object.outer(), object.type(), object.name());
+    if (needs_tombstone(object) && !object.outer()->is_destroying())
+        add_tombstone(*object.outer(), object.type(), object.name());
     left_behind.on_ending(object);
     SaveEntry* entry = SaveView(object).entry();
     if (entry == nullptr || !object.is_destroying()) return;
     erase_records(*entry);
     table_.forget(*entry);
+}
+
+void SaveTracker::on_leaving(const Object& object) {
+    for_each_inner(object, [&](const Object& inner) {
+        if (!Lifecycle::is_unlisted(inner))
+            on_leaving(inner);
+        else if (needs_tombstone(inner))
+            add_tombstone(object, inner.type(), inner.name());
+    });
 }
 
 void SaveTracker::add_tombstone(const Object& outer, const Class& type, const std::string& name) {
@@ -172,7 +181,8 @@ bool SaveTracker::write_entry(SaveEntry& entry) {
     const bool is_whole = write_values(batch_.bytes, entry, Members::saved, table_);
     const bool is_polled = entry.polled_place != SaveEntry::unlisted;
     const std::size_t hash = is_polled ? hash_of_record(std::string_view(batch_.bytes).substr(offset)) : 0;
-    // The last whole record is better than one that lacks a member, unless it stands in the wrong place.
+    // The last whole record is better than one whose members are of different ages, unless it stands in the wrong
+    // place.
     const bool is_newer = is_whole && (!is_polled || hash != entry.hash);
     if (is_newer || has_moved || !entry.is_stored) {
         entry.is_stored = true;

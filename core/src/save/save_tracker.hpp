@@ -27,6 +27,8 @@ public:
     void on_moved(const Object& object);
     /// It is about to be freed, or to stop being a placed actor.
     void on_ending(const Object& object);
+    /// Its record is about to leave play, before the default subobjects that were destroyed in this tick are freed.
+    void on_leaving(const Object& object);
 
     /// Counts the `saved()` objects that have been created.
     [[nodiscard]] std::uint64_t saved_creations() const { return saved_creations_; }

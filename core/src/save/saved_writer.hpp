@@ -28,6 +28,8 @@ public:
         write_value(*this, value);
     }
 
+    void copy(const SavedValue& value) { out_.put(value); }
+
     [[nodiscard]] SavedEncoder::Mark mark() const { return out_.mark(); }
     /// Takes back a value whose serialisation has thrown.
     void rewind(SavedEncoder::Mark mark) {

@@ -62,7 +62,7 @@ void detail::set_visibility_rule(Object& subobject, detail::VisibilityRule rule)
     const detail::NetView view(subobject);
     if (view.visibility() == rule) return;
     view.set_visibility(rule);
-    if (detail::SaveSession* saves = subobject.engine().parts().saves) saves->tracker.on_state_changed(subobject);
+    detail::note_saved_state_change(subobject);
     if (view.record() == nullptr) return;
     detail::check_audience(subobject);
     detail::driver_of(subobject)->visibility_changed(subobject);
@@ -129,7 +129,7 @@ void Actor::add_replicated_subobject(Object& subobject) {
                       subobject.outer()->name());
     }
     detail::Lifecycle::replicate(subobject);
-    if (detail::SaveSession* saves = engine().parts().saves) saves->tracker.on_state_changed(subobject);
+    detail::note_saved_state_change(subobject);
     if (!subobject.is_replicated()) {
         detail::raise("cannot replicate {}: it is being destroyed, or is a subsystem in no collection",
                       subobject.path());
@@ -143,7 +143,7 @@ void Actor::remove_replicated_subobject(Object& subobject) {
                       subobject.path());
     }
     detail::Lifecycle::stop_replicating(subobject);
-    if (detail::SaveSession* saves = engine().parts().saves) saves->tracker.on_state_changed(subobject);
+    detail::note_saved_state_change(subobject);
 }
 
 void Actor::set_subobject_visibility(Object& subobject, Visibility visibility) {
@@ -319,13 +319,8 @@ void Actor::sheaf_relations_changed() {
     }
     if (detail::NetView(*this).has_started()) engine().parts().readiness.note_change(*this);
     // A constructor may set a group, and has no engine.
-    if (detail::SaveSession* saves = outer() != nullptr ? engine().parts().saves : nullptr) {
-        saves->tracker.on_state_changed(*this);
-        for (Actor* actor : reassigned) {
-            saves->tracker.on_moved(*actor);
-            if (!detail::NetView(*actor).is_spawning()) saves->on_owned(*actor);
-        }
-    }
+    if (detail::SaveSession* saves = outer() != nullptr ? engine().parts().saves : nullptr)
+        saves->on_relations_changed(*this, reassigned);
     // Notify owned actors before their owners.
     for (Actor* actor : reassigned | std::views::reverse) {
         if (!actor->is_playing()) continue;

@@ -456,4 +456,30 @@ TEST_CASE("a saved() pawn that stays after its player's logout is not saved in t
     CHECK(rig.count_records("Knight") == 2);
 }
 
+/// It takes the player's perks as they leave.
+class Forfeit : public Rules {
+    SHEAF_CLASS(Forfeit, Rules);
+    void on_logout(sheaf::PlayerController& controller) override {
+        controller.player_state<Profile>()->perks->destroy();
+    }
+};
+
+SHEAF_MODULE(forfeit, module) {
+    add_realm_classes(module);
+    module.add<Forfeit>();
+}
+
+TEST_CASE("a default subobject that is destroyed in the tick of a logout stays gone") {
+    Rig rig({.modules = {forfeit_module()}, .levels = {{.name = "lists", .actors = {{"rules", "Forfeit"}}}}});
+    MatchClient& ada = rig.join("ada");
+    profile_of(rig, "ada").value = 1;
+    if (GENERATE(false, true)) rig.save();
+    rig.log_out(ada);
+    if (GENERATE(false, true)) rig.restart();
+    rig.join("ada");
+    CHECK(profile_of(rig, "ada").value == 1);
+    CHECK(profile_of(rig, "ada").components<Perks>().empty());
+    rig.check_sound();
+}
+
 }  // namespace saves::players_test

@@ -246,4 +246,25 @@ TEST_CASE_METHOD(Bank, "a serialize that throws is reported, and its object keep
     CHECK(rig.world().actors<Vault>()[1]->lowest == 3);
 }
 
+TEST_CASE_METHOD(Bank, "a member whose serialize throws keeps its last saved value when its object moves") {
+    vault().moody.number = 1;
+    SECTION("after a save") {
+        rig.save();
+    }
+    SECTION("after a restart") {
+        rig.restart();
+    }
+    vault().moody = {.number = 2, .throws = true};
+    vault().lowest = 2;
+    vault().move_to(rig.world().add_level("empty"));
+    const Records records = rig.records();
+    CHECK_THROWS_WITH(rig->step(), ContainsSubstring("saving moody"));
+    vault().moody.throws = false;
+
+    rig.start(records);
+    CHECK(vault().outer() != &rig.world().level());
+    CHECK(vault().moody.number == 1);
+    CHECK(vault().lowest == 2);
+}
+
 }  // namespace saves::values_test
