@@ -14,24 +14,6 @@
 #include <ranges>
 
 namespace sheaf {
-namespace {
-
-bool is_later_sibling(const Object& object, const Object& other) {
-    const Object* last = nullptr;
-    detail::for_each_inner(*object.outer(), [&](const Object& each) {
-        if (&each == &object || &each == &other) last = &each;
-    });
-    return last == &object;
-}
-
-/// The server gives out dynamic GUIDs in the order in which it creates objects.
-bool is_younger(const Object& object, const Object& other) {
-    const NetGuid guid = object.net_guid();
-    const NetGuid other_guid = other.net_guid();
-    return other_guid && !guid.is_static() && !other_guid.is_static() && guid.value > other_guid.value;
-}
-
-}  // namespace
 
 SubsystemCollection::SubsystemCollection(const detail::ClassKey& family) : family_(family) {
     members_.reserve(first_members_.size());
@@ -72,8 +54,7 @@ Subsystem& SubsystemCollection::add(Subsystem& subsystem) {
     }
     hold(subsystem);
     // A save brings back only the subsystems that are in a collection.
-    if (detail::SaveSession* saves = owner().engine().parts().saves; saves != nullptr && !subsystem.is_restored())
-        saves->tracker.on_moved(subsystem);
+    if (!subsystem.is_restored()) detail::note_saved_move(subsystem);
     initialise(subsystem);
     return subsystem;
 }
@@ -169,13 +150,8 @@ void SubsystemCollection::hold(Subsystem& subsystem) {
 
 void SubsystemCollection::adopt(Subsystem& subsystem) {
     if (subsystem.sheaf_holder_ != nullptr || subsystem.is_destroying()) return;
-    // The server may have replaced its instance, and the old one's deletion may arrive later.
-    // After a move, the one that is held may be the newer: it came later, the server still shows it, or the server
-    // made it later. Replication then ends it in its turn.
-    Subsystem* held = instance_of(subsystem.type());
-    const bool is_still_shown = held != nullptr && held->net_guid() && !detail::Lifecycle::is_unlisted(*held);
-    if (held != nullptr && !is_still_shown && !is_later_sibling(*held, subsystem) && !is_younger(*held, subsystem))
-        release(*held);
+    // One from the server stays until replication ends it, since after a move it may still have calls to run.
+    if (Subsystem* held = instance_of(subsystem.type()); held != nullptr && !held->net_guid()) release(*held);
     hold(subsystem);
     initialise(subsystem);
 }

@@ -116,7 +116,10 @@ void Notifications::run_inside(const Object& object, TargetOfGuid target_of_guid
     // The moved-from entries have no object, so `run` skips them.
     const auto own = std::ranges::equal_range(changes_, NetView(object).serial(), {}, &Change::serial);
     run_all(std::vector(std::move_iterator(own.begin()), std::move_iterator(own.end())), target_of_guid);
-    for_each_inner(object, [&](const Object& inner) { run_inside(inner, target_of_guid); });
+    for_each_inner(object, [&](const Object& inner) {
+        // One that the game has yet to hear of is notified after its begin.
+        if (!NetView(inner).is_unannounced()) run_inside(inner, target_of_guid);
+    });
 }
 
 void Notifications::forget(const Object& object) {

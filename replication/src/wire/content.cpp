@@ -89,6 +89,7 @@ Block read_block_header(BitReader& in, ClassSource& classes, const Content& earl
     }
     if (block.kind == BlockKind::create) {
         block.class_guid = read_guid(in);
+        block.has_moved = in.read_bool();
         const bool actor_is_outer = in.read_bool();
         if (!actor_is_outer) block.outer = read_guid_near(in, actor);
     }

@@ -46,6 +46,7 @@ struct BlockHeader {
     NetGuid class_guid;  ///< These two in a create block. No outer means the actor.
     NetGuid outer;
     bool is_hidden = false;  ///< In a removal: the object lives on at the server.
+    bool has_moved = false;  ///< In a create block: the server made the object elsewhere, and moved it to this outer.
 };
 
 inline constexpr unsigned subobject_number_order = 2;

@@ -69,6 +69,7 @@ void ContentWriter::begin_block(const BlockHeader& header) {
     if (header.kind == BlockKind::remove) out_.write_bool(header.is_hidden);
     if (header.kind != BlockKind::create) return;
     write_guid(out_, header.class_guid);
+    out_.write_bool(header.has_moved);
     const bool actor_is_outer = !header.outer;
     out_.write_bool(actor_is_outer);
     if (!actor_is_outer) write_guid_near(out_, header.outer, actor_);

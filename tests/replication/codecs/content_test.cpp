@@ -45,6 +45,7 @@ struct Pawns final : ClassSource {
             if (block.kind != BlockKind::remove) block.number = any_natural(20);
             if (block.kind == BlockKind::update) block.guid = guid_with(block.number);
             if (block.kind == BlockKind::create) block.class_guid = any_guid();
+            if (block.kind == BlockKind::create) block.has_moved = either();
             if (block.kind == BlockKind::create && either()) block.outer = any_neighbour();
             add_block(content, block, either());
         }
@@ -59,7 +60,7 @@ struct Pawns final : ClassSource {
 bool is_same_content(const Content& read, const Content& sent) {
     const auto is_same_block = [&](const Block& a, const Block& b) {
         return a.kind == b.kind && a.guid == b.guid && a.layout == b.layout && a.number == b.number &&
-               a.class_guid == b.class_guid && a.outer == b.outer &&
+               a.class_guid == b.class_guid && a.outer == b.outer && a.has_moved == b.has_moved &&
                are_same_fields(read.fields_of(a), sent.fields_of(b));
     };
     return read.spawn == sent.spawn && std::ranges::equal(read.blocks, sent.blocks, is_same_block);

@@ -148,27 +148,31 @@ Content check_round_trip(const BitWriter& out, const Content& written, Classes& 
 
 TEST_CASE("A block that creates a subobject has its outer only when that is not the actor") {
     Classes classes;
-    const Content content{
-        .spawn = Spawn{SpawnKind::spawned, {5}, {7}},
-        .blocks = {{{.guid = {4}}, &classes.pebble, 0, 1},
-                   {{.kind = BlockKind::create, .guid = {6}, .class_guid = {9}}, &classes.referee},
-                   {{.kind = BlockKind::create, .guid = {8}, .number = 1, .class_guid = {11}, .outer = {6}},
-                    &classes.score,
-                    1,
-                    1}},
-        .fields = {{.index = 1, .number = {{0, 16384, 0}}}, {.index = 0, .number = {{40}}}}};
+    const Content content{.spawn = Spawn{SpawnKind::spawned, {5}, {7}},
+                          .blocks = {{{.guid = {4}}, &classes.pebble, 0, 1},
+                                     {{.kind = BlockKind::create, .guid = {6}, .class_guid = {9}}, &classes.referee},
+                                     {{.kind = BlockKind::create,
+                                       .guid = {8},
+                                       .number = 1,
+                                       .class_guid = {11},
+                                       .outer = {6},
+                                       .has_moved = true},
+                                      &classes.score,
+                                      1,
+                                      1}},
+                          .fields = {{.index = 1, .number = {{0, 16384, 0}}}, {.index = 0, .number = {{40}}}}};
     BitWriter out;
     write_content(out, content);
     CHECK(bits_of(out) == bits("00 010100000000 11010 11110"  // spawned: actor 4, archetype 5, level 7
                                " 0"                           // the default location
                                " 1 0000000000000000 0000000000000010 0000000000000000"  // a yaw of 90
-                               " 0 0"                       // the default scale and velocity
-                               " 0"                         // no fields of the actor
-                               " 1 10 100 110 11001 1 0"    // create 6, number 0, of class 9, in the actor
-                               " 1 10 110 111 11101 0 110"  // create 8, number 1, of class 11, in 6
-                               " 1 1 0001010000 0"          // field 0 is 40
+                               " 0 0"                         // the default scale and velocity
+                               " 0"                           // no fields of the actor
+                               " 1 10 100 110 11001 0 1 0"    // create 6, number 0, of class 9, in the actor
+                               " 1 10 110 111 11101 1 0 110"  // create 8, number 1, of class 11, moved into 6
+                               " 1 1 0001010000 0"            // field 0 is 40
                                " 0"));
-    CHECK(check_round_trip(out, content, classes).blocks[1].bits == 16);
+    CHECK(check_round_trip(out, content, classes).blocks[1].bits == 17);
 }
 
 TEST_CASE("Update and delete blocks") {

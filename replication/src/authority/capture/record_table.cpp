@@ -290,6 +290,7 @@ const ObjectRecord& RecordTable::finish_move(const ObjectRecord& subobject) {
         replace_moved(writable(each), &each != &subobject && each.has_ended);
     });
     const ObjectRecord& arrived = *record_of(object);
+    writable(arrived).has_moved_in = true;
     arrived.actor->has_new_visibility = true;
     move_named_tombstones(*subobject.actor, *arrived.actor, moved);
     return arrived;
@@ -304,6 +305,7 @@ void RecordTable::replace_moved(ObjectRecord& old, bool has_ended) {
     ObjectRecord& record = writable(add(object));
     record.values = old.values;
     capture_.remember(record);
+    record.has_moved_in = old.has_moved_in;
     record.is_shown_locally = old.is_shown_locally;
     record.local_roles = record.next_local_roles = old.local_roles;
     record.actor->has_conditions = record.actor->has_conditions || old.is_conditional();

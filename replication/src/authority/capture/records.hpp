@@ -60,9 +60,10 @@ struct ObjectRecord : ObjectCopy {
     Roles next_local_roles = 0;
     bool is_shown_locally : 1 = false;
     bool was_ever_hidden : 1 = false;
-    bool has_ended : 1 = false;   ///< It is among its actor's `pending_removals`.
-    bool has_moved : 1 = false;   ///< It is removed, and its object lives on in another record.
-    bool is_removed : 1 = false;  ///< It was freed in this tick, and becomes a tombstone after the commit.
+    bool has_ended : 1 = false;     ///< It is among its actor's `pending_removals`.
+    bool has_moved : 1 = false;     ///< It is removed, and its object lives on in another record.
+    bool has_moved_in : 1 = false;  ///< A move has put it into its outer.
+    bool is_removed : 1 = false;    ///< It was freed in this tick, and becomes a tombstone after the commit.
 
     /// In a placed object, `level_version` means that the level's file set the value.
     Version changed_at(std::size_t index) const { return values.changed_at()[index]; }

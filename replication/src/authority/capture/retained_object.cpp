@@ -24,6 +24,7 @@ std::shared_ptr<const RetainedObject> RetainedCopier::copy(const ObjectRecord& r
     copy.layout = record.layout;
     copy.guid = record.guid;
     copy.number = record.number;
+    copy.has_moved_in = record.has_moved_in;
 
     if (record.name) copy.name = std::make_unique<Export>(*record.name);
     const auto guid_of_target = [&](const AnchorPtr& target) { return package_map_.guid_for_reference(target); };

@@ -299,6 +299,7 @@ void ContentEncoder::add_whole_subobject(Job& job, const ObjectRecord& record, N
         header.kind = BlockKind::create;
         header.class_guid = record.layout->type.net_guid();
         header.outer = outer;
+        header.has_moved = record.has_moved_in;
         assert(header.class_guid);
         need(header.class_guid);
     }

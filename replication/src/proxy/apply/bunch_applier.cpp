@@ -196,6 +196,7 @@ void BunchApplier::begin_and_end_subobjects(ProxyChannel& channel, const Decoded
         if (block.kind == BlockKind::remove) remove(channel, bunch, block);
         if (block.kind != BlockKind::create) continue;
         Replica& replica = *channel.find(block.guid);
+        if (block.has_moved && replica.is_new && replica.object != nullptr) callbacks_.moved_in(*replica.object);
         // After moves within the actor, an outer's removal may come before an inner that is sent for its calls.
         if (any_leaves && !replica.is_listed && is_inside_ended(channel, replica))
             callbacks_.moves().request_reordering();

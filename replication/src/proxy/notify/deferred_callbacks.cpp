@@ -31,7 +31,7 @@ Actor* actor_of(const AnchorPtr& anchor) {
 }
 
 /// The subsystems that `object` replaces and that have yet to end, oldest first. One that the server made after
-/// `object` is not among them. `object` has then moved in, and the two have lived, and been called, side by side.
+/// `object` is not among them, and the server gives out dynamic GUIDs in the order in which it creates objects.
 std::vector<Object*> predecessors_of(const Object& object) {
     std::vector<Object*> predecessors;
     if (!object.is_a<Subsystem>()) return predecessors;
@@ -42,16 +42,6 @@ std::vector<Object*> predecessors_of(const Object& object) {
         if (sibling.net_guid().is_static() || sibling.net_guid() < object.net_guid()) predecessors.push_back(&sibling);
     });
     return predecessors;
-}
-
-/// Whether the object is in the actor of `head`, and cannot begin until a subsystem there has ended.
-bool waits_for_predecessor(const Object* object, const Object& head) {
-    if (object == nullptr || !object->is_replicated() || &channel_head_of(*object) != &head) return false;
-    const auto is_ending = [](const Object* each) { return Lifecycle::is_unlisted(*each); };
-    for (; object != &head; object = object->outer()) {
-        if (NetView(*object).is_unannounced() && std::ranges::any_of(predecessors_of(*object), is_ending)) return true;
-    }
-    return false;
 }
 
 }  // namespace
@@ -68,6 +58,7 @@ Result<> DeferredCallbacks::run() {
     }
     run_steps();
     moves_.finish();
+    if (!moved_in_.empty()) moved_in_.clear();
     follow_targets();
     drain(ownership_changes_, [](const AnchorPtr& each) {
         if (Actor* actor = actor_of(each)) ActorAccess::tell_ownership_changed(*actor);
@@ -102,7 +93,11 @@ void DeferredCallbacks::resolve_moves() {
     for (const QueuedCall& each : calls_) {
         if (each.head != nullptr && each.head != &channel_head_of(*each.target.object())) senders.insert(each.head);
     }
-    MoveOrder(steps_).arrange(first_stray, moves_.guests(), senders);
+    MoveOrder(steps_).arrange(first_stray, moves_.guests(), moves_.claimed(), senders);
+    for (std::size_t index = 0; !senders.empty() && index < steps_.size(); ++index) {
+        const Object& head = channel_head_of(*steps_[index].object.object());
+        if (senders.contains(&head)) steps_by_sender_[&head].push_back(index);
+    }
 }
 
 bool DeferredCallbacks::has_ends() const {
@@ -137,30 +132,55 @@ void DeferredCallbacks::unlist(const Step& step) {
 }
 
 void DeferredCallbacks::run_steps() {
-    for (std::size_t index = 0; index < steps_.size(); ++index) {
-        const Step& step = steps_[index];
-        Object& object = *step.object.object();
-        if (!step.end) {
-            // A subsystem is initialised as it joins a running Manager, so what began before it must begin first.
-            const Object& outer = *object.outer();
-            if (object.is_a<Subsystem>() && outer.is_replicated() && NetView(outer).has_started()) start_all();
-            starting_.push_back(&object);
-            continue;
-        }
-        start_all();
-        Pending& actor = pending_[&channel_head_of(object)];
-        if (actor.last_begin > index)
-            run_calls_of(object);
-        else if (pending_[&object].has_calls())
-            actor.has_late_end = true;
-
-        if (actor.has_late_end)
-            late_ends_.push_back(step);
-        else
-            end(step);
-    }
+    for (std::size_t index = 0; index < steps_.size(); ++index) run_step(index);
     start_all();
     steps_.clear();
+    if (!steps_by_sender_.empty()) steps_by_sender_.clear();
+}
+
+void DeferredCallbacks::run_step(std::size_t index) {
+    const Step step = std::exchange(steps_[index], {});
+    if (step.object.object() == nullptr) return;
+    Object& object = *step.object.object();
+    if (!step.end) {
+        // A subsystem is initialised as it joins a running Manager, so what began before it must begin first.
+        const Object& outer = *object.outer();
+        if (object.is_a<Subsystem>() && outer.is_replicated() && NetView(outer).has_started()) start_all();
+        starting_.push_back(&object);
+        return;
+    }
+    start_all();
+    Pending& actor = pending_[&channel_head_of(object)];
+    if (actor.last_begin > index)
+        run_calls_of(object);
+    else if (pending_[&object].has_calls())
+        actor.has_late_end = true;
+
+    if (actor.has_late_end)
+        late_ends_.push_back(step);
+    else
+        end(step);
+}
+
+void DeferredCallbacks::run_steps_of_sender(const Object& head) {
+    // Two actors may each wait for the other, and a chain of senders must not grow the stack.
+    if (is_running_sender_) return;
+    const auto steps = steps_by_sender_.extract(&head);
+    if (!steps) return;
+    is_running_sender_ = true;
+    for (const std::size_t index : steps.mapped()) run_step(index);
+    start_all();
+    is_running_sender_ = false;
+}
+
+bool DeferredCallbacks::waits_for_predecessor(const Object* object, const Object& head) const {
+    if (object == nullptr || !object->is_replicated() || &channel_head_of(*object) != &head) return false;
+    const auto is_ending = [](const Object* each) { return Lifecycle::is_unlisted(*each); };
+    for (; object != &head; object = object->outer()) {
+        if (!NetView(*object).is_unannounced() || moved_in_.contains(object)) continue;
+        if (std::ranges::any_of(predecessors_of(*object), is_ending)) return true;
+    }
+    return false;
 }
 
 void DeferredCallbacks::run_calls_of(const Object& object) {
@@ -168,6 +188,7 @@ void DeferredCallbacks::run_calls_of(const Object& object) {
     if (!pending.has_calls()) return;
     notify_inside(object);
     for (const auto& [head, last_call] : pending.last_calls) {
+        if (head != &channel_head_of(object)) run_steps_of_sender(*head);
         Pending& actor = pending_[head];
         for (; actor.calls_run < actor.calls.size() && actor.calls[actor.calls_run] < last_call; ++actor.calls_run) {
             QueuedCall& next = calls_[actor.calls[actor.calls_run]];
@@ -187,9 +208,20 @@ void DeferredCallbacks::end(const Step& step) {
     Lifecycle::destroy_from_replication(object, step.end.value_or(EndPlayReason::destroyed));
 }
 
+void DeferredCallbacks::end_predecessors(const Object& object) {
+    if (!NetView(object).is_unannounced()) return;
+    for (Object* each : predecessors_of(object)) {
+        if (Lifecycle::is_unlisted(*each) && !NetView(*each).is_unannounced())
+            end({.object = AnchorPtr::of(each), .end = EndPlayReason::destroyed});
+    }
+}
+
 void DeferredCallbacks::start_all() {
     // All join their collections before any begins play, so that a Manager starts with its subsystems at hand.
-    for (Object* object : starting_) Lifecycle::announce(*object);
+    for (Object* object : starting_) {
+        end_predecessors(*object);
+        Lifecycle::announce(*object);
+    }
     drain(starting_, [&](Object* object) {
         observer_.on_created(*object);
         Lifecycle::start(*object);
@@ -197,9 +229,11 @@ void DeferredCallbacks::start_all() {
 }
 
 void DeferredCallbacks::start_early(Object& object) {
-    // A subsystem ends its predecessor as it joins, so all its predecessors must have joined before it.
-    for (Object* each : predecessors_of(object)) {
+    // A subsystem's predecessors end as it joins, so they must all have joined before it.
+    const bool replaces = !moved_in_.contains(&object);
+    for (Object* each : replaces ? predecessors_of(object) : std::vector<Object*>()) {
         if (NetView(*each).is_unannounced() && !each->is_destroying()) {
+            end_predecessors(*each);
             Lifecycle::announce(*each);
             Lifecycle::start(*each);
         }
@@ -207,6 +241,7 @@ void DeferredCallbacks::start_early(Object& object) {
         notify_inside(*each);
         for (const std::size_t index : pending_[each].unordered_calls) run_call(calls_[index]);
     }
+    if (replaces) end_predecessors(object);
     Lifecycle::announce(object);
     Lifecycle::start(object);
 }

@@ -11,6 +11,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace sheaf::detail {
@@ -26,7 +27,8 @@ namespace sheaf::detail {
 /// An object's calls must run before its end. If a begin in the same actor has to wait for that end, as when a weapon
 /// is holstered, removed and replaced, the actor's calls up to that one run in step 2. Otherwise the end follows
 /// step 3. Early calls stop short of one whose target replaces a subsystem that has yet to end, since the server made
-/// that call, and all after it, when the object had already ended.
+/// that call, and all after it, when the object had already ended. A subsystem that has moved in replaces none: it has
+/// lived elsewhere, and may have been called there, while the one whose place it takes was still running.
 class SHEAF_REPLICATION_API DeferredCallbacks {
 public:
     DeferredCallbacks(Engine& engine, GuidTable& guids, ReplicaWriter& writer, Notifications& notifications,
@@ -44,6 +46,8 @@ public:
     }
     /// See `PendingMoves::claim`.
     void claimed(Object& subobject) { moves_.claim(subobject, ++last_serial_); }
+    /// An object that is new to this client has got into its outer by a move.
+    void moved_in(const Object& subobject) { moved_in_.insert(&subobject); }
     PendingMoves& moves() { return moves_; }
     CallCopies& copies() { return copies_; }
     /// A default subobject that is set aside gets its defaults back, once its calls have run.
@@ -86,7 +90,15 @@ private:
     void index_pending();
     void unlist(const Step& step);
     void run_steps();
+    void run_step(std::size_t index);
     void run_calls_of(const Object& object);
+    /// Before an end in another actor makes the calls of this one run early: runs its remaining steps, so that those
+    /// calls need not begin their targets out of the server's order.
+    void run_steps_of_sender(const Object& head);
+    /// Whether the object is in the actor of `head`, and cannot begin until a subsystem there has ended.
+    bool waits_for_predecessor(const Object* object, const Object& head) const;
+    /// A subsystem joins its collection only after those that it replaces have left.
+    void end_predecessors(const Object& object);
     void start_all();
     /// Begins an object ahead of its turn, after a subsystem's predecessors.
     void start_early(Object& object);
@@ -111,11 +123,15 @@ private:
     std::vector<QueuedCall> calls_;
     std::vector<AnchorPtr> left_relevance_;
     PendingMoves moves_;
+    std::unordered_set<const Object*> moved_in_;
     CallCopies copies_{writer_};
     std::uint64_t last_serial_ = 0;
 
     /// Filled only if something ends.
     std::unordered_map<const Object*, Pending> pending_;
+    /// The places in `steps_` of each actor that carries a call on an object in another.
+    std::unordered_map<const Object*, std::vector<std::size_t>> steps_by_sender_;
+    bool is_running_sender_ = false;
     std::vector<Object*> starting_;
     std::vector<Step> late_ends_;
 };

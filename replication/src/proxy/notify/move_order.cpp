@@ -18,11 +18,20 @@ void take(Step& step, std::vector<Step>& ordered) {
     if (step.object.object() != nullptr) ordered.push_back(std::exchange(step, {}));
 }
 
+/// Whether the object is one of these, or a default subobject of one at any depth.
+bool is_part_of_any(const Object& object, const MoveOrder::Objects& objects) {
+    return objects.contains(&object) ||
+           (object.is_replicated() && NetView(object).has_stable_name() && is_part_of_any(*object.outer(), objects));
+}
+
 }  // namespace
 
-void MoveOrder::arrange(std::size_t first_stray, const Objects& guests, const Objects& senders) {
+void MoveOrder::arrange(std::size_t first_stray, const Objects& guests, std::span<const Object* const> moved,
+                        const Objects& senders) {
     if (!guests.empty()) begin_guests_before_younger(guests);
-    end_before_successors(first_stray, guests);
+    Objects hosts(moved.begin(), moved.end());
+    for (const Object* guest : guests) hosts.insert(guest->outer());
+    end_before_successors(first_stray, hosts);
     end_after_inners_begin();
     if (!senders.empty()) put_early_calls_last(senders);
 }
@@ -49,18 +58,16 @@ void MoveOrder::begin_guests_before_younger(const Objects& guests) {
     steps_ = std::move(ordered);
 }
 
-void MoveOrder::end_before_successors(std::size_t first_stray, const Objects& guests) {
+void MoveOrder::end_before_successors(std::size_t first_stray, const Objects& hosts) {
     using Place = std::pair<const Object*, const Class*>;
     const auto place_of = [](const Object& object) { return Place(object.outer(), &object.type()); };
-    Objects hosts;
-    for (const Object* guest : guests) hosts.insert(guest->outer());
     // The end steps of the subsystems in question that have begun by now, and of those that have yet to.
     std::map<Place, std::vector<std::size_t>> begun;
     std::unordered_map<const Object*, std::size_t> waiting;
     for (std::size_t index = 0; index < steps_.size(); ++index) {
         const Object& object = *steps_[index].object.object();
         if (!steps_[index].end || !object.is_a<Subsystem>()) continue;
-        if (index < first_stray && !hosts.contains(object.outer())) continue;
+        if (index < first_stray && !is_part_of_any(*object.outer(), hosts)) continue;
         if (NetView(object).is_unannounced())
             waiting.emplace(&object, index);
         else

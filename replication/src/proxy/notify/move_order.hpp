@@ -3,6 +3,7 @@
 #include "proxy/notify/step.hpp"
 
 #include <cstddef>
+#include <span>
 #include <unordered_set>
 #include <vector>
 
@@ -17,7 +18,8 @@ namespace sheaf::detail {
 ///
 /// 1. A Manager moves, and brings along a subsystem that the server has replaced since. The end of that stray is queued
 ///    last. But a subsystem ends its predecessor as it joins, which would skip that one's calls. So the stray's end
-///    goes just before its successor's begin.
+///    goes just before its successor's begin. The same holds if the first actor's bunch removes that subsystem, since
+///    the bunch may come second.
 /// 2. A bag passes through two actors, and gains an item in the second. The first actor's bunch has queued the bag's
 ///    end by the time that the second's queues the item's begin. Moves within one actor can do the same. So an end goes
 ///    after the last begin inside its object.
@@ -35,11 +37,13 @@ public:
 
     /// The steps from `first_stray` on are the ends of strays. `senders` are the heads of the channels that carry a
     /// call whose target is in another actor.
-    void arrange(std::size_t first_stray, const Objects& guests, const Objects& senders);
+    void arrange(std::size_t first_stray, const Objects& guests, std::span<const Object* const> moved,
+                 const Objects& senders);
 
 private:
     void begin_guests_before_younger(const Objects& guests);
-    void end_before_successors(std::size_t first_stray, const Objects& guests);
+    /// Concerns strays, and the subsystems of `hosts` and of their default subobjects.
+    void end_before_successors(std::size_t first_stray, const Objects& hosts);
     void end_after_inners_begin();
     void put_early_calls_last(const Objects& senders);
 

@@ -52,6 +52,9 @@ public:
     /// Those of `note_guest` that no later bunch has claimed.
     std::unordered_set<const Object*> guests() const;
 
+    /// The objects that `claim` was called for.
+    const std::vector<const Object*>& claimed() const { return claimed_; }
+
     // Once all of the update is applied, these four are called in this order.
     /// Adds the objects whose calls need their `copies` to the strays, unless they are removed, so that no actor lists
     /// one with another's values. `left_relevance` are the actors that have gone out of view.

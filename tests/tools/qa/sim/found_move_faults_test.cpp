@@ -89,14 +89,17 @@ class Spring : public sheaf::GameSubsystem {
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated();
         type.property<&Self::tag>("tag");
+        type.property<&Self::turns>("turns").on_rep<&Self::on_turns>();
         type.multicast_rpc<&Self::twang>("twang").reliable();
     }
+    void on_turns() { note("wound "); }
     void on_init() override { note("init "); }
     void on_uninit() override { note("uninit "); }
     void note(const std::string& event) { find_subsystem<Notebook>()->events.push_back(event + tag.get()); }
 
 public:
     sheaf::Replicated<std::string> tag;
+    sheaf::Replicated<int> turns;
 
     void twang() { note(is_initialised() ? "twang " : "late twang "); }
 };
@@ -393,6 +396,60 @@ TEST_CASE_METHOD(Treasury, "A subsystem runs its calls before its uninit, though
     CHECK(events() == Events{"init resident", "init mover", "twang mover", "twang resident", "uninit resident"});
     CHECK(ada.find(right)->subsystem<Spring>() == ada.find(mover));
     CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Treasury, "A subsystem runs its calls before its uninit, though a younger one moves into its place") {
+    Clock& left = add_clock(bag, "left");
+    Clock& right = add_clock(bag, "right");
+    Spring& resident = right.add_spring("resident");
+    events();
+    Spring& mover = left.add_spring("mover");
+    mover.call<&Spring::twang>();
+    resident.call<&Spring::twang>();
+    right.remove_subsystem<Spring>();
+    mover.move_to(right);
+    SECTION("and stays") {}
+    SECTION("and their Manager moves away and back") {
+        right.move_to(chest);
+        right.move_to(bag);
+    }
+    CHECK(events() == Events{"init mover", "twang mover", "twang resident", "uninit resident"});
+    CHECK(ada.find(right)->subsystem<Spring>() == ada.find(mover));
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Treasury, "A subsystem is notified and called before its successor begins in another actor's bunch") {
+    Clock& clock = add_clock(bag, "clock");
+    Spring& old = clock.add_spring("old");
+    events();
+    old.turns = 1;
+    old.call<&Spring::twang>();
+    clock.remove_subsystem<Spring>();
+    clock.add_spring("new");
+    lose_packets(true);
+    match.step();
+    clock.move_to(chest);
+    // A closing bunch goes ahead of the other actor's.
+    chest.destroy();
+    lose_packets(false);
+    CHECK(events() == Events{"wound old", "twang old", "uninit old", "init new", "end clock", "uninit new"});
+}
+
+TEST_CASE_METHOD(Treasury, "An actor's subobjects keep their order when an end in another actor makes its calls run") {
+    Clock& old = add_clock(bag, "old");
+    events();
+    Gem& ruby = chest.create_subobject<Gem>();
+    ruby.call<&Gem::glint>();
+    bag.remove_component(old);
+    add_clock(bag, "new").call<&Clock::strike>();
+    ruby.move_to(bag);
+    ruby.call<&Gem::glint>();
+    ruby.destroy();
+    // The chest's bunch comes first, and this begin waits for the end of its copy of the ruby.
+    chest.create_subobject<Gem>();
+    chest.destroy();
+    CHECK(events() == Events{"end old", "begin new", "strike new"});
+    CHECK(notebook.worths_in_calls.size() == 2);
 }
 
 TEST_CASE_METHOD(Treasury, "A call on what has ended does not bring the end of a replaced subsystem forward") {
