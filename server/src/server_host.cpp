@@ -165,7 +165,10 @@ Result<void> ServerHost::reload(const ModuleDefinition& rebuilt) {
 }
 
 Result<void> ServerHost::reload_file(std::string_view module) {
-    const Result<ModuleDefinition> rebuilt = load_rebuilt_module(engine_, module);
+    return reload_build(module, load_rebuilt_module(engine_, module));
+}
+
+Result<void> ServerHost::reload_build(std::string_view module, const Result<ModuleDefinition>& rebuilt) {
     const Result<void> reloaded = rebuilt ? reload(*rebuilt) : Error{rebuilt.error()};
     return reloaded ? reloaded : cannot_reload(module, reloaded.error());
 }
@@ -174,12 +177,11 @@ void ServerHost::reload_changed_modules() {
     for (const std::string& module : watcher_.poll(engine_, loop_.now())) {
         const Result<ModuleDefinition> rebuilt = load_rebuilt_module(engine_, module);
         // The file was linked again to the same bytes, or the console has reloaded it already.
-        if (rebuilt && std::ranges::count(engine_.modules(), rebuilt->describe, &ModuleDefinition::describe) > 0)
-            continue;
-        if (const Result<void> reloaded = rebuilt ? reload(*rebuilt) : Error{rebuilt.error()})
+        if (rebuilt && is_loaded(*rebuilt)) continue;
+        if (const Result<void> reloaded = reload_build(module, rebuilt))
             engine_.log().info("reloaded the module " + module);
         else
-            engine_.log().warn(cannot_reload(module, reloaded.error()).message);
+            engine_.log().warn(reloaded.error());
     }
 }
 
@@ -190,10 +192,14 @@ void ServerHost::reload_rebuilt_modules() {
     }
 }
 
+bool ServerHost::is_loaded(const ModuleDefinition& build) const {
+    return std::ranges::count(engine_.modules(), build.describe, &ModuleDefinition::describe) > 0;
+}
+
 Result<void> ServerHost::replace_module(const ModuleDefinition& rebuilt) {
     const Result<std::unique_ptr<ModuleReload>> steps = prepare_reload(engine_, rebuilt);
     if (!steps) return Error{steps.error()};
-    const bool has_new_code = std::ranges::count(engine_.modules(), rebuilt.describe, &ModuleDefinition::describe) == 0;
+    const bool has_new_code = !is_loaded(rebuilt);
 
     // The new code may crash. A failure has been logged, and is no reason to keep the old code.
     if (saves_) static_cast<void>(saves_->save());

@@ -63,6 +63,9 @@ private:
     /// Creates the authority, with its trace, its profile and its replay recorder.
     void start_authority(const HostWiring& wiring);
     void open_first_level(const LevelDescription& level);
+    /// Takes what `load_rebuilt_module` gave. An error names the module.
+    Result<void> reload_build(std::string_view module, const Result<ModuleDefinition>& rebuilt);
+    [[nodiscard]] bool is_loaded(const ModuleDefinition& build) const;
     Result<void> replace_module(const ModuleDefinition& rebuilt);
 
     /// Ends the match as a failure if `step` throws.

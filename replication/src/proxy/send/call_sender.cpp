@@ -54,8 +54,7 @@ Result<CallResult> CallSender::queue(const Object& object, const Rpc& rpc, const
 void CallSender::add_reliable(BitView bits, const Class& type) {
     BitRope rope;
     rope.append(bits);
-    reliable_.emplace_back(next_id_++, std::move(rope), piece_capacity());
-    reliable_classes_.push_back(type.recipe().key.id);
+    reliable_.push_back({Fragmenter(next_id_++, std::move(rope), piece_capacity()), type.recipe().key.id});
     load_ += {1, bits.size / 8};
 }
 
@@ -63,15 +62,14 @@ CallSender::UnrunCalls CallSender::name_calls_from(std::uint64_t first, const En
     std::map<std::uint64_t, const Class*> classes;
     for (const Class* each : engine.derived_classes(engine.class_of<Object>())) classes[each->recipe().key.id] = each;
     UnrunCalls unrun;
-    for (std::size_t index = 0; index < reliable_.size(); ++index) {
-        const Fragmenter& queued = reliable_[index];
+    for (const auto& [queued, class_id] : reliable_) {
         if (queued.message_id() < first) continue;
         BitWriter bits;
         queued.bits().copy_to(bits, 0, queued.bits().size());
         BitReader in(bits.view());
         const ServerCall call = read_server_call(in);
         // The game may have unloaded the class since the call.
-        const Class* type = classes[reliable_classes_[index]];
+        const Class* type = classes[class_id];
         if (call.is_request) {
             unrun.request_ids.push_back(queued.message_id());
         } else if (type != nullptr && call.rpc < type->info().rpcs.size()) {
@@ -152,8 +150,8 @@ void CallSender::on_delivery(const SentFragments& sent, bool acked) {
             first_unsent_id_ = std::min(first_unsent_id_, id);
         }
     }
-    for (; !reliable_.empty() && reliable_.front().is_acked(); reliable_.pop_front(), reliable_classes_.pop_front())
-        load_ -= {1, reliable_.front().bytes()};
+    for (; !reliable_.empty() && reliable_.front().fragments.is_acked(); reliable_.pop_front())
+        load_ -= {1, reliable_.front().fragments.bytes()};
 }
 
 std::size_t CallSender::send_packet(bool has_calls, NetTime now, Proxy::PacketSink sink) {

@@ -62,9 +62,16 @@ private:
         void clear() { ids_and_indices.clear(); }
     };
 
+    struct ReliableCall {
+        Fragmenter fragments;
+        std::uint64_t class_id = 0;  ///< Of its target.
+    };
+
     std::size_t piece_capacity() const;
     void add_reliable(BitView bits, const Class& type);
-    Fragmenter& reliable_call(std::uint64_t id) { return reliable_[static_cast<std::size_t>(id - first_unacked_id())]; }
+    Fragmenter& reliable_call(std::uint64_t id) {
+        return reliable_[static_cast<std::size_t>(id - first_unacked_id())].fragments;
+    }
     /// Moves `first_unsent_id_` to the first call with an unsent fragment. Returns false if there is none.
     bool find_unsent_reliable();
     bool has_unsent() { return !unreliable_.empty() || find_unsent_reliable(); }
@@ -84,8 +91,7 @@ private:
     RateLimit packet_rate_ = packet_rate_of_sender();
 
     /// A call leaves once it and all before it are acked, which bounds what the server must hold out of order.
-    std::deque<Fragmenter> reliable_;
-    std::deque<std::uint64_t> reliable_classes_;  ///< Beside it, the ids of the targets' classes.
+    std::deque<ReliableCall> reliable_;
     std::uint64_t next_id_ = 0;
     std::uint64_t first_unsent_id_ = 0;
     QueueLoad load_;
