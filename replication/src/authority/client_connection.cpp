@@ -69,7 +69,12 @@ void ClientConnection::free_channel(ChannelSlot channel) {
 }
 
 void ClientConnection::enter_world(WorldNumber world) {
-    channels.enter_world(world, [this](ChannelSlot released) { release(released); });
+    for (const ChannelSlot early : channels.enter_world(world, [this](ChannelSlot released) { release(released); })) {
+        // The client may have acked all of the actor, but lacked its level then. A new audience epoch has the channel
+        // send until a bunch from after the load is acked, and that also completes its part of the first view.
+        channels.set_roles(early, channels.roles(early));
+        baselines.on_audience_changed(early);
+    }
 }
 
 std::set<NetGuid> ClientConnection::enter_levels() {
@@ -92,7 +97,7 @@ void ClientConnection::follow_actor(ChannelSlot channel) {
 
 void ClientConnection::try_to_share(ChannelSlot channel) {
     if (baselines.is_shared(channel) || channels[channel].is_closing() || channels[channel].is_held ||
-        schedule.is_pending(channel))
+        channels[channel].is_travelling || schedule.is_pending(channel))
         return;
     const ActorRecord& actor = channels.actor(channel);
     if (!ties.empty() && ties.find(actor) != nullptr) return;
@@ -181,12 +186,20 @@ void ClientConnection::drop_acked_ties() {
         const std::optional<ChannelSlot> channel = channels.find_oldest(member.actor->id);
         if (!channel) return std::nullopt;
         // One that is held joins the others once it may send.
-        if (channels[*channel].is_closing() || channels[*channel].is_held) return member.first;
+        const Channel& state = channels[*channel];
+        if (state.is_closing() || (state.is_held && !state.is_travelling)) return member.first;
         const Version baseline = baseline_of(*channel);
         if (!is_behind(*channel) || (baseline >= member.last && !baselines[*channel].audience_unacked))
             return std::nullopt;
         return std::clamp(baseline + 1, member.first, member.last);
     });
+}
+
+void ClientConnection::send_early(const ActorRecord& actor) {
+    const std::optional<ChannelSlot> channel = channels.find_oldest(actor.id);
+    if (!channel || !channels[*channel].is_held || !channels[*channel].is_travelling) return;
+    channels.release_early(*channel);
+    release(*channel);
 }
 
 std::optional<ChannelSlot> ClientConnection::find_tied_channel(const ActorRecord& actor) const {

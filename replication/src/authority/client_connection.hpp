@@ -95,11 +95,26 @@ public:
     void tie(std::span<const ActorRecord* const> actors, Version version);
     /// Call it before each send.
     void drop_acked_ties();
+    /// Releases the channel of a tied actor that is held only because it has survived a travel.
+    ///
+    /// Suppose that a sword moves from a chest to a hero, and the server travels before the client has acked that. The
+    /// chest's close cannot wait for the hero, since the client loads the next world only after it has acked all
+    /// closes. So the hero's state goes with that close, and is kept up to date until the load. Its calls still wait.
+    void send_early(const ActorRecord& actor);
+    /// Whether the channel's bunches leave out its calls, which are to run in a world that the client has yet to load.
+    /// A bunch that closes the channel or removes the target of a call must hold them all the same.
+    [[nodiscard]] bool withholds_calls(ChannelSlot channel) const {
+        return channels[channel].is_travelling && !channels[channel].is_closing();
+    }
+    /// Whether it has calls that are due in its next update.
+    [[nodiscard]] bool has_calls_to_send(ChannelSlot channel) const {
+        const ChannelQueue* queue = queues.find(channel);
+        return queue != nullptr && queue->has_unsent_calls() && !withholds_calls(channel);
+    }
     /// The channel on which the client gets a tied actor. Nothing if it has none, or one that may not send yet.
     [[nodiscard]] std::optional<ChannelSlot> find_tied_channel(const ActorRecord& actor) const;
     /// Whether the client may hold the actor, and gets no updates of it until it has loaded the added level that the
-    /// actor has moved to. What is tied to it waits too. A load after a travel cannot be waited for in this way, since
-    /// it starts only after the closes that would wait.
+    /// actor has moved to. What is tied to it waits too.
     [[nodiscard]] SHEAF_REPLICATION_API bool is_held_in_view(const ActorRecord& actor) const;
     /// Whether the channel's close must name its actor, a destroyed placed one whose open the client may lack. Its name
     /// can no longer be exported once its level has gone.

@@ -23,9 +23,8 @@ const EncodedContent& ContentCache::get(const ActorRecord& actor, const ContentK
 }
 
 const EncodedContent& ContentCache::get_with(ContentEncoder::Retained retained, const ActorRecord& actor,
-                                             ContentKey key) {
-    if (key.baseline < actor.needs_open_before) key.baseline = 0;
-    return entries_.emplace_back(Entry{.content = encoder_.encode(actor, key, retained)}).content;
+                                             const ContentKey& key) {
+    return entries_.emplace_back(Entry{.content = encoder_.encode(actor, key.reopened_for(actor), retained)}).content;
 }
 
 }  // namespace sheaf::detail

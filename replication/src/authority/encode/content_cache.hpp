@@ -20,7 +20,7 @@ public:
     /// The result is valid until the next call.
     const EncodedContent& get(const ActorRecord& actor, const ContentKey& key);
     /// The same with blocks for retained subobjects. No other connection shares it.
-    const EncodedContent& get_with(ContentEncoder::Retained retained, const ActorRecord& actor, ContentKey key);
+    const EncodedContent& get_with(ContentEncoder::Retained retained, const ActorRecord& actor, const ContentKey& key);
     /// It holds the results' bits and lists.
     const ContentEncoder& encoder() const { return encoder_; }
 

@@ -20,12 +20,21 @@ struct ContentKey {
     /// The channel has sent a bunch. An open must then list removals too, since the client may have applied that one.
     bool was_sent = false;
 
+    /// Turns the key into that of an open, if an update from its baseline could leave something out. A survivor's open
+    /// may have reached the client before its added level did, and its audience is then reported as changed.
+    ContentKey reopened_for(const ActorRecord& actor) const {
+        ContentKey key = *this;
+        const bool may_lack_level = audience_changed && actor.survives_travel && actor.is_in_added_level;
+        if (baseline < actor.needs_open_before || may_lack_level) key.baseline = 0;
+        return key;
+    }
+
     /// Makes keys that give the same bits equal. For one, the actor did not change between its last two versions.
     ContentKey simplified_for(const ActorRecord& actor) const {
         ContentKey key = *this;
         if (key.baseline < actor.version) key.baseline = std::min(key.baseline, actor.previous_version);
         if (!actor.has_conditions) key.roles = 0;
-        if (key.baseline < actor.needs_open_before) key.baseline = 0;
+        key = key.reopened_for(actor);
         if (key.baseline == 0) key.audience_changed = false;
         if (key.baseline != 0 || actor.tombstones().empty()) key.was_sent = false;
         return key;

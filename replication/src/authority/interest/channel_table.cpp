@@ -127,16 +127,20 @@ void ChannelTable::leave_actors() {
     }
 }
 
-void ChannelTable::enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released) {
+std::vector<ChannelSlot> ChannelTable::enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released) {
     assert(oldest_world_with_channels().value_or(world) >= world);
     loaded_world_ = world;
     channel_counts_.erase(channel_counts_.begin(), channel_counts_.lower_bound(world));
+    std::vector<ChannelSlot> early;
     for (ChannelSlot slot = 0; slot < size(); ++slot) {
         if (channels_[slot].is_free() || home(slot).world != world) continue;
+        if (channels_[slot].sends_early()) early.push_back(slot);
+        channels_[slot].is_travelling = false;
         if (!channels_[slot].is_in_first_view) ++first_view_unacked_;
         channels_[slot].is_in_first_view = true;
         if (update_hold(slot)) released(slot);
     }
+    return early;
 }
 
 std::set<NetGuid> ChannelTable::enter_levels(FunctionRef<void(ChannelSlot)> released) {
@@ -149,11 +153,17 @@ std::set<NetGuid> ChannelTable::enter_levels(FunctionRef<void(ChannelSlot)> rele
 
 void ChannelTable::follow_actor(ChannelSlot slot, bool was_sent) {
     const ActorRecord& record = actor(slot);
+    if (home(slot).world != record.world && (was_sent || has_loaded(home(slot)))) channels_[slot].is_travelling = true;
     --channel_counts_[home(slot).world];
     ++channel_counts_[record.world];
     if (was_sent) homes_.keep_level_until(slot, record.needs_open_before);
     homes_.set(slot, present_home(record));
     update_hold(slot);
+}
+
+void ChannelTable::release_early(ChannelSlot slot) {
+    assert(channels_[slot].is_travelling && find_oldest(channels_[slot].actor) == slot);
+    channels_[slot].is_held = false;
 }
 
 std::optional<WorldNumber> ChannelTable::oldest_world_with_channels() const {

@@ -28,9 +28,13 @@ struct Channel {
     /// It sends nothing until the client has loaded its home, and has acked the close of its actor's last channel.
     bool is_held : 1 = false;
     bool is_in_first_view : 1 = false;
+    /// Its actor has survived a travel, and the client may hold that in a world before the channel's home.
+    bool is_travelling : 1 = false;
 
     bool is_free() const { return actor == no_actor; }
     bool is_closing() const { return close != CloseReason::none; }
+    /// See `ClientConnection::send_early`.
+    bool sends_early() const { return is_travelling && !is_held; }
 };
 static_assert(sizeof(Channel) <= 8);
 
@@ -84,12 +88,14 @@ public:
     void close(ChannelSlot slot, CloseReason reason);
     /// Calls `released` for the actor's next channel, if that was held only for this one.
     void free(ChannelSlot slot, FunctionRef<void(ChannelSlot)> released);
-    /// Calls `released` for each channel that is no longer held.
-    void enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released);
+    /// Calls `released` for each channel that is no longer held. Gives those that have been sending early.
+    std::vector<ChannelSlot> enter_world(WorldNumber world, FunctionRef<void(ChannelSlot)> released);
     /// The same once the client has loaded what `homes().told()` lists. Gives the levels that are new to it.
     std::set<NetGuid> enter_levels(FunctionRef<void(ChannelSlot)> released);
     /// Gives an open channel its actor's present home. `was_sent` says whether the client may hold the actor.
     void follow_actor(ChannelSlot slot, bool was_sent);
+    /// Lets an actor's oldest channel send, though its client has yet to load its home.
+    void release_early(ChannelSlot slot);
     /// Takes all channels off their actors' lists, before the connection is removed.
     void leave_actors();
 

@@ -57,7 +57,9 @@ std::set<NetGuid> LevelTable::wanted_by(const ClientConnection& client, WorldNum
 bool LevelTable::has_changes(ClientConnection& client) const {
     ChannelHomes& homes = client.channels.homes();
     homes.release_kept_levels([&](ChannelSlot channel, Version version) {
-        return !client.channels[channel].is_closing() && client.baseline_of(channel) >= version;
+        // An open that is sent early names a level that the client lacks, and so leaves the actor where it is.
+        const Channel& state = client.channels[channel];
+        return !state.is_closing() && !state.is_travelling && client.baseline_of(channel) >= version;
     });
     if (!homes.is_stale) return false;
     const WorldNumber world = client.channels.loaded_world();

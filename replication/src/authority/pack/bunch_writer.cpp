@@ -39,7 +39,7 @@ void BunchWriter::start_packet() {
 bool BunchWriter::write_update(BitWriter& out, std::size_t room, ClientConnection& client, ChannelSlot channel,
                                const EncodedContent& content) {
     if (content.bit_count + 1 > room) return false;
-    ChannelQueue* queue = client.queues.find(channel);
+    ChannelQueue* queue = client.withholds_calls(channel) ? nullptr : client.queues.find(channel);
     std::vector<SentPacket::Reliable>& sent_calls = client.in_flight.current().calls;
     const std::size_t first_call = sent_calls.size();
     std::size_t unreliable_count = 0;
@@ -152,16 +152,15 @@ void BunchWriter::make_reliable_close(ClientConnection& client, ChannelSlot chan
 }
 
 bool BunchWriter::is_too_large(const ClientConnection& client, ChannelSlot channel, const EncodedContent& content) {
-    const ChannelQueue* queue = client.queues.find(channel);
-    return content.bit_count > capacity_bits(client) / (queue != nullptr && queue->has_unsent_calls() ? 2 : 1);
+    return content.bit_count > capacity_bits(client) / (client.has_calls_to_send(channel) ? 2 : 1);
 }
 
 std::size_t BunchWriter::most_bits_of_update(ClientConnection& client, ChannelSlot channel) {
     const std::size_t room = capacity_bits(client);
     clear_calls();
-    if (const ChannelQueue* queue = client.queues.find(channel);
-        queue != nullptr &&
-        add_unsent_calls(client.channels.actor(channel), *queue, room, [](auto /*sequence*/) {}) == Fit::some)
+    if (client.has_calls_to_send(channel) &&
+        add_unsent_calls(client.channels.actor(channel), *client.queues.find(channel), room,
+                         [](auto /*sequence*/) {}) == Fit::some)
         return room + 1;
     const EncodedContent& content = content_for(client, channel);
     BitWriter head;
@@ -201,10 +200,14 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
     call_splices_.emplace();
     CallSequence calls(actor.guid);
     const ReliableQueue<SharedCall>& reliable = queue.reliable_calls;
-    for (std::uint64_t at = reliable.begin_sequence(); at < reliable.end_sequence(); ++at)
+    const bool takes_calls = !retained_.empty() || !client.withholds_calls(channel);
+    const std::uint64_t calls_end = takes_calls ? reliable.end_sequence() : reliable.begin_sequence();
+    for (std::uint64_t at = reliable.begin_sequence(); at < calls_end; ++at)
         add_call(calls, actor, reliable[at], at, unlimited_room);
-    for (const SharedCall& call : std::exchange(queue.unreliable_calls, {}))
-        add_call(calls, actor, call, std::nullopt, limits::server_to_client_call_bytes * 8);
+    if (takes_calls) {
+        for (const SharedCall& call : std::exchange(queue.unreliable_calls, {}))
+            add_call(calls, actor, call, std::nullopt, limits::server_to_client_call_bytes * 8);
+    }
 
     BitWriter head;
     GuidSet export_set;
@@ -218,7 +221,7 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
     call_splices_.reset();
     retained_.clear();
 
-    queue.targets.forget_unreliable();
+    if (takes_calls) queue.targets.forget_unreliable();
     client.baselines.on_sent(channel);
     const std::span<const NetGuid> subobjects = contents_.encoder().subobjects(content);
     client.queues.set_reliable_bunch(
@@ -226,7 +229,7 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
                 .version = actor.version,
                 .audience_epoch = client.channels[channel].audience_epoch,
                 .closes = client.channels[channel].is_closing(),
-                .calls_end = reliable.end_sequence(),
+                .calls_end = calls_end,
                 .condition = content.condition,
                 .exports = std::move(exports),
                 .subobjects = {subobjects.begin(), subobjects.end()}});
@@ -288,11 +291,14 @@ bool BunchWriter::may_export(const ClientConnection& client, ChannelSlot channel
     const ObjectRecord* record = nearest_record(object);
     if (record == nullptr) return !object->is_a<Level>() || !static_cast<const Level*>(object)->is_added();
 
-    // The client must have the target's world by the time that it reads this.
+    // The client must have the target's world and level by the time that it reads this. It would never forget a name in
+    // an added level that is removed before then.
     const ActorRecord& actor = *record->actor;
-    const bool has_world =
-        actor.world <= std::max(client.channels.loaded_world(), client.channels.actor(channel).world);
-    if (has_world && Interest::is_known_to_see(*object, client)) return true;
+    const Home home = client.channels[channel].is_travelling ? Home{} : client.channels.home(channel);
+    const NetGuid level = present_home(actor).level;
+    const bool has_world = actor.world <= std::max(client.channels.loaded_world(), home.world);
+    const bool has_level = level == home.level || client.channels.homes().is_loaded(level);
+    if (has_world && has_level && Interest::is_known_to_see(*object, client)) return true;
     // The reference stays pending until an open names its target, so the target must be able to get a channel.
     if (actor.is_untouched) wanted_actors_.push_back(&actor);
     return false;

@@ -43,10 +43,8 @@ std::string_view wait_of(const ClientConnection& client, ChannelSlot slot, Audie
     if (channel.is_held)
         return client.channels.has_loaded(client.channels.home(slot)) ? "behind_close" : "loading_level";
 
-    const ChannelQueue* queue = client.queues.find(slot);
     const ReliableBunch* bunch = client.queues.find_bunch(slot);
-    if (client.schedule.is_waiting(slot) &&
-        (client.is_behind(slot) || (queue != nullptr && queue->has_unsent_calls()))) {
+    if (client.schedule.is_waiting(slot) && (client.is_behind(slot) || client.has_calls_to_send(slot))) {
         if (client.schedule.is_paused() || client.player.is_away()) return "paused";
         if (const ChannelTies::TiedSet* set = client.ties.find(actor);
             set != nullptr && bunch == nullptr && set->progress == ChannelTies::TiedSet::Progress::blocked)
@@ -238,7 +236,7 @@ Packer::Turn Packer::send_alone(PacketBuilder& packets, ChannelSlot channel) {
     if (queue != nullptr && queue->bunch) return send_fragment(packets, channel, *queue->bunch);
     if (state.is_closing()) return send_close(packets, channel);
 
-    const auto has_calls = [&] { return queue != nullptr && queue->has_unsent_calls(); };
+    const auto has_calls = [&] { return queue != nullptr && client.has_calls_to_send(channel); };
     if (!has_calls()) client.queues.set_idle(channel);
     if (queue != nullptr && queue->targets.has_retained()) {
         bunches_.make_reliable(client, channel);

@@ -9,8 +9,8 @@ namespace {
 
 bool has_anything_to_send(ClientConnection& client, ChannelSlot channel) {
     ChannelQueue* queue = client.queues.find(channel);
-    return client.channels[channel].is_closing() || client.is_behind(channel) ||
-           (queue != nullptr && (queue->bunch || queue->has_unsent_calls() || queue->targets.has_retained()));
+    return client.channels[channel].is_closing() || client.is_behind(channel) || client.has_calls_to_send(channel) ||
+           (queue != nullptr && (queue->bunch || queue->targets.has_retained()));
 }
 
 }  // namespace
@@ -26,6 +26,7 @@ bool TiePlanner::must_finish_bunch(const ClientConnection& client, ChannelSlot c
 
 TiePlanner::Plan TiePlanner::arrange(ClientConnection& client, const ChannelTies::TiedSet& set) {
     for (const auto& [guid, member] : set.members) {
+        client.send_early(*member.actor);
         const std::optional<ChannelSlot> channel = client.find_tied_channel(*member.actor);
         if (channel ? must_finish_bunch(client, *channel) : client.is_held_in_view(*member.actor)) return Plan::blocked;
     }

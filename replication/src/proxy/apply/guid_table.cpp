@@ -10,6 +10,13 @@
 #include <algorithm>
 
 namespace sheaf::detail {
+namespace {
+
+bool is_in_open_actor(const Object* object) {
+    return object != nullptr && object->is_replicated() && NetView(channel_head_of(*object)).record() != nullptr;
+}
+
+}  // namespace
 
 void GuidTable::sweep() {
     // Drops the targets that never arrived, and that nothing refers to any more.
@@ -171,7 +178,8 @@ void GuidTable::forget_worlds_before(const WorldGuids& next, const WorldGuids& o
     last_world_ = old;
     std::vector<std::uint64_t> past;
     for (auto& [guid, entry] : entries_) {
-        entry.may_return = false;
+        // What is hidden in an actor that outlives the world, such as a default subobject, may still return.
+        if (!is_in_open_actor(entry.anchor.object())) entry.may_return = false;
         if (entry.anchor.object() == nullptr && is_of_past_world({guid})) past.push_back(guid);
     }
     for (const std::uint64_t guid : past) {

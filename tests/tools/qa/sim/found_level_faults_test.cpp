@@ -6,6 +6,8 @@
 #include <catch.hpp>
 
 #include <algorithm>
+#include <chrono>
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,7 @@ class Diary : public sheaf::EngineSubsystem {
 
 public:
     Lines lines;
+    sheaf::Ref<sheaf::Object> address;
 };
 
 class Wheel : public sheaf::Component {
@@ -49,10 +52,17 @@ class Letter : public sheaf::Object {
     SHEAF_CLASS(Letter, sheaf::Object);
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated().saved();
+        type.property<&Self::pages>("pages");
         type.multicast_rpc<&Self::rustle>("rustle").reliable();
+        type.multicast_rpc<&Self::unfold>("unfold").reliable();
+        type.multicast_rpc<&Self::address>("address").reliable();
     }
 
 public:
+    sheaf::Replicated<int> pages;
+
+    void address(const sheaf::Ref<sheaf::Object>& target) { find_subsystem<Diary>()->address = target; }
+    void unfold() { find_subsystem<Diary>()->lines.push_back("pages: " + std::to_string(pages)); }
     void rustle() { find_subsystem<Diary>()->lines.emplace_back("rustled"); }
 };
 
@@ -60,11 +70,21 @@ class Courier : public sheaf::Actor {
     SHEAF_CLASS(Courier, sheaf::Actor);
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated().survives_travel();
+        type.property<&Self::news>("news");
         type.server_rpc<&Self::hail>("hail").reliable().open_to_all();
+        type.multicast_rpc<&Self::whistle>("whistle").reliable();
     }
 
 public:
+    sheaf::Replicated<std::string> news;
+
+    void whistle() { find_subsystem<Diary>()->lines.push_back("whistled in " + outer()->name()); }
     void hail() { find_subsystem<Diary>()->lines.emplace_back("hailed"); }
+};
+
+class Coach : public Courier {
+    SHEAF_CLASS(Coach, Courier);
+    static void describe(sheaf::ClassBuilder<Self>& type) { type.default_subobject<Wheel>("wheel"); }
 };
 
 class Drover : public sheaf::Actor {
@@ -102,18 +122,27 @@ class Stable : public sheaf::GameInstanceSubsystem {
     static void describe(sheaf::ClassBuilder<Self>& type) {
         type.replicated();
         type.property<&Self::best>("best").saved();
+        type.property<&Self::news>("news");
     }
 
 public:
+    sheaf::Replicated<std::string> news;
     sheaf::Replicated<sheaf::Ref<Mule>> best;
 };
 
 SHEAF_MODULE(carts, module) {
-    module.add<Diary, Wheel, Cart, Letter, Courier, Drover, Post, Mule, Stable>();
+    module.add<Diary, Wheel, Cart, Letter, Courier, Coach, Drover, Post, Mule, Stable>();
 }
 
 struct Yard {
     Yard() { match.settle(); }
+
+    /// The client hears nothing of it until its link is mended.
+    void travel_unheard(const std::string& level) {
+        ada.set_link({.loss = 1});
+        REQUIRE(match.game().travel(level));
+        match.step(2);
+    }
 
     sheaf::LevelDescription yard{.name = "yard", .package = "carts", .actors = {{"cart", "Cart"}}};
     sheaf::LevelDescription shed{.name = "shed", .package = "carts"};
@@ -189,6 +218,115 @@ TEST_CASE_METHOD(Yard, "A call runs on a survivor that a travel has brought back
     match.settle();
     CHECK(std::ranges::count(host_lines, "hailed") == 1);
     CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Yard, "A travel does not part a survivor from what it was sent together with, and its calls wait") {
+    auto& courier = match.world().spawn<Courier>();
+    auto& wagon = match.world().spawn<Cart>();
+    match.settle();
+    const Courier& adas_courier = *ada.find(courier);
+    const sheaf::Ref<Cart> adas_wagon(ada.find(wagon));
+    ada.set_link({.loss = 1});
+    const std::string news(GENERATE(std::size_t{1}, std::size_t{5000}), 'x');
+    courier.news = news;
+    wagon.destroy();
+    match.world().send_together(courier, wagon);
+    match.step();
+    travel_unheard("shed");
+    std::string home = "shed";
+    if (GENERATE(false, true)) courier.move_to(match.world().add_level("yard", {.name = home = "annex"}));
+    courier.call<&Courier::whistle>();
+    match.step();
+
+    ada.set_link({.delay = std::chrono::milliseconds(100)});
+    REQUIRE(match.step_until([&] { return !adas_wagon; }));
+    CHECK(adas_courier.news.get() == news);
+    CHECK(adas_courier.outer()->name() == "yard");
+    match.settle();
+    CHECK(std::ranges::count(ada_lines, "whistled in " + home) == 1);
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Yard, "A loading client gets a survivor's change with that of a game-instance subsystem") {
+    auto& courier = match.world().spawn<Courier>();
+    Stable& stable = *match.game().subsystem<Stable>();
+    match.settle();
+    const Courier& adas_courier = *ada.find(courier);
+    travel_unheard("shed");
+    courier.news = "sold";
+    stable.news = "sold";
+    match.world().send_together(courier, stable);
+
+    ada.set_link({.delay = std::chrono::milliseconds(100)});
+    REQUIRE(match.step_until([&] { return ada.find(stable)->news.get() == "sold"; }));
+    CHECK(adas_courier.news.get() == "sold");
+}
+
+TEST_CASE_METHOD(Yard, "What moves into a survivor just before a travel stays the same object") {
+    auto& courier = match.world().spawn<Courier>();
+    auto& letter = match.world().spawn<Cart>().create_subobject<Letter>();
+    match.settle();
+    const sheaf::Ref<Letter> adas_letter(ada.find(letter));
+    int ends = 0;
+    const sheaf::ScopedSubscription counting = adas_letter->outer()->inner_removed().subscribe(
+        [&](sheaf::Object& inner) { ends += inner.is_a<Letter>() && inner.is_destroying() ? 1 : 0; });
+    letter.move_to(courier);
+    travel_unheard("shed");
+    ada.set_link({});
+    match.settle();
+    CHECK(ends == 0);
+    CHECK(adas_letter.get() == ada.find(letter));
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Yard,
+                 "A call on what has left a survivor finds its new values, in a world that the client only visits") {
+    auto& letter = match.world().spawn<Courier>().create_subobject<Letter>();
+    match.settle();
+    travel_unheard("shed");
+    auto& wagon = match.world().spawn<Cart>();
+    letter.move_to(wagon);
+    letter.pages = 2;
+    letter.call<&Letter::unfold>();
+    match.step();
+    letter.destroy();
+    match.step();
+    travel_unheard("yard");
+    ada.set_link({});
+    match.settle();
+    CHECK(std::ranges::count(ada_lines, "pages: 2") == 1);
+    CHECK(match.differences().empty());
+}
+
+TEST_CASE_METHOD(Yard,
+                 "A reference to a survivor's hidden default subobject is pending once the survivor leaves view") {
+    auto& coach = match.world().spawn<Coach>();
+    match.settle();
+    coach.create_subobject<Letter>().call<&Letter::address>(sheaf::Ref<sheaf::Object>(coach.component<Wheel>()));
+    coach.set_subobject_visibility(*coach.component<Wheel>(), sheaf::Visibility::owner_only);
+    match.settle();
+    REQUIRE(match.game().travel("shed"));
+    match.settle();
+    coach.set_relevance(sheaf::Relevance::owner_only());
+    match.settle();
+    CHECK(ada.engine().subsystem<Diary>()->address.state() == sheaf::RefState::pending);
+}
+
+TEST_CASE_METHOD(Yard,
+                 "A reference into a level that was removed before its client could load it ends with the world") {
+    travel_unheard("shed");
+    sheaf::Level& annex = match.world().add_level("yard");
+    auto& wagon = match.world().spawn<Cart>();
+    wagon.create_subobject<Letter>().call<&Letter::address>(sheaf::Ref<sheaf::Object>(annex.find_placed("cart")));
+    wagon.destroy();
+    match.step();
+    match.world().remove_level(annex);
+    match.step();
+    ada.set_link({});
+    match.settle();
+    REQUIRE(match.game().travel("shed"));
+    match.settle();
+    CHECK(ada.engine().subsystem<Diary>()->address.state() == sheaf::RefState::gone);
 }
 
 sheaf::testing::MatchOptions saving_options() {

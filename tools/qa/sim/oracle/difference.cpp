@@ -58,9 +58,6 @@ struct Comparison {
 
     bool is_surplus(const ObjectFacts& held) const {
         if (const ObjectFacts* real = version.find(held.id)) return !is_expected(*real);
-        // What came from a survivor may still hold what that has yet to tell the client is gone.
-        const Id home = history.actor_of(held.id);
-        if (allowance.is_closing && home != view.id() && history.has_survived_since(version.tick, home)) return false;
         const auto gone = std::ranges::find(version.removed, held.id, &ObjectFacts::id);
         return gone == version.removed.end() || is_shown(history.conditions_of(held.id, version)) ||
                (held.fields != Fields{} && !is_called(held.id));
@@ -70,6 +67,8 @@ struct Comparison {
         if (view.level == version.level) return true;
         // A client takes a survivor into the next main level by itself.
         if (view.level == 0 && history.has_survived_since(version.tick, view.id())) return true;
+        // A survivor's update may come before its client has loaded the world that it names.
+        if (has(version.carried_for, client) && !allowance.has_settled) return true;
         // An actor that is closing stays where the client has it.
         return version.kind == Version::Kind::last || !has(version.sight.must, client);
     }

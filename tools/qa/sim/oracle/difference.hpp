@@ -30,6 +30,8 @@ struct Allowance {
     std::span<const Id> called{};
     /// An actor that is closing may lack what the client has in another actor, since a close may be older than a move.
     bool is_closing = false;
+    /// The client has loaded all and acked all, so a survivor must have reached its level.
+    bool has_settled = false;
 };
 
 /// Compares `view` with what `client` should have been sent of `version`.

@@ -172,6 +172,7 @@ void History::entitle(const Version& version, Id actor, const HeldMarker& marker
 
 void History::append(Timeline& timeline, Version next, const ActorFacts& actor) {
     next.removed = timeline.removed_defaults;
+    if (timeline.survived_at != 0) next.carried_for = loading_;
     timeline.is_successor = actor.is_successor;
     const Version& version = timeline.versions.emplace_back(std::move(next));
     note_subobjects(version, actor.id());
@@ -298,15 +299,6 @@ Clients History::loaders_of(Id level) const {
     return level == 0 ? all_clients : found != loaders_.end() ? found->second : 0;
 }
 
-void History::record_entries(Tick tick, Id actor, Clients in_world) {
-    Timeline& timeline = timelines_[actor];
-    if (timeline.survived_at == 0) return;
-    for (std::size_t client = 0; client < max_clients; ++client) {
-        if (has(timeline.lost_while_loading & in_world, client)) timeline.returned_at[client] = tick;
-    }
-    timeline.lost_while_loading = (timeline.lost_while_loading | ~timeline.sight.must) & ~in_world;
-}
-
 bool History::has_survived_since(Tick tick, Id actor) const {
     const Timeline* timeline = find(actor);
     return timeline != nullptr && timeline->survived_at != 0 && timeline->survived_at >= tick;
@@ -355,7 +347,6 @@ bool History::was_seen_since(Tick tick, Id object, std::size_t client, Condition
                has(version.sight.must & version.audience.meeting(facts->conditions | conditions), client);
     };
     const Timeline& timeline = *find(now->objects.front().id);
-    if (has(timeline.lost_while_loading, client) || timeline.returned_at.at(client) > tick) return false;
     const auto later = std::ranges::upper_bound(timeline.moments, tick, {}, &Version::tick);
     return std::ranges::all_of(timeline.versions_since(tick), is_seen) &&
            std::all_of(later, timeline.moments.end(), is_seen);

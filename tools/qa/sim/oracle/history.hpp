@@ -44,6 +44,8 @@ struct Version {
     Clients admitted = all_clients;
     /// Default subobjects that have been removed. A client from which one is hidden is not told of its removal.
     std::vector<ObjectFacts> removed{};
+    /// For an actor that has survived a travel: the clients that have yet to enter its world.
+    Clients carried_for = 0;
 
     const ObjectFacts* find(Id object) const;
 };
@@ -61,10 +63,6 @@ struct Timeline {
     bool is_successor = false;
     /// The last tick in which it survived a travel, or 0.
     Tick survived_at = 0;
-    /// For a survivor: the clients that have lost sight of it while they load a world, and the tick in which each last
-    /// entered one after that. The server gives it back to them no earlier.
-    Clients lost_while_loading = 0;
-    std::array<Tick, max_clients> returned_at{};
 
     bool is_placed() const { return versions.front().objects.front().is_stable; }
     /// The versions made in `tick`, or else the one in effect then, followed by all later ones.
@@ -124,8 +122,8 @@ public:
     void record_loaders(Id level, Clients clients) { loaders_[level] = clients; }
     [[nodiscard]] Clients loaders_of(Id level) const;
     void record_former_id(Id object, Id former) { former_ids_[object] = former; }
-    /// For a survivor at the end of a tick. `in_world` are the clients that have entered the present world.
-    void record_entries(Tick tick, Id actor, Clients in_world);
+    /// Sets the clients that have yet to enter the present world, for the versions from now on.
+    void record_loading(Clients clients) { loading_ = clients; }
     void record_move(Id object, Id from, Id to);
     /// These clients need not hold the subobject in that tick.
     void record_out_of_sight(Tick tick, Id object, Clients clients);
@@ -183,6 +181,7 @@ private:
     std::vector<MarkerPlace> markers_;
     std::unordered_map<std::uint32_t, std::vector<MarkerPlace>> former_places_;
     Players last_players_;
+    Clients loading_ = 0;
     std::uint32_t steps_ = 0;
     std::uint32_t steps_at_travel_ = 0;
 };

@@ -40,15 +40,8 @@ void LevelCheck::renamed(Id former, Id actor) {
 void LevelCheck::end_tick(std::span<const ActorFacts> world) {
     for (const Id actor : std::exchange(survivors_, {})) {
         ++verdict_.evidence.survivals;
-        const auto survivor = std::ranges::find(world, actor, &ActorFacts::id);
-        if (survivor == world.end())
+        if (std::ranges::find(world, actor, &ActorFacts::id) == world.end())
             return verdict_.report(3, "on the server, " + name_of(actor) + " has not survived the travel");
-        // What has moved into it may end with the old world on a client that has yet to hear of that move.
-        for (const ObjectFacts& object : survivor->objects) {
-            const Subobject* real = history_.find_subobject(object.id);
-            if (real != nullptr && real->has_moved())
-                history_.record_out_of_sight(verdict_.tick, object.id, all_clients);
-        }
     }
 }
 

@@ -31,16 +31,18 @@ void Oracle::check_entered_world(std::size_t player) {
 }
 
 void Oracle::end_server_tick(std::span<const ActorFacts> world, const Players& players) {
-    if (const Id reused = history_.record_tick(tick(), world, players))
-        report(6, "the server gave " + name_of(reused) + " to a second actor");
     Clients in_world = 0;
     for (std::size_t client = 0; client < max_clients; ++client)
         in_world |= entered_[client] == world_ ? only(client) : 0;
+    history_.record_loading(~in_world);
+    if (const Id reused = history_.record_tick(tick(), world, players))
+        report(6, "the server gave " + name_of(reused) + " to a second actor");
     levels_.end_tick(world);
     ties_.end_tick(in_world);
     requests_.end_tick(in_world);
     for (const ActorFacts& actor : world) {
-        if (actor.survives_travel) history_.record_entries(tick(), actor.id(), in_world);
+        if (actor.survives_travel && history_.has_survived_since(tick(), actor.id()))
+            pending_calls_.travelled(actor.id());
         if (actor.estranged != 0)
             report(6, "on the server, " + name_of(actor.estranged) + " has lost its GUID or a Ref");
     }
@@ -125,8 +127,10 @@ void Oracle::end_client_tick(std::size_t client, std::span<const ActorFacts> wor
     for (const ActorFacts& view : world) {
         states_.follow(client, view, {2, "after a tick"});
         callbacks_.check_told(client, view);
-        if (const Timeline* real = view.level != 0 ? history_.find(view.id()) : nullptr)
-            levels_.shows(client, real->versions[states_.reached(client, view.id())]);
+        if (const Timeline* real = view.level != 0 ? history_.find(view.id()) : nullptr) {
+            const Version& shown = real->versions[states_.reached(client, view.id())];
+            if (shown.level == view.level) levels_.shows(client, shown);
+        }
         if (view.collections != Collections::exact)
             verdict_.blame(2, client,
                            "holds " + name_of(view.id()) + " with a collection that is not its Manager's inners");
@@ -160,7 +164,8 @@ void Oracle::settled(std::size_t client, std::span<const ActorFacts> world) {
 
 void Oracle::copy_is_pending(std::size_t client, unsigned world, Id guid) {
     if (world < world_ && !levels_.may_be_survivor(guid))
-        verdict_.blame(6, client, "keeps a copy of a reference that still waits for an old world");
+        verdict_.blame(6, client,
+                       "keeps a copy of a reference that still waits for " + name_of(guid) + " of an old world");
 }
 
 void Oracle::match_ended() {

@@ -44,6 +44,12 @@ void PendingCalls::moved(Id actor, Id object, std::span<const Id> outers) {
     }
 }
 
+void PendingCalls::travelled(Id actor) {
+    for (auto entry = backlogs_.lower_bound({actor, 0}); entry != backlogs_.end() && entry->first.first == actor;
+         ++entry)
+        entry->second.has_travelled = true;
+}
+
 void PendingCalls::ran(Tick tick, std::uint32_t number, Id actor, std::size_t client) {
     const auto found = backlogs_.find({actor, client});
     if (found == backlogs_.end() || found->second.unrun != number) return;
@@ -63,7 +69,8 @@ void PendingCalls::end_tick(Tick tick, Clients drained) {
         const std::size_t client = entry->first.second;
         Backlog& backlog = entry->second;
         const Tick three_round_trips = 6 * (lags_[client] + 1);
-        const bool was_clean = disturbed_at_[client] < backlog.since && tick >= backlog.ran_at + three_round_trips;
+        const bool was_clean = !backlog.has_travelled && disturbed_at_[client] < backlog.since &&
+                               tick >= backlog.ran_at + three_round_trips;
         if (was_clean || has(drained, client)) backlog.ran_at = 0;
         if (backlog.is_open() && !backlog.unrun && backlog.ran_at == 0 && backlog.unsent == 0)
             backlog.cleared_at = tick;

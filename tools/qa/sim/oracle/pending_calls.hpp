@@ -24,6 +24,7 @@ public:
         Tick ran_at = 0;                       ///< The tick in which it ran, until it is acked.
         std::size_t unsent = 0;                ///< Unreliable calls.
         Tick cleared_at = 0;
+        bool has_travelled = false;
 
         bool is_open() const { return cleared_at == 0; }
     };
@@ -39,6 +40,9 @@ public:
     void sent_unreliable(Tick tick, Id actor, std::size_t client);
     /// A packet of this client's, in either direction, was lost or held.
     void link_disturbed(Tick tick, std::size_t client) { disturbed_at_.at(client) = tick; }
+    /// The actor has survived a travel. Calls whose ack was still under way may be sent again after the load, however
+    /// clean the link is.
+    void travelled(Id actor);
     void set_lag(std::size_t client, unsigned lag) { lags_.at(client) = lag; }
     void end_tick(Tick tick, Clients drained);
     /// Both sides say that all has arrived.

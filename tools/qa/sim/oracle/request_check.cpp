@@ -57,7 +57,7 @@ void RequestCheck::end_tick(Clients in_world) {
     for (const std::uint32_t number : unanswered_) {
         if (requests_[number].ran_at != verdict_.tick) continue;
         for (TieCheck::Member& member : requests_[number].changed)
-            member.viewers = in_world & ties_.steady_viewers(member.actor);
+            member.viewers = ties_.steady_viewers(member.actor, in_world);
     }
 }
 
@@ -80,10 +80,6 @@ void RequestCheck::answered(std::uint32_t number, const Answer& answer, std::spa
     if (!request.ran_at || answer.number != number)
         return blame(number, "and got a result that its handler never gave");
     for (const TieCheck::Member& member : request.changed) {
-        // As in a tie.
-        if (history_.has_survived_since(*request.ran_at, member.actor) &&
-            !ties_.waits_for_load(request.client, request.actor, *request.ran_at))
-            continue;
         const std::string lag =
             ties_.find_lag(request.client, member, *request.ran_at, world, TieCheck::When::after_update);
         if (!lag.empty())

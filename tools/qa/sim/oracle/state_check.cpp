@@ -43,10 +43,8 @@ Difference StateCheck::compare_at(std::size_t client, const ActorFacts& view, co
                                    [&](const Version& later) { return !has(later.sight.must, client); });
     };
     // A placed actor outlasts its close at a travel, until the client loads the next world.
-    // A survivor gets no updates until then, while another actor may take a subobject from it.
     const bool is_closing =
-        history_.has_survived_since(timeline.versions[index].tick, view.id()) ||
-        (occasion.is_in_callback ? timeline.has_ended || has_left() : timeline.has_ended && view.is_placed());
+        occasion.is_in_callback ? timeline.has_ended || has_left() : timeline.has_ended && view.is_placed();
     const Difference as_closing = is_closing ? compare(view, timeline.versions[index], client, history_,
                                                        {.called = occasion.called, .is_closing = true})
                                              : in_view;
@@ -154,7 +152,8 @@ void StateCheck::settled(std::size_t client, std::span<const ActorFacts> world) 
                 1, client,
                 "ends with " + name_of(id) + ", which is " + (timeline.has_ended ? "destroyed" : "not relevant to it"));
         } else if (!stays || has(timeline.sight.must, client)) {
-            if (const Difference difference = compare(*view, timeline.versions.back(), client, history_))
+            if (const Difference difference =
+                    compare(*view, timeline.versions.back(), client, history_, {.has_settled = true}))
                 verdict_.blame(1, client, "ends with another state than the server: " + difference.text());
             for (const ObjectFacts& object : view->objects) check_settled_targets(client, object);
         }

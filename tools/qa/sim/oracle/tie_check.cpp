@@ -30,11 +30,14 @@ void TieCheck::moved(Id object, Id from, Id to) {
     journey.to = to;
 }
 
-Clients TieCheck::steady_viewers(Id actor) const {
+Clients TieCheck::steady_viewers(Id actor, Clients in_world) const {
     const Timeline* timeline = history_.find(actor);
     Clients viewers = timeline != nullptr ? timeline->versions.back().sight.must : 0;
     for (std::size_t client = 0; (viewers >> client) != 0; ++client) {
         if (!has(viewers, client)) continue;
+        // One that is loading a world sees only what it has from an earlier one.
+        if (!has(in_world, client) && (timeline->is_placed() || !states_.has_held(client, actor)))
+            viewers &= ~only(client);
         // The actors of a level that a client is loading come afterwards, unless it has them from another level.
         if (!has(history_.loaders_of(timeline->versions.back().level), client) &&
             (timeline->is_placed() || !states_.has_held(client, actor)))
@@ -55,19 +58,16 @@ void TieCheck::end_tick(Clients in_world) {
         if (journey.from == journey.to) continue;
         sent_together(std::array{journey.from, journey.to});
         // A client that cannot have had the object where it set out is told only of the steps that it sees.
-        if (!journey.is_direct) ties_.back().concerned = possible_holders(history_.find(journey.from));
-        history_.record_out_of_sight(verdict_.tick, object, ~(in_world & steady_viewers(journey.to)));
+        if (!journey.is_direct) {
+            ties_.back().concerned =
+                possible_holders(history_.find(journey.from)) & (in_world | steady_viewers(journey.from, in_world));
+        }
+        history_.record_out_of_sight(verdict_.tick, object, ~steady_viewers(journey.to, in_world));
     }
-    const auto has_ended = [&](const Member& member) {
-        const Timeline* timeline = history_.find(member.actor);
-        return timeline != nullptr && timeline->has_ended;
-    };
     for (Tie& tie : ties_) {
-        if ((tie.open & ~in_world) != 0 && std::ranges::any_of(tie.members, has_ended))
-            tie.loaded_after_end |= ~in_world;
         if (tie.tick != verdict_.tick || tie.members.size() < 2) continue;
         for (Member& member : tie.members) {
-            member.viewers = in_world & steady_viewers(member.actor);
+            member.viewers = steady_viewers(member.actor, in_world);
             tie.open |= member.viewers & tie.concerned;
         }
     }
@@ -125,24 +125,12 @@ std::string TieCheck::find_lag(std::size_t client, const Member& member, Tick ti
     return states_.is_older_than(client, *view, tick, called) ? "holds an older " + name_of(member.actor) : "";
 }
 
-bool TieCheck::waits_for_load(std::size_t client, Id actor, Tick tick) const {
-    // One that has left view ends in the old world.
-    return history_.has_survived_since(tick, actor) &&
-           std::ranges::all_of(history_.find(actor)->versions_since(tick),
-                               [&](const Version& version) { return has(version.sight.must, client); });
-}
-
 void TieCheck::check(std::size_t client, std::span<const ActorFacts> world, When when) {
     for (Tie& tie : ties_) {
         if (!has(tie.open, client) || !has_arrived(client, tie)) continue;
         std::string names;
         for (const Member& member : tie.members) names += " " + name_of(member.actor);
-        // A survivor gets no updates while its client loads, but what is not a survivor does, or ends meanwhile.
-        const auto has_survived = [&](const Member& each) { return history_.has_survived_since(tie.tick, each.actor); };
-        const auto waits = [&](const Member& each) { return waits_for_load(client, each.actor, tie.tick); };
-        const bool is_split = has(tie.loaded_after_end, client) || !std::ranges::all_of(tie.members, waits);
         for (const Member& member : tie.members) {
-            if (is_split && has_survived(member)) continue;
             if (const std::string lag = find_lag(client, member, tie.tick, world, when); !lag.empty()) {
                 verdict_.blame(2, client,
                                "shows a part of what tick " + std::to_string(tie.tick) + " sent together in" + names +

@@ -37,12 +37,10 @@ public:
 
     /// The clients that see the actor at the end of this tick, apart from those that may have yet to lose it after an
     /// earlier hiding, or its predecessor. Those get it anew only afterwards.
-    Clients steady_viewers(Id actor) const;
+    Clients steady_viewers(Id actor, Clients in_world) const;
     /// How the client's world lacks the member's state of `tick`. Empty if it has that, or has lost sight of it since.
     std::string find_lag(std::size_t client, const Member& member, Tick tick, std::span<const ActorFacts> world,
                          When when) const;
-    /// Whether the actor has survived a travel since `tick`, and the client gets its changes only in a later world.
-    [[nodiscard]] bool waits_for_load(std::size_t client, Id actor, Tick tick) const;
 
 private:
     struct Tie {
@@ -51,8 +49,6 @@ private:
         Clients open = 0;
         Clients saw_destroy = 0;
         Clients concerned = all_clients;
-        /// Those who have had a world to load since a member's end, which they may get while the survivors wait.
-        Clients loaded_after_end = 0;
     };
     struct Journey {
         Id from = 0;
