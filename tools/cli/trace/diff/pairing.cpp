@@ -169,6 +169,11 @@ private:
         if (!bunch.blocks.empty()) split.content = &bunch;
         if (!arrived) return log_.lose(bunch, part, false);
         log_.deliver(bunch, part);
+        // The receiver keeps a whole bunch whose joint was given up, so one part is enough to put it into the next.
+        if (const auto held = held_.find(bunch.channel.value_or(0)); held != held_.end()) {
+            split = {};
+            return complete(bunch, *held->second);
+        }
         if (!is_repeated) split.arrived.insert(bunch.part->index);
         if (split.content == nullptr || split.arrived.size() < bunch.part->count) return;
         complete(bunch, *split.content);
