@@ -7,6 +7,7 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/subsystem/subsystem.hpp>
+#include <sheaf/core/world/engine.hpp>
 
 #include <algorithm>
 #include <iterator>

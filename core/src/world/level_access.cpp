@@ -4,6 +4,7 @@
 
 #include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 
 #include <algorithm>
 #include <set>

@@ -4,6 +4,7 @@
 #include "replay/actor_writer.hpp"
 
 #include <sheaf/core/object/signal.hpp>
+#include <sheaf/core/world/level.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
 #include <map>
