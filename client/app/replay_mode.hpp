@@ -38,7 +38,8 @@ inline void add_replay_flags(CommandLine& line, ReplayFlags& flags) {
     line.add_number<std::uint64_t>("--seek", flags.seek, "Start the replay at tick N");
     line.add_number<std::uint64_t>("--stop-at", flags.stop_at, "End the replay at tick N");
     for (const char* flag : {"--speed", "--seek", "--stop-at"}) line.needs(flag, "--replay");
-    line.excludes("--replay", {"--connect", "--name", "--login", "--bot", "--link", "--trace", "--trace-filter"});
+    line.excludes("--replay",
+                  {"--connect", "--name", "--player", "--login", "--bot", "--link", "--trace", "--trace-filter"});
 }
 
 /// One run of a replay, from its flags to its exit code.

@@ -61,7 +61,7 @@ WorkCounters Client::counters() const {
 
 bool Client::is_settled() const {
     return state() == ClientState::connected && game()->has_first_view() && !game()->is_reconnecting() &&
-           host_->proxy()->is_settled();
+           host_->proxy()->is_settled() && host_->has_settled_logins();
 }
 
 Engine& Client::engine() const {

@@ -3,6 +3,7 @@
 #include "reload_follower.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/local_player_access.hpp>
 #include <sheaf/core/detail/module_reload.hpp>
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
@@ -29,7 +30,7 @@ namespace {
 /// Throws `std::invalid_argument`, naming the bad option. Fills in the default name and the token's server key.
 ClientOptions checked_options(ClientOptions options) {
     if (options.player_name.empty()) options.player_name = fmt::format("player-{:08x}", std::random_device()());
-    require_valid_login(options.player_name, options.login);
+    require_valid_logins(options);
     if (options.bytes_per_second == 0) throw std::invalid_argument("the byte budget must be above zero");
     if (options.calls_per_second == 0) throw std::invalid_argument("the calls per second must be above zero");
     if (!(options.join_timeout > Seconds(0))) throw std::invalid_argument("a time-out must be above zero");
@@ -118,6 +119,7 @@ void ClientHost::tick(std::optional<Seconds> delta) {
         }
         // `Engine::tick` delivers the answers, but they are owed even when no game time passes.
         if (has_ended() || is_paused_) requests_of(engine_).deliver(engine_);
+        if (disconnection_ && secondaries_) secondaries_->refuse_unanswered(disconnection_->reason);
         if (has_ended() || engine_.failure()) return;
         if (is_paused_) {
             Lifecycle::free_pending_destroy(engine_);
@@ -153,6 +155,7 @@ void ClientHost::receive() {
 }
 
 void ClientHost::send() {
+    if (secondaries_) secondaries_->send_changes();
     if (has_world()) {
         proxy_->set_send_room(loop_.transport().send_room(server_peer));
         proxy_->send(loop_.now(),
@@ -226,16 +229,24 @@ void ClientHost::handle_message(std::span<const std::uint8_t> bytes) {
     if (sync != nullptr && session_ >= SessionState::loading) return handle_sync(*sync);
     const auto* refused = std::get_if<RefusedRequests>(&*message);
     if (refused != nullptr && session_ == SessionState::playing) return handle_refusals(*refused);
+    if (!handle_progress(*message)) disconnect(DisconnectCause::fault, "the server sent a control message out of turn");
+}
 
-    if (std::holds_alternative<Joined>(*message) && session_ == SessionState::loading && has_world()) {
+bool ClientHost::handle_progress(const ControlMessage& message) {
+    const bool is_playing = session_ == SessionState::playing;
+    if (const auto* joined = std::get_if<PlayerJoined>(&message)) return is_playing && secondaries_->handle(*joined);
+    if (const auto* left = std::get_if<PlayerLeft>(&message)) return secondaries_ && secondaries_->handle(*left);
+
+    if (std::holds_alternative<Joined>(message) && session_ == SessionState::loading && has_world()) {
         engine_.log().info(fmt::format("joined as connection {}", connection_id_));
         advance_to(SessionState::playing);
+        LocalPlayerAccess::accept(*engine_.game(), 0, connection_id_);
         state_changed.emit(state());
-    } else if (std::holds_alternative<FirstView>(*message) && session_ == SessionState::playing) {
-        GameAccess::complete_first_view(*engine_.game());
-    } else {
-        disconnect(DisconnectCause::fault, "the server sent a control message out of turn");
+        return true;
     }
+    if (!std::holds_alternative<FirstView>(message) || !is_playing) return false;
+    GameAccess::complete_first_view(*engine_.game());
+    return true;
 }
 
 void ClientHost::handle_welcome(const Welcome& welcome) {
@@ -252,8 +263,12 @@ void ClientHost::handle_welcome(const Welcome& welcome) {
     GameInstance& game = engine_.start_game();
     follower_.emplace(game, *proxy_);
     advance_to(SessionState::loading);
-    game.add_local_player(options_.player_name, options_.is_bot);
+    secondaries_.emplace(game, loop_, *proxy_, options_.server_key);
+    LocalPlayerAccess::add_primary(game, options_.player_name, options_.is_bot);
+    for (const LocalLogin& each : options_.secondary_players) game.log_in_local_player(each);
     game_started.emit(game);
+    // These go ahead of the first sync's reply, so that the server logs all the players in within one tick.
+    secondaries_->send_changes();
 }
 
 Result<void> ClientHost::follow_reload(const Sync& sync) {
@@ -361,6 +376,7 @@ void ClientHost::end(Disconnection disconnection) {
     // The server may or may not have run these.
     requests_of(engine_).fail_all("the connection ended before the answer came: " + disconnection.reason);
     requests_of(engine_).deliver(engine_);
+    if (secondaries_) secondaries_->refuse_unanswered(disconnection.reason);
     state_changed.emit(state());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "secondary_logins.hpp"
 #include "sync_follower.hpp"
 
 #include <sheaf/client/client.hpp>
@@ -32,6 +33,7 @@ public:
     ClientState state() const;
     const std::optional<Disconnection>& disconnection() const { return disconnection_; }
     std::uint32_t connection_id() const { return connection_id_; }
+    [[nodiscard]] bool has_settled_logins() const { return !secondaries_ || secondaries_->is_settled(); }
 
     Signal<GameInstance&> game_started;
     Signal<ClientState> state_changed;
@@ -60,6 +62,8 @@ private:
     void handle(const PresenceChange& change);
     void handle_packet(std::span<const std::uint8_t> packet);
     void handle_message(std::span<const std::uint8_t> bytes);
+    /// Handles the news of a player's login or first view. Returns false if it is out of turn, or another message.
+    bool handle_progress(const ControlMessage& message);
     void handle_welcome(const Welcome& welcome);
     void handle_sync(const Sync& sync);
     /// Replaces the modules that the server has, and ends all that came from it.
@@ -81,6 +85,7 @@ private:
     std::unique_ptr<ProxyObserver> tracer_;
     std::unique_ptr<Proxy> proxy_;
     std::optional<SyncFollower> follower_;
+    std::optional<SecondaryLogins> secondaries_;
 
     SessionState session_ = SessionState::connecting;
     std::optional<Disconnection> disconnection_;

@@ -70,6 +70,8 @@ void add_host_flags(CommandLine& line, ServerOptions& options) {
                     "Also take WebSocket clients, as at 0.0.0.0:7778 or [::1]:0");
     line.add_flag("--no-udp{false}", options.listens_on_udp, "Take only WebSocket clients");
     line.add_number<std::size_t>("--max-clients", options.max_clients, "Refuse clients beyond N (default: 256)");
+    line.add_number<std::size_t>("--max-players-per-client", options.max_players_per_client,
+                                 "Let one client log in N players, from 1 to 16 (default: 2)");
     line.add_number<std::size_t>("--bytes-per-second", options.bytes_per_second,
                                  "Bytes a second for each client (default: 1048576)");
     line.add_number<std::size_t>("--threads", options.threads,
@@ -163,6 +165,7 @@ int run_server(int argc, char** argv) {
     const auto start = [&] {
         if (options.net_mode == NetMode::dedicated_server && !options.login.empty())
             throw std::invalid_argument("--login is for a local player, and a dedicated server has none; see --mode");
+        add_secondary_players(options, flags);
         // The monitor starts first, so that no output file has been overwritten if its address is busy.
         monitor = start_monitor(monitoring);
         std::unique_ptr<Server> server;

@@ -1,5 +1,6 @@
 #include "client_session.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
@@ -59,6 +60,32 @@ Connection& ClientSession::log_in() {
     context_.game.log().info(fmt::format("{} joined from {} as connection {}{}{}", name_, address_, connection_id_,
                                          identity_.empty() ? "" : " with a token for ", identity_));
     return connection;
+}
+
+Result<void> ClientSession::log_in_secondary(const PlayerLogin& login, const std::string& identity) {
+    LoginRequest request{
+        .player_name = login.player_name, .address = address_, .identity = identity, .options = login.login};
+    GameAccess::request_login(context_.game, request);
+    if (request.refusal) return Error{*request.refusal};
+
+    Connection& player = GameAccess::create_secondary_connection(connection(), login.player_name, login.number);
+    GameAccess::set_identity(player, identity);
+    GameAccess::set_login_options(player, login.login);
+    context_.authority.report_secondary(player, true);
+    context_.loop.send(peer_, PlayerJoined{login.number, player.id()});
+    context_.game.log().info(fmt::format("{} joined beside {} as connection {}{}{}", login.player_name, name_,
+                                         player.id(), identity.empty() ? "" : " with a token for ", identity));
+    GameAccess::announce_login(context_.game, player);
+    return {};
+}
+
+void ClientSession::log_out_secondary(Connection& player, const Goodbye& goodbye) {
+    const bool is_kicked = goodbye.kind == GoodbyeKind::kicked;
+    context_.game.log().info(
+        printable(player.player_name() + (is_kicked ? " was kicked: " + goodbye.reason : " left")));
+    context_.loop.send(peer_, PlayerLeft{ConnectionAccess::login_number(player), goodbye});
+    context_.authority.report_secondary(player, false);
+    GameAccess::log_out(context_.game, player);
 }
 
 void ClientSession::set_away(const PresenceChange& change) {

@@ -5,6 +5,7 @@
 #include <sheaf/host/host_loop.hpp>
 #include <sheaf/host/traffic_meter.hpp>
 #include <sheaf/net/detail/resumable_transport.hpp>
+#include <sheaf/replication/detail/rate_limit.hpp>
 #include <sheaf/server/server_options.hpp>
 
 namespace sheaf::detail {
@@ -17,6 +18,15 @@ struct SessionContext {
     GameInstance& game;
     Authority& authority;
     SyncSource& syncs;
+};
+
+/// What a session keeps of its client's `PlayerLogin`s. The players who are in are its connection's `secondaries`.
+struct SecondaryRequests {
+    std::uint32_t last_number = 0;
+    /// Those that came before the primary player's login. They are decided right after it.
+    std::vector<PlayerLogin> waiting;
+    /// Each login runs game code, and may read from the save.
+    RateLimit rate{limits::logins_per_second, 10.0 * limits::logins_per_second};
 };
 
 /// The server's side of one remote client's handshake (docs/handshake.md), and of its later level and feature loads.
@@ -50,6 +60,7 @@ public:
     NetTime away_since() const;
     std::uint32_t loaded_world() const { return loaded_.world; }
     TrafficMeter& traffic() { return traffic_; }
+    SecondaryRequests& secondary_requests() { return secondary_requests_; }
 
     /// Accepts the hello, and sends the first sync.
     Result<void> welcome(const Hello& hello, std::string identity);
@@ -57,6 +68,10 @@ public:
     Result<void> request_login() const;
     /// Creates the `Connection` and tells the client. The caller announces the login to the game.
     Connection& log_in();
+    /// Asks the game about a secondary player, and logs them in unless it refuses.
+    Result<void> log_in_secondary(const PlayerLogin& login, const std::string& identity);
+    /// Logs a secondary player out, and tells the client.
+    void log_out_secondary(Connection& player, const Goodbye& goodbye);
     void set_away(const PresenceChange& change);
 
     /// Drops the packet unless the player is logged in and has not been kicked.
@@ -116,6 +131,7 @@ private:
     std::uint64_t first_packet_ = 0;  ///< See `SyncReply`.
     std::optional<SyncStamp> outstanding_sync_;
     SyncStamp loaded_;
+    SecondaryRequests secondary_requests_;
 
     // From `playing` on.
     Connection* connection_ = nullptr;

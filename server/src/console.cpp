@@ -55,6 +55,7 @@ FeatureManager& features_of(ServerHost& host) {
 
 std::string describe_connection(const ServerHost& host, const Connection& player) {
     if (player.is_local()) return "local";
+    if (!player.is_primary()) return "beside " + player.primary().player_name();
     // A player who is being logged out has no session any more.
     const ClientSession* session = host.sessions().find(player);
     if (session != nullptr && player.is_away()) {

@@ -55,7 +55,15 @@ ServerOptions checked_options(ServerOptions options) {
             fmt::format("the reconnect time-out must be from 0 to {} s, not {} s", max_resume_timeout.count(),
                         options.reconnect_timeout.count()));
     require(options.checkpoint_interval > Seconds(0), "the checkpoint interval must be above zero");
-    require_valid_login(options.player_name, options.login);
+    require_valid_logins(options);
+    require(options.max_players_per_client >= 1 && options.max_players_per_client <= limits::players_per_client,
+            fmt::format("the most players for each client must be from 1 to {}, not {}", limits::players_per_client,
+                        options.max_players_per_client));
+    require(options.secondary_players.empty() || options.net_mode != NetMode::dedicated_server,
+            "a dedicated server has no players of its own");
+    require(options.secondary_players.size() < options.max_players_per_client,
+            fmt::format("there are {} local players, and the most players for each client is {}",
+                        options.secondary_players.size() + 1, options.max_players_per_client));
     require(options.server_name.size() <= 255, "a server's name must have at most 255 bytes");
     require(options.server_name.empty() || !options.token_issuers.empty(),
             "a server's name is only for join tokens, and no token issuer is given");
@@ -236,20 +244,9 @@ ResumableListener* ServerHost::listen(std::unique_ptr<Transport> transport) {
 }
 
 void ServerHost::open_first_level(const LevelDescription& level) {
-    const bool has_local_player = options_.net_mode != NetMode::dedicated_server;
-    if (has_local_player) {
-        GameAccess::expect_local_login(game());
-        game().add_local_player(options_.player_name, options_.is_bot);
-    }
+    if (options_.net_mode != NetMode::dedicated_server) local_logins_.emplace(options_, game(), *sessions_);
     engine_.open_level(level);
-    if (!has_local_player) return;
-
-    LoginRequest request{.player_name = options_.player_name, .address = "local", .options = options_.login};
-    GameAccess::request_login(game(), request);
-    if (request.refusal) throw std::runtime_error("the game refused its own local player: " + *request.refusal);
-    Connection& connection = GameAccess::create_connection(game(), options_.player_name, true);
-    GameAccess::set_login_options(connection, options_.login);
-    GameAccess::announce_login(game(), connection);
+    if (local_logins_) local_logins_->start();
 }
 
 // The trace and the replay
@@ -324,6 +321,7 @@ void ServerHost::tick() {
             authority_->prefetch_connections();
         }
         receive();
+        if (local_logins_) local_logins_->update(state_ >= ServerState::finishing);
         if (state_ >= ServerState::closing) return idle();
         if (options_.watch_modules && state_ < ServerState::finishing) reload_changed_modules();
         if (!must_stop_) play();
@@ -385,7 +383,8 @@ void ServerHost::idle() {
 }
 
 void ServerHost::play() {
-    if (state_ == ServerState::waiting && sessions_->joined_count() >= options_.wait_clients) {
+    if (state_ == ServerState::waiting &&
+        sessions_->joined_count() + sessions_->secondary_count() >= options_.wait_clients) {
         set_state(ServerState::running);
     }
     const auto is_playing = [&] { return state_ == ServerState::running && !is_paused_ && !engine_.failure(); };

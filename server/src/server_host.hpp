@@ -1,6 +1,7 @@
 #pragma once
 
 #include "listeners.hpp"
+#include "local_logins.hpp"
 #include "module_watcher.hpp"
 #include "save/server_saves.hpp"
 #include "server_profile.hpp"
@@ -99,6 +100,7 @@ private:
     std::optional<Authority> authority_;
     std::optional<ServerProfile> profile_;
     std::optional<SessionManager> sessions_;
+    std::optional<LocalLogins> local_logins_;  ///< Empty on a dedicated server.
     ModuleWatcher watcher_;
 
     ServerState state_ = ServerState::waiting;

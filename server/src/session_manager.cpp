@@ -1,5 +1,6 @@
 #include "session_manager.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/net/detail/prefetch.hpp>
 
@@ -11,8 +12,6 @@
 
 namespace sheaf::detail {
 namespace {
-
-constexpr const char* match_over_reason = "the match is over";
 
 void add_traffic(ServerStats& totals, const ConnectionStats& connection) {
     totals.sent_bytes += connection.sent_bytes;
@@ -96,6 +95,13 @@ void SessionManager::handle_message(ClientSession& session, std::span<const std:
     const auto* reply = std::get_if<SyncReply>(&*message);
     if (reply != nullptr && session.expects(*reply)) return handle_sync_reply(session, *reply);
     if (reply != nullptr && reply->number > 0 && session.is_late(*reply)) return;
+    const std::uint32_t last_login = session.secondary_requests().last_number;
+    const auto* login = std::get_if<PlayerLogin>(&*message);
+    if (login != nullptr && session.has_player_slot() && login->number > last_login)
+        return handle_player_login(session, *login);
+    const auto* left = std::get_if<PlayerLeft>(&*message);
+    if (left != nullptr && left->number > 0 && left->number <= last_login)
+        return handle_player_left(session, left->number);
     drop(session, {GoodbyeKind::fault, "the client sent a control message out of turn"});
 }
 
@@ -108,31 +114,54 @@ void SessionManager::handle_hello(ClientSession& session, const Hello& hello) {
     }
     if (finish_) return refuse(session, refusals.match_over, match_over_reason);
 
-    // The token is checked before the name, so that a client without one cannot learn who is playing.
-    const auto [token, refusal] =
-        tokens_ ? tokens_->check(hello.join_token, token_time_now()) : TokenValidator::Verdict{};
-    if (tokens_ && !token) return refuse(session, refusals.token, refusal);
-    if (const Result<void> valid = check_player_name(hello.player_name); !valid)
-        return refuse(session, refusals.name, valid.error());
-    if (const Result<void> valid = check_key_values(hello.login, "login option"); !valid)
-        return refuse(session, refusals.login_options, valid.error());
-    if (token) drop_previous_session(hello.player_name, token->grant.identity);
-    if (const Result<void> free = check_name_is_free(hello.player_name); !free)
-        return refuse(session, refusals.name, free.error());
-    const auto used_slots = std::ranges::count_if(sessions_.values(), &ClientSession::has_player_slot);
-    if (std::cmp_greater_equal(used_slots, context_.options.max_clients))
-        return refuse(session, refusals.full, "the server is full");
-
-    if (token) tokens_->spend(*token);
-    if (on_welcome) on_welcome(token ? token->grant.identity : "", hello.player_name);
-    if (const Result<void> sent = session.welcome(hello, token ? token->grant.identity : ""); !sent)
+    const auto [identity, cause] = admit(session, hello.player_name, hello.join_token, hello.login);
+    if (!identity) return refuse(session, refusals.*cause, identity.error());
+    if (on_welcome) on_welcome(*identity, hello.player_name);
+    if (const Result<void> sent = session.welcome(hello, *identity); !sent)
         drop(session, {GoodbyeKind::fault, sent.error()});
 }
 
-void SessionManager::drop_previous_session(const std::string& name, const std::string& identity) {
-    const Connection* holder = context_.game.find_connection(name);
+SessionManager::Admission SessionManager::admit(const ClientSession& session, const std::string& name,
+                                                const std::string& join_token, const KeyValues& login_options) {
+    using Refusals = ServerStats::Refusals;
+    // The token is checked before the name, so that a client without one cannot learn who is playing.
+    const auto [token, refusal] = tokens_ ? tokens_->check(join_token, token_time_now()) : TokenValidator::Verdict{};
+    if (tokens_ && !token) return {Error{refusal}, &Refusals::token};
+    if (const Result<void> valid = check_player_name(name); !valid) return {Error{valid.error()}, &Refusals::name};
+    if (const Result<void> valid = check_key_values(login_options, "login option"); !valid)
+        return {Error{valid.error()}, &Refusals::login_options};
+    if (token) drop_previous_player(session, name, token->grant.identity);
+    if (const Result<void> free = check_name_is_free(name); !free) return {Error{free.error()}, &Refusals::name};
+    const auto clients = std::ranges::count_if(sessions_.values(), &ClientSession::has_player_slot);
+    if (static_cast<std::size_t>(clients) + secondary_count() >= context_.options.max_clients)
+        return {Error{"the server is full"}, &Refusals::full};
+
+    if (token) tokens_->spend(*token);
+    return {token ? token->grant.identity : std::string()};
+}
+
+std::size_t SessionManager::secondary_count() const {
+    std::size_t count = 0;
+    for (const auto& session : sessions_.values()) {
+        if (session->is_logged_in()) count += session->connection().secondaries().size();
+    }
+    return count;
+}
+
+void SessionManager::drop_previous_player(const ClientSession& newcomer, const std::string& name,
+                                          const std::string& identity) {
+    Connection* holder = context_.game.find_connection(name);
     if (holder == nullptr || !holder->is_away() || holder->identity() != identity) return;
-    drop(*sessions_.at(by_connection_.at(holder->id())), {GoodbyeKind::kicked, "the same player has joined anew"});
+    ClientSession& session = *sessions_.at(by_connection_.at(holder->primary().id()));
+    if (&session == &newcomer) return;
+    const Goodbye goodbye{GoodbyeKind::kicked, "the same player has joined anew"};
+    holder->is_primary() ? drop(session, goodbye) : session.log_out_secondary(*holder, goodbye);
+}
+
+Result<void> SessionManager::check_room_on_link(std::size_t secondaries) const {
+    const std::size_t most = context_.options.max_players_per_client;
+    if (secondaries + 1 < most) return {};
+    return Error{fmt::format("the server takes at most {} player{} from one client", most, most == 1 ? "" : "s")};
 }
 
 Result<void> SessionManager::check_name_is_free(const std::string& name) const {
@@ -164,6 +193,50 @@ void SessionManager::handle_sync_reply(ClientSession& session, const SyncReply& 
     Connection& connection = session.log_in();
     by_connection_.insert(connection.id(), session.peer());
     GameAccess::announce_login(context_.game, connection);
+    for (const PlayerLogin& login : std::exchange(session.secondary_requests().waiting, {}))
+        decide_secondary_login(session, login);
+}
+
+void SessionManager::handle_player_login(ClientSession& session, const PlayerLogin& login) {
+    SecondaryRequests& requests = session.secondary_requests();
+    requests.last_number = login.number;
+    requests.rate.refill(context_.loop.now());
+    if (!requests.rate.take()) {
+        // This refusal is not logged, so that the client cannot fill the log.
+        const Goodbye goodbye{GoodbyeKind::refused, "there were more logins than limits::logins_per_second allows"};
+        return context_.loop.send(session.peer(), PlayerLeft{login.number, goodbye});
+    }
+    if (session.is_logged_in()) return decide_secondary_login(session, login);
+    if (const Result<void> room = check_room_on_link(requests.waiting.size()); !room)
+        return refuse_secondary(session, login, room.error());
+    requests.waiting.push_back(login);
+}
+
+void SessionManager::decide_secondary_login(ClientSession& session, const PlayerLogin& login) {
+    if (finish_) return refuse_secondary(session, login, match_over_reason);
+    if (const Result<void> room = check_room_on_link(session.connection().secondaries().size()); !room)
+        return refuse_secondary(session, login, room.error());
+    const Result<std::string> identity = admit(session, login.player_name, login.join_token, login.login).identity;
+    if (!identity) return refuse_secondary(session, login, identity.error());
+    if (const Result<void> joined = session.log_in_secondary(login, *identity); !joined)
+        refuse_secondary(session, login, joined.error());
+}
+
+void SessionManager::refuse_secondary(const ClientSession& session, const PlayerLogin& login,
+                                      const std::string& reason) const {
+    context_.game.log().info(printable(fmt::format("a further player of {} was refused: {}", session.label(), reason)));
+    context_.loop.send(session.peer(), PlayerLeft{login.number, {GoodbyeKind::refused, reason}});
+}
+
+void SessionManager::handle_player_left(ClientSession& session, std::uint32_t number) {
+    const auto has_number = [&](const PlayerLogin& each) { return each.number == number; };
+    if (std::erase_if(session.secondary_requests().waiting, has_number) > 0)
+        return context_.loop.send(session.peer(), PlayerLeft{number});
+    // If there is no such player, the message has crossed a refusal or a kick.
+    for (Connection* player :
+         session.is_logged_in() ? session.connection().secondaries() : std::vector<Connection*>()) {
+        if (ConnectionAccess::login_number(*player) == number) session.log_out_secondary(*player, {});
+    }
 }
 
 void SessionManager::before_commit() {
@@ -199,6 +272,10 @@ void SessionManager::drop_if_due(ClientSession& session) {
         }
         if (const auto& fault = context_.authority.fault(session.connection()))
             return drop(session, {GoodbyeKind::fault, *fault});
+        for (Connection* player : session.connection().secondaries()) {
+            if (const auto& reason = player->kick_reason())
+                session.log_out_secondary(*player, {GoodbyeKind::kicked, *reason});
+        }
     }
     // A client in `awaiting_hello` is spared, since it may be a player who is about to resume.
     if (finish_ && session.state() == State::loading)
@@ -336,7 +413,7 @@ void SessionManager::for_each_session(FunctionRef<void(ClientSession&)> visit) {
 }
 
 const ClientSession* SessionManager::find(const Connection& connection) const {
-    const PeerId* const peer = by_connection_.find(connection.id());
+    const PeerId* const peer = by_connection_.find(connection.primary().id());
     return peer != nullptr ? sessions_.at(*peer).get() : nullptr;
 }
 
@@ -344,8 +421,10 @@ ServerStats SessionManager::stats() const {
     ServerStats stats = totals_;
     stats.clients = joined_count();
     stats.joining_clients = joining_count();
+    stats.secondary_players = secondary_count();
     int measured = 0;
     for (const Connection* connection : context_.game.connections()) {
+        if (!connection->is_primary()) continue;
         const ConnectionStats each = connection->stats();
         add_traffic(stats, each);
         stats.queued_bytes += each.queued_bytes;

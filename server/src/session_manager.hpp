@@ -11,6 +11,8 @@
 
 namespace sheaf::detail {
 
+inline constexpr const char* match_over_reason = "the match is over";
+
 /// Owns the sessions of the remote clients. It routes transport events to them, and decides who is admitted and who
 /// is dropped.
 class SessionManager {
@@ -49,7 +51,13 @@ public:
 
     std::size_t joined_count() const { return by_connection_.size(); }
     std::size_t joining_count() const { return sessions_.size() - joined_count(); }
-    /// Null for a local player.
+    /// The players who share the link of a client that has joined.
+    [[nodiscard]] std::size_t secondary_count() const;
+    /// Fails if a player or a joining client has the name.
+    Result<void> check_name_is_free(const std::string& name) const;
+    /// Fails if a link with so many secondary players may have no more.
+    [[nodiscard]] Result<void> check_room_on_link(std::size_t secondaries) const;
+    /// That of the player's link. Null for a local player.
     const ClientSession* find(const Connection& connection) const;
     /// Fills in the figures on clients and their traffic.
     ServerStats stats() const;
@@ -66,10 +74,17 @@ private:
         Result<void> result{};
     };
 
+    struct Admission {
+        Result<std::string> identity;  ///< The error is the reason for a refusal.
+        std::uint64_t ServerStats::Refusals::* cause = nullptr;
+    };
+
     // Any of these may free the session, so callers must not use it afterwards.
     void handle_message(ClientSession& session, std::span<const std::uint8_t> bytes);
     void handle_hello(ClientSession& session, const Hello& hello);
     void handle_sync_reply(ClientSession& session, const SyncReply& reply);
+    void handle_player_login(ClientSession& session, const PlayerLogin& login);
+    void handle_player_left(ClientSession& session, std::uint32_t number);
     /// Extends the deadlines that an away client cannot meet, and drops it once a finish can wait no longer.
     void wait_for_resume(ClientSession& session);
     void drop_if_due(ClientSession& session);
@@ -78,10 +93,13 @@ private:
     /// `is_lost` means a time-out or a fault, as opposed to an orderly departure.
     void remove(ClientSession& session, const std::string& what_happened, bool is_lost);
 
-    /// Fails if a player or a joining client has the name.
-    Result<void> check_name_is_free(const std::string& name) const;
-    /// A client that restarts cannot resume. With a token for the same identity it replaces its away session instead.
-    void drop_previous_session(const std::string& name, const std::string& identity);
+    /// The checks that every remote player passes before the game is asked. It spends the token of one who passes.
+    Admission admit(const ClientSession& session, const std::string& name, const std::string& join_token,
+                    const KeyValues& login_options);
+    /// A client that restarts cannot resume. With a token for the same identity it replaces its away player instead.
+    void drop_previous_player(const ClientSession& newcomer, const std::string& name, const std::string& identity);
+    void decide_secondary_login(ClientSession& session, const PlayerLogin& login);
+    void refuse_secondary(const ClientSession& session, const PlayerLogin& login, const std::string& reason) const;
     /// Resends the chosen players' unacked reliable calls ahead of a goodbye. Later calls to them are refused.
     void send_last_calls(FunctionRef<bool(const Connection&)> is_chosen, bool also_if_away = false);
     /// Losing such a player does not make the finish a failure.

@@ -48,7 +48,17 @@ TEST_CASE("a client leaves a server that sends garbage") {
 TEST_CASE("a client leaves a server that speaks out of turn") {
     Rig rig;
     SECTION("before the welcome") {
-        rig.server.send(rig.sync);
+        rig.server.send(GENERATE_REF(as<ControlMessage>(), rig.sync, PlayerJoined{1, 2}, PlayerLeft{1}));
+    }
+    SECTION("about a secondary player") {
+        for (const ControlMessage& each : std::vector<ControlMessage>{Welcome{1, 30}, rig.sync, Joined{}})
+            rig.server.send(each);
+        rig.client.tick();
+        for (const char* name : {"bob", "cy"}) rig.client.game()->log_in_local_player({.player_name = name});
+        rig.client.tick();
+        rig.server.send(PlayerJoined{1, 2});
+        rig.server.send(GENERATE(as<ControlMessage>(), PlayerJoined{1, 2}, PlayerJoined{2, 0}, PlayerJoined{3, 3},
+                                 PlayerLeft{0}, PlayerLeft{3}, PlayerLogin{1, "di"}));
     }
     SECTION("after it") {
         rig.server.send(Welcome{1, 30});

@@ -38,6 +38,18 @@ TEST_CASE("lifetimes.md: players, parties, the census and the level check") {
     CHECK(world.subsystem<CensusSubsystem>()->arrivals == 1);
 }
 
+TEST_CASE("lifetimes.md: a second player takes the couch, and a third is told why not") {
+    sheaf::testing::Match match({.modules = {campaign_module()}});
+    match.world().spawn<sheaf::GameMode>();
+    auto& couch = *match.join("ada").game().subsystem<CouchSubsystem>();
+    couch.press_start("bob");
+    couch.press_start("cy");
+    match.settle_paused();
+    REQUIRE(couch.pawns_to_follow().size() == 2);
+    CHECK(couch.pawns_to_follow().back()->player_state()->player_name.get() == "bob");
+    CHECK(couch.notice == "refused: the server takes at most 2 players from one client");
+}
+
 TEST_CASE("lifetimes.md: a name tag is written on the server and for its own player") {
     sheaf::testing::Match match({.modules = {campaign_module()}, .link = {.loss = 0.2}});
     const auto& mode = match.world().spawn<sheaf::GameMode>();

@@ -2,6 +2,7 @@
 
 add_subdirectory(reload)
 add_subdirectory(saves)
+add_subdirectory(split_screen)
 
 # The tests of bad input and of damaged replays use the private codecs to write what no honest peer would.
 sheaf_add_tests(match

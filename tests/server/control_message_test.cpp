@@ -31,6 +31,9 @@ std::vector<ControlMessage> samples() {
                  .restart = {1ULL << 40U, 17}},
             SyncReply{2},
             SyncReply{4, 1ULL << 40U},
+            PlayerLogin{3, "bob", std::string(1024, 't'), {{"hero", "mage"}}},
+            PlayerJoined{3, 9},
+            PlayerLeft{3, {GoodbyeKind::kicked, "enough"}},
             Joined{},
             FirstView{}};
 }

@@ -29,6 +29,15 @@ struct Rig {
         tick();
         REQUIRE(server.game().connections().size() == 1);
     }
+    std::vector<PlayerLeft> ends_of_logins() {
+        peer.listen();
+        std::vector<PlayerLeft> ends;
+        for (const ControlMessage& each : peer.heard) {
+            if (const auto* end = std::get_if<PlayerLeft>(&each)) ends.push_back(*end);
+        }
+        REQUIRE(!ends.empty());
+        return ends;
+    }
     void expect_goodbye(GoodbyeKind kind, const std::string& reason) {
         tick();
         CHECK(peer.last<Goodbye>().kind == kind);
@@ -99,7 +108,7 @@ TEST_CASE("a client that sends garbage is dropped, before or after joining") {
 TEST_CASE("a client that speaks out of turn is dropped") {
     Rig rig;
     SECTION("before its hello") {
-        rig.peer.send(SyncReply{0});
+        rig.peer.send(GENERATE(as<ControlMessage>(), SyncReply{0}, PlayerLogin{1, "bob"}, PlayerLeft{1}));
     }
     SECTION("with a reply to no sync") {
         rig.peer.send(Hello{.player_name = "ada"});
@@ -108,9 +117,56 @@ TEST_CASE("a client that speaks out of turn is dropped") {
     SECTION("after joining") {
         rig.join();
         rig.peer.send(GENERATE(as<ControlMessage>(), Hello{.player_name = "bob"}, SyncReply{1}, Joined{}, Sync{},
-                               RefusedRequests{}));
+                               RefusedRequests{}, PlayerLogin{0, "bob"}, PlayerJoined{1, 2}, PlayerLeft{0},
+                               PlayerLeft{1}));
+    }
+    SECTION("with a login number that it has used") {
+        rig.join();
+        rig.peer.send(PlayerLogin{5, "bob"});
+        rig.peer.send(PlayerLogin{GENERATE(4U, 5U), "cy"});
     }
     rig.expect_goodbye(GoodbyeKind::fault, "out of turn");
+}
+
+TEST_CASE("a secondary login is checked as a hello is") {
+    Rig rig;
+    rig.join();
+    rig.peer.send(PlayerLogin{1, "b\x1b"});
+    rig.tick();
+    CHECK_THAT(rig.ends_of_logins().back().goodbye.reason, ContainsSubstring("control characters"));
+    rig.peer.send(PlayerLogin{2, "bob", "", {{"story", std::string(sheaf::max_value_bytes + 1, 'x')}}});
+    rig.tick();
+    CHECK_THAT(rig.ends_of_logins().back().goodbye.reason, ContainsSubstring("has 1025 bytes"));
+    // This one has crossed the refusal.
+    rig.peer.send(PlayerLeft{2});
+    rig.tick();
+    CHECK(rig.server.game().connections().size() == 1);
+}
+
+TEST_CASE("a flood of secondary logins is refused, and is neither kept nor logged") {
+    Rig rig;
+    rig.peer.send(Hello{.player_name = "ada"});
+    if (GENERATE(true, false)) rig.peer.send(SyncReply{1});
+    for (std::uint32_t number = 1; number <= 500; ++number)
+        rig.peer.send(PlayerLogin{number, "bob" + std::to_string(number)});
+    rig.tick();
+    const std::vector<PlayerLeft> refusals = rig.ends_of_logins();
+    REQUIRE(refusals.size() == 499);
+    CHECK_THAT(refusals.front().goodbye.reason, ContainsSubstring("at most 2 players"));
+    CHECK_THAT(refusals.back().goodbye.reason, ContainsSubstring("limits::logins_per_second"));
+    CHECK(rig.log.size() < 50);
+}
+
+TEST_CASE("a secondary login that is taken back during the load is never decided") {
+    Rig rig;
+    for (const ControlMessage& each :
+         std::vector<ControlMessage>{Hello{.player_name = "ada"}, PlayerLogin{1, "bob"}, PlayerLeft{1}})
+        rig.peer.send(each);
+    rig.tick();
+    CHECK(rig.ends_of_logins().back() == PlayerLeft{1});
+    rig.peer.send(SyncReply{1});
+    rig.tick();
+    CHECK(rig.server.game().connections().size() == 1);
 }
 
 TEST_CASE("a client's game packets count for nothing until it has joined") {

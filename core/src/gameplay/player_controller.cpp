@@ -1,6 +1,8 @@
 #include "base/raise.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/local_player_access.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/gameplay/pawn.hpp>
 #include <sheaf/core/world/connection.hpp>
@@ -14,6 +16,15 @@ void PlayerController::sheaf_describe(ClassBuilder<Self>& type) {
     type.replicated().relevance(Relevance::owner_only());
     type.property<&Self::sheaf_pawn_>("pawn").on_rep<&Self::sheaf_tell_changes>();
     type.property<&Self::sheaf_player_state_>("player_state");
+    type.property<&Self::sheaf_login_number_>("login_number");
+}
+
+LocalPlayer* PlayerController::local_player() const {
+    if (!is_locally_owned()) return nullptr;
+    const Connection* connection = owning_connection();
+    return detail::LocalPlayerAccess::find(*game_instance(), connection != nullptr
+                                                                 ? detail::ConnectionAccess::login_number(*connection)
+                                                                 : sheaf_login_number_.get());
 }
 
 Object* PlayerController::sheaf_pawn_object() const {
@@ -89,12 +100,17 @@ void PlayerController::on_ownership_changed() {
 
 void PlayerController::sheaf_follow_player() {
     if (!sheaf_is_ready()) return;
+    if (const Connection* owner = owning_connection()) {
+        const std::uint32_t number = detail::ConnectionAccess::login_number(*owner);
+        if (number != sheaf_login_number_.get()) sheaf_login_number_ = number;
+    }
     if (!is_locally_owned()) sheaf_player_ticks_.cancel();
     if (is_locally_owned() && !sheaf_player_ticks_.is_active()) {
         // Use a timer: `on_tick` belongs to the subclass, and a server should not tick remote players' controllers.
         sheaf_player_ticks_ = set_repeating_timer(Seconds(0), [this, last = engine().time()]() mutable {
             const Seconds delta = engine().time() - std::exchange(last, engine().time());
-            if (delta <= Seconds(0)) return;
+            // The controller of a secondary player who has left lasts until the authority has heard of that.
+            if (delta <= Seconds(0) || (sheaf_login_number_.get() != 0 && local_player() == nullptr)) return;
             detail::run_callback(*this, "on_player_tick", [&] { on_player_tick(delta); });
             tell_components(&ControllerComponent::on_player_tick, delta);
         });

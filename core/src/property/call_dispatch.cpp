@@ -3,6 +3,7 @@
 #include "base/scope_exit.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/game_instance.hpp>
@@ -35,7 +36,8 @@ Connection* local_connection(const Object& object) {
     const GameInstance* game = object.engine().game();
     if (game == nullptr) return nullptr;
     auto* oldest = game->find_inner<Connection>();
-    return oldest != nullptr && oldest->is_local() ? oldest : nullptr;
+    if (oldest == nullptr || !oldest->is_local()) return nullptr;
+    return &ConnectionAccess::caller_for(*oldest, enclosing_actor(object));
 }
 
 CallResult refuse_call(const Object& object, const Rpc& rpc, std::string_view reason) {

@@ -13,6 +13,7 @@
 
 #include <sheaf/core/content/level_file.hpp>
 #include <sheaf/core/content/module_file.hpp>
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/level_access.hpp>
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/module_reload.hpp>
@@ -200,6 +201,8 @@ private:
         for (Connection* each : engine_.game()->connections()) {
             if (each->view_target() != nullptr)
                 view_targets_.emplace_back(each, table_.ensure(*each->view_target()).id);
+            ConnectionAccess::for_each_added_view_target(
+                *each, [&](const Actor& target) { added_view_targets_.emplace_back(each, table_.ensure(target).id); });
         }
         for (PlacedSurvivor& each : std::exchange(engine_.parts().placed_survivors, {})) {
             if (const Object* actor = each.actor.object())
@@ -214,6 +217,10 @@ private:
         for (const auto& [connection, id] : view_targets_) {
             if (auto* target = cast<Actor>(table_.target_of(id, nullptr).object()); connection && target != nullptr)
                 connection->set_view_target(target);
+        }
+        for (const auto& [connection, id] : added_view_targets_) {
+            if (auto* target = cast<Actor>(table_.target_of(id, nullptr).object()); connection && target != nullptr)
+                connection->add_view_target(*target);
         }
         EngineParts& parts = engine_.parts();
         for (const auto& [old, id] : placed_survivors_)
@@ -261,6 +268,7 @@ private:
     std::vector<Owner> owners_;  ///< Outers first.
     std::optional<SavedObject> world_;
     std::vector<std::pair<Ref<Connection>, std::uint64_t>> view_targets_;
+    std::vector<std::pair<Ref<Connection>, std::uint64_t>> added_view_targets_;
     std::vector<std::pair<PlacedSurvivor, std::uint64_t>> placed_survivors_;
     std::vector<std::uint64_t> surviving_pawns_;
 };

@@ -4,6 +4,8 @@
 
 #include <sheaf/core/detail/world_access.hpp>
 
+#include <algorithm>
+
 namespace sheaf {
 
 void Connection::note_owned(Actor& actor) {
@@ -21,6 +23,18 @@ void Connection::sheaf_life_ends(EndPlayReason /*reason*/) {
         if (actor && !actor->is_destroying() && detail::ActorAccess::direct_connection(*actor) == this)
             actor->set_owning_connection(nullptr);
     }
+    if (is_primary() || groups_.empty()) return;
+    // Its link goes on, and loses what only this player's groups have shown it.
+    groups_.clear();
+    groups_changed();
+}
+
+std::vector<Connection*> Connection::secondaries() const {
+    std::vector<Connection*> present;
+    for (const Ref<Connection>& each : secondaries_) {
+        if (each && !each->is_destroying()) present.push_back(each.get());
+    }
+    return present;
 }
 
 void Connection::join_group(std::string_view group) {
@@ -51,6 +65,25 @@ void Connection::set_view_target(Actor* actor) {
 
 Actor* Connection::view_target() const {
     return view_target_.get();
+}
+
+void Connection::add_view_target(Actor& actor) {
+    std::erase_if(added_view_targets_, [](const Ref<Actor>& each) { return !each; });
+    if (std::ranges::count(added_view_targets_, &actor, &Ref<Actor>::get) == 0) added_view_targets_.emplace_back(actor);
+}
+
+void Connection::remove_view_target(Actor& actor) {
+    if (view_target() == &actor) view_target_ = nullptr;
+    std::erase_if(added_view_targets_, [&](const Ref<Actor>& each) { return !each || each.get() == &actor; });
+}
+
+std::vector<Actor*> Connection::view_targets() const {
+    std::vector<Actor*> targets;
+    if (view_target() != nullptr) targets.push_back(view_target());
+    for (const Ref<Actor>& each : added_view_targets_) {
+        if (each && each.get() != view_target()) targets.push_back(each.get());
+    }
+    return targets;
 }
 
 ConnectionStats Connection::stats() const {

@@ -112,11 +112,29 @@ Connection* GameInstance::find_connection(std::string_view player_name) const {
     return nullptr;
 }
 
-LocalPlayer& GameInstance::add_local_player(std::string_view player_name, bool is_bot) {
+LocalPlayer& GameInstance::create_local_player(std::string_view player_name, bool is_bot,
+                                               std::optional<std::uint32_t> login_number) {
     return create_subobject<LocalPlayer>([&](LocalPlayer& player) {
         player.player_name_ = player_name;
         player.bot_ = is_bot;
+        player.login_number_ = login_number;
     });
+}
+
+LocalPlayer& GameInstance::add_local_player(std::string_view player_name, bool is_bot) {
+    return create_local_player(player_name, is_bot, std::nullopt);
+}
+
+LocalPlayer& GameInstance::log_in_local_player(LocalLogin login) {
+    if (engine().net_mode() == NetMode::dedicated_server)
+        detail::raise<std::logic_error>("{} cannot log in here: a dedicated server has no players of its own",
+                                        login.player_name);
+    // The place is taken first, since the init of the player's subsystems may log in another.
+    const std::size_t place = new_logins_.size();
+    new_logins_.emplace_back(nullptr, login);
+    LocalPlayer& player = create_local_player(login.player_name, login.is_bot, ++last_login_number_);
+    new_logins_.at(place).first = player;
+    return player;
 }
 
 void GameInstance::remove_local_player(LocalPlayer& player) {

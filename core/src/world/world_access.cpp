@@ -67,14 +67,26 @@ Connection& GameAccess::create_connection(GameInstance& game, std::string_view p
     return connection;
 }
 
+Connection& GameAccess::create_secondary_connection(Connection& primary, std::string_view player_name,
+                                                    std::uint32_t login_number) {
+    Connection& connection = create_connection(*primary.game_instance(), player_name, primary.local_);
+    connection.away_ = primary.away_;
+    connection.login_number_ = login_number;
+    connection.primary_ = primary;
+    std::erase_if(primary.secondaries_, [](const Ref<Connection>& each) { return !each; });
+    primary.secondaries_.emplace_back(connection);
+    return connection;
+}
+
 void GameAccess::announce_login(GameInstance& game, Connection& connection) {
-    connection.in_world_ = true;
+    // A secondary player whose client is still loading enters the world with the primary one.
+    connection.in_world_ = connection.is_primary() || connection.primary().in_world_;
     SaveSession* saves = game.engine().parts().saves;
     const Restorer::Window window(game.engine().parts().restorer);
     const OriginScope login(game.engine(), Origin::setup);
     if (saves != nullptr) saves->on_logged_in(connection);
     run_callback(connection, "a handler of its login", [&] { game.logged_in.emit(connection); });
-    enter_world(game, connection);
+    if (connection.in_world_) enter_world(game, connection);
     if (connection.is_local() && std::exchange(game.awaits_local_login_, false)) game.complete_first_view();
 }
 
@@ -82,21 +94,31 @@ void GameAccess::enter_world(GameInstance& game, Connection& connection) {
     connection.in_world_ = true;
     run_callback(connection, "a handler of its entering", [&] { game.entered_world.emit(connection); });
     if (SaveSession* saves = game.engine().parts().saves) saves->recall_actors(connection);
+    for (Connection* secondary : connection.secondaries()) enter_world(game, *secondary);
 }
 
 void GameAccess::set_away(GameInstance& game, Connection& connection, bool is_away) {
-    connection.away_ = is_away;
-    run_callback(connection, "a handler of its absence", [&] { game.away_changed.emit(connection); });
+    std::vector<Connection*> players = connection.secondaries();
+    players.insert(players.begin(), &connection);
+    for (Connection* player : players) player->away_ = is_away;
+    for (Connection* player : players)
+        run_callback(*player, "a handler of its absence", [&] { game.away_changed.emit(*player); });
 }
 
 void GameAccess::log_out(GameInstance& game, Connection& connection) {
     if (connection.is_destroying()) return;
+    for (Connection* secondary : connection.secondaries()) log_out(game, *secondary);
+    std::vector<PendingDestroy>& pending = game.engine().parts().pending_destroy;
+    const auto place = std::ssize(pending);
     Lifecycle::mark_pending_destroy(connection, EndPlayReason::destroyed);
     const auto tell_game = [&] {
         run_callback(connection, "a handler of its logout", [&] { game.logging_out.emit(connection); });
     };
     SaveSession* saves = game.engine().parts().saves;
     saves != nullptr ? saves->log_out(connection, tell_game) : tell_game();
+    // The link of a secondary player goes on, and is owed the last values and calls of the actors that the game has
+    // just destroyed. It gets them as their owner, so the connection must be released after them.
+    if (!connection.is_primary()) std::rotate(pending.begin() + place, pending.begin() + place + 1, pending.end());
 }
 
 std::vector<Actor*> GameAccess::actors_owned_by(const Connection& connection) {

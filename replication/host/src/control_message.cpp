@@ -186,6 +186,23 @@ void serialise(auto& io, RefusedRequests& refused) {
     });
 }
 
+void serialise(auto& io, PlayerLogin& login) {
+    io.number(login.number);
+    io.text(login.player_name, max_message_text_bytes);
+    io.text(login.join_token, max_message_text_bytes);
+    serialise(io, login.login);
+}
+
+void serialise(auto& io, PlayerJoined& joined) {
+    io.number(joined.number);
+    io.number(joined.connection_id);
+}
+
+void serialise(auto& io, PlayerLeft& left) {
+    io.number(left.number);
+    serialise(io, left.goodbye);
+}
+
 template <std::size_t Index = 0>
 std::optional<ControlMessage> blank_message(std::uint64_t index) {
     if constexpr (Index == std::variant_size_v<ControlMessage>) {

@@ -35,6 +35,10 @@ void Authority::remove_connection(Connection& connection) {
     parts_->pipeline.remove_connection(parts_->client(connection));
 }
 
+void Authority::report_secondary(const Connection& player, bool has_joined) {
+    for (AuthorityObserver* observer : parts_->pipeline.observers) observer->on_secondary(player, has_joined);
+}
+
 WorldGuids Authority::world_guids() {
     return parts_->pipeline.world_guids();
 }

@@ -239,8 +239,9 @@ std::ptrdiff_t ConnectionTable::position_of(const Connection& player) const {
 
 ClientConnection* ConnectionTable::find(const Connection* player) const {
     if (player == nullptr) return nullptr;
-    const auto found = in_order_.begin() + position_of(*player);
-    return found != in_order_.end() && &(*found)->player == player ? *found : nullptr;
+    const Connection& primary = player->primary();
+    const auto found = in_order_.begin() + position_of(primary);
+    return found != in_order_.end() && &(*found)->player == &primary ? *found : nullptr;
 }
 
 ClientConnection& ConnectionTable::at(const Connection& player) const {

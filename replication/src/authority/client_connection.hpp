@@ -32,7 +32,7 @@ public:
     ClientConnection(Connection& connection, ConnectionIndex place, std::size_t packet_bytes,
                      const AuthorityOptions& options, ChannelTable table, RecentMulticasts& multicasts);
 
-    Connection& player;
+    Connection& player;  ///< The primary one. `ConnectionAccess` reaches the others.
     const ConnectionIndex index;
     const std::size_t max_packet_bytes;
     PacketStream stream;
@@ -160,6 +160,7 @@ public:
     const std::vector<ClientConnection*>& all() const { return in_order_; }
     /// Visits all in that order, and loads what a tick reads of the next few into the cache meanwhile.
     void for_each_prefetched(FunctionRef<void(ClientConnection&)> visit) const;
+    /// The one whose link the player uses, as its primary player or not.
     ClientConnection* find(const Connection* player) const;
     /// Throws `std::invalid_argument` for a connection that was never added.
     ClientConnection& at(const Connection& player) const;

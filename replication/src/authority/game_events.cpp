@@ -142,7 +142,7 @@ void GameEvents::groups_changed(Connection& connection) {
 CallResult GameEvents::send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
     const Result<CallResult> result = pipeline_.call_router.send(object, rpc, arguments, target);
     if (!result) {
-        refuse({target != nullptr ? target->id() : 0, &object, rpc.name, result.error()});
+        refuse({target != nullptr ? target->primary().id() : 0, &object, rpc.name, result.error()});
         return CallResult::refused;
     }
     if (target == nullptr && *result == CallResult::queued) {

@@ -244,6 +244,15 @@ void Proxy::send_last_calls(NetTime now, PacketSink sink) {
             "the server misses reliable calls, since a goodbye takes at most limits::goodbye_bytes");
 }
 
+std::uint64_t Proxy::next_call() const {
+    return driver_->sender.next_id();
+}
+
+bool Proxy::has_acked_calls_before(std::uint64_t id) const {
+    // A reload may have dropped some, and numbered the rest anew.
+    return driver_->sender.first_unacked_id() >= std::min(id, next_call());
+}
+
 void Proxy::close() {
     driver_->has_left = true;
 }

@@ -82,6 +82,7 @@ void list_match(MetricList& list, const StatsSnapshot& snapshot) {
 void list_clients(MetricList& list, const ServerStats& stats) {
     list.gauge("clients", "Remote players who have joined.", stats.clients);
     list.gauge("away_clients", "Those of them who have lost their link and may yet return.", stats.away_clients);
+    list.gauge("secondary_players", "Further players on those clients, in split screen.", stats.secondary_players);
     list.gauge("joining_clients", "Clients in their handshake.", stats.joining_clients);
     list.counter("joins_total", "Logins of remote players.", stats.joins);
     list.counter("reconnections_total", "Returns of players who were away.", stats.reconnections);

@@ -30,7 +30,7 @@ std::vector<RefusedRequest> any_refusals(std::size_t most) {
 }
 
 ControlMessage any_message() {
-    static_assert(std::variant_size_v<ControlMessage> == 9, "draw the new message too");
+    static_assert(std::variant_size_v<ControlMessage> == 12, "draw the new message too");
     const double rate = any_real();
     switch (below(std::variant_size_v<ControlMessage>)) {
         case 0: return Hello{.player_name = any_bytes(), .join_token = any_bytes(1024), .login = any_login()};
@@ -41,6 +41,9 @@ ControlMessage any_message() {
         case 5: return Joined{};
         case 6: return FirstView{};
         case 7: return RefusedRequests{any_refusals(3)};
+        case 8: return PlayerLogin{any_word(), any_bytes(), any_bytes(1024), any_login()};
+        case 9: return PlayerJoined{any_word(), any_word()};
+        case 10: return PlayerLeft{any_word(), {static_cast<GoodbyeKind>(below(4)), any_bytes(max_reason_bytes)}};
         default: return LastPacket{any_bytes(1024)};
     }
 }

@@ -32,7 +32,9 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
                                  .profile = chosen.profile,
                                  .save_file = chosen.save_file,
                                  .save_store = chosen.save_store,
-                                 .autosave_interval = chosen.autosave_interval};
+                                 .autosave_interval = chosen.autosave_interval,
+                                 .max_players_per_client = chosen.max_players_per_client,
+                                 .secondary_players = chosen.secondary_players};
     if (chosen.configure_server) chosen.configure_server(server_options);
     chosen.tick_rate = server_options.tick_rate;
     chosen.net_mode = server_options.net_mode;
@@ -101,7 +103,8 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
                                  .log_sink = parts->records.log_sink(),
                                  .settings = options.settings.value_or(shared.settings),
                                  .strict = shared.strict,
-                                 .login = options.login};
+                                 .login = options.login,
+                                 .secondary_players = options.secondary_players};
     if (!options.modules) {
         client_options.find_rebuilt_module = [this](std::string_view module) -> Result<ModuleDefinition> {
             for (const ModuleDefinition& each : engine().modules()) {

@@ -43,6 +43,21 @@ Connection& MatchClient::connection() const {
     return *parts_->connection;
 }
 
+Connection& MatchClient::connection(std::string_view player_name) const {
+    const Connection& primary = connection();
+    Connection* player = parts_->match->server->game().find_connection(player_name);
+    if (player == nullptr || &player->primary() != &primary)
+        throw_missing("player " + std::string(player_name) + " on the server");
+    return *player;
+}
+
+LocalPlayer& MatchClient::local_player(std::string_view player_name) const {
+    for (LocalPlayer* player : game().local_players()) {
+        if (player->player_name() == player_name) return *player;
+    }
+    throw_missing("local player " + std::string(player_name));
+}
+
 bool MatchClient::has_connection() const {
     if (!parts_->connection) {
         Connection* namesake = parts_->match->server->game().find_connection(name());

@@ -90,7 +90,7 @@ public:
     /// Exact counts of the work of replication, for tests and benchmarks. A client counts `references_visited` alone.
     WorkCounters counters() const;
     /// Whether it has its first view of the world, and the server has acked every reliable call and answered
-    /// every request.
+    /// every request and every login or logout of a secondary player.
     bool is_settled() const;
 
     Engine& engine() const;

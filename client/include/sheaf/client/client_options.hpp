@@ -5,6 +5,7 @@
 #include <sheaf/core/base/result.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/world/level.hpp>
+#include <sheaf/core/world/local_player.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
 #include <sheaf/net/transport.hpp>
@@ -76,6 +77,8 @@ struct ClientOptions {
     KeyValues login{};
     /// Gives the new build of a module that the server has reloaded. Empty means that its file is read again.
     std::function<Result<ModuleDefinition>(std::string_view name)> find_rebuilt_module{};
+    /// Further players, who log in right after the primary one. See `GameInstance::log_in_local_player`.
+    std::vector<LocalLogin> secondary_players{};
 };
 
 }  // namespace sheaf

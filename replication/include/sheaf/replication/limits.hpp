@@ -33,6 +33,10 @@ inline constexpr std::size_t calls_per_second = 2000;
 /// sends more is disconnected. A client keeps well below it, however fast it is ticked.
 inline constexpr std::size_t packets_per_second = 5000;
 inline constexpr std::size_t messages_per_second = 2000;
+/// Logins of secondary players on one link, with ten seconds' worth allowed at once. Any more are refused.
+inline constexpr std::size_t logins_per_second = 4;
+/// The most that `ServerOptions::max_players_per_client` may be.
+inline constexpr std::size_t players_per_client = 16;
 
 /// The default of `ClientOptions::max_objects`.
 inline constexpr std::size_t known_objects = std::size_t{1} << 20U;

@@ -50,7 +50,7 @@ Value dumped_views(const Engine& engine, const Authority& authority) {
     Value::Record views;
     if (engine.game() == nullptr) return {std::move(views)};
     for (const Connection* connection : engine.game()->connections()) {
-        if (connection->is_local()) continue;
+        if (connection->is_local() || !connection->is_primary()) continue;
         Value::List guids;
         for (const NetGuid guid : authority.view_of(*connection)) guids.push_back(report::guid(guid));
         views.push_back({connection->player_name(), {std::move(guids)}});

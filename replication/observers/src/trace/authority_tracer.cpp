@@ -5,6 +5,8 @@
 #include "trace/sent_bunch_decoder.hpp"
 #include "trace/value_description.hpp"
 
+#include <sheaf/core/world/game_instance.hpp>
+
 #include <map>
 #include <optional>
 #include <set>
@@ -35,6 +37,12 @@ public:
         trace_connection(trace_, tick(), client.player.id(), client.player.player_name(), "left");
         decisions_.erase(client.index);
         decoder_->forget(client);
+    }
+    void on_secondary(const Connection& player, bool has_joined) override {
+        trace_.event(tick(), has_joined ? "player_joined" : "player_left",
+                     {{"conn", report::natural(player.primary().id())},
+                      {"player", report::natural(player.id())},
+                      {"name", {player.player_name()}}});
     }
 
     void on_call_received(const ClientConnection& client, const PieceView& piece, const CallView* call) override {
@@ -99,6 +107,7 @@ private:
 
     void add_connection(const ClientConnection& client, bool is_late) {
         trace_connection(trace_, tick(), client.player.id(), client.player.player_name(), "joined", is_late);
+        for (const Connection* secondary : client.player.secondaries()) on_secondary(*secondary, true);
         decisions_.try_emplace(client.index, trace_, client.player.id());
     }
 

@@ -2,9 +2,8 @@
 
 #include "json/report_values.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/world_access.hpp>
-
-#include <glm/geometric.hpp>
 
 #include <array>
 #include <bit>
@@ -27,7 +26,7 @@ Value describe_group(const Actor& actor, std::uint32_t kind_key, const Connectio
     const std::string name = kind && *kind < groups.size() ? groups[*kind] : std::string();
     return {Value::Record{{"kind", kind ? Value{group_kind_name(actor.engine(), *kind)} : Value{}},
                           {"group", {name}},
-                          {"member", {player.is_in_group(name)}}}};
+                          {"member", {ConnectionAccess::is_any_in_group(player, name)}}}};
 }
 
 Value describe_alternatives(const Actor& actor, const Relevance& relevance, const Connection& player) {
@@ -71,16 +70,19 @@ Value::Record relevance_details(const AuthorityView& view, const ClientConnectio
     if (actor == nullptr) return details;
 
     if (has_radius(relevance)) {
-        if (const std::optional<Vec3>& viewpoint = view.interest.viewer(client).viewpoint)
-            details.push_back({"distance", in_hundredths(glm::distance(actor->location.get(), *viewpoint))});
+        if (const std::optional<float> distance = view.interest.viewer(client).distance_to(actor->location))
+            details.push_back({"distance", in_hundredths(*distance)});
         details.push_back({"radius", in_hundredths(relevance.radius)});
     }
     if (relevance.rule == Relevance::Rule::group) details.push_back({"group", report::text(actor->group())});
-    if (relevance.rule == Relevance::Rule::combined)
+    if (relevance.rule == Relevance::Rule::combined) {
         details.push_back({"any_of", describe_alternatives(*actor, relevance, client.player)});
+        if (const std::size_t others = client.player.secondaries().size(); others > 0)
+            details.push_back({"players", report::natural(others + 1)});
+    }
     if (const ActorRecord* leader = follows_leader(relevance) ? leader_of(record) : nullptr)
         details.push_back({"leader", report::guid(leader->guid)});
-    if (actor->owning_connection() == &client.player) details.push_back({"owned", {true}});
+    if (ConnectionAccess::is_on_link(client.player, actor->owning_connection())) details.push_back({"owned", {true}});
     return details;
 }
 
@@ -164,7 +166,7 @@ void trace_relevance(DecisionLog& log, const AuthorityView& view, const ClientCo
 
     const std::optional<ChannelSlot> channel = client.channels.find_open(actor);
     // Gaining a viewpoint changes the reason for being out of range, so it counts as a new decision.
-    const bool lacks_viewpoint = !channel && has_radius(relevance_of(actor)) && !viewer.viewpoint;
+    const bool lacks_viewpoint = !channel && has_radius(relevance_of(actor)) && !viewer.distance_to(Vec3(0));
     const std::uint64_t variant = lacks_viewpoint ? ~std::uint64_t{0} : variant_of(relevance_of(actor));
     log.set(subject, channel ? "relevant" : "not_relevant", variant,
             [&] { return relevance_details(view, client, actor); });

@@ -1,5 +1,6 @@
 #include "authority/capture/records.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 #include <sheaf/core/world/connection.hpp>
 
@@ -46,10 +47,10 @@ void ObjectRecord::list_as_newest() {
 Roles roles_of(const ActorRecord& record, const Connection& connection) {
     const Actor* actor = record.as_actor();
     if (actor == nullptr) return 0;
-    Roles roles = actor->owning_connection() == &connection ? owner_role : 0;
+    Roles roles = ConnectionAccess::is_on_link(connection, actor->owning_connection()) ? owner_role : 0;
     const std::span<const std::string> groups = ActorAccess::groups(*actor);
     for (std::size_t kind = 0; kind < groups.size(); ++kind) {
-        if (connection.is_in_group(groups[kind])) roles |= group_role(kind);
+        if (ConnectionAccess::is_any_in_group(connection, groups[kind])) roles |= group_role(kind);
     }
     return roles;
 }

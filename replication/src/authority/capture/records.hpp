@@ -197,7 +197,7 @@ struct Change {
 
 using ChangeSet = std::span<const Change>;
 
-/// What the connection is to the actor at this moment.
+/// What a primary connection and its secondaries together are to the actor at this moment.
 Roles roles_of(const ActorRecord& record, const Connection& connection);
 
 }  // namespace sheaf::detail

@@ -1,20 +1,14 @@
 #include "authority/interest/interest.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
+
 #include <glm/geometric.hpp>
 
 #include <algorithm>
 #include <cassert>
-#include <cmath>
 
 namespace sheaf::detail {
 namespace {
-
-std::optional<Vec3> live_viewpoint(const ClientConnection& client) {
-    const Actor* target = client.player.view_target();
-    if (target == nullptr) return std::nullopt;
-    const Vec3& location = target->location;
-    return std::isfinite(location.x + location.y + location.z) ? std::optional(location) : std::nullopt;
-}
 
 /// `would_see` is asked about an actor that has no channel.
 bool holds_visibly(const Object& object, const ClientConnection& client,
@@ -57,7 +51,7 @@ void Interest::update() {
         [](const ClientConnection* client) {
             if (const Actor* target = client->player.view_target()) prefetch(target->location);
         },
-        [this](const ClientConnection* client) { update_viewpoint(*client); });
+        [this](const ClientConnection* client) { update_viewpoints(*client); });
 
     // Decisions wait until every position is current, so that two things that move together never seem apart.
     decide_candidates();
@@ -142,21 +136,49 @@ void Interest::set_off_grid(const ActorRecord& actor, bool is_off_grid) {
     off_grid_.pop_back();
 }
 
-void Interest::update_viewpoint(const ClientConnection& client) {
+void Interest::update_viewpoints(const ClientConnection& client) {
     Viewer& viewer = viewers_[client.index];
     if (viewer.is_entering) {
         // What was near while the client loaded has no channel yet, so the grid must report it again.
-        grid_.remove_viewer(client.index);
+        grid_.clear_viewpoint(viewer.first.id);
+        viewer.first.location.reset();
+        for (const Viewpoint& each : std::exchange(viewer.further, {})) grid_.remove_viewpoint(each.id);
         rules_.forget_chains();
-        viewer.viewpoint.reset();
     }
-    const std::optional<Vec3> live = live_viewpoint(client);
-    const bool is_moving = std::exchange(viewer.last_target_location, live) != live;
-    if (live == viewer.viewpoint) return;
-    if (is_moving && live && viewer.viewpoint && glm::distance(*live, *viewer.viewpoint) <= grid_.viewpoint_slack())
+    move_viewpoint(viewer.first, live_location(client.player.view_target()));
+    if (!viewer.further.empty() || ConnectionAccess::has_further_view_targets(client.player))
+        update_further_viewpoints(client);
+}
+
+void Interest::update_further_viewpoints(const ClientConnection& client) {
+    // Targets take the viewpoints in order. When one is removed, the later viewpoints jump, as after a teleport.
+    std::vector<Viewpoint>& further = viewers_[client.index].further;
+    std::size_t used = 0;
+    ConnectionAccess::any_player(client.player, [&](const Connection& player) {
+        const auto follow = [&](const Actor& target) {
+            if (used == further.size()) further.emplace_back().id = grid_.add_viewpoint(client.index);
+            Viewpoint& viewpoint = further[used++];
+            // Another player may be shown other actors from the same place.
+            if (std::exchange(viewpoint.player_id, player.id()) != player.id()) move_viewpoint(viewpoint, std::nullopt);
+            move_viewpoint(viewpoint, live_location(&target));
+        };
+        if (!player.is_primary() && player.view_target() != nullptr) follow(*player.view_target());
+        ConnectionAccess::for_each_added_view_target(player, follow);
+        return false;
+    });
+    for (; further.size() > used; further.pop_back()) {
+        move_viewpoint(further.back(), std::nullopt);
+        grid_.remove_viewpoint(further.back().id);
+    }
+}
+
+void Interest::move_viewpoint(Viewpoint& viewpoint, const std::optional<Vec3>& live) {
+    const bool is_moving = std::exchange(viewpoint.last_target_location, live) != live;
+    if (live == viewpoint.location) return;
+    if (is_moving && live && viewpoint.location && glm::distance(*live, *viewpoint.location) <= grid_.viewpoint_slack())
         return;
-    viewer.viewpoint = live;
-    grid_.set_viewpoint(client.index, live,
+    viewpoint.location = live;
+    grid_.set_viewpoint(viewpoint.id, live,
                         [this](const ActorRecord& actor, ConnectionIndex index) { consider(actor, index); });
 }
 
@@ -187,9 +209,12 @@ void Interest::decide_candidates() {
 }
 
 void Interest::decide(const ActorRecord& actor, ClientConnection& client) {
+    // A leader may come into one player's view while another player keeps its channel open. That can show a follower
+    // in an added level to which only the first is admitted.
+    const bool visits_all = ConnectionAccess::has_secondaries(client.player) && tracking_of(actor) != Tracking::leader;
     // A loop with its own stack, since a chain of leaders can be longer than the call stack allows.
     for (const ActorRecord* next = &actor;;) {
-        if (update_channel(*next, client)) {
+        if (update_channel(*next, client) || visits_all) {
             const auto followers = followers_.of(*next);
             undecided_followers_.insert(undecided_followers_.end(), followers.rbegin(), followers.rend());
         }
@@ -211,10 +236,10 @@ bool Interest::update_channel(const ActorRecord& actor, ClientConnection& client
     if (!channel || client.channels[*channel].is_closing()) {
         // Until the client has the world, only calls open its channels, so a follower may have one without its leader.
         if (!viewer.is_in_world && actor.world != 0) return client.queues.queued_calls().calls > 0;
-        return rules_.is_relevant(actor, client, viewer.viewpoint) && open(actor, client);
+        return rules_.is_relevant(actor, client, &viewer) && open(actor, client);
     }
     client.change_roles(*channel, roles_of(actor, client.player));
-    if (rules_.is_relevant(actor, client, viewer.viewpoint)) {
+    if (rules_.is_relevant(actor, client, &viewer)) {
         if (actor.needs_open_before != 0) client.follow_actor(*channel);
         return false;
     }
@@ -247,7 +272,7 @@ std::optional<ChannelSlot> Interest::channel_for_call(const ActorRecord& actor, 
 }
 
 bool Interest::would_see(const ActorRecord& actor, const ClientConnection& client) const {
-    return rules_.is_relevant(actor, client, live_viewpoint(client));
+    return rules_.is_relevant(actor, client, live_viewpoints);
 }
 
 bool Interest::sees(const Object& object, const ClientConnection& client) const {
@@ -261,8 +286,7 @@ bool Interest::sees(const Object& object, const ClientConnection& client) const 
 
 bool Interest::is_known_to_see(const Object& object, const ClientConnection& client) {
     return holds_visibly(object, client, [&](const ActorRecord& actor) {
-        return actor.guid.is_static() && !may_ask_game(actor) && may_see_level_of(actor, client) &&
-               is_relevant_by_own_rule(actor, relevance_of(actor), client, live_viewpoint(client));
+        return actor.guid.is_static() && !may_ask_game(actor) && is_relevant_by_own_rule(actor, client);
     });
 }
 
@@ -292,11 +316,14 @@ std::optional<WorldNumber> Interest::world_to_load(const ClientConnection& clien
 void Interest::add_connection(const ClientConnection& client) {
     if (client.index == viewers_.size()) viewers_.emplace_back();
     viewers_[client.index] = {};
+    viewers_[client.index].first.id = grid_.add_viewpoint(client.index);
 }
 
 void Interest::remove_connection(const ClientConnection& client) {
     rules_.forget_chains();
-    grid_.remove_viewer(client.index);
+    Viewer& viewer = viewers_[client.index];
+    grid_.remove_viewpoint(viewer.first.id);
+    for (const Viewpoint& each : std::exchange(viewer.further, {})) grid_.remove_viewpoint(each.id);
 }
 
 void Interest::enter_world(ClientConnection& client, WorldNumber world) {
@@ -344,7 +371,7 @@ void Interest::on_actor_changed(const ActorRecord& actor) {
 }
 
 bool Interest::is_out_of_view(const ActorRecord& actor, const ClientConnection& client) const {
-    return !rules_.is_relevant(actor, client, viewer(client).viewpoint) && !would_see(actor, client);
+    return !rules_.is_relevant(actor, client, &viewer(client)) && !would_see(actor, client);
 }
 
 void Interest::on_actor_stopping(const ActorRecord& actor) {

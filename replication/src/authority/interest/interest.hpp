@@ -6,6 +6,7 @@
 #include "authority/interest/relevance_rules.hpp"
 #include "authority/interest/spatial_grid.hpp"
 #include "authority/interest/update_pacer.hpp"
+#include "authority/interest/viewer.hpp"
 
 #include <sheaf/replication/export.hpp>
 
@@ -14,18 +15,6 @@
 #include <vector>
 
 namespace sheaf::detail {
-
-/// What the interest stage knows of one connection.
-struct Viewer {
-    /// Where distances are measured from. While the view target moves, it may lag by `SpatialGrid::viewpoint_slack`.
-    std::optional<Vec3> viewpoint;
-    std::optional<Vec3> last_target_location;
-    bool is_in_world = false;  ///< Its client has loaded the current world.
-    bool is_entering = false;  ///< From then until the commit that opens its first view.
-    bool needs_update = false;
-
-    bool is_up_to_date() const { return !needs_update && viewpoint == last_target_location; }
-};
 
 /// Opens and closes channels so that each connection has those of the actors that it may see. It indexes actors by
 /// their `Tracking`, and asks the `RelevanceRules` only about the pairs for which something changed.
@@ -95,7 +84,9 @@ private:
     void reindex(const ActorRecord& actor);
     void unindex(const ActorRecord& actor);
     void set_off_grid(const ActorRecord& actor, bool is_off_grid);
-    void update_viewpoint(const ClientConnection& client);
+    void update_viewpoints(const ClientConnection& client);
+    void update_further_viewpoints(const ClientConnection& client);
+    void move_viewpoint(Viewpoint& viewpoint, const std::optional<Vec3>& live);
 
     void consider(const ActorRecord& actor, ConnectionIndex connection) {
         candidates_.emplace_back(&actor, connection);
@@ -108,7 +99,7 @@ private:
     bool update_channel(const ActorRecord& actor, ClientConnection& client);
     /// False if a limit forbids it, which drops the client.
     bool open(const ActorRecord& actor, ClientConnection& client) const;
-    /// Whether it is out of view both from the last commit's viewpoint and from the present one. The view target may
+    /// Whether it is out of view both from the last commit's viewpoints and from the present ones. A view target may
     /// have died just before the actor, which is no reason to keep the actor's last values from that player.
     bool is_out_of_view(const ActorRecord& actor, const ClientConnection& client) const;
 

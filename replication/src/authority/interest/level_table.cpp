@@ -1,5 +1,7 @@
 #include "authority/interest/level_table.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -16,6 +18,11 @@ bool is_owed_removals(const ChannelHomes& homes) {
            std::cmp_greater(std::ranges::count_if(homes.removed, is_unloaded), most_untold_removals);
 }
 
+bool admits_any_player(const Level& level, const ClientConnection& client) {
+    return ConnectionAccess::any_player(client.player,
+                                        [&](const Connection& player) { return is_admitted_to(level, player); });
+}
+
 }  // namespace
 
 void LevelTable::add(const Level& level) {
@@ -24,7 +31,7 @@ void LevelTable::add(const Level& level) {
         records_.current_world(),
         &level};
     for (ClientConnection* client : connections_.all()) {
-        if (is_admitted_to(level, client->player)) client->channels.homes().is_stale = true;
+        if (admits_any_player(level, *client)) client->channels.homes().is_stale = true;
     }
 }
 
@@ -48,7 +55,7 @@ void LevelTable::remove(NetGuid level) {
 std::set<NetGuid> LevelTable::wanted_by(const ClientConnection& client, WorldNumber world) const {
     std::set<NetGuid> wanted;
     for (const auto& [guid, entry] : levels_) {
-        const bool is_shown = entry.live != nullptr && is_admitted_to(*entry.live, client.player);
+        const bool is_shown = entry.live != nullptr && admits_any_player(*entry.live, client);
         if (entry.world == world && (is_shown || client.channels.homes().is_needed(guid))) wanted.insert(guid);
     }
     return wanted;

@@ -15,8 +15,8 @@ inline bool is_admitted_to(const Level& level, const Connection& player) {
     return level.group().empty() || player.is_in_group(level.group());
 }
 
-/// The added levels, and which of them each client should have: those that its player is admitted to, and those that
-/// its channels still need. A removed level stays here for as long as any channel does.
+/// The added levels, and which of them each client should have: those that a player of it is admitted to, and those
+/// that its channels still need. A removed level stays here for as long as any channel does.
 class LevelTable {
 public:
     LevelTable(const RecordTable& records, const ConnectionTable& connections)

@@ -1,13 +1,21 @@
 #include "authority/interest/relevance_rules.hpp"
 
 #include "authority/interest/level_table.hpp"
-#include "authority/interest/spatial_grid.hpp"
+#include "authority/interest/viewer.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/world_access.hpp>
 
 #include <algorithm>
 
 namespace sheaf::detail {
+
+/// One of a client's players, and where that player's distances are measured from.
+struct PlayerView {
+    const ClientConnection& client;
+    const Connection& player;
+    const Viewer* viewer;
+};
 
 namespace {
 
@@ -19,10 +27,38 @@ Tracking tracking_of_terms(const Relevance& relevance) {
     return relevance.radius > 0 ? Tracking::grid : Tracking::on_change;
 }
 
-bool is_within(float radius, const ActorRecord& record, const ClientConnection& client,
-               const std::optional<Vec3>& viewpoint) {
-    const Zone zone = zone_of(record.as_actor()->location, radius, viewpoint);
-    return zone == Zone::inside || (zone == Zone::margin && client.channels.find_open(record));
+/// The innermost zone that the location is in for any of the player's view targets.
+Zone nearest_zone(const Vec3& location, float radius, const PlayerView& view) {
+    Zone zone = Zone::outside;
+    const auto measure = [&](const std::optional<Vec3>& from) {
+        zone = std::min(zone, zone_of(location, radius, from));
+    };
+    if (view.viewer == live_viewpoints) {
+        measure(live_location(view.player.view_target()));
+        ConnectionAccess::for_each_added_view_target(view.player,
+                                                     [&](const Actor& target) { measure(live_location(&target)); });
+        return zone;
+    }
+    if (&view.player == &view.client.player) measure(view.viewer->first.location);
+    for (const Viewpoint& each : view.viewer->further) {
+        if (each.player_id == view.player.id()) measure(each.location);
+    }
+    return zone;
+}
+
+bool is_within(float radius, const ActorRecord& record, const PlayerView& view) {
+    const Zone zone = nearest_zone(record.as_actor()->location, radius, view);
+    return zone == Zone::inside || (zone == Zone::margin && view.client.channels.find_open(record));
+}
+
+/// The game is not asked about a secondary player who has logged out, since it may have forgotten them.
+bool is_accepted_by_game(const ActorRecord& record, const Connection& player) {
+    return !player.is_destroying() && ActorAccess::is_relevant_to(*record.as_actor(), player);
+}
+
+bool is_admitted_to_level_of(const ActorRecord& actor, const Connection& player) {
+    return !actor.is_in_added_level || actor.is_destroyed() ||
+           is_admitted_to(*static_cast<const Level*>(actor.object->outer()), player);
 }
 
 bool shares_group(const Actor& actor, std::uint32_t kind_key, const Connection& player) {
@@ -32,24 +68,32 @@ bool shares_group(const Actor& actor, std::uint32_t kind_key, const Connection& 
 }
 
 /// Whether the term's radius and groups hold.
-bool holds_by_itself(const RelevanceTerm& term, const ActorRecord& record, const ClientConnection& client,
-                     const std::optional<Vec3>& viewpoint) {
+bool holds_by_itself(const RelevanceTerm& term, const ActorRecord& record, const PlayerView& view) {
     const auto is_met = [&](std::uint32_t key) {
-        return key == 0 || shares_group(*record.as_actor(), key, client.player);
+        return key == 0 || shares_group(*record.as_actor(), key, view.player);
     };
-    return (term.radius == 0 || is_within(term.radius, record, client, viewpoint)) &&
-           std::ranges::all_of(term.groups, is_met);
+    return (term.radius == 0 || is_within(term.radius, record, view)) && std::ranges::all_of(term.groups, is_met);
+}
+
+bool own_rule_holds(const ActorRecord& record, const Relevance& relevance, const PlayerView& view) {
+    if (relevance.rule == Relevance::Rule::always) return true;
+    const Actor& actor = *record.as_actor();
+    if (actor.owning_connection() == &view.player) return true;
+    if (relevance.rule == Relevance::Rule::group) return view.player.is_in_group(actor.group());
+    if (relevance.rule == Relevance::Rule::distance) return is_within(relevance.radius, record, view);
+    return std::ranges::any_of(relevance.terms.all(), [&](const RelevanceTerm& term) {
+        return !term.custom && !term.with_owner && holds_by_itself(term, record, view);
+    });
 }
 
 enum class Verdict : std::uint8_t { no, yes, as_its_leader };
 
 /// For the terms that ask the game or follow the owner.
-Verdict decide_other_terms(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
-                           const std::optional<Vec3>& viewpoint) {
+Verdict decide_other_terms(const ActorRecord& record, const Relevance& relevance, const PlayerView& view) {
     Verdict verdict = Verdict::no;
     for (const RelevanceTerm& term : relevance.terms.all()) {
-        if (!holds_by_itself(term, record, client, viewpoint)) continue;
-        if (term.custom && !ActorAccess::is_relevant_to(*record.as_actor(), client.player)) continue;
+        if (!holds_by_itself(term, record, view)) continue;
+        if (term.custom && !is_accepted_by_game(record, view.player)) continue;
         if (!term.with_owner) return Verdict::yes;
         verdict = Verdict::as_its_leader;
     }
@@ -89,39 +133,39 @@ const ActorRecord* leader_of(const ActorRecord& actor) {
 }
 
 bool may_see_level_of(const ActorRecord& actor, const ClientConnection& client) {
-    return !actor.is_in_added_level || actor.is_destroyed() ||
-           is_admitted_to(*static_cast<const Level*>(actor.object->outer()), client.player);
+    return ConnectionAccess::any_player(
+        client.player, [&](const Connection& player) { return is_admitted_to_level_of(actor, player); });
 }
 
-bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
-                             const std::optional<Vec3>& viewpoint) {
-    if (relevance.rule == Relevance::Rule::always) return true;
-    const Actor& actor = *record.as_actor();
-    if (actor.owning_connection() == &client.player) return true;
-    if (relevance.rule == Relevance::Rule::group) return client.player.is_in_group(actor.group());
-    if (relevance.rule == Relevance::Rule::distance) return is_within(relevance.radius, record, client, viewpoint);
-    return std::ranges::any_of(relevance.terms.all(), [&](const RelevanceTerm& term) {
-        return !term.custom && !term.with_owner && holds_by_itself(term, record, client, viewpoint);
+bool is_relevant_by_own_rule(const ActorRecord& record, const ClientConnection& client) {
+    return ConnectionAccess::any_player(client.player, [&](const Connection& player) {
+        return is_admitted_to_level_of(record, player) &&
+               own_rule_holds(record, relevance_of(record), {client, player, live_viewpoints});
     });
 }
 
 bool RelevanceRules::is_relevant(const ActorRecord& record, const ClientConnection& client,
-                                 const std::optional<Vec3>& viewpoint) const {
+                                 const Viewer* viewer) const {
+    return ConnectionAccess::any_player(client.player, [&](const Connection& player) {
+        return is_relevant_to_player(record, {client, player, viewer});
+    });
+}
+
+bool RelevanceRules::is_relevant_to_player(const ActorRecord& record, const PlayerView& view) const {
     for (const ActorRecord* next = &record; next != nullptr;) {
         ++counters_.relevance_checks;
-        if (!may_see_level_of(*next, client)) return false;
+        if (!is_admitted_to_level_of(*next, view.player)) return false;
         const Relevance& relevance = relevance_of(*next);
-        if (relevance.rule == Relevance::Rule::custom)
-            return ActorAccess::is_relevant_to(*next->as_actor(), client.player);
-        if (is_relevant_by_own_rule(*next, relevance, client, viewpoint)) return true;
+        if (relevance.rule == Relevance::Rule::custom) return is_accepted_by_game(*next, view.player);
+        if (own_rule_holds(*next, relevance, view)) return true;
         if (relevance.rule == Relevance::Rule::combined) {
-            const Verdict verdict = decide_other_terms(*next, relevance, client, viewpoint);
+            const Verdict verdict = decide_other_terms(*next, relevance, view);
             if (verdict != Verdict::as_its_leader) return verdict == Verdict::yes;
             next = leader_of(*next);
         } else if (traits_of(relevance).tracking != Tracking::leader) {
             return false;
         } else {
-            next = next->is_in_added_level ? leader_of(*next) : find_deciding_actor(*next, client);
+            next = next->is_in_added_level ? leader_of(*next) : find_deciding_actor(*next, view.player);
         }
     }
     return false;
@@ -132,17 +176,16 @@ bool RelevanceRules::is_always_relevant(const ActorRecord& record) const {
     return relevance_of(record).rule == Relevance::Rule::always && !record.is_in_added_level;
 }
 
-const ActorRecord* RelevanceRules::find_deciding_actor(const ActorRecord& record,
-                                                       const ClientConnection& client) const {
+const ActorRecord* RelevanceRules::find_deciding_actor(const ActorRecord& record, const Connection& player) const {
     const auto next = [&](const ActorRecord* each) {
         const bool decides = tracking_of(*each) != Tracking::leader || each->is_in_added_level ||
-                             each->as_actor()->owning_connection() == &client.player;
+                             each->as_actor()->owning_connection() == &player;
         return decides ? each : leader_of(*each);
     };
     const ActorRecord* found = &record;
     std::size_t steps = 0;
     for (; found != nullptr && next(found) != found; found = next(found), ++steps) {
-        const auto known = deciding_actors_.find({found, client.index});
+        const auto known = deciding_actors_.find({found, player.id()});
         if (known == deciding_actors_.end()) continue;
         found = known->second;
         break;
@@ -152,7 +195,7 @@ const ActorRecord* RelevanceRules::find_deciding_actor(const ActorRecord& record
     constexpr std::size_t longest_walk = 4;
     if (steps > longest_walk) {
         for (const ActorRecord* each = &record; steps-- > 0; each = next(each))
-            deciding_actors_[{each, client.index}] = found;
+            deciding_actors_[{each, player.id()}] = found;
     }
     return found;
 }

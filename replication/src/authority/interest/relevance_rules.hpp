@@ -5,10 +5,12 @@
 #include "authority/client_connection.hpp"
 
 #include <map>
-#include <optional>
 #include <string_view>
 
 namespace sheaf::detail {
+
+struct PlayerView;
+struct Viewer;
 
 // Each `Relevance::Rule`'s name, when to decide it again, and how. A rule with parameters also needs a check in
 // `Relevance::is_valid`, and is explained by `trace/decisions.cpp` and by sheaf-trace's `why/reasons.cpp`.
@@ -42,32 +44,37 @@ inline bool may_ask_game(const ActorRecord& actor) {
 /// The actor whose relevance it shares at this moment, or null.
 SHEAF_REPLICATION_API const ActorRecord* leader_of(const ActorRecord& actor);
 
-/// No rule shows an actor to a player who is not admitted to its level.
+/// No rule shows an actor to a client unless one of its players is admitted to the actor's level.
 [[nodiscard]] SHEAF_REPLICATION_API bool may_see_level_of(const ActorRecord& actor, const ClientConnection& client);
 
-/// Decides without following a leader or asking the game. It changes nothing, so any thread may call it.
-bool is_relevant_by_own_rule(const ActorRecord& record, const Relevance& relevance, const ClientConnection& client,
-                             const std::optional<Vec3>& viewpoint);
+/// In place of a `Viewer`, it measures distances from where the view targets are at this moment.
+inline constexpr const Viewer* live_viewpoints = nullptr;
 
-/// Decides whether one connection sees one actor.
+/// Decides from the live viewpoints, without following a leader or asking the game. It changes nothing, so any thread
+/// may call it.
+[[nodiscard]] bool is_relevant_by_own_rule(const ActorRecord& record, const ClientConnection& client);
+
+/// Decides whether one client sees one actor, which it does if any one of its players would by themselves. So one
+/// player's group and another's distance do not add up to meet a combined rule.
 class RelevanceRules {
 public:
     explicit RelevanceRules(WorkCounters& counters) : counters_(counters) {}
 
-    bool is_relevant(const ActorRecord& record, const ClientConnection& client,
-                     const std::optional<Vec3>& viewpoint) const;
+    bool is_relevant(const ActorRecord& record, const ClientConnection& client, const Viewer* viewer) const;
     bool is_always_relevant(const ActorRecord& record) const;
     /// Call it when an owner or a leader may have changed.
     void forget_chains() { deciding_actors_.clear(); }
 
 private:
-    /// The first actor up the chain of leaders that the connection owns, is in an added level, or has a rule of its
+    bool is_relevant_to_player(const ActorRecord& record, const PlayerView& view) const;
+    /// The first actor up the chain of leaders that the player owns, is in an added level, or has a rule of its
     /// own. Null if the chain ends before that.
-    const ActorRecord* find_deciding_actor(const ActorRecord& record, const ClientConnection& client) const;
+    const ActorRecord* find_deciding_actor(const ActorRecord& record, const Connection& player) const;
 
     WorkCounters& counters_;
-    /// Caches `find_deciding_actor` for long chains, which would otherwise cost the square of their length.
-    mutable std::map<std::pair<const ActorRecord*, ConnectionIndex>, const ActorRecord*> deciding_actors_;
+    /// Caches `find_deciding_actor` for long chains, which would otherwise cost the square of their length. The number
+    /// is the player's id.
+    mutable std::map<std::pair<const ActorRecord*, std::uint32_t>, const ActorRecord*> deciding_actors_;
 };
 
 }  // namespace sheaf::detail

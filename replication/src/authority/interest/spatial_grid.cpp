@@ -71,11 +71,11 @@ void for_each_in_reach(const CellCoordinates& centre, const Visitor& visitor) {
     }
 }
 
-void move_viewer(GridLayer& layer, ConnectionIndex viewer, const std::optional<Vec3>& from,
+void move_viewer(GridLayer& layer, ViewpointId viewer, ConnectionIndex client, const std::optional<Vec3>& from,
                  const std::optional<Vec3>& to, SpatialGrid::PairSink changed) {
     const auto compare = [&](const GridCell& cell) {
         for (const auto& [location, radius, actor] : cell.actors) {
-            if (zone_of(location, radius, from) != zone_of(location, radius, to)) changed(*actor, viewer);
+            if (zone_of(location, radius, from) != zone_of(location, radius, to)) changed(*actor, client);
         }
     };
     const CellCoordinates old_centre = coordinates_of(layer, from.value_or(Vec3(0)));
@@ -109,8 +109,9 @@ GridLayer& SpatialGrid::layer_for(float radius) {
         layer.spare_cells.reserve(most_spare_cells);
         // The last factor guards against rounding.
         layer.cell_size = std::exp2(step / layers_per_doubling) * margin_factor * 1.001 / reach_in_cells;
-        for (ConnectionIndex viewer = 0; viewer < viewpoints_.size(); ++viewer) {
-            move_viewer(layer, viewer, std::nullopt, viewpoints_[viewer], [](const ActorRecord&, ConnectionIndex) {});
+        for (ViewpointId viewer = 0; viewer < viewpoints_.size(); ++viewer) {
+            move_viewer(layer, viewer, clients_[viewer], std::nullopt, viewpoints_[viewer],
+                        [](const ActorRecord&, ConnectionIndex) {});
         }
     }
     return layer;
@@ -127,8 +128,8 @@ void SpatialGrid::insert(const ActorRecord& actor, const Vec3& location, float r
     if (cell.actors.size() + spare_entries > cell.actors.capacity())
         cell.actors.reserve((cell.actors.size() + spare_entries) * 3 / 2);
     enter(cell, {location, radius, &actor});
-    for (const ConnectionIndex viewer : cell.viewers) {
-        if (zone_of(location, radius, viewpoints_[viewer]) != Zone::outside) changed(actor, viewer);
+    for (const ViewpointId viewer : cell.viewers) {
+        if (zone_of(location, radius, viewpoints_[viewer]) != Zone::outside) changed(actor, clients_[viewer]);
     }
 }
 
@@ -143,13 +144,13 @@ void SpatialGrid::move(ActorId actor, const Vec3& location, PairSink changed) {
     const float nearest = std::max(moved.radius - reach, 0.0F);
     const float furthest = moved.radius * margin_factor + reach;
     const auto compare = [&](const GridCell& cell) {
-        for (const ConnectionIndex viewer : cell.viewers) {
+        for (const ViewpointId viewer : cell.viewers) {
             const std::optional<Vec3>& viewpoint = viewpoints_[viewer];
             const Vec3 offset = location - viewpoint.value_or(location);
             const float squared = glm::dot(offset, offset);
             if ((int{squared < nearest * nearest} | int{squared > furthest * furthest}) != 0) continue;
             if (zone_of(from, moved.radius, viewpoint) != zone_of(location, moved.radius, viewpoint))
-                changed(*moved.actor, viewer);
+                changed(*moved.actor, clients_[viewer]);
         }
     };
     const GridCell& cell = *place.cell;
@@ -180,10 +181,21 @@ void SpatialGrid::remove(ActorId actor) {
     drop_if_unused(cell);
 }
 
-void SpatialGrid::set_viewpoint(ConnectionIndex viewer, const std::optional<Vec3>& viewpoint, PairSink changed) {
-    if (viewer >= viewpoints_.size()) viewpoints_.resize(viewer + 1);
+ViewpointId SpatialGrid::add_viewpoint(ConnectionIndex client) {
+    if (free_viewpoints_.empty()) {
+        viewpoints_.emplace_back();
+        clients_.push_back(client);
+        return static_cast<ViewpointId>(clients_.size() - 1);
+    }
+    const ViewpointId viewer = free_viewpoints_.back();
+    free_viewpoints_.pop_back();
+    clients_[viewer] = client;
+    return viewer;
+}
+
+void SpatialGrid::set_viewpoint(ViewpointId viewer, const std::optional<Vec3>& viewpoint, PairSink changed) {
     const std::optional<Vec3> from = std::exchange(viewpoints_[viewer], viewpoint);
-    for (auto& [step, layer] : layers_) move_viewer(layer, viewer, from, viewpoint, changed);
+    for (auto& [step, layer] : layers_) move_viewer(layer, viewer, clients_[viewer], from, viewpoint, changed);
 }
 
 }  // namespace sheaf::detail

@@ -27,6 +27,9 @@ inline Zone zone_of(const Vec3& location, float radius, const std::optional<Vec3
                              int{squared <= radius * radius * margin_factor * margin_factor});
 }
 
+/// A client has one for each of its view targets.
+using ViewpointId = std::uint32_t;
+
 struct GridLayer;
 
 struct GridCell {
@@ -42,7 +45,7 @@ struct GridCell {
     Vec2 low{0};
     Vec2 high{0};
     std::vector<Entry> actors;
-    std::vector<ConnectionIndex> viewers;  ///< All that could see something in this cell.
+    std::vector<ViewpointId> viewers;  ///< All that could see something in this cell.
 };
 
 /// The actors whose radii are about the same, in cells that suit that radius.
@@ -52,7 +55,7 @@ struct GridLayer {
     std::vector<decltype(cells)::node_type> spare_cells;  ///< Empty cells, kept for reuse.
 };
 
-/// Finds the pairs of an actor and a viewer whose zone a move changed, at a cost that follows what is nearby.
+/// Finds the pairs of an actor and a client for which a move changed a zone, at a cost that follows what is nearby.
 /// Cells divide x and y; distances are measured in all three dimensions.
 class SpatialGrid {
 public:
@@ -74,9 +77,16 @@ public:
     void prefetch_cell(ActorId actor) const { prefetch(*places_[actor].cell); }
     void prefetch_entry(ActorId actor) const;
 
-    void set_viewpoint(ConnectionIndex viewer, const std::optional<Vec3>& viewpoint, PairSink changed);
-    void remove_viewer(ConnectionIndex viewer) {
+    /// It is nowhere until it is set.
+    [[nodiscard]] ViewpointId add_viewpoint(ConnectionIndex client);
+    void set_viewpoint(ViewpointId viewer, const std::optional<Vec3>& viewpoint, PairSink changed);
+    // These two report no pairs.
+    void clear_viewpoint(ViewpointId viewer) {
         set_viewpoint(viewer, std::nullopt, [](const ActorRecord&, ConnectionIndex) {});
+    }
+    void remove_viewpoint(ViewpointId viewer) {
+        clear_viewpoint(viewer);
+        free_viewpoints_.push_back(viewer);
     }
     /// How far a moving viewpoint may lag. Not following each small step saves a scan of the cells around it.
     float viewpoint_slack() const { return smallest_radius_ / 100; }
@@ -92,7 +102,9 @@ private:
 
     std::vector<Place> places_;  ///< By `ActorId`.
     std::map<int, GridLayer> layers_;
-    std::vector<std::optional<Vec3>> viewpoints_;
+    std::vector<std::optional<Vec3>> viewpoints_;  ///< By `ViewpointId`.
+    std::vector<ConnectionIndex> clients_;         ///< Beside them, and read only when a zone has changed.
+    std::vector<ViewpointId> free_viewpoints_;
     float smallest_radius_ = 0;
 };
 

@@ -2,10 +2,19 @@
 
 #include "values/object_lookup.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/engine.hpp>
 
 namespace sheaf::detail {
+namespace {
+
+/// `target` has a record.
+Connection& caller_of(const Object& target, const ClientConnection& client) {
+    return ConnectionAccess::caller_for(client.player, record_of(target)->actor->as_actor());
+}
+
+}  // namespace
 
 void CallReceiver::add_connection(const ClientConnection& client, std::size_t calls_per_second) {
     if (client.index == callers_.size()) callers_.emplace_back();
@@ -133,7 +142,7 @@ void CallReceiver::run(ClientConnection& client, const ReadyCall& ready) {
         }
         bool is_valid = true;
         if (!wire.is_request)
-            is_valid = run_server_call(*target, rpc, arguments, &client.player);
+            is_valid = run_server_call(*target, rpc, arguments, &caller_of(*target, client));
         else if (const Result<CallRouter::AnswerPlace> place = router_.reserve_answer(*record_of(*target), client))
             is_valid = run_request(client, *target, rpc, arguments, ready.id.value_or(0), *place);
         else
@@ -147,7 +156,7 @@ bool CallReceiver::run_request(ClientConnection& client, Object& target, const R
     bool is_valid = false;
     rpc.answer().type->with_temporary([&](void* answer) {
         ties_.begin_request(*record_of(target)->actor);
-        is_valid = run_server_call(target, rpc, arguments, &client.player, answer);
+        is_valid = run_server_call(target, rpc, arguments, &caller_of(target, client), answer);
         ties_.end_request(client);
         rpc.request->set_id(answer, id);
         router_.send_answer(place, client, target, rpc, answer);
@@ -160,6 +169,8 @@ Result<> CallReceiver::check_rights(const ClientConnection& client, const Object
     if (!interest_.sees(target, client)) return Error{"the caller does not see the object"};
     const bool is_owner = (roles_of(*record_of(target)->actor, client.player) & owner_role) != 0;
     if (!rpc.open_to_all && !is_owner) return Error{"the caller does not own the actor"};
+    const Connection& caller = caller_of(target, client);
+    if (caller.kick_reason() || caller.is_destroying()) return Error{"the caller has left"};
     return {};
 }
 

@@ -4,6 +4,7 @@
 #include <sheaf/core/base/log.hpp>
 #include <sheaf/core/object/module.hpp>
 #include <sheaf/core/world/level.hpp>
+#include <sheaf/core/world/local_player.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
 #include <sheaf/net/task_system.hpp>
@@ -50,7 +51,7 @@ struct ServerOptions {
     std::string bind_address = "127.0.0.1";
     /// 0 lets the system choose.
     std::uint16_t port = 7777;
-    /// Remote clients, up to 4,000. Any more are refused.
+    /// Remote clients and their secondary players, up to 4,000. Any more are refused.
     std::size_t max_clients = 256;
     /// What each client may be sent, unless `Connection::set_bytes_per_second` says otherwise.
     std::size_t bytes_per_second = std::size_t{1} << 20U;
@@ -135,6 +136,11 @@ struct ServerOptions {
     Seconds autosave_interval{60};
     /// Whether to reload a module whenever its file changes.
     bool watch_modules = false;
+
+    /// How many players one client, or this process, may have logged in, counting its primary one: from 1 to 16.
+    std::size_t max_players_per_client = 2;
+    /// Further local players of a listen server or a standalone game. See `GameInstance::log_in_local_player`.
+    std::vector<LocalLogin> secondary_players{};
 };
 
 }  // namespace sheaf

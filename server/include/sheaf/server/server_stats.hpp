@@ -79,6 +79,8 @@ struct ServerStats {
     /// By Manager, then subsystem. It is empty until the profile is first on, and falls only at `profile reset`.
     std::vector<ProfileEntry> profile{};
     Saves saves{};
+    /// Those who share the link of one of `clients` now. No other figure counts them.
+    std::size_t secondary_players = 0;
 };
 
 }  // namespace sheaf

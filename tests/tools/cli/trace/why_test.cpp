@@ -53,6 +53,24 @@ struct Case : Stage {
     trace_tests::Scratch scratch;
 };
 
+TEST_CASE("why answers for a secondary player, and measures from the client's nearest view target") {
+    Case stage;
+    stage.ada.game().log_in_local_player({.player_name = "bob"});
+    converge(stage.match);
+    const auto actor_at = [&](float x) {
+        return &stage.match.world().spawn<sheaf::Actor>(
+            [&](sheaf::Actor& made) { made.location = sheaf::Vec3(x, 0, 0); });
+    };
+    stage.ada.connection().set_view_target(actor_at(90));
+    stage.ada.connection("bob").add_view_target(*actor_at(40));
+    stage.thing.set_relevance(Relevance::within(10) & Relevance::group());
+    converge(stage.match);
+    stage.expect(stage.thing.path(), "not_relevant", "one of the client's 2 players must be so alone");
+    CHECK_THAT(stage.scratch.run("why '" + stage.thing.path() + "' --client bob server").out,
+               ContainsSubstring("it was 40"));
+    CHECK(stage.scratch.run("check server ada").exit_code == 0);
+}
+
 TEST_CASE("why says that a value arrived") {
     Case stage;
     stage.thing.x = 7;

@@ -49,7 +49,8 @@ std::string first_few(std::vector<std::string_view> names) {
 
 void MatchIndex::learn(const Event& record) {
     if (record.type == "object") learn_object(record);
-    if (record.type == "connection" && record.text("state") == "joined") {
+    // A secondary player has what their client has.
+    if ((record.type == "connection" && record.text("state") == "joined") || record.name == "player_joined") {
         players_[std::string(record.text("name"))] = record.connection;
     }
 }

@@ -58,6 +58,8 @@ std::string combined_reason(const Event& decision, const std::string& client, co
         alternatives.push_back(fmt::to_string(fmt::join(needs, " and ")));
     }
     std::string rule = fmt::format("{} must be {}", client, fmt::join(alternatives, ", or "));
+    if (decision.find("players") != nullptr)
+        rule += fmt::format(", and one of the client's {} players must be so alone", figure_in(decision, "players"));
     if (decision.find("radius") == nullptr) return rule;
     if (decision.find("distance") == nullptr)
         return fmt::format("{}; {} has no view target to measure from", rule, client);

@@ -139,6 +139,13 @@ void play_course(Server& server, Recording& match) {
     server.finish();
 }
 
+/// One secondary player joins and is kicked, and one is refused.
+void play_couch(Server& server, Recording& match) {
+    log_in_secondaries(*match.ada.client.game());
+    match.step(3);
+    server.game().connections().back()->kick("enough");
+}
+
 Scene record_scene(const std::string& name, void (*play)(Server&, Recording&)) {
     const std::string replay = content_folder().path(name + ".replay");
     ServerSide side({.level = "yard", .record_file = replay, .checkpoint_interval = Seconds(0.3)}, true);
@@ -159,8 +166,8 @@ Scene record_scene(const std::string& name, void (*play)(Server&, Recording&)) {
 
 const std::vector<Scene>& scenes() {
     static const std::vector<Scene> all{record_scene("values", play_values), record_scene("objects", play_objects),
-                                        record_scene("crowd", play_crowd), record_scene("course", play_course),
-                                        record_scene("trade", play_trade)};
+                                        record_scene("crowd", play_crowd),   record_scene("course", play_course),
+                                        record_scene("trade", play_trade),   record_scene("couch", play_couch)};
     return all;
 }
 

@@ -64,6 +64,11 @@ void ClientSide::check() const {
     }
 }
 
+void log_in_secondaries(GameInstance& game) {
+    game.log_in_local_player({.player_name = "cy", .login = {{"seat", "left"}}});
+    game.log_in_local_player({.player_name = "di"});
+}
+
 Crate& crate_named(const World& world, std::string_view name) {
     return *Ref<Crate>(cast<Crate>(world.level().find_placed(name)));
 }

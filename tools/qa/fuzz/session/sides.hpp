@@ -64,4 +64,7 @@ public:
 /// The level must have it.
 Crate& crate_named(const World& world, std::string_view name);
 
+/// Asks for two, which is one more than the server takes.
+void log_in_secondaries(GameInstance& game);
+
 }  // namespace sheaf::fuzz

@@ -17,6 +17,8 @@ bool run_client(std::string_view input) {
     detail::MemoryNetwork network;
     std::unique_ptr<detail::Transport> listener = network.listen();
     ClientSide ada("ada", network, is_traced);
+    // So that the server's answers about secondary players are in turn.
+    const ScopedSubscription on_started = ada.client.game_started().subscribe(log_in_secondaries);
     ScriptedPeer server(std::move(listener), network.to_client(0), input);
 
     server.play(scenes()[setting.session % scenes().size()].to_client, Edited, [&] { ada.step(); });

@@ -91,6 +91,16 @@ void make_calls(Recording& match) {
     match.step(2);
 }
 
+void come_and_go(Recording& match) {
+    GameInstance& game = *match.ada.client.game();
+    log_in_secondaries(game);
+    match.step(2);
+    require(game.local_players().back()->player_name() == "cy" && game.local_players().back()->is_logged_in(),
+            "the real client's secondary player did not log in");
+    game.remove_local_player(*game.local_players().back());
+    match.step(2);
+}
+
 /// What ada really sent in a match, and the state in which that left the server.
 struct HonestMatch {
     explicit HonestMatch(bool adds_feature) {
@@ -98,6 +108,7 @@ struct HonestMatch {
         Recording match(yard.side.network, [&] { yard.step(); });
         make_calls(match);
         require(yard.calls_by("ada") == 7, "the real client's calls did not all run");
+        if (adds_feature) come_and_go(match);
         match.ada.client.leave();
         match.step();
         to_server = match.to_server;

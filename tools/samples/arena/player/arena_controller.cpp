@@ -4,8 +4,6 @@
 #include "player/arena_pawn.hpp"
 #include "player/bot.hpp"
 
-#include <algorithm>
-
 namespace arena {
 
 void ArenaController::describe(sheaf::ClassBuilder<Self>& type) {
@@ -13,8 +11,8 @@ void ArenaController::describe(sheaf::ClassBuilder<Self>& type) {
 }
 
 void ArenaController::on_player_received() {
-    const bool has_bot = std::ranges::any_of(game_instance()->local_players(), &sheaf::LocalPlayer::is_bot);
-    if (is_locally_owned() && has_bot) add_component<Bot>();
+    const sheaf::LocalPlayer* player = local_player();
+    if (player != nullptr && player->is_bot()) add_component<Bot>();
 }
 
 void ArenaController::open_door(const sheaf::Ref<Door>& door) {

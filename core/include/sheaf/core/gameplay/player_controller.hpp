@@ -7,6 +7,7 @@
 
 namespace sheaf {
 
+class LocalPlayer;
 class Pawn;
 
 /// Represents a player's input. It exists only on the authority and on that player's client; put input RPCs here.
@@ -26,6 +27,8 @@ public:
     }
     /// True from `on_player_received` on.
     bool has_player() const { return sheaf_has_player_; }
+    /// The player in this process whose controller it is. Null in any other process, and once that player is removed.
+    [[nodiscard]] LocalPlayer* local_player() const;
 
     /// Takes the pawn from any other controller, becomes its owner, and makes it the player's view target.
     /// Throws `std::logic_error` on a client.
@@ -58,6 +61,7 @@ private:
 
     Replicated<Ref<Pawn>> sheaf_pawn_;
     Replicated<Ref<PlayerState>> sheaf_player_state_;
+    Replicated<std::uint32_t> sheaf_login_number_ = 0;  ///< Which of its client's players it belongs to.
     Subscription sheaf_player_ticks_;
     std::uint64_t sheaf_told_pawn_ = 0;
     bool sheaf_has_player_ = false;

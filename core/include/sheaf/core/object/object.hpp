@@ -160,7 +160,7 @@ public:
         return PendingAnswer<typename Traits::Value>(std::move(state));
     }
     /// Inside a server RPC, a request or their validators, the calling connection. Null elsewhere, or if a dedicated
-    /// server called.
+    /// server called. Of the players who share a link, it is the one who owns the actor, else the primary one.
     Connection* caller() const;
 
     /// Runs `callback` once after `delay` of game time, unless this object is destroyed first.

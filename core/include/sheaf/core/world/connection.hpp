@@ -16,6 +16,7 @@
 namespace sheaf {
 
 namespace detail {
+struct ConnectionAccess;
 struct GameAccess;
 class Smoother;
 }  // namespace detail
@@ -35,6 +36,7 @@ struct ConnectionStats {
 };
 
 /// A player as the authority knows them: a remote client, or a listen server's or standalone game's own player.
+/// In split screen, each further player of a process has one too, and shares the link of its `primary`.
 class SHEAF_CORE_API Connection final : public Object {
     SHEAF_CLASS(Connection, Object);
 
@@ -53,6 +55,13 @@ public:
     /// Whether the player has loaded the current world. After a travel it is false until `entered_world`.
     bool is_in_world() const { return in_world_; }
 
+    /// The first player of the same process, whose link this one shares. For that player it is this connection.
+    [[nodiscard]] Connection& primary() { return primary_ ? *primary_ : *this; }
+    [[nodiscard]] const Connection& primary() const { return primary_ ? *primary_ : *this; }
+    [[nodiscard]] bool is_primary() const { return !primary_; }
+    /// The other players whose `primary` this is, oldest first.
+    [[nodiscard]] std::vector<Connection*> secondaries() const;
+
     /// A player is in any number of groups: see `Actor::group`.
     void join_group(std::string_view group);
     void leave_group(std::string_view group);
@@ -61,23 +70,30 @@ public:
     /// The actor from which distance relevance is measured. Without one, that rule shows only the player's own actors.
     void set_view_target(Actor* actor);
     Actor* view_target() const;
+    /// Measures from this actor too, until it is removed or destroyed. Possession and `set_view_target` leave it alone.
+    void add_view_target(Actor& actor);
+    /// Stops measuring from the actor, whether it was set or added.
+    void remove_view_target(Actor& actor);
+    /// `view_target`, if there is one, and then the added ones, each once.
+    [[nodiscard]] std::vector<Actor*> view_targets() const;
 
-    /// Overrides `ServerOptions::bytes_per_second` for this connection.
-    void set_bytes_per_second(std::size_t budget) { byte_budget_ = budget; }
+    /// Overrides `ServerOptions::bytes_per_second` for this connection's link.
+    void set_bytes_per_second(std::size_t budget) { primary().byte_budget_ = budget; }
     /// Empty unless it was overridden.
-    std::optional<std::size_t> bytes_per_second() const { return byte_budget_; }
+    std::optional<std::size_t> bytes_per_second() const { return primary().byte_budget_; }
 
-    /// All zero for a local player.
+    /// Those of its link. All zero for a local player.
     ConnectionStats stats() const;
 
     /// Disconnects a remote client at the end of the tick. The client first runs the reliable calls made until then,
-    /// and gets `reason`.
+    /// and gets `reason`. A secondary player is logged out alone, and a primary one takes its secondaries along.
     void kick(std::string_view reason);
     /// Empty until `kick` is called.
     const std::optional<std::string>& kick_reason() const { return kick_reason_; }
 
 private:
     friend class Actor;
+    friend struct detail::ConnectionAccess;
     friend struct detail::GameAccess;
     friend class detail::Smoother;
 
@@ -91,6 +107,11 @@ private:
     bool local_ = false;
     bool away_ = false;
     bool in_world_ = false;
+    std::uint32_t login_number_ = 0;  ///< See `LocalPlayer::login_number_`.
+    Ref<Connection> primary_;
+    /// One that has logged out stays until it is freed, so that its link still owns the actors that end with it.
+    std::vector<Ref<Connection>> secondaries_;
+    std::vector<Ref<Actor>> added_view_targets_;
     std::set<std::string, std::less<>> groups_;
     /// The actors on which this connection was set directly. Stale entries are removed lazily.
     std::vector<Ref<Actor>> owned_;

@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace sheaf {
@@ -52,6 +53,11 @@ public:
     Signal<> reconnecting_changed;
     bool is_reconnecting() const { return is_reconnecting_; }
 
+    /// The authority has accepted the login of a player in this process, primary or secondary.
+    Signal<LocalPlayer&> local_player_joined;
+    /// A secondary player in this process was refused or kicked, with one line to show them. It is removed afterwards.
+    Signal<LocalPlayer&, const std::string&> local_player_dropped;
+
     /// After the level's actors have begun play.
     Signal<World&> world_opened;
     /// Before anything in the world ends play.
@@ -77,17 +83,24 @@ public:
     /// Null if no such player is logged in, and always on a client.
     Connection* find_connection(std::string_view player_name) const;
 
-    /// Creates a local player and its subsystems. `Server` and `Client` add the first themselves.
+    /// Creates a local player and its subsystems, with no login. `Server` and `Client` add the primary one themselves.
     LocalPlayer& add_local_player(std::string_view player_name, bool is_bot = false);
-    /// Uninitialises the player's subsystems now and destroys it.
+    /// The same for a secondary player, who logs in over this process's link and gets a `Connection` of their own.
+    /// The answer comes in a later tick, as `local_player_joined` or `local_player_dropped`. Throws `std::logic_error`
+    /// on a dedicated server.
+    LocalPlayer& log_in_local_player(LocalLogin login);
+    /// Uninitialises the player's subsystems now and destroys it. A secondary player is then logged out.
     void remove_local_player(LocalPlayer& player);
     /// Oldest first. Empty on a dedicated server.
     std::vector<LocalPlayer*> local_players() const;
 
 private:
     friend struct detail::GameAccess;
+    friend struct detail::LocalPlayerAccess;
 
     Result<void> load_and_travel(std::string_view name_or_file);
+    LocalPlayer& create_local_player(std::string_view player_name, bool is_bot,
+                                     std::optional<std::uint32_t> login_number);
 
     World& open_level(const LevelDescription& level);
     /// Call it when there is no world.
@@ -100,6 +113,8 @@ private:
     Ref<World> world_;
     std::optional<LevelDescription> destination_;
     std::uint32_t last_connection_id_ = 0;
+    std::uint32_t last_login_number_ = 0;
+    std::vector<std::pair<Ref<LocalPlayer>, LocalLogin>> new_logins_;  ///< Until the host takes them.
     bool has_first_view_ = false;
     bool is_reconnecting_ = false;
     bool awaits_local_login_ = false;

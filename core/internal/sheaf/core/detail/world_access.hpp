@@ -62,13 +62,17 @@ struct SHEAF_CORE_API GameAccess {
     // Call `announce_login` after either of these, once the network driver knows the connection.
     static Connection& create_remote_connection(GameInstance& game, std::string_view player_name, std::uint32_t id);
     static Connection& create_connection(GameInstance& game, std::string_view player_name, bool is_local);
+    /// The same for a player who shares the link of `primary`, and so is local, away and in the world if that is.
+    static Connection& create_secondary_connection(Connection& primary, std::string_view player_name,
+                                                   std::uint32_t login_number);
     static void set_identity(Connection& connection, const std::string& identity) { connection.identity_ = identity; }
     static void set_login_options(Connection& connection, const KeyValues& options) {
         connection.login_options_ = options;
     }
     static void announce_login(GameInstance& game, Connection& connection);
-    static void enter_world(GameInstance& game, Connection& connection);
     static void leave_world(Connection& connection) { connection.in_world_ = false; }
+    // These three apply to the connection's secondaries too.
+    static void enter_world(GameInstance& game, Connection& connection);
     static void set_away(GameInstance& game, Connection& connection, bool is_away);
     static void log_out(GameInstance& game, Connection& connection);
 

@@ -146,9 +146,35 @@ struct RefusedRequests {
     bool operator==(const RefusedRequests&) const = default;
 };
 
+/// A client asks to log in a secondary player. The server answers with `PlayerJoined` or `PlayerLeft`.
+struct PlayerLogin {
+    std::uint32_t number = 0;  ///< Chosen by the client, above 0 and above all its earlier ones.
+    // These are as in `Hello`.
+    std::string player_name{};
+    std::string join_token{};
+    KeyValues login{};
+
+    bool operator==(const PlayerLogin&) const = default;
+};
+
+struct PlayerJoined {
+    std::uint32_t number = 0;
+    std::uint32_t connection_id = 0;
+
+    bool operator==(const PlayerJoined&) const = default;
+};
+
+/// From a client: a secondary player wants to leave. From the server: that login is over, whatever ended it.
+struct PlayerLeft {
+    std::uint32_t number = 0;
+    Goodbye goodbye{};
+
+    bool operator==(const PlayerLeft&) const = default;
+};
+
 /// A message's first byte is its index in this variant.
-using ControlMessage =
-    std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView, LastPacket, RefusedRequests>;
+using ControlMessage = std::variant<Hello, Goodbye, Welcome, Sync, SyncReply, Joined, FirstView, LastPacket,
+                                    RefusedRequests, PlayerLogin, PlayerJoined, PlayerLeft>;
 
 SHEAF_HOST_API std::vector<std::uint8_t> encode_message(const ControlMessage& message);
 /// Returns nothing unless the bytes are exactly one message within its bounds.

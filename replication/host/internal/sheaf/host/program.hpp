@@ -4,6 +4,7 @@
 #include <sheaf/core/detail/bundled_module.hpp>
 #include <sheaf/core/detail/function_ref.hpp>
 #include <sheaf/core/object/module.hpp>
+#include <sheaf/core/world/local_player.hpp>
 #include <sheaf/net/keys.hpp>
 #include <sheaf/net/link_spec.hpp>
 #include <sheaf/os/os.hpp>
@@ -106,7 +107,14 @@ private:
 struct CommonFlags {
     std::vector<std::string> module_files;
     bool print_tree = false;
+    std::vector<std::string> secondary_names;
 };
+
+/// Call it once all flags are read, since `--bot` and `--login` hold for every player of the process.
+void add_secondary_players(auto& options, const CommonFlags& flags) {
+    for (const std::string& name : flags.secondary_names)
+        options.secondary_players.push_back({.player_name = name, .is_bot = options.is_bot, .login = options.login});
+}
 
 /// `options` is a `ServerOptions` or a `ClientOptions`.
 void add_common_flags(CommandLine& line, auto& options, CommonFlags& flags) {
@@ -116,6 +124,8 @@ void add_common_flags(CommandLine& line, auto& options, CommonFlags& flags) {
                         detail::can_load_module_files()
                             ? "A game module; repeatable (default: the arena, with a warning)"
                             : "Refused: a static program cannot load a module");
+    const auto add_player = [&flags](const std::string& name) { flags.secondary_names.push_back(name); };
+    line.add_repeatable("--player", "NAME", add_player, "A further local player, as in split screen; repeatable");
     line.add_content_flag(options.content_dirs);
     line.add_key_values("--set", options.settings, "A setting for this side's gameplay; repeatable");
     line.add_flag("--strict", options.strict, "Make each warning about a gameplay mistake an error");

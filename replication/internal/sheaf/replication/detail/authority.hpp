@@ -47,10 +47,12 @@ public:
     void attach(AuthorityObserver& observer);
     void detach(AuthorityObserver& observer);
 
-    /// For remote connections only. It is sent nothing of a world until `enter_world`.
+    /// For remote primary connections only. It is sent nothing of a world until `enter_world`.
     void add_connection(Connection& connection, std::size_t max_packet_bytes);
     /// Call it before the connection is logged out.
     void remove_connection(Connection& connection);
+    /// Tells the observers that a remote secondary player has logged in, or is about to log out.
+    void report_secondary(const Connection& player, bool has_joined);
 
     /// What a client needs to load the current world.
     WorldGuids world_guids();

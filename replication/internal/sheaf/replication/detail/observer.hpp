@@ -60,6 +60,8 @@ public:
     virtual void on_attached(const AuthorityView& view) = 0;
     virtual void on_connection_added(const ClientConnection& /*client*/) {}
     virtual void on_connection_removed(const ClientConnection& /*client*/) {}
+    /// A player has joined on a client's link, or leaves it while the link goes on.
+    virtual void on_secondary(const Connection& /*player*/, bool /*has_joined*/) {}
 
     /// `call` is null for a piece that is not a whole call. `piece.bits` is empty for a call that is not one piece of
     /// this packet.

@@ -69,6 +69,10 @@ public:
     /// Before a goodbye: sends every reliable call that is not yet acked, whatever the budget. The sink must deliver
     /// these packets reliably and in order.
     void send_last_calls(NetTime now, PacketSink sink);
+    /// The id that the next reliable call will get.
+    [[nodiscard]] std::uint64_t next_call() const;
+    /// Whether the server has acked every reliable call with a lower id.
+    [[nodiscard]] bool has_acked_calls_before(std::uint64_t id) const;
     /// From now on calls are refused.
     void close();
 

@@ -55,6 +55,10 @@ struct MatchOptions {
     /// To test a restart, give the next match the same `make_memory_save_store()`.
     std::shared_ptr<SaveStore> save_store{};
     Seconds autosave_interval = ServerOptions().autosave_interval;
+
+    std::size_t max_players_per_client = ServerOptions().max_players_per_client;
+    /// Beside the local player.
+    std::vector<LocalLogin> secondary_players{};
 };
 
 /// How one client differs from the rest.
@@ -68,6 +72,7 @@ struct JoinOptions {
     std::function<void(ClientOptions&)> configure_client{};
     std::optional<KeyValues> settings{};
     KeyValues login{};
+    std::vector<LocalLogin> secondary_players{};
 };
 
 /// A `Server` and any number of `Client`s, linked in memory. All but the sockets and the clock is the real code.

@@ -32,12 +32,16 @@ public:
     std::string reason() const;
 
     Engine& engine() const { return client().engine(); }
-    // These three throw `std::logic_error` if the object does not exist. The message has the reason for any
+    // These five throw `std::logic_error` if the object does not exist. The message has the reason for any
     // disconnection.
     GameInstance& game() const;
     World& world() const;
     /// This player on the server.
     Connection& connection() const;
+    /// One of this client's players on the server, primary or secondary.
+    [[nodiscard]] Connection& connection(std::string_view player_name) const;
+    /// One of this client's players on the client.
+    [[nodiscard]] LocalPlayer& local_player(std::string_view player_name) const;
     /// Whether the server has a connection for this player.
     bool has_connection() const;
 
