@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <sstream>
 #include <string_view>
+#include <utility>
 
 namespace sim {
 namespace {
