@@ -163,13 +163,22 @@ void change_group(Stage& stage, sheaf::Actor& actor) {
     stage.tally.add(Event::group_changes);
 }
 
+/// It leaves the player with at most one added target.
+void change_view_targets(Dice& dice, sheaf::Connection& player, sheaf::Actor& actor) {
+    const std::size_t choice = dice.below(8);
+    if (choice < 4) return player.set_view_target(choice == 0 ? nullptr : &actor);
+    sheaf::Actor* const first = player.view_target();
+    for (sheaf::Actor* each : player.view_targets()) player.remove_view_target(*each);
+    player.set_view_target(first);
+    if (choice > 4) player.add_view_target(actor);
+}
+
 void change_relevance(Stage& stage, sheaf::Actor& actor) {
     Dice& dice = stage.dice;
     Piece& piece = *Piece::of(&actor);
     const std::size_t choice = dice.below(6);
     if (choice == 0) {
-        if (sheaf::Connection* player = stage.any_connection())
-            player->set_view_target(dice.one_in(8) ? nullptr : &actor);
+        if (sheaf::Connection* player = stage.any_connection()) change_view_targets(dice, *player, actor);
     } else if (sheaf::Actor* leader = choice == 1 && may_follow(actor) ? stage.any_older_than(actor) : nullptr) {
         piece.leader = leader;
         actor.tie_relevance_to(*leader);

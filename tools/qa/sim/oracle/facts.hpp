@@ -208,6 +208,8 @@ struct Players {
     /// Those for whom the server says that no reliable call is unacked.
     Clients drained = 0;
     std::array<std::optional<Point>, max_clients> viewpoints{};
+    /// A player has at most one added view target.
+    std::array<std::optional<Point>, max_clients> added_viewpoints{};
 };
 
 /// The server at one moment: one actor, then those that its relevance hangs on, and the players.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ostream>
+#include <utility>
 
 namespace sim {
 namespace {
@@ -14,9 +15,11 @@ Sight sight_by_distance(const Point& place, double radius, Clients had_it, const
     const double slack = radius * 0.011;
     Sight sight;
     for (std::size_t client = 0; client < max_clients; ++client) {
-        const std::optional<Point>& eye = players.viewpoints[client];
-        if (!eye) continue;
-        const double distance = std::hypot(eye->x - place.x, eye->y - place.y, eye->z - place.z);
+        double distance = HUGE_VAL;
+        for (const std::optional<Point>& eye : {players.viewpoints[client], players.added_viewpoints[client]}) {
+            if (eye)
+                distance = std::min<double>(distance, std::hypot(eye->x - place.x, eye->y - place.y, eye->z - place.z));
+        }
         if (distance <= radius - slack) sight.must |= only(client);
         if (distance <= radius * (has(had_it, client) ? 1.1 : 1) + slack) sight.may |= only(client);
     }

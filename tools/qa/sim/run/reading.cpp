@@ -280,6 +280,9 @@ Players players_of(const sheaf::GameInstance& game, sheaf::Connection* leaving) 
         players.logged_in |= only(client);
         if (player->kick_reason()) players.kicked |= only(client);
         if (const sheaf::Actor* eye = player->view_target()) players.viewpoints.at(client) = point_of(*eye);
+        for (const sheaf::Actor* eye : player->view_targets()) {
+            if (eye != player->view_target()) players.added_viewpoints.at(client) = point_of(*eye);
+        }
     }
     return players;
 }
