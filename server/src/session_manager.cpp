@@ -228,7 +228,7 @@ void SessionManager::refuse_secondary(const ClientSession& session, const Player
     context_.loop.send(session.peer(), PlayerLeft{login.number, {GoodbyeKind::refused, reason}});
 }
 
-void SessionManager::handle_player_left(ClientSession& session, std::uint32_t number) {
+void SessionManager::handle_player_left(ClientSession& session, std::uint32_t number) const {
     const auto has_number = [&](const PlayerLogin& each) { return each.number == number; };
     if (std::erase_if(session.secondary_requests().waiting, has_number) > 0)
         return context_.loop.send(session.peer(), PlayerLeft{number});

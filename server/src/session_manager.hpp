@@ -83,8 +83,6 @@ private:
     void handle_message(ClientSession& session, std::span<const std::uint8_t> bytes);
     void handle_hello(ClientSession& session, const Hello& hello);
     void handle_sync_reply(ClientSession& session, const SyncReply& reply);
-    void handle_player_login(ClientSession& session, const PlayerLogin& login);
-    void handle_player_left(ClientSession& session, std::uint32_t number);
     /// Extends the deadlines that an away client cannot meet, and drops it once a finish can wait no longer.
     void wait_for_resume(ClientSession& session);
     void drop_if_due(ClientSession& session);
@@ -98,6 +96,8 @@ private:
                     const KeyValues& login_options);
     /// A client that restarts cannot resume. With a token for the same identity it replaces its away player instead.
     void drop_previous_player(const ClientSession& newcomer, const std::string& name, const std::string& identity);
+    void handle_player_login(ClientSession& session, const PlayerLogin& login);
+    void handle_player_left(ClientSession& session, std::uint32_t number) const;
     void decide_secondary_login(ClientSession& session, const PlayerLogin& login);
     void refuse_secondary(const ClientSession& session, const PlayerLogin& login, const std::string& reason) const;
     /// Resends the chosen players' unacked reliable calls ahead of a goodbye. Later calls to them are refused.

@@ -177,7 +177,7 @@ struct Couch {
     void converge() {
         match.step(2);
         match.settle_paused();
-        CHECK(match.differences() == Lines());
+        CHECK(match.differences().empty());
     }
     bool sees(const sheaf::Actor& actor) {
         converge();
@@ -654,7 +654,7 @@ TEST_CASE("where tokens are asked for, each player needs their own") {
     ada.restore();
     match.settle_paused();
     CHECK(take(ada.game(), "bob") == Lines{"bob kicked: the same player has joined anew"});
-    CHECK(match.differences() == Lines());
+    CHECK(match.differences().empty());
 }
 
 // Secondary players of the authority

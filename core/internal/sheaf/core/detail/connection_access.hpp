@@ -16,7 +16,7 @@ struct ConnectionAccess {
     /// Whether `holds` is true of any of the link's players. It is asked about the primary one first.
     static bool any_player(const Connection& primary, const auto& holds) {
         if (holds(primary)) return true;
-        for (const Ref<Connection>& each : primary.secondaries_) {  // NOLINT(readability-use-anyofallof): a hot path
+        for (const Ref<Connection>& each : primary.secondaries_) {
             if (const Connection* player = each.get(); player != nullptr && holds(*player)) return true;
         }
         return false;
