@@ -10,10 +10,10 @@
 namespace sheaf::detail {
 namespace {
 
-/// The connection whose client sends the actor's inputs. Null if they come from this process.
+/// The primary connection of the client that sends the actor's inputs. Null if they come from this process.
 const Connection* remote_owner_of(const Actor& actor) {
     const Connection* owner = actor.owning_connection();
-    return owner != nullptr && !owner->is_local() ? owner : nullptr;
+    return owner != nullptr && !owner->is_local() ? &owner->primary() : nullptr;
 }
 
 bool has_predicted_state(const Object& object) {
@@ -46,13 +46,13 @@ void send_guess(const InputState& input, const Connection& client, NetDriver& dr
 }  // namespace
 
 ServerStepper::Player& ServerStepper::player_of(const Connection& connection) {
-    Player& player = players_[connection.id()];
-    if (!player.connection) player.connection = const_cast<Connection*>(&connection);
+    Player& player = players_[connection.primary().id()];
+    if (!player.connection) player.connection = const_cast<Connection*>(&connection.primary());
     return player;
 }
 
 const ServerStepper::Player* ServerStepper::find_player(const Connection& connection) const {
-    const auto found = players_.find(connection.id());
+    const auto found = players_.find(connection.primary().id());
     return found != players_.end() ? &found->second : nullptr;
 }
 
@@ -142,7 +142,12 @@ void ServerStepper::step(Seconds delta, bool with_world_steps) {
 }
 
 void ServerStepper::tie_predicted(Player& player) {
-    std::erase_if(player.predicted, [](const Ref<Actor>& each) { return !each; });
+    std::erase_if(player.named, [](const Named& each) { return !each.actor || !each.player; });
+    player.predicted.clear();
+    for (const Named& each : player.named) {
+        if (std::ranges::find(player.predicted, each.actor) == player.predicted.end())
+            player.predicted.push_back(each.actor);
+    }
     const std::vector<Ref<Actor>> spawned = std::exchange(player.spawned, {});
     if (player.controlled.empty()) return;
     for (InputState* input : player.controlled)
@@ -188,19 +193,28 @@ void ServerStepper::end_tick() {
 
 void ServerStepper::set_predicted(Actor& actor, const Connection& connection, bool is_predicted) {
     if (connection.is_local()) return;
-    std::vector<Ref<Actor>>& predicted = player_of(connection).predicted;
-    const auto found = std::find(predicted.begin(), predicted.end(), &actor);
-    if (!is_predicted && found != predicted.end()) return static_cast<void>(predicted.erase(found));
-    if (!is_predicted || found != predicted.end()) return;
-    predicted.emplace_back(actor);
+    std::vector<Named>& named = player_of(connection).named;
+    const Named entry{&actor, const_cast<Connection*>(&connection)};
+    const auto found = std::ranges::find(named, entry);
+    if (!is_predicted && found != named.end()) return static_cast<void>(named.erase(found));
+    if (!is_predicted || found != named.end()) return;
+    named.push_back(entry);
     if (InputState* input = input_around(actor)) input->ticks_unchanged = 0;
 }
 
 bool ServerStepper::is_predicted_by(const Actor& actor, const Connection& connection) const {
-    if (actor.owning_connection() == &connection && input_around(actor) != nullptr) return true;
+    if (remote_owner_of(actor) == &connection.primary() && input_around(actor) != nullptr) return true;
     const Player* player = find_player(connection);
     return player != nullptr && !player->controlled.empty() &&
-           std::find(player->predicted.begin(), player->predicted.end(), &actor) != player->predicted.end();
+           std::ranges::any_of(player->named, [&](const Named& each) { return each.actor.get() == &actor; });
+}
+
+void ServerStepper::for_each_predicted(FunctionRef<void(Actor&, Connection&)> visit) const {
+    for (const auto& [id, player] : players_) {
+        for (const Named& each : player.named) {
+            if (each.actor && each.player) visit(*each.actor, *each.player);
+        }
+    }
 }
 
 Actor& ServerStepper::spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)> initialise) {

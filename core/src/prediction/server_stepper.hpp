@@ -30,6 +30,7 @@ public:
 
     void set_predicted(Actor& actor, const Connection& connection, bool is_predicted);
     [[nodiscard]] bool is_predicted_by(const Actor& actor, const Connection& connection) const;
+    void for_each_predicted(FunctionRef<void(Actor&, Connection&)> visit) const;
     /// See `Step::spawn_predicted`.
     Actor& spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)> initialise);
 
@@ -37,13 +38,21 @@ public:
     [[nodiscard]] std::optional<double> view_lag_of(const Connection& viewer) const;
 
 private:
-    /// A remote client that has controlled an actor, or is to predict one.
+    /// One `Actor::predict_for`. In split screen, several of a client's players may name the same actor.
+    struct Named {
+        Ref<Actor> actor;
+        Ref<Connection> player;
+
+        bool operator==(const Named&) const = default;
+    };
+    /// A remote client that has controlled an actor, or is to predict one. All its players step together.
     struct Player {
-        Ref<Connection> connection;
+        Ref<Connection> connection;  ///< The primary one.
         InputQueue queue;
         std::optional<double> view_lag;
         std::vector<InputState*> controlled;  ///< It is filled anew for each use.
-        std::vector<Ref<Actor>> predicted;
+        std::vector<Named> named;
+        std::vector<Ref<Actor>> predicted;  ///< Each actor of `named` once, as of the end of the last tick.
 
         // Of the running tick.
         std::optional<InputFrame> frame;
@@ -61,7 +70,7 @@ private:
 
     const ServerClock& clock_;
     const Steps& steps_;
-    std::map<std::uint32_t, Player> players_;  ///< By connection id.
+    std::map<std::uint32_t, Player> players_;  ///< By the id of the primary connection.
 
     // Of the running tick.
     std::vector<InputState*> uncontrolled_;

@@ -19,7 +19,7 @@ public:
     Actor& spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)> initialise);
 
     /// From `begin_replay` until its spawn is replayed, its level does not list a stand-in. `end_replay` removes those
-    /// that still are.
+    /// that are still unlisted.
     void begin_replay();
     void end_replay();
 

@@ -154,6 +154,8 @@ public:
     }
 
 private:
+    /// A connection, and the id of an actor.
+    using Link = std::pair<Ref<Connection>, std::uint64_t>;
     struct Owner {
         Object* object = nullptr;
         std::vector<SavedObject> inners{};
@@ -204,6 +206,8 @@ private:
             ConnectionAccess::for_each_added_view_target(
                 *each, [&](const Actor& target) { added_view_targets_.emplace_back(each, table_.ensure(target).id); });
         }
+        engine_.parts().smoother.server_stepper().for_each_predicted(
+            [&](const Actor& actor, Connection& player) { predicted_.emplace_back(&player, table_.ensure(actor).id); });
         for (PlacedSurvivor& each : std::exchange(engine_.parts().placed_survivors, {})) {
             if (const Object* actor = each.actor.object())
                 placed_survivors_.emplace_back(std::move(each), table_.ensure(*actor).id);
@@ -213,15 +217,17 @@ private:
         }
     }
 
+    void restore_each(const std::vector<Link>& links, FunctionRef<void(Connection&, Actor&)> restore) {
+        for (const auto& [connection, id] : links) {
+            if (auto* actor = cast<Actor>(table_.target_of(id, nullptr).object()); connection && actor != nullptr)
+                restore(*connection, *actor);
+        }
+    }
+
     void restore_links() {
-        for (const auto& [connection, id] : view_targets_) {
-            if (auto* target = cast<Actor>(table_.target_of(id, nullptr).object()); connection && target != nullptr)
-                connection->set_view_target(target);
-        }
-        for (const auto& [connection, id] : added_view_targets_) {
-            if (auto* target = cast<Actor>(table_.target_of(id, nullptr).object()); connection && target != nullptr)
-                connection->add_view_target(*target);
-        }
+        restore_each(view_targets_, [](Connection& player, Actor& actor) { player.set_view_target(&actor); });
+        restore_each(added_view_targets_, [](Connection& player, Actor& actor) { player.add_view_target(actor); });
+        restore_each(predicted_, [](const Connection& player, Actor& actor) { actor.predict_for(player); });
         EngineParts& parts = engine_.parts();
         for (const auto& [old, id] : placed_survivors_)
             parts.placed_survivors.push_back({table_.target_of(id, nullptr), old.level_path, old.name});
@@ -267,8 +273,9 @@ private:
     FeatureSet::Suspended features_;
     std::vector<Owner> owners_;  ///< Outers first.
     std::optional<SavedObject> world_;
-    std::vector<std::pair<Ref<Connection>, std::uint64_t>> view_targets_;
-    std::vector<std::pair<Ref<Connection>, std::uint64_t>> added_view_targets_;
+    std::vector<Link> view_targets_;
+    std::vector<Link> added_view_targets_;
+    std::vector<Link> predicted_;
     std::vector<std::pair<PlacedSurvivor, std::uint64_t>> placed_survivors_;
     std::vector<std::uint64_t> surviving_pawns_;
 };

@@ -25,7 +25,6 @@ void GameEvents::object_registered(Object& object) {
     pipeline_.interest.add_actor(*record.actor);
     pipeline_.pacer.add_actor(*record.actor);
     pipeline_.distance_pacer.add_actor(*record.actor);
-
     pipeline_.acks.add_actor(*record.actor);
 }
 

@@ -50,6 +50,46 @@ TEST_CASE("predicted actors come from one tick, even if the updates fill several
     CHECK(compared > 60);
 }
 
+TEST_CASE("both cars of a split screen are predicted, and a ball for as long as one of the players is to predict it") {
+    Rink rink(lossy_link);
+    sheaf::Connection& ada = rink.ada.connection();
+    rink.ada.game().log_in_local_player({.player_name = "bob"});
+    rink.play(1s);
+    sheaf::Connection& bob = rink.ada.connection("bob");
+    auto& second = rink.place<Car>({0, 50, 0});
+    second.set_owning_connection(&bob);
+    auto& ball = rink.place<Disc>({6, 50.5, 0});
+    ball.predict_for(ada);
+    ball.predict_for(bob);
+    ball.stop_predicting_for(ada);
+    rink.play(1s);
+
+    Car& bobs = *rink.ada.find(second);
+    rink.own.set_input(Controls{.thrust = {-1, 0}});
+    bobs.set_input(Controls{.thrust = {1, 0}});
+    rink.play(2s);
+    REQUIRE(ball.location->x > 10);
+    CHECK(rink.own.location.predicted().x < rink.car.location->x);
+    CHECK(bobs.location.predicted().x > second.location->x);
+    CHECK(rink.ada.find(ball)->location.predicted().x > ball.location->x);
+    CHECK(rink.smoothing().corrections() == 0);
+
+    ball.stop_predicting_for(bob);
+    rink.play(1s);
+    CHECK_FALSE(rink.ada.find(ball)->is_simulated());
+}
+
+TEST_CASE("a client goes on predicting the ball after a reload") {
+    Rink rink;
+    rink.place<Disc>({6, 0.5, 0}).predict_for(rink.ada.connection());
+    rink.play(0.5s);
+    REQUIRE(rink.reload(rink_module()));
+    rink.play(1s);
+    const std::vector<Disc*> discs = rink.ada.world().actors<Disc>();
+    REQUIRE(discs.size() == 2);
+    for (const Disc* each : discs) CHECK(each->is_simulated());
+}
+
 TEST_CASE("a rival is predicted with its last input, but never with a press") {
     Rink rink;
     const MatchClient& bob = rink.join("bob");

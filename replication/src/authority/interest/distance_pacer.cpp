@@ -2,8 +2,6 @@
 
 #include <sheaf/core/detail/smoothing_feed.hpp>
 
-#include <glm/geometric.hpp>
-
 #include <algorithm>
 
 namespace sheaf::detail {
@@ -46,11 +44,10 @@ void DistancePacer::update(ChangeSet changes, std::uint64_t tick) {
 void DistancePacer::choose_rate(Actor& actor, ClientConnection& client, ChannelSlot channel, std::uint64_t tick) {
     if (client.channels[channel].is_closing() || client.channels[channel].is_held || client.player.is_away()) return;
     const ClassInfo& info = actor.type().info();
-    const std::optional<Vec3>& viewpoint = interest_.viewer(client).viewpoint;
-    const bool is_near = !viewpoint || (client.channels[channel].audience & owner_audience) != 0;
+    const bool is_owner = (client.channels[channel].audience & owner_audience) != 0;
+    const float distance = is_owner ? 0 : interest_.viewer(client).distance_to(*actor.location).value_or(0);
     const ChannelRates::Rate* present = client.rates.find(channel);
-    const std::size_t band = band_for(info.distance_rates, is_near ? 0 : glm::distance(*viewpoint, *actor.location),
-                                      present != nullptr ? present->band : 0);
+    const std::size_t band = band_for(info.distance_rates, distance, present != nullptr ? present->band : 0);
     const double ticks =
         ticks_between_updates(Seconds(1 / info.distance_rates[band].hertz), server_tick_interval(actor.engine()));
     if (present == nullptr && ticks <= 1) return;

@@ -18,7 +18,7 @@
 namespace sheaf::detail {
 
 /// Increment it with any change to these messages or to the game packets. Both sides must have the same version.
-inline constexpr std::uint32_t protocol_version = 5;
+inline constexpr std::uint32_t protocol_version = 6;
 
 /// A longer reason is truncated.
 inline constexpr std::size_t max_reason_bytes = 2048;
