@@ -222,7 +222,7 @@ Actor& ServerStepper::spawn(const Class& type, Actor& owner, FunctionRef<void(Ac
     Player* player = connection != nullptr ? &player_of(*connection) : nullptr;
     // The key comes first, as on the client, since the actor may spawn others as it begins.
     const bool has_input = player != nullptr && player->frame && !player->frame->inputs.empty();
-    const std::uint32_t key = has_input ? player->spawn_keys.next(type) : 0;
+    const std::uint32_t key = has_input ? player->spawn_keys.next(type, owner) : 0;
     Actor& actor = owner.world()->spawn(type, &owner, initialise);
     if (player == nullptr || !actor.is_replicated()) return actor;
 

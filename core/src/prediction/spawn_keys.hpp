@@ -1,15 +1,19 @@
 #pragma once
 
+#include "prediction/steps.hpp"
+
 #include <sheaf/core/object/class.hpp>
+#include <sheaf/core/world/actor.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace sheaf::detail {
 
-/// Names each predicted spawn in the same way on both sides: by the number of the input, and by how many of its class
-/// that input has spawned before.
+/// Names each predicted spawn in the same way on both sides: by the number of the input, the actor that takes it, and
+/// how many of its class that actor has spawned with it before. Each side may step a player's actors in another order.
 class SpawnKeys {
 public:
     void start_input(std::uint32_t number) {
@@ -18,16 +22,21 @@ public:
     }
     [[nodiscard]] std::uint32_t number() const { return number_; }
 
-    std::uint32_t next(const Class& type) {
-        constexpr unsigned count_bits = 12;
-        const auto earlier = static_cast<std::uint32_t>(std::ranges::count(spawned_, &type));
-        spawned_.push_back(&type);
-        return number_ << count_bits | earlier % (1U << count_bits);
+    std::uint32_t next(const Class& type, const Actor& owner) {
+        constexpr unsigned hash_bits = 14;
+        const Actor* source = &owner;
+        while (input_around(*source) == nullptr && source->owner() != nullptr) source = source->owner();
+        const std::pair spawn(&type, source);
+        const auto earlier = static_cast<std::uint64_t>(std::ranges::count(spawned_, spawn));
+        spawned_.push_back(spawn);
+        // Fibonacci hashing puts nearby GUIDs far apart.
+        const std::uint64_t hash = (source->net_guid().value * 0x9E3779B97F4A7C15U) >> (64 - hash_bits);
+        return number_ << hash_bits | static_cast<std::uint32_t>((hash + earlier) % (1U << hash_bits));
     }
 
 private:
     std::uint32_t number_ = 0;
-    std::vector<const Class*> spawned_;
+    std::vector<std::pair<const Class*, const Actor*>> spawned_;
 };
 
 }  // namespace sheaf::detail

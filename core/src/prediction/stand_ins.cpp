@@ -32,7 +32,7 @@ std::vector<StandIns::StandIn>::iterator StandIns::find(const Class& type, std::
 }
 
 Actor& StandIns::spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)> initialise) {
-    const std::uint32_t key = keys_.next(type);
+    const std::uint32_t key = keys_.next(type, owner);
     if (const auto earlier = find(type, key); earlier != all_.end()) {
         Actor& actor = *earlier->actor;
         NetView(actor).relist();

@@ -171,7 +171,7 @@ CallResult GameEvents::send_call(Object& object, const Rpc& rpc, const void* arg
 
 void GameEvents::offer_call(Object& object, const Rpc& rpc, const void* arguments, const Connection& target) {
     if (ClientConnection* client = pipeline_.connections.find(&target))
-        static_cast<void>(pipeline_.call_router.send(object, rpc, arguments, &client->player));
+        pipeline_.call_router.send_hint(object, rpc, arguments, *client);
 }
 
 void GameEvents::call_refused(const Object& object, const Rpc& rpc, std::string_view reason) {

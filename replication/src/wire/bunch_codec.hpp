@@ -141,6 +141,9 @@ struct Call {
     NetGuid target;
     std::size_t rpc = 0;
     Blob arguments;
+    /// On the server: Sheaf has made it, to help the client draw or predict the actor. It is dropped when its channel
+    /// closes, since it would otherwise take along a state that the client may no longer see.
+    bool is_hint = false;
 };
 
 /// Shared by all the channels that a multicast goes to.

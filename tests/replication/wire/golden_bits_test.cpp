@@ -205,7 +205,8 @@ TEST_CASE("Update and delete blocks") {
 TEST_CASE("A bunch header says open, close, calls and audience") {
     const auto [header, expected] = GENERATE(table<BunchHeader, std::string>({
         {BunchHeader{}, "0 00 0 0"},
-        {{.open = true, .audience = owner_audience}, "1 00 0 10 1"},
+        {{.open = true, .audience = owner_audience}, "1 00 0 10 1 0"},
+        {{.open = true, .audience = owner_audience, .spawn_key = 3}, "1 00 0 10 1 1 11" + std::string(30, '0')},
         {{.open = true, .audience = 0, .first_call = 1}, "1 00 0 00 010"},
         {{.close = CloseReason::irrelevant, .has_calls = true}, "0 01 1 0"},
         {{.audience = group_audience}, "0 00 0 1 01 1"},

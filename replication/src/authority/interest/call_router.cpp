@@ -55,7 +55,8 @@ void CallRouter::add_connection(const ClientConnection& client) {
     backlogs_[client.index] = {};
 }
 
-Result<CallResult> CallRouter::send(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
+Result<CallResult> CallRouter::send(Object& object, const Rpc& rpc, const void* arguments, Connection* target,
+                                    bool is_hint) {
     now_ = object.engine().time();
     const Blob& encoded = encoder_.encode(*rpc.type, arguments,
                                           [&](const AnchorPtr& each) { return package_map_.guid_for_reference(each); });
@@ -69,7 +70,7 @@ Result<CallResult> CallRouter::send(Object& object, const Rpc& rpc, const void* 
     if (connections_.all().empty()) return CallResult::queued;
 
     const auto index = static_cast<std::size_t>(&rpc - object.type().info().rpcs.data());
-    Outgoing outgoing{record, std::make_shared<const Call>(Call{record->guid, index, encoded}), rpc.reliable};
+    Outgoing outgoing{record, std::make_shared<const Call>(Call{record->guid, index, encoded, is_hint}), rpc.reliable};
     if (client == nullptr && record->actor->is_actor && NetView(*record->actor->object).is_spawning())
         return defer(std::move(outgoing));
 
@@ -80,6 +81,13 @@ Result<CallResult> CallRouter::send(Object& object, const Rpc& rpc, const void* 
     enqueue(*client, outgoing);
     check_queue_lengths();
     return CallResult::queued;
+}
+
+bool CallRouter::send_hint(Object& actor, const Rpc& rpc, const void* arguments, ClientConnection& client) {
+    const ObjectRecord* record = record_of(actor);
+    if (record == nullptr || !client.channels.find_open(*record->actor)) return false;
+    const Result<CallResult> result = send(actor, rpc, arguments, &client.player, true);
+    return result && *result == CallResult::queued;
 }
 
 Result<CallRouter::AnswerPlace> CallRouter::reserve_answer(const ObjectRecord& target, ClientConnection& client) {

@@ -24,7 +24,10 @@ public:
 
     void add_connection(const ClientConnection& client);
     /// `target` is null for a multicast. An error is the reason for a refusal.
-    Result<CallResult> send(Object& object, const Rpc& rpc, const void* arguments, Connection* target);
+    Result<CallResult> send(Object& object, const Rpc& rpc, const void* arguments, Connection* target,
+                            bool is_hint = false);
+    /// Queues a `Call::is_hint`, but opens no channel for it. Returns whether it has.
+    bool send_hint(Object& actor, const Rpc& rpc, const void* arguments, ClientConnection& client);
 
     /// Where a request's answer goes.
     struct AnswerPlace {

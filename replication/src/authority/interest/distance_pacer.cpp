@@ -57,8 +57,7 @@ void DistancePacer::choose_rate(Actor& actor, ClientConnection& client, ChannelS
         const Rpc& rpc = *std::ranges::find(info.rpcs, DelaySchedule::rpc_name, &Rpc::name);
         const DelaySchedule::Arguments arguments(static_cast<std::uint16_t>(tick),
                                                  static_cast<std::uint16_t>(delay_for_updates(ticks)));
-        const Result<CallResult> result = router_.send(actor, rpc, &arguments, &client.player);
-        if (!result || *result != CallResult::queued) return;
+        if (!router_.send_hint(actor, rpc, &arguments, client)) return;
         client.change_rate(channel, static_cast<std::uint32_t>(ticks), tick);
     }
     client.rates[channel].band = band;

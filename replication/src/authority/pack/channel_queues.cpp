@@ -52,6 +52,15 @@ void ChannelQueues::add_reserved_call(ChannelQueue& queue, SharedCall call) {
     push_reliable(queue, std::move(call));
 }
 
+void ChannelQueues::drop_hints(ChannelQueue& queue) {
+    std::erase_if(queue.unreliable_calls, [](const SharedCall& each) { return each->is_hint; });
+    ReliableQueue<SharedCall>& calls = queue.reliable_calls;
+    for (std::uint64_t sequence = calls.begin_sequence(); sequence < calls.end_sequence(); ++sequence) {
+        if (!calls[sequence]->is_hint) return;
+    }
+    on_calls_acked(queue, calls.drop_before(calls.end_sequence()));
+}
+
 void ChannelQueues::push_reliable(ChannelQueue& queue, SharedCall call) {
     const std::size_t bytes = call->arguments.bytes();
     queued_calls_ += {1, bytes};

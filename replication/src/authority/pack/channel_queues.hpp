@@ -89,6 +89,8 @@ public:
     void add_call(ChannelQueue& queue, const ObjectRecord& target, Roles roles, SharedCall call, bool reliable);
     /// A reliable call whose target `CallTargets::reserve` has kept.
     void add_reserved_call(ChannelQueue& queue, SharedCall call);
+    /// For a closing channel. Reliable hints stay if one of the game's calls does, since that needs their numbers.
+    void drop_hints(ChannelQueue& queue);
     /// Returns whether the queue has reliable calls to send.
     bool on_call_delivery(ChannelQueue& queue, std::uint64_t sequence, bool acked);
     /// Returns the fragment's bunch, or null if that has been abandoned or was fully acked before.

@@ -35,8 +35,10 @@ void review(ClientConnection& client, ChannelSlot slot, BunchWriter& writer) {
     if (channel.is_free()) return;
     const ActorRecord& actor = client.channels.actor(slot);
 
-    if (ChannelQueue* queue = client.queues.find(slot); queue != nullptr && queue->bunch) {
-        if (queue->bunch->closes) return;
+    ChannelQueue* queue = client.queues.find(slot);
+    if (queue != nullptr && queue->bunch && queue->bunch->closes) return;
+    if (queue != nullptr && channel.is_closing()) client.queues.drop_hints(*queue);
+    if (queue != nullptr && queue->bunch) {
         for (const NetGuid guid : queue->bunch->subobjects) {
             const ObjectRecord* record = actor.find(guid);
             if (record == nullptr) continue;

@@ -274,7 +274,7 @@ void BunchApplier::hide(Replica& replica, bool may_have_calls) {
     if (!replica.is_stable) return callbacks_.removed(*object, EndPlayReason::irrelevant);
     // A default subobject cannot be removed, so it is reset to its defaults.
     writer_.set_aside(replica);
-    if (may_have_calls || callbacks_.has_waiting())
+    if (may_have_calls || callbacks_.has_waiting_inside(*object))
         callbacks_.hidden(*object);
     else
         writer_.reset_if_set_aside(*object);
@@ -317,6 +317,10 @@ void BunchApplier::close(ProxyChannel& channel, CloseReason reason) {
         }
     }
     if (actor.is_stable && reason != CloseReason::destroyed) set_aside(channel, reason);
+    if (reason == CloseReason::destroyed && actor.object != nullptr && callbacks_.lingers(*actor.object)) {
+        writer_.set_lingering(actor);
+        for (auto& [guid, replica] : channel.subobjects) writer_.set_lingering(replica);
+    }
     abandon(channel);
 }
 

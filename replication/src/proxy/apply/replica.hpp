@@ -33,6 +33,7 @@ struct Replica : ObjectCopy {
     bool has_ended = false;     ///< That block has had its turn among the steps.
     bool is_replaced = false;   ///< A subsystem whose successor has arrived.
     bool is_new = false;        ///< That bunch created its object, which is not yet handed to `DeferredCallbacks`.
+    bool is_lingering = false;  ///< Its actor is destroyed, and stays until the view time.
 };
 
 inline Replica* replica_of(const Object& object) {
@@ -61,6 +62,15 @@ public:
     void detach(Replica& replica);
     /// Detaches an object that stays when its actor goes out of view. Its references are still followed.
     void set_aside(Replica& replica);
+    /// The same for an object of a destroyed actor that stays until the view time.
+    void set_lingering(Replica& replica) {
+        replica.is_lingering = true;
+        set_aside(replica);
+    }
+    [[nodiscard]] bool is_lingering(const Object& object) const {
+        const auto kept = set_aside_.find(&object);
+        return kept != set_aside_.end() && kept->second.is_lingering;
+    }
     /// Resets all inside `outer` that is still set aside. Its actor is back in view, so those objects are hidden now.
     void reset_set_aside(const Object& outer);
     void reset_if_set_aside(const Object& object);

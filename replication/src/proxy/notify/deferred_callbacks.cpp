@@ -50,6 +50,7 @@ std::vector<Object*> predecessors_of(const Object& object) {
 Result<> DeferredCallbacks::run() {
     if (!moves_.empty() || !copies_.empty()) resolve_moves();
     const std::vector<Step> lingering = take_lingering();
+    if (!called_at_view_time_.empty()) called_at_view_time_.clear();
     if (has_ends()) {
         index_pending();
         for (const Step& step : steps_) unlist(step);
@@ -85,8 +86,10 @@ Result<> DeferredCallbacks::run() {
     }
     drain(closings_, [&](const Step& step) { end(step); });
     for (const Step& step : lingering) {
-        waiting_.add(*step.object.object(), received_tick(engine_), 0, [this, step] {
-            if (step.object.object() != nullptr && !NetView(*step.object.object()).has_begun_stopping()) end(step);
+        waiting_.add(*step.object.object(), *step.object.object(), received_tick(engine_), 0, [this, step] {
+            if (step.object.object() == nullptr || NetView(*step.object.object()).has_begun_stopping()) return;
+            end(step);
+            has_ended_lingering_ = true;
         });
     }
     pending_.clear();
@@ -98,29 +101,37 @@ Result<> DeferredCallbacks::run() {
     return std::exchange(status_, {});
 }
 
+void DeferredCallbacks::call(Object& target, Call call, bool in_order, const Object* head) {
+    const std::vector<Rpc>& rpcs = target.type().info().rpcs;
+    if (call.rpc < rpcs.size() && rpcs[call.rpc].at_view_time)
+        called_at_view_time_.insert(head != nullptr ? head : &channel_head_of(target));
+    calls_.push_back({AnchorPtr::of(&target), std::move(call), in_order, head});
+}
+
+bool DeferredCallbacks::lingers(const Object& object) const {
+    const bool has_reason =
+        object.type().info().ends_at_view_time || called_at_view_time_.contains(&object) || waiting_.has_any(object);
+    return has_reason && object.is_a<Actor>() && is_drawn_before(object, received_tick(engine_));
+}
+
 std::vector<Step> DeferredCallbacks::take_lingering() {
     if (closings_.empty()) return {};
-    std::unordered_set<const Object*> called;
-    for (const QueuedCall& each : calls_) {
-        const Object& target = *each.target.object();
-        const std::vector<Rpc>& rpcs = target.type().info().rpcs;
-        if (each.call.rpc < rpcs.size() && rpcs[each.call.rpc].at_view_time) called.insert(&channel_head_of(target));
-    }
     std::vector<Step> lingering;
     std::erase_if(closings_, [&](const Step& step) {
-        const Object& object = *step.object.object();
-        const bool lingers =
-            step.end == EndPlayReason::destroyed &&
-            (object.type().info().ends_at_view_time || called.contains(&object) || waiting_.has_any(object)) &&
-            object.is_a<Actor>() && is_drawn_before(object, received_tick(engine_));
-        if (lingers) lingering.push_back(step);
-        return lingers;
+        const bool stays = step.end == EndPlayReason::destroyed && lingers(*step.object.object());
+        if (stays) lingering.push_back(step);
+        return stays;
     });
     return lingering;
 }
 
 Result<> DeferredCallbacks::run_waiting(bool only_due) {
     only_due ? waiting_.run_due() : waiting_.run_all();
+    // References to an actor that has ended must be notified now, since no packet may follow.
+    if (std::exchange(has_ended_lingering_, false) && only_due) {
+        Lifecycle::free_pending_destroy(engine_);
+        follow_targets();
+    }
     return std::exchange(status_, {});
 }
 
@@ -316,7 +327,8 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
         status_ = Error{"it called an RPC that " + target->type().class_name() + " does not have for clients"};
         return;
     }
-    const Object& head = channel_head_of(*target);
+    // A call keeps its place among those of the channel that carried it, wherever its target is by now.
+    const Object& head = pending.head != nullptr ? *pending.head : channel_head_of(*target);
     const bool is_early = rpcs[pending.call.rpc].at_view_time && is_drawn_before(*target, received_tick(engine_));
     if (!is_early && !(pending.in_order && waiting_.has_any(head))) return invoke(*target, pending.call);
     // One that has ended, or has another actor's values for the sake of this call, cannot wait.
@@ -324,7 +336,8 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
         waiting_.run_all_of(head);
         return invoke(*target, pending.call);
     }
-    waiting_.add(head, is_early ? received_tick(engine_) : 0, pending.call.arguments.bytes(),
+    if (&head != &channel_head_of(*target)) has_moved_since_wait_ = true;
+    waiting_.add(head, *target, is_early ? received_tick(engine_) : 0, pending.call.arguments.bytes(),
                  [this, anchor = AnchorPtr::of(target), call = pending.call] {
                      if (anchor.object() != nullptr) invoke(*anchor.object(), call);
                  });

@@ -59,10 +59,10 @@ public:
     void ownership_changed(Object& actor) { ownership_changes_.push_back(AnchorPtr::of(&actor)); }
     /// Only calls that are `in_order` run early for the sake of a later one.
     /// `head` is that of the channel that carried the call, if the target may have moved to another.
-    void call(Object& target, Call call, bool in_order = true, const Object* head = nullptr) {
-        calls_.push_back({AnchorPtr::of(&target), std::move(call), in_order, head});
-    }
+    void call(Object& target, Call call, bool in_order = true, const Object* head = nullptr);
     void left_relevance(Object& actor) { left_relevance_.push_back(AnchorPtr::of(&actor)); }
+    /// Whether the actor stays until the view time if this update destroys it. Ask once its calls are queued.
+    [[nodiscard]] bool lingers(const Object& object) const;
 
     /// An error says what is wrong with one of the calls. All other callbacks still run.
     Result<> run();
@@ -70,6 +70,7 @@ public:
     /// Runs the calls and ends that have waited for the view time, either those that are due or all.
     Result<> run_waiting(bool only_due);
     [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
+    [[nodiscard]] bool has_waiting_inside(const Object& object) const { return waiting_.has_any_inside(object); }
 
 private:
     struct QueuedCall {
@@ -139,8 +140,11 @@ private:
     std::unordered_set<const Object*> moved_in_;
     CallCopies copies_{writer_};
     ViewTimeQueue waiting_;
+    /// The heads of the channels that have brought an `at_view_time` call in this update.
+    std::unordered_set<const Object*> called_at_view_time_;
     /// The target of a waiting call may be in another actor by now.
     bool has_moved_since_wait_ = false;
+    bool has_ended_lingering_ = false;
     std::uint64_t last_serial_ = 0;
 
     /// Filled only if something ends.

@@ -81,7 +81,7 @@ std::size_t PendingMoves::revise(std::vector<Step>& steps, std::vector<Step>& cl
     std::erase_if(steps, [&](const Step& step) { return cancels(step); });
     const std::size_t first_stray = steps.size();
     for_each_stray([&](Object& stray) {
-        if (ending.contains(&stray)) return;
+        if (ending.contains(&stray) || writer.is_lingering(stray)) return;
         if (NetView(stray).has_stable_name() && !destroyed_.contains(&stray)) return writer.reset(stray);
         guids.expect_return_of_all(stray);
         steps.push_back({.object = AnchorPtr::of(&stray), .end = EndPlayReason::irrelevant});

@@ -4,18 +4,31 @@
 #include <sheaf/core/detail/smoothing_feed.hpp>
 #include <sheaf/replication/limits.hpp>
 
+#include <algorithm>
+
 namespace sheaf::detail {
 
-void ViewTimeQueue::add(const Object& head, double tick, std::size_t bytes, std::function<void()> run) {
+void ViewTimeQueue::add(const Object& head, const Object& target, double tick, std::size_t bytes,
+                        std::function<void()> run) {
     Waiting& waiting = waiting_[NetView(head).serial()];
     waiting.head = AnchorPtr::of(&head);
-    waiting.events.push_back({tick, bytes, std::move(run)});
+    waiting.events.push_back({AnchorPtr::of(&target), tick, bytes, std::move(run)});
     bytes_ += bytes;
     if (++count_ > limits::queued_calls || bytes_ > limits::queued_call_bytes) run_all();
 }
 
 bool ViewTimeQueue::has_any(const Object& head) const {
     return !empty() && waiting_.contains(NetView(head).serial());
+}
+
+bool ViewTimeQueue::has_any_inside(const Object& object) const {
+    const auto is_inside = [&](const Event& event) {
+        const Object* each = event.target.object();
+        while (each != nullptr && each != &object) each = each->outer();
+        return each != nullptr;
+    };
+    return std::ranges::any_of(waiting_,
+                               [&](const auto& entry) { return std::ranges::any_of(entry.second.events, is_inside); });
 }
 
 void ViewTimeQueue::run_events(std::uint64_t serial, bool only_due) {

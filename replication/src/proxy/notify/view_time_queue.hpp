@@ -12,10 +12,12 @@ namespace sheaf::detail {
 class ViewTimeQueue {
 public:
     /// `head` is the actor or subsystem whose channel has brought the event. Past a bound, all run at once.
-    void add(const Object& head, double tick, std::size_t bytes, std::function<void()> run);
+    void add(const Object& head, const Object& target, double tick, std::size_t bytes, std::function<void()> run);
 
     [[nodiscard]] bool empty() const { return waiting_.empty(); }
     [[nodiscard]] bool has_any(const Object& head) const;
+    /// Whether an event is for the object, or for one inside it.
+    [[nodiscard]] bool has_any_inside(const Object& object) const;
 
     void run_due();
     /// These two run them whatever the view, since their objects are about to go.
@@ -24,6 +26,7 @@ public:
 
 private:
     struct Event {
+        AnchorPtr target;
         double tick = 0;
         std::size_t bytes = 0;
         std::function<void()> run;

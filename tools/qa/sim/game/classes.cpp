@@ -31,6 +31,12 @@ void SlowRover::describe(sheaf::ClassBuilder<Self>& type) {
     type.property<&Self::location>("location").range(-50'000, 50'000).precision(0.01).interpolated();
 }
 
+void Comet::describe(sheaf::ClassBuilder<Self>& type) {
+    type.update_rate_by_distance({{40, 30}, {100, 10}, {200, 3}}).ends_at_view_time();
+    type.property<&Self::location>("location").range(-50'000, 50'000).precision(0.01).interpolated();
+    describe_announce(type).at_view_time();
+}
+
 void Drone::describe(sheaf::ClassBuilder<Self>& type) {
     type.saved();
     describe_numbers(type);
@@ -66,12 +72,13 @@ void Walker::describe(sheaf::ClassBuilder<Self>& type) {
 
 void Runner::describe(sheaf::ClassBuilder<Self>& type) {
     type.property<&Self::location>("location").range(-50'000, 50'000).precision(0.01).interpolated().predicted();
-    type.input<&Self::step>("speed");
+    type.input<&Self::step>("steering");
 }
 
-void Runner::step(const int& speed, const sheaf::Step& /*step*/) {
-    if (speed == 0) return;
-    location.edit().x += static_cast<float>(speed) / 100;
+void Runner::step(const Steering& steering, const sheaf::Step& step) {
+    if (steering.shot != 0) step.spawn_predicted<Flare>(*this, [&](Flare& flare) { flare.shot = steering.shot; });
+    if (steering.speed == 0) return;
+    location.edit().x += static_cast<float>(steering.speed) / 100;
     // On a client the properties hold predicted values during a step.
     if (has_authority()) hear({});
 }
@@ -114,6 +121,7 @@ SHEAF_MODULE(sim, module) {
     module.add<Drone, Scout, SlowDrone, Pulse, Climate, Storm, Ledger>();
     module.add<Captain, Walker, Runner, Scorecard, Stroll, Race, Usher>();
     module.add<Nomad, Pet, LastingCaptain, LastingWalker, LastingScorecard, Hike, Trek>();
+    module.add<Comet, Glider, Flare>();
 }
 
 SHEAF_MODULE(empty, module) {}

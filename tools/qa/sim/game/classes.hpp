@@ -1,6 +1,7 @@
 #pragma once
 
 #include "game/mixins.hpp"
+#include "game/motion.hpp"
 
 #include <vector>
 
@@ -60,6 +61,12 @@ class GearedRover : public Rover {
 /// Has a capped update rate, and an interpolated location.
 class SlowRover : public GearedRover {
     SHEAF_CLASS(SlowRover, GearedRover);
+    static void describe(sheaf::ClassBuilder<Self>& type);
+};
+
+/// Is updated less often from afar. Its reliable multicasts and its end wait for a client's view time.
+class Comet : public GearedRover {
+    SHEAF_CLASS(Comet, GearedRover);
     static void describe(sheaf::ClassBuilder<Self>& type);
 };
 
@@ -130,11 +137,11 @@ class Walker : public Acting<WithCargo<sheaf::Pawn>> {
     void on_restarted() override { hear({}); }
 };
 
-/// A pawn that its player steers, with prediction. Its input is its speed.
+/// A pawn that its player steers, with prediction.
 class Runner : public Walker {
     SHEAF_CLASS(Runner, Walker);
     static void describe(sheaf::ClassBuilder<Self>& type);
-    void step(const int& speed, const sheaf::Step& step);
+    void step(const Steering& steering, const sheaf::Step& step);
 };
 
 class Scorecard : public Acting<Light<sheaf::PlayerState>> {

@@ -18,7 +18,9 @@ void ClientDirector::take_turn() {
     if (stage_.mix.game_mode.empty() || !stage_.dice.one_in(4)) return;
     for (Runner* runner : stage_.world().actors<Runner>()) {
         if (!runner->is_locally_owned()) continue;
-        runner->set_input(stage_.dice.among({0, 1, -3, 20, -150}));
+        runner->set_input(Steering{stage_.dice.among({0, 1, -3, 20, -150})});
+        if (stage_.mix.has_motion && stage_.dice.one_in(2))
+            runner->press_input(&Steering::shot, stage_.witness.fresh_serial());
         stage_.tally.add(Event::inputs);
     }
 }

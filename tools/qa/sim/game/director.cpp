@@ -2,6 +2,8 @@
 
 #include "game/joint_actions.hpp"
 #include "game/level_actions.hpp"
+#include "game/motion.hpp"
+#include "game/motion_actions.hpp"
 #include "game/object_actions.hpp"
 #include "game/value_actions.hpp"
 
@@ -48,6 +50,7 @@ void Director::take_turn() {
     if (pulse_) add_wrapping(pulse_->open);
     stir_crowd();
     if (stage_.mix.is_tour) lead_tour();
+    for (Glider* glider : stage_.world().actors<Glider>()) glider->fly();
     for (int count = stage_.dice.between(0, stage_.mix.actions_per_tick); count > 0; --count)
         act(stage_.mix.any_action(stage_.dice));
     --depth_;
@@ -196,6 +199,7 @@ void Director::act(Action action) {
         case Action::add_level: return actions::add_level(stage_);
         case Action::remove_level: return actions::remove_level(stage_);
         case Action::move_actor: return with(stage_.any_actor(), actions::move_actor);
+        case Action::change_motion: return actions::change_motion(stage_);
         case Action::count: return;
     }
 }

@@ -67,6 +67,14 @@ void Mix::draw_lifetimes(Dice dice) {
     if (game_mode == "Stroll") game_mode = dice.among({"Stroll", "Hike", "Trek"});
 }
 
+void Mix::draw_motion(Dice dice) {
+    if (is_tour || !dice.one_in(4)) return;
+    has_motion = true;
+    weight(Action::change_motion) = dice.among({30, 100, 300});
+    weight(Action::move) += 80;
+    if (game_mode.empty() && dice.one_in(2)) game_mode = "Race";
+}
+
 Action Mix::any_action(Dice& dice) const {
     int roll = dice.between(0, std::accumulate(weights.begin(), weights.end(), 0) - 1);
     std::size_t index = 0;

@@ -38,6 +38,8 @@ enum class Action : std::uint8_t {
     add_level,
     remove_level,
     move_actor,
+    // Only a game with `has_motion` takes this.
+    change_motion,
     count
 };
 
@@ -78,11 +80,16 @@ struct Mix {
     bool has_survivors = false;
     /// The server saves on one tick in this many. With 0 it has no store.
     int save_odds = 0;
+    /// Whether it has extrapolation, attachment, rates by distance and events at the view time. A `Race` then also has
+    /// shared prediction and predicted spawns.
+    bool has_motion = false;
 
     static Mix draw(Dice& dice);
     /// Adds levels, survivors and saves to some mixes. They have dice of their own, so that they leave the rest of the
     /// game as it is.
     void draw_lifetimes(Dice dice);
+    /// The same for `has_motion`.
+    void draw_motion(Dice dice);
     int& weight(Action action) { return weights.at(static_cast<std::size_t>(action)); }
     Action any_action(Dice& dice) const;
 };

@@ -124,7 +124,7 @@ protected:
             .template on_changed<&WithCargo::on_ally_changed>()
             .template on_rep<&WithCargo::on_allies>();
 
-        type.template multicast_rpc<&WithCargo::receive<Rpc::announce>>("announce").reliable();
+        describe_announce(type);
         type.template multicast_rpc<&WithCargo::receive<Rpc::flash>>("flash");
         type.template client_rpc<&WithCargo::receive<Rpc::confide>>("confide").reliable();
         type.template server_rpc<&WithCargo::receive<Rpc::petition>>("petition").reliable().open_to_all();
@@ -132,6 +132,11 @@ protected:
         auto order = type.template server_rpc<&WithCargo::receive<Rpc::order>>("order").reliable();
         if constexpr (is_ownerless) order.open_to_all();
         type.template server_request<&WithCargo::buy>("buy").open_to_all().template validate<&WithCargo::may_buy>();
+    }
+
+    template <class T>
+    static auto describe_announce(sheaf::ClassBuilder<T>& type) {
+        return type.template multicast_rpc<&WithCargo::receive<Rpc::announce>>("announce").reliable();
     }
 
     void on_construct() override {

@@ -31,6 +31,10 @@ Rover& spawn_rover(Stage& stage) {
     if (stage.mix.has_survivors && dice.one_in(3)) return level.spawn<Nomad>();
     if (sheaf::Connection* player = stage.mix.save_odds > 0 && dice.one_in(5) ? stage.any_connection() : nullptr)
         return level.spawn<Pet>([&](Pet& pet) { pet.set_owning_connection(player); });
+    if (stage.mix.has_motion && dice.one_in(2)) {
+        stage.tally.add(Event::actors_paced_by_distance);
+        return level.spawn<Comet>();
+    }
     const std::size_t kind = dice.below(8);
     if (kind < 4) return level.spawn<Rover>();
     return kind < 7 ? static_cast<Rover&>(level.spawn<GearedRover>()) : level.spawn<SlowRover>();

@@ -68,6 +68,8 @@ public:
 
     /// On a client: numbers the parcel and makes the request.
     virtual void request(Piece& /*piece*/, const Parcel& /*parcel*/) {}
+    /// On a client: an actor that it spawned ahead of the server ends play.
+    virtual void stand_in_ended(bool /*was_adopted*/) {}
 
     // On the server.
     /// A request's validator runs.

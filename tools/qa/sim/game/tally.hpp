@@ -24,7 +24,8 @@ namespace sim {
     X(moves_within_actors) X(moves_between_actors) X(moves_of_subsystems) X(moves_of_trees) X(requests)              \
     X(results) X(requests_refused) X(requests_cut_off) X(levels_added) X(levels_removed) X(levels_held)              \
     X(spawns_in_added_levels) X(actors_moved) X(placed_actors_moved) X(survivals) X(saves) X(restarts)               \
-    X(restored_objects) X(restored_player_actors) X(worlds_restored)
+    X(restored_objects) X(restored_player_actors) X(worlds_restored) X(shared_predictions) X(adoptions)              \
+    X(stand_ins_removed) X(extrapolated_actors) X(attachments) X(actors_paced_by_distance)
 // clang-format on
 
 /// What a match can exercise.

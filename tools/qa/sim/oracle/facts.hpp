@@ -236,6 +236,8 @@ struct CallFacts {
     /// From the server: a multicast from a callback of its actor's first tick. If that is part of the spawn, it goes by
     /// who sees its object at some later moment of the tick.
     bool may_wait = false;
+    /// From the server: it may wait for the view time, and so run among the callbacks of a later update.
+    bool may_run_late = false;
 };
 
 /// The kinds of callback.

@@ -101,6 +101,7 @@ void Oracle::heard(std::size_t client, const Callback& callback, const ActorFact
         client, callback.hook == Hook::ended ? levels_.with_reason_to_judge(client, callback, view) : callback, view);
     if (callback.reason == EndReason::destroyed && object == view.id()) ties_.actor_destroyed(client, object);
     order_.heard(client, callback, view, std::ranges::count(occasion.called, object) > 0);
+    if (callback.hook == Hook::ran && calls_to_clients_.facts(callback.call).may_run_late) order_.note_late_call();
 }
 
 void Oracle::answered(std::size_t client, std::uint32_t number, const Answer& answer,

@@ -39,11 +39,12 @@ void OrderCheck::answered(std::size_t client, Id object) {
 }
 
 void OrderCheck::end_update() {
-    has_stray_call_ = std::ranges::any_of(steps_, [&](const Step& step) {
-        const Subobject* real =
-            step.hook == Hook::ran && !step.is_listed ? history_.find_subobject(step.object) : nullptr;
-        return real != nullptr && real->has_moved();
-    });
+    has_stray_call_ = has_stray_call_ || std::ranges::any_of(steps_, [&](const Step& step) {
+                          const Subobject* real = step.hook == Hook::ran && !step.is_listed
+                                                      ? history_.find_subobject(step.object)
+                                                      : nullptr;
+                          return real != nullptr && real->has_moved();
+                      });
     std::ranges::stable_sort(steps_, {}, &Step::actor);
     for (auto first = steps_.begin(); first != steps_.end();) {
         const auto end =
@@ -53,6 +54,7 @@ void OrderCheck::end_update() {
         first = end;
     }
     steps_.clear();
+    has_stray_call_ = false;
 }
 
 bool OrderCheck::may_follow(const Step& first, const Step& second) {

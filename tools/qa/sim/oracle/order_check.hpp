@@ -18,6 +18,8 @@ public:
     void heard(std::size_t client, const Callback& callback, const ActorFacts& view, bool is_called);
     /// An answer is a call on its object, and holds up its end like one, though the game hears it only afterwards.
     void answered(std::size_t client, Id object);
+    /// The last call that was heard may have come with an earlier update.
+    void note_late_call() { has_stray_call_ = true; }
     /// Judges the callbacks that have been heard since the last update.
     void end_update();
 
@@ -47,7 +49,8 @@ private:
     Verdict& verdict_;
     std::vector<Step> steps_;
     /// Whether an object that has moved, and is no longer listed, runs a call in this update. That call keeps its place
-    /// among those of the actor in which it was made, which need not be the one in which the client has the object.
+    /// among those of the actor in which it was made, which need not be the one in which the client has the object. A
+    /// call that has waited for the view time counts as one too.
     bool has_stray_call_ = false;
     std::size_t client_ = 0;
     std::uint64_t update_ = 0;

@@ -33,6 +33,9 @@ private:
     void complain(const std::string& complaint) override { oracle_.report(0, player_name(index_) + " " + complaint); }
 
     void request(Piece& piece, const Parcel& parcel) override;
+    void stand_in_ended(bool was_adopted) override {
+        tally_.add(was_adopted ? Event::adoptions : Event::stand_ins_removed);
+    }
 
     void answered(std::uint32_t number, const sheaf::Result<std::uint32_t>& result);
     void tell_early_callbacks();

@@ -83,6 +83,7 @@ sheaf::CallResult ServerProbe::call(Piece& piece, Rpc rpc, Parcel parcel, sheaf:
                             (piece.is_removed() || !scene.actor().is_ending);
     facts.may_wait =
         clients == all_clients && witness_.reactions > 0 && oracle_.history().version_count(facts.actor) == 0;
+    facts.may_run_late = piece.root().object().is_a<Comet>();
     parcel.number = calls.calling(facts, scene);
     parcel.marker = make_marker(first_call_marker + parcel.number);
 

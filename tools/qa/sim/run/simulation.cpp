@@ -18,6 +18,7 @@ constexpr int ticks_of_a_tour = 160;
 Mix draw_mix(std::uint64_t seed, Dice& dice) {
     Mix mix = Mix::draw(dice);
     mix.draw_lifetimes(Dice(~seed));
+    mix.draw_motion(Dice(seed ^ 0x5555'5555U));
     return mix;
 }
 
@@ -125,8 +126,9 @@ void Simulation::play_rounds() {
         if (rounds == 1 && dice_.one_in(8)) return end_match();
         settle();
     }
-    // Dumps come from Sheaf itself and are slow, so they serve only as a cross-check in a few matches.
-    if (!dice_.one_in(32)) return;
+    // Dumps come from Sheaf itself and are slow, so they serve as a cross-check in a few matches. They are the only
+    // check of gliders and flares.
+    if (!dice_.one_in(context_.mix.has_motion ? 2 : 32)) return;
     for (const std::string& difference : match_.differences()) oracle_.report(1, "the dumps differ: " + difference);
     tally_.add(Event::dumps_compared);
 }
