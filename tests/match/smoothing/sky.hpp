@@ -60,9 +60,35 @@ class Spark : public Flyer {
     static void describe(sheaf::ClassBuilder<Self>& type) { type.ends_at_view_time(); }
 };
 
+class Fuse : public sheaf::Component {
+    SHEAF_CLASS(Fuse, sheaf::Component);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().property<&Self::length>("length");
+        type.multicast_rpc<&Self::hiss>("hiss").reliable();
+    }
+
+public:
+    void hiss() { log().info("hiss"); }
+
+    sheaf::Replicated<int> length = 0;
+};
+
+/// It is drawn far behind, so that much can happen while its events wait.
+class Missile : public SlowFlyer {
+    SHEAF_CLASS(Missile, SlowFlyer);
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.ends_at_view_time().default_subobject<Fuse>("fuse");
+        type.property<&Self::target>("target").on_rep<&Self::on_target>();
+    }
+    void on_target() { log().info(target.get() ? "locked on" : "target lost"); }
+
+public:
+    sheaf::Replicated<sheaf::Ref<sheaf::Actor>> target;
+};
+
 inline sheaf::ModuleDefinition sky_module() {
     return {"sky", [](sheaf::ModuleBuilder& module) {
-                module.add<Flyer, Glider, SlowFlyer, FarFlyer, Spark, race::Runner>();
+                module.add<Flyer, Glider, SlowFlyer, FarFlyer, Spark, Fuse, Missile, race::Runner>();
             }};
 }
 

@@ -38,6 +38,27 @@ TEST_CASE("a predicted rocket is adopted, with no jump and no second begin of pl
     CHECK(rink.differences().empty());
 }
 
+TEST_CASE("two cars of one player each get their own rocket, though each side steps them in another order") {
+    Rink rink;
+    auto& older = rink.place<Car>({0, 50, 0});
+    older.set_relevance(sheaf::Relevance::owner_only());
+    older.gun().ammo = 3;
+    auto& newer = rink.enter<Car>(&rink.ada);
+    older.set_owning_connection(&rink.ada.connection());
+    rink.play(1s);
+    for (const Car* each : {&older, &newer}) rink.ada.find(*each)->press_input(&Controls::fire);
+    rink.play(Seconds(2.0 / 60));
+    std::vector<std::pair<sheaf::Ref<Rocket>, int>> rockets;
+    for (Rocket* each : rink.ada.world().actors<Rocket>()) rockets.emplace_back(each, each->power);
+    REQUIRE(rockets.size() == 2);
+    rink.play(0.5s);
+    for (const auto& [rocket, power] : rockets) {
+        REQUIRE(rocket);
+        CHECK(rocket->net_guid());
+        CHECK(rocket->power == power);
+    }
+}
+
 TEST_CASE("a spawn that the server does not make is removed") {
     Rink rink;
     rink.car.gun().is_jammed = true;

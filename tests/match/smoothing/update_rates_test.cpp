@@ -87,6 +87,25 @@ TEST_CASE("a far actor's last change arrives under loss, and its reliable calls 
     range.ada.find(range.target)->listener = nullptr;
 }
 
+TEST_CASE("a change of rate that is under way takes no later state along when its actor is hidden") {
+    Range<FarFlyer> range;
+    range.play(1s);
+    float last_seen = 0;
+    const auto listener = range.ada.find(range.target)
+                              ->location.subscribe([&, seen = range.ada.find(range.target)](const Vec3& /*previous*/) {
+                                  last_seen = seen->location->y;
+                              });
+    range.ada.to_server().hold();
+    range.distance = 80;
+    range.play(0.3s);
+    range.distance = 90;
+    range.target.set_relevance(sheaf::Relevance::owner_only());
+    range.ada.to_server().hold(false);
+    range.play(0.5s);
+    CHECK(range.ada.find(range.target) == nullptr);
+    CHECK(last_seen == 80);
+}
+
 TEST_CASE("on a starved budget a body never moves backwards, and shots hit") {
     Range<Flyer> range;
     for (int index = 0; index < 100; ++index) {

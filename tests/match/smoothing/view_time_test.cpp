@@ -86,4 +86,56 @@ TEST_CASE("a waiting call runs before a travel, a loss of relevance, a pause or 
     CHECK(flight.events.starts_with("burst "));
 }
 
+TEST_CASE("a reference to an actor that ends at the view time is notified then, though no packet follows") {
+    Flight<Missile> flight;
+    flight.enter<Missile>().target = &flight.body;
+    flight.play(0.5s);
+    flight.body.destroy();
+    flight.step(8);
+    REQUIRE(flight.seen);
+    flight.ada.to_client().hold();
+    flight.ada.client().set_paused(GENERATE(false, true));
+    flight.step(40);
+    CHECK_FALSE(flight.seen);
+    CHECK(flight.ada.has_logged("target lost"));
+}
+
+TEST_CASE("an actor that waits for its end is still told of its references") {
+    Flight<Missile> flight;
+    auto& target = flight.enter<Flyer>();
+    flight.body.target = &target;
+    flight.play(0.5s);
+    flight.body.destroy();
+    flight.step(2);
+    target.destroy();
+    flight.step(6);
+    REQUIRE(flight.seen);
+    CHECK(flight.ada.has_logged("target lost"));
+}
+
+TEST_CASE("a call waits behind its actor's earlier one, also if its object has moved on") {
+    Flight<Missile> flight;
+    auto& other = flight.enter<Flyer>();
+    auto& fuse = flight.body.add_component<Fuse>();
+    flight.play(0.5s);
+    flight.body.call<&Flyer::burst>();
+    fuse.call<&Fuse::hiss>();
+    fuse.move_to(other);
+    REQUIRE(flight.step_until([&] { return flight.ada.has_logged("hiss"); }, 60));
+    CHECK(flight.events == "burst ");
+}
+
+TEST_CASE("a default subobject is hidden at once while a call on its actor waits") {
+    Flight<Missile> flight;
+    Fuse& fuse = *flight.body.component<Fuse>();
+    fuse.length = 3;
+    flight.play(0.5s);
+    flight.body.call<&Flyer::burst>();
+    flight.step();
+    flight.body.set_subobject_visibility(fuse, sheaf::Visibility::owner_only);
+    flight.body.call<&Flyer::note>();
+    REQUIRE(flight.step_until([&] { return flight.seen->component<Fuse>()->length == 0; }, 60));
+    CHECK(flight.events.empty());
+}
+
 }  // namespace sky::view_time

@@ -128,7 +128,7 @@ std::vector<Step> DeferredCallbacks::take_lingering() {
 Result<> DeferredCallbacks::run_waiting(bool only_due) {
     only_due ? waiting_.run_due() : waiting_.run_all();
     // References to an actor that has ended must be notified now, since no packet may follow.
-    if (std::exchange(has_ended_lingering_, false) && only_due) {
+    if (std::exchange(has_ended_lingering_, false)) {
         Lifecycle::free_pending_destroy(engine_);
         follow_targets();
     }

@@ -120,7 +120,13 @@ void MoveOrder::put_early_calls_last(const Objects& senders) {
     }
     const auto rest =
         std::ranges::stable_partition(steps_, [&](const Step& step) { return !calling_early.contains(head_of(step)); });
-    std::ranges::stable_partition(rest, [&](const Step& step) { return !senders.contains(head_of(step)); });
+    // Each actor's steps go in one run, so that another's early call on its objects does not come before its strays'
+    // ends.
+    std::unordered_map<const Object*, std::size_t> ranks;
+    for (const Step& step : rest) ranks.emplace(head_of(step), ranks.size());
+    std::ranges::stable_sort(rest, {}, [&](const Step& step) {
+        return std::pair(senders.contains(head_of(step)), ranks.at(head_of(step)));
+    });
 }
 
 }  // namespace sheaf::detail
