@@ -93,10 +93,7 @@ void write_relations(SavedWriter& out, const Actor& actor) {
         groups.emplace_back(group_kind_name(actor.engine(), kind), own[kind]);
     if (!groups.empty()) out.put(".groups", groups);
     if (const Relevance* rule = ActorAccess::direct_relevance(actor)) {
-        SavedRelevance saved{rule->rule,
-                             rule->radius,
-                             {},
-                             rule->rule == Relevance::Rule::tied ? ActorAccess::relevance_leader(actor) : nullptr};
+        SavedRelevance saved{rule->rule, rule->radius, {}, ActorAccess::leader_reference(actor)};
         for (const RelevanceTerm& term : rule->terms.all())
             std::get<2>(saved).emplace_back(term.radius, term.groups[0], term.groups[1], term.with_owner, term.custom);
         out.put(".relevance", saved);
@@ -151,8 +148,8 @@ void restore_relevance(Actor& actor, const SavedRelevance& saved) {
         if (!(reach >= 0 && reach <= radius && std::isfinite(radius))) return;
         relevance.terms.items.at(relevance.terms.count++) = {reach, {first, second}, with_owner, custom};
     }
-    if (leader)
-        actor.tie_relevance_to(*leader);
+    if (rule == Relevance::Rule::tied)
+        ActorAccess::restore_leader(actor, leader);
     else
         actor.set_relevance(relevance);
 }
@@ -325,6 +322,15 @@ void resolve_references_in(const Property& member, SaveEntry& entry, SaveTable& 
     ValuesReader(entry, value, table).assign(member, value);
 }
 
+void resolve_leader(Actor& actor, const SaveEntry& entry, SaveTable& table) {
+    const Ref<Actor> leader = ActorAccess::leader_reference(actor);
+    if (leader.state() == RefState::null) return;
+    // This also keeps the actor among the referrers of a leader that is still absent.
+    const std::uint64_t id = table.id_of(leader.anchor(), entry);
+    auto* returned = table.has_returned(leader.anchor()) ? cast<Actor>(table.target_of(id, &entry).object()) : nullptr;
+    if (returned != nullptr) run_callback(actor, "restoring its relevance", [&] { actor.tie_relevance_to(*returned); });
+}
+
 }  // namespace
 
 bool write_values(std::string& bytes, SaveEntry& entry, Members members, SaveTable& table) {
@@ -393,6 +399,7 @@ void resolve_waiting_references(SaveTable& table) {
             if (table.is_reloading() || is_saved_member(*referrer, member))
                 resolve_references_in(member, *entry, table);
         });
+        if (auto* actor = cast<Actor>(entry->object)) resolve_leader(*actor, *entry, table);
     }
 }
 

@@ -362,4 +362,14 @@ void detail::ActorAccess::restore_owner(Actor& actor, const Ref<Actor>& owner) {
     if (!owner && owner.state() != RefState::null) actor.sheaf_owner_ = owner;
 }
 
+void detail::ActorAccess::restore_leader(Actor& actor, const Ref<Actor>& leader) {
+    if (leader) return actor.tie_relevance_to(*leader);
+    actor.set_relevance({Relevance::Rule::tied});
+    actor.sheaf_relations_->leader = leader;
+}
+
+Ref<Actor> detail::ActorAccess::leader_reference(const Actor& actor) {
+    return actor.sheaf_relations_ ? actor.sheaf_relations_->leader : Ref<Actor>();
+}
+
 }  // namespace sheaf

@@ -28,6 +28,30 @@ void check_progress(Rig& rig, std::string_view player) {
     rig.check_sound();
 }
 
+TEST_CASE("an actor shares the relevance of a player's actor again once that has returned") {
+    Rig rig(realm());
+    MatchClient& ada = rig.join("ada");
+    add_crate(rig.world().level(), 1).tie_relevance_to(hero_of(rig, "ada"));
+    SECTION("after a logout") {
+        rig.log_out(ada);
+    }
+    SECTION("after a crash") {
+        rig.restart();
+    }
+    SECTION("after restarts that they missed") {
+        rig.log_out(ada);
+        rig.restart();
+        rig.world().find_actor<Crate>()->value = 2;
+        rig.restart();
+    }
+    const MatchClient& bob = rig.join("bob");
+    rig.check_sound();
+    CHECK(bob.world().actors<Crate>().empty());
+    rig.join("ada");
+    rig.check_sound();
+    CHECK(bob.world().actors<Crate>().size() == 1);
+}
+
 TEST_CASE("a player's state returns at login, before it begins play") {
     Rig rig(realm());
     MatchClient& ada = rig.join("ada");

@@ -53,6 +53,8 @@ void Director::take_turn() {
     for (Glider* glider : stage_.world().actors<Glider>()) glider->fly();
     for (int count = stage_.dice.between(0, stage_.mix.actions_per_tick); count > 0; --count)
         act(stage_.mix.any_action(stage_.dice));
+    // An owner that ends with this tick takes its groups along.
+    stage_.witness.listener->note_moment();
     --depth_;
 }
 

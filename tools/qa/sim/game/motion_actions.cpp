@@ -14,6 +14,8 @@ void change_prediction(Stage& stage) {
     const sheaf::Connection* player = stage.any_connection();
     sheaf::Actor* actor = stage.dice.one_in(5) ? stage.dice.any_of(stage.world().actors()) : stage.any_actor();
     if (player == nullptr || actor == nullptr || !actor->is_replicated()) return;
+    // What is predicted is tied, and may then wait for a large value.
+    if (actor->is_a<Pulse>()) return;
     if (stage.dice.one_in(3)) return actor->stop_predicting_for(*player);
     actor->predict_for(*player);
     stage.tally.add(Event::shared_predictions);

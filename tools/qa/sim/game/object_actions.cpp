@@ -106,6 +106,8 @@ void add_part(Stage& stage, sheaf::Actor& actor) {
         stage.tally.add(Event::subsystems_added);
     }
     if (part == nullptr || !part->object().is_replicated() || !dice.percent(stage.mix.hidden_percent)) return;
+    // A reaction to its begin may have moved it into a subsystem.
+    if (part->object().find_outer<sheaf::Actor>() == nullptr) return;
     stage.witness.listener->note_moment();
     change_visibility(stage, *part);
 }

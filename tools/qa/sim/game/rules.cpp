@@ -52,4 +52,13 @@ void read_restored_rules(Piece& piece) {
     }
 }
 
+const sheaf::Ref<sheaf::Actor>& present_leader(Piece& piece) {
+    const auto* actor = sheaf::cast<sheaf::Actor>(&piece.object());
+    if (piece.leader || actor == nullptr || actor->relevance().rule != sheaf::Relevance::Rule::tied)
+        return piece.leader;
+    sheaf::Actor* leader = sheaf::detail::ActorAccess::relevance_leader(*actor);
+    if (leader != nullptr && leader->is_restored()) piece.leader = leader;
+    return piece.leader;
+}
+
 }  // namespace sim

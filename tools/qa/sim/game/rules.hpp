@@ -14,4 +14,7 @@ const std::vector<std::pair<sheaf::Relevance, std::vector<Term>>>& combined_rule
 /// Sheaf has restored, which the check of a restart compares with the notes at the save.
 void read_restored_rules(Piece& piece);
 
+/// The piece's leader. One that was out of play may have returned from the save as another object.
+const sheaf::Ref<sheaf::Actor>& present_leader(Piece& piece);
+
 }  // namespace sim

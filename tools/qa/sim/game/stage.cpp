@@ -1,5 +1,7 @@
 #include "game/stage.hpp"
 
+#include "game/rules.hpp"
+
 #include <algorithm>
 #include <array>
 #include <stdexcept>
@@ -15,7 +17,7 @@ Piece* replicated_piece(sheaf::Object* object) {
 /// A restore, or a placed actor's move, changes which of two actors counts as the older.
 bool depends_on(sheaf::Actor* follower, const sheaf::Actor& actor) {
     if (follower == nullptr || follower == &actor) return follower != nullptr;
-    return depends_on(follower->owner(), actor) || depends_on(Piece::of(follower)->leader.get(), actor);
+    return depends_on(follower->owner(), actor) || depends_on(present_leader(*Piece::of(follower)).get(), actor);
 }
 
 }  // namespace

@@ -7,8 +7,8 @@ namespace {
 
 /// One that has moved comes and goes with its moves, which have no place among the begins and ends. One that was
 /// destroyed before its outer moved has its place in another actor.
-bool has_moved_or_went_along(const History& history, const Subobject& real, Hook hook, Id actor, Id outer_id) {
-    const Subobject* outer = hook == Hook::ended ? history.find_subobject(outer_id) : nullptr;
+bool has_moved_or_went_along(const History& history, const Subobject& real, Id actor, Id outer_id) {
+    const Subobject* outer = history.find_subobject(outer_id);
     return real.has_moved() || (outer != nullptr && outer->has_moved() && real.actor != actor);
 }
 
@@ -100,7 +100,7 @@ void OrderCheck::check_server_order(Steps steps) {
         if (step.outer == 0 || (step.hook != Hook::began && step.hook != Hook::ended) || goes_with_outer(step))
             continue;
         const Subobject* real = history_.find_subobject(step.object);
-        if (real == nullptr || has_moved_or_went_along(history_, *real, step.hook, step.actor, step.outer)) continue;
+        if (real == nullptr || has_moved_or_went_along(history_, *real, step.actor, step.outer)) continue;
         // Calls keep their order, so one that runs early may need its object early.
         if (step.hook == Hook::began && step.is_called && has_called_end) continue;
         // One that is merely hidden has no end on the server, and ends first. One that is revealed has no place.

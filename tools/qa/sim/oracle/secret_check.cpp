@@ -28,10 +28,13 @@ void SecretCheck::end_tick(std::size_t client, const Pace& pace) {
                                ", " + why);
         };
         // An update that has gone out whole is resent even if an object in it has moved since. That tells nothing new.
-        const Subobject* object = history_.find_subobject(place.object);
+        const auto has_moved = [&](const MarkerPlace& each) {
+            const Subobject* object = history_.find_subobject(each.object);
+            return object != nullptr && object->has_moved();
+        };
         Clients& sent = sent_[marker];
         const bool is_repeat = (has(std::exchange(sent, sent | only(client)), client) || pace.hides_packets) &&
-                               object != nullptr && object->has_moved();
+                               (has_moved(place) || std::ranges::any_of(history_.former_places_of(marker), has_moved));
         const auto may_get = [&](const MarkerPlace& each) {
             return may_still_get(verdict_.tick - std::min(pace.lag, verdict_.tick), client, each);
         };

@@ -163,9 +163,11 @@ void StateCheck::settled(std::size_t client, std::span<const ActorFacts> world) 
 void StateCheck::check_settled_targets(std::size_t client, const ObjectFacts& object) {
     for (std::size_t index = 0; index < field::count; ++index) {
         if (!field::is_reference(index) || object.as_read(index) != 0) continue;
-        const ObjectFacts* holder = history_.find_living(object.id).first;
+        const auto [holder, holder_version] = history_.find_living(object.id);
         const Id target = holder != nullptr ? holder->fields[index] : 0;
-        if (object.fields[index] != pending_target && !history_.has_outlived_world(target)) continue;
+        // A default subobject that is hidden holds null.
+        const bool is_shown = holder != nullptr && has(holder_version->audience.meeting(holder->conditions), client);
+        if (object.fields[index] != pending_target && !(is_shown && history_.has_outlived_world(target))) continue;
         const auto [real, version] = history_.find_living(target);
         if (real == nullptr || has(version->sight.must & version->audience.meeting(real->conditions), client))
             verdict_.blame(6, client,

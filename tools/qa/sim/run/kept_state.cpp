@@ -1,5 +1,6 @@
 #include "run/kept_state.hpp"
 
+#include "game/rules.hpp"
 #include "run/reading.hpp"
 
 #include <bit>
@@ -85,10 +86,7 @@ void read_rule(sheaf::Actor& actor, Piece& piece, KeptObject& object) {
                     (term.follows ? " follows" : "") + (term.is_listed ? " listed" : "");
         }
     }
-    // A tie holds only to a leader that returns with the world.
-    const bool has_player_as_leader = piece.leader && keeper_of(*piece.leader) != nullptr;
-    if (relevance.rule == sheaf::Relevance::Rule::tied && !has_player_as_leader)
-        object.references["leader"] = target_key(piece.leader);
+    if (relevance.rule == sheaf::Relevance::Rule::tied) object.references["leader"] = target_key(present_leader(piece));
 }
 
 }  // namespace

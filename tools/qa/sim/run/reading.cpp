@@ -1,6 +1,7 @@
 #include "run/reading.hpp"
 
 #include "game/dice.hpp"
+#include "game/rules.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -95,7 +96,7 @@ Piece* leader_of(Piece& piece) {
     const bool is_combined = rule == sheaf::Relevance::Rule::combined;
     if (rule == sheaf::Relevance::Rule::with_owner || (is_combined && std::ranges::any_of(piece.terms, &Term::follows)))
         return Piece::of(actor->owner());
-    return rule == sheaf::Relevance::Rule::tied ? Piece::of(piece.leader.get()) : nullptr;
+    return rule == sheaf::Relevance::Rule::tied ? Piece::of(present_leader(piece).get()) : nullptr;
 }
 
 Rule rule_of(const sheaf::Actor& actor, Piece& piece) {

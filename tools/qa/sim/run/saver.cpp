@@ -48,6 +48,11 @@ void Saver::note_logout(const sheaf::Connection& player) {
             if (keeper_of(static_cast<sheaf::Actor&>(inner)) != &player) return;
             // One that was destroyed earlier in this tick, as by another player's logout, has left the save.
             if (inner.is_destroying() && std::ranges::count(in_play, &inner) == 0) return;
+            // One that falls to its owner's player changes hands at once, though it may not outlast the tick.
+            const sheaf::Actor* owner = static_cast<sheaf::Actor&>(inner).owner();
+            const sheaf::Connection* heir = owner != nullptr ? owner->owning_connection() : nullptr;
+            if (heir != nullptr && heir != &player && !inner.is_destroying())
+                return static_cast<void>(left_behind_.insert(key_of(*Piece::of(&inner))));
             away_.push_back(read_kept_actor(*Piece::of(&inner)));
             away_.back().is_away = true;
         });

@@ -36,6 +36,9 @@ struct SHEAF_CORE_API ActorAccess {
     /// Sets the owner from a save. One that is not here yet is only referred to, until this is called again.
     static void restore_owner(Actor& actor, const Ref<Actor>& owner);
     static const Ref<Actor>& owner_reference(const Actor& actor) { return actor.sheaf_owner_.get(); }
+    /// The same pair for `Actor::tie_relevance_to`.
+    static void restore_leader(Actor& actor, const Ref<Actor>& leader);
+    static Ref<Actor> leader_reference(const Actor& actor);
     static void set_owned_by_this_client(Actor& actor, bool owned) { actor.sheaf_owned_by_this_client_ = owned; }
     static bool is_receiver(const Actor& actor) { return actor.sheaf_is_receiver_; }
     static void set_receiver(Actor& actor, bool is_receiver) { actor.sheaf_is_receiver_ = is_receiver; }
