@@ -46,7 +46,7 @@ void read_restored_rules(Piece& piece) {
         return;
     }
     if (actor->relevance().rule == sheaf::Relevance::Rule::tied)
-        piece.leader = sheaf::detail::ActorAccess::relevance_leader(*actor);
+        piece.leader = sheaf::detail::ActorAccess::leader_reference(*actor);
     for (const auto& [relevance, terms] : combined_rules()) {
         if (relevance == actor->relevance()) piece.terms = terms;
     }
