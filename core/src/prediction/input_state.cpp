@@ -32,6 +32,7 @@ void InputState::reset() {
     newest.reset();
     unacked.clear();
     was_acked = false;
+    last_acked = nullptr;
 }
 
 void InputState::set_marks(const InputMarks& next_marks) {

@@ -66,6 +66,7 @@ struct InputState {
     };
     bool is_owned = false;
     bool was_acked = false;  ///< The server has taken an input of this owner.
+    AnyInput last_acked;     ///< The last that it has taken.
     std::uint8_t epoch = 0;
     std::deque<Unacked> unacked;  ///< They are consecutive.
     std::string last_bytes;       ///< Of the newest, to tell a repeat.

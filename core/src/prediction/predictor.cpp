@@ -4,6 +4,8 @@
 #include "prediction/input_sender.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
+
 #include <algorithm>
 #include <tuple>
 
@@ -33,6 +35,25 @@ const void* input_at(const InputState& input, std::size_t age) {
     return (age < count ? input.unacked[count - 1 - age].input.value : input.default_input).get();
 }
 
+/// Call it before the rollback, which replaces the predicted values.
+void report_correction(const Correction& correction) {
+    NetDriver* driver = driver_of(correction.object);
+    if (driver == nullptr) return;
+    const Prediction& prediction = *smoothed_state_of(correction.object).prediction;
+    const InputState* input = input_around(correction.object);
+    for_each_predicted(correction.object, [&](const Property& property, std::size_t lane) {
+        if (property.name != correction.property) return;
+        CorrectionEvent event{correction.object,        property,
+                              correction.distance,      &prediction.confirmed[lane],
+                              &prediction.server[lane], correction.input};
+        if (input != nullptr && input->is_owned && input->was_acked) {
+            event.input_type = input->step.value_type;
+            event.input = (input->last_acked ? input->last_acked : input->default_input).get();
+        }
+        driver->prediction_corrected(event);
+    });
+}
+
 }  // namespace
 
 void Predictor::tick(Seconds delta) {
@@ -40,7 +61,7 @@ void Predictor::tick(Seconds delta) {
     list_controlled();
     const Seconds handover = lead();
     drop_acked();
-    if (!is_predicting) stand_ins_.remove_through(last_number_);
+    if (!is_predicting) stand_ins_.remove_through(last_number_, StandInEvent::Kind::switched_off);
     actors_.clear();
     if (is_predicting) list_actors();
     for (SmoothedState* each : bodies_) {
@@ -120,12 +141,14 @@ void Predictor::drop_acked() {
     }
     for (InputState* input : controlled_) {
         for (; !input->unacked.empty() && !is_later_input(input->unacked.front().input.number, input->marks.taken);
-             input->unacked.pop_front())
+             input->unacked.pop_front()) {
             input->was_acked = true;
+            input->last_acked = std::move(input->unacked.front().input.value);
+        }
         unacked_ = std::max(unacked_, input->unacked.size());
     }
     for (const SmoothedState* each : bodies_) each->prediction->drop_acked(unacked_);
-    stand_ins_.remove_through(last_number_ - static_cast<std::uint32_t>(unacked_));
+    stand_ins_.remove_through(last_number_ - static_cast<std::uint32_t>(unacked_), StandInEvent::Kind::unconfirmed);
 }
 
 void Predictor::list_actors() {
@@ -176,6 +199,7 @@ void Predictor::reconcile() {
     // Until its first input arrives, the server steps an actor by itself, which no client can foresee.
     if (std::ranges::none_of(controlled_, &InputState::was_acked)) corrections_.clear();
     if (!corrections_.empty()) smoother_.count_correction();
+    std::ranges::for_each(corrections_, report_correction);
 
     if (!has_results_) {
         roll_back();

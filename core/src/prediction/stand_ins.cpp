@@ -23,6 +23,10 @@ void keep_drawn_values(Object& object) {
     });
 }
 
+void report_stand_in(const StandInEvent& event) {
+    if (NetDriver* driver = driver_of(event.actor)) driver->stand_in_changed(event);
+}
+
 }  // namespace
 
 std::vector<StandIns::StandIn>::iterator StandIns::find(const Class& type, std::uint32_t key) {
@@ -49,6 +53,7 @@ Actor& StandIns::spawn(const Class& type, Actor& owner, FunctionRef<void(Actor&)
         Lifecycle::mark_pending_destroy(actor, EndPlayReason::destroyed);
         throw;
     }
+    report_stand_in({StandInEvent::Kind::spawned, actor, keys_.number()});
     Lifecycle::announce(actor);
     Lifecycle::start(actor);
     return actor;
@@ -61,29 +66,33 @@ void StandIns::begin_replay() {
 }
 
 void StandIns::end_replay() {
-    remove_if([](const StandIn& each) { return Lifecycle::is_unlisted(*each.actor); });
+    remove_if(StandInEvent::Kind::not_replayed,
+              [](const StandIn& each) { return Lifecycle::is_unlisted(*each.actor); });
 }
 
 Actor* StandIns::adopt(const Class& type, const Object& level, std::uint32_t key) {
     const auto found = find(type, key);
     if (found == all_.end() || found->actor->outer() != &level || level.is_destroying()) return nullptr;
     Actor& actor = *found->actor;
+    report_stand_in({StandInEvent::Kind::adopted, actor, found->number});
     all_.erase(found);
     Lifecycle::adopt_stand_in(actor);
     keep_drawn_values(actor);
     return &actor;
 }
 
-void StandIns::remove_through(std::uint32_t number) {
-    remove_if([&](const StandIn& each) { return !is_later_input(each.number, number); });
+void StandIns::remove_through(std::uint32_t number, StandInEvent::Kind cause) {
+    remove_if(cause, [&](const StandIn& each) { return !is_later_input(each.number, number); });
 }
 
-void StandIns::remove_if(FunctionRef<bool(const StandIn&)> is_wrong) {
+void StandIns::remove_if(StandInEvent::Kind cause, FunctionRef<bool(const StandIn&)> is_wrong) {
     std::vector<Actor*> wrong;
     std::erase_if(all_, [&](const StandIn& each) {
         if (!each.actor || each.actor->is_destroying()) return true;
-        if (is_wrong(each)) wrong.push_back(each.actor.get());
-        return !wrong.empty() && wrong.back() == each.actor.get();
+        if (!is_wrong(each)) return false;
+        report_stand_in({cause, *each.actor, each.number});
+        wrong.push_back(each.actor.get());
+        return true;
     });
     for (Actor* each : wrong) Lifecycle::discard_stand_in(*each);
 }

@@ -2,6 +2,7 @@
 
 #include "prediction/spawn_keys.hpp"
 
+#include <sheaf/core/detail/prediction_events.hpp>
 #include <sheaf/core/world/actor.hpp>
 
 #include <vector>
@@ -26,7 +27,7 @@ public:
     /// See `adopt_predicted_spawn`.
     Actor* adopt(const Class& type, const Object& level, std::uint32_t key);
     /// Removes those of that input and all earlier ones.
-    void remove_through(std::uint32_t number);
+    void remove_through(std::uint32_t number, StandInEvent::Kind cause);
 
     [[nodiscard]] bool empty() const { return all_.empty(); }
     void list(std::vector<const Actor*>& out) const;
@@ -39,7 +40,7 @@ private:
     };
 
     std::vector<StandIn>::iterator find(const Class& type, std::uint32_t key);
-    void remove_if(FunctionRef<bool(const StandIn&)> is_wrong);
+    void remove_if(StandInEvent::Kind cause, FunctionRef<bool(const StandIn&)> is_wrong);
 
     SpawnKeys keys_;
     std::vector<StandIn> all_;

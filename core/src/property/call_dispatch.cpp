@@ -6,6 +6,7 @@
 #include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/test_hooks.hpp>
 #include <sheaf/core/world/game_instance.hpp>
 
 namespace sheaf::detail {
@@ -46,6 +47,10 @@ CallResult refuse_call(const Object& object, const Rpc& rpc, std::string_view re
     else
         object.log().warn(fmt::format("{}.{} was refused: {}", object.path(), rpc.name, reason));
     return CallResult::refused;
+}
+
+void report_thrown(const Object& object, const Rpc& rpc) {
+    if (NetDriver* driver = driver_of(object)) driver->call_threw(object, rpc);
 }
 
 CallResult send_remotely(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
@@ -138,7 +143,8 @@ void dispatch_request(Object& object, const std::type_info& method, const void* 
 }
 
 void run_call(Object& object, const Rpc& rpc, const void* arguments) {
-    run_callback(object, rpc.name, [&] { rpc.run(object, arguments); });
+    if (EngineObserver* observer = object.engine().parts().observer) observer->on_call_run(object, rpc);
+    if (!run_callback(object, rpc.name, [&] { rpc.run(object, arguments); })) report_thrown(object, rpc);
 }
 
 bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Connection* caller, void* answer) {
@@ -146,11 +152,14 @@ bool run_server_call(Object& object, const Rpc& rpc, const void* arguments, Conn
     const ScopeExit restore([&current, previous = std::exchange(current, caller)] { current = previous; });
     bool is_valid = rpc.validate == nullptr;
     if (!is_valid) run_callback(object, rpc.name, [&] { is_valid = rpc.validate(object, arguments); });
+    if (EngineObserver* observer = object.engine().parts().observer)
+        observer->on_call_validated(object, rpc, caller, is_valid);
     if (rpc.request == nullptr) {
         if (is_valid) run_call(object, rpc, arguments);
     } else if (!is_valid) {
         rpc.request->set_error(answer, refusal_of_request(refused_by_validator));
     } else if (!run_callback(object, rpc.name, [&] { rpc.request->run(object, arguments, answer); })) {
+        report_thrown(object, rpc);
         // The exception's text stays in the server's log, since it was not written for players.
         rpc.request->set_error(answer, "the request failed: its handler threw an exception");
     }

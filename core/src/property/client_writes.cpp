@@ -33,8 +33,15 @@ bool is_in_view(const Object& object) {
 
 void ClientWrites::note_write(const Object& object, std::size_t property) {
     const Property& described = object.type().info().properties[property];
-    if (described.is_predicted || !object.is_replicated() || !NetView(object).has_started() || object.is_destroying())
-        return;
+    if (!object.is_replicated() || !NetView(object).has_started() || object.is_destroying()) return;
+    // A step writes predicted properties by design, and a replayed spawn runs the stand-in's initialiser again.
+    const bool is_prediction =
+        object.engine().parts().smoother.predictor().is_stepping() && (described.is_predicted || !object.net_guid());
+    if (NetDriver* driver = driver_of(object); driver != nullptr && !is_prediction) {
+        has_written_ = true;
+        driver->client_writing(object, property);
+    }
+    if (described.is_predicted) return;
     const std::pair key(Lifecycle::serial(object), property);
     if (writes_.contains(key) || reported_.contains({Lifecycle::serial(object.type()), property})) return;
     writes_[key] = {AnchorPtr::of(&object), value_of_property(object, property), object.engine().time()};
@@ -42,6 +49,8 @@ void ClientWrites::note_write(const Object& object, std::size_t property) {
 
 void ClientWrites::note_received(const Object& object, std::size_t property) {
     if (!writes_.empty()) writes_.erase({Lifecycle::serial(object), property});
+    if (!has_written_) return;
+    if (NetDriver* driver = driver_of(object)) driver->property_received(object, property);
 }
 
 void ClientWrites::check(const Engine& engine) {

@@ -32,6 +32,7 @@ private:
     std::map<std::pair<std::uint64_t, std::size_t>, Write> writes_;
     /// The same by the class's serial.
     std::set<std::pair<std::uint64_t, std::size_t>> reported_;
+    bool has_written_ = false;  ///< Until then, a received value costs no call to the driver.
 };
 
 }  // namespace sheaf::detail

@@ -101,6 +101,7 @@ void GameAccess::set_away(GameInstance& game, Connection& connection, bool is_aw
     std::vector<Connection*> players = connection.secondaries();
     players.insert(players.begin(), &connection);
     for (Connection* player : players) player->away_ = is_away;
+    if (NetDriver* driver = driver_of(game)) driver->presence_changed(connection);
     for (Connection* player : players)
         run_callback(*player, "a handler of its absence", [&] { game.away_changed.emit(*player); });
 }

@@ -100,6 +100,7 @@ void Authority::set_tick(std::uint64_t tick) {
 
 void Authority::ignore_calls() {
     parts_->pipeline.call_receiver.ignore_from_now_on();
+    for (AuthorityObserver* observer : parts_->pipeline.observers) observer->on_ignoring_calls();
 }
 
 void Authority::prefetch_connections() const {

@@ -157,6 +157,10 @@ void GameEvents::groups_changed(Connection& connection) {
     }
 }
 
+void GameEvents::presence_changed(const Connection& connection) {
+    for (AuthorityObserver* observer : pipeline_.observers) observer->on_presence_changed(connection);
+}
+
 CallResult GameEvents::send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) {
     const Result<CallResult> result = pipeline_.call_router.send(object, rpc, arguments, target);
     if (!result) {
@@ -176,6 +180,10 @@ void GameEvents::offer_call(Object& object, const Rpc& rpc, const void* argument
 
 void GameEvents::call_refused(const Object& object, const Rpc& rpc, std::string_view reason) {
     refuse({0, &object, rpc.name, reason});
+}
+
+void GameEvents::call_threw(const Object& object, const Rpc& rpc) {
+    for (AuthorityObserver* observer : pipeline_.observers) observer->on_call_threw(object, rpc);
 }
 
 void GameEvents::refuse(const RefusedCall& call) {

@@ -31,9 +31,11 @@ public:
     void object_released(Object& object) override;
     void interest_changed(Actor& actor) override;
     void groups_changed(Connection& connection) override;
+    void presence_changed(const Connection& connection) override;
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) override;
     void offer_call(Object& object, const Rpc& rpc, const void* arguments, const Connection& target) override;
     void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) override;
+    void call_threw(const Object& object, const Rpc& rpc) override;
     ConnectionStats stats(const Connection& connection) const override;
     [[nodiscard]] std::optional<std::pair<double, double>> updates_around(const Object& object,
                                                                           const Connection& viewer,

@@ -22,6 +22,7 @@ struct AuthorityView {
     const ConnectionTable& connections;
     const Interest& interest;
     const UpdatePacer& pacer;
+    const CallRouter& calls;
 };
 
 /// Owns the authority's five stages, and runs them in order. docs/architecture.md follows one write through them.
@@ -80,10 +81,10 @@ public:
     // 3. Interest.
     ChannelsByActor channels_by_actor;
     RecentMulticasts multicasts;
-    ConnectionTable connections{records, channels_by_actor, multicasts, options};
+    ConnectionTable connections{records, channels_by_actor, multicasts, options, observers};
     Interest interest{records, connections, counters};
     UpdatePacer pacer{channels_by_actor};
-    CallRouter call_router{package_map, records, connections, multicasts, interest, pacer};
+    CallRouter call_router{package_map, records, connections, multicasts, interest, pacer, observers};
     TieList ties{records, connections};
     DistancePacer distance_pacer{connections, interest, call_router};
 
@@ -99,7 +100,7 @@ public:
     CallReceiver call_receiver{engine, package_map, interest, call_router, ties, observers};
     AckProcessor acks{pacer, multicasts, observers, options.ack_timeout};
 
-    const AuthorityView view{engine, tick, package_map, records, connections, interest, pacer};
+    const AuthorityView view{engine, tick, package_map, records, connections, interest, pacer, call_router};
 
 private:
     void capture();

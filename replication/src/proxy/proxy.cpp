@@ -66,6 +66,16 @@ public:
         if (callbacks.has_waiting()) check(callbacks.run_waiting(true));
     }
 
+    void call_threw(const Object& object, const Rpc& rpc) override { observer.on_call_threw(object, rpc); }
+    void client_writing(const Object& object, std::size_t property) override {
+        observer.on_client_writing(object, property);
+    }
+    void property_received(const Object& object, std::size_t property) override {
+        observer.on_property_received(object, property);
+    }
+    void prediction_corrected(const CorrectionEvent& correction) override { observer.on_corrected(correction); }
+    void stand_in_changed(const StandInEvent& event) override { observer.on_stand_in(event); }
+
     void object_registered(Object& object) override {
         if (is_static(object)) writer.keep_level_values(object);
     }
@@ -77,6 +87,7 @@ public:
 
     CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* /*target*/) override {
         const Result<CallResult> result = queue(object, rpc, arguments);
+        if (result && *result == CallResult::full) observer.on_call_full(object, rpc);
         if (result) return *result;
         call_refused(object, rpc, result.error());
         return CallResult::refused;

@@ -28,6 +28,7 @@ TracedCall read_call_record(Value& record, std::string& error) {
     TracedCall call{
         .name = in.need("name").text("name"), .reliable = in.flag("reliable"), .arguments = {in.list("args")}};
     if (in.has("request")) call.request = in.natural("request");
+    if (in.has("id")) call.id = in.natural("id");
     return call;
 }
 
@@ -46,7 +47,8 @@ TracedBlock read_block_record(Value& record, std::string& error) {
                       .properties = in.record("properties"),
                       .calls = read_records(in.list("rpcs"), read_call_record, error),
                       .number = in.natural("number"),
-                      .is_hidden = in.flag("hidden")};
+                      .is_hidden = in.flag("hidden"),
+                      .has_moved = in.flag("moved")};
     if (in.flag("created")) block.kind = BlockKind::create;
     if (in.flag("bound")) block.kind = BlockKind::bind;
     if (in.flag("deleted")) block.kind = BlockKind::remove;
@@ -94,6 +96,7 @@ std::optional<TracedBunch> read_bunch_record(Value record, std::string& error) {
         bunch.joint = {tag.need("id").natural("id"), tag.need("parts").size("parts"), tag.flag("applied")};
     }
     bunch.group_kinds = read_records(in.list("group_kinds"), read_group_kind, error);
+    if (in.has("spawn_key")) bunch.spawn_key = static_cast<std::uint32_t>(in.natural("spawn_key", UINT32_MAX));
     bunch.exports = read_records(in.list("exports"), read_export_record, error);
     bunch.archetype = in.guid("archetype");
     bunch.level = in.guid("level");

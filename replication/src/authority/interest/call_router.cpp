@@ -66,20 +66,20 @@ Result<CallResult> CallRouter::send(Object& object, const Rpc& rpc, const void* 
     if (encoded.bytes() > limits::server_to_client_call_bytes)
         return Error{"it is larger than limits::server_to_client_call_bytes"};
     if (client != nullptr && !receives(*record, *client)) return Error{"that player does not see the object"};
-    if (connections_.all().empty()) return CallResult::queued;
-
     const auto index = static_cast<std::size_t>(&rpc - object.type().info().rpcs.data());
-    Outgoing outgoing{record, std::make_shared<const Call>(Call{record->guid, index, encoded}), rpc.reliable};
+    if (connections_.all().empty()) return report(*record, index, nullptr, CallResult::queued);
+
+    Outgoing outgoing{record, share({record->guid, index, encoded}, object.type()), rpc.reliable};
     if (client == nullptr && record->actor->is_actor && NetView(*record->actor->object).is_spawning())
         return defer(std::move(outgoing));
 
     send_deferred(*record->actor);
     if (client == nullptr) return multicast(outgoing, true);
     recipients_.assign(1, client);
-    if (!admit(outgoing)) return CallResult::full;
+    if (!admit(outgoing)) return report(*record, index, client, CallResult::full);
     enqueue(*client, outgoing);
     check_queue_lengths();
-    return CallResult::queued;
+    return report(*record, index, client, CallResult::queued);
 }
 
 Result<CallRouter::AnswerPlace> CallRouter::reserve_answer(const ObjectRecord& target, ClientConnection& client) {
@@ -106,11 +106,31 @@ void CallRouter::send_answer(const AnswerPlace& place, ClientConnection& client,
                         : "the request has run, but its result could not be serialised");
         encode();
     }
-    client.queues.add_reserved_call(client.activate_queue(place.channel),
-                                    std::make_shared<const Call>(std::move(call)));
+    client.queues.add_reserved_call(client.activate_queue(place.channel), share(std::move(call), target.type()));
     client.mark_pending(place.channel);
     recipients_.assign(1, &client);
     check_queue_lengths();
+}
+
+SharedCall CallRouter::share(Call call, const Class& type) const {
+    SharedCall shared = std::make_shared<const Call>(std::move(call));
+    for (AuthorityObserver* observer : observers_) observer->on_call_encoded(shared, type);
+    return shared;
+}
+
+void CallRouter::for_each_call(FunctionRef<void(const SharedCall&)> visit) const {
+    multicasts_.for_each_call(visit);
+    for (const auto& [actor, calls] : deferred_) {
+        for (const Outgoing& each : calls) visit(each.call);
+    }
+    for (const ClientConnection* client : connections_.all()) {
+        for (const ChannelSlot channel : client->queues.channels()) {
+            const ChannelQueue& queue = *client->queues.find(channel);
+            const ReliableQueue<SharedCall>& reliable = queue.reliable_calls;
+            for (std::uint64_t at = reliable.begin_sequence(); at < reliable.end_sequence(); ++at) visit(reliable[at]);
+            for (const SharedCall& each : queue.unreliable_calls) visit(each);
+        }
+    }
 }
 
 CallResult CallRouter::multicast(const Outgoing& outgoing, bool may_refuse) {
@@ -128,7 +148,7 @@ CallResult CallRouter::multicast(const Outgoing& outgoing, bool may_refuse) {
 
     const bool is_shared = find_recipients(outgoing, may_share);
     if (may_refuse && !recipients_.empty() && !admit(outgoing) && (outgoing.reliable || !is_shared))
-        return CallResult::full;
+        return report(*outgoing.target, outgoing.call->rpc, nullptr, CallResult::full);
     for (ClientConnection* client : recipients_) enqueue(*client, outgoing);
     if (is_for_all && outgoing.reliable && !connections_.channels_of(actor).empty()) ++next_sequence;
     if (is_shared) {
@@ -136,7 +156,7 @@ CallResult CallRouter::multicast(const Outgoing& outgoing, bool may_refuse) {
         records_.note_multicast(actor);
     }
     check_queue_lengths();
-    return CallResult::queued;
+    return report(*outgoing.target, outgoing.call->rpc, nullptr, CallResult::queued, is_shared);
 }
 
 bool CallRouter::find_recipients(const Outgoing& outgoing, bool may_share) {
@@ -153,6 +173,7 @@ bool CallRouter::find_recipients(const Outgoing& outgoing, bool may_share) {
         const ChannelState* state = may_share ? channels.find_state(client->index) : nullptr;
         if (is_recipient && state != nullptr && state->takes_multicasts != 0) {
             is_shared = true;
+            note_recipient(*client);
             continue;
         }
         // Every channel that stays on its shared baseline gets the call with the update.
@@ -215,7 +236,8 @@ CallResult CallRouter::defer(Outgoing outgoing) {
     const std::size_t bytes = outgoing.call->arguments.bytes();
     recipients_.clear();
     std::ranges::copy_if(connections_.all(), std::back_inserter(recipients_), &ClientConnection::takes_calls);
-    if (!deferred_load_.has_room(bytes) || (outgoing.reliable && !make_room(bytes))) return CallResult::full;
+    if (!deferred_load_.has_room(bytes) || (outgoing.reliable && !make_room(bytes)))
+        return report(*outgoing.target, outgoing.call->rpc, nullptr, CallResult::full);
     deferred_load_ += {1, bytes};
     deferred_[outgoing.target->actor->guid].push_back(std::move(outgoing));
     return CallResult::queued;
@@ -238,8 +260,11 @@ void CallRouter::send_all_deferred() {
 bool CallRouter::admit(const Outgoing& outgoing) {
     // A reliable call goes to all or to none. An unreliable one skips whoever is behind.
     if (outgoing.reliable) return make_room(outgoing.call->arguments.bytes());
-    std::erase_if(recipients_,
-                  [&](ClientConnection* each) { return !has_room_for_unreliable(*outgoing.target->actor, *each); });
+    std::erase_if(recipients_, [&](ClientConnection* each) {
+        if (has_room_for_unreliable(*outgoing.target->actor, *each)) return false;
+        note_recipient(*each, "queue_full");
+        return true;
+    });
     return !recipients_.empty();
 }
 
@@ -271,10 +296,13 @@ void CallRouter::enqueue(ClientConnection& client, const Outgoing& outgoing) {
     // since a player who joins in that tick gets them too.
     const bool is_loading = (!interest_.viewer(client).is_in_world && actor.world != 0 && !interest_.is_world_new()) ||
                             !client.channels.homes().is_loaded(present_home(actor).level);
-    if (client.fault() || (!outgoing.reliable && (client.player.is_away() || is_loading))) return;
+    if (client.fault()) return note_recipient(client, "disconnected");
+    if (!outgoing.reliable && client.player.is_away()) return note_recipient(client, "away");
+    if (!outgoing.reliable && is_loading) return note_recipient(client, "loading");
 
     const std::optional<ChannelSlot> channel = interest_.channel_for_call(actor, client);
-    if (!channel) return;
+    if (!channel) return note_recipient(client, "too_many_actors");
+    note_recipient(client);
     client.queues.add_call(client.activate_queue(*channel), *outgoing.target, roles_of(actor, client.player),
                            outgoing.call, outgoing.reliable);
     if (outgoing.reliable)
@@ -287,6 +315,27 @@ void CallRouter::enqueue(ClientConnection& client, const Outgoing& outgoing) {
         client.offer(*channel);
     else
         pacer_.offer(actor, all_audiences);
+}
+
+void CallRouter::note_recipient(const ClientConnection& client, std::string_view dropped) {
+    if (!observers_.empty()) noted_.push_back({client.player.id(), dropped});
+}
+
+CallResult CallRouter::report(const ObjectRecord& target, std::size_t rpc, const ClientConnection* only,
+                              CallResult result, bool is_shared) {
+    if (observers_.empty()) return result;
+    const auto takers = std::ranges::count(noted_, std::string_view(), &CallRecipient::dropped);
+    // A shared multicast that goes to everybody notes nobody.
+    const bool is_for_all = (is_shared && noted_.empty()) || std::cmp_equal(takers, connections_.all().size());
+    const RoutedCall call{target.guid,
+                          target.layout->type.info().rpcs[rpc],
+                          only != nullptr ? only->player.id() : 0,
+                          result == CallResult::full,
+                          is_for_all,
+                          noted_};
+    for (AuthorityObserver* observer : observers_) observer->on_call_routed(call);
+    noted_.clear();
+    return result;
 }
 
 void CallRouter::on_audience_changed(const ActorRecord& actor) {

@@ -4,6 +4,8 @@
 #include "authority/interest/interest.hpp"
 #include "authority/interest/update_pacer.hpp"
 
+#include <sheaf/replication/detail/observer.hpp>
+
 #include <map>
 #include <vector>
 
@@ -11,16 +13,18 @@ namespace sheaf::detail {
 
 /// Queues the server's client and multicast RPCs on the channels that are to carry them. Who gets a call is decided at
 /// the call, and nothing that happens later takes a reliable one back.
-class CallRouter {
+class SHEAF_REPLICATION_API CallRouter {
 public:
     CallRouter(PackageMap& package_map, RecordTable& records, const ConnectionTable& connections,
-               RecentMulticasts& multicasts, Interest& interest, UpdatePacer& pacer)
+               RecentMulticasts& multicasts, Interest& interest, UpdatePacer& pacer,
+               const AuthorityObservers& observers)
         : package_map_(package_map),
           records_(records),
           connections_(connections),
           multicasts_(multicasts),
           interest_(interest),
-          pacer_(pacer) {}
+          pacer_(pacer),
+          observers_(observers) {}
 
     void add_connection(const ClientConnection& client);
     /// `target` is null for a multicast. An error is the reason for a refusal.
@@ -42,6 +46,9 @@ public:
     void send_all_deferred();
     bool has_deferred() const { return !deferred_.empty(); }
 
+    /// Visits every call that may yet be sent, some of them more than once.
+    void for_each_call(FunctionRef<void(const SharedCall&)> visit) const;
+
     /// Once a commit, after the acks: drops the shared multicasts that every client has.
     void forget_acked_multicasts();
     /// The shared reliable multicasts that may not have reached the client yet.
@@ -62,6 +69,7 @@ private:
         bool reliable = false;
     };
 
+    [[nodiscard]] SharedCall share(Call call, const Class& type) const;
     CallResult defer(Outgoing outgoing);
     /// With `may_refuse` false, even a full queue takes it.
     CallResult multicast(const Outgoing& outgoing, bool may_refuse);
@@ -77,6 +85,11 @@ private:
     /// Whether all of `recipients_` have room for a reliable call, once those who only hold up the rest are dropped.
     bool make_room(std::size_t bytes);
     void enqueue(ClientConnection& client, const Outgoing& outgoing);
+    /// Notes that the client gets the present call, or the reason why it is dropped.
+    void note_recipient(const ClientConnection& client, std::string_view dropped = {});
+    /// Tells the observers of the call and its noted recipients, and returns `result`.
+    CallResult report(const ObjectRecord& target, std::size_t rpc, const ClientConnection* only, CallResult result,
+                      bool is_shared = false);
 
     PackageMap& package_map_;
     RecordTable& records_;
@@ -84,8 +97,10 @@ private:
     RecentMulticasts& multicasts_;
     Interest& interest_;
     UpdatePacer& pacer_;
+    const AuthorityObservers& observers_;
     BlobEncoder encoder_;
     std::vector<ClientConnection*> recipients_;
+    std::vector<CallRecipient> noted_;                   ///< For `report`. It stays empty while nothing observes.
     std::map<NetGuid, std::vector<Outgoing>> deferred_;  ///< By actor.
     QueueLoad deferred_load_;
     /// While a queue is this long, no multicast is shared, so that the queues alone decide when a call is `full`.

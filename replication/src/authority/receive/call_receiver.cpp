@@ -103,7 +103,8 @@ void CallReceiver::run(ClientConnection& client, const ReadyCall& ready) {
 
     Object* target = find(wire.target);
     const auto report = [&](std::string_view rpc, std::string_view reason, bool is_logged = true) {
-        const RefusedCall refused{client.player.id(), target, rpc, reason};
+        const ReceivedCall received{wire.target.base, wire.target.path, wire.rpc, ready.piece.packet, ready.id};
+        const RefusedCall refused{client.player.id(), target, rpc, reason, &received};
         for (AuthorityObserver* observer : observers_) observer->on_call_refused(refused);
         client.refusals.add(refused, is_logged);
     };

@@ -324,9 +324,13 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
         waiting_.run_all_of(head);
         return invoke(*target, pending.call);
     }
+    observer_.on_call_delayed(*target, rpcs[pending.call.rpc], true);
     waiting_.add(head, is_early ? received_tick(engine_) : 0, pending.call.arguments.bytes(),
                  [this, anchor = AnchorPtr::of(target), call = pending.call] {
-                     if (anchor.object() != nullptr) invoke(*anchor.object(), call);
+                     Object* object = anchor.object();
+                     if (object == nullptr) return;
+                     observer_.on_call_delayed(*object, object->type().info().rpcs[call.rpc], false);
+                     invoke(*object, call);
                  });
 }
 

@@ -20,6 +20,16 @@ std::string missing_reason(const Loss& loss) {
                        cause);
 }
 
+std::string local_write_reason(const Event& write) {
+    constexpr std::size_t brief = 60;
+    const auto text_of = [&](std::string_view member) {
+        return write.find(member) != nullptr ? value_text(*write.find(member), brief) : "?";
+    };
+    return fmt::format(
+        "the client wrote {} = {} to its own copy at tick {}, over {}, and the server has not sent it since",
+        detail::json_escaped(write.text("property")), text_of("value"), write.tick, text_of("received"));
+}
+
 void add_differences(const Pairing& pairing, std::uint64_t before_packet, std::vector<Difference>& differences) {
     for (const auto& [bunch, reason] : pairing.mismatches) {
         differences.push_back({bunch->actor, bunch->tick,
@@ -50,6 +60,8 @@ Findings::Findings(const Side& server_side, const Side& client_side)
                                fmt::format("it has had news waiting since tick {} ({})", decision.tick,
                                            detail::json_escaped(decision.text("state")))});
     }
+    for (const auto& [key, write] : client.local_writes)
+        differences.push_back({write.guid, write.tick, local_write_reason(write), std::string(write.text("path"))});
 }
 
 std::string name_of_change(const Change& change) {

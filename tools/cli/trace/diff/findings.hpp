@@ -12,6 +12,7 @@ struct Difference {
     NetGuid guid;
     std::uint64_t tick = 0;
     std::string reason;  ///< Safe to print.
+    std::string path{};  ///< Only for an object that has no GUID on the client.
 };
 
 /// All that `diff` has to say of one connection.

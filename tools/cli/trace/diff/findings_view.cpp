@@ -39,6 +39,10 @@ std::string path_on_server(const Findings& findings, NetGuid guid) {
     return findings.server.names.path_of(findings.server.connection, guid);
 }
 
+std::string path_of_difference(const Findings& findings, const Difference& difference) {
+    return difference.guid ? path_on_server(findings, difference.guid) : difference.path;
+}
+
 /// One line for each run of an object's changes that had the same outcome.
 void print_lost_packet(const Findings& findings, std::span<const Loss> losses, std::string_view way,
                        Terminal& terminal) {
@@ -155,8 +159,10 @@ void print_findings(const Findings& findings, std::uint64_t limit, Terminal& ter
                                terminal.tinted(Tint::red, amount(findings.differences.size(), "difference")),
                                findings.client.last_tick, findings.server.last_tick));
     for (const Difference& each : findings.differences) {
-        terminal.print(
-            fmt::format("  {}: {}", guid_label(terminal, each.guid, path_on_server(findings, each.guid)), each.reason));
+        const std::string path = path_of_difference(findings, each);
+        const std::string label =
+            each.guid || path.empty() ? guid_label(terminal, each.guid, path) : detail::json_escaped(path);
+        terminal.print(fmt::format("  {}: {}", label, each.reason));
     }
 }
 
@@ -169,7 +175,7 @@ void print_findings_as_json(const Findings& findings, Terminal& terminal) {
         terminal.print(detail::to_json({Value::Record{{"type", {std::string("difference")}},
                                                       {"tick", {each.tick}},
                                                       {"guid", {each.guid.value}},
-                                                      {"path", {path_on_server(findings, each.guid)}},
+                                                      {"path", {path_of_difference(findings, each)}},
                                                       {"reason", {each.reason}}}}));
     }
     terminal.print(detail::to_json({Value::Record{{"type", {std::string("summary")}},

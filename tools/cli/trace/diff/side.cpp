@@ -21,7 +21,15 @@ void take_decision(Side& side, const Event& decision) {
     }
 }
 
+void take_local_write(Side& side, const Event& event) {
+    const std::tuple key(event.guid, std::string(event.text("path")), std::string(event.text("property")));
+    side.local_writes.erase(key);
+    if (event.name == "local_write") side.local_writes.emplace(key, event);
+}
+
 void take_event(Side& side, const Event& event) {
+    if (event.name == "local_write" || event.name == "local_write_ended") take_local_write(side, event);
+    if (event.name == "reloaded") side.local_writes.clear();
     if (event.type == "connection") side.player = event.text("name");
     if (event.type == "decision") take_decision(side, event);
     if (event.name == "packet_acked") side.packets_acked.insert(event.natural("packet"));
@@ -53,6 +61,17 @@ void take_bunch(Side& side, Bunch bunch, std::string hex) {
 
 }  // namespace
 
+void take_record(Side& side, Record record) {
+    if (auto* bunch = std::get_if<Bunch>(&record.content)) {
+        side.last_tick = std::max(side.last_tick, bunch->tick);
+        take_bunch(side, std::move(*bunch), std::move(record.wire.hex));
+    } else if (const auto* event = std::get_if<Event>(&record.content)) {
+        // A client only estimates the ticks of its own events, and goes on counting once the server has gone.
+        if (event->type != "event") side.last_tick = std::max(side.last_tick, event->tick);
+        take_event(side, *event);
+    }
+}
+
 std::optional<Side> read_side(const std::string& file, std::optional<std::uint32_t> connection, Terminal& terminal,
                               ExitCode& code) {
     TraceReader reader(file, terminal, {.keeps_json = false, .reads_layouts = true, .one_match = true});
@@ -61,7 +80,7 @@ std::optional<Side> read_side(const std::string& file, std::optional<std::uint32
     const char* wrong_role =
         connection ? ": it is a client's trace, not a server's" : ": it is a server's trace, not a client's";
     while (std::optional<Record> record = reader.next()) {
-        auto* bunch = std::get_if<Bunch>(&record->content);
+        const auto* bunch = std::get_if<Bunch>(&record->content);
         const auto* event = std::get_if<Event>(&record->content);
         if (bunch == nullptr && event == nullptr) {
             side.header = std::get<Header>(record->content);
@@ -74,10 +93,7 @@ std::optional<Side> read_side(const std::string& file, std::optional<std::uint32
         if (!connection && side.connection == 0) side.connection = id;
         if (id == side.connection || id == 0) side.names.learn(record->content);
         if (event != nullptr) forget_if_gone(side, *event);
-        if (id != side.connection) continue;
-        side.last_tick = std::max(side.last_tick, bunch != nullptr ? bunch->tick : event->tick);
-        if (event != nullptr) take_event(side, *event);
-        if (bunch != nullptr) take_bunch(side, std::move(*bunch), std::move(record->wire.hex));
+        if (id == side.connection) take_record(side, std::move(*record));
     }
     code = std::max(code, reader.finish());
     if (reader.is_refused()) return std::nullopt;

@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace sheaf::trace {
@@ -33,7 +34,12 @@ struct Side {
     std::set<std::uint64_t> reloads;                   ///< The server's first packet after each.
     std::map<NetGuid, Event> held_back;                ///< The scheduler's decisions to wait that still stand.
     std::set<std::pair<NetGuid, std::string>> hidden;  ///< What conditions hide at the end; no name for a subobject.
+    /// A client's writes to its own copies that stand at the end, by the object's GUID or path, and the property.
+    std::map<std::tuple<NetGuid, std::string, std::string>, Event> local_writes;
 };
+
+/// Adds a bunch or an event of the side's own connection.
+void take_record(Side& side, Record record);
 
 /// Reads a client's trace if `connection` is absent, and else that connection of a server's. Raises `code` on bad
 /// input.

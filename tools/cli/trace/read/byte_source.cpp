@@ -49,7 +49,7 @@ bool ByteSource::is_regular_file() const {
 }
 
 std::string_view ByteSource::next() {
-    if (!error_.empty() || (position_ == 0 && !choose_format())) return {};
+    if (!stream_ || !error_.empty() || (position_ == 0 && !choose_format())) return {};
 #ifdef SHEAF_HAS_ZSTD
     if (unpacker_) return unpack();
 #endif

@@ -21,6 +21,8 @@ public:
     /// Called at the end of a regular file. If it gives true, the file is read on.
     std::function<bool()> wait_for_more;
 
+    /// A source of no bytes.
+    ByteSource() : stream_(nullptr, nullptr), unpacker_(nullptr, nullptr) {}
     explicit ByteSource(const std::string& path);
 
     /// The next bytes, which last until the next call. Empty at the end, and after an error.

@@ -69,7 +69,10 @@ bool Filter::accepts(const Bunch& bunch, const GuidNames& names) const {
 }
 
 bool Filter::accepts(const Event& event, const GuidNames& names) const {
-    const bool is_routine = event.type == "packet" || event.type == "change" || (event.name == "packet_acked" && !acks);
+    // A call that is queued shows in its bunch.
+    const bool is_queued_call = event.name == "rpc_made" && !event.flag("full") && event.find("dropped") == nullptr;
+    const bool is_routine = event.type == "packet" || event.type == "change" || event.name == "module_loaded" ||
+                            is_queued_call || (event.name == "packet_acked" && !acks);
     const bool is_wanted_kind = events.empty() ? all || !is_routine : lists(events, event.name);
     return is_wanted_kind && accepts_place(event.tick, event.connection) &&
            (guids.empty() || mentions_guid(event, guids)) &&

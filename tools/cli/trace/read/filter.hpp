@@ -29,7 +29,7 @@ struct Filter {
     std::vector<std::string> classes;
     std::vector<std::string> events;  ///< With any of these, no bunch matches.
     bool acks = false;                ///< Whether to take `packet_acked` when `events` is empty.
-    bool all = false;                 ///< The same for that, `packet` and `change`.
+    bool all = false;                 ///< The same for that and the other routine records.
 
     bool accepts_place(std::uint64_t tick, std::uint32_t connection) const;
     bool accepts_object(std::uint32_t connection, NetGuid guid, const GuidNames& names) const;

@@ -7,6 +7,16 @@
 
 namespace sheaf::trace {
 
+InputFile::InputFile(const TraceSource& source) {
+    if (const auto* path = std::get_if<std::string>(&source)) {
+        name_ = *path == "-" ? "standard input" : *path;
+        source_ = ByteSource(*path);
+    } else {
+        name_ = std::get<TraceText>(source).name;
+        unread_ = std::get<TraceText>(source).text;
+    }
+}
+
 bool InputFile::has_unread() {
     if (unread_.empty()) unread_ = source_.next();
     return !unread_.empty();

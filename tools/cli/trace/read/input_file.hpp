@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 
 namespace sheaf::trace {
 
@@ -15,10 +16,19 @@ struct FileLine {
     bool too_long = false;  ///< `text` is only its start.
 };
 
-/// A file, or standard input for `-`, as text.
+/// A trace in memory. The text must outlive its reader.
+struct TraceText {
+    std::string_view text;
+    std::string name = "the trace";  ///< For messages.
+};
+
+/// A file's path, `-` for standard input, or text in memory.
+using TraceSource = std::variant<std::string, TraceText>;
+
+/// The text of a `TraceSource`.
 class InputFile {
 public:
-    explicit InputFile(const std::string& path) : name_(path == "-" ? "standard input" : path), source_(path) {}
+    explicit InputFile(const TraceSource& source);
 
     /// For messages.
     const std::string& name() const { return name_; }

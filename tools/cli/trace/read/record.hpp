@@ -4,6 +4,7 @@
 #include <sheaf/observers/trace_record.hpp>
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -24,6 +25,12 @@ struct Header {
     std::string filter{};
     std::uint64_t began_at = 0;
 };
+
+// These read a member that may be absent or of another type. They then give nothing, zero or false.
+std::span<const Value> list_in(const Value* member);
+std::string_view text_in(const Value* member);
+std::uint64_t natural_in(const Value* member);
+bool is_true(const Value* member);
 
 /// Any record but a header or a bunch.
 struct Event {

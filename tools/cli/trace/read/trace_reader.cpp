@@ -51,8 +51,8 @@ std::string why_not_a_trace(std::string_view first_line, std::string_view error)
 
 }  // namespace
 
-TraceReader::TraceReader(const std::string& path, Terminal& terminal, ReadOptions options)
-    : file_(path), terminal_(terminal), options_(options) {
+TraceReader::TraceReader(const TraceSource& trace, Terminal& terminal, ReadOptions options)
+    : file_(trace), terminal_(terminal), options_(options) {
     ByteSource& source = file_.source();
     // A pipe may carry a trace that is still being written.
     source.before_read = [&terminal, is_live = !source.is_regular_file()](double done) {

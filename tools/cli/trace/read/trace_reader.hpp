@@ -25,7 +25,7 @@ public:
     static constexpr std::size_t max_line_bytes = std::size_t{64} << 20U;
     static constexpr std::size_t max_line_values = std::size_t{4} << 20U;
 
-    TraceReader(const std::string& path, Terminal& terminal, ReadOptions options = {});
+    TraceReader(const TraceSource& trace, Terminal& terminal, ReadOptions options = {});
 
     const std::string& name() const { return file_.name(); }
     /// Nothing at the end, or once the file is refused. Records of types from later versions are skipped.

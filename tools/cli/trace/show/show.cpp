@@ -94,7 +94,8 @@ Command show_command() {
                      return std::string();
                  }});
     command.flag("--acks", "Also show packet_acked events", options.filter.acks);
-    command.flag("--all", "Also show those, and packet and change records", options.filter.all);
+    command.flag("--all", "Also show those, and packet, change, rpc_made and module_loaded records",
+                 options.filter.all);
     command.flag("--bits", "Take each bunch apart bit by bit", options.bits);
     command.flag("-f,--follow", "At the end of the file, wait for more", options.follow);
     command.option("--limit", "N", "Stop after N records from each file", options.limit);

@@ -92,7 +92,8 @@ void TreeView::print(std::string_view file, const Header& header) {
 
 void TreeView::print(const Event& event) {
     if (event.type != "event") return print_note(event);
-    const bool is_trouble = event.name == "packet_lost" || event.name == "rpc_refused";
+    if (event.name == "rpc_refused") return print_refusal(event);
+    const bool is_trouble = event.name == "packet_lost" || event.name == "rpc_threw";
     std::string line =
         fmt::format("{}  {}", tick(event.tick),
                     terminal_.tinted(is_trouble ? Tint::red : Tint::yellow, detail::json_escaped(event.name)));
@@ -116,6 +117,19 @@ void TreeView::print(const Event& event) {
         }
     }
     terminal_.print(line);
+}
+
+void TreeView::print_refusal(const Event& refusal) {
+    std::string target =
+        detail::json_escaped(refusal.text("path").empty() ? refusal.text("name") : refusal.text("path"));
+    if (refusal.guid) target = object(refusal.connection, refusal.guid);
+    // The server cannot name a call whose object it no longer has.
+    const std::string rpc = detail::json_escaped(refusal.text("rpc"));
+    terminal_.print(fmt::format("{}  {}  {}{}{} was refused: {}", tick(refusal.tick),
+                                terminal_.tinted(Tint::red, refusal.name),
+                                refusal.connection != 0 ? faint(fmt::format("conn {}  ", refusal.connection)) : "",
+                                rpc.empty() ? "a call" : "the call " + rpc, target.empty() ? "" : " on " + target,
+                                detail::json_escaped(refusal.text("reason"))));
 }
 
 void TreeView::print(const Bunch& bunch) {
@@ -159,6 +173,7 @@ void TreeView::add_spawn(Outline& outline, const Bunch& bunch) const {
     std::string line =
         fmt::format("{} from {}", terminal_.tinted(Tint::green, "spawn"), place(bunch.connection, bunch.archetype));
     if (bunch.level) line += " in " + place(bunch.connection, bunch.level);
+    if (bunch.spawn_key) line += faint(fmt::format("  spawn key {}", *bunch.spawn_key));
     add_values(outline, outline.add(Outline::root, line), bunch.spawn);
 }
 
@@ -189,6 +204,7 @@ std::string TreeView::block_line(const Bunch& bunch, const Block& block, NetGuid
     if (block.kind == BlockKind::create) {
         verb = terminal_.tinted(Tint::green, "create ");
         notes += block.outer ? fmt::format(", outer #{}", block.outer.value) : ", actor is outer";
+        if (block.has_moved) notes += ", moved here";
     }
     if (block.kind == BlockKind::bind) verb = terminal_.tinted(Tint::green, "bind ");
     if (block.kind == BlockKind::remove) verb = terminal_.tinted(Tint::red, block.is_hidden ? "take away " : "delete ");

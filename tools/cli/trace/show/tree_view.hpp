@@ -24,6 +24,7 @@ public:
 
 private:
     /// A record of another type than `event`.
+    void print_refusal(const Event& refusal);
     void print_note(const Event& note);
     std::string note_details(const Event& note) const;
     std::string headline(const Bunch& bunch) const;

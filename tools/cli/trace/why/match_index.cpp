@@ -3,56 +3,64 @@
 #include "read/filter.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cctype>
-#include <numeric>
 #include <utility>
 
 namespace sheaf::trace {
 namespace {
 
-constexpr std::size_t most_suggestions = 5;
-/// No name is longer than this. The bound matters because edit distance takes quadratic time.
-constexpr std::size_t most_compared_bytes = 256;
-
-std::string_view last_name_in(std::string_view path) {
-    return path.substr(path.rfind('/') + 1);
-}
-
-/// The edit distance, ignoring case. An anagram counts as one edit.
-std::size_t edits_between(std::string_view from, std::string_view to) {
-    const auto folded = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
-    from = from.substr(0, most_compared_bytes);
-    to = to.substr(0, most_compared_bytes);
-    if (from != to && std::ranges::is_permutation(from, to)) return 1;
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t i = 1; i < row.size(); ++i) {
-            const std::size_t changed = diagonal + (folded(letter) == folded(to[i - 1]) ? 0 : 1);
-            diagonal = std::exchange(row[i], std::min({changed, row[i] + 1, row[i - 1] + 1}));
-        }
+std::vector<std::string> property_names_in(const Event& object) {
+    std::vector<std::string> names;
+    const Value* values = object.find("properties");
+    if (const auto* fields = values != nullptr ? values->as<Value::Record>() : nullptr) {
+        for (const Value::Field& field : *fields) names.push_back(field.name);
     }
-    return row.back();
-}
-
-std::string first_few(std::vector<std::string_view> names) {
-    const std::size_t rest = names.size() - std::min(names.size(), most_suggestions);
-    names.resize(names.size() - rest);
-    return fmt::format("{}{}", fmt::join(names, ", "), rest > 0 ? fmt::format(" and {} more", rest) : "");
+    return names;
 }
 
 }  // namespace
 
-void MatchIndex::learn(const Event& record) {
-    if (record.type == "object") learn_object(record);
-    // A secondary player has what their client has.
-    if ((record.type == "connection" && record.text("state") == "joined") || record.name == "player_joined") {
-        players_[std::string(record.text("name"))] = record.connection;
+void MatchIndex::learn_from_server(const Content& content) {
+    classes_.learn(content);
+    if (const auto* header = std::get_if<Header>(&content)) began_at_ = header->began_at;
+    const auto* record = std::get_if<Event>(&content);
+    if (record == nullptr) return;
+    if ((record->type == "connection" && record->text("state") == "joined") || record->name == "player_joined")
+        learn_player(*record);
+    if (record->type != "object") return;
+    if (record->flag("earlier") && record->tick != description_tick_) {
+        close_description();
+        description_tick_ = record->tick;
     }
+    learn_object(*record);
+}
+
+void MatchIndex::finish_server() {
+    close_description();
+}
+
+void MatchIndex::learn_from_client(const Content& content) {
+    const auto* record = std::get_if<Event>(&content);
+    if (record == nullptr) return;
+    if (record->type == "object") learn_object(*record);
+    if (record->name == "spawn_predicted") stand_ins_.insert(record->class_name);
+}
+
+void MatchIndex::close_description() {
+    for (TracedObject& object : objects_) {
+        if (object.gone_at || object.described_at >= description_tick_) continue;
+        object.gone_at = description_tick_;
+        object.is_gone_unseen = true;
+    }
+}
+
+void MatchIndex::learn_player(const Event& record) {
+    const std::string name(record.text("name"));
+    if (record.type == "connection") primaries_[record.connection] = name;
+    TracedPlayer& player = players_[name];
+    // A trace that resumes lists its players again.
+    if (player.connection != record.connection)
+        player = {name, record.connection, record.tick, primaries_[record.connection]};
 }
 
 void MatchIndex::learn_object(const Event& record) {
@@ -66,7 +74,11 @@ void MatchIndex::learn_object(const Event& record) {
         return;
     }
     const std::optional<std::size_t> moved = find_moved(record);
-    if (!moved && is_known && objects_[known->second].guid == record.guid) return;
+    if (!moved && is_known && objects_[known->second].guid == record.guid) {
+        objects_[known->second].described_at = record.tick;
+        objects_[known->second].properties = property_names_in(record);
+        return;
+    }
 
     TracedObject member{.path = path,
                         .class_name = record.class_name,
@@ -76,17 +88,13 @@ void MatchIndex::learn_object(const Event& record) {
                         .reason = std::string(record.text("reason")),
                         .blocker = std::string(record.text("blocker")),
                         .blocker_class = std::string(record.text("blocker_class")),
+                        .properties = property_names_in(record),
                         .first_tick = record.tick,
-                        .is_older_than_trace = record.find("earlier") != nullptr};
-    const Value* values = record.find("properties");
-    if (const auto* fields = values != nullptr ? values->as<Value::Record>() : nullptr) {
-        for (const Value::Field& field : *fields) member.properties.push_back(field.name);
-    }
+                        .described_at = record.tick};
     const std::size_t index = moved.value_or(objects_.size());
     if (moved) {
         const TracedObject& before = objects_[index];
         member.first_tick = before.first_tick;
-        member.is_older_than_trace = before.is_older_than_trace;
         by_former_path_[before.path] = index;
         if (const auto old = by_path_.find(before.path); old != by_path_.end() && old->second == index)
             by_path_.erase(old);
@@ -130,68 +138,20 @@ std::vector<const TracedObject*> MatchIndex::matches(std::string_view text) cons
     const std::string tail = "/" + std::string(text);
     std::vector<const TracedObject*> by_tail;
     std::vector<const TracedObject*> by_class;
-    for (const auto& [path, index] : by_path_) {
-        if (path.ends_with(tail)) by_tail.push_back(&objects_[index]);
-        if (objects_[index].class_name == text) by_class.push_back(&objects_[index]);
+    std::vector<const TracedObject*> by_base;
+    for (const TracedObject* object : objects()) {
+        if (object->path.ends_with(tail)) by_tail.push_back(object);
+        if (object->class_name == text) by_class.push_back(object);
+        if (classes_.derives_from(object->class_name, text)) by_base.push_back(object);
     }
-    return by_tail.empty() ? by_class : by_tail;
+    return !by_tail.empty() ? by_tail : !by_class.empty() ? by_class : by_base;
 }
 
-Result<Question> MatchIndex::find_subject(std::string_view subject) const {
-    Question question;
-    // A name may hold a dot too.
-    std::vector<const TracedObject*> found = matches(subject);
-    if (const std::size_t dot = subject.rfind('.'); found.empty() && dot != std::string_view::npos) {
-        question.property = subject.substr(dot + 1);
-        subject = subject.substr(0, dot);
-        found = matches(subject);
-    }
-    if (found.empty()) return unknown_subject(subject);
-    if (found.size() > 1) {
-        std::vector<std::string_view> paths(found.size());
-        std::ranges::transform(found, paths.begin(), &TracedObject::path);
-        return Error{fmt::format("'{}' could be {}", subject, first_few(paths))};
-    }
-    const TracedObject& object = *(question.object = found.front());
-    const bool is_listed = std::ranges::find(object.properties, question.property) != object.properties.end();
-    if (question.property.empty() || is_listed || !object.reason.empty()) return question;
-
-    std::vector<std::string_view> names(object.properties.begin(), object.properties.end());
-    std::ranges::stable_sort(names, {}, [&](std::string_view name) { return edits_between(question.property, name); });
-    return Error{fmt::format("{} has no replicated property '{}', only what its class's describe() lists: {}",
-                             object.path, question.property, names.empty() ? "none" : first_few(names))};
-}
-
-Error MatchIndex::unknown_subject(std::string_view subject) const {
-    const std::string_view name = last_name_in(subject);
-    std::multimap<std::size_t, std::string_view> similar;
-    for (const auto& [path, index] : by_path_) {
-        const std::size_t edits =
-            std::min(edits_between(name, last_name_in(path)), edits_between(name, objects_[index].class_name));
-        if (edits <= 1 + name.size() / 4 || last_name_in(path).find(name) != std::string_view::npos)
-            similar.emplace(edits, path);
-    }
-    std::vector<std::string_view> paths(similar.size());
-    std::ranges::transform(similar, paths.begin(), [](const auto& each) { return each.second; });
-    return {fmt::format("the trace has no object '{}'{}", subject,
-                        paths.empty() ? "" : "; did you mean " + first_few(paths) + "?")};
-}
-
-Result<Question> MatchIndex::ask(std::string_view subject, const std::string& client) const {
-    const auto player = players_.find(client);
-    if (player == players_.end()) {
-        std::vector<std::string_view> names(players_.size());
-        std::ranges::transform(players_, names.begin(), [](const auto& each) { return std::string_view(each.first); });
-        std::ranges::stable_sort(names, {}, [&](std::string_view name) { return edits_between(client, name); });
-        return Error{
-            fmt::format("the trace has no client '{}'; it has {}", client, names.empty() ? "none" : first_few(names))};
-    }
-    Result<Question> question = find_subject(subject);
-    if (question) {
-        question->client = client;
-        question->connection = player->second;
-    }
-    return question;
+std::vector<const TracedObject*> MatchIndex::objects() const {
+    std::vector<const TracedObject*> all;
+    all.reserve(by_path_.size());
+    for (const auto& [path, index] : by_path_) all.push_back(&objects_[index]);
+    return all;
 }
 
 }  // namespace sheaf::trace

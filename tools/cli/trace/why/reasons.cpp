@@ -5,16 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <span>
-
 namespace sheaf::trace {
 namespace {
-
-std::string figure_in(const Event& decision, std::string_view member) {
-    constexpr std::size_t most_bytes = 40;
-    const Value* value = decision.find(member);
-    return value != nullptr ? value_text(*value, most_bytes) : "?";
-}
 
 std::string distance_reason(const Event& decision, const std::string& client) {
     if (decision.find("distance") == nullptr) {
@@ -24,23 +16,12 @@ std::string distance_reason(const Event& decision, const std::string& client) {
                        figure_in(decision, "distance"), client, figure_in(decision, "radius"));
 }
 
-/// Empty if the member is absent or no list.
-std::span<const Value> list_in(const Value* member) {
-    const auto* list = member != nullptr ? member->as<Value::List>() : nullptr;
-    return list != nullptr ? *list : std::span<const Value>();
-}
-
 /// As in `in its party 'red' (no)`.
 std::string group_need(const Value& group) {
-    const auto text = [&](std::string_view member) {
-        const Value* value = group.find(member);
-        return value != nullptr && value->as<std::string>() != nullptr ? *value->as<std::string>() : std::string();
-    };
+    const auto text = [&](std::string_view member) { return std::string(text_in(group.find(member))); };
     const std::string kind = text("kind").empty() ? "group" : text("kind");
     if (text("group").empty()) return fmt::format("in its {} (it has none)", kind);
-    const Value* member = group.find("member");
-    return fmt::format("in its {} '{}' ({})", kind, text("group"),
-                       member != nullptr && *member == Value{true} ? "yes" : "no");
+    return fmt::format("in its {} '{}' ({})", kind, text("group"), is_true(group.find("member")) ? "yes" : "no");
 }
 
 std::string combined_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
@@ -80,6 +61,12 @@ std::string tie_reason(const Event& decision, const std::string& client, const M
 }
 
 }  // namespace
+
+std::string figure_in(const Event& record, std::string_view member) {
+    constexpr std::size_t most_bytes = 80;
+    const Value* value = record.find(member);
+    return value != nullptr ? value_text(*value, most_bytes) : "?";
+}
 
 std::string relevance_reason(const Event& decision, const std::string& client, const MatchIndex& index) {
     const std::string_view rule = decision.text("rule");

@@ -6,6 +6,9 @@
 
 namespace sheaf::trace {
 
+/// A member of the record as text, or `?`.
+std::string figure_in(const Event& record, std::string_view member);
+
 // Each gives a clause that can follow "because", with no full stop.
 
 /// For a `decision` about relevance, whichever way it went.

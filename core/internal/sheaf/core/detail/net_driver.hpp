@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/core/detail/prediction_events.hpp>
 #include <sheaf/core/detail/rpc.hpp>
 #include <sheaf/core/export.hpp>
 #include <sheaf/core/world/connection.hpp>
@@ -50,6 +51,8 @@ public:
     /// The actor's owning connection, group or relevance rule may have changed.
     virtual void interest_changed(Actor& /*actor*/) {}
     virtual void groups_changed(Connection& /*connection*/) {}
+    /// On the authority: the client has gone away or come back.
+    virtual void presence_changed(const Connection& /*connection*/) {}
 
     /// `target` is null for a multicast and for a server RPC.
     virtual CallResult send_call(Object& object, const Rpc& rpc, const void* arguments, Connection* target) = 0;
@@ -61,6 +64,8 @@ public:
     virtual void offer_call(Object& /*object*/, const Rpc& /*rpc*/, const void* /*arguments*/,
                             const Connection& /*target*/) {}
     virtual void call_refused(const Object& object, const Rpc& rpc, std::string_view reason) = 0;
+    /// The call's method has thrown an exception on this side.
+    virtual void call_threw(const Object& /*object*/, const Rpc& /*rpc*/) {}
     /// On the authority: the ticks of the last update of the object that the viewer got by that moment, and of the
     /// next. Nothing if they are adjacent, or unknown.
     [[nodiscard]] virtual std::optional<std::pair<double, double>> updates_around(const Object& /*object*/,
@@ -75,6 +80,13 @@ public:
     }
     /// On a client, at the start of each tick.
     virtual void view_advanced() {}
+    /// On a client: gameplay is about to write a property of its copy.
+    virtual void client_writing(const Object& /*object*/, std::size_t /*property*/) {}
+    /// On a client that has made such a write: a property has been given the server's value.
+    virtual void property_received(const Object& /*object*/, std::size_t /*property*/) {}
+    /// On a client, just before the rollback.
+    virtual void prediction_corrected(const CorrectionEvent& /*correction*/) {}
+    virtual void stand_in_changed(const StandInEvent& /*event*/) {}
 
     virtual ConnectionStats stats(const Connection& /*connection*/) const { return {}; }
 
