@@ -10,8 +10,9 @@ endif()
 set(sheaf_tests_lack)
 if(NOT LINUX OR SHEAF_STATIC OR CMAKE_CROSSCOMPILING)
     list(APPEND sheaf_tests_lack linux)
-elseif(NOT (SHEAF_WITH_METRICS AND SHEAF_WITH_ENET AND SHEAF_WITH_WEBSOCKET AND SHEAF_WITH_ZSTD AND SHEAF_WITH_SQLITE))
-    message(FATAL_ERROR "On Linux, Sheaf's tests need the metrics, ENet, WebSocket, zstd and SQLite. "
+elseif(NOT (SHEAF_WITH_METRICS AND SHEAF_WITH_INSPECTOR AND SHEAF_WITH_ENET AND SHEAF_WITH_WEBSOCKET AND SHEAF_WITH_ZSTD
+        AND SHEAF_WITH_SQLITE))
+    message(FATAL_ERROR "On Linux, Sheaf's tests need the metrics, the inspector, ENet, WebSocket, zstd and SQLite. "
         "Turn them on, or set SHEAF_BUILD_TESTS=OFF")
 endif()
 if(SHEAF_STATIC)

@@ -1,9 +1,13 @@
+#include "buffer_why.hpp"
+#include "inspector.hpp"
 #include "monitor.hpp"
 
 #include <sheaf/host/line_reader.hpp>
 #include <sheaf/host/program.hpp>
+#include <sheaf/net/detail/host_and_port.hpp>
 #include <sheaf/net/detail/net_time.hpp>
 #include <sheaf/os/os.hpp>
+#include <sheaf/server/detail/server_access.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <algorithm>
@@ -118,8 +122,39 @@ void add_monitor_flags(CommandLine& line, MonitorOptions& options) {
     line.add_flag("--agones", options.agones, "Report to the Agones sidecar at the port in AGONES_SDK_HTTP_PORT");
 }
 
+struct InspectorFlags {
+    std::optional<ListenAddress> address;
+    std::optional<Seconds> trace_buffer;
+};
+
+void add_inspector_flags(CommandLine& line, ServerOptions& options, InspectorFlags& flags) {
+    const auto read_address = [&flags](const std::string& text) {
+        const std::optional<detail::HostAndPort> parts = detail::parse_host_and_port(text);
+        if (!parts || !parts->port)
+            reject_value("--inspect", text, "is not ADDR:PORT, as in 127.0.0.1:8080 or [::1]:0");
+        flags.address = {parts->host, *parts->port};
+    };
+    line.add_option("--inspect", "ADDR:PORT", read_address,
+                    "Serve the live inspector, as at 127.0.0.1:8080 or [::1]:0");
+    const auto read_time = [&flags](double seconds) { flags.trace_buffer = Seconds(seconds); };
+    line.add_real("--trace-buffer", "SECONDS", read_time,
+                  "Keep so much trace in memory, for why and trace save (default: 180 with --inspect, else 0)");
+    const auto read_size = [&options](const std::string& text) {
+        options.trace_buffer_bytes =
+            static_cast<std::size_t>(parse_whole_number("--trace-buffer-mib", text, 1, SIZE_MAX >> 20U)) << 20U;
+    };
+    line.add_option("--trace-buffer-mib", "N", read_size, "Keep less of it if it would pass N MiB (default: 256)");
+}
+
+Seconds trace_buffer_time(const InspectorFlags& flags) {
+    if (flags.address && flags.trace_buffer == Seconds(0))
+        throw std::invalid_argument("--inspect shows the trace buffer, so --trace-buffer cannot be 0");
+    return flags.trace_buffer.value_or(flags.address ? detail::usual_trace_buffer : Seconds(0));
+}
+
 void answer_console(Server& server, detail::LineReader& input) {
-    for (int count = 0; count < max_commands_per_tick; ++count) {
+    // The next line waits for a slow command's answer, so that a script gets its answers in order.
+    for (int count = 0; count < max_commands_per_tick && !server.has_pending_answers(); ++count) {
         const std::optional<detail::InputLine> line = input.poll();
         if (!line) return;
         std::cout << (line->too_long ? "error: that line is too long\n" : server.execute(line->text).text)
@@ -127,8 +162,8 @@ void answer_console(Server& server, detail::LineReader& input) {
     }
 }
 
-/// Ticks and answers the console until the match is over. `monitor` may be null.
-void serve(Server& server, Monitor* monitor) {
+/// Ticks and answers the console until the match is over. Either pointer may be null.
+void serve(Server& server, Monitor* monitor, Inspector* inspector) {
     detail::LineReader input;
     std::optional<Seconds> interrupted_at;
     while (server.state() != ServerState::stopped) {
@@ -143,6 +178,7 @@ void serve(Server& server, Monitor* monitor) {
         answer_console(server, input);
         server.tick();
         if (monitor != nullptr) monitor->after_tick(server);
+        if (inspector != nullptr) inspector->after_tick(server);
         server.wait_for_tick();
     }
 }
@@ -153,6 +189,7 @@ int run_server(int argc, char** argv) {
     ServerOptions options;
     CommonFlags flags;
     MonitorOptions monitoring;
+    InspectorFlags inspecting;
     add_common_flags(line, options, flags);
     add_match_flags(line, options);
     add_save_and_reload_flags(line, options);
@@ -160,19 +197,25 @@ int run_server(int argc, char** argv) {
     add_access_flags(line, options);
     add_reconnect_flags(line, options);
     add_monitor_flags(line, monitoring);
+    add_inspector_flags(line, options, inspecting);
 
     std::unique_ptr<Monitor> monitor;
+    std::unique_ptr<Inspector> inspector;
     const auto start = [&] {
         if (options.net_mode == NetMode::dedicated_server && !options.login.empty())
             throw std::invalid_argument("--login is for a local player, and a dedicated server has none; see --mode");
         add_secondary_players(options, flags);
-        // The monitor starts first, so that no output file has been overwritten if its address is busy.
+        options.trace_buffer = trace_buffer_time(inspecting);
+        // These start first, so that no output file has been overwritten if an address is busy.
         monitor = start_monitor(monitoring);
+        if (inspecting.address) inspector = start_inspector(*inspecting.address);
         std::unique_ptr<Server> server;
         start_with_modules(flags.module_files, options.strict, [&](std::vector<ModuleDefinition> modules) {
             options.modules = std::move(modules);
             server = std::make_unique<Server>(options);
         });
+        detail::ServerAccess::set_why_parser(*server, parse_console_why);
+        if (inspector) inspector->attach(*server);
         return server;
     };
     return line.run(argc, argv, start, [&](Server& server) {
@@ -184,7 +227,8 @@ int run_server(int argc, char** argv) {
             std::cout << "metrics on " << monitoring.metrics->host << ':' << monitor->metrics_port() << '\n'
                       << std::flush;
         }
-        serve(server, monitor.get());
+        if (inspector) std::cout << "inspector on " << inspector->url() << '\n' << std::flush;
+        serve(server, monitor.get(), inspector.get());
         if (flags.print_tree) std::cout << server.tree() << std::flush;
         if (options.profile) std::cout << server.execute("profile").text << std::flush;
         return server.failure() ? exit_failure : exit_success;

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "listen_address.hpp"
+
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
 
 namespace sheaf {
 class Server;
@@ -11,13 +12,8 @@ class Server;
 
 namespace sheaf::program {
 
-struct MetricsAddress {
-    std::string host;  ///< An IPv4 address or `localhost`.
-    std::uint16_t port = 0;
-};
-
 struct MonitorOptions {
-    std::optional<MetricsAddress> metrics;
+    std::optional<ListenAddress> metrics;
     bool agones = false;
 };
 

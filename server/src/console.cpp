@@ -9,11 +9,15 @@
 #include <sheaf/host/manager_tree.hpp>
 #include <sheaf/observers/json.hpp>
 #include <sheaf/observers/state_dump.hpp>
+#include <sheaf/observers/trace_buffer.hpp>
+#include <sheaf/os/os.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <memory>
 #include <stdexcept>
 
 namespace sheaf::detail {
@@ -200,6 +204,66 @@ Answer trace_only(ServerHost& host, std::string_view terms) {
     return confirm(host.filter_trace(terms == "all" ? "" : terms), fmt::format("the trace keeps {}", terms));
 }
 
+Answer drop_buffer(ServerHost& host, std::string_view /*argument*/) {
+    return confirm(host.keep_trace_buffer(Seconds(0)), "the trace buffer is off");
+}
+
+Answer keep_buffer(ServerHost& host, std::string_view argument) {
+    const std::optional<double> seconds = os::take_real(argument);
+    if (!seconds || !argument.empty()) return Error{"usage: trace buffer SECONDS, or trace buffer off"};
+    return confirm(host.keep_trace_buffer(Seconds(*seconds)), fmt::format("the trace buffer keeps {} s", *seconds));
+}
+
+/// For what would stall the match. `job` runs on another thread, and its answer is printed when it has one.
+Answer answer_later(ServerHost& host, std::function<Answer()> job) {
+    const bool is_added = host.console_jobs().add([job = std::move(job)] {
+        try {
+            const Answer answer = job();
+            return answer ? *answer : answer_line("error: {}", answer.error());
+        } catch (const std::exception& error) {
+            return answer_line("error: {}", error.what());
+        }
+    });
+    if (!is_added) return Error{fmt::format("{} slow commands have yet to answer", ConsoleJobs::max_jobs)};
+    return std::string();
+}
+
+Answer save_buffer(ServerHost& host, std::string_view name) {
+    const std::shared_ptr<const TraceBuffer> buffer = host.trace_buffer();
+    if (!buffer) {
+        return Error{
+            "this server keeps no trace buffer; start it with --trace-buffer SECONDS, or keep one from now "
+            "on with: trace buffer SECONDS"};
+    }
+    if (const Result<void> allowed = host.check_trace_file(std::string(name)); !allowed) return Error{allowed.error()};
+    return answer_later(host, [buffer, file = std::string(name)]() -> Answer {
+        const Result<TraceExcerpt> written = buffer->write_to(file);
+        if (!written) return Error{written.error()};
+        return answer_line("wrote ticks {} to {} to {}", written->first_tick, written->last_tick, file);
+    });
+}
+
+Answer ask_why(ServerHost& host, std::string_view question) {
+    if (!host.why_parser) {
+        return Error{
+            "only sheaf-server and the programs of sheaf_add_programs answer why; here, use trace save FILE "
+            "and sheaf-trace why"};
+    }
+    const Result<WhyTask> task = host.why_parser(question);
+    if (!task) return Error{task.error()};
+    // A new buffer starts with the objects and the decisions as they stand, which answers most questions about now.
+    if (!host.trace_buffer()) {
+        if (const Result<void> kept = host.keep_trace_buffer(usual_trace_buffer); !kept) return Error{kept.error()};
+        host.engine().log().info(fmt::format(
+            "the trace buffer was off, so why knows nothing before tick {}; it is now on, until: trace buffer off",
+            host.tick_number()));
+    }
+    return answer_later(host, [buffer = host.trace_buffer(), task = *task]() -> Answer {
+        const Result<std::string> answer = task(*buffer);
+        return answer ? Answer(*answer + '\n') : answer;
+    });
+}
+
 Answer control_profile(ServerHost& host, std::string_view argument) {
     ServerProfile& profile = host.profile();
     if (argument == "reset") {
@@ -247,6 +311,11 @@ constexpr std::array console_commands{
     ConsoleCommand{"trace off", "", "suspend the trace", trace_off},
     ConsoleCommand{"trace on", "", "resume it", trace_on},
     ConsoleCommand{"trace filter", "TERMS", "keep only conn=, class= or actor=; or all", trace_only},
+    ConsoleCommand{"trace buffer off", "", "stop keeping a trace in memory", drop_buffer},
+    ConsoleCommand{"trace buffer", "SECONDS", "keep the last part of a trace in memory", keep_buffer},
+    ConsoleCommand{"trace save", "FILE", "write that buffer as a trace", save_buffer},
+    ConsoleCommand{"why", "PATH --client NAME", "why a client has or lacks it; also PATH.MEMBER and --at TICK",
+                   ask_why},
     ConsoleCommand{"profile", "[on|off|reset]", "time and bytes by Manager and subsystem", control_profile},
     ConsoleCommand{"quit", "", "end the match once clients have everything", quit_match},
     ConsoleCommand{"help", "", "this list", show_help},

@@ -47,6 +47,10 @@ CommandAnswer Server::execute(std::string_view command) {
     return host_->execute(command);
 }
 
+bool Server::has_pending_answers() const {
+    return host_->console_jobs().has_pending();
+}
+
 ServerState Server::state() const {
     return host_->state();
 }
@@ -103,8 +107,24 @@ std::string Server::tree() const {
     return detail::manager_tree(engine());
 }
 
+std::shared_ptr<const detail::TraceBuffer> Server::trace_buffer() const {
+    return host_->trace_buffer();
+}
+
 Signal<ServerState>& Server::state_changed() {
     return host_->state_changed;
+}
+
+void detail::ServerAccess::set_why_parser(Server& server, WhyParser parser) {
+    server.host_->why_parser = std::move(parser);
+}
+
+void detail::ServerAccess::watch_times(Server& server, bool is_watched) {
+    server.host_->profile().set_watched(is_watched);
+}
+
+detail::ManagerTimes detail::ServerAccess::times(const Server& server) {
+    return server.host_->profile().times();
 }
 
 }  // namespace sheaf

@@ -19,6 +19,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <iostream>
 
 namespace sheaf::detail {
@@ -26,6 +27,19 @@ namespace {
 
 constexpr Seconds min_link_timeout{0.1};
 constexpr std::size_t max_threads = 64;
+constexpr Seconds max_trace_buffer{24 * 60 * 60};
+
+bool is_trace_buffer_length(Seconds length) {
+    return length >= Seconds(0) && length <= max_trace_buffer;
+}
+
+std::string trace_buffer_complaint(Seconds length) {
+    return fmt::format("the trace buffer must keep from 0 to {} s, not {} s", max_trace_buffer.count(), length.count());
+}
+
+std::size_t ticks_in(Seconds time, double tick_rate) {
+    return static_cast<std::size_t>(std::ceil(time.count() * tick_rate));
+}
 
 /// Throws `std::invalid_argument`, naming the bad option. Supplies a key and a thread pool where they are needed.
 ServerOptions checked_options(ServerOptions options) {
@@ -81,6 +95,8 @@ ServerOptions checked_options(ServerOptions options) {
             "a task system's concurrency must be at least 1");
     require(options.save_file.empty() || !options.save_store, "a server cannot have both a save file and a save store");
     require(options.autosave_interval >= Seconds(0), "the autosave interval must be zero or more");
+    require(is_trace_buffer_length(options.trace_buffer), trace_buffer_complaint(options.trace_buffer));
+    require(options.trace_buffer_bytes > 0, "the trace buffer's bytes must be above zero");
     if (!options.key) options.key = SecretKey::generate();
     if (options.threads > 1) options.task_system = make_thread_pool(options.threads);
     return options;
@@ -96,7 +112,7 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
     : options_(checked_options(std::move(options))),
       store_(open_store(options_)),
       files_(options_.trace_file, options_.dump_file, options_.trace_filter),
-      loop_(std::move(wiring.clock)),
+      loop_(wiring.clock),
       engine_({.net_mode = options_.net_mode,
                .modules = options_.modules,
                .content_dirs = options_.content_dirs,
@@ -106,7 +122,12 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
                .settings = options_.settings,
                .strict = options_.strict,
                .levels = options_.levels},
-              Engine::Unstarted{}) {
+              Engine::Unstarted{}),
+      // Virtual time waits for the trace, so a test's trace is complete and the same in every run.
+      trace_({.header = {NetRole::authority, options_.tick_rate, protocol_version},
+              .max_bytes = options_.trace_buffer_bytes,
+              .uses_threads = !wiring.clock && wiring.trace == nullptr},
+             engine_.log()) {
     if (!options_.save_file.empty()) {
         for (const char* suffix : {"", ".lock", "-journal"}) files_.protect("save", options_.save_file + suffix);
     }
@@ -148,6 +169,7 @@ ServerHost::ServerHost(ServerOptions options, HostWiring wiring)
 ServerHost::~ServerHost() {
     try {
         end_match(std::nullopt);
+        console_jobs_.finish([this](std::string_view text) { print_answer(text); });
     } catch (const std::exception& error) {
         engine_.log().error(fmt::format("while the match ended: {}", error.what()));
     }
@@ -219,15 +241,14 @@ Result<void> ServerHost::replace_module(const ModuleDefinition& rebuilt) {
         authority_->detach(*recorder_);
         recorder_.reset();
     }
-    const bool was_tracing = tracer_ != nullptr;
-    const bool was_profiling = profile_->is_on();
-    attach_tracer(nullptr, true);
-    profile_->set_on(false);
+    trace_.suspend();
+    profile_->set_suspended(true);
     Result<void> replaced = (*steps)->tear_down();
     authority_->restart();
     sessions_->after_reload(rebuilt, replaced && has_new_code);
-    if (was_tracing) static_cast<void>(switch_trace(true));
-    profile_->set_on(was_profiling);
+    authority_->set_tick(tick_number_);
+    trace_.resume();
+    profile_->set_suspended(false);
     (*steps)->rebuild();
     return replaced;
 }
@@ -263,7 +284,9 @@ void ServerHost::start_authority(const HostWiring& wiring) {
         files_.protect("replay", options_.record_file);
         recorder_ = make_replay_recorder({options_.record_file, options_.tick_rate, options_.checkpoint_interval});
     }
-    files_.open_trace(wiring.trace, {NetRole::authority, options_.tick_rate, protocol_version}, engine_.log());
+    files_.open_trace(wiring.trace, {NetRole::authority, options_.tick_rate, protocol_version}, trace_.writer_log());
+    if (TraceWriter* writer = files_.trace()) trace_.start_writing(*writer, 0);
+    trace_.keep_buffer(ticks_in(options_.trace_buffer, options_.tick_rate), 0);
     authority_.emplace(engine_, AuthorityOptions{.bytes_per_second = options_.bytes_per_second,
                                                  .ack_timeout = options_.ack_timeout,
                                                  .first_packet = wiring.first_packet,
@@ -271,13 +294,7 @@ void ServerHost::start_authority(const HostWiring& wiring) {
                                                  .tasks = options_.task_system.get()});
     profile_.emplace(engine_, *authority_);
     if (recorder_) authority_->attach(*recorder_);
-    attach_tracer(files_.trace(), false);
-}
-
-void ServerHost::attach_tracer(TraceWriter* trace, bool is_late) {
-    if (tracer_) authority_->detach(*tracer_);
-    tracer_ = trace != nullptr ? make_authority_tracer(*trace, is_late) : nullptr;
-    if (tracer_) authority_->attach(*tracer_);
+    trace_.watch(*authority_);
 }
 
 Result<void> ServerHost::start_trace(const std::string& file) {
@@ -285,19 +302,19 @@ Result<void> ServerHost::start_trace(const std::string& file) {
     try {
         files_.open_trace(file,
                           {.tick_rate = options_.tick_rate, .protocol = protocol_version, .began_at = tick_number_},
-                          engine_.log());
+                          trace_.writer_log());
     } catch (const std::invalid_argument& error) {
         return Error{error.what()};
     }
-    return switch_trace(true);
+    authority_->set_tick(tick_number_);
+    if (TraceWriter* writer = files_.trace()) trace_.start_writing(*writer, tick_number_);
+    return {};
 }
 
 Result<void> ServerHost::switch_trace(bool is_on) {
-    TraceWriter* trace = files_.trace();
-    if (trace == nullptr) return Error{"this match has no trace; start one with: trace to FILE"};
-    trace->note_switch(tick_number_, is_on);
+    if (!trace_.has_writer()) return Error{"this match has no trace; start one with: trace to FILE"};
     authority_->set_tick(tick_number_);
-    attach_tracer(is_on ? trace : nullptr, true);
+    trace_.switch_writing(is_on, tick_number_);
     return {};
 }
 
@@ -305,14 +322,30 @@ Result<void> ServerHost::filter_trace(std::string_view terms) {
     const Result<TraceFilter> filter = TraceFilter::parse(terms);
     if (!filter) return Error{filter.error()};
     files_.set_trace_filter(*filter);
-    return tracer_ ? switch_trace(true) : Result<void>();
+    authority_->set_tick(tick_number_);
+    trace_.set_filter(*filter, tick_number_);
+    return {};
 }
 
-void ServerHost::flush_trace() {
-    files_.flush_trace();
-    if (files_.trace() == nullptr || !files_.trace()->has_stopped()) return;
-    attach_tracer(nullptr, true);
-    files_.close_trace();
+Result<void> ServerHost::keep_trace_buffer(Seconds length) {
+    if (!is_trace_buffer_length(length)) return Error{trace_buffer_complaint(length)};
+    authority_->set_tick(tick_number_);
+    trace_.keep_buffer(ticks_in(length, options_.tick_rate), tick_number_);
+    return {};
+}
+
+Result<void> ServerHost::check_trace_file(const std::string& file) const {
+    try {
+        files_.check_further_trace(file);
+    } catch (const std::invalid_argument& error) {
+        return Error{error.what()};
+    }
+    return {};
+}
+
+void ServerHost::end_traced_tick() {
+    trace_.end_tick();
+    if (!trace_.has_writer()) files_.close_trace();
 }
 
 // The tick
@@ -344,6 +377,7 @@ void ServerHost::tick() {
     ++tick_times_.counts.at(std::ranges::lower_bound(bounds, duration) - bounds.begin());
     tick_times_.sum += duration;
     if (duration > interval) ++tick_overruns_;
+    console_jobs_.poll([this](std::string_view text) { print_answer(text); });
 }
 
 void ServerHost::wait_for_tick() {
@@ -379,6 +413,7 @@ void ServerHost::receive() {
         loop_.poll([&](const TransportEvent& event) { sessions_->handle(event); });
         loop_.flush();
     } else if (loop_.continue_closing()) {
+        trace_.drain();
         set_state(ServerState::stopped);
     }
 }
@@ -411,12 +446,15 @@ void ServerHost::play() {
 
 void ServerHost::run_due_commands() {
     while (!commands_.empty() && commands_.begin()->first <= tick_number_) {
-        const CommandAnswer answer = execute(commands_.extract(commands_.begin()).mapped());
-        if (options_.answer_sink) {
-            options_.answer_sink(answer.text);
-        } else {
-            std::cout << answer.text << std::flush;
-        }
+        print_answer(execute(commands_.extract(commands_.begin()).mapped()).text);
+    }
+}
+
+void ServerHost::print_answer(std::string_view text) const {
+    if (options_.answer_sink) {
+        options_.answer_sink(text);
+    } else {
+        std::cout << text << std::flush;
     }
 }
 
@@ -428,7 +466,7 @@ void ServerHost::replicate() {
     sessions_->send_packets();
     sessions_->send_control_messages();
     loop_.flush();
-    flush_trace();
+    end_traced_tick();
 }
 
 // The end of the match
@@ -464,11 +502,12 @@ void ServerHost::end_match(std::optional<std::string> failure) {
     } catch (const std::exception& error) {
         fail(fmt::format("cannot dump the state: {}", error.what()));
     }
-    files_.flush_trace();
 
     sessions_->say_goodbye_to_all(failure ? Goodbye{GoodbyeKind::fault, "the server failed: " + *failure}
                                           : Goodbye{GoodbyeKind::ended, "the match ended"});
     loop_.begin_closing();
+    // The exception that has ended the match may end the program too.
+    failure ? trace_.drain() : end_traced_tick();
     state_changed.emit(state_);
 }
 

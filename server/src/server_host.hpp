@@ -1,5 +1,6 @@
 #pragma once
 
+#include "console_jobs.hpp"
 #include "listeners.hpp"
 #include "local_logins.hpp"
 #include "module_watcher.hpp"
@@ -9,8 +10,9 @@
 
 #include <sheaf/host/host_files.hpp>
 #include <sheaf/net/detail/secure_transport.hpp>
+#include <sheaf/observers/authority_trace.hpp>
 #include <sheaf/observers/replay_recorder.hpp>
-#include <sheaf/observers/tracers.hpp>
+#include <sheaf/server/detail/server_access.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <map>
@@ -40,6 +42,12 @@ public:
     Result<void> start_trace(const std::string& file);
     Result<void> switch_trace(bool is_on);
     Result<void> filter_trace(std::string_view terms);
+    /// Starts the live buffer or changes its length. Zero drops it.
+    [[nodiscard]] Result<void> keep_trace_buffer(Seconds length);
+    /// Null while there is none.
+    [[nodiscard]] std::shared_ptr<const TraceBuffer> trace_buffer() const { return trace_.buffer(); }
+    /// Fails if the buffer cannot be written there, or that would replace another of the server's files.
+    [[nodiscard]] Result<void> check_trace_file(const std::string& file) const;
 
     std::string dump() const;
     ServerStats stats() const;
@@ -51,12 +59,14 @@ public:
     const Authority& authority() const { return *authority_; }
     const SessionManager& sessions() const { return *sessions_; }
     ServerProfile& profile() { return *profile_; }
+    ConsoleJobs& console_jobs() { return console_jobs_; }
     ServerState state() const { return state_; }
     const std::optional<std::string>& failure() const { return failure_; }
     std::uint64_t tick_number() const { return tick_number_; }
     const ListenerInfo& listeners() const { return listeners_; }
 
     Signal<ServerState> state_changed;
+    WhyParser why_parser;  ///< Empty unless the program has given one.
 
 private:
     /// Builds the transport stack, on the options' listeners unless a transport is given. Returns its resume layer.
@@ -76,12 +86,11 @@ private:
     void idle();
     void play();
     void run_due_commands();
+    void print_answer(std::string_view text) const;
     void reload_changed_modules();
     void replicate();
-    /// Replaces the tracer with a new one, or with none.
-    void attach_tracer(TraceWriter* trace, bool is_late);
     /// Also closes a trace that can no longer be written.
-    void flush_trace();
+    void end_traced_tick();
     void end_if_settled();
     /// It is also a failure if the engine has failed.
     void end_match(std::optional<std::string> failure);
@@ -99,12 +108,13 @@ private:
     std::optional<ServerSaves> saves_;  ///< Empty without a store, and after the match's end.
     ServerStats::Saves last_save_figures_;
     std::unique_ptr<ReplayRecorder> recorder_;
-    std::unique_ptr<AuthorityObserver> tracer_;  ///< Null while there is no trace, or it is suspended.
+    AuthorityTrace trace_;
     std::optional<Authority> authority_;
     std::optional<ServerProfile> profile_;
     std::optional<SessionManager> sessions_;
     std::optional<LocalLogins> local_logins_;  ///< Empty on a dedicated server.
     ModuleWatcher watcher_;
+    ConsoleJobs console_jobs_;
 
     ServerState state_ = ServerState::waiting;
     std::optional<std::string> failure_;

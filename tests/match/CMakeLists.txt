@@ -20,7 +20,9 @@ endif()
 
 # The server as it is built where prometheus-cpp and Boost.Beast are missing.
 set(app "${PROJECT_SOURCE_DIR}/server/app")
-sheaf_add_program(sheaf_bare_server SOURCES "${app}/main.cpp" "${app}/no_monitor.cpp" LINK sheaf::server sheaf_program)
+sheaf_add_program(sheaf_bare_server
+    SOURCES "${app}/main.cpp" "${app}/buffer_why.cpp" "${app}/no_inspector.cpp" "${app}/no_monitor.cpp"
+    LINK sheaf::server sheaf_program sheaf_trace_analysis)
 sheaf_skip_optimisation(sheaf_bare_server)
 set_target_properties(sheaf_bare_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 

@@ -1,2 +1,5 @@
 sheaf_add_tests(server LINK sheaf::testing duel market NEEDS udp:admission_test)
 add_subdirectory(save)
+if(NOT linux IN_LIST sheaf_tests_lack)
+    add_subdirectory(app)
+endif()

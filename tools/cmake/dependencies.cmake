@@ -89,6 +89,8 @@ sheaf_optional_part(METRICS "--metrics and --agones"
     "prometheus-cpp or Boost.Beast (on Debian: prometheus-cpp-dev libboost1.81-dev)"
     prometheus-cpp::core sheaf_dep::beast)
 
+sheaf_optional_part(INSPECTOR "--inspect" "Boost.Beast (on Debian: libboost1.81-dev)" sheaf_dep::beast)
+
 sheaf_find_library(zstd)
 sheaf_optional_part(ZSTD "compressed traces" "zstd (on Debian: libzstd-dev)" sheaf_dep::zstd)
 

@@ -122,11 +122,11 @@ function(sheaf_add_program name)
     sheaf_set_build_options(${name})
 endfunction()
 
-# sheaf_add_main(<side> SOURCES <file>... LINK <library>... [HEADERS <library>...])
+# sheaf_add_main(<side> SOURCES <file>... LINK <library>...)
 # Makes the program sheaf-<side> from sources in app/. A static build keeps them in the library sheaf::<side>_main,
 # which sheaf_add_programs links with a game.
 function(sheaf_add_main side)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK;HEADERS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
     if(SHEAF_STATIC)
         set(target sheaf_${side}_main)
         add_library(${target} STATIC ${arg_SOURCES})
@@ -141,7 +141,6 @@ function(sheaf_add_main side)
         sheaf_use_utf8(${target})
     endif()
     target_link_libraries(${target} PRIVATE ${arg_LINK} sheaf_program)
-    sheaf_compile_with(${target} ${arg_HEADERS})
     target_include_directories(${target} PRIVATE app)
     sheaf_set_build_options(${target})
     # All its work is done in the libraries.

@@ -1,19 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
 namespace sheaf::detail {
-
-struct HostAndPort {
-    std::string host;  ///< An IPv6 address is without its brackets.
-    std::optional<std::uint16_t> port;
-};
-
-/// Reads `HOST`, `HOST:PORT`, `[IPV6]` or `[IPV6]:PORT`.
-std::optional<HostAndPort> parse_host_and_port(std::string_view text);
 
 struct WebSocketUrl {
     std::string host;

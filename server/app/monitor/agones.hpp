@@ -1,6 +1,6 @@
 #pragma once
 
-#include "http_client.hpp"
+#include "http/http_client.hpp"
 #include "server_status.hpp"
 
 #include <condition_variable>

@@ -1,7 +1,7 @@
 #include "monitor.hpp"
 
 #include "agones.hpp"
-#include "http_listener.hpp"
+#include "http/http_listener.hpp"
 #include "metrics_text.hpp"
 #include "server_status.hpp"
 
@@ -12,8 +12,9 @@ class HttpMonitor final : public Monitor {
 public:
     explicit HttpMonitor(const MonitorOptions& options) {
         if (options.agones) agones_.emplace(status_);
-        if (options.metrics)
-            listener_.emplace(*options.metrics, [this](std::string_view path) { return respond(path); });
+        if (!options.metrics) return;
+        listener_.emplace(*options.metrics, HttpOptions{.flag = "--metrics", .purpose = "metrics"},
+                          [this](const HttpRequest& request) { return respond(request.path); });
     }
 
     std::uint16_t metrics_port() const override { return listener_ ? listener_->port() : 0; }

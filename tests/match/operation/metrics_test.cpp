@@ -150,6 +150,7 @@ TEST_CASE("a bad metrics address exits 2, and a busy one 1, with one line") {
 TEST_CASE("a server that was built without the libraries plays, and says what its flags need") {
     CHECK(Child(BARE_SERVER_PROGRAM, game + Words{"--port", "0", "--ticks", "1"}).wait() == 0);
     check_refuses(BARE_SERVER_PROGRAM, {"--metrics", "127.0.0.1:0"}, 2, "install prometheus-cpp and Boost.Beast");
+    check_refuses(BARE_SERVER_PROGRAM, {"--inspect", "127.0.0.1:0"}, 2, "--inspect is not in this build");
 }
 
 }  // namespace metrics_test

@@ -2,6 +2,7 @@
 #include "websocket/beast/websocket_connection.hpp"
 #include "websocket/websocket_rules.hpp"
 
+#include <sheaf/net/detail/host_and_port.hpp>
 #include <sheaf/net/detail/websocket_transport.hpp>
 #include <sheaf/os/os.hpp>
 

@@ -17,7 +17,9 @@ namespace sheaf {
 
 namespace detail {
 struct HostWiring;
+struct ServerAccess;
 class ServerHost;
+class TraceBuffer;
 }  // namespace detail
 
 /// A server goes through these in order, and may skip some.
@@ -76,8 +78,11 @@ public:
     /// Replaces the loaded module of that name, here and on every client, while the match goes on. After an error the
     /// old one still runs. The console's `reload` does this with the module's file. Call it between ticks.
     [[nodiscard]] Result<void> reload(const ModuleDefinition& rebuilt);
-    /// Runs a console command, or one of the game's; `help` lists them.
+    /// Runs a console command, or one of the game's; `help` lists them. One that is slow, such as `trace save`, runs on
+    /// another thread. Its text here is empty, and a later `tick` or the destructor gives it to the `answer_sink`.
     CommandAnswer execute(std::string_view command);
+    /// Whether such a command has yet to answer.
+    [[nodiscard]] bool has_pending_answers() const;
 
     ServerState state() const;
     /// Why the match ended badly, if it did, as after `Engine::fail`.
@@ -108,10 +113,15 @@ public:
     /// The Manager graph, as the console's `tree` shows it.
     std::string tree() const;
 
+    /// For Sheaf's own tools. Null unless the server keeps one: see `ServerOptions::trace_buffer`.
+    [[nodiscard]] std::shared_ptr<const detail::TraceBuffer> trace_buffer() const;
+
     /// Emitted with each new state.
     Signal<ServerState>& state_changed();
 
 private:
+    friend struct detail::ServerAccess;
+
     std::unique_ptr<detail::ServerHost> host_;
 };
 

@@ -103,7 +103,7 @@ struct ServerOptions {
     Seconds checkpoint_interval{10};
     /// Empty means standard error.
     LogSink log_sink{};
-    /// Receives the answers to `commands`. Empty means standard output.
+    /// Receives the answers to `commands`, and to slow ones. Empty means standard output.
     std::function<void(std::string_view)> answer_sink{};
 
     /// How many threads pack, encrypt and send, counting the one that calls `tick`: from 1 to 64. Gameplay stays on
@@ -141,6 +141,11 @@ struct ServerOptions {
     std::size_t max_players_per_client = 2;
     /// Further local players of a listen server or a standalone game. See `GameInstance::log_in_local_player`.
     std::vector<LocalLogin> secondary_players{};
+
+    /// How much of the trace to keep in memory, whether or not there is a `trace_file`. Zero keeps none.
+    Seconds trace_buffer{0};
+    /// The most memory for the ticks in that buffer, and for those that the `trace_file` has yet to get.
+    std::size_t trace_buffer_bytes = std::size_t{256} << 20U;
 };
 
 }  // namespace sheaf

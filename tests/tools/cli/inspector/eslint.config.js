@@ -37,6 +37,6 @@ export default [
     },
     {
         files: ['tests/tools/cli/inspector/*.js'],
-        languageOptions: { globals: { process: 'readonly' } },
+        languageOptions: { globals: { process: 'readonly', URL: 'readonly' } },
     },
 ];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sheaf/server/detail/server_access.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <atomic>
@@ -16,9 +17,10 @@ struct StatsSnapshot {
     WorkCounters work{};
     ServerState state = ServerState::waiting;
     std::uint64_t tick_number = 0;
+    detail::ManagerTimes times{};
 };
 
-/// Publishes the server's health and statistics from the tick thread to the monitor's threads. The tick thread never
+/// Publishes the server's health and statistics from the tick thread to those that serve HTTP. The tick thread never
 /// blocks on it.
 class ServerStatus {
 public:

@@ -17,7 +17,8 @@ void ServerStatus::after_tick(const Server& server) {
     if (public_key_.empty()) public_key_ = server.public_key().text();
     if (is_snapshot_wanted_) {
         if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
-            snapshot_ = {server.stats(), server.counters(), server.state(), server.tick_number()};
+            snapshot_ = {server.stats(), server.counters(), server.state(), server.tick_number(),
+                         detail::ServerAccess::times(server)};
             taken_at_ = now;
             is_snapshot_wanted_ = false;
             taken_.notify_one();

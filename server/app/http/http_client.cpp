@@ -1,4 +1,4 @@
-#include "http_client.hpp"
+#include "http/http_client.hpp"
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
