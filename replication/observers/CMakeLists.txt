@@ -1,5 +1,6 @@
 sheaf_add_library(observers
     PUBLIC sheaf::replication
+    PRIVATE sheaf::os Threads::Threads
     HEADERS sheaf_replication_internals nlohmann_json::nlohmann_json sheaf_dep::spdlog sheaf_dep::fmt)
 
 if(SHEAF_WITH_ZSTD)

@@ -44,6 +44,10 @@ void bind_properties(Object& object) {
     }
 }
 
+void report_change(const Object& object) {
+    object.engine().parts().object_events.changed.emit(object);
+}
+
 void tell_driver_released(Object& object) {
     if (NetView(object).record() == nullptr && !object.net_guid()) return;
     if (NetDriver* driver = driver_of(object)) driver->object_released(object);
@@ -214,6 +218,7 @@ void Lifecycle::link(Object& object, Object& outer) {
     }
     (state.previous != nullptr ? state.previous->sheaf_state_.next : parent.first_inner) = &object;
     (state.next != nullptr ? state.next->sheaf_state_.previous : parent.last_inner) = &object;
+    report_change(object);
 }
 
 Object& Lifecycle::spawn(const Class& type, Object& outer, const Actor* owner, FunctionRef<void(Object&)> initialise) {
@@ -262,6 +267,7 @@ void Lifecycle::replicate(Object& object) {
 
     if (!state.replicated) {
         state.replicated = true;
+        report_change(object);
         if (!state.proxy) check_audience(object);
         if (NetDriver* driver = driver_of(object)) driver->object_registered(object);
     }
@@ -409,6 +415,7 @@ void Lifecycle::unplace(Object& actor) {
     for (const auto& [object, guid] : guids) {
         tell_driver_released(*object);
         object->sheaf_state_.guid = {};
+        report_change(*object);
     }
     actor.sheaf_state_.extras->stable_name.clear();
     actor.sheaf_state_.origin = Origin::opening;
@@ -436,6 +443,7 @@ void Lifecycle::stop_replicating(Object& object) {
     object.sheaf_state_.replicated = false;
     object.sheaf_state_.frozen = false;
     object.sheaf_state_.guid = {};
+    report_change(object);
 }
 
 void Lifecycle::stop(Object& object, EndPlayReason reason) {
@@ -516,11 +524,14 @@ void Lifecycle::release(Object& object) {
     run_callback(object, "on_destroy", [&] { object.on_destroy(); });
     tell_driver_released(object);
     if (SaveSession* saves = object.engine().parts().saves) saves->tracker.on_ending(object);
+    object.engine().parts().object_events.released.emit(object);
     clear_references(object.sheaf_state_);
 }
 
 void Lifecycle::free(Object& object) {
     while (Object* inner = object.sheaf_state_.last_inner) free(*inner);
+    // One whose construction has failed is freed without a release.
+    if (stage(object) != LifeStage::released) object.engine().parts().object_events.released.emit(object);
     if (SaveEntry* entry = SaveView(object).entry()) entry->table->forget(*entry);
     if (object.sheaf_state_.smoothed != nullptr) object.engine().parts().smoother.remove(object);
     object.sheaf_state_.smoothed = nullptr;

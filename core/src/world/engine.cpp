@@ -165,6 +165,7 @@ void Engine::tick(Seconds delta) {
     if (game_) detail::GameAccess::finish_travel(*game_);
     detail::Lifecycle::free_pending_destroy(*this);
     parts_->smoother.end_tick();
+    parts_->invariants.check();
 }
 
 std::optional<std::string> Engine::setting(std::string_view key) const {
@@ -192,6 +193,10 @@ Smoothing& Engine::smoothing() const {
 
 std::uint64_t Engine::exception_count() const {
     return parts_->exceptions.count();
+}
+
+detail::ObjectEvents& detail::object_events_of(const Engine& engine) {
+    return engine.parts().object_events;
 }
 
 void detail::set_net_driver(Engine& engine, NetDriver* driver) {

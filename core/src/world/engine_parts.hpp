@@ -2,6 +2,7 @@
 
 #include "object/class_registry.hpp"
 #include "object/exception_log.hpp"
+#include "object/invariant_checker.hpp"
 #include "object/lasting_callbacks.hpp"
 #include "object/mistake_log.hpp"
 #include "object/readiness.hpp"
@@ -15,6 +16,7 @@
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_driver.hpp>
 #include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/detail/object_events.hpp>
 #include <sheaf/core/detail/profiler.hpp>
 #include <sheaf/core/detail/requests.hpp>
 #include <sheaf/core/detail/tables.hpp>
@@ -25,6 +27,7 @@
 
 namespace sheaf::detail {
 
+class EngineObserver;
 class Restorer;
 class SaveSession;
 
@@ -50,6 +53,7 @@ struct EngineParts {
     explicit EngineParts(Engine& engine)
         : log(engine.options().log_name, engine.options().log_sink),
           mistakes(engine),
+          invariants(engine),
           classes(engine),
           tables(engine),
           smoother(engine) {}
@@ -57,6 +61,7 @@ struct EngineParts {
     Log log;
     ExceptionLog exceptions;
     MistakeLog mistakes;
+    InvariantChecker invariants;
     ClassRegistry classes;
     Tables tables;
     GroupKinds group_kinds;
@@ -69,12 +74,14 @@ struct EngineParts {
     Requests requests;
     ClientWrites client_writes;
     Profiler profiler;
+    ObjectEvents object_events;
     std::vector<PendingDestroy> pending_destroy;
     std::vector<PlacedSurvivor> placed_survivors;
     std::vector<AnchorPtr> surviving_pawns;  ///< Of each player, the last that they possessed at a travel.
     /// Emitted when a collection has created its subsystems and is about to initialise them.
     Signal<SubsystemCollection&> collection_starting;
     NetDriver* driver = nullptr;
+    EngineObserver* observer = nullptr;
     SaveSession* saves = nullptr;
     Restorer* restorer = nullptr;      ///< Set while there is a save, and during a reload.
     Origin origin = Origin::gameplay;  ///< Of what is created now.

@@ -88,9 +88,10 @@ void HostFiles::open_trace(const std::string& file, const TraceHeader& header, c
     open_trace(nullptr, header, log);
 }
 
-void HostFiles::set_trace_filter(TraceFilter filter) {
-    filter_ = std::move(filter);
-    if (trace_ != nullptr) trace_->set_filter(filter_);
+void HostFiles::check_further_trace(const std::string& file) const {
+    if (own_trace_ && is_one_file(file, trace_file_))
+        throw std::invalid_argument("the running trace goes to " + trace_file_ + " already");
+    check_files(file);
 }
 
 void HostFiles::flush_trace() const {

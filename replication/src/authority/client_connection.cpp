@@ -8,14 +8,20 @@
 namespace sheaf::detail {
 
 ClientConnection::ClientConnection(Connection& connection, ConnectionIndex place, std::size_t packet_bytes,
-                                   const AuthorityOptions& options, ChannelTable table, RecentMulticasts& multicasts)
+                                   const AuthorityOptions& options, ChannelTable table, RecentMulticasts& multicasts,
+                                   const AuthorityObservers& observers)
     : player(connection),
       index(place),
       max_packet_bytes(packet_bytes),
       stream(options.first_packet),
       channels(std::move(table)),
       schedule(static_cast<double>(options.bytes_per_second)),
-      multicasts_(multicasts) {}
+      multicasts_(multicasts),
+      observers_(observers) {}
+
+void ClientConnection::report_change(ChannelSlot channel) const {
+    for (AuthorityObserver* observer : observers_) observer->on_channel_changed(*this, channels.actor(channel));
+}
 
 ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Roles roles, Opening opening) {
     if (const std::optional<ChannelSlot> closing = channels.find(actor))
@@ -28,6 +34,7 @@ ChannelSlot ClientConnection::open_channel(const ActorRecord& actor, Roles roles
     }
     const std::uint32_t first_call = channels.siblings(channel).next_multicast;
     if (first_call > 0) queues.start_calls_at(channel, first_call);
+    report_change(channel);
     if (channels[channel].is_held) return channel;
     // The actor has had no change yet that the client could have missed. But a slot that its last channel left
     // in the schedule will get a turn, and only an unshared channel may take one.
@@ -51,6 +58,7 @@ void ClientConnection::change_roles(ChannelSlot channel, Roles roles) {
     baselines.on_audience_changed(channel);
     if (queues.has_queue(channel)) queues.request_review(channel);
     mark_pending(channel);
+    report_change(channel);
 }
 
 void ClientConnection::close_channel(ChannelSlot channel, CloseReason reason) {
@@ -58,6 +66,7 @@ void ClientConnection::close_channel(ChannelSlot channel, CloseReason reason) {
     channels.close(channel, reason);
     queues.request_review(channel);
     mark_pending(channel);
+    report_change(channel);
 }
 
 void ClientConnection::free_channel(ChannelSlot channel) {
@@ -257,7 +266,7 @@ ClientConnection& ConnectionTable::add(Connection& player, std::size_t max_packe
     if (place == by_index_.end()) place = by_index_.emplace(place);
     const auto index = static_cast<ConnectionIndex>(place - by_index_.begin());
     *place = std::make_unique<ClientConnection>(player, index, max_packet_bytes, options_,
-                                                ChannelTable(index, records_, by_actor_), multicasts_);
+                                                ChannelTable(index, records_, by_actor_), multicasts_, observers_);
 
     const std::ptrdiff_t position = position_of(player);
     in_order_.insert(in_order_.begin() + position, place->get());

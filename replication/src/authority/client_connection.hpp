@@ -12,6 +12,7 @@
 #include "reliable/refusal_log.hpp"
 
 #include <sheaf/replication/detail/authority.hpp>
+#include <sheaf/replication/detail/observer.hpp>
 #include <sheaf/replication/export.hpp>
 
 #include <memory>
@@ -32,7 +33,8 @@ inline bool may_open_in_runs(const ActorRecord& actor) {
 class ClientConnection {
 public:
     ClientConnection(Connection& connection, ConnectionIndex place, std::size_t packet_bytes,
-                     const AuthorityOptions& options, ChannelTable table, RecentMulticasts& multicasts);
+                     const AuthorityOptions& options, ChannelTable table, RecentMulticasts& multicasts,
+                     const AuthorityObservers& observers);
 
     Connection& player;  ///< The primary one. `ConnectionAccess` reaches the others.
     const ConnectionIndex index;
@@ -166,8 +168,10 @@ private:
     void queue_multicasts(ChannelSlot channel);
     void dissolve(const Joint& joint);
     void release(ChannelSlot channel);
+    void report_change(ChannelSlot channel) const;
 
     RecentMulticasts& multicasts_;
+    const AuthorityObservers& observers_;
     std::vector<std::pair<NetGuid, std::uint32_t>> spawn_keys_;  ///< Of the last few predicted spawns.
     std::optional<std::string> fault_;
     bool is_closed_ = false;
@@ -177,8 +181,8 @@ private:
 class SHEAF_REPLICATION_API ConnectionTable {
 public:
     ConnectionTable(const RecordTable& records, ChannelsByActor& by_actor, RecentMulticasts& multicasts,
-                    const AuthorityOptions& options)
-        : records_(records), by_actor_(by_actor), multicasts_(multicasts), options_(options) {}
+                    const AuthorityOptions& options, const AuthorityObservers& observers)
+        : records_(records), by_actor_(by_actor), multicasts_(multicasts), options_(options), observers_(observers) {}
     ConnectionTable(const ConnectionTable&) = delete;
     ConnectionTable& operator=(const ConnectionTable&) = delete;
 
@@ -197,6 +201,7 @@ public:
     ClientConnection& at(const Connection& player) const;
     const ActorChannels& channels_of(const ActorRecord& actor) const { return by_actor_[actor.id]; }
     ChannelsByActor& by_actor() const { return by_actor_; }
+    [[nodiscard]] const AuthorityObservers& observers() const { return observers_; }
 
 private:
     std::ptrdiff_t position_of(const Connection& player) const;
@@ -205,6 +210,7 @@ private:
     ChannelsByActor& by_actor_;
     RecentMulticasts& multicasts_;
     const AuthorityOptions& options_;
+    const AuthorityObservers& observers_;
     std::vector<std::unique_ptr<ClientConnection>> by_index_;
     std::vector<ClientConnection*> in_order_;
     std::vector<std::uint32_t> ids_;  ///< Beside `in_order_`, so that a search reads only the connection that it finds.

@@ -54,6 +54,11 @@ public:
     /// Null if none is in flight.
     const Record* oldest() const { return in_flight_.empty() ? nullptr : &in_flight_.front().second; }
 
+    /// Null unless that packet is in flight.
+    [[nodiscard]] const Record* find(PacketNumber number) const {
+        const auto found = std::ranges::lower_bound(in_flight_, number, {}, &Entry::first);
+        return found != in_flight_.end() && found->first == number ? &found->second : nullptr;
+    }
     void for_each(const auto& visitor) const {
         for (const Entry& entry : in_flight_) visitor(entry.second);
     }

@@ -43,6 +43,16 @@ public:
             visitor(key.target, Referrer{entry.holder, key.property, key.element});
     }
 
+    /// Calls `visitor(referrer)` for every reference to that target. Unlike `referrers_of`, it counts no work.
+    void for_each_referrer(NetGuid target, const auto& visitor) const {
+        for (auto each = entries_.lower_bound({target}); each != entries_.end() && each->first.target == target; ++each)
+            visitor(Referrer{each->second.holder, each->first.property, each->first.element});
+    }
+    /// Whether the property, or any element of it, refers to the target.
+    [[nodiscard]] bool refers_to(NetGuid target, NetGuid holder, std::size_t property) const {
+        const auto found = entries_.lower_bound({target, holder, property});
+        return found != entries_.end() && Key{target, holder, property, found->first.element} == found->first;
+    }
     /// How many references it has added, removed and looked up.
     std::uint64_t references_visited() const { return references_visited_; }
 

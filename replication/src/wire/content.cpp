@@ -9,7 +9,7 @@ namespace sheaf::detail {
 namespace {
 
 ClassPlan plan_of(const Block& block) {
-    return block.layout != nullptr ? block.layout->plans() : ClassPlan();
+    return block.layout != nullptr ? block.layout->plans() : block.plan;
 }
 
 /// The index of the first property that is not spawn data.
@@ -34,9 +34,9 @@ void read_spawn(BitReader& in, ClassSource& classes, Content& content) {
     actor.guid = read_spawn_head(in, spawn, content.sibling_of);
     content.spawn_head_bits = in.position() - start;
     actor.layout = nullptr;
+    actor.plan = {};
     if (spawn.kind == SpawnKind::destroyed) return;
-    if (!in.failed()) actor.layout = classes.layout_of_spawn(spawn);
-    if (actor.layout == nullptr) return in.fail();
+    if (in.failed() || !classes.identify_spawned(spawn, actor)) return in.fail();
 
     for (std::size_t index = 0; index < first_block_property(content); ++index) {
         start = in.position();
@@ -67,10 +67,7 @@ void read_payload(BitReader& in, Content& content, Block& block, std::size_t fir
 
 /// Gives an update block the GUID and the class of the subobject with its number.
 void identify(BitReader& in, ClassSource& classes, Block& block) {
-    const ObjectCopy* subobject = in.failed() ? nullptr : classes.find_numbered(block.number);
-    if (subobject == nullptr) return in.fail();
-    block.guid = subobject->guid;
-    block.layout = subobject->layout;
+    if (!in.failed() && !classes.identify_numbered(block)) in.fail();
 }
 
 Block read_block_header(BitReader& in, ClassSource& classes, const Content& earlier) {
@@ -93,8 +90,7 @@ Block read_block_header(BitReader& in, ClassSource& classes, const Content& earl
         const bool actor_is_outer = in.read_bool();
         if (!actor_is_outer) block.outer = read_guid_near(in, actor);
     }
-    if (!in.failed()) block.layout = classes.layout_of_new(block, earlier);
-    if (block.layout == nullptr) in.fail();
+    if (!in.failed() && !classes.identify_new(block, earlier)) in.fail();
     return block;
 }
 

@@ -57,6 +57,9 @@ struct Block : BlockHeader {
     std::size_t field_count = 0;
     std::size_t bits = 0;  ///< Its size on the wire.
 
+    /// In place of `layout`, for a reader that has no classes.
+    ClassPlan plan{};
+
     const Class* type() const { return layout != nullptr ? &layout->type : nullptr; }
 };
 
@@ -88,14 +91,15 @@ struct Content {
     }
 };
 
-/// Fields have no lengths, so a reader must know each block's class. Null stops the read.
+/// Fields have no lengths, so a reader must know each block's class. Each function gives the block its `layout` or its
+/// `plan`, or returns false, which stops the read.
 class ClassSource {
 public:
-    virtual const ClassLayout* layout_of_spawn(const Spawn& spawn) = 0;
+    virtual bool identify_spawned(const Spawn& spawn, Block& actor) = 0;
     /// For a create or a bind block. `earlier` holds the blocks before this one.
-    virtual const ClassLayout* layout_of_new(const Block& block, const Content& earlier) = 0;
-    /// The subobject that an update block names.
-    virtual const ObjectCopy* find_numbered(std::uint64_t number) = 0;
+    virtual bool identify_new(Block& block, const Content& earlier) = 0;
+    /// For an update block, which has only its number. It gets its GUID too.
+    virtual bool identify_numbered(Block& block) = 0;
 
 protected:
     ~ClassSource() = default;

@@ -10,11 +10,15 @@ namespace codecs {
 
 /// Every block is a pawn's, since to the codec a class is only a list of properties.
 struct Pawns final : ClassSource {
-    const ClassLayout* layout_of_spawn(const Spawn& /*spawn*/) override { return &layout; }
-    const ClassLayout* layout_of_new(const Block& /*block*/, const Content& /*earlier*/) override { return &layout; }
-    const ObjectCopy* find_numbered(std::uint64_t number) override {
-        found.guid = guid_with(number);
-        return &found;
+    bool identify_spawned(const Spawn& /*spawn*/, Block& actor) override { return identify(actor); }
+    bool identify_new(Block& block, const Content& /*earlier*/) override { return identify(block); }
+    bool identify_numbered(Block& block) override {
+        block.guid = guid_with(block.number);
+        return identify(block);
+    }
+    bool identify(Block& block) const {
+        block.layout = &layout;
+        return true;
     }
     static NetGuid guid_with(std::uint64_t number) { return NetGuid::make(number + 1, false); }
 
@@ -54,7 +58,6 @@ struct Pawns final : ClassSource {
 
     const Engine engine{{}};
     const ClassLayout layout{engine.class_of<Pawn>()};
-    ObjectCopy found{.layout = &layout};
 };
 
 bool is_same_content(const Content& read, const Content& sent) {

@@ -124,13 +124,20 @@ struct Classes final : ClassSource {
     const ClassLayout pebble{engine.class_of<sample::Pebble>()};
     const ClassLayout referee{engine.class_of<sample::Referee>()};
     const ClassLayout score{engine.class_of<sample::Score>()};
-    const ObjectCopy known_score{.layout = &score, .guid = {8}};
 
-    const ClassLayout* layout_of_spawn(const Spawn& /*spawn*/) override { return &pebble; }
-    const ClassLayout* layout_of_new(const Block& block, const Content& /*earlier*/) override {
-        return block.guid.value == 6 ? &referee : &score;
+    bool identify_spawned(const Spawn& /*spawn*/, Block& actor) override {
+        actor.layout = &pebble;
+        return true;
     }
-    const ObjectCopy* find_numbered(std::uint64_t /*number*/) override { return &known_score; }
+    bool identify_new(Block& block, const Content& /*earlier*/) override {
+        block.layout = block.guid.value == 6 ? &referee : &score;
+        return true;
+    }
+    bool identify_numbered(Block& block) override {
+        block.guid = {8};
+        block.layout = &score;
+        return true;
+    }
 };
 
 /// Reads what was written, and requires that writing it again gives the same bits.

@@ -13,7 +13,7 @@ sheaf_set_build_options(sheaf_bench_scenes)
 file(GLOB sources CONFIGURE_DEPENDS run/*.cpp)
 file(GLOB reports CONFIGURE_DEPENDS report/*.cpp)
 sheaf_add_program(sheaf-bench SOURCES main.cpp ${reports} ${sources}
-    LINK sheaf_bench_scenes sheaf_qa_system sheaf_program CLI11::CLI11
+    LINK sheaf_bench_scenes arena sheaf_qa_system sheaf_program CLI11::CLI11
         nlohmann_json::nlohmann_json sheaf_dep::enet ${CMAKE_DL_LIBS})
 target_compile_definitions(sheaf-bench PRIVATE SHEAF_NODE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/node")
 # They include CLI11 and nlohmann/json, which are slow to compile and gain nothing from optimisation.

@@ -1,6 +1,7 @@
 #include "report/class_report.hpp"
 #include "report/save_report.hpp"
 #include "report/scene_report.hpp"
+#include "report/tracing_report.hpp"
 #include "run/class_runs.hpp"
 #include "run/colyseus_run.hpp"
 #include "run/enet_floor.hpp"
@@ -43,6 +44,7 @@ struct Request {
 
     bool is_classes() const { return scene == "classes"; }
     bool is_saves() const { return scene == "saves"; }
+    [[nodiscard]] bool is_tracing() const { return scene == "tracing"; }
 };
 
 void add_flags(program::CommandLine& line, Request& request) {
@@ -50,18 +52,18 @@ void add_flags(program::CommandLine& line, Request& request) {
     Plan& plan = request.plan;
     line.add_version_flag();
     app.add_option("SCENE", request.scene,
-                   "broadcast, idle, royale, massive, join or managers; or classes or saves, for their tables")
+                   "broadcast, idle, royale, massive, join or managers; or classes, saves or tracing, for their tables")
         ->required()
         ->type_name("");
     app.add_flag("--peers", request.wants_peers, "Measure Colyseus too; it needs Node and npm");
     app.add_flag("--json", request.wants_json, "Print JSON and not a table");
     app.add_flag("--no-floor", request.skips_floor, "Do not measure bare ENet");
-    line.add_number<std::uint16_t>("--ticks", request.ticks,
-                                   "Measured ticks in a run (default: 150; classes: 30; saves: 60 saves)");
+    line.add_number<std::uint16_t>(
+        "--ticks", request.ticks, "Measured ticks in a run (default: 150; classes: 30; saves: 60 saves; tracing: 300)");
     line.add_number<std::uint16_t>("--warm-up", request.warm_up_ticks,
                                    "Ticks before those (default: 60; classes: 30; saves: 5)");
     line.add_number<std::uint16_t>("--repeats", request.repeats,
-                                   "Give the medians of so many runs (default: 1; classes: 5; saves: 3)");
+                                   "Give the medians of so many runs (default: 1; classes: 5; saves and tracing: 3)");
     line.add_repeatable(
         "--row", "NAME", [&](const std::string& name) { request.row_names.push_back(name); },
         "Measure only this row of classes; repeatable");
@@ -83,6 +85,7 @@ Plan default_plan(const Request& request) {
         return {.scene = scene_named("broadcast"), .warm_up_ticks = 30, .ticks = 30, .repeats = 5};
     if (request.is_saves())
         return {.scene = {"saves", 50'000, 1, 1'000}, .warm_up_ticks = 5, .ticks = 60, .repeats = 3};
+    if (request.is_tracing()) return {.scene = scene_named("broadcast"), .ticks = 300, .repeats = 3};
     return {.scene = scene_named(request.scene)};
 }
 
@@ -127,7 +130,7 @@ void complete(Request& request) {
         throw std::invalid_argument(fmt::format("--threads must be from 1 to {}", most_threads));
     }
     if (plan.is_lock_step && scene.is_join()) throw std::invalid_argument("--lock-step needs a scene with moves");
-    if (request.is_classes() || request.is_saves()) refuse_network_flags(request);
+    if (request.is_classes() || request.is_saves() || request.is_tracing()) refuse_network_flags(request);
     if (request.is_classes()) return choose_rows(request);
     if (!request.row_names.empty()) throw std::invalid_argument("--row is only for classes");
     if (!request.link.empty()) {
@@ -172,6 +175,22 @@ void measure_saves(const Request& request) {
     publish(report, request, fault);
 }
 
+void measure_tracing(const Request& request) {
+    const Plan& plan = request.plan;
+    TracingReport report;
+    for (std::uint32_t repeat = 1; repeat <= plan.repeats; ++repeat) {
+        for (std::size_t scene = 0; scene < tracing_scenes.size(); ++scene) {
+            for (std::size_t row = 0; row < tracing_rows.size(); ++row) {
+                Progress progress(fmt::format("tracing, run {} of {}, {}, {}", repeat, plan.repeats,
+                                              tracing_scenes.at(scene), tracing_rows.at(row).name));
+                report.add(scene, row,
+                           run_traced(plan, tracing_scenes.at(scene), tracing_rows.at(row), std::move(progress)));
+            }
+        }
+    }
+    publish(report, request, "");
+}
+
 void measure_scene(const Request& request) {
     const Plan& plan = request.plan;
     if (request.wants_peers) install_colyseus();
@@ -204,6 +223,8 @@ int measure(const Request& request) {
         measure_classes(request);
     } else if (request.is_saves()) {
         measure_saves(request);
+    } else if (request.is_tracing()) {
+        measure_tracing(request);
     } else {
         measure_scene(request);
     }

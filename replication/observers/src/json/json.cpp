@@ -10,37 +10,6 @@
 namespace sheaf::detail {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-struct JsonConverter {
-    Json operator()(std::monostate /*nothing*/) const { return nullptr; }
-    Json operator()(bool value) const { return value; }
-    Json operator()(std::int64_t value) const { return value; }
-    Json operator()(std::uint64_t value) const { return value; }
-    Json operator()(const std::string& text) const { return as_valid_utf8(text); }
-
-    Json operator()(double value) const {
-        if (std::isnan(value)) return "NaN";
-        if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
-        return value;
-    }
-    Json operator()(const Value::List& list) const {
-        Json::array_t array;
-        array.reserve(list.size());
-        for (const Value& element : list) array.push_back(std::visit(*this, element.data));
-        return array;
-    }
-    Json operator()(const Value::Record& record) const {
-        Json::object_t object;
-        object.reserve(record.size());
-        // Appending avoids the map's search for each key, which is linear.
-        for (const auto& [name, value] : record) {
-            object.emplace_back(as_valid_utf8(name), std::visit(*this, value.data));
-        }
-        return object;
-    }
-};
-
 /// JSON leaves some characters raw that steer a terminal or reorder a line. `escapes_steering` writes them as `\uNNNN`.
 std::string rewrite_text(std::string_view text, bool escapes_steering) {
     if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
@@ -60,10 +29,58 @@ std::string rewrite_text(std::string_view text, bool escapes_steering) {
     return result;
 }
 
+/// Appends a value to a line. The library spells real numbers and escapes text, but is not given a whole document,
+/// since building one took most of the time of a trace's writer.
+struct JsonAppender {
+    std::string& out;
+
+    void operator()(std::monostate /*nothing*/) const { out += "null"; }
+    void operator()(bool value) const { out += value ? "true" : "false"; }
+    void operator()(std::int64_t value) const { append_integer(fmt::format_int(value)); }
+    void operator()(std::uint64_t value) const { append_integer(fmt::format_int(value)); }
+    void operator()(double value) const {
+        if (std::isnan(value))
+            out += R"("NaN")";
+        else if (std::isinf(value))
+            out += value > 0 ? R"("Infinity")" : R"("-Infinity")";
+        else
+            out += nlohmann::json(value).dump();
+    }
+    void operator()(const std::string& text) const {
+        const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+        if (std::ranges::all_of(text, is_plain))
+            out.append(1, '"').append(text).push_back('"');
+        else
+            out += rewrite_text(nlohmann::json(as_valid_utf8(text)).dump(), true);
+    }
+    void operator()(const Value::List& list) const {
+        out += '[';
+        for (const Value& element : list) {
+            if (&element != list.data()) out += ',';
+            std::visit(*this, element.data);
+        }
+        out += ']';
+    }
+    void operator()(const Value::Record& record) const {
+        out += '{';
+        for (const Value::Field& field : record) {
+            if (&field != record.data()) out += ',';
+            (*this)(field.name);
+            out += ':';
+            std::visit(*this, field.value.data);
+        }
+        out += '}';
+    }
+
+    void append_integer(const fmt::format_int& digits) const { out.append(digits.data(), digits.size()); }
+};
+
 }  // namespace
 
 std::string to_json(const Value& value) {
-    return rewrite_text(std::visit(JsonConverter{}, value.data).dump(), true);
+    std::string line;
+    std::visit(JsonAppender{line}, value.data);
+    return line;
 }
 
 std::string json_escaped(std::string_view text) {

@@ -49,7 +49,7 @@ void add_exports(BodyDescription& out, const DecodedBunch& body) {
 }
 
 /// Returns the actor's fields that are not spawn data.
-std::span<const Field> add_spawn(BodyDescription& out, const Content& content) {
+std::span<const Field> add_spawn(BodyDescription& out, const Content& content, const BunchVocabulary& vocabulary) {
     const Block& actor = content.blocks.front();
     std::span<const Field> fields = content.fields_of(actor);
     out.spans.push_back({.bits = content.spawn_head_bits, .what = "spawn", .guid = actor.guid});
@@ -60,62 +60,86 @@ std::span<const Field> add_spawn(BodyDescription& out, const Content& content) {
     for (std::size_t index = 0; index < transform_properties; ++index) {
         TracedSpan& span = out.spans.emplace_back(TracedSpan{.bits = 1, .what = "spawn", .guid = actor.guid});
         if (fields.empty() || fields.front().index != index) continue;
-        const Property& property = actor.layout->properties[index];
         span.bits = fields.front().bits;
-        span.name = property.name;
-        out.record.spawn.push_back({property.name, field_to_value(*actor.layout, fields.front(), nullptr)});
+        span.name = out.record.spawn.emplace_back(vocabulary.describe(actor, fields.front())).name;
         fields = fields.subspan(1);
     }
     return fields;
 }
 
-void add_block(BodyDescription& out, const Block& block, std::span<const Field> fields, const ObjectCopy* held) {
+void add_block(BodyDescription& out, const Block& block, std::span<const Field> fields,
+               const BunchVocabulary& vocabulary) {
     TracedBlock& described = out.record.blocks.emplace_back(
         TracedBlock{.guid = block.guid, .kind = block.kind, .outer = block.outer, .bits = block.bits});
     if (block.kind == BlockKind::create || block.kind == BlockKind::bind) described.number = block.number;
     described.is_hidden = block.kind == BlockKind::remove && block.is_hidden;
-    if (block.layout != nullptr) described.class_name = block.type()->class_name();
+    described.has_moved = block.kind == BlockKind::create && block.has_moved;
+    described.class_name = vocabulary.class_name(block);
 
     const std::size_t header = out.spans.size();
     out.spans.push_back({.bits = block.bits, .what = "block", .guid = block.guid});
     for (const Field& field : fields) {
-        const Property& property = block.layout->properties[field.index];
-        described.properties.push_back({property.name, field_to_value(*block.layout, field, held)});
-        out.spans.push_back({.bits = field.bits, .what = "field", .guid = block.guid, .name = property.name});
+        const std::string& name = described.properties.emplace_back(vocabulary.describe(block, field)).name;
+        out.spans.push_back({.bits = field.bits, .what = "field", .guid = block.guid, .name = name});
         out.spans[header].bits -= field.bits;
     }
 }
 
-/// `type` is null if the reader does not know the target.
-void add_call(BodyDescription& out, NetGuid target, const Class* type, std::size_t index, const Blob& arguments,
-              std::size_t bits) {
+void add_call(BodyDescription& out, NetGuid target, NamedCall named, std::size_t bits) {
     std::vector<TracedBlock>& blocks = out.record.blocks;
     auto block = std::ranges::find(blocks, target, &TracedBlock::guid);
     if (block == blocks.end())
-        block = blocks.insert(block, {.guid = target, .class_name = type != nullptr ? type->class_name() : ""});
+        block = blocks.insert(block, {.guid = target, .class_name = std::move(named.class_name)});
     block->bits += bits;
 
-    TracedCall call{.name = "#" + std::to_string(index)};
-    if (type != nullptr && index < type->info().rpcs.size()) {
-        const Rpc& rpc = type->info().rpcs[index];
-        call = {rpc.name, rpc.reliable, blob_to_value(arguments, *rpc.type, {}, type->engine())};
-    }
-    out.record.reliable = out.record.reliable || call.reliable;
-    out.spans.push_back({.bits = bits, .what = "call", .guid = target, .name = call.name});
-    block->calls.push_back(std::move(call));
+    out.record.reliable = out.record.reliable || named.call.reliable;
+    out.spans.push_back({.bits = bits, .what = "call", .guid = target, .name = named.call.name});
+    block->calls.push_back(std::move(named.call));
 }
 
-const Class* class_of_target(NetGuid target, const Content& content, const ChannelContext& channel) {
-    const auto block = std::ranges::find(content.blocks, target, &Block::guid);
-    if (block != content.blocks.end() && block->layout != nullptr) return block->type();
-    const ObjectCopy* known = channel.find(target);
-    return known != nullptr ? &known->layout->type : nullptr;
+NamedCall name_call(const Class& type, std::size_t index, const Blob& arguments) {
+    if (index >= type.info().rpcs.size()) return {type.class_name(), unknown_call(index).call};
+    const Rpc& rpc = type.info().rpcs[index];
+    return {type.class_name(), {rpc.name, rpc.reliable, blob_to_value(arguments, *rpc.type, {}, type.engine())}};
 }
+
+class LiveVocabulary final : public BunchVocabulary {
+public:
+    LiveVocabulary(const ChannelContext& channel, bool is_superseded)
+        : channel_(channel), is_superseded_(is_superseded) {}
+
+    [[nodiscard]] std::string class_name(const Block& block) const override {
+        return block.layout != nullptr ? block.type()->class_name() : std::string();
+    }
+    [[nodiscard]] Value::Field describe(const Block& block, const Field& field) const override {
+        const ObjectCopy* held = is_superseded_ ? nullptr : channel_.find(block.guid);
+        return {block.layout->properties[field.index].name, field_to_value(*block.layout, field, held)};
+    }
+    [[nodiscard]] NamedCall describe(const Call& call, const Content& content) const override {
+        const auto block = std::ranges::find(content.blocks, call.target, &Block::guid);
+        if (block != content.blocks.end() && block->layout != nullptr)
+            return name_call(*block->type(), call.rpc, call.arguments);
+        const ObjectCopy* known = channel_.find(call.target);
+        return known != nullptr ? name_call(known->layout->type, call.rpc, call.arguments) : unknown_call(call.rpc);
+    }
+
+private:
+    const ChannelContext& channel_;
+    bool is_superseded_;
+};
 
 }  // namespace
 
+NamedCall unknown_call(std::size_t rpc) {
+    return {.call = {.name = "#" + std::to_string(rpc)}};
+}
+
 BodyDescription describe_body(const DecodedBunch& body, BunchForm form, const ChannelContext& channel,
                               bool is_superseded) {
+    return describe_body(body, form, LiveVocabulary(channel, is_superseded));
+}
+
+BodyDescription describe_body(const DecodedBunch& body, BunchForm form, const BunchVocabulary& vocabulary) {
     const Content& content = body.content;
     const BunchHeader& header = body.header;
     const bool closes = header.close != CloseReason::none;
@@ -124,7 +148,7 @@ BodyDescription describe_body(const DecodedBunch& body, BunchForm form, const Ch
                          .close = header.close,
                          .reliable = header.open || closes}};
     out.record.group_kinds = header.group_kinds;
-    const auto held = [&](const Block& block) { return is_superseded ? nullptr : channel.find(block.guid); };
+    out.record.spawn_key = header.spawn_key;
 
     if (form != BunchForm::plain && form != BunchForm::repeat) {
         out.spans.push_back({.bits = body.header_bits, .what = "header"});
@@ -132,15 +156,18 @@ BodyDescription describe_body(const DecodedBunch& body, BunchForm form, const Ch
     }
     for (const Block& block : content.blocks) {
         const bool is_spawned = content.spawn && &block == &content.blocks.front();
-        add_block(out, block, is_spawned ? add_spawn(out, content) : content.fields_of(block), held(block));
+        add_block(out, block, is_spawned ? add_spawn(out, content, vocabulary) : content.fields_of(block), vocabulary);
     }
     out.spans.push_back({.bits = 1, .what = "end"});
     if (content.spawn && content.spawn->kind == SpawnKind::subsystem) {
         out.record.blocks.front().kind = BlockKind::create;
         out.record.blocks.front().outer = content.spawn->outer;
     }
-    for (const auto& [call, sequence, bits] : body.calls)
-        add_call(out, call.target, class_of_target(call.target, content, channel), call.rpc, call.arguments, bits);
+    for (const auto& [call, sequence, bits] : body.calls) {
+        NamedCall named = vocabulary.describe(call, content);
+        named.call.id = sequence;
+        add_call(out, call.target, std::move(named), bits);
+    }
 
     // Only a reliable bunch closes a channel with state or calls. Any other close has just an empty block.
     if (closes && form != BunchForm::fragment) out.record.blocks.clear();
@@ -173,10 +200,16 @@ TracedBunch describe_bunch(const BunchFrame& frame, BodyDescription body, BitVie
 }
 
 BodyDescription describe_call(const CallView& call, std::optional<std::uint64_t> id) {
-    BodyDescription out{{.actor = channel_head_of(call.target).net_guid()}};
-    add_call(out, call.target.net_guid(), &call.target.type(), call.rpc, call.arguments, call.bits);
-    if (call.target.type().info().rpcs[call.rpc].request != nullptr)
-        out.record.blocks.front().calls.front().request = id;
+    const Class& type = call.target.type();
+    NamedCall named = name_call(type, call.rpc, call.arguments);
+    named.call.id = id;
+    if (type.info().rpcs[call.rpc].request != nullptr) named.call.request = id;
+    return describe_call(channel_head_of(call.target).net_guid(), call.target.net_guid(), std::move(named), call.bits);
+}
+
+BodyDescription describe_call(NetGuid actor, NetGuid target, NamedCall named, std::size_t bits) {
+    BodyDescription out{{.actor = actor}};
+    add_call(out, target, std::move(named), bits);
     return out;
 }
 

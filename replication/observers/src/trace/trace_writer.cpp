@@ -18,18 +18,18 @@
 namespace sheaf::detail {
 namespace {
 
-class TraceMemorySink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+class TraceLineSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
 public:
-    explicit TraceMemorySink(std::vector<std::string>& lines) : lines_(lines) {}
+    explicit TraceLineSink(std::function<void(std::string_view)> take) : take_(std::move(take)) {}
 
 protected:
     void sink_it_(const spdlog::details::log_msg& message) override {
-        lines_.emplace_back(message.payload.data(), message.payload.size());
+        take_({message.payload.data(), message.payload.size()});
     }
     void flush_() override {}
 
 private:
-    std::vector<std::string>& lines_;
+    std::function<void(std::string_view)> take_;
 };
 
 spdlog::sink_ptr open_trace_file(const std::string& file) {
@@ -54,16 +54,23 @@ spdlog::sink_ptr open_trace_file(const std::string& file) {
 
 }  // namespace
 
+std::string trace_stop_warning(const std::string& cause) {
+    return "the trace stops here, and the match goes on: " + cause;
+}
+
 /// A synchronous logger, as an asynchronous one's flush would only enqueue.
 class TraceWriter::Output {
 public:
-    Output() : logger("trace", std::make_shared<TraceMemorySink>(lines)) {}
+    Output() : Output([this](std::string_view line) { lines.emplace_back(line); }) {}
+    explicit Output(std::function<void(std::string_view)> take)
+        : logger("trace", std::make_shared<TraceLineSink>(std::move(take))) {}
 
-    Output(const std::string& file, Log log) : logger("trace", open_trace_file(file)) {
+    Output(const std::string& file, std::function<void(const std::string&)> on_failure)
+        : logger("trace", open_trace_file(file)) {
         // The default line ending would be CRLF on Windows.
         logger.set_formatter(std::make_unique<spdlog::pattern_formatter>("%v", spdlog::pattern_time_type::utc, "\n"));
-        logger.set_error_handler([this, log = std::move(log)](const std::string& cause) {
-            if (!std::exchange(stopped, true)) log.warn("the trace stops here, and the match goes on: " + cause);
+        logger.set_error_handler([this, on_failure = std::move(on_failure)](const std::string& cause) {
+            if (!std::exchange(stopped, true)) on_failure(cause);
         });
     }
 
@@ -74,8 +81,16 @@ public:
 
 TraceWriter::TraceWriter(TraceHeader header) : header_(std::move(header)), output_(std::make_unique<Output>()) {}
 
+TraceWriter::TraceWriter(TraceHeader header, std::function<void(std::string_view)> take)
+    : header_(std::move(header)), output_(std::make_unique<Output>(std::move(take))) {}
+
 TraceWriter::TraceWriter(TraceHeader header, const std::string& file, Log log)
-    : header_(std::move(header)), output_(std::make_unique<Output>(file, std::move(log))) {}
+    : TraceWriter(std::move(header), file,
+                  [log = std::move(log)](const std::string& cause) { log.warn(trace_stop_warning(cause)); }) {}
+
+TraceWriter::TraceWriter(TraceHeader header, const std::string& file,
+                         std::function<void(const std::string&)> on_failure)
+    : header_(std::move(header)), output_(std::make_unique<Output>(file, std::move(on_failure))) {}
 
 TraceWriter::~TraceWriter() {
     write_header();
@@ -101,10 +116,10 @@ void TraceWriter::packet(const TracedPacket& packet) {
     write("packet", packet.tick, fields);
 }
 
-void TraceWriter::event(std::uint64_t tick, std::string_view name, const Value::Record& fields) {
-    Value::Record named{{"event", report::text(name)}};
-    named.insert(named.end(), fields.begin(), fields.end());
-    record("event", tick, named);
+void TraceWriter::omit(std::uint64_t tick, std::uint64_t records) {
+    write_header();
+    omitted_ += records;
+    omitted_at_ = tick;
 }
 
 void TraceWriter::record(std::string_view type, std::uint64_t tick, const Value::Record& fields) {
@@ -112,8 +127,19 @@ void TraceWriter::record(std::string_view type, std::uint64_t tick, const Value:
 }
 
 void TraceWriter::note_switch(std::uint64_t tick, bool is_on) {
+    write_switch(tick, is_on, "");
+}
+
+void TraceWriter::note_gap(std::uint64_t first, std::uint64_t last, std::uint64_t next) {
+    write_switch(first, false, "behind");
+    record("omitted", last, {{"reason", report::text("behind")}, {"from", report::natural(first)}});
+    write_switch(next, true, "behind");
+}
+
+void TraceWriter::write_switch(std::uint64_t tick, bool is_on, std::string_view reason) {
     write_omitted();
     Value::Record fields{{"state", report::text(is_on ? "on" : "off")}};
+    if (!reason.empty()) fields.push_back({"reason", report::text(reason)});
     if (!filter_.text().empty()) fields.push_back({"filter", {filter_.text()}});
     record("tracing", tick, fields);
 }
@@ -138,10 +164,7 @@ TraceWriter::Tally& TraceWriter::tally_of(bool sent, std::uint32_t connection, s
 
 bool TraceWriter::admit(bool is_kept, std::uint64_t tick) {
     write_header();
-    if (!is_kept) {
-        ++omitted_;
-        omitted_at_ = tick;
-    }
+    if (!is_kept) omit(tick, 1);
     return is_kept && !output_->stopped;
 }
 

@@ -20,13 +20,14 @@ Value number_to_value(const Property& property, const Lanes& lanes) {
     return result;
 }
 
-Value edit_to_value(const Property& property, const ContainerEdit& edit, const Engine& engine) {
+}  // namespace
+
+Value edit_to_value(const ContainerEdit& edit, FieldKind kind, FunctionRef<Value(const ElementUpdate&)> value_of) {
     Value::List set;
-    for (const auto& [key, value] : edit.set) {
-        Value::Record element{{"id", {key.id}},
-                              {"value", blob_to_value(value, *property.type, property.inner_formats, engine)}};
-        if (property.kind == PropertyKind::map) element.push_back({"keyed", {true}});
-        if (key.order != ElementKey::natural_order(key.id)) element.push_back({"order", {key.order}});
+    for (const ElementUpdate& each : edit.set) {
+        Value::Record element{{"id", {each.key.id}}, {"value", value_of(each)}};
+        if (kind == FieldKind::map) element.push_back({"keyed", {true}});
+        if (each.key.order != ElementKey::natural_order(each.key.id)) element.push_back({"order", {each.key.order}});
         set.push_back({std::move(element)});
     }
     Value::List removed;
@@ -34,13 +35,15 @@ Value edit_to_value(const Property& property, const ContainerEdit& edit, const E
     return {Value::Record{{"replace", {edit.replace}}, {"set", {std::move(set)}}, {"remove", {std::move(removed)}}}};
 }
 
-}  // namespace
-
 Value field_to_value(const ClassLayout& layout, const Field& field, const ObjectCopy* held) {
     const Property& property = layout.properties[field.index];
     const FieldPlan& plan = layout[field.index];
     const Engine& engine = layout.type.engine();
-    if (plan.is_container()) return edit_to_value(property, field.edit, engine);
+    if (plan.is_container()) {
+        return edit_to_value(field.edit, plan.kind, [&](const ElementUpdate& element) {
+            return blob_to_value(element.value, *property.type, property.inner_formats, engine);
+        });
+    }
     if (plan.kind == FieldKind::blob) return blob_to_value(field.blob, *property.type, property.inner_formats, engine);
 
     const bool is_whole = field.patch ? field.patch->new_count.has_value() : field.number.shape.is_whole();
@@ -50,22 +53,6 @@ Value field_to_value(const ClassLayout& layout, const Field& field, const Object
     StructPatcher patcher;
     if (!patcher.apply(*field.patch, field.blob, base.structure(plan), layout.defaults().structure(plan))) return {};
     return blob_to_value(patcher.blob(), *property.type, property.inner_formats, engine);
-}
-
-Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen) {
-    const ClassLayout& layout = *copy.layout;
-    Value::Record values;
-    for (std::size_t index = 0; index < layout.properties.size(); ++index) {
-        if (!is_chosen(index)) continue;
-        const Property& property = layout.properties[index];
-        Value& value = values.emplace_back(Value::Field{property.name}).value;
-        if (property.is_container()) {
-            value = {Value::Record{{"size", {std::uint64_t{copy.values.container(layout[index]).elements.size()}}}}};
-        } else {
-            value = field_to_value(layout, layout.field(copy.values, index), nullptr);
-        }
-    }
-    return values;
 }
 
 }  // namespace sheaf::detail

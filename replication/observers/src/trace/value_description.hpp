@@ -11,7 +11,6 @@ namespace sheaf::detail {
 
 /// A short number is completed from the values in `held`. It appears as null if there are none.
 Value field_to_value(const ClassLayout& layout, const Field& field, const ObjectCopy* held);
-/// The chosen properties of a snapshot. A container is only its size.
-Value::Record committed_values(const ObjectCopy& copy, FunctionRef<bool(std::size_t)> is_chosen);
+Value edit_to_value(const ContainerEdit& edit, FieldKind kind, FunctionRef<Value(const ElementUpdate&)> value_of);
 
 }  // namespace sheaf::detail

@@ -23,6 +23,7 @@ Value export_record(const TracedExport& entry) {
 Value call_record(const TracedCall& call) {
     Value::Record record{{"name", {call.name}}, {"reliable", {call.reliable}}, {"args", call.arguments}};
     if (call.request) record.push_back({"request", report::natural(*call.request)});
+    if (call.id) record.push_back({"id", report::natural(*call.id)});
     return {std::move(record)};
 }
 
@@ -41,6 +42,7 @@ Value block_record(const TracedBlock& block) {
     if (block.kind == BlockKind::create) {
         record.push_back({"created", {true}});
         record.push_back({"actor_is_outer", {!block.outer}});
+        if (block.has_moved) record.push_back({"moved", {true}});
     }
     if (block.kind == BlockKind::bind) record.push_back({"bound", {true}});
     if (block.kind == BlockKind::remove) record.push_back({"deleted", {true}});
@@ -100,6 +102,7 @@ Value bunch_record(const TracedBunch& bunch) {
     if (bunch.reliable_id != 0) record.push_back({"reliable_id", report::natural(bunch.reliable_id)});
     if (bunch.joint) record.push_back({"joint", joint_record(*bunch.joint)});
     if (!bunch.group_kinds.empty()) record.push_back({"group_kinds", record_list(bunch.group_kinds, text_record)});
+    if (bunch.spawn_key) record.push_back({"spawn_key", report::natural(*bunch.spawn_key)});
     record.push_back({"exports", record_list(bunch.exports, export_record)});
     if (bunch.archetype) record.push_back({"archetype", report::guid(bunch.archetype)});
     if (bunch.level) record.push_back({"level", report::guid(bunch.level)});

@@ -2,6 +2,7 @@
 
 #include <sheaf/core/detail/lifecycle.hpp>
 #include <sheaf/core/detail/net_view.hpp>
+#include <sheaf/core/detail/object_events.hpp>
 
 #include <utility>
 
@@ -23,6 +24,7 @@ NetGuid PackageMap::assign(const Object& object) {
     // A reload gives an object the GUID of the one that it replaces.
     const NetGuid guid = object.net_guid() ? object.net_guid() : NetGuid::make(++last_index_[by_path ? 1 : 0], by_path);
     NetView(object).set_guid(guid);
+    object_events_of(object.engine()).changed.emit(object);
     objects_[guid.value] = const_cast<Object*>(&object);
     if (by_path) exports_[guid.value] = describe(object);
     return guid;

@@ -40,6 +40,7 @@ public:
 
     [[nodiscard]] bool is_needed(NetGuid level) const { return channel_counts_.contains(level); }
     [[nodiscard]] bool is_loaded(NetGuid level) const { return !level || loaded_.contains(level); }
+    [[nodiscard]] const std::set<NetGuid>& loaded() const { return loaded_; }
     /// What the client was last told to have.
     [[nodiscard]] const std::set<NetGuid>& told() const { return told_; }
     /// A level counts as unloaded from `tell` on, and as loaded only from `confirm` on. That gives the new ones.

@@ -40,6 +40,8 @@ public:
     /// For a slow channel with something new.
     void hold(ChannelSlot channel);
     [[nodiscard]] bool holds_any() const { return !held_.empty(); }
+    /// It may also list channels that have been freed since the last send.
+    [[nodiscard]] const std::vector<ChannelSlot>& held() const { return held_; }
     /// Once a send. Tells of each held channel whether its turn has come.
     void release_due(std::uint64_t tick, FunctionRef<void(ChannelSlot, bool is_due)> report);
 

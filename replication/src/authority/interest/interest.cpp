@@ -92,6 +92,7 @@ void Interest::reindex(const ActorRecord& actor) {
     const Connection* owner = actor.as_actor() != nullptr ? actor.as_actor()->owning_connection() : nullptr;
     if (owner != nullptr) records_.touch(actor);
     records_.on_interest_updated(actor);
+    for (AuthorityObserver* observer : connections_.observers()) observer->on_interest_changed(actor);
     if (actor.is_untouched) return;
 
     unindex(actor);

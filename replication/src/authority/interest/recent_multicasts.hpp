@@ -40,6 +40,10 @@ public:
     /// Visits the reliable ones that are newer than that version, with their actors. It must add none.
     void for_each_reliable_since(Version version, FunctionRef<void(ActorId, const Call&)> visit) const;
 
+    void for_each_call(const auto& visit) const {
+        for (const Link& each : entries_) visit(each.call);
+    }
+
     /// The newest version that has been sent.
     Version sent_through() const { return sent_through_; }
     void on_sent(Version newest) { sent_through_ = newest; }

@@ -33,6 +33,9 @@ public:
         return !actor.has_update_rate ? 0 : paces_.at(actor.id).held_for;
     }
     bool is_throttled(const ActorRecord& actor) const { return held_for(actor) != 0; }
+    void for_each_throttled(const auto& visit) const {
+        for (const auto& [actor, pace] : throttled_) visit(*actor);
+    }
     bool holds_any() const { return !throttled_.empty() || !due_.empty(); }
 
 private:

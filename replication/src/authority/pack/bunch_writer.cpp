@@ -194,6 +194,7 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
     const ActorRecord& actor = client.channels.actor(channel);
     ChannelQueue& queue = client.activate_queue(channel);
     retained_ = queue.targets.retained();
+    std::vector<std::shared_ptr<const RetainedObject>> copies = queue.targets.share_retained();
     const EncodedContent& content = retained_.empty() ? content_for(client, channel)
                                                       : contents_.get_with(retained_, actor, key_for(client, channel));
 
@@ -233,7 +234,8 @@ void BunchWriter::make_reliable(ClientConnection& client, ChannelSlot channel) {
                 .calls_end = calls_end,
                 .condition = content.condition,
                 .exports = std::move(exports),
-                .subobjects = {subobjects.begin(), subobjects.end()}});
+                .subobjects = {subobjects.begin(), subobjects.end()},
+                .retained = std::move(copies)});
     outbox_.add_reliable_bunch(client, channel);
 }
 

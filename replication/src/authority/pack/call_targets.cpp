@@ -84,6 +84,14 @@ bool CallTargets::has_retained() {
     return !retained_.empty();
 }
 
+std::vector<std::shared_ptr<const RetainedObject>> CallTargets::share_retained() {
+    drop_needless_retained();
+    std::vector<std::shared_ptr<const RetainedObject>> objects;
+    objects.reserve(retained_.size());
+    for (const auto& [guid, each] : retained_) objects.push_back(each);
+    return objects;
+}
+
 std::vector<const RetainedObject*> CallTargets::retained() {
     drop_needless_retained();
     std::vector<const RetainedObject*> objects;

@@ -32,6 +32,8 @@ public:
     bool has_retained();
     /// By GUID.
     std::vector<const RetainedObject*> retained();
+    /// The same, for a caller that keeps them.
+    [[nodiscard]] std::vector<std::shared_ptr<const RetainedObject>> share_retained();
     /// Their calls are lost unless a reliable bunch has them already.
     void drop_retained() { retained_.clear(); }
 

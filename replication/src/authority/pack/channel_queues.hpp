@@ -33,6 +33,8 @@ struct ReliableBunch {
     Condition condition{};        ///< Who may see all of it.
     std::vector<NetGuid> exports;
     std::vector<NetGuid> subobjects;  ///< Those that it has blocks for, except retained ones.
+    /// The copies that it was encoded from, whose values the actor's records do not have.
+    std::vector<std::shared_ptr<const RetainedObject>> retained{};
     bool has_started = false;
     bool is_bare_close = false;
     std::shared_ptr<Joint> joint{};

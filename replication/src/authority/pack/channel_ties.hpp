@@ -32,6 +32,7 @@ public:
     };
 
     [[nodiscard]] bool empty() const { return sets_.empty(); }
+    [[nodiscard]] const std::list<TiedSet>& sets() const { return sets_; }
     /// Null if the actor is in none.
     [[nodiscard]] TiedSet* find(const ActorRecord& actor) const {
         const auto found = set_by_guid_.find(actor.guid);

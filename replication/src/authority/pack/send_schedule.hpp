@@ -29,6 +29,7 @@ public:
     bool is_pending(ChannelSlot channel) const { return marked_.contains(channel) || is_waiting(channel); }
     bool is_waiting(ChannelSlot channel) const { return waiting_count() > 0 && waiting_.contains(channel); }
     std::size_t waiting_count() const { return updates_.size() + bulk_.size(); }
+    [[nodiscard]] const ChannelFlags& waiting() const { return waiting_; }
     const SendBudget& budget() const { return budget_; }
 
     // The rest is for the `Packer`.

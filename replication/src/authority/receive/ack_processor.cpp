@@ -130,6 +130,9 @@ void AckProcessor::on_state_acked(ClientConnection& client, ChannelSlot channel,
                                   std::uint16_t audience_epoch) {
     client.baselines.on_acked(channel, version, audience_epoch == client.channels[channel].audience_epoch);
     client.channels.leave_first_view(channel);
+    if (client.schedule.is_waiting(channel)) {
+        for (AuthorityObserver* observer : observers_) observer->on_waiting_channel_acked(client, channel);
+    }
     if (!client.baselines.is_shared(channel))
         acked_.push_back({client.index, channel, client.channels[channel].generation});
 }

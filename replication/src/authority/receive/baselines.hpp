@@ -118,8 +118,14 @@ public:
     bool has_export(NetGuid guid) const { return exports_.contains(guid); }
     void on_exports_acked(const std::vector<NetGuid>& guids) {
         for (const NetGuid guid : guids) exports_.insert(guid);
+        if (!guids.empty()) ++export_changes_;
     }
-    void forget_exports_if(FunctionRef<bool(NetGuid)> is_expired) { exports_.erase_if(is_expired); }
+    /// It rises whenever `has_export` may have changed.
+    [[nodiscard]] std::uint32_t export_changes() const { return export_changes_; }
+    void forget_exports_if(FunctionRef<bool(NetGuid)> is_expired) {
+        exports_.erase_if(is_expired);
+        ++export_changes_;
+    }
 
 private:
     std::vector<ChannelBaseline> channels_;
@@ -129,6 +135,7 @@ private:
     /// Since this version, every change has gone out at once, and none is known to be lost.
     Version last_gap_ = 0;
     bool may_share_ = true;
+    std::uint32_t export_changes_ = 0;
     GuidSet exports_;
 };
 

@@ -30,6 +30,15 @@ public:
         for (std::uint64_t bits = std::exchange(words_[word], 0); bits != 0; bits &= bits - 1)
             visit(static_cast<ChannelSlot>(word * 64 + static_cast<std::size_t>(std::countr_zero(bits))));
     }
+    /// Becomes a copy of `other`, and visits the flags that this changes, lowest first. `other` must not be smaller.
+    void follow(const ChannelFlags& other, const auto& visit) {
+        words_.resize(other.words_.size());
+        for (std::size_t word = 0; word < words_.size(); ++word) {
+            words_[word] ^= other.words_[word];
+            take_word(word, visit);
+            words_[word] = other.words_[word];
+        }
+    }
 
 private:
     static std::uint64_t bit(ChannelSlot channel) { return std::uint64_t{1} << (channel % 64); }

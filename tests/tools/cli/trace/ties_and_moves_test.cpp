@@ -92,6 +92,9 @@ TEST_CASE("a move is described again, and its GUID lives on") {
     CHECK(count_lines(stage.match.trace(), {"moved_from"}) == 2);
     CHECK(count_lines(stage.match.trace(), {R"("path":")" + inner.path(), "moved_from"}) == 1);
     CHECK_THAT(stage.run("show ada"), ContainsSubstring("take away #" + guid_of(tag)));
+    for (const Lines* trace : {&stage.match.trace(), &stage.ada.trace()})
+        CHECK(count_lines(*trace, {R"("moved":true)"}) == 1);
+    CHECK(count_of(stage.run("show ada"), "moved here") == 1);
     stage.run("check server ada");
     for (const std::string side : {"server", "ada"}) {
         const Value entry = json_of(stage.run("guids --json --guid " + guid_of(tag) + " " + side));

@@ -109,6 +109,20 @@ TEST_CASE("sheaf-bench saves only what has moved, and loads it back") {
     }
 }
 
+TEST_CASE("sheaf-bench plays the arena and broadcast with each kind of tracing") {
+    process::Child bench(BENCH_PROGRAM, {"tracing", "--actors", "20", "--clients", "2", "--changes", "2", "--ticks",
+                                         "2", "--warm-up", "1", "--repeats", "1", "--json"});
+    REQUIRE(bench.wait() == 0);
+    for (const std::string scene : {"arena", "broadcast"}) {
+        for (const std::string row : {"off", "buffer", "inspect", "file"}) {
+            const std::size_t start = bench.out().find(R"("scene":")" + scene + R"(","name":")" + row);
+            REQUIRE(start != std::string::npos);
+            const std::string json = bench.out().substr(start);
+            CHECK(std::stod(json.substr(json.find(':', json.find("thread_cpu_ms")) + 1)) > 0);
+        }
+    }
+}
+
 TEST_CASE("sheaf-bench names what it cannot run") {
     const auto [arguments, complaint] = GENERATE(table<Words, std::string>({
         {{"duel"}, "there is no scene \"duel\""},
@@ -126,6 +140,7 @@ TEST_CASE("sheaf-bench names what it cannot run") {
         {{"classes", "--peers"}, "classes takes none of"},
         {{"saves", "--threads", "2"}, "saves takes none of"},
         {{"saves", "--clients", "2"}, "saves has no clients"},
+        {{"tracing", "--peers"}, "tracing takes none of"},
     }));
     process::Child bench(BENCH_PROGRAM, arguments);
     CHECK(bench.wait() == 2);

@@ -4,7 +4,13 @@ import { test } from 'node:test';
 
 import { encodeMulticast, makeSoldier, setSlot } from '../../../../tools/qa/bench/node/colyseus_state.js';
 import { findFault } from '../../../../tools/qa/bench/node/final_check.js';
-import { fillPage, rounded, savesTable, withSpread } from '../../../../tools/qa/bench/node/suite_tables.js';
+import {
+    fillPage,
+    rounded,
+    savesTable,
+    tracingTable,
+    withSpread,
+} from '../../../../tools/qa/bench/node/suite_tables.js';
 import { loadoutOf, loadoutWords, projectileAt, stateOf } from '../../../../tools/qa/bench/node/transcript.js';
 
 const none = Int32Array.of();
@@ -123,6 +129,17 @@ test('the moves with a save are compared with those without, run by run', () => 
     assert.equal(lines[0], '| 5,000 actors, 10 moves | None | Saved |');
     assert.ok(lines.includes('| To those without a save |  | 2.5× (2 to 3) |'));
     assert.ok(lines.includes('| Starting from the save, ms |  | 70 |'));
+});
+
+test("the tracing table gives the tick's thread, and a ratio for each row that traces", () => {
+    const run = (/** @type {number} */ ratio) => ({ thread_cpu_ms: ratio / 2, ratio, other_threads_ms: 0, rss_mib: 9 });
+    const rows = [
+        { scene: 'arena', name: 'off', title: 'Off', runs: [run(1)] },
+        { scene: 'arena', name: 'buffer', title: 'Buffer', runs: [run(1.2), run(1.4)] },
+    ];
+    const lines = tracingTable({ rows }).split('\n');
+    assert.equal(lines[2], '| `arena`: Off | 0.5 |  | 0 | 9 |');
+    assert.equal(lines[3], '| `arena`: Buffer | 0.65 (0.6 to 0.7) | 1.3× (1.2 to 1.4) | 0 | 9 |');
 });
 
 test('a figure has three digits, and a missing one is blank', () => {

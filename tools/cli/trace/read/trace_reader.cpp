@@ -177,6 +177,14 @@ std::optional<Content> TraceReader::read_event(const std::string& type, Value js
     if (!is_server_) event.connection = last_connection_;
     if (in.has("conn")) event.connection = static_cast<std::uint32_t>(in.natural("conn", UINT32_MAX));
     if (type == "tracing" || type == "omitted") is_whole_ = false;
+    if (type == "omitted" && in.has("from")) {
+        const std::uint64_t from = in.natural("from");
+        if (error.empty() && !std::exchange(warned_of_gap_, true)) {
+            terminal_.complain(
+                fmt::format("{}:{}: warning: the trace has gaps where its writer fell behind, first from tick {} to {}",
+                            name(), line_number_, from, event.tick));
+        }
+    }
     if (type == "packet") {
         for (const char* size : {"bytes", "overhead", "filtered"}) in.natural(size, UINT32_MAX);
     }

@@ -58,6 +58,7 @@ private:
     bool is_server_ = false;
     bool has_stopped_ = false;
     bool warned_of_cut_ = false;
+    bool warned_of_gap_ = false;
     bool met_unknown_type_ = false;
 };
 

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 
 import { drawChart } from './suite_chart.js';
-import { runSaves, runSuite } from './suite_runs.js';
-import { fillPage, savesTable, sectionsOf } from './suite_tables.js';
+import { runSaves, runSuite, runTracing } from './suite_runs.js';
+import { fillPage, savesTable, sectionsOf, tracingTable } from './suite_tables.js';
 
 /** @import { Results } from './suite_runs.js' */
 
@@ -34,6 +34,10 @@ try {
         const saves = runSaves(isTrial);
         if (existsSync(resultsFile)) writeResults({ ...readResults(), saves });
         writePage({ saves: savesTable(saves) });
+    } else if (process.argv.includes('--tracing')) {
+        const tracing = runTracing(isTrial);
+        if (existsSync(resultsFile)) writeResults({ ...readResults(), tracing });
+        writePage({ tracing: tracingTable(tracing) });
     } else {
         if (!process.argv.includes('--redraw')) writeResults(runSuite(isTrial));
         const results = readResults();

@@ -1,8 +1,7 @@
 // The runs behind docs/performance.md. Paths are from the project's root.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { cpus, tmpdir, totalmem } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { cpus, totalmem } from 'node:os';
 
 /** @typedef {Record<string, number>} Numbers One run's figures, as sheaf-bench names them. */
 /** @typedef {Numbers & {runs: Numbers[]}} Figures The medians, and the runs that they are of. */
@@ -13,6 +12,7 @@ import { join } from 'node:path';
 /** @typedef {{name: string, title: string, baseline: string, runs: Numbers[]}} ClassRow */
 /** @typedef {{runs: number, ticks: number, rows: ClassRow[]}} Classes */
 /** @typedef {{actors: number, changes: number, rows: {title: string, runs: Numbers[]}[]}} Saves */
+/** @typedef {{rows: {scene: string, name: string, title: string, runs: Numbers[]}[]}} Tracing */
 /** @typedef {{name: string, nanoseconds: number[]}} Microbenchmark For one item, in each run. */
 /** @typedef {ReturnType<typeof runSuite>} Results */
 
@@ -53,6 +53,15 @@ function runMicrobenchmarks(isTrial, names) {
 export function runSaves(isTrial) {
     const tiny = ['--actors', 500, '--changes', 50, '--warm-up', 1, '--ticks', 3, '--repeats', 1];
     return jsonFrom('sheaf-bench', ['saves', '--json', ...(isTrial ? tiny : [])]);
+}
+
+/**
+ * @param {boolean} isTrial
+ * @returns {Tracing}
+ */
+export function runTracing(isTrial) {
+    const tiny = ['--actors', 200, '--clients', 2, '--changes', 20, '--warm-up', 1, '--ticks', 3, '--repeats', 1];
+    return jsonFrom('sheaf-bench', ['tracing', '--json', ...(isTrial ? tiny : [])]);
 }
 
 function describeMachine() {
@@ -97,26 +106,18 @@ export function runSuite(isTrial) {
     const growth = [grown(10_000, 8, 100), grown(100_000, 8, 100), grown(10_000, 80, 100), grown(10_000, 8, 1000)];
     const poorLink = bench('broadcast', ['--no-floor', '--link', 'loss=5%,delay=50ms']);
 
-    const folder = mkdtempSync(join(tmpdir(), 'sheaf-bench-'));
-    try {
-        const file = join(folder, 'trace.jsonl');
-        const traced = bench('broadcast', ['--no-floor', '--trace', file], 1);
-        return {
-            machine: describeMachine(),
-            warm_up_ticks: warmUp,
-            ticks,
-            scenes,
-            classes,
-            threads,
-            growth,
-            poor_link: poorLink,
-            traced,
-            trace_mib: statSync(file).size / 2 ** 20,
-            saves: runSaves(isTrial),
-            microbenchmarks: runMicrobenchmarks(isTrial, '-^Bulk'),
-            bulk: runMicrobenchmarks(isTrial, isTrial ? '^Bulk: Erasing' : '^Bulk'),
-        };
-    } finally {
-        rmSync(folder, { recursive: true });
-    }
+    return {
+        machine: describeMachine(),
+        warm_up_ticks: warmUp,
+        ticks,
+        scenes,
+        classes,
+        threads,
+        growth,
+        poor_link: poorLink,
+        tracing: runTracing(isTrial),
+        saves: runSaves(isTrial),
+        microbenchmarks: runMicrobenchmarks(isTrial, '-^Bulk'),
+        bulk: runMicrobenchmarks(isTrial, isTrial ? '^Bulk: Erasing' : '^Bulk'),
+    };
 }

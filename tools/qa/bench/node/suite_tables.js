@@ -1,6 +1,6 @@
 // The suite's results as Markdown.
 
-/** @import { ClassRow, Microbenchmark, Numbers, Results, Run, Saves } from './suite_runs.js' */
+/** @import { ClassRow, Microbenchmark, Numbers, Results, Run, Saves, Tracing } from './suite_runs.js' */
 
 /**
  * To three digits, since runs differ by more than a fourth would tell.
@@ -152,6 +152,18 @@ function bulkTable(runs) {
     return table(rows);
 }
 
+/** @param {Tracing} tracing */
+export function tracingTable({ rows }) {
+    const body = rows.map((row) => [
+        `\`${row.scene}\`: ${row.title}`,
+        withSpread(each(row, 'thread_cpu_ms')),
+        row.name === 'off' ? '' : withSpread(each(row, 'ratio'), '×'),
+        withSpread(each(row, 'other_threads_ms').map((ms) => Math.round(ms * 100) / 100)),
+        withSpread(each(row, 'rss_mib')),
+    ]);
+    return table([['', "The tick's thread, ms", 'To no tracing', 'Other threads, ms', 'Peak memory, MiB'], ...body]);
+}
+
 /** @param {Saves} saves Its first row has no save. */
 export function savesTable({ actors, changes, rows }) {
     const [none] = rows;
@@ -221,8 +233,8 @@ export function sectionsOf(results) {
         conditions: againstFirst('`broadcast`', [
             ['As it is', scenes[0]],
             ['100 ms round trip, 5% loss each way', results.poor_link],
-            [`Tracing everything, ${rounded(results.trace_mib)} MiB a run`, results.traced],
         ]),
+        tracing: tracingTable(results.tracing),
         saves: savesTable(results.saves),
         microbenchmarks: table([
             ['', 'CPU'],

@@ -11,11 +11,18 @@
 namespace sheaf::bench {
 namespace {
 
+double cpu_ms_on(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
 Usage usage_so_far() {
     rusage used{};
     getrusage(RUSAGE_SELF, &used);
     return {.wall_ms = wall_ms(),
             .cpu_ms = process_cpu_ms(),
+            .thread_cpu_ms = cpu_ms_on(CLOCK_THREAD_CPUTIME_ID),
             .traffic = socket_traffic(),
             .allocations = allocations_so_far(),
             .peak_rss_mib = static_cast<double>(used.ru_maxrss) / 1024};
@@ -37,9 +44,7 @@ double percentile(std::span<double> values, std::size_t percent) {
 }
 
 double process_cpu_ms() {
-    timespec time{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+    return cpu_ms_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 Meter::Meter(std::uint32_t expected_ticks) {
@@ -60,6 +65,7 @@ Usage Meter::read() {
     return {.ticks = static_cast<std::uint32_t>(tick_times_.size()),
             .wall_ms = now.wall_ms - start_.wall_ms,
             .cpu_ms = now.cpu_ms - start_.cpu_ms,
+            .thread_cpu_ms = now.thread_cpu_ms - start_.thread_cpu_ms,
             .tick_cpu_ms = tick_cpu_ms_,
             .median_tick_ms = percentile(tick_times_, 50),
             .p99_tick_ms = percentile(tick_times_, 99),

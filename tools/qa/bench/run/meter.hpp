@@ -19,7 +19,7 @@ double wall_ms();
 /// By nearest rank. It sorts `values`, which must not be empty.
 double percentile(std::span<double> values, std::size_t percent);
 
-/// Measures a server from now on.
+/// Measures a server from now on. Use it on the thread that ticks.
 class Meter {
 public:
     explicit Meter(std::uint32_t expected_ticks);

@@ -26,6 +26,9 @@ struct Plan {
     bool is_lock_step = false;
     /// Where the server writes its trace. Empty means no tracing.
     std::string trace_file{};
+    /// Whether it keeps the live buffer, and whether it also times the Managers as it does for the live inspector.
+    bool keeps_trace_buffer = false;
+    bool times_managers = false;
     /// A profiler's command line, less the server's process id at its end.
     std::string profiler{};
 
@@ -48,6 +51,8 @@ struct Usage {
     std::uint32_t ticks = 0;
     double wall_ms = 0;
     double cpu_ms = 0;
+    /// The share of `cpu_ms` that the tick's thread used, inside ticks and between them.
+    double thread_cpu_ms = 0;
     /// The share of `cpu_ms` that was spent inside ticks, and not in the waits between them.
     double tick_cpu_ms = 0;
     double median_tick_ms = 0;

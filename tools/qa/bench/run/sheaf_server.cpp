@@ -3,9 +3,11 @@
 #include "run/sheaf_sides.hpp"
 #include "scene/stage.hpp"
 
+#include <sheaf/server/detail/server_access.hpp>
 #include <sheaf/server/server.hpp>
 
 #include <enet/enet.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
@@ -31,6 +33,7 @@ public:
           send_timer_(plan.is_lock_step ? std::make_shared<SendTimer>(plan.threads, plan.ticks) : nullptr),
           server_(options()),
           stage_(plan.scene, server_) {
+        start_tracing(plan, server_);
         if (send_timer_) send_timer_->watch(server_);
         // This tick takes in the new actors, which is no part of a join.
         server_.tick();
@@ -120,6 +123,14 @@ private:
 };
 
 }  // namespace
+
+void start_tracing(const Plan& plan, Server& server) {
+    if (plan.keeps_trace_buffer) {
+        const CommandAnswer answer = server.execute(fmt::format("trace buffer {}", detail::usual_trace_buffer.count()));
+        if (!answer.ok) throw std::runtime_error(answer.text);
+    }
+    detail::ServerAccess::watch_times(server, plan.times_managers);
+}
 
 void play_server(const Plan& plan, Board& board) {
     count_enet_allocations();

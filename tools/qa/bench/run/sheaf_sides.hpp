@@ -8,6 +8,10 @@
 #include <cstdint>
 #include <limits>
 
+namespace sheaf {
+class Server;
+}
+
 namespace sheaf::bench {
 
 enum class Phase : std::uint8_t { spawning, joining, warming_up, measuring, finishing };
@@ -32,6 +36,9 @@ struct Board {
 /// Each is the main function of a `Child`.
 [[noreturn]] void play_server(const Plan& plan, Board& board);
 [[noreturn]] void play_clients(const Plan& plan, Board& board, std::uint16_t port);
+
+/// Starts the tracing that the plan asks for, apart from a file.
+void start_tracing(const Plan& plan, Server& server);
 
 /// Logging a thousand joins and leaves would drown out the progress lines.
 void log_only_trouble(LogLevel level, std::string_view message);

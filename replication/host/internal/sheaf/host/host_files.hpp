@@ -27,8 +27,10 @@ public:
     void open_trace(TraceWriter* given, const TraceHeader& header, const Log& log);
     /// Starts a trace in mid-match, for a host that has none. Throws as above.
     void open_trace(const std::string& file, const TraceHeader& header, const Log& log);
-    /// For the trace that is open, or for one that opens later.
-    void set_trace_filter(TraceFilter filter);
+    /// For a trace that opens later.
+    void set_trace_filter(TraceFilter filter) { filter_ = std::move(filter); }
+    /// Throws as above unless one more trace can go to that file, beside the one that is open.
+    void check_further_trace(const std::string& file) const;
     /// Null if there is none.
     TraceWriter* trace() const { return trace_; }
     void flush_trace() const;

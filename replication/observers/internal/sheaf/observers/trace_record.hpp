@@ -26,6 +26,8 @@ struct TracedCall {
     Value arguments;  ///< A list.
     /// Of a request. Its answer has the same id as its first argument.
     std::optional<std::uint64_t> request{};
+    /// Of a reliable call, and the same in each resend. The server counts them by channel, and a client all in one.
+    std::optional<std::uint64_t> id{};
 };
 
 struct TracedBlock {
@@ -40,6 +42,7 @@ struct TracedBlock {
     std::vector<TracedCall> calls;
     std::uint64_t number = 0;  ///< Of a subobject that is created or bound. A move gives it a new one.
     bool is_hidden = false;    ///< Of a removal: the object lives on at the server, where it is hidden or has moved.
+    bool has_moved = false;    ///< Of a create block: the server made the object elsewhere, and moved it to this outer.
 };
 
 struct TracedPart {
@@ -100,7 +103,8 @@ struct TracedBunch {
     /// The same in all fragments and repeats of one reliable bunch. Zero for any other.
     std::uint64_t reliable_id = 0;
     std::optional<TracedJoint> joint{};
-    std::vector<std::string> group_kinds{};  ///< As in `BunchHeader`.
+    std::vector<std::string> group_kinds{};  ///< These two as in `BunchHeader`.
+    std::optional<std::uint32_t> spawn_key{};
 
     // The rest is only written: `read_bunch_record` leaves it empty.
     bool undescribed = false;  ///< It was encoded before the trace began, so its blocks are not known.

@@ -5,8 +5,10 @@
 #include <sheaf/observers/export.hpp>
 #include <sheaf/observers/trace_filter.hpp>
 #include <sheaf/observers/trace_record.hpp>
+#include <sheaf/observers/trace_sink.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,15 +30,22 @@ struct TraceHeader {
     std::optional<std::uint64_t> began_at{};  ///< The tick, if that is in mid-match.
 };
 
-/// Writes a trace as JSON Lines.
-class SHEAF_OBSERVERS_API TraceWriter {
+/// What the log says when a trace can no longer be written.
+[[nodiscard]] SHEAF_OBSERVERS_API std::string trace_stop_warning(const std::string& cause);
+
+/// Writes a trace as JSON Lines. It must stay on one thread at a time.
+class SHEAF_OBSERVERS_API TraceWriter final : public TraceSink {
 public:
     /// Keeps the trace in memory, for `lines`.
     explicit TraceWriter(TraceHeader header);
+    /// Hands each line to `take`, without its line ending.
+    TraceWriter(TraceHeader header, std::function<void(std::string_view)> take);
     /// Replaces the file, and compresses it if its name ends in `.zst`.
     /// Throws `std::runtime_error` with one line that names the file and the cause.
     /// If a write fails later, `log` gets one warning and the trace stops.
     TraceWriter(TraceHeader header, const std::string& file, Log log);
+    /// The same with a function that gets the cause.
+    TraceWriter(TraceHeader header, const std::string& file, std::function<void(const std::string&)> on_failure);
     TraceWriter(const TraceWriter&) = delete;
     TraceWriter& operator=(const TraceWriter&) = delete;
     ~TraceWriter();
@@ -47,22 +56,23 @@ public:
     void bunch(const TracedBunch& bunch);
     /// Call it after the packet's bunches.
     void packet(const TracedPacket& packet);
-    /// Such as `packet_lost` with `conn` and `packet`. The fields become members of the record.
-    void event(std::uint64_t tick, std::string_view name, const Value::Record& fields);
-    /// A record of any other type, such as `decision`.
-    void record(std::string_view type, std::uint64_t tick, const Value::Record& fields);
+    void record(std::string_view type, std::uint64_t tick, const Value::Record& fields) override;
+    /// Counts records that the filter would leave out, for a caller that has spared itself making them.
+    void omit(std::uint64_t tick, std::uint64_t records);
 
-    /// The header names the filter if no record came before. Attach a new tracer afterwards, to describe what exists.
+    /// The header names the filter if no record came before. Describe what exists afterwards, so that it learns.
     void set_filter(TraceFilter filter) { filter_ = std::move(filter); }
     const TraceFilter& filter() const { return filter_; }
     /// Notes that records stop or go on from here.
     void note_switch(std::uint64_t tick, bool is_on);
+    /// Notes that the ticks from `first` to `last` are missing, since the writer fell behind, and that records go on.
+    void note_gap(std::uint64_t first, std::uint64_t last, std::uint64_t next);
     /// Call it at the end of each tick, so that a crash loses at most that tick.
     void flush();
     /// Whether a write has failed. The next `flush` closes the file, so that deleting it frees its space.
     bool has_stopped() const;
 
-    /// The trace so far, without line endings. Empty if it goes to a file.
+    /// The trace so far, without line endings. Empty unless it is kept in memory.
     const std::vector<std::string>& lines() const;
 
 private:
@@ -81,6 +91,7 @@ private:
     /// Counts the record as omitted unless `is_kept`. Returns whether to write it.
     bool admit(bool is_kept, std::uint64_t tick);
     void write_omitted();
+    void write_switch(std::uint64_t tick, bool is_on, std::string_view reason);
     void write(std::string_view type, std::uint64_t tick, const Value::Record& fields);
     void write_header();
     void write(const Value& record);
