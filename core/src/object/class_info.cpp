@@ -99,6 +99,15 @@ ReadyHook& ClassInfo::add(const ReadyHook& hook) {
     return ready_hooks.emplace_back(hook);
 }
 
+void ClassInfo::add(Invariant invariant) {
+    if (invariant.name.empty()) raise("{}: an invariant needs a name", name);
+    const auto overridden = std::ranges::find(invariants, invariant.name, &Invariant::name);
+    if (overridden != invariants.end())
+        *overridden = std::move(invariant);
+    else
+        invariants.push_back(std::move(invariant));
+}
+
 void ClassInfo::set_visibility(const GroupOnly& group) {
     try {
         visibility = engine->parts().group_kinds.rule_for(group);

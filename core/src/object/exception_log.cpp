@@ -4,6 +4,7 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/run_callback.hpp>
+#include <sheaf/core/detail/test_hooks.hpp>
 
 #include <fmt/format.h>
 
@@ -30,6 +31,7 @@ void ExceptionLog::report(const Object& object, std::string_view callback) {
     ++count_;
     const std::string line = fmt::format("{}: {} threw: {}", object.path(), callback, last_message_);
     if (!first_line_) first_line_ = line;
+    if (EngineObserver* observer = object.engine().parts().observer) observer->on_exception(object, callback, line);
 
     Kind& kind = kinds_[{object.type().class_name(), std::string(callback)}];
     if (++kind.count == kind.next_milestone) {

@@ -26,6 +26,11 @@ Subscription TimerQueue::add(const Object& owner, Seconds due, std::optional<Sec
     return Subscription(timer);
 }
 
+std::size_t TimerQueue::count_live() const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(timers_, [](const auto& entry) { return entry.second->is_live(); }));
+}
+
 void TimerQueue::run_due(Seconds now) {
     assert(due_.empty());
     while (!timers_.empty() && timers_.begin()->first <= now + time_tolerance) {

@@ -18,6 +18,7 @@ public:
     /// Timers that a callback sets wait for the next run, however short their delay.
     void run_due(Seconds now);
     void clear() { timers_.clear(); }
+    [[nodiscard]] std::size_t count_live() const;
 
 private:
     struct Timer : TypedCallback<> {

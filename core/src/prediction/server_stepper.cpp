@@ -3,6 +3,7 @@
 #include "base/same_type.hpp"
 #include "world/engine_parts.hpp"
 
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/world.hpp>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "world/engine_parts.hpp"
 
 #include <sheaf/core/detail/lifecycle.hpp>
+#include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/world/connection.hpp>
 
 #include <algorithm>

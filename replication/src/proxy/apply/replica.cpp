@@ -7,6 +7,7 @@
 #include <sheaf/core/detail/net_view.hpp>
 #include <sheaf/core/detail/run_callback.hpp>
 #include <sheaf/core/detail/smoothing_feed.hpp>
+#include <sheaf/core/detail/test_hooks.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 #include <sheaf/replication/limits.hpp>
 
@@ -143,7 +144,10 @@ Result<> ReplicaWriter::apply(Replica& replica, std::span<const Field> fields, O
     if (replica.object == nullptr) return {};
     const CallbackScope scope(*replica.object);
     const ClassLayout& layout = *replica.layout;
-    for (const Field& field : fields) set(replica, field);
+    for (const Field& field : fields) {
+        set(replica, field);
+        note_sent_by_server(*replica.object, field.index);
+    }
     for (std::size_t index = 0; omitted != Omitted::unchanged && index < layout.properties.size(); ++index) {
         const bool is_reset = omitted != Omitted::conditional_are_default || !layout[index].condition.is_public();
         if (!is_reset || std::ranges::binary_search(fields, index, {}, &Field::index)) continue;

@@ -50,6 +50,12 @@ struct ReadyHook {
     std::vector<bool (*)(const Object&)> conditions{};
 };
 
+/// What `ClassBuilder::invariant` says.
+struct Invariant {
+    std::string name;
+    bool (*holds)(const Object&) = nullptr;
+};
+
 /// What `ClassBuilder::migrate` says.
 struct Migration {
     std::string name;
@@ -96,6 +102,7 @@ struct SHEAF_CORE_API ClassInfo {
     std::vector<ReadyHook> ready_hooks;
     std::vector<Migration> migrations;
     std::vector<std::string> former_names;  ///< They are not inherited.
+    std::vector<Invariant> invariants;
 
     /// Whether a save needs a record for each instance.
     bool has_saved_state() const {
@@ -112,6 +119,8 @@ struct SHEAF_CORE_API ClassInfo {
     Command& add(Command command);
     /// Listing an inherited one again drops its conditions.
     ReadyHook& add(const ReadyHook& hook);
+    /// It replaces an inherited one of its name.
+    void add(Invariant invariant);
 
     void set_visibility(const GroupOnly& group);
 

@@ -167,6 +167,19 @@ public:
         return ReadyBuilder<T>(info_.add(detail::ReadyHook{&typeid(detail::MemberTag<Method>), run}));
     }
 
+    /// States that `bool method() const` is true of each instance that has begun, on every side and at the end of
+    /// every tick. Only `sheaf::testing`, `sheaf-sim` and a strict engine call it. A subclass may list the name again
+    /// with another method.
+    template <auto Method>
+    ClassBuilder& invariant(std::string_view name) {
+        static_assert(std::is_invocable_v<decltype(Method), const T&>, "an invariant is `bool method() const`");
+        const auto holds = [](const Object& object) {
+            return static_cast<bool>((static_cast<const T&>(object).*Method)());
+        };
+        info_.add(detail::Invariant{std::string(name), holds});
+        return *this;
+    }
+
     /// Registers `void method(const Input&, const Step&)`, which advances the actor by one tick with the input from
     /// `Actor::set_input`. The server runs it, and the owning client runs it ahead to predict. A class has at most one.
     template <auto Method>
