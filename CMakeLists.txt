@@ -24,7 +24,7 @@ include(tools/cmake/sheaf_add_module.cmake)
 
 # The SDK, which is all that another project gets.
 set(sdk_libraries os core net replication observers host server client readers testing)
-set(sdk_programs sheaf-server sheaf-client sheaf-check sheaf-token sheaf-trace)
+set(sdk_programs sheaf-server sheaf-client sheaf-check sheaf-sim sheaf-token sheaf-trace)
 foreach(folder IN ITEMS core/os core net replication server client tools/readers tools/testing)
     add_subdirectory(${folder})
 endforeach()

@@ -15,6 +15,7 @@ void Hero::describe(sheaf::ClassBuilder<Self>& type) {
     type.property<&Self::calling>("calling").initial_only().saved();
     type.property<&Self::gold>("gold").range(0, max_gold).group_only("guild").and_owner().saved();
     type.server_rpc<&Self::step_to>("step_to").reliable().validate<&Self::can_reach>();
+    type.invariant<&Self::has_lawful_gold>("lawful gold");
 }
 
 bool Hero::can_reach(sheaf::Vec3 place) const {

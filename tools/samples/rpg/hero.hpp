@@ -50,6 +50,7 @@ private:
     void on_begin_play() override;
     void on_end_play(sheaf::EndPlayReason reason) override;
     void share_groups_with_player(bool is_shared) const;
+    bool has_lawful_gold() const { return gold >= 0 && gold <= max_gold; }
 };
 
 /// A part of a hero that works only where its own player sits.

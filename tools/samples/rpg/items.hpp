@@ -56,5 +56,10 @@ public:
     }
 
 private:
-    static void describe(sheaf::ClassBuilder<Self>& type) { type.replicated().field<&Self::slots>("slots"); }
+    static void describe(sheaf::ClassBuilder<Self>& type) {
+        type.replicated().field<&Self::slots>("slots");
+        type.invariant<&Self::fits_its_items>("not overfull");
+    }
+
+    bool fits_its_items() const { return items().size() <= slots; }
 };

@@ -1,6 +1,7 @@
 #include "match_parts.hpp"
 #include "tunable_links.hpp"
 
+#include <sheaf/core/detail/test_hooks.hpp>
 #include <sheaf/host/host_loop.hpp>
 #include <sheaf/readers/dump_reader.hpp>
 
@@ -48,6 +49,7 @@ Match::Match(MatchOptions options) : parts_(new detail::MatchParts{std::move(opt
                            .clock = parts_->clock(),
                            .trace = chosen.trace ? &parts_->records.trace : nullptr,
                            .first_packet = chosen.first_packet});
+    detail::check_invariants_from_now(engine());
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it is how a test that has ended can still fail
@@ -131,6 +133,7 @@ MatchClient& Match::begin_join(std::string_view name, const JoinOptions& options
             .trace = shared.trace ? &parts->records.trace : nullptr,
             .first_packet = shared.first_packet,
             .reconnect = reconnect});
+    detail::check_invariants_from_now(parts->client->engine());
     return *parts_->clients.emplace_back(new MatchClient(std::move(parts)));
 }
 

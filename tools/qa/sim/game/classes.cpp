@@ -1,5 +1,9 @@
 #include "game/classes.hpp"
 
+#include <sheaf/core/detail/bundled_module.hpp>
+
+#include <filesystem>
+
 namespace sim {
 
 void Gear::describe(sheaf::ClassBuilder<Self>& type) {
@@ -120,7 +124,10 @@ SHEAF_MODULE(empty, module) {}
 
 sheaf::ModuleDefinition game_module() {
     sheaf::ModuleDefinition definition = sim_module();
-    definition.content_dir = SHEAF_SIM_CONTENT;
+    // An installed sheaf-sim has its copy beside the arena.
+    const auto installed =
+        std::filesystem::path(sheaf::detail::bundled_module_file("arena")).replace_filename("sim.content");
+    definition.content_dir = std::filesystem::exists(installed) ? installed.string() : SHEAF_SIM_CONTENT;
     return definition;
 }
 

@@ -27,6 +27,11 @@ void ArenaPawn::describe(sheaf::ClassBuilder<Self>& type) {
     type.property<&Self::inventory>("inventory").owner_only().on_added<&Self::on_collected>();
     type.property<&Self::reloading_>("reloading").range(0, reload_seconds).precision(0.001).owner_only().predicted();
     type.input<&Self::steer>("steer").validate<&Self::is_honest>();
+    type.invariant<&Self::is_on_the_ground>("on the ground");
+}
+
+bool ArenaPawn::is_on_the_ground() const {
+    return std::abs(location->x) <= ground_reach && std::abs(location->y) <= ground_reach;
 }
 
 bool ArenaPawn::is_enemy_of(const std::string& team) const {

@@ -49,6 +49,7 @@ public:
 private:
     static void describe(sheaf::ClassBuilder<Self>& type);
 
+    bool is_on_the_ground() const;
     bool is_honest(const Steering& steering) const;
     void steer(const Steering& steering, const sheaf::Step& step);
     void on_collected(const std::string& item);

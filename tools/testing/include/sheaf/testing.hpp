@@ -4,4 +4,5 @@
 
 #include <sheaf/sheaf.hpp>
 #include <sheaf/testing/match.hpp>
+#include <sheaf/testing/simulation.hpp>
 #include <sheaf/testing/transport_check.hpp>
