@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { browser, dumpOf, goTo, graphOf, recordsOf, table, traceOf, withPage } from './inspector.js';
 
 const allTraces = ['server', 'ada', 'bob'].map(traceOf);
-const [server, ada, bob] = ['server', 'ada', 'bob'].map(recordsOf);
+const [server, ada] = ['server', 'ada'].map(recordsOf);
 const { conn } = ada.find((record) => record.type === 'bunch');
 const sent = (records, type) => records.filter((record) => record.type === type && record.dir === 'send');
 const toAda = sent(server, 'bunch').filter((bunch) => bunch.conn === conn);
@@ -17,9 +17,11 @@ await test('the timeline marks losses, and zooms, pans and picks a tick', () =>
     withPage(allTraces, async (page) => {
         assert.deepEqual((await page.locator('.lane .name').allTextContents()).sort(), ['ada', 'bob']);
         const lane = page.locator('.lane', { hasText: 'ada' });
-        const losses = [...server, ...ada].filter((record) => record.event === 'packet_lost' && record.conn === conn);
-        assert.ok(losses.length > 0);
-        assert.match(await lane.locator('.losses').textContent(), new RegExp(`^${losses.length} of`));
+        const losses = [server, ada].map(
+            (records) => records.filter((record) => record.event === 'packet_lost' && record.conn === conn).length,
+        );
+        assert.ok(losses.every((count) => count > 0));
+        assert.deepEqual((await lane.locator('.losses').allTextContents()).map(parseFloat), losses);
         const colours = await lane.locator('canvas').evaluate((canvas) => {
             const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
             return [...new Set(new Uint32Array(data.buffer))];
@@ -186,7 +188,7 @@ await test('search leads to bunches and objects', () =>
         assert.equal(await page.inputValue('#tick'), String(hits.at(-1).tick));
         assert.match(await page.textContent('#blocks .selected'), /^(create)?ScoreSubsystem/);
         await page.fill('#search', `#${score.guid}`);
-        await page.click('.found-object');
+        await page.locator('.found-object').click();
         assert.equal(await page.getAttribute('.focused', 'data-key'), String(score.guid));
         await page.fill('#search', 'no such thing');
         assert.match(await page.textContent('#results'), /^Nothing found/);
@@ -198,26 +200,31 @@ await test('the costs rank what the spans add up to', () =>
         const moves = sent(server, 'bunch').flatMap((bunch) =>
             bunch.spans.filter(
                 (span) =>
-                    span.what === 'field' &&
+                    ['field', 'spawn'].includes(span.what) &&
                     span.name === 'location' &&
                     bunch.blocks.find((block) => block.guid === span.guid).class === 'ArenaPawn',
             ),
         );
-        const rows = await table(page, '#cost-rows .cost-row');
+        const rows = await table(page, '#cost-rows .cost-row:not(.overhead)');
         const each = sum(moves.map((span) => span.bits)) / moves.length;
         const row = rows.find(([name]) => name === 'ArenaPawn.location');
-        assert.deepEqual(row.slice(3, 5), [String(moves.length), each.toFixed(1)]);
-        const shares = (ranked) => ranked.map((cells) => parseFloat(cells[2]));
+        assert.deepEqual(row.slice(4, 6), [String(moves.length), each.toFixed(1)]);
+        const shares = (ranked) => ranked.map((cells) => parseFloat(cells[3]));
         assert.deepEqual(
             shares(rows),
             shares(rows).sort((a, b) => b - a),
         );
 
-        const bytes = sum(sent([...server, ...ada, ...bob], 'packet').map((packet) => packet.bytes));
-        assert.equal(await page.textContent('#cost-summary'), `${bytes.toLocaleString('en')} bytes in the ticks shown`);
-        await page.selectOption('#cost-grouping', 'kind');
-        assert.ok(Math.abs(sum(shares(await table(page, '#cost-rows .cost-row'))) - 100) < 0.5);
-        await page.selectOption('#cost-grouping', 'rpc');
+        const bytes = sum(server.filter((record) => record.type === 'packet').map((packet) => packet.bytes));
+        for (const grouping of ['kind', 'actor', 'rpc']) {
+            await page.selectOption('#cost-grouping', grouping);
+            const cells = (await table(page, '#cost-rows .cost-row')).flatMap((line) => line.slice(1, 3));
+            assert.equal(sum(cells.map((cell) => Number(cell.replaceAll(',', '')))), bytes, grouping);
+            assert.equal(
+                await page.textContent('#cost-summary'),
+                `${bytes.toLocaleString('en')} bytes in the ticks shown`,
+            );
+        }
         assert.equal((await table(page, '#cost-rows .cost-row'))[0][0], 'ArenaPawn.steer');
     }));
 

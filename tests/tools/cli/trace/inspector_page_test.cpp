@@ -1,4 +1,5 @@
 #include "catch.hpp"
+#include "html/page_feed.hpp"
 #include "sample_trace.hpp"
 #include "scratch.hpp"
 
@@ -89,6 +90,49 @@ TEST_CASE("a close takes an actor's subobjects with it, and a superseded bunch c
     const std::string data =
         data_of(server_header + update_line(2, R"("coins":2)") + late + update_line(3, ""), "--ticks 3");
     CHECK(count_of(data, R"({"coins":2})") == 1);
+}
+
+std::string status_line(int tick, const std::string& status, int packet) {
+    return R"({"type":"event","tick":)" + std::to_string(tick) + R"(,"event":"packet_)" + status +
+           R"(","conn":1,"packet":)" + std::to_string(packet) + "}\n";
+}
+
+TEST_CASE("a feed reports a loss again once a later piece repairs it, and then no more") {
+    sheaf::trace::PageFeed feed("live");
+    const auto take = [&](const std::string& records) {
+        const sheaf::Result<std::string> data = feed.take(records);
+        REQUIRE(data);
+        return *data;
+    };
+    CHECK(count_of(take(server_header + update_line(1, R"("coins":1)")), R"({"type":"header")") == 1);
+    CHECK(count_of(take(update_line(2, R"("weight":2)") + status_line(2, "lost", 1)), R"("outcome":"missing")") == 1);
+    const std::string repaired =
+        take(status_line(3, "acked", 2) + update_line(3, R"("coins":1)") + status_line(4, "acked", 3));
+    CHECK(count_of(repaired, R"("name":"coins","outcome":"repaired","by":{"packet":3,)") == 1);
+    CHECK(count_of(repaired, R"({"type":"header")") == 0);
+    CHECK(count_of(take(update_line(5, R"("coins":5)")), R"({"type":"repair")") == 0);
+
+    const sheaf::Result<std::string> prose = sheaf::trace::page_data("Dear Ada,\n", "letter");
+    REQUIRE_FALSE(prose);
+    CHECK(prose.error().starts_with("letter: it is not a trace"));
+}
+
+TEST_CASE("a client's estimate of the tick does not delay what it reads, nor lengthen its trace") {
+    const std::string data = data_of(replaced(server_header, "authority", "proxy") +
+                                     R"({"type":"event","tick":900,"event":"rpc_made","guid":4,"rpc":"steer"})" + "\n" +
+                                     replaced(update_line(3, R"("coins":3)"), "send", "recv"));
+    CHECK(count_of(data, R"({"type":"edit","tick":3,)") == 1);
+    CHECK(count_of(data, R"({"type":"end","tick":3})") == 1);
+}
+
+TEST_CASE("a client that joins long after the range of ticks is not taken for one of another match") {
+    const Scratch scratch;
+    const std::string late = replaced(update_line(9000, R"("coins":9)"), R"("conn":1)", R"("conn":2)");
+    scratch.write("server", server_header + update_line(1, R"("coins":1)") + update_line(5000, "") + late);
+    scratch.write("cy", replaced(server_header, "authority", "proxy") + replaced(late, "send", "recv"));
+    const Outcome outcome = scratch.run("html server cy -o p --ticks 1");
+    CHECK(outcome.err.empty());
+    CHECK(outcome.exit_code == 0);
 }
 
 TEST_CASE("a page that cannot be made is refused with the cause, and no file is harmed") {

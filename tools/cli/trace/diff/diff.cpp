@@ -1,6 +1,7 @@
 #include "diff/diff.hpp"
 
 #include "diff/findings.hpp"
+#include "diff/unrelated.hpp"
 
 #include <fmt/format.h>
 
@@ -15,15 +16,6 @@ struct DiffOptions {
     std::uint64_t limit = 10;
     bool json = false;
 };
-
-/// Why the two cannot be the ends of one connection. Empty if they can.
-std::string why_unrelated(const Side& server, const Side& client) {
-    if (client.connection == 0) return "the client never connected";
-    if (server.packets_sent.empty()) return fmt::format("the server sent nothing on connection {}", client.connection);
-    if (server.player.empty() || client.player.empty() || server.player == client.player) return {};
-    return fmt::format("connection {} is {} on the server, but {} on the client", client.connection, server.player,
-                       client.player);
-}
 
 ExitCode diff_traces(const DiffOptions& options, Terminal& terminal) {
     ExitCode code = ExitCode::success;

@@ -1,4 +1,4 @@
-# Puts the files in page/ together as the start of the inspector's page, in string literals that page_file.cpp includes.
+# Puts the files in page/ together as the start of the inspector's page, in string literals that page_text.cpp includes.
 
 # A Content-Security-Policy names an inline script or style by its SHA-256 in base 64.
 function(sheaf_policy_hash result text)

@@ -15,7 +15,7 @@ const T* member_as(const Value& record, std::string_view name) {
 }  // namespace
 
 Value GraphEdit::to_record() && {
-    constexpr std::array layer_names{"own", "wire", "why"};
+    constexpr std::array layer_names{"own", "wire", "why", "local"};
     constexpr std::array kind_names{"update", "reset", "remove"};
     Value::Record record{{"type", {std::string("edit")}},
                          {"tick", {tick}},

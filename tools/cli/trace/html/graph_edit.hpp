@@ -11,9 +11,10 @@
 namespace sheaf::trace {
 
 enum class GraphLayer : std::uint8_t {
-    own,   ///< The objects that a side describes as its own.
-    wire,  ///< The objects as the bunches of one connection have them.
-    why,   ///< The decisions in force on one connection, as values.
+    own,    ///< The objects that a side describes as its own.
+    wire,   ///< The objects as the bunches of one connection have them.
+    why,    ///< The decisions in force on one connection, as values.
+    local,  ///< What a client wrote over replicated values: `value` and `received`, or neither once that has ended.
 };
 
 /// One step in the history of the Manager graph. The page replays these, and knows nothing of what bunches mean.

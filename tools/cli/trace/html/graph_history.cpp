@@ -77,7 +77,13 @@ void GraphHistory::take_event(const Event& event) {
         // The page goes on showing what the client last held.
         channels_.erase(event.connection);
         actors_.erase(event.connection);
+    } else if (event.type == "tracing" && event.text("state") == "on") {
+        forget_descriptions();
+    } else if (event.name == "local_write" || event.name == "local_write_ended") {
+        take_local_write(event);
     } else if (event.name == "reloaded") {
+        for (const std::string& key : std::exchange(written_, {}))
+            sink_({tick_, GraphLayer::local, 0, key, GraphEdit::Kind::remove});
         for (const auto& [id, channel] : std::exchange(channels_[event.connection], {}))
             remove_objects(event.connection, channel);
     } else if (event.name == "created_from_replication" && event.natural("collection") != 0) {
@@ -93,13 +99,16 @@ void GraphHistory::take_object(const Event& event) {
         edit_of(GraphLayer::own, 0, event.guid, is_gone ? GraphEdit::Kind::remove : GraphEdit::Kind::reset);
     if (!event.guid) edit.key = "/" + std::string(event.text("path"));
     if (is_gone) {
+        described_.erase(edit.key);
         for (const std::uint32_t connection : decided_[event.guid]) {
             sink_(edit_of(GraphLayer::why, connection, event.guid, GraphEdit::Kind::remove));
         }
         decided_.erase(event.guid);
     } else {
+        described_.insert(edit.key);
         edit.facts = {{"class", {event.class_name}}};
-        for (const char* name : {"path", "outer", "actor", "kind", "collection", "replicates", "reason", "blocker"}) {
+        for (const char* name :
+             {"path", "outer", "actor", "kind", "collection", "replicates", "reason", "blocker", "earlier"}) {
             if (const Value* fact = event.find(name)) edit.facts.push_back({name, *fact});
         }
         edit.values = properties_in(event);
@@ -117,6 +126,28 @@ void GraphHistory::take_decision(const Event& event) {
     edit.values.push_back(
         {std::string(event.text("about")) + ":" + std::string(event.text("property")), {std::move(details)}});
     sink_(std::move(edit));
+}
+
+void GraphHistory::take_local_write(const Event& event) {
+    GraphEdit edit = edit_of(GraphLayer::local, 0, event.guid);
+    if (!event.guid) edit.key = "/" + std::string(event.text("path"));
+    written_.insert(edit.key);
+    Value::Record write;
+    for (const char* name : {"value", "received"}) {
+        const Value* member = event.find(name);
+        if (member != nullptr && event.name == "local_write") write.push_back({name, *member});
+    }
+    edit.values.push_back({std::string(event.text("property")), {std::move(write)}});
+    sink_(std::move(edit));
+}
+
+void GraphHistory::forget_descriptions() {
+    for (const std::string& key : std::exchange(described_, {}))
+        sink_({tick_, GraphLayer::own, 0, key, GraphEdit::Kind::remove});
+    for (const auto& [guid, connections] : std::exchange(decided_, {})) {
+        for (const std::uint32_t connection : connections)
+            sink_(edit_of(GraphLayer::why, connection, guid, GraphEdit::Kind::remove));
+    }
 }
 
 void GraphHistory::remove_object(std::uint32_t connection, NetGuid guid, const Channel& channel) {

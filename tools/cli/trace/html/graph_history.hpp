@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <string>
 #include <utility>
 
 namespace sheaf::trace {
@@ -31,6 +32,9 @@ private:
     void take_event(const Event& event);
     void take_object(const Event& event);
     void take_decision(const Event& event);
+    void take_local_write(const Event& event);
+    /// A trace that resumes describes all that stands, and says nothing of what went meanwhile.
+    void forget_descriptions();
     /// Does nothing if the object has moved to another channel.
     void remove_object(std::uint32_t connection, NetGuid guid, const Channel& channel);
     void remove_objects(std::uint32_t connection, const Channel& channel);
@@ -43,6 +47,8 @@ private:
     std::map<std::uint32_t, std::map<std::uint32_t, Channel>> channels_;  ///< By connection, then number.
     std::map<std::uint32_t, std::map<NetGuid, NetGuid>> actors_;  ///< By connection: the actor that each object is in.
     std::map<NetGuid, std::set<std::uint32_t>> decided_;          ///< The connections with a decision on it.
+    std::set<std::string> described_;                             ///< The keys of the side's own objects.
+    std::set<std::string> written_;                               ///< The keys in the local layer.
 };
 
 }  // namespace sheaf::trace

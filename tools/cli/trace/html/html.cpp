@@ -1,6 +1,8 @@
 #include "html/html.hpp"
 
+#include "diff/unrelated.hpp"
 #include "html/page_file.hpp"
+#include "html/trace_ends.hpp"
 #include "html/trace_excerpt.hpp"
 #include "read/trace_reader.hpp"
 
@@ -8,6 +10,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <optional>
+#include <utility>
 
 namespace sheaf::trace {
 namespace {
@@ -17,6 +22,12 @@ struct HtmlOptions {
     std::string output;
     TickRange ticks;
     std::uint64_t max_mib = 100;
+};
+
+struct PagedTrace {
+    std::string file;
+    TraceEnds ends;
+    bool is_read_to_end = true;
 };
 
 /// Adds traces to a page. A function that returns false has complained, and the page must be abandoned.
@@ -30,21 +41,28 @@ public:
         for (const std::string& file : options_.files) {
             if (!add_trace(file)) return ExitCode::bad_input;
         }
+        if (!check_clients()) return ExitCode::bad_input;
         if (!has_records_) {
             terminal_.complain(options_.ticks.first > 0 || options_.ticks.last != UINT64_MAX
                                    ? "nothing was traced in the ticks that --ticks names"
                                    : "nothing was traced, so there is no page to write");
             return ExitCode::bad_input;
         }
+        add_repairs();
         page_.finish();
         return check_page() ? code_ : ExitCode::bad_input;
     }
 
 private:
+    PageSink sink() {
+        return [this](Value record) { page_.add(std::move(record)); };
+    }
+
     bool add_trace(const std::string& file) {
-        TraceReader reader(file, terminal_);
-        TraceExcerpt excerpt(options_.ticks, page_);
-        page_.begin_trace(std::filesystem::path(reader.name()).filename().string());
+        TraceReader reader(file, terminal_, {.reads_layouts = true});
+        page_.begin_trace();
+        TraceExcerpt excerpt(std::filesystem::path(reader.name()).filename().string(), options_.ticks, sink());
+        PagedTrace trace{reader.name(), TraceEnds(options_.ticks)};
         bool is_trace = false;
         while (!excerpt.is_complete()) {
             std::optional<Record> record = reader.next();
@@ -54,20 +72,68 @@ private:
                     terminal_.complain(reader.name() + ": warning: it holds a second match, which is left out");
                     break;
                 }
-                if (header->role == "authority" && std::exchange(has_server_, true)) {
+                if (header->role == "authority" && server_) {
                     terminal_.complain(reader.name() + ": it is a second server's trace, and a page shows one match");
                     return false;
                 }
             }
             is_trace = true;
-            excerpt.take(std::move(*record));
+            excerpt.take(*record);
+            trace.ends.take(std::move(*record));
             if (!check_size(reader.name(), excerpt.tick()) || !check_page()) return false;
         }
         excerpt.finish();
-        page_.end_trace();
         has_records_ = has_records_ || excerpt.has_records();
         code_ = std::max(code_, reader.finish());
+        trace.is_read_to_end = !excerpt.is_complete();
+        trace.ends.set_whole(reader.is_whole());
+        if (trace.ends.is_server()) {
+            server_ = std::move(trace);
+        } else {
+            clients_.push_back(std::move(trace));
+        }
         return is_trace && check_size(reader.name(), excerpt.tick());
+    }
+
+    /// Each client's trace must be the only one of its connection, and the other end of the server's.
+    bool check_clients() {
+        std::map<std::uint32_t, const PagedTrace*> by_connection;
+        for (const PagedTrace& trace : clients_) {
+            const Side& client = trace.ends.first();
+            const auto [other, is_new] = by_connection.emplace(client.connection, &trace);
+            if (!is_new && client.connection != 0)
+                return refuse_pair(*other->second, trace, why_not_both(other->second->ends.first(), client));
+            if (!server_) continue;
+            const Side& server = server_->ends.on(client.connection);
+            // With --ticks, a connection may begin after all that was read.
+            const bool is_unread = !(server_->is_read_to_end && trace.is_read_to_end) && server.packets_sent.empty();
+            if (const std::string reason = why_unrelated(server, client); !reason.empty() && !is_unread)
+                return refuse_pair(*server_, trace, reason);
+        }
+        return true;
+    }
+
+    static std::string why_not_both(const Side& first, const Side& second) {
+        if (first.player == second.player) {
+            return fmt::format("both are of {}connection {}; give each client's trace once",
+                               first.player.empty() ? "" : first.player + " on ", first.connection);
+        }
+        return fmt::format("connection {} is {} in one, but {} in the other", first.connection, first.player,
+                           second.player);
+    }
+
+    bool refuse_pair(const PagedTrace& first, const PagedTrace& second, const std::string& reason) {
+        terminal_.complain(fmt::format("{} and {} cannot be paired: {}", first.file, second.file, reason));
+        return false;
+    }
+
+    void add_repairs() {
+        std::vector<TraceEnds*> clients;
+        for (PagedTrace& client : clients_) {
+            client.ends.write_repairs(server_ ? std::vector{&server_->ends} : std::vector<TraceEnds*>(), sink());
+            clients.push_back(&client.ends);
+        }
+        if (server_) server_->ends.write_repairs(clients, sink());
     }
 
     bool check_size(const std::string& file, std::uint64_t tick) {
@@ -88,7 +154,8 @@ private:
     Terminal& terminal_;
     PageFile page_;
     ExitCode code_ = ExitCode::success;
-    bool has_server_ = false;
+    std::optional<PagedTrace> server_;
+    std::vector<PagedTrace> clients_;
     bool has_records_ = false;
 };
 

@@ -1,37 +1,15 @@
 #include "html/page_file.hpp"
 
-#include <sheaf/observers/json.hpp>
+#include "html/page_text.hpp"
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cerrno>
 #include <random>
 #include <system_error>
 #include <utility>
 
 namespace sheaf::trace {
-namespace {
-
-constexpr auto page_start = std::to_array<const char*>({
-#include "page_start.inc"
-});
-
-/// JavaScript would round whole numbers past 2^53, so they go as text.
-void quote_wide_numbers(Value& value) {
-    constexpr std::int64_t exact = std::int64_t{1} << 53U;
-    if (const auto* natural = value.as<std::uint64_t>()) {
-        if (std::cmp_greater(*natural, exact)) value.data = std::to_string(*natural);
-    } else if (const auto* integer = value.as<std::int64_t>()) {
-        if (*integer < -exact) value.data = std::to_string(*integer);
-    } else if (auto* list = std::get_if<Value::List>(&value.data)) {
-        for (Value& element : *list) quote_wide_numbers(element);
-    } else if (auto* record = std::get_if<Value::Record>(&value.data)) {
-        for (Value::Field& field : *record) quote_wide_numbers(field.value);
-    }
-}
-
-}  // namespace
 
 PageFile::PageFile(const std::string& path) : stream_(nullptr, std::fclose) {
     std::error_code failure;
@@ -51,7 +29,7 @@ PageFile::PageFile(const std::string& path) : stream_(nullptr, std::fclose) {
         return;
     }
     draft_ = draft;
-    for (const char* piece : page_start) write(piece);
+    write(empty_page());
 }
 
 PageFile::~PageFile() {
@@ -60,30 +38,22 @@ PageFile::~PageFile() {
     if (!draft_.empty()) std::filesystem::remove(draft_, ignored);
 }
 
-void PageFile::begin_trace(const std::string& name) {
+void PageFile::begin_trace() {
+    end_trace();
     write("<script type=\"application/jsonl\">\n");
-    add({Value::Record{{"type", {std::string("file")}}, {"name", {name}}}});
+    is_in_trace_ = true;
 }
 
 void PageFile::add(Value record) {
-    quote_wide_numbers(record);
-    const std::string json = detail::to_json(record);
-    // Without a `<`, no string can end the element or open a comment in it.
-    std::string_view rest = json;
-    for (std::size_t at = rest.find('<'); at != std::string_view::npos; at = rest.find('<')) {
-        write(rest.substr(0, at));
-        write("\\u003c");
-        rest.remove_prefix(at + 1);
-    }
-    write(rest);
-    write("\n");
+    write(page_line(std::move(record)));
 }
 
 void PageFile::end_trace() {
-    write("</script>\n");
+    if (std::exchange(is_in_trace_, false)) write("</script>\n");
 }
 
 void PageFile::finish() {
+    end_trace();
     if (!error_.empty()) return;
     std::error_code failure;
     if (std::fclose(stream_.release()) != 0) failure.assign(errno, std::generic_category());

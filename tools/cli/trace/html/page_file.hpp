@@ -20,9 +20,9 @@ public:
     PageFile& operator=(const PageFile&) = delete;
     ~PageFile();
 
-    void begin_trace(const std::string& name);
+    /// Ends the last trace's element, and opens another for `add`.
+    void begin_trace();
     void add(Value record);
-    void end_trace();
     void finish();
 
     std::uint64_t bytes() const { return bytes_; }
@@ -30,12 +30,14 @@ public:
     const std::string& error() const { return error_; }
 
 private:
+    void end_trace();
     void write(std::string_view text);
 
     std::filesystem::path path_;
     std::filesystem::path draft_;  ///< Empty unless there is one to remove.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_;
     std::uint64_t bytes_ = 0;
+    bool is_in_trace_ = false;
     std::string error_;
 };
 

@@ -2,13 +2,17 @@
 
 #include "html/graph_edit.hpp"
 #include "html/graph_history.hpp"
-#include "html/page_file.hpp"
+#include "html/page_text.hpp"
 #include "read/filter.hpp"
 #include "read/guid_names.hpp"
 #include "read/record.hpp"
+#include "stats/ledger.hpp"
 
 #include <cstdint>
+#include <map>
 #include <set>
+#include <string>
+#include <vector>
 
 namespace sheaf::trace {
 
@@ -16,12 +20,14 @@ namespace sheaf::trace {
 /// and the graph's edits within it.
 class TraceExcerpt {
 public:
-    TraceExcerpt(TickRange ticks, PageFile& page);
+    /// `name` is the trace's file, as the page shows it.
+    TraceExcerpt(const std::string& name, TickRange ticks, PageSink page);
     TraceExcerpt(const TraceExcerpt&) = delete;
     TraceExcerpt& operator=(const TraceExcerpt&) = delete;
     ~TraceExcerpt() = default;
 
-    void take(Record record);
+    /// It needs the record's JSON, which it takes out, and its layouts.
+    void take(Record& record);
     void finish();
 
     /// The newest so far.
@@ -36,14 +42,19 @@ private:
     void take_edit(GraphEdit edit);
     void write_earlier_graph();
     void write_names(const Bunch& bunch);
+    void attach_charges(const Bunch& bunch, Record& record);
+    /// Each charge as two numbers: its purpose, which is written before its first use, and its bits.
+    Value::List numbered(const std::vector<Charge>& charges);
 
     TickRange ticks_;
-    PageFile& page_;
+    PageSink page_;
     GuidNames names_;
     GraphHistory history_;
     GraphState earlier_graph_;
     std::set<NetGuid> named_;
+    std::map<Purpose, std::uint64_t> purposes_;
     std::uint64_t tick_ = 0;
+    bool is_client_ = false;
     bool has_records_ = false;
 };
 

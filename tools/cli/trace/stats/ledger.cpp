@@ -46,7 +46,31 @@ Layout layout_of_split_call(const Bunch& bunch, const Layout& wire) {
     return {block.bits, {}, {{0, block.bits, "call", block.guid, block.calls.front().name}}};
 }
 
+/// Returns the bits of the parts, which it leaves out.
+std::uint64_t itemise_spans(const Bunch& bunch, const Layout& layout, std::vector<Charge>& charges) {
+    std::map<NetGuid, std::string_view> classes;
+    for (const Block& block : bunch.blocks) classes.emplace(block.guid, block.class_name);
+    std::uint64_t part_bits = 0;
+    for (const Span& span : layout.spans) {
+        if (span.what == "part") {
+            part_bits += span.bits;
+        } else if (span.bits > 0) {
+            charges.push_back({purpose_of(span, classes), span.bits});
+        }
+    }
+    return part_bits;
+}
+
 }  // namespace
+
+BunchCharges itemise(const Bunch& bunch, const Record& record) {
+    BunchCharges charges;
+    if (record.wire.spans.empty() && bunch.bits > 0) charges.wire.push_back({overhead_of("not itemised"), bunch.bits});
+    charges.part_bits = itemise_spans(bunch, record.wire, charges.wire);
+    const Layout body = bunch.channel ? record.body : layout_of_split_call(bunch, record.wire);
+    if (!body.spans.empty()) charges.body_bits = body.bits - itemise_spans(bunch, body, charges.body);
+    return charges;
+}
 
 Cost& Cost::operator+=(const Cost& other) {
     sent_bits += other.sent_bits;
@@ -76,31 +100,21 @@ void Ledger::add_packet(const Event& packet) {
 }
 
 void Ledger::add_bunch(const Bunch& bunch, const Record& record) {
-    if (record.wire.spans.empty()) charge(overhead_of("not itemised"), bunch.connection, bunch.sent, bunch.bits);
-    add_spans(bunch, record.wire);
-    const Layout body = bunch.channel ? record.body : layout_of_split_call(bunch, record.wire);
-    if (body.spans.empty()) return;
+    BunchCharges charges = itemise(bunch, record);
+    for (Charge& each : charges.wire) charge(std::move(each.purpose), bunch.connection, bunch.sent, each.bits);
+    const std::tuple channel{bunch.connection, bunch.sent, bunch.channel.value_or(0)};
+    if (loose_parts_.size() >= max_loose_channels) {
+        charge(loose_part_purpose(), bunch.connection, bunch.sent, charges.part_bits);
+    } else if (charges.part_bits > 0) {
+        loose_parts_[channel] += charges.part_bits;
+    }
 
     // One copy of the parts is charged to what they carry. A range of ticks may lack some, and then none is.
-    const auto loose = loose_parts_.find({bunch.connection, bunch.sent, bunch.channel.value_or(0)});
-    if (loose == loose_parts_.end() || loose->second < body.bits) return;
-    loose->second -= body.bits;
+    const auto loose = loose_parts_.find(channel);
+    if (loose == loose_parts_.end() || loose->second < charges.body_bits) return;
+    loose->second -= charges.body_bits;
     if (loose->second == 0) loose_parts_.erase(loose);
-    add_spans(bunch, body);
-}
-
-void Ledger::add_spans(const Bunch& bunch, const Layout& layout) {
-    std::map<NetGuid, std::string_view> classes;
-    for (const Block& block : bunch.blocks) classes.emplace(block.guid, block.class_name);
-    for (const Span& span : layout.spans) {
-        if (span.what != "part") {
-            charge(purpose_of(span, classes), bunch.connection, bunch.sent, span.bits);
-        } else if (loose_parts_.size() < max_loose_channels) {
-            loose_parts_[{bunch.connection, bunch.sent, bunch.channel.value_or(0)}] += span.bits;
-        } else {
-            charge(loose_part_purpose(), bunch.connection, bunch.sent, span.bits);
-        }
-    }
+    for (Charge& each : charges.body) charge(std::move(each.purpose), bunch.connection, bunch.sent, each.bits);
 }
 
 void Ledger::close() {

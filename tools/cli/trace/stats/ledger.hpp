@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <tuple>
+#include <vector>
 
 namespace sheaf::trace {
 
@@ -31,6 +32,24 @@ struct Purpose {
     auto operator<=>(const Purpose&) const = default;
 };
 
+struct Charge {
+    Purpose purpose;
+    std::uint64_t bits = 0;
+};
+
+/// What one bunch record's bits were spent on. `stats` and the inspector both add these up.
+struct BunchCharges {
+    std::vector<Charge> wire;  ///< All its bits but `part_bits`.
+    /// A piece of a split bunch or call, whose purpose only a later record's `body` tells.
+    std::uint64_t part_bits = 0;
+    /// The purposes of `body_bits` bits of the parts that this record completes.
+    std::vector<Charge> body;
+    std::uint64_t body_bits = 0;
+};
+
+/// It needs the record's layouts.
+BunchCharges itemise(const Bunch& bunch, const Record& record);
+
 struct ConnectionCost {
     std::string player;
     Cost packets;  ///< From packet records alone.
@@ -53,7 +72,6 @@ public:
 private:
     void add_bunch(const Bunch& bunch, const Record& record);
     void add_packet(const Event& packet);
-    void add_spans(const Bunch& bunch, const Layout& layout);
     void charge(Purpose purpose, std::uint32_t connection, bool sent, std::uint64_t bits);
     ConnectionCost& account(std::uint32_t connection);
 

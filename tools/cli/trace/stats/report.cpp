@@ -13,8 +13,7 @@
 namespace sheaf::trace {
 namespace {
 
-/// By whether it is overhead, and its name.
-using CostGroups = std::map<std::pair<bool, std::string>, Cost>;
+using CostGroups = std::map<CostLabel, Cost>;
 
 /// Largest first, and overhead last.
 std::vector<CostRow> ranked_rows(const CostGroups& groups) {
@@ -125,20 +124,26 @@ Value cost_rows_json(const std::vector<CostRow>& rows) {
 
 }  // namespace
 
-CostReport::CostReport(const Ledger& ledger) : connections(ledger.connections()) {
+CostLabels::CostLabels(const Purpose& purpose) {
     using Kind = Purpose::Kind;
+    const bool is_overhead = purpose.kind == Kind::overhead;
+    const bool is_property = purpose.kind == Kind::property;
+    const bool is_rpc = purpose.kind == Kind::rpc;
+    const std::string member = purpose.class_name + "." + purpose.name;
+    by_class = {is_overhead, is_overhead ? purpose.name : purpose.class_name};
+    by_property = {!is_property, is_property ? member : is_rpc ? "RPCs" : purpose.name};
+    by_rpc = {!is_rpc, is_rpc ? member : is_property ? "properties" : "overhead"};
+}
+
+CostReport::CostReport(const Ledger& ledger) : connections(ledger.connections()) {
     CostGroups by_class;
     CostGroups by_property;
     CostGroups by_rpc;
     for (const auto& [purpose, cost] : ledger.purposes()) {
-        const bool is_overhead = purpose.kind == Kind::overhead;
-        const bool is_rpc = purpose.kind == Kind::rpc;
-        const std::string member = purpose.class_name + "." + purpose.name;
-        by_class[{is_overhead, is_overhead ? purpose.name : purpose.class_name}] +=
-            {cost.sent_bits, cost.received_bits, 0};
-        by_property[purpose.kind == Kind::property ? std::pair(false, member)
-                                                   : std::pair(true, is_rpc ? "RPCs" : purpose.name)] += cost;
-        by_rpc[{!is_rpc, is_rpc ? member : purpose.kind == Kind::property ? "properties" : "overhead"}] += cost;
+        const CostLabels labels(purpose);
+        by_class[labels.by_class] += {cost.sent_bits, cost.received_bits, 0};
+        by_property[labels.by_property] += cost;
+        by_rpc[labels.by_rpc] += cost;
         total += cost;
     }
     for (const auto& [id, connection] : connections) packets += connection.packets;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace sheaf::trace {
@@ -13,6 +14,18 @@ struct CostRow {
     std::string name;  ///< Not yet escaped.
     Cost cost;
     bool is_overhead = false;
+};
+
+/// Whether a row of a table is overhead, and its name.
+using CostLabel = std::pair<bool, std::string>;
+
+/// The row that a purpose belongs to in each table.
+struct CostLabels {
+    explicit CostLabels(const Purpose& purpose);
+
+    CostLabel by_class;
+    CostLabel by_property;
+    CostLabel by_rpc;
 };
 
 /// A ledger's costs in four tables, each of which adds up to `total`.

@@ -1,5 +1,5 @@
 // A bunch bit by bit, coloured by what each run of bits is.
-import { byId, element, fill, hideTip, showTip, span } from './dom.js';
+import { byId, element, fill, hideTip, pointAt, showTip, span, withId } from './dom.js';
 import { brief, callText, counted, nameOf, valueText } from './text.js';
 
 /** A split bunch's body can be megabytes. */
@@ -76,29 +76,33 @@ function piecesOf({ match, view }, bunch, bits, run, runs) {
     const isDimmed = view.block !== undefined && run.guid !== view.block.guid;
     /** @type {HTMLElement[]} */
     const pieces = [];
+    /** @param {{clientX: number, clientY: number}} point */
+    const light = (point) => {
+        for (const each of pieces) each.classList.add('hovered');
+        showTip(point, [
+            run.name ? `${run.what} ${run.name}` : run.what,
+            brief(meaning),
+            run.guid ? `#${run.guid} ${match.names.get(run.guid)?.path ?? ''}` : '',
+            `${counted(run.bits, 'bit')} from bit ${run.offset}`,
+        ]);
+    };
+    const darken = () => {
+        for (const each of pieces) each.classList.remove('hovered');
+        hideTip();
+    };
     for (let from = run.offset, to; from < end; from = to) {
         to = Math.min(end, from - (from % bitsPerRow) + bitsPerRow);
         const piece = element(
             'div',
-            `piece ${colourClass(run)}${isDimmed ? ' dimmed' : ''}`,
+            `piece ${colourClass(run)}${isDimmed ? ' dimmed' : ''}${pieces.length === 0 ? ' item' : ''}`,
             element('div', 'digits', digitsOf(hex, from, to)),
             element('div', 'label', to - from > 1 && brief(label, 120)),
         );
         piece.style.gridArea = `${Math.floor(from / bitsPerRow) + 1} / ${(from % bitsPerRow) + 2} / auto / span ${to - from}`;
-        piece.addEventListener('pointermove', (event) => {
-            for (const each of pieces) each.classList.add('hovered');
-            showTip(event, [
-                run.name ? `${run.what} ${run.name}` : run.what,
-                brief(meaning),
-                run.guid ? `#${run.guid} ${match.names.get(run.guid)?.path ?? ''}` : '',
-                `${counted(run.bits, 'bit')} from bit ${run.offset}`,
-            ]);
-        });
-        piece.addEventListener('pointerleave', () => {
-            for (const each of pieces) each.classList.remove('hovered');
-            hideTip();
-        });
-        pieces.push(piece);
+        piece.addEventListener('pointermove', light);
+        piece.addEventListener('focus', () => light(pointAt(piece)));
+        for (const type of ['pointerleave', 'blur']) piece.addEventListener(type, darken);
+        pieces.push(withId(`bit ${run.offset}`, piece));
     }
     return pieces;
 }
@@ -131,10 +135,14 @@ function legendOf(runs) {
     });
 }
 
-/** @param {App} app */
-export function renderBitMap(app) {
+/**
+ * @param {App} app
+ * @param {Changed} changed
+ */
+export function renderBitMap(app, changed) {
     const { bunch } = app.view;
-    hideTip();
+    const isOther = changed('packet') || changed('bunch') || changed('block');
+    if (isOther) hideTip();
     fill('bits-of', bunch ? [counted(bunch.bits, 'bit')] : []);
     fill('legend', legendOf([...spansOf(bunch), ...spansOf(bunch?.body)]));
     if (!bunch?.hex && !bunch?.body?.hex) {
@@ -145,5 +153,6 @@ export function renderBitMap(app) {
         ? [element('h3', '', 'All parts put together'), ...bitGrid(app, bunch, bunch.body)]
         : [];
     fill('bits', [...(bunch.hex ? bitGrid(app, bunch, bunch) : []), ...body]);
-    if (app.view.block) byId('bits').querySelector('.piece:not(.dimmed)')?.scrollIntoView({ block: 'nearest' });
+    if (isOther && app.view.block)
+        byId('bits').querySelector('.piece:not(.dimmed)')?.scrollIntoView({ block: 'nearest' });
 }

@@ -1,11 +1,24 @@
 // The Manager graph at the chosen tick, as a tree with a column for each side.
 import { compareSides } from './comparison.js';
-import { button, byId, element, fill, inputById, span } from './dom.js';
+import { coversTick, gapAt, periodAt } from './coverage.js';
+import { byId, element, fill, inputById, span, withId } from './dom.js';
+import { actionsFor, focusList, pageOfRows } from './lists.js';
 import { brief, counted, lastName } from './text.js';
+import { questionAbout } from './why.js';
 
-const mostGraphRows = 1500;
+const graphRowsOnPage = 1500;
+const longestValueShown = 160;
 /** @type {Set<string>} */
 const foldedKeys = new Set();
+/** @type {Set<string>} A filter starts with all that it finds unfolded, and leaves the user's folding as it was. */
+const foldedInFilter = new Set();
+
+/**
+ * @typedef {object} Line A row of the graph before it is drawn.
+ * @property {string} [key] `KEY` or `KEY.property`. A heading has none.
+ * @property {boolean} [isMatch] Whether the filter found this very row.
+ * @property {() => HTMLElement} draw
+ */
 
 /** @param {GraphNode} node */
 function pathOf(node) {
@@ -27,6 +40,11 @@ function kindOf({ key, facts }) {
 /** @param {GraphNode} node */
 function differencesIn(node) {
     return [node, ...node.properties].filter((row) => row.verdict === 'differs').length;
+}
+
+/** @param {View} view */
+function foldsOf(view) {
+    return view.filter.trim() ? foldedInFilter : foldedKeys;
 }
 
 /**
@@ -60,8 +78,8 @@ function graphRow(classes, depth, ...cells) {
  * @param {string} [note]
  */
 function valueCell(text, note) {
-    const cell = span('value', brief(text), note && span('note', note));
-    cell.title = [brief(text, 2000), note].filter(Boolean).join('\n');
+    const cell = span('value', brief(text, longestValueShown), note && span('note', note));
+    if (text.length > longestValueShown) cell.title = brief(text, 4000);
     return cell;
 }
 
@@ -71,19 +89,14 @@ function valueCell(text, note) {
  * @param {number} depth
  */
 function objectRow(app, node, depth) {
-    const fold = () => {
-        if (!foldedKeys.delete(node.key)) foldedKeys.add(node.key);
-        renderGraph(app);
-    };
+    const folds = foldsOf(app.view);
     const kind = kindOf(node);
-    const name = lastName(pathOf(node)) || node.facts.class || 'unknown';
     const isLeaf = node.children.length + node.properties.length === 0;
-    const label = button(
+    const label = span(
         'object',
-        fold,
-        span('twisty', isLeaf ? '' : foldedKeys.has(node.key) ? '▸' : '▾'),
+        span('twisty', isLeaf ? '' : folds.has(node.key) ? '▸' : '▾'),
         span(`kind ${['actor', 'component', 'subsystem'].includes(kind) ? kind : ''}`, kind[0].toUpperCase()),
-        name,
+        lastName(pathOf(node)) || node.facts.class || 'unknown',
         Number(node.key) > 0 && span('guid', ` #${node.key}`),
     );
     label.title = [
@@ -93,84 +106,192 @@ function objectRow(app, node, depth) {
     ]
         .filter(Boolean)
         .join('\n');
-    const cells = [node.onServer, node.onClient].map((isHere) =>
-        isHere ? valueCell('', node.note && 'only here') : valueCell('', node.note),
+    const owner = kind === 'actor' && node.owners.length > 0 ? `owned by ${node.owners[0]}` : '';
+    // What is withheld may still be on both sides, as a level's file places it on each.
+    const onlyHere = node.verdict === 'differs' ? 'only here' : '';
+    const row = graphRow(
+        node.verdict,
+        depth,
+        label,
+        valueCell('', node.onServer ? owner || onlyHere : node.note),
+        valueCell('', node.onClient && !node.onServer ? onlyHere : node.note),
+        actionsFor(app, questionAbout(pathOf(node), Number(node.key))),
     );
-    const row = graphRow(`${node.verdict}${node.key === app.view.focus ? ' focused' : ''}`, depth, label, ...cells);
-    row.dataset.key = node.key;
+    if (!isLeaf) row.ariaExpanded = String(!folds.has(node.key));
+    row.addEventListener('click', ({ target }) => {
+        if (isLeaf || (target instanceof Element && target.closest('.actions'))) return;
+        if (!folds.delete(node.key)) folds.add(node.key);
+        renderGraph(app, () => false);
+    });
     return row;
+}
+
+/**
+ * @param {App} app
+ * @param {GraphNode} node
+ * @param {PropertyRow} property
+ * @param {number} depth
+ */
+function propertyRow(app, node, { name, server, client, verdict, note }, depth) {
+    return graphRow(
+        `property ${verdict}`,
+        depth + 2.4,
+        span('', name),
+        valueCell(server),
+        valueCell(client, verdict === 'default' ? 'default' : note),
+        actionsFor(app, questionAbout(pathOf(node), Number(node.key), name)),
+    );
+}
+
+/**
+ * The rows that a node itself shows. The filter finds an object by its path, class, GUID or owner, and a property by
+ * its name or value. The marked row always shows.
+ * @param {App} app
+ * @param {GraphNode} node
+ * @param {number} depth
+ */
+function ownLines(app, node, depth) {
+    const { focus, onlyDifferences, showsDefaults } = app.view;
+    const filter = app.view.filter.trim().toLowerCase();
+    /** @param {unknown[]} texts */
+    const finds = (...texts) => texts.some((text) => String(text).toLowerCase().includes(filter));
+    const isFound = /^#\d+$/.test(filter)
+        ? filter === `#${node.key}`
+        : finds(pathOf(node), node.facts.class, node.note, ...node.owners);
+    /** @type {Line[]} */
+    const properties = node.properties.flatMap((property) => {
+        const { name, server, client, verdict, note } = property;
+        const key = `${node.key}.${name}`;
+        const isMatch =
+            filter !== '' &&
+            (finds(name, server, client, note) ||
+                (!isFound && finds(`${pathOf(node)}.${name}`, `${node.facts.class}.${name}`)));
+        const isPlain =
+            showsDefaults || verdict === 'differs' || (verdict !== 'default' && node.verdict !== 'withheld');
+        const shows = (isMatch || (isFound && isPlain)) && (!onlyDifferences || verdict === 'differs');
+        return shows || key === focus ? [{ key, isMatch, draw: () => propertyRow(app, node, property, depth) }] : [];
+    });
+    const isMatch = filter !== '' && isFound;
+    return {
+        head: { key: node.key, isMatch, draw: () => objectRow(app, node, depth) },
+        properties,
+        isWanted:
+            properties.length > 0 ||
+            node.key === focus ||
+            (isFound && (!onlyDifferences || node.verdict === 'differs')),
+    };
 }
 
 /**
  * @param {App} app
  * @param {GraphNode[]} nodes
  * @param {number} depth
- * @param {(node: GraphNode) => boolean} isWanted
- * @param {HTMLElement[]} rows
+ * @param {boolean} reveals Whether to unfold the marked row and all above it.
+ * @returns {Line[]}
  */
-function addRows(app, nodes, depth, isWanted, rows) {
-    const [showsDefaults, onlyDifferences] = [
-        inputById('show-defaults').checked,
-        inputById('only-differences').checked,
+function linesOfNodes(app, nodes, depth, reveals) {
+    const folds = foldsOf(app.view);
+    /** @param {GraphNode} node */
+    const linesOfNode = (node) => {
+        const { head, properties, isWanted } = ownLines(app, node, depth);
+        const inner = [...properties, ...linesOfNodes(app, node.children, depth + 1, reveals)];
+        if (reveals && [head, ...inner].some((line) => line.key === app.view.focus)) folds.delete(node.key);
+        if (!isWanted && inner.length === 0) return [];
+        return folds.has(node.key) ? [head] : [head, ...inner];
+    };
+    const members = nodes
+        .filter((node) => kindOf(node) === 'subsystem')
+        .map(linesOfNode)
+        .filter((lines) => lines.length > 0);
+    const heading = { draw: () => graphRow('collection', depth, span('', `collection of ${members.length}`)) };
+    return [
+        ...nodes.filter((node) => kindOf(node) !== 'subsystem').flatMap(linesOfNode),
+        ...(members.length > 0 ? [heading] : []),
+        ...members.flat(),
     ];
-    const wanted = nodes.filter(isWanted);
-    const members = wanted.filter((node) => kindOf(node) === 'subsystem');
-    for (const node of [...wanted.filter((each) => kindOf(each) !== 'subsystem'), ...members]) {
-        if (rows.length >= mostGraphRows) return;
-        if (node === members[0]) rows.push(graphRow('collection', depth, span('', `collection of ${members.length}`)));
-        rows.push(objectRow(app, node, depth));
-        if (foldedKeys.has(node.key)) continue;
-        for (const { name, server, client, verdict, note } of node.properties) {
-            if (onlyDifferences ? verdict !== 'differs' : verdict === 'default' && !showsDefaults) continue;
-            if (node.verdict === 'withheld' && !showsDefaults) continue;
-            const cells = [
-                span('', name),
-                valueCell(server),
-                valueCell(client, verdict === 'default' ? 'default' : note),
-            ];
-            const row = graphRow(`property ${verdict}`, depth + 2.4, ...cells);
-            row.dataset.key = `${node.key}.${name}`;
-            rows.push(row);
-        }
-        addRows(app, node.children, depth + 1, isWanted, rows);
-    }
 }
 
-/** @param {App} app */
-export function renderGraph(app) {
-    const { match, view } = app;
-    const nodes = compareSides(match, view.lane, view.tick);
+/**
+ * @param {App} app
+ * @param {GraphNode[]} nodes
+ */
+function renderGraphHeadings({ match, view }, nodes) {
+    const { lane, tick } = view;
+    const gap = gapAt(lane, tick);
     const differences = nodes.reduce((sum, node) => sum + differencesIn(node), 0);
-    const filter = inputById('graph-filter').value.toLowerCase();
-    const onlyDifferences = inputById('only-differences').checked;
-    /** @type {(node: GraphNode) => boolean} */
-    const isWanted = (node) =>
-        ((!onlyDifferences || differencesIn(node) > 0) &&
-            `${pathOf(node)} ${node.facts.class} #${node.key}`.toLowerCase().includes(filter)) ||
-        node.children.some(isWanted);
-
-    /** @type {HTMLElement[]} */
-    const rows = [];
-    for (const [place, roots] of growTrees(nodes)) {
-        if (!roots.some(isWanted)) continue;
-        rows.push(graphRow('place', 0, span('', place || 'unknown outer')));
-        addRows(app, roots, 0, isWanted, rows);
-    }
-    if (rows.length >= mostGraphRows) rows.push(element('p', 'empty', 'There is more. Narrow it with the filter.'));
-    fill('graph-rows', rows, onlyDifferences ? 'No difference at this tick.' : 'No object to show at this tick.');
-
-    const hasLeft = view.lane.left !== undefined && view.tick > view.lane.left;
+    const isCompared = match.server !== undefined && !gap;
     fill('graph-summary', [
         counted(nodes.length, 'object'),
-        match.server ? span(differences > 0 ? 'differing' : '', `, ${counted(differences, 'difference')}`) : '',
+        isCompared ? span(differences > 0 ? 'differing' : '', `, ${counted(differences, 'difference')}`) : '',
     ]);
-    fill('server-side', [match.server ? 'Server' : 'Server (no trace)']);
-    fill('client-side', [`${view.lane.client ? '' : 'Sent to '}${view.lane.name}${hasLeft ? ' (left)' : ''}`]);
+    fill('server-side', [coversTick(match.server, tick) ? 'Server' : 'Server (no trace)']);
+    fill('client-side', [`${lane.client || gap ? '' : 'Sent to '}${lane.name}${gap ? ` (${gap.label})` : ''}`]);
+
+    const { from, filter } = periodAt(lane.client ?? match.server, tick);
+    const source = periodAt(match.server, tick).filter || filter;
+    const notice =
+        (gap && `${gap.text} Nothing is compared.`) ||
+        (source && `A trace was filtered by ${source}. Grey rows are what it left out.`) ||
+        (from > 0 && `The trace does not show what was sent before tick ${from}. Those values are grey.`);
+    fill('graph-notice', notice ? [notice] : []);
+}
+
+/**
+ * @param {App} app
+ * @param {Changed} changed
+ */
+export function renderGraph(app, changed) {
+    const { match, view } = app;
+    const reveals = view.focus !== '' && (changed('focus') || changed('tab'));
+    if (changed('filter')) foldedInFilter.clear();
+    const nodes = compareSides(match, view.lane, view.tick);
+    const lines = growTrees(nodes).flatMap(([place, roots]) => {
+        const inner = linesOfNodes(app, roots, 0, reveals);
+        /** @type {Line} */
+        const heading = { draw: () => graphRow('place', 0, span('', place || 'unknown outer')) };
+        return inner.length > 0 ? [heading, ...inner] : [];
+    });
+    const target = lines.findIndex((line) => (reveals ? line.key === view.focus : line.isMatch));
+    const moves = reveals || changed('filter');
+    const rows = pageOfRows({
+        name: 'graph',
+        items: lines,
+        size: graphRowsOnPage,
+        reveal: moves ? target : undefined,
+        redraw: () => renderGraph(app, () => false),
+        row({ key, isMatch, draw }) {
+            const row = draw();
+            if (key === undefined) return row;
+            row.classList.add('item');
+            row.classList.toggle('focused', key === view.focus);
+            row.classList.toggle('match', isMatch === true);
+            row.role = 'treeitem';
+            row.dataset.key = key;
+            return withId(key, row);
+        },
+    });
+    const nothing = view.filter.trim()
+        ? 'The filter finds nothing'
+        : view.onlyDifferences
+          ? 'No difference'
+          : 'No object to show';
+    fill('graph-rows', rows, `${nothing} at this tick.`);
+    renderGraphHeadings(app, nodes);
+    if (moves)
+        byId('graph-rows')
+            .querySelector(reveals ? '.focused' : '.match')
+            ?.scrollIntoView({ block: 'center' });
 }
 
 /** @param {App} app */
-export function setUpGraph(app) {
-    for (const id of ['graph-filter', 'only-differences', 'show-defaults']) {
-        byId(id).addEventListener('input', () => renderGraph(app));
-    }
+export function setUpGraph({ update }) {
+    const [filter, differences, defaults] = ['graph-filter', 'only-differences', 'show-defaults'].map(inputById);
+    filter.addEventListener('input', () => update({ filter: filter.value, focus: '' }, 'filter'));
+    filter.addEventListener('keydown', (event) => {
+        if (event.key !== 'Enter' && event.key !== 'ArrowDown') return;
+        event.preventDefault();
+        focusList(byId('graph-rows'));
+    });
+    differences.addEventListener('input', () => update({ onlyDifferences: differences.checked, focus: '' }));
+    defaults.addEventListener('input', () => update({ showsDefaults: defaults.checked }));
 }

@@ -1,4 +1,5 @@
 // Draws the timeline's canvases.
+import { gapAt } from './coverage.js';
 import { isLost } from './match.js';
 import { sizeText } from './text.js';
 
@@ -59,14 +60,42 @@ function scaleOf(bars) {
 }
 
 /**
+ * Shades and names each stretch in which the player is not there, or a trace is not.
+ * @param {ReturnType<typeof clearedCanvas>} canvas
+ * @param {View} view
+ * @param {Lane} lane
+ */
+function drawGaps({ pen, width, height }, view, lane) {
+    const edges = [view.from, view.to, ...lane.gaps.flatMap((gap) => [gap.from, gap.to])]
+        .filter((tick) => tick >= view.from && tick <= view.to)
+        .sort((a, b) => a - b);
+    const starts = edges.filter(
+        (tick, at) => at === 0 || gapAt(lane, tick)?.label !== gapAt(lane, edges[at - 1])?.label,
+    );
+    starts.forEach((tick, at) => {
+        const gap = gapAt(lane, tick);
+        if (!gap) return;
+        const [left, right] = [tick, starts[at + 1] ?? view.to].map(
+            (edge) => ((edge - view.from) / (view.to - view.from)) * width,
+        );
+        pen.fillStyle = themeColour('line');
+        pen.fillRect(left, 0, right - left, height);
+        pen.fillStyle = themeColour('faint');
+        if (pen.measureText(gap.label).width + 12 < right - left) pen.fillText(gap.label, left + 6, 18);
+    });
+}
+
+/**
  * Bytes to the client rise from the axis, and bytes to the server hang from it, on the same scale.
  * @param {HTMLCanvasElement} canvas
  * @param {View} view
+ * @param {Lane} lane
  * @param {Packet[]} packets Those in view.
  */
-export function drawLane(canvas, view, packets) {
+export function drawLane(canvas, view, lane, packets) {
     const { pen, width, height } = clearedCanvas(canvas);
-    const [down, up, lost, bright, faint] = ['down', 'up', 'lost', 'text', 'faint'].map(themeColour);
+    drawGaps({ pen, width, height }, view, lane);
+    const [down, up, lost, amber, bright, faint] = ['down', 'up', 'lost', 'differs', 'text', 'faint'].map(themeColour);
     const tickWidth = width / (view.to - view.from);
     const step = ticksPerBar(view, width);
     const bars = barsOf(packets, step);
@@ -92,6 +121,8 @@ export function drawLane(canvas, view, packets) {
         if (bar.up > top / 2) box(bright, x, axis + room / 2 - 1, 2);
         if (bar.losses > 0) box(lost, x, 2, 3);
     }
+
+    for (const { tick } of lane.incidents) box(amber, (tick - (tick % step) - view.from) * tickWidth, height - 3, 3);
 
     const cursor = (view.tick - view.from) * tickWidth;
     pen.fillStyle = pen.strokeStyle = bright;

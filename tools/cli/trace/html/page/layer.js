@@ -29,14 +29,21 @@ function applyEdit(entries, edit) {
     }
     if (edit.facts) entry.facts = { ...entry.facts, ...edit.facts };
     for (const [name, value] of Object.entries(edit.values ?? {})) {
-        entry.values.set(name, { tick: edit.tick, value: editedValue(entry.values.get(name)?.value, value) });
+        const held = entry.values.get(name);
+        const wholeAt = isContainerEdit(value) && !value.replace ? (held?.wholeAt ?? 0) : edit.tick;
+        entry.values.set(name, {
+            tick: edit.tick,
+            wholeAt,
+            first: held ? held.first : value,
+            value: editedValue(held?.value, value),
+        });
     }
 }
 
 /**
  * A layer's entries at the end of a tick. They are good until the next call for the same layer.
  * @param {Trace | undefined} trace
- * @param {'own' | 'wire' | 'why'} name
+ * @param {'own' | 'wire' | 'why' | 'local'} name
  * @param {number} conn
  * @param {number} tick
  * @returns {Map<string, Entry>}

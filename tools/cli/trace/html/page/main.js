@@ -1,110 +1,137 @@
 // Starts the inspector, and redraws each panel when what it shows has changed.
+import { keepAddress, viewInAddress } from './address.js';
 import { renderBitMap } from './bit_map.js';
+import { addTab, renderControls, renderFiles, setUpControls } from './controls.js';
 import { renderCosts, setUpCosts } from './costs.js';
-import { byId, fill, inputById, span } from './dom.js';
+import { fill, setUpTips, span } from './dom.js';
 import { renderDrill } from './drill.js';
 import { renderGraph, setUpGraph } from './graph.js';
-import { isLost, readMatch } from './match.js';
+import { keepFocusInSight, setUpLists } from './lists.js';
+import { setUpLive } from './live.js';
+import { joinTraces, readMatch } from './match.js';
 import { renderResults } from './search.js';
-import { renderTimeline, setUpTimeline, zoom } from './timeline.js';
-import { changedView, firstView } from './view.js';
+import { renderTimeline, setUpTimeline } from './timeline.js';
+import { extendTrace } from './trace.js';
+import { changedView, placeOf, viewAt } from './view.js';
+import { setUpWhy } from './why.js';
 
-const tabs = ['graph', 'costs', 'results'];
+/** @type {((app: App) => void)[]} */
+const setUps = [setUpTips, setUpLists, setUpControls, setUpTimeline, setUpGraph, setUpCosts, setUpWhy, setUpLive];
 
-/** @type {{tab?: string, shows: (keyof View)[], render: (app: App) => void}[]} */
+/** @type {Panel[]} */
 const panels = [
-    { shows: ['tick', 'tab', 'query'], render: renderControls },
-    { shows: ['from', 'to', 'tick', 'lane'], render: renderTimeline },
+    { shows: [], render: renderFiles },
+    { render: renderControls },
+    { shows: ['from', 'tick', 'lane'], render: renderTimeline },
     { shows: ['tick', 'lane', 'packet', 'bunch', 'block'], render: renderDrill },
-    { shows: ['bunch', 'block'], render: renderBitMap },
-    { tab: 'graph', shows: ['tab', 'tick', 'lane', 'focus'], render: renderGraph },
+    { shows: ['lane', 'packet', 'bunch', 'block'], render: renderBitMap },
     {
         tab: 'graph',
-        shows: ['focus'],
-        render: () => document.querySelector('.focused')?.scrollIntoView({ block: 'center' }),
+        shows: ['tab', 'tick', 'lane', 'focus', 'filter', 'onlyDifferences', 'showsDefaults'],
+        render: renderGraph,
     },
-    { tab: 'costs', shows: ['tab', 'from', 'to', 'lane'], render: renderCosts },
-    { tab: 'results', shows: ['tab', 'from', 'to', 'query'], render: renderResults },
+    {
+        tab: 'costs',
+        shows: ['tab', 'from', 'lane', 'grouping', 'oneLane', 'cost', 'packet', 'bunch'],
+        render: renderCosts,
+    },
+    { tab: 'results', shows: ['tab', 'from', 'query', 'lane', 'tick', 'packet', 'bunch'], render: renderResults },
 ];
 
-/** @param {App} app */
-function renderControls({ view }) {
-    inputById('tick').value = String(view.tick);
-    inputById('search').value = view.query;
-    for (const tab of tabs) {
-        byId(tab).hidden = tab !== view.tab;
-        byId(`${tab}-tab`).setAttribute('aria-selected', String(tab === view.tab));
+/**
+ * @param {App} app
+ * @param {Changed} changed
+ * @param {boolean} hasNewData
+ */
+function redraw(app, changed, hasNewData) {
+    if (!panels.some((panel) => panel.tab === app.view.tab)) app.view.tab = 'graph';
+    const focused = document.activeElement;
+    for (const { tab, shows, render } of panels) {
+        if ((!tab || tab === app.view.tab) && (hasNewData || !shows || shows.some(changed))) render(app, changed);
     }
+    keepFocusInSight(focused, app.view.tab);
 }
 
-/** @param {App} app */
-function goToNextLoss({ view, update }) {
-    const losses = view.lane.packets.filter(isLost);
-    const here = view.packet ? losses.indexOf(view.packet) : -1;
-    const packet = (here >= 0 ? losses[here + 1] : losses.find((loss) => loss.tick >= view.tick)) ?? losses[0];
-    if (packet) update({ tick: packet.tick, packet });
-}
-
-/** @param {App} app */
-function setUpControls(app) {
-    const { view, update } = app;
-    const [tick, search] = [inputById('tick'), inputById('search')];
-    const back = () => update({ tick: view.tick - 1 });
-    const forward = () => update({ tick: view.tick + 1 });
-    byId('back').addEventListener('click', back);
-    byId('forward').addEventListener('click', forward);
-    byId('next-loss').addEventListener('click', () => goToNextLoss(app));
-    tick.addEventListener('change', () => {
-        update({ tick: /^\d+$/.test(tick.value.trim()) ? Number(tick.value) : view.tick });
-        renderControls(app);
+/**
+ * Returns a function that runs a job at once, or after the click that is under way. A click is lost if its element is
+ * replaced between the press and the release.
+ * @returns {(job: () => void) => void}
+ */
+function betweenClicks() {
+    /** @type {(() => void)[]} */
+    const jobs = [];
+    let isPressed = false;
+    const release = () => {
+        isPressed = false;
+        for (const job of jobs.splice(0)) job();
+    };
+    // A menu keeps the release to itself.
+    addEventListener('pointerdown', (event) => {
+        isPressed = event.button === 0 && !(event.target instanceof HTMLSelectElement);
     });
-    search.addEventListener('input', () => update({ query: search.value, tab: 'results' }));
-    for (const tab of tabs) byId(`${tab}-tab`).addEventListener('click', () => update({ tab }));
-
-    const keys = new Map([
-        ['ArrowLeft', back],
-        ['ArrowRight', forward],
-        ['+', () => zoom(app, 0.5)],
-        ['-', () => zoom(app, 2)],
-        ['l', () => goToNextLoss(app)],
-        ['/', () => search.select()],
-    ]);
-    addEventListener('keydown', (event) => {
-        const action = keys.get(event.key);
-        const isTyping = event.target instanceof Element && event.target.matches('input:not([type=checkbox]), select');
-        if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-        event.preventDefault();
-        action();
-    });
+    for (const type of ['pointerup', 'pointercancel', 'blur']) addEventListener(type, () => setTimeout(release));
+    return (job) => (isPressed ? void jobs.push(job) : job());
 }
 
-function start() {
-    const sources = [...document.querySelectorAll('script[type="application/jsonl"]')];
-    const match = readMatch(sources.map((source) => source.textContent ?? ''));
-    for (const source of sources) source.remove();
+/** @param {Match} match */
+function makeApp(match) {
+    /**
+     * @param {() => View} choose
+     * @param {string | undefined} gesture
+     * @param {boolean} hasNewData
+     */
+    const show = (choose, gesture, hasNewData) => {
+        const wasEmpty = match.traces.length === 0;
+        const before = placeOf(match, app.view);
+        Object.assign(app.view, choose());
+        const after = placeOf(match, app.view);
+        /** @type {Changed} */
+        const changed = (name) =>
+            wasEmpty || before[name === 'to' ? 'from' : name] !== after[name === 'to' ? 'from' : name];
+        redraw(app, changed, hasNewData);
+        record(gesture);
+        for (const listener of app.listeners) listener(changed, gesture !== 'quiet');
+    };
+    const whenFree = betweenClicks();
+    /** @type {(read: () => Match, follow?: Follow) => void} */
+    const take = (read, follow) => {
+        const choose = () => {
+            const address = match.traces.length > 0 ? Object.values(placeOf(match, app.view)).join('&') : undefined;
+            Object.assign(match, read());
+            const view = address === undefined ? viewInAddress(match) : viewAt(match, address);
+            return changedView(match, view, follow?.(match) ?? {});
+        };
+        whenFree(() => show(choose, 'quiet', true));
+    };
 
     /** @type {App} */
     const app = {
         match,
-        view: firstView(match),
-        update(changes) {
-            const before = { ...app.view };
-            Object.assign(app.view, changedView(match, before, changes));
-            render((name) => app.view[name] !== before[name]);
+        view: viewInAddress(match),
+        listeners: [],
+        rowActions: [],
+        update: (changes, gesture) => show(() => changedView(match, app.view, changes), gesture, false),
+        replaceTraces: (texts, follow) => take(() => readMatch(texts), follow),
+        extendTrace: (text, follow) =>
+            take(() => {
+                extendTrace(match.traces[0], match.names, text);
+                return joinTraces(match.traces, match.names);
+            }, follow),
+        addTab(tab, title, render) {
+            panels.push({ tab, shows: ['tab', 'tick', 'from', 'lane'], render });
+            return addTab(app, tab, title);
         },
     };
-    /** @param {(name: keyof View) => boolean} hasChanged */
-    const render = (hasChanged) => {
-        for (const panel of panels) {
-            if ((!panel.tab || panel.tab === app.view.tab) && panel.shows.some(hasChanged)) panel.render(app);
-        }
-    };
-    fill(
-        'files',
-        match.traces.map((trace) => span('file', trace.file, trace.isPartial && span('differing', ' partial'))),
-    );
-    for (const setUp of [setUpControls, setUpTimeline, setUpGraph, setUpCosts]) setUp(app);
-    render(() => true);
+    const record = keepAddress(app);
+    return app;
+}
+
+function start() {
+    const sources = [...document.querySelectorAll('script[type="application/jsonl"]')];
+    const app = makeApp(readMatch(sources.map((source) => source.textContent ?? '')));
+    for (const source of sources) source.remove();
+    for (const setUp of setUps) setUp(app);
+    redraw(app, () => true, true);
 }
 
 try {

@@ -1,4 +1,6 @@
 // Joins the traces into one match, with a lane for each connection.
+import { gapsOf, periodAt } from './coverage.js';
+import { incidentsOf } from './incidents.js';
 import { newPacket, packetKey, readTrace } from './trace.js';
 
 /** A wider gap in a receiver's packet numbers is a hole in the trace, and no loss. */
@@ -7,12 +9,14 @@ const widestLoss = 256;
 /**
  * A receiver learns of a loss only by the gap that it leaves.
  * @param {Packet[]} received In one direction.
+ * @param {Trace | undefined} receiver
  */
-function missingPackets(received) {
+function missingPackets(received, receiver) {
     const sorted = received.filter((packet) => packet.overhead !== undefined).sort((a, b) => a.number - b.number);
     return sorted.slice(1).flatMap((packet, index) => {
         const count = packet.number - sorted[index].number - 1;
-        return Array.from({ length: count <= widestLoss ? count : 0 }, (_, offset) => {
+        const wasLooking = periodAt(receiver, sorted[index].tick) === periodAt(receiver, packet.tick);
+        return Array.from({ length: count <= widestLoss && wasLooking ? count : 0 }, (_, offset) => {
             const tick = Math.max(sorted[index].tick, packet.tick - 1 - offset);
             const missing = newPacket(packet.conn, packet.down, packet.number - 1 - offset, tick);
             missing.status = 'missing';
@@ -26,15 +30,20 @@ function missingPackets(received) {
  * @param {Packet[]} fromSender
  * @param {Packet[]} fromReceiver
  * @param {Trace | undefined} sender
+ * @param {Trace | undefined} receiver
  */
-function joinPackets(fromSender, fromReceiver, sender) {
+function joinPackets(fromSender, fromReceiver, sender, receiver) {
     const joined = [...fromSender];
     for (const packet of fromReceiver) {
         const sent = sender?.packets.get(packetKey(packet.conn, packet.down, packet.number));
         (sent ?? packet).read = true;
         if (!sent) joined.push(packet);
     }
-    return sender ? joined : joined.concat(missingPackets(fromReceiver));
+    // The sender's trace may have ended, or have gaps.
+    const missing = missingPackets(fromReceiver, receiver);
+    return joined.concat(
+        missing.filter(({ conn, down, number }) => !sender?.packets.has(packetKey(conn, down, number))),
+    );
 }
 
 /** @param {Trace | undefined} trace */
@@ -50,20 +59,35 @@ function packetsByConnection(trace) {
 }
 
 /**
+ * @param {number} conn
+ * @param {string} name
+ * @returns {Lane}
+ */
+function newLane(conn, name) {
+    return { conn, name, players: [], packets: [], gaps: [], incidents: [] };
+}
+
+/**
  * @param {Trace | undefined} server
  * @param {Trace[]} clients
+ * @param {Names} names
  */
-function makeLanes(server, clients) {
+function makeLanes(server, clients, names) {
     /** @type {Lane[]} */
-    const lanes = [...(server?.connections ?? [])].map(([conn, known]) => ({ conn, ...known, packets: [] }));
+    const lanes = [...(server?.connections ?? [])].map(([conn, { name, players, joined, left }]) =>
+        Object.assign(newLane(conn, name), { players, joined, left }),
+    );
     for (const client of clients) {
         for (const [conn, known] of client.connections) {
-            const name = client.client || known.name;
-            const lane = lanes.find((other) => other.conn === conn && !other.client);
-            if (lane) Object.assign(lane, { client, name: lane.name || name });
-            else lanes.push({ conn, ...known, name, client, packets: [] });
+            let lane = lanes.find((other) => other.conn === conn && !other.client);
+            if (!lane) lanes.push((lane = newLane(conn, '')));
+            lane.client = client;
+            lane.name ||= client.client || known.name;
+            // A client learns the tick from the server's first packet.
+            if (!server) lane.joined = [...client.packets.values()].find((packet) => packet.down)?.tick;
         }
     }
+    if (lanes.length === 0) return [newLane(0, 'no client')];
     const serverPackets = packetsByConnection(server);
     for (const lane of lanes) {
         const here = serverPackets.get(lane.conn) ?? [];
@@ -72,39 +96,67 @@ function makeLanes(server, clients) {
             here.filter((p) => p.down),
             there.filter((p) => p.down),
             server,
+            lane.client,
         );
         const up = joinPackets(
             there.filter((p) => !p.down),
             here.filter((p) => !p.down),
             lane.client,
+            server,
         );
         lane.packets = down.concat(up).sort((a, b) => a.tick - b.tick || +b.down - +a.down || a.number - b.number);
         lane.name ||= `connection ${lane.conn}`;
+        lane.gaps = gapsOf(lane, server);
+        lane.incidents = incidentsOf(lane, server, names);
     }
-    return lanes.length > 0 ? lanes.sort((a, b) => a.conn - b.conn) : [{ conn: 0, name: 'no client', packets: [] }];
+    return lanes.sort((a, b) => a.conn - b.conn);
 }
 
 /**
- * @param {string[]} texts
+ * @param {Trace[]} traces
+ * @param {Names} names
  * @returns {Match}
  */
-export function readMatch(texts) {
-    /** @type {Names} */
-    const names = new Map();
-    const traces = texts.map((text) => readTrace(text, names));
+export function joinTraces(traces, names) {
     const server = traces.find((trace) => trace.isServer);
+    const clients = traces.filter((trace) => trace !== server);
+    const last = Math.max(0, ...traces.map((trace) => trace.last));
     return {
         traces,
         server,
-        lanes: makeLanes(
-            server,
-            traces.filter((trace) => trace !== server),
-        ),
+        lanes: makeLanes(server, clients, names),
         names,
-        first: Math.min(...traces.map((trace) => trace.first)),
-        last: Math.max(...traces.map((trace) => trace.last)),
+        first: Math.min(last, ...traces.map((trace) => trace.first)),
+        last,
         rate: traces.find((trace) => trace.rate > 0)?.rate ?? 0,
     };
+}
+
+/** @param {string[]} texts */
+export function readMatch(texts) {
+    /** @type {Names} */
+    const names = new Map();
+    return joinTraces(
+        texts.map((text) => readTrace(text, names)),
+        names,
+    );
+}
+
+/**
+ * Where the page shows a bunch of some trace. That is as its sender wrote it, if the sender's trace is there.
+ * @param {Match} match
+ * @param {Carried} carried
+ * @returns {Place | undefined}
+ */
+export function placeOfBunch(match, { packet, bunch }) {
+    const lane = match.lanes.find((each) => each.conn === packet.conn);
+    const sender = packet.down ? match.server : lane?.client;
+    const shown = sender?.packets.get(packetKey(packet.conn, packet.down, packet.number)) ?? packet;
+    const same =
+        shown.bunches.find((each) => each === bunch) ??
+        shown.bunches.find((each) => each.hex === bunch.hex) ??
+        shown.bunches[0];
+    return lane && same && { lane, packet: shown, bunch: same };
 }
 
 /**

@@ -2,6 +2,11 @@
 
 const numberFormat = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
 
+/** @param {number} number */
+export function numberText(number) {
+    return numberFormat.format(number);
+}
+
 /**
  * @param {number} count
  * @param {string} noun

@@ -2,6 +2,16 @@
 
 /**
  * @param {Trace} trace
+ * @param {number} conn
+ */
+function presenceOn(trace, conn) {
+    const presence = trace.connections.get(conn) ?? { name: '', players: [], away: [] };
+    trace.connections.set(conn, presence);
+    return presence;
+}
+
+/**
+ * @param {Trace} trace
  * @param {{dir: string, conn: number, packet: number, tick: number}} record
  */
 function packetOf(trace, record) {
@@ -13,7 +23,7 @@ function packetOf(trace, record) {
         trace.packets.set(key, packet);
         trace.first = Math.min(trace.first, packet.tick);
         trace.last = Math.max(trace.last, packet.tick);
-        if (!trace.connections.has(record.conn)) trace.connections.set(record.conn, { name: '' });
+        presenceOn(trace, record.conn);
     }
     return packet;
 }
@@ -35,7 +45,43 @@ export function packetKey(conn, down, number) {
  * @returns {Packet}
  */
 export function newPacket(conn, down, number, tick) {
-    return { conn, down, number, tick, bytes: 0, overhead: undefined, bunches: [], status: '', read: false };
+    return {
+        conn,
+        down,
+        number,
+        tick,
+        bytes: 0,
+        overhead: undefined,
+        filtered: 0,
+        bunches: [],
+        status: '',
+        read: false,
+    };
+}
+
+/**
+ * Notes for the search what an edit says of its object, and when that exists.
+ * @param {Trace} trace
+ * @param {Edit & {layer: string, conn: number}} edit
+ */
+function indexObject(trace, { layer, conn, tick, kind, facts, values, key: ownKey }) {
+    const key = layer === 'own' && !trace.isServer ? `client ${ownKey}` : ownKey;
+    // Where the server describes its objects, its bunches tell nothing more of them.
+    if (layer === 'why' || layer === 'local' || (layer === 'wire' && trace.isServer && trace.layers.has('own 0')))
+        return;
+    const known = trace.objects.get(key) ?? { path: '', class: '', isLocal: false, properties: new Set(), lives: [] };
+    trace.objects.set(key, known);
+    if (facts?.path !== undefined) {
+        Object.assign(known, {
+            path: String(facts.path),
+            class: facts.class ?? '',
+            isLocal: facts.replicates === false,
+        });
+    }
+    for (const name of Object.keys(values ?? {})) known.properties.add(name);
+    const life = known.lives.findLast((each) => each.conn === conn && each.to === Infinity);
+    if (kind !== 'remove' && !life) known.lives.push({ conn, from: tick, to: Infinity });
+    else if (kind === 'remove' && life) life.to = tick;
 }
 
 /**
@@ -49,11 +95,54 @@ function takeEdit(trace, names, edit) {
     const layer = trace.layers.get(name) ?? { edits: [], applied: 0, tick: 0, entries: new Map() };
     trace.layers.set(name, layer);
     layer.edits.push(edit);
+    indexObject(trace, edit);
     trace.last = Math.max(trace.last, edit.tick);
     const guid = Number(edit.key);
     if (guid && edit.facts?.path && (edit.layer === 'own' || !names.has(guid))) {
         names.set(guid, { path: String(edit.facts.path), class: edit.facts.class ?? '' });
     }
+}
+
+/**
+ * @param {Trace} trace
+ * @param {any} record
+ */
+function takeConnection(trace, { conn, name, state, tick, earlier }) {
+    const presence = presenceOn(trace, conn);
+    presence.name = String(name ?? '');
+    if (state === 'left') presence.left = tick;
+    else if (state === 'joined' && !earlier) presence.joined ??= tick;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {any} record
+ */
+function takeEvent(trace, record) {
+    const packet = trace.packets.get(packetKey(record.conn, trace.isServer, record.packet));
+    if (record.event === 'packet_lost' || record.event === 'packet_acked') {
+        if (packet) packet.status = record.event === 'packet_lost' ? 'lost' : 'acked';
+        return;
+    }
+    if (!record.earlier) trace.events.push(record);
+    if (record.event === 'player_joined') presenceOn(trace, record.conn).players.push(String(record.name));
+    if (record.event !== 'player_away' && record.event !== 'player_back') return;
+    const { away } = presenceOn(trace, record.conn);
+    const open = away.find((ticks) => ticks.to === Infinity);
+    if (record.event === 'player_away' && !open) away.push({ from: record.tick, to: Infinity });
+    else if (record.event === 'player_back' && open) open.to = record.tick;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {any} header
+ */
+function takeHeader(trace, header) {
+    const [from, filter] = [Number(header.began_at) || 0, String(header.filter ?? '')];
+    trace.isServer = header.role === 'authority';
+    trace.client = header.client ?? '';
+    trace.rate = Number(header.tick_rate) || 0;
+    trace.periods = [...(from > 0 ? [{ from: 0, isOn: false, filter }] : []), { from, isOn: true, filter }];
 }
 
 /**
@@ -68,6 +157,7 @@ function takeRecord(trace, names, record) {
             record.exports ??= [];
             record.blocks ??= [];
             packet.bunches.push(record);
+            trace.bunches.push({ packet, bunch: record });
             if (packet.overhead === undefined) packet.bytes += record.bits / 8;
             break;
         }
@@ -75,43 +165,58 @@ function takeRecord(trace, names, record) {
             Object.assign(packetOf(trace, record), {
                 bytes: Number(record.bytes) || 0,
                 overhead: Number(record.overhead) || 0,
+                filtered: Number(record.filtered) || 0,
             });
             break;
         case 'edit':
             takeEdit(trace, names, record);
             break;
-        case 'event': {
-            const packet = trace.packets.get(packetKey(record.conn, trace.isServer, record.packet));
-            if (record.event === 'rpc_refused') trace.refusals.push(record);
-            else if (packet && record.event === 'packet_lost') packet.status = 'lost';
-            else if (packet && record.event === 'packet_acked') packet.status = 'acked';
+        case 'event':
+            takeEvent(trace, record);
             break;
-        }
+        case 'purpose':
+            trace.purposes.push(record);
+            break;
+        case 'repair':
+            trace.repairs.set(packetKey(record.conn, record.down, record.packet), record.changes);
+            break;
         case 'name':
             if (!names.has(record.guid)) names.set(record.guid, record);
             break;
         case 'connection':
-            trace.connections.set(record.conn, {
-                name: String(record.name ?? ''),
-                left: record.state === 'left' ? record.tick : undefined,
-            });
+            takeConnection(trace, record);
             break;
         case 'start':
             trace.first = Math.min(trace.first, record.tick);
+            break;
+        case 'end':
             trace.last = Math.max(trace.last, record.tick);
             break;
         case 'tracing':
-            trace.isPartial = true;
+            trace.periods.push({
+                from: record.tick,
+                isOn: record.state === 'on',
+                filter: String(record.filter ?? ''),
+                reason: record.reason,
+            });
             break;
         case 'header':
-            trace.isServer = record.role === 'authority';
-            trace.client = record.client ?? '';
-            trace.rate = Number(record.tick_rate) || 0;
-            trace.isPartial = record.filter !== undefined || record.began_at !== undefined;
+            takeHeader(trace, record);
             break;
         case 'file':
             trace.file = record.name;
             break;
+    }
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Names} names Learns the trace's GUIDs.
+ * @param {string} text The lines that follow those that it has.
+ */
+export function extendTrace(trace, names, text) {
+    for (const line of text.split('\n')) {
+        if (line) takeRecord(trace, names, JSON.parse(line));
     }
 }
 
@@ -126,16 +231,18 @@ export function readTrace(text, names) {
         isServer: false,
         client: '',
         rate: 0,
-        isPartial: false,
+        periods: [{ from: 0, isOn: true, filter: '' }],
         first: Infinity,
         last: 0,
         packets: new Map(),
         connections: new Map(),
         layers: new Map(),
-        refusals: [],
+        objects: new Map(),
+        bunches: [],
+        purposes: [],
+        repairs: new Map(),
+        events: [],
     };
-    for (const line of text.split('\n')) {
-        if (line) takeRecord(trace, names, JSON.parse(line));
-    }
+    extendTrace(trace, names, text);
     return trace;
 }

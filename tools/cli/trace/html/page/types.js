@@ -23,6 +23,7 @@
 
 /**
  * @typedef {object} Bunch
+ * @property {number} tick
  * @property {number} actor
  * @property {number} bits
  * @property {number} [channel]
@@ -39,6 +40,8 @@
  * @property {string} [hex]
  * @property {Span[]} [spans]
  * @property {Bits} [body]
+ * @property {{wire: number[], part_bits?: number, body?: number[], body_bits?: number}} costs As `BunchCharges` in
+ *     ledger.hpp. A list holds pairs of a purpose's index and its bits.
  */
 
 /**
@@ -49,6 +52,7 @@
  * @property {number} tick
  * @property {number} bytes
  * @property {number | undefined} overhead In bits. Undefined if the trace has no record of the packet itself.
+ * @property {number} filtered The bits that the trace's filter left out.
  * @property {Bunch[]} bunches
  * @property {'' | 'acked' | 'lost' | 'missing'} status `missing` is a gap in the numbers that a receiver read.
  * @property {boolean} read Whether the receiver's trace has it.
@@ -65,6 +69,7 @@
  * @property {boolean} [replicates]
  * @property {string} [reason]
  * @property {string} [blocker]
+ * @property {boolean} [earlier] It existed before the trace began or resumed.
  */
 
 /**
@@ -76,7 +81,14 @@
  * @property {Record<string, unknown>} [values]
  */
 
-/** @typedef {{tick: number, value: unknown}} Held A container's value is a Map of its ContainerElements by id. */
+/**
+ * @typedef {object} Held
+ * @property {number} tick
+ * @property {unknown} value A container's is a Map of its ContainerElements by id.
+ * @property {unknown} first The first value that it had.
+ * @property {number} wholeAt The tick at which it was last replaced, and not merely edited.
+ */
+
 /** @typedef {{tick: number, facts: Facts, values: Map<string, Held>}} Entry */
 /** @typedef {{edits: Edit[], applied: number, tick: number, entries: Map<string, Entry>}} Layer */
 
@@ -86,16 +98,61 @@
  * @property {boolean} isServer
  * @property {string} client
  * @property {number} rate
- * @property {boolean} isPartial Whether it was filtered, or was off for a time.
+ * @property {Period[]} periods
  * @property {number} first
  * @property {number} last
  * @property {Map<string, Packet>} packets
- * @property {Map<number, {name: string, left?: number}>} connections
+ * @property {Map<number, Presence>} connections
  * @property {Map<string, Layer>} layers By the layer's name and the connection.
- * @property {{tick: number, conn: number, guid: number, rpc: string, reason: string}[]} refusals
+ * @property {Map<string, Known>} objects By their keys in the graph.
+ * @property {Carried[]} bunches In the trace's order.
+ * @property {Record<string, string>[]} purposes The row of each in the costs by `class`, `property` and `rpc`.
+ * @property {Map<string, LostChange[]>} repairs By packet. They may concern another trace's packets.
+ * @property {any[]} events Those that become incidents.
  */
 
-/** @typedef {{conn: number, name: string, left?: number, client?: Trace, packets: Packet[]}} Lane One connection. */
+/** @typedef {{from: number, isOn: boolean, filter: string, reason?: string}} Period It lasts until the next. */
+/** @typedef {{from: number, to: number}} Ticks `to` is not included. */
+/** @typedef {{name: string, players: string[], joined?: number, left?: number, away: Ticks[]}} Presence */
+/** @typedef {{path: string, class: string, isLocal: boolean, properties: Set<string>, lives: Life[]}} Known */
+/** @typedef {Ticks & {conn: number}} Life `conn` is 0 for a side's own object. */
+/** @typedef {{packet: Packet, bunch: Bunch}} Carried */
+/** @typedef {Carried & {lane: Lane}} Place */
+
+/**
+ * @typedef {object} LostChange As `Loss` in pairing.hpp.
+ * @property {number} actor
+ * @property {number} guid
+ * @property {string} name
+ * @property {'missing' | 'repaired' | 'moot' | 'dropped'} outcome
+ * @property {{packet: number, tick: number, actor: number}} [by]
+ */
+
+/** @typedef {Ticks & {label: string, text: string, isAbsence?: boolean}} Gap The player is absent, or else a trace is. */
+
+/**
+ * @typedef {object} Incident Something that happened on a connection, other than a packet.
+ * @property {number} tick
+ * @property {string} kind
+ * @property {string} text
+ * @property {number} [guid]
+ * @property {string} [member]
+ * @property {string} [row] The key of the graph's row that shows it.
+ */
+
+/**
+ * @typedef {object} Lane One connection.
+ * @property {number} conn
+ * @property {string} name
+ * @property {string[]} players The secondary players who share it.
+ * @property {number} [joined]
+ * @property {number} [left]
+ * @property {Trace} [client]
+ * @property {Packet[]} packets
+ * @property {Gap[]} gaps
+ * @property {Incident[]} incidents
+ */
+
 /** @typedef {Map<number, {path: string, class: string}>} Names */
 
 /**
@@ -120,11 +177,41 @@
  * @property {Block | undefined} block
  * @property {string} tab
  * @property {string} query
- * @property {string} focus The key of the object to show in the graph.
+ * @property {string} focus The key of the graph's marked row.
+ * @property {string} filter
+ * @property {boolean} onlyDifferences
+ * @property {boolean} showsDefaults
+ * @property {string} grouping
+ * @property {boolean} oneLane
+ * @property {string} cost The cost whose bunches are listed.
  */
 
-/** @typedef {{match: Match, view: View, update: (changes: Partial<View>) => void}} App */
-/** @typedef {'same' | 'differs' | 'withheld' | 'default'} Verdict */
+/** @typedef {(name: keyof View) => boolean} Changed Whether a member of the view has just changed. */
+/** @typedef {(match: Match) => Partial<View>} Follow */
+/** @typedef {{question: string, client: string, tick: number}} Subject `question` is `PATH` or `PATH.MEMBER`. */
+/** @typedef {{label: string, key?: string, title: string, run: (subject: Subject) => unknown}} RowAction */
+
+/**
+ * @typedef {object} Panel
+ * @property {string} [tab]
+ * @property {(keyof View)[]} [shows] It is drawn when one of these changes, and for new data. Without them, always.
+ * @property {(app: App, changed: Changed) => void} render
+ */
+
+/**
+ * @typedef {object} App `match` and `view` stay the same objects, but what they hold is replaced by new data.
+ * @property {Match} match
+ * @property {View} view
+ * @property {(changes: Partial<View>, gesture?: string) => void} update See `keepAddress` for the gesture.
+ * @property {(texts: string[], follow?: Follow) => void} replaceTraces What the user has chosen stays.
+ * @property {(text: string, follow?: Follow) => void} extendTrace Adds to the first trace.
+ * @property {(name: string, title: string, render: Panel['render']) => HTMLElement} addTab Returns its panel.
+ * @property {((changed: Changed, isUser: boolean) => void)[]} listeners Called after each redraw.
+ * @property {RowAction[]} rowActions
+ * @property {(subject: Subject) => Promise<string>} [answerWhy]
+ */
+
+/** @typedef {'same' | 'differs' | 'withheld' | 'default' | 'unknown'} Verdict */
 /** @typedef {{name: string, server: string, client: string, verdict: Verdict, note: string}} PropertyRow */
 
 /**
@@ -135,6 +222,7 @@
  * @property {boolean} onClient
  * @property {Verdict} verdict
  * @property {string} note
+ * @property {string[]} owners The players on the connection that owns its actor.
  * @property {PropertyRow[]} properties
  * @property {GraphNode[]} children
  */
