@@ -61,16 +61,21 @@ ScriptedMatch::ScriptedMatch(const testing::SimulationOptions& options, Staging 
     for (const std::string& feature : options.features) {
         const Result<void> activated = features_of(*match_).activate(feature);
         if (activated || is_over()) continue;
-        watch.run([&] { delete match_.release(); });
+        destroy_match();
         throw std::invalid_argument(activated.error());
     }
 }
 
 ScriptedMatch::~ScriptedMatch() {
-    // A held input may refer to a module's code.
+    destroy_match();
+}
+
+void ScriptedMatch::destroy_match() {
+    // A held input may refer to the match's objects and tables.
     players_.clear();
     // `Match` throws from its destructor, which `unique_ptr` would turn into an abort.
-    watches_.front().run([&] { delete match_.release(); });
+    const testing::Match* const match = match_.release();
+    watches_.front().run([match] { delete match; });
 }
 
 testing::MatchOptions ScriptedMatch::match_options() {

@@ -64,6 +64,8 @@ private:
     [[nodiscard]] LogSink log_sink(const std::string& file) const;
     [[nodiscard]] std::string trace_file(const std::string& file) const;
 
+    void destroy_match();
+
     void run(const ScriptStep& step);
     void run_for_player(const ScriptStep& step, Player& player);
     void run_on_server(const ScriptStep& step);
