@@ -166,13 +166,14 @@ private:
         for (const ObjectNames::Entry& each : entries) {
             if (!type || each.object->type().derives_from(*type)) fitting.push_back(&each);
         }
-        // Most calls take either what the caller has, or what the called actor has.
+        // Most calls take an actor that is not the caller's, or something inside the caller's or the called actor.
         const bool wants_own = dice_.one_in(2);
         std::vector<const ObjectNames::Entry*> close = fitting;
         std::erase_if(close, [&](const ObjectNames::Entry* each) {
             const Actor* actor = actor_around(*each->object);
-            return actor == nullptr || actor == each->object ||
-                   (wants_own ? !actor->is_locally_owned() : actor != actor_around(target_));
+            if (actor == nullptr) return true;
+            if (actor == each->object) return actor->is_locally_owned();
+            return !actor->is_locally_owned() && (wants_own || actor != actor_around(target_));
         });
         if (!close.empty() && !dice_.one_in(4)) fitting = std::move(close);
         return fitting.empty() ? AnchorPtr() : ticket_for({Term::Kind::object, dice_.any_of(fitting)->label});

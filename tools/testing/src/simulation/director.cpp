@@ -48,7 +48,7 @@ Director::Mix Director::draw_mix() {
 
     mix.most_players = dice_.among<std::size_t>({2, 3, 3, 4, 6});
     mix.has_perfect_links = dice_.one_in(4);
-    mix.omits_calls = dice_.one_in(3);
+    mix.omitted_percent = dice_.among({0, 0, 50, 70});
     mix.call_odds = dice_.among<std::size_t>({1, 2, 3, 8});
     mix.turnover_odds = mix.repeats ? 20 : dice_.among<std::size_t>({0, 150, 40});
     mix.cut_odds = dice_.among<std::size_t>({0, 0, 150, 50});
@@ -189,7 +189,7 @@ bool Director::may_call(const Object& object, const Rpc& rpc) const {
     const Actor* actor = actor_around(object);
     if (rpc.kind != RpcKind::server || (!rpc.open_to_all && (actor == nullptr || !actor->is_locally_owned())))
         return false;
-    if (mix_.omits_calls && scramble(hash_text(rpc.name) + seed_) % 2 == 0) return false;
+    if (const auto omitted = is_omitted_.find(rpc.name); omitted != is_omitted_.end() && omitted->second) return false;
     return std::ranges::none_of(options_.skipped_calls,
                                 [&](const std::string& each) { return names_member(each, object.type(), rpc.name); });
 }
@@ -210,6 +210,12 @@ void Director::make_call(const std::string& name, const Player& player) {
         }
     }
     if (choices.empty()) return;
+    if (!has_chosen_omissions_ && player.client().game().has_first_view()) {
+        has_chosen_omissions_ = true;
+        for (const Choice& each : choices) is_omitted_[each.rpc->name] = dice_.percent(mix_.omitted_percent);
+        is_omitted_[dice_.one_of(choices).rpc->name] = false;
+    }
+    if (!has_chosen_omissions_ && mix_.omitted_percent > 0) return;
     // Of two, it takes the one that has been made less. So a call on a rare or short-lived object is not missed.
     const auto times_made = [&](const Choice* each) -> std::size_t& { return times_made_[each->rpc->name]; };
     const Choice* first = &dice_.one_of(choices);

@@ -31,7 +31,7 @@ private:
         int bot_percent = 0;
         int wild_percent = 0;  ///< Of the calls, those that may have edge cases.
         bool has_perfect_links = false;
-        bool omits_calls = false;
+        int omitted_percent = 0;  ///< Of the calls that a client can make from the start.
         std::size_t call_odds = 0;
         std::size_t turnover_odds = 0;
         std::size_t cut_odds = 0;
@@ -63,6 +63,9 @@ private:
     std::vector<std::string> names_;
     std::vector<std::string> destinations_;
     std::vector<std::string> features_;
+    /// By name. It is filled at the first call, so one on an object that only play brings about is never omitted.
+    std::map<std::string, bool> is_omitted_;
+    bool has_chosen_omissions_ = false;
     std::map<std::string, std::size_t> restore_at_;
     std::map<std::string, std::size_t> times_made_;  ///< By the name of the call.
 };
