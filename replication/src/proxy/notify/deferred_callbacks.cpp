@@ -337,9 +337,13 @@ void DeferredCallbacks::run_call(QueuedCall& pending) {
         return invoke(*target, pending.call);
     }
     if (&head != &channel_head_of(*target)) has_moved_since_wait_ = true;
+    observer_.on_call_delayed(*target, rpcs[pending.call.rpc], true);
     waiting_.add(head, *target, is_early ? received_tick(engine_) : 0, pending.call.arguments.bytes(),
                  [this, anchor = AnchorPtr::of(target), call = pending.call] {
-                     if (anchor.object() != nullptr) invoke(*anchor.object(), call);
+                     Object* object = anchor.object();
+                     if (object == nullptr) return;
+                     observer_.on_call_delayed(*object, object->type().info().rpcs[call.rpc], false);
+                     invoke(*object, call);
                  });
 }
 
