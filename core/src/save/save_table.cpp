@@ -104,7 +104,9 @@ void SaveTable::forget(SaveEntry& entry) {
     take_off_list(polled_, entry, &SaveEntry::polled_place);
     SaveView(*entry.object).set_entry(nullptr);
     SaveView(*entry.object).set_reports_writes(false);
-    entries_.erase(std::uint64_t{entry.id});
+    // The erase frees the entry, so its key must not refer into it.
+    const std::uint64_t id = entry.id;
+    entries_.erase(id);
 }
 
 void SaveTable::retire(SaveEntry& entry) {

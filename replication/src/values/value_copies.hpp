@@ -45,7 +45,8 @@ struct ContainerCopy {
 
     /// What brings a copy from that version up to date, each by rising id. From zero, all elements are set.
     using SetElements = std::vector<std::pair<std::uint64_t, const ElementCopy*>>;
-    SHEAF_REPLICATION_API void list_edits(Version baseline, std::vector<std::uint64_t>& removed, SetElements& set) const;
+    SHEAF_REPLICATION_API void list_edits(Version baseline, std::vector<std::uint64_t>& removed,
+                                          SetElements& set) const;
 };
 
 /// A struct's blob, and where its members lie in it.

@@ -42,6 +42,14 @@ TEST_CASE("sheaf-sim passes the card game, and shows that a hand is private") {
     CHECK(receivers_of("TurnSubsystem.to_play", report) == "others");
 }
 
+TEST_CASE("sheaf-sim passes the card game on a listen server, where a bot's seat may arrive before the table") {
+    const support::TempFolder folder;
+    Child sim(SIM_PROGRAM,
+              {"--module", CARDS_MODULE, "--mode", "listen", "--seeds", "32", "--traces", folder.path("traces")});
+    CHECK(sim.wait() == 0);
+    CHECK(sim.out().ends_with("\n1 seed, 0 failures\n"));
+}
+
 TEST_CASE("sheaf-sim passes the arena") {
     const std::string report = report_of_sound({"--module", ARENA_MODULE, "--secret", "ArenaPawn.inventory"});
     CHECK(receivers_of("ArenaPawn.location", report) == "owner, others");

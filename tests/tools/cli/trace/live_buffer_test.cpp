@@ -116,8 +116,7 @@ private:
 
     void change_interest(Thing& thing) {
         sheaf::Connection& player = stage.match.clients()[random_() % 2]->connection();
-        const std::array rules{Relevance::always(), Relevance::owner_only(), Relevance::within(10),
-                               Relevance::group()};
+        const std::array rules{Relevance::always(), Relevance::owner_only(), Relevance::within(10), Relevance::group()};
         switch (random_() % 9) {
             case 0: return thing.set_relevance(rules.at(random_() % rules.size()));
             case 1: return thing.set_owning_connection(random_() % 2 == 0 ? &player : nullptr);
@@ -140,7 +139,8 @@ private:
             case 2: thing.label = std::string(random_() % 3 == 0 ? 2500 : 3, 'l'); return;
             case 3: thing.create_subobject<Part>().text = "new"; return;
             case 4: return part != nullptr ? part->move_to(pick()) : thing.items.push_back("item");
-            case 5: return part != nullptr ? thing.set_subobject_visibility(*part, sheaf::Visibility::owner_only) : void();
+            case 5:
+                return part != nullptr ? thing.set_subobject_visibility(*part, sheaf::Visibility::owner_only) : void();
             case 6: return stage.match.world().send_together(thing, pick());
             case 7: thing.call<&Thing::point_at>(Ref<sheaf::Object>(&pick())); return;
             case 8:

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <ranges>
 #include <tuple>
 #include <vector>
 
@@ -39,9 +40,9 @@ public:
     }
 
     [[nodiscard]] double at(double tick) const {
-        for (auto ramp = ramps_.rbegin(); ramp != ramps_.rend(); ++ramp) {
-            const double reach = (tick - ramp->start) / 4;
-            if (reach >= 0) return ramp->from + std::clamp(ramp->to - ramp->from, -reach, reach);
+        for (const Ramp& ramp : std::views::reverse(ramps_)) {
+            const double reach = (tick - ramp.start) / 4;
+            if (reach >= 0) return ramp.from + std::clamp(ramp.to - ramp.from, -reach, reach);
         }
         return ramps_.empty() ? 0 : ramps_.front().from;
     }
