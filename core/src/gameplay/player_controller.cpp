@@ -104,21 +104,24 @@ void PlayerController::sheaf_follow_player() {
         const std::uint32_t number = detail::ConnectionAccess::login_number(*owner);
         if (number != sheaf_login_number_.get()) sheaf_login_number_ = number;
     }
+    // The controller of a secondary player who has left lasts until the authority has heard of that.
+    const auto has_lost_player = [this] { return sheaf_login_number_.get() != 0 && local_player() == nullptr; };
     if (!is_locally_owned()) sheaf_player_ticks_.cancel();
     if (is_locally_owned() && !sheaf_player_ticks_.is_active()) {
         // Use a timer: `on_tick` belongs to the subclass, and a server should not tick remote players' controllers.
-        sheaf_player_ticks_ = set_repeating_timer(Seconds(0), [this, last = engine().time()]() mutable {
-            const Seconds delta = engine().time() - std::exchange(last, engine().time());
-            // The controller of a secondary player who has left lasts until the authority has heard of that.
-            if (delta <= Seconds(0) || (sheaf_login_number_.get() != 0 && local_player() == nullptr)) return;
-            detail::run_callback(*this, "on_player_tick", [&] { on_player_tick(delta); });
-            tell_components(&ControllerComponent::on_player_tick, delta);
-        });
+        sheaf_player_ticks_ =
+            set_repeating_timer(Seconds(0), [this, has_lost_player, last = engine().time()]() mutable {
+                const Seconds delta = engine().time() - std::exchange(last, engine().time());
+                if (delta <= Seconds(0) || has_lost_player()) return;
+                detail::run_callback(*this, "on_player_tick", [&] { on_player_tick(delta); });
+                tell_components(&ControllerComponent::on_player_tick, delta);
+            });
     }
 
     Connection* connection = owning_connection();
     if (connection != nullptr && pawn() != nullptr) connection->set_view_target(pawn());
-    if ((connection != nullptr || is_locally_owned()) && !std::exchange(sheaf_has_player_, true)) {
+    if ((connection != nullptr || (is_locally_owned() && !has_lost_player())) &&
+        !std::exchange(sheaf_has_player_, true)) {
         detail::run_callback(*this, "on_player_received", [&] { on_player_received(); });
         tell_components(&ControllerComponent::sheaf_receive_player);
     }

@@ -227,7 +227,7 @@ Actor& ServerStepper::spawn(const Class& type, Actor& owner, FunctionRef<void(Ac
     Actor& actor = owner.world()->spawn(type, &owner, initialise);
     if (player == nullptr || !actor.is_replicated()) return actor;
 
-    if (has_predicted_state(actor)) set_predicted(actor, *connection, true);
+    if (has_predicted_state(actor)) set_predicted(actor, *owner.owning_connection(), true);
     if (NetDriver* driver = driver_of(actor); driver != nullptr && has_input) {
         player->spawned.emplace_back(actor);
         driver->spawn_predicted(*connection, actor, key);

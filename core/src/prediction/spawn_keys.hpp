@@ -25,7 +25,10 @@ public:
     std::uint32_t next(const Class& type, const Actor& owner) {
         constexpr unsigned hash_bits = 14;
         const Actor* source = &owner;
-        while (input_around(*source) == nullptr && source->owner() != nullptr) source = source->owner();
+        // A client's actors may be from different ticks, and their owners may then form a cycle.
+        constexpr int most_owners = 32;
+        for (int left = most_owners; left > 0 && input_around(*source) == nullptr && source->owner() != nullptr; --left)
+            source = source->owner();
         const std::pair spawn(&type, source);
         const auto earlier = static_cast<std::uint64_t>(std::ranges::count(spawned_, spawn));
         spawned_.push_back(spawn);

@@ -23,10 +23,6 @@ void Connection::sheaf_life_ends(EndPlayReason /*reason*/) {
         if (actor && !actor->is_destroying() && detail::ActorAccess::direct_connection(*actor) == this)
             actor->set_owning_connection(nullptr);
     }
-    if (is_primary() || groups_.empty()) return;
-    // Its link goes on, and loses what only this player's groups have shown it.
-    groups_.clear();
-    groups_changed();
 }
 
 std::vector<Connection*> Connection::secondaries() const {

@@ -112,6 +112,8 @@ void GameAccess::log_out(GameInstance& game, Connection& connection) {
     std::vector<PendingDestroy>& pending = game.engine().parts().pending_destroy;
     const auto place = std::ssize(pending);
     Lifecycle::mark_pending_destroy(connection, EndPlayReason::destroyed);
+    // Its link goes on, and loses what only this player's groups have shown it.
+    if (!connection.is_primary() && !connection.groups_.empty()) connection.groups_changed();
     const auto tell_game = [&] {
         run_callback(connection, "a handler of its logout", [&] { game.logging_out.emit(connection); });
     };

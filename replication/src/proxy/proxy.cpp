@@ -62,8 +62,11 @@ public:
         if (!fault && !result) fault = "the server's state cannot be applied: " + result.error();
     }
 
-    void view_advanced() override {
-        if (callbacks.has_waiting()) check(callbacks.run_waiting(true));
+    void view_advanced() override { run_waiting(true); }
+    void run_waiting(bool only_due) {
+        if (!callbacks.has_waiting()) return;
+        check(callbacks.run_waiting(only_due));
+        callbacks.free_lingering();
     }
 
     void call_threw(const Object& object, const Rpc& rpc) override { observer.on_call_threw(object, rpc); }
@@ -149,7 +152,7 @@ Proxy::Proxy(Engine& engine, const ProxyOptions& options)
 Proxy::~Proxy() = default;
 
 void Proxy::run_waiting_events() {
-    if (driver_->callbacks.has_waiting()) driver_->check(driver_->callbacks.run_waiting(false));
+    driver_->run_waiting(false);
 }
 
 void Proxy::expect_world(const WorldGuids& guids) {
@@ -277,7 +280,8 @@ bool Proxy::has_acked_calls_before(std::uint64_t id) const {
 
 void Proxy::close() {
     driver_->has_left = true;
-    run_waiting_events();
+    // The game may be inside a callback, so nothing is freed here.
+    driver_->check(driver_->callbacks.run_waiting(false));
 }
 
 std::uint64_t Proxy::references_visited() const {

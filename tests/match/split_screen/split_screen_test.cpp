@@ -1,6 +1,7 @@
-#include <catch.hpp>
 #include <sheaf/net/join_token.hpp>
 #include <sheaf/testing.hpp>
+
+#include <catch.hpp>
 
 #include <algorithm>
 #include <string>
@@ -104,6 +105,7 @@ class Pad : public sheaf::PlayerController {
     static void describe(sheaf::ClassBuilder<Self>& type) { type.client_rpc<&Self::tell>("tell").reliable(); }
 
     void on_player_received() override {
+        REQUIRE((has_authority() || local_player() != nullptr));
         if (local_player() != nullptr) note(*this, "pad of " + local_player()->player_name());
     }
     void on_player_tick(sheaf::Seconds /*delta*/) override { REQUIRE(local_player() != nullptr); }
@@ -472,6 +474,24 @@ TEST_CASE("a player who is removed before the answer is logged out again") {
     couch.converge();
     CHECK(couch.match.game().connections().size() == 1);
     CHECK(couch.client.is_connected());
+}
+
+TEST_CASE("what the game tells a group at a secondary player's logout does not reach their link") {
+    Couch couch(on_any_link());
+    auto& cone = couch.match.world().spawn<Cone>();
+    cone.set_group("red");
+    cone.set_relevance(Relevance::group());
+    couch.bob().join_group("red");
+    couch.converge();
+    REQUIRE(couch.client.find(cone) != nullptr);
+    const auto handler = couch.match.game().logging_out.subscribe([&](Connection& player) {
+        CHECK(player.is_in_group("red"));
+        cone.call<&Cone::wobble>();
+    });
+    couch.bob().kick("spying");
+    couch.converge();
+    CHECK(take(couch.client.game(), "wobble").empty());
+    CHECK(couch.client.find(cone) == nullptr);
 }
 
 TEST_CASE("a kick takes a secondary player alone, and a primary one with the others") {

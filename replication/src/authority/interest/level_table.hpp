@@ -2,6 +2,7 @@
 
 #include "authority/client_connection.hpp"
 
+#include <sheaf/core/detail/connection_access.hpp>
 #include <sheaf/core/world/level.hpp>
 #include <sheaf/replication/detail/world_guids.hpp>
 
@@ -12,7 +13,7 @@ namespace sheaf::detail {
 
 /// Whether the player may see what is in the level.
 inline bool is_admitted_to(const Level& level, const Connection& player) {
-    return level.group().empty() || player.is_in_group(level.group());
+    return level.group().empty() || ConnectionAccess::counts_in_group(player, level.group());
 }
 
 /// The added levels, and which of them each client should have: those that a player of it is admitted to, and those

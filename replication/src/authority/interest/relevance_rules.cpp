@@ -64,7 +64,7 @@ bool is_admitted_to_level_of(const ActorRecord& actor, const Connection& player)
 bool shares_group(const Actor& actor, std::uint32_t kind_key, const Connection& player) {
     const std::span<const std::string> groups = ActorAccess::groups(actor);
     const std::size_t kind = find_group_kind(actor.engine(), kind_key).value_or(groups.size());
-    return kind < groups.size() && player.is_in_group(groups[kind]);
+    return kind < groups.size() && ConnectionAccess::counts_in_group(player, groups[kind]);
 }
 
 /// Whether the term's radius and groups hold.
@@ -79,7 +79,7 @@ bool own_rule_holds(const ActorRecord& record, const Relevance& relevance, const
     if (relevance.rule == Relevance::Rule::always) return true;
     const Actor& actor = *record.as_actor();
     if (actor.owning_connection() == &view.player) return true;
-    if (relevance.rule == Relevance::Rule::group) return view.player.is_in_group(actor.group());
+    if (relevance.rule == Relevance::Rule::group) return ConnectionAccess::counts_in_group(view.player, actor.group());
     if (relevance.rule == Relevance::Rule::distance) return is_within(relevance.radius, record, view);
     return std::ranges::any_of(relevance.terms.all(), [&](const RelevanceTerm& term) {
         return !term.custom && !term.with_owner && holds_by_itself(term, record, view);

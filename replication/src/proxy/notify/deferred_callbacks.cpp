@@ -127,12 +127,13 @@ std::vector<Step> DeferredCallbacks::take_lingering() {
 
 Result<> DeferredCallbacks::run_waiting(bool only_due) {
     only_due ? waiting_.run_due() : waiting_.run_all();
-    // References to an actor that has ended must be notified now, since no packet may follow.
-    if (std::exchange(has_ended_lingering_, false)) {
-        Lifecycle::free_pending_destroy(engine_);
-        follow_targets();
-    }
     return std::exchange(status_, {});
+}
+
+void DeferredCallbacks::free_lingering() {
+    if (!std::exchange(has_ended_lingering_, false)) return;
+    Lifecycle::free_pending_destroy(engine_);
+    follow_targets();
 }
 
 void DeferredCallbacks::run_waiting_before_end(const Object& object) {

@@ -69,6 +69,8 @@ public:
 
     /// Runs the calls and ends that have waited for the view time, either those that are due or all.
     Result<> run_waiting(bool only_due);
+    /// Frees the actors that this has ended, and notifies the references to them, since no packet may follow.
+    void free_lingering();
     [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
     [[nodiscard]] bool has_waiting_inside(const Object& object) const { return waiting_.has_any_inside(object); }
 

@@ -24,8 +24,12 @@ struct ConnectionAccess {
     [[nodiscard]] static bool is_on_link(const Connection& primary, const Connection* player) {
         return any_player(primary, [player](const Connection& each) { return &each == player; });
     }
+    /// A secondary player's groups end with their logout, since their link goes on. The game can still read them.
+    [[nodiscard]] static bool counts_in_group(const Connection& player, std::string_view group) {
+        return player.is_in_group(group) && (player.is_primary() || !player.is_destroying());
+    }
     [[nodiscard]] static bool is_any_in_group(const Connection& primary, std::string_view group) {
-        return any_player(primary, [group](const Connection& each) { return each.is_in_group(group); });
+        return any_player(primary, [group](const Connection& each) { return counts_in_group(each, group); });
     }
     /// The player for whom the link calls a server RPC on that actor, which may be null.
     [[nodiscard]] static Connection& caller_for(Connection& primary, const Actor* actor) {

@@ -1,7 +1,7 @@
 // Makes the page follow a running match, when `sheaf-server --inspect` has served it.
 import { button, byId, element, fill, inputById, span } from './dom.js';
 import { forgetProfile, hasProfile, renderProfile, setUpProfile, takeProfile } from './live_profile.js';
-import { fetchPiece, fetchStatus, fetchWhy, ServerRefusal } from './live_server.js';
+import { fetchPiece, fetchStatus, fetchWhy, ServerRefusal, ServerUnreachable } from './live_server.js';
 import { counted } from './text.js';
 
 /** @import {ServerStatus} from './live_server.js' */
@@ -152,11 +152,9 @@ async function keepPolling(app) {
         try {
             if (!document.hidden || !live.status) await pollServer(app);
         } catch (error) {
-            // `fetch` reports an unreachable server with the first, and a silent one with the second.
-            const isUnreachable = error instanceof TypeError || error instanceof DOMException;
-            if (isUnreachable) live.isGone = true;
-            else if (!(error instanceof ServerRefusal && error.isBusy))
-                live.problem = error instanceof Error ? error.message : String(error);
+            if (error instanceof ServerUnreachable) live.isGone = true;
+            else if (!(error instanceof ServerRefusal)) reportError(error);
+            else if (!error.isBusy) live.problem = error.message;
         }
         renderLive(app);
         if (isWoken) continue;

@@ -18,7 +18,9 @@
 const statusPatience = 15_000;
 const dataPatience = 120_000;
 
-/** The server has answered with an error. Any other failure of a request means that it could not be reached. */
+export class ServerUnreachable extends Error {}
+
+/** The server has answered with an error. */
 export class ServerRefusal extends Error {
     /**
      * @param {number} status
@@ -40,11 +42,13 @@ async function askServer(path, parameters, patience) {
     for (const [name, value] of Object.entries(parameters)) {
         if (value !== undefined) query.set(name, String(value));
     }
-    const response = await fetch(`${path}?${query}`, {
-        headers: { 'X-Sheaf-Inspector': '1' },
-        signal: AbortSignal.timeout(patience),
-    });
-    const text = await response.text();
+    /** @param {unknown} cause */
+    const giveUp = (cause) => {
+        throw new ServerUnreachable('the server does not answer', { cause });
+    };
+    const options = { headers: { 'X-Sheaf-Inspector': '1' }, signal: AbortSignal.timeout(patience) };
+    const response = await fetch(`${path}?${query}`, options).catch(giveUp);
+    const text = await response.text().catch(giveUp);
     if (!response.ok) throw new ServerRefusal(response.status, text);
     return text;
 }
