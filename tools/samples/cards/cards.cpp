@@ -35,8 +35,8 @@ void Seat::play(int card) {
 // A bot plays its first card. If it asks again before the answer is back, the validator refuses the second call.
 void Seat::on_tick(sheaf::Seconds /*delta*/) {
     if (!is_locally_owned() || !game_instance()->local_players().front()->is_bot()) return;
-    // Actors arrive in any order, so the table may not be here yet.
-    if (world()->find_actor<Table>() == nullptr) return;
+    // Actors arrive in any order, so the table may still lack its subsystems.
+    if (world()->find_actor<Table>()->subsystem<TurnSubsystem>() == nullptr) return;
     if (!hand.empty() && may_play(hand[0])) call<&Seat::play>(hand[0]);
 }
 

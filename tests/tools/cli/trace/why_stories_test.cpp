@@ -434,8 +434,9 @@ TEST_CASE_METHOD(Fair, "why explains keyframes, a rate by distance and a survivo
     match.step(300);
     REQUIRE(match.step_until([&] {
         const bool is_behind = copy_of(ada, kite).colour != kite.colour;
-        if (!is_behind) ++kite.colour;
-        return is_behind && kite.colour > 1;
+        if (is_behind) return kite.colour > 1;
+        kite.colour += 1;
+        return false;
     }));
     both("Kite.colour", "update_rate", "at this distance");
 

@@ -156,7 +156,7 @@ private:
         if (own != nullptr && !dice_.one_in(4)) {
             const Vec3 way = place - *own->location;
             const auto stride = static_cast<float>(dice_.between(0, 4));
-            place = *own->location + way * (stride / std::max(glm::length(way), std::max(stride, 1.0F)));
+            place = *own->location + way * (stride / std::max({glm::length(way), stride, 1.0F}));
         }
         for (const int axis : {2, 1, 0}) place_.push_back(std::round(place[axis]) + 0.0F);
     }

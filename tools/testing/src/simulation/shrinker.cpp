@@ -11,6 +11,14 @@
 namespace sheaf::detail::simulation {
 namespace {
 
+void add_shorter_lists(const Term& list, std::vector<Term>& simpler) {
+    simpler.push_back({list.kind, {}, list.name, {}});
+    if (list.items.size() == 1) return;
+    const auto middle = list.items.begin() + static_cast<std::ptrdiff_t>(list.items.size() / 2);
+    simpler.push_back({list.kind, {}, list.name, {list.items.begin(), middle}});
+    simpler.push_back({list.kind, {}, list.name, {middle, list.items.end()}});
+}
+
 /// What could stand in a term's place, simplest first. Each is shorter or plainer, so shrinking ends. Those of another
 /// type do not fit the call, and so never fail in the same way.
 std::vector<Term> simpler_terms(const Term& term) {
@@ -36,11 +44,7 @@ std::vector<Term> simpler_terms(const Term& term) {
             if (content.size() >= std::string_view(plain).size()) add(term.kind, plain);
         }
     } else if (term.kind == Term::Kind::list && !term.items.empty()) {
-        const auto middle = term.items.begin() + static_cast<std::ptrdiff_t>(term.items.size() / 2);
-        simpler.push_back({term.kind, {}, term.name, {}});
-        if (term.items.size() == 1) return simpler;
-        simpler.push_back({term.kind, {}, term.name, {term.items.begin(), middle}});
-        simpler.push_back({term.kind, {}, term.name, {middle, term.items.end()}});
+        add_shorter_lists(term, simpler);
     }
     return simpler;
 }
